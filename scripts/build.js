@@ -1,0 +1,18 @@
+// Compiles the library and bundles the report's viewer, both into dist/.
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { build } from "esbuild";
+
+rmSync("dist", { recursive: true, force: true });
+const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+const { status } = spawnSync(process.execPath, [tsc], { stdio: "inherit" });
+if (status !== 0) process.exit(1);
+
+await build({
+  entryPoints: ["src/report/viewer/main.tsx", "src/report/viewer/style.css"],
+  outdir: "dist/report/viewer",
+  bundle: true,
+  minify: true,
+  target: "es2022",
+});

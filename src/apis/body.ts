@@ -1,0 +1,29 @@
+import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
+import type { WireMessage } from "../model/exchange.js";
+
+/** The largest request or reply that is captured or decoded. */
+export const MAX_BODY_BYTES = 64 * 2 ** 20;
+
+// A flushing finish reads as much as there is of a body that was cut short.
+const unzip = (body: Uint8Array): Uint8Array =>
+  unzipSync(body, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_BODY_BYTES });
+const unbrotli = (body: Uint8Array): Uint8Array =>
+  brotliDecompressSync(body, {
+    finishFlush: constants.BROTLI_OPERATION_FLUSH,
+    maxOutputLength: MAX_BODY_BYTES,
+  });
+const DECOMPRESSORS = new Map([
+  ["gzip", unzip],
+  ["deflate", unzip],
+  ["br", unbrotli],
+]);
+
+/** The text of a body, or undefined if it cannot be decompressed. */
+export function bodyText({ headers, body }: WireMessage): string | undefined {
+  const decompress = DECOMPRESSORS.get(headers["content-encoding"]?.toLowerCase() ?? "");
+  try {
+    return new TextDecoder().decode(decompress ? decompress(body) : body);
+  } catch {
+    return undefined;
+  }
+}

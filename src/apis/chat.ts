@@ -1,0 +1,151 @@
+// OpenAI's chat completions, whole and streamed.
+import type { Transfer, WireMessage } from "../model/exchange.js";
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  type Json,
+  type JsonObject,
+  stringifyJson,
+  tryParseJson,
+} from "../model/json.js";
+import type { Attempt, Failure } from "../model/observation.js";
+import type { Reply, ToolCall } from "../model/reply.js";
+import { clip } from "../model/text.js";
+import { bodyText } from "./body.js";
+import { isEventStream, readEvents } from "./event-stream.js";
+
+export const CHAT_PATH = "/v1/chat/completions";
+
+export function isChatRoute(method: string, path: string): boolean {
+  return method === "POST" && /\/chat\/completions\/?$/.test(path);
+}
+
+export function decodeRequest(request: WireMessage): JsonObject | undefined {
+  const body = tryParseJson(bodyText(request) ?? "");
+  return isObject(body) ? body : undefined;
+}
+
+export interface Decoded {
+  attempt: Attempt;
+  /** The members beside `choices`, such as `id` and `usage`. In a stream, the last of each. */
+  envelope: JsonObject;
+}
+
+/** The message of an error body, or the body itself. */
+export function errorMessage(text: string): string {
+  const body = asObject(tryParseJson(text));
+  return asString(asObject(body.error).message ?? body.error ?? body.message) || clip(text.trim(), 2000);
+}
+
+const argumentsText = (value: Json | undefined): string =>
+  typeof value === "string" || value === undefined || value === null ? asString(value) : stringifyJson(value);
+
+/** Joins deltas into a reply. A whole message is the case of a single delta. */
+class Assembler {
+  readonly reply: Reply = { content: "", reasoning: "", calls: [], finishReason: null };
+  readonly envelope: JsonObject = {};
+  readonly #callAt = new Map<Json | undefined, ToolCall>();
+
+  add({ choices, ...envelope }: JsonObject): void {
+    Object.assign(this.envelope, envelope);
+    const choice = asArray(choices)
+      .map(asObject)
+      .find(({ index }) => !index);
+    if (!choice) return;
+    const delta = asObject(choice.delta ?? choice.message);
+    this.reply.content += asString(delta.content);
+    this.reply.reasoning += asString(delta.reasoning_content) || asString(delta.reasoning);
+    this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
+    const legacy = isObject(delta.function_call) ? [{ function: delta.function_call }] : [];
+    for (const part of [...asArray(delta.tool_calls), ...legacy]) {
+      if (!choice.delta) this.#callAt.clear();
+      this.#addCall(asObject(part));
+    }
+  }
+
+  #addCall(part: JsonObject): void {
+    const id = asString(part.id);
+    const { name, arguments: text } = asObject(part.function);
+    let call = this.#callAt.get(part.index);
+    if (!call || (id && call.id && id !== call.id && name)) {
+      call = { id: null, name: "", arguments: "" };
+      this.#callAt.set(part.index, call);
+      this.reply.calls.push(call);
+    }
+    call.id ??= id || null;
+    if (name !== call.name) call.name += asString(name);
+    call.arguments += argumentsText(text);
+  }
+}
+
+function readStream(text: string, assembler: Assembler): Failure | undefined {
+  for (const { name, data } of readEvents(text)) {
+    if (data === "[DONE]") continue;
+    const chunk = tryParseJson(data);
+    if (name === "error" || asObject(chunk).error) return { kind: "stream", message: errorMessage(data) };
+    if (!isObject(chunk))
+      return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
+    assembler.add(chunk);
+  }
+  return undefined;
+}
+
+function readWhole(text: string, assembler: Assembler): Failure | undefined {
+  const body = asObject(tryParseJson(text));
+  if (!Array.isArray(body.choices))
+    return { kind: "body", message: `the body is no chat completion: ${errorMessage(text)}` };
+  assembler.add(body);
+  return undefined;
+}
+
+/** Never throws: whatever cannot be read becomes the attempt's failure. */
+export function decodeReply({ response, ending, error }: Transfer, request: JsonObject): Decoded {
+  const streamed = response?.status === 200 ? isEventStream(response.headers) : request.stream === true;
+  const attempt: Attempt = { mode: streamed ? "streamed" : "whole", reply: null };
+  const assembler = new Assembler();
+  const text = response && bodyText(response);
+  if (response && response.status >= 300)
+    attempt.failure = { kind: "status", status: response.status, message: errorMessage(text ?? "") };
+  else if (text === undefined) attempt.failure = { kind: "body", message: "the body cannot be decompressed" };
+  else if (text !== null && (streamed || ending === "complete")) {
+    attempt.failure = (streamed ? readStream : readWhole)(text, assembler);
+    if (streamed || !attempt.failure) attempt.reply = assembler.reply;
+  }
+  // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
+  const finished = Boolean(attempt.reply?.finishReason);
+  if (ending === "server-error")
+    attempt.failure ??= { kind: "connection", message: error ?? "connection lost" };
+  else if (ending !== "complete" && !finished && !attempt.failure) attempt.aborted = true;
+  return { attempt, envelope: assembler.envelope };
+}
+
+/** The request, asking for a whole reply or for a stream. */
+export function withStream({ stream_options, ...request }: JsonObject, stream: boolean): JsonObject {
+  return stream ? { ...request, stream, stream_options } : { ...request, stream };
+}
+
+/** The event stream that a server would have sent in place of this whole reply. */
+export function encodeStream(completion: JsonObject, request: JsonObject): string {
+  const { choices, usage, timings, __verbose, ...shared } = completion;
+  const chunk = (members: JsonObject): JsonObject => ({
+    ...shared,
+    object: "chat.completion.chunk",
+    ...members,
+  });
+  const chunks = asArray(choices).flatMap((item) => {
+    const { index = 0, message, finish_reason, logprobs } = asObject(item);
+    const { tool_calls, ...text } = asObject(message);
+    const calls = asArray(tool_calls).map((call, place) => ({
+      tool_calls: [{ index: place, ...asObject(call) }],
+    }));
+    return [
+      chunk({ choices: [{ index, delta: text, logprobs, finish_reason: null }] }),
+      ...calls.map((delta) => chunk({ choices: [{ index, delta, finish_reason: null }] })),
+      chunk({ choices: [{ index, delta: {}, finish_reason }], timings }),
+    ];
+  });
+  if (asObject(request.stream_options).include_usage) chunks.push(chunk({ choices: [], usage }));
+  return [...chunks.map((data) => stringifyJson(data)), "[DONE]"].map((data) => `data: ${data}\n\n`).join("");
+}

@@ -1,0 +1,126 @@
+// Rules that hold a reply against another: the case's, the reference parser's, or another attempt's.
+import { expectationOf } from "../../model/expectation.js";
+import type { Reply } from "../../model/reply.js";
+import type { Difference, Layer, Severity } from "../../model/result.js";
+import { describe } from "../describe.js";
+import { diffIndentation, diffReply, fieldOf } from "../diff.js";
+import type { Rule, Trial, Verdict } from "../trial.js";
+import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+
+function differing(
+  severity: Severity,
+  layer: Layer,
+  lead: string,
+  differences: Difference[],
+  next?: string,
+): Verdict[] {
+  if (differences.length === 0) return [];
+  return [
+    { severity, layer, message: `${lead}: ${describe(differences)}.`, evidence: { differences }, next },
+  ];
+}
+
+/** The reply of an attempt that ran to its end. */
+const finishedReply = ({ attempt }: Trial): Reply | null => (attempt.failure ? null : attempt.reply);
+
+function blameExpectation(
+  { subject, observed, reading, reference }: Trial,
+  differences: Difference[],
+  reply: Reply,
+): [Layer, string] {
+  const checkCase = "The reference parser does not read this in the output either. Check the case's expect.";
+  if (observed.parser === "reference")
+    return ["unknown", "The case and the reference parser disagree. Check the case's expect."];
+  if (!reading)
+    return [
+      "unknown",
+      observed.author === "script" ? "Name the case's format to get a second opinion." : GET_RAW_OUTPUT,
+    ];
+  const fields = new Set(differences.map(fieldOf));
+  const atIssue = (difference: Difference): boolean => fields.has(fieldOf(difference));
+  if (!diffReply(subject.expect ?? {}, reading.reply).some(atIssue)) return ["server", TRY_OTHER_BUILDS];
+  if (observed.author === "script") return ["unknown", checkCase];
+  const faithful = !diffReply(reference ?? {}, reply).some(atIssue);
+  return faithful
+    ? ["model", "The model wrote something else than the case expects."]
+    : ["unknown", TRY_OTHER_BUILDS];
+}
+
+export const expectation: Rule = {
+  id: "expectation",
+  check(trial) {
+    const { subject, observed, attempt } = trial;
+    const reply = finishedReply(trial);
+    if (!subject.expect) return [];
+    if (attempt.failure?.kind === "status" && (attempt.failure.status ?? 0) < 500) {
+      const message = `The server refused the request with HTTP ${attempt.failure.status}: ${attempt.failure.message}`;
+      return [{ severity: "error", layer: "unknown", message, evidence: {} }];
+    }
+    if (!reply) return [];
+    const differences = diffReply(subject.expect, reply);
+    // The text was written down for one output. A live model that words it otherwise has done no wrong.
+    const reworded = observed.author === "model" && subject.output !== undefined;
+    const isWording = (difference: Difference): boolean =>
+      reworded && fieldOf(difference).endsWith("content");
+    const errors = differences.filter((difference) => !isWording(difference));
+    const [layer, next] = blameExpectation(trial, errors.length > 0 ? errors : differences, reply);
+    return [
+      ...differing("error", layer, "The reply is not what the case expects", errors, next),
+      ...differing(
+        "warning",
+        layer,
+        "The reply is worded otherwise than in the case",
+        differences.filter(isWording),
+      ),
+      ...differing(
+        "warning",
+        "unknown",
+        "The content's indentation is not as expected",
+        diffIndentation(subject.expect, reply),
+      ),
+    ];
+  },
+};
+
+export const parseDiffers: Rule = {
+  id: "parse-differs",
+  check(trial) {
+    const { subject, observed, attempt, reading, reference } = trial;
+    const reply = finishedReply(trial);
+    if (!reply || !reference || observed.parser !== "server" || reading?.malformations.length) return [];
+    // Where a case states a field, its author has the last word on it.
+    const stated = observed.author === "script" ? (subject.expect ?? {}) : {};
+    const unmet = new Set(diffReply(stated, reply).map(fieldOf));
+    const differences = diffReply({ ...reference, finish_reason: undefined }, reply).filter(
+      (difference) => stated[fieldOf(difference)] === undefined || unmet.has(fieldOf(difference)),
+    );
+    const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
+    const dropped = attempt.vanished?.length
+      ? `The server drops ${attempt.vanished.join(" and ")} before it parses. `
+      : "";
+    const lead = "The reply is not what the model wrote";
+    return differing(
+      onlyReasoning ? "warning" : "error",
+      "server",
+      lead,
+      differences,
+      dropped + TRY_OTHER_BUILDS,
+    );
+  },
+};
+
+export const streamDiffers: Rule = {
+  id: "stream-differs",
+  check(trial, trials) {
+    const { raw, mode } = trial.attempt;
+    const first = trials.find((other) => other.attempt.raw === raw && finishedReply(other));
+    const [reply, firstReply] = [finishedReply(trial), first && finishedReply(first)];
+    if (raw === undefined || !reply || !first || !firstReply || first === trial) return [];
+    const differences = diffReply(expectationOf(firstReply), reply);
+    const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
+    // Once a broken call has begun to stream, a server cannot take it back.
+    const brokenOutput = trial.reading?.malformations.some(({ intentClear }) => !intentClear);
+    const lead = `The same output gives another reply ${mode} than ${first.attempt.mode}`;
+    return differing(onlyReasoning || brokenOutput ? "warning" : "error", "server", lead, differences);
+  },
+};

@@ -1,0 +1,26 @@
+import { quote } from "../describe.js";
+import type { Rule } from "../trial.js";
+
+const CONTEXT = 40;
+
+export const malformedOutput: Rule = {
+  id: "malformed-output",
+  check({ attempt, reading, format }) {
+    const first = reading?.malformations.find(({ intentClear }) => !intentClear) ?? reading?.malformations[0];
+    if (!first || !format) return [];
+    const cutOff = reading?.reply.finishReason === "length";
+    const raw = attempt.raw ?? "";
+    const shown = first.offset < raw.length ? first.offset : Math.max(0, raw.length - CONTEXT);
+    return [
+      {
+        severity: first.intentClear || cutOff ? "warning" : "error",
+        layer: "model",
+        message: `The output departs from ${format.id} at character ${first.offset}: ${first.message}.`,
+        evidence: { offset: first.offset, quotes: [quote("raw", raw, shown)] },
+        next: cutOff
+          ? "A token limit cut the output short. Raise max_tokens or the context size."
+          : undefined,
+      },
+    ];
+  },
+};

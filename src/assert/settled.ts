@@ -1,0 +1,65 @@
+// A false accusation is worse than a miss. This decides how much of a reading a server can be held to.
+import { type Expectation, expectationOf, FIELDS, type Field } from "../model/expectation.js";
+import { asString } from "../model/json.js";
+import type { Reading } from "../model/reading.js";
+import { lastMessage } from "../model/request.js";
+import { flagValue } from "../model/server-args.js";
+import type { Trial } from "./trial.js";
+
+const TEXT: Field[] = ["content", "reasoning_content"];
+
+/** Builds that do not know a template make the model answer in this JSON of their own. */
+const GENERIC_OUTPUT = /^\s*\{\s*"(?:tool_calls?|response)"\s*:/;
+
+/** Whether the server was asked to leave thinking in the content. Undefined where its flags are unknown. */
+export function keepsThinkingInContent({ subject, observed }: Trial): boolean | undefined {
+  const args = observed.serverArgs;
+  const setting =
+    asString(subject.request.reasoning_format) || (args && flagValue(args, "--reasoning-format"));
+  if (!setting && !args) return undefined;
+  return setting === "none" || setting === "deepseek-legacy";
+}
+
+/** Whether the server was asked to look for calls at all. */
+export function looksForCalls({ subject, observed, tools }: Trial): boolean {
+  return (
+    tools.length > 0 &&
+    subject.request.tool_choice !== "none" &&
+    !observed.serverArgs?.includes("--skip-chat-parsing")
+  );
+}
+
+function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Reading): Field[] {
+  const { subject, observed, attempt, format, tools } = trial;
+  const { request } = subject;
+  const callsInDoubt =
+    reply.calls.length > 0 &&
+    (!looksForCalls(trial) ||
+      reply.calls.some((call) => !tools.some((tool) => tool.name === call.name)) ||
+      (reply.calls.length > 1 && request.parallel_tool_calls === false));
+  if (
+    callsInDoubt ||
+    malformations.some(({ intentClear }) => !intentClear) ||
+    lastMessage(request).role === "assistant" ||
+    observed.serverArgs?.includes("--skip-chat-parsing") ||
+    (reply.calls.length === 0 && GENERIC_OUTPUT.test(attempt.raw ?? ""))
+  )
+    return [...FIELDS];
+
+  const fields = ambiguities.flatMap((ambiguity) => ambiguity.fields);
+  const thinkingMarker = format?.thinking?.close ?? format?.markers[0] ?? "";
+  const looksKept = thinkingMarker !== "" && attempt.reply?.content.includes(thinkingMarker);
+  if (keepsThinkingInContent(trial) ?? looksKept) fields.push(...TEXT);
+  // A server may hold back the start of a marker at a cut, strip a fence around JSON, or show the end token.
+  if (
+    reply.finishReason === "length" ||
+    request.response_format ||
+    observed.serverArgs?.includes("--special")
+  )
+    fields.push(...TEXT);
+  return fields;
+}
+
+export function settledByReading(trial: Trial, reading: Reading): Expectation {
+  return expectationOf(reading.reply, new Set(unsettledFields(trial, reading)));
+}

@@ -1,0 +1,48 @@
+import { CodeTracker } from "../formats/code-tracker.js";
+import type { Format } from "../formats/format.js";
+import { parseOutput } from "../formats/parser.js";
+import { anyOf } from "../model/text.js";
+import type { Trial } from "./trial.js";
+
+/** How much text after an opener may stand before the tool's name. */
+const NAME_WITHIN = 160;
+/** Each try reads the rest of the text, so their number is bounded. */
+const MAX_TRIES = 16;
+
+export interface StrayCall {
+  offset: number;
+  name: string;
+  /** The reference parser reads a whole call here. */
+  complete: boolean;
+  /** Nothing but calls follows. */
+  endsText: boolean;
+}
+
+function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall[] {
+  const names = new RegExp(`(?<![\\w-])(?:${anyOf(tools.map((tool) => tool.name))})(?![\\w-])`);
+  const code = new CodeTracker();
+  const found: StrayCall[] = [];
+  let tracked = 0;
+  for (const { index } of text.matchAll(new RegExp(anyOf(format.callOpeners), "g"))) {
+    code.add(text.slice(tracked, index));
+    tracked = index;
+    const head = text.slice(index, index + NAME_WITHIN);
+    const name = code.inCode ? undefined : names.exec(head)?.[0];
+    if (name === undefined) continue;
+    const { reply, spans } = parseOutput(format, text.slice(index), { tools });
+    const first = spans.findIndex(({ type }) => type === "content" || type === "reasoning");
+    const call =
+      spans.slice(0, first < 0 ? undefined : first).some(({ type }) => type === "name") && reply.calls[0];
+    if (call) found.push({ offset: index, name: call.name, complete: true, endsText: first < 0 });
+    else if (format.recognise.output?.test(head))
+      found.push({ offset: index, name, complete: false, endsText: false });
+    if (found.length >= MAX_TRIES) break;
+  }
+  return found.filter(({ name }) => tools.some((tool) => tool.name === name));
+}
+
+/** The clearest piece of call syntax in `text` that names a declared tool and is not quoted as code. */
+export function findStrayCall(text: string, trial: Trial): StrayCall | undefined {
+  const found = trial.formats.formats.flatMap((format) => strayCallsOf(format, text, trial));
+  return found.find(({ endsText }) => endsText) ?? found.find(({ complete }) => complete) ?? found[0];
+}

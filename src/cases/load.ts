@@ -1,0 +1,36 @@
+import { extname, relative, sep } from "node:path";
+import type { Subject } from "../model/subject.js";
+import { parseData } from "./data-file.js";
+import { type Case, caseSchema } from "./schema.js";
+import { readTextFile } from "./text-file.js";
+
+export function parseCase(text: string, file: string): Case {
+  return parseData(text, file, caseSchema);
+}
+
+export function subjectOfCase(data: Case, file: string): Subject {
+  const { findings = [], ...expect } = data.expect ?? {};
+  const path = relative(".", file).replaceAll(sep, "/");
+  return {
+    id: data.id ?? path.slice(0, path.length - extname(path).length),
+    title: data.title,
+    tags: data.tags ?? [],
+    source: data.source,
+    file,
+    api: data.api ?? "chat",
+    request: data.request,
+    serverArgs: data.server_args ?? [],
+    format: data.format,
+    template: data.template,
+    output: data.output,
+    thinkingOpen: data.thinking_open,
+    cutOff: data.cut_off ?? expect.finish_reason === "length",
+    live: data.live ?? data.output === undefined,
+    expect: Object.keys(expect).length > 0 ? expect : undefined,
+    expectedFindings: findings,
+  };
+}
+
+export function loadCase(file: string): Subject {
+  return subjectOfCase(parseCase(readTextFile(file), file), file);
+}

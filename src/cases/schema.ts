@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { isObject, type JsonObject } from "../model/json.js";
+import { APIS } from "../model/request.js";
+import { PARSING_FLAGS, splitServerArgs } from "../model/server-args.js";
+
+export const CASE_VERSION = 1;
+
+// Objects pass through untouched: a parsed copy could lose a key or its place, and the prompt with it.
+const object = (what: string) => z.custom<JsonObject>(isObject, `expected ${what}`).meta({ type: "object" });
+
+const serverArgs = z
+  .array(z.union([z.string(), z.number()]))
+  .transform((args) => args.map(String))
+  .superRefine((args, context) => {
+    const [other] = splitServerArgs(args).other;
+    const allowed = [...PARSING_FLAGS.keys()].join(", ");
+    if (other !== undefined)
+      context.addIssue(`"${other}" is not allowed, or lacks its value. Allowed: ${allowed}`);
+  });
+
+const expectedCall = z.strictObject({
+  name: z.string().min(1),
+  arguments: object("an object, not a string of JSON").optional().describe("Left out: not checked."),
+});
+
+const expectation = z.strictObject({
+  content: z.string().nullish(),
+  reasoning_content: z.string().nullish(),
+  tool_calls: z.array(expectedCall).nullish(),
+  finish_reason: z.string().nullish(),
+  findings: z
+    .array(z.string())
+    .optional()
+    .describe("Rules that the case should draw, and that then do not fail it."),
+});
+
+export const caseSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(CASE_VERSION, `this release reads cases with "version: ${CASE_VERSION}"`),
+    id: z.string().min(1).optional().describe("Default: the file's path without its extension."),
+    title: z.string().optional(),
+    tags: z.array(z.string()).optional(),
+    source: z.string().optional().describe("A link, or the recording that the case came from."),
+    api: z.enum(APIS).optional().describe("The API of the request. Default: chat."),
+    format: z.string().optional().describe("The id of a reference format."),
+    template: z.string().optional().describe("A template file, beside the case or in the templates folder."),
+    server_args: serverArgs.optional().describe("llama-server flags that affect templates and parsing."),
+    live: z
+      .boolean()
+      .optional()
+      .describe("A real model should give this answer. Default: true without output."),
+    request: object("the request, as an object"),
+    thinking_open: z.boolean().optional().describe("The prompt ends inside a think block."),
+    output: z.string().optional().describe("The raw model output, without the end-of-turn token."),
+    cut_off: z.boolean().optional().describe("A token limit ended the output."),
+    expect: expectation.optional().describe("What is left out is not checked."),
+  })
+  .superRefine(({ api = "chat", request }, context) => {
+    const { messages } = request;
+    if (api === "chat" && !(Array.isArray(messages) && messages.length > 0 && messages.every(isObject)))
+      context.addIssue({
+        code: "custom",
+        path: ["request", "messages"],
+        message: "expected a list of messages",
+      });
+  });
+
+export type Case = z.infer<typeof caseSchema>;

@@ -1,0 +1,54 @@
+import { createRequire } from "node:module";
+import yargs from "yargs";
+import { ConformError, errorCode } from "../model/errors.js";
+import { EXIT, type ExitCode } from "./exit.js";
+import { complain } from "./output.js";
+import { parseCommand } from "./parse.js";
+import { promoteCommand } from "./promote.js";
+import { recordCommand } from "./record.js";
+import { runCommand } from "./run.js";
+
+const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+export async function main(argv: string[]): Promise<ExitCode> {
+  // A reader that has seen enough, such as `head`, must not end a run or a recording.
+  for (const stream of [process.stdout, process.stderr])
+    stream.on("error", (error) => {
+      if (errorCode(error) !== "EPIPE" && errorCode(error) !== "EIO") throw error;
+    });
+
+  let code: ExitCode = EXIT.conforms;
+  const parser = yargs(argv)
+    .scriptName("conform")
+    .locale("en")
+    .version(version)
+    .alias("h", "help")
+    .parserConfiguration({
+      "populate--": true,
+      "greedy-arrays": false,
+      "parse-positional-numbers": false,
+      "dot-notation": false,
+    })
+    .strict()
+    .wrap(Math.min(120, process.stdout.columns || 120))
+    .exitProcess(false)
+    .fail((message, error) => {
+      throw error && error.name !== "YError" ? error : new ConformError(`${message}. See conform --help`);
+    });
+  for (const command of [runCommand, recordCommand, promoteCommand, parseCommand])
+    command(parser, (exitCode) => {
+      code = exitCode;
+    });
+
+  try {
+    await parser.parseAsync();
+    return code;
+  } catch (error) {
+    complain(
+      error instanceof ConformError
+        ? error.message
+        : `this is a fault in conform itself:\n${error instanceof Error ? error.stack : error}`,
+    );
+    return EXIT.couldNotRun;
+  }
+}

@@ -1,0 +1,21 @@
+import { chalkStderr } from "chalk";
+import { printable } from "../report/terminal-text.js";
+
+const safeLines = (text: string): string => text.split("\n").map(printable).join("\n  ");
+
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`${chalkStderr.yellow("warning:")} ${safeLines(message)}\n`);
+}
+
+export function complain(message: string): void {
+  process.stderr.write(`${chalkStderr.red("conform:")} ${safeLines(message)}\n`);
+}
+
+/** A path as one word of a command that the user may paste. */
+export function shellWord(word: string): string {
+  return printable(/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+}

@@ -1,0 +1,75 @@
+import { buffer } from "node:stream/consumers";
+import { z } from "zod";
+import { parseData } from "../cases/data-file.js";
+import { decodeText, readTextFile } from "../cases/text-file.js";
+import { builtinFormats } from "../formats/builtin.js";
+import { parseOutput } from "../formats/parser.js";
+import { ConformError } from "../model/errors.js";
+import { asObject, isObject, stringifyJson } from "../model/json.js";
+import { toMessage } from "../model/reply.js";
+import { readTool, type Tool } from "../model/request.js";
+import { chunksOf } from "../model/text.js";
+import { defineCommand } from "./command.js";
+import { EXIT } from "./exit.js";
+import { count, text } from "./options.js";
+import { print, warn } from "./output.js";
+
+/** A list of tools, bare or inside a request, an MCP `tools/list` result, or its JSON-RPC reply. */
+const toolList = z.preprocess(
+  (file) => (isObject(file) ? asObject(file.result ?? file).tools : file),
+  z.array(
+    z
+      .unknown()
+      .transform(readTool)
+      .refine(({ name }) => name !== "", "a tool needs a name"),
+    'expected a list of tools, or an object with "tools"',
+  ),
+);
+
+const loadTools = (file: string): Tool[] => parseData(readTextFile(file), file, toolList);
+
+export const parseCommand = defineCommand(
+  "parse [file]",
+  "Read raw model output with a reference parser, and print the assistant message",
+  (parser) =>
+    parser
+      .positional("file", { type: "string", describe: "The raw output. Default: standard input" })
+      .options({
+        format: text("The format's id. Default: worked out from the output"),
+        tools: text("JSON file with the tools, whose schemas type the arguments"),
+        "thinking-open": { type: "boolean", describe: "The prompt ended inside a think block" },
+        chunk: count("chunk", "Feed the parser this many characters at a time", 1, 2 ** 30),
+      })
+      .example("$0 parse --format qwen3-coder --tools tools.json output.txt", ""),
+  async (args) => {
+    const named = args.format === undefined ? undefined : builtinFormats.get(args.format);
+    const tools = args.tools === undefined ? [] : loadTools(args.tools);
+    const output =
+      args.file && args.file !== "-"
+        ? readTextFile(args.file)
+        : decodeText(await buffer(process.stdin), "standard input");
+    const format = named ?? builtinFormats.recognise({ output });
+    if (!format)
+      throw new ConformError(
+        `the output does not show its format. Name it with --format: ${builtinFormats.formats.map(({ id }) => id).join(", ")}`,
+      );
+
+    const chunks = args.chunk ? chunksOf(output, args.chunk) : output;
+    const { reply, malformations } = parseOutput(format, chunks, { tools, thinkingOpen: args.thinkingOpen });
+    // JSON leaves these as they are, and a terminal would obey them.
+    print(
+      stringifyJson(toMessage(reply), 2).replace(
+        /[\x7f-\x9f]/g,
+        (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+      ),
+    );
+    for (const { offset, message } of malformations.slice(0, 10))
+      warn(`malformed-output at character ${offset}: ${message}`);
+    if (
+      [reply.content, reply.reasoning].some((part) => part.trim().includes("\r\n")) ||
+      reply.calls.some((call) => call.arguments.includes("\\r\\n"))
+    )
+      warn("CRLF line ends were kept in the text. If an editor put them there, save the file with LF");
+    return malformations.every(({ intentClear }) => intentClear) ? EXIT.conforms : EXIT.differs;
+  },
+);

@@ -1,0 +1,60 @@
+// DeepSeek spells its markers with ｜ (U+FF5C) and ▁ (U+2581), not with | and _.
+
+import { type CallScan, callBlock, closing, name } from "../scan/calls.js";
+import type { Cursor, Scan } from "../scan/cursor.js";
+import { THINK_TAGS, turnFormat } from "../scan/turn.js";
+import { argumentsObject } from "../scan/values.js";
+
+const CALLS_BEGIN = "<｜tool▁calls▁begin｜>";
+const CALLS_END = "<｜tool▁calls▁end｜>";
+const CALL_BEGIN = "<｜tool▁call▁begin｜>";
+const CALL_END = "<｜tool▁call▁end｜>";
+const SEPARATOR = "<｜tool▁sep｜>";
+const MISSPELT_OPENERS = [
+  "<｜tool_calls_begin｜>",
+  "<｜tool calls begin｜>",
+  "<｜tool\\_calls\\_begin｜>",
+  "<｜tool▁calls｜>",
+];
+
+export const DEEPSEEK_TOKENS = {
+  bosToken: "<｜begin▁of▁sentence｜>",
+  endTokens: ["<｜end▁of▁sentence｜>"],
+  thinking: THINK_TAGS,
+} as const;
+
+/** The block that V3.1 and R1 share. They differ only inside a call. */
+function callsOf(inside: (cursor: Cursor) => CallScan) {
+  function* readCall(cursor: Cursor): CallScan {
+    yield* cursor.expect(CALL_BEGIN);
+    const call = yield* inside(cursor);
+    yield* closing(cursor, CALL_END);
+    return call;
+  }
+  return {
+    markers: ["<think>", "</think>", CALLS_BEGIN, CALLS_END, CALL_BEGIN, CALL_END, SEPARATOR],
+    callOpeners: [CALLS_BEGIN, ...MISSPELT_OPENERS],
+    *readCalls(cursor: Cursor): Scan {
+      if (!(yield* cursor.peek(CALLS_BEGIN))) cursor.slip(`${CALLS_BEGIN} is misspelt`);
+      yield* cursor.expect(CALLS_BEGIN, ...MISSPELT_OPENERS);
+      yield* callBlock(cursor, CALL_BEGIN, () => readCall(cursor), CALLS_END);
+    },
+  };
+}
+
+export const deepseekV31 = turnFormat({
+  id: "deepseek-v3.1",
+  ...DEEPSEEK_TOKENS,
+  template: { file: "deepseek-ai-DeepSeek-V3.1.jinja", model: "deepseek-ai/DeepSeek-V3.1" },
+  recognise: {
+    template: /\['name'\] *\+ *'<｜tool▁sep｜>/,
+    prompt: /<｜Assistant｜><think>(?:<\/think>)?$/,
+    output: /<｜tool▁call▁begin｜>[^<]*<｜tool▁sep｜>\s*\{/,
+  },
+  ...callsOf(function* (cursor) {
+    const tool = yield* name(cursor);
+    yield* cursor.layout();
+    yield* cursor.expect(SEPARATOR);
+    return { name: tool, arguments: yield* argumentsObject(cursor) };
+  }),
+});

@@ -1,0 +1,115 @@
+// Arguments written as bare text between tags, where only the tool's schema tells a string from a number.
+import { asArray, asObject, type Json, type JsonObject, member, tryParseJson } from "../../model/json.js";
+import type { Tool } from "../../model/request.js";
+import type { Cursor, Scan } from "./cursor.js";
+import { Stops } from "./input.js";
+
+export const PYTHON_WORDS: ReadonlyMap<string, string> = new Map([
+  ["True", "true"],
+  ["False", "false"],
+  ["None", "null"],
+]);
+
+function typeOf(value: Json): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return typeof value === "bigint" ? "number" : typeof value;
+}
+
+/** The schema and those that it includes by local `$ref` or by combination. */
+function branches(schema: Json | undefined, root: JsonObject): JsonObject[] {
+  const found = new Set([asObject(schema)]);
+  for (const { $ref, anyOf, oneOf, allOf } of found) {
+    for (const branch of [anyOf, oneOf, allOf].flatMap(asArray)) found.add(asObject(branch));
+    if (typeof $ref !== "string" || !$ref.startsWith("#")) continue;
+    const steps = $ref
+      .split("/")
+      .slice(1)
+      .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+    found.add(steps.reduce((node, step) => asObject(member(node, step)), root));
+  }
+  return [...found];
+}
+
+function allowedTypes(tool: Tool | undefined, key: string): Set<string> {
+  const root = tool?.parameters ?? {};
+  const objects = branches(root, root);
+  const named = objects.flatMap(({ properties }) => member(asObject(properties), key) ?? []);
+  const schemas = named.length > 0 ? named : objects.map((object) => object.additionalProperties);
+  const types = schemas
+    .flatMap((schema) => branches(schema, root))
+    .flatMap((schema) => [
+      ...[schema.type ?? []].flat().map((type) => (type === "integer" ? "number" : String(type))),
+      ...[...asArray(schema.enum), ...(schema.const === undefined ? [] : [schema.const])].map(typeOf),
+      ...(schema.properties ? ["object"] : []),
+      ...(schema.items ? ["array"] : []),
+    ]);
+  return new Set(types);
+}
+
+export interface BareValue {
+  text: string;
+  offset: number;
+}
+
+/** Turns a bare value into JSON text of the type that the tool declares for it. */
+export function typed(
+  cursor: Cursor,
+  { text, offset }: BareValue,
+  tool: Tool | undefined,
+  key: string,
+): string {
+  const types = allowedTypes(tool, key);
+  const asString = JSON.stringify(text);
+  const json = PYTHON_WORDS.get(text.trim()) ?? text.trim();
+  const parsed = types.size === 1 && types.has("string") ? undefined : tryParseJson(json);
+  if (types.size === 0) {
+    if (parsed !== undefined)
+      cursor.ambiguous(`no schema gives the type of "${key}"`, ["tool_calls"], offset);
+    return asString;
+  }
+  if (types.has("string")) {
+    if (parsed === undefined || typeof parsed === "string" || !types.has(typeOf(parsed))) return asString;
+    cursor.ambiguous(`"${key}" may be text or ${typeOf(parsed)}`, ["tool_calls"], offset);
+    return json;
+  }
+  if (parsed === undefined) cursor.slip(`"${key}" is not a valid ${[...types].join(" or ")}`, offset);
+  return parsed === undefined ? asString : json;
+}
+
+export interface BareSyntax {
+  close: string;
+  /** What may follow a value. A closing tag that is followed by anything else is part of the value. */
+  followers: string[];
+  /** One line break at each end belongs to the tags. */
+  onOwnLines?: boolean;
+}
+
+/** Makes a scanner for a value, from after its opening tag to the next tag after its closing one. */
+export function bareValue({ close, followers, onOwnLines }: BareSyntax): (cursor: Cursor) => Scan<BareValue> {
+  const stops = new Stops([close]);
+  return function* (cursor) {
+    const lineBreak = onOwnLines ? ((yield* cursor.take("\n", "\r\n")) ?? "\n") : "";
+    cursor.label("marker");
+    const offset = cursor.offset;
+    let text = "";
+    for (let inner = 0; ; inner++) {
+      text += yield* cursor.textUntil(stops);
+      if (!(yield* cursor.take(close))) yield* cursor.fail(close);
+      const space = yield* cursor.whitespace();
+      if (yield* cursor.peek(...followers)) break;
+      if (inner === 0) cursor.ambiguous(`a value holds ${close}`, ["tool_calls"], offset + text.length);
+      if (yield* cursor.atEnd()) yield* cursor.fail(followers.join(" or "));
+      text += close + space;
+    }
+    if (lineBreak && text.endsWith(lineBreak)) text = text.slice(0, -lineBreak.length);
+    cursor.label("argument", offset + text.length);
+    cursor.label("marker");
+    return { text, offset };
+  };
+}
+
+/** Joins keys and values, each value already JSON text, into the text of an object. */
+export function objectText(members: [key: string, json: string][]): string {
+  return `{${members.map(([key, json]) => `${JSON.stringify(key)}:${json}`).join(",")}}`;
+}

@@ -1,0 +1,98 @@
+// node:http in place of fetch, which gives up on a slow prefill and hides the bytes of a reply.
+import {
+  type ClientRequest,
+  request as httpRequest,
+  type IncomingMessage,
+  type RequestOptions,
+} from "node:http";
+import { request as httpsRequest } from "node:https";
+import { ConformError, causeOf } from "../model/errors.js";
+import type { Ending, Transfer, WireResponse } from "../model/exchange.js";
+
+/** Accepts a server's address as people write it: with or without its scheme, `/v1` or a last slash. */
+export function serverUrl(address: string): URL {
+  const text = address.includes("://") ? address : `http://${address}`;
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new ConformError(`${address} is not an HTTP address`);
+  url.pathname = url.pathname.replace(/(?:\/v1)?(?:\/chat\/completions)?\/*$/i, "");
+  return url;
+}
+
+/** The address without any password in it. */
+export const displayUrl = (url: URL): string => url.origin + url.pathname.replace(/\/$/, "");
+
+export function openRequest(server: URL, path: string, options: RequestOptions): ClientRequest {
+  const request = server.protocol === "https:" ? httpsRequest : httpRequest;
+  // No keep-alive: an idle connection holds one of llama-server's few HTTP threads.
+  return request(server, { ...options, path: server.pathname.replace(/\/$/, "") + path, agent: false });
+}
+
+export function flatHeaders({ headers }: IncomingMessage): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
+}
+
+/** Gathers a reply's bytes and their timing. */
+export class ResponseCapture {
+  readonly #parts: Buffer[] = [];
+  readonly #chunks: WireResponse["chunks"] = [];
+  size = 0;
+
+  constructor(
+    readonly message: IncomingMessage,
+    readonly startedAt: number,
+  ) {}
+
+  add(chunk: Buffer): void {
+    this.size += chunk.length;
+    this.#parts.push(chunk);
+    this.#chunks.push([Math.round((performance.now() - this.startedAt) * 10) / 10, chunk.length]);
+  }
+
+  response(): WireResponse {
+    const status = this.message.statusCode ?? 0;
+    return {
+      status,
+      headers: flatHeaders(this.message),
+      body: Buffer.concat(this.#parts),
+      chunks: this.#chunks,
+    };
+  }
+}
+
+export interface SendOptions {
+  /** JSON to post. Without it, the request is a GET. */
+  body?: string;
+  headers?: Record<string, string>;
+  /** The longest silence to wait through. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Never rejects: a broken connection is a transfer that ended in `server-error`. */
+export function send(
+  server: URL,
+  path: string,
+  { body, headers, timeoutMs, signal }: SendOptions = {},
+): Promise<Transfer> {
+  return new Promise((resolve) => {
+    const startedAt = performance.now();
+    let capture: ResponseCapture | undefined;
+    const end = (ending: Ending, error?: unknown): void =>
+      resolve({ response: capture?.response() ?? null, ending, error: error ? causeOf(error) : undefined });
+    const request = openRequest(server, path, {
+      method: body === undefined ? "GET" : "POST",
+      headers: body === undefined ? headers : { "content-type": "application/json", ...headers },
+      timeout: timeoutMs,
+      signal,
+    });
+    request.on("timeout", () => request.destroy(new Error(`no answer for ${(timeoutMs ?? 0) / 1000} s`)));
+    request.on("error", (error) => end("server-error", error));
+    request.on("response", (message) => {
+      capture = new ResponseCapture(message, startedAt);
+      message.on("data", (chunk) => capture?.add(chunk));
+      message.on("error", (error) => end("server-error", error));
+      message.on("end", () => end("complete"));
+    });
+    request.end(body);
+  });
+}

@@ -1,0 +1,136 @@
+// The verbose log is the only place that shows the raw output of a stream.
+import { EventEmitter } from "node:events";
+
+export interface LoggedToken {
+  id: number;
+  /** Its bytes, one character each: a token may hold half of a UTF-8 character. */
+  piece: string;
+}
+
+/** One generation, as far as the log has shown it. */
+export interface Task {
+  id: number;
+  tokens: LoggedToken[];
+  /** The server's own count of the tokens. If it is not ours, lines were lost. */
+  decoded: number;
+  endedByEos: boolean;
+  promptMs?: number;
+  predictedMs?: number;
+  finished: boolean;
+}
+
+interface LogEvents {
+  line: [line: string];
+  /** A warning or an error of the server's own. */
+  complaint: [text: string];
+  start: [task: Task];
+  /** A line names this completion id. */
+  completion: [id: string];
+  /** A batch of lines has been read. */
+  progress: [];
+}
+
+const COLOURS = "(?:\\x1b\\[[\\d;]*m)*";
+/** The time and the level, each of which may be absent or coloured. */
+const PREFIX = new RegExp(`^${COLOURS}(?:(\\d+\\.\\d\\d\\.\\d{3}\\.\\d{3})${COLOURS} )?${COLOURS}(?:([DIWE]) )?${COLOURS}`);
+const SLOT_LINE = /^slot +(\w+): id +\d+ \| task +(\d+) \| /;
+const TOKEN = /^n_(?:decoded|gen) = (\d+), n_remaining = -?\d+, next token: +(\d+) '/;
+const TIMING = /^\s*(prompt )?eval time = +([\d.]+) ms/;
+
+export const decodeBytes = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
+
+/** Reads llama-server's log as it is written, and keeps only what tasks generate. */
+export class LogReader extends EventEmitter<LogEvents> {
+  readonly #tasks = new Map<number, Task>();
+  #partialLine = "";
+  /** A token whose closing quote is not certain yet: a piece may itself hold quotes and line breaks. */
+  #open: { task: Task; id: number; text: string; stamped: boolean } | undefined;
+  /** Timings come on lines of their own, after a line that names the task. */
+  #timed: Task | undefined;
+
+  write(chunk: Buffer): void {
+    const lines = chunk.toString("latin1").split("\n");
+    lines[0] = this.#partialLine + lines[0];
+    this.#partialLine = lines.pop() ?? "";
+    for (const line of lines) this.#read(line);
+    this.emit("progress");
+  }
+
+  #read(line: string): void {
+    const [prefix = "", stamp, level] = PREFIX.exec(line) ?? [];
+    const text = line.slice(prefix.length);
+    if (this.#open) {
+      const isRecord = this.#open.stamped ? stamp !== undefined : /^\w/.test(text);
+      if (!isRecord || !/'\r?$/.test(this.#open.text)) {
+        this.#open.text += `\n${line}`;
+        return;
+      }
+      const { task, id, text: quoted } = this.#open;
+      const piece = quoted.endsWith("\r")
+        ? quoted.slice(0, -2).replaceAll("\r\n", "\n")
+        : quoted.slice(0, -1);
+      task.tokens.push({ id, piece });
+      this.#open = undefined;
+    }
+    this.emit("line", text);
+    if (level === "W" || level === "E") this.emit("complaint", decodeBytes(text).trimEnd());
+    const completion = /"id":"(chatcmpl-\w+)"/.exec(text)?.[1];
+    if (completion) this.emit("completion", completion);
+
+    const [head = "", step = "", id] = SLOT_LINE.exec(text) ?? [];
+    const rest = text.slice(head.length);
+    if (id !== undefined) this.#readSlot(step, Number(id), rest, stamp !== undefined);
+    const timing = TIMING.exec(rest);
+    if (timing && this.#timed) this.#timed[timing[1] ? "promptMs" : "predictedMs"] = Number(timing[2]);
+  }
+
+  #readSlot(step: string, id: number, rest: string, stamped: boolean): void {
+    if (step.startsWith("launch_slot") && rest.startsWith("processing task")) {
+      const task = { id, tokens: [], decoded: 0, endedByEos: false, finished: false };
+      this.#tasks.set(id, task);
+      this.emit("start", task);
+      return;
+    }
+    // Some builds print the timings after the release.
+    if (step === "print_timing" && this.#timed?.id === id) return;
+    const task = this.#tasks.get(id);
+    if (!task) return;
+    const token = TOKEN.exec(rest);
+    if (token) {
+      task.decoded = Number(token[1]);
+      this.#open = { task, id: Number(token[2]), text: rest.slice(token[0].length), stamped };
+    } else if (rest.startsWith("stopped by EOS")) task.endedByEos = true;
+    else if (step === "print_timing") this.#timed = task;
+    else if (step === "release") {
+      this.#timed = task;
+      task.finished = true;
+      this.#tasks.delete(id);
+    }
+  }
+
+  /** Resolves with the first value of `check` that is not undefined, or with undefined after the time. */
+  waitFor<T>(check: () => T | undefined, timeoutMs: number, signal?: AbortSignal): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      const finish = (): void => {
+        clearTimeout(timer);
+        this.off("progress", poll);
+        signal?.removeEventListener("abort", finish);
+        resolve(check());
+      };
+      const poll = (): void => {
+        if (check() !== undefined || signal?.aborted) finish();
+      };
+      const timer = setTimeout(finish, timeoutMs);
+      this.setMaxListeners(0).on("progress", poll);
+      signal?.addEventListener("abort", finish);
+      poll();
+    });
+  }
+}
+
+/** The tokens of a task's output: all but the end-of-turn token. */
+export const outputTokens = ({ tokens, endedByEos }: Task): LoggedToken[] =>
+  endedByEos ? tokens.slice(0, -1) : tokens;
+
+export const joinPieces = (tokens: LoggedToken[]): string =>
+  decodeBytes(tokens.map(({ piece }) => piece).join(""));

@@ -1,0 +1,22 @@
+import type { RawOutput } from "../model/exchange.js";
+import { asArray, asObject, type JsonObject } from "../model/json.js";
+
+export interface Verbose {
+  prompt?: string;
+  raw?: RawOutput;
+  /** The last of `raw.tokens` is the end-of-turn token. */
+  endedByEos: boolean;
+}
+
+/** Reads the `__verbose` member that a server run with `--verbose` adds to its replies. */
+export function readVerbose(envelope: JsonObject, streamed: boolean): Verbose {
+  const { prompt, content, tokens, stop_type } = asObject(envelope.__verbose);
+  const ids = asArray(tokens).map(Number);
+  // In a stream, `content` is there but always empty.
+  const known = !streamed && typeof content === "string";
+  return {
+    prompt: typeof prompt === "string" ? prompt : undefined,
+    raw: known ? { text: content, source: "verbose", tokens: ids.length > 0 ? ids : undefined } : undefined,
+    endedByEos: stop_type === "eos",
+  };
+}

@@ -1,0 +1,66 @@
+import type { JsonObject } from "./json.js";
+
+/** How a transfer ended. `interrupted` means that the recorder was stopped first. */
+export const ENDINGS = ["complete", "client-abort", "server-error", "interrupted"] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+export interface WireMessage {
+  /** By lower-case name. */
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+export interface WireResponse extends WireMessage {
+  status: number;
+  /** For each chunk: milliseconds since the request began, and its size in bytes. */
+  chunks: [ms: number, bytes: number][];
+}
+
+/** What came back for one request. */
+export interface Transfer {
+  response: WireResponse | null;
+  ending: Ending;
+  /** What broke the connection, when the ending is `server-error`. */
+  error?: string;
+}
+
+/** What a server says of itself, and the parsing flags it was started with, where those are known. */
+export interface ServerFacts {
+  props: JsonObject;
+  args?: string[];
+}
+
+export interface RawOutput {
+  /** Without the end-of-turn token. */
+  text: string;
+  /** Where it came from: `log` or `verbose`. */
+  source: string;
+  /** The token ids as generated, the end-of-turn token included. */
+  tokens?: number[];
+  /** Special tokens in `text` that the server dropped before its parser saw them. */
+  vanished?: string[];
+}
+
+/** What is learnt about an exchange from beside the wire, often after it has ended. */
+export interface SideEvidence {
+  server?: ServerFacts;
+  prompt?: string;
+  raw?: RawOutput;
+  /** Why there is no raw output, and what would get it. */
+  rawMissing?: string;
+}
+
+export interface WireExchange extends Transfer {
+  startedAt: string;
+  method: string;
+  path: string;
+  request: WireMessage;
+  /** The client asked for a stream, and `response` is the whole reply that it was made from. */
+  unstreamed?: boolean;
+}
+
+export interface Exchange extends WireExchange, SideEvidence {
+  id: string;
+  /** As printed while recording; `conform promote --exchange` takes it. */
+  number: number;
+}

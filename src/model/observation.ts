@@ -1,0 +1,48 @@
+import type { Reply } from "./reply.js";
+
+/** The server gave an error in place of a reply, or in the middle of one. */
+export interface Failure {
+  kind: "status" | "stream" | "connection" | "body";
+  status?: number;
+  message: string;
+}
+
+/** One run of a request on a target. */
+export interface Attempt {
+  /** `whole` or `streamed`. */
+  mode: string;
+  /** As much as arrived. */
+  reply: Reply | null;
+  failure?: Failure;
+  /** The client or the recorder left before the reply had ended. */
+  aborted?: boolean;
+  raw?: string;
+  /** Special tokens in `raw` that the server dropped before its parser saw them. */
+  vanished?: string[];
+  prompt?: string;
+}
+
+/** The place where the server's grammar would not let the puppet go on with its script. */
+export interface Refusal {
+  offset: number;
+  /** The refused token, or "" for the end of the turn. */
+  token: string;
+  /** Nothing but closing markers was left to say. */
+  onlyClosingLeft: boolean;
+}
+
+export interface Observed {
+  /** Who wrote the raw output: the case's `output`, or a model. */
+  author: "script" | "model";
+  /** Whose parser made the replies. */
+  parser: "server" | "reference";
+  attempts: Attempt[];
+  /** The server's parsing flags, where they are known. */
+  serverArgs?: readonly string[];
+  /** The chat template in use, where it is known. */
+  template?: string;
+  refusal?: Refusal;
+  note?: string;
+}
+
+export type Observation = Observed | { skipped: string };

@@ -1,0 +1,82 @@
+import type { Expectation } from "./expectation.js";
+import type { Json } from "./json.js";
+import type { Failure } from "./observation.js";
+import type { Span } from "./reading.js";
+import type { AssistantMessage } from "./reply.js";
+
+export const RESULTS_VERSION = 1;
+
+export const STATUSES = ["fail", "error", "blocked", "skip", "pass"] as const;
+export type Status = (typeof STATUSES)[number];
+export type Severity = "error" | "warning";
+export type Layer = "client" | "template" | "model" | "server" | "unknown";
+
+/** One place where two replies part. A side that lacks the value is left out. */
+export interface Difference {
+  /** Such as `tool_calls[0].arguments.text`. */
+  path: string;
+  expected?: Json;
+  actual?: Json;
+  /** For two strings: the first character that differs. */
+  offset?: number;
+}
+
+/** Text that shows a fault, and where it stands. */
+export interface Quote {
+  /** `raw`, `content`, `reasoning_content` or `error`. */
+  in: string;
+  offset: number;
+  text: string;
+}
+
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  layer: Layer;
+  message: string;
+  evidence: {
+    differences?: Difference[];
+    quotes?: Quote[];
+    /** The place of the fault in the raw output. */
+    offset?: number;
+  };
+  /** What to do about it, or how to learn more. */
+  next?: string;
+  /** The modes of the attempts that show it. */
+  attempts?: string[];
+  /** The case lists this rule under `expect.findings`. */
+  expected?: boolean;
+}
+
+export interface AttemptResult {
+  mode: string;
+  reply: AssistantMessage | null;
+  finish_reason: string | null;
+  /** Only where it is not the result's `raw`. */
+  raw?: string | null;
+  error?: Failure;
+}
+
+/** The verdict on one case or exchange on one target, as `--json` writes it. */
+export interface Result {
+  case: string;
+  target: string;
+  status: Status;
+  /** Why it was skipped or blocked or could not run, or a note on a verdict. */
+  reason?: string;
+  title?: string;
+  tags: string[];
+  source?: string;
+  file: string;
+  format: string | null;
+  findings: Finding[];
+  raw: string | null;
+  /** The reference parser's reading of `raw`. */
+  spans?: Span[];
+  /** Where in `raw` the grammar refused a token. */
+  blocked_at?: number;
+  expected?: Expectation;
+  expected_from?: "case" | "reference";
+  reply: AssistantMessage | null;
+  attempts: AttemptResult[];
+}

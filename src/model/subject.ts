@@ -1,0 +1,30 @@
+import type { Expectation } from "./expectation.js";
+import type { JsonObject } from "./json.js";
+import type { Observed } from "./observation.js";
+import type { Api } from "./request.js";
+
+/** What gets replayed: a case, or a recorded exchange seen as one. */
+export interface Subject {
+  id: string;
+  title?: string;
+  tags: string[];
+  source?: string;
+  /** The case file or recording that it came from. */
+  file: string;
+  api: Api;
+  request: JsonObject;
+  serverArgs: string[];
+  format?: string;
+  /** A file name, to be looked up only by a target that renders it. */
+  template?: string;
+  output?: string;
+  thinkingOpen?: boolean;
+  /** A token limit ended `output`, not the model. */
+  cutOff: boolean;
+  live: boolean;
+  expect?: Expectation;
+  /** Rules that it should draw. */
+  expectedFindings: string[];
+  /** For an exchange: what happened when it was recorded. */
+  recorded?: Observed;
+}

@@ -1,0 +1,22 @@
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** A pattern that matches any of the texts, the longest first. */
+export function anyOf(texts: readonly string[]): string {
+  const longestFirst = texts.toSorted((a, b) => b.length - a.length);
+  return longestFirst.map(escapeRegExp).join("|") || "(?!)";
+}
+
+/** Cuts text into pieces of `size` characters, never inside a surrogate pair. */
+export function chunksOf(text: string, size: number): string[] {
+  return text.match(new RegExp(`.{1,${size}}`, "gsu")) ?? [];
+}

@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { trialOf } from "../assert/trial.js";
+import { caseToYaml } from "../cases/save.js";
+import { CASE_VERSION, type Case } from "../cases/schema.js";
+import { readTextFile } from "../cases/text-file.js";
+import type { Registry } from "../formats/registry.js";
+import { explaining } from "../model/errors.js";
+import type { Exchange } from "../model/exchange.js";
+import { type Expectation, expectationOf } from "../model/expectation.js";
+import { asArray, isObject } from "../model/json.js";
+import type { Attempt } from "../model/observation.js";
+import { subjectOfExchange } from "./subject.js";
+
+export interface Promotion {
+  /** The case's file name, and its text. */
+  name: string;
+  yaml: string;
+  template?: { name: string; text: string };
+  /** Why the case cannot be trusted until someone has read it. */
+  review?: string;
+}
+
+/** A call whose arguments are no object cannot be written as an expected one. */
+function caseExpectation({ tool_calls, ...rest }: Expectation): Case["expect"] {
+  const calls = tool_calls?.map(({ name, arguments: value }) => ({
+    name,
+    arguments: isObject(value) ? value : undefined,
+  }));
+  const { finish_reason, ...text } = rest;
+  return { ...text, tool_calls: calls, finish_reason };
+}
+
+function observedOnly({ reply, failure, aborted }: Attempt, why: string): [Expectation | undefined, string] {
+  if (reply && !failure && !aborted)
+    return [expectationOf(reply), `expect is only what the server was observed to reply, since ${why}`];
+  return [undefined, `there is no expect, since the reply did not finish and ${why}`];
+}
+
+/** Makes a case of an exchange. Undefined if its request is no chat request at all. */
+export function promote(exchange: Exchange, file: string, formats: Registry): Promotion | undefined {
+  const subject = subjectOfExchange(exchange, file, formats);
+  const { recorded, request } = subject;
+  const [attempt] = recorded.attempts;
+  const messages = asArray(request.messages);
+  if (!attempt || messages.length === 0 || !messages.every(isObject)) return undefined;
+
+  // What the server made of the output has no say in what the case expects.
+  const { reading, reference } = trialOf(subject, recorded, { ...attempt, reply: null }, formats);
+  const malformed = reading?.malformations.find(({ intentClear }) => !intentClear);
+  const why =
+    subject.output === undefined
+      ? `there is no raw output: ${exchange.rawMissing}`
+      : !reading
+        ? "no reference parser knows this model's format"
+        : malformed
+          ? `the raw output is malformed: ${malformed.message}`
+          : "sound parsers could read this output in more than one way";
+  const [expect, review] =
+    reference && Object.keys(reference).length > 0 ? [reference, undefined] : observedOnly(attempt, why);
+
+  const text = recorded.template;
+  const hash = createHash("sha256")
+    .update(text ?? "")
+    .digest("hex")
+    .slice(0, 8);
+  const template =
+    text === undefined ? undefined : { name: `${subject.format ?? "template"}-${hash}.jinja`, text };
+  const { stream, stream_options, ...asked } = request;
+  const id = exchange.id.replace(/[^\w.-]+/g, "-");
+  const data: Case = {
+    version: CASE_VERSION,
+    id,
+    title: subject.title || undefined,
+    tags: review ? ["needs-review"] : undefined,
+    source: `recording ${exchange.id}`,
+    format: subject.format,
+    template: template?.name,
+    server_args: subject.serverArgs.length > 0 ? subject.serverArgs : undefined,
+    live: true,
+    request: asked,
+    thinking_open: subject.thinkingOpen,
+    output: subject.output,
+    cut_off: subject.cutOff || undefined,
+    expect: expect && caseExpectation(expect),
+  };
+  const comment = review
+    ? `NEEDS REVIEW: ${review}.`
+    : `expect is the ${subject.format} reference parser's reading of output.`;
+  return { name: `${id}.yaml`, yaml: caseToYaml(data, [comment]), template, review };
+}
+
+export type Saved = "written" | "unchanged" | "conflict";
+
+function saveFile(path: string, text: string, overwrite: boolean): Saved {
+  if (existsSync(path)) {
+    if (readTextFile(path).replaceAll("\r\n", "\n") === text.replaceAll("\r\n", "\n")) return "unchanged";
+    if (!overwrite) return "conflict";
+  }
+  explaining(`cannot write ${path}`, () => writeFileSync(path, text));
+  return "written";
+}
+
+/** Writes the case, and its template beside it. A file that was edited since is kept, unless `overwrite`. */
+export function savePromotion(
+  { name, yaml, template }: Promotion,
+  folder: string,
+  overwrite: boolean,
+): Saved {
+  explaining(`cannot write to ${folder}`, () => mkdirSync(folder, { recursive: true }));
+  if (template) saveFile(join(folder, template.name), template.text, overwrite);
+  return saveFile(join(folder, name), yaml, overwrite);
+}

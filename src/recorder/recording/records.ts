@@ -1,0 +1,66 @@
+// The lines of a recording file. docs/file-formats.md describes them.
+import { z } from "zod";
+import { ENDINGS } from "../../model/exchange.js";
+
+export const RECORDING_VERSION = 1;
+export const RECORDING_EXTENSION = ".jsonl";
+
+const count = z.int().nonnegative();
+
+/** A text as literal pieces and copies from earlier texts. Texts with ids below `oldest` are not used again. */
+const storedText = z.object({
+  id: count,
+  oldest: count,
+  parts: z.array(z.union([z.string(), z.tuple([count, count, count])])),
+});
+export type StoredText = z.infer<typeof storedText>;
+
+const storedMessage = z.object({
+  headers: z.record(z.string(), z.string()),
+  body: z.union([z.string(), storedText]),
+  base64: z.boolean().optional(),
+});
+export type StoredMessage = z.infer<typeof storedMessage>;
+
+export const headerRecord = z.object({
+  type: z.literal("recording"),
+  version: z.number(),
+  upstream: z.string().optional(),
+  first_number: count.optional(),
+});
+
+export const bodyRecord = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("exchange"),
+    number: count,
+    started_at: z.string(),
+    method: z.string(),
+    path: z.string(),
+    request: storedMessage,
+    response: storedMessage
+      .extend({ status: count, chunks: z.array(z.tuple([z.number(), count])) })
+      .nullable(),
+    ending: z.enum(ENDINGS),
+    error: z.string().optional(),
+    unstreamed: z.boolean().optional(),
+  }),
+  z.object({ type: z.literal("server"), id: count, props: z.string(), args: z.array(z.string()).optional() }),
+  z.object({
+    type: z.literal("evidence"),
+    exchange: count,
+    server: count.optional(),
+    prompt: storedText.optional(),
+    raw: z
+      .object({
+        text: z.string(),
+        source: z.string(),
+        tokens: z.array(count).optional(),
+        vanished: z.array(z.string()).optional(),
+      })
+      .optional(),
+    raw_missing: z.string().optional(),
+  }),
+]);
+
+export type BodyRecord = z.infer<typeof bodyRecord>;
+export type AnyRecord = z.infer<typeof headerRecord> | BodyRecord;

@@ -1,0 +1,53 @@
+import { decodeReply, decodeRequest } from "../apis/chat.js";
+import { promptOpensThinking, type Registry } from "../formats/registry.js";
+import type { Exchange } from "../model/exchange.js";
+import { asObject, asString } from "../model/json.js";
+import type { Observed } from "../model/observation.js";
+import { declaredTools, lastMessage, messageText } from "../model/request.js";
+import type { Subject } from "../model/subject.js";
+import { clip } from "../model/text.js";
+
+/** Sees an exchange as a case with no expectation, so that any target can run it. */
+export function subjectOfExchange(
+  exchange: Exchange,
+  file: string,
+  formats: Registry,
+): Subject & { recorded: Observed } {
+  const request = decodeRequest(exchange.request) ?? {};
+  const { attempt, envelope } = decodeReply(exchange, request);
+  const { server, prompt, raw } = exchange;
+  const toolTemplate = declaredTools(request).length > 0 ? server?.props.chat_template_tool_use : undefined;
+  const template = asString(toolTemplate ?? server?.props.chat_template) || undefined;
+  const format = formats.recognise({ template, prompt, output: raw?.text });
+  const last = lastMessage(request);
+  const text = clip(messageText(last).trim().replace(/\s+/g, " "), 70);
+  // Of a server that we did not start, `__verbose` may still show the one flag that moves text.
+  const reasoningFormat = asString(
+    asObject(asObject(envelope.__verbose).generation_settings).reasoning_format,
+  );
+  const serverArgs =
+    server?.args ?? (reasoningFormat === "none" ? ["--reasoning-format", "none"] : undefined);
+  return {
+    id: exchange.id,
+    title: last.role === "tool" ? `After the tool result ${text}` : text,
+    tags: [],
+    file,
+    api: "chat",
+    request,
+    serverArgs: serverArgs ?? [],
+    format: format?.id,
+    output: raw?.text,
+    thinkingOpen: format && prompt !== undefined ? promptOpensThinking(format, prompt) : undefined,
+    cutOff: attempt.aborted === true || attempt.reply?.finishReason === "length",
+    live: true,
+    expectedFindings: [],
+    recorded: {
+      author: "model",
+      parser: "server",
+      attempts: [{ ...attempt, raw: raw?.text, vanished: raw?.vanished, prompt }],
+      serverArgs,
+      template,
+      note: raw ? undefined : `No raw output: ${exchange.rawMissing ?? "it was not captured"}.`,
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { readdirSync, statSync } from "node:fs";
+import { extname, join, resolve } from "node:path";
+import { RULES } from "../assert/rules/index.js";
+import { loadCase } from "../cases/load.js";
+import type { Registry } from "../formats/registry.js";
+import { ConformError, causeOf, explaining } from "../model/errors.js";
+import type { Exchange } from "../model/exchange.js";
+import type { Subject } from "../model/subject.js";
+import { isRecordingFile, readRecording } from "../recorder/recording/reader.js";
+
+const isCaseFile = (path: string): boolean =>
+  [".yaml", ".yml", ".json"].includes(extname(path).toLowerCase());
+
+function filesUnder(folder: string): string[] {
+  const entries = explaining(`cannot read ${folder}`, () => readdirSync(folder, { withFileTypes: true }));
+  return entries
+    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+    .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
+    .flatMap((entry) =>
+      entry.isDirectory() ? filesUnder(join(folder, entry.name)) : [join(folder, entry.name)],
+    );
+}
+
+export interface InputFiles {
+  cases: string[];
+  recordings: string[];
+}
+
+/** In a folder, other kinds of file are passed over. A file that is named must be of a known kind. */
+export function findInputs(paths: readonly string[]): InputFiles {
+  const found = paths.flatMap((path) => {
+    if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory()) return filesUnder(path);
+    if (isCaseFile(path) || isRecordingFile(path)) return [path];
+    throw new ConformError(`${path} is neither a case (.yaml, .yml, .json) nor a recording (.jsonl)`);
+  });
+  const files = [...new Map(found.map((file) => [resolve(file), file])).values()];
+  return { cases: files.filter(isCaseFile), recordings: files.filter(isRecordingFile) };
+}
+
+function checkNames({ file, format, expectedFindings }: Subject, formats: Registry): void {
+  try {
+    if (format !== undefined) formats.get(format);
+  } catch (error) {
+    throw new ConformError(`${file}: format: ${causeOf(error)}`);
+  }
+  const known = RULES.map(({ id }) => id);
+  const unknown = expectedFindings.find((id) => !known.includes(id));
+  if (unknown !== undefined)
+    throw new ConformError(`${file}: expect.findings: unknown rule "${unknown}". Known: ${known.join(", ")}`);
+}
+
+/** Loads all cases before any runs, so that a broken one is reported at once. */
+export function loadCases(files: readonly string[], formats: Registry): Subject[] {
+  const byId = new Map<string, Subject>();
+  for (const file of files) {
+    const subject = loadCase(file);
+    checkNames(subject, formats);
+    const twin = byId.get(subject.id);
+    if (twin) throw new ConformError(`${file}: the id "${subject.id}" is also that of ${twin.file}`);
+    byId.set(subject.id, subject);
+  }
+  return [...byId.values()];
+}
+
+export async function* readExchanges(
+  files: readonly string[],
+  warn: (message: string) => void,
+): AsyncGenerator<[Exchange, file: string]> {
+  for (const file of files) for await (const exchange of readRecording(file, warn)) yield [exchange, file];
+}

@@ -1,0 +1,59 @@
+// Sizes a puppet for a case. The prompt's length in tokens is the main cost of a run.
+import type { Format } from "../../formats/format.js";
+import { anyOf, chunksOf } from "../../model/text.js";
+import type { Piece } from "./script.js";
+import type { StagePlan } from "./stage.js";
+import { TokenType } from "./vocabulary.js";
+
+/** A prompt may cost this many tokens before a puppet that packs it pays for its start. */
+export const PROMPT_BUDGET = 1500;
+const MIN_LAG = 384;
+/** Shorter tokens could be mistaken for the markers and trigger words that the server looks up. */
+const MIN_PACKED = 32;
+/** Tokenizing takes time in proportion to the number of packed tokens. */
+const MAX_PACKED_TOKENS = 2000;
+
+export interface Setting {
+  template: string;
+  serverArgs: readonly string[];
+  format?: Format;
+}
+
+const contextFor = (tokens: number): number => Math.ceil((tokens + 1) / 1024) * 1024;
+
+/** The puppet that most cases of a template share. */
+export function basicPlan({ template, serverArgs, format }: Setting): StagePlan {
+  const [eos = "</s>", ...otherEnds] = format?.endTokens ?? [];
+  const markerType = format?.controlMarkers ? TokenType.Control : TokenType.UserDefined;
+  const tokens: StagePlan["vocabulary"]["tokens"] = [
+    ...otherEnds.map((text): [string, TokenType] => [text, TokenType.Control]),
+    ...(format?.markers ?? []).map((text): [string, TokenType] => [text, markerType]),
+  ];
+  const vocabulary = { bos: format?.bosToken ?? "<s>", eos, tokens };
+  return { template, serverArgs, vocabulary, lag: MIN_LAG, context: contextFor(PROMPT_BUDGET + 2 * MIN_LAG) };
+}
+
+/** Makes tokens of the prompt's own text, so that thousands of characters cost one position. */
+function packed(prompt: string, markers: string[]): string[] {
+  const length = Math.max(256, Math.ceil(prompt.length / MAX_PACKED_TOKENS));
+  const stretches = prompt.split(new RegExp(`${anyOf(markers)}|[\\u{f0000}-\\u{fffff}\\0]+`, "u"));
+  return stretches
+    .flatMap((stretch) => chunksOf(stretch, length))
+    .filter((piece) => piece.length >= MIN_PACKED);
+}
+
+/** A puppet with the long pieces of one script, and with that case's prompt packed. */
+export function packedPlan(setting: Setting, pieces: readonly Piece[], prompt: string): StagePlan {
+  const plan = basicPlan(setting);
+  const { bos, eos, tokens } = plan.vocabulary;
+  const markers = [bos, eos, ...tokens.map(([text]) => text)];
+  for (const { kind, text } of pieces) if (kind === "long") tokens.push([text, TokenType.Normal]);
+  for (const text of packed(prompt, markers)) tokens.push([text, TokenType.UserDefined]);
+  return plan;
+}
+
+/** The same puppet, with room for a script that needs `lag` in a prompt of `promptTokens`. */
+export function resizedPlan(plan: StagePlan, lag: number, promptTokens: number): StagePlan {
+  const roomy = Math.max(MIN_LAG, Math.ceil(lag / 128) * 128);
+  return { ...plan, lag: roomy, context: contextFor(Math.max(promptTokens, PROMPT_BUDGET) + 2 * roomy) };
+}

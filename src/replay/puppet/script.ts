@@ -1,0 +1,94 @@
+// How a raw output is cut into the tokens that the puppet says.
+import type { Refusal } from "../../model/observation.js";
+import type { Span } from "../../model/reading.js";
+import { anyOf, chunksOf } from "../../model/text.js";
+import { EOS_ID, Vocabulary } from "./vocabulary.js";
+
+/** Up to this length, an output is spelt one character at a time. */
+const LONG_OUTPUT = 700;
+const PIECE_LENGTH = 256;
+/** A piece that both completes the grammar's trigger and breaks the grammar aborts the server. */
+const SINGLES_BY_MARKERS = 12;
+
+export interface Piece {
+  text: string;
+  offset: number;
+  kind: "marker" | "long" | "character";
+}
+
+function cutText(text: string, long: boolean): [string, Piece["kind"]][] {
+  const characters = [...text];
+  const singles = (from: number, to?: number) =>
+    characters.slice(from, to).map((single): [string, "character"] => [single, "character"]);
+  if (!long || characters.length < 3 * SINGLES_BY_MARKERS) return singles(0);
+  const middle = characters.slice(SINGLES_BY_MARKERS, -SINGLES_BY_MARKERS).join("");
+  // A normal token cannot say ▁, and the log stops at NUL.
+  const pieces = middle.split(/([▁\0])/).flatMap((part) => chunksOf(part, PIECE_LENGTH));
+  const kindOf = (piece: string): Piece["kind"] => (piece.length > 16 ? "long" : "character");
+  const cut = pieces.flatMap((piece) => (kindOf(piece) === "long" ? [piece] : [...piece]));
+  return [
+    ...singles(0, SINGLES_BY_MARKERS),
+    ...cut.map((piece): [string, Piece["kind"]] => [piece, kindOf(piece)]),
+    ...singles(-SINGLES_BY_MARKERS),
+  ];
+}
+
+/** A marker is one token only where it is syntax. Inside an argument or a text, it is spelt out. */
+export function cutOutput(output: string, markers: readonly string[], spans: readonly Span[]): Piece[] {
+  const marker = new RegExp(`(${anyOf(markers)})`);
+  const long = output.length > LONG_OUTPUT;
+  let offset = 0;
+  return spans
+    .flatMap(({ type, start, end }) => {
+      const text = output.slice(start, end);
+      if (type === "argument") return cutText(text, long);
+      return text
+        .split(marker)
+        .flatMap((part, index): [string, Piece["kind"]][] =>
+          index % 2 ? [[part, "marker"]] : cutText(part, long),
+        );
+    })
+    .map(([text, kind]) => {
+      offset += text.length;
+      return { text, kind, offset: offset - text.length };
+    });
+}
+
+export interface ScriptToken {
+  id: number;
+  piece: Piece;
+}
+
+/** Undefined if the vocabulary lacks one of the long pieces. */
+export function spell(
+  pieces: readonly Piece[],
+  vocabulary: Vocabulary,
+  endsTurn: boolean,
+): ScriptToken[] | undefined {
+  const tokens: ScriptToken[] = [];
+  for (const piece of pieces) {
+    const id = piece.kind === "character" ? undefined : vocabulary.idOf(piece.text);
+    if (id === undefined && piece.kind === "long") return undefined;
+    for (const each of id === undefined ? Vocabulary.byteIds(piece.text) : [id])
+      tokens.push({ id: each, piece });
+  }
+  const last = pieces.at(-1);
+  const end: Piece = { text: "", kind: "marker", offset: last ? last.offset + last.text.length : 0 };
+  return endsTurn ? [...tokens, { id: EOS_ID, piece: end }] : tokens;
+}
+
+/** The puppet always prefers its script. So where it said anything else, the grammar left it no choice. */
+export function findRefusal(
+  script: ScriptToken[],
+  said: number[],
+  endedByEos: boolean,
+  spans: readonly Span[],
+): Refusal | undefined {
+  const index = said.findIndex((id, at) => at < script.length && id !== script[at]?.id);
+  const piece = script[index]?.piece;
+  const endedThere = endedByEos && index === said.length - 1;
+  // Any end-of-turn token serves as well as the scripted one.
+  if (!piece || (endedThere && piece.text === "")) return undefined;
+  const onlyMarkersLeft = spans.every(({ type, end }) => type === "marker" || end <= piece.offset);
+  return { offset: piece.offset, token: piece.text, onlyClosingLeft: endedThere && onlyMarkersLeft };
+}

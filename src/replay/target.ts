@@ -1,0 +1,14 @@
+import type { Observation } from "../model/observation.js";
+import type { Subject } from "../model/subject.js";
+
+/** Something that can turn a subject into replies: one column of the report. */
+export interface Target {
+  readonly label: string;
+  /** Whether the subject gets a result in this column at all. Default: yes. */
+  covers?(subject: Subject): boolean;
+  /** Checks the set-up before any case runs. */
+  open?(): Promise<void>;
+  /** Throws a ConformError if this subject could not be run. */
+  observe(subject: Subject): Promise<Observation>;
+  close?(): Promise<void>;
+}

@@ -1,0 +1,31 @@
+import chalk from "chalk";
+import type { Exchange } from "../model/exchange.js";
+import type { AssistantMessage } from "../model/reply.js";
+import type { Result } from "../model/result.js";
+import { clip } from "../model/text.js";
+import { findingHeadline, inColourOf, printable } from "./terminal-text.js";
+
+function gist(reply: AssistantMessage | null): string {
+  const calls = reply?.tool_calls?.map(({ function: call }) => `${call.name}(${clip(call.arguments, 60)})`);
+  if (calls) return calls.join(" ");
+  if (reply?.content?.trim()) return JSON.stringify(clip(reply.content.trim(), 60));
+  return reply?.reasoning_content ? "only reasoning" : "no reply";
+}
+
+/** What the recorder prints for an exchange: one line, and one more for each finding. */
+export function exchangeLines(
+  { number, response, ending }: Exchange,
+  { status, reply, raw, attempts, findings }: Result,
+): string {
+  const seconds = ((response?.chunks.at(-1)?.[0] ?? 0) / 1000).toFixed(1);
+  const facts = [
+    response?.status,
+    attempts[0]?.mode,
+    response && `${seconds}s`,
+    status !== "pass" && ending !== "complete" && ending,
+    raw === null && "no raw output",
+  ];
+  const word = { pass: "ok", fail: "FAIL" }[status as string] ?? "--";
+  const line = `#${number} ${inColourOf(status, word.padEnd(4))} ${printable(gist(reply))}  ${chalk.dim(facts.filter(Boolean).join(", "))}`;
+  return [line, ...findings.map(findingHeadline)].join("\n     ");
+}
