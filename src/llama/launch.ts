@@ -1,6 +1,6 @@
 import { ConformError } from "../model/errors.js";
 import { flagValue, splitServerArgs } from "../model/server-args.js";
-import { freePort, helpOf, ServerProcess, tokenLogArgs } from "./process.js";
+import { freePort, ServerProcess, TOKEN_LOG_ARGS } from "./process.js";
 
 /** Parsing flags that llama-server also takes from the environment. */
 const FLAGS_BY_VARIABLE = {
@@ -23,11 +23,11 @@ export async function launchForCapture(command: readonly string[]): Promise<Serv
     throw new ConformError(
       "--log-disable hides the raw output. Leave it out: conform keeps the log quiet itself",
     );
-  const help = await helpOf(command);
+
   const givenPort = flagValue(command, "--port");
   const port = await freePort(Number(givenPort) || 0);
   const host = flagValue(command, "--host") ?? process.env.LLAMA_ARG_HOST ?? "127.0.0.1";
   const reachable = host === "0.0.0.0" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
-  const args = [...tokenLogArgs(help), ...(Number(givenPort) ? [] : ["--port", String(port)])];
+  const args = [...TOKEN_LOG_ARGS, ...(Number(givenPort) ? [] : ["--port", String(port)])];
   return new ServerProcess([...command, ...args], new URL(`http://${reachable}:${port}`));
 }

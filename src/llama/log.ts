@@ -32,8 +32,13 @@ interface LogEvents {
 
 const COLOURS = "(?:\\x1b\\[[\\d;]*m)*";
 /** The time and the level, each of which may be absent or coloured. */
-const PREFIX = new RegExp(`^${COLOURS}(?:(\\d+\\.\\d\\d\\.\\d{3}\\.\\d{3})${COLOURS} )?${COLOURS}(?:([DIWE]) )?${COLOURS}`);
-const SLOT_LINE = /^slot +(\w+): id +\d+ \| task +(\d+) \| /;
+const PREFIX = new RegExp(
+  `^${COLOURS}(?:(\\d+\\.\\d\\d\\.\\d{3}\\.\\d{3})${COLOURS} )?${COLOURS}(?:([DIWE]) )?${COLOURS}`,
+);
+/** Not anchored: "Grammar triggered on token" ends without a line break, so the next record shares its line. */
+const SLOT_LINE = /slot +(\w+): id +\d+ \| task +(\d+) \| /;
+/** Records that repeat a request or a reply, whose text may itself quote a log. */
+const ECHO = /^(?:srv |Pars)/;
 const TOKEN = /^n_(?:decoded|gen) = (\d+), n_remaining = -?\d+, next token: +(\d+) '/;
 const TIMING = /^\s*(prompt )?eval time = +([\d.]+) ms/;
 
@@ -77,9 +82,10 @@ export class LogReader extends EventEmitter<LogEvents> {
     const completion = /"id":"(chatcmpl-\w+)"/.exec(text)?.[1];
     if (completion) this.emit("completion", completion);
 
-    const [head = "", step = "", id] = SLOT_LINE.exec(text) ?? [];
-    const rest = text.slice(head.length);
-    if (id !== undefined) this.#readSlot(step, Number(id), rest, stamp !== undefined);
+    if (ECHO.test(text)) return;
+    const slot = SLOT_LINE.exec(text);
+    const rest = slot ? text.slice(slot.index + slot[0].length) : text;
+    if (slot) this.#readSlot(slot[1] ?? "", Number(slot[2]), rest, stamp !== undefined);
     const timing = TIMING.exec(rest);
     if (timing && this.#timed) this.#timed[timing[1] ? "promptMs" : "predictedMs"] = Number(timing[2]);
   }

@@ -2,7 +2,7 @@ import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ConformError, causeOf, errorCode } from "../model/errors.js";
+import { ConformError, causeOf } from "../model/errors.js";
 import { clip } from "../model/text.js";
 import { send } from "./http.js";
 import { decodeBytes, LogReader } from "./log.js";
@@ -22,11 +22,8 @@ export function helpOf([binary = "", ...args]: readonly string[]): Promise<strin
   });
 }
 
-/** Flags that log every token. The debug level, unlike `--verbose`, leaves replies as they are. */
-export function tokenLogArgs(help: string): string[] {
-  const debugLevel = /- (\d+): debug/.exec(help)?.[1];
-  return [...(debugLevel ? ["-lv", debugLevel] : ["--verbose"]), "--log-prefix", "--log-timestamps"];
-}
+/** Logs every token. Unlike `--verbose`, it leaves replies as they are. Build 9222's help says 4, wrongly. */
+export const TOKEN_LOG_ARGS = ["-lv", "5", "--log-prefix", "--log-timestamps"];
 
 /** A free loopback port: the one asked for, or any. */
 export async function freePort(wanted = 0): Promise<number> {
@@ -67,7 +64,7 @@ export class ServerProcess {
     });
     this.exited = once(this.#child, "close")
       .then(([code, signal]) => (signal ? `was ended by ${signal}` : `exited with code ${code}`))
-      .catch((error) => `could not be run (${errorCode(error)})`)
+      .catch((error) => `could not be started: ${causeOf(error)}`)
       .finally(() => {
         this.alive = false;
         running.delete(this.#child);
@@ -76,10 +73,10 @@ export class ServerProcess {
 
   /** The lines most likely to say why it stopped. */
   lastWords(): string {
-    const telling = this.#lastLines.filter((line) =>
-      /error|fail|what\(\)|assert|invalid|couldn't/i.test(line),
-    );
-    const lines = telling.length > 0 ? telling.slice(0, 4) : this.#lastLines.slice(-3);
+    const telling = this.#lastLines.filter((line) => /error|fail|invalid|couldn't/i.test(line));
+    const thrown = this.#lastLines.filter((line) => /what\(\)|GGML_ASSERT/.test(line));
+    const lines =
+      [thrown, telling, this.#lastLines.slice(-2)].find((found) => found.length > 0)?.slice(0, 4) ?? [];
     return lines.map((line) => clip(decodeBytes(line).trim(), 300)).join("\n");
   }
 
@@ -91,7 +88,7 @@ export class ServerProcess {
       if (response?.status === 200) return;
       await sleep(Math.min(250, 10 + (performance.now() - started) / 20));
     }
-    const how = this.alive ? "did not become ready" : `${await this.exited} before it was ready`;
+    const how = this.alive ? "did not become ready" : await this.exited;
     await this.stop();
     throw new ConformError(`${this.command[0]} ${how}:\n${this.lastWords()}`.replace(/:\n$/, ""));
   }

@@ -180,9 +180,9 @@ export class Performance {
       if (task) await server.log.waitFor(() => task?.finished || undefined, LOG_WAIT_MS);
     }
     server.log.off("start", onStart);
-    if (!attempt.failure && !task?.tokens.length)
+    if (!attempt.failure && (!task?.decoded || task.tokens.length !== task.decoded))
       throw new ConformError(
-        `${server.command[0]} logs no tokens, so what the puppet said cannot be checked`,
+        `${server.command[0]} does not log every token, so what the puppet said cannot be checked`,
       );
     return [attempt, task];
   }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LlamaClient } from "../../llama/client.js";
-import { freePort, ServerProcess, tokenLogArgs } from "../../llama/process.js";
+import { freePort, ServerProcess, TOKEN_LOG_ARGS } from "../../llama/process.js";
 import { explaining } from "../../model/errors.js";
 import { puppetModel } from "./model.js";
 import { Vocabulary, type VocabularySpec } from "./vocabulary.js";
@@ -78,7 +78,7 @@ export class Stage {
       ...[path, "-m", model, "--jinja", "--host", "127.0.0.1", "--port", String(port)],
       ...["-c", String(plan.context), "-np", "1", "-t", "1"],
       ...OPTIONAL_FLAGS.flatMap(([inHelp, ...args]) => (help.includes(inHelp) ? args : [])),
-      ...tokenLogArgs(help),
+      ...TOKEN_LOG_ARGS,
       ...plan.serverArgs,
     ];
     const server = new ServerProcess(command, new URL(`http://127.0.0.1:${port}`), puppetEnv());
