@@ -80,6 +80,14 @@ class Assembler {
   }
 }
 
+/** The reply in an assistant message, or in the deltas of one. */
+export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply {
+  const assembler = new Assembler();
+  for (const choice of message ? [{ message }] : deltas.map((delta) => ({ delta })))
+    assembler.add({ choices: [choice] });
+  return assembler.reply;
+}
+
 function readStream(text: string, assembler: Assembler): Failure | undefined {
   for (const { name, data } of readEvents(text)) {
     if (data === "[DONE]") continue;

@@ -1,4 +1,6 @@
 // A false accusation is worse than a miss. This decides how much of a reading a server can be held to.
+
+import { templateHasThinking } from "../formats/registry.js";
 import { type Expectation, expectationOf, FIELDS, type Field } from "../model/expectation.js";
 import { asString } from "../model/json.js";
 import type { Reading } from "../model/reading.js";
@@ -29,6 +31,11 @@ export function looksForCalls({ subject, observed, tools }: Trial): boolean {
   );
 }
 
+/** A server builds its parser from the template, so it cannot know a syntax that only the model writes. */
+export function templateLacksFormat({ observed: { template, author }, format }: Trial): boolean {
+  return author === "model" && template !== undefined && !format?.recognise.template.test(template);
+}
+
 function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Reading): Field[] {
   const { subject, observed, attempt, format, tools } = trial;
   const { request } = subject;
@@ -39,6 +46,7 @@ function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Re
       (reply.calls.length > 1 && request.parallel_tool_calls === false));
   if (
     callsInDoubt ||
+    templateLacksFormat(trial) ||
     malformations.some(({ intentClear }) => !intentClear) ||
     lastMessage(request).role === "assistant" ||
     observed.serverArgs?.includes("--skip-chat-parsing") ||
@@ -50,6 +58,8 @@ function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Re
   const thinkingMarker = format?.thinking?.close ?? format?.markers[0] ?? "";
   const looksKept = thinkingMarker !== "" && attempt.reply?.content.includes(thinkingMarker);
   if (keepsThinkingInContent(trial) ?? looksKept) fields.push(...TEXT);
+  if (reply.reasoning && observed.template !== undefined && !templateHasThinking(format, observed.template))
+    fields.push(...TEXT);
   // A server may hold back the start of a marker at a cut, strip a fence around JSON, or show the end token.
   if (
     reply.finishReason === "length" ||

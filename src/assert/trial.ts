@@ -55,11 +55,11 @@ export function thinkingOpenOf(subject: Subject, format: Format): boolean {
 export function readOutput(
   subject: Subject,
   format: Format,
-  raw: string,
+  raw: string | string[],
   thinkingOpen: boolean,
   cutOff: boolean,
 ): Reading {
-  const reading = parseOutput(format, raw, { tools: declaredTools(subject.request), thinkingOpen });
+  const reading = parseOutput(format, raw, { tools: declaredTools(subject.request), thinkingOpen, cutOff });
   if (cutOff) reading.reply.finishReason = "length";
   return reading;
 }

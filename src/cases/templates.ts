@@ -8,6 +8,9 @@ function isInside(folder: string, path: string): boolean {
   return !isAbsolute(step) && step.split(sep)[0] !== "..";
 }
 
+/** Jinja reads every line end as \n, so a checkout with CRLF must render the same. */
+export const readTemplateFile = (path: string): string => readTextFile(path).replaceAll("\r\n", "\n");
+
 /** Reads a case's template from beside it or from the templates folder, and from nowhere else. */
 export function findTemplate(name: string, caseFile: string, templatesDir?: string): string | undefined {
   const ownFolder = dirname(caseFile);
@@ -18,8 +21,7 @@ export function findTemplate(name: string, caseFile: string, templatesDir?: stri
       folder === ownFolder && existsSync(path) && !isInside(realpathSync(folder), realpathSync(path));
     if (!isInside(folder, path) || linksOut)
       throw new ConformError(`${caseFile}: the template ${name} lies outside the case's folder`);
-    // Jinja reads every line end as \n, so a checkout with CRLF renders the same.
-    if (existsSync(path)) return readTextFile(path).replaceAll("\r\n", "\n");
+    if (existsSync(path)) return readTemplateFile(path);
   }
   return undefined;
 }

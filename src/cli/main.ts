@@ -7,6 +7,7 @@ import { parseCommand } from "./parse.js";
 import { promoteCommand } from "./promote.js";
 import { recordCommand } from "./record.js";
 import { runCommand } from "./run.js";
+import { templateCommand } from "./template.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
@@ -35,7 +36,7 @@ export async function main(argv: string[]): Promise<ExitCode> {
     .fail((message, error) => {
       throw error && error.name !== "YError" ? error : new ConformError(`${message}. See conform --help`);
     });
-  for (const command of [runCommand, recordCommand, promoteCommand, parseCommand])
+  for (const command of [runCommand, recordCommand, promoteCommand, parseCommand, templateCommand])
     command(parser, (exitCode) => {
       code = exitCode;
     });

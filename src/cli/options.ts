@@ -29,7 +29,7 @@ export const count = (flag: string, describe: string, least: number, most?: numb
 
 /** Splits `LABEL=VALUE`. Without a label, the value stands alone. */
 export function labelled(option: string): { label?: string; value: string } {
-  const [, label, value = option] = /^([^=/\\]+)=(.+)$/s.exec(option) ?? [];
+  const [, label, value = option] = /^([^=/\\\s]+)=(.+)$/s.exec(option) ?? [];
   return { label, value };
 }
 

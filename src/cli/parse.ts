@@ -2,7 +2,6 @@ import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { parseData } from "../cases/data-file.js";
 import { decodeText, readTextFile } from "../cases/text-file.js";
-import { builtinFormats } from "../formats/builtin.js";
 import { parseOutput } from "../formats/parser.js";
 import { ConformError } from "../model/errors.js";
 import { asObject, isObject, stringifyJson } from "../model/json.js";
@@ -11,6 +10,7 @@ import { readTool, type Tool } from "../model/request.js";
 import { chunksOf } from "../model/text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
+import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { count, text } from "./options.js";
 import { print, warn } from "./output.js";
 
@@ -35,6 +35,7 @@ export const parseCommand = defineCommand(
     parser
       .positional("file", { type: "string", describe: "The raw output. Default: standard input" })
       .options({
+        formats: formatsOrParserOption,
         format: text("The format's id. Default: worked out from the output"),
         tools: text("JSON file with the tools, whose schemas type the arguments"),
         "thinking-open": { type: "boolean", describe: "The prompt ended inside a think block" },
@@ -42,16 +43,17 @@ export const parseCommand = defineCommand(
       })
       .example("$0 parse --format qwen3-coder --tools tools.json output.txt", ""),
   async (args) => {
-    const named = args.format === undefined ? undefined : builtinFormats.get(args.format);
+    const formats = await loadFormats(args.formats);
+    const named = args.format === undefined ? undefined : formats.get(args.format);
     const tools = args.tools === undefined ? [] : loadTools(args.tools);
     const output =
       args.file && args.file !== "-"
         ? readTextFile(args.file)
         : decodeText(await buffer(process.stdin), "standard input");
-    const format = named ?? builtinFormats.recognise({ output });
+    const format = named ?? formats.recognise({ output });
     if (!format)
       throw new ConformError(
-        `the output does not show its format. Name it with --format: ${builtinFormats.formats.map(({ id }) => id).join(", ")}`,
+        `the output does not show its format. Name it with --format: ${formats.formats.map(({ id }) => id).join(", ")}`,
       );
 
     const chunks = args.chunk ? chunksOf(output, args.chunk) : output;

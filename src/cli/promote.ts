@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { builtinFormats } from "../formats/builtin.js";
 import { ConformError } from "../model/errors.js";
 import { plural } from "../model/text.js";
 import { promote, savePromotion } from "../recorder/promote.js";
@@ -7,6 +6,7 @@ import { findInputs, readExchanges } from "../replay/inputs.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
+import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { repeatable, text, wholeNumber } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
 
@@ -22,12 +22,14 @@ export const promoteCommand = defineCommand(
         describe: "Recordings, or folders of them",
       })
       .options({
+        formats: formatsOrParserOption,
         exchange: repeatable("Only the exchange with this number, as printed while recording. Default: all"),
         out: { ...text("The folder for the cases"), default: "cases" },
         force: { type: "boolean", describe: "Overwrite a case that was changed since it was promoted" },
       })
       .example("$0 promote recordings --exchange 3", ""),
   async (args) => {
+    const formats = await loadFormats(args.formats);
     const wanted = args.exchange
       ?.flatMap((list) => list.split(","))
       .map((value) => wholeNumber("exchange", value.replace(/^#/, ""), 1));
@@ -37,7 +39,7 @@ export const promoteCommand = defineCommand(
     for await (const [exchange, file] of readExchanges(recordings, warn)) {
       seen.add(exchange.number);
       if (wanted && !wanted.includes(exchange.number)) continue;
-      const promotion = promote(exchange, file, builtinFormats);
+      const promotion = promote(exchange, file, formats);
       if (!promotion) {
         warn(`${exchange.id} was passed over: its request has no list of messages`);
         continue;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import chalk from "chalk";
 import { judge } from "../assert/judge.js";
-import { builtinFormats } from "../formats/builtin.js";
+import type { Registry } from "../formats/registry.js";
 import { displayUrl } from "../llama/http.js";
 import { ConformError } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
@@ -13,6 +13,7 @@ import { exchangeLines } from "../report/exchange-line.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
+import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { count, serverKey, text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
 
@@ -24,10 +25,13 @@ class Narrator {
   exchanges = 0;
   failures = 0;
 
+  constructor(readonly formats: Registry) {}
+
   tell(exchange: Exchange, file: string): void {
+    const { formats } = this;
     this.exchanges++;
-    const subject = subjectOfExchange(exchange, file, builtinFormats);
-    const result = judge(subject, "recorded", subject.recorded, builtinFormats);
+    const subject = subjectOfExchange(exchange, file, formats);
+    const result = judge(subject, "recorded", subject.recorded, formats);
     if (result.status === "fail") this.failures++;
     print(exchangeLines(exchange, result));
     const cause = exchange.rawMissing;
@@ -43,6 +47,7 @@ export const recordCommand = defineCommand(
   (parser) =>
     parser
       .options({
+        formats: formatsOrParserOption,
         upstream: text("The URL of a server that is already running"),
         "server-log": text("That server's --verbose log, which shows the raw output of streams"),
         unstream: {
@@ -56,6 +61,7 @@ export const recordCommand = defineCommand(
       .example("$0 record -- llama-server -m model.gguf", "Start the server too")
       .example("$0 record --upstream localhost:8080 --server-log server.log", "Use a running one"),
   async (args) => {
+    const formats = await loadFormats(args.formats);
     const command = Array.isArray(args["--"]) ? args["--"].map(String) : [];
     if ((args.upstream === undefined) === (command.length === 0))
       throw new ConformError("record needs either --upstream URL, or the server's command after --");
@@ -65,7 +71,7 @@ export const recordCommand = defineCommand(
     const stop = new AbortController();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
     const stopped = once(stop.signal, "abort").then(() => undefined);
-    const narrator = new Narrator();
+    const narrator = new Narrator(formats);
     const { host, port = DEFAULT_PORT, out: folder, unstream = false } = args;
     const recorder = new Recorder({
       host,

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { relative } from "node:path";
-import { fileURLToPath } from "node:url";
-import { builtinFormats } from "../formats/builtin.js";
+
+import { BUNDLED_CASES, isBundled } from "../cases/bundled.js";
 import { ConformError, explaining } from "../model/errors.js";
 import type { Status } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
@@ -19,8 +19,6 @@ import { text } from "./options.js";
 import { print, warn } from "./output.js";
 import { Progress } from "./progress.js";
 import { targetOptions, targetsOf } from "./targets.js";
-
-const BUNDLED_CASES = fileURLToPath(new URL("../../cases", import.meta.url));
 
 function selector(grep: string | undefined): (subject: Subject) => boolean {
   const pattern = explaining("--grep", () => new RegExp(grep ?? "", "i"));
@@ -49,11 +47,11 @@ export const runCommand = defineCommand(
     // Exiting runs the handlers that end our servers and remove their files.
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
       process.once(signal, () => process.exit(128 + constants.signals[signal]));
-    const formats = builtinFormats;
+
     const paths = args.paths?.length
       ? args.paths
       : [existsSync("cases") ? "cases" : relative(".", BUNDLED_CASES)];
-    const targets = targetsOf(args, formats);
+    const { targets, formats } = await targetsOf(args);
     const selected = selector(args.grep);
     const files = findInputs(paths);
     const cases = loadCases(files.cases, formats).filter(selected);
@@ -85,6 +83,13 @@ export const runCommand = defineCommand(
       );
     for (const reporter of reporters) reporter.finish();
     print(`Report: ${printable(args.html)}`);
-    return statuses.has("error") ? EXIT.couldNotRun : statuses.has("fail") ? EXIT.differs : EXIT.conforms;
+    // One case may well be skipped. A whole corpus of skips must not pass for a green run.
+    const allSkipped =
+      statuses.size === 1 && statuses.has("skip") && cases.some(({ file }) => isBundled(file));
+    return statuses.has("error") || allSkipped
+      ? EXIT.couldNotRun
+      : statuses.has("fail")
+        ? EXIT.differs
+        : EXIT.conforms;
   },
 );

@@ -5,6 +5,8 @@ export interface ParseContext {
   tools: readonly Tool[];
   /** The prompt ended inside a think block. */
   thinkingOpen: boolean;
+  /** A token limit ended the output. It matters only where a call has no end of its own. */
+  cutOff: boolean;
 }
 
 export interface Thinking {
@@ -12,6 +14,17 @@ export interface Thinking {
   close: string;
   /** A call inside a think block is a real call. Otherwise it is one only if the block never closes. */
   holdsCalls?: boolean;
+  /** A think block may also open after content, and a stray closing marker means nothing. */
+  recurs?: boolean;
+}
+
+export interface KnownTemplate {
+  /** The name by which cases refer to it. */
+  file: string;
+  /** The Hugging Face model that publishes it. */
+  model?: string;
+  /** Set where this template has its own layout of calls. Matches only templates with that layout. */
+  layout?: RegExp;
 }
 
 /** All that is known of one way of writing reasoning and calls. */
@@ -27,8 +40,8 @@ export interface Format {
   thinking?: Thinking;
   /** The texts with which a block of calls begins. */
   callOpeners: readonly string[];
-  /** The default template's file name, and the Hugging Face model that publishes it. */
-  template: { file: string; model: string };
+  /** The default comes first. */
+  templates: readonly KnownTemplate[];
   /** Patterns that only this format's templates, rendered prompts and raw outputs match. */
   recognise: { template: RegExp; prompt?: RegExp; output?: RegExp };
   read(cursor: Cursor, context: ParseContext): Scan;

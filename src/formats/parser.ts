@@ -13,6 +13,7 @@ export function createParser(format: Format, context: Partial<ParseContext> = {}
   const scan = format.read(cursor, {
     tools: context.tools ?? [],
     thinkingOpen: context.thinkingOpen ?? false,
+    cutOff: context.cutOff ?? false,
   });
   const resume = (): ParseEvent[] => {
     scan.next();

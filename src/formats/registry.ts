@@ -13,6 +13,13 @@ export interface Clues {
 export class Registry {
   constructor(readonly formats: readonly Format[]) {}
 
+  /** This registry with more formats. One that has a known id takes that format's place. */
+  with(added: readonly Format[]): Registry {
+    return new Registry([
+      ...new Map([...this.formats, ...added].map((format) => [format.id, format])).values(),
+    ]);
+  }
+
   get(id: string): Format {
     const format = this.formats.find((known) => known.id.toLowerCase() === id.toLowerCase());
     if (format) return format;
@@ -24,7 +31,7 @@ export class Registry {
     if (clues.format !== undefined) return this.get(clues.format);
     return (
       this.#only(({ recognise }) => recognise.template.test(clues.template ?? "")) ??
-      this.#only(({ template }) => template.file === clues.templateFile) ??
+      this.#only(({ templates }) => templates.some(({ file }) => file === clues.templateFile)) ??
       this.#only(({ recognise }) => recognise.prompt?.test(clues.prompt ?? "")) ??
       this.#firstIn(clues.output ?? "")
     );
@@ -51,4 +58,10 @@ export function promptOpensThinking({ thinking }: Format, prompt: string): boole
 export function outputClosesThinking({ thinking }: Format, output: string): boolean {
   const close = thinking ? output.indexOf(thinking.close) : -1;
   return thinking !== undefined && close >= 0 && !output.slice(0, close).includes(thinking.open);
+}
+
+/** False for the template of a model that does not reason, in a format whose other models do. */
+export function templateHasThinking(format: Format | undefined, template: string): boolean {
+  const { thinking } = format ?? {};
+  return !thinking || template.includes(thinking.open) || template.includes(thinking.close);
 }

@@ -2,14 +2,14 @@ import type { Reply } from "./reply.js";
 
 /** The server gave an error in place of a reply, or in the middle of one. */
 export interface Failure {
-  kind: "status" | "stream" | "connection" | "body";
+  kind: "status" | "stream" | "connection" | "body" | "parser";
   status?: number;
   message: string;
 }
 
 /** One run of a request on a target. */
 export interface Attempt {
-  /** `whole` or `streamed`. */
+  /** `whole`, `streamed` or `chunked`. */
   mode: string;
   /** As much as arrived. */
   reply: Reply | null;
@@ -35,7 +35,7 @@ export interface Observed {
   /** Who wrote the raw output: the case's `output`, or a model. */
   author: "script" | "model";
   /** Whose parser made the replies. */
-  parser: "server" | "reference";
+  parser: "server" | "plug-in" | "reference";
   attempts: Attempt[];
   /** The server's parsing flags, where they are known. */
   serverArgs?: readonly string[];

@@ -1,5 +1,6 @@
 import { decodeReply, decodeRequest } from "../apis/chat.js";
 import { promptOpensThinking, type Registry } from "../formats/registry.js";
+import { templateInProps } from "../llama/props.js";
 import type { Exchange } from "../model/exchange.js";
 import { asObject, asString } from "../model/json.js";
 import type { Observed } from "../model/observation.js";
@@ -16,8 +17,7 @@ export function subjectOfExchange(
   const request = decodeRequest(exchange.request) ?? {};
   const { attempt, envelope } = decodeReply(exchange, request);
   const { server, prompt, raw } = exchange;
-  const toolTemplate = declaredTools(request).length > 0 ? server?.props.chat_template_tool_use : undefined;
-  const template = asString(toolTemplate ?? server?.props.chat_template) || undefined;
+  const template = templateInProps(server?.props, declaredTools(request).length > 0);
   const format = formats.recognise({ template, prompt, output: raw?.text });
   const last = lastMessage(request);
   const text = clip(messageText(last).trim().replace(/\s+/g, " "), 70);

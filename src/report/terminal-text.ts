@@ -81,7 +81,8 @@ export function findingLines(findings: Finding[], attemptCount: number): string[
   };
   const lines = findings.flatMap((finding) => {
     const { differences = [], quotes = [] } = finding.evidence;
-    const sides = finding.rule === "stream-differs" ? ["whole", "streamed"] : ["expected", "actual"];
+    const sides =
+      finding.rule === "stream-differs" ? ["whole", finding.attempts?.[0] ?? ""] : ["expected", "actual"];
     const only =
       finding.attempts && finding.attempts.length < attemptCount && finding.rule !== "stream-differs";
     const evidence = [

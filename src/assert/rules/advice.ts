@@ -1,5 +1,4 @@
 export const GET_RAW_OUTPUT =
-  "The raw output would settle whose fault it is. Record with `conform record -- llama-server ...`, or add --server-log FILE.";
+  "The raw output would settle whose fault it is. Record with conform record -- llama-server ARGS, or add --server-log FILE.";
 
-export const TRY_OTHER_BUILDS =
-  "Compare builds on this output: `conform PATH --llama-server OLD --llama-server NEW`.";
+export const TRY_OTHER_BUILDS = "To compare builds on this output, give --llama-server once for each.";

@@ -87,7 +87,7 @@ export const parseDiffers: Rule = {
   check(trial) {
     const { subject, observed, attempt, reading, reference } = trial;
     const reply = finishedReply(trial);
-    if (!reply || !reference || observed.parser !== "server" || reading?.malformations.length) return [];
+    if (!reply || !reference || observed.parser === "reference" || reading?.malformations.length) return [];
     // Where a case states a field, its author has the last word on it.
     const stated = observed.author === "script" ? (subject.expect ?? {}) : {};
     const unmet = new Set(diffReply(stated, reply).map(fieldOf));

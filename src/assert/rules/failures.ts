@@ -36,6 +36,7 @@ export const serverError: Rule = {
   check(trial) {
     const { failure } = trial.attempt;
     if (failure?.kind === "connection") return failed(trial, failure, "The server did not finish its reply");
+    if (failure?.kind === "parser") return failed(trial, failure, "The parser failed");
     if (failure?.kind === "body") return failed(trial, failure, "The reply cannot be read");
     return failure?.status && failure.status >= 500 ? failed(trial, failure, `HTTP ${failure.status}`) : [];
   },

@@ -1,6 +1,6 @@
 import type { Layer } from "../../model/result.js";
 import { quote } from "../describe.js";
-import { keepsThinkingInContent, looksForCalls } from "../settled.js";
+import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import { findStrayCall, type StrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
@@ -33,7 +33,7 @@ export const callInContent: Rule = {
   check(trial) {
     const { attempt, observed, reading } = trial;
     const { reply } = attempt;
-    if (!reply || observed.parser !== "server" || !looksForCalls(trial)) return [];
+    if (!reply || observed.parser === "reference" || !looksForCalls(trial)) return [];
     const call = findStrayCall(reply.content, trial);
     if (!call) return [];
     const lost = rawHoldsCall(trial, call) && (reading?.reply.calls.length ?? 0) > reply.calls.length;
@@ -46,6 +46,11 @@ export const callInContent: Rule = {
     const say = (layer: Layer, next: string): Verdict[] => [
       verdict(trial, "content", reply.content, call, layer, next),
     ];
+    if (call.complete && templateLacksFormat(trial))
+      return say(
+        "template",
+        "The template has no such calls, so the server does not look for them. Use the model's template for tool use.",
+      );
     if (lost)
       return reading?.malformations.length ? say("model", MODEL_ADVICE) : say("server", TRY_OTHER_BUILDS);
     if (reading) return reading.reply.content.includes(call.name) ? say("model", MODEL_ADVICE) : [];
@@ -58,7 +63,8 @@ export const callInReasoning: Rule = {
   check(trial) {
     const { attempt, observed, reading } = trial;
     const { reply } = attempt;
-    if (!reply || reply.calls.length > 0 || observed.parser !== "server" || !looksForCalls(trial)) return [];
+    if (!reply || reply.calls.length > 0 || observed.parser === "reference" || !looksForCalls(trial))
+      return [];
     const call = findStrayCall(reply.reasoning, trial);
     if (!call) return [];
     const say = (layer: Layer, next: string): Verdict[] => [

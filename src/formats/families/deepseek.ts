@@ -2,6 +2,7 @@
 
 import { type CallScan, callBlock, closing, name } from "../scan/calls.js";
 import type { Cursor, Scan } from "../scan/cursor.js";
+import { taggedCall } from "../scan/tagged-calls.js";
 import { THINK_TAGS, turnFormat } from "../scan/turn.js";
 import { argumentsObject } from "../scan/values.js";
 
@@ -17,7 +18,7 @@ const MISSPELT_OPENERS = [
   "<｜tool▁calls｜>",
 ];
 
-export const DEEPSEEK_TOKENS = {
+const DEEPSEEK_TOKENS = {
   bosToken: "<｜begin▁of▁sentence｜>",
   endTokens: ["<｜end▁of▁sentence｜>"],
   thinking: THINK_TAGS,
@@ -45,10 +46,10 @@ function callsOf(inside: (cursor: Cursor) => CallScan) {
 export const deepseekV31 = turnFormat({
   id: "deepseek-v3.1",
   ...DEEPSEEK_TOKENS,
-  template: { file: "deepseek-ai-DeepSeek-V3.1.jinja", model: "deepseek-ai/DeepSeek-V3.1" },
+  templates: [{ file: "deepseek-ai-DeepSeek-V3.1.jinja", model: "deepseek-ai/DeepSeek-V3.1" }],
   recognise: {
-    template: /\['name'\] *\+ *'<｜tool▁sep｜>/,
-    prompt: /<｜Assistant｜><think>(?:<\/think>)?$/,
+    template: /^(?!.*```json).*<｜tool▁sep｜>/s,
+    prompt: /^(?!.*｜DSML｜).*<｜Assistant｜><think>(?:<\/think>)?$/s,
     output: /<｜tool▁call▁begin｜>[^<]*<｜tool▁sep｜>\s*\{/,
   },
   ...callsOf(function* (cursor) {
@@ -57,4 +58,67 @@ export const deepseekV31 = turnFormat({
     yield* cursor.expect(SEPARATOR);
     return { name: tool, arguments: yield* argumentsObject(cursor) };
   }),
+});
+
+export const deepseekR1 = turnFormat({
+  id: "deepseek-r1",
+  ...DEEPSEEK_TOKENS,
+  templates: [
+    {
+      file: "deepseek-ai-DeepSeek-R1-Distill-Qwen-32B.jinja",
+      model: "deepseek-ai/DeepSeek-R1-Distill-Qwen-32B",
+    },
+    {
+      file: "deepseek-ai-DeepSeek-R1-Distill-Llama-8B.jinja",
+      model: "deepseek-ai/DeepSeek-R1-Distill-Llama-8B",
+    },
+  ],
+  recognise: {
+    template: /^(?=.*```json).*<｜tool▁sep｜>/s,
+    prompt: /<｜Assistant｜><think>\n$/,
+    output: /<｜tool▁call▁begin｜>function<｜tool▁sep｜>[^\s{]/,
+  },
+  ...callsOf(function* (cursor) {
+    yield* cursor.expect("function");
+    yield* cursor.expect(SEPARATOR);
+    const tool = yield* name(cursor);
+    yield* cursor.layout();
+    yield* cursor.expect("```json");
+    const text = yield* argumentsObject(cursor);
+    yield* closing(cursor, "```", [CALL_END]);
+    return { name: tool, arguments: text };
+  }),
+});
+
+const DSML = "｜DSML｜";
+const DSML_OPENERS = [`<${DSML}function_calls>`, `<${DSML}tool_calls>`];
+const invoke = taggedCall({
+  call: [`<${DSML}invoke name="`, '">', `</${DSML}invoke>`],
+  parameter: [`<${DSML}parameter name="`, `</${DSML}parameter>`],
+  afterKey: ['" string='],
+  flags: ['"true">', '"false">'],
+});
+
+export const deepseekDsml = turnFormat({
+  id: "deepseek-dsml",
+  ...DEEPSEEK_TOKENS,
+  markers: ["<think>", "</think>", DSML],
+  callOpeners: DSML_OPENERS,
+  templates: [
+    { file: "deepseek-ai-DeepSeek-V3.2.jinja", model: "deepseek-ai/DeepSeek-V3.2" },
+    {
+      file: "deepseek-ai-DeepSeek-V4.jinja",
+      model: "deepseek-ai/DeepSeek-V4-Flash",
+      layout: /^(?!.*function_calls>)/s,
+    },
+  ],
+  recognise: {
+    template: /｜DSML｜/,
+    prompt: /｜DSML｜.*<｜Assistant｜>(?:<\/?think>)*$/s,
+    output: /<｜DSML｜/,
+  },
+  *readCalls(cursor, context) {
+    const opener = yield* cursor.expect(...DSML_OPENERS);
+    yield* callBlock(cursor, `<${DSML}invoke`, () => invoke(cursor, context), opener.replace("<", "</"));
+  },
 });

@@ -1,7 +1,7 @@
 import { FIELDS } from "../../model/expectation.js";
 import { type Format, type ParseContext, toolNamed } from "../format.js";
-import { objectText } from "../scan/bare-values.js";
-import { name } from "../scan/calls.js";
+
+import { bareCode, name } from "../scan/calls.js";
 import { type Cursor, Mismatch, type Scan } from "../scan/cursor.js";
 import { Stops } from "../scan/input.js";
 import { argumentsObject } from "../scan/values.js";
@@ -42,13 +42,8 @@ function* header(cursor: Cursor): Scan<Header> {
   }
 }
 
-function* callBody(cursor: Cursor, builtIn: string | undefined): Scan<string> {
-  if (builtIn === "python") {
-    const code = yield* cursor.textUntil(BODY_END);
-    if (!code) yield* cursor.fail("the code");
-    cursor.label("argument");
-    return objectText([["code", JSON.stringify(code)]]);
-  }
+function* callBody(cursor: Cursor, context: ParseContext, builtIn: string | undefined): Scan<string> {
+  if (builtIn === "python") return yield* bareCode(cursor, context, yield* cursor.textUntil(BODY_END));
   yield* cursor.layout();
   if (!(yield* cursor.peek(...TERMINATORS))) return yield* argumentsObject(cursor);
   cursor.slip("the call has no body");
@@ -68,7 +63,7 @@ function* toolCall(
   else if (!to.prefixed)
     throw new Mismatch(start, `the recipient ${to.name} is no declared or built-in tool`);
   const declaredWithJson = declared && (yield* cursor.peek("{"));
-  const text = yield* callBody(cursor, builtIn && !declaredWithJson ? to.name : undefined);
+  const text = yield* callBody(cursor, context, builtIn && !declaredWithJson ? to.name : undefined);
   yield* cursor.layout();
   if (!(yield* cursor.peek(...BOUNDARIES)) && !(yield* cursor.atEnd())) yield* cursor.fail("<|call|>");
   cursor.call({ id: null, name: to.name, arguments: text }, start);
@@ -118,7 +113,7 @@ export const harmony: Format = {
   bosToken: "<|startoftext|>",
   endTokens: ["<|return|>", "<|call|>"],
   callOpeners: [START, CHANNEL, "to=functions."],
-  template: { file: "openai-gpt-oss-120b.jinja", model: "openai/gpt-oss-120b" },
+  templates: [{ file: "openai-gpt-oss-120b.jinja", model: "openai/gpt-oss-120b" }],
   recognise: {
     template: /<\|channel\|>/,
     prompt: /<\|start\|>assistant$/,

@@ -1,37 +1,25 @@
-import { type ParseContext, toolNamed } from "../format.js";
-import { bareValue, objectText, typed } from "../scan/bare-values.js";
-import { type CallScan, call, closing, name } from "../scan/calls.js";
+import type { ParseContext } from "../format.js";
+import { type CallScan, call, closing } from "../scan/calls.js";
 import type { Cursor } from "../scan/cursor.js";
+import { taggedCall } from "../scan/tagged-calls.js";
 import { THINK_TAGS, turnFormat } from "../scan/turn.js";
 
 const OPEN = "<tool_call>";
 const CLOSE = "</tool_call>";
-const FUNCTION = "<function=";
-const FUNCTION_END = "</function>";
-const PARAMETER = "<parameter=";
 
-const readValue = bareValue({
-  close: "</parameter>",
-  followers: [PARAMETER, FUNCTION_END],
+const readFunction = taggedCall({
+  call: ["<function=", ">", "</function>"],
+  parameter: ["<parameter=", "</parameter>"],
+  afterKey: [">"],
   onOwnLines: true,
 });
 
 function* readCall(cursor: Cursor, context: ParseContext): CallScan {
-  const opened = yield* cursor.accept(OPEN);
-  if (!opened) cursor.slip(`${OPEN} is missing`);
+  if (!(yield* cursor.accept(OPEN))) cursor.slip(`${OPEN} is missing`);
   yield* cursor.layout();
-  yield* cursor.expect(FUNCTION);
-  const tool = yield* name(cursor);
-  yield* cursor.expect(">");
-  yield* cursor.layout();
-  const members: [string, string][] = [];
-  while ((yield* cursor.expect(PARAMETER, FUNCTION_END)) === PARAMETER) {
-    const key = yield* cursor.run(/[^>\n]*/y);
-    yield* cursor.expect(">");
-    members.push([key, typed(cursor, yield* readValue(cursor), toolNamed(context, tool), key)]);
-  }
+  const found = yield* readFunction(cursor, context);
   yield* closing(cursor, CLOSE, [OPEN]);
-  return { name: tool, arguments: objectText(members) };
+  return found;
 }
 
 export const qwen3Coder = turnFormat({
@@ -40,10 +28,17 @@ export const qwen3Coder = turnFormat({
   endTokens: ["<|im_end|>"],
   thinking: { ...THINK_TAGS, holdsCalls: true },
   callOpeners: [OPEN],
-  weakOpeners: [FUNCTION],
-  template: { file: "Qwen3-Coder.jinja", model: "Qwen/Qwen3-Coder-30B-A3B-Instruct" },
+  weakOpeners: ["<function="],
+  templates: [
+    { file: "Qwen3-Coder.jinja", model: "Qwen/Qwen3-Coder-30B-A3B-Instruct" },
+    { file: "Qwen3.5-4B.jinja", model: "Qwen/Qwen3.5-4B" },
+    {
+      file: "NVIDIA-Nemotron-3-Nano-30B-A3B-BF16.jinja",
+      model: "nvidia/NVIDIA-Nemotron-3-Nano-30B-A3B-BF16",
+    },
+  ],
   recognise: {
-    template: /<tool_call>\s*(?:\\n)?<function=/,
+    template: /^(?=.*<tool_call>).*<function=/s,
     prompt: /<tool_call>\n<function=example_function_name>/,
     output: /<tool_call>\s*<function=/,
   },

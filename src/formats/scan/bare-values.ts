@@ -77,6 +77,22 @@ export function typed(
   return parsed === undefined ? asString : json;
 }
 
+/** Turns a value into JSON text by the flag that the model wrote beside it. */
+export function flagged(
+  cursor: Cursor,
+  { text, offset }: BareValue,
+  isString: boolean,
+  tool: Tool | undefined,
+  key: string,
+): string {
+  const parsed = isString ? text : tryParseJson(text);
+  const types = allowedTypes(tool, key);
+  if (parsed === undefined) cursor.slip(`"${key}" is not valid JSON`, offset);
+  else if (types.size > 0 && !types.has(typeOf(parsed)))
+    cursor.ambiguous(`the flag of "${key}" contradicts its schema`, ["tool_calls"], offset);
+  return isString || parsed === undefined ? JSON.stringify(text) : text.trim();
+}
+
 export interface BareSyntax {
   close: string;
   /** What may follow a value. A closing tag that is followed by anything else is part of the value. */
@@ -107,9 +123,4 @@ export function bareValue({ close, followers, onOwnLines }: BareSyntax): (cursor
     cursor.label("marker");
     return { text, offset };
   };
-}
-
-/** Joins keys and values, each value already JSON text, into the text of an object. */
-export function objectText(members: [key: string, json: string][]): string {
-  return `{${members.map(([key, json]) => `${JSON.stringify(key)}:${json}`).join(",")}}`;
 }

@@ -1,15 +1,17 @@
 // The parts that call syntaxes share: names, closing markers, and blocks of several calls.
 import type { ToolCall } from "../../model/reply.js";
+import type { ParseContext } from "../format.js";
 import type { Cursor, Scan } from "./cursor.js";
+import { objectText } from "./values.js";
 
 export type CallScan = Scan<Omit<ToolCall, "id"> & { id?: string }>;
 
 /** Names may hold dots, hyphens, slashes, colons and any script, but nothing that a marker is made of. */
 export const NAME = /[^\s<>[\]{}()"'`|｜,;=]*/y;
 
-export function* name(cursor: Cursor, characters = NAME): Scan<string> {
+export function* name(cursor: Cursor): Scan<string> {
   cursor.label("marker");
-  const text = (yield* cursor.run(characters)) || (yield* cursor.fail("a tool's name"));
+  const text = (yield* cursor.run(NAME)) || (yield* cursor.fail("a tool's name"));
   cursor.label("name");
   return text;
 }
@@ -43,4 +45,11 @@ export function* callBlock(cursor: Cursor, opener: string, readCall: () => CallS
     yield* cursor.layout();
   } while (yield* cursor.peek(opener));
   yield* closing(cursor, close);
+}
+
+/** Source code that was just read, as the arguments of a code tool. Only the end of the turn closes it. */
+export function* bareCode(cursor: Cursor, { cutOff }: ParseContext, code: string): Scan<string> {
+  if (!code || (cutOff && (yield* cursor.atEnd()))) yield* cursor.fail("the end of the code");
+  cursor.label("argument");
+  return objectText([["code", JSON.stringify(code)]]);
 }

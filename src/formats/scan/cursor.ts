@@ -10,6 +10,8 @@ export class Mismatch {
   constructor(
     readonly offset: number,
     readonly message: string,
+    /** The output ended where more was needed. */
+    readonly cutOff = false,
   ) {}
 }
 
@@ -30,6 +32,13 @@ export class Cursor extends Input {
   /** A block that breaks after a complete call keeps that call. */
   #afterLastCall: Mark | undefined;
 
+  /** Set once the text can only be meant as a call, where its opener alone did not show that. */
+  surelyCall = false;
+  /** Whether any content or reasoning has been read. */
+  hasText = false;
+  /** How far the last failed attempt had read. */
+  farthest = 0;
+
   /** Hands over the events that can no longer change. */
   drain(): ParseEvent[] {
     const settled = this.#events.splice(0, (this.#attempts[0]?.events ?? Infinity) - this.#drained);
@@ -47,6 +56,7 @@ export class Cursor extends Input {
   say(type: "content" | "reasoning", text: string): void {
     if (text) this.#events.push({ type, text, start: this.#labelled, end: this.#labelled + text.length });
     this.#labelled += text.length;
+    this.hasText ||= text !== "";
   }
 
   call(call: ToolCall, offset: number): void {
@@ -70,7 +80,7 @@ export class Cursor extends Input {
 
   *fail(wanted: string): Scan<never> {
     const ended = yield* this.atEnd();
-    throw new Mismatch(this.offset, ended ? `the output ends before ${wanted}` : `expected ${wanted}`);
+    throw new Mismatch(this.offset, ended ? `the output ends before ${wanted}` : `expected ${wanted}`, ended);
   }
 
   /** Reads one of the markers, if it is next. */
@@ -105,6 +115,7 @@ export class Cursor extends Input {
       if (!(error instanceof Mismatch)) throw error;
       const kept = this.#afterLastCall;
       const mark = keepCalls && kept && kept.offset > start.offset ? kept : start;
+      this.farthest = this.offset;
       this.rewind(mark.offset);
       this.#labelled = mark.labelled;
       this.#events.length = mark.events - this.#drained;

@@ -20,7 +20,8 @@ class Turn {
   #gap = "";
   #code = new CodeTracker();
   /** Where the last block failed. Not trying the openers before that place keeps time linear. */
-  #lastMismatch: Mismatch | undefined;
+  #triedUntil = 0;
+  #brokeAt: Mismatch | undefined;
   #called = false;
   /** Text after calls is worth one remark, not one for each chunk. */
   #strayTextSeen = false;
@@ -38,6 +39,7 @@ class Turn {
       const stop = yield* cursor.until(stops, (text) => this.#write(text));
       if (stop === undefined) break;
       if (stop === syntax.thinking?.close) yield* this.#closeThinking(stop);
+      else if (stop === syntax.thinking?.open) yield* this.#reopenThinking(stop);
       else if (syntax.endTokens.includes(stop)) yield* this.#endToken(stop);
       else if (syntax.wrappers?.includes(stop)) yield* this.#wrapper(stop);
       else yield* this.#calls(stop);
@@ -48,7 +50,7 @@ class Turn {
 
   #leaveThinkingOpen(): void {
     const { cursor } = this;
-    if (this.#lastMismatch?.offset === cursor.offset) cursor.fault(this.#lastMismatch);
+    if (this.#brokeAt?.cutOff && !this.#called) cursor.fault(this.#brokeAt);
     else if (!this.#called) cursor.slip("the output ends inside the thinking");
     cursor.ambiguous("the thinking never closes", ["reasoning_content", "content"]);
   }
@@ -92,15 +94,26 @@ class Turn {
   *#closeThinking(stop: string): Scan {
     if (this.#field === "content") {
       if (!this.#code.inCode) this.cursor.slip(`${stop} closes nothing`);
-      return yield* this.#asText(stop);
+      return yield* this.syntax.thinking?.recurs && !this.#code.inCode
+        ? this.#wrapper(stop)
+        : this.#asText(stop);
     }
-    if (this.#called) this.cursor.ambiguous("a call stands inside the thinking", [...FIELDS]);
+    if (this.#called && this.syntax.thinking?.holdsCalls)
+      this.cursor.ambiguous("a call stands inside the thinking", [...FIELDS]);
     yield* this.#wrapper(stop);
     this.#field = "content";
     this.#code = new CodeTracker();
   }
 
+  *#reopenThinking(stop: string): Scan {
+    if (this.#field === "reasoning" || this.#code.inCode) return yield* this.#asText(stop);
+    this.cursor.ambiguous("thinking follows the content", ["reasoning_content", "content"]);
+    yield* this.#wrapper(stop);
+    this.#field = "reasoning";
+  }
+
   *#wrapper(stop: string): Scan {
+    if (this.#field === "reasoning" && this.syntax.wrappers?.includes(stop)) return yield* this.#asText(stop);
     yield* this.cursor.take(stop);
     yield* this.#afterMarker();
   }
@@ -131,10 +144,11 @@ class Turn {
   *#calls(opener: string): Scan {
     const { cursor, syntax } = this;
     const start = cursor.offset;
-    if (start < (this.#lastMismatch?.offset ?? 0)) return yield* this.#asText(opener);
-    const quoted = this.#code.inCode;
+    if (start < this.#triedUntil) return yield* this.#asText(opener);
+
     const inThinking = this.#field === "reasoning";
-    const weak = syntax.weakOpeners?.includes(opener);
+    cursor.surelyCall = !syntax.weakOpeners?.includes(opener);
+    const quoted = this.#code.inCode || (!cursor.surelyCall && cursor.hasText);
     const mayBeDraft = quoted || (inThinking && !syntax.thinking?.holdsCalls);
     const mismatch = mayBeDraft
       ? yield* cursor.attempt(this.#finalCalls())
@@ -143,15 +157,21 @@ class Turn {
       this.#called = true;
       this.#gap = "";
       if (!mismatch) yield* cursor.layout();
-      else if (!inThinking) cursor.fault(mismatch);
+      else cursor.fault(mismatch);
     } else {
-      if (!weak && quoted) cursor.ambiguous(`${opener} is quoted in code`, [...FIELDS]);
-      else if (!weak && inThinking && !mayBeDraft)
-        cursor.ambiguous(`${opener} is only mentioned`, [...FIELDS]);
-      else if (mismatch && !weak && !inThinking) cursor.fault(mismatch);
+      if (mismatch && cursor.surelyCall) this.#noCall(opener, mismatch, quoted);
       yield* this.#asText(opener);
     }
-    this.#lastMismatch = mismatch;
+    this.#triedUntil = mismatch ? cursor.farthest : 0;
+    this.#brokeAt = cursor.surelyCall ? mismatch : undefined;
+  }
+
+  #noCall(opener: string, mismatch: Mismatch, quoted: boolean): void {
+    const { cursor } = this;
+    if (this.#code.inCode || (quoted && !mismatch.cutOff))
+      cursor.ambiguous(`${opener} is quoted`, [...FIELDS]);
+    else if (this.#field === "content") cursor.fault(mismatch);
+    else if (this.syntax.thinking?.holdsCalls) cursor.ambiguous(`${opener} is only mentioned`, [...FIELDS]);
   }
 }
 
@@ -160,7 +180,8 @@ export const THINK_TAGS: Thinking = { open: "<think>", close: "</think>" };
 /** Makes a format from its markers and the syntax of its calls. */
 export function turnFormat(syntax: TurnSyntax): Format {
   const { readCalls, weakOpeners = [], wrappers = [], ...facts } = syntax;
-  const close = facts.thinking ? [facts.thinking.close] : [];
-  const stops = new Stops([...facts.callOpeners, ...weakOpeners, ...wrappers, ...facts.endTokens, ...close]);
+  const { thinking } = facts;
+  const tags = thinking ? [thinking.close, ...(thinking.recurs ? [thinking.open] : [])] : [];
+  const stops = new Stops([...facts.callOpeners, ...weakOpeners, ...wrappers, ...facts.endTokens, ...tags]);
   return { ...facts, read: (cursor, context) => new Turn(syntax, cursor, context).read(stops) };
 }

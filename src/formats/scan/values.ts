@@ -96,3 +96,8 @@ export function* argumentsObject(cursor: Cursor, dialect = JSON_DIALECT): Scan<s
   cursor.label("argument");
   return text;
 }
+
+/** Joins keys and values, each value already JSON text, into the text of an object. */
+export function objectText(members: [key: string, json: string][]): string {
+  return `{${members.map(([key, json]) => `${JSON.stringify(key)}:${json}`).join(",")}}`;
+}

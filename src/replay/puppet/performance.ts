@@ -2,7 +2,7 @@
 
 import { CHAT_PATH, decodeReply, withStream } from "../../apis/chat.js";
 import { readOutput, thinkingOpenOf } from "../../assert/trial.js";
-import { promptOpensThinking } from "../../formats/registry.js";
+import { promptOpensThinking, templateHasThinking } from "../../formats/registry.js";
 import { jsonBody } from "../../llama/client.js";
 import type { Task } from "../../llama/log.js";
 import { ConformError } from "../../model/errors.js";
@@ -58,6 +58,9 @@ export class Performance {
   }
 
   async run(): Promise<Observation> {
+    const { format, template } = this.setting;
+    if (this.#spans.some(({ type }) => type === "reasoning") && !templateHasThinking(format, template))
+      return { skipped: "The output has thinking, and this template has none." };
     const placement = await this.#place(await this.stages());
     if (typeof placement === "string") return { skipped: placement };
     if (placement instanceof Unrendered) {

@@ -1,10 +1,12 @@
 import { CHAT_PATH, decodeReply, withStream } from "../../apis/chat.js";
 import { keyHeaders, LlamaClient } from "../../llama/client.js";
 import { displayUrl, serverUrl } from "../../llama/http.js";
+import { templateInProps } from "../../llama/props.js";
 import { readVerbose } from "../../llama/verbose.js";
 import { ConformError } from "../../model/errors.js";
 import { asString, type JsonObject } from "../../model/json.js";
 import type { Attempt } from "../../model/observation.js";
+import { declaredTools } from "../../model/request.js";
 import type { Target } from "../target.js";
 
 export interface LiveOptions {
@@ -59,7 +61,7 @@ export function liveTarget({ address, label, model, key, timeoutMs }: LiveOption
         author: "model",
         parser: "server",
         attempts,
-        template: asString(props?.chat_template) || undefined,
+        template: templateInProps(props, declaredTools(request).length > 0),
       };
     },
   };

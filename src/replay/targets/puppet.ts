@@ -1,6 +1,5 @@
 import { formatOf } from "../../assert/trial.js";
-import { findTemplate } from "../../cases/templates.js";
-import type { Registry } from "../../formats/registry.js";
+import { isBundled } from "../../cases/bundled.js";
 import { helpOf } from "../../llama/process.js";
 import { ConformError } from "../../model/errors.js";
 import type { Observation } from "../../model/observation.js";
@@ -10,7 +9,9 @@ import { Performance } from "../puppet/performance.js";
 import { basicPlan, type Setting } from "../puppet/plan.js";
 import { type Binary, Stage, type StagePlan } from "../puppet/stage.js";
 import type { Target } from "../target.js";
-import { NO_OUTPUT } from "./reference.js";
+import { TemplateRefused } from "../templates/hub.js";
+import type { TemplateLibrary } from "../templates/library.js";
+import { noOutput } from "./scripted.js";
 
 /** Servers kept running, one for each recent template. */
 const MAX_STAGES = 4;
@@ -18,7 +19,7 @@ const MAX_STAGES = 4;
 export interface PuppetOptions {
   binary: string;
   label?: string;
-  templatesDir?: string;
+  templates: TemplateLibrary;
   /** The longest silence to wait through, before the server counts as hung. */
   timeoutMs?: number;
 }
@@ -30,12 +31,13 @@ export class PuppetTarget implements Target {
   /** The most recently used comes last. */
   readonly #stages = new Map<string, Stage>();
 
-  constructor(
-    readonly options: PuppetOptions,
-    readonly formats: Registry,
-  ) {
+  constructor(readonly options: PuppetOptions) {
     this.label = options.label ?? options.binary;
     this.#binary = { path: options.binary, help: "", timeoutMs: options.timeoutMs ?? 60_000 };
+  }
+
+  covers(subject: Subject): boolean {
+    return this.options.templates.fits(subject);
   }
 
   async open(): Promise<void> {
@@ -50,12 +52,18 @@ export class PuppetTarget implements Target {
   }
 
   async observe(subject: Subject): Promise<Observation> {
-    if (subject.output === undefined) return { skipped: subject.recorded?.note ?? NO_OUTPUT };
-    const template = subject.recorded?.template ?? this.#template(subject);
+    if (subject.output === undefined) return noOutput(subject);
+    const { templates } = this.options;
+    const template = await templates.templateFor(subject).catch((error) => {
+      // Few users have access to every gated model, and the rest of the corpus is still worth running.
+      if (error instanceof TemplateRefused && isBundled(subject.file)) return error;
+      throw error;
+    });
+    if (typeof template !== "string") return { skipped: template.message };
     const setting = {
       template,
       serverArgs: subject.serverArgs,
-      format: formatOf(subject, this.formats, template),
+      format: formatOf(subject, templates.formats, template),
     };
     return new Performance(subject, subject.output, setting, (plan) => this.#stage(setting, plan)).run();
   }
@@ -63,19 +71,6 @@ export class PuppetTarget implements Target {
   async close(): Promise<void> {
     await Promise.all([...this.#stages.values()].map((stage) => stage.stop()));
     this.#stages.clear();
-  }
-
-  #template(subject: Subject): string {
-    const { templatesDir } = this.options;
-    const name = subject.template ?? formatOf(subject, this.formats)?.template.file;
-    if (name === undefined)
-      throw new ConformError(`${subject.file}: the puppet needs a template or a format`);
-    const template = findTemplate(name, subject.file, templatesDir);
-    if (template !== undefined) return template;
-    const where = templatesDir
-      ? `beside the case or in ${templatesDir}`
-      : "beside the case. Name its folder with --templates DIR";
-    throw new ConformError(`the template ${name} is not ${where}`);
   }
 
   async #stage(setting: Setting, plan?: StagePlan): Promise<Stage> {

@@ -4,6 +4,8 @@ import { StatusBadge } from "./status.js";
 import { linkTo, type ViewState } from "./url-state.js";
 
 const PAGE = 200;
+/** With more targets than this, cells show only their sign. */
+const COMPACT_OVER = 3;
 
 export interface Row {
   id: string;
@@ -22,7 +24,7 @@ export function Grid({ rows, targets, selected, state }: Props) {
   const [limit, setLimit] = useState(PAGE);
   const link = (result?: Result): string => linkTo({ ...state, case: result?.case, target: result?.target });
   return (
-    <nav class="grid" aria-label="Cases by targets">
+    <nav class={targets.length > COMPACT_OVER ? "grid compact" : "grid"} aria-label="Cases by targets">
       <table>
         <thead>
           <tr>

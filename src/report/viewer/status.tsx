@@ -6,7 +6,7 @@ export function StatusBadge({ result: { status, findings } }: { result: Result }
   const warned = status === "pass" && findings.some(({ expected }) => !expected);
   return (
     <span class={`badge ${warned ? "warning" : status}`}>
-      <span aria-hidden="true">{warned ? "△" : SIGNS[status]}</span> {status}
+      <span aria-hidden="true">{warned ? "△" : SIGNS[status]}</span> <span class="word">{status}</span>
       {warned && <span class="unseen"> with warnings</span>}
     </span>
   );

@@ -1,0 +1,35 @@
+import { writeFileSync } from "node:fs";
+import { explaining } from "../model/errors.js";
+import { templateFrom } from "../replay/templates/sources.js";
+import { printable } from "../report/terminal-text.js";
+import { defineCommand } from "./command.js";
+import { EXIT } from "./exit.js";
+import { formatsOption, loadFormats } from "./formats.js";
+import { serverKey, text } from "./options.js";
+import { print } from "./output.js";
+
+export const templateCommand = defineCommand(
+  "template <source>",
+  "Print the chat template of a model",
+  (parser) =>
+    parser
+      .positional("source", {
+        type: "string",
+        demandOption: true,
+        describe: "A GGUF file, a recording, a server's URL or a Hugging Face model id",
+      })
+      .options({ out: text("Write it to this file, and print its format"), formats: formatsOption })
+      .example("$0 template model.gguf --out model.jinja", "")
+      .example("$0 template Qwen/Qwen3-0.6B", ""),
+  async ({ source, out, formats }) => {
+    const template = await templateFrom(source, serverKey());
+    if (out === undefined) {
+      process.stdout.write(process.stdout.isTTY ? template.replace(/[^\n\t]+/g, printable) : template);
+      return EXIT.conforms;
+    }
+    explaining(`cannot write ${out}`, () => writeFileSync(out, template));
+    const format = (await loadFormats(formats)).recognise({ template });
+    print(`Wrote ${printable(out)}. Its format is ${format?.id ?? "not known"}.`);
+    return EXIT.conforms;
+  },
+);

@@ -1,0 +1,16 @@
+// What conform and someone else's parser say to each other, one JSON line each way. docs/plug-ins.md is its manual.
+import type { Json } from "../../model/json.js";
+
+export interface ParseRequest {
+  id: number;
+  format: string;
+  output: string;
+  /** The same text in pieces. One piece when `stream` is false. */
+  chunks: string[];
+  stream: boolean;
+  /** As in an OpenAI request. */
+  tools: Json[];
+  thinking_open: boolean;
+  /** A token limit ended the output. */
+  cut_off: boolean;
+}

@@ -1,0 +1,35 @@
+// What the targets that parse a case's output by themselves have in common.
+import { formatOf, thinkingOpenOf } from "../../assert/trial.js";
+import { findTemplate } from "../../cases/templates.js";
+import type { Format } from "../../formats/format.js";
+import type { Registry } from "../../formats/registry.js";
+import type { Subject } from "../../model/subject.js";
+
+/** Small enough to cut through every marker, and odd, so that the cuts fall in varying places. */
+export const CHUNK_CHARACTERS = 3;
+
+export interface Script {
+  raw: string;
+  format: Format;
+  thinkingOpen: boolean;
+  /** Only where it was needed to tell the format. */
+  template?: string;
+}
+
+export const noOutput = ({ recorded }: Subject): { skipped: string } => ({
+  skipped: recorded?.note ?? "It has no raw output. Only a live server can run it: --server URL.",
+});
+
+export function scriptOf(
+  subject: Subject,
+  formats: Registry,
+  templatesDir?: string,
+): Script | { skipped: string } {
+  const { output: raw, template: name } = subject;
+  if (raw === undefined) return noOutput(subject);
+  const template =
+    subject.format === undefined && name ? findTemplate(name, subject.file, templatesDir) : undefined;
+  const format = formatOf(subject, formats, template);
+  if (!format) return { skipped: "Its format is not named, and neither template nor output shows it." };
+  return { raw, format, thinkingOpen: thinkingOpenOf(subject, format), template };
+}
