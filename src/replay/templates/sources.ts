@@ -6,7 +6,7 @@ import { keyHeaders, LlamaClient } from "../../llama/client.js";
 import { serverUrl } from "../../llama/http.js";
 import { templateInProps } from "../../llama/props.js";
 import { ConformError, causeOf } from "../../model/errors.js";
-import { asString } from "../../model/json.js";
+import { asObject, asString } from "../../model/json.js";
 import { isRecordingFile } from "../../recorder/recording/reader.js";
 import { findInputs, readExchanges } from "../inputs.js";
 import { hubTemplate, isModelId } from "./hub.js";
@@ -17,7 +17,7 @@ async function fromGguf(path: string): Promise<string | undefined> {
   const { metadata } = await gguf(path, { allowLocalFile: true }).catch((error) => {
     throw new ConformError(`cannot read ${path} as a GGUF file: ${causeOf(error)}`);
   });
-  const values: Record<string, unknown> = metadata;
+  const values = asObject(metadata);
   return asString(values["tokenizer.chat_template.tool_use"] ?? values["tokenizer.chat_template"]);
 }
 

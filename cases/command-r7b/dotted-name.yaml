@@ -1,0 +1,38 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: command-r7b/dotted-name
+title: A tool with dots in its name
+tags:
+  - call
+  - names
+format: command-r7b
+request:
+  messages:
+    - role: user
+      content: Water bed 2.
+  tools:
+    - type: function
+      function:
+        name: garden.valves.open
+        description: Open a water valve
+        parameters:
+          type: object
+          properties:
+            bed:
+              type: integer
+          required:
+            - bed
+thinking_open: false
+output: |-
+  <|START_ACTION|>[
+      {"tool_call_id": "0", "tool_name": "garden.valves.open", "parameters": {"bed": 2}}
+  ]<|END_ACTION|>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: garden.valves.open
+      arguments:
+        bed: 2
+  finish_reason: tool_calls

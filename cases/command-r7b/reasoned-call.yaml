@@ -1,0 +1,41 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: command-r7b/reasoned-call
+title: Reasoning, then a call
+tags:
+  - call
+  - reasoning
+format: command-r7b
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+  chat_template_kwargs:
+    thinking: true
+    enable_thinking: true
+thinking_open: false
+output: |-
+  <|START_THINKING|>The timetable will know.<|END_THINKING|><|START_ACTION|>[
+      {"tool_call_id": "0", "tool_name": "next_train", "parameters": {"station": "Leiden"}}
+  ]<|END_ACTION|>
+expect:
+  reasoning_content: The timetable will know.
+  content: ""
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+  finish_reason: tool_calls

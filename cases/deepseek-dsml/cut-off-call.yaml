@@ -1,0 +1,36 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/cut-off-call
+title: A token limit ends the output inside an argument
+tags:
+  - cut-off
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+thinking_open: false
+output: |-
+  
+
+  <｜DSML｜function_calls>
+  <｜DSML｜invoke name="next_train">
+  <｜DSML｜parameter name="station" string="true">Lei
+cut_off: true
+expect:
+  finish_reason: length
+  findings:
+    - malformed-output

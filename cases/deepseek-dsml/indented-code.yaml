@@ -1,0 +1,39 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/indented-code
+title: Code whose first line is indented
+tags:
+  - call
+  - code
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: Save the loop body to body.py.
+  tools:
+    - type: function
+      function:
+        name: write_file
+        description: Write a file
+        parameters:
+          type: object
+          properties:
+            path:
+              type: string
+            text:
+              type: string
+          required:
+            - path
+            - text
+thinking_open: false
+output: "\n\n<｜DSML｜function_calls>\n<｜DSML｜invoke name=\"write_file\">\n<｜DSML｜parameter name=\"path\" string=\"true\">body.py</｜DSML｜parameter>\n<｜DSML｜parameter name=\"text\" string=\"true\">    if n < 2 and m > 0:\n\n    \treturn n & m\n</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜function_calls>"
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: write_file
+      arguments:
+        path: body.py
+        text: "    if n < 2 and m > 0:\n\n    \treturn n & m\n"
+  finish_reason: tool_calls

@@ -1,0 +1,42 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/large-integer
+title: An integer that a double cannot hold
+tags:
+  - call
+  - types
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: Where is parcel 9007199254740993?
+  tools:
+    - type: function
+      function:
+        name: track_parcel
+        description: Track a parcel
+        parameters:
+          type: object
+          properties:
+            number:
+              type: integer
+          required:
+            - number
+thinking_open: false
+output: |-
+  
+
+  <｜DSML｜function_calls>
+  <｜DSML｜invoke name="track_parcel">
+  <｜DSML｜parameter name="number" string="false">9007199254740993</｜DSML｜parameter>
+  </｜DSML｜invoke>
+  </｜DSML｜function_calls>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: track_parcel
+      arguments:
+        number: 9007199254740993
+  finish_reason: tool_calls

@@ -1,0 +1,36 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/no-arguments
+title: A call with no arguments
+tags:
+  - call
+  - no-arguments
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: Which alarms are set?
+  tools:
+    - type: function
+      function:
+        name: list_alarms
+        description: List all alarms
+        parameters:
+          type: object
+          properties: {}
+thinking_open: false
+output: |-
+  
+
+  <｜DSML｜function_calls>
+  <｜DSML｜invoke name="list_alarms">
+  </｜DSML｜invoke>
+  </｜DSML｜function_calls>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: list_alarms
+      arguments: {}
+  finish_reason: tool_calls

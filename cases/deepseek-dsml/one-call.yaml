@@ -1,0 +1,41 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/one-call
+title: One call
+tags:
+  - call
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+thinking_open: false
+output: |-
+  
+
+  <｜DSML｜function_calls>
+  <｜DSML｜invoke name="next_train">
+  <｜DSML｜parameter name="station" string="true">Leiden</｜DSML｜parameter>
+  </｜DSML｜invoke>
+  </｜DSML｜function_calls>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+  finish_reason: tool_calls

@@ -1,0 +1,43 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/text-before-call
+title: A sentence, then a call
+tags:
+  - call
+  - content
+source: https://github.com/ggml-org/llama.cpp/issues/20260
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+thinking_open: false
+output: |-
+  Let me look that up.
+
+  <｜DSML｜function_calls>
+  <｜DSML｜invoke name="next_train">
+  <｜DSML｜parameter name="station" string="true">Leiden</｜DSML｜parameter>
+  </｜DSML｜invoke>
+  </｜DSML｜function_calls>
+expect:
+  reasoning_content: ""
+  content: Let me look that up.
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+  finish_reason: tool_calls

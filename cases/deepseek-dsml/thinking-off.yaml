@@ -1,0 +1,45 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/thinking-off
+title: A call with thinking switched off, on a model that can think
+tags:
+  - call
+  - thinking-off
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: Heat the oven to 180.
+  tools:
+    - type: function
+      function:
+        name: set_oven
+        description: Heat the oven
+        parameters:
+          type: object
+          properties:
+            celsius:
+              type: integer
+          required:
+            - celsius
+  chat_template_kwargs:
+    thinking: false
+    enable_thinking: false
+thinking_open: false
+output: |-
+  
+
+  <｜DSML｜function_calls>
+  <｜DSML｜invoke name="set_oven">
+  <｜DSML｜parameter name="celsius" string="false">180</｜DSML｜parameter>
+  </｜DSML｜invoke>
+  </｜DSML｜function_calls>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: set_oven
+      arguments:
+        celsius: 180
+  finish_reason: tool_calls

@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-dsml/unicode
+title: Accents, other scripts and emoji
+tags:
+  - call
+  - unicode
+format: deepseek-dsml
+request:
+  messages:
+    - role: user
+      content: Post my greeting.
+  tools:
+    - type: function
+      function:
+        name: post_note
+        description: Post a note
+        parameters:
+          type: object
+          properties:
+            text:
+              type: string
+          required:
+            - text
+thinking_open: false
+output: "\n\n<｜DSML｜function_calls>\n<｜DSML｜invoke name=\"post_note\">\n<｜DSML｜parameter name=\"text\" string=\"true\">Grüße aus Łódź, 東京 и مرحبا 👩‍🔧</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜function_calls>"
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: post_note
+      arguments:
+        text: "Grüße aus Łódź, 東京 и مرحبا 👩‍🔧"
+  finish_reason: tool_calls

@@ -1,0 +1,38 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-r1/plain-answer
+title: An answer with no call
+tags:
+  - content
+format: deepseek-r1
+request:
+  messages:
+    - role: user
+      content: Say hello.
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+  chat_template_kwargs:
+    thinking: true
+    enable_thinking: true
+thinking_open: true
+output: |-
+  That is simple.
+  </think>
+
+  Hello! Where would you like to go?
+expect:
+  reasoning_content: That is simple.
+  content: Hello! Where would you like to go?
+  tool_calls: []
+  finish_reason: stop

@@ -1,0 +1,39 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: deepseek-v3.1/indented-code
+title: Code whose first line is indented
+tags:
+  - call
+  - code
+format: deepseek-v3.1
+request:
+  messages:
+    - role: user
+      content: Save the loop body to body.py.
+  tools:
+    - type: function
+      function:
+        name: write_file
+        description: Write a file
+        parameters:
+          type: object
+          properties:
+            path:
+              type: string
+            text:
+              type: string
+          required:
+            - path
+            - text
+thinking_open: false
+output: '<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>write_file<｜tool▁sep｜>{"path": "body.py", "text": "    if n < 2 and m > 0:\n\n    \treturn n & m\n"}<｜tool▁call▁end｜><｜tool▁calls▁end｜>'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: write_file
+      arguments:
+        path: body.py
+        text: "    if n < 2 and m > 0:\n\n    \treturn n & m\n"
+  finish_reason: tool_calls

@@ -1,0 +1,37 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: functionary-v3.2/hyphenated-name
+title: A tool with hyphens in its name
+tags:
+  - call
+  - names
+format: functionary-v3.2
+request:
+  messages:
+    - role: user
+      content: What does tarn mean?
+  tools:
+    - type: function
+      function:
+        name: look-up-word
+        description: Look up a word
+        parameters:
+          type: object
+          properties:
+            word:
+              type: string
+          required:
+            - word
+thinking_open: false
+output: |-
+  look-up-word
+  {"word": "tarn"}
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: look-up-word
+      arguments:
+        word: tarn
+  finish_reason: tool_calls

@@ -1,0 +1,39 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: glm/indented-code
+title: Code whose first line is indented
+tags:
+  - call
+  - code
+format: glm
+request:
+  messages:
+    - role: user
+      content: Save the loop body to body.py.
+  tools:
+    - type: function
+      function:
+        name: write_file
+        description: Write a file
+        parameters:
+          type: object
+          properties:
+            path:
+              type: string
+            text:
+              type: string
+          required:
+            - path
+            - text
+thinking_open: false
+output: "\n<tool_call>write_file\n<arg_key>path</arg_key>\n<arg_value>body.py</arg_value>\n<arg_key>text</arg_key>\n<arg_value>    if n < 2 and m > 0:\n\n    \treturn n & m\n</arg_value>\n</tool_call>"
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: write_file
+      arguments:
+        path: body.py
+        text: "    if n < 2 and m > 0:\n\n    \treturn n & m\n"
+  finish_reason: tool_calls

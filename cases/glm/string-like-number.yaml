@@ -1,0 +1,46 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: glm/string-like-number
+title: Strings that look like a number and a boolean
+tags:
+  - call
+  - types
+format: glm
+request:
+  messages:
+    - role: user
+      content: Unlock the room named true with the pin 4071.
+  tools:
+    - type: function
+      function:
+        name: unlock_door
+        description: Unlock a door
+        parameters:
+          type: object
+          properties:
+            pin:
+              type: string
+            room:
+              type: string
+          required:
+            - pin
+            - room
+thinking_open: false
+output: |-
+  
+  <tool_call>unlock_door
+  <arg_key>pin</arg_key>
+  <arg_value>4071</arg_value>
+  <arg_key>room</arg_key>
+  <arg_value>true</arg_value>
+  </tool_call>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: unlock_door
+      arguments:
+        pin: "4071"
+        room: "true"
+  finish_reason: tool_calls

@@ -1,0 +1,61 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: glm/typed-values
+title: An enum, a fraction, a negative number and a boolean
+tags:
+  - call
+  - types
+format: glm
+request:
+  messages:
+    - role: user
+      content: Tune to 98.4 FM in mono, two steps down.
+  tools:
+    - type: function
+      function:
+        name: tune_radio
+        description: Tune the radio
+        parameters:
+          type: object
+          properties:
+            band:
+              type: string
+              enum:
+                - am
+                - fm
+            megahertz:
+              type: number
+            offset:
+              type: integer
+            stereo:
+              type: boolean
+          required:
+            - band
+            - megahertz
+            - offset
+            - stereo
+thinking_open: false
+output: |-
+  
+  <tool_call>tune_radio
+  <arg_key>band</arg_key>
+  <arg_value>fm</arg_value>
+  <arg_key>megahertz</arg_key>
+  <arg_value>98.4</arg_value>
+  <arg_key>offset</arg_key>
+  <arg_value>-2</arg_value>
+  <arg_key>stereo</arg_key>
+  <arg_value>false</arg_value>
+  </tool_call>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: tune_radio
+      arguments:
+        band: fm
+        megahertz: 98.4
+        offset: -2
+        stereo: false
+  finish_reason: tool_calls

@@ -1,0 +1,36 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: harmony/text-before-call
+title: A sentence, then a call
+tags:
+  - call
+  - content
+source: https://github.com/ggml-org/llama.cpp/issues/20260
+format: harmony
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+thinking_open: false
+output: <|channel|>commentary<|message|>Let me look that up.<|end|><|start|>assistant<|channel|>commentary to=functions.next_train <|constrain|>json<|message|>{"station":"Leiden"}
+expect:
+  reasoning_content: ""
+  content: Let me look that up.
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+  finish_reason: tool_calls

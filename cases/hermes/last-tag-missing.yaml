@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: hermes/last-tag-missing
+title: Complete JSON without the closing tag
+tags:
+  - variant
+format: hermes
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+thinking_open: false
+output: |-
+  <tool_call>
+  {"name": "next_train", "arguments": {"station": "Leiden"}}
+expect:
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+  findings:
+    - malformed-output

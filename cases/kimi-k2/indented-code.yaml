@@ -1,0 +1,40 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: kimi-k2/indented-code
+title: Code whose first line is indented
+tags:
+  - call
+  - code
+format: kimi-k2
+template: Kimi-K2-Instruct.jinja
+request:
+  messages:
+    - role: user
+      content: Save the loop body to body.py.
+  tools:
+    - type: function
+      function:
+        name: write_file
+        description: Write a file
+        parameters:
+          type: object
+          properties:
+            path:
+              type: string
+            text:
+              type: string
+          required:
+            - path
+            - text
+thinking_open: false
+output: '<|tool_calls_section_begin|><|tool_call_begin|>functions.write_file:0<|tool_call_argument_begin|>{"path": "body.py", "text": "    if n < 2 and m > 0:\n\n    \treturn n & m\n"}<|tool_call_end|><|tool_calls_section_end|>'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: write_file
+      arguments:
+        path: body.py
+        text: "    if n < 2 and m > 0:\n\n    \treturn n & m\n"
+  finish_reason: tool_calls

@@ -1,0 +1,59 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: kimi-k2/later-turn-call
+title: A second call, after the first one's result
+tags:
+  - call
+  - later-turn
+format: kimi-k2
+template: Kimi-K2-Instruct.jinja
+request:
+  messages:
+    - role: user
+      content: Find the next train from Leiden, and heat the oven to 180.
+    - role: assistant
+      content: ""
+      tool_calls:
+        - id: Rt4nV8cW1
+          type: function
+          function:
+            name: next_train
+            arguments: '{"station":"Leiden"}'
+    - role: tool
+      tool_call_id: Rt4nV8cW1
+      name: next_train
+      content: 18:42 from platform 5
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+    - type: function
+      function:
+        name: set_oven
+        description: Heat the oven
+        parameters:
+          type: object
+          properties:
+            celsius:
+              type: integer
+          required:
+            - celsius
+thinking_open: false
+output: '<|tool_calls_section_begin|><|tool_call_begin|>functions.set_oven:0<|tool_call_argument_begin|>{"celsius": 180}<|tool_call_end|><|tool_calls_section_end|>'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: set_oven
+      arguments:
+        celsius: 180
+  finish_reason: tool_calls

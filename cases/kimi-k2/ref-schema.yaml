@@ -1,0 +1,55 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: kimi-k2/ref-schema
+title: Types that stand behind $ref
+tags:
+  - call
+  - ref
+format: kimi-k2
+template: Kimi-K2-Instruct.jinja
+request:
+  messages:
+    - role: user
+      content: Draw a line of width 2 from 4,7.
+  tools:
+    - type: function
+      function:
+        name: draw_line
+        description: Draw a line
+        parameters:
+          type: object
+          properties:
+            from:
+              $ref: "#/$defs/point"
+            width:
+              $ref: "#/$defs/width"
+          required:
+            - from
+            - width
+          $defs:
+            point:
+              type: object
+              properties:
+                x:
+                  type: integer
+                y:
+                  type: integer
+              required:
+                - x
+                - y
+            width:
+              type: integer
+thinking_open: false
+output: '<|tool_calls_section_begin|><|tool_call_begin|>functions.draw_line:0<|tool_call_argument_begin|>{"from": {"x": 4, "y": 7}, "width": 2}<|tool_call_end|><|tool_calls_section_end|>'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: draw_line
+      arguments:
+        from:
+          x: 4
+          y: 7
+        width: 2
+  finish_reason: tool_calls

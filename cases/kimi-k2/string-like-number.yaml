@@ -1,0 +1,40 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: kimi-k2/string-like-number
+title: Strings that look like a number and a boolean
+tags:
+  - call
+  - types
+format: kimi-k2
+template: Kimi-K2-Instruct.jinja
+request:
+  messages:
+    - role: user
+      content: Unlock the room named true with the pin 4071.
+  tools:
+    - type: function
+      function:
+        name: unlock_door
+        description: Unlock a door
+        parameters:
+          type: object
+          properties:
+            pin:
+              type: string
+            room:
+              type: string
+          required:
+            - pin
+            - room
+thinking_open: false
+output: '<|tool_calls_section_begin|><|tool_call_begin|>functions.unlock_door:0<|tool_call_argument_begin|>{"pin": "4071", "room": "true"}<|tool_call_end|><|tool_calls_section_end|>'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: unlock_door
+      arguments:
+        pin: "4071"
+        room: "true"
+  finish_reason: tool_calls

@@ -1,0 +1,39 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: kimi-k2/thinking-off
+title: A call with thinking switched off, on a model that can think
+tags:
+  - call
+  - thinking-off
+format: kimi-k2
+template: Kimi-K2-Thinking.jinja
+request:
+  messages:
+    - role: user
+      content: Heat the oven to 180.
+  tools:
+    - type: function
+      function:
+        name: set_oven
+        description: Heat the oven
+        parameters:
+          type: object
+          properties:
+            celsius:
+              type: integer
+          required:
+            - celsius
+  chat_template_kwargs:
+    thinking: false
+    enable_thinking: false
+thinking_open: false
+output: '<|tool_calls_section_begin|><|tool_call_begin|>functions.set_oven:0<|tool_call_argument_begin|>{"celsius": 180}<|tool_call_end|><|tool_calls_section_end|>'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: set_oven
+      arguments:
+        celsius: 180
+  finish_reason: tool_calls

@@ -1,0 +1,64 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: minimax-m2/parallel-calls
+title: Two calls in one turn
+tags:
+  - call
+  - parallel
+format: minimax-m2
+request:
+  messages:
+    - role: user
+      content: Find the next train from Leiden, and heat the oven to 180.
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+    - type: function
+      function:
+        name: set_oven
+        description: Heat the oven
+        parameters:
+          type: object
+          properties:
+            celsius:
+              type: integer
+          required:
+            - celsius
+  parallel_tool_calls: true
+  chat_template_kwargs:
+    thinking: true
+    enable_thinking: true
+thinking_open: true
+output: |-
+  That is simple.
+  </think>
+
+  <minimax:tool_call>
+  <invoke name="next_train">
+  <parameter name="station">Leiden</parameter>
+  </invoke>
+  <invoke name="set_oven">
+  <parameter name="celsius">180</parameter>
+  </invoke>
+  </minimax:tool_call>
+expect:
+  reasoning_content: That is simple.
+  content: ""
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+    - name: set_oven
+      arguments:
+        celsius: 180
+  finish_reason: tool_calls

@@ -1,0 +1,48 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: minimax-m2/text-before-call
+title: A sentence, then a call
+tags:
+  - call
+  - content
+source: https://github.com/ggml-org/llama.cpp/issues/20260
+format: minimax-m2
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+  chat_template_kwargs:
+    thinking: true
+    enable_thinking: true
+thinking_open: true
+output: |-
+  That is simple.
+  </think>
+
+  Let me look that up.
+  <minimax:tool_call>
+  <invoke name="next_train">
+  <parameter name="station">Leiden</parameter>
+  </invoke>
+  </minimax:tool_call>
+expect:
+  reasoning_content: That is simple.
+  content: Let me look that up.
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+  finish_reason: tool_calls

@@ -1,0 +1,38 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: minimax-m2/unicode
+title: Accents, other scripts and emoji
+tags:
+  - call
+  - unicode
+format: minimax-m2
+request:
+  messages:
+    - role: user
+      content: Post my greeting.
+  tools:
+    - type: function
+      function:
+        name: post_note
+        description: Post a note
+        parameters:
+          type: object
+          properties:
+            text:
+              type: string
+          required:
+            - text
+  chat_template_kwargs:
+    thinking: true
+    enable_thinking: true
+thinking_open: true
+output: "That is simple.\n</think>\n\n<minimax:tool_call>\n<invoke name=\"post_note\">\n<parameter name=\"text\">Grüße aus Łódź, 東京 и مرحبا 👩‍🔧</parameter>\n</invoke>\n</minimax:tool_call>"
+expect:
+  reasoning_content: That is simple.
+  content: ""
+  tool_calls:
+    - name: post_note
+      arguments:
+        text: "Grüße aus Łódź, 東京 и مرحبا 👩‍🔧"
+  finish_reason: tool_calls

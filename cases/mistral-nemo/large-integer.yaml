@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: mistral-nemo/large-integer
+title: An integer that a double cannot hold
+tags:
+  - call
+  - types
+format: mistral-nemo
+request:
+  messages:
+    - role: user
+      content: Where is parcel 9007199254740993?
+  tools:
+    - type: function
+      function:
+        name: track_parcel
+        description: Track a parcel
+        parameters:
+          type: object
+          properties:
+            number:
+              type: integer
+          required:
+            - number
+thinking_open: false
+output: '[TOOL_CALLS][{"name": "track_parcel", "arguments": {"number": 9007199254740993}, "id": "Kq7mT2xB0"}]'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: track_parcel
+      arguments:
+        number: 9007199254740993
+  finish_reason: tool_calls

@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: mistral-nemo/unicode
+title: Accents, other scripts and emoji
+tags:
+  - call
+  - unicode
+format: mistral-nemo
+request:
+  messages:
+    - role: user
+      content: Post my greeting.
+  tools:
+    - type: function
+      function:
+        name: post_note
+        description: Post a note
+        parameters:
+          type: object
+          properties:
+            text:
+              type: string
+          required:
+            - text
+thinking_open: false
+output: "[TOOL_CALLS][{\"name\": \"post_note\", \"arguments\": {\"text\": \"Grüße aus Łódź, 東京 и مرحبا 👩‍🔧\"}, \"id\": \"Kq7mT2xB0\"}]"
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: post_note
+      arguments:
+        text: "Grüße aus Łódź, 東京 и مرحبا 👩‍🔧"
+  finish_reason: tool_calls

@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: mistral/hyphenated-name
+title: A tool with hyphens in its name
+tags:
+  - call
+  - names
+format: mistral
+request:
+  messages:
+    - role: user
+      content: What does tarn mean?
+  tools:
+    - type: function
+      function:
+        name: look-up-word
+        description: Look up a word
+        parameters:
+          type: object
+          properties:
+            word:
+              type: string
+          required:
+            - word
+thinking_open: false
+output: '[TOOL_CALLS]look-up-word[ARGS]{"word": "tarn"}'
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: look-up-word
+      arguments:
+        word: tarn
+  finish_reason: tool_calls

@@ -1,0 +1,34 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: qwen3-coder/no-arguments
+title: A call with no arguments
+tags:
+  - call
+  - no-arguments
+format: qwen3-coder
+request:
+  messages:
+    - role: user
+      content: Which alarms are set?
+  tools:
+    - type: function
+      function:
+        name: list_alarms
+        description: List all alarms
+        parameters:
+          type: object
+          properties: {}
+thinking_open: false
+output: |-
+  <tool_call>
+  <function=list_alarms>
+  </function>
+  </tool_call>
+expect:
+  reasoning_content: ""
+  content: ""
+  tool_calls:
+    - name: list_alarms
+      arguments: {}
+  finish_reason: tool_calls

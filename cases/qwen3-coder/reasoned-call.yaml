@@ -1,0 +1,50 @@
+# yaml-language-server: $schema=../../schemas/case.schema.json
+
+version: 1
+id: qwen3-coder/reasoned-call
+title: Reasoning, then a call
+tags:
+  - call
+  - reasoning
+  - thinking-open
+format: qwen3-coder
+template: Qwen3.5-4B.jinja
+request:
+  messages:
+    - role: user
+      content: When is the next train from Leiden?
+  tools:
+    - type: function
+      function:
+        name: next_train
+        description: The next departure from a station
+        parameters:
+          type: object
+          properties:
+            station:
+              type: string
+          required:
+            - station
+  chat_template_kwargs:
+    thinking: true
+    enable_thinking: true
+thinking_open: true
+output: |-
+  The timetable will know.
+  </think>
+
+  <tool_call>
+  <function=next_train>
+  <parameter=station>
+  Leiden
+  </parameter>
+  </function>
+  </tool_call>
+expect:
+  reasoning_content: The timetable will know.
+  content: ""
+  tool_calls:
+    - name: next_train
+      arguments:
+        station: Leiden
+  finish_reason: tool_calls
