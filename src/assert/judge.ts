@@ -24,7 +24,7 @@ function findingsOf(subject: Subject, observed: Observed, trials: Trial[]): Find
   for (const rule of RULES)
     for (const trial of trials.filter(({ attempt }) => !attempt.aborted))
       for (const verdict of rule.check(trial, trials)) {
-        const key = stringifyJson([rule.id, verdict.layer, verdict.message, verdict.evidence.differences]);
+        const key = stringifyJson([rule.id, verdict.message, verdict.evidence.differences]);
         // Advice about builds and flags is of no use to the author of a plug-in.
         const next = observed.parser === "plug-in" && verdict.layer === "server" ? undefined : verdict.next;
         const finding = merged.get(key) ?? { rule: rule.id, ...verdict, next, attempts: [] };

@@ -23,7 +23,9 @@ function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall
   const code = new CodeTracker();
   const found: StrayCall[] = [];
   let tracked = 0;
-  for (const { index } of text.matchAll(new RegExp(anyOf(format.callOpeners), "g"))) {
+  // In some formats the prompt supplies the first opener.
+  const atStart = format.recognise.output?.exec(text.slice(0, NAME_WITHIN))?.index === 0 ? "|^" : "";
+  for (const { index } of text.matchAll(new RegExp(anyOf(format.callOpeners) + atStart, "g"))) {
     code.add(text.slice(tracked, index));
     tracked = index;
     const head = text.slice(index, index + NAME_WITHIN);

@@ -46,12 +46,10 @@ export async function targetsOf(args: TargetArgs): Promise<{ targets: Target[]; 
   if (args.template !== undefined && llamaServer.length === 0)
     throw new ConformError("--template goes with --llama-server");
   const modules = await Promise.all(
-    parser
-      .map(labelled)
-      .map(async ({ label, value }) => ({
-        label: label ?? basename(value),
-        plugin: await loadPlugin(value),
-      })),
+    parser.map(labelled).map(async ({ label, value }) => ({
+      label: label ?? basename(value),
+      plugin: await loadPlugin(value),
+    })),
   );
   const formats = await loadFormats(
     args.formats,

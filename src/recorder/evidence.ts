@@ -70,7 +70,7 @@ export class Gathering {
     const model = asString(this.#request.model);
     const [props, prompt] = await Promise.all([
       this.#client.props(model),
-      this.#client.prompt(this.#request),
+      this.#request.messages ? this.#client.prompt(this.#request) : undefined,
     ]);
     const args = this.sources.serverArgs;
     return { server: props || args ? { props: props ?? {}, args } : undefined, prompt };

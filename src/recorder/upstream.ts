@@ -8,6 +8,7 @@ import { followFile } from "../llama/log-file.js";
 import { NO_LOG_FOR_STREAMS } from "./evidence.js";
 
 const LOG_CHECK_MS = 1500;
+const MAX_REMEMBERED_COMPLAINTS = 1000;
 
 export interface Upstream {
   url: URL;
@@ -29,8 +30,15 @@ export async function launch(
   const early: string[] = [];
   server.log.on("complaint", (text) => early.push(text));
   await server.ready(Infinity, signal);
-  server.log.removeAllListeners("complaint").on("complaint", onComplaint);
-  early.forEach(onComplaint);
+  // A server repeats some warnings for every request. Once is enough.
+  const told = new Set<string>();
+  const tell = (text: string): void => {
+    if (told.size >= MAX_REMEMBERED_COMPLAINTS) told.clear();
+    if (!told.has(text)) onComplaint(text);
+    told.add(text);
+  };
+  server.log.removeAllListeners("complaint").on("complaint", tell);
+  early.forEach(tell);
   return {
     url: server.url,
     log: server.log,

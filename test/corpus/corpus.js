@@ -13,7 +13,11 @@ const thinking = (on) => ({ thinking: on, enable_thinking: on });
 function requestFor({ ask, history = [], calls, tools = [], switches }) {
   return {
     messages: [{ role: "user", content: ask }, ...history],
-    tools: toolsNamed([...tools, ...(history.length > 0 || calls.length + tools.length === 0 ? [TRAIN.name] : []), ...calls.map(({ name }) => name)]),
+    tools: toolsNamed([
+      ...tools,
+      ...(history.length > 0 || calls.length + tools.length === 0 ? [TRAIN.name] : []),
+      ...calls.map(({ name }) => name),
+    ]),
     parallel_tool_calls: calls.length > 1 || undefined,
     chat_template_kwargs: switches,
   };
@@ -21,7 +25,9 @@ function requestFor({ ask, history = [], calls, tools = [], switches }) {
 
 function scenarioCase(writer, scenario) {
   const { title, tags, source, content = "", calls = [], history, thinkingOff, cutAfter } = scenario;
-  const reasoning = scenario.reasoning ?? (writer.alwaysThinks && !(history && writer.noThinkingAfterResult) ? "That is simple." : "");
+  const reasoning =
+    scenario.reasoning ??
+    (writer.alwaysThinks && !(history && writer.noThinkingAfterResult) ? "That is simple." : "");
   const { output, thinkingOpen } = write(writer, { reasoning, content, calls });
   const canThink = reasoning || thinkingOff;
   return {
@@ -36,24 +42,64 @@ function scenarioCase(writer, scenario) {
     // A server may pass on as much of a cut call as it has, so the calls are not checked.
     expect: cutAfter
       ? { finish_reason: "length", findings: ["malformed-output"] }
-      : { reasoning_content: reasoning, content, tool_calls: calls, finish_reason: calls.length > 0 ? "tool_calls" : "stop" },
+      : {
+          reasoning_content: reasoning,
+          content,
+          tool_calls: calls,
+          finish_reason: calls.length > 0 ? "tool_calls" : "stop",
+        },
   };
 }
 
-function variantCase({ title, tags = [], source, template, thinking_open = false, thinks, output, cut_off, expect }) {
-  const request = requestFor({ ask: "When is the next train from Leiden?", calls: expect.tool_calls, switches: thinking_open || thinks ? thinking(true) : undefined });
-  return { title, tags: ["variant", ...tags], source, template, request, thinking_open, output, cut_off, expect };
+function variantCase({
+  title,
+  tags = [],
+  source,
+  template,
+  thinking_open = false,
+  thinks,
+  output,
+  cut_off,
+  expect,
+}) {
+  const request = requestFor({
+    ask: "When is the next train from Leiden?",
+    calls: expect.tool_calls,
+    switches: thinking_open || thinks ? thinking(true) : undefined,
+  });
+  return {
+    title,
+    tags: ["variant", ...tags],
+    source,
+    template,
+    request,
+    thinking_open,
+    output,
+    cut_off,
+    expect,
+  };
 }
 
 function casesOf(format) {
   const writer = WRITERS[format];
   const { markers, callOpeners } = builtinFormats.get(format);
-  const quotable = [...new Set([...markers, ...callOpeners])].filter((marker) => !writer.unwritable?.includes(marker));
-  const written = Object.entries(scenarios(writer, quotable)).filter(([, scenario]) => scenario && canWrite(writer, scenario));
+  const quotable = [...new Set([...markers, ...callOpeners])].filter(
+    (marker) => !writer.unwritable?.includes(marker),
+  );
+  const written = Object.entries(scenarios(writer, quotable)).filter(
+    ([, scenario]) => scenario && canWrite(writer, scenario),
+  );
   return [
     ...written.map(([name, scenario]) => [name, scenarioCase(writer, scenario)]),
     ...Object.entries(VARIANTS[format] ?? {}).map(([name, variant]) => [name, variantCase(variant)]),
-  ].map(([name, { title, tags, source, ...rest }]) => ({ id: `${format}/${name}`, title, tags, source, format, ...rest }));
+  ].map(([name, { title, tags, source, ...rest }]) => ({
+    id: `${format}/${name}`,
+    title,
+    tags,
+    source,
+    format,
+    ...rest,
+  }));
 }
 
 const liveCases = Object.entries(LIVE).map(([name, { title, ask, tools, expect }]) => ({
@@ -68,6 +114,9 @@ const schema = z.toJSONSchema(caseSchema, { io: "input", target: "draft-7", unre
 const SCHEMA_LINE = "yaml-language-server: $schema=../../schemas/case.schema.json";
 
 export const CORPUS_FILES = new Map([
-  ...[...Object.keys(WRITERS).flatMap(casesOf), ...liveCases].map((data) => [`cases/${data.id}.yaml`, caseToYaml({ version: 1, ...data }, [SCHEMA_LINE])]),
+  ...[...Object.keys(WRITERS).flatMap(casesOf), ...liveCases].map((data) => [
+    `cases/${data.id}.yaml`,
+    caseToYaml({ version: 1, ...data }, [SCHEMA_LINE]),
+  ]),
   ["schemas/case.schema.json", `${JSON.stringify({ title: "A conform case", ...schema }, null, 2)}\n`],
 ]);

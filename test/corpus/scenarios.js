@@ -6,30 +6,64 @@ const ASK_BOTH = "Find the next train from Leiden, and heat the oven to 180.";
 const THOUGHT = "The timetable will know.";
 
 const AFTER_RESULT = [
-  { role: "assistant", content: "", tool_calls: [{ id: "Rt4nV8cW1", type: "function", function: { name: TRAIN.name, arguments: JSON.stringify(TRAIN.arguments) } }] },
+  {
+    role: "assistant",
+    content: "",
+    tool_calls: [
+      {
+        id: "Rt4nV8cW1",
+        type: "function",
+        function: { name: TRAIN.name, arguments: JSON.stringify(TRAIN.arguments) },
+      },
+    ],
+  },
   { role: "tool", tool_call_id: "Rt4nV8cW1", name: TRAIN.name, content: "18:42 from platform 5" },
 ];
 
 /** `writer` and `markers` are those of the format at hand. */
 export const scenarios = (writer, markers) => ({
-  "plain-answer": { title: "An answer with no call", tags: ["content"], ask: "Say hello.", content: "Hello! Where would you like to go?" },
+  "plain-answer": {
+    title: "An answer with no call",
+    tags: ["content"],
+    ask: "Say hello.",
+    content: "Hello! Where would you like to go?",
+  },
   "answer-with-code": {
     title: "An answer with a code fence, brackets and a link",
     tags: ["content"],
     ask: "How do I add two numbers in Python?",
-    content: "Like this:\n\n```python\ndef add(a, b):\n    return a + b  # {a: [b]}\n```\n\nSee [the tutorial](https://example.org).",
+    content:
+      "Like this:\n\n```python\ndef add(a, b):\n    return a + b  # {a: [b]}\n```\n\nSee [the tutorial](https://example.org).",
   },
-  "reasoned-answer": { title: "Reasoning, then an answer", tags: ["reasoning"], ask: "What is 12 times 12?", reasoning: "Twelve squared.\n\nThat is 144.", content: "It is 144." },
+  "reasoned-answer": {
+    title: "Reasoning, then an answer",
+    tags: ["reasoning"],
+    ask: "What is 12 times 12?",
+    reasoning: "Twelve squared.\n\nThat is 144.",
+    content: "It is 144.",
+  },
   "one-call": { title: "One call", tags: ["call"], ask: ASK_TRAIN, calls: [TRAIN] },
-  "reasoned-call": { title: "Reasoning, then a call", tags: ["call", "reasoning", ...(writer.opens ? ["thinking-open"] : [])], ask: ASK_TRAIN, reasoning: THOUGHT, calls: [TRAIN] },
-  "thinking-off": writer.think && !writer.alwaysThinks && {
-    title: "A call with thinking switched off, on a model that can think",
-    tags: ["call", "thinking-off"],
-    ask: "Heat the oven to 180.",
-    thinkingOff: true,
-    calls: [OVEN],
+  "reasoned-call": {
+    title: "Reasoning, then a call",
+    tags: ["call", "reasoning", ...(writer.opens ? ["thinking-open"] : [])],
+    ask: ASK_TRAIN,
+    reasoning: THOUGHT,
+    calls: [TRAIN],
   },
-  "parallel-calls": { title: "Two calls in one turn", tags: ["call", "parallel"], ask: ASK_BOTH, calls: [TRAIN, OVEN] },
+  "thinking-off": writer.think &&
+    !writer.alwaysThinks && {
+      title: "A call with thinking switched off, on a model that can think",
+      tags: ["call", "thinking-off"],
+      ask: "Heat the oven to 180.",
+      thinkingOff: true,
+      calls: [OVEN],
+    },
+  "parallel-calls": {
+    title: "Two calls in one turn",
+    tags: ["call", "parallel"],
+    ask: ASK_BOTH,
+    calls: [TRAIN, OVEN],
+  },
   "text-before-call": {
     title: "A sentence, then a call",
     tags: ["call", "content"],
@@ -38,7 +72,12 @@ export const scenarios = (writer, markers) => ({
     content: "Let me look that up.",
     calls: [TRAIN],
   },
-  "no-arguments": { title: "A call with no arguments", tags: ["call", "no-arguments"], ask: "Which alarms are set?", calls: [call("list_alarms")] },
+  "no-arguments": {
+    title: "A call with no arguments",
+    tags: ["call", "no-arguments"],
+    ask: "Which alarms are set?",
+    calls: [call("list_alarms")],
+  },
   "typed-values": {
     title: "An enum, a fraction, a negative number and a boolean",
     tags: ["call", "types"],
@@ -61,9 +100,22 @@ export const scenarios = (writer, markers) => ({
     title: "An object, and a list of objects",
     tags: ["call", "nested"],
     ask: "Send two packets of kale and one of dill to Mill Lane, third floor.",
-    calls: [call("order_seeds", { address: { floor: 3, street: "Mill Lane" }, packets: [{ count: 2, plant: "kale" }, { count: 1, plant: "dill" }] })],
+    calls: [
+      call("order_seeds", {
+        address: { floor: 3, street: "Mill Lane" },
+        packets: [
+          { count: 2, plant: "kale" },
+          { count: 1, plant: "dill" },
+        ],
+      }),
+    ],
   },
-  "ref-schema": { title: "Types that stand behind $ref", tags: ["call", "ref"], ask: "Draw a line of width 2 from 4,7.", calls: [call("draw_line", { from: { x: 4, y: 7 }, width: 2 })] },
+  "ref-schema": {
+    title: "Types that stand behind $ref",
+    tags: ["call", "ref"],
+    ask: "Draw a line of width 2 from 4,7.",
+    calls: [call("draw_line", { from: { x: 4, y: 7 }, width: 2 })],
+  },
   "union-schema": {
     title: "A number under anyOf, and a string that could have been null",
     tags: ["call", "union"],
@@ -71,7 +123,12 @@ export const scenarios = (writer, markers) => ({
     ask: "Book a room for 3 in the north wing.",
     calls: [call("book_room", { guests: 3, wing: "north" })],
   },
-  unicode: { title: "Accents, other scripts and emoji", tags: ["call", "unicode"], ask: "Post my greeting.", calls: [call("post_note", { text: "Grüße aus Łódź, 東京 и مرحبا 👩‍🔧" })] },
+  unicode: {
+    title: "Accents, other scripts and emoji",
+    tags: ["call", "unicode"],
+    ask: "Post my greeting.",
+    calls: [call("post_note", { text: "Grüße aus Łódź, 東京 и مرحبا 👩‍🔧" })],
+  },
   "indented-code": {
     title: "Code whose first line is indented",
     tags: ["call", "code"],
@@ -99,9 +156,37 @@ export const scenarios = (writer, markers) => ({
     reasoning: `I could send ${writer.draftIsCall || writer.oneCall ? 'next_train {"station": "Leiden"}' : writer.say("", [TRAIN]).trim()} but there is no need.`,
     content: "Yes, all day.",
   },
-  "dotted-name": { title: "A tool with dots in its name", tags: ["call", "names"], ask: "Water bed 2.", calls: [call("garden.valves.open", { bed: 2 })] },
-  "hyphenated-name": { title: "A tool with hyphens in its name", tags: ["call", "names"], ask: "What does tarn mean?", calls: [call("look-up-word", { word: "tarn" })] },
-  "later-turn-call": { title: "A second call, after the first one's result", tags: ["call", "later-turn"], ask: ASK_BOTH, history: AFTER_RESULT, calls: [OVEN] },
-  "later-turn-answer": { title: "An answer from a result", tags: ["content", "later-turn"], ask: ASK_TRAIN, history: AFTER_RESULT, content: "It leaves at 18:42 from platform 5." },
-  "cut-off-call": { title: "A token limit ends the output inside an argument", tags: ["cut-off"], ask: ASK_TRAIN, calls: [TRAIN], cutAfter: "Lei" },
+  "dotted-name": {
+    title: "A tool with dots in its name",
+    tags: ["call", "names"],
+    ask: "Water bed 2.",
+    calls: [call("garden.valves.open", { bed: 2 })],
+  },
+  "hyphenated-name": {
+    title: "A tool with hyphens in its name",
+    tags: ["call", "names"],
+    ask: "What does tarn mean?",
+    calls: [call("look-up-word", { word: "tarn" })],
+  },
+  "later-turn-call": {
+    title: "A second call, after the first one's result",
+    tags: ["call", "later-turn"],
+    ask: ASK_BOTH,
+    history: AFTER_RESULT,
+    calls: [OVEN],
+  },
+  "later-turn-answer": {
+    title: "An answer from a result",
+    tags: ["content", "later-turn"],
+    ask: ASK_TRAIN,
+    history: AFTER_RESULT,
+    content: "It leaves at 18:42 from platform 5.",
+  },
+  "cut-off-call": {
+    title: "A token limit ends the output inside an argument",
+    tags: ["cut-off"],
+    ask: ASK_TRAIN,
+    calls: [TRAIN],
+    cutAfter: "Lei",
+  },
 });

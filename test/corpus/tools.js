@@ -1,18 +1,46 @@
 const string = { type: "string" };
 const integer = { type: "integer" };
-const object = (properties, more) => ({ type: "object", properties, required: Object.keys(properties), ...more });
+const object = (properties, more) => ({
+  type: "object",
+  properties,
+  required: Object.keys(properties),
+  ...more,
+});
 
 const DEFINITIONS = {
   next_train: ["The next departure from a station", object({ station: string })],
   set_oven: ["Heat the oven", object({ celsius: integer })],
   list_alarms: ["List all alarms", { type: "object", properties: {} }],
-  tune_radio: ["Tune the radio", object({ band: { type: "string", enum: ["am", "fm"] }, megahertz: { type: "number" }, offset: integer, stereo: { type: "boolean" } })],
-  order_seeds: ["Order seeds", object({ address: object({ floor: integer, street: string }), packets: { type: "array", items: object({ count: integer, plant: string }) } })],
+  tune_radio: [
+    "Tune the radio",
+    object({
+      band: { type: "string", enum: ["am", "fm"] },
+      megahertz: { type: "number" },
+      offset: integer,
+      stereo: { type: "boolean" },
+    }),
+  ],
+  order_seeds: [
+    "Order seeds",
+    object({
+      address: object({ floor: integer, street: string }),
+      packets: { type: "array", items: object({ count: integer, plant: string }) },
+    }),
+  ],
   draw_line: [
     "Draw a line",
-    object({ from: { $ref: "#/$defs/point" }, width: { $ref: "#/$defs/width" } }, { $defs: { point: object({ x: integer, y: integer }), width: integer } }),
+    object(
+      { from: { $ref: "#/$defs/point" }, width: { $ref: "#/$defs/width" } },
+      { $defs: { point: object({ x: integer, y: integer }), width: integer } },
+    ),
   ],
-  book_room: ["Book a room", object({ guests: { anyOf: [integer, { type: "array", items: string }] }, wing: { type: ["string", "null"] } })],
+  book_room: [
+    "Book a room",
+    object({
+      guests: { anyOf: [integer, { type: "array", items: string }] },
+      wing: { type: ["string", "null"] },
+    }),
+  ],
   write_file: ["Write a file", object({ path: string, text: string })],
   post_note: ["Post a note", object({ text: string })],
   track_parcel: ["Track a parcel", object({ number: integer })],

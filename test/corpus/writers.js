@@ -22,13 +22,24 @@ const some = (items, text) => (items.length > 0 ? text : "");
 const parts = (separator, ...texts) => texts.filter(Boolean).join(separator);
 const callObject = ({ name, arguments: args }) => ({ name, arguments: args });
 
-const PYTHON_WORDS = new Map([[true, "True"], [false, "False"], [null, "None"]]);
+const PYTHON_WORDS = new Map([
+  [true, "True"],
+  [false, "False"],
+  [null, "None"],
+]);
 const python = (value) => literal(value, { leaf: (item) => PYTHON_WORDS.get(item) ?? stringify(item) });
 const gemma = (value) =>
-  literal(value, { leaf: (item) => (typeof item === "string" ? `<|"|>${item}<|"|>` : stringify(item)), key: String, space: "" });
+  literal(value, {
+    leaf: (item) => (typeof item === "string" ? `<|"|>${item}<|"|>` : stringify(item)),
+    key: String,
+    space: "",
+  });
 
 const deepseekBlock = (calls, write, separator) =>
-  some(calls, `<｜tool▁calls▁begin｜>${each(calls, (call) => `<｜tool▁call▁begin｜>${write(call)}<｜tool▁call▁end｜>`, separator)}<｜tool▁calls▁end｜>`);
+  some(
+    calls,
+    `<｜tool▁calls▁begin｜>${each(calls, (call) => `<｜tool▁call▁begin｜>${write(call)}<｜tool▁call▁end｜>`, separator)}<｜tool▁calls▁end｜>`,
+  );
 
 const dsmlInvoke = (call) =>
   `<｜DSML｜invoke name="${call.name}">\n${eachArgument(call, (key, value) => `<｜DSML｜parameter name="${key}" string="${typeof value === "string"}">${bare(value)}</｜DSML｜parameter>\n`)}</｜DSML｜invoke>\n`;
@@ -48,30 +59,44 @@ export const WRITERS = {
         ? parts(
             "<|end|><|start|>assistant",
             content && harmonyMessage("commentary", content),
-            harmonyMessage(`commentary to=functions.${call.name} <|constrain|>json`, stringify(call.arguments)),
+            harmonyMessage(
+              `commentary to=functions.${call.name} <|constrain|>json`,
+              stringify(call.arguments),
+            ),
           )
         : harmonyMessage("final", content),
   },
   "deepseek-v3.1": {
     opens: true,
     think: (text) => `${text}</think>`,
-    say: (content, calls) => content + deepseekBlock(calls, (call) => `${call.name}<｜tool▁sep｜>${json(call.arguments)}`),
+    say: (content, calls) =>
+      content + deepseekBlock(calls, (call) => `${call.name}<｜tool▁sep｜>${json(call.arguments)}`),
   },
-  "deepseek-r1": { opens: true, alwaysThinks: true,
- noThinkingAfterResult: true,
+  "deepseek-r1": {
+    opens: true,
+    alwaysThinks: true,
+    noThinkingAfterResult: true,
     think: (text) => `${text}\n</think>\n\n`,
     say: (content, calls) =>
-      content + deepseekBlock(calls, (call) => `function<｜tool▁sep｜>${call.name}\n\`\`\`json\n${json(call.arguments)}\n\`\`\``, "\n"),
+      content +
+      deepseekBlock(
+        calls,
+        (call) => `function<｜tool▁sep｜>${call.name}\n\`\`\`json\n${json(call.arguments)}\n\`\`\``,
+        "\n",
+      ),
   },
   "deepseek-dsml": {
     opens: true,
     unwritable: ["</｜DSML｜parameter>"],
     think: (text) => `${text}</think>`,
-    say: (content, calls) => content + some(calls, `\n\n<｜DSML｜function_calls>\n${each(calls, dsmlInvoke)}</｜DSML｜function_calls>`),
+    say: (content, calls) =>
+      content +
+      some(calls, `\n\n<｜DSML｜function_calls>\n${each(calls, dsmlInvoke)}</｜DSML｜function_calls>`),
   },
   hermes: {
     think: (text) => `<think>\n${text}\n</think>\n\n`,
-    say: (content, calls) => parts("\n", content, ...calls.map((call) => `<tool_call>\n${json(callObject(call))}\n</tool_call>`)),
+    say: (content, calls) =>
+      parts("\n", content, ...calls.map((call) => `<tool_call>\n${json(callObject(call))}\n</tool_call>`)),
   },
   "qwen3-coder": {
     opens: true,
@@ -83,7 +108,12 @@ export const WRITERS = {
       parts(
         "\n\n",
         content,
-        each(calls, (call) => `<tool_call>\n<function=${call.name}>\n${eachArgument(call, (key, value) => `<parameter=${key}>\n${bare(value)}\n</parameter>\n`)}</function>\n</tool_call>`, "\n"),
+        each(
+          calls,
+          (call) =>
+            `<tool_call>\n<function=${call.name}>\n${eachArgument(call, (key, value) => `<parameter=${key}>\n${bare(value)}\n</parameter>\n`)}</function>\n</tool_call>`,
+          "\n",
+        ),
       ),
   },
   llama3: {
@@ -93,18 +123,28 @@ export const WRITERS = {
   },
   "mistral-nemo": {
     callAlone: true,
-    say: (content, calls) => content + some(calls, `[TOOL_CALLS]${json(calls.map((call, index) => ({ ...callObject(call), id: `Kq7mT2xB${index}` })))}`),
+    say: (content, calls) =>
+      content +
+      some(
+        calls,
+        `[TOOL_CALLS]${json(calls.map((call, index) => ({ ...callObject(call), id: `Kq7mT2xB${index}` })))}`,
+      ),
   },
   mistral: {
     think: (text) => `[THINK]${text}[/THINK]`,
-    say: (content, calls) => content + each(calls, (call) => `[TOOL_CALLS]${call.name}[ARGS]${json(call.arguments)}`),
+    say: (content, calls) =>
+      content + each(calls, (call) => `[TOOL_CALLS]${call.name}[ARGS]${json(call.arguments)}`),
   },
   glm: {
     unwritable: ["</arg_value>"],
     think: (text) => `\n<think>${text}</think>`,
     say: (content, calls) =>
       (content && `\n${content}`) +
-      each(calls, (call) => `\n<tool_call>${call.name}\n${eachArgument(call, (key, value) => `<arg_key>${key}</arg_key>\n<arg_value>${bare(value)}</arg_value>\n`)}</tool_call>`),
+      each(
+        calls,
+        (call) =>
+          `\n<tool_call>${call.name}\n${eachArgument(call, (key, value) => `<arg_key>${key}</arg_key>\n<arg_value>${bare(value)}</arg_value>\n`)}</tool_call>`,
+      ),
   },
   "kimi-k2": {
     draftIsCall: true,
@@ -113,7 +153,10 @@ export const WRITERS = {
     think: (text) => `<think>${text}</think>`,
     say: (content, calls) =>
       content +
-      some(calls, `<|tool_calls_section_begin|>${each(calls, (call, index) => `<|tool_call_begin|>functions.${call.name}:${index}<|tool_call_argument_begin|>${json(call.arguments)}<|tool_call_end|>`)}<|tool_calls_section_end|>`),
+      some(
+        calls,
+        `<|tool_calls_section_begin|>${each(calls, (call, index) => `<|tool_call_begin|>functions.${call.name}:${index}<|tool_call_argument_begin|>${json(call.arguments)}<|tool_call_end|>`)}<|tool_calls_section_end|>`,
+      ),
   },
   "minimax-m2": {
     opens: true,
@@ -124,13 +167,17 @@ export const WRITERS = {
       parts(
         "\n",
         content,
-        some(calls, `<minimax:tool_call>\n${each(calls, (call) => `<invoke name="${call.name}">\n${eachArgument(call, (key, value) => `<parameter name="${key}">${bare(value)}</parameter>\n`)}</invoke>\n`)}</minimax:tool_call>`),
+        some(
+          calls,
+          `<minimax:tool_call>\n${each(calls, (call) => `<invoke name="${call.name}">\n${eachArgument(call, (key, value) => `<parameter name="${key}">${bare(value)}</parameter>\n`)}</invoke>\n`)}</minimax:tool_call>`,
+        ),
       ),
   },
   gemma4: {
     unwritable: ['<|"|>'],
     think: (text) => `<|channel>thought\n${text}\n<channel|>`,
-    say: (content, calls) => content + each(calls, (call) => `<|tool_call>call:${call.name}${gemma(call.arguments)}<tool_call|>`),
+    say: (content, calls) =>
+      content + each(calls, (call) => `<|tool_call>call:${call.name}${gemma(call.arguments)}<tool_call|>`),
   },
   "command-r7b": {
     callAlone: true,
@@ -149,18 +196,31 @@ export const WRITERS = {
     },
   },
   "functionary-v3.2": {
-    say: (content, calls) => parts(">>>", content && `all\n${content}`, ...calls.map((call) => `${call.name}\n${json(call.arguments)}`)),
+    say: (content, calls) =>
+      parts(
+        ">>>",
+        content && `all\n${content}`,
+        ...calls.map((call) => `${call.name}\n${json(call.arguments)}`),
+      ),
   },
   pythonic: {
     think: (text) => `<think>${text}</think>`,
     say: (content, calls) =>
-      content + some(calls, `<|tool_call_start|>[${each(calls, (call) => `${call.name}(${eachArgument(call, (key, value) => `${key}=${python(value)}`, ", ")})`, ", ")}]<|tool_call_end|>`),
+      content +
+      some(
+        calls,
+        `<|tool_call_start|>[${each(calls, (call) => `${call.name}(${eachArgument(call, (key, value) => `${key}=${python(value)}`, ", ")})`, ", ")}]<|tool_call_end|>`,
+      ),
   },
 };
 
 /** Whether a format can express a turn at all. */
 export function canWrite(writer, { reasoning = "", content = "", calls = [] }) {
-  return !((reasoning && !writer.think) || (calls.length > 1 && writer.oneCall) || (content && calls.length > 0 && writer.callAlone));
+  return !(
+    (reasoning && !writer.think) ||
+    (calls.length > 1 && writer.oneCall) ||
+    (content && calls.length > 0 && writer.callAlone)
+  );
 }
 
 export function write(writer, { reasoning = "", content = "", calls = [] }) {

@@ -8,7 +8,7 @@ import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 function blame({ reading }: Trial, { kind, message }: Failure): [Layer, string] {
   if (kind !== "status" && kind !== "stream") return ["server", "See the server's own log."];
   if (/requires --jinja/.test(message)) return ["server", "Start the server with --jinja."];
-  if (/Failed to parse (?:messages|tools|tool call arguments)/.test(message))
+  if (/Failed to parse (?:messages|tools|tool call arguments)|^\[json\.exception\.parse_error/.test(message))
     return [
       "client",
       "The server could not read the request. Check the messages and tools that the client sends.",

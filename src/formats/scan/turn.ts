@@ -57,11 +57,13 @@ class Turn {
 
   *#start(): Scan {
     const { thinking } = this.syntax;
+    // The prompt ends in a marker too.
+    yield* this.#afterMarker();
     if (!thinking) return;
     this.#gap = yield* this.cursor.whitespace();
-    if (!(yield* this.cursor.take(thinking.open)) && !this.context.thinkingOpen) return;
-    this.#field = "reasoning";
-    if (this.cursor.offset > this.#gap.length) yield* this.#afterMarker();
+    const opened = yield* this.cursor.take(thinking.open);
+    if (opened) yield* this.#afterMarker();
+    if (opened || this.context.thinkingOpen) this.#field = "reasoning";
   }
 
   #write(text: string): void {

@@ -1,0 +1,199 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { builtinFormats } from "../../src/formats/builtin.ts";
+import { createParser, parseOutput } from "../../src/formats/parser.ts";
+import { callValue } from "../../src/model/expectation.ts";
+import { canWrite, WRITERS, write } from "../corpus/writers.js";
+
+const RUNS = { seed: 20261225, numRuns: 150 };
+const NAMES = ["find", "set_lamp", "fs.read-file", "Größe2"];
+const AWKWARD = [
+  " ",
+  "\n",
+  "\r\n",
+  "\t",
+  '"',
+  "'",
+  "\\",
+  "\\n",
+  "`",
+  "```",
+  "{",
+  "}",
+  "[",
+  "]",
+  "<",
+  ">",
+  "&amp;",
+  ",",
+  ":",
+  "é",
+  "😀",
+  "▁",
+  "null",
+  "12",
+  "a",
+];
+
+const syntaxOf = (format) => [
+  ...format.markers,
+  ...format.callOpeners,
+  ...format.endTokens,
+  ...(format.thinking ? [format.thinking.open, format.thinking.close] : []),
+];
+const textOf = (pieces, maxLength = 8) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength }).map((parts) => parts.join(""));
+const keys = fc.constantFrom("a", "path", "max_len", "x-y", "constructor");
+
+function turns(format, writer) {
+  const string = textOf([...AWKWARD, ...syntaxOf(format)]).filter(
+    (text) => !writer.unwritable?.some((marker) => text.includes(marker)),
+  );
+  const number = fc.oneof(fc.integer(), fc.constantFrom(0.5, -1.25e-7, 9007199254740993n, -(10n ** 30n)));
+  const leaf = fc.oneof(string, number, fc.boolean(), fc.constant(null));
+  const object = (value) => fc.dictionary(keys, value, { maxKeys: 3, noNullPrototype: true });
+  const value = fc.oneof(
+    string,
+    leaf,
+    fc.array(leaf, { maxLength: 3 }),
+    object(fc.oneof(leaf, fc.array(object(leaf), { maxLength: 2 }))),
+  );
+  const prose = fc.oneof(
+    fc.constant(""),
+    textOf([" ", "\n", "word", "é", "😀", "<", "2 > 1", "."]).map((text) => `A${text}z`),
+  );
+  const calls = fc.uniqueArray(
+    fc.record({ name: fc.constantFrom(...NAMES), arguments: object(value) }, { noNullPrototype: true }),
+    { maxLength: 3, selector: ({ name }) => name },
+  );
+  return fc
+    .record({ reasoning: prose, content: prose, calls })
+    .filter((turn) => canWrite(writer, turn) && (turn.content || turn.calls.length > 0));
+}
+
+function typeOf(value) {
+  if (value === null) return "null";
+  return Array.isArray(value) ? "array" : typeof value === "bigint" ? "integer" : typeof value;
+}
+
+function written(writer, turn) {
+  const { output, thinkingOpen } = write(writer, turn);
+  const properties = (args) =>
+    Object.fromEntries(Object.entries(args).map(([key, value]) => [key, { type: typeOf(value) }]));
+  const tools = turn.calls.map(({ name, arguments: args }) => ({
+    name,
+    parameters: { properties: properties(args) },
+  }));
+  return { output, context: { tools, thinkingOpen } };
+}
+
+/** All events, with neighbouring spans of one kind joined: text is passed on as soon as it is certain. */
+function eventsOf(format, chunks, context) {
+  const parser = createParser(format, context);
+  const events = [];
+  for (const event of [...chunks.flatMap((chunk) => parser.push(chunk)), ...parser.end()]) {
+    const last = events.at(-1);
+    if (last?.type === event.type && "end" in event)
+      Object.assign(last, { end: event.end }, event.text && { text: last.text + event.text });
+    else events.push({ ...event });
+  }
+  return events;
+}
+
+function split(text, sizes) {
+  const chunks = [];
+  for (let at = 0; at < text.length; at += chunks.at(-1).length)
+    chunks.push(text.slice(at, at + sizes[chunks.length % sizes.length]));
+  return chunks;
+}
+
+it("has a writer for each of the 17 formats", () => {
+  expect(Object.keys(WRITERS)).toEqual(builtinFormats.formats.map(({ id }) => id));
+  expect(builtinFormats.formats).toHaveLength(17);
+});
+
+describe.each(builtinFormats.formats)("$id", (format) => {
+  const writer = WRITERS[format.id];
+  const wellFormed = turns(format, writer).map((turn) => ({ turn, ...written(writer, turn) }));
+  const damaged = fc
+    .tuple(
+      wellFormed,
+      fc.array(fc.tuple(fc.nat(), fc.nat(6), textOf([...AWKWARD, ...syntaxOf(format)], 2)), { maxLength: 3 }),
+      fc.boolean(),
+    )
+    .map(([{ output, context }, edits, thinkingOpen]) => ({
+      context: { ...context, thinkingOpen },
+      output: edits.reduce(
+        (text, [place, cut, added]) =>
+          text.slice(0, place % (text.length + 1)) + added + text.slice((place % (text.length + 1)) + cut),
+        output,
+      ),
+    }));
+  const anyOutput = fc.oneof(wellFormed, damaged);
+
+  it("reads back what was written", () => {
+    fc.assert(
+      fc.property(wellFormed, ({ turn, output, context }) => {
+        const { reply, malformations } = parseOutput(format, output, context);
+        expect({
+          reasoning: reply.reasoning,
+          content: reply.content,
+          calls: reply.calls.map(callValue),
+        }).toEqual({ ...turn });
+        expect(malformations).toEqual([]);
+      }),
+      RUNS,
+    );
+  });
+
+  it("gives the same events under any split", () => {
+    fc.assert(
+      fc.property(
+        anyOutput,
+        fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1 }),
+        ({ output, context }, sizes) => {
+          const whole = eventsOf(format, [output], context);
+          expect(eventsOf(format, split(output, sizes), context)).toEqual(whole);
+          expect(eventsOf(format, split(output, [1]), context)).toEqual(whole);
+        },
+      ),
+      RUNS,
+    );
+  });
+
+  it("covers every character with exactly one span", () => {
+    fc.assert(
+      fc.property(anyOutput, ({ output, context }) => {
+        let covered = 0;
+        for (const { start, end, text } of eventsOf(format, [output], context).filter(
+          (event) => "end" in event,
+        )) {
+          expect(start).toBe(covered);
+          if (text !== undefined) expect(text).toBe(output.slice(start, end));
+          covered = end;
+        }
+        expect(covered).toBe(output.length);
+      }),
+      RUNS,
+    );
+  });
+
+  it("never invents a call from cut-off output, and says where an argument was cut", () => {
+    fc.assert(
+      fc.property(wellFormed, ({ turn, output, context }) => {
+        const inArguments = parseOutput(format, output, context).spans.filter(
+          ({ type }) => type === "argument",
+        );
+        for (let length = 0; length < output.length; length += 3) {
+          const { reply, malformations } = parseOutput(format, output.slice(0, length), context);
+          expect(reply.calls.map(callValue)).toEqual(turn.calls.slice(0, reply.calls.length));
+          if (inArguments.some(({ start, end }) => start < length && length < end))
+            expect(
+              malformations.filter(({ intentClear, offset }) => !intentClear && offset <= length),
+            ).not.toEqual([]);
+        }
+      }),
+      { ...RUNS, numRuns: 40 },
+    );
+  });
+});

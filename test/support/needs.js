@@ -1,0 +1,57 @@
+// What tests need from outside. On a user's machine a test that lacks it is skipped. In CI it fails.
+import { existsSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+
+const {
+  CI,
+  CONFORM_BUILDS = ".builds",
+  CONFORM_CHROMIUM,
+  CONFORM_PYTHON,
+  CONFORM_REFERENCE,
+  CONFORM_TEMPLATES,
+  PATH = "",
+} = process.env;
+
+const need = (path, lack, inCi = true) =>
+  path && existsSync(path) ? { path: resolve(path) } : { lack, inCi };
+
+export const build = (number) =>
+  need(
+    join(CONFORM_BUILDS, String(number), "bin", "llama-server"),
+    `needs llama-server ${number}: run scripts/install-builds.sh`,
+  );
+
+const onPath = (names) =>
+  PATH.split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+
+export const chromium = need(
+  CONFORM_CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]),
+  "needs Chromium on PATH or in CONFORM_CHROMIUM",
+);
+
+export const python = need(
+  CONFORM_PYTHON,
+  "needs CONFORM_PYTHON, a Python with examples/requirements.txt installed",
+);
+
+// These are other people's files, so no clone has them. CI needs them only where it names them.
+export const templates = need(
+  CONFORM_TEMPLATES,
+  "needs the publishers' templates in CONFORM_TEMPLATES",
+  Boolean(CONFORM_TEMPLATES),
+);
+export const reference = need(
+  CONFORM_REFERENCE,
+  "needs the reference cases and traffic in CONFORM_REFERENCE",
+  Boolean(CONFORM_REFERENCE),
+);
+
+/** Why a test cannot run, if it cannot. */
+export function lacking(...needs) {
+  const lacks = needs.filter(({ lack }) => lack);
+  const fatal = CI && lacks.find(({ inCi }) => inCi);
+  if (fatal) throw new Error(`This test ${fatal.lack}`);
+  return lacks[0]?.lack;
+}

@@ -1,0 +1,68 @@
+// A model for a real llama-server that says whatever a test tells it to, so that raw output is known exactly.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { builtinFormats } from "../../src/formats/builtin.ts";
+import { LlamaClient } from "../../src/llama/client.ts";
+import { freePort, ServerProcess } from "../../src/llama/process.ts";
+import { withCues } from "../../src/replay/puppet/cue.ts";
+import { puppetModel } from "../../src/replay/puppet/model.ts";
+import { basicPlan } from "../../src/replay/puppet/plan.ts";
+import { cutOutput, spell } from "../../src/replay/puppet/script.ts";
+import { EOS_ID, TokenType, Vocabulary } from "../../src/replay/puppet/vocabulary.ts";
+import { atEnd, inRepo, scratch } from "./cli.js";
+
+export const TEST_TEMPLATE = readFileSync(inRepo("test/support/tagged-tools.jinja"), "utf8");
+
+/** A control token that no server preserves, and a token that looks like the end of its own log line. */
+export const ODD_TOKENS = ["<|unkept|>", "'\n\n"];
+
+export function scriptedModel({ template = TEST_TEMPLATE, format: id = "qwen3-coder", lag = 384 } = {}) {
+  const format = builtinFormats.get(id);
+  const plan = basicPlan({ template, serverArgs: [], format });
+  plan.vocabulary.tokens.push([ODD_TOKENS[0], TokenType.Control], [ODD_TOKENS[1], TokenType.Normal]);
+  const vocabulary = new Vocabulary(plan.vocabulary);
+  const path = join(scratch(), "scripted.gguf");
+  writeFileSync(path, puppetModel(vocabulary, lag, template));
+
+  /** The request that makes the server at `url` generate `output`. */
+  async function cue(url, request, output, headers) {
+    const client = new LlamaClient(new URL(url), { headers });
+    const pieces = cutOutput(
+      output,
+      [...format.markers, ...ODD_TOKENS],
+      [{ type: "content", start: 0, end: output.length }],
+    );
+    const cues = spell(pieces, vocabulary, true)
+      .map((token) => Vocabulary.cue(token.id))
+      .join("");
+    const last = request.messages.length - 1;
+    const tokens = await client.tokenize(await client.prompt(withCues(request, last, cues)));
+    const padding = lag - (tokens.length - 1 - tokens.findIndex((token) => token >= vocabulary.size));
+    return {
+      model: "scripted",
+      temperature: 0,
+      ...withCues(request, last, cues + Vocabulary.cue(EOS_ID).repeat(padding)),
+    };
+  }
+  const command = (binary, ...args) => [
+    binary.path,
+    "-m",
+    path,
+    "--jinja",
+    "-c",
+    "16384",
+    "-t",
+    "1",
+    ...args,
+  ];
+  return { path, cue, command };
+}
+
+/** Starts a server as a user would, without conform. */
+export async function startServer(command) {
+  const port = await freePort();
+  const server = new ServerProcess([...command, "--port", String(port)], new URL(`http://127.0.0.1:${port}`));
+  atEnd(() => server.stop("SIGKILL"));
+  await server.ready();
+  return { server, url: server.url.origin };
+}
