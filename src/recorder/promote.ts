@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { trialOf } from "../assert/trial.js";
+import { diffReply, fieldOf } from "../assert/diff.js";
+import { type Trial, trialOf } from "../assert/trial.js";
 import { caseToYaml } from "../cases/save.js";
 import { CASE_VERSION, type Case } from "../cases/schema.js";
 import { readTextFile } from "../cases/text-file.js";
@@ -32,10 +33,30 @@ function caseExpectation({ tool_calls, ...rest }: Expectation): Case["expect"] {
   return { ...text, tool_calls: calls, finish_reason };
 }
 
-function observedOnly({ reply, failure, aborted }: Attempt, why: string): [Expectation | undefined, string] {
-  if (reply && !failure && !aborted)
+/** What the case should expect, and why that needs a review, if it does. */
+function expectationFor(
+  trial: Trial,
+  observed: Attempt,
+  rawMissing?: string,
+): [Expectation | undefined, string?] {
+  const { reading, reference, attempt } = trial;
+  if (reference && Object.keys(reference).length > 0) return [reference];
+  const reply = observed.failure || observed.aborted ? null : observed.reply;
+  const malformed = reading?.malformations.find(({ intentClear }) => !intentClear);
+  let why = malformed
+    ? `the raw output is malformed: ${malformed.message}`
+    : "sound servers may read this output in more than one way";
+  if (attempt.raw === undefined) why = `there is no raw output: ${rawMissing}`;
+  else if (!reading) why = "no reference parser knows this model's format";
+
+  if (!reply) return [undefined, `there is no expect, since the reply did not finish and ${why}`];
+  if (!reading)
     return [expectationOf(reply), `expect is only what the server was observed to reply, since ${why}`];
-  return [undefined, `there is no expect, since the reply did not finish and ${why}`];
+  const disputed = new Set(diffReply(expectationOf(reading.reply), reply).map(fieldOf));
+  return [
+    expectationOf(reply, disputed),
+    `expect is only what the server was observed to reply, where the reference parser agrees, since ${why}`,
+  ];
 }
 
 /** Makes a case of an exchange. Undefined if its request is no chat request at all. */
@@ -47,18 +68,8 @@ export function promote(exchange: Exchange, file: string, formats: Registry): Pr
   if (!attempt || messages.length === 0 || !messages.every(isObject)) return undefined;
 
   // What the server made of the output has no say in what the case expects.
-  const { reading, reference } = trialOf(subject, recorded, { ...attempt, reply: null }, formats);
-  const malformed = reading?.malformations.find(({ intentClear }) => !intentClear);
-  const why =
-    subject.output === undefined
-      ? `there is no raw output: ${exchange.rawMissing}`
-      : !reading
-        ? "no reference parser knows this model's format"
-        : malformed
-          ? `the raw output is malformed: ${malformed.message}`
-          : "sound parsers could read this output in more than one way";
-  const [expect, review] =
-    reference && Object.keys(reference).length > 0 ? [reference, undefined] : observedOnly(attempt, why);
+  const trial = trialOf(subject, recorded, { ...attempt, reply: null }, formats);
+  const [expect, review] = expectationFor(trial, attempt, exchange.rawMissing);
 
   const text = recorded.template;
   const hash = createHash("sha256")
