@@ -14,13 +14,13 @@ request:
     - role: assistant
       content: ""
       tool_calls:
-        - id: Rt4nV8cW1
+        - id: Rt4nV8cW0
           type: function
           function:
             name: next_train
             arguments: '{"station":"Leiden"}'
     - role: tool
-      tool_call_id: Rt4nV8cW1
+      tool_call_id: Rt4nV8cW0
       name: next_train
       content: 18:42 from platform 5
   tools:

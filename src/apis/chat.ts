@@ -1,4 +1,5 @@
 // OpenAI's chat completions, whole and streamed.
+
 import type { Transfer, WireMessage } from "../model/exchange.js";
 import {
   asArray,
@@ -11,9 +12,10 @@ import {
   tryParseJson,
 } from "../model/json.js";
 import type { Attempt, Failure } from "../model/observation.js";
-import type { Reply, ToolCall } from "../model/reply.js";
+import type { Reply } from "../model/reply.js";
 import { clip } from "../model/text.js";
 import { bodyText } from "./body.js";
+import { Assembler } from "./chat-assembler.js";
 import { isEventStream, readEvents } from "./event-stream.js";
 
 export const CHAT_PATH = "/v1/chat/completions";
@@ -39,47 +41,6 @@ export function errorMessage(text: string): string {
   return asString(asObject(body.error).message ?? body.error ?? body.message) || clip(text.trim(), 2000);
 }
 
-const argumentsText = (value: Json | undefined): string =>
-  typeof value === "string" || value === undefined || value === null ? asString(value) : stringifyJson(value);
-
-/** Joins deltas into a reply. A whole message is the case of a single delta. */
-class Assembler {
-  readonly reply: Reply = { content: "", reasoning: "", calls: [], finishReason: null };
-  readonly envelope: JsonObject = {};
-  readonly #callAt = new Map<Json | undefined, ToolCall>();
-
-  add({ choices, ...envelope }: JsonObject): void {
-    Object.assign(this.envelope, envelope);
-    const choice = asArray(choices)
-      .map(asObject)
-      .find(({ index }) => !index);
-    if (!choice) return;
-    const delta = asObject(choice.delta ?? choice.message);
-    this.reply.content += asString(delta.content);
-    this.reply.reasoning += asString(delta.reasoning_content) || asString(delta.reasoning);
-    this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
-    const legacy = isObject(delta.function_call) ? [{ function: delta.function_call }] : [];
-    for (const part of [...asArray(delta.tool_calls), ...legacy]) {
-      if (!choice.delta) this.#callAt.clear();
-      this.#addCall(asObject(part));
-    }
-  }
-
-  #addCall(part: JsonObject): void {
-    const id = asString(part.id);
-    const { name, arguments: text } = asObject(part.function);
-    let call = this.#callAt.get(part.index);
-    if (!call || (id && call.id && id !== call.id && name)) {
-      call = { id: null, name: "", arguments: "" };
-      this.#callAt.set(part.index, call);
-      this.reply.calls.push(call);
-    }
-    call.id ??= id || null;
-    if (name !== call.name) call.name += asString(name);
-    call.arguments += argumentsText(text);
-  }
-}
-
 /** The reply in an assistant message, or in the deltas of one. */
 export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply {
   const assembler = new Assembler();
@@ -88,15 +49,20 @@ export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply
   return assembler.reply;
 }
 
-function readStream(text: string, assembler: Assembler): Failure | undefined {
-  for (const { name, data } of readEvents(text)) {
+function readStream(text: string, assembler: Assembler, closedByServer: boolean): Failure | undefined {
+  const events = readEvents(text);
+  for (const [index, { name, data }] of events.entries()) {
     if (data === "[DONE]") continue;
     const chunk = tryParseJson(data);
     if (name === "error" || asObject(chunk).error) return { kind: "stream", message: errorMessage(data) };
     if (!isObject(chunk))
       return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
-    assembler.add(chunk);
+    assembler.add(chunk, `event ${index + 1}`);
   }
+  const done = events.some(({ data }) => data === "[DONE]");
+  const lack = !assembler.reply.finishReason ? "a finish_reason" : !done && "a complete [DONE] event";
+  if (closedByServer && lack)
+    assembler.breach("stream-unterminated", `The stream ends without ${lack}.`, text.slice(-200));
   return undefined;
 }
 
@@ -118,7 +84,9 @@ export function decodeReply({ response, ending, error }: Transfer, request: Json
     attempt.failure = { kind: "status", status: response.status, message: errorMessage(text ?? "") };
   else if (text === undefined) attempt.failure = { kind: "body", message: "the body cannot be decompressed" };
   else if (text !== null && (streamed || ending === "complete")) {
-    attempt.failure = (streamed ? readStream : readWhole)(text, assembler);
+    attempt.failure = streamed
+      ? readStream(text, assembler, ending === "complete")
+      : readWhole(text, assembler);
     if (streamed || !attempt.failure) attempt.reply = assembler.reply;
   }
   // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
@@ -126,7 +94,17 @@ export function decodeReply({ response, ending, error }: Transfer, request: Json
   if (ending === "server-error")
     attempt.failure ??= { kind: "connection", message: error ?? "connection lost" };
   else if (ending !== "complete" && !finished && !attempt.failure) attempt.aborted = true;
-  return { attempt, envelope: assembler.envelope };
+  const { breaches, legacyCall, envelope } = assembler;
+  const tokens = asObject(envelope.usage).completion_tokens ?? asObject(envelope.timings).predicted_n;
+  return {
+    attempt: {
+      ...attempt,
+      breaches,
+      legacyCall,
+      completionTokens: typeof tokens === "number" ? tokens : undefined,
+    },
+    envelope,
+  };
 }
 
 /** The request, asking for a whole reply or for a stream. */

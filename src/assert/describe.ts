@@ -1,5 +1,5 @@
 import { type Json, stringifyJson } from "../model/json.js";
-import type { Difference, Quote } from "../model/result.js";
+import type { Difference } from "../model/result.js";
 import { clip } from "../model/text.js";
 
 const show = (value: Json): string => clip(stringifyJson(value), 60);
@@ -17,8 +17,4 @@ function describeOne({ path, expected, actual, offset }: Difference): string {
 /** The first difference in words, and how many follow. */
 export function describe([first, ...rest]: Difference[]): string {
   return `${first ? describeOne(first) : "nothing differs"}${rest.length > 0 ? ` (and ${rest.length} more)` : ""}`;
-}
-
-export function quote(source: string, text: string, offset = 0): Quote {
-  return { in: source, offset, text: clip(text.slice(offset), 240) };
 }

@@ -4,7 +4,7 @@ import { isObject, type Json, member } from "../model/json.js";
 import type { Reply } from "../model/reply.js";
 import type { Difference } from "../model/result.js";
 
-function firstDifference(a: string, b: string): number {
+export function firstDifference(a: string, b: string): number {
   let index = 0;
   while (index < a.length && a[index] === b[index]) index++;
   return index > 0 && /[\ud800-\udbff]/.test(a.charAt(index - 1)) ? index - 1 : index;

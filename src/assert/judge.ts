@@ -1,44 +1,12 @@
 import type { Registry } from "../formats/registry.js";
-import { stringifyJson } from "../model/json.js";
+
 import type { Attempt, Observation, Observed } from "../model/observation.js";
 import { toMessage } from "../model/reply.js";
 import type { AttemptResult, Finding, Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
-import { RULES } from "./rules/index.js";
-import { type Trial, trialOf } from "./trial.js";
-
-/** These fail a scripted case whichever layer they blame. */
-const ALWAYS_COUNTED = ["expectation", "server-error", "stream-error"];
-
-function weigh(finding: Finding, subject: Subject, observed: Observed): Finding {
-  if (subject.expectedFindings.includes(finding.rule))
-    return { ...finding, severity: "warning", expected: true };
-  // A script tests a parser. What is wrong with the script, the request or the template is beside the point.
-  const besideThePoint =
-    observed.author === "script" && finding.layer !== "server" && !ALWAYS_COUNTED.includes(finding.rule);
-  return besideThePoint ? { ...finding, severity: "warning" } : finding;
-}
-
-function findingsOf(subject: Subject, observed: Observed, trials: Trial[]): Finding[] {
-  const merged = new Map<string, Finding & { attempts: string[] }>();
-  for (const rule of RULES)
-    for (const trial of trials.filter(({ attempt }) => !attempt.aborted))
-      for (const verdict of rule.check(trial, trials)) {
-        const key = stringifyJson([rule.id, verdict.message, verdict.evidence.differences]);
-        // Advice about builds and flags is of no use to the author of a plug-in.
-        const next = observed.parser === "plug-in" && verdict.layer === "server" ? undefined : verdict.next;
-        const finding = merged.get(key) ?? { rule: rule.id, ...verdict, next, attempts: [] };
-        finding.attempts.push(trial.attempt.mode);
-        merged.set(key, finding);
-      }
-  const findings = [...merged.values()].map((finding) => weigh(finding, subject, observed));
-  for (const rule of subject.expectedFindings)
-    if (!findings.some((finding) => finding.rule === rule)) {
-      const message = `The case should draw ${rule}, and does not.`;
-      findings.push({ rule: "expectation", severity: "error", layer: "unknown", message, evidence: {} });
-    }
-  return findings;
-}
+import { Conversations, type Turn } from "./conversations.js";
+import { type Found, findingsOf, type Levels } from "./findings.js";
+import { trialOf } from "./trial.js";
 
 function attemptResult({ mode, reply, raw, failure }: Attempt, resultRaw: string | undefined): AttemptResult {
   return {
@@ -57,13 +25,17 @@ function verdictOf({ refusal, attempts, note }: Observed, findings: Finding[]): 
       return { status: "pass", reason: "The grammar ended the turn before the closing markers." };
     const token = refusal.token ? JSON.stringify(refusal.token) : "the end of the turn";
     const reason = `The server's grammar refused ${token} at character ${refusal.offset}.`;
-    return { status: "blocked", reason, blocked_at: refusal.offset, findings: [] };
+    // The reply is to something else than the script, but the request and the prompt are the case's own.
+    const kept = findings.filter(
+      ({ layer, severity }) => severity === "warning" && (layer === "client" || layer === "template"),
+    );
+    return { status: "blocked", reason, blocked_at: refusal.offset, findings: kept };
   }
   if (failed) return { status: "fail", reason: note };
   if (attempts.every(({ aborted }) => aborted))
     return { status: "skip", reason: "The reply was abandoned before its end." };
   const refused = attempts.find(({ failure }) => failure?.kind === "status")?.failure;
-  if (refused && findings.length === 0)
+  if (refused && !findings.some(({ rule }) => rule === "server-error"))
     return {
       status: "skip",
       reason: `The server refused the request with HTTP ${refused.status}: ${refused.message}`,
@@ -96,23 +68,61 @@ export function unjudged(
   };
 }
 
-export function judge(subject: Subject, target: string, observation: Observation, formats: Registry): Result {
-  if ("skipped" in observation) return unjudged(subject, target, "skip", observation.skipped);
-  const trials = observation.attempts.map((attempt) => trialOf(subject, observation, attempt, formats));
-  const [first] = trials;
-  const findings = findingsOf(subject, observation, trials);
-  const attempts = observation.attempts.map((attempt) => attemptResult(attempt, first?.attempt.raw));
-  const expected = subject.expect ?? first?.reference;
-  return {
-    ...unjudged(subject, target, "skip"),
-    format: first?.format?.id ?? null,
-    findings,
-    raw: first?.attempt.raw ?? null,
-    spans: first?.reading?.spans,
-    expected,
-    expected_from: expected && (subject.expect ? "case" : "reference"),
-    reply: attempts[0]?.reply ?? null,
-    attempts,
-    ...verdictOf(observation, findings),
-  };
+/** Turns observations into results. It remembers exchanges, to follow a fault through a conversation. */
+export class Judge {
+  readonly #conversations = new Conversations();
+
+  constructor(
+    readonly formats: Registry,
+    readonly levels: Levels = new Map(),
+  ) {}
+
+  judge(subject: Subject, target: string, observation: Observation): Result {
+    if ("skipped" in observation) return unjudged(subject, target, "skip", observation.skipped);
+    const trials = observation.attempts.map((attempt) =>
+      trialOf(subject, observation, attempt, this.formats),
+    );
+    const [first] = trials;
+    const link =
+      first && observation === subject.recorded
+        ? this.#conversations.add(subject, first.attempt, first.history)
+        : undefined;
+    if (first) first.previous = link?.previous;
+    const findings = findingsOf(subject, observation, trials, this.levels).map((found) =>
+      this.#traced(found, link?.turn),
+    );
+    if (link)
+      link.turn.fault = (
+        findings.find(({ severity }) => severity === "error") ??
+        findings.find(({ rule }) => rule === "arguments-invalid-json")
+      )?.rule;
+    const attempts = observation.attempts.map((attempt) => attemptResult(attempt, first?.attempt.raw));
+    const expected = subject.expect ?? first?.reference;
+    return {
+      ...unjudged(subject, target, "skip"),
+      conversation: link?.turn.conversation.id,
+      turn: link?.turn.number,
+      format: first?.format?.id ?? null,
+      findings,
+      raw: first?.attempt.raw ?? null,
+      spans: first?.reading?.spans,
+      expected,
+      expected_from: expected && (subject.expect ? "case" : "reference"),
+      reply: attempts[0]?.reply ?? null,
+      attempts,
+      ...verdictOf(observation, findings),
+    };
+  }
+
+  /** A fault in a request comes from the reply that brought it in, or repeats that of an earlier request. */
+  #traced({ stemsFrom, ...finding }: Found, turn: Turn | undefined): Finding {
+    if (!turn || finding.caused_by) return finding;
+    const origin = stemsFrom && this.#conversations.origin(stemsFrom);
+    if (origin?.fault) return { ...finding, caused_by: { case: origin.exchange, rule: origin.fault } };
+    if (finding.layer !== "client" && finding.layer !== "template") return finding;
+    const key = `${finding.rule} ${finding.message}`;
+    const caused_by = turn.conversation.firstSeen.get(key);
+    if (!caused_by) turn.conversation.firstSeen.set(key, { case: turn.exchange, rule: finding.rule });
+    return { ...finding, caused_by };
+  }
 }

@@ -1,7 +1,8 @@
-import { CodeTracker } from "../formats/code-tracker.js";
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
+import type { ToolCall } from "../model/reply.js";
 import { anyOf } from "../model/text.js";
+import { outsideCode } from "./markers.js";
 import type { Trial } from "./trial.js";
 
 /** How much text after an opener may stand before the tool's name. */
@@ -14,30 +15,34 @@ export interface StrayCall {
   name: string;
   /** The reference parser reads a whole call here. */
   complete: boolean;
-  /** Nothing but calls follows. */
-  endsText: boolean;
+  /** The calls, if nothing but well-formed calls follows. */
+  finalCalls?: ToolCall[];
 }
 
 function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall[] {
   const names = new RegExp(`(?<![\\w-])(?:${anyOf(tools.map((tool) => tool.name))})(?![\\w-])`);
-  const code = new CodeTracker();
+
   const found: StrayCall[] = [];
-  let tracked = 0;
+
   // In some formats the prompt supplies the first opener.
   const atStart = format.recognise.output?.exec(text.slice(0, NAME_WITHIN))?.index === 0 ? "|^" : "";
-  for (const { index } of text.matchAll(new RegExp(anyOf(format.callOpeners) + atStart, "g"))) {
-    code.add(text.slice(tracked, index));
-    tracked = index;
+  for (const { offset: index } of outsideCode(text, anyOf(format.callOpeners) + atStart)) {
     const head = text.slice(index, index + NAME_WITHIN);
-    const name = code.inCode ? undefined : names.exec(head)?.[0];
+    const name = names.exec(head)?.[0];
     if (name === undefined) continue;
-    const { reply, spans } = parseOutput(format, text.slice(index), { tools });
+    const { reply, spans, malformations } = parseOutput(format, text.slice(index), { tools });
     const first = spans.findIndex(({ type }) => type === "content" || type === "reasoning");
     const call =
       spans.slice(0, first < 0 ? undefined : first).some(({ type }) => type === "name") && reply.calls[0];
-    if (call) found.push({ offset: index, name: call.name, complete: true, endsText: first < 0 });
-    else if (format.recognise.output?.test(head))
-      found.push({ offset: index, name, complete: false, endsText: false });
+    if (call)
+      found.push({
+        offset: index,
+        name: call.name,
+        complete: true,
+        finalCalls:
+          first < 0 && malformations.every(({ intentClear }) => intentClear) ? reply.calls : undefined,
+      });
+    else if (format.recognise.output?.test(head)) found.push({ offset: index, name, complete: false });
     if (found.length >= MAX_TRIES) break;
   }
   return found.filter(({ name }) => tools.some((tool) => tool.name === name));
@@ -46,5 +51,5 @@ function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall
 /** The clearest piece of call syntax in `text` that names a declared tool and is not quoted as code. */
 export function findStrayCall(text: string, trial: Trial): StrayCall | undefined {
   const found = trial.formats.formats.flatMap((format) => strayCallsOf(format, text, trial));
-  return found.find(({ endsText }) => endsText) ?? found.find(({ complete }) => complete) ?? found[0];
+  return found.find(({ finalCalls }) => finalCalls) ?? found.find(({ complete }) => complete) ?? found[0];
 }

@@ -1,13 +1,17 @@
 // What a rule looks at: one attempt, with all the evidence about it.
+
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
 import { outputClosesThinking, promptOpensThinking, type Registry } from "../formats/registry.js";
 import type { Expectation } from "../model/expectation.js";
+import { historyOf, type PastMessage } from "../model/history.js";
 import type { Attempt, Observed } from "../model/observation.js";
 import type { Reading } from "../model/reading.js";
+import type { ToolCall } from "../model/reply.js";
 import { declaredTools, type Tool } from "../model/request.js";
 import type { Finding } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
+import type { Previous } from "./conversations.js";
 import { settledByReading } from "./settled.js";
 
 export interface Trial {
@@ -16,6 +20,9 @@ export interface Trial {
   attempt: Attempt;
   formats: Registry;
   tools: Tool[];
+  history: PastMessage[];
+  /** For an exchange that continues another. */
+  previous?: Previous;
   format?: Format;
   thinkingOpen: boolean;
   /** The reference parser's reading, where the raw output and its format are known. */
@@ -24,7 +31,10 @@ export interface Trial {
   reference?: Expectation;
 }
 
-export type Verdict = Omit<Finding, "rule">;
+export type Verdict = Omit<Finding, "rule"> & {
+  /** The earlier reply's call that brought the fault in. */
+  stemsFrom?: ToolCall;
+};
 
 export interface Rule {
   id: string;
@@ -78,6 +88,7 @@ export function trialOf(subject: Subject, observed: Observed, attempt: Attempt, 
     attempt,
     formats,
     tools: declaredTools(subject.request),
+    history: historyOf(subject.request),
     format,
     thinkingOpen: false,
   };

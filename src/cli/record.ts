@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import chalk from "chalk";
-import { judge } from "../assert/judge.js";
-import type { Registry } from "../formats/registry.js";
+import { Judge } from "../assert/judge.js";
 import { displayUrl } from "../llama/http.js";
 import { ConformError } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
@@ -16,6 +15,7 @@ import { EXIT } from "./exit.js";
 import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { count, serverKey, text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
+import { loadLevels, ruleOptions } from "./rules.js";
 
 const DEFAULT_PORT = 8090;
 
@@ -25,13 +25,12 @@ class Narrator {
   exchanges = 0;
   failures = 0;
 
-  constructor(readonly formats: Registry) {}
+  constructor(readonly judge: Judge) {}
 
   tell(exchange: Exchange, file: string): void {
-    const { formats } = this;
     this.exchanges++;
-    const subject = subjectOfExchange(exchange, file, formats);
-    const result = judge(subject, "recorded", subject.recorded, formats);
+    const subject = subjectOfExchange(exchange, file, this.judge.formats);
+    const result = this.judge.judge(subject, "recorded", subject.recorded);
     if (result.status === "fail") this.failures++;
     print(exchangeLines(exchange, result));
     const cause = exchange.rawMissing;
@@ -48,11 +47,16 @@ export const recordCommand = defineCommand(
     parser
       .options({
         formats: formatsOrParserOption,
+        ...ruleOptions,
         upstream: text("The URL of a server that is already running"),
         "server-log": text("That server's --verbose log, which shows the raw output of streams"),
         unstream: {
           type: "boolean",
           describe: "Without a log: ask for whole replies, and stream those to the client",
+        },
+        repair: {
+          type: "boolean",
+          describe: "Give the client a complete call that the server left in reasoning or content",
         },
         port: count("port", `The port to listen on. 0 takes any. Default: ${DEFAULT_PORT}`, 0, 65_535),
         host: { ...text("The address to listen on"), default: "127.0.0.1" },
@@ -71,13 +75,14 @@ export const recordCommand = defineCommand(
     const stop = new AbortController();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
     const stopped = once(stop.signal, "abort").then(() => undefined);
-    const narrator = new Narrator(formats);
+    const narrator = new Narrator(new Judge(formats, loadLevels(args)));
     const { host, port = DEFAULT_PORT, out: folder, unstream = false } = args;
     const recorder = new Recorder({
       host,
       port,
       folder,
       unstream,
+      repair: args.repair ? formats : undefined,
       warn,
       onExchange: (exchange, file) => narrator.tell(exchange, file),
     });

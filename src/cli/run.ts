@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { relative } from "node:path";
-
+import { Judge } from "../assert/judge.js";
 import { BUNDLED_CASES, isBundled } from "../cases/bundled.js";
 import { ConformError, explaining } from "../model/errors.js";
 import type { Status } from "../model/result.js";
@@ -18,6 +18,7 @@ import { EXIT } from "./exit.js";
 import { text } from "./options.js";
 import { print, warn } from "./output.js";
 import { Progress } from "./progress.js";
+import { loadLevels, ruleOptions } from "./rules.js";
 import { targetOptions, targetsOf } from "./targets.js";
 
 function selector(grep: string | undefined): (subject: Subject) => boolean {
@@ -36,6 +37,7 @@ export const runCommand = defineCommand(
         describe: "Cases, recordings or folders. Default: ./cases, else the bundled cases",
       })
       .options({
+        ...ruleOptions,
         grep: text("Run only what matches this pattern, by id, title or tag"),
         html: { ...text("Where to write the HTML report"), default: "reports/index.html" },
         json: text("Also write the results as JSON"),
@@ -52,6 +54,7 @@ export const runCommand = defineCommand(
       ? args.paths
       : [existsSync("cases") ? "cases" : relative(".", BUNDLED_CASES)];
     const { targets, formats } = await targetsOf(args);
+    const judge = new Judge(formats, loadLevels(args));
     const selected = selector(args.grep);
     const files = findInputs(paths);
     const cases = loadCases(files.cases, formats).filter(selected);
@@ -69,7 +72,7 @@ export const runCommand = defineCommand(
     if (args.json !== undefined) reporters.push(jsonReporter(args.json));
     const statuses = new Set<Status>();
     try {
-      for await (const result of replay(subjects(), targets, formats)) {
+      for await (const result of replay(subjects(), targets, judge)) {
         statuses.add(result.status);
         for (const reporter of reporters) reporter.add(result);
         progress.advance();

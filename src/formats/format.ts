@@ -38,6 +38,8 @@ export interface Format {
   /** The tokens that end a turn, the model's EOS token first. */
   endTokens: readonly [string, ...string[]];
   thinking?: Thinking;
+  /** The model was trained to see its own reasoning again until a tool loop ends. */
+  needsReasoning?: boolean;
   /** The texts with which a block of calls begins. */
   callOpeners: readonly string[];
   /** The default comes first. */

@@ -17,6 +17,8 @@ export interface Task {
   promptMs?: number;
   predictedMs?: number;
   finished: boolean;
+  /** What the server said when it could not parse the grammar, and so ran without one. */
+  grammarError?: string;
 }
 
 interface LogEvents {
@@ -52,6 +54,8 @@ export class LogReader extends EventEmitter<LogEvents> {
   #open: { task: Task; id: number; text: string; stamped: boolean } | undefined;
   /** Timings come on lines of their own, after a line that names the task. */
   #timed: Task | undefined;
+  /** A grammar is parsed just before its task starts, on the same thread. */
+  #grammarError: string | undefined;
 
   write(chunk: Buffer): void {
     const lines = chunk.toString("latin1").split("\n");
@@ -83,6 +87,7 @@ export class LogReader extends EventEmitter<LogEvents> {
     if (completion) this.emit("completion", completion);
 
     if (ECHO.test(text)) return;
+    if (/^\w+: failed to parse grammar/.test(text)) this.#grammarError = decodeBytes(text).trim();
     const slot = SLOT_LINE.exec(text);
     const rest = slot ? text.slice(slot.index + slot[0].length) : text;
     if (slot) this.#readSlot(slot[1] ?? "", Number(slot[2]), rest, stamp !== undefined);
@@ -92,11 +97,21 @@ export class LogReader extends EventEmitter<LogEvents> {
 
   #readSlot(step: string, id: number, rest: string, stamped: boolean): void {
     if (step.startsWith("launch_slot") && rest.startsWith("processing task")) {
-      const task = { id, tokens: [], decoded: 0, endedByEos: false, finished: false };
+      const task = {
+        id,
+        grammarError: this.#grammarError,
+        tokens: [],
+        decoded: 0,
+        endedByEos: false,
+        finished: false,
+      };
+      this.#grammarError = undefined;
       this.#tasks.set(id, task);
       this.emit("start", task);
       return;
     }
+    // The task for which the grammar was meant did not start.
+    if (step.startsWith("get_avail")) this.#grammarError = undefined;
     // Some builds print the timings after the release.
     if (step === "print_timing" && this.#timed?.id === id) return;
     const task = this.#tasks.get(id);

@@ -1,4 +1,5 @@
 import type { JsonObject } from "./json.js";
+import type { ToolCall } from "./reply.js";
 
 /** How a transfer ended. `interrupted` means that the recorder was stopped first. */
 export const ENDINGS = ["complete", "client-abort", "server-error", "interrupted"] as const;
@@ -41,6 +42,13 @@ export interface RawOutput {
   vanished?: string[];
 }
 
+export interface Repair {
+  /** The field in which the server left the calls, and where in it they begin. */
+  field: "content" | "reasoning_content";
+  offset: number;
+  calls: ToolCall[];
+}
+
 /** What is learnt about an exchange from beside the wire, often after it has ended. */
 export interface SideEvidence {
   server?: ServerFacts;
@@ -48,6 +56,10 @@ export interface SideEvidence {
   raw?: RawOutput;
   /** Why there is no raw output, and what would get it. */
   rawMissing?: string;
+  /** What the server logged when it could not parse its own grammar. */
+  grammarError?: string;
+  /** What `--repair` gave the client in place of the text that held the calls. */
+  repair?: Repair;
 }
 
 export interface WireExchange extends Transfer {

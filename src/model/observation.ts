@@ -1,3 +1,4 @@
+import type { Quote } from "./quote.js";
 import type { Reply } from "./reply.js";
 
 /** The server gave an error in place of a reply, or in the middle of one. */
@@ -5,6 +6,16 @@ export interface Failure {
   kind: "status" | "stream" | "connection" | "body" | "parser";
   status?: number;
   message: string;
+}
+
+export type BreachRule =
+  "arguments-not-string" | "delta-index" | "delta-name-repeated" | "stream-unterminated";
+
+/** A fault in the framing of a reply, which the assembled reply no longer shows. */
+export interface Breach {
+  rule: BreachRule;
+  message: string;
+  at: Quote;
 }
 
 /** One run of a request on a target. */
@@ -16,6 +27,12 @@ export interface Attempt {
   failure?: Failure;
   /** The client or the recorder left before the reply had ended. */
   aborted?: boolean;
+  breaches?: Breach[];
+  /** The call came as the legacy `function_call`, which has no id. */
+  legacyCall?: boolean;
+  completionTokens?: number;
+  /** What the server logged when it could not parse its own grammar. */
+  grammarError?: string;
   raw?: string;
   /** Special tokens in `raw` that the server dropped before its parser saw them. */
   vanished?: string[];

@@ -5,6 +5,7 @@ export type Api = (typeof APIS)[number];
 
 export interface Tool {
   name: string;
+  description?: string;
   /** The JSON Schema of the arguments. */
   parameters: JsonObject;
 }
@@ -12,11 +13,15 @@ export interface Tool {
 /** Reads one tool definition: OpenAI's, with or without its `function` wrapper, or MCP's. */
 export function readTool(definition: unknown): Tool {
   const tool = asObject(asObject(definition).function ?? definition);
-  return { name: asString(tool.name), parameters: asObject(tool.parameters ?? tool.inputSchema) };
+  return {
+    name: asString(tool.name),
+    description: asString(tool.description),
+    parameters: asObject(tool.parameters ?? tool.inputSchema),
+  };
 }
 
 export function declaredTools(request: JsonObject): Tool[] {
-  return asArray(request.tools).map(readTool);
+  return asArray(request.tools ?? request.functions).map(readTool);
 }
 
 export function lastMessage(request: JsonObject): JsonObject {

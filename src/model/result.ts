@@ -1,6 +1,7 @@
 import type { Expectation } from "./expectation.js";
 import type { Json } from "./json.js";
 import type { Failure } from "./observation.js";
+import type { Quote } from "./quote.js";
 import type { Span } from "./reading.js";
 import type { AssistantMessage } from "./reply.js";
 
@@ -21,14 +22,6 @@ export interface Difference {
   offset?: number;
 }
 
-/** Text that shows a fault, and where it stands. */
-export interface Quote {
-  /** `raw`, `content`, `reasoning_content` or `error`. */
-  in: string;
-  offset: number;
-  text: string;
-}
-
 export interface Finding {
   rule: string;
   severity: Severity;
@@ -46,6 +39,8 @@ export interface Finding {
   attempts?: string[];
   /** The case lists this rule under `expect.findings`. */
   expected?: boolean;
+  /** The finding, in this result or an earlier one of its conversation, of which this is a consequence. */
+  caused_by?: { case: string; rule: string };
 }
 
 export interface AttemptResult {
@@ -68,6 +63,9 @@ export interface Result {
   tags: string[];
   source?: string;
   file: string;
+  /** For an exchange: the id of its conversation's first exchange, and its own place in that. */
+  conversation?: string;
+  turn?: number;
   format: string | null;
   findings: Finding[];
   raw: string | null;

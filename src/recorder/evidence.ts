@@ -3,10 +3,10 @@ import { type Decoded, decodeReply, decodeRequest } from "../apis/chat.js";
 import { LlamaClient } from "../llama/client.js";
 import { TaskWatch } from "../llama/join.js";
 import { joinPieces, type LogReader, outputTokens, type Task } from "../llama/log.js";
+import { cutAtStop } from "../llama/match.js";
 import { readVerbose } from "../llama/verbose.js";
 import type { RawOutput, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
 import { asString, type JsonObject } from "../model/json.js";
-import { anyOf } from "../model/text.js";
 
 /** A busy server answers its side routes only when an HTTP thread comes free. */
 const SIDE_CALL_TIMEOUT_MS = 120_000;
@@ -21,12 +21,6 @@ export interface EvidenceSources {
   serverArgs?: string[];
   /** Ends all waiting, when the recorder stops. */
   signal: AbortSignal;
-}
-
-/** The server cuts its output at a stop word, but has logged the word's tokens by then. */
-function cutAtStop(text: string, { stop }: JsonObject): string {
-  const words = [stop].flat().map(asString).filter(Boolean);
-  return text.slice(0, new RegExp(anyOf(words)).exec(text)?.index);
 }
 
 /** The evidence for one exchange. It starts with the request, while the server is sure to be up. */
@@ -57,9 +51,11 @@ export class Gathering {
 
   async finish(transfer: Transfer): Promise<SideEvidence> {
     const decoded = decodeReply(transfer, this.#request);
-    const raw = await this.#rawOutput(decoded).finally(() => this.cancel());
+    const task = await this.#task(decoded).finally(() => this.cancel());
+    const raw = await this.#rawOutput(decoded, task);
+    const grammarError = typeof task === "object" ? task.grammarError : undefined;
     const { server, prompt = readVerbose(decoded.envelope, false).prompt } = await this.#facts;
-    return typeof raw === "string" ? { server, prompt, rawMissing: raw } : { server, prompt, raw };
+    return { server, prompt, grammarError, ...(typeof raw === "string" ? { rawMissing: raw } : { raw }) };
   }
 
   cancel(): void {
@@ -76,11 +72,18 @@ export class Gathering {
     return { server: props || args ? { props: props ?? {}, args } : undefined, prompt };
   }
 
-  /** The raw output, or why it is not known. */
-  async #rawOutput({ attempt, envelope }: Decoded): Promise<RawOutput | string> {
+  /** The exchange's task in the log, or why it is not known. Undefined without a log. */
+  async #task({ attempt, envelope }: Decoded): Promise<Task | string | undefined> {
     if (Number(this.#request.n ?? 1) > 1) return "the request asks for several choices";
     if (attempt.failure?.status && attempt.failure.status < 500) return "the server refused the request";
-    const task = await this.#watch?.find(attempt, envelope, this.sources.signal);
+    return this.#watch?.find(attempt, envelope, this.sources.signal);
+  }
+
+  /** The raw output, or why it is not known. */
+  async #rawOutput(
+    { attempt, envelope }: Decoded,
+    task: Task | string | undefined,
+  ): Promise<RawOutput | string> {
     const logged = typeof task === "object" ? await this.#fromLog(task) : task;
     if (typeof logged === "object") return logged;
 

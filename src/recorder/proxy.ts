@@ -10,8 +10,8 @@ import { MAX_BODY_BYTES } from "../apis/body.js";
 import { isChatRoute } from "../apis/chat.js";
 import { displayUrl, flatHeaders, openRequest, ResponseCapture } from "../llama/http.js";
 import { causeOf } from "../model/errors.js";
-import type { Ending, WireExchange, WireMessage } from "../model/exchange.js";
-import { restream, unstreamedBody } from "./unstream.js";
+import type { Ending, Repair, WireExchange, WireMessage } from "../model/exchange.js";
+import { type Rewriter, type Rewrites, rewriterFor, unstreamedBody } from "./rewriter.js";
 
 /** These describe one connection, not the message. */
 const HOP_HEADERS = [
@@ -25,17 +25,16 @@ const HOP_HEADERS = [
   "transfer-encoding",
   "upgrade",
 ];
-const BODY_HEADERS = ["content-length", "content-encoding", "accept-encoding"];
 
 export interface ExchangeListener {
-  ended(exchange: WireExchange): void;
+  /** Resolves once the evidence is in, with the repair that it calls for. */
+  ended(exchange: WireExchange): Promise<Repair | undefined>;
   /** The reply was too large to keep. It was forwarded all the same. */
   dropped(): void;
 }
 
-export interface ProxyOptions {
+export interface ProxyOptions extends Rewrites {
   upstream: URL;
-  unstream: boolean;
   /** Called with each whole chat request, or with nothing for one that is too large to keep. */
   begin(request?: WireMessage): ExchangeListener;
 }
@@ -54,6 +53,7 @@ class Relay {
   #listener: ExchangeListener | undefined;
   #capture: ResponseCapture | undefined;
   #upstream: ClientRequest | undefined;
+  #rewriter: Rewriter | undefined;
   #unstreamed = false;
   #ended = false;
 
@@ -93,10 +93,13 @@ class Relay {
       const replacement = this.options.unstream ? unstreamedBody(this.#request) : undefined;
       const body = replacement ?? this.#request.body;
       this.#unstreamed = replacement !== undefined;
-      const headers = headersWithout(
-        [...HOP_HEADERS, ...(replacement ? BODY_HEADERS : ["content-length"])],
-        this.incoming,
-      );
+      // A reply that may be rewritten must come uncompressed.
+      const dropped = [
+        "content-length",
+        ...(replacement ? ["content-encoding"] : []),
+        ...(replacement || this.options.repair ? ["accept-encoding"] : []),
+      ];
+      const headers = headersWithout([...HOP_HEADERS, ...dropped], this.incoming);
       this.#open([...headers, "Content-Length", String(body.length)]).end(body);
       this.#listener = this.options.begin(this.#request);
     };
@@ -127,46 +130,58 @@ class Relay {
 
   #forward(reply: IncomingMessage): void {
     const { outgoing } = this;
-    const restreams = this.#unstreamed && reply.statusCode === 200;
-    if (!restreams) {
-      outgoing.writeHead(reply.statusCode ?? 502, reply.statusMessage, headersWithout(HOP_HEADERS, reply));
-      outgoing.flushHeaders();
-      reply.pipe(outgoing);
-    }
+    const request = reply.statusCode === 200 && this.#request;
+    const rewriter = request
+      ? rewriterFor(request, flatHeaders(reply), this.#unstreamed, this.options.repair)
+      : undefined;
+    const type = rewriter?.contentType ? ["Content-Type", rewriter.contentType] : [];
+    const dropped = [
+      ...HOP_HEADERS,
+      ...(rewriter ? ["content-length"] : []),
+      ...(type.length > 0 ? ["content-type"] : []),
+    ];
+    outgoing.writeHead(reply.statusCode ?? 502, reply.statusMessage, [
+      ...headersWithout(dropped, reply),
+      ...type,
+    ]);
+    outgoing.flushHeaders();
+    this.#rewriter = rewriter;
+    if (rewriter) reply.on("data", (chunk) => outgoing.write(rewriter.push(chunk)));
+    else reply.pipe(outgoing);
     if (this.#listener) this.#capture = new ResponseCapture(reply, this.#clock);
     reply.on("error", (error) => this.#fail(error));
     reply.on("data", (chunk) => {
       this.#capture?.add(chunk);
-      if (restreams || (this.#capture?.size ?? 0) <= MAX_BODY_BYTES) return;
+      if ((this.#capture?.size ?? 0) <= MAX_BODY_BYTES) return;
       this.#listener?.dropped();
       this.#listener = this.#capture = undefined;
     });
-    reply.on("end", () => {
-      if (restreams && this.#request && this.#capture) {
-        const { contentType, body } = restream(this.#request, this.#capture.response());
-        const headers = headersWithout([...HOP_HEADERS, ...BODY_HEADERS, "content-type"], reply);
-        outgoing.writeHead(200, [...headers, "Content-Type", contentType]).end(body);
-      }
-      this.#end("complete");
+    reply.on("end", async () => {
+      const repair = this.#end("complete");
+      if (rewriter) outgoing.end(await rewriter.end(() => repair));
     });
   }
 
-  #fail(error: Error): void {
+  async #fail(error: Error): Promise<void> {
     if (this.#ended) return;
     this.#end("server-error", causeOf(error));
     const { outgoing } = this;
     // The client must see a broken reply as broken, but only after the bytes that did arrive.
-    if (outgoing.headersSent) return void outgoing.socket?.destroySoon();
+    if (outgoing.headersSent) {
+      const held = this.#unstreamed ? undefined : await this.#rewriter?.end(async () => undefined);
+      outgoing.write(held ?? "", () => outgoing.destroy());
+      return;
+    }
     const message = `conform got no reply from ${displayUrl(this.options.upstream)}: ${causeOf(error)}`;
     outgoing.writeHead(502, { "content-type": "application/json" });
     outgoing.end(JSON.stringify({ error: { code: 502, message, type: "upstream_error" } }));
   }
 
-  #end(ending: Ending, error?: string): void {
-    if (this.#ended) return;
+  async #end(ending: Ending, error?: string): Promise<Repair | undefined> {
+    if (this.#ended) return undefined;
     this.#ended = true;
-    if (!this.#request) return;
-    this.#listener?.ended({
+    if (!this.#request) return undefined;
+    return this.#listener?.ended({
       startedAt: this.#startedAt,
       method: "POST",
       path: this.#path,

@@ -1,13 +1,16 @@
 import { once, setMaxListeners } from "node:events";
 import type { AddressInfo } from "node:net";
 import { MAX_BODY_BYTES } from "../apis/body.js";
+import type { Registry } from "../formats/registry.js";
 import { displayUrl } from "../llama/http.js";
 import { ConformError, causeOf } from "../model/errors.js";
-import type { Exchange, WireExchange, WireMessage } from "../model/exchange.js";
+import type { Exchange, Repair, WireExchange, WireMessage } from "../model/exchange.js";
 import { type EvidenceSources, Gathering } from "./evidence.js";
 import { createProxy, type ExchangeListener, type ProxyOptions } from "./proxy.js";
 import { exchangeId, nextExchangeNumber } from "./recording/reader.js";
 import { RecordingWriter } from "./recording/writer.js";
+import { decideRepair } from "./repair/decide.js";
+import { callOpeners } from "./repair/rewrite.js";
 
 /** How long a stopping recorder waits for evidence that is still on its way. */
 const DRAIN_MS = 2000;
@@ -17,6 +20,8 @@ export interface RecorderOptions {
   port: number;
   folder: string;
   unstream: boolean;
+  /** Repair calls in these formats. */
+  repair?: Registry;
   /** Called once an exchange and its evidence are written. */
   onExchange(exchange: Exchange, file: string): void;
   warn(message: string): void;
@@ -26,7 +31,7 @@ export interface RecorderOptions {
 export class Recorder {
   readonly #proxy = createProxy(() => this.#forwarding);
   readonly #stopping = new AbortController();
-  readonly #pending = new Set<Promise<void>>();
+  readonly #pending = new Set<Promise<unknown>>();
   #forwarding: ProxyOptions | undefined;
   #writer: RecordingWriter | undefined;
   #nextNumber = 1;
@@ -47,7 +52,7 @@ export class Recorder {
 
   /** Starts to forward and record. Returns the path of the file. */
   async record(server: Omit<EvidenceSources, "signal">): Promise<string> {
-    const { folder, unstream } = this.options;
+    const { folder, unstream, repair } = this.options;
     this.#nextNumber = await nextExchangeNumber(folder);
     const writer = new RecordingWriter(folder, displayUrl(server.url), this.#nextNumber);
     const sources = { ...server, signal: this.#stopping.signal };
@@ -56,6 +61,7 @@ export class Recorder {
     this.#forwarding = {
       upstream: server.url,
       unstream,
+      repair: repair && callOpeners(repair),
       begin: (request) => this.#begin(writer, sources, request),
     };
     return writer.path;
@@ -79,31 +85,38 @@ export class Recorder {
           `an exchange of over ${MAX_BODY_BYTES / 2 ** 20} MB was forwarded but NOT recorded`,
         );
       },
-      ended: (exchange) => {
-        if (!gathering) return;
+      ended: async (exchange) => {
+        if (!gathering) return undefined;
         const work = this.#keep(writer, exchange, gathering).finally(() => this.#pending.delete(work));
         this.#pending.add(work);
+        return work;
       },
     };
   }
 
   /** Whatever goes wrong here, traffic goes on. */
-  async #keep(writer: RecordingWriter, wire: WireExchange, gathering: Gathering): Promise<void> {
+  async #keep(
+    writer: RecordingWriter,
+    wire: WireExchange,
+    gathering: Gathering,
+  ): Promise<Repair | undefined> {
     const number = this.#nextNumber++;
-    let step = "was NOT recorded";
-    try {
-      writer.exchange(number, wire);
-      step = "was recorded without its prompt and raw output";
-      const evidence = await gathering.finish(wire);
-      writer.evidence(number, evidence);
-      step = "was recorded, but could not be judged";
-      this.options.onExchange(
-        { ...wire, ...evidence, number, id: exchangeId(writer.path, number) },
-        writer.path,
-      );
-    } catch (error) {
-      gathering.cancel();
-      this.options.warn(`exchange #${number} ${step}: ${causeOf(error)}`);
-    }
+    const guarded = async <T>(outcome: string, step: () => T | Promise<T>): Promise<T | undefined> => {
+      try {
+        return await step();
+      } catch (error) {
+        this.options.warn(`exchange #${number} ${outcome}: ${causeOf(error)}`);
+        return undefined;
+      }
+    };
+    const { repair, onExchange } = this.options;
+    await guarded("was NOT recorded", () => writer.exchange(number, wire));
+    const evidence = await guarded("has no prompt and no raw output", () => gathering.finish(wire));
+    const exchange: Exchange = { ...wire, ...evidence, number, id: exchangeId(writer.path, number) };
+    if (repair && wire.ending === "complete")
+      exchange.repair = await guarded("could not be repaired", () => decideRepair(exchange, repair));
+    await guarded("was recorded without its evidence", () => writer.evidence(number, exchange));
+    await guarded("could not be judged", () => onExchange(exchange, writer.path));
+    return exchange.repair;
   }
 }

@@ -6,7 +6,7 @@ import { asObject, asString } from "../model/json.js";
 import type { Observed } from "../model/observation.js";
 import { declaredTools, lastMessage, messageText } from "../model/request.js";
 import type { Subject } from "../model/subject.js";
-import { clip } from "../model/text.js";
+import { clip, plural } from "../model/text.js";
 
 /** Sees an exchange as a case with no expectation, so that any target can run it. */
 export function subjectOfExchange(
@@ -27,6 +27,11 @@ export function subjectOfExchange(
   );
   const serverArgs =
     server?.args ?? (reasoningFormat === "none" ? ["--reasoning-format", "none"] : undefined);
+  const notes = [
+    !raw && `No raw output: ${exchange.rawMissing ?? "it was not captured"}.`,
+    exchange.repair &&
+      `--repair gave the client ${plural(exchange.repair.calls.length, "call")} from ${exchange.repair.field}.`,
+  ];
   return {
     id: exchange.id,
     title: last.role === "tool" ? `After the tool result ${text}` : text,
@@ -44,10 +49,12 @@ export function subjectOfExchange(
     recorded: {
       author: "model",
       parser: "server",
-      attempts: [{ ...attempt, raw: raw?.text, vanished: raw?.vanished, prompt }],
+      attempts: [
+        { ...attempt, raw: raw?.text, vanished: raw?.vanished, grammarError: exchange.grammarError, prompt },
+      ],
       serverArgs,
       template,
-      note: raw ? undefined : `No raw output: ${exchange.rawMissing ?? "it was not captured"}.`,
+      note: notes.filter(Boolean).join(" ") || undefined,
     },
   };
 }

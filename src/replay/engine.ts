@@ -1,15 +1,14 @@
-import { judge, unjudged } from "../assert/judge.js";
-import type { Registry } from "../formats/registry.js";
+import { type Judge, unjudged } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
 import type { Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import type { Target } from "./target.js";
 
-async function resultOf(subject: Subject, target: Target, formats: Registry): Promise<Result> {
+async function resultOf(subject: Subject, target: Target, judge: Judge): Promise<Result> {
   if (subject.api !== "chat")
     return unjudged(subject, target.label, "skip", `The ${subject.api} API cannot be replayed.`);
   try {
-    return judge(subject, target.label, await target.observe(subject), formats);
+    return judge.judge(subject, target.label, await target.observe(subject));
   } catch (error) {
     if (!(error instanceof ConformError)) throw error;
     return unjudged(subject, target.label, "error", error.message);
@@ -20,13 +19,13 @@ async function resultOf(subject: Subject, target: Target, formats: Registry): Pr
 export async function* replay(
   subjects: Iterable<Subject> | AsyncIterable<Subject>,
   targets: readonly Target[],
-  formats: Registry,
+  judge: Judge,
 ): AsyncGenerator<Result> {
   try {
     for (const target of targets) await target.open?.();
     for await (const subject of subjects) {
       const covering = targets.filter((target) => target.covers?.(subject) ?? true);
-      yield* await Promise.all(covering.map((target) => resultOf(subject, target, formats)));
+      yield* await Promise.all(covering.map((target) => resultOf(subject, target, judge)));
     }
   } finally {
     await Promise.all(targets.map((target) => target.close?.()));

@@ -6,7 +6,9 @@ import type { Registry } from "../formats/registry.js";
 import { ConformError, causeOf, explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
 import type { Subject } from "../model/subject.js";
-import { isRecordingFile, readRecording } from "../recorder/recording/reader.js";
+import { isTrafficFile, readTraffic } from "../recorder/importers/traffic-files.js";
+
+export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "conform.config.json"];
 
 const isCaseFile = (path: string): boolean =>
   [".yaml", ".yml", ".json"].includes(extname(path).toLowerCase());
@@ -14,11 +16,14 @@ const isCaseFile = (path: string): boolean =>
 function filesUnder(folder: string): string[] {
   const entries = explaining(`cannot read ${folder}`, () => readdirSync(folder, { withFileTypes: true }));
   return entries
-    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules" && !CONFIG_FILES.includes(name))
     .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
-    .flatMap((entry) =>
-      entry.isDirectory() ? filesUnder(join(folder, entry.name)) : [join(folder, entry.name)],
-    );
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) return filesUnder(path);
+      // Reading a pipe or a socket would never end.
+      return statSync(path, { throwIfNoEntry: false })?.isFile() ? [path] : [];
+    });
 }
 
 export interface InputFiles {
@@ -30,11 +35,17 @@ export interface InputFiles {
 export function findInputs(paths: readonly string[]): InputFiles {
   const found = paths.flatMap((path) => {
     if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory()) return filesUnder(path);
-    if (isCaseFile(path) || isRecordingFile(path)) return [path];
-    throw new ConformError(`${path} is neither a case (.yaml, .yml, .json) nor a recording (.jsonl)`);
+    if (isCaseFile(path) || isTrafficFile(path)) return [path];
+    throw new ConformError(
+      `${path} is neither a case (.yaml, .yml, .json) nor a recording, HAR file, mitmproxy flow file or llama-server log`,
+    );
   });
   const files = [...new Map(found.map((file) => [resolve(file), file])).values()];
-  return { cases: files.filter(isCaseFile), recordings: files.filter(isRecordingFile) };
+  const recordings = new Set(files.filter(isTrafficFile));
+  return {
+    cases: files.filter((file) => !recordings.has(file) && isCaseFile(file)),
+    recordings: [...recordings],
+  };
 }
 
 function checkNames({ file, format, expectedFindings }: Subject, formats: Registry): void {
@@ -66,5 +77,5 @@ export async function* readExchanges(
   files: readonly string[],
   warn: (message: string) => void,
 ): AsyncGenerator<[Exchange, file: string]> {
-  for (const file of files) for await (const exchange of readRecording(file, warn)) yield [exchange, file];
+  for (const file of files) for await (const exchange of readTraffic(file, warn)) yield [exchange, file];
 }

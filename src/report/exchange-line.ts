@@ -3,6 +3,7 @@ import type { Exchange } from "../model/exchange.js";
 import type { AssistantMessage } from "../model/reply.js";
 import type { Result } from "../model/result.js";
 import { clip } from "../model/text.js";
+import { fold } from "./folding.js";
 import { findingHeadline, inColourOf, printable } from "./terminal-text.js";
 
 function gist(reply: AssistantMessage | null): string {
@@ -13,10 +14,8 @@ function gist(reply: AssistantMessage | null): string {
 }
 
 /** What the recorder prints for an exchange: one line, and one more for each finding. */
-export function exchangeLines(
-  { number, response, ending }: Exchange,
-  { status, reply, raw, attempts, findings }: Result,
-): string {
+export function exchangeLines({ number, response, ending, repair }: Exchange, result: Result): string {
+  const { status, reply, raw, attempts } = result;
   const seconds = ((response?.chunks.at(-1)?.[0] ?? 0) / 1000).toFixed(1);
   const facts = [
     response?.status,
@@ -27,5 +26,12 @@ export function exchangeLines(
   ];
   const word = { pass: "ok", fail: "FAIL" }[status as string] ?? "--";
   const line = `#${number} ${inColourOf(status, word.padEnd(4))} ${printable(gist(reply))}  ${chalk.dim(facts.filter(Boolean).join(", "))}`;
-  return [line, ...findings.map(findingHeadline)].join("\n     ");
+  // A warning that only repeats an earlier turn's would bury the new ones.
+  const findings = fold(result)
+    .map(({ finding }) => finding)
+    .filter(({ severity, caused_by }) => severity === "error" || !caused_by);
+  const repaired = repair
+    ? [chalk.green(`repaired: the client got ${printable(repair.calls.map(({ name }) => name).join(", "))}`)]
+    : [];
+  return [line, ...findings.map(findingHeadline), ...repaired].join("\n     ");
 }

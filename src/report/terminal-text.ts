@@ -1,7 +1,8 @@
 import chalk from "chalk";
 import { type Json, stringifyJson } from "../model/json.js";
-import type { Difference, Finding, Status } from "../model/result.js";
+import type { Difference, Finding, Result, Status } from "../model/result.js";
 import { clip } from "../model/text.js";
+import { fold } from "./folding.js";
 
 const BEFORE = 32;
 const AFTER = 64;
@@ -72,35 +73,38 @@ export function findingHeadline({ rule, layer, severity, message }: Finding): st
   return `${name} ${chalk.cyan(`[${layer}]`)} ${printable(message)}`;
 }
 
-/** A result's findings with their evidence. What two findings share is shown once. */
-export function findingLines(findings: Finding[], attemptCount: number): string[] {
+function evidenceLines({ rule, attempts, evidence: { differences = [], quotes = [] } }: Finding): string[] {
+  const sides = rule === "stream-differs" ? ["whole", attempts?.[0] ?? ""] : ["expected", "actual"];
+  const [quote] = quotes;
+  if (differences.length > 0)
+    return differences.slice(0, MAX_DIFFERENCES).flatMap((difference) => differenceLines(difference, sides));
+  if (!quote?.text || quote.in === "error") return [];
+  return [
+    `${chalk.bold(printable(quote.in))}${quote.offset > 0 ? ` at ${quote.offset}` : ""}: ${printable(clip(quote.text, 2 * AFTER))}`,
+  ];
+}
+
+/** A result's first faults with their evidence, and their consequences by name. */
+export function findingLines(result: Result): string[] {
   const shown = new Set<string>();
-  const once = (lines: string[]): string[] => {
-    const key = lines.join("\n");
-    return shown.has(key) || !shown.add(key) ? [] : lines;
-  };
-  const lines = findings.flatMap((finding) => {
-    const { differences = [], quotes = [] } = finding.evidence;
-    const sides =
-      finding.rule === "stream-differs" ? ["whole", finding.attempts?.[0] ?? ""] : ["expected", "actual"];
-    const only =
-      finding.attempts && finding.attempts.length < attemptCount && finding.rule !== "stream-differs";
-    const evidence = [
-      ...differences
-        .slice(0, MAX_DIFFERENCES)
-        .flatMap((difference) => once(differenceLines(difference, sides))),
-      ...quotes
-        .filter((quote) => quote.in !== "error")
-        .slice(0, 1)
-        .map(
-          (quote) => `${chalk.bold(quote.in)} at ${quote.offset}: ${printable(clip(quote.text, 2 * AFTER))}`,
-        ),
-    ];
-    return [
-      findingHeadline(finding) + (only ? chalk.dim(` (${finding.attempts?.join(", ")} only)`) : ""),
-      ...evidence.map((line) => `  ${line}`),
-    ];
-  });
-  const next = findings.find(({ severity, next }) => severity === "error" && next)?.next;
-  return next ? [...lines, chalk.dim(`Next: ${printable(next)}`)] : lines;
+  return fold(result)
+    .filter(({ finding }) => !finding.expected)
+    .flatMap(({ finding, consequences }) => {
+      const { attempts = [], rule, severity, next } = finding;
+      const only =
+        attempts.length > 0 && attempts.length < result.attempts.length && rule !== "stream-differs";
+      const details = [
+        (severity === "error" ? evidenceLines(finding) : []).join("\n    "),
+        consequences.length > 0
+          ? chalk.dim(`↳ then ${[...new Set(consequences.map((each) => each.rule))].join(", ")}`)
+          : "",
+        severity === "error" && next ? chalk.dim(`Next: ${printable(next)}`) : "",
+      ];
+      // Two rules often point at the same difference, and give the same advice.
+      const fresh = details.filter((detail) => detail && !shown.has(detail) && shown.add(detail));
+      return [
+        findingHeadline(finding) + (only ? chalk.dim(` (${attempts.join(", ")} only)`) : ""),
+        ...fresh.map((detail) => `  ${detail}`),
+      ];
+    });
 }

@@ -1,12 +1,12 @@
 import chalk from "chalk";
-import { type Result, STATUSES, type Status } from "../model/result.js";
+import { type Finding, type Result, STATUSES, type Status } from "../model/result.js";
 import { plural } from "../model/text.js";
 import type { Reporter } from "./reporter.js";
-import { findingLines, inColourOf, printable } from "./terminal-text.js";
+import { findingHeadline, findingLines, inColourOf, printable } from "./terminal-text.js";
 
-/** More than this would scroll the summary's causes out of sight. The HTML report has them all. */
-const MAX_DETAILED = { fail: 25, other: 10 };
-const MAX_REASONS = 8;
+/** More than this would scroll the first faults out of sight. The HTML report has them all. */
+const MAX_SHOWN = { fail: 25, blocked: 10 };
+const MAX_GROUPS = 10;
 
 const STATUS_WORDS: Record<Status, string> = {
   fail: "failed",
@@ -16,58 +16,104 @@ const STATUS_WORDS: Record<Status, string> = {
   pass: "passed",
 };
 
-function heading({ status, case: id, target, title }: Result): string {
-  const word = status === "pass" ? chalk.yellow("WARN") : inColourOf(status, status.toUpperCase());
-  return `${chalk.bold(word)} ${chalk.bold(printable(id))} on ${printable(target)}${title ? chalk.dim(`  ${printable(title)}`) : ""}`;
+function heading({ status, case: id, target, title, turn }: Result): string {
+  const about = [turn !== undefined && turn > 1 && `turn ${turn}`, title].filter(Boolean).join(": ");
+  return `${chalk.bold(`${inColourOf(status, status.toUpperCase())} ${printable(id)}`)} on ${printable(target)}  ${chalk.dim(printable(about))}`;
 }
 
-export function terminalReporter(print: (text: string) => void): Reporter {
-  const counts = new Map<string, Record<Status, number>>();
-  const detailed = { fail: 0, other: 0 };
-  /** Skips and errors share a few causes, so each cause is told once. */
-  const reasons = { skip: new Map<string, number>(), error: new Map<string, number>() };
+/** Counts the results that share a line, and keeps the first of them as the example. */
+class Groups extends Map<string, { count: number; first: string }> {
+  count(line: string, { case: id, target }: Result): void {
+    const group = this.get(line) ?? { count: 0, first: printable(`${id} on ${target}`) };
+    group.count++;
+    this.set(line, group);
+  }
+}
 
-  function printReasons(status: "skip" | "error"): void {
-    for (const [reason, count] of [...reasons[status]].slice(0, MAX_REASONS))
-      print(
-        `${inColourOf(status, `${count} ${STATUS_WORDS[status]}:`)} ${reason.split("\n").map(printable).join("\n  ")}`,
-      );
+class TerminalReporter implements Reporter {
+  readonly #counts = new Map<string, Record<Status, number>>();
+  readonly #shown = { fail: 0, blocked: 0 };
+  /** A faulty exchange waits here for its consequences in later ones. */
+  readonly #exchanges = new Map<string, { block: string; later: Groups }>();
+  readonly #groups = { warning: new Groups(), skip: new Groups(), error: new Groups() };
+
+  constructor(readonly print: (text: string) => void) {}
+
+  add(result: Result): void {
+    const { status, target, reason = "", findings } = result;
+    const tally = this.#counts.get(target) ?? { pass: 0, fail: 0, blocked: 0, skip: 0, error: 0 };
+    this.#counts.set(target, tally);
+    tally[status]++;
+    if (status === "fail" || status === "blocked") this.#detail(result, status);
+    else if (status !== "pass")
+      this.#groups[status].count(reason.split("\n").map(printable).join("\n  "), result);
+    else
+      for (const finding of findings)
+        if (!finding.expected && finding.caused_by?.case !== result.case)
+          this.#groups.warning.count(findingHeadline(finding), result);
   }
 
-  return {
-    add(result) {
-      const { status, target, reason = "" } = result;
-      const tally = counts.get(target) ?? { pass: 0, fail: 0, blocked: 0, skip: 0, error: 0 };
-      counts.set(target, tally);
-      tally[status]++;
-      if (status === "skip" || status === "error")
-        return void reasons[status].set(reason, (reasons[status].get(reason) ?? 0) + 1);
-      const findings = result.findings.filter(({ expected }) => !expected);
-      if (status === "pass" && findings.length === 0) return;
-      const kind = status === "fail" ? "fail" : "other";
-      if (++detailed[kind] > MAX_DETAILED[kind]) return;
-      const lines = [
-        ...(reason ? [printable(reason)] : []),
-        ...findingLines(findings, result.attempts.length),
-      ];
-      print(`${[heading(result), ...lines].join("\n  ")}\n`);
-    },
+  #detail(result: Result, status: "fail" | "blocked"): void {
+    const earlier = ({ caused_by }: Finding) =>
+      caused_by?.case === result.case ? undefined : this.#exchanges.get(caused_by?.case ?? "");
+    const findings = result.findings.filter(({ expected }) => !expected);
+    const roots = findings.filter(
+      ({ severity, caused_by }) => severity === "error" && caused_by?.case !== result.case,
+    );
+    const [origin] = roots.map(earlier);
+    if (origin && roots.every(earlier)) {
+      for (const rule of new Set(
+        findings.filter(({ severity }) => severity === "error").map(({ rule }) => rule),
+      ))
+        origin.later.count(rule, result);
+      return;
+    }
+    if (++this.#shown[status] > MAX_SHOWN[status]) return;
+    const lines = [
+      heading(result),
+      ...(result.reason ? [printable(result.reason)] : []),
+      ...findingLines(result),
+    ];
+    if (result.conversation === undefined) this.print(`${lines.join("\n  ")}\n`);
+    else this.#exchanges.set(result.case, { block: lines.join("\n  "), later: new Groups() });
+  }
 
-    finish() {
-      const hidden =
-        Math.max(0, detailed.fail - MAX_DETAILED.fail) + Math.max(0, detailed.other - MAX_DETAILED.other);
-      if (hidden > 0) print(`${plural(hidden, "more result")} with something to show: see the HTML report.`);
-      printReasons("skip");
-      printReasons("error");
-      const width = Math.max(...[...counts.keys()].map((target) => target.length));
-      for (const [target, tally] of counts) {
-        const parts = STATUSES.filter((status) => tally[status] > 0).map((status) =>
-          inColourOf(status, `${tally[status]} ${STATUS_WORDS[status]}`),
+  #printGroups(kind: "warning" | "skip" | "error"): void {
+    const groups = [...this.#groups[kind]];
+    for (const [line, { count, first }] of groups.slice(0, MAX_GROUPS))
+      this.print(
+        kind === "warning"
+          ? `${line}\n  ${chalk.dim(`${first}${count > 1 ? ` and ${count - 1} more` : ""}`)}`
+          : `${inColourOf(kind, `${count} ${STATUS_WORDS[kind]}:`)} ${line}`,
+      );
+    if (groups.length > MAX_GROUPS)
+      this.print(`${groups.length - MAX_GROUPS} more of this kind: see the HTML report.`);
+  }
+
+  finish(): void {
+    for (const { block, later } of this.#exchanges.values()) {
+      const effects = [...later].map(
+        ([rule, { count, first }]) =>
+          `\n  ↳ then ${rule} in ${plural(count, "later exchange")}, from ${first}`,
+      );
+      this.print(`${block}${effects.join("")}\n`);
+    }
+    for (const status of ["fail", "blocked"] as const)
+      if (this.#shown[status] > MAX_SHOWN[status])
+        this.print(
+          `${this.#shown[status] - MAX_SHOWN[status]} more ${STATUS_WORDS[status]}: see the HTML report.`,
         );
-        print(`${chalk.bold(printable(target).padEnd(width))}  ${parts.join(", ")}`);
-      }
-      if ([...counts.values()].every(({ pass, fail }) => pass + fail === 0))
-        print(chalk.yellow("Nothing was checked."));
-    },
-  };
+    for (const kind of ["warning", "skip", "error"] as const) this.#printGroups(kind);
+    const width = Math.max(...[...this.#counts.keys()].map((target) => target.length));
+    for (const [target, tally] of this.#counts) {
+      const parts = STATUSES.filter((status) => tally[status] > 0).map((status) =>
+        inColourOf(status, `${tally[status]} ${STATUS_WORDS[status]}`),
+      );
+      this.print(`${chalk.bold(printable(target).padEnd(width))}  ${parts.join(", ")}`);
+    }
+    if ([...this.#counts.values()].every(({ pass, fail }) => pass + fail === 0))
+      this.print(chalk.yellow("Nothing was checked."));
+  }
 }
+
+export const terminalReporter = (print: (text: string) => void): Reporter => new TerminalReporter(print);

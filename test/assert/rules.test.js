@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { judge } from "../../src/assert/judge.ts";
+import { Judge } from "../../src/assert/judge.ts";
 import { subjectOfCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { TRAIN, toolsNamed } from "../corpus/tools.js";
@@ -23,13 +23,13 @@ function verdict(attempts, { request, observed, ...fields } = {}) {
     aborted,
     reply: failure ? null : { content: "", reasoning: "", calls: [], finishReason: "stop", ...reply },
   }));
-  const result = judge(
-    subject,
-    "t",
-    { author: fields.output ? "script" : "model", parser: "server", attempts: filled, ...observed },
-    builtinFormats,
-  );
-  return [result.status, ...brief(result)];
+  const result = new Judge(builtinFormats).judge(subject, "t", {
+    author: fields.output ? "script" : "model",
+    parser: "server",
+    attempts: filled,
+    ...observed,
+  });
+  return [result.status, ...brief({ findings: result.findings.filter(({ caused_by }) => !caused_by) })];
 }
 
 describe.each(Object.keys(WRITERS))("a %s call that the server did not parse", (id) => {

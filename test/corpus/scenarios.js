@@ -5,19 +5,24 @@ const ASK_TRAIN = "When is the next train from Leiden?";
 const ASK_BOTH = "Find the next train from Leiden, and heat the oven to 180.";
 const THOUGHT = "The timetable will know.";
 
-const AFTER_RESULT = [
+const RESULTS = { next_train: "18:42 from platform 5", set_oven: "Heating" };
+
+const historyOf = (...calls) => [
   {
     role: "assistant",
     content: "",
-    tool_calls: [
-      {
-        id: "Rt4nV8cW1",
-        type: "function",
-        function: { name: TRAIN.name, arguments: JSON.stringify(TRAIN.arguments) },
-      },
-    ],
+    tool_calls: calls.map(({ name, arguments: args }, index) => ({
+      id: `Rt4nV8cW${index}`,
+      type: "function",
+      function: { name, arguments: JSON.stringify(args) },
+    })),
   },
-  { role: "tool", tool_call_id: "Rt4nV8cW1", name: TRAIN.name, content: "18:42 from platform 5" },
+  ...calls.map(({ name }, index) => ({
+    role: "tool",
+    tool_call_id: `Rt4nV8cW${index}`,
+    name,
+    content: RESULTS[name],
+  })),
 ];
 
 /** `writer` and `markers` are those of the format at hand. */
@@ -172,15 +177,23 @@ export const scenarios = (writer, markers) => ({
     title: "A second call, after the first one's result",
     tags: ["call", "later-turn"],
     ask: ASK_BOTH,
-    history: AFTER_RESULT,
+    history: historyOf(TRAIN),
     calls: [OVEN],
   },
   "later-turn-answer": {
     title: "An answer from a result",
     tags: ["content", "later-turn"],
     ask: ASK_TRAIN,
-    history: AFTER_RESULT,
+    history: historyOf(TRAIN),
     content: "It leaves at 18:42 from platform 5.",
+  },
+  "after-parallel-calls": !writer.refusesParallelHistory && {
+    title: "An answer after two calls in one turn",
+    tags: ["content", "later-turn", "parallel"],
+    ask: ASK_BOTH,
+    history: historyOf(TRAIN, OVEN),
+    tools: [OVEN.name],
+    content: "The oven is heating, and the train leaves at 18:42.",
   },
   "cut-off-call": {
     title: "A token limit ends the output inside an argument",

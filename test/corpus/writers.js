@@ -118,6 +118,7 @@ export const WRITERS = {
   },
   llama3: {
     oneCall: true,
+    refusesParallelHistory: true,
     callAlone: true,
     say: (content, [call]) => (call ? json({ name: call.name, parameters: call.arguments }) : content),
   },

@@ -1,4 +1,5 @@
 // Rules that hold a reply against another: the case's, the reference parser's, or another attempt's.
+
 import { expectationOf } from "../../model/expectation.js";
 import type { Reply } from "../../model/reply.js";
 import type { Difference, Layer, Severity } from "../../model/result.js";
@@ -6,6 +7,8 @@ import { describe } from "../describe.js";
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+import { isServersOwn } from "./failures.js";
+import { finishedReply } from "./verdict.js";
 
 function differing(
   severity: Severity,
@@ -19,9 +22,6 @@ function differing(
     { severity, layer, message: `${lead}: ${describe(differences)}.`, evidence: { differences }, next },
   ];
 }
-
-/** The reply of an attempt that ran to its end. */
-const finishedReply = ({ attempt }: Trial): Reply | null => (attempt.failure ? null : attempt.reply);
 
 function blameExpectation(
   { subject, observed, reading, reference }: Trial,
@@ -52,7 +52,11 @@ export const expectation: Rule = {
     const { subject, observed, attempt } = trial;
     const reply = finishedReply(trial);
     if (!subject.expect) return [];
-    if (attempt.failure?.kind === "status" && (attempt.failure.status ?? 0) < 500) {
+    if (
+      attempt.failure?.kind === "status" &&
+      (attempt.failure.status ?? 0) < 500 &&
+      !isServersOwn(attempt.failure)
+    ) {
       const message = `The server refused the request with HTTP ${attempt.failure.status}: ${attempt.failure.message}`;
       return [{ severity: "error", layer: "unknown", message, evidence: {} }];
     }

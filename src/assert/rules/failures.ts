@@ -1,11 +1,27 @@
 import type { Failure } from "../../model/observation.js";
+import { quote } from "../../model/quote.js";
 import type { Layer } from "../../model/result.js";
 import { clip } from "../../model/text.js";
-import { quote } from "../describe.js";
+import { findStrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+import { GRAMMAR_FAILURE } from "./schema-support.js";
 
-function blame({ reading }: Trial, { kind, message }: Failure): [Layer, string] {
+const PARSE_FAILURE = /Failed to parse input|does not match the expected/;
+
+/** Some builds answer 400 where their own parser or grammar fails, which is no refusal of the request. */
+export const isServersOwn = ({ message }: Failure): boolean =>
+  PARSE_FAILURE.test(message) || GRAMMAR_FAILURE.test(message) || /Unable to generate parser/.test(message);
+
+/** A parse error quotes the output from where the parser gave up. That can show well-formed calls. */
+function quotesSoundCalls(trial: Trial, message: string): boolean {
+  const quoted = /Failed to parse input at pos \d+: (.*)/s.exec(message)?.[1] ?? "";
+  const call = findStrayCall(quoted, trial);
+  return call?.offset === 0 && call.finalCalls !== undefined;
+}
+
+function blame(trial: Trial, { kind, status = 500, message }: Failure): [Layer, string] {
+  const { reading } = trial;
   if (kind !== "status" && kind !== "stream") return ["server", "See the server's own log."];
   if (/requires --jinja/.test(message)) return ["server", "Start the server with --jinja."];
   if (/Failed to parse (?:messages|tools|tool call arguments)|^\[json\.exception\.parse_error/.test(message))
@@ -15,10 +31,11 @@ function blame({ reading }: Trial, { kind, message }: Failure): [Layer, string] 
     ];
   if (/jinja|template|at row \d+, column \d+|While executing/i.test(message))
     return ["template", "The template threw on this request. Its message says what it needs."];
-  if (/Invalid diff|grammar/i.test(message)) return ["server", TRY_OTHER_BUILDS];
-  if (!/Failed to parse input|does not match the expected/.test(message))
-    return ["unknown", "See the server's own log."];
-  if (!reading) return ["unknown", GET_RAW_OUTPUT];
+  if (/Invalid diff|grammar/i.test(message) || GRAMMAR_FAILURE.test(message) || status < 500)
+    return ["server", TRY_OTHER_BUILDS];
+  if (!PARSE_FAILURE.test(message)) return ["unknown", "See the server's own log."];
+  if (!reading)
+    return quotesSoundCalls(trial, message) ? ["server", TRY_OTHER_BUILDS] : ["unknown", GET_RAW_OUTPUT];
   if (reading.malformations.length === 0) return ["server", TRY_OTHER_BUILDS];
   return ["model", "The output departs from its format, and the server gives up on such output."];
 }
@@ -38,7 +55,9 @@ export const serverError: Rule = {
     if (failure?.kind === "connection") return failed(trial, failure, "The server did not finish its reply");
     if (failure?.kind === "parser") return failed(trial, failure, "The parser failed");
     if (failure?.kind === "body") return failed(trial, failure, "The reply cannot be read");
-    return failure?.status && failure.status >= 500 ? failed(trial, failure, `HTTP ${failure.status}`) : [];
+    return failure?.status && (failure.status >= 500 || isServersOwn(failure))
+      ? failed(trial, failure, `HTTP ${failure.status}`)
+      : [];
   },
 };
 

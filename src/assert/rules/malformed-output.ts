@@ -1,5 +1,6 @@
-import { quote } from "../describe.js";
+import { quote } from "../../model/quote.js";
 import type { Rule } from "../trial.js";
+import { CHECK_MODEL, RAISE_LIMIT } from "./advice.js";
 
 const CONTEXT = 40;
 
@@ -17,9 +18,7 @@ export const malformedOutput: Rule = {
         layer: "model",
         message: `The output departs from ${format.id} at character ${first.offset}: ${first.message}.`,
         evidence: { offset: first.offset, quotes: [quote("raw", raw, shown)] },
-        next: cutOff
-          ? "A token limit cut the output short. Raise max_tokens or the context size."
-          : undefined,
+        next: cutOff ? RAISE_LIMIT : CHECK_MODEL,
       },
     ];
   },

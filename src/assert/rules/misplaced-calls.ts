@@ -1,9 +1,9 @@
+import { quote } from "../../model/quote.js";
 import type { Layer } from "../../model/result.js";
-import { quote } from "../describe.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import { findStrayCall, type StrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+import { CHECK_MODEL, GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 
 function rawHoldsCall({ reading }: Trial, { name }: StrayCall): boolean {
   return reading?.reply.calls.some((call) => call.name === name) ?? false;
@@ -24,9 +24,6 @@ function verdict(
   const message = `${call.complete ? "A" : "A malformed"} call to ${call.name} was left in ${field}.`;
   return { severity: "error", layer, message, evidence: { quotes }, next };
 }
-
-const MODEL_ADVICE =
-  "The model did not write the call as its format needs. Check that the template is the model's own.";
 
 export const callInContent: Rule = {
   id: "call-in-content",
@@ -52,8 +49,10 @@ export const callInContent: Rule = {
         "The template has no such calls, so the server does not look for them. Use the model's template for tool use.",
       );
     if (lost)
-      return reading?.malformations.length ? say("model", MODEL_ADVICE) : say("server", TRY_OTHER_BUILDS);
-    if (reading) return reading.reply.content.includes(call.name) ? say("model", MODEL_ADVICE) : [];
+      return reading?.malformations.length
+        ? say("model", CHECK_MODEL)
+        : say("server", `conform record --repair recovers it. ${TRY_OTHER_BUILDS}`);
+    if (reading) return reading.reply.content.includes(call.name) ? say("model", CHECK_MODEL) : [];
     return say("unknown", GET_RAW_OUTPUT);
   },
 };
@@ -73,10 +72,10 @@ export const callInReasoning: Rule = {
     if (rawHoldsCall(trial, call) && trial.reference?.tool_calls)
       return say(
         "server",
-        `Starting the server with --reasoning-format none may recover it. ${TRY_OTHER_BUILDS}`,
+        "conform record --repair recovers it, and so may starting the server with --reasoning-format none.",
       );
     // Models draft calls while they think. That is a fault only when nothing else came of the turn.
     if (reply.content.trim() || reply.finishReason === "length") return [];
-    return reading ? say("model", MODEL_ADVICE) : say("unknown", GET_RAW_OUTPUT);
+    return reading ? say("model", CHECK_MODEL) : say("unknown", GET_RAW_OUTPUT);
   },
 };

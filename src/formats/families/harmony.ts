@@ -110,6 +110,7 @@ export const harmony: Format = {
   id: "harmony",
   markers: [START, CHANNEL, CONSTRAIN, MESSAGE, ...TERMINATORS],
   controlMarkers: true,
+  needsReasoning: true,
   bosToken: "<|startoftext|>",
   endTokens: ["<|return|>", "<|call|>"],
   callOpeners: [START, CHANNEL, "to=functions."],

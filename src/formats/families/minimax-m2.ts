@@ -17,6 +17,7 @@ export const minimaxM2 = turnFormat({
   bosToken: "]~!b[",
   endTokens: ["[e~["],
   thinking: THINK_TAGS,
+  needsReasoning: true,
   callOpeners: [OPEN],
   templates: [{ file: "MiniMax-M2.jinja", model: "MiniMaxAI/MiniMax-M2" }],
   recognise: {

@@ -63,7 +63,14 @@ class Assembly {
       const server = record.server === undefined ? undefined : this.#servers.get(record.server);
       const exchange = this.waiting.get(record.exchange);
       if (exchange)
-        Object.assign(exchange, { prompt, server, raw: record.raw, rawMissing: record.raw_missing });
+        Object.assign(exchange, {
+          prompt,
+          server,
+          raw: record.raw,
+          rawMissing: record.raw_missing,
+          grammarError: record.grammar_error,
+          repair: record.repair,
+        });
     } else {
       const { type, started_at, request, response, ...rest } = record;
       this.waiting.set(record.number, {

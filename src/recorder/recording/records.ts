@@ -59,6 +59,14 @@ export const bodyRecord = z.discriminatedUnion("type", [
       })
       .optional(),
     raw_missing: z.string().optional(),
+    grammar_error: z.string().optional(),
+    repair: z
+      .object({
+        field: z.enum(["content", "reasoning_content"]),
+        offset: count,
+        calls: z.array(z.object({ id: z.string().nullable(), name: z.string(), arguments: z.string() })),
+      })
+      .optional(),
   }),
 ]);
 

@@ -68,7 +68,7 @@ export class RecordingWriter {
     });
   }
 
-  evidence(exchange: number, { server, prompt, raw, rawMissing }: SideEvidence): void {
+  evidence(exchange: number, { server, prompt, raw, rawMissing, grammarError, repair }: SideEvidence): void {
     this.#write({
       type: "evidence",
       exchange,
@@ -76,6 +76,8 @@ export class RecordingWriter {
       prompt: prompt === undefined ? undefined : this.#texts.pack(prompt),
       raw,
       raw_missing: rawMissing,
+      grammar_error: grammarError,
+      repair,
     });
   }
 

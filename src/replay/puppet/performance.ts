@@ -88,6 +88,7 @@ export class Performance {
         ...attempt,
         raw: this.output,
         prompt,
+        grammarError: task?.grammarError,
         vanished: [...new Set(vanished.map(({ piece }) => piece.text))],
       });
       if (refusal && !refusal.onlyClosingLeft) break;

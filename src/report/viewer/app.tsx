@@ -7,7 +7,7 @@ import { SIGNS } from "./status.js";
 import { useViewState, type ViewState } from "./url-state.js";
 
 const gravity = ({ status, findings }: Result): number =>
-  STATUSES.indexOf(status) - (findings.length > 0 ? 0.5 : 0);
+  STATUSES.indexOf(status) - (findings.some(({ expected, caused_by }) => !expected && !caused_by) ? 0.5 : 0);
 
 /** One row for each case, the gravest first. */
 function rowsOf(results: Result[]): Row[] {
@@ -27,7 +27,8 @@ function matches(result: Result, { status, q = "" }: ViewState): boolean {
     result.title,
     result.format,
     ...result.tags,
-    ...result.findings.map(({ rule }) => rule),
+    result.conversation,
+    ...result.findings.flatMap(({ rule, layer }) => [rule, layer]),
   ];
   return (!status || result.status === status) && words.join(" ").toLowerCase().includes(q.toLowerCase());
 }
@@ -71,7 +72,7 @@ export function App({ results }: { results: Result[] }) {
         <input
           type="search"
           aria-label="Search"
-          placeholder="Case, tag, format or rule"
+          placeholder="Case, tag, format, rule or layer"
           value={state.q ?? ""}
           onInput={(event) => setState({ status: state.status, q: event.currentTarget.value })}
         />

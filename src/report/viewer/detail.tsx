@@ -12,7 +12,16 @@ export function Detail({ result }: { result: Result }) {
         <StatusBadge result={result} /> {result.case} <span class="muted">on {target}</span>
       </h2>
       {title && <p>{title}</p>}
-      <p class="muted">{[format, ...tags, source].filter(Boolean).join(" · ")}</p>
+      <p class="muted">
+        {[
+          format,
+          ...tags,
+          source,
+          result.turn && `turn ${result.turn} of the conversation from ${result.conversation}`,
+        ]
+          .filter(Boolean)
+          .join(" · ")}
+      </p>
       {reason && <p class="card">{reason}</p>}
       <Findings result={result} />
       <RawOutput result={result} />

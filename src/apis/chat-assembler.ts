@@ -1,0 +1,75 @@
+import { argumentsText } from "../model/history.js";
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  type Json,
+  type JsonObject,
+  stringifyJson,
+} from "../model/json.js";
+import type { Breach, BreachRule } from "../model/observation.js";
+import { quote } from "../model/quote.js";
+import type { Reply, ToolCall } from "../model/reply.js";
+
+/** Joins deltas into the reply that the server meant. A whole message is the case of a single delta. */
+export class Assembler {
+  readonly reply: Reply = { content: "", reasoning: "", calls: [], finishReason: null };
+  readonly envelope: JsonObject = {};
+  /** The first of each kind. */
+  readonly breaches: Breach[] = [];
+  legacyCall = false;
+  readonly #callAt = new Map<Json | undefined, ToolCall>();
+  #place = "body";
+
+  /** `place` names the chunk in evidence. */
+  add({ choices, ...envelope }: JsonObject, place = "body"): void {
+    this.#place = place;
+    Object.assign(this.envelope, envelope);
+    const choice = asArray(choices)
+      .map(asObject)
+      .find(({ index }) => !index);
+    if (!choice) return;
+    const delta = asObject(choice.delta ?? choice.message);
+    this.reply.content += asString(delta.content);
+    this.reply.reasoning += asString(delta.reasoning_content) || asString(delta.reasoning);
+    this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
+    const parts = asArray(delta.tool_calls).map(asObject);
+    if (parts.length === 0 && isObject(delta.function_call)) {
+      this.legacyCall = true;
+      this.#addCall({ index: 0, function: delta.function_call });
+    }
+    for (const [index, part] of parts.entries()) this.#addCall(choice.delta ? part : { ...part, index });
+  }
+
+  breach(rule: BreachRule, message: string, text: string): void {
+    if (!this.breaches.some((breach) => breach.rule === rule))
+      this.breaches.push({ rule, message, at: quote(this.#place, text) });
+  }
+
+  #addCall(part: JsonObject): void {
+    const breach = (rule: BreachRule, message: string): void =>
+      this.breach(rule, message, stringifyJson(part));
+    const id = asString(part.id);
+    const { name, arguments: text } = asObject(part.function);
+    if (!Number.isInteger(part.index)) breach("delta-index", "A streamed call has no index.");
+    if (typeof (text ?? "") !== "string")
+      breach("arguments-not-string", "A call's arguments are a JSON value, not a string that holds one.");
+    let call = this.#callAt.get(part.index);
+    const newId = Boolean(id && call?.id && id !== call.id);
+    if (newId) breach("delta-index", `A new id arrives at index ${part.index}, which is already in use.`);
+    if (!call || (name && (newId || (part.index === undefined && name !== call.name)))) {
+      call = { id: null, name: "", arguments: "" };
+      this.#callAt.set(part.index, call);
+      this.reply.calls.push(call);
+    }
+    call.id ??= id || null;
+    if (name && name === call.name)
+      breach(
+        "delta-name-repeated",
+        `The name ${name} is sent again for the same call. A client that joins deltas sees it twice.`,
+      );
+    else call.name += asString(name);
+    call.arguments += argumentsText(text);
+  }
+}

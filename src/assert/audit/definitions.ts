@@ -1,0 +1,68 @@
+// The second conversion: tool definitions to prompt.
+import type { PastMessage } from "../../model/history.js";
+import { asObject, asString, type JsonObject } from "../../model/json.js";
+import type { Tool } from "../../model/request.js";
+import type { Gap } from "./gap.js";
+import { skeleton } from "./skeleton.js";
+
+/** Whether a name stands in the text as a word of its own. */
+function names(text: string, name: string): boolean {
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1))
+    if (!/\w/.test(text.charAt(at + name.length))) return true;
+  return name === "" || (/[^\x20-\x7e]|[<>&'"\\]/.test(name) && skeleton(text).includes(skeleton(name)));
+}
+
+function* parametersOf(
+  schema: JsonObject,
+  path: string,
+): Generator<[path: string, key: string, schema: JsonObject]> {
+  for (const [key, value] of Object.entries(asObject(schema.properties))) {
+    const parameter = asObject(value);
+    yield [`${path}.${key}`, key, parameter];
+    yield* parametersOf(asObject(parameter.items ?? parameter), `${path}.${key}`);
+  }
+}
+
+export function missingDefinitions(
+  tools: Tool[],
+  history: PastMessage[],
+  prompt: string,
+  bones: string,
+): Gap[] {
+  const shows = (text: string | undefined): boolean => bones.includes(skeleton(text ?? ""));
+  const absent = tools.filter((tool) => !names(prompt, tool.name));
+  // The history may name a tool that the prompt never defines.
+  const unmentioned = tools.filter(
+    ({ name }) =>
+      !history.some(({ text, calls }) => text.includes(name) || calls.some((call) => call.name === name)),
+  );
+  const described = tools.some(({ description }) => description && shows(description));
+  const listsNone =
+    unmentioned.length > 0
+      ? unmentioned.every((tool) => absent.includes(tool))
+      : !/parameters|properties|string|object/i.test(prompt);
+  if (tools.length > 0 && !described && listsNone)
+    return [
+      {
+        grave: true,
+        what: "The prompt lists none of the request's tools.",
+        in: "request.tools",
+        text: tools.map(({ name }) => name).join(", "),
+      },
+    ];
+
+  return tools.flatMap((tool, index): Gap[] => {
+    const gap = (grave: boolean, what: string, text: string): Gap[] => [
+      { grave, what: `The prompt lacks ${what}.`, in: `request.tools[${index}]`, text },
+    ];
+    if (absent.includes(tool)) return gap(true, `the tool ${tool.name}`, tool.name);
+    if (!shows(tool.description))
+      return gap(false, `the description of ${tool.name}`, tool.description ?? "");
+    for (const [path, key, { description }] of parametersOf(tool.parameters, tool.name)) {
+      if (!names(prompt, key)) return gap(path === `${tool.name}.${key}`, `the parameter ${path}`, key);
+      if (!shows(asString(description)))
+        return gap(false, `the description of ${path}`, asString(description));
+    }
+    return [];
+  });
+}

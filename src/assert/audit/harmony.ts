@@ -1,0 +1,52 @@
+// Harmony keeps the caller's instructions and functions apart from the system message.
+import type { PastMessage } from "../../model/history.js";
+import { asArray, asObject, asString, type JsonObject } from "../../model/json.js";
+import type { Tool } from "../../model/request.js";
+import type { Gap } from "./gap.js";
+import { skeleton } from "./skeleton.js";
+
+function messagesOf(role: string, prompt: string): string {
+  return prompt
+    .split("<|start|>")
+    .filter((message) => message.startsWith(`${role}<|message|>`))
+    .join("");
+}
+
+export function misplacedInHarmony(
+  request: JsonObject,
+  history: PastMessage[],
+  tools: Tool[],
+  prompt: string,
+): Gap[] {
+  const developer = skeleton(messagesOf("developer", prompt));
+  const system = messagesOf("system", prompt);
+  const builtIn = asArray(asObject(request.chat_template_kwargs).builtin_tools).map(asString);
+  const instructions = history.filter(
+    ({ role, text }) => ["system", "developer"].includes(role) && !developer.includes(skeleton(text)),
+  );
+  const functions = tools.filter(
+    ({ name }) => prompt.includes(name) && !builtIn.includes(name) && !developer.includes(skeleton(name)),
+  );
+  return [
+    ...instructions.map(({ role, path, text }) => ({
+      grave: true,
+      what: `The developer message lacks the caller's ${role} message.`,
+      in: `request.${path}`,
+      text,
+    })),
+    ...functions.map(({ name }) => ({
+      grave: true,
+      what: `The function ${name} is not in the developer message.`,
+      in: "request.tools",
+      text: name,
+    })),
+    ...builtIn
+      .filter((name) => !system.includes(name))
+      .map((name) => ({
+        grave: true,
+        what: `The built-in tool ${name} is not in the system message.`,
+        in: "request.chat_template_kwargs",
+        text: name,
+      })),
+  ];
+}

@@ -1,0 +1,90 @@
+// The third conversion: earlier calls and results to prompt.
+import type { PastMessage } from "../../model/history.js";
+import { asObject, type Json, tryParseJson } from "../../model/json.js";
+import type { ToolCall } from "../../model/reply.js";
+import type { Gap } from "./gap.js";
+import { skeleton } from "./skeleton.js";
+
+/** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
+const SLACK = 120;
+
+/** The keys, strings and whole numbers in a value. Templates spell other literals in many ways. */
+function leaves(value: Json | undefined): string[] {
+  if (typeof value === "string" || typeof value === "bigint" || Number.isSafeInteger(value))
+    return [String(value)];
+  if (Array.isArray(value)) return value.flatMap(leaves);
+  return Object.entries(asObject(value)).flatMap(([key, item]) => [key, ...leaves(item)]);
+}
+
+/** Where the call's name stands with all its arguments near it. Failing that, the least that is lacking. */
+function findCall(
+  { name, arguments: text }: ToolCall,
+  bones: string,
+  from: number,
+): number | string[] | undefined {
+  const needle = skeleton(name);
+  const values = leaves(tryParseJson(text)).map((leaf) => [leaf, skeleton(leaf)] as const);
+  const reach = needle.length + SLACK + values.reduce((sum, [, bone]) => sum + bone.length + SLACK, 0);
+  let least: string[] | undefined;
+  for (
+    let at = bones.indexOf(needle, from);
+    at >= 0 && at < bones.length;
+    at = bones.indexOf(needle, at + 1)
+  ) {
+    const near = bones.slice(Math.max(0, at - reach), at + reach);
+    const lacking = values.filter(([, bone]) => !near.includes(bone)).map(([leaf]) => leaf);
+    if (lacking.length === 0) return at + needle.length;
+    if (!least || lacking.length < least.length) least = lacking;
+  }
+  return least;
+}
+
+const squeezed = (text: string): string => text.replace(/\s|\\+n/g, "");
+
+/** Whether `json` stands in the prompt as the content of a JSON string. */
+const encodedAgain = (tight: string, json: string): boolean =>
+  json.includes('"') && tight.includes(squeezed(JSON.stringify(json)));
+
+/**
+ * Takes each item at its earliest place after the one before. If the prompt has them all in order, this
+ * finds them, so it cannot accuse a sound template.
+ */
+export function missingTurns(history: PastMessage[], prompt: string, bones: string): Gap[] {
+  const gaps: Gap[] = [];
+  const tight = squeezed(prompt);
+  const shownAnyway = (text: string): boolean =>
+    history.some((message) => squeezed(message.text).includes(squeezed(text)));
+  let cursor = 0;
+  for (const { path, role, text, calls, answers } of history) {
+    const gap = (grave: boolean, what: string, shown: string): number =>
+      gaps.push({ grave, what, in: `request.${path}`, text: shown });
+    if (role === "user") cursor = Math.max(cursor, bones.indexOf(skeleton(text), cursor));
+    for (const call of calls) {
+      const found = findCall(call, bones, cursor);
+      const which = `the earlier call ${call.id ?? ""} to ${call.name}`;
+      if (typeof found === "number") cursor = found;
+      else if (found) gap(true, `The prompt lacks ${which}, or an argument of it.`, found.join(", "));
+      else
+        gap(
+          true,
+          typeof findCall(call, bones, 0) === "number" && leaves(tryParseJson(call.arguments)).length > 0
+            ? `The prompt has ${which} out of order.`
+            : `The prompt lacks ${which}.`,
+          call.arguments,
+        );
+      if (encodedAgain(tight, call.arguments) && !shownAnyway(call.arguments))
+        gap(true, `The prompt has the arguments of ${which} encoded twice.`, call.arguments);
+    }
+    if (answers === undefined) continue;
+    // Some templates sort a turn's results by call, so the cursor stays before them.
+    if (!bones.includes(skeleton(text), cursor))
+      gap(
+        true,
+        `The prompt ${bones.includes(skeleton(text)) ? "has out of order" : "lacks"} the result for ${answers}.`,
+        text,
+      );
+    else if (text && encodedAgain(tight, JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))
+      gap(false, `The prompt has the result for ${answers} encoded twice.`, text);
+  }
+  return gaps;
+}

@@ -1,0 +1,106 @@
+// Joins exchanges into conversations by the replies that later requests send back.
+import { createHash } from "node:crypto";
+import { historyOf, type PastMessage } from "../model/history.js";
+import { stringifyJson, tryParseJson } from "../model/json.js";
+import type { Attempt } from "../model/observation.js";
+import type { ToolCall } from "../model/reply.js";
+import type { Finding } from "../model/result.js";
+import type { Subject } from "../model/subject.js";
+
+// These bound the memory, however long the traffic.
+const REMEMBERED_REPLIES = 20_000;
+const REMEMBERED_ATTEMPTS = 32;
+/** A reply at least this long that turns up inside a later message is taken for a summary. */
+const SUMMARY_LENGTH = 80;
+
+export type Cause = NonNullable<Finding["caused_by"]>;
+
+export interface Turn {
+  exchange: string;
+  conversation: { id: string; firstSeen: Map<string, Cause> };
+  number: number;
+  /** The rule of its first fault, once it has been judged. */
+  fault?: string;
+}
+
+/** The exchange that this one follows. */
+export interface Previous {
+  attempt: Attempt;
+  /** Its reply, as this request has it. */
+  sentBack: PastMessage;
+  /** The request before that reply has not changed. */
+  extended: boolean;
+}
+
+const digest = (...parts: unknown[]): string =>
+  createHash("sha1").update(stringifyJson(parts)).digest("base64");
+
+// Clients re-space arguments, and some servers give every first call the same id.
+const callKey = ({ id, name, arguments: text }: ToolCall): string =>
+  digest(id, name, tryParseJson(text) ?? text);
+const textKey = (asked: PastMessage | undefined, text: string): string => digest(asked?.text, text.trim());
+
+function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, limit: number): void {
+  map.delete(key);
+  map.set(key, value);
+  for (const oldest of map.keys()) if (map.size <= limit || !map.delete(oldest)) break;
+}
+
+const contextKey = ({ request }: Subject, history: PastMessage[]): string =>
+  digest(request.tools, request.chat_template_kwargs, history);
+
+export class Conversations {
+  readonly #byReply = new Map<string, Turn>();
+  readonly #recent = new Map<Turn, { attempt: Attempt; context: string }>();
+
+  /** Places an exchange in its conversation. Exchanges must come in the order in which they ended. */
+  add(
+    subject: Subject,
+    attempt: Attempt,
+    history = historyOf(subject.request),
+  ): { turn: Turn; previous?: Previous } {
+    const at = history.findLastIndex((_, index) => this.#turnOf(history, index));
+    const sentBack = history[at];
+    const parent = this.#turnOf(history, at) ?? this.#summarised(history);
+    const conversation = parent?.conversation ?? { id: subject.id, firstSeen: new Map() };
+    const turn = { exchange: subject.id, conversation, number: (parent?.number ?? 0) + 1 };
+    const known = parent && this.#recent.get(parent);
+    const previous = known &&
+      sentBack && {
+        attempt: known.attempt,
+        sentBack,
+        extended: known.context === contextKey(subject, history.slice(0, at)),
+      };
+
+    const { calls = [], content = "" } = attempt.reply ?? {};
+    const keys = [...calls.map(callKey), ...(content.trim() ? [textKey(history.at(-1), content)] : [])];
+    for (const key of keys) remember(this.#byReply, key, turn, REMEMBERED_REPLIES);
+    remember(this.#recent, turn, { attempt, context: contextKey(subject, history) }, REMEMBERED_ATTEMPTS);
+    return { turn, previous };
+  }
+
+  /** The exchange whose reply held this call. */
+  origin(call: ToolCall): Turn | undefined {
+    return this.#byReply.get(callKey(call));
+  }
+
+  #turnOf(history: PastMessage[], index: number): Turn | undefined {
+    const message = history[index];
+    if (message?.role !== "assistant") return undefined;
+    return (
+      message.calls.map((call) => this.origin(call)).find(Boolean) ??
+      this.#byReply.get(textKey(history[index - 1], message.text))
+    );
+  }
+
+  /** After a full compaction, all that is left of a conversation is the summary that it ended with. */
+  #summarised(history: PastMessage[]): Turn | undefined {
+    return [...this.#recent].findLast(([, { attempt }]) => {
+      const text = attempt.reply?.content.trim() ?? "";
+      const middle = text.slice((text.length - SUMMARY_LENGTH) / 2, (text.length + SUMMARY_LENGTH) / 2);
+      return (
+        text.length >= SUMMARY_LENGTH && history.slice(0, 4).some((message) => message.text.includes(middle))
+      );
+    })?.[0];
+  }
+}

@@ -1,0 +1,30 @@
+import { CodeTracker } from "../formats/code-tracker.js";
+import type { Registry } from "../formats/registry.js";
+import { anyOf } from "../model/text.js";
+
+/** How special tokens are commonly spelt, in known formats or not. */
+const SPECIAL = String.raw`<\|[\w"]+\|>|<｜[^\s｜<>]+｜>`;
+
+/** Every marker that ordinary text is unlikely to hold. `</s>` is also HTML. */
+export function markerPattern({ formats }: Registry): string {
+  const thinking = formats.flatMap((format) =>
+    format.thinking ? [format.thinking.open, format.thinking.close] : [],
+  );
+  const tokens = formats.flatMap(({ markers, endTokens }) => [...markers, ...endTokens]);
+  return `${SPECIAL}|${anyOf(tokens.filter((token) => token !== "</s>" && !thinking.includes(token)))}`;
+}
+
+/** A name without the tokens stuck to it, and without what follows them, such as a Harmony channel. */
+export const withoutMarkers = (name: string): string =>
+  name.replace(/^(?:<[^>]*>|\[[A-Z_]+\])+|(?:<|\[[A-Z_]+\]).*/gs, "").trim();
+
+/** The matches of a pattern that stand outside code fences and inline code. */
+export function* outsideCode(text: string, pattern: string): Generator<{ text: string; offset: number }> {
+  const code = new CodeTracker();
+  let tracked = 0;
+  for (const { 0: match, index } of text.matchAll(new RegExp(pattern, "g"))) {
+    code.add(text.slice(tracked, index));
+    tracked = index;
+    if (!code.inCode) yield { text: match, offset: index };
+  }
+}

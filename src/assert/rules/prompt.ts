@@ -1,0 +1,134 @@
+// The prompt audit: what the request holds, against the server's own rendering of it.
+import { callValue } from "../../model/expectation.js";
+import type { PastMessage } from "../../model/history.js";
+import { asArray, asObject, stringifyJson } from "../../model/json.js";
+import { quote } from "../../model/quote.js";
+import type { Reply } from "../../model/reply.js";
+import { missingDefinitions } from "../audit/definitions.js";
+import { misplacedInHarmony } from "../audit/harmony.js";
+import { missingTurns } from "../audit/past-turns.js";
+import { skeleton } from "../audit/skeleton.js";
+import { firstDifference } from "../diff.js";
+import type { Rule, Trial, Verdict } from "../trial.js";
+import { fault, warning } from "./verdict.js";
+
+const OTHER_TEMPLATE = "Give the server a template that renders it, with --chat-template-file.";
+const CONTEXT = 30;
+
+function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): boolean {
+  const parts = (...values: unknown[]): string => stringifyJson(values);
+  return (
+    parts(text.trim(), reasoning.trim(), calls.map(callValue)) ===
+    parts(reply.content.trim(), reply.reasoning.trim(), reply.calls.map(callValue))
+  );
+}
+
+/** The server keeps the last prompt and output in its cache, and can use them up to the first difference. */
+function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
+  const { prompt: before, raw, reply } = previous?.attempt ?? {};
+  if (!previous?.extended || before === undefined || raw === undefined || !reply) return [];
+  const cached = before + raw;
+  const offset = firstDifference(cached, prompt);
+  if (offset >= cached.length) return [];
+  const byClient = offset >= before.length && !sentBackWhole(previous.sentBack, reply);
+  const message = `A turn is rendered otherwise than it was generated${byClient ? ", since the client sent it back changed" : ""}. The prompt cache is lost from there on.`;
+  const next = byClient
+    ? "Send content, reasoning_content and calls back as they came."
+    : "It costs time, not correctness. Another template may avoid it.";
+  const around = (text: string): string => text.slice(Math.max(0, offset - CONTEXT), offset + 4 * CONTEXT);
+  const differences = [
+    { path: "prompt", expected: around(cached), actual: around(prompt), offset: Math.min(offset, CONTEXT) },
+  ];
+  return [
+    {
+      severity: "warning",
+      layer: byClient ? "client" : "template",
+      message,
+      next,
+      evidence: { differences, quotes: [quote("prompt", prompt, offset)] },
+    },
+  ];
+}
+
+export const promptMismatch: Rule = {
+  id: "prompt-mismatch",
+  check(trial) {
+    const { attempt, history, subject, format } = trial;
+    const { prompt } = attempt;
+    if (prompt === undefined) return [];
+    const bones = skeleton(prompt);
+    // A server may leave out tools that must not be called.
+    const tools = subject.request.tool_choice === "none" ? [] : trial.tools;
+    const gaps = [
+      ...missingDefinitions(tools, history, prompt, bones),
+      ...(format?.id === "harmony" ? misplacedInHarmony(subject.request, history, tools, prompt) : []),
+      ...missingTurns(history, prompt, bones),
+    ];
+    const legacy = subject.request.functions !== undefined && subject.request.tools === undefined;
+    const verdicts = gaps.map((gap) => {
+      const verdict = legacy
+        ? fault(
+            "client",
+            gap.what,
+            "llama-server does not read the legacy functions. Send tools.",
+            quote(gap.in, gap.text),
+          )
+        : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
+      return gap.grave ? verdict : warning(verdict);
+    });
+    return [...verdicts, ...cacheLoss(trial, prompt)];
+  },
+};
+
+export const reasoningDropped: Rule = {
+  id: "reasoning-dropped",
+  check({ history, attempt, previous, format, observed, subject }) {
+    const templateReadsIt = observed.template?.includes("reasoning_content");
+    if (!format?.needsReasoning && !templateReadsIt) return [];
+    const loop = history
+      .slice(history.findLastIndex(({ role }) => role === "user") + 1)
+      .filter(({ calls }) => calls.length > 0);
+    const given = previous?.attempt.reply?.reasoning.trim() ?? "";
+    const sent = previous?.sentBack;
+    if (
+      given &&
+      sent &&
+      loop.includes(sent) &&
+      !skeleton(sent.reasoning + sent.text).includes(skeleton(given))
+    ) {
+      const message = "The client did not send back the reasoning that came with a call.";
+      return [
+        warning(
+          fault(
+            "client",
+            message,
+            "Send it as reasoning_content until the tool loop ends.",
+            quote(`request.${sent.path}`, given),
+          ),
+        ),
+      ];
+    }
+    const bones = skeleton(attempt.prompt ?? "");
+    const lost =
+      attempt.prompt !== undefined && loop.find(({ reasoning }) => !bones.includes(skeleton(reasoning)));
+    if (!lost) return [];
+    const say = (layer: Verdict["layer"], next: string): Verdict[] => [
+      warning(
+        fault(
+          layer,
+          "The reasoning that came with a call is missing from the prompt.",
+          next,
+          quote(`request.${lost.path}`, lost.reasoning),
+        ),
+      ),
+    ];
+    const wrongKey = !asObject(asArray(subject.request.messages)[history.indexOf(lost)]).reasoning_content;
+    if (wrongKey) return say("client", "llama-server reads it from reasoning_content, not from reasoning.");
+    return /reasoning|thinking/.test(observed.template ?? "reasoning")
+      ? say(
+          "unknown",
+          "Either the server does not pass it to the template, or the template drops it. Compare builds.",
+        )
+      : say("template", OTHER_TEMPLATE);
+  },
+};

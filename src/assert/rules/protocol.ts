@@ -1,0 +1,119 @@
+// Breaches of the API's own rules. They need no raw output to blame the server.
+import { asObject, asString, stringifyJson, tryParseJson } from "../../model/json.js";
+import type { BreachRule } from "../../model/observation.js";
+import { quote } from "../../model/quote.js";
+import type { Reply } from "../../model/reply.js";
+import type { Rule, Trial, Verdict } from "../trial.js";
+import { REPORT_TO_SERVER } from "./advice.js";
+import { fault, finishedReply, warning } from "./verdict.js";
+
+/** A rule about a reply that came over the wire. */
+function wireRule(id: string, check: (reply: Reply, trial: Trial) => Verdict | false | undefined): Rule {
+  return {
+    id,
+    check(trial) {
+      const reply = trial.observed.parser === "server" && finishedReply(trial);
+      const verdict = reply && check(reply, trial);
+      return verdict ? [verdict] : [];
+    },
+  };
+}
+
+/** A rule whose breaches show while a reply is decoded. */
+function breachRule(id: BreachRule): Rule {
+  return {
+    id,
+    check: ({ attempt }) =>
+      (attempt.breaches ?? [])
+        .filter(({ rule }) => rule === id)
+        .map(({ message, at }) => fault("server", message, REPORT_TO_SERVER, at)),
+  };
+}
+
+export const argumentsNotString = breachRule("arguments-not-string");
+export const deltaIndex = breachRule("delta-index");
+export const deltaNameRepeated = breachRule("delta-name-repeated");
+export const streamUnterminated = breachRule("stream-unterminated");
+
+const callQuote = (reply: Reply, index: number) =>
+  quote(`tool_calls[${index}]`, JSON.stringify(reply.calls[index]));
+
+export const callIdMissing = wireRule("call-id-missing", (reply, { attempt }) => {
+  const index = attempt.legacyCall ? -1 : reply.calls.findIndex(({ id }) => !id);
+  const message = `The call to ${reply.calls[index]?.name} has no id, so no result can refer to it.`;
+  return index >= 0 && fault("server", message, REPORT_TO_SERVER, callQuote(reply, index));
+});
+
+export const callIdDuplicate = wireRule("call-id-duplicate", (reply, { history, reading }) => {
+  const past = new Set(history.flatMap(({ calls }) => calls.map(({ id }) => id)));
+  const index = reply.calls.findIndex(
+    ({ id }, at) => id && (past.has(id) || reply.calls.findIndex((call) => call.id === id) < at),
+  );
+  const id = reply.calls[index]?.id;
+  if (!id) return false;
+  const message = `The id ${id} ${past.has(id) ? "was already used in the history" : "is given to two calls"}.`;
+  const byModel = reading?.reply.calls[index]?.id === id && !/^call_\d+$/.test(id);
+  const next = byModel
+    ? "The model wrote this id itself. Have the client give each call an id of its own."
+    : REPORT_TO_SERVER;
+  return fault(byModel ? "model" : "server", message, next, callQuote(reply, index));
+});
+
+/** The tool that the request forces: its name, or `true` for any. */
+function forcedTool({ subject: { request } }: Trial): string | boolean {
+  const choice = request.tool_choice ?? request.function_call;
+  return asString(asObject(asObject(choice).function ?? choice).name) || choice === "required";
+}
+
+export const finishReason = wireRule("finish-reason", ({ calls, finishReason: reason }, trial) => {
+  const { attempt, subject, reading } = trial;
+  const say = (message: string): Verdict =>
+    fault("server", message, REPORT_TO_SERVER, quote("finish_reason", String(reason)));
+  if (calls.length > 0 && reason === "stop" && !forcedTool(trial))
+    return say("The reply has calls, but its finish_reason is stop.");
+  if (calls.length === 0 && reason === "tool_calls")
+    return say("The finish_reason is tool_calls, but the reply has no call.");
+  if (reason === null) return attempt.mode === "whole" && say("The reply has no finish_reason.");
+  const cap = Number(subject.request.max_completion_tokens ?? subject.request.max_tokens);
+  if (reason === "length" || !(cap > 0) || (attempt.completionTokens ?? 0) < cap) return false;
+  // A turn can also end by itself on its very last token.
+  if (reading && reading.malformations.length === 0) return false;
+  const atCap = say(
+    `The reply used all ${cap} tokens that it was allowed, but its finish_reason is ${reason}, not length.`,
+  );
+  return reading || calls.some((call) => tryParseJson(call.arguments) === undefined) ? atCap : warning(atCap);
+});
+
+export const toolChoiceIgnored = wireRule("tool-choice-ignored", (reply, trial) => {
+  const { request } = trial.subject;
+  const forced = forcedTool(trial);
+  const names = reply.calls.map(({ name }) => name);
+  const say = (what: string): Verdict => {
+    const next =
+      typeof forced === "string" ? 'Send only that tool, with tool_choice "required".' : REPORT_TO_SERVER;
+    return fault(
+      "server",
+      `${what}.`,
+      next,
+      quote("request.tool_choice", stringifyJson(request.tool_choice ?? request.function_call)),
+    );
+  };
+  if (request.tool_choice === "none")
+    return names.length > 0 && say(`tool_choice is none, but the reply calls ${names[0]}`);
+  if (!forced) return false;
+  const demand = `tool_choice forces ${forced === true ? "a call" : forced}`;
+  const other = names.find((name) => forced !== true && name !== forced);
+  if (other !== undefined) return say(`${demand}, but the reply calls ${other}`);
+  // Thinking may use up the tokens before the call is due.
+  const ranOut = reply.finishReason === "length" && !reply.content.trim();
+  return names.length === 0 && !ranOut && say(`${demand}, but the reply has none`);
+});
+
+export const parallelCallsIgnored = wireRule("parallel-calls-ignored", (reply, { subject }) => {
+  const message = `parallel_tool_calls is false, but the reply has ${reply.calls.length} calls.`;
+  return (
+    subject.request.parallel_tool_calls === false &&
+    reply.calls.length > 1 &&
+    fault("server", message, REPORT_TO_SERVER, callQuote(reply, 1))
+  );
+});

@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { z } from "zod";
+import type { Levels } from "../assert/findings.js";
+import { RULES } from "../assert/rules/index.js";
+import { parseData } from "../cases/data-file.js";
+import { readTextFile } from "../cases/text-file.js";
+import { ConformError } from "../model/errors.js";
+import { CONFIG_FILES } from "../replay/inputs.js";
+import { repeatable, text } from "./options.js";
+
+export const ruleOptions = {
+  rule: repeatable("ID=off or ID=warning switches a rule off or down. ID=on undoes the config file"),
+  config: text(`A file with rules to switch. Default: ${CONFIG_FILES[0]} if it is there`),
+};
+
+const IDS = RULES.map(({ id }) => id);
+const level = z.preprocess(
+  (value) => String(value).toLowerCase(),
+  z.enum(["off", "warning", "on"], "expected off, warning or on"),
+);
+const config = z
+  .strictObject({
+    version: z.literal(1).optional(),
+    rules: z.strictObject(Object.fromEntries(IDS.map((id) => [id, level.optional()]))).nullish(),
+  })
+  .nullable();
+
+export function loadLevels(args: { rule?: string[]; config?: string }): Levels {
+  const file = args.config ?? CONFIG_FILES.find((name) => existsSync(name));
+  const settings = { ...(file === undefined ? {} : parseData(readTextFile(file), file, config)?.rules) };
+  for (const option of args.rule ?? []) {
+    const [id = "", value] = option.toLowerCase().split("=");
+    if (!IDS.includes(id)) throw new ConformError(`--rule: unknown rule "${id}". Known: ${IDS.join(", ")}`);
+    settings[id] = level.safeParse(value).data;
+    if (!settings[id]) throw new ConformError(`--rule takes ${id}=off, ${id}=warning or ${id}=on`);
+  }
+  return new Map(
+    Object.entries(settings).flatMap(([id, value]) =>
+      value === "off" || value === "warning" ? [[id, value]] : [],
+    ),
+  );
+}

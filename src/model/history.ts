@@ -1,0 +1,38 @@
+// The earlier turns of a request.
+import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "./json.js";
+import type { ToolCall } from "./reply.js";
+import { messageText } from "./request.js";
+
+export interface PastMessage {
+  /** Its place in the request, such as `messages[2]`. */
+  path: string;
+  role: string;
+  text: string;
+  reasoning: string;
+  calls: ToolCall[];
+  /** For a tool's result: the id of the call that it answers. */
+  answers?: string;
+}
+
+/** Arguments should be a string of JSON. Where they are the value itself, this is its text. */
+export const argumentsText = (value: Json | undefined): string =>
+  typeof value === "string" || value === undefined || value === null ? asString(value) : stringifyJson(value);
+
+export function historyOf(request: JsonObject): PastMessage[] {
+  return asArray(request.messages)
+    .map(asObject)
+    .map((message, index) => ({
+      path: `messages[${index}]`,
+      role: asString(message.role),
+      text: messageText(message),
+      reasoning: asString(message.reasoning_content) || asString(message.reasoning),
+      calls: asArray(message.tool_calls)
+        .map(asObject)
+        .map(({ id, function: call }) => ({
+          id: asString(id) || null,
+          name: asString(asObject(call).name),
+          arguments: argumentsText(asObject(call).arguments),
+        })),
+      answers: message.role === "tool" ? asString(message.tool_call_id) : undefined,
+    }));
+}

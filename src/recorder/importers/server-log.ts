@@ -1,0 +1,117 @@
+// A `llama-server --verbose` log alone, which is what bug reports carry.
+import { createReadStream } from "node:fs";
+import { decodeReply } from "../../apis/chat.js";
+import { skeleton } from "../../assert/audit/skeleton.js";
+import { joinPieces, LogReader, outputTokens, type Task } from "../../llama/log.js";
+import { type Batch, type LoggedReply, type LoggedRequest, LogTraffic } from "../../llama/log-traffic.js";
+import { cutAtStop, findTask } from "../../llama/match.js";
+import { readVerbose } from "../../llama/verbose.js";
+import type { SideEvidence, Transfer } from "../../model/exchange.js";
+import { historyOf } from "../../model/history.js";
+import { asObject, type JsonObject, tryParseJson } from "../../model/json.js";
+import { plural } from "../../model/text.js";
+import type { Imported, Warn } from "./imported.js";
+
+const LIMITS = "a log shows no headers, timing, template or flags, nor who ended an unfinished stream";
+
+const bodyOf = ({ body }: { body: string }): JsonObject => asObject(tryParseJson(body));
+
+function transferOf(reply: LoggedReply): Transfer {
+  // `[DONE]` names no stream, so the log cannot show that one lacked it.
+  const finished = !reply.streamed || /"finish_reason":"|^(?:data: \{"error|error: )/m.test(reply.body);
+  const body = Buffer.from(reply.streamed && finished ? `${reply.body}data: [DONE]\n\n` : reply.body);
+  const status = reply.streamed ? 200 : Number(asObject(bodyOf(reply).error).code ?? 200);
+  const headers = { "content-type": reply.streamed ? "text/event-stream" : "application/json" };
+  return {
+    response: { status, headers, body, chunks: [[0, body.length]] },
+    ending: finished ? "complete" : "interrupted",
+  };
+}
+
+/** The one request of the batch that can have drawn this reply. */
+function requestFor(
+  reply: LoggedReply,
+  prompt: string | undefined,
+  { requests }: Batch,
+): LoggedRequest | undefined {
+  if (requests.length === 1 && prompt === undefined) return requests[0];
+  const bones = skeleton(prompt ?? "");
+  const lastText = (request: LoggedRequest): string =>
+    skeleton(historyOf(bodyOf(request)).at(-1)?.text ?? "");
+  const fitting = requests.filter(
+    (request) =>
+      (!reply.streamed || bodyOf(request).stream === true) &&
+      (prompt === undefined || bones.includes(lastText(request))),
+  );
+  // Where one request's last words are part of another's, the longer fits better.
+  const best = fitting.filter(
+    (request) =>
+      prompt === undefined ||
+      !fitting.some(
+        (other) => lastText(other) !== lastText(request) && lastText(other).includes(lastText(request)),
+      ),
+  );
+  return new Set(best.map(({ body }) => body)).size === 1 ? best[0] : undefined;
+}
+
+function evidenceOf(task: Task | string, request: JsonObject): SideEvidence {
+  if (typeof task === "string") return { rawMissing: task };
+  const tokens = outputTokens(task);
+  const { grammarError } = task;
+  if (tokens.some(({ piece }) => !piece))
+    return {
+      grammarError,
+      rawMissing: "the log leaves a special token unspelt, and only the server could spell it",
+    };
+  return {
+    grammarError,
+    raw: {
+      text: cutAtStop(joinPieces(tokens), request),
+      source: "log",
+      tokens: task.tokens.map(({ id }) => id),
+    },
+  };
+}
+
+export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<Imported> {
+  const log = new LogReader();
+  const traffic = new LogTraffic(log);
+  const tasks: Task[] = [];
+  log.on("start", (task) => tasks.push(task));
+  for await (const chunk of createReadStream(file)) log.write(chunk);
+  log.write(Buffer.from("\n"));
+
+  let joined = 0;
+  for (const batch of traffic.batches)
+    for (const reply of batch.replies) {
+      const transfer = transferOf(reply);
+      const { attempt, envelope } = decodeReply(transfer, {});
+      const request = requestFor(reply, readVerbose(envelope, reply.streamed).prompt, batch);
+      if (!request) continue;
+      joined++;
+      const evidence = evidenceOf(findTask(tasks, attempt, envelope), bodyOf(request));
+      yield {
+        startedAt: "",
+        method: "POST",
+        path: request.path,
+        request: { headers: {}, body: Buffer.from(request.body) },
+        ...transfer,
+        ...evidence,
+      };
+    }
+
+  const logged = traffic.batches.reduce(
+    (sum, { requests, replies }) => sum + Math.max(requests.length, replies.length),
+    0,
+  );
+  const unfinished = tasks.filter(({ finished }) => !finished).length;
+  if (logged === 0) warn(`${file} shows no chat request. Only a server run with --verbose logs them`);
+  else warn(`${file}: ${LIMITS}`);
+  if (joined < logged)
+    warn(
+      `${file}: passed over ${plural(logged - joined, "exchange")} that it has only half of, or that it cannot tell apart`,
+    );
+  if (unfinished > 0) warn(`${file} is cut off inside ${plural(unfinished, "generation")}`);
+  if (traffic.strayErrors > 0)
+    warn(`${file}: ${plural(traffic.strayErrors, "stream error")} could not be given to a stream`);
+}

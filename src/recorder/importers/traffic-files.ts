@@ -1,0 +1,59 @@
+// Tells the kinds of traffic file apart, and reads any of them.
+import { closeSync, openSync, readSync } from "node:fs";
+import { extname } from "node:path";
+import { ConformError, causeOf, errorCode, explaining } from "../../model/errors.js";
+import type { Exchange } from "../../model/exchange.js";
+import { isRecordingFile, readRecording } from "../recording/reader.js";
+import { readFlows } from "./flows.js";
+import { readHar } from "./har.js";
+import { type Importer, numbered, type Warn } from "./imported.js";
+import { readServerLog } from "./server-log.js";
+
+const SNIFFED_BYTES = 256 * 1024;
+
+const BY_EXTENSION = new Map<string, Importer>([
+  [".har", readHar],
+  [".flow", readFlows],
+  [".flows", readFlows],
+  [".mitm", readFlows],
+]);
+
+/** mitmdump and shell redirection give a file whatever name was typed, so its start has to tell. */
+const BY_CONTENT: [RegExp, Importer][] = [
+  [/^\s*\{\s*"log"\s*:/, readHar],
+  [/^\d+:\d+:\w+[;,]/, readFlows],
+  [/^(?!\s*[{#])(?:.*\n)*?.{0,60}?\b(?:(?:srv|slot) +[\w()]+: |llama_model_loader: )/, readServerLog],
+];
+
+function head(file: string): string {
+  return explaining(`cannot read ${file}`, () => {
+    const descriptor = openSync(file, "r");
+    try {
+      const bytes = Buffer.alloc(SNIFFED_BYTES);
+      return new TextDecoder().decode(bytes.subarray(0, readSync(descriptor, bytes)));
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
+function importerOf(file: string): Importer | undefined {
+  const extension = extname(file).toLowerCase();
+  if (/^\.(?:ya?ml|jinja|md)$/.test(extension)) return undefined;
+  const named = BY_EXTENSION.get(extension);
+  if (named) return named;
+  const text = head(file);
+  return BY_CONTENT.find(([sign]) => sign.test(text))?.[1];
+}
+
+export const isTrafficFile = (file: string): boolean =>
+  isRecordingFile(file) || importerOf(file) !== undefined;
+
+export async function* readTraffic(file: string, warn: Warn): AsyncGenerator<Exchange> {
+  const importer = isRecordingFile(file) ? undefined : importerOf(file);
+  try {
+    yield* importer ? numbered(file, importer(file, warn)) : readRecording(file, warn);
+  } catch (error) {
+    throw errorCode(error) ? new ConformError(`cannot read ${file}: ${causeOf(error)}`) : error;
+  }
+}

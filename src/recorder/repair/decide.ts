@@ -1,0 +1,68 @@
+// Whether text that the server left in a reply was a call. The client will run it, so doubt means no.
+import { randomBytes } from "node:crypto";
+import { looksForCalls } from "../../assert/settled.js";
+import { findStrayCall } from "../../assert/stray-calls.js";
+import { type Trial, trialOf } from "../../assert/trial.js";
+import type { Registry } from "../../formats/registry.js";
+import type { Exchange, Repair } from "../../model/exchange.js";
+import { asObject, asString } from "../../model/json.js";
+import type { ToolCall } from "../../model/reply.js";
+import { subjectOfExchange } from "../subject.js";
+import { callOpeners } from "./rewrite.js";
+
+const namesOf = (calls: ToolCall[]): string => calls.map(({ name }) => name).join(" ");
+
+function allowed(calls: ToolCall[], { tools, subject: { request } }: Trial): boolean {
+  const forced = asString(asObject(asObject(request.tool_choice).function).name);
+  return (
+    calls.every(({ name }) => tools.some((tool) => tool.name === name) && (!forced || name === forced)) &&
+    (calls.length === 1 || request.parallel_tool_calls !== false)
+  );
+}
+
+/** The raw output tells a call from a draft in thinking that closed, and has the values as they were written. */
+function confirmed(calls: ToolCall[], { attempt, reading }: Trial): ToolCall[] | undefined {
+  if (attempt.raw === undefined) return calls;
+  if (!reading || reading.malformations.some(({ intentClear }) => !intentClear)) return undefined;
+  // Where even the finish reason is open, so is whether there was a call at all.
+  const inDoubt = reading.ambiguities.some(({ fields }) => fields.includes("finish_reason"));
+  return !inDoubt && namesOf(reading.reply.calls) === namesOf(calls) ? reading.reply.calls : undefined;
+}
+
+export function decideRepair(exchange: Exchange, formats: Registry): Repair | undefined {
+  const subject = subjectOfExchange(exchange, "", formats);
+  const [attempt] = subject.recorded.attempts;
+  const reply = attempt?.reply;
+  if (
+    !reply ||
+    attempt.failure ||
+    reply.calls.length > 0 ||
+    reply.finishReason !== "stop" ||
+    Number(subject.request.n ?? 1) > 1
+  )
+    return undefined;
+  const trial = trialOf(subject, subject.recorded, attempt, formats);
+  // Where an answer follows the reasoning, a call in the reasoning was a draft.
+  const [field, text] = reply.content.trim()
+    ? (["content", reply.content] as const)
+    : (["reasoning_content", reply.reasoning] as const);
+  const stray = looksForCalls(trial) ? findStrayCall(text, trial) : undefined;
+  // Without an opener there was nothing to hold the text back by.
+  if (!stray?.finalCalls || callOpeners(formats).find(text, stray.offset)?.index !== stray.offset)
+    return undefined;
+  const written = text.slice(stray.offset).trim();
+  const quoted = /(?:^|\n) *> *$|["'“]$/.test(text.slice(Math.max(0, stray.offset - 8), stray.offset));
+  if (
+    quoted ||
+    trial.history.some((message) => message.role !== "assistant" && message.text.includes(written))
+  )
+    return undefined;
+  const calls = confirmed(stray.finalCalls, trial);
+  if (!calls || !allowed(calls, trial)) return undefined;
+  // Nine letters and digits, since Mistral's templates refuse any other id.
+  return {
+    field,
+    offset: stray.offset,
+    calls: calls.map((call) => ({ ...call, id: randomBytes(5).toString("hex").slice(1) })),
+  };
+}

@@ -1,0 +1,135 @@
+// Puts repaired calls into a reply, whole or streamed.
+import { readEvents } from "../../apis/event-stream.js";
+import type { Registry } from "../../formats/registry.js";
+import { Stops } from "../../formats/scan/input.js";
+import type { Repair } from "../../model/exchange.js";
+import {
+  asArray,
+  asObject,
+  asString,
+  type JsonObject,
+  stringifyJson,
+  tryParseJson,
+} from "../../model/json.js";
+import { toMessage } from "../../model/reply.js";
+
+type Field = Repair["field"];
+
+/** Resolves once the exchange's evidence is in. */
+export type Decide = () => Promise<Repair | undefined>;
+
+/** The keys under which a server may send each field. */
+const KEYS: Record<Field, string[]> = {
+  reasoning_content: ["reasoning_content", "reasoning"],
+  content: ["content"],
+};
+const FIELDS = Object.keys(KEYS) as Field[];
+
+const choiceOf = (chunk: JsonObject): JsonObject => asObject(asArray(chunk.choices)[0]);
+const textIn = (message: JsonObject, field: Field): string =>
+  KEYS[field].map((key) => asString(message[key])).find(Boolean) ?? "";
+const toolCalls = ({ calls }: Repair) =>
+  toMessage({ content: "", reasoning: "", calls, finishReason: null }).tool_calls ?? [];
+
+/** Cuts a field of a message down to `length` characters. */
+function keep(message: JsonObject, field: Field, length: number): void {
+  for (const key of KEYS[field])
+    if (message[key]) message[key] = asString(message[key]).slice(0, Math.max(0, length));
+}
+
+export function callOpeners({ formats }: Registry): Stops {
+  return new Stops(formats.flatMap((format) => format.callOpeners));
+}
+
+/** Only a reply with call syntax in its text, and no call, is worth waiting for a decision. */
+export async function repairedWhole(body: string, openers: Stops, decide: Decide): Promise<string> {
+  const completion = asObject(tryParseJson(body));
+  const choice = choiceOf(completion);
+  const message = asObject(choice.message);
+  const suspect =
+    asArray(message.tool_calls).length === 0 &&
+    FIELDS.some((field) => openers.find(textIn(message, field), 0));
+  const repair = suspect && (await decide());
+  if (!repair) return body;
+  keep(message, repair.field, repair.offset);
+  Object.assign(message, { tool_calls: toolCalls(repair) });
+  choice.finish_reason = "tool_calls";
+  return stringifyJson(completion);
+}
+
+interface HeldEvent {
+  /** Its bytes, one character each, so that an event that is not repaired goes out as it came. */
+  bytes: string;
+  chunk: JsonObject;
+  /** How much of each field came before it. */
+  before: Record<Field, number>;
+}
+
+/** Passes events on at once, until one holds what may be the start of a call. */
+export class StreamRepairer {
+  #partial = "";
+  readonly #held: HeldEvent[] = [];
+  readonly #length = { content: 0, reasoning_content: 0 };
+  /** The end of each field, where it could still become an opener. */
+  readonly #tail = { content: "", reasoning_content: "" };
+  /** The field in which an opener has been seen. */
+  #suspect: Field | undefined;
+  #serverCalled = false;
+
+  constructor(readonly openers: Stops) {}
+
+  push(chunk: Buffer): Buffer {
+    const events = (this.#partial + chunk.toString("latin1")).split(/(?<=\n\r?\n)/);
+    this.#partial = /\n\r?\n$/.test(events.at(-1) ?? "") ? "" : (events.pop() ?? "");
+    let released = "";
+    for (const bytes of events) {
+      this.#take(bytes);
+      if (this.#serverCalled || !(this.#suspect || this.#tail.content || this.#tail.reasoning_content))
+        released += this.#release();
+    }
+    return Buffer.from(released, "latin1");
+  }
+
+  async end(decide: Decide): Promise<Buffer> {
+    const repair = this.#suspect && !this.#serverCalled ? await decide() : undefined;
+    if (repair) for (const event of this.#held) this.#rewrite(event, repair);
+    return Buffer.from(this.#release() + this.#partial, "latin1");
+  }
+
+  #release(): string {
+    return this.#held
+      .splice(0)
+      .map(({ bytes }) => bytes)
+      .join("");
+  }
+
+  #take(bytes: string): void {
+    const chunk = asObject(tryParseJson(readEvents(Buffer.from(bytes, "latin1").toString())[0]?.data ?? ""));
+    const delta = asObject(choiceOf(chunk).delta);
+    this.#held.push({ bytes, chunk, before: { ...this.#length } });
+    this.#serverCalled ||= asArray(delta.tool_calls).length > 0;
+    for (const field of FIELDS) {
+      const text = this.#tail[field] + textIn(delta, field);
+      this.#length[field] += textIn(delta, field).length;
+      // An answer settles that whatever the reasoning held was a draft.
+      if (field === "content" && text.trim() && this.#suspect !== "content")
+        [this.#suspect, this.#tail.reasoning_content] = [undefined, ""];
+      if (this.openers.find(text, 0)) this.#suspect = field;
+      this.#tail[field] = text.slice(this.openers.undecidedFrom(text, 0));
+    }
+  }
+
+  #rewrite(event: HeldEvent, repair: Repair): void {
+    const { chunk, before } = event;
+    const choice = choiceOf(chunk);
+    if (!choice.delta) return;
+    const delta = asObject(choice.delta);
+    keep(delta, repair.field, repair.offset - before[repair.field]);
+    if (choice.finish_reason) {
+      Object.assign(delta, { tool_calls: toolCalls(repair).map((call, index) => ({ index, ...call })) });
+      choice.finish_reason = "tool_calls";
+    }
+    const emptied = Object.values(delta).every((value) => value === "") && !choice.finish_reason;
+    event.bytes = emptied ? "" : Buffer.from(`data: ${stringifyJson(chunk)}\n\n`).toString("latin1");
+  }
+}
