@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# Installs the llama-server builds that the tests run, from conda-forge. Needs micromamba.
+# Installs the llama-server builds and the mitmproxy that the tests run, from conda-forge. Needs micromamba.
 set -euo pipefail
-builds="${CONFORM_BUILDS:-.builds}"
-for build in 6402 6441 8224 9222; do
-  "$builds/$build/bin/llama-server" --version >/dev/null 2>&1 ||
-    micromamba create --quiet --yes --prefix "$(mkdir -p "$builds" && cd "$builds" && pwd)/$build" -c conda-forge "llama.cpp=$build=cpu*"
-done
+mkdir -p "${CONFORM_BUILDS:=.builds}"
+cd "$CONFORM_BUILDS"
+
+install() { # folder, program, package
+  "$1/bin/$2" --version >/dev/null 2>&1 || micromamba create --quiet --yes --prefix "$PWD/$1" -c conda-forge "$3"
+}
+
+for build in 6402 6441 8224 9222; do install "$build" llama-server "llama.cpp=$build=cpu*"; done
+install mitmproxy mitmdump "mitmproxy=12"

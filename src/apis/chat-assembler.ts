@@ -37,9 +37,9 @@ export class Assembler {
     const parts = asArray(delta.tool_calls).map(asObject);
     if (parts.length === 0 && isObject(delta.function_call)) {
       this.legacyCall = true;
-      this.#addCall({ index: 0, function: delta.function_call });
+      this.#addCall({ function: delta.function_call }, 0);
     }
-    for (const [index, part] of parts.entries()) this.#addCall(choice.delta ? part : { ...part, index });
+    for (const [index, part] of parts.entries()) this.#addCall(part, choice.delta ? part.index : index);
   }
 
   breach(rule: BreachRule, message: string, text: string): void {
@@ -47,20 +47,20 @@ export class Assembler {
       this.breaches.push({ rule, message, at: quote(this.#place, text) });
   }
 
-  #addCall(part: JsonObject): void {
+  #addCall(part: JsonObject, index: Json | undefined): void {
     const breach = (rule: BreachRule, message: string): void =>
       this.breach(rule, message, stringifyJson(part));
     const id = asString(part.id);
     const { name, arguments: text } = asObject(part.function);
-    if (!Number.isInteger(part.index)) breach("delta-index", "A streamed call has no index.");
+    if (!Number.isInteger(index)) breach("delta-index", "A streamed call has no index.");
     if (typeof (text ?? "") !== "string")
       breach("arguments-not-string", "A call's arguments are a JSON value, not a string that holds one.");
-    let call = this.#callAt.get(part.index);
+    let call = this.#callAt.get(index);
     const newId = Boolean(id && call?.id && id !== call.id);
-    if (newId) breach("delta-index", `A new id arrives at index ${part.index}, which is already in use.`);
-    if (!call || (name && (newId || (part.index === undefined && name !== call.name)))) {
+    if (newId) breach("delta-index", `A new id arrives at index ${index}, which is already in use.`);
+    if (!call || (name && (newId || (index === undefined && name !== call.name)))) {
       call = { id: null, name: "", arguments: "" };
-      this.#callAt.set(part.index, call);
+      this.#callAt.set(index, call);
       this.reply.calls.push(call);
     }
     call.id ??= id || null;

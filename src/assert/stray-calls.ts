@@ -34,6 +34,9 @@ function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall
     const first = spans.findIndex(({ type }) => type === "content" || type === "reasoning");
     const call =
       spans.slice(0, first < 0 ? undefined : first).some(({ type }) => type === "name") && reply.calls[0];
+    // Bare JSON in the middle of prose is only JSON.
+    if (first >= 0 && format.weakOpeners?.some((opener) => head.startsWith(opener)) && (index > 0 || call))
+      continue;
     if (call)
       found.push({
         offset: index,
@@ -49,7 +52,11 @@ function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall
 }
 
 /** The clearest piece of call syntax in `text` that names a declared tool and is not quoted as code. */
-export function findStrayCall(text: string, trial: Trial): StrayCall | undefined {
-  const found = trial.formats.formats.flatMap((format) => strayCallsOf(format, text, trial));
+export function findStrayCall(
+  text: string,
+  trial: Trial,
+  formats = trial.formats.formats,
+): StrayCall | undefined {
+  const found = formats.flatMap((format) => strayCallsOf(format, text, trial));
   return found.find(({ finalCalls }) => finalCalls) ?? found.find(({ complete }) => complete) ?? found[0];
 }

@@ -42,6 +42,8 @@ export interface Format {
   needsReasoning?: boolean;
   /** The texts with which a block of calls begins. */
   callOpeners: readonly string[];
+  /** Openers that also occur in plain text: where no call follows one, nothing is wrong. */
+  weakOpeners?: readonly string[];
   /** The default comes first. */
   templates: readonly KnownTemplate[];
   /** Patterns that only this format's templates, rendered prompts and raw outputs match. */

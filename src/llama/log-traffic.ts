@@ -20,7 +20,7 @@ export interface Batch {
 
 const ROUTE = /^srv +log_server_r\w*: (?:done )?request: POST (\/\S*) \S* \d+/;
 const BODY = /^srv +log_server_r\w*: (request|response): +(\{.*)/s;
-const CHUNK = /^srv .*?: (?:http: streamed chunk|data stream, to_send): (.*)/s;
+const CHUNK = /^(?:srv .*?: http: streamed chunk|data stream, to_send): (.*)/s;
 
 export class LogTraffic {
   readonly batches: Batch[] = [];

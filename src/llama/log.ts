@@ -51,7 +51,7 @@ export class LogReader extends EventEmitter<LogEvents> {
   readonly #tasks = new Map<number, Task>();
   #partialLine = "";
   /** A token whose closing quote is not certain yet: a piece may itself hold quotes and line breaks. */
-  #open: { task: Task; id: number; text: string; stamped: boolean } | undefined;
+  #open: { task: Task; id: number; text: string } | undefined;
   /** Timings come on lines of their own, after a line that names the task. */
   #timed: Task | undefined;
   /** A grammar is parsed just before its task starts, on the same thread. */
@@ -69,7 +69,8 @@ export class LogReader extends EventEmitter<LogEvents> {
     const [prefix = "", stamp, level] = PREFIX.exec(line) ?? [];
     const text = line.slice(prefix.length);
     if (this.#open) {
-      const isRecord = this.#open.stamped ? stamp !== undefined : /^\w/.test(text);
+      // No tokenizer has a token that goes on with a word after a quote and a line break.
+      const isRecord = stamp !== undefined || /^\w/.test(text);
       if (!isRecord || !/'\r?$/.test(this.#open.text)) {
         this.#open.text += `\n${line}`;
         return;
@@ -87,15 +88,15 @@ export class LogReader extends EventEmitter<LogEvents> {
     if (completion) this.emit("completion", completion);
 
     if (ECHO.test(text)) return;
-    if (/^\w+: failed to parse grammar/.test(text)) this.#grammarError = decodeBytes(text).trim();
+    if (/^(?:\w+: )?failed to parse grammar/.test(text)) this.#grammarError = decodeBytes(text).trim();
     const slot = SLOT_LINE.exec(text);
     const rest = slot ? text.slice(slot.index + slot[0].length) : text;
-    if (slot) this.#readSlot(slot[1] ?? "", Number(slot[2]), rest, stamp !== undefined);
+    if (slot) this.#readSlot(slot[1] ?? "", Number(slot[2]), rest);
     const timing = TIMING.exec(rest);
     if (timing && this.#timed) this.#timed[timing[1] ? "promptMs" : "predictedMs"] = Number(timing[2]);
   }
 
-  #readSlot(step: string, id: number, rest: string, stamped: boolean): void {
+  #readSlot(step: string, id: number, rest: string): void {
     if (step.startsWith("launch_slot") && rest.startsWith("processing task")) {
       const task = {
         id,
@@ -119,7 +120,7 @@ export class LogReader extends EventEmitter<LogEvents> {
     const token = TOKEN.exec(rest);
     if (token) {
       task.decoded = Number(token[1]);
-      this.#open = { task, id: Number(token[2]), text: rest.slice(token[0].length), stamped };
+      this.#open = { task, id: Number(token[2]), text: rest.slice(token[0].length) };
     } else if (rest.startsWith("stopped by EOS")) task.endedByEos = true;
     else if (step === "print_timing") this.#timed = task;
     else if (step === "release") {

@@ -1,46 +1,16 @@
 import { describe, expect, it } from "vitest";
-import { Judge } from "../../src/assert/judge.ts";
-import { subjectOfCase } from "../../src/cases/load.ts";
-import { builtinFormats } from "../../src/formats/builtin.ts";
-import { TRAIN, toolsNamed } from "../corpus/tools.js";
+import { call, OVEN, TRAIN } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
-import { brief } from "../support/cli.js";
+import { replyCalling, verdict } from "./verdict.js";
 
 const CALL = write(WRITERS.hermes, { calls: [TRAIN] }).output;
-const GOOD = {
-  calls: [{ id: "a", name: TRAIN.name, arguments: JSON.stringify(TRAIN.arguments) }],
-  finishReason: "tool_calls",
-};
-
-/** Judges replies as a model's traffic, or with `output` as a scripted case. */
-function verdict(attempts, { request, observed, ...fields } = {}) {
-  const asked = { messages: [{ role: "user", content: "Go." }], tools: toolsNamed([TRAIN.name]), ...request };
-  const subject = subjectOfCase({ version: 1, request: asked, ...fields }, "case.yaml");
-  const filled = [attempts].flat().map(({ raw = fields.output, failure, aborted, ...reply }, index) => ({
-    mode: index === 0 ? "whole" : "streamed",
-    raw,
-    failure,
-    aborted,
-    reply: failure ? null : { content: "", reasoning: "", calls: [], finishReason: "stop", ...reply },
-  }));
-  const result = new Judge(builtinFormats).judge(subject, "t", {
-    author: fields.output ? "script" : "model",
-    parser: "server",
-    attempts: filled,
-    ...observed,
-  });
-  return [result.status, ...brief({ findings: result.findings.filter(({ caused_by }) => !caused_by) })];
-}
+const GOOD = replyCalling(TRAIN);
 
 describe.each(Object.keys(WRITERS))("a %s call that the server did not parse", (id) => {
   const raw = write(WRITERS[id], { calls: [TRAIN] }).output;
 
   it("is the server's fault when the raw output shows it, and nobody's without", () => {
-    expect(verdict({ raw, content: raw })).toEqual([
-      "fail",
-      "call-in-content:server",
-      "parse-differs:server",
-    ]);
+    expect(verdict({ raw, content: raw })).toEqual(["fail", "call-in-content:server"]);
     expect(verdict({ content: raw })).toEqual(["fail", "call-in-content:unknown"]);
     expect(verdict({ reasoning: raw })).toEqual(["fail", "call-in-reasoning:unknown"]);
   });
@@ -57,7 +27,7 @@ it.each([
     "a call in thinking that never closes",
     { raw: `<think>Hm.${CALL}`, reasoning: `Hm.${CALL}` },
     {},
-    ["fail", "call-in-reasoning:server", "parse-differs:server"],
+    ["fail", "call-in-reasoning:server"],
   ],
   [
     "a call in closed thinking, and no answer",
@@ -69,7 +39,7 @@ it.each([
     "broken JSON left in content",
     { raw: CALL.replace("}}", "}"), content: CALL.replace("}}", "}") },
     {},
-    ["fail", "malformed-output:model", "call-in-content:model"],
+    ["fail", "malformed-output:model"],
   ],
   [
     "a call cut by the limit",
@@ -109,7 +79,7 @@ it.each([
   ["Failed to parse tool call arguments as JSON", undefined, "client"],
   ["Something new", undefined, "unknown"],
 ])("a 500 that says %s, on %j, is blamed on: %s", (message, raw, layer) => {
-  expect(verdict({ raw, failure: { kind: "status", status: 500, message } })).toContain(
+  expect(verdict({ raw, failure: { kind: "status", status: 500, message } }, { all: true })).toContain(
     `server-error:${layer}`,
   );
 });
@@ -141,7 +111,7 @@ describe("an expectation that is not met is blamed by the evidence", () => {
     ["there is no raw output", otherReply, {}, "unknown"],
     ["the case contradicts its own output", otherReply, { output: other }, "unknown"],
   ])("%s", (_, attempt, fields, layer) => {
-    expect(verdict(attempt, { ...expectation, ...fields })).toContain(`expectation:${layer}`);
+    expect(verdict(attempt, { ...expectation, ...fields, all: true })).toContain(`expectation:${layer}`);
   });
 });
 
@@ -154,4 +124,143 @@ it("lets a scripted case pass with malformed output, and fails one that does not
     "fail",
     "expectation:unknown",
   ]);
+});
+
+describe.each(Object.keys(WRITERS))("in %s, the raw output settles who", (format) => {
+  const written = (...calls) => write(WRITERS[format], { calls }).output;
+  const judged = (wrote, reply) => verdict({ raw: written(wrote), ...reply }, { format, recorded: true });
+  const withArguments = (text) => ({ ...GOOD, calls: [{ ...GOOD.calls[0], arguments: text }] });
+
+  it("altered a string, a type or a name", () => {
+    expect(judged(TRAIN, withArguments('{"station":"Leide"}'))).toEqual(["fail", "arguments-altered:server"]);
+    expect(judged(OVEN, replyCalling(call(OVEN.name, { celsius: "180" })))).toEqual([
+      "fail",
+      "arguments-schema:server",
+    ]);
+    expect(judged(TRAIN, replyCalling({ ...TRAIN, name: "next" }))).toEqual(["fail", "unknown-tool:server"]);
+    expect(judged(TRAIN, replyCalling({ ...TRAIN, name: "next_train<|channel|>commentary" }))).toEqual([
+      "fail",
+      "marker-leak:server",
+    ]);
+  });
+
+  it("broke or lost the arguments", () => {
+    expect(judged(TRAIN, withArguments("{"))).toEqual(["fail", "arguments-invalid-json:server"]);
+    expect(judged(TRAIN, {})).toEqual(["fail", "empty-reply:server"]);
+  });
+
+  it("left out an argument or made up a tool", () => {
+    expect(judged(call(TRAIN.name), replyCalling(call(TRAIN.name)))).toEqual([
+      "fail",
+      "arguments-schema:model",
+    ]);
+    expect(judged(call("fly"), replyCalling(call("fly")))).toEqual(["fail", "unknown-tool:model"]);
+  });
+
+  if (WRITERS[format].think)
+    it("left the thinking in the content, unless a flag asked for that", () => {
+      const { output: raw, thinkingOpen } = write(WRITERS[format], { reasoning: "Hm.", content: "Hi." });
+      const under = (...serverArgs) =>
+        verdict(
+          { raw, content: raw },
+          { format, recorded: true, thinking_open: thinkingOpen, observed: { serverArgs } },
+        );
+      expect(under()).toEqual(["fail", "reasoning-in-content:server"]);
+      expect(under("--reasoning-format", "none")).toEqual(["pass"]);
+    });
+});
+
+const tool = (parameters) => ({ tools: [{ type: "function", function: { name: TRAIN.name, parameters } }] });
+const THINKS = { content: "<think>Hm.</think>Hi." };
+
+it.each([
+  ["thinking with --reasoning off", THINKS, { observed: { serverArgs: ["--reasoning", "off"] } }, ["pass"]],
+  [
+    "thinking with a budget of 0",
+    THINKS,
+    { observed: { serverArgs: ["--reasoning-budget", "0"] } },
+    ["pass"],
+  ],
+  [
+    "thinking from a llama-server whose flags are not known",
+    THINKS,
+    { observed: { template: "<think>" } },
+    ["pass", "reasoning-in-content:unknown?"],
+  ],
+  [
+    "a marker that the user asked about",
+    { content: "<|im_end|> ends a turn." },
+    { request: { messages: [{ role: "user", content: "What is <|im_end|>?" }] } },
+    ["pass"],
+  ],
+  ["HTML that looks like a marker", { content: "<s>old</s>" }, {}, ["pass"]],
+  [
+    "stop after a forced call",
+    { ...GOOD, finishReason: "stop" },
+    { request: { tool_choice: "required" } },
+    ["pass"],
+  ],
+  [
+    "tool_calls without a call",
+    { content: "Hi", finishReason: "tool_calls" },
+    {},
+    ["fail", "finish-reason:server"],
+  ],
+  [
+    "stop at the token cap",
+    { content: "Hi", completionTokens: 9 },
+    { request: { max_tokens: 9 } },
+    ["pass", "finish-reason:server?"],
+  ],
+  [
+    "a call under tool_choice none",
+    GOOD,
+    { request: { tool_choice: "none" } },
+    ["fail", "tool-choice-ignored:server"],
+  ],
+  [
+    "text where a call is required",
+    { content: "Hi" },
+    { request: { tool_choice: "required" } },
+    ["fail", "tool-choice-ignored:server"],
+  ],
+  [
+    "a required call that thinking left no room for",
+    { reasoning: "Hm", finishReason: "length" },
+    { request: { tool_choice: "required" } },
+    ["pass"],
+  ],
+  [
+    "arguments that the limit cut",
+    { calls: [{ ...GOOD.calls[0], arguments: '{"sta' }], finishReason: "length" },
+    {},
+    ["pass", "arguments-invalid-json:client?"],
+  ],
+  [
+    "a runaway pattern",
+    replyCalling(call(TRAIN.name, { a: `${"a".repeat(60)}!` })),
+    { request: tool({ properties: { a: { pattern: "^(a+)+$" } } }) },
+    ["pass"],
+  ],
+  ["a remote $ref", GOOD, { request: tool({ $ref: "http://127.0.0.1:1/schema" }) }, ["pass"]],
+  [
+    "a draft 7 tuple",
+    GOOD,
+    { request: tool({ properties: { a: { items: [{ type: "string" }] } } }) },
+    ["pass"],
+  ],
+  [
+    "a type that does not exist",
+    GOOD,
+    { request: tool({ type: "dict" }) },
+    ["fail", "invalid-tool-schema:client"],
+  ],
+  [
+    "a schema that the server refuses",
+    { failure: { kind: "status", status: 400, message: "JSON schema conversion failed" } },
+    {},
+    ["fail", "schema-unsupported:server"],
+  ],
+])("%s", (_, attempt, fields, expected) => {
+  expect(verdict(attempt, fields)).toEqual(expected);
 });

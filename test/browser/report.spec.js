@@ -53,7 +53,7 @@ test("shows a real regression down to the lost space", async ({ page }) => {
   await expect(grid.getByRole("columnheader")).toHaveText(["Case", "old", "new"]);
   await expect(grid.getByRole("cell")).toHaveText([/pass/, /fail/, /blocked/, /blocked/, /pass/, /pass/]);
   await expect(page.getByRole("heading", { level: 2 })).toContainText("cases/indented on new");
-  await expect(page.getByRole("region", { name: "Findings" })).toContainText("expectation server");
+  await expect(page.getByRole("region", { name: "Findings" })).toContainText("arguments-altered server");
   expect(await page.getByRole("region", { name: "Raw output" }).locator("pre").textContent()).toBe(
     noteCall("    indented"),
   );

@@ -21,6 +21,11 @@ export const build = (number) =>
     `needs llama-server ${number}: run scripts/install-builds.sh`,
   );
 
+export const mitmdump = need(
+  join(CONFORM_BUILDS, "mitmproxy", "bin", "mitmdump"),
+  "needs mitmproxy: run scripts/install-builds.sh",
+);
+
 const onPath = (names) =>
   PATH.split(delimiter)
     .flatMap((folder) => names.map((name) => join(folder, name)))

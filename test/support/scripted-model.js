@@ -24,15 +24,21 @@ export function scriptedModel({ template = TEST_TEMPLATE, format: id = "qwen3-co
   const path = join(scratch(), "scripted.gguf");
   writeFileSync(path, puppetModel(vocabulary, lag, template));
 
+  const tokensOf = (output) =>
+    spell(
+      cutOutput(
+        output,
+        [...format.markers, ...ODD_TOKENS],
+        [{ type: "content", start: 0, end: output.length }],
+      ),
+      vocabulary,
+      true,
+    );
+
   /** The request that makes the server at `url` generate `output`. */
   async function cue(url, request, output, headers) {
     const client = new LlamaClient(new URL(url), { headers });
-    const pieces = cutOutput(
-      output,
-      [...format.markers, ...ODD_TOKENS],
-      [{ type: "content", start: 0, end: output.length }],
-    );
-    const cues = spell(pieces, vocabulary, true)
+    const cues = tokensOf(output)
       .map((token) => Vocabulary.cue(token.id))
       .join("");
     const last = request.messages.length - 1;
@@ -55,7 +61,7 @@ export function scriptedModel({ template = TEST_TEMPLATE, format: id = "qwen3-co
     "1",
     ...args,
   ];
-  return { path, cue, command };
+  return { path, cue, command, tokensIn: (output) => tokensOf(output).length - 1 };
 }
 
 /** Starts a server as a user would, without conform. */

@@ -31,12 +31,15 @@ export function missingDefinitions(
 ): Gap[] {
   const shows = (text: string | undefined): boolean => bones.includes(skeleton(text ?? ""));
   const absent = tools.filter((tool) => !names(prompt, tool.name));
-  // The history may name a tool that the prompt never defines.
+  // The history may name or even describe a tool that the prompt never defines.
   const unmentioned = tools.filter(
     ({ name }) =>
       !history.some(({ text, calls }) => text.includes(name) || calls.some((call) => call.name === name)),
   );
-  const described = tools.some(({ description }) => description && shows(description));
+  const said = skeleton(history.map(({ text }) => text).join(""));
+  const described = tools.some(
+    ({ description }) => description && shows(description) && !said.includes(skeleton(description)),
+  );
   const listsNone =
     unmentioned.length > 0
       ? unmentioned.every((tool) => absent.includes(tool))

@@ -31,7 +31,7 @@ function findCall(
     at >= 0 && at < bones.length;
     at = bones.indexOf(needle, at + 1)
   ) {
-    const near = bones.slice(Math.max(0, at - reach), at + reach);
+    const near = bones.slice(Math.max(from, at - reach), at + reach);
     const lacking = values.filter(([, bone]) => !near.includes(bone)).map(([leaf]) => leaf);
     if (lacking.length === 0) return at + needle.length;
     if (!least || lacking.length < least.length) least = lacking;
@@ -55,10 +55,14 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
   const shownAnyway = (text: string): boolean =>
     history.some((message) => squeezed(message.text).includes(squeezed(text)));
   let cursor = 0;
+  // Before this come the definitions, which have the same names and keys.
+  let conversationStart = 0;
   for (const { path, role, text, calls, answers } of history) {
     const gap = (grave: boolean, what: string, shown: string): number =>
       gaps.push({ grave, what, in: `request.${path}`, text: shown });
-    if (role === "user") cursor = Math.max(cursor, bones.indexOf(skeleton(text), cursor));
+    const said = role === "user" ? bones.indexOf(skeleton(text), cursor) : -1;
+    if (said >= 0) cursor = said + skeleton(text).length;
+    conversationStart ||= cursor;
     for (const call of calls) {
       const found = findCall(call, bones, cursor);
       const which = `the earlier call ${call.id ?? ""} to ${call.name}`;
@@ -67,7 +71,8 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
       else
         gap(
           true,
-          typeof findCall(call, bones, 0) === "number" && leaves(tryParseJson(call.arguments)).length > 0
+          typeof findCall(call, bones, conversationStart) === "number" &&
+            leaves(tryParseJson(call.arguments)).length > 0
             ? `The prompt has ${which} out of order.`
             : `The prompt lacks ${which}.`,
           call.arguments,
@@ -80,7 +85,7 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
     if (!bones.includes(skeleton(text), cursor))
       gap(
         true,
-        `The prompt ${bones.includes(skeleton(text)) ? "has out of order" : "lacks"} the result for ${answers}.`,
+        `The prompt ${bones.includes(skeleton(text), conversationStart) ? "has out of order" : "lacks"} the result for ${answers}.`,
         text,
       );
     else if (text && encodedAgain(tight, JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))

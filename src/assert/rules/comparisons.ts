@@ -3,8 +3,10 @@
 import { expectationOf } from "../../model/expectation.js";
 import type { Reply } from "../../model/reply.js";
 import type { Difference, Layer, Severity } from "../../model/result.js";
+import { anyOf } from "../../model/text.js";
 import { describe } from "../describe.js";
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
+import { keepsThinkingInContent } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 import { isServersOwn } from "./failures.js";
@@ -120,7 +122,11 @@ export const streamDiffers: Rule = {
     const first = trials.find((other) => other.attempt.raw === raw && finishedReply(other));
     const [reply, firstReply] = [finishedReply(trial), first && finishedReply(first)];
     if (raw === undefined || !reply || !first || !firstReply || first === trial) return [];
-    const differences = diffReply(expectationOf(firstReply), reply);
+    // With thinking left in the content, only a whole reply repeats the think tags that the prompt ends in.
+    const { open = "", close = "" } = (keepsThinkingInContent(trial) && trial.format?.thinking) || {};
+    const promptTags = new RegExp(`^(?:\\s*(?:${anyOf([open, close].filter(Boolean))}))+`);
+    const bare = (each: Reply): Reply => ({ ...each, content: each.content.replace(promptTags, "") });
+    const differences = diffReply(expectationOf(bare(firstReply)), bare(reply));
     const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
     // Once a broken call has begun to stream, a server cannot take it back.
     const brokenOutput = trial.reading?.malformations.some(({ intentClear }) => !intentClear);

@@ -3,7 +3,7 @@ import { templateHasThinking } from "../../formats/registry.js";
 import { quote } from "../../model/quote.js";
 import { anyOf } from "../../model/text.js";
 import { markerPattern, outsideCode, withoutMarkers } from "../markers.js";
-import { keepsThinkingInContent, looksForCalls } from "../settled.js";
+import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { CHECK_MODEL, GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 import { fault, judgedReply, warning } from "./verdict.js";
@@ -85,11 +85,8 @@ export const markerLeak: Rule = {
     const endsTurn =
       formats.formats.some(({ endTokens }) => endTokens.includes(marker.text)) &&
       reply.content.trimEnd().endsWith(marker.text);
-    const layer = reading?.reply.content.includes(marker.text)
-      ? "model"
-      : reading || endsTurn
-        ? "server"
-        : "unknown";
+    const shouldStrip = endsTurn || (reading && !templateLacksFormat(trial));
+    const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
     const next = { model: CHECK_MODEL, server: TRY_OTHER_BUILDS, unknown: GET_RAW_OUTPUT }[layer];
     return [
       ...inNames,
@@ -115,7 +112,7 @@ export const emptyReply: Rule = {
     if (
       reading &&
       (reading.reply.content.trim() || reading.reply.calls.length > 0) &&
-      reading.malformations.length === 0
+      reading.malformations.every(({ intentClear }) => intentClear)
     )
       return [
         fault("server", message, `The server discarded what the model wrote. ${TRY_OTHER_BUILDS}`, evidence),

@@ -8,8 +8,7 @@ import { Stops } from "./input.js";
 export interface TurnSyntax extends Omit<Format, "read"> {
   /** Reads one block of calls, from its opener on. */
   readCalls(cursor: Cursor, context: ParseContext): Scan;
-  /** Openers that also occur in plain text: where no call follows one, nothing is wrong. */
-  weakOpeners?: readonly string[];
+
   /** Markers that only wrap content. */
   wrappers?: readonly string[];
 }
@@ -181,8 +180,8 @@ export const THINK_TAGS: Thinking = { open: "<think>", close: "</think>" };
 
 /** Makes a format from its markers and the syntax of its calls. */
 export function turnFormat(syntax: TurnSyntax): Format {
-  const { readCalls, weakOpeners = [], wrappers = [], ...facts } = syntax;
-  const { thinking } = facts;
+  const { readCalls, wrappers = [], ...facts } = syntax;
+  const { thinking, weakOpeners = [] } = facts;
   const tags = thinking ? [thinking.close, ...(thinking.recurs ? [thinking.open] : [])] : [];
   const stops = new Stops([...facts.callOpeners, ...weakOpeners, ...wrappers, ...facts.endTokens, ...tags]);
   return { ...facts, read: (cursor, context) => new Turn(syntax, cursor, context).read(stops) };

@@ -46,7 +46,7 @@ export function decideRepair(exchange: Exchange, formats: Registry): Repair | un
   const [field, text] = reply.content.trim()
     ? (["content", reply.content] as const)
     : (["reasoning_content", reply.reasoning] as const);
-  const stray = looksForCalls(trial) ? findStrayCall(text, trial) : undefined;
+  const stray = looksForCalls(trial) ? findStrayCall(text, trial, trial.format && [trial.format]) : undefined;
   // Without an opener there was nothing to hold the text back by.
   if (!stray?.finalCalls || callOpeners(formats).find(text, stray.offset)?.index !== stray.offset)
     return undefined;

@@ -1,0 +1,189 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { afterAll, describe, expect, it } from "vitest";
+import { freePort } from "../../src/llama/process.ts";
+import { readTraffic } from "../../src/recorder/importers/traffic-files.ts";
+import { atEnd, brief, cleanUp, conform, results, scratch } from "../support/cli.js";
+import { har } from "../support/har.js";
+import { build, mitmdump } from "../support/needs.js";
+import { scriptedModel, startServer } from "../support/scripted-model.js";
+import { describeWith } from "../support/suite.js";
+import { chatText, completion, mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+
+afterAll(cleanUp);
+
+const contents = (run) => run.results.map(({ reply }) => reply.content);
+const saying = (...texts) => texts.map((content) => ({ reply: completion({ content }) }));
+
+describe("a HAR file", () => {
+  it("gives its chat exchanges and no others, whatever its name, line ends or size", async () => {
+    const awkward = `${'}]"\\'.repeat(40_000)}é`;
+    const text = har(...saying("One"), { url: "http://example.org/other", reply: "{}" }, ...saying(awkward));
+    const run = await results(["."], {
+      cwd: scratch({ "export.json": `\ufeff${text.replaceAll("\n", "\r\n")}` }),
+    });
+    expect([contents(run), run.stderr]).toEqual([["One", awkward], ""]);
+  });
+
+  it("that was cut off gives its complete exchanges and a warning", async () => {
+    const run = await results(["t.har"], {
+      cwd: scratch({ "t.har": har(...saying("One", "Two")).slice(0, -40) }),
+    });
+    expect([contents(run), run.stderr]).toEqual([["One"], "warning: t.har is cut off after entry 1\n"]);
+  });
+});
+
+async function throughMitmproxy(upstream, options, send) {
+  const [cwd, port] = [scratch(), await freePort()];
+  const settings = [`confdir=${scratch()}`, "hardump=dump.har", ...options].flatMap((setting) => [
+    "--set",
+    setting,
+  ]);
+  const child = spawn(
+    mitmdump.path,
+    [
+      "--mode",
+      `reverse:${upstream}`,
+      "--listen-host",
+      "127.0.0.1",
+      "-p",
+      `${port}`,
+      "-w",
+      "flows",
+      ...settings,
+    ],
+    { cwd, stdio: "ignore" },
+  );
+  atEnd(() => child.kill("SIGKILL"));
+  const url = `http://127.0.0.1:${port}`;
+  await expect.poll(() => fetch(`${url}/health`), { timeout: 60_000 }).toBeTruthy();
+  await send(url);
+  child.kill("SIGINT");
+  await once(child, "exit");
+  return cwd;
+}
+
+describeWith([mitmdump, build(9222)], "files that the real mitmproxy wrote", () => {
+  it("are judged and promoted, with streamed bodies and __verbose", async () => {
+    const model = scriptedModel();
+    const { url: server } = await startServer(model.command(build(9222), "--verbose"));
+    const cwd = await throughMitmproxy(
+      server,
+      ["stream_large_bodies=1", "store_streamed_bodies=true"],
+      async (url) => {
+        const request = await model.cue(url, NOTE_REQUEST, noteCall("  x"));
+        for (const stream of [false, true]) await chatText(url, { ...request, stream });
+      },
+    );
+    for (const file of ["flows", "dump.har"]) {
+      const run = await results([file], { cwd });
+      expect(
+        run.results.map((result) => [
+          result.raw,
+          result.reply.tool_calls[0].function.arguments,
+          brief(result)[0],
+        ]),
+      ).toEqual([
+        [noteCall("  x"), '{"text":" x"}', "arguments-altered:server"],
+        [null, '{"text":" x"}', undefined],
+      ]);
+    }
+    await conform(["promote", "flows", "--exchange", "1"], { cwd });
+    expect((await results([], { cwd })).results).toMatchObject([
+      { status: "pass", expected: { tool_calls: [{ arguments: { text: "  x" } }] } },
+    ]);
+  });
+
+  it("are read when compressed, cut off or damaged", async () => {
+    const upstream = await mockServer((_, response) =>
+      response
+        .writeHead(200, { "content-encoding": "gzip" })
+        .end(gzipSync(completion({ content: "Squeezed" }))),
+    );
+    const cwd = await throughMitmproxy(upstream.url, [], async (url) => {
+      for (const _ of [1, 2]) await chatText(url, NOTE_REQUEST);
+    });
+    for (const file of ["flows", "dump.har"])
+      expect(contents(await results([file], { cwd }))).toEqual(["Squeezed", "Squeezed"]);
+    const bytes = readFileSync(join(cwd, "flows"));
+    writeFileSync(join(cwd, "cut"), bytes.subarray(0, -9));
+    const run = await results(["cut"], { cwd });
+    expect([contents(run), run.stderr]).toEqual([
+      ["Squeezed"],
+      expect.stringContaining("cut is cut off inside the flow"),
+    ]);
+
+    await fc.assert(
+      fc.asyncProperty(
+        fc.nat(bytes.length - 1),
+        fc.constantFrom(...Buffer.from("09:,]}~\0")),
+        async (at, byte) => {
+          writeFileSync(join(cwd, "bad.flows"), Buffer.from(bytes).fill(byte, at, at + 1));
+          try {
+            for await (const { request } of readTraffic(join(cwd, "bad.flows"), () => {}))
+              expect(request.body.length).toBeGreaterThan(0);
+          } catch (error) {
+            expect(error.message).toContain("not a mitmproxy flow file");
+          }
+        },
+      ),
+      { seed: 5, numRuns: 300 },
+    );
+  });
+
+  it("name the setting that keeps streamed bodies", async () => {
+    const upstream = await mockServer((_, response) => response.end(completion({ content: "Gone" })));
+    const cwd = await throughMitmproxy(upstream.url, ["stream_large_bodies=1"], (url) =>
+      chatText(url, NOTE_REQUEST),
+    );
+    expect(await conform(["flows"], { cwd })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("store_streamed_bodies=true"),
+    });
+  });
+});
+
+for (const number of [6441, 8224, 9222])
+  describeWith([build(number)], `the verbose log of build ${number}`, () => {
+    it("alone gives each exchange its own request, reply and raw output, and says what it cannot show", async () => {
+      const [model, cwd] = [scriptedModel(), scratch()];
+      const log = join(cwd, "output.txt");
+      const { url } = await startServer(
+        model.command(build(number), "--verbose", "--log-file", log, "-np", "4"),
+      );
+      const words = Array.from({ length: 8 }, (_, index) => `word${index}`);
+      const requests = await Promise.all(
+        words.map((word) =>
+          model.cue(url, { messages: [{ role: "user", content: `Say ${word}.` }] }, `Yes, ${word}.`),
+        ),
+      );
+      await Promise.all(
+        requests.map((request, index) =>
+          chatText(
+            url,
+            {},
+            { body: JSON.stringify({ ...request, stream: index % 2 === 0 }, null, index < 2 ? 2 : 0) },
+          ),
+        ),
+      );
+      await expect.poll(() => readFileSync(log, "latin1").match(/request: POST \/v1\/chat/g)?.length).toBe(8);
+      await expect
+        .poll(async () => (await results([log])).results.filter(({ raw }) => raw).length, { timeout: 20_000 })
+        .toBe(8);
+      const run = await results([log]);
+      expect(
+        run.results
+          .map(({ title, reply, raw, status }) => [title.slice(4, 9), reply.content, raw, status])
+          .sort(),
+      ).toEqual(words.map((word) => [word, `Yes, ${word}.`, `Yes, ${word}.`, "pass"]));
+      expect(run.stderr).toMatch(/^warning: \S+ a log shows no headers, timing, template or flags[^\n]*\n$/);
+
+      const text = readFileSync(log, "latin1");
+      writeFileSync(log, text.slice(0, text.lastIndexOf("next token")), "latin1");
+      expect((await results([log])).stderr).toContain("is cut off inside");
+    });
+  });
