@@ -29,20 +29,13 @@ function transferOf(reply: LoggedReply): Transfer {
 }
 
 /** The one request of the batch that can have drawn this reply. */
-function requestFor(
-  reply: LoggedReply,
-  prompt: string | undefined,
-  { requests }: Batch,
-): LoggedRequest | undefined {
-  if (requests.length === 1 && prompt === undefined) return requests[0];
+function requestFor(prompt: string | undefined, { requests, replies }: Batch): LoggedRequest | undefined {
+  if (requests.length === 1 && replies.length === 1) return requests[0];
+  if (prompt === undefined && requests.length !== replies.length) return undefined;
   const bones = skeleton(prompt ?? "");
   const lastText = (request: LoggedRequest): string =>
     skeleton(historyOf(bodyOf(request)).at(-1)?.text ?? "");
-  const fitting = requests.filter(
-    (request) =>
-      (!reply.streamed || bodyOf(request).stream === true) &&
-      (prompt === undefined || bones.includes(lastText(request))),
-  );
+  const fitting = requests.filter((request) => prompt === undefined || bones.includes(lastText(request)));
   // Where one request's last words are part of another's, the longer fits better.
   const best = fitting.filter(
     (request) =>
@@ -81,12 +74,13 @@ export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<I
   for await (const chunk of createReadStream(file)) log.write(chunk);
   log.write(Buffer.from("\n"));
 
+  const batches = traffic.batches();
   let joined = 0;
-  for (const batch of traffic.batches)
+  for (const batch of batches)
     for (const reply of batch.replies) {
       const transfer = transferOf(reply);
       const { attempt, envelope } = decodeReply(transfer, {});
-      const request = requestFor(reply, readVerbose(envelope, reply.streamed).prompt, batch);
+      const request = requestFor(readVerbose(envelope, reply.streamed).prompt, batch);
       if (!request) continue;
       joined++;
       const evidence = evidenceOf(findTask(tasks, attempt, envelope), bodyOf(request));
@@ -100,7 +94,7 @@ export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<I
       };
     }
 
-  const logged = traffic.batches.reduce(
+  const logged = batches.reduce(
     (sum, { requests, replies }) => sum + Math.max(requests.length, replies.length),
     0,
   );
