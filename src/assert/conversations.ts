@@ -47,7 +47,7 @@ function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, limi
 }
 
 const contextKey = ({ request }: Subject, history: PastMessage[]): string =>
-  digest(request.tools, request.chat_template_kwargs, history);
+  digest(request.tools, request.chat_template_kwargs, JSON.stringify(history));
 
 export class Conversations {
   readonly #byReply = new Map<string, Turn>();

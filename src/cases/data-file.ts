@@ -13,7 +13,7 @@ function describeIssue(issue: z.core.$ZodIssue): { path: PropertyKey[]; message:
 export function parseData<T>(text: string, file: string, schema: z.ZodType<T>): T {
   const lineCounter = new LineCounter();
   const options = { lineCounter, intAsBigInt: true, prettyErrors: false, stringKeys: true };
-  const document = explaining(file, () => parseDocument(text.replaceAll("\r\n", "\n"), options));
+  const document = explaining(file, () => parseDocument(text.replace(/\r\n?/g, "\n"), options));
   const fail = (offset: number, message: string): never => {
     const { line, col } = lineCounter.linePos(offset);
     throw new ConformError(`${file}:${line}:${col}: ${message}`);

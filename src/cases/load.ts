@@ -1,11 +1,16 @@
 import { extname, relative, sep } from "node:path";
+import { z } from "zod";
+import { isObject } from "../model/json.js";
 import type { Subject } from "../model/subject.js";
 import { parseData } from "./data-file.js";
 import { type Case, caseSchema } from "./schema.js";
 import { readTextFile } from "./text-file.js";
 
 export function parseCase(text: string, file: string): Case {
-  return parseData(text, file, caseSchema);
+  // A field with nothing after its colon is one that was left out.
+  const filled = (data: unknown): unknown =>
+    isObject(data) ? Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)) : data;
+  return parseData(text, file, z.preprocess(filled, caseSchema));
 }
 
 export function subjectOfCase(data: Case, file: string): Subject {

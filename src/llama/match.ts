@@ -12,6 +12,8 @@ export const NOT_IN_LOG =
 const NO_TOKENS = "the log shows no tokens. Start llama-server with --verbose";
 const IN_DOUBT = "it could not be told apart from other output in the log";
 
+const REPLACEMENT_BYTES = Buffer.from("\ufffd").toString("latin1");
+
 const claimed = new WeakSet<Task>();
 
 function wordsOf(text: string): string[] {
@@ -81,6 +83,12 @@ export function findTask(
     return IN_DOUBT;
   if (task.tokens.length !== task.decoded) return "the log lacks some of its tokens";
   claimed.add(task);
+  // Whatever reads a log as text, such as a terminal or a paste, spoils tokens that hold half a character.
+  if (
+    task.tokens.some(({ piece }) => piece.includes(REPLACEMENT_BYTES)) &&
+    !JSON.stringify(attempt.reply).includes("\ufffd")
+  )
+    return "the log went through something that replaced its split characters. Use the file that --log-file writes";
   return task;
 }
 

@@ -37,6 +37,8 @@ export interface ProxyOptions extends Rewrites {
   upstream: URL;
   /** Called with each whole chat request, or with nothing for one that is too large to keep. */
   begin(request?: WireMessage): ExchangeListener;
+  /** Called with the path of each other POST. */
+  passed(path: string): void;
 }
 
 function headersWithout(names: string[], { rawHeaders }: IncomingMessage): string[] {
@@ -69,6 +71,7 @@ class Relay {
     outgoing.on("close", () => this.abandon("client-abort"));
     if (this.#isChat) this.#readChatRequest();
     else this.#pipeRequest();
+    if (!this.#isChat && incoming.method === "POST") options.passed(this.#path);
   }
 
   /** Closing the upstream connection is what makes llama-server stop generating. */

@@ -35,6 +35,7 @@ export class Recorder {
   #forwarding: ProxyOptions | undefined;
   #writer: RecordingWriter | undefined;
   #nextNumber = 1;
+  readonly #otherApis = new Set<string>();
 
   constructor(readonly options: RecorderOptions) {}
 
@@ -62,6 +63,7 @@ export class Recorder {
       upstream: server.url,
       unstream,
       repair: repair && callOpeners(repair),
+      passed: (path) => this.#passed(path),
       begin: (request) => this.#begin(writer, sources, request),
     };
     return writer.path;
@@ -74,6 +76,14 @@ export class Recorder {
     clearTimeout(timer);
     this.#stopping.abort();
     this.#writer?.close();
+  }
+
+  /** Someone whose agent speaks another API must not find out from an empty recording. */
+  #passed(path: string): void {
+    const api = /\/(?:messages|responses)$/.exec(path)?.[0];
+    if (!api || this.#otherApis.has(api)) return;
+    this.#otherApis.add(api);
+    this.options.warn(`${path} is forwarded but NOT recorded: only chat completions are`);
   }
 
   #begin(writer: RecordingWriter, sources: EvidenceSources, request?: WireMessage): ExchangeListener {

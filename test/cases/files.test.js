@@ -51,6 +51,8 @@ it("saves any text and any integer so that they load unchanged", () => {
 
 it.each([
   ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
+  ["CR", (text) => text.replaceAll("\n", "\r")],
+  ["an empty field", (text) => `${text}$schema:\n`],
   ["blank lines", (text) => `\n\n${text}\n\n`],
 ])("reads a case with %s as it reads a clean one", (_, change) => {
   expect(parseCase(change(SAMPLE), "a.yaml")).toEqual(parseCase(SAMPLE, "a.yaml"));

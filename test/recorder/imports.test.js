@@ -187,3 +187,19 @@ for (const number of [6441, 8224, 9222])
       expect((await results([log])).stderr).toContain("is cut off inside");
     });
   });
+
+describeWith([build(9222)], "a log that was pasted as text", () => {
+  it("gives no raw output where that spoilt a character, and so accuses nobody", async () => {
+    const [model, cwd] = [scriptedModel(), scratch()];
+    const log = join(cwd, "server.log");
+    const { url } = await startServer(model.command(build(9222), "--verbose", "--log-file", log));
+    for (const text of ["Tromsø", "Oslo"])
+      await chatText(url, await model.cue(url, NOTE_REQUEST, noteCall(text)));
+    await expect.poll(() => readFileSync(log, "utf8").match(/response: \{"choices"/g)?.length).toBe(2);
+    writeFileSync(log, readFileSync(log, "utf8").replaceAll("\n", "\r\n"));
+    expect((await results([log])).results.map(({ status, raw }) => [status, raw])).toEqual([
+      ["pass", null],
+      ["pass", noteCall("Oslo")],
+    ]);
+  });
+});

@@ -70,7 +70,8 @@ it("passes any route through unchanged, and records only chat", async () => {
     "Content-Length",
     "4",
   ]);
-  await recorder.stop();
+  await raw(`${recorder.url}/v1/messages`, { method: "POST" }, bytes);
+  expect((await recorder.stop()).stderr).toContain("/v1/messages is forwarded but NOT recorded");
   expect(readdirSync(recorder.folder)).toEqual([]);
 });
 

@@ -23,6 +23,25 @@ function* parametersOf(
   }
 }
 
+/** The history may name or even describe a tool that the prompt never defines. */
+function listsNone(
+  tools: Tool[],
+  absent: Tool[],
+  history: PastMessage[],
+  prompt: string,
+  shows: (text?: string) => boolean,
+): boolean {
+  const mentioned = ({ name }: Tool): boolean =>
+    history.some(({ text, calls }) => text.includes(name) || calls.some((call) => call.name === name));
+  const present = tools.filter((tool) => !absent.includes(tool));
+  if (!present.every(mentioned)) return false;
+  if (absent.length === 0 && /parameters|properties|string|object/i.test(prompt)) return false;
+  const said = skeleton(history.map(({ text }) => text).join(""));
+  return !present.some(
+    ({ description }) => description && shows(description) && !said.includes(skeleton(description)),
+  );
+}
+
 export function missingDefinitions(
   tools: Tool[],
   history: PastMessage[],
@@ -31,20 +50,7 @@ export function missingDefinitions(
 ): Gap[] {
   const shows = (text: string | undefined): boolean => bones.includes(skeleton(text ?? ""));
   const absent = tools.filter((tool) => !names(prompt, tool.name));
-  // The history may name or even describe a tool that the prompt never defines.
-  const unmentioned = tools.filter(
-    ({ name }) =>
-      !history.some(({ text, calls }) => text.includes(name) || calls.some((call) => call.name === name)),
-  );
-  const said = skeleton(history.map(({ text }) => text).join(""));
-  const described = tools.some(
-    ({ description }) => description && shows(description) && !said.includes(skeleton(description)),
-  );
-  const listsNone =
-    unmentioned.length > 0
-      ? unmentioned.every((tool) => absent.includes(tool))
-      : !/parameters|properties|string|object/i.test(prompt);
-  if (tools.length > 0 && !described && listsNone)
+  if (tools.length > 0 && listsNone(tools, absent, history, prompt, shows))
     return [
       {
         grave: true,

@@ -41,9 +41,13 @@ function findCall(
 
 const squeezed = (text: string): string => text.replace(/\s|\\+n/g, "");
 
-/** Whether `json` stands in the prompt as the content of a JSON string. */
-const encodedAgain = (tight: string, json: string): boolean =>
-  json.includes('"') && tight.includes(squeezed(JSON.stringify(json)));
+/** Makes the test of whether `json` stands in the prompt as the content of a JSON string. */
+function encodedAgainIn(prompt: string): (json: string) => boolean {
+  // Most prompts have no such string at all, and searching a long one for every call is slow.
+  if (!/"(?:\{(?:\s|\\n)*)?\\"/.test(prompt)) return () => false;
+  const tight = squeezed(prompt);
+  return (json) => json.includes('"') && tight.includes(squeezed(JSON.stringify(json)));
+}
 
 /**
  * Takes each item at its earliest place after the one before. If the prompt has them all in order, this
@@ -51,7 +55,7 @@ const encodedAgain = (tight: string, json: string): boolean =>
  */
 export function missingTurns(history: PastMessage[], prompt: string, bones: string): Gap[] {
   const gaps: Gap[] = [];
-  const tight = squeezed(prompt);
+  const encodedAgain = encodedAgainIn(prompt);
   const shownAnyway = (text: string): boolean =>
     history.some((message) => squeezed(message.text).includes(squeezed(text)));
   let cursor = 0;
@@ -77,7 +81,7 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
             : `The prompt lacks ${which}.`,
           call.arguments,
         );
-      if (encodedAgain(tight, call.arguments) && !shownAnyway(call.arguments))
+      if (encodedAgain(call.arguments) && !shownAnyway(call.arguments))
         gap(true, `The prompt has the arguments of ${which} encoded twice.`, call.arguments);
     }
     if (answers === undefined) continue;
@@ -88,7 +92,7 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
         `The prompt ${bones.includes(skeleton(text), conversationStart) ? "has out of order" : "lacks"} the result for ${answers}.`,
         text,
       );
-    else if (text && encodedAgain(tight, JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))
+    else if (text && encodedAgain(JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))
       gap(false, `The prompt has the result for ${answers} encoded twice.`, text);
   }
   return gaps;

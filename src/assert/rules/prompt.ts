@@ -28,8 +28,8 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   const { prompt: before, raw, reply } = previous?.attempt ?? {};
   if (!previous?.extended || before === undefined || raw === undefined || !reply) return [];
   const cached = before + raw;
+  if (prompt.startsWith(cached)) return [];
   const offset = firstDifference(cached, prompt);
-  if (offset >= cached.length) return [];
   const byClient = offset >= before.length && !sentBackWhole(previous.sentBack, reply);
   const message = `A turn is rendered otherwise than it was generated${byClient ? ", since the client sent it back changed" : ""}. The prompt cache is lost from there on.`;
   const next = byClient

@@ -22,7 +22,7 @@ const BY_EXTENSION = new Map<string, Importer>([
 const BY_CONTENT: [RegExp, Importer][] = [
   [/^\s*\{\s*"log"\s*:/, readHar],
   [/^\d+:\d+:\w+[;,]/, readFlows],
-  [/^(?!\s*[{#])(?:.*\n)*?.{0,60}?\b(?:(?:srv|slot) +[\w()]+: |llama_model_loader: )/, readServerLog],
+  [/^(?!\s*[{#])(?:[^\n]*\n)*?.{0,60}?\b(?:(?:srv|slot) +[\w()]+: |llama_model_loader: )/, readServerLog],
 ];
 
 function head(file: string): string {
