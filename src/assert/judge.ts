@@ -6,6 +6,7 @@ import type { AttemptResult, Finding, Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { Conversations, type Turn } from "./conversations.js";
 import { type Found, findingsOf, type Levels } from "./findings.js";
+import { REQUEST_RULES } from "./rules/index.js";
 import { trialOf } from "./trial.js";
 
 function attemptResult({ mode, reply, raw, failure }: Attempt, resultRaw: string | undefined): AttemptResult {
@@ -26,9 +27,7 @@ function verdictOf({ refusal, attempts, note }: Observed, findings: Finding[]): 
     const token = refusal.token ? JSON.stringify(refusal.token) : "the end of the turn";
     const reason = `The server's grammar refused ${token} at character ${refusal.offset}.`;
     // The reply is to something else than the script, but the request and the prompt are the case's own.
-    const kept = findings.filter(
-      ({ layer, severity }) => severity === "warning" && (layer === "client" || layer === "template"),
-    );
+    const kept = findings.filter(({ rule }) => REQUEST_RULES.some(({ id }) => id === rule));
     return { status: "blocked", reason, blocked_at: refusal.offset, findings: kept };
   }
   if (failed) return { status: "fail", reason: note };

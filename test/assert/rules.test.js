@@ -77,6 +77,7 @@ it.each([
   ["Failed to parse input at pos 3: x", "<tool_call>{oops", "model"],
   ["Error: Jinja Exception: roles must alternate", undefined, "template"],
   ["Failed to parse tool call arguments as JSON", undefined, "client"],
+  ["Unknown argument ensure_ascii for function tojson at row 7, column 52", undefined, "unknown"],
   ["Something new", undefined, "unknown"],
 ])("a 500 that says %s, on %j, is blamed on: %s", (message, raw, layer) => {
   expect(verdict({ raw, failure: { kind: "status", status: 500, message } }, { all: true })).toContain(

@@ -29,8 +29,13 @@ function blame(trial: Trial, { kind, status = 500, message }: Failure): [Layer, 
       "client",
       "The server could not read the request. Check the messages and tools that the client sends.",
     ];
+  if (/Jinja Exception|raise_exception|TemplateError/.test(message))
+    return ["template", "The template refused this request. Its message says what it needs."];
   if (/jinja|template|at row \d+, column \d+|While executing/i.test(message))
-    return ["template", "The template threw on this request. Its message says what it needs."];
+    return [
+      "unknown",
+      "The template is faulty, or this build's Jinja engine lacks something that it uses. Compare builds.",
+    ];
   if (/Invalid diff|grammar/i.test(message) || GRAMMAR_FAILURE.test(message) || status < 500)
     return ["server", TRY_OTHER_BUILDS];
   if (!PARSE_FAILURE.test(message)) return ["unknown", "See the server's own log."];

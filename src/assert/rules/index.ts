@@ -38,11 +38,12 @@ const PARSE_FAULTS = [
   emptyReply,
 ];
 
+/** These look at the request and its prompt, and never at the reply. */
+export const REQUEST_RULES = [...REQUEST_FAULTS, promptMismatch, reasoningDropped];
+
 /** Findings are listed in this order: causes before their effects. */
 export const RULES: readonly Rule[] = [
-  ...REQUEST_FAULTS,
-  promptMismatch,
-  reasoningDropped,
+  ...REQUEST_RULES,
   schemaUnsupported,
   malformedOutput,
   serverError,

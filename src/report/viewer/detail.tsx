@@ -17,7 +17,7 @@ export function Detail({ result }: { result: Result }) {
           format,
           ...tags,
           source,
-          result.turn && `turn ${result.turn} of the conversation from ${result.conversation}`,
+          (result.turn ?? 0) > 1 && `turn ${result.turn} of the conversation from ${result.conversation}`,
         ]
           .filter(Boolean)
           .join(" · ")}
