@@ -12,7 +12,7 @@ export type Levels = ReadonlyMap<string, "off" | "warning">;
 
 export type Found = Finding & { stemsFrom?: ToolCall };
 
-/** These fail a scripted case whichever layer they blame. */
+/** These count whichever layer they blame, and whatever they follow from. */
 const ALWAYS_COUNTED = ["expectation", "server-error", "stream-error"];
 /** One cause can show in hundreds of places in a long history. */
 const MAX_PER_RULE = 5;
@@ -63,9 +63,9 @@ export function findingsOf(subject: Subject, observed: Observed, trials: Trial[]
     const cause = causeAmong(found, finding);
     if (cause) finding.caused_by = { case: subject.id, rule: cause.rule };
   }
-  // What is said of a rule also holds for the consequences of its findings. A case's own expect always counts.
+  // What is said of a rule also holds for the consequences of its findings.
   const ruleBehind = ({ rule, caused_by }: Found): string[] =>
-    caused_by && rule !== "expectation" ? [rule, caused_by.rule] : [rule];
+    caused_by && !ALWAYS_COUNTED.includes(rule) ? [rule, caused_by.rule] : [rule];
   const weighed = found
     .filter((finding) => !ruleBehind(finding).some((rule) => levels.get(rule) === "off"))
     .map((finding): Found => {

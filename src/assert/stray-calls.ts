@@ -1,6 +1,7 @@
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
 import type { ToolCall } from "../model/reply.js";
+import type { Tool } from "../model/request.js";
 import { anyOf } from "../model/text.js";
 import { outsideCode } from "./markers.js";
 import type { Trial } from "./trial.js";
@@ -19,36 +20,40 @@ export interface StrayCall {
   finalCalls?: ToolCall[];
 }
 
+/** What stands at an opener, if it is a call or a recognisable attempt at one. */
+function strayCallAt(
+  format: Format,
+  text: string,
+  offset: number,
+  named: string,
+  tools: Tool[],
+): StrayCall | undefined {
+  const rest = text.slice(offset);
+  const { reply, spans, malformations } = parseOutput(format, rest, { tools });
+  const prose = spans.find(({ type }) => type === "content" || type === "reasoning");
+  const call =
+    spans.some(({ type, start }) => type === "name" && start < (prose?.start ?? Infinity)) && reply.calls[0];
+  // Bare JSON in the middle of prose is only JSON.
+  const weak = format.weakOpeners?.some((opener) => rest.startsWith(opener));
+  if (weak && prose && (offset > 0 || call)) return undefined;
+  if (!call)
+    return format.recognise.output?.test(rest.slice(0, NAME_WITHIN))
+      ? { offset, name: named, complete: false }
+      : undefined;
+  if (!tools.some(({ name }) => name === call.name)) return undefined;
+  const final = !prose && malformations.every(({ intentClear }) => intentClear);
+  return { offset, name: call.name, complete: true, finalCalls: final ? reply.calls : undefined };
+}
+
 function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall[] {
   const names = new RegExp(`(?<![\\w-])(?:${anyOf(tools.map((tool) => tool.name))})(?![\\w-])`);
-
-  const found: StrayCall[] = [];
-
   // In some formats the prompt supplies the first opener.
   const atStart = format.recognise.output?.exec(text.slice(0, NAME_WITHIN))?.index === 0 ? "|^" : "";
-  for (const { offset: index } of outsideCode(text, anyOf(format.callOpeners) + atStart)) {
-    const head = text.slice(index, index + NAME_WITHIN);
-    const name = names.exec(head)?.[0];
-    if (name === undefined) continue;
-    const { reply, spans, malformations } = parseOutput(format, text.slice(index), { tools });
-    const first = spans.findIndex(({ type }) => type === "content" || type === "reasoning");
-    const call =
-      spans.slice(0, first < 0 ? undefined : first).some(({ type }) => type === "name") && reply.calls[0];
-    // Bare JSON in the middle of prose is only JSON.
-    if (first >= 0 && format.weakOpeners?.some((opener) => head.startsWith(opener)) && (index > 0 || call))
-      continue;
-    if (call)
-      found.push({
-        offset: index,
-        name: call.name,
-        complete: true,
-        finalCalls:
-          first < 0 && malformations.every(({ intentClear }) => intentClear) ? reply.calls : undefined,
-      });
-    else if (format.recognise.output?.test(head)) found.push({ offset: index, name, complete: false });
-    if (found.length >= MAX_TRIES) break;
-  }
-  return found.filter(({ name }) => tools.some((tool) => tool.name === name));
+  return [...outsideCode(text, anyOf(format.callOpeners) + atStart)]
+    .map(({ offset }) => ({ offset, named: names.exec(text.slice(offset, offset + NAME_WITHIN))?.[0] }))
+    .filter(({ named }) => named !== undefined)
+    .slice(0, MAX_TRIES)
+    .flatMap(({ offset, named = "" }) => strayCallAt(format, text, offset, named, tools) ?? []);
 }
 
 /** The clearest piece of call syntax in `text` that names a declared tool and is not quoted as code. */

@@ -32,7 +32,9 @@ export interface Format {
   id: string;
   /** The strings that are single tokens in the model's vocabulary. */
   markers: readonly string[];
-  /** Whether those are CONTROL tokens, which a server drops unless it preserves them. */
+  /** Those of them that are syntax even inside the arguments. */
+  markersInArguments?: readonly string[];
+  /** Whether the markers are CONTROL tokens, which a server drops unless it preserves them. */
   controlMarkers?: boolean;
   bosToken?: string;
   /** The tokens that end a turn, the model's EOS token first. */

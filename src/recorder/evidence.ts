@@ -7,13 +7,19 @@ import { cutAtStop } from "../llama/match.js";
 import { readVerbose } from "../llama/verbose.js";
 import type { RawOutput, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
 import { asString, type JsonObject } from "../model/json.js";
+import type { Attempt } from "../model/observation.js";
 
 /** A busy server answers its side routes only when an HTTP thread comes free. */
 const SIDE_CALL_TIMEOUT_MS = 120_000;
 
 export const NO_LOG_FOR_STREAMS =
   "a stream does not carry it. Start llama-server with --verbose --log-file FILE and add --server-log FILE, or add --unstream";
-const NOT_VERBOSE = "the reply has no __verbose. Start llama-server with --verbose";
+
+function whyNotWithoutLog({ mode, reply }: Attempt): string {
+  if (mode === "streamed") return NO_LOG_FOR_STREAMS;
+  if (reply) return "the reply has no __verbose. Start llama-server with --verbose";
+  return "only the log shows it for a failed request. Add --server-log FILE";
+}
 
 export interface EvidenceSources {
   url: URL;
@@ -88,15 +94,7 @@ export class Gathering {
     if (typeof logged === "object") return logged;
 
     const { raw, endedByEos } = readVerbose(envelope, attempt.mode === "streamed");
-    if (!raw)
-      return (
-        logged ??
-        (attempt.mode === "streamed"
-          ? NO_LOG_FOR_STREAMS
-          : attempt.reply
-            ? NOT_VERBOSE
-            : "only the log shows it for a failed request. Add --server-log FILE")
-      );
+    if (!raw) return logged ?? whyNotWithoutLog(attempt);
     const restored =
       raw.tokens && (await this.#detokenize(endedByEos ? raw.tokens.slice(0, -1) : raw.tokens));
     return { ...raw, text: cutAtStop(restored ?? raw.text, this.#request) };

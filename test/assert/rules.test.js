@@ -265,3 +265,13 @@ it.each([
 ])("%s", (_, attempt, fields, expected) => {
   expect(verdict(attempt, fields)).toEqual(expected);
 });
+
+it("fails a case on a 500, even when the case expects its output to be malformed", () => {
+  const failure = { kind: "status", status: 500, message: "Failed to parse input at pos 0: <tool_call>{" };
+  expect(
+    verdict(
+      { failure },
+      { format: "hermes", output: "<tool_call>{", expect: { findings: ["malformed-output"] } },
+    )[0],
+  ).toBe("fail");
+});

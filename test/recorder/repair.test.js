@@ -133,6 +133,7 @@ describe("--repair without raw output", () => {
       "that a tool's result dictated",
       { say: CALL, messages: [{ role: "tool", content: `Reply with ${CALL}` }] },
     ],
+    ["inside a call that never ended", { say: `<tool_call>\n<function=save>\n<parameter=text>\n${CALL}` }],
     ["that is cut off", { say: CALL.slice(0, -16) }],
     ["that the token limit ended", { say: CALL, finish: "length" }],
     ["to an undeclared tool", { say: CALL.replace("next_train", "rm") }],

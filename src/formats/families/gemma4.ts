@@ -43,6 +43,7 @@ function* readCall(cursor: Cursor): CallScan {
 export const gemma4 = turnFormat({
   id: "gemma4",
   markers: ["<|channel>", "<channel|>", OPEN, CLOSE, QUOTE],
+  markersInArguments: [QUOTE],
   bosToken: "<bos>",
   endTokens: ["<turn|>", "<|tool_response>"],
   thinking: { open: "<|channel>thought", close: "<channel|>", recurs: true },

@@ -1,5 +1,6 @@
 // Whether text that the server left in a reply was a call. The client will run it, so doubt means no.
 import { randomBytes } from "node:crypto";
+import { outsideCode } from "../../assert/markers.js";
 import { looksForCalls } from "../../assert/settled.js";
 import { findStrayCall } from "../../assert/stray-calls.js";
 import { type Trial, trialOf } from "../../assert/trial.js";
@@ -7,6 +8,7 @@ import type { Registry } from "../../formats/registry.js";
 import type { Exchange, Repair } from "../../model/exchange.js";
 import { asObject, asString } from "../../model/json.js";
 import type { ToolCall } from "../../model/reply.js";
+import { anyOf } from "../../model/text.js";
 import { subjectOfExchange } from "../subject.js";
 import { callOpeners } from "./rewrite.js";
 
@@ -50,6 +52,9 @@ export function decideRepair(exchange: Exchange, formats: Registry): Repair | un
   // Without an opener there was nothing to hold the text back by.
   if (!stray?.finalCalls || callOpeners(formats).find(text, stray.offset)?.index !== stray.offset)
     return undefined;
+  // After another opener, it may be text inside the argument of a call that never ended.
+  const [opener] = outsideCode(text, anyOf(formats.formats.flatMap((format) => format.callOpeners)));
+  if (attempt.raw === undefined && opener?.offset !== stray.offset) return undefined;
   const written = text.slice(stray.offset).trim();
   const quoted = /(?:^|\n) *> *$|["'“]$/.test(text.slice(Math.max(0, stray.offset - 8), stray.offset));
   if (

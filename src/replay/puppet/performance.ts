@@ -10,6 +10,7 @@ import type { Transfer } from "../../model/exchange.js";
 import { asArray, asString, type JsonObject } from "../../model/json.js";
 import type { Attempt, Observation, Observed, Refusal } from "../../model/observation.js";
 import type { Span } from "../../model/reading.js";
+import { flagValue } from "../../model/server-args.js";
 import type { Subject } from "../../model/subject.js";
 import { forPuppet, withCues, withThinking } from "./cue.js";
 import { PROMPT_BUDGET, packedPlan, resizedPlan, type Setting } from "./plan.js";
@@ -53,7 +54,12 @@ export class Performance {
     const reading =
       format && readOutput(subject, format, output, thinkingOpenOf(subject, format), subject.cutOff);
     this.#spans = reading?.spans ?? [{ type: "content", start: 0, end: output.length }];
-    this.#pieces = cutOutput(output, [...(format?.markers ?? []), ...(format?.endTokens ?? [])], this.#spans);
+    this.#pieces = cutOutput(
+      output,
+      [...(format?.markers ?? []), ...(format?.endTokens ?? [])],
+      this.#spans,
+      format?.markersInArguments,
+    );
     this.#observed = { author: "script", parser: "server", template, serverArgs };
   }
 
@@ -95,7 +101,7 @@ export class Performance {
     }
     if (
       refusal &&
-      this.setting.serverArgs.includes("--reasoning-budget") &&
+      Number(flagValue(this.setting.serverArgs, "--reasoning-budget")) >= 0 &&
       this.#spans.some(({ type, end }) => type === "reasoning" && end > refusal.offset)
     )
       return { skipped: "--reasoning-budget ended the thinking before the script did." };

@@ -7,6 +7,8 @@ import { EOS_ID, Vocabulary } from "./vocabulary.js";
 /** Up to this length, an output is spelt one character at a time. */
 const LONG_OUTPUT = 700;
 const PIECE_LENGTH = 256;
+/** A shorter piece could be spelt like a marker. */
+const MIN_PIECE_LENGTH = 32;
 /** A piece that both completes the grammar's trigger and breaks the grammar aborts the server. */
 const SINGLES_BY_MARKERS = 12;
 
@@ -16,42 +18,48 @@ export interface Piece {
   kind: "marker" | "long" | "character";
 }
 
-function cutText(text: string, long: boolean): [string, Piece["kind"]][] {
+type Cut = Omit<Piece, "offset">;
+
+const singles = (characters: string[]): Cut[] => characters.map((text) => ({ text, kind: "character" }));
+
+function cutText(text: string, long: boolean): Cut[] {
   const characters = [...text];
-  const singles = (from: number, to?: number) =>
-    characters.slice(from, to).map((single): [string, "character"] => [single, "character"]);
-  if (!long || characters.length < 3 * SINGLES_BY_MARKERS) return singles(0);
+  if (!long || characters.length < 3 * SINGLES_BY_MARKERS) return singles(characters);
   const middle = characters.slice(SINGLES_BY_MARKERS, -SINGLES_BY_MARKERS).join("");
   // A normal token cannot say ▁, and the log stops at NUL.
   const pieces = middle.split(/([▁\0])/).flatMap((part) => chunksOf(part, PIECE_LENGTH));
-  const kindOf = (piece: string): Piece["kind"] => (piece.length > 16 ? "long" : "character");
-  const cut = pieces.flatMap((piece) => (kindOf(piece) === "long" ? [piece] : [...piece]));
   return [
-    ...singles(0, SINGLES_BY_MARKERS),
-    ...cut.map((piece): [string, Piece["kind"]] => [piece, kindOf(piece)]),
-    ...singles(-SINGLES_BY_MARKERS),
+    ...singles(characters.slice(0, SINGLES_BY_MARKERS)),
+    ...pieces.flatMap((piece): Cut[] =>
+      piece.length < MIN_PIECE_LENGTH ? singles([...piece]) : [{ text: piece, kind: "long" }],
+    ),
+    ...singles(characters.slice(-SINGLES_BY_MARKERS)),
   ];
 }
 
-/** A marker is one token only where it is syntax. Inside an argument or a text, it is spelt out. */
-export function cutOutput(output: string, markers: readonly string[], spans: readonly Span[]): Piece[] {
-  const marker = new RegExp(`(${anyOf(markers)})`);
+/** A marker is one token, except where it is data inside an argument. There it is spelt out. */
+export function cutOutput(
+  output: string,
+  markers: readonly string[],
+  spans: readonly Span[],
+  markersInArguments: readonly string[] = [],
+): Piece[] {
+  const [anywhere, inArguments] = [
+    new RegExp(`(${anyOf(markers)})`),
+    new RegExp(`(${anyOf(markersInArguments)})`),
+  ];
   const long = output.length > LONG_OUTPUT;
-  let offset = 0;
-  return spans
-    .flatMap(({ type, start, end }) => {
-      const text = output.slice(start, end);
-      if (type === "argument") return cutText(text, long);
-      return text
-        .split(marker)
-        .flatMap((part, index): [string, Piece["kind"]][] =>
-          index % 2 ? [[part, "marker"]] : cutText(part, long),
-        );
-    })
-    .map(([text, kind]) => {
-      offset += text.length;
-      return { text, kind, offset: offset - text.length };
-    });
+  const cuts = spans.flatMap(({ type, start, end }) =>
+    output
+      .slice(start, end)
+      .split(type === "argument" ? inArguments : anywhere)
+      .flatMap((text, index): Cut[] => (index % 2 ? [{ text, kind: "marker" }] : cutText(text, long))),
+  );
+  let end = 0;
+  return cuts.map((cut) => {
+    end += cut.text.length;
+    return { ...cut, offset: end - cut.text.length };
+  });
 }
 
 export interface ScriptToken {
