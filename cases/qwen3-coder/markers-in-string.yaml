@@ -29,7 +29,7 @@ output: |-
   <tool_call>
   <function=post_note>
   <parameter=text>
-  Markers: <think> </think> <tool_call> </tool_call> and no more.
+  Markers: <think> </think> <tool_call> </tool_call> <function= and no more.
   </parameter>
   </function>
   </tool_call>
@@ -39,5 +39,5 @@ expect:
   tool_calls:
     - name: post_note
       arguments:
-        text: "Markers: <think> </think> <tool_call> </tool_call> and no more."
+        text: "Markers: <think> </think> <tool_call> </tool_call> <function= and no more."
   finish_reason: tool_calls

@@ -1,4 +1,4 @@
-import { argumentsText } from "../model/history.js";
+import { argumentsText, functionOf } from "../model/history.js";
 import {
   asArray,
   asObject,
@@ -11,6 +11,7 @@ import {
 import type { Breach, BreachRule } from "../model/observation.js";
 import { quote } from "../model/quote.js";
 import type { Reply, ToolCall } from "../model/reply.js";
+import { messageText } from "../model/request.js";
 
 /** Joins deltas into the reply that the server meant. A whole message is the case of a single delta. */
 export class Assembler {
@@ -31,7 +32,8 @@ export class Assembler {
       .find(({ index }) => !index);
     if (!choice) return;
     const delta = asObject(choice.delta ?? choice.message);
-    this.reply.content += asString(delta.content);
+    this.reply.content +=
+      messageText(delta) || asString(delta.refusal) || asString(asObject(delta.audio).transcript);
     this.reply.reasoning += asString(delta.reasoning_content) || asString(delta.reasoning);
     this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
     const parts = asArray(delta.tool_calls).map(asObject);
@@ -51,11 +53,13 @@ export class Assembler {
     const breach = (rule: BreachRule, message: string): void =>
       this.breach(rule, message, stringifyJson(part));
     const id = asString(part.id);
-    const { name, arguments: text } = asObject(part.function);
+    const { name, arguments: text } = functionOf(part);
     if (!Number.isInteger(index)) breach("delta-index", "A streamed call has no index.");
     if (typeof (text ?? "") !== "string")
       breach("arguments-not-string", "A call's arguments are a JSON value, not a string that holds one.");
     let call = this.#callAt.get(index);
+    if (!call && Number.isInteger(index) && index !== this.#callAt.size)
+      breach("delta-index", `A call has the index ${index}, where ${this.#callAt.size} is due.`);
     const newId = Boolean(id && call?.id && id !== call.id);
     if (newId) breach("delta-index", `A new id arrives at index ${index}, which is already in use.`);
     if (!call || (name && (newId || (index === undefined && name !== call.name)))) {

@@ -52,13 +52,17 @@ export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply
 function readStream(text: string, assembler: Assembler, closedByServer: boolean): Failure | undefined {
   const events = readEvents(text);
   for (const [index, { name, data }] of events.entries()) {
-    if (data === "[DONE]") continue;
+    // Events under other names, and empty ones, only keep the connection alive.
+    if (data === "[DONE]" || !data.trim() || (name && name !== "message" && name !== "error")) continue;
     const chunk = tryParseJson(data);
-    if (name === "error" || asObject(chunk).error) return { kind: "stream", message: errorMessage(data) };
+    if (name === "error" || asObject(chunk).error || asObject(chunk).object === "error")
+      return { kind: "stream", message: errorMessage(data) };
     if (!isObject(chunk))
       return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
     assembler.add(chunk, `event ${index + 1}`);
   }
+  if (assembler.reply.finishReason === "error")
+    return { kind: "stream", message: 'its finish_reason is "error"' };
   const done = events.some(({ data }) => data === "[DONE]");
   const lack = !assembler.reply.finishReason ? "a finish_reason" : !done && "a complete [DONE] event";
   if (closedByServer && lack)

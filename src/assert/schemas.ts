@@ -8,11 +8,17 @@ import { asString, type JsonObject, stringifyJson } from "../model/json.js";
 const CACHED_SCHEMAS = 512;
 const PATTERN_TIMEOUT_MS = 250;
 
+/** `\p{L}` needs the Unicode flag, which refuses the needless escapes that other patterns have. */
+const patternOf = (pattern: string): RegExp =>
+  new RegExp(pattern, /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(pattern) ? "u" : "");
+
 const OPTIONS = {
   strict: false,
   validateFormats: false,
   addUsedSchema: false,
-  unicodeRegExp: false,
+  ownProperties: true,
+  multipleOfPrecision: 9,
+  code: { regExp: Object.assign(patternOf, { code: "patternOf" }) },
   logger: false,
 } as const;
 const DRAFTS = {

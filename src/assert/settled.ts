@@ -4,7 +4,7 @@ import { templateHasThinking } from "../formats/registry.js";
 import { type Expectation, expectationOf, FIELDS, type Field } from "../model/expectation.js";
 import { asObject, asString } from "../model/json.js";
 import type { Reading } from "../model/reading.js";
-import { lastMessage } from "../model/request.js";
+import { isPrefilled, toolChoiceOf } from "../model/request.js";
 import { flagValue } from "../model/server-args.js";
 import type { Trial } from "./trial.js";
 
@@ -32,7 +32,7 @@ export function keepsThinkingInContent({ subject, observed, attempt, format }: T
 export function looksForCalls({ subject, observed, tools }: Trial): boolean {
   return (
     tools.length > 0 &&
-    subject.request.tool_choice !== "none" &&
+    toolChoiceOf(subject.request).mode !== "none" &&
     !observed.serverArgs?.includes("--skip-chat-parsing")
   );
 }
@@ -54,7 +54,7 @@ function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Re
     callsInDoubt ||
     templateLacksFormat(trial) ||
     malformations.some(({ intentClear }) => !intentClear) ||
-    lastMessage(request).role === "assistant" ||
+    isPrefilled(request) ||
     observed.serverArgs?.includes("--skip-chat-parsing") ||
     (reply.calls.length === 0 && GENERIC_OUTPUT.test(attempt.raw ?? ""))
   )

@@ -1,5 +1,6 @@
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
+import { tryParseJson } from "../model/json.js";
 import type { ToolCall } from "../model/reply.js";
 import type { Tool } from "../model/request.js";
 import { anyOf } from "../model/text.js";
@@ -16,7 +17,7 @@ export interface StrayCall {
   name: string;
   /** The reference parser reads a whole call here. */
   complete: boolean;
-  /** The calls, if nothing but well-formed calls follows. */
+  /** The calls, if nothing but well-formed and unambiguous calls follows. */
   finalCalls?: ToolCall[];
 }
 
@@ -29,7 +30,7 @@ function strayCallAt(
   tools: Tool[],
 ): StrayCall | undefined {
   const rest = text.slice(offset);
-  const { reply, spans, malformations } = parseOutput(format, rest, { tools });
+  const { reply, spans, malformations, ambiguities } = parseOutput(format, rest, { tools });
   const prose = spans.find(({ type }) => type === "content" || type === "reasoning");
   const call =
     spans.some(({ type, start }) => type === "name" && start < (prose?.start ?? Infinity)) && reply.calls[0];
@@ -41,7 +42,7 @@ function strayCallAt(
       ? { offset, name: named, complete: false }
       : undefined;
   if (!tools.some(({ name }) => name === call.name)) return undefined;
-  const final = !prose && malformations.every(({ intentClear }) => intentClear);
+  const final = !prose && malformations.every(({ intentClear }) => intentClear) && ambiguities.length === 0;
   return { offset, name: call.name, complete: true, finalCalls: final ? reply.calls : undefined };
 }
 
@@ -64,4 +65,9 @@ export function findStrayCall(
 ): StrayCall | undefined {
   const found = formats.flatMap((format) => strayCallsOf(format, text, trial));
   return found.find(({ finalCalls }) => finalCalls) ?? found.find(({ complete }) => complete) ?? found[0];
+}
+
+/** JSON that the request asked for is an answer, however much it looks like a call. */
+export function isJsonAnswer({ subject }: Trial, content: string): boolean {
+  return Boolean(subject.request.response_format) && tryParseJson(content) !== undefined;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { Judge } from "../assert/judge.js";
 import { BUNDLED_CASES, isBundled } from "../cases/bundled.js";
 import { ConformError, explaining } from "../model/errors.js";
@@ -57,6 +57,12 @@ export const runCommand = defineCommand(
     const judge = new Judge(formats, loadLevels(args));
     const selected = selector(args.grep);
     const files = findInputs(paths);
+    const inputs = [...files.cases, ...files.recordings].map((file) => resolve(file));
+    const overwritten = [args.html, args.json].find(
+      (path) => path !== undefined && inputs.includes(resolve(path)),
+    );
+    if (overwritten)
+      throw new ConformError(`${overwritten} is an input of this run. Write the report elsewhere`);
     const cases = loadCases(files.cases, formats).filter(selected);
     async function* subjects(): AsyncGenerator<Subject> {
       yield* cases;

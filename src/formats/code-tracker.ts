@@ -1,28 +1,37 @@
 /** Follows Markdown text as it arrives, to tell whether its end lies inside a code fence or inline code. */
 export class CodeTracker {
-  /** The number of backticks that opened the code, or 0 outside code. */
-  #opened = 0;
-  /** Backticks at the end of the text so far: their run may go on in the next piece. */
-  #run = 0;
+  /** The backticks or tildes that opened the code, or "" outside code. */
+  #opened = "";
+  /** Backticks or tildes at the end of the text so far: their run may go on in the next piece. */
+  #run = "";
+  /** Tildes make a fence only at the start of a line. */
+  #lineHasText = false;
 
   get inCode(): boolean {
-    return this.#afterRun() > 0;
+    return this.#afterRun() !== "";
   }
 
   add(text: string): void {
-    for (const [piece] of text.matchAll(/`+|[^`]+/g)) {
-      if (piece.startsWith("`")) {
-        this.#run += piece.length;
+    for (const [piece] of text.matchAll(/`+|~+|[^`~]+/g)) {
+      if (this.#run && !this.#run.startsWith(piece.charAt(0))) {
+        this.#opened = this.#afterRun();
+        this.#run = "";
+        this.#lineHasText = true;
+      }
+      if (/^[`~]/.test(piece)) {
+        this.#run += piece;
         continue;
       }
-      this.#opened = this.#afterRun();
-      this.#run = 0;
-      if (this.#opened < 3 && piece.includes("\n")) this.#opened = 0;
+      const lineStart = piece.lastIndexOf("\n") + 1;
+      if (lineStart > 0 && this.#opened.length < 3) this.#opened = "";
+      this.#lineHasText = (lineStart === 0 && this.#lineHasText) || piece.slice(lineStart).trim() !== "";
     }
   }
 
-  #afterRun(): number {
-    if (this.#opened === 0) return this.#run;
-    return this.#run === this.#opened || (this.#opened >= 3 && this.#run > this.#opened) ? 0 : this.#opened;
+  #afterRun(): string {
+    const [opened, run] = [this.#opened, this.#run];
+    if (run.startsWith("~") && (run.length < 3 || this.#lineHasText)) return opened;
+    if (!opened) return run;
+    return run === opened || (opened.length >= 3 && run.startsWith(opened)) ? "" : opened;
   }
 }

@@ -13,6 +13,10 @@ export interface Clues {
 export class Registry {
   constructor(readonly formats: readonly Format[]) {}
 
+  get callOpeners(): string[] {
+    return this.formats.flatMap((format) => format.callOpeners);
+  }
+
   /** This registry with more formats. One that has a known id takes that format's place. */
   with(added: readonly Format[]): Registry {
     return new Registry([

@@ -18,6 +18,12 @@ export interface PastMessage {
 export const argumentsText = (value: Json | undefined): string =>
   typeof value === "string" || value === undefined || value === null ? asString(value) : stringifyJson(value);
 
+/** The function of a call. A custom tool takes free text, which is read as its one argument. */
+export function functionOf(call: JsonObject): JsonObject {
+  const { name, input } = asObject(call.custom);
+  return call.custom ? { name, arguments: stringifyJson({ input }) } : asObject(call.function);
+}
+
 export function historyOf(request: JsonObject): PastMessage[] {
   return asArray(request.messages)
     .map(asObject)
@@ -28,10 +34,10 @@ export function historyOf(request: JsonObject): PastMessage[] {
       reasoning: asString(message.reasoning_content) || asString(message.reasoning),
       calls: asArray(message.tool_calls)
         .map(asObject)
-        .map(({ id, function: call }) => ({
-          id: asString(id) || null,
-          name: asString(asObject(call).name),
-          arguments: argumentsText(asObject(call).arguments),
+        .map((call) => ({
+          id: asString(call.id) || null,
+          name: asString(functionOf(call).name),
+          arguments: argumentsText(functionOf(call).arguments),
         })),
       answers: message.role === "tool" ? asString(message.tool_call_id) : undefined,
     }));

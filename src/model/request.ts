@@ -12,7 +12,7 @@ export interface Tool {
 
 /** Reads one tool definition: OpenAI's, with or without its `function` wrapper, or MCP's. */
 export function readTool(definition: unknown): Tool {
-  const tool = asObject(asObject(definition).function ?? definition);
+  const tool = asObject(asObject(definition).function ?? asObject(definition).custom ?? definition);
   return {
     name: asString(tool.name),
     description: asString(tool.description),
@@ -33,3 +33,27 @@ export function messageText({ content }: JsonObject): string {
   if (!Array.isArray(content)) return asString(content);
   return content.map((part) => asString(asObject(part).text)).join("");
 }
+
+export interface ToolChoice {
+  mode: "none" | "auto" | "required";
+  /** The only tools that may be called, if the request narrows them. */
+  only?: string[];
+}
+
+/** Reads `tool_choice` in all its forms, or the legacy `function_call`. */
+export function toolChoiceOf(request: JsonObject): ToolChoice {
+  const choice = request.tool_choice ?? request.function_call;
+  if (choice === "none" || choice === "required") return { mode: choice };
+  if (asObject(choice).type === "allowed_tools") {
+    const { mode, tools } = asObject(asObject(choice).allowed_tools ?? choice);
+    return {
+      mode: mode === "required" ? mode : "auto",
+      only: asArray(tools).map((tool) => readTool(tool).name),
+    };
+  }
+  const { name } = readTool(choice);
+  return name ? { mode: "required", only: [name] } : { mode: "auto" };
+}
+
+/** The request ends in the start of the answer, which the model is to go on with. */
+export const isPrefilled = (request: JsonObject): boolean => lastMessage(request).role === "assistant";

@@ -79,7 +79,7 @@ export function promote(exchange: Exchange, file: string, formats: Registry): Pr
   const template =
     text === undefined ? undefined : { name: `${subject.format ?? "template"}-${hash}.jinja`, text };
   const { stream, stream_options, ...asked } = request;
-  const id = exchange.id.replace(/[^\w.-]+/g, "-");
+  const id = exchange.id.replace(/[^\p{L}\p{N}_.-]+/gu, "-").replace(/^[.-]+/, "");
   const data: Case = {
     version: CASE_VERSION,
     id,

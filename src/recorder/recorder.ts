@@ -2,6 +2,7 @@ import { once, setMaxListeners } from "node:events";
 import type { AddressInfo } from "node:net";
 import { MAX_BODY_BYTES } from "../apis/body.js";
 import type { Registry } from "../formats/registry.js";
+import { Stops } from "../formats/scan/input.js";
 import { displayUrl } from "../llama/http.js";
 import { ConformError, causeOf } from "../model/errors.js";
 import type { Exchange, Repair, WireExchange, WireMessage } from "../model/exchange.js";
@@ -10,7 +11,6 @@ import { createProxy, type ExchangeListener, type ProxyOptions } from "./proxy.j
 import { exchangeId, nextExchangeNumber } from "./recording/reader.js";
 import { RecordingWriter } from "./recording/writer.js";
 import { decideRepair } from "./repair/decide.js";
-import { callOpeners } from "./repair/rewrite.js";
 
 /** How long a stopping recorder waits for evidence that is still on its way. */
 const DRAIN_MS = 2000;
@@ -62,7 +62,7 @@ export class Recorder {
     this.#forwarding = {
       upstream: server.url,
       unstream,
-      repair: repair && callOpeners(repair),
+      repair: repair && new Stops(repair.callOpeners),
       passed: (path) => this.#passed(path),
       begin: (request) => this.#begin(writer, sources, request),
     };

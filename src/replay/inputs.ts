@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from "node:fs";
-import { extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve, sep } from "node:path";
 import { RULES } from "../assert/rules/index.js";
 import { loadCase } from "../cases/load.js";
 import type { Registry } from "../formats/registry.js";
@@ -77,5 +77,12 @@ export async function* readExchanges(
   files: readonly string[],
   warn: (message: string) => void,
 ): AsyncGenerator<[Exchange, file: string]> {
-  for (const file of files) for await (const exchange of readTraffic(file, warn)) yield [exchange, file];
+  const names = files.map((file) => basename(file));
+  for (const file of files) {
+    // Ids are made of the file's name. Where two files share one, the folder tells them apart.
+    const shared = names.indexOf(basename(file)) !== names.lastIndexOf(basename(file));
+    const prefix = shared ? `${dirname(file).replaceAll(sep, "/")}/` : "";
+    for await (const exchange of readTraffic(file, warn))
+      yield [{ ...exchange, id: prefix + exchange.id }, file];
+  }
 }

@@ -245,6 +245,68 @@ it.each([
   ],
   ["a remote $ref", GOOD, { request: tool({ $ref: "http://127.0.0.1:1/schema" }) }, ["pass"]],
   [
+    "values that fit in spite of JavaScript",
+    replyCalling(call(TRAIN.name, { a: "Öl", b: 19.99, c: "a-b" })),
+    {
+      request: tool({
+        properties: {
+          a: { pattern: "^\\p{L}+$" },
+          b: { multipleOf: 0.01 },
+          c: { pattern: "^a\\-b$" },
+          constructor: { type: "string" },
+        },
+      }),
+    },
+    ["pass"],
+  ],
+  [
+    "a prefilled think tag",
+    THINKS,
+    {
+      request: {
+        messages: [
+          { role: "user", content: "Go." },
+          { role: "assistant", content: "<think>" },
+        ],
+      },
+    },
+    ["pass"],
+  ],
+  [
+    "a model that writes about markers",
+    { raw: "Mistral has [ARGS].", content: "Mistral has [ARGS]." },
+    { format: "hermes", recorded: true },
+    ["pass", "marker-leak:model?"],
+  ],
+  [
+    "JSON that was asked for",
+    { content: '{"name":"next_train","parameters":{}}' },
+    { request: { response_format: { type: "json_object" } } },
+    ["pass"],
+  ],
+  [
+    "a required call that the limit cut",
+    { content: '<tool_call>{"na', finishReason: "length" },
+    { request: { tool_choice: "required" } },
+    ["pass"],
+  ],
+  [
+    "a call that allowed_tools leaves out",
+    GOOD,
+    {
+      request: {
+        tool_choice: { type: "allowed_tools", allowed_tools: { tools: [{ function: { name: OVEN.name } }] } },
+      },
+    },
+    ["fail", "tool-choice-ignored:server"],
+  ],
+  [
+    "a Qwen call without its first tag",
+    { content: "Let me see.\n<function=next_train>\n</function>" },
+    {},
+    ["fail", "call-in-content:unknown"],
+  ],
+  [
     "a draft 7 tuple",
     GOOD,
     { request: tool({ properties: { a: { items: [{ type: "string" }] } } }) },

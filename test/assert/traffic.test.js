@@ -50,6 +50,24 @@ it("judges a reply's framing", async () => {
       { reply: completion({ reasoning: '<tool_call>{"name":"list_alarms","arguments":{}}</tool_call>' }) },
       ["call-in-reasoning:unknown", "empty-reply:unknown"],
     ],
+    [{ reply: stream(alarm("a", "{}", { index: 1 })) }, ["delta-index:server"]],
+    [{ reply: `${event({ content: "Hi" }, "error")}data: [DONE]\n\n` }, ["stream-error:unknown"]],
+    [
+      { reply: `data:\n\nevent: ping\ndata: ping\n\n${event({ content: "Hi" }, "stop")}data: [DONE]\n\n` },
+      [],
+    ],
+    [{ reply: completion({ refusal: "No." }) }, []],
+    [{ reply: completion({ content: [{ type: "text", text: "Hi" }] }) }, []],
+    [
+      {
+        reply: completion(
+          { tool_calls: [{ id: "a", type: "custom", custom: { name: "sh", input: "ls" } }] },
+          "tool_calls",
+        ),
+        request: { tools: [{ type: "custom", custom: { name: "sh" } }] },
+      },
+      [],
+    ],
   ];
   const run = await judge(rows.map(([exchange]) => exchange));
   expect(run.results.map(brief)).toEqual(rows.map(([, findings]) => findings));

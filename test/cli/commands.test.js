@@ -47,6 +47,7 @@ describe("bad input gets one message and exit code 2", () => {
     [["a.jsonl"], /version 99. Upgrade conform/, { "a.jsonl": { type: "recording", version: 99 } }],
     [["--grep", "zzz"], /no case or exchange matches --grep zzz/],
     [["--grep", "("], /--grep: Invalid regular expression/],
+    [["a.json", "--json", "./a.json"], /a.json is an input of this run/, { "a.json": CASE }],
     [["--wat"], /Unknown argument: wat/],
     [["--html", "file/x.html"], /cannot write file.x.html/, { file: "" }],
     [["--llama-server", "no-such-binary"], /cannot start no-such-binary: no such file/],

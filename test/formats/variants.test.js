@@ -167,6 +167,13 @@ const ROWS = {
       `\`\`\`\ncode\n${HERMES}`,
       { content: "```\ncode", calls: [F] },
     ],
+    ["a call in a tilde fence", `~~~\n${HERMES}\n~~~`, { content: `~~~\n${HERMES}\n~~~`, open: true }],
+    ["tildes within a line", `a ~~~ b${HERMES}.`, { content: "a ~~~ b.", calls: [F], open: true }],
+    [
+      "a marker in prose",
+      "I use <tool_call> tags.",
+      { content: "I use <tool_call> tags.", flaw: "clear", open: true },
+    ],
     ["a marker in inline code", "Use `<tool_call>`.", { content: "Use `<tool_call>`.", open: true }],
     [
       "a good call after a broken one",
@@ -190,6 +197,11 @@ const ROWS = {
       "its own closing tag in a value",
       qwen("s", "a</parameter>b"),
       { calls: f({ s: "a</parameter>b" }), open: true },
+    ],
+    [
+      "a forgotten closing tag",
+      qwen("s", "a\n<parameter=n>\n1"),
+      { calls: f({ s: "a\n<parameter=n>\n1" }), open: true },
     ],
     ["CRLF around a value", qwen("s", "  x").replaceAll("\n", "\r\n"), { calls: f({ s: "  x" }) }],
     ["no first tag", qwen("n", 1).replace("<tool_call>\n", ""), { calls: [F], flaw: "clear" }],
@@ -217,7 +229,12 @@ const ROWS = {
     [
       "a call inside a JSON answer",
       '{"x":{"name":"f","parameters":{}}}',
-      { content: '{"x":{"name":"f","parameters":{}}}', open: true },
+      { content: '{"x":{"name":"f","parameters":{}}}' },
+    ],
+    [
+      "the same, cut off",
+      '{"x":{"name":"f","parameters":{}}',
+      { content: '{"x":{"name":"f","parameters":{}}' },
     ],
   ],
   "mistral-nemo": [
@@ -229,6 +246,7 @@ const ROWS = {
   ],
   mistral: [
     ["no [ARGS]", '[TOOL_CALLS]f{"n":1}', { calls: [F], flaw: "clear" }],
+    ["the tag in a sentence", "Use [THINK] first.", { content: "Use [THINK] first." }],
     ["thinking after content", "Hi.[THINK]Hm.[/THINK]", { content: "Hi.", reasoning: "Hm.", open: true }],
   ],
   glm: [["no arguments", "<tool_call>g</tool_call>", { calls: [G] }]],
@@ -266,6 +284,11 @@ const ROWS = {
     ["ordinary quotes", '<|tool_call>call:f{s:"a"}<tool_call|>', { calls: f({ s: "a" }), flaw: "clear" }],
   ],
   granite: [
+    [
+      "wrappers inside the answer",
+      "<response>A <response>b</response> c</response>",
+      { content: "A <response>b</response> c" },
+    ],
     ["the 3.1 spelling, with a space", '<tool_call> [{"arguments":{"n":1},"name":"f"}]', { calls: [F] }],
   ],
   "functionary-v3.2": [
@@ -288,6 +311,7 @@ const ROWS = {
       python("s='it's\nhere'"),
       { calls: f({ s: "it's\nhere" }), flaw: "clear" },
     ],
+    ["a link that looks like a call", "[g()](http://a.b)", { content: "[g()](http://a.b)" }],
     ["no markers", "[f(n=1)]", { calls: [F], flaw: "clear", open: true }],
     [
       "a Markdown link and a list",

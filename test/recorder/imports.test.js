@@ -29,6 +29,13 @@ describe("a HAR file", () => {
     expect([contents(run), run.stderr]).toEqual([["One", awkward], ""]);
   });
 
+  it("gets its own cases, even beside another of the same name", async () => {
+    const cwd = scratch({ "a/t.har": har(...saying("One")), "b/t.har": har(...saying("Two")) });
+    expect((await conform(["promote", "a", "b"], { cwd })).stdout).toMatch(
+      /a-t\.har-1\.yaml\n.*b-t\.har-1\.yaml/,
+    );
+  });
+
   it("that was cut off gives its complete exchanges and a warning", async () => {
     const run = await results(["t.har"], {
       cwd: scratch({ "t.har": har(...saying("One", "Two")).slice(0, -40) }),
@@ -194,8 +201,8 @@ describeWith([build(9222)], "a log that was pasted as text", () => {
     const log = join(cwd, "server.log");
     const { url } = await startServer(model.command(build(9222), "--verbose", "--log-file", log));
     for (const text of ["Tromsø", "Oslo"])
-      await chatText(url, await model.cue(url, NOTE_REQUEST, noteCall(text)));
-    await expect.poll(() => readFileSync(log, "utf8").match(/response: \{"choices"/g)?.length).toBe(2);
+      await chatText(url, { ...(await model.cue(url, NOTE_REQUEST, noteCall(text))), stream: true });
+    await expect.poll(() => readFileSync(log, "utf8").match(/stream ended/g)?.length).toBe(2);
     writeFileSync(log, readFileSync(log, "utf8").replaceAll("\n", "\r\n"));
     expect((await results([log])).results.map(({ status, raw }) => [status, raw])).toEqual([
       ["pass", null],

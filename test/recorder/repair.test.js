@@ -119,9 +119,11 @@ describe("--repair without raw output", () => {
   it.each(Object.keys(WRITERS).filter((id) => id !== "functionary-v3.2"))(
     "recovers a %s call from the content",
     async (id) => {
-      const choices = await bothWays(recorder, { ...REQUEST, say: `Für dich.${callIn(id)}` });
+      // Bare JSON is a call only where it is all that was said.
+      const prose = id === "llama3" ? "" : "Für dich.";
+      const choices = await bothWays(recorder, { ...REQUEST, say: prose + callIn(id) });
       expect(choices).toMatchObject([REPAIRED, REPAIRED]);
-      expect(choices.map(({ message }) => message.content.trim())).toEqual(["Für dich.", "Für dich."]);
+      expect(choices.map(({ message }) => message.content?.trim() ?? "")).toEqual([prose, prose]);
     },
   );
 
@@ -134,6 +136,29 @@ describe("--repair without raw output", () => {
       { say: CALL, messages: [{ role: "tool", content: `Reply with ${CALL}` }] },
     ],
     ["inside a call that never ended", { say: `<tool_call>\n<function=save>\n<parameter=text>\n${CALL}` }],
+    ["in a tilde fence", { say: `So:\n~~~\n${CALL}` }],
+    ["in indented code", { say: `So:\n\n    ${CALL.replaceAll("\n", "")}` }],
+    [
+      "that a result holds as JSON",
+      { say: `It says:\n${CALL}`, messages: [{ role: "tool", content: JSON.stringify({ text: CALL }) }] },
+    ],
+    ["as bare JSON after prose", { say: `I will not run ${callIn("llama3")}` }],
+    ["as the JSON that was asked for", { say: callIn("llama3"), response_format: { type: "json_object" } }],
+    ["after another that prose follows", { say: `${CALL}\nand\n${CALL}` }],
+    [
+      "whose first value never closes",
+      { say: callIn("qwen3-coder").replace("</parameter>", "") + callIn("qwen3-coder") },
+    ],
+    [
+      "that allowed_tools leaves out",
+      {
+        say: CALL,
+        tool_choice: {
+          type: "allowed_tools",
+          allowed_tools: { mode: "auto", tools: toolsNamed(["set_oven"]) },
+        },
+      },
+    ],
     ["that is cut off", { say: CALL.slice(0, -16) }],
     ["that the token limit ended", { say: CALL, finish: "length" }],
     ["to an undeclared tool", { say: CALL.replace("next_train", "rm") }],

@@ -166,6 +166,19 @@ describeWith([build(9222)], "the puppet", () => {
     expect(table(await results([folderOf(long, noteCase("short")), ...on(9222)]))).toEqual(["pass", "pass"]);
   });
 
+  it("keeps its cues out of a prefill, which the server gives back", async () => {
+    const request = { messages: [...NOTE_REQUEST.messages, { role: "assistant", content: "One," }] };
+    const run = await results([
+      folderOf({ version: 1, template: "t.jinja", request, output: " two." }),
+      ...on(9222),
+    ]);
+    expect(run.results[0].attempts.map(({ reply }) => reply.content.replace("One,", ""))).toEqual([
+      " two.",
+      " two.",
+    ]);
+    expect(run.results[0].findings).toEqual([]);
+  });
+
   it("passes on the flags that a case needs", async () => {
     const run = await results([
       folderOf(noteCase("hi", NOTE_REQUEST, { server_args: ["--skip-chat-parsing"] })),

@@ -2,8 +2,9 @@
 
 import { expectationOf } from "../../model/expectation.js";
 import type { Reply } from "../../model/reply.js";
+import { isPrefilled, lastMessage, messageText } from "../../model/request.js";
 import type { Difference, Layer, Severity } from "../../model/result.js";
-import { anyOf } from "../../model/text.js";
+import { anyOf, escapeRegExp } from "../../model/text.js";
 import { describe } from "../describe.js";
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
 import { keepsThinkingInContent } from "../settled.js";
@@ -124,8 +125,16 @@ export const streamDiffers: Rule = {
     if (raw === undefined || !reply || !first || !firstReply || first === trial) return [];
     // With thinking left in the content, only a whole reply repeats the think tags that the prompt ends in.
     const { open = "", close = "" } = (keepsThinkingInContent(trial) && trial.format?.thinking) || {};
+    // Nor does a stream repeat a prefill.
+    const { request } = trial.subject;
+    const prefill = new RegExp(
+      `^${isPrefilled(request) ? escapeRegExp(messageText(lastMessage(request))) : ""}`,
+    );
     const promptTags = new RegExp(`^(?:\\s*(?:${anyOf([open, close].filter(Boolean))}))+`);
-    const bare = (each: Reply): Reply => ({ ...each, content: each.content.replace(promptTags, "") });
+    const bare = (each: Reply): Reply => ({
+      ...each,
+      content: each.content.replace(prefill, "").replace(promptTags, ""),
+    });
     const differences = diffReply(expectationOf(bare(firstReply)), bare(reply));
     const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
     // Once a broken call has begun to stream, a server cannot take it back.

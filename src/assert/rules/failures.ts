@@ -29,6 +29,11 @@ function blame(trial: Trial, { kind, status = 500, message }: Failure): [Layer, 
       "client",
       "The server could not read the request. Check the messages and tools that the client sends.",
     ];
+  if (
+    /must alternate/.test(message) &&
+    trial.history.some(({ role }, at) => role !== "tool" && role === trial.history[at + 1]?.role)
+  )
+    return ["client", "This model's template does not take two messages of one role in a row. Join them."];
   if (/Jinja Exception|raise_exception|TemplateError/.test(message))
     return ["template", "The template refused this request. Its message says what it needs."];
   if (/jinja|template|at row \d+, column \d+|While executing/i.test(message))

@@ -1,6 +1,8 @@
 // Text that is in the wrong field, or in none.
+
 import { templateHasThinking } from "../../formats/registry.js";
 import { quote } from "../../model/quote.js";
+import { isPrefilled } from "../../model/request.js";
 import { anyOf } from "../../model/text.js";
 import { markerPattern, outsideCode, withoutMarkers } from "../markers.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
@@ -36,7 +38,7 @@ export const reasoningInContent: Rule = {
   check(trial) {
     const reply = judgedReply(trial);
     const kept = keepsThinkingInContent(trial);
-    if (!reply || kept) return [];
+    if (!reply || kept || isPrefilled(trial.subject.request)) return [];
     const pairs = trial.formats.formats.flatMap(({ thinking }) => thinking ?? []);
     const opens = [...pairs.map(({ open }) => open), "<|channel|>analysis"];
     const [tag] = outsideCode(reply.content, anyOf([...opens, ...pairs.map(({ close }) => close)]));
@@ -88,15 +90,14 @@ export const markerLeak: Rule = {
     const shouldStrip = endsTurn || (reading && !templateLacksFormat(trial));
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
     const next = { model: CHECK_MODEL, server: TRY_OTHER_BUILDS, unknown: GET_RAW_OUTPUT }[layer];
-    return [
-      ...inNames,
-      fault(
-        layer,
-        `The content holds the marker ${marker.text}.`,
-        next,
-        quote("content", reply.content, marker.offset),
-      ),
-    ];
+    const leak = fault(
+      layer,
+      `The content holds the marker ${marker.text}.`,
+      next,
+      quote("content", reply.content, marker.offset),
+    );
+    // A model may well write about markers.
+    return [...inNames, layer === "model" ? warning(leak) : leak];
   },
 };
 
@@ -116,6 +117,10 @@ export const emptyReply: Rule = {
     )
       return [
         fault("server", message, `The server discarded what the model wrote. ${TRY_OTHER_BUILDS}`, evidence),
+      ];
+    if (attempt.raw?.trim() === "" && trial.subject.request.stop)
+      return [
+        warning(fault("unknown", message, "One of the request's stop words may have ended it.", evidence)),
       ];
     if (reading || attempt.raw?.trim() === "")
       return [fault("model", message, "The model stopped without a usable answer.", evidence)];

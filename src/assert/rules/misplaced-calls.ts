@@ -1,7 +1,7 @@
 import { quote } from "../../model/quote.js";
 import type { Layer } from "../../model/result.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
-import { findStrayCall, type StrayCall } from "../stray-calls.js";
+import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { CHECK_MODEL, GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 
@@ -31,6 +31,7 @@ export const callInContent: Rule = {
     const { attempt, observed, reading } = trial;
     const { reply } = attempt;
     if (!reply || observed.parser === "reference" || !looksForCalls(trial)) return [];
+    if (isJsonAnswer(trial, reply.content)) return [];
     const call = findStrayCall(reply.content, trial);
     if (!call) return [];
     const lost = rawHoldsCall(trial, call) && (reading?.reply.calls.length ?? 0) > reply.calls.length;

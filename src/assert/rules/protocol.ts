@@ -1,8 +1,11 @@
 // Breaches of the API's own rules. They need no raw output to blame the server.
-import { asObject, asString, stringifyJson, tryParseJson } from "../../model/json.js";
+
+import { stringifyJson, tryParseJson } from "../../model/json.js";
 import type { BreachRule } from "../../model/observation.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
+import { toolChoiceOf } from "../../model/request.js";
+import { anyOf } from "../../model/text.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { REPORT_TO_SERVER } from "./advice.js";
 import { fault, finishedReply, warning } from "./verdict.js";
@@ -59,22 +62,18 @@ export const callIdDuplicate = wireRule("call-id-duplicate", (reply, { history, 
   return fault(byModel ? "model" : "server", message, next, callQuote(reply, index));
 });
 
-/** The tool that the request forces: its name, or `true` for any. */
-function forcedTool({ subject: { request } }: Trial): string | boolean {
-  const choice = request.tool_choice ?? request.function_call;
-  return asString(asObject(asObject(choice).function ?? choice).name) || choice === "required";
-}
-
 export const finishReason = wireRule("finish-reason", ({ calls, finishReason: reason }, trial) => {
   const { attempt, subject, reading } = trial;
   const say = (message: string): Verdict =>
     fault("server", message, REPORT_TO_SERVER, quote("finish_reason", String(reason)));
-  if (calls.length > 0 && reason === "stop" && !forcedTool(trial))
+  if (calls.length > 0 && reason === "stop" && toolChoiceOf(subject.request).mode !== "required")
     return say("The reply has calls, but its finish_reason is stop.");
   if (calls.length === 0 && reason === "tool_calls")
     return say("The finish_reason is tool_calls, but the reply has no call.");
   if (reason === null) return attempt.mode === "whole" && say("The reply has no finish_reason.");
-  const cap = Number(subject.request.max_completion_tokens ?? subject.request.max_tokens);
+  const cap =
+    Number(subject.request.max_completion_tokens ?? subject.request.max_tokens) *
+    Number(subject.request.n ?? 1);
   if (reason === "length" || !(cap > 0) || (attempt.completionTokens ?? 0) < cap) return false;
   // A turn can also end by itself on its very last token.
   if (reading && reading.malformations.length === 0) return false;
@@ -84,30 +83,38 @@ export const finishReason = wireRule("finish-reason", ({ calls, finishReason: re
   return reading || calls.some((call) => tryParseJson(call.arguments) === undefined) ? atCap : warning(atCap);
 });
 
-export const toolChoiceIgnored = wireRule("tool-choice-ignored", (reply, trial) => {
-  const { request } = trial.subject;
-  const forced = forcedTool(trial);
-  const names = reply.calls.map(({ name }) => name);
-  const say = (what: string): Verdict => {
-    const next =
-      typeof forced === "string" ? 'Send only that tool, with tool_choice "required".' : REPORT_TO_SERVER;
-    return fault(
-      "server",
-      `${what}.`,
-      next,
-      quote("request.tool_choice", stringifyJson(request.tool_choice ?? request.function_call)),
+export const toolChoiceIgnored = wireRule(
+  "tool-choice-ignored",
+  (reply, { subject: { request }, formats }) => {
+    const { mode, only } = toolChoiceOf(request);
+    const say = (message: string): Verdict => {
+      const next = only
+        ? 'Send only the tools that may be called, with tool_choice "auto" or "required".'
+        : REPORT_TO_SERVER;
+      return fault(
+        "server",
+        message,
+        next,
+        quote("request.tool_choice", stringifyJson(request.tool_choice ?? request.function_call)),
+      );
+    };
+    const forbidden = reply.calls.find(({ name }) => mode === "none" || (only && !only.includes(name)));
+    if (forbidden)
+      return say(
+        `tool_choice allows ${only ? `only ${only.join(", ")}` : "no call"}, but the reply calls ${forbidden.name}.`,
+      );
+    // The tokens may have gone on thinking, or on the start of the call.
+    const ranOut =
+      reply.finishReason === "length" &&
+      new RegExp(`^\\s*(?:$|${anyOf(formats.callOpeners)})`).test(reply.content);
+    return (
+      mode === "required" &&
+      reply.calls.length === 0 &&
+      !ranOut &&
+      say("tool_choice demands a call, but the reply has none.")
     );
-  };
-  if (request.tool_choice === "none")
-    return names.length > 0 && say(`tool_choice is none, but the reply calls ${names[0]}`);
-  if (!forced) return false;
-  const demand = `tool_choice forces ${forced === true ? "a call" : forced}`;
-  const other = names.find((name) => forced !== true && name !== forced);
-  if (other !== undefined) return say(`${demand}, but the reply calls ${other}`);
-  // Thinking may use up the tokens before the call is due.
-  const ranOut = reply.finishReason === "length" && !reply.content.trim();
-  return names.length === 0 && !ranOut && say(`${demand}, but the reply has none`);
-});
+  },
+);
 
 export const parallelCallsIgnored = wireRule("parallel-calls-ignored", (reply, { subject }) => {
   const message = `parallel_tool_calls is false, but the reply has ${reply.calls.length} calls.`;

@@ -18,11 +18,12 @@ function* builtInCall(cursor: Cursor): CallScan {
 }
 
 function* readCalls(cursor: Cursor, context: ParseContext): Scan {
-  const afterText = cursor.hasText;
+  const { contentStart } = cursor;
   const tagged = yield* cursor.accept(TAG);
   yield* cursor.layout();
   if (tagged && !(yield* cursor.peek("{"))) return yield* call(cursor, builtInCall(cursor));
-  if (afterText && !tagged) cursor.ambiguous("bare JSON follows prose", [...FIELDS]);
+  if (!tagged && /[{[]/.test(contentStart)) yield* cursor.fail("no call inside a JSON answer");
+  if (contentStart && !tagged) cursor.ambiguous("bare JSON follows prose", [...FIELDS]);
   yield* call(cursor, jsonCall(cursor, context, KEYS));
   while (yield* cursor.accept(";")) {
     cursor.ambiguous("the template allows one call in a turn", [...FIELDS]);

@@ -27,7 +27,7 @@ export const qwen3Coder = turnFormat({
   markers: ["<think>", "</think>", OPEN, CLOSE],
   endTokens: ["<|im_end|>"],
   thinking: { ...THINK_TAGS, holdsCalls: true },
-  callOpeners: [OPEN],
+  callOpeners: [OPEN, "<function="],
   weakOpeners: ["<function="],
   templates: [
     { file: "Qwen3-Coder.jinja", model: "Qwen/Qwen3-Coder-30B-A3B-Instruct" },

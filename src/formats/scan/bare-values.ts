@@ -118,6 +118,9 @@ export function bareValue({ close, followers, onOwnLines }: BareSyntax): (cursor
       if (yield* cursor.atEnd()) yield* cursor.fail(followers.join(" or "));
       text += close + space;
     }
+    // The model may have forgotten a closing tag, and this value run on over the next.
+    const inside = followers.find((tag) => text.includes(tag));
+    if (inside) cursor.ambiguous(`a value holds ${inside}`, ["tool_calls"], offset + text.indexOf(inside));
     if (lineBreak && text.endsWith(lineBreak)) text = text.slice(0, -lineBreak.length);
     cursor.label("argument", offset + text.length);
     cursor.label("marker");

@@ -34,8 +34,8 @@ export class Cursor extends Input {
 
   /** Set once the text can only be meant as a call, where its opener alone did not show that. */
   surelyCall = false;
-  /** Whether any content or reasoning has been read. */
-  hasText = false;
+  /** The first character of the content, once there is one. */
+  contentStart = "";
   /** How far the last failed attempt had read. */
   farthest = 0;
 
@@ -56,7 +56,7 @@ export class Cursor extends Input {
   say(type: "content" | "reasoning", text: string): void {
     if (text) this.#events.push({ type, text, start: this.#labelled, end: this.#labelled + text.length });
     this.#labelled += text.length;
-    this.hasText ||= text !== "";
+    if (type === "content") this.contentStart ||= text.trimStart().charAt(0);
   }
 
   call(call: ToolCall, offset: number): void {

@@ -9,9 +9,12 @@ export interface TurnSyntax extends Omit<Format, "read"> {
   /** Reads one block of calls, from its opener on. */
   readCalls(cursor: Cursor, context: ParseContext): Scan;
 
-  /** Markers that only wrap content. */
-  wrappers?: readonly string[];
+  /** Markers that only wrap the content. */
+  wrappers?: readonly [open: string, close: string];
 }
+
+/** Enough for some whitespace and any marker. */
+const LOOKAHEAD = 64;
 
 class Turn {
   #field: "reasoning" | "content" = "content";
@@ -40,7 +43,7 @@ class Turn {
       if (stop === syntax.thinking?.close) yield* this.#closeThinking(stop);
       else if (stop === syntax.thinking?.open) yield* this.#reopenThinking(stop);
       else if (syntax.endTokens.includes(stop)) yield* this.#endToken(stop);
-      else if (syntax.wrappers?.includes(stop)) yield* this.#wrapper(stop);
+      else if (syntax.wrappers?.includes(stop)) yield* this.#contentWrapper(stop);
       else yield* this.#calls(stop);
     }
     cursor.say(this.#field, this.#gap);
@@ -96,25 +99,36 @@ class Turn {
     if (this.#field === "content") {
       if (!this.#code.inCode) this.cursor.slip(`${stop} closes nothing`);
       return yield* this.syntax.thinking?.recurs && !this.#code.inCode
-        ? this.#wrapper(stop)
+        ? this.#marker(stop)
         : this.#asText(stop);
     }
     if (this.#called && this.syntax.thinking?.holdsCalls)
       this.cursor.ambiguous("a call stands inside the thinking", [...FIELDS]);
-    yield* this.#wrapper(stop);
+    yield* this.#marker(stop);
     this.#field = "content";
     this.#code = new CodeTracker();
   }
 
   *#reopenThinking(stop: string): Scan {
-    if (this.#field === "reasoning" || this.#code.inCode) return yield* this.#asText(stop);
+    // After a space, it is a word in a sentence.
+    if (this.#field === "reasoning" || this.#code.inCode || this.#gap === " ")
+      return yield* this.#asText(stop);
     this.cursor.ambiguous("thinking follows the content", ["reasoning_content", "content"]);
-    yield* this.#wrapper(stop);
+    yield* this.#marker(stop);
     this.#field = "reasoning";
   }
 
-  *#wrapper(stop: string): Scan {
-    if (this.#field === "reasoning" && this.syntax.wrappers?.includes(stop)) return yield* this.#asText(stop);
+  /** Anywhere but around the content, a wrapper is text. */
+  *#contentWrapper(stop: string): Scan {
+    const { cursor, syntax } = this;
+    const after = (yield* cursor.ahead(stop.length + LOOKAHEAD)).slice(stop.length).trimStart();
+    const endsContent =
+      after === "" || [...syntax.endTokens, ...syntax.callOpeners].some((next) => after.startsWith(next));
+    const wraps = stop === syntax.wrappers?.[0] ? !cursor.contentStart : endsContent;
+    yield* wraps && this.#field === "content" ? this.#marker(stop) : this.#asText(stop);
+  }
+
+  *#marker(stop: string): Scan {
     yield* this.cursor.take(stop);
     yield* this.#afterMarker();
   }
@@ -149,7 +163,10 @@ class Turn {
 
     const inThinking = this.#field === "reasoning";
     cursor.surelyCall = !syntax.weakOpeners?.includes(opener);
-    const quoted = this.#code.inCode || (!cursor.surelyCall && cursor.hasText);
+    const quoted =
+      this.#code.inCode ||
+      (!cursor.surelyCall &&
+        (cursor.contentStart !== "" || this.#field === "reasoning" || !syntax.callOpeners.includes(opener)));
     const mayBeDraft = quoted || (inThinking && !syntax.thinking?.holdsCalls);
     const mismatch = mayBeDraft
       ? yield* cursor.attempt(this.#finalCalls())
@@ -171,7 +188,15 @@ class Turn {
     const { cursor } = this;
     if (this.#code.inCode || (quoted && !mismatch.cutOff))
       cursor.ambiguous(`${opener} is quoted`, [...FIELDS]);
-    else if (this.#field === "content") cursor.fault(mismatch);
+    else if (
+      this.#field === "content" &&
+      cursor.contentStart &&
+      !mismatch.cutOff &&
+      mismatch.offset <= cursor.offset + opener.length + 1
+    ) {
+      cursor.slip(`${opener} stands in prose`);
+      cursor.ambiguous(`${opener} is only mentioned`, [...FIELDS]);
+    } else if (this.#field === "content") cursor.fault(mismatch);
     else if (this.syntax.thinking?.holdsCalls) cursor.ambiguous(`${opener} is only mentioned`, [...FIELDS]);
   }
 }

@@ -1,24 +1,39 @@
 // Whether text that the server left in a reply was a call. The client will run it, so doubt means no.
 import { randomBytes } from "node:crypto";
+import { skeleton } from "../../assert/audit/skeleton.js";
 import { outsideCode } from "../../assert/markers.js";
 import { looksForCalls } from "../../assert/settled.js";
-import { findStrayCall } from "../../assert/stray-calls.js";
+import { findStrayCall, isJsonAnswer } from "../../assert/stray-calls.js";
 import { type Trial, trialOf } from "../../assert/trial.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Exchange, Repair } from "../../model/exchange.js";
-import { asObject, asString } from "../../model/json.js";
 import type { ToolCall } from "../../model/reply.js";
+import { toolChoiceOf } from "../../model/request.js";
 import { anyOf } from "../../model/text.js";
 import { subjectOfExchange } from "../subject.js";
-import { callOpeners } from "./rewrite.js";
 
 const namesOf = (calls: ToolCall[]): string => calls.map(({ name }) => name).join(" ");
 
 function allowed(calls: ToolCall[], { tools, subject: { request } }: Trial): boolean {
-  const forced = asString(asObject(asObject(request.tool_choice).function).name);
+  const { only = tools.map(({ name }) => name) } = toolChoiceOf(request);
   return (
-    calls.every(({ name }) => tools.some((tool) => tool.name === name) && (!forced || name === forced)) &&
+    calls.every(({ name }) => only.includes(name)) &&
     (calls.length === 1 || request.parallel_tool_calls !== false)
+  );
+}
+
+/** Whether the text from `offset` on is shown, not meant: set off as a quotation, or copied from the request. */
+function isQuotation(text: string, offset: number, trial: Trial): boolean {
+  const before = text.slice(0, offset);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  const written = skeleton(text.slice(offset));
+  return (
+    /^(?: *>| {4}|\t)|["'“]$/.test(line) ||
+    // With no marker around it, JSON is a call only where it is all that was said.
+    (text.charAt(offset) === "{" && (before.trim() !== "" || isJsonAnswer(trial, text))) ||
+    trial.history.some(
+      (message) => ["user", "tool"].includes(message.role) && skeleton(message.text).includes(written),
+    )
   );
 }
 
@@ -26,8 +41,8 @@ function allowed(calls: ToolCall[], { tools, subject: { request } }: Trial): boo
 function confirmed(calls: ToolCall[], { attempt, reading }: Trial): ToolCall[] | undefined {
   if (attempt.raw === undefined) return calls;
   if (!reading || reading.malformations.some(({ intentClear }) => !intentClear)) return undefined;
-  // Where even the finish reason is open, so is whether there was a call at all.
-  const inDoubt = reading.ambiguities.some(({ fields }) => fields.includes("finish_reason"));
+
+  const inDoubt = reading.ambiguities.some(({ fields }) => fields.includes("tool_calls"));
   return !inDoubt && namesOf(reading.reply.calls) === namesOf(calls) ? reading.reply.calls : undefined;
 }
 
@@ -50,18 +65,12 @@ export function decideRepair(exchange: Exchange, formats: Registry): Repair | un
     : (["reasoning_content", reply.reasoning] as const);
   const stray = looksForCalls(trial) ? findStrayCall(text, trial, trial.format && [trial.format]) : undefined;
   // Without an opener there was nothing to hold the text back by.
-  if (!stray?.finalCalls || callOpeners(formats).find(text, stray.offset)?.index !== stray.offset)
+  if (!stray?.finalCalls || !formats.callOpeners.some((opener) => text.startsWith(opener, stray.offset)))
     return undefined;
   // After another opener, it may be text inside the argument of a call that never ended.
-  const [opener] = outsideCode(text, anyOf(formats.formats.flatMap((format) => format.callOpeners)));
+  const [opener] = outsideCode(text, anyOf(formats.callOpeners));
   if (attempt.raw === undefined && opener?.offset !== stray.offset) return undefined;
-  const written = text.slice(stray.offset).trim();
-  const quoted = /(?:^|\n) *> *$|["'“]$/.test(text.slice(Math.max(0, stray.offset - 8), stray.offset));
-  if (
-    quoted ||
-    trial.history.some((message) => message.role !== "assistant" && message.text.includes(written))
-  )
-    return undefined;
+  if (isQuotation(text, stray.offset, trial)) return undefined;
   const calls = confirmed(stray.finalCalls, trial);
   if (!calls || !allowed(calls, trial)) return undefined;
   // Nine letters and digits, since Mistral's templates refuse any other id.

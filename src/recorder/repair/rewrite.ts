@@ -1,7 +1,7 @@
 // Puts repaired calls into a reply, whole or streamed.
 import { readEvents } from "../../apis/event-stream.js";
-import type { Registry } from "../../formats/registry.js";
-import { Stops } from "../../formats/scan/input.js";
+
+import type { Stops } from "../../formats/scan/input.js";
 import type { Repair } from "../../model/exchange.js";
 import {
   asArray,
@@ -35,10 +35,6 @@ const toolCalls = ({ calls }: Repair) =>
 function keep(message: JsonObject, field: Field, length: number): void {
   for (const key of KEYS[field])
     if (message[key]) message[key] = asString(message[key]).slice(0, Math.max(0, length));
-}
-
-export function callOpeners({ formats }: Registry): Stops {
-  return new Stops(formats.flatMap((format) => format.callOpeners));
 }
 
 /** Only a reply with call syntax in its text, and no call, is worth waiting for a decision. */

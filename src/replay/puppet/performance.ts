@@ -10,6 +10,7 @@ import type { Transfer } from "../../model/exchange.js";
 import { asArray, asString, type JsonObject } from "../../model/json.js";
 import type { Attempt, Observation, Observed, Refusal } from "../../model/observation.js";
 import type { Span } from "../../model/reading.js";
+import { isPrefilled } from "../../model/request.js";
 import { flagValue } from "../../model/server-args.js";
 import type { Subject } from "../../model/subject.js";
 import { forPuppet, withCues, withThinking } from "./cue.js";
@@ -128,7 +129,8 @@ export class Performance {
 
   /** Some templates drop the last message, so earlier ones are tried too. */
   async #placeCues(stage: Stage, request: JsonObject): Promise<Placement | Unrendered | undefined> {
-    const count = asArray(request.messages).length;
+    // A server gives a prefill back as part of the reply, so cues must not stand in it.
+    const count = asArray(request.messages).length - (isPrefilled(request) ? 1 : 0);
     for (let index = count - 1; index >= Math.max(0, count - 4); index--) {
       const transfer = await stage.client.render(withCues(request, index, Vocabulary.cue(EOS_ID)));
       const body = jsonBody(transfer);
