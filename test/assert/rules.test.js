@@ -307,6 +307,13 @@ it.each([
     ["fail", "call-in-content:unknown"],
   ],
   [
+    "a sentence about markers",
+    { content: "R1 ends with </think> and ChatML with <|im_end|>." },
+    {},
+    ["pass", "reasoning-in-content:unknown?"],
+  ],
+  ["a Python session", { content: "Try:\n>>>next_train\n{}\nand see." }, {}, ["pass"]],
+  [
     "a draft 7 tuple",
     GOOD,
     { request: tool({ properties: { a: { items: [{ type: "string" }] } } }) },

@@ -14,6 +14,14 @@ import { fault, judgedReply, warning } from "./verdict.js";
 const isQuoted = ({ history }: Trial, text: string): boolean =>
   history.some((message) => message.role !== "assistant" && message.text.includes(text));
 
+/** A marker that stands between the words of a sentence is more likely talked about than leaked. */
+function isMention(content: string, { text, offset }: { text: string; offset: number }): boolean {
+  return (
+    /\S $/.test(content.slice(Math.max(0, offset - 2), offset)) &&
+    /^(?: \S|[.,;:?!)])/.test(content.slice(offset + text.length, offset + text.length + 2))
+  );
+}
+
 function blameThinking(trial: Trial, tag: string): [Verdict["layer"], string] {
   const { reading, format, attempt } = trial;
   if (!reading)
@@ -53,7 +61,13 @@ export const reasoningInContent: Rule = {
     // A llama-server that we did not start may have been told to do this.
     const mayBeFlag = kept === undefined && trial.observed.template !== undefined;
     const empty = /^\s*<think>\s*<\/think>/.test(reply.content);
-    return [mayBeFlag ? warning({ ...verdict, layer: "unknown" }) : empty ? warning(verdict) : verdict];
+    return [
+      mayBeFlag
+        ? warning({ ...verdict, layer: "unknown" })
+        : empty || isMention(reply.content, tag)
+          ? warning(verdict)
+          : verdict,
+    ];
   },
 };
 
@@ -96,8 +110,7 @@ export const markerLeak: Rule = {
       next,
       quote("content", reply.content, marker.offset),
     );
-    // A model may well write about markers.
-    return [...inNames, layer === "model" ? warning(leak) : leak];
+    return [...inNames, layer === "model" || isMention(reply.content, marker) ? warning(leak) : leak];
   },
 };
 

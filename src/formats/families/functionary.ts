@@ -78,6 +78,7 @@ export const functionary: Format = {
   bosToken: "<|begin_of_text|>",
   endTokens: [END],
   callOpeners: [ARROW],
+  weakOpeners: [ARROW],
   templates: [{ file: "meetkai-functionary-medium-v3.2.jinja", model: "meetkai/functionary-medium-v3.2" }],
   recognise: {
     template: />>>all/,
