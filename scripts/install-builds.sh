@@ -8,5 +8,6 @@ install() { # folder, program, package
   "$1/bin/$2" --version >/dev/null 2>&1 || micromamba create --quiet --yes --prefix "$PWD/$1" -c conda-forge "$3"
 }
 
-for build in 6402 6441 8224 9222; do install "$build" llama-server "llama.cpp=$build=cpu*"; done
+for build in 6402 6441 8224 8606 9222; do install "$build" llama-server "llama.cpp=$build=cpu*"; done
 install mitmproxy mitmdump "mitmproxy=12"
+install actionlint actionlint actionlint

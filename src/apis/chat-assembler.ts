@@ -8,7 +8,7 @@ import {
   type JsonObject,
   stringifyJson,
 } from "../model/json.js";
-import type { Breach, BreachRule } from "../model/observation.js";
+import type { Breach, BreachRule, StreamStep } from "../model/observation.js";
 import { quote } from "../model/quote.js";
 import type { Reply, ToolCall } from "../model/reply.js";
 import { messageText } from "../model/request.js";
@@ -19,6 +19,7 @@ export class Assembler {
   readonly envelope: JsonObject = {};
   /** The first of each kind. */
   readonly breaches: Breach[] = [];
+  readonly steps: StreamStep[] = [];
   legacyCall = false;
   readonly #callAt = new Map<Json | undefined, ToolCall>();
   #place = "body";

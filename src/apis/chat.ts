@@ -16,13 +16,9 @@ import type { Reply } from "../model/reply.js";
 import { clip } from "../model/text.js";
 import { bodyText } from "./body.js";
 import { Assembler } from "./chat-assembler.js";
-import { isEventStream, readEvents } from "./event-stream.js";
+import { isEventStream, readEvents, type StreamEvent, stepOf } from "./event-stream.js";
 
 export const CHAT_PATH = "/v1/chat/completions";
-
-export function isChatRoute(method: string, path: string): boolean {
-  return method === "POST" && /\/chat\/completions\/?$/.test(path);
-}
 
 export function decodeRequest(request: WireMessage): JsonObject | undefined {
   const body = tryParseJson(bodyText(request) ?? "");
@@ -49,23 +45,29 @@ export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply
   return assembler.reply;
 }
 
-function readStream(text: string, assembler: Assembler, closedByServer: boolean): Failure | undefined {
-  const events = readEvents(text);
-  for (const [index, { name, data }] of events.entries()) {
-    // Events under other names, and empty ones, only keep the connection alive.
-    if (data === "[DONE]" || !data.trim() || (name && name !== "message" && name !== "error")) continue;
-    const chunk = tryParseJson(data);
-    if (name === "error" || asObject(chunk).error || asObject(chunk).object === "error")
-      return { kind: "stream", message: errorMessage(data) };
-    if (!isObject(chunk))
-      return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
-    assembler.add(chunk, `event ${index + 1}`);
+function readEvent({ name, data }: StreamEvent, place: string, assembler: Assembler): Failure | undefined {
+  // Events under other names, and empty ones, only keep the connection alive.
+  if (data === "[DONE]" || !data.trim() || (name && name !== "message" && name !== "error")) return undefined;
+  const chunk = tryParseJson(data);
+  if (name === "error" || asObject(chunk).error || asObject(chunk).object === "error")
+    return { kind: "stream", message: errorMessage(data) };
+  if (!isObject(chunk)) return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
+  assembler.add(chunk, place);
+  return undefined;
+}
+
+function readStream(text: string, { response, ending }: Transfer, assembler: Assembler): Failure | undefined {
+  const events = readEvents(text, response?.chunks);
+  for (const [index, event] of events.entries()) {
+    const failure = readEvent(event, `event ${index + 1}`, assembler);
+    assembler.steps.push(stepOf(event, assembler.reply));
+    if (failure) return failure;
   }
   if (assembler.reply.finishReason === "error")
     return { kind: "stream", message: 'its finish_reason is "error"' };
   const done = events.some(({ data }) => data === "[DONE]");
   const lack = !assembler.reply.finishReason ? "a finish_reason" : !done && "a complete [DONE] event";
-  if (closedByServer && lack)
+  if (ending === "complete" && lack)
     assembler.breach("stream-unterminated", `The stream ends without ${lack}.`, text.slice(-200));
   return undefined;
 }
@@ -79,7 +81,8 @@ function readWhole(text: string, assembler: Assembler): Failure | undefined {
 }
 
 /** Never throws: whatever cannot be read becomes the attempt's failure. */
-export function decodeReply({ response, ending, error }: Transfer, request: JsonObject): Decoded {
+export function decodeReply(transfer: Transfer, request: JsonObject): Decoded {
+  const { response, ending, error } = transfer;
   const streamed = response?.status === 200 ? isEventStream(response.headers) : request.stream === true;
   const attempt: Attempt = { mode: streamed ? "streamed" : "whole", reply: null };
   const assembler = new Assembler();
@@ -88,9 +91,7 @@ export function decodeReply({ response, ending, error }: Transfer, request: Json
     attempt.failure = { kind: "status", status: response.status, message: errorMessage(text ?? "") };
   else if (text === undefined) attempt.failure = { kind: "body", message: "the body cannot be decompressed" };
   else if (text !== null && (streamed || ending === "complete")) {
-    attempt.failure = streamed
-      ? readStream(text, assembler, ending === "complete")
-      : readWhole(text, assembler);
+    attempt.failure = streamed ? readStream(text, transfer, assembler) : readWhole(text, assembler);
     if (streamed || !attempt.failure) attempt.reply = assembler.reply;
   }
   // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
@@ -98,12 +99,13 @@ export function decodeReply({ response, ending, error }: Transfer, request: Json
   if (ending === "server-error")
     attempt.failure ??= { kind: "connection", message: error ?? "connection lost" };
   else if (ending !== "complete" && !finished && !attempt.failure) attempt.aborted = true;
-  const { breaches, legacyCall, envelope } = assembler;
+  const { breaches, steps, legacyCall, envelope } = assembler;
   const tokens = asObject(envelope.usage).completion_tokens ?? asObject(envelope.timings).predicted_n;
   return {
     attempt: {
       ...attempt,
       breaches,
+      steps: streamed ? steps : undefined,
       legacyCall,
       completionTokens: typeof tokens === "number" ? tokens : undefined,
     },

@@ -5,6 +5,7 @@ import { toMessage } from "../model/reply.js";
 import type { AttemptResult, Finding, Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { Conversations, type Turn } from "./conversations.js";
+import { detailOf } from "./detail.js";
 import { type Found, findingsOf, type Levels } from "./findings.js";
 import { REQUEST_RULES } from "./rules/index.js";
 import { trialOf } from "./trial.js";
@@ -109,6 +110,7 @@ export class Judge {
       expected_from: expected && (subject.expect ? "case" : "reference"),
       reply: attempts[0]?.reply ?? null,
       attempts,
+      detail: detailOf(subject, trials),
       ...verdictOf(observation, findings),
     };
   }

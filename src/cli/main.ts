@@ -2,10 +2,12 @@ import { createRequire } from "node:module";
 import yargs from "yargs";
 import { ConformError, errorCode } from "../model/errors.js";
 import { EXIT, type ExitCode } from "./exit.js";
+import { inspectingCommands } from "./inspecting.js";
 import { complain } from "./output.js";
 import { parseCommand } from "./parse.js";
 import { promoteCommand } from "./promote.js";
-import { recordCommand } from "./record.js";
+import { recordingCommands } from "./recording.js";
+import { reducingCommands } from "./reducing.js";
 import { runCommand } from "./run.js";
 import { templateCommand } from "./template.js";
 
@@ -36,7 +38,15 @@ export async function main(argv: string[]): Promise<ExitCode> {
     .fail((message, error) => {
       throw error && error.name !== "YError" ? error : new ConformError(`${message}. See conform --help`);
     });
-  for (const command of [runCommand, recordCommand, promoteCommand, parseCommand, templateCommand])
+  for (const command of [
+    runCommand,
+    ...recordingCommands,
+    promoteCommand,
+    ...inspectingCommands,
+    ...reducingCommands,
+    parseCommand,
+    templateCommand,
+  ])
     command(parser, (exitCode) => {
       code = exitCode;
     });

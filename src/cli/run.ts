@@ -75,7 +75,7 @@ export const runCommand = defineCommand(
     ).length;
     const progress = new Progress(files.recordings.length === 0 ? total : undefined);
     const reporters = [terminalReporter((line) => progress.print(line)), htmlReporter(args.html)];
-    if (args.json !== undefined) reporters.push(jsonReporter(args.json));
+    if (args.json !== undefined) reporters.push(jsonReporter(args.json, []));
     const statuses = new Set<Status>();
     try {
       for await (const result of replay(subjects(), targets, judge)) {

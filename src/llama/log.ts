@@ -84,7 +84,7 @@ export class LogReader extends EventEmitter<LogEvents> {
     }
     this.emit("line", text);
     if (level === "W" || level === "E") this.emit("complaint", decodeBytes(text).trimEnd());
-    const completion = /"id":"(chatcmpl-\w+)"/.exec(text)?.[1];
+    const completion = /"id":"((?:chatcmpl-|resp_|msg_)\w+)"/.exec(text)?.[1];
     if (completion) this.emit("completion", completion);
 
     if (ECHO.test(text)) return;

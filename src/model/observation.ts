@@ -18,6 +18,18 @@ export interface Breach {
   at: Quote;
 }
 
+/** One event of a stream, and how much of the final reply had arrived with it. */
+export interface StreamStep {
+  /** Since the request began. */
+  ms: number;
+  event?: string;
+  data: string;
+  content: number;
+  reasoning: number;
+  /** For each call so far, the length of its arguments. */
+  calls: number[];
+}
+
 /** One run of a request on a target. */
 export interface Attempt {
   /** `whole`, `streamed` or `chunked`. */
@@ -28,6 +40,7 @@ export interface Attempt {
   /** The client or the recorder left before the reply had ended. */
   aborted?: boolean;
   breaches?: Breach[];
+  steps?: StreamStep[];
   /** The call came as the legacy `function_call`, which has no id. */
   legacyCall?: boolean;
   completionTokens?: number;

@@ -1,3 +1,4 @@
+import type { Detail } from "./detail.js";
 import type { Expectation } from "./expectation.js";
 import type { Json } from "./json.js";
 import type { Failure } from "./observation.js";
@@ -39,6 +40,8 @@ export interface Finding {
   attempts?: string[];
   /** The case lists this rule under `expect.findings`. */
   expected?: boolean;
+  /** The baseline lists it. */
+  known?: boolean;
   /** The finding, in this result or an earlier one of its conversation, of which this is a consequence. */
   caused_by?: { case: string; rule: string };
 }
@@ -77,4 +80,24 @@ export interface Result {
   expected_from?: "case" | "reference";
   reply: AssistantMessage | null;
   attempts: AttemptResult[];
+  /** Against a baseline: a failure that it lacks, one that it lists, or a pass where it lists a failure. */
+  baseline?: "new" | "known" | "fixed";
+  /** For a live run: how often the model did as the case expects. */
+  rate?: Rate;
+  detail?: Detail;
+}
+
+/** `low` and `high` bound the share of passes with 95% confidence. */
+export interface Rate {
+  passed: number;
+  runs: number;
+  low: number;
+  high: number;
+}
+
+/** One column of a run. */
+export interface Column {
+  label: string;
+  /** The flags of `conform run` that give this column again. None for `reference` and `recorded`. */
+  args: string[];
 }

@@ -12,7 +12,10 @@ export interface Subject {
   /** The case file or recording that it came from. */
   file: string;
   api: Api;
+  /** In the shape of the chat API. */
   request: JsonObject;
+  /** The request itself, where `api` is another. */
+  native?: JsonObject;
   serverArgs: string[];
   format?: string;
   /** A file name, to be looked up only by a target that renders it. */

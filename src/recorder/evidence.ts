@@ -1,5 +1,6 @@
 // Gathers what the wire does not show: the server's facts, the rendered prompt and the raw output.
-import { type Decoded, decodeReply, decodeRequest } from "../apis/chat.js";
+import { type Decoded, decodeRequest } from "../apis/chat.js";
+import type { Dialect } from "../apis/dialects.js";
 import { LlamaClient } from "../llama/client.js";
 import { TaskWatch } from "../llama/join.js";
 import { joinPieces, type LogReader, outputTokens, type Task } from "../llama/log.js";
@@ -38,6 +39,7 @@ export class Gathering {
 
   constructor(
     readonly sources: EvidenceSources,
+    readonly dialect: Dialect,
     request: WireMessage,
   ) {
     // The client's own key authorises the side calls. It is held in memory only.
@@ -49,14 +51,14 @@ export class Gathering {
       timeoutMs: SIDE_CALL_TIMEOUT_MS,
       signal: sources.signal,
     };
-    this.#request = decodeRequest(request) ?? {};
+    this.#request = dialect.toChat(decodeRequest(request) ?? {});
     this.#client = new LlamaClient(sources.url, options);
     this.#watch = sources.log && new TaskWatch(sources.log);
     this.#facts = this.#askServer();
   }
 
   async finish(transfer: Transfer): Promise<SideEvidence> {
-    const decoded = decodeReply(transfer, this.#request);
+    const decoded = this.dialect.decodeReply(transfer, this.#request);
     const task = await this.#task(decoded).finally(() => this.cancel());
     const raw = await this.#rawOutput(decoded, task);
     const grammarError = typeof task === "object" ? task.grammarError : undefined;

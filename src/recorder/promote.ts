@@ -15,9 +15,11 @@ import type { Attempt } from "../model/observation.js";
 import { subjectOfExchange } from "./subject.js";
 
 export interface Promotion {
-  /** The case's file name, and its text. */
+  /** The case's file name. */
   name: string;
-  yaml: string;
+  data: Case;
+  /** The file's first line. */
+  comment: string;
   template?: { name: string; text: string };
   /** Why the case cannot be trusted until someone has read it. */
   review?: string;
@@ -99,7 +101,7 @@ export function promote(exchange: Exchange, file: string, formats: Registry): Pr
   const comment = review
     ? `NEEDS REVIEW: ${review}.`
     : `expect is the ${subject.format} reference parser's reading of output.`;
-  return { name: `${id}.yaml`, yaml: caseToYaml(data, [comment]), template, review };
+  return { name: `${id}.yaml`, data, comment, template, review };
 }
 
 export type Saved = "written" | "unchanged" | "conflict";
@@ -115,11 +117,11 @@ function saveFile(path: string, text: string, overwrite: boolean): Saved {
 
 /** Writes the case, and its template beside it. A file that was edited since is kept, unless `overwrite`. */
 export function savePromotion(
-  { name, yaml, template }: Promotion,
+  { name, data, comment, template }: Promotion,
   folder: string,
   overwrite: boolean,
 ): Saved {
   explaining(`cannot write to ${folder}`, () => mkdirSync(folder, { recursive: true }));
   if (template) saveFile(join(folder, template.name), template.text, overwrite);
-  return saveFile(join(folder, name), yaml, overwrite);
+  return saveFile(join(folder, name), caseToYaml(data, [comment]), overwrite);
 }

@@ -7,7 +7,7 @@ import {
   type ServerResponse,
 } from "node:http";
 import { MAX_BODY_BYTES } from "../apis/body.js";
-import { isChatRoute } from "../apis/chat.js";
+import { dialectOfRoute } from "../apis/dialects.js";
 import { displayUrl, flatHeaders, openRequest, ResponseCapture } from "../llama/http.js";
 import { causeOf } from "../model/errors.js";
 import type { Ending, Repair, WireExchange, WireMessage } from "../model/exchange.js";
@@ -36,7 +36,7 @@ export interface ExchangeListener {
 export interface ProxyOptions extends Rewrites {
   upstream: URL;
   /** Called with each whole chat request, or with nothing for one that is too large to keep. */
-  begin(request?: WireMessage): ExchangeListener;
+  begin(path: string, request?: WireMessage): ExchangeListener;
   /** Called with the path of each other POST. */
   passed(path: string): void;
 }
@@ -66,7 +66,7 @@ class Relay {
   ) {
     // The query is left out of the recording, since it may hold a key.
     this.#path = (incoming.url ?? "/").replace(/\?.*/s, "");
-    this.#isChat = isChatRoute(incoming.method ?? "", this.#path);
+    this.#isChat = dialectOfRoute(incoming.method ?? "", this.#path) !== undefined;
     outgoing.sendDate = false;
     outgoing.on("close", () => this.abandon("client-abort"));
     if (this.#isChat) this.#readChatRequest();
@@ -88,7 +88,7 @@ class Relay {
       size += chunk.length;
       if (size <= MAX_BODY_BYTES) return;
       this.incoming.off("data", onData).off("end", onEnd);
-      this.options.begin().dropped();
+      this.options.begin(this.#path).dropped();
       this.#pipeRequest(Buffer.concat(parts));
     };
     const onEnd = (): void => {
@@ -104,7 +104,7 @@ class Relay {
       ];
       const headers = headersWithout([...HOP_HEADERS, ...dropped], this.incoming);
       this.#open([...headers, "Content-Length", String(body.length)]).end(body);
-      this.#listener = this.options.begin(this.#request);
+      this.#listener = this.options.begin(this.#path, this.#request);
     };
     this.incoming.on("data", onData).on("end", onEnd);
   }

@@ -1,6 +1,7 @@
 import { once, setMaxListeners } from "node:events";
 import type { AddressInfo } from "node:net";
 import { MAX_BODY_BYTES } from "../apis/body.js";
+import { dialectOfExchange } from "../apis/dialects.js";
 import type { Registry } from "../formats/registry.js";
 import { Stops } from "../formats/scan/input.js";
 import { displayUrl } from "../llama/http.js";
@@ -64,7 +65,7 @@ export class Recorder {
       unstream,
       repair: repair && new Stops(repair.callOpeners),
       passed: (path) => this.#passed(path),
-      begin: (request) => this.#begin(writer, sources, request),
+      begin: (path, request) => this.#begin(writer, sources, path, request),
     };
     return writer.path;
   }
@@ -86,8 +87,13 @@ export class Recorder {
     this.options.warn(`${path} is forwarded but NOT recorded: only chat completions are`);
   }
 
-  #begin(writer: RecordingWriter, sources: EvidenceSources, request?: WireMessage): ExchangeListener {
-    const gathering = request && new Gathering(sources, request);
+  #begin(
+    writer: RecordingWriter,
+    sources: EvidenceSources,
+    path: string,
+    request?: WireMessage,
+  ): ExchangeListener {
+    const gathering = request && new Gathering(sources, dialectOfExchange({ path }), request);
     return {
       dropped: () => {
         gathering?.cancel();

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { stringifyJson } from "../model/json.js";
+import type { Column } from "../model/result.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 
@@ -9,7 +10,7 @@ const asset = (name: string): string =>
   readFileSync(new URL(`../../dist/report/viewer/${name}`, import.meta.url), "utf8");
 
 /** One file that opens offline. Its policy lets only the viewer's own script run, and nothing load. */
-export function htmlReporter(path: string): Reporter {
+export function htmlReporter(path: string, _columns: readonly Column[] = []): Reporter {
   const file = new OutputFile(path);
   const script = asset("main.js");
   const hash = createHash("sha256").update(script).digest("base64");
@@ -27,7 +28,8 @@ export function htmlReporter(path: string): Reporter {
 `);
   return {
     // Without a < in it, no text can end the element.
-    add: (result) => file.write(`${stringifyJson(result).replaceAll("<", "\\u003c")}\n`),
+    add: (result) =>
+      file.write(`${stringifyJson({ ...result, detail: undefined }).replaceAll("<", "\\u003c")}\n`),
     finish() {
       file.write(`</script>\n<script>${script}</script>\n</html>\n`);
       file.finish();

@@ -1,15 +1,17 @@
 import { stringifyJson } from "../model/json.js";
-import { RESULTS_VERSION } from "../model/result.js";
+import { type Column, RESULTS_VERSION } from "../model/result.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 
-export function jsonReporter(path: string): Reporter {
+export function jsonReporter(path: string, columns: readonly Column[]): Reporter {
   const file = new OutputFile(path);
   let separator = "";
-  file.write(`{"version":${RESULTS_VERSION},"results":[`);
+  file.write(`{"version":${RESULTS_VERSION},"targets":${stringifyJson(columns)},"results":[`);
   return {
     add(result) {
-      file.write(`${separator}\n${stringifyJson(result)}`);
+      // Requests repeat their whole history, so only results that someone will look into keep theirs.
+      const detail = result.status === "fail" || result.status === "blocked" ? result.detail : undefined;
+      file.write(`${separator}\n${stringifyJson({ ...result, detail })}`);
       separator = ",";
     },
     finish() {

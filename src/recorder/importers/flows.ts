@@ -1,7 +1,7 @@
 // Flow files, as `mitmdump -w` writes them.
 import { open } from "node:fs/promises";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
-import { isChatRoute } from "../../apis/chat.js";
+import { dialectOfRoute } from "../../apis/dialects.js";
 import { ConformError, causeOf } from "../../model/errors.js";
 import type { WireMessage } from "../../model/exchange.js";
 import { type Imported, pathOf, type Warn } from "./imported.js";
@@ -27,7 +27,7 @@ function importFlow(flow: Value): Imported | "no body" | undefined {
     Value,
   ];
   const path = pathOf(String(field(request, "path")));
-  if (!isChatRoute(String(field(request, "method")), path)) return undefined;
+  if (!dialectOfRoute(String(field(request, "method")), path)) return undefined;
   const [sent, received] = [messageOf(request), messageOf(response)];
   if (!sent || (response && !received && !error)) return "no body";
   const started = Number(field(request, "timestamp_start")) * 1000;

@@ -1,6 +1,6 @@
 // HTTP Archive files, as browsers and mitmproxy save them.
 import { createReadStream } from "node:fs";
-import { isChatRoute } from "../../apis/chat.js";
+import { dialectOfRoute } from "../../apis/dialects.js";
 import { ConformError } from "../../model/errors.js";
 import type { WireMessage } from "../../model/exchange.js";
 import { asArray, asObject, asString, type JsonObject, tryParseJson } from "../../model/json.js";
@@ -56,7 +56,7 @@ function messageOf({ headers }: JsonObject, { text, encoding, mimeType }: JsonOb
 function importEntry(entry: JsonObject): Imported | "no body" | undefined {
   const [request, response] = [asObject(entry.request), asObject(entry.response)];
   const path = pathOf(asString(request.url));
-  if (!isChatRoute(asString(request.method).toUpperCase(), path)) return undefined;
+  if (!dialectOfRoute(asString(request.method).toUpperCase(), path)) return undefined;
   const [sent, received] = [asObject(request.postData), asObject(response.content)];
   const status = Number(response.status);
   if (!sent.text || (status === 200 && !received.text)) return "no body";

@@ -1,0 +1,13 @@
+import type { Detail } from "../model/detail.js";
+import type { Subject } from "../model/subject.js";
+import type { Trial } from "./trial.js";
+
+export function detailOf({ api, request, native }: Subject, trials: readonly Trial[]): Detail {
+  return {
+    api,
+    request,
+    native,
+    prompt: trials[0]?.attempt.prompt,
+    streams: trials.map(({ attempt }) => attempt.steps ?? null),
+  };
+}

@@ -1,0 +1,51 @@
+// Reads what `--json` wrote.
+import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { decodeText } from "../cases/text-file.js";
+import { ConformError, explaining } from "../model/errors.js";
+import { asObject, parseJson } from "../model/json.js";
+import { type Column, RESULTS_VERSION, type Result, STATUSES } from "../model/result.js";
+
+const finding = z.looseObject({
+  rule: z.string(),
+  severity: z.enum(["error", "warning"]),
+  layer: z.string(),
+  message: z.string(),
+  evidence: z.looseObject({}),
+});
+
+const resultsFile = z.object({
+  targets: z.array(z.object({ label: z.string(), args: z.array(z.string()) })).default([]),
+  results: z.array(
+    z.looseObject({
+      case: z.string(),
+      target: z.string(),
+      status: z.enum(STATUSES),
+      tags: z.array(z.string()),
+      file: z.string(),
+      findings: z.array(finding),
+      attempts: z.array(z.looseObject({ mode: z.string() })),
+    }),
+  ),
+});
+
+export interface StoredRun {
+  columns: Column[];
+  results: Result[];
+}
+
+export function readResults(file: string): StoredRun {
+  const data = asObject(
+    explaining(`cannot read ${file}`, () => parseJson(decodeText(readFileSync(file), file))),
+  );
+  if (data.results === undefined) throw new ConformError(`${file} is no results file. --json writes one`);
+  if (data.version !== RESULTS_VERSION)
+    throw new ConformError(`${file}: the results have version ${data.version}. Upgrade conform to read them`);
+  const parsed = resultsFile.safeParse(data);
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw new ConformError(`${file}: ${issue?.path.join(".")}: ${issue?.message}`);
+  }
+  // The file's own objects, since a parsed copy has its members in another order.
+  return { columns: parsed.data.targets, results: data.results as unknown as Result[] };
+}
