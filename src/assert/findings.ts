@@ -1,6 +1,6 @@
 // Runs the rules on a result's attempts, and weighs what they find.
 import { stringifyJson } from "../model/json.js";
-import type { Observed } from "../model/observation.js";
+import { modeOf, type Observed } from "../model/observation.js";
 import type { ToolCall } from "../model/reply.js";
 import type { Finding, Severity } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
@@ -32,7 +32,8 @@ function collect(observed: Observed, trials: Trial[]): Found[] {
         // Advice about builds and flags is of no use to the author of a plug-in.
         const next = observed.parser === "plug-in" && verdict.layer === "server" ? undefined : verdict.next;
         const finding = merged.get(key) ?? { rule: rule.id, ...verdict, next, attempts: [] };
-        if (!finding.attempts.includes(trial.attempt.mode)) finding.attempts.push(trial.attempt.mode);
+        const mode = modeOf(trial.attempt);
+        if (!finding.attempts.includes(mode)) finding.attempts.push(mode);
         merged.set(key, finding);
       }
   return [...merged.values()];

@@ -1,6 +1,6 @@
 import type { Registry } from "../formats/registry.js";
 
-import type { Attempt, Observation, Observed } from "../model/observation.js";
+import { type Attempt, modeOf, type Observation, type Observed } from "../model/observation.js";
 import { toMessage } from "../model/reply.js";
 import type { AttemptResult, Finding, Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
@@ -10,9 +10,10 @@ import { type Found, findingsOf, type Levels } from "./findings.js";
 import { REQUEST_RULES } from "./rules/index.js";
 import { trialOf } from "./trial.js";
 
-function attemptResult({ mode, reply, raw, failure }: Attempt, resultRaw: string | undefined): AttemptResult {
+function attemptResult(attempt: Attempt, resultRaw: string | undefined): AttemptResult {
+  const { reply, raw, failure } = attempt;
   return {
-    mode,
+    mode: modeOf(attempt),
     reply: reply && toMessage(reply),
     finish_reason: reply?.finishReason ?? null,
     raw: raw === resultRaw ? undefined : (raw ?? null),

@@ -53,7 +53,7 @@ export const runCommand = defineCommand(
     const paths = args.paths?.length
       ? args.paths
       : [existsSync("cases") ? "cases" : relative(".", BUNDLED_CASES)];
-    const { targets, formats } = await targetsOf(args);
+    const { targets, columns, formats } = await targetsOf(args);
     const judge = new Judge(formats, loadLevels(args));
     const selected = selector(args.grep);
     const files = findInputs(paths);
@@ -74,11 +74,11 @@ export const runCommand = defineCommand(
       targets.filter((target) => target.covers?.(subject) ?? true),
     ).length;
     const progress = new Progress(files.recordings.length === 0 ? total : undefined);
-    const reporters = [terminalReporter((line) => progress.print(line)), htmlReporter(args.html)];
-    if (args.json !== undefined) reporters.push(jsonReporter(args.json, []));
+    const reporters = [terminalReporter((line) => progress.print(line)), htmlReporter(args.html, columns)];
+    if (args.json !== undefined) reporters.push(jsonReporter(args.json, columns));
     const statuses = new Set<Status>();
     try {
-      for await (const result of replay(subjects(), targets, judge)) {
+      for await (const result of replay(subjects(), targets, judge, { upcoming: cases })) {
         statuses.add(result.status);
         for (const reporter of reporters) reporter.add(result);
         progress.advance();

@@ -1,38 +1,51 @@
 import { basename } from "node:path";
 import type { Argv } from "yargs";
 import type { Registry } from "../formats/registry.js";
+import { displayUrl, serverUrl } from "../llama/http.js";
 import { ConformError } from "../model/errors.js";
+import type { Column } from "../model/result.js";
 import { loadPlugin } from "../replay/plugins/module.js";
+import { sortUserFlags } from "../replay/puppet/user-flags.js";
 import type { Target } from "../replay/target.js";
-import { liveTarget } from "../replay/targets/live.js";
+import { DEFAULT_CONCURRENCY, LiveTarget } from "../replay/targets/live.js";
 import { CommandTarget, moduleTarget } from "../replay/targets/plugin.js";
 import { PuppetTarget } from "../replay/targets/puppet.js";
 import { recordedTarget } from "../replay/targets/recorded.js";
 import { referenceTarget } from "../replay/targets/reference.js";
-import { TemplateLibrary } from "../replay/templates/library.js";
-import { templateFrom } from "../replay/templates/sources.js";
 import { formatsOption, loadFormats } from "./formats.js";
 import { count, labelled, repeatable, serverKey, text } from "./options.js";
+import { afterDashes, puppetOptions, puppetSetUp, templatesDirOf } from "./puppet-options.js";
+
+const liveOptions = {
+  server: repeatable("Send requests to the model at this URL. Key: env CONFORM_API_KEY"),
+  model: text("The model name to send to --server"),
+  repeat: count("repeat", "Send each request this many times, for pass rates", 1, 1000),
+  concurrency: count(
+    "concurrency",
+    `Requests under way at once to one server. Default: ${DEFAULT_CONCURRENCY}`,
+    1,
+    256,
+  ),
+};
 
 export const targetOptions = <T>(parser: Argv<T>) =>
-  parser.options({
-    "llama-server": repeatable("Replay raw output on this binary, with no model. LABEL=BIN names the column"),
-    templates: text("Folder in which templates are looked up by file name (env CONFORM_TEMPLATES)"),
-    template: text(
-      "Replay only the cases that fit this template: a file, GGUF, recording, URL or Hugging Face id",
-    ),
-    server: repeatable("Send requests to the model at this URL. Key: env CONFORM_API_KEY"),
-    model: text("The model name to send to --server"),
-    parser: repeatable("Test the parser in this JavaScript module"),
-    "parser-cmd": repeatable("Test the parser behind this command, which speaks JSON lines"),
-    formats: formatsOption,
-    timeout: count(
-      "timeout",
-      "Seconds after which a target counts as hung (puppet: 60, parser: 30, live: none)",
-      1,
-      86_400,
-    ),
-  });
+  parser
+    .options({
+      ...puppetOptions,
+      ...liveOptions,
+      parser: repeatable("Test the parser in this JavaScript module"),
+      "parser-cmd": repeatable("Test the parser behind this command, which speaks JSON lines"),
+      formats: formatsOption,
+      stream: { type: "boolean", describe: "--no-stream asks servers for whole replies only" },
+      timeout: count(
+        "timeout",
+        "Seconds of silence after which a target counts as hung (puppet: 60, parser: 30, live: 600)",
+        1,
+        86_400,
+      ),
+    })
+    .group(Object.keys(puppetOptions), "Replay on a binary:")
+    .group(Object.keys(liveOptions), "Replay on a live model:");
 
 type TargetArgs = Awaited<ReturnType<typeof targetOptions<unknown>>["argv"]>;
 
@@ -40,44 +53,78 @@ type TargetArgs = Awaited<ReturnType<typeof targetOptions<unknown>>["argv"]>;
 const labelledCommand = (option: string) =>
   /^[A-Z_][A-Z\d_]*=\S*\s/.test(option) ? { label: undefined, value: option } : labelled(option);
 
+const flags = (values: Record<string, string | number | string[] | undefined>): string[] =>
+  Object.entries(values).flatMap(([name, value]) =>
+    [value ?? []].flat().flatMap((each) => [`--${name}`, `${each}`]),
+  );
+
+/** The flags that give a puppet's column again, without any that may hold a key. */
+function puppetFlags(args: TargetArgs): string[] {
+  const { templates, template, cuts, seed } = args;
+  const { modelFile = args.modelFile, templateFile = template, passed } = sortUserFlags(afterDashes(args));
+  const own = flags({ templates, template: templateFile, "model-file": modelFile, cuts, seed });
+  return passed.length > 0 ? [...own, "--", ...passed] : own;
+}
+
 /** The targets that the flags name. With none, cases go to the reference parser and exchanges stay as recorded. */
-export async function targetsOf(args: TargetArgs): Promise<{ targets: Target[]; formats: Registry }> {
-  const { llamaServer = [], server = [], parser = [], parserCmd = [], model } = args;
-  if (args.template !== undefined && llamaServer.length === 0)
-    throw new ConformError("--template goes with --llama-server");
+export async function targetsOf(
+  args: TargetArgs,
+): Promise<{ targets: Target[]; columns: Column[]; formats: Registry }> {
+  const {
+    llamaServer = [],
+    server = [],
+    parser = [],
+    parserCmd = [],
+    model,
+    repeat,
+    concurrency,
+    stream,
+  } = args;
+  if (repeat !== undefined && server.length === 0) throw new ConformError("--repeat goes with --server");
   const modules = await Promise.all(
-    parser.map(labelled).map(async ({ label, value }) => ({
-      label: label ?? basename(value),
-      plugin: await loadPlugin(value),
-    })),
+    parser.map(async (option) => ({ option, plugin: await loadPlugin(labelled(option).value) })),
   );
   const formats = await loadFormats(
     args.formats,
     modules.map(({ plugin }) => plugin),
   );
-  const templatesDir = args.templates ?? (process.env.CONFORM_TEMPLATES || undefined);
-  const own = args.template === undefined ? undefined : await templateFrom(args.template, serverKey());
-  const templates = new TemplateLibrary(formats, { folder: templatesDir, own });
+  const templatesDir = templatesDirOf(args);
   const timeoutMs = args.timeout && args.timeout * 1000;
-  const shared = { formats, templatesDir, timeoutMs };
-  const targets: Target[] = [
-    ...llamaServer
-      .map(labelled)
-      .map(({ label, value }) => new PuppetTarget({ binary: value, label, templates, timeoutMs })),
+  const puppets = { ...(await puppetSetUp(args, formats)), timeoutMs, stream };
+  const plugins = { formats, templatesDir, timeoutMs };
+
+  const named: [Target, args: string[]][] = [
+    ...llamaServer.map((option): [Target, string[]] => {
+      const { label, value: binary } = labelled(option);
+      return [
+        new PuppetTarget({ ...puppets, binary, label }),
+        ["--llama-server", option, ...puppetFlags(args)],
+      ];
+    }),
     ...server
       .map(labelled)
-      .map(({ label, value }) => liveTarget({ address: value, label, model, key: serverKey(), timeoutMs })),
-    ...modules.map(({ label, plugin }) => moduleTarget(plugin, { label, ...shared })),
-    ...parserCmd
-      .map(labelledCommand)
-      .map(({ label, value }) => new CommandTarget(value, { label: label ?? value, ...shared })),
+      .map(({ label, value: address }): [Target, string[]] => [
+        new LiveTarget({ address, label, model, key: serverKey(), timeoutMs, repeat, concurrency, stream }),
+        flags({ server: (label ? `${label}=` : "") + displayUrl(serverUrl(address)), model, repeat }),
+      ]),
+    ...modules.map(({ option, plugin }): [Target, string[]] => [
+      moduleTarget(plugin, { label: labelled(option).label ?? basename(plugin.path), ...plugins }),
+      ["--parser", option],
+    ]),
+    ...parserCmd.map((option): [Target, string[]] => {
+      const { value, label = value } = labelledCommand(option);
+      return [new CommandTarget(value, { label, ...plugins }), ["--parser-cmd", option]];
+    }),
   ];
-  const twin = targets.find(
-    ({ label }, index) => targets.findIndex((other) => other.label === label) < index,
+  if (named.length === 0) named.push([referenceTarget(formats, templatesDir), []], [recordedTarget(), []]);
+
+  const columns = named.map(([{ label }, own]) => ({
+    label,
+    args: [...flags({ formats: args.formats }), ...own],
+  }));
+  const twin = columns.find(
+    ({ label }, index) => columns.findIndex((other) => other.label === label) < index,
   );
   if (twin) throw new ConformError(`two targets are labelled ${twin.label}. Tell them apart with LABEL=...`);
-  return {
-    formats,
-    targets: targets.length > 0 ? targets : [referenceTarget(formats, templatesDir), recordedTarget()],
-  };
+  return { formats, columns, targets: named.map(([target]) => target) };
 }

@@ -34,6 +34,8 @@ export interface StreamStep {
 export interface Attempt {
   /** `whole`, `streamed` or `chunked`. */
   mode: string;
+  /** What sets it apart from others of its mode, such as `in pieces` or `run 2`. */
+  variant?: string;
   /** As much as arrived. */
   reply: Reply | null;
   failure?: Failure;
@@ -51,6 +53,10 @@ export interface Attempt {
   vanished?: string[];
   prompt?: string;
 }
+
+/** The name by which results refer to an attempt. */
+export const modeOf = ({ mode, variant }: Pick<Attempt, "mode" | "variant">): string =>
+  variant ? `${mode}, ${variant}` : mode;
 
 /** The place where the server's grammar would not let the puppet go on with its script. */
 export interface Refusal {

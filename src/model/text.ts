@@ -20,3 +20,9 @@ export function anyOf(texts: readonly string[]): string {
 export function chunksOf(text: string, size: number): string[] {
   return text.match(new RegExp(`.{1,${size}}`, "gsu")) ?? [];
 }
+
+/** The words of a command that is run without a shell. Quotes keep spaces together, and nothing is expanded. */
+export function wordsOfCommand(command: string): string[] {
+  const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+}

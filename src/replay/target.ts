@@ -4,10 +4,12 @@ import type { Subject } from "../model/subject.js";
 /** Something that can turn a subject into replies: one column of the report. */
 export interface Target {
   readonly label: string;
+  /** It takes many subjects at once, and limits its own work. Default: one after the other. */
+  readonly concurrent?: boolean;
   /** Whether the subject gets a result in this column at all. Default: yes. */
   covers?(subject: Subject): boolean;
-  /** Checks the set-up before any case runs. */
-  open?(): Promise<void>;
+  /** Checks the set-up before any case runs. `upcoming` are the subjects that are known by then. */
+  open?(upcoming?: readonly Subject[]): Promise<void>;
   /** Throws a ConformError if this subject could not be run. */
   observe(subject: Subject): Promise<Observation>;
   close?(): Promise<void>;

@@ -175,6 +175,7 @@ describeWith([build(9222)], "the puppet", () => {
     expect(run.results[0].attempts.map(({ reply }) => reply.content.replace("One,", ""))).toEqual([
       " two.",
       " two.",
+      " two.",
     ]);
     expect(run.results[0].findings).toEqual([]);
   });
@@ -189,10 +190,10 @@ describeWith([build(9222)], "the puppet", () => {
 
   it("leaves no server and no file behind on Ctrl-C", async () => {
     const TMPDIR = scratch();
-    const cases = folderOf(...Array.from({ length: 200 }, () => noteCase(" spaced")));
+    const cases = folderOf(...Array.from({ length: 900 }, () => noteCase(" spaced")));
     const run = start([cases, ...on(9222)], { env: { TMPDIR } });
     await run.waitFor(/FAIL/);
-    expect(readdirSync(TMPDIR)).toHaveLength(1);
+    expect(readdirSync(TMPDIR)).not.toEqual([]);
     expect((await run.stop()).code).toBe(130);
     expect([readdirSync(TMPDIR), readdirSync(join(run.cwd, "reports"))]).toEqual([[], []]);
     const { spawnSync } = await import("node:child_process");

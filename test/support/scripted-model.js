@@ -6,8 +6,8 @@ import { LlamaClient } from "../../src/llama/client.ts";
 import { freePort, ServerProcess } from "../../src/llama/process.ts";
 import { withCues } from "../../src/replay/puppet/cue.ts";
 import { puppetModel } from "../../src/replay/puppet/model.ts";
-import { basicPlan } from "../../src/replay/puppet/plan.ts";
 import { cutOutput, spell } from "../../src/replay/puppet/script.ts";
+import { vocabularyFor } from "../../src/replay/puppet/tokens.ts";
 import { EOS_ID, TokenType, Vocabulary } from "../../src/replay/puppet/vocabulary.ts";
 import { atEnd, inRepo, scratch } from "./cli.js";
 
@@ -18,9 +18,9 @@ export const ODD_TOKENS = ["<|unkept|>", "'\n\n"];
 
 export function scriptedModel({ template = TEST_TEMPLATE, format: id = "qwen3-coder", lag = 384 } = {}) {
   const format = builtinFormats.get(id);
-  const plan = basicPlan({ template, serverArgs: [], format });
-  plan.vocabulary.tokens.push([ODD_TOKENS[0], TokenType.Control], [ODD_TOKENS[1], TokenType.Normal]);
-  const vocabulary = new Vocabulary(plan.vocabulary);
+  const spec = vocabularyFor(format, template);
+  spec.tokens.push([ODD_TOKENS[0], TokenType.Control], [ODD_TOKENS[1], TokenType.Normal]);
+  const vocabulary = new Vocabulary(spec);
   const path = join(scratch(), "scripted.gguf");
   writeFileSync(path, puppetModel(vocabulary, lag, template));
 

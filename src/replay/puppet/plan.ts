@@ -1,9 +1,8 @@
 // Sizes a puppet for a case. The prompt's length in tokens is the main cost of a run.
 import type { Format } from "../../formats/format.js";
 import { anyOf, chunksOf } from "../../model/text.js";
-import type { Piece } from "./script.js";
 import type { StagePlan } from "./stage.js";
-import { TokenType } from "./vocabulary.js";
+import { TokenType, type VocabularySpec } from "./vocabulary.js";
 
 /** A prompt may cost this many tokens before a puppet that packs it pays for its start. */
 export const PROMPT_BUDGET = 1500;
@@ -17,20 +16,24 @@ export interface Setting {
   template: string;
   serverArgs: readonly string[];
   format?: Format;
+  /** The special tokens. */
+  vocabulary: VocabularySpec;
 }
 
 const contextFor = (tokens: number): number => Math.ceil((tokens + 1) / 1024) * 1024;
 
 /** The puppet that most cases of a template share. */
-export function basicPlan({ template, serverArgs, format }: Setting): StagePlan {
-  const [eos = "</s>", ...otherEnds] = format?.endTokens ?? [];
-  const markerType = format?.controlMarkers ? TokenType.Control : TokenType.UserDefined;
-  const tokens: StagePlan["vocabulary"]["tokens"] = [
-    ...otherEnds.map((text): [string, TokenType] => [text, TokenType.Control]),
-    ...(format?.markers ?? []).map((text): [string, TokenType] => [text, markerType]),
-  ];
-  const vocabulary = { bos: format?.bosToken ?? "<s>", eos, tokens };
-  return { template, serverArgs, vocabulary, lag: MIN_LAG, context: contextFor(PROMPT_BUDGET + 2 * MIN_LAG) };
+export function basicPlan(
+  { template, serverArgs, vocabulary }: Setting,
+  more: VocabularySpec["tokens"],
+): StagePlan {
+  return {
+    template,
+    serverArgs,
+    vocabulary: { ...vocabulary, tokens: [...vocabulary.tokens, ...more] },
+    lag: MIN_LAG,
+    context: contextFor(PROMPT_BUDGET + 2 * MIN_LAG),
+  };
 }
 
 /** Makes tokens of the prompt's own text, so that thousands of characters cost one position. */
@@ -42,14 +45,14 @@ function packed(prompt: string, markers: string[]): string[] {
     .filter((piece) => piece.length >= MIN_PACKED);
 }
 
-/** A puppet with the long pieces of one script, and with that case's prompt packed. */
-export function packedPlan(setting: Setting, pieces: readonly Piece[], prompt: string): StagePlan {
-  const plan = basicPlan(setting);
-  const { bos, eos, tokens } = plan.vocabulary;
+/** A puppet with the pieces of one script, and with that case's prompt packed. */
+export function ownPlan(setting: Setting, pieces: readonly string[], prompt: string): StagePlan {
+  const { bos, eos, tokens } = setting.vocabulary;
   const markers = [bos, eos, ...tokens.map(([text]) => text)];
-  for (const { kind, text } of pieces) if (kind === "long") tokens.push([text, TokenType.Normal]);
-  for (const text of packed(prompt, markers)) tokens.push([text, TokenType.UserDefined]);
-  return plan;
+  return basicPlan(setting, [
+    ...pieces.map((text): [string, TokenType] => [text, TokenType.Normal]),
+    ...packed(prompt, markers).map((text): [string, TokenType] => [text, TokenType.UserDefined]),
+  ]);
 }
 
 /** The same puppet, with room for a script that needs `lag` in a prompt of `promptTokens`. */

@@ -15,7 +15,8 @@ const SINGLES_BY_MARKERS = 12;
 export interface Piece {
   text: string;
   offset: number;
-  kind: "marker" | "long" | "character";
+  /** A word has a few characters, and a long piece hundreds. */
+  kind: "marker" | "long" | "word" | "character";
 }
 
 type Cut = Omit<Piece, "offset">;
@@ -67,7 +68,7 @@ export interface ScriptToken {
   piece: Piece;
 }
 
-/** Undefined if the vocabulary lacks one of the long pieces. */
+/** Undefined if the vocabulary lacks one of the words or long pieces. */
 export function spell(
   pieces: readonly Piece[],
   vocabulary: Vocabulary,
@@ -76,7 +77,7 @@ export function spell(
   const tokens: ScriptToken[] = [];
   for (const piece of pieces) {
     const id = piece.kind === "character" ? undefined : vocabulary.idOf(piece.text);
-    if (id === undefined && piece.kind === "long") return undefined;
+    if (id === undefined && (piece.kind === "long" || piece.kind === "word")) return undefined;
     for (const each of id === undefined ? Vocabulary.byteIds(piece.text) : [id])
       tokens.push({ id: each, piece });
   }

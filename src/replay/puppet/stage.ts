@@ -6,28 +6,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LlamaClient } from "../../llama/client.js";
 import { freePort, ServerProcess, TOKEN_LOG_ARGS } from "../../llama/process.js";
 import { explaining } from "../../model/errors.js";
+import type { Binary } from "./binary.js";
 import { puppetModel } from "./model.js";
 import { Vocabulary, type VocabularySpec } from "./vocabulary.js";
 
 const START_TIMEOUT_MS = 60_000;
 const CRASH_WAIT_MS = 1000;
-
-/** Each flag, with the text by which a build's help shows that it takes it in this form. */
-const OPTIONAL_FLAGS: [inHelp: string, ...args: string[]][] = [
-  ["--flash-attn [on|off", "-fa", "off"],
-  ["--no-warmup", "--no-warmup"],
-  ["--cache-ram", "--cache-ram", "0"],
-  ["--fit [on|off", "--fit", "off"],
-  ["--device", "--device", "none"],
-  ["--threads-http", "--threads-http", "2"],
-];
-
-export interface Binary {
-  path: string;
-  help: string;
-  /** The longest silence to wait through, before the server counts as hung. */
-  timeoutMs: number;
-}
 
 export interface StagePlan {
   template: string;
@@ -50,6 +34,10 @@ function puppetEnv(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), GGML_NO_BACKTRACE: "1" };
 }
 
+export function puppetArgs({ tuning }: Binary, { context, serverArgs }: StagePlan): string[] {
+  return ["--jinja", "-c", String(context), "-np", "1", "-t", "1", ...tuning, ...serverArgs];
+}
+
 export class Stage {
   readonly client: LlamaClient;
 
@@ -58,12 +46,12 @@ export class Stage {
     readonly vocabulary: Vocabulary,
     readonly server: ServerProcess,
     readonly folder: string,
-    timeoutMs: number,
+    readonly binary: Binary,
   ) {
-    this.client = new LlamaClient(server.url, { timeoutMs });
+    this.client = new LlamaClient(server.url, { timeoutMs: binary.timeoutMs });
   }
 
-  static async start({ path, help, timeoutMs }: Binary, plan: StagePlan): Promise<Stage> {
+  static async start(binary: Binary, plan: StagePlan): Promise<Stage> {
     const vocabulary = new Vocabulary(plan.vocabulary);
     const port = await freePort();
     const folder = explaining("cannot make a temporary folder", () =>
@@ -75,18 +63,17 @@ export class Stage {
       writeFileSync(model, puppetModel(vocabulary, plan.lag, plan.template)),
     );
     const command = [
-      ...[path, "-m", model, "--jinja", "--host", "127.0.0.1", "--port", String(port)],
-      ...["-c", String(plan.context), "-np", "1", "-t", "1"],
-      ...OPTIONAL_FLAGS.flatMap(([inHelp, ...args]) => (help.includes(inHelp) ? args : [])),
+      ...binary.command(port, folder),
+      ...["-m", model, "--port", String(port)],
+      ...puppetArgs(binary, plan),
       ...TOKEN_LOG_ARGS,
-      ...plan.serverArgs,
     ];
     const server = new ServerProcess(command, new URL(`http://127.0.0.1:${port}`), puppetEnv());
     await server.ready(START_TIMEOUT_MS).catch((error) => {
       removeFolder(folder);
       throw error;
     });
-    return new Stage(plan, vocabulary, server, folder, timeoutMs);
+    return new Stage(plan, vocabulary, server, folder, binary);
   }
 
   /** After a lost connection: ends the server if it hangs, and says what became of it. */
@@ -97,7 +84,7 @@ export class Stage {
   }
 
   async stop(): Promise<void> {
-    await this.server.stop("SIGKILL");
+    await this.server.stop(this.binary.stopSignal);
     removeFolder(this.folder);
   }
 }

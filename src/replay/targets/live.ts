@@ -1,13 +1,22 @@
+import { setMaxListeners } from "node:events";
 import { CHAT_PATH, decodeReply, withStream } from "../../apis/chat.js";
-import { keyHeaders, LlamaClient } from "../../llama/client.js";
-import { displayUrl, serverUrl } from "../../llama/http.js";
+import { isBundled } from "../../cases/bundled.js";
+import { jsonBody, keyHeaders, LlamaClient } from "../../llama/client.js";
+import { displayUrl, send, serverUrl } from "../../llama/http.js";
 import { templateInProps } from "../../llama/props.js";
 import { readVerbose } from "../../llama/verbose.js";
 import { ConformError } from "../../model/errors.js";
-import { asString, type JsonObject } from "../../model/json.js";
-import type { Attempt } from "../../model/observation.js";
+import { asArray, asObject, asString, type JsonObject } from "../../model/json.js";
+import type { Attempt, Observation } from "../../model/observation.js";
 import { declaredTools } from "../../model/request.js";
+import type { Subject } from "../../model/subject.js";
+import { type Limit, limit } from "../limit.js";
+import { BUSY, Patience } from "../live/patience.js";
 import type { Target } from "../target.js";
+
+export const DEFAULT_CONCURRENCY = 2;
+/** A whole reply is silent until its end, and a large model on a CPU is slow. */
+const DEFAULT_TIMEOUT_MS = 600_000;
 
 export interface LiveOptions {
   address: string;
@@ -16,6 +25,12 @@ export interface LiveOptions {
   key?: string;
   /** The longest silence to wait through. */
   timeoutMs?: number;
+  /** How often a request is sent, each time whole and streamed. */
+  repeat?: number;
+  /** How many requests may be under way. */
+  concurrency?: number;
+  /** False asks for whole replies only. */
+  stream?: boolean;
 }
 
 const KEY_HINT = "Put its key in CONFORM_API_KEY";
@@ -24,45 +39,103 @@ const SET_UP_HINTS = new Map([
   [401, KEY_HINT],
   [403, KEY_HINT],
   [404, "Check the address, and --model"],
-  [429, "Try again later"],
+  ...BUSY.map((status) => [status, "It stayed busy. Try again later, or with --concurrency 1"] as const),
 ]);
 
 /** Sends the request to a real model, whole and streamed. */
-export function liveTarget({ address, label, model, key, timeoutMs }: LiveOptions): Target {
-  const url = serverUrl(address);
-  const client = new LlamaClient(url, { headers: keyHeaders(key), timeoutMs });
+export class LiveTarget implements Target {
+  readonly label: string;
+  readonly concurrent = true;
+  readonly #client: LlamaClient;
+  readonly #closing = new AbortController();
+  readonly #patience = new Patience(this.#closing.signal);
+  readonly #inTurn: Limit;
+  /** The models that the server lists. */
+  #listed: string[] = [];
 
-  async function ask(request: JsonObject, prompt: string | undefined): Promise<Attempt> {
-    const transfer = await client.post(CHAT_PATH, request);
+  constructor(readonly options: LiveOptions) {
+    const {
+      address,
+      label,
+      key,
+      timeoutMs = DEFAULT_TIMEOUT_MS,
+      concurrency = DEFAULT_CONCURRENCY,
+    } = options;
+    const url = serverUrl(address);
+    const { signal } = this.#closing;
+    setMaxListeners(0, signal);
+    this.label = label ?? displayUrl(url).replace(/^\w+:\/\//, "");
+    this.#client = new LlamaClient(url, { headers: keyHeaders(key), timeoutMs, signal });
+    this.#inTurn = limit(concurrency);
+  }
+
+  /** Hundreds of skipped parser cases would only bury the live suite. */
+  covers({ live, file }: Subject): boolean {
+    return live || !isBundled(file);
+  }
+
+  async open(): Promise<void> {
+    await this.#client.reach();
+    if (this.options.model !== undefined) return;
+    const models = jsonBody(await send(this.#client.url, "/v1/models", this.#client.options))?.data;
+    this.#listed = asArray(models).map((model) => asString(asObject(model).id));
+  }
+
+  async observe(subject: Subject): Promise<Observation> {
+    if (!subject.live) return { skipped: "It is not meant for a live model. Set live: true to send it." };
+    const request = { ...subject.request, model: this.#modelFor(subject) };
+    const { repeat = 1, stream = true } = this.options;
+    const asks = Array.from({ length: repeat }, (_, run) =>
+      (stream ? [false, true] : [false]).map(async (streamed) => ({
+        ...(await this.#inTurn(() => this.#ask(withStream(request, streamed)))),
+        variant: run > 0 ? `run ${run + 1}` : undefined,
+      })),
+    );
+    // Queued behind the requests, since a router knows a model's template only once it has loaded it.
+    const [attempts, { template, prompt }] = await Promise.all([
+      Promise.all(asks.flat()),
+      this.#inTurn(() => this.#rendering(request)),
+    ]);
+    return {
+      author: "model",
+      parser: "server",
+      template,
+      attempts: attempts.map((attempt) => ({ ...attempt, prompt })),
+    };
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+  }
+
+  #modelFor({ request }: Subject): string | undefined {
+    const named = this.options.model ?? (asString(request.model) || undefined);
+    if (named !== undefined || this.#listed.length < 2) return named ?? this.#listed[0];
+    throw new ConformError(
+      `${displayUrl(this.#client.url)} has several models. Name one with --model: ${this.#listed.slice(0, 20).join(", ")}`,
+    );
+  }
+
+  /** Only llama-server shows its template and prompt. */
+  async #rendering(request: JsonObject): Promise<{ template?: string; prompt?: string }> {
+    const props = await this.#client.props(asString(request.model));
+    if (!props) return {};
+    const template = templateInProps(props, declaredTools(request).length > 0);
+    return { template, prompt: await this.#client.prompt(request) };
+  }
+
+  async #ask(request: JsonObject): Promise<Attempt> {
+    const server = displayUrl(this.#client.url);
+    const transfer = await this.#patience.send(() => this.#client.post(CHAT_PATH, request));
+    // A server that died on an earlier case has not failed this one, and a slow model is no fault.
+    if (/^connection refused|^no answer for/.test(transfer.error ?? ""))
+      throw new ConformError(
+        `${server}: ${transfer.error}${transfer.error?.startsWith("no") ? ". Raise --timeout" : ""}`,
+      );
     const { attempt, envelope } = decodeReply(transfer, request);
     const { status = 0, message } = attempt.failure ?? {};
     const hint = SET_UP_HINTS.get(status);
-    if (hint) throw new ConformError(`${displayUrl(url)} answered ${status} (${message}). ${hint}`);
-    return { ...attempt, prompt, raw: readVerbose(envelope, attempt.mode === "streamed").raw?.text };
+    if (hint) throw new ConformError(`${server} answered ${status} (${message}). ${hint}`);
+    return { ...attempt, raw: readVerbose(envelope, attempt.mode === "streamed").raw?.text };
   }
-
-  return {
-    label: label ?? displayUrl(url).replace(/^\w+:\/\//, ""),
-    open: () => client.reach(),
-    async observe(subject) {
-      if (!subject.live) return { skipped: "It is not meant for a live model. Set live: true to send it." };
-      // A server that died on an earlier case has not failed this one.
-      await client.reach();
-      const request = { ...subject.request, model: model ?? subject.request.model };
-      const [props, prompt] = await Promise.all([
-        client.props(asString(request.model)),
-        client.prompt(request),
-      ]);
-      const attempts = [
-        await ask(withStream(request, false), prompt),
-        await ask(withStream(request, true), prompt),
-      ];
-      return {
-        author: "model",
-        parser: "server",
-        attempts,
-        template: templateInProps(props, declaredTools(request).length > 0),
-      };
-    },
-  };
 }

@@ -23,8 +23,6 @@ export class TemplateLibrary {
     readonly options: TemplateOptions = {},
   ) {
     this.#ownFormat = formats.recognise({ template: options.own });
-    if (options.own !== undefined && !this.#ownFormat)
-      throw new ConformError("--template: no known format has calls as this template writes them");
   }
 
   /** The user's own template can only render cases of its format, and of its layout of calls. */

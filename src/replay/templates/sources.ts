@@ -5,21 +5,11 @@ import { readTemplateFile } from "../../cases/templates.js";
 import { keyHeaders, LlamaClient } from "../../llama/client.js";
 import { serverUrl } from "../../llama/http.js";
 import { templateInProps } from "../../llama/props.js";
-import { ConformError, causeOf } from "../../model/errors.js";
-import { asObject, asString } from "../../model/json.js";
+import { ConformError } from "../../model/errors.js";
 import { isRecordingFile } from "../../recorder/recording/reader.js";
 import { findInputs, readExchanges } from "../inputs.js";
 import { hubTemplate, isModelId } from "./hub.js";
-
-/** Reads the header alone, however large the model. */
-async function fromGguf(path: string): Promise<string | undefined> {
-  const { gguf } = await import("@huggingface/gguf");
-  const { metadata } = await gguf(path, { allowLocalFile: true }).catch((error) => {
-    throw new ConformError(`cannot read ${path} as a GGUF file: ${causeOf(error)}`);
-  });
-  const values = asObject(metadata);
-  return asString(values["tokenizer.chat_template.tool_use"] ?? values["tokenizer.chat_template"]);
-}
+import { readModelHeader } from "./model-file.js";
 
 async function fromServer(address: string, key?: string): Promise<string | undefined> {
   const client = new LlamaClient(serverUrl(address), { headers: keyHeaders(key) });
@@ -41,7 +31,9 @@ async function fromRecording(path: string): Promise<string | undefined> {
 function read(source: string, key?: string): Promise<string | undefined> | string {
   if (existsSync(source)) {
     if (statSync(source).isDirectory() || isRecordingFile(source)) return fromRecording(source);
-    return extname(source).toLowerCase() === ".gguf" ? fromGguf(source) : readTemplateFile(source);
+    return extname(source).toLowerCase() === ".gguf"
+      ? readModelHeader(source).then(({ template }) => template)
+      : readTemplateFile(source);
   }
   if (/^https?:\/\/|^[\w.-]+:\d+/i.test(source)) return fromServer(source, key);
   if (isModelId(source) && !/\.(?:gguf|jinja|jsonl)$/i.test(source)) return hubTemplate(source);

@@ -1,0 +1,18 @@
+import { ConformError } from "../model/errors.js";
+
+/** One of `count` parts of a run, from 1. Subjects are dealt out in turn, so that the parts take equally long. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+export const WHOLE_RUN: Shard = { index: 1, count: 1 };
+
+export function parseShard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text.trim())?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > count)
+    throw new ConformError(`--shard takes I/N with I from 1 to N, such as 2/4, not "${text}"`);
+  return { index, count };
+}
+
+export const inShard = ({ index, count }: Shard, place: number): boolean => place % count === index - 1;
