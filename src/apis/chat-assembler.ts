@@ -8,25 +8,37 @@ import {
   type JsonObject,
   stringifyJson,
 } from "../model/json.js";
-import type { Breach, BreachRule, StreamStep } from "../model/observation.js";
-import { quote } from "../model/quote.js";
-import type { Reply, ToolCall } from "../model/reply.js";
+import type { BreachRule } from "../model/observation.js";
+import type { ToolCall } from "../model/reply.js";
 import { messageText } from "../model/request.js";
+import { Decoder } from "./decoder.js";
+import type { StreamEvent } from "./event-stream.js";
 
-/** Joins deltas into the reply that the server meant. A whole message is the case of a single delta. */
-export class Assembler {
-  readonly reply: Reply = { content: "", reasoning: "", calls: [], finishReason: null };
-  readonly envelope: JsonObject = {};
-  /** The first of each kind. */
-  readonly breaches: Breach[] = [];
-  readonly steps: StreamStep[] = [];
-  legacyCall = false;
+/** Joins chat's deltas. A whole message is the case of a single delta. */
+export class Assembler extends Decoder {
+  readonly noun = "chat completion";
   readonly #callAt = new Map<Json | undefined, ToolCall>();
-  #place = "body";
 
-  /** `place` names the chunk in evidence. */
-  add({ choices, ...envelope }: JsonObject, place = "body"): void {
-    this.#place = place;
+  readWhole(body: JsonObject): boolean {
+    if (!Array.isArray(body.choices)) return false;
+    this.readEvent(body);
+    return true;
+  }
+
+  override ignores(event: StreamEvent): boolean {
+    return super.ignores(event) || !["message", "error"].includes(event.name || "message");
+  }
+
+  override reportedError(): string | undefined {
+    return this.reply.finishReason === "error" ? 'its finish_reason is "error"' : undefined;
+  }
+
+  lack(events: StreamEvent[]): string | undefined {
+    if (!this.reply.finishReason) return "a finish_reason";
+    return events.some(({ data }) => data === "[DONE]") ? undefined : "a complete [DONE] event";
+  }
+
+  readEvent({ choices, ...envelope }: JsonObject): void {
     Object.assign(this.envelope, envelope);
     const choice = asArray(choices)
       .map(asObject)
@@ -39,20 +51,15 @@ export class Assembler {
     this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
     const parts = asArray(delta.tool_calls).map(asObject);
     if (parts.length === 0 && isObject(delta.function_call)) {
-      this.legacyCall = true;
+      this.facts.legacyCall = true;
       this.#addCall({ function: delta.function_call }, 0);
     }
     for (const [index, part] of parts.entries()) this.#addCall(part, choice.delta ? part.index : index);
   }
 
-  breach(rule: BreachRule, message: string, text: string): void {
-    if (!this.breaches.some((breach) => breach.rule === rule))
-      this.breaches.push({ rule, message, at: quote(this.#place, text) });
-  }
-
   #addCall(part: JsonObject, index: Json | undefined): void {
     const breach = (rule: BreachRule, message: string): void =>
-      this.breach(rule, message, stringifyJson(part));
+      this.breach({ rule, message }, stringifyJson(part));
     const id = asString(part.id);
     const { name, arguments: text } = functionOf(part);
     if (!Number.isInteger(index)) breach("delta-index", "A streamed call has no index.");

@@ -1,34 +1,74 @@
 // The HTTP APIs through which a client can ask for a reply, behind one interface.
-import type { Transfer } from "../model/exchange.js";
 import type { JsonObject } from "../model/json.js";
-import type { Api } from "../model/request.js";
-import { CHAT_PATH, type Decoded, decodeReply } from "./chat.js";
+import { type Api, apiOfPath, ROUTES } from "../model/request.js";
+import type { Subject } from "../model/subject.js";
+import { CHAT_PATH, decodeReply } from "./chat.js";
+import type { Dialect, Loss } from "./dialect.js";
+import { decodeMessage } from "./messages/reply.js";
+import * as messages from "./messages/request.js";
+import { decodeResponse } from "./responses/reply.js";
+import * as responses from "./responses/request.js";
 
-export interface Dialect {
-  api: Api;
-  path: string;
-  /** Matches its path under any prefix. */
-  route: RegExp;
-  /** The chat request that means the same, which is what rules read and `/apply-template` takes. */
-  toChat(request: JsonObject): JsonObject;
-  /** Never throws: whatever cannot be read becomes the attempt's failure. */
-  decodeReply(transfer: Transfer, request: JsonObject): Decoded;
-}
+export type { Dialect };
 
-const chat: Dialect = {
-  api: "chat",
-  path: CHAT_PATH,
-  route: /\/chat\/completions\/?$/,
-  toChat: (request) => request,
-  decodeReply,
+export const DIALECTS: Record<Api, Dialect> = {
+  chat: {
+    api: "chat",
+    path: CHAT_PATH,
+    route: ROUTES.chat,
+    terms: {
+      finishReason: "finish_reason",
+      stop: "stop",
+      tool_calls: "tool_calls",
+      length: "length",
+      reasoning: "reasoning_content",
+    },
+    meaning: (request) => request,
+    toChat: (request) => request,
+    losses: () => [],
+    decodeReply,
+  },
+  messages: {
+    api: "messages",
+    path: "/v1/messages",
+    route: ROUTES.messages,
+    terms: {
+      finishReason: "stop_reason",
+      stop: "end_turn",
+      tool_calls: "tool_use",
+      length: "max_tokens",
+      reasoning: "a thinking block",
+    },
+    ...messages,
+    decodeReply: decodeMessage,
+  },
+  responses: {
+    api: "responses",
+    path: "/v1/responses",
+    route: ROUTES.responses,
+    terms: {
+      finishReason: "status",
+      stop: "completed",
+      tool_calls: "completed",
+      length: "incomplete",
+      reasoning: "a reasoning item",
+    },
+    ...responses,
+    decodeReply: decodeResponse,
+  },
 };
-
-const DIALECTS = [chat];
 
 /** Undefined for a route that asks for no reply of a model. */
 export function dialectOfRoute(method: string, path: string): Dialect | undefined {
-  return method === "POST" ? DIALECTS.find(({ route }) => route.test(path)) : undefined;
+  const api = method === "POST" ? apiOfPath(path) : undefined;
+  return api && DIALECTS[api];
 }
 
-export const dialectOfExchange = ({ path }: { path: string }): Dialect =>
-  dialectOfRoute("POST", path) ?? chat;
+export const dialectOfExchange = ({ path }: { path: string }): Dialect => DIALECTS[apiOfPath(path) ?? "chat"];
+
+/** A request of any API, as a subject holds it. */
+export function requestIn(api: Api, sent: JsonObject): Pick<Subject, "api" | "request" | "native"> {
+  return { api, request: DIALECTS[api].meaning(sent), native: api === "chat" ? undefined : sent };
+}
+
+export const lossesOf = ({ api, native }: Subject): Loss[] => (native ? DIALECTS[api].losses(native) : []);

@@ -40,6 +40,8 @@ const callKey = ({ id, name, arguments: text }: ToolCall): string =>
   digest(id, name, tryParseJson(text) ?? text);
 const textKey = (asked: PastMessage | undefined, text: string): string => digest(asked?.text, text.trim());
 
+const idKey = (id: unknown): string => digest("id", id);
+
 function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, limit: number): void {
   map.delete(key);
   map.set(key, value);
@@ -61,19 +63,23 @@ export class Conversations {
   ): { turn: Turn; previous?: Previous } {
     const at = history.findLastIndex((_, index) => this.#turnOf(history, index));
     const sentBack = history[at];
-    const parent = this.#turnOf(history, at) ?? this.#summarised(history);
+    const stored = this.#byReply.get(idKey(subject.request.previous_response_id));
+    const parent = stored ?? this.#turnOf(history, at) ?? this.#summarised(history);
     const conversation = parent?.conversation ?? { id: subject.id, firstSeen: new Map() };
     const turn = { exchange: subject.id, conversation, number: (parent?.number ?? 0) + 1 };
-    const known = parent && this.#recent.get(parent);
-    const previous = known &&
-      sentBack && {
-        attempt: known.attempt,
-        sentBack,
-        extended: known.context === contextKey(subject, history.slice(0, at)),
-      };
+    const known = !stored && parent && this.#recent.get(parent);
+    const previous =
+      known && sentBack
+        ? {
+            attempt: known.attempt,
+            sentBack,
+            extended: known.context === contextKey(subject, history.slice(0, at)),
+          }
+        : undefined;
 
     const { calls = [], content = "" } = attempt.reply ?? {};
     const keys = [...calls.map(callKey), ...(content.trim() ? [textKey(history.at(-1), content)] : [])];
+    if (attempt.replyId) keys.push(idKey(attempt.replyId));
     for (const key of keys) remember(this.#byReply, key, turn, REMEMBERED_REPLIES);
     remember(this.#recent, turn, { attempt, context: contextKey(subject, history) }, REMEMBERED_ATTEMPTS);
     return { turn, previous };

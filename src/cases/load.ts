@@ -1,5 +1,6 @@
 import { extname, relative, sep } from "node:path";
 import { z } from "zod";
+import { requestIn } from "../apis/dialects.js";
 import { isObject } from "../model/json.js";
 import type { Subject } from "../model/subject.js";
 import { parseData } from "./data-file.js";
@@ -22,8 +23,7 @@ export function subjectOfCase(data: Case, file: string): Subject {
     tags: data.tags ?? [],
     source: data.source,
     file,
-    api: data.api ?? "chat",
-    request: data.request,
+    ...requestIn(data.api ?? "chat", data.request),
     serverArgs: data.server_args ?? [],
     format: data.format,
     template: data.template,

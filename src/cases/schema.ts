@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isObject, type JsonObject } from "../model/json.js";
-import { APIS } from "../model/request.js";
+import { APIS, conversationLack } from "../model/request.js";
 import { PARSING_FLAGS, splitServerArgs } from "../model/server-args.js";
 
 export const CASE_VERSION = 1;
@@ -57,13 +57,8 @@ export const caseSchema = z
     expect: expectation.optional().describe("What is left out is not checked."),
   })
   .superRefine(({ api = "chat", request }, context) => {
-    const { messages } = request;
-    if (api === "chat" && !(Array.isArray(messages) && messages.length > 0 && messages.every(isObject)))
-      context.addIssue({
-        code: "custom",
-        path: ["request", "messages"],
-        message: "expected a list of messages",
-      });
+    const lack = conversationLack(api, request);
+    if (lack) context.addIssue({ code: "custom", path: ["request", lack.member], message: lack.message });
   });
 
 export type Case = z.infer<typeof caseSchema>;

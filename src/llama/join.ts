@@ -2,7 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { asString, type JsonObject } from "../model/json.js";
 import type { Attempt } from "../model/observation.js";
 import type { LogReader, Task } from "./log.js";
-import { findTask, NOT_IN_LOG, sameTimings, shareWritten, telltales, timingsOf, unclaimed } from "./match.js";
+import {
+  findTask,
+  lengthOf,
+  NOT_IN_LOG,
+  sameTimings,
+  shareWritten,
+  telltales,
+  timingsOf,
+  unclaimed,
+  wroteVerbatim,
+} from "./match.js";
 
 /** How long the log may trail a reply. */
 const LOG_LAG_MS = 5000;
@@ -28,16 +38,30 @@ export class TaskWatch {
     const timings = timingsOf(attempt, envelope);
     if (timings) return findTask(this.#tasks, attempt, envelope, await this.#timingsLogged(timings, signal));
     const words = telltales(attempt);
+    const length = lengthOf(attempt);
+    if (words.length === 0 && length === undefined) return findTask([], attempt, envelope);
     // Once the log names the completion, it has also shown the start of its task.
     const id = asString(envelope.id);
-    const named = (): true | undefined => !id || words.length === 0 || this.#completions.has(id) || undefined;
+    const named = (): true | undefined => !id || this.#completions.has(id) || undefined;
     if (!(await this.log.waitFor(named, LOG_LAG_MS, signal))) return NOT_IN_LOG;
-    for (let waited = 0; words.length > 0 && waited < LOG_LAG_MS && !signal.aborted; waited += SETTLE_MS) {
+    // Its own task is either one that has ended, or one that the log has not yet brought to its end.
+    const complete = (): boolean =>
+      id !== "" &&
+      length !== undefined &&
+      this.#tasks.every((task) => task.finished || task.decoded > length);
+    const evident = (): boolean => {
+      const tasks = unclaimed(this.#tasks).filter(
+        (task) =>
+          shareWritten(words, task) === 1 &&
+          (length === undefined || (task.decoded === length && wroteVerbatim(attempt, task))),
+      );
+      return words.length > 0 && tasks.length > 0 && tasks.every((task) => task.finished);
+    };
+    for (let waited = 0; waited < LOG_LAG_MS && !signal.aborted && !complete(); waited += SETTLE_MS) {
       await sleep(SETTLE_MS);
-      const tasks = unclaimed(this.#tasks).filter((task) => shareWritten(words, task) === 1);
-      if (tasks.length > 0 && tasks.every((task) => task.finished)) break;
+      if (evident()) break;
     }
-    return findTask(this.#tasks, attempt, envelope);
+    return findTask(this.#tasks, attempt, envelope, complete());
   }
 
   /** Tasks that began and ended in the same batches can have equal timings, so this also waits for such a twin. */

@@ -1,5 +1,5 @@
-// No log line holds both a task id and a completion id, so a reply finds its task by timings and content.
-import { asObject, asString, type JsonObject } from "../model/json.js";
+// No log line holds both a task id and a completion id, so a reply finds its task by counts and content.
+import { asObject, asString, type Json, type JsonObject, tryParseJson } from "../model/json.js";
 import type { Attempt } from "../model/observation.js";
 import { anyOf } from "../model/text.js";
 import { joinPieces, type Task } from "./log.js";
@@ -40,6 +40,25 @@ export function shareWritten(words: string[], task: Task): number {
   return words.length === 0 ? 1 : words.filter((word) => written.has(word)).length / words.length;
 }
 
+const stringsIn = (value: Json | undefined): string[] =>
+  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+
+/** Whether the task wrote the reply's texts as they stand. That tells outputs apart that have the same words. */
+export function wroteVerbatim({ reply }: Attempt, task: Task): boolean {
+  const text = joinPieces(task.tokens);
+  const values = reply?.calls.flatMap((call) => stringsIn(tryParseJson(call.arguments) ?? "")) ?? [];
+  let from = 0;
+  return [reply?.reasoning.trim() ?? "", reply?.content.trim() ?? "", ...values].every((value) => {
+    const places = [value, JSON.stringify(value).slice(1, -1)].map((form) => text.indexOf(form, from));
+    from = Math.min(...places.filter((place) => place >= 0));
+    return from < Infinity;
+  });
+}
+
+/** The number of tokens behind a reply that ran to its end. */
+export const lengthOf = ({ reply, completionTokens }: Attempt): number | undefined =>
+  reply?.finishReason ? completionTokens : undefined;
+
 export function sameTimings(task: Task, { prompt_ms, predicted_ms, predicted_n }: JsonObject): boolean {
   const near = (logged: number | undefined, replied: unknown): boolean =>
     Math.abs(Number(logged) - Number(replied)) < ROUNDING_MS;
@@ -60,7 +79,7 @@ export function timingsOf(attempt: Attempt, envelope: JsonObject): JsonObject | 
 
 /**
  * Claims the task behind a reply, or says why none can be named with certainty. `complete` means that
- * `tasks` has every task that could have the same timings.
+ * `tasks` has every task that could have the same counts.
  */
 export function findTask(
   tasks: Task[],
@@ -70,15 +89,26 @@ export function findTask(
 ): Task | string {
   const words = telltales(attempt);
   const timings = timingsOf(attempt, envelope);
-  if (!timings && words.length === 0) return "the reply holds nothing to find it by in the log";
-  const candidates = unclaimed(tasks).filter((task) => !timings || sameTimings(task, timings));
+  // The Messages and Responses APIs give no timings, only the number of tokens.
+  const length = lengthOf(attempt);
+  const counted = timings !== undefined || length !== undefined;
+  if (words.length === 0 && !(timings || (counted && complete)))
+    return "the reply holds nothing to find it by in the log";
+  const candidates = unclaimed(tasks).filter((task) =>
+    timings
+      ? sameTimings(task, timings)
+      : length === undefined || task.decoded === length || task.tokens.length === 0,
+  );
   if (candidates.length > 0 && candidates.every((task) => task.finished && task.tokens.length === 0))
     return NO_TOKENS;
-  // A faulty parser garbles words, so where timings leave one task, half of them confirm it.
-  const needed = timings && complete && candidates.length === 1 ? 0.5 : 1;
-  const found = candidates.filter((task) => shareWritten(words, task) >= needed);
+  // A faulty parser garbles words, so where the counts leave one task, half of them confirm it.
+  const possible = timings ? candidates : candidates.filter((task) => task.tokens.length > 0);
+  const needed = counted && complete && possible.length === 1 ? 0.5 : 1;
+  const worded = possible.filter((task) => shareWritten(words, task) >= needed);
+  const verbatim = counted && worded.length > 1 ? worded.filter((task) => wroteVerbatim(attempt, task)) : [];
+  const found = verbatim.length > 0 ? verbatim : worded;
   const [task] = found;
-  if (!task) return timings && candidates.length > 0 ? IN_DOUBT : NOT_IN_LOG;
+  if (!task) return counted && possible.length > 0 ? IN_DOUBT : NOT_IN_LOG;
   if (found.some((other) => !other.finished || joinPieces(other.tokens) !== joinPieces(task.tokens)))
     return IN_DOUBT;
   if (task.tokens.length !== task.decoded) return "the log lacks some of its tokens";

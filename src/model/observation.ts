@@ -9,13 +9,17 @@ export interface Failure {
 }
 
 export type BreachRule =
-  "arguments-not-string" | "delta-index" | "delta-name-repeated" | "stream-unterminated";
+  "arguments-not-string" | "delta-index" | "delta-name-repeated" | "endpoint-dialect" | "stream-unterminated";
 
 /** A fault in the framing of a reply, which the assembled reply no longer shows. */
 export interface Breach {
   rule: BreachRule;
   message: string;
   at: Quote;
+  /** Only some clients mind. */
+  minor?: boolean;
+  /** A way round it. */
+  next?: string;
 }
 
 /** One event of a stream, and how much of the final reply had arrived with it. */
@@ -45,7 +49,13 @@ export interface Attempt {
   steps?: StreamStep[];
   /** The call came as the legacy `function_call`, which has no id. */
   legacyCall?: boolean;
+  /** It calls a tool that the API itself defines, which is not among the reply's calls. */
+  builtInCalls?: boolean;
+  /** The id by which a later request can continue it. */
+  replyId?: string;
   completionTokens?: number;
+  /** It reached this token limit, and so counts as cut short, though the server did not say so. */
+  unreportedLimit?: number;
   /** What the server logged when it could not parse its own grammar. */
   grammarError?: string;
   raw?: string;

@@ -1,7 +1,19 @@
-import { asArray, asObject, asString, type JsonObject } from "./json.js";
+import { asArray, asObject, asString, isObject, type JsonObject } from "./json.js";
 
 export const APIS = ["chat", "messages", "responses"] as const;
 export type Api = (typeof APIS)[number];
+
+/** Under any prefix. Other services have routes named `messages` and `responses` too, so those need their `/v1`. */
+export const ROUTES: Record<Api, RegExp> = {
+  chat: /\/chat\/completions\/?$/,
+  messages: /\/v1\/messages\/?$/,
+  responses: /(?:^|\/v1)\/responses\/?$/,
+};
+
+export const apiOfPath = (path: string): Api | undefined => APIS.find((api) => ROUTES[api].test(path));
+
+export const withoutAbsent = (members: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
 
 export interface Tool {
   name: string;
@@ -57,3 +69,24 @@ export function toolChoiceOf(request: JsonObject): ToolChoice {
 
 /** The request ends in the start of the answer, which the model is to go on with. */
 export const isPrefilled = (request: JsonObject): boolean => lastMessage(request).role === "assistant";
+
+/** What keeps a request from holding a conversation in its API, if anything does. */
+export function conversationLack(
+  api: Api,
+  request: JsonObject,
+): { member: string; message: string } | undefined {
+  const isList = (value: unknown): boolean =>
+    Array.isArray(value) && value.length > 0 && value.every(isObject);
+  if (api !== "responses")
+    return isList(request.messages)
+      ? undefined
+      : { member: "messages", message: "expected a list of messages" };
+  return typeof request.input === "string" || isList(request.input)
+    ? undefined
+    : { member: "input", message: "expected a text or a list of items" };
+}
+
+/** The server holds the earlier turns of this request, so they are not all in it. */
+export const continuesStored = ({ previous_response_id, conversation, input }: JsonObject): boolean =>
+  Boolean(previous_response_id || conversation) ||
+  asArray(input).some((item) => asObject(item).type === "item_reference");

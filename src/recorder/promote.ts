@@ -10,8 +10,9 @@ import type { Registry } from "../formats/registry.js";
 import { explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
 import { type Expectation, expectationOf } from "../model/expectation.js";
-import { asArray, isObject } from "../model/json.js";
+import { isObject } from "../model/json.js";
 import type { Attempt } from "../model/observation.js";
+import { continuesStored, conversationLack } from "../model/request.js";
 import { subjectOfExchange } from "./subject.js";
 
 export interface Promotion {
@@ -61,17 +62,19 @@ function expectationFor(
   ];
 }
 
-/** Makes a case of an exchange. Undefined if its request is no chat request at all. */
+/** Makes a case of an exchange. Undefined if its request holds no conversation at all. */
 export function promote(exchange: Exchange, file: string, formats: Registry): Promotion | undefined {
   const subject = subjectOfExchange(exchange, file, formats);
-  const { recorded, request } = subject;
+  const { api, recorded, native: request = subject.request } = subject;
   const [attempt] = recorded.attempts;
-  const messages = asArray(request.messages);
-  if (!attempt || messages.length === 0 || !messages.every(isObject)) return undefined;
+  if (!attempt || conversationLack(api, request)) return undefined;
 
   // What the server made of the output has no say in what the case expects.
   const trial = trialOf(subject, recorded, { ...attempt, reply: null }, formats);
-  const [expect, review] = expectationFor(trial, attempt, exchange.rawMissing);
+  const [expect, doubt] = expectationFor(trial, attempt, exchange.rawMissing);
+  const review = continuesStored(request)
+    ? "the request refers to earlier turns that only its server holds"
+    : doubt;
 
   const text = recorded.template;
   const hash = createHash("sha256")
@@ -88,6 +91,7 @@ export function promote(exchange: Exchange, file: string, formats: Registry): Pr
     title: subject.title || undefined,
     tags: review ? ["needs-review"] : undefined,
     source: `recording ${exchange.id}`,
+    api: api === "chat" ? undefined : api,
     format: subject.format,
     template: template?.name,
     server_args: subject.serverArgs.length > 0 ? subject.serverArgs : undefined,

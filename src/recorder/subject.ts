@@ -1,4 +1,6 @@
-import { decodeReply, decodeRequest } from "../apis/chat.js";
+import { decodeRequest } from "../apis/chat.js";
+import { dialectOfExchange, requestIn } from "../apis/dialects.js";
+import { noteLimit } from "../apis/responses/reply.js";
 import { promptOpensThinking, type Registry } from "../formats/registry.js";
 import { templateInProps } from "../llama/props.js";
 import type { Exchange } from "../model/exchange.js";
@@ -14,9 +16,12 @@ export function subjectOfExchange(
   file: string,
   formats: Registry,
 ): Subject & { recorded: Observed } {
-  const request = decodeRequest(exchange.request) ?? {};
+  const { api, decodeReply } = dialectOfExchange(exchange);
+  const { request, native } = requestIn(api, decodeRequest(exchange.request) ?? {});
   const { attempt, envelope } = decodeReply(exchange, request);
   const { server, prompt, raw } = exchange;
+  const context = asObject(server?.props.default_generation_settings).n_ctx;
+  if (api === "responses") noteLimit(attempt, asObject(envelope.usage).total_tokens, context);
   const template = templateInProps(server?.props, declaredTools(request).length > 0);
   const format = formats.recognise({ template, prompt, output: raw?.text });
   const last = lastMessage(request);
@@ -37,8 +42,9 @@ export function subjectOfExchange(
     title: last.role === "tool" ? `After the tool result ${text}` : text,
     tags: [],
     file,
-    api: "chat",
+    api,
     request,
+    native,
     serverArgs: serverArgs ?? [],
     format: format?.id,
     output: raw?.text,

@@ -1,3 +1,4 @@
+import { lossesOf } from "../../apis/dialects.js";
 import type { Failure } from "../../model/observation.js";
 import { quote } from "../../model/quote.js";
 import type { Layer } from "../../model/result.js";
@@ -8,6 +9,8 @@ import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 import { GRAMMAR_FAILURE } from "./schema-support.js";
 
 const PARSE_FAILURE = /Failed to parse input|does not match the expected/;
+
+const TEMPLATE_REFUSAL = /Jinja Exception|raise_exception|TemplateError/;
 
 /** Some builds answer 400 where their own parser or grammar fails, which is no refusal of the request. */
 export const isServersOwn = ({ message }: Failure): boolean =>
@@ -29,12 +32,17 @@ function blame(trial: Trial, { kind, status = 500, message }: Failure): [Layer, 
       "client",
       "The server could not read the request. Check the messages and tools that the client sends.",
     ];
+  const reordering =
+    TEMPLATE_REFUSAL.test(message) && lossesOf(trial.subject).find(({ reorders }) => reorders);
+  if (reordering)
+    return ["unknown", `The template refused this request, perhaps because the server ${reordering.what}.`];
   if (
+    trial.subject.api === "chat" &&
     /must alternate/.test(message) &&
     trial.history.some(({ role }, at) => role !== "tool" && role === trial.history[at + 1]?.role)
   )
     return ["client", "This model's template does not take two messages of one role in a row. Join them."];
-  if (/Jinja Exception|raise_exception|TemplateError/.test(message))
+  if (TEMPLATE_REFUSAL.test(message))
     return ["template", "The template refused this request. Its message says what it needs."];
   if (/jinja|template|at row \d+, column \d+|While executing/i.test(message))
     return [

@@ -12,6 +12,7 @@ import {
   callIdMissing,
   deltaIndex,
   deltaNameRepeated,
+  endpointDialect,
   finishReason,
   parallelCallsIgnored,
   streamUnterminated,
@@ -24,6 +25,8 @@ import {
   orphanToolResult,
 } from "./requests.js";
 import { schemaUnsupported } from "./schema-support.js";
+
+import { unlessCut } from "./unreported-limit.js";
 
 const REQUEST_FAULTS = [invalidToolSchema, orphanToolResult, missingToolResult, historyArgumentsInvalid];
 const MISPLACED_CALLS = [callInReasoning, callInContent];
@@ -45,14 +48,13 @@ export const REQUEST_RULES = [...REQUEST_FAULTS, promptMismatch, reasoningDroppe
 export const RULES: readonly Rule[] = [
   ...REQUEST_RULES,
   schemaUnsupported,
-  malformedOutput,
-  serverError,
-  streamError,
+  ...[malformedOutput, serverError, streamError].map(unlessCut),
   streamUnterminated,
+  endpointDialect,
   deltaIndex,
   deltaNameRepeated,
   argumentsNotString,
-  ...PARSE_FAULTS,
+  ...PARSE_FAULTS.map(unlessCut),
   callIdMissing,
   callIdDuplicate,
   finishReason,

@@ -5,6 +5,8 @@ import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { CHECK_MODEL, GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 
+const isRepairable = ({ subject }: Trial): boolean => subject.api === "chat";
+
 function rawHoldsCall({ reading }: Trial, { name }: StrayCall): boolean {
   return reading?.reply.calls.some((call) => call.name === name) ?? false;
 }
@@ -52,7 +54,10 @@ export const callInContent: Rule = {
     if (lost)
       return reading?.malformations.length
         ? say("model", CHECK_MODEL)
-        : say("server", `conform record --repair recovers it. ${TRY_OTHER_BUILDS}`);
+        : say(
+            "server",
+            (isRepairable(trial) ? "conform record --repair recovers it. " : "") + TRY_OTHER_BUILDS,
+          );
     if (reading) return reading.reply.content.includes(call.name) ? say("model", CHECK_MODEL) : [];
     return say("unknown", GET_RAW_OUTPUT);
   },
@@ -73,7 +78,9 @@ export const callInReasoning: Rule = {
     if (rawHoldsCall(trial, call) && trial.reference?.tool_calls)
       return say(
         "server",
-        "conform record --repair recovers it, and so may starting the server with --reasoning-format none.",
+        isRepairable(trial)
+          ? "conform record --repair recovers it, and so may starting the server with --reasoning-format none."
+          : "Starting the server with --reasoning-format none may recover it.",
       );
     // Models draft calls while they think. That is a fault only when nothing else came of the turn.
     if (reply.content.trim() || reply.finishReason === "length") return [];

@@ -1,9 +1,11 @@
 // The prompt audit: what the request holds, against the server's own rendering of it.
+import { DIALECTS, lossesOf } from "../../apis/dialects.js";
 import { callValue } from "../../model/expectation.js";
 import type { PastMessage } from "../../model/history.js";
 import { asArray, asObject, stringifyJson } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
+import { declaredTools, type Tool } from "../../model/request.js";
 import { missingDefinitions } from "../audit/definitions.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
 import { missingTurns } from "../audit/past-turns.js";
@@ -33,7 +35,7 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   const byClient = offset >= before.length && !sentBackWhole(previous.sentBack, reply);
   const message = `A turn is rendered otherwise than it was generated${byClient ? ", since the client sent it back changed" : ""}. The prompt cache is lost from there on.`;
   const next = byClient
-    ? "Send content, reasoning_content and calls back as they came."
+    ? "Send the content, the reasoning and the calls back as they came."
     : "It costs time, not correctness. Another template may avoid it.";
   const around = (text: string): string => text.slice(Math.max(0, offset - CONTEXT), offset + 4 * CONTEXT);
   const differences = [
@@ -50,6 +52,23 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   ];
 }
 
+/** A template is not to blame for a tool that the server never gave it. */
+const toolsForTemplate = ({ subject: { api, native }, tools }: Trial): Tool[] =>
+  native ? declaredTools(DIALECTS[api].toChat(native)) : tools;
+
+/** These are known of one build and not seen on the wire, so they only warn. */
+const conversionLosses = ({ subject }: Trial): Verdict[] =>
+  lossesOf(subject).map(({ what, at }) =>
+    warning(
+      fault(
+        "server",
+        `As of build 9222, llama-server ${what}.`,
+        'Its verbose log shows what yours does, after "converted request".',
+        at,
+      ),
+    ),
+  );
+
 export const promptMismatch: Rule = {
   id: "prompt-mismatch",
   check(trial) {
@@ -58,7 +77,7 @@ export const promptMismatch: Rule = {
     if (prompt === undefined) return [];
     const bones = skeleton(prompt);
     // A server may leave out tools that must not be called.
-    const tools = subject.request.tool_choice === "none" ? [] : trial.tools;
+    const tools = subject.request.tool_choice === "none" ? [] : toolsForTemplate(trial);
     const gaps = [
       ...missingDefinitions(tools, history, prompt, bones),
       ...(format?.id === "harmony" ? misplacedInHarmony(subject.request, history, tools, prompt) : []),
@@ -76,7 +95,7 @@ export const promptMismatch: Rule = {
         : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
       return gap.grave ? verdict : warning(verdict);
     });
-    return [...verdicts, ...cacheLoss(trial, prompt)];
+    return [...verdicts, ...conversionLosses(trial), ...cacheLoss(trial, prompt)];
   },
 };
 
@@ -102,7 +121,7 @@ export const reasoningDropped: Rule = {
           fault(
             "client",
             message,
-            "Send it as reasoning_content until the tool loop ends.",
+            `Send it as ${DIALECTS[subject.api].terms.reasoning} until the tool loop ends.`,
             quote(`request.${sent.path}`, given),
           ),
         ),

@@ -1,5 +1,6 @@
 // Breaches of the API's own rules. They need no raw output to blame the server.
 
+import { DIALECTS } from "../../apis/dialects.js";
 import { stringifyJson, tryParseJson } from "../../model/json.js";
 import type { BreachRule } from "../../model/observation.js";
 import { quote } from "../../model/quote.js";
@@ -29,13 +30,17 @@ function breachRule(id: BreachRule): Rule {
     check: ({ attempt }) =>
       (attempt.breaches ?? [])
         .filter(({ rule }) => rule === id)
-        .map(({ message, at }) => fault("server", message, REPORT_TO_SERVER, at)),
+        .map(({ message, at, minor, next = REPORT_TO_SERVER }) => {
+          const verdict = fault("server", message, next, at);
+          return minor ? warning(verdict) : verdict;
+        }),
   };
 }
 
 export const argumentsNotString = breachRule("arguments-not-string");
 export const deltaIndex = breachRule("delta-index");
 export const deltaNameRepeated = breachRule("delta-name-repeated");
+export const endpointDialect = breachRule("endpoint-dialect");
 export const streamUnterminated = breachRule("stream-unterminated");
 
 const callQuote = (reply: Reply, index: number) =>
@@ -55,7 +60,10 @@ export const callIdDuplicate = wireRule("call-id-duplicate", (reply, { history, 
   const id = reply.calls[index]?.id;
   if (!id) return false;
   const message = `The id ${id} ${past.has(id) ? "was already used in the history" : "is given to two calls"}.`;
-  const byModel = reading?.reply.calls[index]?.id === id && !/^call_\d+$/.test(id);
+  const written = reading?.reply.calls[index]?.id;
+  // In a response, llama-server puts a prefix before the id.
+  const byModel =
+    written && [id, id.replace(/^(?:fc|call)_/, "")].includes(written) && !/^call_\d+$/.test(written);
   const next = byModel
     ? "The model wrote this id itself. Have the client give each call an id of its own."
     : REPORT_TO_SERVER;
@@ -64,28 +72,37 @@ export const callIdDuplicate = wireRule("call-id-duplicate", (reply, { history, 
 
 export const finishReason = wireRule("finish-reason", ({ calls, finishReason: reason }, trial) => {
   const { attempt, subject, reading } = trial;
+  const { terms } = DIALECTS[subject.api];
+  const field = terms.finishReason;
+  const stated =
+    attempt.unreportedLimit || reason === "stop"
+      ? terms.stop
+      : reason === "tool_calls"
+        ? terms.tool_calls
+        : reason;
   const say = (message: string): Verdict =>
-    fault("server", message, REPORT_TO_SERVER, quote("finish_reason", String(reason)));
+    fault("server", message, REPORT_TO_SERVER, quote(field, String(stated)));
   if (calls.length > 0 && reason === "stop" && toolChoiceOf(subject.request).mode !== "required")
-    return say("The reply has calls, but its finish_reason is stop.");
+    return say(`The reply has calls, but its ${field} is ${stated}.`);
   if (calls.length === 0 && reason === "tool_calls")
-    return say("The finish_reason is tool_calls, but the reply has no call.");
-  if (reason === null) return attempt.mode === "whole" && say("The reply has no finish_reason.");
-  const cap =
+    return say(`The ${field} is ${stated}, but the reply has no call.`);
+  if (reason === null) return attempt.mode === "whole" && say(`The reply has no ${field}.`);
+  const asked =
     Number(subject.request.max_completion_tokens ?? subject.request.max_tokens) *
     Number(subject.request.n ?? 1);
-  if (reason === "length" || !(cap > 0) || (attempt.completionTokens ?? 0) < cap) return false;
+  const usedUp = reason !== "length" && asked > 0 && (attempt.completionTokens ?? 0) >= asked;
+  const cap = attempt.unreportedLimit ?? (usedUp && asked);
   // A turn can also end by itself on its very last token.
-  if (reading && reading.malformations.length === 0) return false;
+  if (!cap || (reading && reading.malformations.length === 0)) return false;
   const atCap = say(
-    `The reply used all ${cap} tokens that it was allowed, but its finish_reason is ${reason}, not length.`,
+    `The reply used all ${cap} tokens that it was allowed, but its ${field} is ${stated}, not ${terms.length}.`,
   );
   return reading || calls.some((call) => tryParseJson(call.arguments) === undefined) ? atCap : warning(atCap);
 });
 
 export const toolChoiceIgnored = wireRule(
   "tool-choice-ignored",
-  (reply, { subject: { request }, formats }) => {
+  (reply, { subject: { request }, attempt, formats }) => {
     const { mode, only } = toolChoiceOf(request);
     const say = (message: string): Verdict => {
       const next = only
@@ -110,6 +127,7 @@ export const toolChoiceIgnored = wireRule(
     return (
       mode === "required" &&
       reply.calls.length === 0 &&
+      !attempt.builtInCalls &&
       !ranOut &&
       say("tool_choice demands a call, but the reply has none.")
     );

@@ -3,8 +3,9 @@ import type { PastMessage } from "../../model/history.js";
 import { asArray, asObject, isObject, stringifyJson, tryParseJson } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
 import type { ToolCall } from "../../model/reply.js";
+import { continuesStored } from "../../model/request.js";
 import { schemaProblem } from "../schemas.js";
-import type { Rule } from "../trial.js";
+import type { Rule, Trial } from "../trial.js";
 import { fault } from "./verdict.js";
 
 interface Pairing {
@@ -12,27 +13,33 @@ interface Pairing {
   unanswered: [message: PastMessage, call: ToolCall][];
 }
 
-/** Pairs results with the calls just before them: by id, or in order where either has none. */
-function pair(history: PastMessage[]): Pairing {
-  const pairing: Pairing = { orphans: [], unanswered: [] };
+/**
+ * Pairs results with calls: by id, or in order where either has none. Chat wants a result right after
+ * its call. The other APIs let one turn take several messages, so there it may come later.
+ */
+function pair({ history, subject }: Trial): Pairing {
+  const orphans: PastMessage[] = [];
+  const passed: Pairing["unanswered"] = [];
   let open: Pairing["unanswered"] = [];
+  const settle = (calls: Pairing["unanswered"], answers: string): boolean => {
+    const index = calls.findIndex(([, { id }]) => !id || !answers || id === answers);
+    return index >= 0 && calls.splice(index, 1).length > 0;
+  };
   for (const message of history) {
-    if (message.answers === undefined) {
-      pairing.unanswered.push(...open);
-      open = message.calls.map((call) => [message, call]);
-      continue;
-    }
-    const index = open.findIndex(([, { id }]) => !id || !message.answers || id === message.answers);
-    if (index < 0) pairing.orphans.push(message);
-    else open.splice(index, 1);
+    const { answers, calls } = message;
+    if (answers === undefined) {
+      for (const call of open) passed.push(call);
+      open = calls.map((call) => [message, call]);
+    } else if (!settle(open, answers) && !(subject.api !== "chat" && settle(passed, answers)))
+      orphans.push(message);
   }
-  return pairing;
+  return { orphans: subject.native && continuesStored(subject.native) ? [] : orphans, unanswered: passed };
 }
 
 export const orphanToolResult: Rule = {
   id: "orphan-tool-result",
-  check: ({ history }) =>
-    pair(history).orphans.map(({ answers, path, text }) =>
+  check: (trial) =>
+    pair(trial).orphans.map(({ answers, path, text }) =>
       fault(
         "client",
         `The result for ${answers || "no id"} answers no open call.`,
@@ -44,8 +51,8 @@ export const orphanToolResult: Rule = {
 
 export const missingToolResult: Rule = {
   id: "missing-tool-result",
-  check: ({ history }) =>
-    pair(history).unanswered.map(([{ path }, call]) =>
+  check: (trial) =>
+    pair(trial).unanswered.map(([{ path }, call]) =>
       fault(
         "client",
         `The call ${call.id ?? ""} to ${call.name} has no result.`,

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { decodeReply, decodeRequest } from "../../apis/chat.js";
+import { decodeRequest } from "../../apis/chat.js";
+import { dialectOfExchange } from "../../apis/dialects.js";
 import { readVerbose } from "../../llama/verbose.js";
 import type { Exchange, SideEvidence, WireExchange } from "../../model/exchange.js";
 
@@ -17,12 +18,16 @@ export async function* numbered(file: string, imports: AsyncIterable<Imported>):
   let number = 0;
   for await (const exchange of imports) {
     number++;
+    const { api, decodeReply } = dialectOfExchange(exchange);
     const { attempt, envelope } = decodeReply(exchange, decodeRequest(exchange.request) ?? {});
     const { prompt, raw: shown } = readVerbose(envelope, attempt.mode === "streamed");
     const raw = exchange.raw ?? shown;
     const rawMissing = raw
       ? undefined
-      : (exchange.rawMissing ?? "such a file has it only for whole replies of a server run with --verbose");
+      : (exchange.rawMissing ??
+        (api === "chat"
+          ? "such a file has it only for whole replies of a server run with --verbose"
+          : "this API never carries it. Record with conform record -- llama-server ARGS"));
     yield { ...exchange, id: `${basename(file)}#${number}`, number, prompt, raw, rawMissing };
   }
 }

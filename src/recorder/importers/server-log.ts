@@ -1,6 +1,6 @@
 // A `llama-server --verbose` log alone, which is what bug reports carry.
 import { createReadStream } from "node:fs";
-import { decodeReply } from "../../apis/chat.js";
+import { DIALECTS } from "../../apis/dialects.js";
 import { skeleton } from "../../assert/audit/skeleton.js";
 import { joinPieces, LogReader, outputTokens, type Task } from "../../llama/log.js";
 import { type Batch, type LoggedReply, type LoggedRequest, LogTraffic } from "../../llama/log-traffic.js";
@@ -16,10 +16,16 @@ const LIMITS = "a log shows no headers, timing, template or flags, nor who ended
 
 const bodyOf = ({ body }: { body: string }): JsonObject => asObject(tryParseJson(body));
 
+const STREAM_END =
+  /"finish_reason":"|^(?:data: \{"error|error: |event: (?:error|message_stop|response\.(?:completed|incomplete|failed))$)/m;
+
+const chatOf = (request: LoggedRequest): JsonObject => DIALECTS[request.api].toChat(bodyOf(request));
+
 function transferOf(reply: LoggedReply): Transfer {
+  const finished = !reply.streamed || STREAM_END.test(reply.body);
   // `[DONE]` names no stream, so the log cannot show that one lacked it.
-  const finished = !reply.streamed || /"finish_reason":"|^(?:data: \{"error|error: )/m.test(reply.body);
-  const body = Buffer.from(reply.streamed && finished ? `${reply.body}data: [DONE]\n\n` : reply.body);
+  const done = reply.api === "chat" && reply.streamed && finished ? "data: [DONE]\n\n" : "";
+  const body = Buffer.from(reply.body + done);
   const status = reply.streamed ? 200 : Number(asObject(bodyOf(reply).error).code ?? 200);
   const headers = { "content-type": reply.streamed ? "text/event-stream" : "application/json" };
   return {
@@ -34,7 +40,7 @@ function requestFor(prompt: string | undefined, { requests, replies }: Batch): L
   if (prompt === undefined && requests.length !== replies.length) return undefined;
   const bones = skeleton(prompt ?? "");
   const lastText = (request: LoggedRequest): string =>
-    skeleton(historyOf(bodyOf(request)).at(-1)?.text ?? "");
+    skeleton(historyOf(chatOf(request)).at(-1)?.text ?? "");
   const fitting = requests.filter((request) => prompt === undefined || bones.includes(lastText(request)));
   // Where one request's last words are part of another's, the longer fits better.
   const best = fitting.filter(
@@ -78,12 +84,13 @@ export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<I
   let joined = 0;
   for (const batch of batches)
     for (const reply of batch.replies) {
+      if (reply.mixed) continue;
       const transfer = transferOf(reply);
-      const { attempt, envelope } = decodeReply(transfer, {});
+      const { attempt, envelope } = DIALECTS[reply.api].decodeReply(transfer, {});
       const request = requestFor(readVerbose(envelope, reply.streamed).prompt, batch);
       if (!request) continue;
       joined++;
-      const evidence = evidenceOf(findTask(tasks, attempt, envelope), bodyOf(request));
+      const evidence = evidenceOf(findTask(tasks, attempt, envelope), chatOf(request));
       yield {
         startedAt: "",
         method: "POST",
@@ -99,7 +106,7 @@ export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<I
     0,
   );
   const unfinished = tasks.filter(({ finished }) => !finished).length;
-  if (logged === 0) warn(`${file} shows no chat request. Only a server run with --verbose logs them`);
+  if (logged === 0) warn(`${file} shows no request for a reply. Only a server run with --verbose logs them`);
   else warn(`${file}: ${LIMITS}`);
   if (joined < logged)
     warn(

@@ -51,6 +51,7 @@ export function decideRepair(exchange: Exchange, formats: Registry): Repair | un
   const [attempt] = subject.recorded.attempts;
   const reply = attempt?.reply;
   if (
+    subject.api !== "chat" ||
     !reply ||
     attempt.failure ||
     reply.calls.length > 0 ||

@@ -1,0 +1,132 @@
+// What decoding a reply has in common in every API.
+import type { Transfer } from "../model/exchange.js";
+import { asObject, asString, isObject, type JsonObject, tryParseJson } from "../model/json.js";
+import type { Attempt, Breach, Failure, StreamStep } from "../model/observation.js";
+import { quote } from "../model/quote.js";
+import type { Reply } from "../model/reply.js";
+import { clip } from "../model/text.js";
+import { bodyText } from "./body.js";
+import { isEventStream, readEvents, type StreamEvent, stepOf } from "./event-stream.js";
+
+export interface Decoded {
+  attempt: Attempt;
+  /** The members beside the reply itself, such as `id` and `usage`. In a stream, the last of each. */
+  envelope: JsonObject;
+}
+
+/** The message of an error body, or the body itself. */
+export function errorMessage(text: string): string {
+  const body = asObject(tryParseJson(text));
+  return asString(asObject(body.error).message ?? body.error ?? body.message) || clip(text.trim(), 2000);
+}
+
+/** Builds the reply that the server meant, and notes where it broke its API on the way. */
+export abstract class Decoder {
+  readonly reply: Reply = { content: "", reasoning: "", calls: [], finishReason: null };
+  readonly envelope: JsonObject = {};
+  /** The first of each kind. */
+  readonly breaches: Breach[] = [];
+  /** What the attempt should say beside the reply. */
+  readonly facts: Partial<Attempt> = {};
+  /** Names the event that is being read, in evidence. */
+  place = "body";
+
+  /** What a whole reply is called. */
+  abstract readonly noun: string;
+  /** False for a body that is not one of these. */
+  abstract readWhole(body: JsonObject): boolean;
+  abstract readEvent(event: JsonObject, name: string | undefined): void;
+  /** What a stream that has ended still lacks, if anything. */
+  abstract lack(events: StreamEvent[]): string | undefined;
+  /** The error that the reply itself reports. */
+  reportedError(): string | undefined {
+    return undefined;
+  }
+
+  /** Events that only keep the connection alive. */
+  ignores({ data }: StreamEvent): boolean {
+    return data === "[DONE]" || !data.trim();
+  }
+
+  breach(breach: Omit<Breach, "at">, text: string): void {
+    const kindOf = ({ rule, message }: typeof breach): string =>
+      rule === "endpoint-dialect" ? message.replace(/\d+/g, "") : rule;
+    if (!this.breaches.some((other) => kindOf(other) === kindOf(breach)))
+      this.breaches.push({ ...breach, at: quote(this.place, text) });
+  }
+}
+
+function readEvent(event: StreamEvent, decoder: Decoder): Failure | undefined {
+  if (decoder.ignores(event)) return undefined;
+  const { name, data } = event;
+  const chunk = tryParseJson(data);
+  const { error, object, type } = asObject(chunk);
+  if (error || [name, object, type].includes("error")) return { kind: "stream", message: errorMessage(data) };
+  if (!isObject(chunk)) return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
+  decoder.readEvent(chunk, name);
+  return undefined;
+}
+
+function readStream(
+  text: string,
+  { response, ending }: Transfer,
+  decoder: Decoder,
+  steps: StreamStep[],
+): Failure | undefined {
+  const events = readEvents(text, response?.chunks);
+  for (const [index, event] of events.entries()) {
+    decoder.place = `event ${index + 1}`;
+    const failure = readEvent(event, decoder);
+    steps.push(stepOf(event, decoder.reply));
+    if (failure) return failure;
+  }
+  const message = decoder.reportedError();
+  if (message) return { kind: "stream", message };
+  const lack = ending === "complete" && decoder.lack(events);
+  if (lack)
+    decoder.breach(
+      { rule: "stream-unterminated", message: `The stream ends without ${lack}.` },
+      text.slice(-200),
+    );
+  return undefined;
+}
+
+function readWhole(text: string, decoder: Decoder): Failure | undefined {
+  return decoder.readWhole(asObject(tryParseJson(text)))
+    ? undefined
+    : { kind: "body", message: `the body is no ${decoder.noun}: ${errorMessage(text)}` };
+}
+
+/** Never throws: whatever cannot be read becomes the attempt's failure. */
+export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonObject): Decoded {
+  const { response, ending, error } = transfer;
+  const streamed = response?.status === 200 ? isEventStream(response.headers) : request.stream === true;
+  const attempt: Attempt = { mode: streamed ? "streamed" : "whole", reply: null };
+  const steps: StreamStep[] = [];
+  const text = response && bodyText(response);
+  if (response && response.status >= 300)
+    attempt.failure = { kind: "status", status: response.status, message: errorMessage(text ?? "") };
+  else if (text === undefined) attempt.failure = { kind: "body", message: "the body cannot be decompressed" };
+  else if (text !== null && (streamed || ending === "complete")) {
+    attempt.failure = streamed ? readStream(text, transfer, decoder, steps) : readWhole(text, decoder);
+    if (streamed || !attempt.failure) attempt.reply = decoder.reply;
+  }
+  // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
+  const finished = Boolean(attempt.reply?.finishReason);
+  if (ending === "server-error")
+    attempt.failure ??= { kind: "connection", message: error ?? "connection lost" };
+  else if (ending !== "complete" && !finished && !attempt.failure) attempt.aborted = true;
+  const { breaches, facts, envelope } = decoder;
+  const usage = asObject(envelope.usage);
+  const tokens = usage.completion_tokens ?? usage.output_tokens ?? asObject(envelope.timings).predicted_n;
+  return {
+    attempt: {
+      ...attempt,
+      ...facts,
+      breaches,
+      steps: streamed ? steps : undefined,
+      completionTokens: typeof tokens === "number" ? tokens : undefined,
+    },
+    envelope,
+  };
+}

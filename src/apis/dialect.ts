@@ -1,0 +1,41 @@
+import type { Transfer } from "../model/exchange.js";
+import type { JsonObject } from "../model/json.js";
+import type { Quote } from "../model/quote.js";
+import type { Api } from "../model/request.js";
+import type { Decoded } from "./decoder.js";
+
+/** Something of a request that does not survive llama-server's conversion to chat. */
+export interface Loss {
+  /** What the server does, as the rest of a sentence. */
+  what: string;
+  at: Quote;
+  /** It changes the order of the messages, which a template may refuse. */
+  reorders?: boolean;
+}
+
+/** What an API calls the things that findings speak of. */
+export interface Terms {
+  finishReason: string;
+  stop: string;
+  tool_calls: string;
+  length: string;
+  /** Where a client sends reasoning back. */
+  reasoning: string;
+}
+
+/** One of the HTTP APIs through which a client can ask for a reply. */
+export interface Dialect {
+  api: Api;
+  path: string;
+  /** Matches its path under any prefix. */
+  route: RegExp;
+  terms: Terms;
+  /** The chat request that means what the client meant. Rules read this one. */
+  meaning(request: JsonObject): JsonObject;
+  /** The chat request that llama-server makes of it. `/apply-template` renders this one. */
+  toChat(request: JsonObject): JsonObject;
+  /** Where those two differ in what the model gets to see. */
+  losses(request: JsonObject): Loss[];
+  /** Never throws: whatever cannot be read becomes the attempt's failure. `request` may be in either shape. */
+  decodeReply(transfer: Transfer, request: JsonObject): Decoded;
+}

@@ -1,0 +1,101 @@
+// Replies of OpenAI's Responses API, whole and streamed.
+import type { Transfer } from "../../model/exchange.js";
+import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
+import type { Attempt } from "../../model/observation.js";
+import type { Reply } from "../../model/reply.js";
+import { type Decoded, Decoder, decodeWith } from "../decoder.js";
+import { callOf, textOf } from "./items.js";
+import { StreamedItems } from "./streamed-items.js";
+
+const ENDS = ["response.completed", "response.incomplete", "response.failed"];
+
+type Said = Omit<Reply, "finishReason">;
+
+function saidIn(items: JsonObject[]): Said {
+  const text = (wanted: string): string =>
+    items
+      .filter(({ type }) => type === wanted)
+      .map(textOf)
+      .join("");
+  return {
+    content: text("message"),
+    reasoning: text("reasoning"),
+    calls: items.flatMap((item) => callOf(item) ?? []),
+  };
+}
+
+class ResponseDecoder extends Decoder {
+  readonly noun = "response";
+  readonly #items = new StreamedItems(this);
+
+  readWhole(response: JsonObject): boolean {
+    if (!Array.isArray(response.output) || response.status === "failed") return false;
+    this.#finish(response, asArray(response.output).map(asObject));
+    // A background response is fetched later, by another route.
+    if (["queued", "in_progress", "cancelled"].includes(asString(response.status))) this.facts.aborted = true;
+    return true;
+  }
+
+  readEvent(event: JsonObject): void {
+    const type = asString(event.type);
+    if (!type.startsWith("response.")) return;
+    this.#items.read(type, event);
+    const { output, ...response } = asObject(event.response);
+    Object.assign(this.envelope, response);
+    if (!ENDS.includes(type)) return;
+
+    const status = type.slice("response.".length);
+    const done = this.#items.end(status === "completed");
+    const listed = asArray(output).map(asObject);
+    const answer = (items: JsonObject[]): string => stringifyJson({ ...saidIn(items), reasoning: "" });
+    if (done && listed.length > 0 && answer(done) !== answer(listed)) {
+      const message = `The output in ${type} is not that of the response.output_item.done events.`;
+      this.breach({ rule: "endpoint-dialect", message }, stringifyJson(listed));
+    }
+    // Some servers do not repeat the output here.
+    this.#finish({ status, ...response }, listed.length > 0 ? listed : done);
+  }
+
+  override reportedError(): string | undefined {
+    if (this.envelope.status !== "failed") return undefined;
+    return asString(asObject(this.envelope.error).message) || 'its status is "failed"';
+  }
+
+  lack(): string | undefined {
+    return this.reply.finishReason ? undefined : "a complete response.completed event";
+  }
+
+  #finish({ output, ...response }: JsonObject, items: JsonObject[] | undefined): void {
+    Object.assign(this.envelope, response);
+    if (items) Object.assign(this.reply, saidIn(items));
+    for (const item of items ?? []) {
+      if (item.type === "function_call" && typeof (item.arguments ?? "") !== "string") {
+        const message = "A call's arguments are a JSON value, not a string that holds one.";
+        this.breach({ rule: "arguments-not-string", message }, stringifyJson(item));
+      }
+      if (!callOf(item) && item.type !== "message" && item.type !== "reasoning")
+        this.facts.builtInCalls = true;
+    }
+    this.facts.replyId = asString(response.id) || undefined;
+    const { reason } = asObject(response.incomplete_details);
+    if (response.status === "incomplete")
+      this.reply.finishReason = reason === "content_filter" ? reason : "length";
+    else this.reply.finishReason = this.reply.calls.length > 0 ? "tool_calls" : "stop";
+  }
+}
+
+/** llama-server calls a response completed even where a limit cut it short, so only the counts can tell. */
+export function noteLimit(attempt: Attempt, used: unknown, limit: unknown): void {
+  const { reply } = attempt;
+  const saidComplete = reply?.finishReason === "stop" || reply?.finishReason === "tool_calls";
+  if (!saidComplete || !(Number(limit) > 0 && Number(used) >= Number(limit))) return;
+  reply.finishReason = "length";
+  attempt.unreportedLimit = Number(limit);
+}
+
+export function decodeResponse(transfer: Transfer, request: JsonObject): Decoded {
+  const decoded = decodeWith(new ResponseDecoder(), transfer, request);
+  const { attempt } = decoded;
+  noteLimit(attempt, attempt.completionTokens, request.max_output_tokens ?? request.max_tokens);
+  return decoded;
+}

@@ -1,0 +1,26 @@
+// On the Responses API, llama-server does not say when its own limit has ended an output.
+import type { Rule, Trial } from "../trial.js";
+
+const CHECK_LIMIT =
+  "The model stopped early, or the server's --n-predict cut it short, which this API does not report. Check that flag.";
+
+function mayBeCut({ subject, observed, attempt, reading }: Trial): boolean {
+  if (subject.api !== "responses" || observed.author !== "model" || !reading) return false;
+  const { reply, malformations } = reading;
+  const end = attempt.raw?.trimEnd().length ?? 0;
+  const onlyThought = reply.reasoning !== "" && !reply.content.trim() && reply.calls.length === 0;
+  return (
+    reply.finishReason !== "length" && (onlyThought || malformations.some(({ offset }) => offset >= end))
+  );
+}
+
+/** The rule, but without blaming the model for an output that may only be unfinished. */
+export const unlessCut = ({ id, check }: Rule): Rule => ({
+  id,
+  check: (trial, trials) =>
+    check(trial, trials).map((verdict) =>
+      verdict.layer === "model" && mayBeCut(trial)
+        ? { ...verdict, layer: "unknown", next: CHECK_LIMIT }
+        : verdict,
+    ),
+});
