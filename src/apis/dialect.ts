@@ -30,6 +30,8 @@ export interface Dialect {
   /** Matches its path under any prefix. */
   route: RegExp;
   terms: Terms;
+  /** What its servers want beside a bearer token. */
+  headers?(key: string | undefined): Record<string, string>;
   /** The chat request that means what the client meant. Rules read this one. */
   meaning(request: JsonObject): JsonObject;
   /** The chat request that llama-server makes of it. `/apply-template` renders this one. */

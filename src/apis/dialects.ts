@@ -39,6 +39,7 @@ export const DIALECTS: Record<Api, Dialect> = {
       length: "max_tokens",
       reasoning: "a thinking block",
     },
+    headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),
     ...messages,
     decodeReply: decodeMessage,
   },

@@ -21,8 +21,6 @@ export interface ReplayOptions {
 type Verdict = () => Result;
 
 async function observe(subject: Subject, target: Target, judge: Judge): Promise<Verdict> {
-  if (subject.api !== "chat")
-    return () => unjudged(subject, target.label, "skip", `The ${subject.api} API cannot be replayed.`);
   try {
     const observation = await target.observe(subject);
     return () => judge.judge(subject, target.label, observation);

@@ -65,9 +65,9 @@ describeWith([build(9222)], "build 9222", () => {
       const opening = await cued(model, url, api, client.request, noteCall("fine"));
       const first = await client.whole(url, opening);
       const said = DIALECTS[api].toChat(opening).messages.at(-1).content[0].text;
-      const next = (result) => client.request(said, client.answer(first, result));
-      // The cues of the first turn are too far back to be heard again.
-      await client.streamed(url, await cued(model, url, api, next, noteCall("    indented")));
+      const next = (result) => client.request("Go.", client.answer(first, result));
+      const second = JSON.stringify(await cued(model, url, api, next, noteCall("    indented")));
+      await client.streamed(url, JSON.parse(second.replace('"Go."', JSON.stringify(said))));
       if (api === "messages") await anthropic(url).messages.countTokens(opening);
       await stopAfter(recorder, 2);
 

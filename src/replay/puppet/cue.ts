@@ -8,6 +8,8 @@ import {
   parseJson,
   stringifyJson,
 } from "../../model/json.js";
+import type { Api } from "../../model/request.js";
+import { NATIVE_FORMS, type RequestForm } from "./native-cue.js";
 import { CUE_RANGE } from "./vocabulary.js";
 
 /** Only these reach the puppet. The rest steer sampling, which would spoil its script, or mean nothing to it. */
@@ -39,28 +41,48 @@ function withoutMedia(message: Json): Json {
   return { ...asObject(message), content: parts };
 }
 
-/** The request as the puppet needs it. Icon fonts use the cues' range, so text in that range is removed. */
-export function forPuppet(request: JsonObject): JsonObject {
-  const kept = Object.fromEntries(Object.entries(request).filter(([name]) => KEPT_MEMBERS.includes(name)));
-  const clean = asObject(parseJson(stringifyJson(kept).replace(CUE_RANGE, "")));
-  return { ...clean, messages: asArray(clean.messages).map(withoutMedia) };
-}
-
 function append(content: Json | undefined, cues: string): Json {
   if (!Array.isArray(content)) return asString(content) + cues;
   const last = asObject(content.at(-1));
   return [...content.slice(0, -1), { ...last, type: "text", text: asString(last.text) + cues }];
 }
 
-/** Appends cues to the message at `index`. */
-export function withCues(request: JsonObject, index: number, cues: string): JsonObject {
-  const messages = asArray(request.messages);
-  const message = asObject(messages[index]);
-  return {
-    ...request,
-    messages: messages.with(index, { ...message, content: append(message.content, cues) }),
-  };
+const FORMS: Record<Api, RequestForm> = {
+  chat: {
+    kept: [],
+    turns: "messages",
+    tokenLimit: "max_tokens",
+    withoutMedia,
+    withCues: (message, cues) => ({ ...message, content: append(message.content, cues) }),
+  },
+  ...NATIVE_FORMS,
+};
+
+/** A response's input may be a plain text, which means one user message. */
+export function turnsOf(request: JsonObject, api: Api): Json[] {
+  const turns = request[FORMS[api].turns];
+  return typeof turns === "string" ? [{ role: "user", content: turns }] : asArray(turns);
 }
+
+/** The request as the puppet needs it. Icon fonts use the cues' range, so text in that range is removed. */
+export function forPuppet(request: JsonObject, api: Api = "chat"): JsonObject {
+  const form = FORMS[api];
+  const kept = Object.entries(request).filter(([name]) => [...KEPT_MEMBERS, ...form.kept].includes(name));
+  const clean = asObject(parseJson(stringifyJson(Object.fromEntries(kept)).replace(CUE_RANGE, "")));
+  return { ...clean, [form.turns]: turnsOf(clean, api).map(form.withoutMedia) };
+}
+
+/** Appends cues to the turn at `index`. */
+export function withCues(request: JsonObject, index: number, cues: string, api: Api = "chat"): JsonObject {
+  const turns = turnsOf(request, api);
+  const form = FORMS[api];
+  return { ...request, [form.turns]: turns.with(index, form.withCues(asObject(turns[index]), cues)) };
+}
+
+export const withTokenLimit = (request: JsonObject, tokens: number, api: Api): JsonObject => ({
+  ...request,
+  [FORMS[api].tokenLimit]: tokens,
+});
 
 /** The request with the template's thinking switches set. */
 export function withThinking(request: JsonObject, on: boolean): JsonObject {

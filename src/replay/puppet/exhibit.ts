@@ -1,5 +1,6 @@
 // All that it takes to run one attempt without conform.
-import { CHAT_PATH, withStream } from "../../apis/chat.js";
+import { withStream } from "../../apis/chat.js";
+import { DIALECTS } from "../../apis/dialects.js";
 import { ConformError } from "../../model/errors.js";
 import type { JsonObject } from "../../model/json.js";
 import { modeOf } from "../../model/observation.js";
@@ -34,7 +35,7 @@ export async function exhibit(lane: Lane, part: Part, mode: string): Promise<Exh
   return {
     model: puppetModel(vocabulary, plan.lag, plan.template),
     args: puppetArgs(lane.binary, plan),
-    path: CHAT_PATH,
+    path: DIALECTS[part.subject.api].path,
     request: withStream((take ?? placement).request, mode !== "whole"),
     prompt: rendered?.prompt.replace(CUE_RANGE, ""),
   };

@@ -1,5 +1,6 @@
 // Runs one case on a puppet, and checks what was said.
-import { CHAT_PATH, decodeReply, withStream } from "../../apis/chat.js";
+import { decodeReply, withStream } from "../../apis/chat.js";
+import { DIALECTS, type Dialect, lossesOf } from "../../apis/dialects.js";
 import { templateHasThinking } from "../../formats/registry.js";
 import type { Task } from "../../llama/log.js";
 import { ConformError } from "../../model/errors.js";
@@ -18,14 +19,18 @@ import { CUE_RANGE } from "./vocabulary.js";
 const LOG_WAIT_MS = 10_000;
 const LOG_WAIT_AFTER_ERROR_MS = 500;
 
-async function ask(stage: Stage, request: JsonObject): Promise<[Attempt, Task | undefined]> {
+async function ask(
+  stage: Stage,
+  dialect: Dialect,
+  request: JsonObject,
+): Promise<[Attempt, Task | undefined]> {
   const { server, client } = stage;
   let task: Task | undefined;
   const onStart = (started: Task): void => {
     task = started;
   };
   server.log.on("start", onStart);
-  const { attempt } = decodeReply(await client.post(CHAT_PATH, request), request);
+  const { attempt } = dialect.decodeReply(await client.post(dialect.path, request), request);
   if (attempt.failure?.kind === "connection")
     attempt.failure.message = await stage.explainLoss(attempt.failure.message);
   else {
@@ -41,7 +46,7 @@ async function ask(stage: Stage, request: JsonObject): Promise<[Attempt, Task | 
 }
 
 async function play(stage: Stage, part: Part, take: Take, stream: boolean): Promise<[Attempt, Refusal?]> {
-  const [attempt, task] = await ask(stage, withStream(take.request, stream));
+  const [attempt, task] = await ask(stage, DIALECTS[part.subject.api], withStream(take.request, stream));
   const said = task?.tokens ?? [];
   const vanished = take.script.filter(
     ({ id, piece }, at) => piece.kind === "marker" && piece.text && said[at]?.id === id && !said[at]?.piece,
@@ -91,6 +96,8 @@ export async function perform(lane: Lane, part: Part, streams: boolean): Promise
       const lost = attempts.some(({ failure }) => failure?.kind === "connection");
       if ((refusal && !refusal.onlyClosingLeft) || (take.name && lost)) break;
       const [attempt, refused] = await play(await lane.stage(), part, take, stream);
+      if (attempt.failure?.status === 404)
+        return { skipped: `This build lacks ${DIALECTS[part.subject.api].path}.` };
       if (!take.name) refusal ??= refused;
       // A cut that the grammar refuses is one that no model could make.
       else if (refused && !refused.onlyClosingLeft) continue;
@@ -98,5 +105,9 @@ export async function perform(lane: Lane, part: Part, streams: boolean): Promise
     }
   if (refusal && cutByBudget(part, refusal))
     return { skipped: "--reasoning-budget ended the thinking before the script did." };
+  if (refusal?.offset === 0 && lossesOf(part.subject).some(({ reorders }) => reorders))
+    return {
+      skipped: "The puppet missed its cues. This build may order text and tool results otherwise than 9222.",
+    };
   return { ...observed, attempts, refusal };
 }

@@ -1,7 +1,7 @@
 // Fits a server to a part, and makes the request that has it say each cut.
 import { ConformError } from "../../model/errors.js";
 import type { JsonObject } from "../../model/json.js";
-import { withCues } from "./cue.js";
+import { withCues, withTokenLimit } from "./cue.js";
 import { type Part, piecesOf } from "./part.js";
 import type { Placement } from "./placement.js";
 import { ownPlan, PROMPT_BUDGET, resizedPlan } from "./plan.js";
@@ -58,11 +58,15 @@ export async function takesOf(
     const padding = Vocabulary.cue(EOS_ID).repeat(stage.plan.lag + 1 - script.length - afterCues);
     const cues = script.map(({ id }) => Vocabulary.cue(id)).join("") + padding;
     // With room for one more token, a turn that ends by itself is not reported as cut by the limit.
-    const max_tokens = script.length + (subject.cutOff ? 0 : 1);
+    const limit = script.length + (subject.cutOff ? 0 : 1);
     return {
       name: cuts[at]?.name,
       script,
-      request: { ...withCues(request, index, cues), temperature: 0, max_tokens },
+      request: withTokenLimit(
+        { ...withCues(request, index, cues, subject.api), temperature: 0 },
+        limit,
+        subject.api,
+      ),
     };
   });
 }

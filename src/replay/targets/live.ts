@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { CHAT_PATH, decodeReply, withStream } from "../../apis/chat.js";
+import { withStream } from "../../apis/chat.js";
+import { DIALECTS, type Dialect } from "../../apis/dialects.js";
 import { isBundled } from "../../cases/bundled.js";
 import { jsonBody, keyHeaders, LlamaClient } from "../../llama/client.js";
 import { displayUrl, send, serverUrl } from "../../llama/http.js";
@@ -83,18 +84,19 @@ export class LiveTarget implements Target {
 
   async observe(subject: Subject): Promise<Observation> {
     if (!subject.live) return { skipped: "It is not meant for a live model. Set live: true to send it." };
-    const request = { ...subject.request, model: this.#modelFor(subject) };
+    const dialect = DIALECTS[subject.api];
+    const request = { ...(subject.native ?? subject.request), model: this.#modelFor(subject) };
     const { repeat = 1, stream = true } = this.options;
     const asks = Array.from({ length: repeat }, (_, run) =>
       (stream ? [false, true] : [false]).map(async (streamed) => ({
-        ...(await this.#inTurn(() => this.#ask(withStream(request, streamed)))),
+        ...(await this.#inTurn(() => this.#ask(dialect, withStream(request, streamed)))),
         variant: run > 0 ? `run ${run + 1}` : undefined,
       })),
     );
     // Queued behind the requests, since a router knows a model's template only once it has loaded it.
     const [attempts, { template, prompt }] = await Promise.all([
       Promise.all(asks.flat()),
-      this.#inTurn(() => this.#rendering(request)),
+      this.#inTurn(() => this.#rendering(dialect.toChat(request))),
     ]);
     return {
       author: "model",
@@ -124,9 +126,14 @@ export class LiveTarget implements Target {
     return { template, prompt: await this.#client.prompt(request) };
   }
 
-  async #ask(request: JsonObject): Promise<Attempt> {
+  async #ask({ path, headers, decodeReply }: Dialect, request: JsonObject): Promise<Attempt> {
     const server = displayUrl(this.#client.url);
-    const transfer = await this.#patience.send(() => this.#client.post(CHAT_PATH, request));
+    const { url, options } = this.#client;
+    const client = new LlamaClient(url, {
+      ...options,
+      headers: { ...options.headers, ...headers?.(this.options.key) },
+    });
+    const transfer = await this.#patience.send(() => client.post(path, request));
     // A server that died on an earlier case has not failed this one, and a slow model is no fault.
     if (/^connection refused|^no answer for/.test(transfer.error ?? ""))
       throw new ConformError(
