@@ -1,0 +1,55 @@
+// What the commands that work on one failure have in common.
+import { constants } from "node:os";
+import type { Argv } from "yargs";
+import { Judge } from "../assert/judge.js";
+import { loadSpecimen, type Specimen } from "../replay/failure/specimen.js";
+import type { Target } from "../replay/target.js";
+import { OutputFile } from "../report/output-file.js";
+import { text, wholeNumber } from "./options.js";
+import { shellWord, warn } from "./output.js";
+import { loadLevels, ruleOptions } from "./rules.js";
+import { targetOptions, targetsOf } from "./targets.js";
+
+export const failureOptions = <T>(parser: Argv<T>) =>
+  targetOptions(parser)
+    .positional("file", { type: "string", demandOption: true, describe: "A case or a recording" })
+    .options({
+      exchange: text("The number of the exchange in a recording. Default: the first that failed"),
+      finding: text("The fault, by its rule id or words of its message. Default: the first error"),
+      ...ruleOptions,
+    });
+
+type FailureArgs = Awaited<ReturnType<typeof failureOptions<unknown>>["argv"]>;
+
+export interface Bench {
+  specimen: Specimen;
+  /** Only those that flags name. */
+  targets: Target[];
+  judge: Judge;
+}
+
+export async function loadBench(args: FailureArgs): Promise<Bench> {
+  // Exiting runs the handlers that end our servers and remove their files.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
+  const { targets, formats } = await targetsOf(args);
+  const judge = new Judge(formats, loadLevels(args));
+  const exchange =
+    args.exchange === undefined ? undefined : wholeNumber("exchange", args.exchange.replace(/^#/, ""), 1);
+  const specimen = await loadSpecimen(args.file, { exchange, finding: args.finding }, judge, warn);
+  const named = [args.llamaServer, args.server, args.parser, args.parserCmd].some((values) => values?.length);
+  return { specimen, targets: named ? targets : [], judge };
+}
+
+/** The file is either as it was or whole, whenever the process ends. */
+export function writeWhole(path: string, content: string): void {
+  const file = new OutputFile(path);
+  file.write(content);
+  file.finish();
+}
+
+/** The flags that the next command on the road needs again. */
+export function carriedFlags({ finding, templates }: FailureArgs): string {
+  const flags = Object.entries({ finding, templates });
+  return flags.map(([flag, value]) => (value === undefined ? "" : ` --${flag} ${shellWord(value)}`)).join("");
+}

@@ -1,0 +1,64 @@
+// Finds the first of some builds that shows a fault.
+import type { Finding, Result } from "../../model/result.js";
+import { mainFinding } from "./symptom.js";
+
+/** A build that is `untold` cannot run the case, or fails it in another way. */
+export type Mark = "good" | "bad" | "untold";
+
+export interface Bisection {
+  /** The fault, as the newest bad build shows it. */
+  finding?: Finding;
+  /** Undefined for a build that did not have to run. */
+  marks: (Mark | undefined)[];
+  firstBad?: number;
+}
+
+export interface BisectOptions {
+  /** Words of the finding to look for. Default: the rule that the newest failing build draws. */
+  finding?: string;
+  /** Run every build, and do not trust the fault to stay once it has come. */
+  all?: boolean;
+  onMark(index: number, mark: Mark, result: Result): void;
+}
+
+function markOf(result: Result, fault: Finding | undefined, words: string | undefined): Mark {
+  if (words !== undefined && mainFinding(result, words)) return "bad";
+  if (
+    words === undefined &&
+    result.findings.some(({ rule, severity }) => rule === fault?.rule && severity === "error")
+  )
+    return "bad";
+  return result.status === "pass" ? "good" : "untold";
+}
+
+/** `run` takes the place of a build, 0 being the oldest. */
+export async function bisect(
+  count: number,
+  run: (index: number) => Promise<Result>,
+  { finding: words, all, onMark }: BisectOptions,
+): Promise<Bisection> {
+  const marks: Bisection["marks"] = Array(count).fill(undefined);
+  let finding: Finding | undefined;
+  async function test(index: number): Promise<Mark> {
+    const result = await run(index);
+    finding ??= mainFinding(result, words);
+    const mark = markOf(result, finding, words);
+    marks[index] = mark;
+    onMark(index, mark, result);
+    return mark;
+  }
+
+  // The newest builds may have had the fault fixed.
+  let bad = count - 1;
+  while (bad >= 0 && (await test(bad)) !== "bad") bad--;
+  if (bad < 0) return { marks };
+  let good = -1;
+  for (;;) {
+    const between = [...marks.keys()].filter((index) => index > good && index < bad && !marks[index]);
+    const next = all ? between.at(-1) : between[Math.floor(between.length / 2)];
+    if (next === undefined) return { finding, marks, firstBad: bad };
+    const mark = await test(next);
+    if (mark === "bad") bad = next;
+    else if (mark === "good" && !all) good = next;
+  }
+}

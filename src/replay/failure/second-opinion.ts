@@ -1,0 +1,40 @@
+// What a correct server would make of a case. A case that is rewritten must not become less sound.
+import { Judge } from "../../assert/judge.js";
+import { trialOf } from "../../assert/trial.js";
+import type { Format } from "../../formats/format.js";
+import type { Registry } from "../../formats/registry.js";
+import { FIELDS } from "../../model/expectation.js";
+import type { Observed } from "../../model/observation.js";
+import type { Reading } from "../../model/reading.js";
+import type { Subject } from "../../model/subject.js";
+import { gistOf } from "./symptom.js";
+
+export interface Opinion {
+  format?: Format;
+  thinkingOpen: boolean;
+  reading?: Reading;
+  /** All that is wrong with the case itself, or on which sound servers may differ. */
+  doubts: Set<string>;
+}
+
+export function secondOpinion(subject: Subject, formats: Registry, template?: string): Opinion {
+  const attempt = { mode: "whole", reply: null, raw: subject.output };
+  const observed: Observed = {
+    author: "script",
+    parser: "plug-in",
+    attempts: [attempt],
+    serverArgs: subject.serverArgs,
+    template,
+  };
+  const { format, thinkingOpen, reading, reference = {} } = trialOf(subject, observed, attempt, formats);
+  const flawless = { ...observed, attempts: [{ ...attempt, reply: reading?.reply ?? null }] };
+  const { findings } = new Judge(formats).judge(subject, "reference", flawless);
+  const remarks = [...findings, ...(reading?.malformations ?? []), ...(reading?.ambiguities ?? [])];
+  const open = FIELDS.filter((field) => !(field in reference));
+  return {
+    format,
+    thinkingOpen,
+    reading,
+    doubts: new Set([...open, ...remarks.map(({ message }) => gistOf(message))]),
+  };
+}

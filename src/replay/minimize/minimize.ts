@@ -1,0 +1,112 @@
+// Shrinks a case for as long as it shows the same fault.
+import type { Judge } from "../../assert/judge.js";
+import { readOutput } from "../../assert/trial.js";
+import type { Case } from "../../cases/schema.js";
+import type { Finding } from "../../model/result.js";
+import { type Run, runOn } from "../failure/run.js";
+import { secondOpinion } from "../failure/second-opinion.js";
+import { type Specimen, subjectOf } from "../failure/specimen.js";
+import { symptomOf } from "../failure/symptom.js";
+import type { Target } from "../target.js";
+import { dropArguments, shrinkStrings } from "./arguments.js";
+import {
+  dropMessageParts,
+  dropPastCalls,
+  dropTurns,
+  shrinkMessageTexts,
+  shrinkPastArguments,
+} from "./history.js";
+import { answerPlainly, cutEarlier, dropCalls, dropTexts, shrinkTexts } from "./output.js";
+import { type Pass, Reduction, sizeOf } from "./reduction.js";
+import { dropServerArgs, dropSettings, dropTools } from "./request.js";
+import { shrinkSchemas } from "./schemas.js";
+
+/** What takes away most comes first, since a smaller case also runs faster. */
+const PASSES: [part: string, needs: "chat" | "output" | undefined, passes: Pass[]][] = [
+  ["history", "chat", [dropTurns]],
+  ["tools", undefined, [dropTools]],
+  ["history", "chat", [dropPastCalls, dropMessageParts, shrinkMessageTexts, shrinkPastArguments]],
+  ["output", "output", [answerPlainly, cutEarlier, dropCalls, dropTexts, shrinkTexts, shrinkStrings]],
+  ["tools", undefined, [dropTools, dropServerArgs]],
+  ["settings", "chat", [dropSettings]],
+  ["schemas", "chat", [shrinkSchemas]],
+  ["arguments", "output", [dropArguments]],
+];
+
+/** A case, and how it was seen to fail. */
+export interface Failing {
+  data: Case;
+  run: Run;
+  finding: Finding;
+}
+
+export interface Start extends Failing {
+  /** Targets that pass the case, and must go on passing it. */
+  witnesses: Target[];
+}
+
+export interface Watcher {
+  onRun(part: string): void;
+  onSmaller(best: Failing): void;
+  onPartDone(part: string): void;
+}
+
+export async function minimize(
+  specimen: Specimen,
+  start: Start,
+  judge: Judge,
+  watcher: Watcher,
+): Promise<Failing> {
+  const { formats } = judge;
+  const { target, observed } = start.run;
+  const symptom = symptomOf(start.finding);
+  const opinionOf = (data: Case) => secondOpinion(subjectOf(specimen, data), formats, observed?.template);
+  const { format, thinkingOpen } = opinionOf(start.data);
+  const { cutOff, output } = subjectOf(specimen, start.data);
+  // What was worked out from the whole output might not be from a part of it.
+  const pinned =
+    output === undefined
+      ? {}
+      : { format: format?.id, thinking_open: format && thinkingOpen, cut_off: cutOff || undefined };
+  let best: Failing = { ...start, data: { ...start.data, ...pinned } };
+  let part = "";
+
+  async function showsFault(data: Case): Promise<boolean> {
+    const subject = subjectOf(specimen, data);
+    watcher.onRun(part);
+    const run = await runOn(target, subject, judge);
+    const finding = run.result.findings.find(
+      (found) => symptomOf(found) === symptom && found.severity === start.finding.severity,
+    );
+    if (!finding) return false;
+    for (const witness of start.witnesses) {
+      const { result } = await runOn(witness, subject, judge);
+      if (
+        result.status !== "pass" ||
+        result.findings.some((found) => symptomOf(found) === symptom && found.severity === finding.severity)
+      )
+        return false;
+    }
+    best = { data, run, finding };
+    watcher.onSmaller(best);
+    return true;
+  }
+
+  const reduction = new Reduction(best.data, {
+    read: (data, raw) => format && readOutput(subjectOf(specimen, data), format, raw, thinkingOpen, cutOff),
+    opinionOf,
+    showsFault,
+  });
+  const has = { chat: (best.data.api ?? "chat") === "chat", output: reduction.outputCanShrink };
+  // One part may hold another in place, as a schema does a required argument.
+  for (let size = Infinity; sizeOf(best.data) < size; ) {
+    size = sizeOf(best.data);
+    for (const [name, needs, passes] of PASSES) {
+      if (needs && !has[needs]) continue;
+      part = name;
+      for (const pass of passes) await pass(reduction);
+      watcher.onPartDone(name);
+    }
+  }
+  return best;
+}

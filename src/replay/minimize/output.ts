@@ -1,0 +1,103 @@
+// Passes over the raw output. Markers keep the layout that the model gave them: a server need not read another.
+import type { Case } from "../../cases/schema.js";
+import type { Span } from "../../model/reading.js";
+import { anyOf, escapeRegExp } from "../../model/text.js";
+import type { Opinion } from "../failure/second-opinion.js";
+import type { Pass, Reduction } from "./reduction.js";
+import { shrinkList, shrinkText, UNIT } from "./shrink.js";
+
+const STAND_IN = "OK";
+/** The ways in which formats write a plain answer. The reference parser tells which of them is this format's. */
+const PLAIN_ANSWERS = [`<|channel|>final<|message|>${STAND_IN}`, `all\n${STAND_IN}`, STAND_IN];
+
+export const spliced = (text: string, start: number, end: number, insert = ""): string =>
+  text.slice(0, start) + insert + text.slice(end);
+
+const spansOf = ({ opinion }: Reduction): Span[] => opinion.reading?.spans ?? [];
+const isText = ({ type }: Span): boolean => type === "content" || type === "reasoning";
+
+/** For each call, the spans from its name up to the next call's. */
+export function callSpans(reduction: Reduction): Span[][] {
+  const calls: Span[][] = [];
+  for (const span of spansOf(reduction))
+    if (span.type === "name") calls.push([span]);
+    else if (span.type === "argument") calls.at(-1)?.push(span);
+  return calls;
+}
+
+/** An output that has no say in a fault, for one that lies in the request. */
+export function plainAnswer(data: Case, opinionOf: (data: Case) => Opinion): string {
+  const { format, thinkingOpen } = opinionOf(data);
+  const thought = thinkingOpen ? `${STAND_IN}${format?.thinking?.close ?? ""}` : "";
+  const answers = PLAIN_ANSWERS.map((answer) => thought + answer);
+  const isPlain = (output: string): boolean =>
+    opinionOf({ ...data, output }).reading?.reply.content === STAND_IN;
+  return answers.find(isPlain) ?? thought + STAND_IN;
+}
+
+export const answerPlainly: Pass = async (reduction) => {
+  await reduction.tryOutput(plainAnswer(reduction.best, reduction.examiner.opinionOf));
+};
+
+/** Cuts from one call's name to the next one's, which leaves the markers between calls as they were. */
+export const dropCalls: Pass = async (reduction) => {
+  const { output } = reduction;
+  const calls = callSpans(reduction).map((spans, index, all) => ({
+    start: spans[0]?.start ?? 0,
+    end: spans.at(-1)?.end ?? 0,
+    next: all[index + 1]?.[0]?.start,
+  }));
+  const [first, last] = [calls[0], calls.at(-1)];
+  if (!first || !last) return;
+  await shrinkList(calls, async (kept) => {
+    const body = kept.map(({ start, end, next }, index) =>
+      output.slice(start, index < kept.length - 1 ? next : end),
+    );
+    return kept.length > 0 && reduction.tryOutput(spliced(output, first.start, last.end, body.join("")));
+  });
+};
+
+/** A think block, a message that comes before another, or the text beside calls. */
+export const dropTexts: Pass = async (reduction) => {
+  const { format, thinkingOpen } = reduction.opinion;
+  const { open, close } = format?.thinking ?? {};
+  if (open && close && !thinkingOpen)
+    await reduction.tryOutput(
+      reduction.output.replace(
+        new RegExp(`^(\\s*)${escapeRegExp(open)}.*?${escapeRegExp(close)}\\s*`, "s"),
+        "$1",
+      ),
+    );
+  const [opener] = new RegExp(`^(?:${anyOf(format?.markers ?? [])})`).exec(reduction.output) ?? [];
+  const text = spansOf(reduction).find(isText);
+  const again = opener && text ? reduction.output.indexOf(opener, text.end) : -1;
+  if (again > 0) await reduction.tryOutput(reduction.output.slice(again));
+  if (callSpans(reduction).length === 0) return;
+  for (const { type, start, end } of spansOf(reduction).toReversed())
+    if (type === "content") await reduction.tryOutput(spliced(reduction.output, start, end));
+};
+
+export const shrinkTexts: Pass = async (reduction) => {
+  const { malformations = [] } = reduction.opinion.reading ?? {};
+  const cutAt = reduction.best.cut_off ? Math.min(...malformations.map(({ offset }) => offset)) : Infinity;
+  // What a token limit left of a call is no free text.
+  const texts = spansOf(reduction).filter((span) => isText(span) && span.end < cutAt);
+  for (const { start, end } of texts.toReversed()) {
+    const { output } = reduction;
+    await shrinkText(output.slice(start, end), STAND_IN, (text) =>
+      reduction.tryOutput(spliced(output, start, end, text)),
+    );
+  }
+};
+
+/** A token limit could have struck at any earlier place. */
+export const cutEarlier: Pass = async (reduction) => {
+  if (!reduction.best.cut_off) return;
+  const markers = anyOf(reduction.opinion.format?.markers ?? []);
+  const units = reduction.output.match(new RegExp(`${markers}|${UNIT.source}`, "gsu")) ?? [];
+  for (let [tooShort, enough] = [0, units.length]; enough - tooShort > 1; ) {
+    const middle = Math.floor((tooShort + enough) / 2);
+    if (await reduction.tryOutput(units.slice(0, middle).join(""))) enough = middle;
+    else tooShort = middle;
+  }
+};

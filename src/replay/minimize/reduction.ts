@@ -1,0 +1,102 @@
+// The smallest case so far, and the test that a smaller one must pass to take its place.
+import { createHash } from "node:crypto";
+import { diffReply } from "../../assert/diff.js";
+import type { Case } from "../../cases/schema.js";
+import { callValue } from "../../model/expectation.js";
+import { asObject, type JsonObject, stringifyJson } from "../../model/json.js";
+import type { Reading } from "../../model/reading.js";
+import type { Reply } from "../../model/reply.js";
+import { escapeRegExp } from "../../model/text.js";
+import type { Opinion } from "../failure/second-opinion.js";
+
+export interface Examiner {
+  /** The reference parser's reading of another output to the same request. */
+  read(data: Case, output: string): Reading | undefined;
+  opinionOf(data: Case): Opinion;
+  /** Runs the case, and says whether it shows the fault. */
+  showsFault(data: Case): Promise<boolean>;
+}
+
+export type Pass = (reduction: Reduction) => Promise<void>;
+
+export const sizeOf = ({ request, output, server_args }: Case): number =>
+  Buffer.byteLength(stringifyJson([request, output, server_args]));
+
+/** The fields that `expect` states, with the values of `reply`. */
+function following(expect: Case["expect"], reply: Reply): Case["expect"] {
+  if (!expect) return undefined;
+  const checksArguments = expect.tool_calls?.every((call) => call.arguments !== undefined) ?? true;
+  const values = {
+    content: reply.content,
+    reasoning_content: reply.reasoning,
+    finish_reason: reply.finishReason,
+    tool_calls: reply.calls.map(callValue).map((call) => ({
+      name: call.name,
+      arguments: checksArguments ? asObject(call.arguments) : undefined,
+    })),
+  };
+  const stated = Object.entries(values).filter(
+    ([field]) => expect[field as keyof typeof values] !== undefined,
+  );
+  return { ...expect, ...Object.fromEntries(stated) };
+}
+
+export class Reduction {
+  #best: Case;
+  #opinion: Opinion;
+  readonly #tried = new Set<string>();
+  /** Only where the reference parser bears out `expect` can it say what another output should give. */
+  readonly outputCanShrink: boolean;
+
+  constructor(
+    start: Case,
+    readonly examiner: Examiner,
+  ) {
+    this.#best = start;
+    this.#opinion = examiner.opinionOf(start);
+    const { reading } = this.#opinion;
+    this.outputCanShrink = reading !== undefined && diffReply(start.expect ?? {}, reading.reply).length === 0;
+  }
+
+  get best(): Case {
+    return this.#best;
+  }
+
+  get opinion(): Opinion {
+    return this.#opinion;
+  }
+
+  get output(): string {
+    return this.#best.output ?? "";
+  }
+
+  /** A tool or a property that the output names must stay, or a server's grammar would refuse the output. */
+  outputNames(name: string): boolean {
+    return new RegExp(`(?<!\\w)${escapeRegExp(name)}(?!\\w)`).test(this.output);
+  }
+
+  tryRequest = (request: JsonObject): Promise<boolean> => this.try({ request });
+  tryOutput = (output: string): Promise<boolean> => this.try({ output });
+
+  /** Keeps the change if the case gets smaller, stays as sound, and still shows the fault. */
+  async try(change: Partial<Case>): Promise<boolean> {
+    const candidate = { ...this.#best, ...change };
+    if (sizeOf(candidate) >= sizeOf(this.#best)) return false;
+    const key = createHash("sha256").update(stringifyJson(candidate)).digest("base64");
+    if (this.#tried.has(key)) return false;
+    this.#tried.add(key);
+
+    const reply =
+      candidate.output === undefined ? undefined : this.examiner.read(candidate, candidate.output)?.reply;
+    if (change.output === undefined) {
+      // A schema can decide how a value is read.
+      if (stringifyJson(reply) !== stringifyJson(this.#opinion.reading?.reply)) return false;
+    } else if (reply) candidate.expect = following(candidate.expect, reply);
+    const opinion = this.examiner.opinionOf(candidate);
+    if ([...opinion.doubts].some((doubt) => !this.#opinion.doubts.has(doubt))) return false;
+    if (!(await this.examiner.showsFault(candidate))) return false;
+    this.#best = candidate;
+    this.#opinion = opinion;
+    return true;
+  }
+}

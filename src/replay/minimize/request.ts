@@ -1,0 +1,60 @@
+// Passes over a request's tools and settings.
+import { asArray, asObject, asString } from "../../model/json.js";
+import { readTool, toolChoiceOf } from "../../model/request.js";
+import { PARSING_FLAGS, splitServerArgs } from "../../model/server-args.js";
+import type { Pass } from "./reduction.js";
+import { applyMost, removal, shrinkList, slotsOf } from "./shrink.js";
+
+/** Without these, the prompt would end in another thinking state on other builds. */
+const THINKING_SWITCHES = ["thinking", "enable_thinking"];
+/** Some builds refuse a tool that lacks one of these. */
+const TOOL_MEMBERS = ["type", "function", "name", "description", "parameters"];
+
+export const dropTools: Pass = async (reduction) => {
+  const { request } = reduction.best;
+  const chosen = toolChoiceOf(request).only ?? [];
+  const spare = slotsOf(request.tools ?? request.functions).filter(({ value }) => {
+    const { name } = readTool(value);
+    return !chosen.includes(name) && !reduction.outputNames(name);
+  });
+  await applyMost(request, spare.map(removal), ({ tools, ...rest }) =>
+    reduction.tryRequest(asArray(tools).length > 0 ? { ...request, ...rest, tools } : rest),
+  );
+};
+
+export const dropSettings: Pass = async (reduction) => {
+  const { request, output } = reduction.best;
+  const switches = slotsOf(request.chat_template_kwargs);
+  const needed = [
+    ...["messages", "tools", "functions"],
+    ...(switches.some(({ key }) => THINKING_SWITCHES.includes(key)) ? ["chat_template_kwargs"] : []),
+    ...((reduction.opinion.reading?.reply.calls.length ?? 0) > 1 ? ["parallel_tool_calls"] : []),
+    // A live model may never stop.
+    ...(output === undefined ? ["max_tokens", "max_completion_tokens"] : []),
+  ];
+  const tools = asArray(request.tools)
+    .map(asObject)
+    .filter((tool) => tool.function);
+  const spare = [
+    ...slotsOf(request).filter(({ key }) => !needed.includes(key)),
+    ...switches.filter(({ key }) => !THINKING_SWITCHES.includes(key)),
+    ...tools
+      .flatMap((tool) => [...slotsOf(tool), ...slotsOf(tool.function)])
+      .filter(({ key }) => !TOOL_MEMBERS.includes(key)),
+  ];
+  const descriptions = tools
+    .flatMap((tool) => slotsOf(tool.function))
+    .filter(({ key, value }) => key === "description" && asString(value).length > "A tool".length)
+    .map((slot) => ({ ...slot, value: "A tool" }));
+  await applyMost(request, [...spare.map(removal), ...descriptions], reduction.tryRequest);
+};
+
+export const dropServerArgs: Pass = async (reduction) => {
+  if (reduction.best.output === undefined) return;
+  const words = splitServerArgs(reduction.best.server_args ?? []).parsing;
+  const flags: string[][] = [];
+  while (words.length > 0) flags.push(words.splice(0, PARSING_FLAGS.get(words[0] ?? "") ? 2 : 1));
+  await shrinkList(flags, (kept) =>
+    reduction.try({ server_args: kept.length > 0 ? kept.flat() : undefined }),
+  );
+};

@@ -1,0 +1,82 @@
+// Delta debugging over lists, texts and the places of a JSON value.
+import { isObject, type Json, type JsonObject } from "../../model/json.js";
+
+/** Takes away ever smaller runs of items, for as long as `works` says that the rest will do. */
+export async function shrinkList<T>(
+  items: readonly T[],
+  works: (kept: T[]) => Promise<boolean>,
+): Promise<T[]> {
+  let kept = [...items];
+  for (let size = kept.length; size >= 1; size = size === 1 ? 0 : Math.ceil(Math.min(size, kept.length) / 2))
+    for (let start = 0; start < kept.length; ) {
+      const rest = kept.toSpliced(start, size);
+      if (await works(rest)) kept = rest;
+      else start += size;
+    }
+  return kept;
+}
+
+/** An escape, a word or a character. Cutting between these leaves text that a person can still read. */
+export const UNIT = /(?:\\u[\da-fA-F]{4}){1,2}|\\.|[\p{L}\p{N}_]{1,24}|./gsu;
+const WORD = /(?<!\\)[\p{L}\p{N}]/u;
+
+/** Tries `standIn` in the text's place, and then parts of it. One word stays: a fault on empty text is another. */
+export async function shrinkText(
+  text: string,
+  standIn: string,
+  works: (text: string) => Promise<boolean>,
+): Promise<void> {
+  if (text.length <= standIn.length || (await works(standIn))) return;
+  const needed = WORD.test(text) ? WORD : /./s;
+  await shrinkList(
+    text.match(UNIT) ?? [],
+    async (kept) => needed.test(kept.join("")) && works(kept.join("")),
+  );
+}
+
+/** A member of an object, or an item of a list. */
+export interface Slot {
+  owner: JsonObject | Json[];
+  key: string;
+  value: Json | undefined;
+}
+
+export function slotsOf(owner: Json | undefined): Slot[] {
+  if (typeof owner !== "object" || owner === null) return [];
+  return Object.entries(owner).map(([key, value]) => ({ owner, key, value }));
+}
+
+/** A copy of `root` in which the slots have their values. One without a value is left out. */
+export function edited<T extends Json>(root: T, edits: readonly Slot[]): T {
+  const byOwner = new Map<object, Map<string, Slot>>();
+  for (const edit of edits)
+    byOwner.set(edit.owner, (byOwner.get(edit.owner) ?? new Map()).set(edit.key, edit));
+  function copy(node: Json): Json {
+    if (typeof node !== "object" || node === null) return node;
+    const entries = slotsOf(node).flatMap((slot): [string, Json][] => {
+      const { value } = byOwner.get(node)?.get(slot.key) ?? slot;
+      return value === undefined ? [] : [[slot.key, copy(value)]];
+    });
+    return isObject(node) ? Object.fromEntries(entries) : entries.map(([, value]) => value);
+  }
+  return copy(root) as T;
+}
+
+export const removal = (slot: Slot): Slot => ({ ...slot, value: undefined });
+
+/** Makes as many of the edits as `works` allows. Returns those that it could not make. */
+export async function applyMost<T extends Json>(
+  root: T,
+  edits: readonly Slot[],
+  works: (changed: T) => Promise<boolean>,
+): Promise<Slot[]> {
+  return shrinkList(edits, (kept) => {
+    const undone = new Set(kept);
+    return works(
+      edited(
+        root,
+        edits.filter((edit) => !undone.has(edit)),
+      ),
+    );
+  });
+}

@@ -1,0 +1,93 @@
+// Finds the fault to keep, and the form of the case in which it can be shrunk.
+import type { Judge } from "../../assert/judge.js";
+import { REQUEST_RULES } from "../../assert/rules/index.js";
+import { schemaUnsupported } from "../../assert/rules/schema-support.js";
+import type { Case } from "../../cases/schema.js";
+import { ConformError } from "../../model/errors.js";
+import type { Finding } from "../../model/result.js";
+import { type Run, runOn } from "../failure/run.js";
+import { secondOpinion } from "../failure/second-opinion.js";
+import { type Specimen, subjectOf } from "../failure/specimen.js";
+import { mainFinding, outcomeOf, symptomOf } from "../failure/symptom.js";
+import type { Target } from "../target.js";
+import type { Failing, Start } from "./minimize.js";
+import { plainAnswer } from "./output.js";
+
+const needsNoOutput = ({ rule }: Finding): boolean =>
+  [...REQUEST_RULES, schemaUnsupported].some(({ id }) => id === rule);
+
+function nothingToKeep(name: string, runs: Run[], words: string | undefined): ConformError {
+  const lines = runs.flatMap(({ result }) => [
+    `${result.target}: ${outcomeOf(result)}`,
+    ...result.findings.map(({ rule, severity, message }) => `  ${rule} (${severity}) ${message}`),
+  ]);
+  const hint = runs.some(({ result }) => result.findings.length > 0)
+    ? ["--finding WORDS picks one of these."]
+    : [];
+  const what = words === undefined ? "does not fail" : `has no finding with "${words}"`;
+  return new ConformError(
+    [`${name} ${what}, so there is nothing to keep while it shrinks.`, ...lines, ...hint].join("\n"),
+  );
+}
+
+export async function findStart(
+  specimen: Specimen,
+  targets: Target[],
+  judge: Judge,
+  words?: string,
+): Promise<Start> {
+  const runs: Run[] = [];
+  const run = (target: Target, data: Case): Promise<Run> => runOn(target, subjectOf(specimen, data), judge);
+  async function failing(target: Target, data: Case): Promise<Failing | undefined> {
+    const seen = await run(target, data);
+    const finding = mainFinding(seen.result, words);
+    if (!runs.some((earlier) => earlier.target === target)) runs.push(seen);
+    return finding && { data, run: seen, finding };
+  }
+
+  /** A live model says something else to each request, so neither `output` nor `expect` can hold. */
+  async function withoutAnswer(target: Target, seen: Failing): Promise<Failing> {
+    const { output, thinking_open, cut_off, expect, ...asked } = seen.data;
+    if (output === undefined && !expect) return seen;
+    const found = await failing(target, { ...asked, live: true });
+    if (found) return found;
+    throw new ConformError(
+      `on ${target.label}, ${specimen.name} fails only by its expect, or not every time. Any smaller request would miss the expect too. Record the failure, and minimize that with --llama-server`,
+    );
+  }
+
+  /** A fault of the request shows on any output. */
+  async function withPlainAnswer(target: Target): Promise<Failing | undefined> {
+    const opinionOf = (data: Case) => secondOpinion(subjectOf(specimen, data), judge.formats);
+    for (const thinking_open of new Set([specimen.data.thinking_open ?? false, true])) {
+      const asked = { ...specimen.data, thinking_open, cut_off: undefined, expect: undefined };
+      const found = await failing(target, { ...asked, output: plainAnswer(asked, opinionOf) });
+      if (found && needsNoOutput(found.finding)) return found;
+    }
+    return undefined;
+  }
+
+  /** Only the chat API's requests can be taken apart, and most faults do not depend on the API. */
+  async function asChat(found: Failing): Promise<Failing> {
+    if ((found.data.api ?? "chat") === "chat") return found;
+    const { request } = subjectOf(specimen, found.data);
+    const chat = await failing(found.run.target, { ...found.data, api: undefined, request });
+    return chat && symptomOf(chat.finding) === symptomOf(found.finding) ? chat : found;
+  }
+
+  for (const target of targets.toReversed()) {
+    let found = await failing(target, specimen.data);
+    if (found?.run.observed?.author === "model") found = await withoutAnswer(target, found);
+    else if (specimen.data.output === undefined && runs.at(-1)?.result.status === "skip")
+      found = await withPlainAnswer(target);
+    if (!found) continue;
+    const start = await asChat(found);
+    const witnesses: Target[] = [];
+    for (const other of targets.filter((each) => each !== target)) {
+      const { result } = await run(other, start.data);
+      if (result.status === "pass" && !mainFinding(result, words)) witnesses.push(other);
+    }
+    return { ...start, witnesses };
+  }
+  throw nothingToKeep(specimen.name, runs, words);
+}
