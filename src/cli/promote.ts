@@ -9,6 +9,7 @@ import { EXIT } from "./exit.js";
 import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { repeatable, text, wholeNumber } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
+import { redactOption, Sharing } from "./sharing.js";
 
 export const promoteCommand = defineCommand(
   "promote <recordings..>",
@@ -26,8 +27,10 @@ export const promoteCommand = defineCommand(
         exchange: repeatable("Only the exchange with this number, as printed while recording. Default: all"),
         out: { ...text("The folder for the cases"), default: "cases" },
         force: { type: "boolean", describe: "Overwrite a case that was changed since it was promoted" },
+        redact: redactOption,
       })
-      .example("$0 promote recordings --exchange 3", ""),
+      .example("$0 promote recordings --exchange 3", "")
+      .example("$0 promote recordings --exchange 3 --redact", "For a case that others will see"),
   async (args) => {
     const formats = await loadFormats(args.formats);
     const wanted = args.exchange
@@ -36,6 +39,7 @@ export const promoteCommand = defineCommand(
     const { recordings } = findInputs(args.recordings);
     const seen = new Set<number>();
     const conflicts: string[] = [];
+    const sharing = new Sharing(args.redact === true, formats);
     for await (const [exchange, file] of readExchanges(recordings, warn)) {
       seen.add(exchange.number);
       if (wanted && !wanted.includes(exchange.number)) continue;
@@ -45,12 +49,15 @@ export const promoteCommand = defineCommand(
         continue;
       }
       const path = join(args.out, promotion.name);
-      const saved = savePromotion(promotion, args.out, args.force === true);
+      const data = sharing.screenCase(promotion.data, path);
+      const comment = sharing.screen(promotion.comment, path);
+      const saved = savePromotion({ ...promotion, data, comment }, args.out, args.force === true);
       if (saved === "conflict") conflicts.push(path);
       else print(`${saved === "written" ? "Wrote" : "Unchanged:"} ${printable(path)}`);
       if (saved === "written" && promotion.review) warn(`${path} needs review: ${promotion.review}`);
     }
 
+    sharing.report();
     const where = args.recordings.join(", ");
     if (seen.size === 0) throw new ConformError(`no recorded exchange was found in ${where}`);
     const absent = wanted?.find((number) => !seen.has(number));

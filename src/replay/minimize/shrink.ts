@@ -18,16 +18,17 @@ export async function shrinkList<T>(
 
 /** An escape, a word or a character. Cutting between these leaves text that a person can still read. */
 export const UNIT = /(?:\\u[\da-fA-F]{4}){1,2}|\\.|[\p{L}\p{N}_]{1,24}|./gsu;
-const WORD = /(?<!\\)[\p{L}\p{N}]/u;
+/** A word stays, and stays first if it was: servers treat empty text, and text that opens with a sign, apart. */
+const NEEDED = [/^[\p{L}\p{N}]/u, /(?<!\\)[\p{L}\p{N}]/u];
 
-/** Tries `standIn` in the text's place, and then parts of it. One word stays: a fault on empty text is another. */
+/** Tries `standIn` in the text's place, and then parts of it.  */
 export async function shrinkText(
   text: string,
   standIn: string,
   works: (text: string) => Promise<boolean>,
 ): Promise<void> {
   if (text.length <= standIn.length || (await works(standIn))) return;
-  const needed = WORD.test(text) ? WORD : /./s;
+  const needed = NEEDED.find((pattern) => pattern.test(text)) ?? /./s;
   await shrinkList(
     text.match(UNIT) ?? [],
     async (kept) => needed.test(kept.join("")) && works(kept.join("")),

@@ -1,0 +1,123 @@
+// A case as a block for test_template_output_peg_parsers() in llama.cpp's tests/test-chat.cpp.
+import { basename } from "node:path";
+import { diffValues } from "../../assert/diff.js";
+import { ConformError } from "../../model/errors.js";
+import { callValue } from "../../model/expectation.js";
+import { historyOf } from "../../model/history.js";
+import { asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
+import type { Reply, ToolCall } from "../../model/reply.js";
+import { declaredTools, isPrefilled, toolChoiceOf } from "../../model/request.js";
+import { flagValue } from "../../model/server-args.js";
+import type { Subject } from "../../model/subject.js";
+import type { Opinion } from "../failure/second-opinion.js";
+import { cppComment, cppJson, cppString } from "./cpp-literal.js";
+
+const STEP = " ".repeat(12);
+const ITEM = " ".repeat(16);
+const inItem = (text: string): string => cppString(text, `${ITEM}  `);
+const list = (items: string[]): string => `{\n${items.map((item) => `${ITEM}${item},\n`).join("")}${STEP}}`;
+
+const callOf = ({ name, arguments: text, id }: ToolCall): string =>
+  `{ ${inItem(name)}, ${cppJson(text, `${ITEM}  `)}, ${id ? inItem(id) : "{}"} }`;
+
+/** The builder compares every field, so what the case leaves unchecked comes from the reference parser. */
+function expectedReply({ expect = {}, output = "" }: Subject, reply?: Reply): Omit<Reply, "finishReason"> {
+  const calls = expect.tool_calls?.map(({ name, arguments: wanted }, index): ToolCall => {
+    const read = reply?.calls[index];
+    const agrees =
+      read && (wanted === undefined || diffValues("", wanted, callValue(read).arguments).length === 0);
+    // The comparison there minds the order of keys, so the model's own is kept.
+    return { name, id: read?.id ?? null, arguments: agrees ? read.arguments : stringifyJson(wanted ?? {}) };
+  });
+  return {
+    content: (expect.content === undefined ? reply?.content : expect.content) ?? "",
+    reasoning: (expect.reasoning_content === undefined ? reply?.reasoning : expect.reasoning_content) ?? "",
+    // An id that the model did not write is made up later, by the server.
+    calls: (calls ?? reply?.calls ?? []).map((call) => ({
+      ...call,
+      id: call.id && output.includes(call.id) ? call.id : null,
+    })),
+  };
+}
+
+function messagesStep(request: JsonObject): string[] {
+  const history = historyOf(request);
+  // The tester has a user's message of its own.
+  if (history.length === 1 && history[0]?.role === "user") return [];
+  const messages = history.map(({ role, text, calls, reasoning, answers = "" }) => {
+    const made = calls.length > 0 ? `{ ${calls.map(callOf).join(", ")} }` : "{}";
+    return `{ ${inItem(role)}, ${inItem(text)}, {}, ${made}, ${inItem(reasoning)}, "", ${inItem(answers)} }`;
+  });
+  return [`messages(${list(messages)})`];
+}
+
+function settingSteps({ request, serverArgs }: Subject, { thinkingOpen, reading }: Opinion): string[] {
+  const { mode } = toolChoiceOf(request);
+  const thinks = thinkingOpen || Boolean(reading?.reply.reasoning);
+  const keptInContent =
+    (asString(request.reasoning_format) || flagValue(serverArgs, "--reasoning-format")) === "none";
+  const schema = asObject(asObject(request.response_format).json_schema).schema ?? request.json_schema;
+  const parallel = request.parallel_tool_calls ?? ((reading?.reply.calls.length ?? 0) > 1 || undefined);
+  return [
+    `enable_thinking(${thinks})`,
+    `reasoning_format(COMMON_REASONING_FORMAT_${keptInContent ? "NONE" : "DEEPSEEK"})`,
+    ...(mode === "auto" ? [] : [`tool_choice(COMMON_CHAT_TOOL_CHOICE_${mode.toUpperCase()})`]),
+    ...(parallel === undefined ? [] : [`parallel_tool_calls(${parallel === true})`]),
+    ...(schema ? [`json_schema(${cppJson(stringifyJson(schema), ITEM)})`] : []),
+  ];
+}
+
+/** What a reader must check, since the builder has no way to say it. */
+function caveats(subject: Subject, { doubts, reading }: Opinion): string[] {
+  const { request, serverArgs, expect = {}, cutOff } = subject;
+  const kwargs = Object.keys(asObject(request.chat_template_kwargs)).filter(
+    (key) => !key.endsWith("thinking"),
+  );
+  const unsaid = [
+    ...kwargs.map((key) => `chat_template_kwargs.${key}`),
+    ...["stop", "grammar", "reasoning_effort"].filter((key) => request[key] !== undefined),
+    ...serverArgs.filter(
+      (flag) => flag.startsWith("--") && !["--jinja", "--reasoning-format"].includes(flag),
+    ),
+    ...(isPrefilled(request) ? ["a prefilled answer"] : []),
+  ];
+  const open = (["content", "reasoning_content", "tool_calls"] as const).filter(
+    (field) => expect[field] === undefined && (cutOff || !reading || doubts.has(field)),
+  );
+  return [
+    ...(unsaid.length > 0 ? [`Not carried over: ${unsaid.join(", ")}.`] : []),
+    ...(open.length > 0
+      ? [`The case leaves ${open.join(" and ")} open. Another value may be right too.`]
+      : []),
+  ];
+}
+
+export function cppTest(subject: Subject, opinion: Opinion): string {
+  const { id, output, request, cutOff } = subject;
+  const template = subject.template ?? opinion.format?.templates[0]?.file;
+  if (output === undefined) throw new ConformError(`${id} has no raw output, which a C++ test parses`);
+  if (template === undefined) throw new ConformError(`${id} names no template, which a C++ test loads`);
+  const { content, reasoning, calls } = expectedReply(subject, opinion.reading?.reply);
+  const tools = declaredTools(request).map(
+    ({ name, description = "", parameters }) =>
+      `{ ${inItem(name)}, ${inItem(description)}, ${cppJson(stringifyJson(parameters), `${ITEM}  `)} }`,
+  );
+  const steps = [
+    ...settingSteps(subject, opinion),
+    ...messagesStep(request),
+    ...(tools.length > 0 ? [`tools(${list(tools)})`] : []),
+    ...(cutOff ? ["is_partial(true)"] : []),
+    ...(reasoning ? [`expect_reasoning(${cppString(reasoning, ITEM)})`] : []),
+    ...(content && !cutOff ? [`expect_content(${cppString(content, ITEM)})`] : []),
+    ...(calls.length > 0 ? [`expect_tool_calls(${list(calls.map(callOf))})`] : []),
+    "run();",
+  ];
+  return [
+    "    {",
+    ...[subject.title ?? id, ...caveats(subject, opinion)].map((line) => `        ${cppComment(line)}`),
+    `        auto tst = peg_tester(${cppString(`models/templates/${basename(template)}`)}, detailed_debug);`,
+    `        tst.test(\n${" ".repeat(15)}${cppString(output, " ".repeat(15))})`,
+    ...steps.map((step) => `${STEP}.${step}`),
+    "    }\n",
+  ].join("\n");
+}
