@@ -8,7 +8,7 @@ import { asArray, stringifyJson } from "../model/json.js";
 import { declaredTools } from "../model/request.js";
 import { clip, plural } from "../model/text.js";
 import { withOpen } from "../replay/failure/run.js";
-import { caseText, ownTemplate, type TemplateFile } from "../replay/failure/save.js";
+import { asItRan, caseText, ownTemplate, type TemplateFile } from "../replay/failure/save.js";
 import { type Failing, minimize } from "../replay/minimize/minimize.js";
 import { sizeOf } from "../replay/minimize/reduction.js";
 import { keywordsLeft } from "../replay/minimize/schemas.js";
@@ -73,14 +73,12 @@ export const minimizeCommand = defineCommand(
 
     const best = await withOpen(targets, async () => {
       const start = await findStart(specimen, targets, judge, args.finding);
-      const { target, observed } = start.run;
-      const template = ownTemplate(specimen, args.template === undefined ? undefined : observed?.template);
+      const { target } = start.run;
+      const template = ownTemplate(specimen, start.run);
       if (template) saveTemplate(template, out);
       // The id would clash with the original's, and the title and the live answer went with the full request.
-      const save = ({ data }: Failing): void => {
-        const own = { $schema: undefined, id: undefined, title: undefined, live: undefined };
-        writeWhole(out, caseText({ ...data, ...own, template: template?.name ?? data.template }, out));
-      };
+      const save = ({ data, run }: Failing): void =>
+        writeWhole(out, caseText({ ...asItRan(data, template, run), id: undefined, title: undefined, live: undefined }, out));
       save(start);
       const passing = start.witnesses.map(({ label }) => label).join(", ");
       print(`Keeping on ${printable(target.label)}: ${findingHeadline(start.finding)}`);

@@ -1,7 +1,6 @@
 // A case as a block for test_template_output_peg_parsers() in llama.cpp's tests/test-chat.cpp.
 import { basename } from "node:path";
 import { diffValues } from "../../assert/diff.js";
-import { ConformError } from "../../model/errors.js";
 import { callValue } from "../../model/expectation.js";
 import { historyOf } from "../../model/history.js";
 import { asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
@@ -92,11 +91,18 @@ function caveats(subject: Subject, { doubts, reading }: Opinion): string[] {
   ];
 }
 
+const templateOf = ({ template }: Subject, { format }: Opinion): string | undefined => template ?? format?.templates[0]?.file;
+
+/** Why the subject cannot be written as a test, if it cannot. */
+export function lackOfCppTest(subject: Subject, opinion: Opinion): string | undefined {
+  if (subject.output === undefined) return "it has no raw output to parse";
+  if (!subject.expect && !opinion.reading) return "it has neither an expect nor a known format";
+  return templateOf(subject, opinion) === undefined ? "it names no template" : undefined;
+}
+
 export function cppTest(subject: Subject, opinion: Opinion): string {
-  const { id, output, request, cutOff } = subject;
-  const template = subject.template ?? opinion.format?.templates[0]?.file;
-  if (output === undefined) throw new ConformError(`${id} has no raw output, which a C++ test parses`);
-  if (template === undefined) throw new ConformError(`${id} names no template, which a C++ test loads`);
+  const { id, output = "", request, cutOff } = subject;
+  const template = templateOf(subject, opinion) ?? "";
   const { content, reasoning, calls } = expectedReply(subject, opinion.reading?.reply);
   const tools = declaredTools(request).map(
     ({ name, description = "", parameters }) =>

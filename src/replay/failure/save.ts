@@ -1,10 +1,13 @@
-// Writes a case to a new place, with the template that it needs there.
+// Makes a case stand on its own, away from its folder and from the flags that it was run with.
 import { createHash } from "node:crypto";
 import { basename, extname } from "node:path";
 import { caseToYaml } from "../../cases/save.js";
 import { type Case, caseSchema } from "../../cases/schema.js";
 import { findTemplate } from "../../cases/templates.js";
 import { stringifyJson } from "../../model/json.js";
+import { splitServerArgs } from "../../model/server-args.js";
+import { PuppetTarget } from "../targets/puppet.js";
+import type { Run } from "./run.js";
 import type { Specimen } from "./specimen.js";
 
 export interface TemplateFile {
@@ -12,15 +15,27 @@ export interface TemplateFile {
   text: string;
 }
 
-/** The template that lies beside the case, or `own`, which the user gave in its place. Others go by name. */
-export function ownTemplate({ data, file }: Specimen, own?: string): TemplateFile | undefined {
+/** The template that lies beside the case, or the one that the user gave in its place. Others go by name. */
+export function ownTemplate({ data, file }: Specimen, run?: Run): TemplateFile | undefined {
+  const own = run?.target instanceof PuppetTarget ? run.target.options.templates.options.own : undefined;
   if (own !== undefined) {
     const hash = createHash("sha256").update(own).digest("hex").slice(0, 8);
-    return { name: `${data.format ?? "template"}-${hash}.jinja`, text: own };
+    return { name: `${run?.result.format ?? "template"}-${hash}.jinja`, text: own };
   }
   if (data.template === undefined) return undefined;
   const text = findTemplate(data.template, file);
   return text === undefined ? undefined : { name: basename(data.template), text };
+}
+
+/** The case with the template and the parsing flags of its run. */
+export function asItRan(data: Case, template?: TemplateFile, run?: Run): Case {
+  const { parsing } = splitServerArgs(run?.observed?.serverArgs ?? data.server_args ?? []);
+  return {
+    ...data,
+    $schema: undefined,
+    template: template?.name ?? data.template,
+    server_args: parsing.length > 0 ? parsing : undefined,
+  };
 }
 
 /** The case as the text of `path`, with its fields in their usual order. */

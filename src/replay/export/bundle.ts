@@ -1,0 +1,86 @@
+// The files of an export. They are evidence: a bug report is for a person to write.
+import { withStream } from "../../apis/chat.js";
+import { DIALECTS } from "../../apis/dialects.js";
+import { REQUEST_RULES } from "../../assert/rules/index.js";
+import { stringifyJson } from "../../model/json.js";
+import type { Finding, Result } from "../../model/result.js";
+import type { Subject } from "../../model/subject.js";
+import type { Exhibit } from "../puppet/exhibit.js";
+import { curlScript, MODEL_FILE, runScript, serverArguments } from "./scripts.js";
+
+export type Files = Map<string, string | Buffer>;
+
+export const FILES = {
+  case: "case.yaml",
+  cpp: "test-chat.cpp",
+  curl: "curl.sh",
+  output: "output.txt",
+  expected: "expected.json",
+  actual: "actual.json",
+  prompt: "prompt.txt",
+  model: MODEL_FILE,
+  request: "request.json",
+  wholeRequest: "request-whole.json",
+  command: "command.txt",
+  run: "run.sh",
+  log: "server.log",
+} as const;
+
+const jsonFile = (value: unknown): string => `${stringifyJson(value, 2)}\n`;
+
+/** The attempt that shows the finding: `whole`, or one that streams. */
+export const modeShowing = (result?: Result, finding?: Finding): string =>
+  finding?.attempts?.[0] ?? result?.attempts[0]?.mode ?? "whole";
+
+export function curlFile({ api, native, request }: Subject, mode: string, model?: string): string {
+  const sent = native ?? request;
+  return curlScript(DIALECTS[api].path, withStream({ ...sent, model: model ?? sent.model }, !mode.startsWith("whole")));
+}
+
+/** What a result shows, without the paths and labels of this machine. */
+export function evidenceOf({ status, findings, attempts, raw, expected, detail }: Result) {
+  return {
+    raw,
+    expected,
+    prompt: detail?.prompt,
+    actual: {
+      status,
+      findings: findings.map(({ rule, severity, layer, message, evidence, attempts: shownBy }) => ({
+        rule,
+        severity,
+        layer,
+        message,
+        attempts: shownBy,
+        ...evidence,
+      })),
+      attempts,
+    },
+  };
+}
+
+export function evidenceFiles(subject: Subject, evidence?: ReturnType<typeof evidenceOf>): Files {
+  const texts = {
+    [FILES.output]: evidence?.raw ?? subject.output,
+    [FILES.expected]: jsonFile(evidence?.expected ?? subject.expect ?? {}),
+    [FILES.actual]: evidence && jsonFile(evidence.actual),
+    [FILES.prompt]: evidence?.prompt,
+  };
+  return new Map(Object.entries(texts).flatMap(([name, text]) => (text === undefined ? [] : [[name, text]])));
+}
+
+/** What runs the case with only llama-server and curl. */
+export function puppetFiles({ model, args, path, request }: Exhibit, subject: Subject, finding?: Finding): Files {
+  const files: Files = new Map<string, string | Buffer>([
+    [FILES.model, model],
+    [FILES.request, jsonFile(request)],
+    [FILES.command, `llama-server ${serverArguments(args)}\n`],
+  ]);
+  const posts: [file: string, path: string][] = [[FILES.request, path]];
+  if (finding?.rule === "stream-differs") {
+    files.set(FILES.wholeRequest, jsonFile(withStream(request, false)));
+    posts.push([FILES.wholeRequest, path]);
+  }
+  if (subject.api === "chat" && REQUEST_RULES.some(({ id }) => id === finding?.rule))
+    posts.push([FILES.request, "/apply-template"]);
+  return files.set(FILES.run, runScript(args, posts));
+}
