@@ -3,7 +3,15 @@ import type { Case } from "../cases/schema.js";
 import { ConformError } from "../model/errors.js";
 import { stringifyJson } from "../model/json.js";
 import type { Result } from "../model/result.js";
-import { curlFile, evidenceFiles, evidenceOf, FILES, type Files, modeShowing, puppetFiles } from "../replay/export/bundle.js";
+import {
+  curlFile,
+  evidenceFiles,
+  evidenceOf,
+  FILES,
+  type Files,
+  modeShowing,
+  puppetFiles,
+} from "../replay/export/bundle.js";
 import { cppTest, lackOfCppTest } from "../replay/export/cpp-test.js";
 import { checkFolder, writeFolder } from "../replay/export/folder.js";
 import { type Run, runOn, withOpen } from "../replay/failure/run.js";
@@ -24,7 +32,11 @@ const verdictOf = ({ status, findings }: Result): string =>
   [status, ...new Set(findings.map(({ rule, severity }) => `${rule} (${severity})`))].join(", ");
 
 /** The run on the last target that shows the fault, or else on the last that can run the case. */
-async function runToShow({ specimen, targets, judge }: Bench, data: Case, words?: string): Promise<Run | undefined> {
+async function runToShow(
+  { specimen, targets, judge }: Bench,
+  data: Case,
+  words?: string,
+): Promise<Run | undefined> {
   const runs: Run[] = [];
   for (const target of targets.toReversed()) {
     const run = await runOn(target, subjectOf(specimen, data), judge);
@@ -34,7 +46,8 @@ async function runToShow({ specimen, targets, judge }: Bench, data: Case, words?
   const ran = runs.find(({ observed }) => observed);
   const outcomes = runs.map(({ result }) => `${result.target}: ${outcomeOf(result)}`).join("\n");
   if (!ran && runs.some(({ result }) => result.status === "error")) throw new ConformError(outcomes);
-  if (runs.length > 0) warn(`${specimen.name} shows ${words === undefined ? "no failure" : `no "${words}"`} here:\n${outcomes}`);
+  if (runs.length > 0)
+    warn(`${specimen.name} shows ${words === undefined ? "no failure" : `no "${words}"`} here:\n${outcomes}`);
   return ran;
 }
 
@@ -43,14 +56,21 @@ interface Wishes {
   model?: string;
 }
 
-async function filesOf(bench: Bench, sharing: Sharing, wishes: Wishes): Promise<{ files: Files; result?: Result; lackOfCpp?: string }> {
+async function filesOf(
+  bench: Bench,
+  sharing: Sharing,
+  wishes: Wishes,
+): Promise<{ files: Files; result?: Result; lackOfCpp?: string }> {
   const { specimen, judge } = bench;
   const screened = sharing.screenCase(specimen.data, specimen.name);
   const run = await runToShow(bench, screened, wishes.finding);
   if (run?.observed?.author === "script" && stringifyJson(screened) !== stringifyJson(specimen.data)) {
     const { result } = await runOn(run.target, subjectOf(specimen), judge);
     if (verdictOf(result) !== verdictOf(run.result))
-      throw sharing.changedVerdict(specimen.name, `${verdictOf(result)} would become ${verdictOf(run.result)}`);
+      throw sharing.changedVerdict(
+        specimen.name,
+        `${verdictOf(result)} would become ${verdictOf(run.result)}`,
+      );
   }
   const result = run?.result ?? specimen.recorded;
   const finding = result && mainFinding(result, wishes.finding);
@@ -69,7 +89,8 @@ async function filesOf(bench: Bench, sharing: Sharing, wishes: Wishes): Promise<
   if (run?.target instanceof PuppetTarget) {
     const exhibit = await run.target.exhibit(subjectOf(specimen, screened), mode);
     const args = sharing.screen(exhibit.args, "the server's flags");
-    for (const [name, content] of puppetFiles({ ...exhibit, args }, subject, finding)) files.set(name, content);
+    for (const [name, content] of puppetFiles({ ...exhibit, args }, subject, finding))
+      files.set(name, content);
   }
   return { files, result, lackOfCpp: lack };
 }
@@ -95,8 +116,11 @@ export const exportCommand = defineCommand(
     const bench = await loadBench(args);
     const { specimen, targets, judge } = bench;
     const folder = args.out ?? join("export", specimen.name);
-    const inputs = [args.file, specimen.file].map((file) => resolve(args.as === "bundle" ? dirname(file) : file));
-    if (inputs.includes(resolve(folder))) throw new ConformError(`${folder} holds the input. Write the export elsewhere`);
+    const inputs = [args.file, specimen.file].map((file) =>
+      resolve(args.as === "bundle" ? dirname(file) : file),
+    );
+    if (inputs.includes(resolve(folder)))
+      throw new ConformError(`${folder} holds the input. Write the export elsewhere`);
     if (args.as === "bundle") checkFolder(folder);
 
     const sharing = new Sharing(args.redact === true, judge.formats);
@@ -115,11 +139,13 @@ export const exportCommand = defineCommand(
 
     writeFolder(folder, files);
     const finding = result && mainFinding(result, args.finding);
-    if (finding) print(`On ${printable(result.target)}: ${findingHeadline(sharing.screen(finding, "the reply"))}`);
+    if (finding)
+      print(`On ${printable(result.target)}: ${findingHeadline(sharing.screen(finding, "the reply"))}`);
     print(`Wrote ${printable(folder)}: ${printable([...files.keys()].sort().join(", "))}`);
     if (lackOfCpp) print(`There is no C++ test: ${lackOfCpp}.`);
     if (files.has(FILES.run)) print(`Check it: sh ${shellWord(join(folder, FILES.run))} BIN`);
-    else if (specimen.data.output !== undefined) print("With --llama-server BIN, it also gets a tiny model and a script that show the fault.");
+    else if (specimen.data.output !== undefined)
+      print("With --llama-server BIN, it also gets a tiny model and a script that show the fault.");
     sharing.report();
     return EXIT.conforms;
   },

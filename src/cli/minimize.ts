@@ -78,7 +78,13 @@ export const minimizeCommand = defineCommand(
       if (template) saveTemplate(template, out);
       // The id would clash with the original's, and the title and the live answer went with the full request.
       const save = ({ data, run }: Failing): void =>
-        writeWhole(out, caseText({ ...asItRan(data, template, run), id: undefined, title: undefined, live: undefined }, out));
+        writeWhole(
+          out,
+          caseText(
+            { ...asItRan(data, template, run), id: undefined, title: undefined, live: undefined },
+            out,
+          ),
+        );
       save(start);
       const passing = start.witnesses.map(({ label }) => label).join(", ");
       print(`Keeping on ${printable(target.label)}: ${findingHeadline(start.finding)}`);

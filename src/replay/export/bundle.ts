@@ -1,6 +1,6 @@
 // The files of an export. They are evidence: a bug report is for a person to write.
 import { withStream } from "../../apis/chat.js";
-import { DIALECTS } from "../../apis/dialects.js";
+import { dialectOfExchange } from "../../apis/dialects.js";
 import { REQUEST_RULES } from "../../assert/rules/index.js";
 import { stringifyJson } from "../../model/json.js";
 import type { Finding, Result } from "../../model/result.js";
@@ -34,7 +34,10 @@ export const modeShowing = (result?: Result, finding?: Finding): string =>
 
 export function curlFile({ api, native, request }: Subject, mode: string, model?: string): string {
   const sent = native ?? request;
-  return curlScript(DIALECTS[api].path, withStream({ ...sent, model: model ?? sent.model }, !mode.startsWith("whole")));
+  return curlScript(
+    dialectOfExchange({ path: `/v1/${api}` }).path,
+    withStream({ ...sent, model: model ?? sent.model }, !mode.startsWith("whole")),
+  );
 }
 
 /** What a result shows, without the paths and labels of this machine. */
@@ -69,7 +72,11 @@ export function evidenceFiles(subject: Subject, evidence?: ReturnType<typeof evi
 }
 
 /** What runs the case with only llama-server and curl. */
-export function puppetFiles({ model, args, path, request }: Exhibit, subject: Subject, finding?: Finding): Files {
+export function puppetFiles(
+  { model, args, path, request }: Exhibit,
+  subject: Subject,
+  finding?: Finding,
+): Files {
   const files: Files = new Map<string, string | Buffer>([
     [FILES.model, model],
     [FILES.request, jsonFile(request)],

@@ -67,8 +67,9 @@ function settingSteps({ request, serverArgs }: Subject, { thinkingOpen, reading 
 }
 
 /** What a reader must check, since the builder has no way to say it. */
-function caveats(subject: Subject, { doubts, reading }: Opinion): string[] {
-  const { request, serverArgs, expect = {}, cutOff } = subject;
+function caveats(subject: Subject, { doubts, format }: Opinion): string[] {
+  const { request, serverArgs, expect = {}, cutOff, template } = subject;
+  const isOwn = template !== undefined && !format?.templates.some(({ file }) => file === template);
   const kwargs = Object.keys(asObject(request.chat_template_kwargs)).filter(
     (key) => !key.endsWith("thinking"),
   );
@@ -81,17 +82,21 @@ function caveats(subject: Subject, { doubts, reading }: Opinion): string[] {
     ...(isPrefilled(request) ? ["a prefilled answer"] : []),
   ];
   const open = (["content", "reasoning_content", "tool_calls"] as const).filter(
-    (field) => expect[field] === undefined && (cutOff || !reading || doubts.has(field)),
+    (field) => !cutOff && expect[field] === undefined && doubts.has(field),
   );
   return [
-    ...(unsaid.length > 0 ? [`Not carried over: ${unsaid.join(", ")}.`] : []),
-    ...(open.length > 0
-      ? [`The case leaves ${open.join(" and ")} open. Another value may be right too.`]
+    ...(subject.tags.includes("needs-review")
+      ? ["The expectation is only what a server was seen to reply. Check it."]
       : []),
+    ...(cutOff ? ["The input is cut off. Add what should be read of its unfinished part."] : []),
+    ...(isOwn ? [`It needs ${basename(template)} in models/templates.`] : []),
+    ...(unsaid.length > 0 ? [`Not carried over: ${unsaid.join(", ")}.`] : []),
+    ...(open.length > 0 ? [`The case leaves open: ${open.join(", ")}. Another value may be right too.`] : []),
   ];
 }
 
-const templateOf = ({ template }: Subject, { format }: Opinion): string | undefined => template ?? format?.templates[0]?.file;
+const templateOf = ({ template }: Subject, { format }: Opinion): string | undefined =>
+  template ?? format?.templates[0]?.file;
 
 /** Why the subject cannot be written as a test, if it cannot. */
 export function lackOfCppTest(subject: Subject, opinion: Opinion): string | undefined {

@@ -1,7 +1,8 @@
 // Shell scripts that need only a POSIX shell and curl.
 import { type JsonObject, stringifyJson } from "../../model/json.js";
 
-const quoted = (word: string): string => (/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string): string =>
+  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 const POST = "curl --silent --show-error --no-buffer -H 'Content-Type: application/json'";
 
@@ -23,7 +24,8 @@ REQUEST
 
 export const MODEL_FILE = "puppet.gguf";
 
-export const serverArguments = (args: readonly string[]): string => ["-m", MODEL_FILE, ...args].map(quoted).join(" ");
+export const serverArguments = (args: readonly string[]): string =>
+  ["-m", MODEL_FILE, ...args].map(quoted).join(" ");
 
 /** Starts a server on the puppet, sends each request file to its path, and ends the server. */
 export function runScript(args: readonly string[], posts: [file: string, path: string][]): string {

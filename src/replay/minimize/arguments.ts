@@ -1,5 +1,5 @@
 // Passes over the arguments in a raw output. They know no format's syntax: the reference parser checks each cut.
-import { callValue } from "../../model/expectation.js";
+import { callValue, type ExpectedCall } from "../../model/expectation.js";
 import { type Json, stringifyJson } from "../../model/json.js";
 import type { Reading, Span } from "../../model/reading.js";
 import { callSpans, spliced } from "./output.js";
@@ -18,7 +18,9 @@ interface Place {
   textStart?: number;
 }
 
+/** The ways in which a value may be written. Of a list or an object, only its start. */
 function spellings(value: Json | undefined): string[] {
+  if (typeof value === "object" && value !== null) return [Array.isArray(value) ? "[" : "{"];
   const json = stringifyJson(value);
   if (typeof value !== "string") return [json];
   const escaped = json.slice(1, -1);
@@ -49,27 +51,24 @@ function locate(output: string, spans: Span[], values: Json): Place[] {
     const keyStart = Array.isArray(slot.owner) ? undefined : advance(slot.key, [{ start: 0, end: limit }]);
     const place: Place = { slot, start: keyStart ?? cursor, end: cursor };
     places.push(place);
-    if (typeof slot.value === "object" && slot.value !== null) slotsOf(slot.value).forEach(visit);
-    else {
-      const valueStart = advance(slot.value, spans.slice(1));
-      if (keyStart === undefined) place.start = valueStart ?? place.start;
-      if (typeof slot.value === "string") place.textStart = valueStart;
-    }
+    const valueStart = advance(slot.value, spans.slice(1));
+    if (keyStart === undefined) place.start = valueStart ?? place.start;
+    if (typeof slot.value === "string") place.textStart = valueStart;
+    slotsOf(slot.value).forEach(visit);
     place.end = cursor;
   }
   slotsOf(values).forEach(visit);
   return places;
 }
 
-const argumentsOf = (reading?: Reading): Json[] =>
-  reading?.reply.calls.map((call) => callValue(call).arguments) ?? [];
+const callsOf = (reading?: Reading): Required<ExpectedCall>[] => reading?.reply.calls.map(callValue) ?? [];
 
-function placesOf(reduction: Reduction): { values: Json[]; places: Place[] } {
-  const values = argumentsOf(reduction.opinion.reading);
+function placesOf(reduction: Reduction): { calls: Json[]; places: Place[] } {
+  const calls = callsOf(reduction.opinion.reading);
   const places = callSpans(reduction).flatMap((spans, index) =>
-    locate(reduction.output, spans, values[index] ?? null),
+    locate(reduction.output, spans, calls[index]?.arguments ?? null),
   );
-  return { values, places };
+  return { calls, places };
 }
 
 /** The cuts that cover a place, shortest first. Each takes the whitespace after it and none before, as a line does. */
@@ -89,14 +88,14 @@ function cutsAround(output: string, { start, end }: Place): [number, number][] {
 
 export const dropArguments: Pass = async (reduction) => {
   for (let index = 0; ; ) {
-    const { values, places } = placesOf(reduction);
+    const { calls, places } = placesOf(reduction);
     const place = places[index];
     if (!place) return;
-    const wanted = stringifyJson(edited(values, [removal(place.slot)]));
+    const wanted = stringifyJson(edited(calls, [removal(place.slot)]));
     const flaws = reduction.opinion.reading?.malformations.length;
     const shorter = cutsAround(reduction.output, place).find(([start, end]) => {
       const reading = reduction.examiner.read(reduction.best, spliced(reduction.output, start, end));
-      return reading?.malformations.length === flaws && stringifyJson(argumentsOf(reading)) === wanted;
+      return reading?.malformations.length === flaws && stringifyJson(callsOf(reading)) === wanted;
     });
     if (!shorter || !(await reduction.tryOutput(spliced(reduction.output, ...shorter)))) index++;
   }
