@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { parseCase } from "../../src/cases/load.ts";
@@ -77,7 +77,8 @@ it.each([
 describe("the bundled corpus", () => {
   it("is what `npm run corpus` writes", () => {
     const onDisk = readdirSync(inRepo("cases"), { recursive: true }).filter((name) => name.endsWith(".yaml"));
-    expect(onDisk).toHaveLength(CORPUS_FILES.size - 1);
+    // The known faults come from `conform minimize`.
+    expect(onDisk.filter((name) => dirname(name) !== "faults")).toHaveLength(CORPUS_FILES.size - 1);
     for (const [path, text] of CORPUS_FILES) expect(readFileSync(inRepo(path), "utf8"), path).toBe(text);
   });
 

@@ -139,9 +139,7 @@ describe("a case", () => {
 
   it("does not slip into another fault", async () => {
     const twoFaults = spoilt((reply) =>
-      reply.calls.length > 1
-        ? { ...reply, calls: reply.calls.map((call) => ({ ...call, id: "same" })) }
-        : { ...reply, calls: [] },
+      reply.calls.length > 1 ? { ...reply, content: "<|im_end|>" } : { ...reply, calls: [] },
     );
     expect((await smallest(LONG, twoFaults)).expect.tool_calls).toHaveLength(2);
   });

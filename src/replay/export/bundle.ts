@@ -1,6 +1,6 @@
 // The files of an export. They are evidence: a bug report is for a person to write.
 import { withStream } from "../../apis/chat.js";
-import { dialectOfExchange } from "../../apis/dialects.js";
+import { DIALECTS } from "../../apis/dialects.js";
 import { REQUEST_RULES } from "../../assert/rules/index.js";
 import { stringifyJson } from "../../model/json.js";
 import type { Finding, Result } from "../../model/result.js";
@@ -35,7 +35,7 @@ export const modeShowing = (result?: Result, finding?: Finding): string =>
 export function curlFile({ api, native, request }: Subject, mode: string, model?: string): string {
   const sent = native ?? request;
   return curlScript(
-    dialectOfExchange({ path: `/v1/${api}` }).path,
+    DIALECTS[api].path,
     withStream({ ...sent, model: model ?? sent.model }, !mode.startsWith("whole")),
   );
 }
