@@ -10,6 +10,7 @@ import {
   stringifyJson,
   tryParseJson,
 } from "../model/json.js";
+import { nestsTooDeep } from "../model/nesting.js";
 import type { Reply } from "../model/reply.js";
 import { bodyText } from "./body.js";
 import { Assembler } from "./chat-assembler.js";
@@ -17,8 +18,10 @@ import { type Decoded, decodeWith, errorMessage } from "./decoder.js";
 
 export const CHAT_PATH = "/v1/chat/completions";
 
+/** Undefined unless it is a JSON object within the limit on nesting. */
 export function decodeRequest(request: WireMessage): JsonObject | undefined {
-  const body = tryParseJson(bodyText(request) ?? "");
+  const text = bodyText(request) ?? "";
+  const body = nestsTooDeep(text) ? undefined : tryParseJson(text);
   return isObject(body) ? body : undefined;
 }
 

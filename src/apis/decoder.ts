@@ -1,6 +1,7 @@
 // What decoding a reply has in common in every API.
 import type { Transfer } from "../model/exchange.js";
-import { asObject, asString, isObject, type JsonObject, tryParseJson } from "../model/json.js";
+import { asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from "../model/json.js";
+import { nestsTooDeep, repliedTooDeep } from "../model/nesting.js";
 import type { Attempt, Breach, Failure, StreamStep } from "../model/observation.js";
 import { quote } from "../model/quote.js";
 import type { Reply } from "../model/reply.js";
@@ -48,6 +49,12 @@ export abstract class Decoder {
     return data === "[DONE]" || !data.trim();
   }
 
+  parse(text: string): Json | undefined {
+    if (!nestsTooDeep(text)) return tryParseJson(text);
+    this.facts.tooDeep = true;
+    return undefined;
+  }
+
   breach(breach: Omit<Breach, "at">, text: string): void {
     const kindOf = ({ rule, message }: typeof breach): string =>
       rule === "endpoint-dialect" ? message.replace(/\d+/g, "") : rule;
@@ -59,7 +66,7 @@ export abstract class Decoder {
 function readEvent(event: StreamEvent, decoder: Decoder): Failure | undefined {
   if (decoder.ignores(event)) return undefined;
   const { name, data } = event;
-  const chunk = tryParseJson(data);
+  const chunk = decoder.parse(data);
   const { error, object, type } = asObject(chunk);
   if (error || [name, object, type].includes("error")) return { kind: "stream", message: errorMessage(data) };
   if (!isObject(chunk)) return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
@@ -92,7 +99,7 @@ function readStream(
 }
 
 function readWhole(text: string, decoder: Decoder): Failure | undefined {
-  return decoder.readWhole(asObject(tryParseJson(text)))
+  return decoder.readWhole(asObject(decoder.parse(text)))
     ? undefined
     : { kind: "body", message: `the body is no ${decoder.noun}: ${errorMessage(text)}` };
 }
@@ -117,6 +124,8 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
     attempt.failure ??= { kind: "connection", message: error ?? "connection lost" };
   else if (ending !== "complete" && !finished && !attempt.failure) attempt.aborted = true;
   const { breaches, facts, envelope } = decoder;
+  if (repliedTooDeep({ ...attempt, ...facts }))
+    return { attempt: { mode: attempt.mode, reply: null, aborted: true, tooDeep: true }, envelope };
   const usage = asObject(envelope.usage);
   const tokens = usage.completion_tokens ?? usage.output_tokens ?? asObject(envelope.timings).predicted_n;
   return {

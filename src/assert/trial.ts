@@ -3,6 +3,7 @@
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
 import { outputClosesThinking, promptOpensThinking, type Registry } from "../formats/registry.js";
+import { PAST_NESTING_LIMIT } from "../formats/scan/values.js";
 import type { Expectation } from "../model/expectation.js";
 import { historyOf, type PastMessage } from "../model/history.js";
 import type { Attempt, Observed } from "../model/observation.js";
@@ -100,7 +101,9 @@ export function trialOf(subject: Subject, observed: Observed, attempt: Attempt, 
       : outputClosesThinking(format, raw ?? "");
   if (raw === undefined) return trial;
   const cutOff = ownOutput ? subject.cutOff : attempt.reply?.finishReason === "length";
-  trial.reading = readOutput(subject, format, raw, trial.thinkingOpen, cutOff);
+  const reading = readOutput(subject, format, raw, trial.thinkingOpen, cutOff);
+  if (reading.malformations.some(({ message }) => message === PAST_NESTING_LIMIT)) return trial;
+  trial.reading = reading;
   trial.reference = settledByReading(trial, trial.reading);
   return trial;
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asString, type JsonObject } from "../model/json.js";
+import { asNumber } from "../model/number.js";
 import type { Attempt } from "../model/observation.js";
 import type { LogReader, Task } from "./log.js";
 import {
@@ -69,7 +70,7 @@ export class TaskWatch {
     const mayBeTwin = (task: Task): boolean =>
       (task.predictedMs === undefined || !task.finished) &&
       task.decoded > 0 &&
-      [0, 1].includes(Number(timings.predicted_n) - task.decoded);
+      [0, 1].includes(asNumber(timings.predicted_n) - task.decoded);
     const ended = (task: Task): boolean => task.finished && sameTimings(task, timings);
     const settled = (): true | undefined =>
       (unclaimed(this.#tasks).some(ended) && !this.#tasks.some(mayBeTwin)) || undefined;

@@ -1,5 +1,7 @@
 // No log line holds both a task id and a completion id, so a reply finds its task by counts and content.
+
 import { asObject, asString, type Json, type JsonObject, tryParseJson } from "../model/json.js";
+import { asNumber } from "../model/number.js";
 import type { Attempt } from "../model/observation.js";
 import { anyOf } from "../model/text.js";
 import { joinPieces, type Task } from "./log.js";
@@ -61,7 +63,7 @@ export const lengthOf = ({ reply, completionTokens }: Attempt): number | undefin
 
 export function sameTimings(task: Task, { prompt_ms, predicted_ms, predicted_n }: JsonObject): boolean {
   const near = (logged: number | undefined, replied: unknown): boolean =>
-    Math.abs(Number(logged) - Number(replied)) < ROUNDING_MS;
+    Math.abs(Number(logged) - asNumber(replied)) < ROUNDING_MS;
   return (
     near(task.promptMs, prompt_ms) &&
     near(task.predictedMs, predicted_ms) &&

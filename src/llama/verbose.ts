@@ -1,5 +1,6 @@
 import type { RawOutput } from "../model/exchange.js";
 import { asArray, asObject, type JsonObject } from "../model/json.js";
+import { asNumber } from "../model/number.js";
 
 export interface Verbose {
   prompt?: string;
@@ -11,7 +12,7 @@ export interface Verbose {
 /** Reads the `__verbose` member that a server run with `--verbose` adds to its replies. */
 export function readVerbose(envelope: JsonObject, streamed: boolean): Verbose {
   const { prompt, content, tokens, stop_type } = asObject(envelope.__verbose);
-  const ids = asArray(tokens).map(Number);
+  const ids = asArray(tokens).map(asNumber);
   // In a stream, `content` is there but always empty.
   const known = !streamed && typeof content === "string";
   return {

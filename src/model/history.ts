@@ -1,5 +1,6 @@
 // The earlier turns of a request.
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "./json.js";
+import { nestsTooDeep } from "./nesting.js";
 import type { ToolCall } from "./reply.js";
 import { messageText } from "./request.js";
 
@@ -42,3 +43,7 @@ export function historyOf(request: JsonObject): PastMessage[] {
       answers: message.role === "tool" ? asString(message.tool_call_id) : undefined,
     }));
 }
+
+/** Arguments are JSON inside a string, so the depth of the request does not show theirs. */
+export const sendsBackTooDeep = (request: JsonObject): boolean =>
+  historyOf(request).some(({ calls }) => calls.some((call) => nestsTooDeep(call.arguments)));

@@ -45,6 +45,8 @@ export interface Attempt {
   failure?: Failure;
   /** The client or the recorder left before the reply had ended. */
   aborted?: boolean;
+  /** Its JSON is past the limit on nesting, and was not read. */
+  tooDeep?: boolean;
   breaches?: Breach[];
   steps?: StreamStep[];
   /** The call came as the legacy `function_call`, which has no id. */

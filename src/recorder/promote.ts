@@ -62,12 +62,12 @@ function expectationFor(
   ];
 }
 
-/** Makes a case of an exchange. Undefined if its request holds no conversation at all. */
+/** Makes a case of an exchange. Undefined if its request holds no conversation at all, or it is past a limit. */
 export function promote(exchange: Exchange, file: string, formats: Registry): Promotion | undefined {
   const subject = subjectOfExchange(exchange, file, formats);
   const { api, recorded, native: request = subject.request } = subject;
   const [attempt] = recorded.attempts;
-  if (!attempt || conversationLack(api, request)) return undefined;
+  if (!attempt || "skipped" in recorded || conversationLack(api, request)) return undefined;
 
   // What the server made of the output has no say in what the case expects.
   const trial = trialOf(subject, recorded, { ...attempt, reply: null }, formats);

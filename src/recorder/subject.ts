@@ -1,10 +1,13 @@
+import { bodyText } from "../apis/body.js";
 import { decodeRequest } from "../apis/chat.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
 import { promptOpensThinking, type Registry } from "../formats/registry.js";
 import { templateInProps } from "../llama/props.js";
 import type { Exchange } from "../model/exchange.js";
+import { sendsBackTooDeep } from "../model/history.js";
 import { asObject, asString } from "../model/json.js";
+import { nestsTooDeep, TOO_DEEP } from "../model/nesting.js";
 import type { Observed } from "../model/observation.js";
 import { declaredTools, lastMessage, messageText } from "../model/request.js";
 import type { Subject } from "../model/subject.js";
@@ -17,7 +20,8 @@ export function subjectOfExchange(
   formats: Registry,
 ): Subject & { recorded: Observed } {
   const { api, decodeReply } = dialectOfExchange(exchange);
-  const { request, native } = requestIn(api, decodeRequest(exchange.request) ?? {});
+  const sent = decodeRequest(exchange.request);
+  const { request, native } = requestIn(api, sent ?? {});
   const { attempt, envelope } = decodeReply(exchange, request);
   const { server, prompt, raw } = exchange;
   const context = asObject(server?.props.default_generation_settings).n_ctx;
@@ -32,6 +36,8 @@ export function subjectOfExchange(
   );
   const serverArgs =
     server?.args ?? (reasoningFormat === "none" ? ["--reasoning-format", "none"] : undefined);
+  const tooDeep =
+    attempt.tooDeep || (sent ? sendsBackTooDeep(request) : nestsTooDeep(bodyText(exchange.request) ?? ""));
   const notes = [
     !raw && `No raw output: ${exchange.rawMissing ?? "it was not captured"}.`,
     exchange.repair &&
@@ -47,10 +53,10 @@ export function subjectOfExchange(
     native,
     serverArgs: serverArgs ?? [],
     format: format?.id,
-    output: raw?.text,
+    output: tooDeep ? undefined : raw?.text,
     thinkingOpen: format && prompt !== undefined ? promptOpensThinking(format, prompt) : undefined,
     cutOff: attempt.aborted === true || attempt.reply?.finishReason === "length",
-    live: true,
+    live: !tooDeep,
     expectedFindings: [],
     recorded: {
       author: "model",
@@ -61,6 +67,7 @@ export function subjectOfExchange(
       serverArgs,
       template,
       note: notes.filter(Boolean).join(" ") || undefined,
+      ...(tooDeep && { skipped: TOO_DEEP }),
     },
   };
 }

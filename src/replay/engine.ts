@@ -1,5 +1,6 @@
 import { type Judge, unjudged } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
+import { repliedTooDeep, TOO_DEEP } from "../model/nesting.js";
 import type { Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { limit } from "./limit.js";
@@ -23,6 +24,8 @@ type Verdict = () => Result;
 async function observe(subject: Subject, target: Target, judge: Judge): Promise<Verdict> {
   try {
     const observation = await target.observe(subject);
+    if ("attempts" in observation && observation.attempts.some(repliedTooDeep))
+      return () => unjudged(subject, target.label, "skip", TOO_DEEP);
     return () => judge.judge(subject, target.label, observation);
   } catch (error) {
     return () => {

@@ -62,6 +62,20 @@ describeWith([build(9222)], "on build 9222", () => {
     });
   });
 
+  it("a call that a limit cut is a fault only where the reply hides the limit", async () => {
+    const output = noteCall("a long note").split(" note")[0];
+    const cases = Object.entries(CLIENTS).map(([api, { request }]) => ({
+      id: api,
+      api,
+      request: request("Go."),
+      output,
+      cut_off: true,
+    }));
+    const run = await verdicts(cases, ...on(9222));
+    expect(run.verdicts).toEqual({ messages: "pass", responses: "fail finish-reason:server" });
+    expect(run.results.flatMap(brief)).not.toContain("stream-differs:server?");
+  });
+
   it("the puppet is cued past images and reminders, and takes a case's flags", async () => {
     const image = { type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } };
     const { messages, responses } = CLIENTS;

@@ -1,4 +1,5 @@
 // Replies of Anthropic's Messages API, whole and streamed.
+
 import type { Transfer } from "../../model/exchange.js";
 import { argumentsText } from "../../model/history.js";
 import {
@@ -10,6 +11,7 @@ import {
   type JsonObject,
   stringifyJson,
 } from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
 import type { ToolCall } from "../../model/reply.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import type { StreamEvent } from "../event-stream.js";
@@ -115,7 +117,7 @@ class MessageDecoder extends Decoder {
     const known = this.#blocks.get(index);
     if (known && known.type === content.type && (!known.call || known.call.id === content.id)) {
       const extra = known.call ? "a second call, with no input" : "an empty block";
-      this.#fault(`Block ${Number(index)} starts twice, so the SDK adds ${extra}.`, !known.call);
+      this.#fault(`Block ${asNumber(index)} starts twice, so the SDK adds ${extra}.`, !known.call);
       return;
     }
     if (index !== this.#blocks.size)

@@ -1,6 +1,8 @@
 // Replies of OpenAI's Responses API, whole and streamed.
+
 import type { Transfer } from "../../model/exchange.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
 import type { Attempt } from "../../model/observation.js";
 import type { Reply } from "../../model/reply.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
@@ -88,9 +90,9 @@ class ResponseDecoder extends Decoder {
 export function noteLimit(attempt: Attempt, used: unknown, limit: unknown): void {
   const { reply } = attempt;
   const saidComplete = reply?.finishReason === "stop" || reply?.finishReason === "tool_calls";
-  if (!saidComplete || !(Number(limit) > 0 && Number(used) >= Number(limit))) return;
+  if (!saidComplete || !(asNumber(limit) > 0 && asNumber(used) >= asNumber(limit))) return;
   reply.finishReason = "length";
-  attempt.unreportedLimit = Number(limit);
+  attempt.unreportedLimit = asNumber(limit);
 }
 
 export function decodeResponse(transfer: Transfer, request: JsonObject): Decoded {

@@ -1,5 +1,6 @@
 // Faults inside a call. The raw output shows whether the model wrote them or the server made them.
 import { isObject, type Json, stringifyJson, tryParseJson } from "../../model/json.js";
+import { nestsTooDeep } from "../../model/nesting.js";
 import { quote } from "../../model/quote.js";
 import type { ToolCall } from "../../model/reply.js";
 import type { Layer } from "../../model/result.js";
@@ -69,7 +70,7 @@ export const argumentsInvalidJson = callRule("arguments-invalid-json", (call, tr
 /** The arguments, with each string that holds another JSON value replaced by that value. */
 function unquoted(text: string): string {
   const decode = (value: Json | undefined): Json | undefined =>
-    typeof value === "string" ? (tryParseJson(value) ?? value) : value;
+    typeof value === "string" && !nestsTooDeep(value) ? (tryParseJson(value) ?? value) : value;
   return stringifyJson(
     Object.fromEntries(Object.entries(tryParseJson(text) ?? {}).map(([key, value]) => [key, decode(value)])),
   );

@@ -1,6 +1,7 @@
 import type { Rule } from "../trial.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
 import { expectation, parseDiffers, streamDiffers } from "./comparisons.js";
+import { unlessCut, unlessHalfCall } from "./cut-replies.js";
 import { serverError, streamError } from "./failures.js";
 import { emptyReply, markerLeak, reasoningInContent } from "./leaks.js";
 import { malformedOutput } from "./malformed-output.js";
@@ -25,8 +26,6 @@ import {
   orphanToolResult,
 } from "./requests.js";
 import { schemaUnsupported } from "./schema-support.js";
-
-import { unlessCut } from "./unreported-limit.js";
 
 const REQUEST_FAULTS = [invalidToolSchema, orphanToolResult, missingToolResult, historyArgumentsInvalid];
 const MISPLACED_CALLS = [callInReasoning, callInContent];
@@ -62,7 +61,7 @@ export const RULES: readonly Rule[] = [
   parallelCallsIgnored,
   expectation,
   parseDiffers,
-  streamDiffers,
+  unlessHalfCall(streamDiffers),
 ];
 
 const effects = (pairs: [effect: Rule, causes: Rule[]][]) =>

@@ -2,6 +2,7 @@
 
 import { DIALECTS } from "../../apis/dialects.js";
 import { stringifyJson, tryParseJson } from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
 import type { BreachRule } from "../../model/observation.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
@@ -88,8 +89,8 @@ export const finishReason = wireRule("finish-reason", ({ calls, finishReason: re
     return say(`The ${field} is ${stated}, but the reply has no call.`);
   if (reason === null) return attempt.mode === "whole" && say(`The reply has no ${field}.`);
   const asked =
-    Number(subject.request.max_completion_tokens ?? subject.request.max_tokens) *
-    Number(subject.request.n ?? 1);
+    asNumber(subject.request.max_completion_tokens ?? subject.request.max_tokens) *
+    asNumber(subject.request.n ?? 1);
   const usedUp = reason !== "length" && asked > 0 && (attempt.completionTokens ?? 0) >= asked;
   const cap = attempt.unreportedLimit ?? (usedUp && asked);
   // A turn can also end by itself on its very last token.

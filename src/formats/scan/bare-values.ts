@@ -1,8 +1,18 @@
 // Arguments written as bare text between tags, where only the tool's schema tells a string from a number.
-import { asArray, asObject, type Json, type JsonObject, member, tryParseJson } from "../../model/json.js";
+import {
+  asArray,
+  asObject,
+  asString,
+  type Json,
+  type JsonObject,
+  member,
+  tryParseJson,
+} from "../../model/json.js";
+import { nestsTooDeep } from "../../model/nesting.js";
 import type { Tool } from "../../model/request.js";
-import type { Cursor, Scan } from "./cursor.js";
+import { type Cursor, Mismatch, type Scan } from "./cursor.js";
 import { Stops } from "./input.js";
+import { PAST_NESTING_LIMIT } from "./values.js";
 
 export const PYTHON_WORDS: ReadonlyMap<string, string> = new Map([
   ["True", "true"],
@@ -39,7 +49,7 @@ function allowedTypes(tool: Tool | undefined, key: string): Set<string> {
   const types = schemas
     .flatMap((schema) => branches(schema, root))
     .flatMap((schema) => [
-      ...[schema.type ?? []].flat().map((type) => (type === "integer" ? "number" : String(type))),
+      ...[schema.type ?? []].flat().map((type) => (type === "integer" ? "number" : asString(type))),
       ...[...asArray(schema.enum), ...(schema.const === undefined ? [] : [schema.const])].map(typeOf),
       ...(schema.properties ? ["object"] : []),
       ...(schema.items ? ["array"] : []),
@@ -52,6 +62,12 @@ export interface BareValue {
   offset: number;
 }
 
+function parseValue(text: string, offset: number): Json | undefined {
+  // The object of arguments is one level more.
+  if (nestsTooDeep(`[${text}]`)) throw new Mismatch(offset, PAST_NESTING_LIMIT);
+  return tryParseJson(text);
+}
+
 /** Turns a bare value into JSON text of the type that the tool declares for it. */
 export function typed(
   cursor: Cursor,
@@ -60,21 +76,21 @@ export function typed(
   key: string,
 ): string {
   const types = allowedTypes(tool, key);
-  const asString = JSON.stringify(text);
+  const quoted = JSON.stringify(text);
   const json = PYTHON_WORDS.get(text.trim()) ?? text.trim();
-  const parsed = types.size === 1 && types.has("string") ? undefined : tryParseJson(json);
+  const parsed = types.size === 1 && types.has("string") ? undefined : parseValue(json, offset);
   if (types.size === 0) {
     if (parsed !== undefined)
       cursor.ambiguous(`no schema gives the type of "${key}"`, ["tool_calls"], offset);
-    return asString;
+    return quoted;
   }
   if (types.has("string")) {
-    if (parsed === undefined || typeof parsed === "string" || !types.has(typeOf(parsed))) return asString;
+    if (parsed === undefined || typeof parsed === "string" || !types.has(typeOf(parsed))) return quoted;
     cursor.ambiguous(`"${key}" may be text or ${typeOf(parsed)}`, ["tool_calls"], offset);
     return json;
   }
   if (parsed === undefined) cursor.slip(`"${key}" is not a valid ${[...types].join(" or ")}`, offset);
-  return parsed === undefined ? asString : json;
+  return parsed === undefined ? quoted : json;
 }
 
 /** Turns a value into JSON text by the flag that the model wrote beside it. */
@@ -85,7 +101,7 @@ export function flagged(
   tool: Tool | undefined,
   key: string,
 ): string {
-  const parsed = isString ? text : tryParseJson(text);
+  const parsed = isString ? text : parseValue(text, offset);
   const types = allowedTypes(tool, key);
   if (parsed === undefined) cursor.slip(`"${key}" is not valid JSON`, offset);
   else if (types.size > 0 && !types.has(typeOf(parsed)))

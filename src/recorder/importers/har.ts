@@ -1,9 +1,11 @@
 // HTTP Archive files, as browsers and mitmproxy save them.
+
 import { createReadStream } from "node:fs";
 import { dialectOfRoute } from "../../apis/dialects.js";
 import { ConformError } from "../../model/errors.js";
 import type { WireMessage } from "../../model/exchange.js";
 import { asArray, asObject, asString, type JsonObject, tryParseJson } from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
 import { type Imported, pathOf, type Warn } from "./imported.js";
 
 /** In `{"log": {"entries": [`, an entry opens at this depth. */
@@ -58,7 +60,7 @@ function importEntry(entry: JsonObject): Imported | "no body" | undefined {
   const path = pathOf(asString(request.url));
   if (!dialectOfRoute(asString(request.method).toUpperCase(), path)) return undefined;
   const [sent, received] = [asObject(request.postData), asObject(response.content)];
-  const status = Number(response.status);
+  const status = asNumber(response.status);
   if (!sent.text || (status === 200 && !received.text)) return "no body";
   const message = messageOf(response, received);
   // An archive does not say who ended a transfer that failed, so nobody is blamed for it.
@@ -69,7 +71,7 @@ function importEntry(entry: JsonObject): Imported | "no body" | undefined {
     path,
     request: messageOf(request, sent),
     response:
-      status > 0 ? { ...message, status, chunks: [[Number(entry.time) || 0, message.body.length]] } : null,
+      status > 0 ? { ...message, status, chunks: [[asNumber(entry.time) || 0, message.body.length]] } : null,
     ending: unfinished ? "client-abort" : "complete",
   };
 }

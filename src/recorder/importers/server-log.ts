@@ -1,4 +1,5 @@
 // A `llama-server --verbose` log alone, which is what bug reports carry.
+
 import { createReadStream } from "node:fs";
 import { DIALECTS } from "../../apis/dialects.js";
 import { skeleton } from "../../assert/audit/skeleton.js";
@@ -9,12 +10,15 @@ import { readVerbose } from "../../llama/verbose.js";
 import type { SideEvidence, Transfer } from "../../model/exchange.js";
 import { historyOf } from "../../model/history.js";
 import { asObject, type JsonObject, tryParseJson } from "../../model/json.js";
+import { nestsTooDeep } from "../../model/nesting.js";
+import { asNumber } from "../../model/number.js";
 import { plural } from "../../model/text.js";
 import type { Imported, Warn } from "./imported.js";
 
 const LIMITS = "a log shows no headers, timing, template or flags, nor who ended an unfinished stream";
 
-const bodyOf = ({ body }: { body: string }): JsonObject => asObject(tryParseJson(body));
+const bodyOf = ({ body }: { body: string }): JsonObject =>
+  nestsTooDeep(body) ? {} : asObject(tryParseJson(body));
 
 const STREAM_END =
   /"finish_reason":"|^(?:data: \{"error|error: |event: (?:error|message_stop|response\.(?:completed|incomplete|failed))$)/m;
@@ -26,7 +30,7 @@ function transferOf(reply: LoggedReply): Transfer {
   // `[DONE]` names no stream, so the log cannot show that one lacked it.
   const done = reply.api === "chat" && reply.streamed && finished ? "data: [DONE]\n\n" : "";
   const body = Buffer.from(reply.body + done);
-  const status = reply.streamed ? 200 : Number(asObject(bodyOf(reply).error).code ?? 200);
+  const status = reply.streamed ? 200 : asNumber(asObject(bodyOf(reply).error).code ?? 200);
   const headers = { "content-type": reply.streamed ? "text/event-stream" : "application/json" };
   return {
     response: { status, headers, body, chunks: [[0, body.length]] },

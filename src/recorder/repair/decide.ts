@@ -1,4 +1,5 @@
 // Whether text that the server left in a reply was a call. The client will run it, so doubt means no.
+
 import { randomBytes } from "node:crypto";
 import { skeleton } from "../../assert/audit/skeleton.js";
 import { outsideCode } from "../../assert/markers.js";
@@ -7,6 +8,7 @@ import { findStrayCall, isJsonAnswer } from "../../assert/stray-calls.js";
 import { type Trial, trialOf } from "../../assert/trial.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Exchange, Repair } from "../../model/exchange.js";
+import { asNumber } from "../../model/number.js";
 import type { ToolCall } from "../../model/reply.js";
 import { toolChoiceOf } from "../../model/request.js";
 import { anyOf } from "../../model/text.js";
@@ -56,7 +58,7 @@ export function decideRepair(exchange: Exchange, formats: Registry): Repair | un
     attempt.failure ||
     reply.calls.length > 0 ||
     reply.finishReason !== "stop" ||
-    Number(subject.request.n ?? 1) > 1
+    asNumber(subject.request.n ?? 1) > 1
   )
     return undefined;
   const trial = trialOf(subject, subject.recorded, attempt, formats);

@@ -1,0 +1,39 @@
+// Values are compared, validated and printed by recursion, so their depth has a limit.
+import type { Attempt } from "./observation.js";
+
+export const MAX_NESTING = 200;
+export const TOO_DEEP = `It is not judged, since it holds JSON that is nested over ${MAX_NESTING} levels deep.`;
+
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text[before] === "\\") before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
+}
+
+function isJson(text: string): boolean {
+  try {
+    // The native parser alone does not recurse.
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Whether the text is JSON that is past the limit. A run of brackets that never close is only broken JSON. */
+export function nestsTooDeep(text: string): boolean {
+  if (text.length <= 2 * MAX_NESTING) return false;
+  for (let at = 0, depth = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') at = endOfString(text, at);
+    else if (character === "]" || character === "}") depth--;
+    else if ((character === "[" || character === "{") && ++depth > MAX_NESTING) return isJson(text);
+  }
+  return false;
+}
+
+export const repliedTooDeep = ({ tooDeep, reply }: Attempt): boolean =>
+  tooDeep === true || (reply?.calls.some((call) => nestsTooDeep(call.arguments)) ?? false);
