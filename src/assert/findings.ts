@@ -4,6 +4,7 @@ import { modeOf, type Observed } from "../model/observation.js";
 import type { ToolCall } from "../model/reply.js";
 import type { Finding, Severity } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
+import { isChoice } from "./choices.js";
 import { CAUSES, RULES } from "./rules/index.js";
 import type { Trial } from "./trial.js";
 
@@ -49,7 +50,13 @@ function causeAmong(findings: Found[], effect: Found): Found | undefined {
   );
 }
 
-export function findingsOf(subject: Subject, observed: Observed, trials: Trial[], levels: Levels): Found[] {
+export function findingsOf(
+  subject: Subject,
+  observed: Observed,
+  trials: Trial[],
+  levels: Levels,
+  strict = false,
+): Found[] {
   const found = collect(observed, trials);
   const undrawn = subject.expectedFindings.filter((rule) => !found.some((finding) => finding.rule === rule));
   for (const rule of undrawn)
@@ -73,9 +80,13 @@ export function findingsOf(subject: Subject, observed: Observed, trials: Trial[]
       const rules = ruleBehind(finding);
       if (rules.some((rule) => subject.expectedFindings.includes(rule)))
         return { ...finding, severity: "warning", expected: true };
+      const cause = found.find(({ rule }) => rule === finding.caused_by?.rule) ?? finding;
+      const choice = observed.live && finding.severity === "error" && isChoice(finding) && isChoice(cause);
+      const lenient = rules.some((rule) => levels.has(rule)) || (choice && !strict);
       return {
         ...finding,
-        severity: rules.some((rule) => levels.has(rule)) ? "warning" : severityOf(finding, observed),
+        choice: choice || undefined,
+        severity: lenient ? "warning" : severityOf(finding, observed),
       };
     });
   return weighed.map((finding) => {

@@ -1,23 +1,31 @@
 import type { Registry } from "../formats/registry.js";
 
-import { type Attempt, modeOf, type Observation, type Observed } from "../model/observation.js";
+import { modeOf, type Observation, type Observed } from "../model/observation.js";
 import { toMessage } from "../model/reply.js";
 import type { AttemptResult, Finding, Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
+import { passRate } from "./choices.js";
 import { Conversations, type Turn } from "./conversations.js";
 import { detailOf } from "./detail.js";
 import { type Found, findingsOf, type Levels } from "./findings.js";
+import { expectationOfTrial } from "./fitting.js";
 import { REQUEST_RULES } from "./rules/index.js";
-import { trialOf } from "./trial.js";
+import { type Trial, trialOf } from "./trial.js";
 
-function attemptResult(attempt: Attempt, resultRaw: string | undefined): AttemptResult {
+function attemptResult(trial: Trial, first: Trial): AttemptResult {
+  const { attempt } = trial;
   const { reply, raw, failure } = attempt;
+  const expected =
+    trial !== first && (trial.subject.matching || trial.observed.live)
+      ? expectationOfTrial(trial)
+      : undefined;
   return {
     mode: modeOf(attempt),
     reply: reply && toMessage(reply),
     finish_reason: reply?.finishReason ?? null,
-    raw: raw === resultRaw ? undefined : (raw ?? null),
+    raw: raw === first.attempt.raw ? undefined : (raw ?? null),
     error: failure,
+    expected,
   };
 }
 
@@ -76,6 +84,8 @@ export class Judge {
   constructor(
     readonly formats: Registry,
     readonly levels: Levels = new Map(),
+    /** A live model's poor choices are errors. */
+    readonly strict = false,
   ) {}
 
   judge(subject: Subject, target: string, observation: Observation): Result {
@@ -89,7 +99,7 @@ export class Judge {
         ? this.#conversations.add(subject, first.attempt, first.history)
         : undefined;
     if (first) first.previous = link?.previous;
-    const findings = findingsOf(subject, observation, trials, this.levels).map((found) =>
+    const findings = findingsOf(subject, observation, trials, this.levels, this.strict).map((found) =>
       this.#traced(found, link?.turn),
     );
     if (link)
@@ -97,8 +107,8 @@ export class Judge {
         findings.find(({ severity }) => severity === "error") ??
         findings.find(({ rule }) => rule === "arguments-invalid-json")
       )?.rule;
-    const attempts = observation.attempts.map((attempt) => attemptResult(attempt, first?.attempt.raw));
-    const expected = subject.expect ?? first?.reference;
+    const attempts = trials.map((trial) => attemptResult(trial, first ?? trial));
+    const expected = first ? (expectationOfTrial(first) ?? first.reference) : subject.expect;
     return {
       ...unjudged(subject, target, "skip"),
       conversation: link?.turn.conversation.id,
@@ -111,6 +121,12 @@ export class Judge {
       expected_from: expected && (subject.expect ? "case" : "reference"),
       reply: attempts[0]?.reply ?? null,
       attempts,
+      rate: observation.live
+        ? passRate(
+            attempts.map(({ mode }) => mode),
+            findings,
+          )
+        : undefined,
       detail: detailOf(subject, trials),
       ...verdictOf(observation, findings),
     };

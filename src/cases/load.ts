@@ -1,7 +1,9 @@
 import { extname, relative, sep } from "node:path";
 import { z } from "zod";
 import { requestIn } from "../apis/dialects.js";
+import type { Expectation } from "../model/expectation.js";
 import { isObject } from "../model/json.js";
+import { matchersIn, withMatchersDescribed } from "../model/matcher.js";
 import type { Subject } from "../model/subject.js";
 import { parseData } from "./data-file.js";
 import { type Case, caseSchema } from "./schema.js";
@@ -31,7 +33,8 @@ export function subjectOfCase(data: Case, file: string): Subject {
     thinkingOpen: data.thinking_open,
     cutOff: data.cut_off ?? expect.finish_reason === "length",
     live: data.live ?? data.output === undefined,
-    expect: Object.keys(expect).length > 0 ? expect : undefined,
+    expect: Object.keys(expect).length > 0 ? (withMatchersDescribed(expect) as Expectation) : undefined,
+    matching: matchersIn(expect).length > 0 ? expect : undefined,
     expectedFindings: findings,
   };
 }

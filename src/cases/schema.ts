@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { causeOf } from "../model/errors.js";
 import { isObject, type JsonObject } from "../model/json.js";
 import { APIS, conversationLack } from "../model/request.js";
+import { isMatcher, type Matcher, matchersIn } from "../model/matcher.js";
 import { PARSING_FLAGS, splitServerArgs } from "../model/server-args.js";
 
 export const CASE_VERSION = 1;
@@ -18,16 +20,21 @@ const serverArgs = z
       context.addIssue(`"${other}" is not allowed, or lacks its value. Allowed: ${allowed}`);
   });
 
+const textOrMatcher = z.union(
+  [z.string(), z.custom<Matcher>(isMatcher).meta({ type: "object" })],
+  "expected text, or one of $contains, $pattern, $one_of and $any",
+);
+
 const expectedCall = z.strictObject({
-  name: z.string().min(1),
+  name: textOrMatcher.refine((name) => name !== "", "a call needs a name"),
   arguments: object("an object, not a string of JSON").optional().describe("Left out: not checked."),
 });
 
 const expectation = z.strictObject({
-  content: z.string().nullish(),
-  reasoning_content: z.string().nullish(),
+  content: textOrMatcher.nullish(),
+  reasoning_content: textOrMatcher.nullish(),
   tool_calls: z.array(expectedCall).nullish(),
-  finish_reason: z.string().nullish(),
+  finish_reason: textOrMatcher.nullish(),
   findings: z
     .array(z.string())
     .optional()
@@ -55,6 +62,14 @@ export const caseSchema = z
     output: z.string().optional().describe("The raw model output, without the end-of-turn token."),
     cut_off: z.boolean().optional().describe("A token limit ended the output."),
     expect: expectation.optional().describe("What is left out is not checked."),
+  })
+  .superRefine(({ expect }, context) => {
+    for (const matcher of matchersIn(expect))
+      try {
+        if ("$pattern" in matcher) RegExp(matcher.$pattern, "u");
+      } catch (error) {
+        context.addIssue({ code: "custom", path: ["expect"], message: causeOf(error) });
+      }
   })
   .superRefine(({ api = "chat", request }, context) => {
     const lack = conversationLack(api, request);

@@ -1,2 +1,2 @@
-export const EXIT = { conforms: 0, differs: 1, couldNotRun: 2 } as const;
+export const EXIT = { conforms: 0, differs: 1, couldNotRun: 2, untestable: 125 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

@@ -3,6 +3,7 @@ import yargs from "yargs";
 import { ConformError, errorCode } from "../model/errors.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { inspectingCommands } from "./inspecting.js";
+import { mergeCommand } from "./merge.js";
 import { complain } from "./output.js";
 import { parseCommand } from "./parse.js";
 import { promoteCommand } from "./promote.js";
@@ -12,6 +13,11 @@ import { runCommand } from "./run.js";
 import { templateCommand } from "./template.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+const hintFor = (message: string): string =>
+  /^Unknown arg.*\b(?:reasoning|chat-template|jinja)/.test(message)
+    ? "llama-server's own flags go last, after --"
+    : "See conform --help";
 
 export async function main(argv: string[]): Promise<ExitCode> {
   // A reader that has seen enough, such as `head`, must not end a run or a recording.
@@ -36,12 +42,13 @@ export async function main(argv: string[]): Promise<ExitCode> {
     .wrap(Math.min(120, process.stdout.columns || 120))
     .exitProcess(false)
     .fail((message, error) => {
-      throw error && error.name !== "YError" ? error : new ConformError(`${message}. See conform --help`);
+      throw error && error.name !== "YError" ? error : new ConformError(`${message}. ${hintFor(message)}`);
     });
   for (const command of [
     runCommand,
     ...recordingCommands,
     promoteCommand,
+    mergeCommand,
     ...inspectingCommands,
     ...reducingCommands,
     parseCommand,

@@ -1,104 +1,164 @@
 import { existsSync } from "node:fs";
-import { constants } from "node:os";
 import { relative, resolve } from "node:path";
+import type { ArgumentsCamelCase, Argv } from "yargs";
 import { Judge } from "../assert/judge.js";
 import { BUNDLED_CASES, isBundled } from "../cases/bundled.js";
 import { ConformError, explaining } from "../model/errors.js";
-import type { Status } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
+import { wordsOfCommand } from "../model/text.js";
 import { subjectOfExchange } from "../recorder/subject.js";
-import { replay } from "../replay/engine.js";
-import { findInputs, loadCases, readExchanges } from "../replay/inputs.js";
-import { htmlReporter } from "../report/html.js";
-import { jsonReporter } from "../report/json.js";
-import { terminalReporter } from "../report/terminal.js";
-import { printable } from "../report/terminal-text.js";
+import { covers, replay } from "../replay/engine.js";
+import { CONFIG_FILES, findInputs, loadCases, readExchanges } from "../replay/inputs.js";
+import { inShard, parseShard, WHOLE_RUN } from "../replay/shard.js";
+import { OUTCOMES } from "../report/tally.js";
 import { defineCommand } from "./command.js";
-import { EXIT } from "./exit.js";
-import { text } from "./options.js";
-import { print, warn } from "./output.js";
+import { EXIT, type ExitCode } from "./exit.js";
+import { Gate, gateOptions, outputsOf } from "./gate.js";
+import { labelled, text } from "./options.js";
+import { complain, warn } from "./output.js";
 import { Progress } from "./progress.js";
+import { afterDashes, templatesDirOf } from "./puppet-options.js";
 import { loadLevels, ruleOptions } from "./rules.js";
+import { onInterrupt } from "./signals.js";
 import { targetOptions, targetsOf } from "./targets.js";
+import { watch } from "./watch.js";
+
+const runOptions = (parser: Argv) =>
+  targetOptions(parser)
+    .positional("paths", {
+      type: "string",
+      array: true,
+      describe: "Cases, recordings or folders. Default: ./cases, else the bundled cases",
+    })
+    .options({
+      ...ruleOptions,
+      ...gateOptions,
+      bundled: { type: "boolean", describe: "Run the bundled cases, as well as any paths" },
+      grep: text("Run only what matches this pattern, by id, title or tag"),
+      shard: text("I/N runs the I-th of N parts. conform merge joins their --json files"),
+      strict: { type: "boolean", describe: "A live model's poor choices fail the run too" },
+      watch: { type: "boolean", describe: "Run again when a case, template, parser or binary changes" },
+      "bisect-skip": {
+        type: "boolean",
+        describe: "For git bisect run: exit with 125 where a case cannot run",
+      },
+    })
+    .group(Object.keys(gateOptions), "Outputs:")
+    .group(["strict"], "Replay on a live model:")
+    .example("$0 recordings", "Judge recorded traffic")
+    .example("$0 cases --llama-server new=./llama-server", "Replay cases on a build")
+    .example(
+      "$0 --llama-server ./llama-server --model-file m.gguf -- --reasoning off",
+      "Test a model's template, with your flags",
+    )
+    .example("$0 --server localhost:8080 --repeat 5", "Run the live suite");
+
+type RunArgs = ArgumentsCamelCase<Awaited<ReturnType<typeof runOptions>["argv"]>>;
 
 function selector(grep: string | undefined): (subject: Subject) => boolean {
   const pattern = explaining("--grep", () => new RegExp(grep ?? "", "i"));
-  return ({ id, title = "", tags }) => [id, title, ...tags].some((text) => pattern.test(text));
+  return ({ id, title, tags }) => [id, ...(title ? [title] : []), ...tags].some((text) => pattern.test(text));
+}
+
+function pathsOf({ paths = [], bundled }: RunArgs): string[] {
+  if (bundled || (paths.length === 0 && !existsSync("cases")))
+    return [...paths, relative(".", BUNDLED_CASES) || "."];
+  return paths.length > 0 ? paths : ["cases"];
+}
+
+/** Every word of the command line that may name a file that the run reads. */
+function watchedBy(args: RunArgs): string[] {
+  const { llamaServer = [], parser = [], parserCmd = [], formats = [] } = args;
+  const commands = [...llamaServer, ...parser, ...parserCmd].map((option) => labelled(option).value);
+  const files = [
+    templatesDirOf(args),
+    args.template,
+    args.modelFile,
+    args.config,
+    args.baseline,
+    ...CONFIG_FILES,
+  ];
+  const words = [...commands.flatMap(wordsOfCommand), ...afterDashes(args)].filter((word) =>
+    /\.\w+$|llama-server$/.test(word),
+  );
+  return [...pathsOf(args), ...formats, ...commands, ...words, ...files.filter((file) => file !== undefined)];
+}
+
+async function run(args: RunArgs): Promise<ExitCode> {
+  const paths = pathsOf(args);
+  const shard = args.shard === undefined ? undefined : parseShard(args.shard);
+  const selected = selector(args.grep);
+  const { targets, columns, formats } = await targetsOf(args);
+  let interrupted = false;
+  onInterrupt(() => {
+    interrupted = true;
+    return Promise.all(targets.map((target) => target.close?.()));
+  });
+  const judge = new Judge(formats, loadLevels(args), args.strict);
+  // The baseline and the last run's outputs may well lie among the cases.
+  const besides = [...outputsOf(args), args.baseline ?? ""].map((path) => resolve(path));
+  const files = findInputs(paths, (file) => besides.includes(resolve(file)));
+  const cases = loadCases(files.cases, formats).filter(
+    (subject) => selected(subject) && targets.some((target) => covers(target, subject)),
+  );
+  let found = cases.length > 0;
+  async function* subjects(): AsyncGenerator<Subject> {
+    yield* cases;
+    for await (const [exchange, file] of readExchanges(files.recordings, warn))
+      for (const subject of [subjectOfExchange(exchange, file, formats)].filter(selected)) {
+        found = true;
+        yield subject;
+      }
+  }
+
+  const upcoming = cases.filter((_, place) => inShard(shard ?? WHOLE_RUN, place));
+  const total = upcoming.flatMap((subject) => targets.filter((target) => covers(target, subject))).length;
+  const progress = new Progress(files.recordings.length === 0 ? total : undefined);
+  const inputs = [...files.cases, ...files.recordings];
+  const gate = new Gate(args, { inputs, columns, shard, print: (line) => progress.print(line) });
+  try {
+    for await (const result of replay(subjects(), targets, judge, { upcoming, shard })) {
+      // The servers that we end on Ctrl-C have not failed. The handler exits once they are gone.
+      if (interrupted) await new Promise(() => {});
+      gate.add(result);
+      progress.advance();
+    }
+  } finally {
+    progress.stop();
+  }
+  if (!found || (!shard && gate.tally.of(...OUTCOMES) === 0)) {
+    const lack = args.grep === undefined ? "was found" : `matches --grep ${args.grep}`;
+    throw new ConformError(`no case or exchange ${lack} in ${paths.join(", ")}`);
+  }
+
+  const code = gate.finish();
+  const { tally } = gate;
+  if (args.bisectSkip)
+    return tally.of("fail") > 0
+      ? EXIT.differs
+      : tally.of("error", "blocked", "skip") > 0
+        ? EXIT.untestable
+        : code;
+  // One case may well be skipped. A whole corpus of skips must not pass for a green run.
+  const allSkipped =
+    tally.of("skip") === tally.of(...OUTCOMES) && !shard && cases.some(({ file }) => isBundled(file));
+  return allSkipped ? EXIT.couldNotRun : code;
 }
 
 export const runCommand = defineCommand(
   ["run [paths..]", "$0"],
   "Run cases and judge recordings",
-  (parser) =>
-    targetOptions(parser)
-      .positional("paths", {
-        type: "string",
-        array: true,
-        describe: "Cases, recordings or folders. Default: ./cases, else the bundled cases",
-      })
-      .options({
-        ...ruleOptions,
-        grep: text("Run only what matches this pattern, by id, title or tag"),
-        html: { ...text("Where to write the HTML report"), default: "reports/index.html" },
-        json: text("Also write the results as JSON"),
-      })
-      .example("$0 recordings", "Judge recorded traffic")
-      .example("$0 cases --llama-server new=./llama-server", "Replay cases on a build")
-      .example("$0 cases --server http://127.0.0.1:8080", "Replay cases on a live model"),
+  runOptions,
   async (args) => {
-    // Exiting runs the handlers that end our servers and remove their files.
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
-      process.once(signal, () => process.exit(128 + constants.signals[signal]));
-
-    const paths = args.paths?.length
-      ? args.paths
-      : [existsSync("cases") ? "cases" : relative(".", BUNDLED_CASES)];
-    const { targets, columns, formats } = await targetsOf(args);
-    const judge = new Judge(formats, loadLevels(args));
-    const selected = selector(args.grep);
-    const files = findInputs(paths);
-    const inputs = [...files.cases, ...files.recordings].map((file) => resolve(file));
-    const overwritten = [args.html, args.json].find(
-      (path) => path !== undefined && inputs.includes(resolve(path)),
-    );
-    if (overwritten)
-      throw new ConformError(`${overwritten} is an input of this run. Write the report elsewhere`);
-    const cases = loadCases(files.cases, formats).filter(selected);
-    async function* subjects(): AsyncGenerator<Subject> {
-      yield* cases;
-      for await (const [exchange, file] of readExchanges(files.recordings, warn))
-        yield* [subjectOfExchange(exchange, file, formats)].filter(selected);
+    if (args.watch) {
+      const argv = process.argv.slice(2).filter((word) => !/^--watch(?:=|$)/.test(word));
+      return watch(argv, watchedBy(args), outputsOf(args));
     }
-
-    const total = cases.flatMap((subject) =>
-      targets.filter((target) => target.covers?.(subject) ?? true),
-    ).length;
-    const progress = new Progress(files.recordings.length === 0 ? total : undefined);
-    const reporters = [terminalReporter((line) => progress.print(line)), htmlReporter(args.html, columns)];
-    if (args.json !== undefined) reporters.push(jsonReporter(args.json, columns));
-    const statuses = new Set<Status>();
-    try {
-      for await (const result of replay(subjects(), targets, judge, { upcoming: cases })) {
-        statuses.add(result.status);
-        for (const reporter of reporters) reporter.add(result);
-        progress.advance();
-      }
-    } finally {
-      progress.stop();
-    }
-    if (statuses.size === 0)
-      throw new ConformError(
-        `no case or exchange ${args.grep === undefined ? "was found" : `matches --grep ${args.grep}`} in ${paths.join(", ")}`,
-      );
-    for (const reporter of reporters) reporter.finish();
-    print(`Report: ${printable(args.html)}`);
-    // One case may well be skipped. A whole corpus of skips must not pass for a green run.
-    const allSkipped =
-      statuses.size === 1 && statuses.has("skip") && cases.some(({ file }) => isBundled(file));
-    return statuses.has("error") || allSkipped
-      ? EXIT.couldNotRun
-      : statuses.has("fail")
-        ? EXIT.differs
-        : EXIT.conforms;
+    return run(args).catch((error) => {
+      // A commit whose server does not even start says nothing about the fault.
+      if (!(args.bisectSkip && error instanceof ConformError)) throw error;
+      complain(error.message);
+      return EXIT.untestable;
+    });
   },
 );

@@ -84,6 +84,8 @@ export interface Observed {
   author: "script" | "model";
   /** Whose parser made the replies. */
   parser: "server" | "plug-in" | "reference";
+  /** The model was asked for this run, and may answer otherwise next time. */
+  live?: boolean;
   attempts: Attempt[];
   /** The server's parsing flags, where they are known. */
   serverArgs?: readonly string[];

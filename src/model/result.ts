@@ -42,6 +42,8 @@ export interface Finding {
   expected?: boolean;
   /** The baseline lists it. */
   known?: boolean;
+  /** On a live run: it is the model's poor choice, not a fault of the protocol. */
+  choice?: boolean;
   /** The finding, in this result or an earlier one of its conversation, of which this is a consequence. */
   caused_by?: { case: string; rule: string };
 }
@@ -53,6 +55,8 @@ export interface AttemptResult {
   /** Only where it is not the result's `raw`. */
   raw?: string | null;
   error?: Failure;
+  /** Only where it is not the result's `expected`: matchers are replaced by the values that fit them. */
+  expected?: Expectation;
 }
 
 /** The verdict on one case or exchange on one target, as `--json` writes it. */
@@ -82,6 +86,8 @@ export interface Result {
   attempts: AttemptResult[];
   /** Against a baseline: a failure that it lacks, one that it lists, or a pass where it lists a failure. */
   baseline?: "new" | "known" | "fixed";
+  /** The rules that the baseline lists for it, and that no longer fail it. */
+  fixed?: string[];
   /** For a live run: how often the model did as the case expects. */
   rate?: Rate;
   detail?: Detail;
@@ -100,4 +106,10 @@ export interface Column {
   label: string;
   /** The flags of `conform run` that give this column again. None for `reference` and `recorded`. */
   args: string[];
+}
+
+/** One of `count` parts of a run, from 1. Subjects are dealt out in turn, so that the parts take equally long. */
+export interface Shard {
+  index: number;
+  count: number;
 }

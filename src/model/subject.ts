@@ -25,7 +25,10 @@ export interface Subject {
   /** A token limit ended `output`, not the model. */
   cutOff: boolean;
   live: boolean;
+  /** With each matcher in words. */
   expect?: Expectation;
+  /** The same as it was written, if it has matchers. */
+  matching?: JsonObject;
   /** Rules that it should draw. */
   expectedFindings: string[];
   /** For an exchange: what happened when it was recorded. */

@@ -1,10 +1,10 @@
 import { type Judge, unjudged } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
 import { repliedTooDeep, TOO_DEEP } from "../model/nesting.js";
-import type { Result } from "../model/result.js";
+import type { Result, Shard } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { limit } from "./limit.js";
-import { inShard, type Shard, WHOLE_RUN } from "./shard.js";
+import { inShard, WHOLE_RUN } from "./shard.js";
 import type { Target } from "./target.js";
 
 /** How many cases may be under way. Enough to keep servers of several templates busy. */

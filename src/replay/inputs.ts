@@ -13,7 +13,7 @@ export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "confo
 const isCaseFile = (path: string): boolean =>
   [".yaml", ".yml", ".json"].includes(extname(path).toLowerCase());
 
-function filesUnder(folder: string): string[] {
+export function filesUnder(folder: string): string[] {
   const entries = explaining(`cannot read ${folder}`, () => readdirSync(folder, { withFileTypes: true }));
   return entries
     .filter(({ name }) => !name.startsWith(".") && name !== "node_modules" && !CONFIG_FILES.includes(name))
@@ -32,9 +32,10 @@ export interface InputFiles {
 }
 
 /** In a folder, other kinds of file are passed over. A file that is named must be of a known kind. */
-export function findInputs(paths: readonly string[]): InputFiles {
+export function findInputs(paths: readonly string[], passOver = (_file: string) => false): InputFiles {
   const found = paths.flatMap((path) => {
-    if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory()) return filesUnder(path);
+    if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory())
+      return filesUnder(path).filter((file) => !passOver(file));
     if (isCaseFile(path) || isTrafficFile(path)) return [path];
     throw new ConformError(
       `${path} is neither a case (.yaml, .yml, .json) nor a recording, HAR file, mitmproxy flow file or llama-server log`,

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { decodeText } from "../cases/text-file.js";
 import { ConformError, explaining } from "../model/errors.js";
 import { asObject, parseJson } from "../model/json.js";
-import { type Column, RESULTS_VERSION, type Result, STATUSES } from "../model/result.js";
+import { type Column, RESULTS_VERSION, type Result, type Shard, STATUSES } from "../model/result.js";
 
 const finding = z.looseObject({
   rule: z.string(),
@@ -16,6 +16,7 @@ const finding = z.looseObject({
 
 const resultsFile = z.object({
   targets: z.array(z.object({ label: z.string(), args: z.array(z.string()) })).default([]),
+  shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(9999) }).optional(),
   results: z.array(
     z.looseObject({
       case: z.string(),
@@ -31,6 +32,7 @@ const resultsFile = z.object({
 
 export interface StoredRun {
   columns: Column[];
+  shard?: Shard;
   results: Result[];
 }
 
@@ -47,5 +49,9 @@ export function readResults(file: string): StoredRun {
     throw new ConformError(`${file}: ${issue?.path.join(".")}: ${issue?.message}`);
   }
   // The file's own objects, since a parsed copy has its members in another order.
-  return { columns: parsed.data.targets, results: data.results as unknown as Result[] };
+  return {
+    columns: parsed.data.targets,
+    shard: parsed.data.shard,
+    results: data.results as unknown as Result[],
+  };
 }

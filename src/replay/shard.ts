@@ -1,10 +1,5 @@
 import { ConformError } from "../model/errors.js";
-
-/** One of `count` parts of a run, from 1. Subjects are dealt out in turn, so that the parts take equally long. */
-export interface Shard {
-  index: number;
-  count: number;
-}
+import type { Shard } from "../model/result.js";
 
 export const WHOLE_RUN: Shard = { index: 1, count: 1 };
 

@@ -1,12 +1,14 @@
 import { stringifyJson } from "../model/json.js";
-import { type Column, RESULTS_VERSION } from "../model/result.js";
+import { type Column, RESULTS_VERSION, type Shard } from "../model/result.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 
-export function jsonReporter(path: string, columns: readonly Column[]): Reporter {
+export function jsonReporter(path: string, columns: readonly Column[], shard?: Shard): Reporter {
   const file = new OutputFile(path);
   let separator = "";
-  file.write(`{"version":${RESULTS_VERSION},"targets":${stringifyJson(columns)},"results":[`);
+  file.write(
+    `${stringifyJson({ version: RESULTS_VERSION, targets: columns, shard }).slice(0, -1)},"results":[`,
+  );
   return {
     add(result) {
       // Requests repeat their whole history, so only results that someone will look into keep theirs.

@@ -1,8 +1,9 @@
 import chalk from "chalk";
 import { type Json, stringifyJson } from "../model/json.js";
-import type { Difference, Finding, Result, Status } from "../model/result.js";
+import type { Difference, Finding, Result } from "../model/result.js";
 import { clip } from "../model/text.js";
 import { fold } from "./folding.js";
+import type { Outcome } from "./tally.js";
 
 const BEFORE = 32;
 const AFTER = 64;
@@ -21,9 +22,11 @@ const STATUS_COLOURS = {
   error: chalk.red,
   blocked: chalk.magenta,
   skip: chalk.dim,
+  known: chalk.yellow,
+  fixed: chalk.green,
 };
 
-export const inColourOf = (status: Status, text: string): string => STATUS_COLOURS[status](text);
+export const inColourOf = (status: Outcome, text: string): string => STATUS_COLOURS[status](text);
 
 const inQuotes = (text: string): string => printable(JSON.stringify(text).slice(1, -1));
 
@@ -68,13 +71,17 @@ function differenceLines({ path, expected, actual, offset }: Difference, [left, 
   ];
 }
 
-export function findingHeadline({ rule, layer, severity, message }: Finding): string {
-  const name = severity === "error" ? chalk.red(rule) : chalk.yellow(`${rule} (warning)`);
+export function findingHeadline({ rule, layer, severity, message, known }: Finding): string {
+  const name =
+    severity === "error" && !known
+      ? chalk.red(rule)
+      : chalk.yellow(`${rule} (${known ? "known" : "warning"})`);
   return `${name} ${chalk.cyan(`[${layer}]`)} ${printable(message)}`;
 }
 
 function evidenceLines({ rule, attempts, evidence: { differences = [], quotes = [] } }: Finding): string[] {
-  const sides = rule === "stream-differs" ? ["whole", attempts?.[0] ?? ""] : ["expected", "actual"];
+  const sides =
+    rule === "stream-differs" ? ["whole", attempts?.[0]?.split(",")[0] ?? ""] : ["expected", "actual"];
   const [quote] = quotes;
   if (differences.length > 0)
     return differences.slice(0, MAX_DIFFERENCES).flatMap((difference) => differenceLines(difference, sides));
@@ -103,7 +110,12 @@ export function findingLines(result: Result): string[] {
       // Two rules often point at the same difference, and give the same advice.
       const fresh = details.filter((detail) => detail && !shown.has(detail) && shown.add(detail));
       return [
-        findingHeadline(finding) + (only ? chalk.dim(` (${attempts.join(", ")} only)`) : ""),
+        findingHeadline(finding) +
+          (only
+            ? chalk.dim(
+                ` (${attempts.length > 3 ? `${attempts.length} of ${result.attempts.length} attempts` : attempts.join("; ")} only)`,
+              )
+            : ""),
         ...fresh.map((detail) => `  ${detail}`),
       ];
     });

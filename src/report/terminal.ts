@@ -1,20 +1,14 @@
 import chalk from "chalk";
-import { type Finding, type Result, STATUSES, type Status } from "../model/result.js";
+import type { Finding, Result } from "../model/result.js";
 import { plural } from "../model/text.js";
 import type { Reporter } from "./reporter.js";
+import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
+import { RateTables } from "./terminal-rates.js";
 import { findingHeadline, findingLines, inColourOf, printable } from "./terminal-text.js";
 
 /** More than this would scroll the first faults out of sight. The HTML report has them all. */
 const MAX_SHOWN = { fail: 25, blocked: 10 };
 const MAX_GROUPS = 10;
-
-const STATUS_WORDS: Record<Status, string> = {
-  fail: "failed",
-  error: "could not run",
-  blocked: "blocked",
-  skip: "skipped",
-  pass: "passed",
-};
 
 function heading({ status, case: id, target, title, turn }: Result): string {
   const about = [turn !== undefined && turn > 1 && `turn ${turn}`, title].filter(Boolean).join(": ");
@@ -31,25 +25,28 @@ class Groups extends Map<string, { count: number; first: string }> {
 }
 
 class TerminalReporter implements Reporter {
-  readonly #counts = new Map<string, Record<Status, number>>();
+  readonly #counts = new Tallies();
+  readonly #rates = new RateTables();
   readonly #shown = { fail: 0, blocked: 0 };
   /** A faulty exchange waits here for its consequences in later ones. */
   readonly #exchanges = new Map<string, { block: string; later: Groups }>();
-  readonly #groups = { warning: new Groups(), skip: new Groups(), error: new Groups() };
+  readonly #groups = { warning: new Groups(), skip: new Groups(), error: new Groups(), fixed: new Groups() };
 
   constructor(readonly print: (text: string) => void) {}
 
   add(result: Result): void {
     const { status, target, reason = "", findings } = result;
-    const tally = this.#counts.get(target) ?? { pass: 0, fail: 0, blocked: 0, skip: 0, error: 0 };
-    this.#counts.set(target, tally);
-    tally[status]++;
+    this.#counts.add(target, result);
+    this.#rates.add(result);
+    if (result.fixed)
+      this.#groups.fixed.count(`${chalk.green("FIXED")} ${printable(result.fixed.join(", "))}`, result);
+    if (result.baseline === "known") return;
     if (status === "fail" || status === "blocked") this.#detail(result, status);
     else if (status !== "pass")
       this.#groups[status].count(reason.split("\n").map(printable).join("\n  "), result);
     else
       for (const finding of findings)
-        if (!finding.expected && finding.caused_by?.case !== result.case)
+        if (!finding.expected && !finding.choice && finding.caused_by?.case !== result.case)
           this.#groups.warning.count(findingHeadline(finding), result);
   }
 
@@ -78,13 +75,13 @@ class TerminalReporter implements Reporter {
     else this.#exchanges.set(result.case, { block: lines.join("\n  "), later: new Groups() });
   }
 
-  #printGroups(kind: "warning" | "skip" | "error"): void {
+  #printGroups(kind: "warning" | "skip" | "error" | "fixed"): void {
     const groups = [...this.#groups[kind]];
     for (const [line, { count, first }] of groups.slice(0, MAX_GROUPS))
       this.print(
-        kind === "warning"
+        kind === "warning" || kind === "fixed"
           ? `${line}\n  ${chalk.dim(`${first}${count > 1 ? ` and ${count - 1} more` : ""}`)}`
-          : `${inColourOf(kind, `${count} ${STATUS_WORDS[kind]}:`)} ${line}`,
+          : `${inColourOf(kind, `${count} ${OUTCOME_WORDS[kind]}:`)} ${line}`,
       );
     if (groups.length > MAX_GROUPS)
       this.print(`${groups.length - MAX_GROUPS} more of this kind: see the HTML report.`);
@@ -101,17 +98,18 @@ class TerminalReporter implements Reporter {
     for (const status of ["fail", "blocked"] as const)
       if (this.#shown[status] > MAX_SHOWN[status])
         this.print(
-          `${this.#shown[status] - MAX_SHOWN[status]} more ${STATUS_WORDS[status]}: see the HTML report.`,
+          `${this.#shown[status] - MAX_SHOWN[status]} more ${OUTCOME_WORDS[status]}: see the HTML report.`,
         );
-    for (const kind of ["warning", "skip", "error"] as const) this.#printGroups(kind);
+    for (const kind of ["warning", "fixed", "skip", "error"] as const) this.#printGroups(kind);
+    for (const table of this.#rates.text()) this.print(table);
     const width = Math.max(...[...this.#counts.keys()].map((target) => target.length));
     for (const [target, tally] of this.#counts) {
-      const parts = STATUSES.filter((status) => tally[status] > 0).map((status) =>
-        inColourOf(status, `${tally[status]} ${STATUS_WORDS[status]}`),
+      const parts = OUTCOMES.filter((outcome) => tally.of(outcome) > 0).map((outcome) =>
+        inColourOf(outcome, `${tally.of(outcome)} ${OUTCOME_WORDS[outcome]}`),
       );
       this.print(`${chalk.bold(printable(target).padEnd(width))}  ${parts.join(", ")}`);
     }
-    if ([...this.#counts.values()].every(({ pass, fail }) => pass + fail === 0))
+    if ([...this.#counts.values()].every(({ checked }) => checked === 0))
       this.print(chalk.yellow("Nothing was checked."));
   }
 }

@@ -3,9 +3,10 @@ import { z } from "zod";
 import { caseToYaml } from "../../dist/cases/save.js";
 import { caseSchema } from "../../dist/cases/schema.js";
 import { builtinFormats } from "../../dist/index.js";
+import { LIVE } from "./live.js";
 import { scenarios } from "./scenarios.js";
 import { TRAIN, toolsNamed } from "./tools.js";
-import { LIVE, VARIANTS } from "./variants.js";
+import { VARIANTS } from "./variants.js";
 import { canWrite, WRITERS, write } from "./writers.js";
 
 const thinking = (on) => ({ thinking: on, enable_thinking: on });
@@ -102,11 +103,16 @@ function casesOf(format) {
   }));
 }
 
-const liveCases = Object.entries(LIVE).map(([name, { title, ask, tools, expect }]) => ({
+const liveCases = Object.entries(LIVE).map(([name, { title, ask, history, tools, request, expect }]) => ({
   id: `live/${name}`,
   title,
   tags: ["live"],
-  request: { ...requestFor({ ask, calls: [], tools }), temperature: 0, max_tokens: 2048 },
+  request: {
+    messages: [{ role: "user", content: ask }, ...(history ?? [])],
+    tools: toolsNamed(tools),
+    ...request,
+    max_tokens: 2048,
+  },
   expect,
 }));
 

@@ -7,7 +7,7 @@ const THOUGHT = "The timetable will know.";
 
 const RESULTS = { next_train: "18:42 from platform 5", set_oven: "Heating" };
 
-const historyOf = (...calls) => [
+export const historyOf = (...calls) => [
   {
     role: "assistant",
     content: "",

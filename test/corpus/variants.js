@@ -181,23 +181,3 @@ export const VARIANTS = {
 };
 
 /** These have no output: they ask a real model. */
-export const LIVE = {
-  "one-call": {
-    title: "The model calls the tool that fits",
-    ask: "Use the tool: when is the next train from Leiden?",
-    tools: ["next_train", "set_oven"],
-    expect: { tool_calls: [TRAIN], finish_reason: "tool_calls" },
-  },
-  "integer-argument": {
-    title: "A number arrives as a number",
-    ask: "Use the tool: heat the oven to 180 degrees Celsius.",
-    tools: ["next_train", "set_oven"],
-    expect: { tool_calls: [OVEN], finish_reason: "tool_calls" },
-  },
-  "no-call-needed": {
-    title: "The model answers without a call",
-    ask: "Reply with one word: hello.",
-    tools: ["set_oven"],
-    expect: { tool_calls: [], finish_reason: "stop" },
-  },
-};

@@ -1,17 +1,19 @@
 // Rules that hold a reply against another: the case's, the reference parser's, or another attempt's.
 
 import { expectationOf } from "../../model/expectation.js";
+import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import { isPrefilled, lastMessage, messageText } from "../../model/request.js";
 import type { Difference, Layer, Severity } from "../../model/result.js";
 import { anyOf, escapeRegExp } from "../../model/text.js";
 import { describe } from "../describe.js";
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
+import { expectationOfTrial } from "../fitting.js";
 import { keepsThinkingInContent } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
 import { isServersOwn } from "./failures.js";
-import { finishedReply } from "./verdict.js";
+import { fault, finishedReply } from "./verdict.js";
 
 function differing(
   severity: Severity,
@@ -26,11 +28,8 @@ function differing(
   ];
 }
 
-function blameExpectation(
-  { subject, observed, reading, reference }: Trial,
-  differences: Difference[],
-  reply: Reply,
-): [Layer, string] {
+function blameExpectation(trial: Trial, differences: Difference[], reply: Reply): [Layer, string] {
+  const { observed, attempt, reading, reference } = trial;
   const checkCase = "The reference parser does not read this in the output either. Check the case's expect.";
   if (observed.parser === "reference")
     return ["unknown", "The case and the reference parser disagree. Check the case's expect."];
@@ -41,7 +40,8 @@ function blameExpectation(
     ];
   const fields = new Set(differences.map(fieldOf));
   const atIssue = (difference: Difference): boolean => fields.has(fieldOf(difference));
-  if (!diffReply(subject.expect ?? {}, reading.reply).some(atIssue)) return ["server", TRY_OTHER_BUILDS];
+  const ofOutput = expectationOfTrial({ ...trial, attempt: { ...attempt, reply: reading.reply } });
+  if (!diffReply(ofOutput ?? {}, reading.reply).some(atIssue)) return ["server", TRY_OTHER_BUILDS];
   if (observed.author === "script") return ["unknown", checkCase];
   const faithful = !diffReply(reference ?? {}, reply).some(atIssue);
   return faithful
@@ -54,7 +54,8 @@ export const expectation: Rule = {
   check(trial) {
     const { subject, observed, attempt } = trial;
     const reply = finishedReply(trial);
-    if (!subject.expect) return [];
+    const expected = expectationOfTrial(trial);
+    if (!expected) return [];
     if (
       attempt.failure?.kind === "status" &&
       (attempt.failure.status ?? 0) < 500 &&
@@ -64,7 +65,7 @@ export const expectation: Rule = {
       return [{ severity: "error", layer: "unknown", message, evidence: {} }];
     }
     if (!reply) return [];
-    const differences = diffReply(subject.expect, reply);
+    const differences = diffReply(expected, reply);
     // The text was written down for one output. A live model that words it otherwise has done no wrong.
     const reworded = observed.author === "model" && subject.output !== undefined;
     const isWording = (difference: Difference): boolean =>
@@ -83,7 +84,7 @@ export const expectation: Rule = {
         "warning",
         "unknown",
         "The content's indentation is not as expected",
-        diffIndentation(subject.expect, reply),
+        subject.matching ? [] : diffIndentation(expected, reply),
       ),
     ];
   },
@@ -92,11 +93,11 @@ export const expectation: Rule = {
 export const parseDiffers: Rule = {
   id: "parse-differs",
   check(trial) {
-    const { subject, observed, attempt, reading, reference } = trial;
+    const { observed, attempt, reading, reference } = trial;
     const reply = finishedReply(trial);
     if (!reply || !reference || observed.parser === "reference" || reading?.malformations.length) return [];
     // Where a case states a field, its author has the last word on it.
-    const stated = observed.author === "script" ? (subject.expect ?? {}) : {};
+    const stated = observed.author === "script" ? (expectationOfTrial(trial) ?? {}) : {};
     const unmet = new Set(diffReply(stated, reply).map(fieldOf));
     const differences = diffReply({ ...reference, finish_reason: undefined }, reply).filter(
       (difference) => stated[fieldOf(difference)] === undefined || unmet.has(fieldOf(difference)),
@@ -119,9 +120,21 @@ export const parseDiffers: Rule = {
 export const streamDiffers: Rule = {
   id: "stream-differs",
   check(trial, trials) {
-    const { raw, mode } = trial.attempt;
+    const { raw, variant, failure } = trial.attempt;
+    const { mode } = trial.attempt;
     const first = trials.find((other) => other.attempt.raw === raw && finishedReply(other));
     const [reply, firstReply] = [finishedReply(trial), first && finishedReply(first)];
+    // Where the first cut streams well, a failure under another is the cut's doing.
+    const uncut = trials.find(({ attempt }) => attempt.mode === "streamed");
+    if (failure && variant && trial.observed.author === "script" && uncut && finishedReply(uncut))
+      return [
+        fault(
+          "server",
+          `The same output streams well, but fails when it is cut ${variant}.`,
+          TRY_OTHER_BUILDS,
+          quote("error", failure.message),
+        ),
+      ];
     if (raw === undefined || !reply || !first || !firstReply || first === trial) return [];
     // With thinking left in the content, only a whole reply repeats the think tags that the prompt ends in.
     const { open = "", close = "" } = (keepsThinkingInContent(trial) && trial.format?.thinking) || {};

@@ -121,7 +121,10 @@ export const emptyReply: Rule = {
     const { reading, attempt } = trial;
     if (reply?.finishReason !== "stop" || reply.content.trim() || reply.calls.length > 0) return [];
     if (attempt.builtInCalls) return [];
-    const tokens = attempt.completionTokens === undefined ? "" : `, from ${attempt.completionTokens} tokens`;
+    const tokens =
+      attempt.completionTokens === undefined || trial.observed.author === "script"
+        ? ""
+        : `, from ${attempt.completionTokens} tokens`;
     const message = `The reply has ${reply.reasoning.trim() ? "only reasoning" : "no content and no call"}${tokens}.`;
     const evidence = attempt.raw === undefined ? quote("content", reply.content) : quote("raw", attempt.raw);
     if (

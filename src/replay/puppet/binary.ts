@@ -11,6 +11,8 @@ const OPTIONAL_FLAGS: [inHelp: string, ...args: string[]][] = [
   ["--no-warmup", "--no-warmup"],
   ["--cache-ram", "--cache-ram", "0"],
   ["--fit [on|off", "--fit", "off"],
+  ["--cache-type-k", "-ctk", "f32", "-ctv", "f32"],
+  ["--ubatch-size", "-ub", "128"],
   ["--device", "--device", "none"],
   ["--threads-http", "--threads-http", "2"],
 ];

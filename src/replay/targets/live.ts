@@ -101,6 +101,7 @@ export class LiveTarget implements Target {
     return {
       author: "model",
       parser: "server",
+      live: true,
       template,
       attempts: attempts.map((attempt) => ({ ...attempt, prompt })),
     };

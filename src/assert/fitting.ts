@@ -1,0 +1,94 @@
+// Narrows a case's expectation to one reply, so that the diff sees only what the case does not allow.
+import { runInNewContext } from "node:vm";
+import { callValue, type Expectation } from "../model/expectation.js";
+import {
+  asArray,
+  asObject,
+  isObject,
+  type Json,
+  type JsonObject,
+  member,
+  stringifyJson,
+} from "../model/json.js";
+import { describeMatcher, isMatcher, type Matcher } from "../model/matcher.js";
+import type { Reply } from "../model/reply.js";
+import { diffValues } from "./diff.js";
+import type { Trial } from "./trial.js";
+
+const PATTERN_TIMEOUT_MS = 250;
+
+function matchesPattern(pattern: string, text: string): boolean {
+  try {
+    // Only the vm's time limit can stop a runaway pattern.
+    return runInNewContext(
+      "test()",
+      { test: () => new RegExp(pattern, "u").test(text) },
+      { timeout: PATTERN_TIMEOUT_MS },
+    );
+  } catch {
+    return false;
+  }
+}
+
+const fits = (wanted: Json | undefined, actual: Json | undefined): boolean =>
+  diffValues("", fitted(wanted, actual), actual).length === 0;
+
+function meets(matcher: Matcher, actual: Json | undefined): boolean {
+  if ("$any" in matcher) return actual !== undefined && actual !== null && actual !== "";
+  if ("$one_of" in matcher) return matcher.$one_of.some((option) => fits(option, actual));
+  if ("$pattern" in matcher) return typeof actual === "string" && matchesPattern(matcher.$pattern, actual);
+  if (Array.isArray(actual)) return actual.some((item) => fits(matcher.$contains, item));
+  return (
+    typeof actual === "string" && typeof matcher.$contains === "string" && actual.includes(matcher.$contains)
+  );
+}
+
+function fitted(wanted: Json | undefined, actual: Json | undefined): Json | undefined {
+  // Some tools take a `$contains` of their own. Where the reply has that key too, it is data.
+  if (isMatcher(wanted) && !stringifyJson(actual).includes(`"${Object.keys(wanted)[0]}`))
+    return meets(wanted, actual) ? actual : describeMatcher(wanted);
+  if (Array.isArray(wanted)) return wanted.map((item, at) => fitted(item, asArray(actual)[at]) ?? null);
+  if (!isObject(wanted)) return wanted;
+  const entries = Object.entries(wanted as JsonObject);
+  return Object.fromEntries(entries.map(([key, item]) => [key, fitted(item, member(asObject(actual), key))]));
+}
+
+/** Each expected call takes the first free call that fits it, and the rest take what has their name. */
+function fittedCalls(wanted: JsonObject[], reply: Reply, anyOrder: boolean): Json[] {
+  const actual = reply.calls.map(callValue);
+  const places: number[] = wanted.map(() => -1);
+  for (const withArguments of [true, false])
+    for (const [at, call] of wanted.entries())
+      if (places[at] === -1)
+        places[at] = actual.findIndex(
+          (other, place) =>
+            !places.includes(place) &&
+            fits(call.name, other.name) &&
+            (!withArguments || call.arguments === undefined || fits(call.arguments, other.arguments)),
+        );
+  const calls = wanted.map((call, at) => ({
+    place: places[at] ?? -1,
+    call: fitted(call, actual[places[at] ?? -1]) ?? null,
+  }));
+  return (anyOrder && !places.includes(-1) ? calls.toSorted((a, b) => a.place - b.place) : calls).map(
+    ({ call }) => call,
+  );
+}
+
+/** A live model may make the calls of one turn in any order. */
+export function expectationOfTrial({
+  subject,
+  observed,
+  attempt: { reply },
+}: Trial): Expectation | undefined {
+  const { expect, matching } = subject;
+  if (!expect || !reply || !(matching || observed.live)) return expect;
+  const { tool_calls: calls, ...texts } = matching ?? (expect as JsonObject);
+  const actual = {
+    content: reply.content.trim(),
+    reasoning_content: reply.reasoning.trim(),
+    finish_reason: reply.finishReason,
+  };
+  const tool_calls = calls && fittedCalls(asArray(calls).map(asObject), reply, observed.live === true);
+  return { ...asObject(fitted(texts, actual)), tool_calls } as Expectation;
+}

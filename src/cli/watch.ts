@@ -1,0 +1,80 @@
+// Runs the command again whenever one of its files changes. Each run is a new process, so a parser module is loaded anew.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, statSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import chalk from "chalk";
+import { filesUnder } from "../replay/inputs.js";
+import { printable } from "../report/terminal-text.js";
+import { print } from "./output.js";
+import { onInterrupt } from "./signals.js";
+
+/** Polling sees a file that an editor replaces, and works on mounted folders, where events may not. */
+const POLL_MS = 300;
+const BIN = fileURLToPath(new URL("../../bin/conform.js", import.meta.url));
+/** A case's template lies beside it, and so do the modules that a parser imports. */
+const NEIGHBOURS = [
+  [/\.(?:ya?ml|json)$/i, /\.jinja$/i],
+  [/\.[cm]?js$/i, /\.[cm]?js$/i],
+  [/\.py$/i, /\.py$/i],
+];
+
+function filesOf(path: string): string[] {
+  try {
+    if (statSync(path).isDirectory()) return filesUnder(path);
+    const wanted = NEIGHBOURS.find(([kind]) => kind?.test(path))?.[1];
+    const beside = wanted ? readdirSync(dirname(path)).filter((name) => wanted.test(name)) : [];
+    return [path, ...beside.map((name) => join(dirname(path), name))];
+  } catch {
+    // It is no file, or is gone for the moment.
+    return [];
+  }
+}
+
+function stampsOf(paths: readonly string[], outputs: readonly string[]): Map<string, string> {
+  const written = outputs.map((path) => resolve(path));
+  const files = paths
+    .flatMap(filesOf)
+    .filter((file) => extname(file) !== ".tmp" && !written.includes(resolve(file)));
+  return new Map(
+    files.map((file) => {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return [file, `${stats?.mtimeMs} ${stats?.size}`];
+    }),
+  );
+}
+
+/** Never returns. `argv` must not ask to watch again. */
+export async function watch(
+  argv: readonly string[],
+  paths: readonly string[],
+  outputs: readonly string[],
+): Promise<never> {
+  let child: ChildProcess | undefined;
+  let ended: Promise<unknown> = Promise.resolve();
+  const stop = (): Promise<unknown> => {
+    child?.kill("SIGTERM");
+    return ended;
+  };
+  onInterrupt(stop);
+  let stamps = stampsOf(paths, outputs);
+  for (;;) {
+    const run = spawn(process.execPath, [BIN, ...argv], { stdio: ["ignore", "inherit", "inherit"] });
+    child = run;
+    ended = once(run, "close").then(
+      () => run.killed || print(chalk.dim("Watching for changes. Ctrl-C stops.")),
+    );
+    let changed: string | undefined;
+    while (changed === undefined) {
+      await sleep(POLL_MS);
+      const [before, now] = [stamps, stampsOf(paths, outputs)];
+      changed = [...now.keys(), ...before.keys()].find((file) => now.get(file) !== before.get(file));
+      stamps = now;
+    }
+    await stop();
+    console.clear();
+    print(chalk.dim(`${printable(changed)} changed.`));
+  }
+}

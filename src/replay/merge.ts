@@ -1,0 +1,54 @@
+// Joins the results of shards, and of runs on different targets, as one run would have ordered them.
+import { ConformError } from "../model/errors.js";
+import type { Result } from "../model/result.js";
+import { readResults, type StoredRun } from "./results-file.js";
+
+type Part = StoredRun & { file: string };
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return [...groups.values()];
+}
+
+const byCase = (results: readonly Result[]): Result[][] => groupBy(results, (result) => result.case);
+
+/** A run with a shard missing would look greener than it is. */
+function dealtBack(shards: Part[]): Result[] {
+  const count = shards[0]?.shard?.count;
+  if (count === undefined) return shards.flatMap(({ results }) => results);
+  const hands = Array.from({ length: count }, (_, at) => {
+    const [shard, twin] = shards.filter((each) => each.shard?.index === at + 1);
+    if (!shard)
+      throw new ConformError(`shard ${at + 1}/${count} of the run of ${shards[0]?.file} is missing`);
+    if (twin) throw new ConformError(`${shard.file} and ${twin.file} are both shard ${at + 1}/${count}`);
+    return byCase(shard.results);
+  });
+  const rounds = Math.max(...hands.map(({ length }) => length));
+  return Array.from({ length: rounds }, (_, round) => hands.flatMap((hand) => hand[round] ?? [])).flat();
+}
+
+export function mergeResults(files: readonly string[]): StoredRun {
+  const parts = files.map((file) => ({ ...readResults(file), file }));
+  const runs = groupBy(parts, ({ shard, columns }) =>
+    JSON.stringify([shard?.count, columns.map(({ label }) => label)]),
+  );
+  const results = byCase(runs.flatMap(dealtBack)).flat();
+  const [twin] =
+    groupBy(results, (result) => JSON.stringify([result.case, result.target])).find(
+      ({ length }) => length > 1,
+    ) ?? [];
+  if (twin)
+    throw new ConformError(
+      `${twin.case} on ${twin.target} is in two of the files. Give each run its own label with LABEL=...`,
+    );
+  const columns = groupBy(
+    parts.flatMap((part) => part.columns),
+    ({ label }) => label,
+  ).flatMap((same) => same.slice(0, 1));
+  return { columns, results };
+}

@@ -1,0 +1,137 @@
+// A summary for a CI job or a pull request.
+import { type Json, stringifyJson } from "../model/json.js";
+import type { Difference, Result } from "../model/result.js";
+import { clip, plural } from "../model/text.js";
+import { fold } from "./folding.js";
+import { OutputFile } from "./output-file.js";
+import type { Reporter } from "./reporter.js";
+import { intervalText, OUTCOME_WORDS, OUTCOMES, outcomeOf, Tallies, Tally } from "./tally.js";
+import { printable } from "./terminal-text.js";
+
+/** With these, the file stays under the 65,536 characters that GitHub allows a comment. */
+const MAX_ROWS = 30;
+const MAX_SECTION_CHARACTERS = 12_000;
+
+/** Only a code span keeps text from becoming markup, a link or a mention. */
+export function code(text: string, length = 200): string {
+  const shown = printable(clip(text, length)).replace(/(\\*)\|/g, "$1$1\\|") || " ";
+  const longestRun = Math.max(0, ...(shown.match(/`+/g) ?? []).map(({ length }) => length));
+  const [fence, pad] = ["`".repeat(longestRun + 1), /^[` ]|[` ]$/.test(shown) ? " " : ""];
+  return fence + pad + shown + pad + fence;
+}
+
+const row = (cells: (string | number)[]): string => `| ${cells.join(" | ")} |\n`;
+const table = (head: string[], rows: string[]): string =>
+  row(head) + row(head.map(() => "---")) + rows.join("");
+
+class Section {
+  readonly #rows: string[] = [];
+  #characters = 0;
+  #count = 0;
+
+  constructor(
+    readonly title: string,
+    readonly head: string[],
+  ) {}
+
+  add({ case: id, target }: Result, ...cells: string[]): void {
+    if (++this.#count > MAX_ROWS || this.#characters > MAX_SECTION_CHARACTERS) return;
+    const line = row([code(id), code(target), ...cells]);
+    this.#rows.push(line);
+    this.#characters += line.length;
+  }
+
+  text(): string[] {
+    if (this.#count === 0) return [];
+    const more = this.#count - this.#rows.length;
+    return [
+      `### ${this.title}\n`,
+      table(["Case", "Target", ...this.head], this.#rows),
+      ...(more > 0 ? [`And ${more} more.\n`] : []),
+    ];
+  }
+}
+
+function sides({ expected, actual, offset = 0 }: Partial<Difference> = {}): string[] {
+  const from = offset > 30 ? offset - 20 : 0;
+  const shown = (value: Json): Json =>
+    typeof value === "string" && from > 0 ? `…${value.slice(from)}` : value;
+  return [expected, actual].map((value) =>
+    value === undefined ? "" : code(stringifyJson(shown(value)), 70),
+  );
+}
+
+class MarkdownReporter implements Reporter {
+  readonly #all = new Tally();
+  readonly #byTarget = new Tallies();
+  readonly #byFormat = new Map<string, Tallies>();
+  readonly #failed = new Section("Failed", ["Fault", "Expected", "Actual"]);
+  readonly #errors = new Section("Could not run", ["Why"]);
+  readonly #fixed = new Section("Fixed since the baseline", ["Rules"]);
+  readonly #rates = new Section("Replies as expected", ["Rate", "95% interval"]);
+  #hasBaseline = false;
+
+  constructor(readonly file: OutputFile) {}
+
+  add(result: Result): void {
+    const { target, format, rate, fixed } = result;
+    this.#all.add(result);
+    this.#byTarget.add(target, result);
+    this.#hasBaseline ||= result.baseline !== undefined;
+    if (format) {
+      const tallies = this.#byFormat.get(format) ?? new Tallies();
+      tallies.add(target, result);
+      this.#byFormat.set(format, tallies);
+    }
+    const faults = [...fold(result).map(({ finding }) => finding), ...result.findings];
+    const fault = faults.find(({ severity, known }) => severity === "error" && !known);
+    if (outcomeOf(result) === "fail" && fault)
+      this.#failed.add(
+        result,
+        code(`${fault.rule} [${fault.layer}] ${fault.message}`),
+        ...sides(fault.evidence.differences?.[0]),
+      );
+    if (result.status === "error") this.#errors.add(result, code(result.reason ?? ""));
+    if (fixed) this.#fixed.add(result, code(fixed.join(", ")));
+    if (rate) this.#rates.add(result, `${rate.passed}/${rate.runs}`, intervalText(rate));
+  }
+
+  finish(): void {
+    const outcomes = OUTCOMES.filter((outcome) => this.#all.of(outcome) > 0);
+    const counts = [...this.#byTarget].map(([target, tally]) =>
+      row([code(target), ...outcomes.map((outcome) => tally.of(outcome))]),
+    );
+    const blocks = [
+      `## conform: ${this.#verdict()}\n`,
+      table(["Target", ...outcomes.map((outcome) => OUTCOME_WORDS[outcome])], counts),
+      ...[this.#failed, this.#errors, this.#fixed, this.#rates].flatMap((section) => section.text()),
+      ...this.#formats(),
+    ];
+    this.file.write(blocks.join("\n"));
+    this.file.finish();
+  }
+
+  #verdict(): string {
+    const [failed, errors] = [this.#all.of("fail"), this.#all.of("error")];
+    const failure = this.#hasBaseline ? "new failure" : "failure";
+    if (failed > 0) return `❌ ${plural(failed, failure)}`;
+    if (errors > 0) return `⚠️ ${errors} could not run`;
+    return this.#all.checked > 0 ? `✅ no ${failure}` : "⚠️ nothing was checked";
+  }
+
+  #formats(): string[] {
+    if (this.#byFormat.size < 2) return [];
+    const targets = [...this.#byTarget.keys()];
+    const cell = (tally?: Tally): string =>
+      tally ? [tally.of("pass", "fixed"), tally.of("fail", "known"), tally.of("blocked")].join(" / ") : "";
+    const rows = [...this.#byFormat].map(([format, tallies]) =>
+      row([code(format), ...targets.map((target) => cell(tallies.get(target)))]),
+    );
+    return [
+      "### Passed / failed / blocked, by format\n",
+      table(["Format", ...targets.map((target) => code(target))], rows),
+    ];
+  }
+}
+
+export const markdownReporter = (path: string): Reporter => new MarkdownReporter(new OutputFile(path));

@@ -1,0 +1,23 @@
+import { cleanUp } from "../support/cli.js";
+import { lacking } from "../support/needs.js";
+
+export async function timed(work) {
+  const started = performance.now();
+  const value = await work();
+  return { value, seconds: (performance.now() - started) / 1000 };
+}
+
+export function table(head, rows) {
+  const rule = head.map((_, column) => (column === 0 ? "---" : "--:"));
+  console.log(`${[head, rule, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n")}\n`);
+}
+
+/** `measure` returns whether the targets were met. */
+export async function benchmark(needs, measure) {
+  const lack = lacking(...needs);
+  if (lack) return console.log(`Skipped: this benchmark ${lack}\n`);
+  if (!(await measure().finally(cleanUp))) {
+    console.log("A target was missed.\n");
+    process.exitCode = 1;
+  }
+}
