@@ -8,7 +8,7 @@ tags:
 request:
   messages:
     - role: user
-      content: "Use the tool: heat the oven to 180 degrees Celsius."
+      content: Heat the oven to 180 degrees Celsius.
   tools:
     - type: function
       function:
@@ -32,7 +32,6 @@ request:
               type: integer
           required:
             - celsius
-  temperature: 0
   max_tokens: 2048
 expect:
   tool_calls:

@@ -21,8 +21,9 @@ request:
               type: integer
           required:
             - celsius
-  temperature: 0
   max_tokens: 2048
 expect:
+  content:
+    $pattern: "[Hh]ello"
   tool_calls: []
   finish_reason: stop

@@ -8,7 +8,7 @@ tags:
 request:
   messages:
     - role: user
-      content: "Use the tool: when is the next train from Leiden?"
+      content: When is the next train from Leiden?
   tools:
     - type: function
       function:
@@ -32,11 +32,11 @@ request:
               type: integer
           required:
             - celsius
-  temperature: 0
   max_tokens: 2048
 expect:
   tool_calls:
     - name: next_train
       arguments:
-        station: Leiden
+        station:
+          $contains: Leiden
   finish_reason: tool_calls

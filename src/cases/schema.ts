@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { causeOf } from "../model/errors.js";
 import { isObject, type JsonObject } from "../model/json.js";
-import { APIS, conversationLack } from "../model/request.js";
 import { isMatcher, type Matcher, matchersIn } from "../model/matcher.js";
+import { APIS, conversationLack } from "../model/request.js";
 import { PARSING_FLAGS, splitServerArgs } from "../model/server-args.js";
 
 export const CASE_VERSION = 1;

@@ -42,8 +42,8 @@ function addCase(suite: TestSuite, result: Result): void {
 export function junitReporter(path: string): Reporter {
   const file = new OutputFile(path);
   // Its types do not describe what an ES module gets from it.
-const junit: Builder = createRequire(import.meta.url)("junit-report-builder");
-const builder = junit.newBuilder().name("conform");
+  const junit: Builder = createRequire(import.meta.url)("junit-report-builder");
+  const builder = junit.newBuilder().name("conform");
   const suites = new Map<string, TestSuite>();
   return {
     add(result) {

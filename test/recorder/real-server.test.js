@@ -207,7 +207,7 @@ describeWith([build(9222)], "a server that is already running", () => {
       "cases/scripted.json": { ...caseFor("hi"), output: "x" },
       "cases/wrong.json": caseFor("ho"),
     });
-    const run = await results(["--server", url], { cwd });
+    const run = await results(["--server", url, "--strict"], { cwd });
     expect(run.results.map((result) => [result.status, ...brief(result)])).toEqual([
       ["pass"],
       ["skip"],

@@ -1,0 +1,53 @@
+import { renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, it } from "vitest";
+import { noteCase } from "../support/cases.js";
+import { cleanUp, scratch, start } from "../support/cli.js";
+import { build } from "../support/needs.js";
+import { TEST_TEMPLATE } from "../support/scripted-model.js";
+import { describeWith } from "../support/suite.js";
+
+afterAll(cleanUp);
+
+/** Saves as editors do, by putting a new file in the old one's place, and gives what the next run prints. */
+async function save(run, name, text) {
+  await run.waitFor(/Watching/);
+  run.stdout = run.stderr = "";
+  writeFileSync(join(run.cwd, ".draft"), text);
+  renameSync(join(run.cwd, ".draft"), join(run.cwd, name));
+  await run.waitFor(/Watching/);
+  return run.stdout + run.stderr;
+}
+
+it("runs again when a case or a parser's import changes, and outlives a broken file", async () => {
+  const cwd = scratch({
+    "cases/a.json": noteCase("x", { output: "Hi", expect: { content: "Hi" } }),
+    "parser.mjs":
+      'import { tail } from "./tail.mjs"; export const parse = ({ output }) => ({ content: output + tail });',
+    "tail.mjs": 'export const tail = "!";',
+  });
+  const run = start(["--watch", "--parser", "parser.mjs", "--json", "cases/out.json"], { cwd });
+  await run.waitFor(/1 failed/);
+  expect(await save(run, "tail.mjs", 'export const tail = "";')).toMatch(/^tail.mjs changed.*1 passed/s);
+  expect(await save(run, "cases/b.yaml", "version: [")).toMatch(/b.yaml:1:\d+: /);
+  expect(
+    await save(run, "cases/b.yaml", JSON.stringify(noteCase("x", { output: "Ho", expect: {} }))),
+  ).toMatch(/^cases.b.yaml changed.*2 passed/s);
+  expect((await run.stop()).code).toBe(130);
+});
+
+describeWith([build(9222)], "watching a template", () => {
+  it("shows what an edit takes out of the prompt", async () => {
+    const cwd = scratch({ "cases/a.json": noteCase("x"), "my.jinja": TEST_TEMPLATE });
+    const run = start(
+      ["--watch", "--llama-server", build(9222).path, "--", "--chat-template-file", "my.jinja"],
+      { cwd },
+    );
+    await run.waitFor(/Watching/);
+    expect(run.stdout).not.toContain("prompt-mismatch");
+    const withoutTools = TEST_TEMPLATE.replace("(tool.function | tojson)", "tool.function.name");
+    expect(await save(run, "my.jinja", withoutTools)).toMatch(
+      /prompt-mismatch.*lacks the description of post_note/,
+    );
+  });
+});

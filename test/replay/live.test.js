@@ -1,0 +1,170 @@
+import { readdirSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { rateOf } from "../../src/assert/choices.ts";
+import { verdict } from "../assert/verdict.js";
+import { call } from "../corpus/tools.js";
+import { brief, cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
+import { build } from "../support/needs.js";
+import { scriptedModel, startServer } from "../support/scripted-model.js";
+import { describeWith } from "../support/suite.js";
+import { completion, mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+
+afterAll(cleanUp);
+
+describeWith([build(9222)], "a live run on a real server", () => {
+  let url;
+  let caseOf;
+  beforeAll(async () => {
+    const model = scriptedModel();
+    ({ url } = await startServer(model.command(build(9222), "--verbose")));
+    caseOf = async (said, text) => ({
+      version: 1,
+      request: await model.cue(url, NOTE_REQUEST, noteCall(said)),
+      expect: { tool_calls: [call("post_note", { text })] },
+    });
+  });
+
+  it("counts a poor choice in the rate, and fails on it only with --strict", async () => {
+    const cwd = scratch({
+      "cases/poor.json": await caseOf("hi", "ho"),
+      "cases/right.json": await caseOf("oh hi", { $contains: "hi" }),
+    });
+    const run = await results(["--server", url, "--repeat", "3"], { cwd });
+    expect([run.code, ...run.results.map(({ status, rate }) => [status, rate])]).toEqual([
+      0,
+      ["pass", { passed: 0, runs: 6, low: 0, high: 0.39 }],
+      ["pass", { passed: 6, runs: 6, low: 0.61, high: 1 }],
+    ]);
+    expect(run.results[0].findings[0]).toMatchObject({ rule: "expectation", layer: "model", choice: true });
+    expect(run.stdout).toMatch(/cases\/poor +0\/6 +0–39%.*6 of 12 in all.*--strict/s);
+    const strict = await results(["--server", url, "--strict"], { cwd });
+    expect([strict.code, ...strict.results.map(({ status }) => status)]).toEqual([1, "fail", "pass"]);
+  });
+
+  it("fails on a fault of the server's", async () => {
+    const cwd = scratch({ "cases/a.json": await caseOf("  x", { $any: true }) });
+    const run = await results(["--server", url], { cwd });
+    expect([run.code, brief(run.results[0])[0]]).toEqual([1, "arguments-altered:server"]);
+  });
+
+  it("sends the bundled live suite, and nothing else, when the user has no cases", async () => {
+    const run = await results(["--server", url, "--no-stream", "--grep", "one-call|result|no-arguments"]);
+    expect(run.results.map(({ case: id }) => id)).toEqual([
+      "live/answer-after-result",
+      "live/loop-of-turns",
+      "live/no-arguments",
+      "live/one-call",
+    ]);
+    expect(run.results.map(({ rate }) => rate.runs)).toEqual([1, 1, 1, 1]);
+  });
+});
+
+describe("a server that is not llama-server", () => {
+  const hello = { version: 1, request: { messages: NOTE_REQUEST.messages }, expect: { content: "Hello" } };
+  const serving = (models, handle) =>
+    mockServer((request, response, body) =>
+      request.url.endsWith("/models")
+        ? response.end(JSON.stringify({ data: models.map((id) => ({ id })) }))
+        : handle(response, JSON.parse(body)),
+    );
+  const greet = (response) => response.end(completion({ content: "Hello" }));
+  const run = (server, ...args) =>
+    results(["--server", server.url, "--no-stream", ...args], { cwd: scratch({ "cases/a.json": hello }) });
+
+  it("gets the whole suite under its only model's name, never more at once than allowed", async () => {
+    const seen = { open: 0, most: 0, models: new Set() };
+    const server = await serving(["only"], (response, { model }) => {
+      seen.models.add(model);
+      seen.most = Math.max(seen.most, ++seen.open);
+      setTimeout(() => greet(response, seen.open--), 30);
+    });
+    const all = await results(["--server", server.url, "--no-stream", "--concurrency", "3"]);
+    expect(all.results).toHaveLength(readdirSync(inRepo("cases/live")).length);
+    expect([...seen.models]).toEqual(["only"]);
+    expect(seen.most).toBeLessThanOrEqual(3);
+    const failed = all.results.filter(({ status }) => status !== "pass");
+    expect(failed.map((result) => [result.case, brief(result)[0]])).toEqual([
+      ["live/tool-choice-named", "tool-choice-ignored:server"],
+      ["live/tool-choice-required", "tool-choice-ignored:server"],
+    ]);
+  });
+
+  it("is not asked again before its Retry-After", async () => {
+    const times = [];
+    const server = await serving([], (response) =>
+      times.push(Date.now()) === 1 ? response.writeHead(429, { "retry-after": "2" }).end() : greet(response),
+    );
+    expect((await run(server, "--repeat", "2", "--concurrency", "1")).results[0].rate.passed).toBe(2);
+    expect(times[1] - times[0]).toBeGreaterThanOrEqual(2000);
+  });
+
+  it.for([
+    [
+      "is out of quota",
+      [],
+      (response) =>
+        response.writeHead(429, { "retry-after": new Date(Date.now() + 36e5).toUTCString() }).end(),
+      /429.*stayed busy/,
+    ],
+    ["stays silent", [], () => {}, /no answer for 1 s. Raise --timeout/],
+    ["has several models", ["a", "b"], greet, /Name one with --model: a, b/],
+  ])("could not be run, and has not failed, when it %s", async ([, models, handle, reason]) => {
+    const {
+      code,
+      results: [result],
+    } = await run(await serving(models, handle), "--timeout", "1");
+    expect([code, result.status, result.reason]).toEqual([2, "error", expect.stringMatching(reason)]);
+  });
+});
+
+describe("matchers", () => {
+  const calling = (...calls) => ({
+    calls: calls.map(({ name, arguments: args }, at) => ({
+      id: `c${at}`,
+      name,
+      arguments: JSON.stringify(args),
+    })),
+    finishReason: "tool_calls",
+  });
+  const fits = (wanted, value) =>
+    verdict(calling(call("f", { value })), {
+      request: { tools: [{ function: { name: "f" } }] },
+      expect: { tool_calls: [call("f", { value: wanted })] },
+    })[0] === "pass";
+
+  it.for([
+    [{ $contains: "ei" }, ["Leiden", [1, "ei"]], ["Delft", 3, ["Leiden"]]],
+    [{ $pattern: "^\\d+$" }, ["42"], [42, "4 2"]],
+    [{ $pattern: "^(a+)+$" }, ["aa"], [`${"a".repeat(60)}!`]],
+    [{ $one_of: [1, { a: { $any: true } }] }, [1, { a: false }], ["1", {}]],
+    [{ $any: true }, [0, "x", []], [null, "", undefined]],
+    [{ $contains: "data" }, [{ $contains: "data" }], [{ $contains: "other" }, '{"$contains":"data"}']],
+  ])("%j", ([wanted, good, bad]) => {
+    expect([...good, ...bad].map((value) => fits(wanted, value))).toEqual([
+      ...good.map(() => true),
+      ...bad.map(() => false),
+    ]);
+  });
+
+  it("let only a live model reorder its calls", () => {
+    const [train, oven] = [call("next_train", { station: "Leiden" }), call("set_oven", { celsius: 180 })];
+    const on = (live) =>
+      verdict(calling(oven, train), { expect: { tool_calls: [train, oven] }, observed: { live } });
+    expect([on(true), on(false)]).toEqual([["pass"], ["fail", "expectation:unknown"]]);
+  });
+
+  it.for([
+    [{ $contain: "x" }, /expect.content: expected text, or one of \$contains/],
+    [{ $pattern: "(" }, /expect: Invalid regular expression/],
+  ])("are checked when the case is loaded: %j", async ([content, message]) => {
+    const cwd = scratch({ "cases/a.json": { version: 1, request: NOTE_REQUEST, expect: { content } } });
+    expect((await conform([], { cwd })).stderr).toMatch(message);
+  });
+});
+
+it("gives Wilson's interval", () => {
+  expect([rateOf(8, 10), rateOf(50, 100)]).toMatchObject([
+    { low: 0.49, high: 0.943 },
+    { low: 0.404, high: 0.596 },
+  ]);
+});
