@@ -60,3 +60,8 @@ export function lacking(...needs) {
   if (fatal) throw new Error(`This test ${fatal.lack}`);
   return lacks[0]?.lack;
 }
+
+export const actionlint = need(
+  join(CONFORM_BUILDS, "actionlint", "bin", "actionlint"),
+  "needs actionlint: run scripts/install-builds.sh",
+);

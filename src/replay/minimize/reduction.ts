@@ -1,6 +1,7 @@
 // The smallest case so far, and the test that a smaller one must pass to take its place.
 import { createHash } from "node:crypto";
 import { diffReply } from "../../assert/diff.js";
+import { subjectOfCase } from "../../cases/load.js";
 import type { Case } from "../../cases/schema.js";
 import { callValue } from "../../model/expectation.js";
 import { asObject, type JsonObject, stringifyJson } from "../../model/json.js";
@@ -55,7 +56,8 @@ export class Reduction {
     this.#best = start;
     this.#opinion = examiner.opinionOf(start);
     const { reading } = this.#opinion;
-    this.outputCanShrink = reading !== undefined && diffReply(start.expect ?? {}, reading.reply).length === 0;
+    const { expect = {} } = subjectOfCase(start, "");
+    this.outputCanShrink = reading !== undefined && diffReply(expect, reading.reply).length === 0;
   }
 
   get best(): Case {
