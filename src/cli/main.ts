@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import yargs from "yargs";
+import type Yargs from "yargs";
 import { ConformError, errorCode } from "../model/errors.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { inspectingCommands } from "./inspecting.js";
@@ -12,7 +12,10 @@ import { reducingCommands } from "./reducing.js";
 import { runCommand } from "./run.js";
 import { templateCommand } from "./template.js";
 
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+const require = createRequire(import.meta.url);
+// Its ES module wraps the help in the middle of words.
+const yargs: typeof Yargs = require("yargs/yargs");
+const { version } = require("../../package.json") as { version: string };
 
 const hintFor = (message: string): string =>
   /^Unknown arg.*\b(?:reasoning|chat-template|jinja)/.test(message)

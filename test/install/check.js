@@ -1,0 +1,35 @@
+// Installs the package outside the checkout, as users get it, and runs it. It needs the npm registry.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { cleanUp, inRepo, ROOT, scratch } from "../support/cli.js";
+
+const CONSUMER = `import { builtinFormats, parseOutput, type Reply, type Result } from "llama-conform";
+const reply: Reply = parseOutput(builtinFormats.get("hermes"), "Hi").reply;
+// @ts-expect-error: the types are there, and are not "any".
+export const status: Result["status"] = reply.content;
+`;
+
+const run = (cwd, ...args) => execFileSync(process.execPath, args, { cwd, encoding: "utf8" });
+const npm = (cwd, ...args) => run(cwd, process.env.npm_execpath, "--loglevel=error", ...args);
+
+function check(source) {
+  const cwd = scratch({ "package.json": { type: "module" }, "consumer.ts": CONSUMER });
+  npm(cwd, "install", "--no-audit", "--no-fund", source);
+  assert.match(npm(cwd, "exec", "--no", "--", "conform", "run"), /^reference .*\b[4-9]\d\d passed$/m);
+  assert.match(readFileSync(join(cwd, "reports/index.html"), "utf8"), /<\/html>/);
+  const strict = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
+  run(cwd, inRepo("node_modules/typescript/bin/tsc"), ...strict, "consumer.ts");
+  console.log(`Installed and ran ${source}`);
+}
+
+try {
+  const packed = scratch();
+  npm(ROOT, "pack", "--pack-destination", packed);
+  check(join(packed, readdirSync(packed)[0]));
+  check(`git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}`);
+} finally {
+  await cleanUp();
+}
