@@ -77,7 +77,9 @@ function unquoted(text: string): string {
 }
 
 export const argumentsSchema = callRule("arguments-schema", (call, trial, index) => {
-  const schema = trial.tools.find(({ name }) => name === call.name)?.parameters;
+  const namesakes = trial.tools.filter(({ name }) => name === call.name);
+  // Tools of different namespaces can have one name, and then the schema is in doubt.
+  const schema = namesakes.length === 1 ? namesakes[0]?.parameters : undefined;
   if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(trial, index)) return undefined;
   const problem = violation(schema, call.arguments);
   if (!problem) return undefined;

@@ -32,7 +32,8 @@ function replacingImages(image: string, type: string): (value: Json) => Json {
 
 export const NATIVE_FORMS: Record<"messages" | "responses", RequestForm> = {
   messages: {
-    kept: ["system", "stop_sequences", "thinking", "output_config"],
+    // Not `thinking`: its budget counts a model's tokens, and the puppet needs many more.
+    kept: ["system", "stop_sequences", "output_config"],
     turns: "messages",
     tokenLimit: "max_tokens",
     withoutMedia: replacingImages("image", "text"),
