@@ -1,105 +1,134 @@
+// What the page does with many, large, hostile or thin results. These need no server.
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { expect, test } from "@playwright/test";
-import { cleanUp, conform, inRepo, scratch } from "../support/cli.js";
-import { build, chromium, lacking } from "../support/needs.js";
+import { expect } from "@playwright/test";
+import { Judge } from "../../dist/assert/judge.js";
+import { builtinFormats, loadCase } from "../../dist/index.js";
+import { readResults } from "../../dist/replay/results-file.js";
+import { htmlReporter } from "../../dist/report/html.js";
+import { cleanUp, conform, inRepo, results, scratch, start } from "../support/cli.js";
 import { NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { caseNames, needing, open, region, test, viewLink } from "./pages.js";
+import { noteCase } from "./real-runs.js";
 
-const noBrowser = lacking(chromium);
-test.skip(Boolean(noBrowser), noBrowser);
-if (noBrowser) process.stderr.write(`Skipped the report's tests: each ${noBrowser}\n`);
+needing();
 test.afterAll(cleanUp);
 
-const noteCase = (text, more) => ({
-  version: 1,
-  format: "qwen3-coder",
-  request: NOTE_REQUEST,
-  output: noteCall(text),
-  expect: { tool_calls: [{ name: "post_note", arguments: { text } }] },
-  ...more,
-});
+const VIEWS = ["Span map", "Diff", "Four hands", "Stream"];
 
-async function openReport(page, files, ...args) {
-  const { cwd } = await conform(args, { cwd: scratch(files) });
-  const troubles = [];
-  page.on("request", (request) => request.url().startsWith("file:") || troubles.push(request.url()));
-  page.on("pageerror", (error) => troubles.push(error));
-  page.on("dialog", (dialog) => troubles.push(dialog.message()));
-  await page.goto(pathToFileURL(join(cwd, "reports/index.html")).href);
-  return troubles;
+function reportOf(all, budget) {
+  const cwd = scratch();
+  const reporter = htmlReporter(join(cwd, "reports/index.html"), [], budget);
+  for (const result of all) reporter.add(result);
+  reporter.finish();
+  return cwd;
 }
 
-test("shows a real regression down to the lost space", async ({ page }) => {
-  const lack = lacking(build(8224), build(9222));
-  test.skip(Boolean(lack), lack);
-  const template = inRepo("test/support/tagged-tools.jinja");
-  const files = {
-    "cases/fine.json": noteCase("fine"),
-    "cases/indented.json": noteCase("    indented"),
-    "cases/stray.json": noteCase("x", { output: noteCall("x").replace("post_note", "other") }),
-  };
-  const troubles = await openReport(
+const failing = async () =>
+  (await results([], { cwd: scratch({ "cases/a.json": noteCase("a", { output: noteCall("b") }) }) }))
+    .results[0];
+
+test("a long list keeps only the rows in sight, and reaches its end", async ({ page }) => {
+  const result = await failing();
+  await open(
     page,
-    files,
-    "--template",
-    template,
-    "--llama-server",
-    `old=${build(8224).path}`,
-    "--llama-server",
-    `new=${build(9222).path}`,
+    reportOf(Array.from({ length: 3000 }, (_, index) => ({ ...result, case: `case-${index}` }))),
   );
-
-  const grid = page.getByRole("navigation");
-  await expect(grid.getByRole("columnheader")).toHaveText(["Case", "old", "new"]);
-  await expect(grid.getByRole("cell")).toHaveText([/pass/, /fail/, /blocked/, /blocked/, /pass/, /pass/]);
-  await expect(page.getByRole("heading", { level: 2 })).toContainText("cases/indented on new");
-  await expect(page.getByRole("region", { name: "Findings" })).toContainText("arguments-altered server");
-  expect(await page.getByRole("region", { name: "Raw output" }).locator("pre").textContent()).toBe(
-    noteCall("    indented"),
-  );
-  const row = page.getByRole("row", { name: /arguments\s*\.text/ });
-  expect(await row.getByRole("cell").allTextContents()).toEqual(["   ·indented", "   indented"]);
-  await expect(row.locator("del")).toHaveText("·");
-  await page.getByRole("button", { name: "streamed" }).click();
-  await expect(page.getByRole("columnheader", { name: "Actual, streamed" })).toBeVisible();
-
-  await page.getByRole("link", { name: "cases/stray on new: blocked" }).click();
-  await page.reload();
-  await expect(page.getByRole("region", { name: "Raw output" })).toContainText(
-    "<function=refused hereother>",
-  );
-  expect(troubles).toEqual([]);
+  await expect(region(page, "Problems")).toContainText("3,000 results");
+  expect(await caseNames(page).count()).toBeLessThan(100);
+  await page.locator(".case-list").evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await page.getByRole("link", { name: "case-2999 on reference: fail" }).click();
+  await expect(region(page, "Raw output")).toContainText("post_note");
 });
 
-test("filters by status and by words, and pages through many cases", async ({ page }) => {
-  await openReport(page, {});
-  const rows = page.getByRole("navigation").getByRole("rowheader");
-  await expect(rows).toHaveCount(200);
-  await page.getByRole("button", { name: /Show more/ }).click();
-  await expect(rows).toHaveCount(400);
-  await page.getByRole("searchbox").fill("gemma4/one-call");
-  await expect(rows).toHaveText([/gemma4\/one-call/]);
-  await page.getByRole("button", { name: /skip/ }).click();
-  await expect(page.getByText("No case matches.")).toBeVisible();
-});
-
-test("keeps a model's markup as text, and every digit of a large integer", async ({ page }) => {
+test("a model's markup stays text in every view, and a large integer keeps its digits", async ({ page }) => {
   const markup = '</script><!--<script>alert(1)</script><img src="http://127.0.0.1:1/x" onerror="alert(2)">';
-  const output = `${markup}<tool_call>{"name":"post_note","arguments":{"n":9007199254740993}}</tool_call>`;
-  const expected = { content: markup, tool_calls: [{ name: "post_note", arguments: { n: 1 } }] };
+  const output = `${markup}\u202e<tool_call>{"name":"post_note","arguments":{"n":9007199254740993}}</tool_call>`;
   const hostile = {
     version: 1,
     id: markup,
     title: markup,
     source: "javascript:alert(3)",
     format: "hermes",
-    request: NOTE_REQUEST,
+    request: { ...NOTE_REQUEST, messages: [{ role: "user", content: markup }] },
     output,
-    expect: expected,
+    expect: { content: markup, tool_calls: [{ name: "post_note", arguments: { n: 1 } }] },
   };
-  const troubles = await openReport(page, { "cases/a.json": hostile });
-  expect(await page.getByRole("region", { name: "Raw output" }).locator("pre").textContent()).toBe(output);
-  await expect(page.getByRole("row", { name: /arguments\s*\.n/ })).toContainText("9007199254740993");
-  await expect(page.locator('img, a[href^="javascript"]')).toHaveCount(0);
-  expect(troubles).toEqual([]);
+  await open(page, (await conform([], { cwd: scratch({ "cases/a.json": hostile }) })).cwd);
+  await expect(region(page, "Reply")).toContainText("9007199254740993");
+  expect(await region(page, "Raw output").locator("pre").textContent()).toBe(output);
+  await expect(region(page, "Raw output").locator('[data-code="U+202E"]')).toHaveCount(1);
+  for (const view of VIEWS.slice(0, 3)) {
+    await viewLink(page, view).click();
+    await expect(region(page, view)).toContainText(markup);
+    await expect(page.locator('img, a[href^="javascript"]')).toHaveCount(0);
+  }
+});
+
+test("a long argument is folded around what differs, and opens in steps", async ({ page }) => {
+  const half = "a line of the file\n".repeat(10_000);
+  const long = noteCase(`${half}old word\n${half}`, { output: noteCall(`${half}new word\n${half}`) });
+  await open(page, (await conform([], { cwd: scratch({ "cases/a.json": long }) })).cwd, {
+    case: "cases/a",
+    view: "diff",
+  });
+  const row = page.getByRole("row", { name: /arguments\s*\.text/ });
+  await expect(row.locator("del, ins")).toHaveText(["old", "new"]);
+  const length = async () => (await row.textContent()).length;
+  const folded = await length();
+  expect(folded).toBeLessThan(3000);
+  await row
+    .getByRole("button", { name: /more characters/ })
+    .first()
+    .click();
+  await expect.poll(length).toBeGreaterThan(folded + 3000);
+});
+
+test("each attempt with a raw output of its own has its own span map", async ({ page }) => {
+  const subject = loadCase(join(scratch({ "a.json": noteCase("a", { expect: undefined }) }), "a.json"));
+  const attempt = (mode, wrote, got) => {
+    const calls = [{ id: "1", name: "post_note", arguments: JSON.stringify({ text: got }) }];
+    return {
+      mode,
+      raw: noteCall(wrote),
+      reply: { content: "", reasoning: "", calls, finishReason: "tool_calls" },
+    };
+  };
+  const attempts = [attempt("whole", "one", "one"), attempt("whole, run 2", "two  words", "two words")];
+  await open(
+    page,
+    reportOf([
+      new Judge(builtinFormats).judge(subject, "t", { author: "script", parser: "server", attempts }),
+    ]),
+  );
+  await expect(page.getByLabel("Attempt")).toHaveValue("whole, run 2");
+  await expect(region(page, "Span map")).toContainText("1 space lost");
+  await page.getByLabel("Attempt").selectOption("whole");
+  await expect(region(page, "Raw output").locator(".as-argument")).toHaveText("one");
+});
+
+test("a result that found no room says so", async ({ page }) => {
+  const result = await failing();
+  const none = { results: 0, details: 0 };
+  const cwd = reportOf([result, { ...result, case: "passing", status: "pass", findings: [] }], {
+    failures: { ...none, results: 1e6 },
+    others: none,
+  });
+  await open(page, cwd, { case: result.case, view: "hands" });
+  await expect(region(page, "Request")).toContainText("no room for the request");
+  await expect(region(page, "Raw output")).toContainText("post_note");
+  await open(page, cwd, { case: "passing" });
+  await expect(page.getByRole("article")).toContainText("no room for more of this result");
+});
+
+test("conform view opens a results file of version 1, which has no detail", async ({ page }) => {
+  const file = inRepo("test/samples/results-v1.json");
+  const [url] = await start(["view", file]).waitFor(/http:\S+/);
+  for (const { case: id, target, raw } of readResults(file).results) {
+    await page.goto(`${url}#${new URLSearchParams({ case: id, on: target })}`);
+    await expect(region(page, "Raw output")).toContainText(raw ?? "not known");
+    for (const view of VIEWS) {
+      await viewLink(page, view).click();
+      await expect(page.locator(".view-bar + *")).not.toBeEmpty();
+    }
+  }
 });

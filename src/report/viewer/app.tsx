@@ -1,86 +1,86 @@
-import { useMemo } from "preact/hooks";
-import { type Result, STATUSES } from "../../model/result.js";
-import { plural } from "../../model/text.js";
-import { Detail } from "./detail.js";
-import { Grid, type Row } from "./grid.js";
-import { SIGNS } from "./status.js";
-import { useViewState, type ViewState } from "./url-state.js";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { Entry } from "../page/entry.js";
+import { CaseList } from "./case-list.js";
+import { useKeys } from "./data/keys.js";
+import { gravest, listed, Run } from "./data/run.js";
+import { columns, type Snapshot } from "./data/source.js";
+import { FILTERS, NavigationContext, NO_SELECTION, selecting, useUrlState } from "./data/url-state.js";
+import { FilterBar } from "./filter-bar.js";
+import { Header } from "./header.js";
+import { Overview } from "./overview/overview.js";
+import { ResultView } from "./result/result-view.js";
 
-const gravity = ({ status, findings }: Result): number =>
-  STATUSES.indexOf(status) - (findings.some(({ expected, caused_by }) => !expected && !caused_by) ? 0.5 : 0);
-
-/** One row for each case, the gravest first. */
-function rowsOf(results: Result[]): Row[] {
-  const rows = new Map<string, Row>();
-  for (const result of results) {
-    const row = rows.get(result.case) ?? { id: result.case, title: result.title, results: [] };
-    row.results.push(result);
-    rows.set(result.case, row);
-  }
-  const worst = (row: Row): number => Math.min(...row.results.map(gravity));
-  return [...rows.values()].sort((a, b) => worst(a) - worst(b));
+/** A run of one case, or with one failure, has no use for an overview as its first page. */
+function onlyQuestion({ entries, rows }: Run): Entry | undefined {
+  const failed = entries.filter(({ status }) => status === "fail");
+  return rows.size === 1 || new Set(failed.map((entry) => entry.case)).size === 1
+    ? gravest(entries)
+    : undefined;
 }
 
-function matches(result: Result, { status, q = "" }: ViewState): boolean {
-  const words = [
-    result.case,
-    result.title,
-    result.format,
-    ...result.tags,
-    result.conversation,
-    ...result.findings.flatMap(({ rule, layer }) => [rule, layer]),
-  ];
-  return (!status || result.status === status) && words.join(" ").toLowerCase().includes(q.toLowerCase());
-}
+export function App({ entries, feed }: Snapshot) {
+  const navigation = useUrlState();
+  const { state, set } = navigation;
+  const [following] = useState(feed === "following");
+  const run = useMemo(
+    () =>
+      new Run(
+        entries,
+        columns.map(({ label }) => label),
+      ),
+    [entries],
+  );
+  const matching = useMemo(() => run.matching(state), [run, ...FILTERS.map((key) => state[key])]);
+  const order = state.order ?? (following ? "newest" : "gravest");
+  const leads = useMemo(() => listed(matching, order), [matching, order]);
+  const row = state.case === undefined ? undefined : run.rows.get(state.case);
+  const selected = row && (row.entries.get(state.on ?? "") ?? gravest([...row.entries.values()]));
 
-export function App({ results }: { results: Result[] }) {
-  const [state, setState] = useViewState();
-  const allRows = useMemo(() => rowsOf(results), [results]);
-  const targets = useMemo(() => [...new Set(results.map(({ target }) => target))], [results]);
-  const rows = allRows.filter((row) => row.results.some((result) => matches(result, state)));
-  const selected =
-    results.find((result) => result.case === state.case && result.target === state.target) ??
-    rows[0]?.results.filter((result) => matches(result, state)).sort((a, b) => gravity(a) - gravity(b))[0];
+  useLayoutEffect(() => {
+    const entry = location.href.includes("#") || following ? undefined : onlyQuestion(run);
+    if (entry) set(selecting(entry));
+  }, []);
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = state.theme ?? "";
+    document.title = selected ? `${selected.case} · conform` : "conform report";
+  }, [state.theme, selected]);
+
+  // In a narrow window the page itself scrolls.
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+  }, [selected?.case]);
+
+  const step = (list: Entry[], at: number, by: number) => (): void => {
+    const next = list[at < 0 ? 0 : at + by];
+    if (next) set(selecting(next));
+  };
+  const at = leads.findIndex((entry) => entry.case === selected?.case);
+  const siblings = run.targets.flatMap((target) => row?.entries.get(target) ?? []);
+  const column = selected ? siblings.indexOf(selected) : -1;
+  useKeys({
+    j: step(leads, at, 1),
+    k: step(leads, at, -1),
+    l: step(siblings, column, 1),
+    h: step(siblings, column, -1),
+    o: () => set(NO_SELECTION),
+  });
 
   return (
-    <>
-      <header>
-        <h1>conform</h1>
-        <p class="muted">
-          {plural(allRows.length, "case")} on {plural(targets.length, "target")}
-        </p>
-        <fieldset class="filters" aria-label="Filter by status">
-          {STATUSES.map((status) => {
-            const count = results.filter((result) => result.status === status).length;
-            const pressed = state.status === status;
-            const toggle = (): void => setState({ q: state.q, status: pressed ? undefined : status });
-            return (
-              count > 0 && (
-                <button
-                  key={status}
-                  type="button"
-                  class={`badge ${status}`}
-                  aria-pressed={pressed}
-                  onClick={toggle}
-                >
-                  <span aria-hidden="true">{SIGNS[status]}</span> {count} {status}
-                </button>
-              )
-            );
-          })}
-        </fieldset>
-        <input
-          type="search"
-          aria-label="Search"
-          placeholder="Case, tag, format, rule or layer"
-          value={state.q ?? ""}
-          onInput={(event) => setState({ status: state.status, q: event.currentTarget.value })}
-        />
-      </header>
-      <main>
-        <Grid rows={rows} targets={targets} selected={selected} state={state} />
-        {selected && <Detail key={`${selected.case}\n${selected.target}`} result={selected} />}
-      </main>
-    </>
+    <NavigationContext.Provider value={navigation}>
+      <Header run={run} feed={feed} />
+      <div class={selected ? "panes has-result" : "panes"}>
+        <nav aria-label="Cases">
+          <FilterBar run={run} shown={leads.length} order={order} />
+          <CaseList run={run} leads={leads} selected={selected} />
+        </nav>
+        <main key={selected ? selected.case : ""} tabIndex={-1}>
+          {selected ? (
+            <ResultView run={run} entry={selected} siblings={siblings} />
+          ) : (
+            <Overview run={run} entries={matching} feed={feed} />
+          )}
+        </main>
+      </div>
+    </NavigationContext.Provider>
   );
 }

@@ -1,0 +1,127 @@
+// Traces the calls that the model wrote into those of the reply, value by value.
+import { alignCalls, diffValues } from "../../../assert/diff.js";
+import type { ExpectedCall } from "../../../model/expectation.js";
+import type { Json } from "../../../model/json.js";
+import { isWithin, type Leaf, leavesOf, textOf, typeOf } from "./leaves.js";
+import { changeTraces, type Field, type Trace, whole } from "./traces.js";
+import { type CallSpans, type Located, ValueFinder } from "./written-calls.js";
+
+/** Beyond this many values of one call, only those that differ get a field. */
+const MAX_VALUES = 200;
+
+const argumentField = (call: number, { path, value }: Leaf): Field => ({
+  path: `tool_calls[${call}].arguments${path}`,
+  text: textOf(value),
+  type: "argument",
+  valueType: typeOf(value),
+  call,
+});
+
+const nameField = (call: number, text: string): Field => ({
+  path: `tool_calls[${call}].name`,
+  text,
+  type: "name",
+  call,
+});
+
+/** A call with no arguments has no value to show. */
+const valuesOf = (value: Json = {}): Leaf[] =>
+  leavesOf(value).filter((leaf) => leaf.path !== "" || textOf(leaf.value) !== "{}");
+
+export interface CallTraces {
+  fields: Field[];
+  traces: Trace[];
+  /** The calls of the raw output that have a partner in the reply. */
+  delivered: CallSpans[];
+  /** Fields whose place in the raw output is still to be found. */
+  loose: Field[];
+}
+
+function valueTraces(written: Json, { range, toRaw }: Located, got: Json, field: Field): Trace[] {
+  const both = { raw: range, field, at: whole(field) };
+  if (diffValues("", written, got).length === 0) return [{ fate: "kept", ...both }];
+  if (typeof written === "string" && typeof got === "string") return changeTraces(written, toRaw, field);
+  const note = typeOf(written) === typeOf(got) ? undefined : `from ${typeOf(written)} to ${typeOf(got)}`;
+  return [{ fate: "altered", ...both, note }];
+}
+
+function traceArguments(
+  raw: string,
+  spans: CallSpans,
+  written: Json,
+  got: Json,
+  call: number,
+  into: CallTraces,
+) {
+  const finder = new ValueFinder(raw, spans);
+  const leaves = valuesOf(got);
+  const byPath = new Map(leaves.map((leaf) => [leaf.path, leaf]));
+  const fields = new Map(leaves.slice(0, MAX_VALUES).map((leaf) => [leaf, argumentField(call, leaf)]));
+  const explained = new Set<Leaf>();
+  let differing = 0;
+  for (const leaf of valuesOf(written)) {
+    const located = finder.find(leaf);
+    const twin = byPath.get(leaf.path);
+    if (twin) explained.add(twin);
+    const equal = twin && diffValues("", leaf.value, twin.value).length === 0;
+    if (equal ? !fields.has(twin) : differing++ > MAX_VALUES) continue;
+    // A server may turn an object into a string, or a string into an object.
+    const kin = twin
+      ? [twin]
+      : leaves.filter(({ path }) => isWithin(path, leaf.path) || isWithin(leaf.path, path));
+    for (const relative of kin) explained.add(relative);
+    if (located && kin.length === 0) into.traces.push({ fate: "lost", raw: located.range });
+    for (const relative of kin.slice(0, MAX_VALUES)) {
+      const field = fields.get(relative) ?? argumentField(call, relative);
+      fields.set(relative, field);
+      if (!located) continue;
+      if (twin) into.traces.push(...valueTraces(leaf.value, located, twin.value, field));
+      else
+        into.traces.push({
+          fate: "altered",
+          raw: located.range,
+          field,
+          at: whole(field),
+          note: "in its type",
+        });
+    }
+  }
+  for (const [leaf, field] of fields) {
+    into.fields.push(field);
+    if (!explained.has(leaf)) into.traces.push({ fate: "added", field, at: whole(field) });
+  }
+}
+
+/** `written` are the calls in `spans`, one for one. */
+export function traceCalls(
+  raw: string,
+  spans: CallSpans[],
+  written: ExpectedCall[],
+  replied: ExpectedCall[],
+): CallTraces {
+  const partners = new Map(alignCalls(written, replied).map(({ expected, actual }) => [actual, expected]));
+  const into: CallTraces = { fields: [], traces: [], delivered: [], loose: [] };
+  for (const [index, call] of replied.entries()) {
+    const partner = partners.get(call);
+    const own = partner && spans[written.indexOf(partner)];
+    const name = nameField(index, call.name);
+    if (!own) {
+      const values = valuesOf(call.arguments).slice(0, MAX_VALUES);
+      const fields = [name, ...values.map((leaf) => argumentField(index, leaf))];
+      into.fields.push(...fields);
+      into.loose.push(...fields);
+      continue;
+    }
+    into.fields.push(name);
+    into.delivered.push(own);
+    if (own.name) {
+      const { start, end } = own.name;
+      const at = start + raw.slice(start, end).indexOf(partner.name);
+      if (partner.name === call.name)
+        into.traces.push({ fate: "kept", raw: [start, end], field: name, at: whole(name) });
+      else if (at >= start) into.traces.push(...changeTraces(partner.name, (offset) => at + offset, name));
+    }
+    traceArguments(raw, own, partner.arguments ?? call.arguments ?? {}, call.arguments ?? {}, index, into);
+  }
+  return into;
+}

@@ -1,0 +1,43 @@
+// The commands that act on one result, as a user may paste them into a POSIX shell.
+import type { Column, Result } from "../../../model/result.js";
+import { escapeRegExp } from "../../../model/text.js";
+
+export interface ShellCommand {
+  name: string;
+  line: string;
+}
+
+const quoted = (word: string): string =>
+  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Control characters are spelt out, since a terminal would act on them. */
+const exactly = (id: string): string =>
+  `^${escapeRegExp(id).replace(/\p{Cc}/gu, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`)}$`;
+
+/** An exchange's id is the name of its file, with or without the extension, and its number. */
+function exchangeNumber({ case: id, file }: Pick<Result, "case" | "file">): string | undefined {
+  const [, name, number] = /([^/]*)#(\d+)$/.exec(id) ?? [];
+  const base = file.replace(/.*[\\/]/s, "");
+  return name === base || name === base.replace(/\.jsonl$/i, "") ? number : undefined;
+}
+
+export function commandsFor(
+  result: Pick<Result, "case" | "file" | "status">,
+  column?: Column,
+): ShellCommand[] {
+  // A bare word would be taken for a flag or a command.
+  const file = /^-|^\w+$/.test(result.file) ? `./${result.file}` : result.file;
+  const number = exchangeNumber(result);
+  const exchange = number ? ["--exchange", number] : [];
+  const args = column?.args ?? [];
+  const command = (name: string, ...words: string[]): ShellCommand[] => [
+    { name, line: ["conform", ...words].map(quoted).join(" ") },
+  ];
+  return [
+    ...command("Rerun", file, "--grep", exactly(result.case), ...args),
+    ...(number ? command("Promote", "promote", file, ...exchange) : []),
+    ...(["fail", "blocked"].includes(result.status)
+      ? command("Export", "export", file, ...exchange, ...args)
+      : []),
+  ];
+}

@@ -1,0 +1,82 @@
+// Puts a span map into words.
+import type { Span, SpanType } from "../../../model/reading.js";
+import { clip, plural } from "../../../model/text.js";
+import type { Fate, Trace } from "./traces.js";
+import { callSpansOf } from "./written-calls.js";
+
+export interface Told {
+  fate: Fate;
+  /** What it happened to, and then what happened. */
+  subject: string;
+  verb: string;
+  path?: string;
+  traces: Trace[];
+}
+
+const INVISIBLE: [RegExp, string][] = [
+  [/^ +$/, "space"],
+  [/^\t+$/, "tab"],
+  [/^\n+$/, "line break"],
+  [/^\s+$/, "whitespace character"],
+];
+
+function amount(texts: string[]): string {
+  const text = texts.join("");
+  const [, noun] = INVISIBLE.find(([pattern]) => pattern.test(text)) ?? [];
+  if (noun) return plural(text.length, noun);
+  return texts.length === 1 && text.length <= 24 ? `“${text}”` : plural(text.length, "character");
+}
+
+function subjectOf(raw: string, spans: Span[], traces: Trace[]): string {
+  const ranges = traces.flatMap((trace) => (trace.raw ? [trace.raw] : []));
+  if (ranges.length === 0)
+    return amount(traces.map(({ field, at = [0, 0] }) => field?.text.slice(...at) ?? ""));
+  const covers = (span: Span): boolean =>
+    ranges.some(([start, end]) => start <= span.start && span.end <= end);
+  const touches = (span: Span): boolean =>
+    ranges.some(([start, end]) => start < span.end && span.start < end);
+  const names = callSpansOf(spans).flatMap(({ name }) =>
+    name && covers(name) ? [clip(raw.slice(name.start, name.end).replace(/^["']|["']$/g, ""), 40)] : [],
+  );
+  const inName = traces.every(({ field }) => field?.type === "name");
+  const types = new Set<SpanType>(spans.filter(touches).map(({ type }) => type));
+  const texts = (["reasoning", "content"] as const).filter((type) => types.has(type));
+  const calls = inName
+    ? []
+    : names.length > 1
+      ? [plural(names.length, "call")]
+      : names.map((name) => `the call to ${name}`);
+  const size = amount(ranges.map((range) => raw.slice(...range)));
+  if (calls.length > 0) return [...texts.map((type) => `the ${type}`), ...calls].join(" and ");
+  if (texts.length > 0 && !traces.some(({ field }) => field && types.has(field.type)))
+    return `${size} of ${texts.join(" and ")}`;
+  return types.size === 1 && types.has("marker") && size.startsWith("“")
+    ? `the marker ${size.replace(/\s+/g, "")}`
+    : size;
+}
+
+const VERBS: Record<Fate, [withField: string, without: string]> = {
+  kept: ["arrived in", ""],
+  lost: ["lost from", "reached no field"],
+  moved: ["landed in", ""],
+  altered: ["altered in", ""],
+  added: ["added to", ""],
+};
+
+export function tell(raw: string, spans: Span[], traces: Trace[]): Told | undefined {
+  const [first] = traces;
+  if (!first) return undefined;
+  const { fate, field, note } = first;
+  const verb = note ? `changed ${note}, in` : VERBS[fate][field ? 0 : 1];
+  return { fate, subject: subjectOf(raw, spans, traces), verb, path: field?.path, traces };
+}
+
+/** One sentence for each field and each way in which it departs from the raw output. */
+export function departures(raw: string, spans: Span[], traces: Trace[]): Told[] {
+  const groups = new Map<string, Trace[]>();
+  for (const trace of traces.filter(({ fate }) => fate !== "kept")) {
+    const key = `${trace.fate} ${trace.field?.path}`;
+    groups.set(key, [...(groups.get(key) ?? []), trace]);
+  }
+  return [...groups.values()].flatMap((group) => tell(raw, spans, group) ?? []);
+}

@@ -1,0 +1,30 @@
+import type { Entry, Fault } from "../../page/entry.js";
+import { faultsOf, type Run } from "./run.js";
+
+/** All findings of one rule and layer, with what follows from them. */
+export interface Problem {
+  /** The first of them, or the first error. */
+  fault: Fault;
+  first: Entry;
+  entries: Set<Entry>;
+  /** Results that only suffer from an earlier exchange's fault. */
+  consequences: Set<Entry>;
+}
+
+export function problemsOf(run: Run, entries: Entry[]): Problem[] {
+  const problems = new Map<string, Problem>();
+  for (const entry of entries)
+    for (const own of faultsOf(entry)) {
+      const [first, fault] = run.causeOf(entry, own);
+      const key = `${fault.rule} ${fault.layer}`;
+      const problem = problems.get(key) ?? { fault, first, entries: new Set(), consequences: new Set() };
+      problems.set(key, problem);
+      if (fault.severity === "error" && problem.fault.severity !== "error")
+        Object.assign(problem, { fault, first });
+      problem.entries.add(entry);
+      if (own.rule !== fault.rule) problem.consequences.add(entry);
+    }
+  return [...problems.values()].sort(
+    (a, b) => a.fault.severity.localeCompare(b.fault.severity) || b.entries.size - a.entries.size,
+  );
+}

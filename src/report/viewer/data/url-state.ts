@@ -1,0 +1,60 @@
+// The selection and the filters live in the URL, so that a link shows others the same view.
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+
+export const FACETS = ["rule", "layer", "format", "tag", "target", "baseline"] as const;
+export const FILTERS = ["q", "status", ...FACETS] as const;
+/** These say where in a result one is, and mean nothing in the next. */
+const PLACES = ["attempt", "step", "left", "right"] as const;
+
+export type Facet = (typeof FACETS)[number];
+export type Filters = Partial<Record<(typeof FILTERS)[number], string>>;
+export type ViewState = Filters &
+  Partial<
+    Record<(typeof PLACES)[number] | "case" | "on" | "view" | "order" | "invisibles" | "theme", string>
+  >;
+
+export interface Navigation {
+  state: ViewState;
+  /** The address of this view with some changes. */
+  link(changes: ViewState): string;
+  /** Changes the view without a new step in the history. */
+  set(changes: ViewState): void;
+}
+
+const cleared = (keys: readonly string[]): ViewState =>
+  Object.fromEntries(keys.map((key) => [key, undefined]));
+
+export const NO_FILTERS = cleared(FILTERS);
+export const NO_SELECTION = cleared([...PLACES, "case", "on"]);
+
+export const selecting = (entry: { case: string; target: string }): ViewState => ({
+  ...NO_SELECTION,
+  case: entry.case,
+  on: entry.target,
+});
+
+const read = (): ViewState => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export function useUrlState(): Navigation {
+  const [state, setState] = useState(read);
+  useEffect(() => {
+    const update = (): void => setState(read());
+    addEventListener("hashchange", update);
+    update();
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  const linkFrom = (base: ViewState, changes: ViewState): string =>
+    `#${new URLSearchParams(Object.entries({ ...base, ...changes }).filter(([, value]) => value))}`;
+  return {
+    state,
+    link: (changes) => linkFrom(state, changes),
+    set(changes) {
+      history.replaceState(null, "", linkFrom(read(), changes));
+      setState(read());
+    },
+  };
+}
+
+export const NavigationContext = createContext<Navigation>({ state: {}, link: () => "#", set() {} });
+export const useNavigation = (): Navigation => useContext(NavigationContext);

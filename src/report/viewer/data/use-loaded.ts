@@ -1,0 +1,23 @@
+import { useEffect, useState } from "preact/hooks";
+
+export interface Loaded<T> {
+  done: boolean;
+  value?: T;
+  error?: string;
+}
+
+/** What `load` gives for this key. Nothing of an earlier key is ever shown. */
+export function useLoaded<Key, T>(key: Key, load: (key: Key) => Promise<T>): Loaded<T> {
+  const [state, setState] = useState<Loaded<T> & { key: Key }>();
+  useEffect(() => {
+    let wanted = true;
+    load(key).then(
+      (value) => wanted && setState({ key, done: true, value }),
+      (error) => wanted && setState({ key, done: true, error: String(error) }),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [key]);
+  return state?.key === key ? state : { done: false };
+}

@@ -1,0 +1,57 @@
+import type { Rate } from "../../../model/result.js";
+import type { Entry } from "../../page/entry.js";
+import { selecting, useNavigation } from "../data/url-state.js";
+import { Paged } from "../parts/text.js";
+
+const percent = (share: number): string => `${Math.round(100 * share)}%`;
+const shareOf = ({ passed, runs }: Rate): number => (runs > 0 ? passed / runs : 0);
+
+export function RateBar({ rate }: { rate: Rate }) {
+  const { passed, runs, low, high } = rate;
+  return (
+    <span class="rate">
+      <span class="interval" aria-hidden="true">
+        <i style={{ left: percent(low), width: percent(high - low) }} />
+        <b style={{ left: percent(shareOf(rate)) }} />
+      </span>
+      <span>
+        <b>
+          {passed} of {runs}
+        </b>{" "}
+        <span class="muted">
+          ({percent(low)} to {percent(high)})
+        </span>
+      </span>
+    </span>
+  );
+}
+
+export function Rates({ entries }: { entries: Entry[] }) {
+  const { link } = useNavigation();
+  const rated = entries
+    .flatMap((entry) => (entry.rate ? [{ entry, rate: entry.rate }] : []))
+    .sort((a, b) => shareOf(a.rate) - shareOf(b.rate));
+  if (rated.length === 0) return null;
+  return (
+    <section aria-label="Pass rates">
+      <h3>Pass rates</h3>
+      <Paged items={rated} size={20}>
+        {(shown) => (
+          <ul class="card rows">
+            {shown.map(({ entry, rate }) => (
+              <li key={`${entry.case} ${entry.target}`}>
+                <a class="rated" href={link(selecting(entry))}>
+                  <span>
+                    {entry.case} <span class="muted">on {entry.target}</span>
+                  </span>
+                  <RateBar rate={rate} />
+                </a>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+      <p class="note">The dot is the share of runs that passed, and the bar its 95% interval.</p>
+    </section>
+  );
+}

@@ -1,0 +1,59 @@
+import { useMemo } from "preact/hooks";
+import { type Json, stringifyJson } from "../../../model/json.js";
+import { type Change, changesBetween } from "../analysis/changes.js";
+import type { ComparedRow } from "../analysis/compared-rows.js";
+import { Path, Text } from "../parts/text.js";
+
+export type Side = "left" | "right";
+
+const EQUAL_KEPT = 160;
+const REVEAL_UP_TO = 12;
+
+function changesOf({ path, left, right, differs }: ComparedRow): Change[] {
+  // Strings show bare, unless quotes are what tells "3" from 3, or "" from nothing.
+  const bare = [left, right].every(
+    (value) => value === undefined || (typeof value === "string" && value !== ""),
+  );
+  const text = (value?: Json): string =>
+    value === undefined ? "" : bare ? String(value) : stringifyJson(value, 2);
+  const whole = { same: !differs, left: text(left), right: text(right) };
+  return differs && bare && path !== "finish_reason" ? changesBetween(whole.left, whole.right) : [whole];
+}
+
+export function DiffRow({ row }: { row: ComparedRow }) {
+  const changes = useMemo(() => changesOf(row), [row]);
+  const cell = (side: Side, Mark: "del" | "ins") => (
+    <td>
+      {row[side] === undefined ? (
+        <em class="muted">{row.open === side ? "not checked" : "nothing"}</em>
+      ) : (
+        <pre>
+          {changes.map(({ same, [side]: text }, index) =>
+            same ? (
+              <Text key={index} text={text} keep={EQUAL_KEPT} />
+            ) : !text ? (
+              <span key={index} class="gap" />
+            ) : (
+              <Mark key={index}>
+                <Text
+                  text={text}
+                  reveal={!text.trim() || (changes.length > 1 && text.length <= REVEAL_UP_TO)}
+                />
+              </Mark>
+            ),
+          )}
+        </pre>
+      )}
+    </td>
+  );
+  return (
+    <tr class={row.differs ? "differs" : undefined}>
+      <th scope="row">
+        {row.differs && <span class="unequal">≠ </span>}
+        <Path path={row.path} />
+      </th>
+      {cell("left", "del")}
+      {cell("right", "ins")}
+    </tr>
+  );
+}

@@ -1,0 +1,150 @@
+import type { Finding } from "../../../model/result.js";
+import { type Folded, fold } from "../../folding.js";
+import type { PageResult } from "../../page/entry.js";
+import { selecting, useNavigation } from "../data/url-state.js";
+import { Icon } from "../parts/icon.js";
+import { counted, LayerTag, Sign } from "../parts/status.js";
+import { Text } from "../parts/text.js";
+import { blaming, HANDS } from "./shown.js";
+
+function Summary({ finding, result }: { finding: Finding; result: PageResult }) {
+  const { rule, severity, layer, message, expected, known, attempts: modes = [] } = finding;
+  const some = modes.length > 0 && modes.length < result.attempts.length;
+  const notes = [
+    expected ? "expected by the case" : severity === "warning" && "warning",
+    finding.choice && "the model’s choice",
+    known && "in the baseline",
+    some &&
+      (modes.length > 2
+        ? `${modes.length} of ${result.attempts.length} attempts`
+        : `${modes.join(" and ")} only`),
+  ];
+  return (
+    <>
+      <p>
+        <strong class="rule">{rule}</strong> <LayerTag layer={layer} />{" "}
+        <span class="muted">{notes.filter(Boolean).join(" · ")}</span>
+      </p>
+      <p class="message">
+        <Text prose text={message} keep={200} />
+      </p>
+    </>
+  );
+}
+
+function figuresOf({
+  evidence: { quotes = [], differences = [] },
+}: Finding): [caption: string, text: string][] {
+  // Differences between replies have their own view. Only the prompt's are shown here.
+  const prompt = differences.find(({ path }) => path === "prompt");
+  if (!prompt)
+    return quotes.map((quote) => [
+      quote.offset > 0 ? `${quote.in}, from character ${quote.offset}` : quote.in,
+      quote.text,
+    ]);
+  return [
+    ["as generated", String(prompt.expected)],
+    [`as rendered again, near character ${quotes[0]?.offset}`, String(prompt.actual)],
+  ];
+}
+
+function Item({ finding, consequences, result }: Folded & { result: PageResult }) {
+  const { link } = useNavigation();
+  const { caused_by: cause, next, severity } = finding;
+  const tone = severity === "error" ? "fail" : "warning";
+  const figures = figuresOf(finding);
+  const rules = [...new Set(consequences.map(({ rule }) => rule))].join(", ");
+  return (
+    <div class={`finding ${tone}`}>
+      <Sign tone={tone} />
+      <div>
+        <Summary finding={finding} result={result} />
+        {cause && (
+          <p>
+            It follows from{" "}
+            <a href={link(selecting({ case: cause.case, target: result.target }))}>
+              {cause.rule} in {cause.case}
+            </a>
+            .
+          </p>
+        )}
+        {next && <p class="muted">{next}</p>}
+        {(figures.length > 0 || rules) && (
+          <details>
+            <summary>
+              {[figures.length > 0 && "Evidence", rules && `Leads to ${rules}`].filter(Boolean).join(" · ")}
+            </summary>
+            {figures.map(([caption, text]) => (
+              <figure key={caption}>
+                <figcaption>{caption}</figcaption>
+                <pre>
+                  <Text text={text} />
+                </pre>
+              </figure>
+            ))}
+            {consequences.map((consequence, place) => (
+              <Summary key={place} finding={consequence} result={result} />
+            ))}
+          </details>
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** The four hands in small, with the blamed one marked. */
+function Chain({ result }: { result: PageResult }) {
+  const { link } = useNavigation();
+  const blamed = blaming(result);
+  const tone = blamed[0]?.severity === "error" ? "fail" : "warning";
+  if (blamed.every(({ layer }) => layer === "unknown")) return null;
+  return (
+    <a class={`chain ${tone}`} href={link({ view: "hands" })} title="The four hands">
+      {HANDS.map(([layer], index) => (
+        <span key={layer}>
+          {index > 0 && <Icon name="next" />}
+          {blamed.some((finding) => finding.layer === layer) ? (
+            <b>
+              <Sign tone={tone} /> {layer}
+              <span class="unseen"> is blamed</span>
+            </b>
+          ) : (
+            layer
+          )}{" "}
+        </span>
+      ))}
+    </a>
+  );
+}
+
+export function Findings({ result }: { result: PageResult }) {
+  const folded = fold(result);
+  const grave = folded.filter(({ finding }) => finding.severity === "error").length;
+  // The span map should stay in sight, however much was found.
+  const open = Math.min(2, grave || folded.length);
+  const items = folded.map((each, index) => <Item key={index} {...each} result={result} />);
+  return (
+    <>
+      {result.reason && (
+        <p class={`card notice ${result.status}`}>
+          <Text prose text={result.reason} keep={300} />
+        </p>
+      )}
+      {items.length > 0 && (
+        <section class="card findings" aria-label="Findings">
+          <Chain result={result} />
+          {items.slice(0, open)}
+          {items.length > open && (
+            <details class="more">
+              <summary>
+                {counted(items.length - open, grave === open ? "warning" : "more finding")}:{" "}
+                {[...new Set(folded.slice(open).map(({ finding }) => finding.rule))].join(", ")}
+              </summary>
+              {items.slice(open)}
+            </details>
+          )}
+        </section>
+      )}
+    </>
+  );
+}

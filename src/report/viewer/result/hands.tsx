@@ -1,0 +1,108 @@
+// Request, prompt, raw output and reply in order, with the blamed one marked.
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { stringifyJson } from "../../../model/json.js";
+import type { Finding } from "../../../model/result.js";
+import { landingsOf } from "../analysis/landings.js";
+import { spanMapOf } from "../analysis/span-map.js";
+import { loadDetail } from "../data/source.js";
+import { useLoaded } from "../data/use-loaded.js";
+import { CopyButton } from "../parts/copy-button.js";
+import { capitalised, Sign } from "../parts/status.js";
+import { Fields, RawText } from "./linked-text.js";
+import { PromptText, RequestParts } from "./request-parts.js";
+import { blaming, HANDS, type Shown, whyNoDetail, writtenOf } from "./shown.js";
+
+interface HandProps {
+  place: number;
+  blamed: Finding[];
+  note?: string;
+  text?: false | (() => string);
+  children: ComponentChildren;
+}
+
+function Hand({ place, blamed, note, text, children }: HandProps) {
+  const [layer = "unknown", product = ""] = HANDS[place] ?? [];
+  const own = blamed.filter((finding) => finding.layer === layer);
+  const tone = own[0] && (own[0].severity === "error" ? "fail" : "warning");
+  return (
+    <section class={`card hand ${tone ? `blamed ${tone}` : ""}`} aria-label={capitalised(product)}>
+      <h3>
+        <span class="place" aria-hidden="true">
+          {place + 1}
+        </span>{" "}
+        {capitalised(product)}{" "}
+        <span class="muted">
+          from the {layer}
+          {note && `, ${note}`}
+        </span>
+        {tone && (
+          <span class={`badge ${tone}`} title={own.map(({ rule }) => rule).join(", ")}>
+            <Sign tone={tone} /> {tone === "fail" ? "blamed" : "warned"}
+          </span>
+        )}
+        {text && <CopyButton name="" label={`Copy the ${product}`} text={text} />}
+      </h3>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div class="scroll" tabIndex={0}>
+        {children}
+      </div>
+    </section>
+  );
+}
+
+export function Hands({ entry, result, attempt }: Shown) {
+  const { done, value: detail } = useLoaded(entry, loadDetail);
+  const landings = useMemo(() => (detail ? landingsOf(detail.request, detail.prompt) : []), [detail]);
+  const map = useMemo(() => spanMapOf(undefined, attempt?.reply ?? null), [attempt]);
+  const [chosen, choose] = useState<number>();
+  if (!done) return null;
+  const blamed = blaming(result);
+  const { raw = null, spans } = writtenOf(result, attempt) ?? {};
+  const { prompt, native, request } = detail ?? {};
+  const missing = (what: string) => (
+    <p class="empty">{attempt ? whyNoDetail(entry, what) : "It was not run."}</p>
+  );
+  return (
+    <section class="hands" aria-label="Four hands">
+      {blamed[0]?.layer === "unknown" && <p class="verdict">The evidence does not show which hand failed.</p>}
+      <Hand
+        place={0}
+        blamed={blamed}
+        note={native && `${detail?.api} API`}
+        text={request && (() => stringifyJson(native ?? request, 2))}
+      >
+        {detail ? (
+          <RequestParts
+            detail={detail}
+            landings={landings}
+            findings={result.findings}
+            chosen={chosen}
+            choose={choose}
+          />
+        ) : (
+          missing("the request")
+        )}
+      </Hand>
+      <Hand place={1} blamed={blamed} text={prompt !== undefined && (() => prompt)}>
+        {!detail ? (
+          missing("the prompt")
+        ) : prompt === undefined ? (
+          <p class="empty">This target showed no rendered prompt.</p>
+        ) : (
+          <PromptText prompt={prompt} landings={landings} chosen={chosen} />
+        )}
+      </Hand>
+      <Hand place={2} blamed={blamed} text={raw !== null && (() => raw)}>
+        {raw === null ? (
+          <p class="empty">The raw output is not known.</p>
+        ) : (
+          <RawText raw={raw} spans={spans} refusedAt={result.blocked_at} />
+        )}
+      </Hand>
+      <Hand place={3} blamed={blamed} text={attempt?.reply ? () => stringifyJson(attempt.reply, 2) : false}>
+        <Fields map={map} attempt={attempt} />
+      </Hand>
+    </section>
+  );
+}

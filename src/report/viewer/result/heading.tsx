@@ -1,0 +1,94 @@
+import type { Entry, PageResult } from "../../page/entry.js";
+import { commandsFor } from "../analysis/commands.js";
+import { columns } from "../data/source.js";
+import { NO_SELECTION, selecting, useNavigation } from "../data/url-state.js";
+import { RateBar } from "../overview/rates.js";
+import { CopyButton } from "../parts/copy-button.js";
+import { Icon } from "../parts/icon.js";
+import { Sign, StatusBadge, statusWords, toneOf } from "../parts/status.js";
+
+const BASELINE = { new: "new", known: "in the baseline", fixed: "fixed" };
+
+export function Heading({
+  entry,
+  siblings,
+  result,
+}: {
+  entry: Entry;
+  siblings: Entry[];
+  result?: PageResult;
+}) {
+  const { link } = useNavigation();
+  const { title, format, tags, turn, baseline, rate } = entry;
+  const commands = result
+    ? commandsFor(
+        result,
+        columns.find(({ label }) => label === entry.target),
+      )
+    : [];
+  const source = result?.source ?? "";
+  const linked = /^https?:\/\/\S+$/.test(source);
+  const facts = [format, turn && `turn ${turn}`, ...tags, !linked && source].filter(Boolean);
+  return (
+    <div class="heading">
+      <a class="back" href={link(NO_SELECTION)}>
+        <Icon name="previous" /> All cases
+      </a>
+      <div class="title">
+        <h2>
+          <StatusBadge entry={entry} /> {entry.case} <span class="muted">on {entry.target}</span>{" "}
+          {baseline && <span class={`tag ${baseline}`}>{BASELINE[baseline]}</span>}
+        </h2>
+        <p>
+          {title}{" "}
+          <span class="muted facts">
+            {facts.join(" · ")}
+            {linked && (
+              <>
+                {" "}
+                ·{" "}
+                <a href={source} title={source} rel="noreferrer">
+                  source
+                </a>
+              </>
+            )}
+          </span>
+        </p>
+        {result?.fixed && result.fixed.length > 0 && (
+          <p class="muted">No longer found: {result.fixed.join(", ")}</p>
+        )}
+        {rate && (
+          <p>
+            <RateBar rate={rate} />
+          </p>
+        )}
+      </div>
+      <div class="actions">
+        {commands.map(({ name, line }) => (
+          <CopyButton
+            key={name}
+            name={name}
+            label={`Copy the ${name.toLowerCase()} command`}
+            hint={`Copy: ${line}`}
+            text={() => line}
+          />
+        ))}
+      </div>
+      {siblings.length > 1 && (
+        <nav class="siblings" aria-label="Targets">
+          {siblings.map((sibling) => (
+            <a
+              key={sibling.target}
+              class={`badge ${toneOf(sibling)}`}
+              href={link(selecting(sibling))}
+              aria-current={sibling === entry}
+            >
+              <Sign tone={toneOf(sibling)} /> {sibling.target}
+              <span class="unseen">: {statusWords(sibling)}</span>
+            </a>
+          ))}
+        </nav>
+      )}
+    </div>
+  );
+}

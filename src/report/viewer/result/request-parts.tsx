@@ -1,0 +1,149 @@
+// The tools and messages of a request, and where each stands in the prompt.
+import { Fragment } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Detail } from "../../../model/detail.js";
+import { stringifyJson } from "../../../model/json.js";
+import type { Finding } from "../../../model/result.js";
+import { clip } from "../../../model/text.js";
+import type { Landing } from "../analysis/landings.js";
+import { isWithin } from "../analysis/leaves.js";
+import { counted, Sign } from "../parts/status.js";
+import { Text } from "../parts/text.js";
+
+/** Of a long history, the end is shown at first, and whatever is at fault. */
+const RECENT = 40;
+
+interface PartsProps {
+  detail: Detail;
+  landings: Landing[];
+  findings: Finding[];
+  chosen?: number;
+  choose(index: number): void;
+}
+
+function AsSent({ detail: { native, request } }: { detail: Detail }) {
+  const [open, setOpen] = useState(false);
+  const text = useMemo(() => (open ? stringifyJson(native ?? request, 2) : ""), [open]);
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>As JSON</summary>
+      <pre>
+        <Text text={text} keep={2000} />
+      </pre>
+    </details>
+  );
+}
+
+export function RequestParts({ detail, landings, findings, chosen, choose }: PartsProps) {
+  const [all, setAll] = useState(false);
+  const rendered = detail.prompt !== undefined;
+  const findingAt = ({ path }: Landing): Finding | undefined =>
+    findings.find(({ evidence }) =>
+      evidence.quotes?.some(
+        (quote) => isWithin(`request.${path}`, quote.in) || isWithin(quote.in, `request.${path}`),
+      ),
+    );
+  const absent = (landing: Landing): boolean => rendered && !landing.range;
+  const shown = [...landings.entries()].filter(
+    ([index, landing]) => all || index >= landings.length - RECENT || absent(landing) || findingAt(landing),
+  );
+  const lacking = landings.filter(absent).length;
+  return (
+    <>
+      {rendered && (
+        <p class="note">
+          {lacking > 0
+            ? `${lacking} of ${counted(landings.length, "part")} not found in the prompt.`
+            : "Every part was found in the prompt. Choose one to see where."}
+        </p>
+      )}
+      {shown.length < landings.length && (
+        <button type="button" class="fold" onClick={() => setAll(true)}>
+          {counted(landings.length - shown.length, "earlier part")}
+        </button>
+      )}
+      <ul class="parts">
+        {shown.map(([index, landing]) => {
+          const finding = findingAt(landing);
+          const tone =
+            finding?.severity === "error"
+              ? "fail"
+              : finding || absent(landing) || landing.partly
+                ? "warning"
+                : "pass";
+          const state = absent(landing)
+            ? "not in the prompt"
+            : (finding?.rule ?? (landing.partly ? "in part" : undefined));
+          return (
+            <li key={index}>
+              <button
+                type="button"
+                class={tone}
+                disabled={!landing.range}
+                aria-pressed={index === chosen}
+                title={landing.path}
+                onClick={() => choose(index)}
+              >
+                <span class={`role is-${landing.kind}`}>{landing.label}</span>
+                <span class="gist">{clip(landing.text, 200)}</span>
+                {(rendered || finding) && (
+                  <span class="state">
+                    <Sign tone={tone} /> {state ?? <span class="unseen">in the prompt</span>}
+                  </span>
+                )}
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+      <AsSent detail={detail} />
+    </>
+  );
+}
+
+export function PromptText({
+  prompt,
+  landings,
+  chosen,
+}: {
+  prompt: string;
+  landings: Landing[];
+  chosen?: number;
+}) {
+  const box = useRef<HTMLPreElement>(null);
+  useLayoutEffect(() => {
+    const mark = box.current?.querySelector<HTMLElement>(".lit");
+    if (mark) box.current?.parentElement?.scrollTo({ top: mark.offsetTop - 60 });
+  }, [chosen]);
+  const found = [...landings.entries()]
+    .flatMap(([index, { range, ...landing }]) => (range ? [{ index, range, ...landing }] : []))
+    .sort((a, b) => a.range[0] - b.range[0]);
+  // In a long prompt only the parts near the chosen one, or the last ones, are marked.
+  const centre = chosen === undefined ? found.length : found.findIndex(({ index }) => index === chosen);
+  let at = 0;
+  const marked = found
+    .slice(Math.max(0, centre - 2 * RECENT), centre + RECENT)
+    .map(({ index, range: [start, end], kind, label, path }) => {
+      if (start < at) return null;
+      const before = prompt.slice(at, start);
+      at = end;
+      return (
+        <Fragment key={index}>
+          <Text text={before} keep={300} />
+          <mark
+            class={`is-${kind}${index === chosen ? " lit" : ""}`}
+            data-label={kind === "tool" ? path : label}
+            title={path}
+          >
+            <Text text={prompt.slice(start, end)} keep={200} />
+          </mark>
+        </Fragment>
+      );
+    });
+  return (
+    <pre class="prompt" ref={box}>
+      {marked}
+      <Text text={prompt.slice(at)} keep={300} />
+    </pre>
+  );
+}

@@ -1,0 +1,110 @@
+import type { FunctionComponent } from "preact";
+import type { AttemptResult } from "../../../model/result.js";
+import type { Entry, PageResult } from "../../page/entry.js";
+import { useKeys } from "../data/keys.js";
+import type { Run } from "../data/run.js";
+import { loadResult } from "../data/source.js";
+import { useNavigation } from "../data/url-state.js";
+import { useLoaded } from "../data/use-loaded.js";
+import { Conversation } from "./conversation.js";
+import { Diff } from "./diff.js";
+import { Findings } from "./findings.js";
+import { Hands } from "./hands.js";
+import { Heading } from "./heading.js";
+import { faultyAttempt, type Shown } from "./shown.js";
+import { SpanMapView } from "./span-map.js";
+import { Stream } from "./stream.js";
+
+const VIEWS: [id: string, name: string, View: FunctionComponent<Shown>][] = [
+  ["map", "Span map", SpanMapView],
+  ["diff", "Diff", Diff],
+  ["hands", "Four hands", Hands],
+  ["stream", "Stream", Stream],
+  ["conversation", "Conversation", Conversation],
+];
+
+function AttemptChoice({ attempts, attempt }: { attempts: AttemptResult[]; attempt?: AttemptResult }) {
+  const { set } = useNavigation();
+  return (
+    <select
+      aria-label="Attempt"
+      value={attempt?.mode}
+      onChange={({ currentTarget }) => set({ attempt: currentTarget.value, step: undefined })}
+    >
+      {attempts.map(({ mode }) => (
+        <option key={mode} value={mode}>
+          {mode}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A fault in the request or the prompt does not show in the span map. */
+function firstView({ findings: all }: PageResult): string {
+  const errors = all.filter(({ severity }) => severity === "error");
+  return errors.length > 0 && errors.every(({ layer }) => layer === "client" || layer === "template")
+    ? "hands"
+    : "map";
+}
+
+function Views(props: Omit<Shown, "attempt">) {
+  const { result } = props;
+  const { state, link, set } = useNavigation();
+  const streamed = result.attempts.filter(({ mode }) => !mode.startsWith("whole"));
+  const views = VIEWS.filter(([id]) => id !== "conversation" || result.conversation !== undefined);
+  const [view, , View] =
+    views.find(([id]) => id === state.view) ?? views.find(([id]) => id === firstView(result)) ?? [];
+  const attempts = view === "stream" ? streamed : result.attempts;
+  const attempt = attempts.find(({ mode }) => mode === state.attempt) ?? faultyAttempt(result, attempts);
+  const toggleInvisibles = (): void => set({ invisibles: state.invisibles ? undefined : "1" });
+  useKeys({
+    ...Object.fromEntries(views.map(([id], index) => [index + 1, () => set({ view: id })])),
+    w: toggleInvisibles,
+  });
+  return (
+    <>
+      <div class="view-bar">
+        <nav aria-label="Views">
+          {views.map(([id, name]) => (
+            <a key={id} href={link({ view: id })} aria-current={id === view && "page"}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        {attempts.length > 1 && view !== "diff" && view !== "conversation" && (
+          <AttemptChoice attempts={attempts} attempt={attempt} />
+        )}
+        <label title="Show whitespace and look-alikes (w)">
+          <input type="checkbox" checked={Boolean(state.invisibles)} onChange={toggleInvisibles} /> Invisibles
+        </label>
+      </div>
+      {View && <View key={attempt?.mode} {...props} attempt={attempt} />}
+    </>
+  );
+}
+
+export function ResultView({ run, entry, siblings }: { run: Run; entry: Entry; siblings: Entry[] }) {
+  const { done, value: result, error } = useLoaded(entry, loadResult);
+  return (
+    <article aria-label="Result" aria-busy={!done}>
+      <Heading entry={entry} siblings={siblings} result={result} />
+      {result && <Findings result={result} />}
+      {result && <Views key={entry.target} run={run} entry={entry} siblings={siblings} result={result} />}
+      {done && !result && (
+        <div class="card notice">
+          {entry.faults.map(({ rule, layer, message }, index) => (
+            <p key={index}>
+              <strong class="rule">{rule}</strong> ({layer}) {message}
+            </p>
+          ))}
+          <p>
+            {error
+              ? `This result cannot be read: ${error}`
+              : "This page had no room for more of this result. Run it alone, with --grep, to see it."}
+          </p>
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,131 @@
+// The raw output beside the reply, with each part tied to the field where it landed.
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Span, SpanType } from "../../../model/reading.js";
+import { departures, type Told, tell } from "../analysis/fates.js";
+import { spanMapOf } from "../analysis/span-map.js";
+import type { Trace } from "../analysis/traces.js";
+import { CopyButton } from "../parts/copy-button.js";
+import { capitalised, Sign } from "../parts/status.js";
+import { Paged, Path } from "../parts/text.js";
+import { Fields, Linking, RawText } from "./linked-text.js";
+import { Ribbons } from "./ribbons.js";
+import { type Shown, writtenOf } from "./shown.js";
+
+const TYPES: SpanType[] = ["reasoning", "content", "name", "argument", "marker"];
+
+function Sentence({ told: { subject, verb, path } }: { told: Told }) {
+  return (
+    <span>
+      {capitalised(subject)} {verb} {path && <Path path={path} />}
+    </span>
+  );
+}
+
+function Legend({ spans = [] }: { spans?: Span[] }) {
+  const used = new Set(spans.map(({ type }) => type));
+  return (
+    <p class="legend">
+      {used.size > 0 && <span class="muted">Should become</span>}
+      {TYPES.filter((type) => used.has(type)).map((type) => (
+        <span key={type} class={`as-${type}`}>
+          {type}
+        </span>
+      ))}
+    </p>
+  );
+}
+
+export function SpanMapView({ result, attempt }: Shown) {
+  const blocked = result.status === "blocked";
+  const written = useMemo(() => writtenOf(result, attempt), [result, attempt]);
+  const map = useMemo(() => spanMapOf(written, blocked ? null : (attempt?.reply ?? null)), [written]);
+  const { raw = "", spans } = written ?? {};
+  const told = useMemo(() => departures(raw, spans ?? [], map.traces), [map]);
+  const [active, setActive] = useState<Trace[]>([]);
+  const stage = useRef<HTMLDivElement>(null);
+  const pointed = tell(
+    raw,
+    spans ?? [],
+    active.filter(({ fate, field }) => fate === active[0]?.fate && field === active[0]?.field),
+  );
+  // Sound parsers differ in places. A departure looks like a fault only where a rule says that it is one.
+  const accused = result.findings.filter(
+    ({ layer, attempts }) =>
+      (layer === "server" || layer === "unknown") && (!attempts || attempts.includes(attempt?.mode ?? "")),
+  );
+  const tone = accused.some(({ severity }) => severity === "error")
+    ? "fail"
+    : accused.length > 0
+      ? "warning"
+      : "skip";
+  return (
+    <section class={`span-map ${tone}`} aria-label="Span map">
+      <Linking.Provider
+        value={{
+          active,
+          setActive,
+          ids: useMemo(() => new Map(map.traces.map((trace, id) => [trace, id])), [map]),
+        }}
+      >
+        <Paged items={tone === "skip" ? [] : told} size={4}>
+          {(shown) => (
+            <ul class="fates" aria-label="What became of it">
+              {shown.map((each, index) => (
+                <li
+                  key={index}
+                  onMouseEnter={() => setActive(each.traces)}
+                  onMouseLeave={() => setActive([])}
+                >
+                  <span class={`sample ${each.fate}`}>{each.fate}</span> <Sentence told={each} />
+                </li>
+              ))}
+              {told.length > 0 && tone === "skip" && (
+                <li class="muted">
+                  The reply departs from the reference parser’s reading. No rule holds that against the
+                  server.
+                </li>
+              )}
+              {told.length === 0 && spans && attempt?.reply && !blocked && (
+                <li class="pass">
+                  <Sign tone="pass" /> All that the model wrote is where it belongs.
+                </li>
+              )}
+            </ul>
+          )}
+        </Paged>
+        <div class="stage" ref={stage}>
+          <section class="card side" aria-label="Raw output">
+            <h3>
+              {blocked ? "The model was to write" : "The model wrote"}
+              {written && <CopyButton name="" label="Copy the raw output" text={() => raw} />}
+            </h3>
+            {written ? (
+              <RawText raw={raw} spans={spans} traces={map.traces} refusedAt={result.blocked_at} />
+            ) : (
+              <p class="empty">The raw output is not known, so nothing can be traced.</p>
+            )}
+          </section>
+          <Ribbons stage={stage} traces={map.traces} />
+          <section class="card side" aria-label="Reply">
+            <h3>The client got {attempt && <span class="muted">{attempt.mode}</span>}</h3>
+            {blocked ? (
+              <p class="empty">No reply to this output: the grammar would not let the model finish it.</p>
+            ) : (
+              <Fields map={map} attempt={attempt} />
+            )}
+          </section>
+        </div>
+      </Linking.Provider>
+      <div class="under">
+        <Legend spans={spans} />
+        <p class="pointer" role="status">
+          {pointed ? (
+            <Sentence told={pointed} />
+          ) : (
+            map.traces.length > 0 && <span class="muted">Point at a part, or tab to it, to follow it.</span>
+          )}
+        </p>
+      </div>
+    </section>
+  );
+}

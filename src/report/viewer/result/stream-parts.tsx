@@ -1,0 +1,124 @@
+import type { StreamStep } from "../../../model/observation.js";
+import type { AttemptResult } from "../../../model/result.js";
+import { clip } from "../../../model/text.js";
+import type { Field } from "../analysis/traces.js";
+import { Sign } from "../parts/status.js";
+import { Path, Text } from "../parts/text.js";
+
+const LISTED = 11;
+
+export interface Props {
+  steps: StreamStep[];
+  attempt: AttemptResult;
+  at: number;
+  fault?: number;
+  go(index: number): void;
+}
+
+/** A field after an event: its text so far, of which that from `since` on is new. */
+type Growth = Field & { since: number };
+
+export const duration = (ms: number): string =>
+  ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`;
+
+function fieldsAt(steps: StreamStep[], { reply }: AttemptResult, at: number): Growth[] {
+  const [before, now] = [steps[at - 1], steps[at]];
+  const grown = (
+    path: string,
+    type: Field["type"],
+    text: string | null | undefined,
+    length = 0,
+    since = 0,
+  ): Growth[] => (length > 0 ? [{ path, type, text: (text ?? "").slice(0, length), since }] : []);
+  return [
+    ...grown("reasoning_content", "reasoning", reply?.reasoning_content, now?.reasoning, before?.reasoning),
+    ...grown("content", "content", reply?.content, now?.content, before?.content),
+    ...(now?.calls ?? []).flatMap((length, index) => {
+      const { name = "", arguments: text } = reply?.tool_calls?.[index]?.function ?? {};
+      const earlier = before?.calls[index];
+      return [
+        ...grown(
+          `tool_calls[${index}].name`,
+          "name",
+          name,
+          name.length,
+          earlier === undefined ? 0 : name.length,
+        ),
+        ...grown(`tool_calls[${index}].arguments`, "argument", text, length, earlier),
+      ];
+    }),
+  ];
+}
+
+/** What an event says when it adds no text. */
+function gistOf({ event, data }: StreamStep): string {
+  const [, reason] = /"(?:finish|stop)_reason":\s*"([^"]*)"/.exec(data) ?? [];
+  if (reason) return `finish: ${reason}`;
+  return event ?? (/"error"\s*:/.test(data) ? "error" : data.startsWith("{") ? "no text" : clip(data, 40));
+}
+
+export function EventList({ steps, attempt, at, fault, go }: Props) {
+  const first = Math.max(0, Math.min(at - (LISTED >> 1), steps.length - LISTED));
+  return (
+    <ol class="events">
+      {steps.slice(first, first + LISTED).map((step, offset) => {
+        const index = first + offset;
+        const news = fieldsAt(steps, attempt, index).filter(({ text, since }) => text.length > since);
+        return (
+          <li key={index}>
+            <button
+              type="button"
+              class={index === fault ? "fail" : undefined}
+              aria-current={index === at && "step"}
+              onClick={() => go(index)}
+            >
+              <span class="number">{index + 1}</span>
+              <span class="gap-time">+{duration(step.ms - (steps[index - 1]?.ms ?? 0))}</span>
+              <span class="delta">
+                {news.map(({ path, type, text, since }) => (
+                  <span key={path} class={`as-${type}`} title={path}>
+                    <Text text={clip(text.slice(since, since + 81), 80)} reveal />
+                  </span>
+                ))}
+                {news.length === 0 && <em class="muted">{gistOf(step)}</em>}
+              </span>
+              {index === fault && (
+                <span class="state">
+                  <Sign tone="fail" /> fault
+                </span>
+              )}
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+export function Assembled({ steps, attempt, at }: Pick<Props, "steps" | "attempt" | "at">) {
+  const fields = fieldsAt(steps, attempt, at);
+  if (fields.length === 0) return <p class="empty">Nothing yet.</p>;
+  return (
+    <dl class="fields">
+      {fields.map(({ path, type, text, since }) => (
+        <div key={path} class="field">
+          <dt>
+            <Path path={path} />
+          </dt>
+          <dd>
+            <pre>
+              <span class={`as-${type}`}>
+                <Text text={text.slice(0, since)} keep={240} />
+              </span>
+              {since < text.length && (
+                <ins class={`as-${type} lit`}>
+                  <Text text={text.slice(since)} reveal={text.length - since < 24} keep={240} />
+                </ins>
+              )}
+            </pre>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
