@@ -1,0 +1,145 @@
+import { spawn } from "node:child_process";
+import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
+import type { RequestListener, ServerResponse } from "node:http";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import chalk from "chalk";
+import { Judge } from "../assert/judge.js";
+import { ConformError, explaining } from "../model/errors.js";
+import type { Exchange } from "../model/exchange.js";
+import { isTrafficFile } from "../recorder/importers/traffic-files.js";
+import { subjectOfExchange } from "../recorder/subject.js";
+import { replay } from "../replay/engine.js";
+import { Follower } from "../replay/follow.js";
+import { findInputs } from "../replay/inputs.js";
+import { readResults } from "../replay/results-file.js";
+import { recordedTarget } from "../replay/targets/recorded.js";
+import { LivePage } from "../report/live-page.js";
+import { printable } from "../report/terminal-text.js";
+import { defineCommand } from "./command.js";
+import { EXIT } from "./exit.js";
+import { formatsOrParserOption, loadFormats } from "./formats.js";
+import { LOOPBACK, serving, stopped, stopSignal } from "./listening.js";
+import { count } from "./options.js";
+import { print, shellWord, warn } from "./output.js";
+import { loadLevels, ruleOptions } from "./rules.js";
+
+const REPORT = join("reports", "index.html");
+const RECORDINGS = "recordings";
+
+/** With these, no other page may embed ours or load a part of it. */
+const PRIVATE = new Map([
+  ["cache-control", "no-store"],
+  ["cross-origin-resource-policy", "same-origin"],
+  ["x-content-type-options", "nosniff"],
+  ["x-frame-options", "DENY"],
+]);
+
+interface Shown {
+  answer(path: string, response: ServerResponse): boolean;
+  follower?: Follower;
+}
+
+/** The last report or the recordings, whichever changed last. */
+function defaultPath(): string {
+  const recordings = statSync(RECORDINGS, { throwIfNoEntry: false })?.isDirectory();
+  if (!recordings && !existsSync(REPORT))
+    throw new ConformError(`there is no ${REPORT} and no ${RECORDINGS} folder here. Name what to view`);
+  const changed = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const files = recordings ? explaining(`cannot read ${RECORDINGS}`, () => readdirSync(RECORDINGS)) : [];
+  const newer = files.some((name) => changed(join(RECORDINGS, name)) > changed(REPORT));
+  return newer || !existsSync(REPORT) ? RECORDINGS : REPORT;
+}
+
+/** The file is read for each visit, so that reloading shows the latest run. */
+const reportFile = (file: string): Shown => ({
+  answer(path, response) {
+    if (path === "/")
+      pipeline(
+        createReadStream(file),
+        response.setHeader("content-type", "text/html; charset=utf-8"),
+        () => {},
+      );
+    return path === "/";
+  },
+});
+
+function resultsFile(file: string): Shown {
+  const { columns, results } = readResults(file);
+  const page = new LivePage(columns, false);
+  for (const result of results) page.add(result);
+  return page;
+}
+
+function traffic(path: string, judge: Judge): Shown {
+  const { cases, recordings } = findInputs([path]);
+  if (recordings.length === 0 && cases.length > 0)
+    throw new ConformError(`${path} holds cases, not results. Run them first: conform ${shellWord(path)}`);
+  const target = recordedTarget();
+  const page = new LivePage([{ label: target.label, args: [] }], true);
+  const add = async (exchange: Exchange, file: string): Promise<void> => {
+    const subject = subjectOfExchange(exchange, file, judge.formats);
+    for await (const result of replay([subject], [target], judge)) page.add(result);
+  };
+  return { answer: page.answer.bind(page), follower: new Follower([path], add, warn) };
+}
+
+function shownOf(path: string, judge: Judge): Shown {
+  const isFolder = explaining(`cannot read ${path}`, () => statSync(path)).isDirectory();
+  if (isFolder && existsSync(join(path, "index.html")) && findInputs([path]).recordings.length === 0)
+    return reportFile(join(path, "index.html"));
+  if (!isFolder && /\.html?$/i.test(path)) return reportFile(path);
+  if (!isFolder && /\.json$/i.test(path) && !isTrafficFile(path)) return resultsFile(path);
+  return traffic(path, judge);
+}
+
+function openInBrowser(url: string): void {
+  const openers: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer.exe" };
+  spawn(openers[process.platform] ?? "xdg-open", [url], { stdio: "ignore", detached: true })
+    .on("error", () => warn("no browser could be started. Open the address yourself"))
+    .unref();
+}
+
+export const viewCommand = defineCommand(
+  "view [path]",
+  "Open a report, results or traffic in the browser",
+  (parser) =>
+    parser
+      .positional("path", {
+        type: "string",
+        describe: `A report, a --json file, a recording, an import or a folder. Default: the newer of ${REPORT} and ${RECORDINGS}`,
+      })
+      .options({
+        formats: formatsOrParserOption,
+        ...ruleOptions,
+        port: count("port", "The port to listen on. Default: any", 0, 65_535),
+        open: {
+          type: "boolean",
+          default: true,
+          describe: "Start the browser. --no-open only prints the address",
+        },
+      })
+      .example("$0 view recordings", "Watch exchanges arrive, beside conform record")
+      .example("$0 view results.json", "Look into the results of a CI run"),
+  async (args) => {
+    const path = args.path ?? defaultPath();
+    const shown = shownOf(path, new Judge(await loadFormats(args.formats), loadLevels(args)));
+    const listener: RequestListener = ({ url = "/" }, response) => {
+      for (const [name, value] of PRIVATE) response.setHeader(name, value);
+      if (!shown.answer(url.replace(/\?.*/s, ""), response)) response.writeHead(404).end();
+    };
+    const signal = stopSignal();
+    await serving({ host: LOOPBACK, port: args.port ?? 0 }, listener, async (address) => {
+      // A bad file should fail at once, and a large one should not keep the page waiting.
+      const read = shown.follower?.catchUp(signal);
+      await Promise.race([read, sleep(1000, undefined, { ref: false })]);
+      print(`Viewing ${printable(path)} at ${chalk.bold(`${address}/`)}`);
+      print(chalk.dim(`${shown.follower ? "New exchanges appear as they are recorded. " : ""}Ctrl-C stops.`));
+      if (args.open && process.stdout.isTTY) openInBrowser(`${address}/`);
+      await read;
+      await (shown.follower?.follow(signal) ?? stopped(signal));
+    });
+    return EXIT.conforms;
+  },
+);

@@ -1,0 +1,122 @@
+// The exchanges of a recording, looked up by their requests.
+import { createHash } from "node:crypto";
+import { decodeRequest } from "../../apis/chat.js";
+import { dialectOfRoute } from "../../apis/dialects.js";
+import { diffValues, memberPath } from "../../assert/diff.js";
+import type { Exchange, WireExchange } from "../../model/exchange.js";
+import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
+import type { Difference } from "../../model/result.js";
+import { type Answer, answerOf } from "./answer.js";
+
+export type Asked = Pick<WireExchange, "method" | "path" | "request">;
+
+/** A request's members by path, each item of a list on its own. */
+type Parts = Map<string, Json>;
+
+export interface Miss {
+  nearest?: string;
+  /** `expected` is what was recorded. */
+  differences: Difference[];
+}
+
+const digest = (text: string | Uint8Array): string => createHash("sha256").update(text).digest("base64");
+
+/** The same for values that differ only in the order of their keys. */
+function canonical(value: Json | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (!isObject(value)) return stringifyJson(value);
+  const keys = Object.keys(value).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
+}
+
+export class Library {
+  /** The exchanges for each request, in the order of the recording, and how many have been given. */
+  readonly #byRequest = new Map<string, { parts: [string, Json][]; answers: Answer[]; given: number }>();
+  /** Requests repeat their history, so each part is kept once. */
+  readonly #parts = new Map<string, [path: string, value: Json]>();
+  readonly models = new Set<string>();
+  props: JsonObject | undefined;
+  size = 0;
+
+  /** `ignored` are paths in a request that do not count, such as `user` or `messages[0].content`. */
+  constructor(readonly ignored: readonly string[] = []) {}
+
+  async add(exchange: Exchange): Promise<void> {
+    const body = decodeRequest(exchange.request);
+    const parts = [...this.#partsOf(exchange, body)].map((part) => {
+      const key = digest(canonical(part));
+      if (!this.#parts.has(key)) this.#parts.set(key, structuredClone(part));
+      return [key, this.#parts.get(key) ?? part] as const;
+    });
+    const key = keyOf(parts.map(([partKey]) => partKey));
+    const twins = this.#byRequest.get(key) ?? { parts: parts.map(([, part]) => part), answers: [], given: 0 };
+    this.#byRequest.set(key, twins);
+    twins.answers.push(await answerOf(exchange, body ?? {}));
+    if (asString(body?.model)) this.models.add(asString(body?.model));
+    this.props = exchange.server?.props ?? this.props;
+    this.size++;
+  }
+
+  /** A request that was recorded several times gets its answers in turn, and then the last one again. */
+  take(asked: Asked): Answer | Miss {
+    const parts = this.#partsOf(asked, decodeRequest(asked.request));
+    const twins = this.#byRequest.get(keyOf([...parts].map((part) => digest(canonical(part)))));
+    if (!twins) return this.#nearest(parts);
+    // That a client once hung up says nothing of the server, so a whole answer comes first.
+    const whole = twins.answers.filter(({ abandoned }) => !abandoned);
+    return whole[twins.given++] ?? whole.at(-1) ?? twins.answers.at(-1) ?? this.#nearest(parts);
+  }
+
+  #nearest(parts: Parts): Miss {
+    const known = new Set([...parts].map((part) => this.#parts.get(digest(canonical(part)))));
+    let best: { distance: number; id?: string; parts: Parts } = { distance: Infinity, parts };
+    for (const candidate of this.#byRequest.values()) {
+      const equal = candidate.parts.filter((part) => known.has(part)).length;
+      const shared = candidate.parts.filter(([path]) => parts.has(path)).length;
+      // A part that one side lacks counts for more than one that has changed.
+      const distance = shared - equal + 1.5 * (parts.size + candidate.parts.length - 2 * shared);
+      if (distance > best.distance) continue;
+      const next = { distance, id: candidate.answers[0]?.id, parts: new Map(candidate.parts) };
+      if (distance < best.distance || agreement(next.parts, parts) > agreement(best.parts, parts))
+        best = next;
+    }
+    return { nearest: best.id, differences: differencesOf(best.parts, parts) };
+  }
+
+  #partsOf({ method, path, request }: Asked, body: JsonObject | undefined): Parts {
+    const parts: Parts = new Map([["(route)", `${method} ${dialectOfRoute(method, path)?.path ?? path}`]]);
+    if (!body) return parts.set("(body)", digest(request.body));
+    for (const [key, value = null] of Object.entries(this.#without("", body) as JsonObject)) {
+      const name = memberPath("", key).replace(/^\./, "");
+      if (!Array.isArray(value) || value.length === 0) parts.set(name, value);
+      else for (const [index, item] of value.entries()) parts.set(`${name}[${index}]`, item);
+    }
+    return parts;
+  }
+
+  #without(path: string, value: Json): Json {
+    if (!this.ignored.some((ignored) => ignored.startsWith(path))) return value;
+    const kept = (inner: string, item: Json): Json[] =>
+      this.ignored.includes(inner) ? [] : [this.#without(inner, item)];
+    if (Array.isArray(value)) return value.map((item, index) => kept(`${path}[${index}]`, item)[0] ?? null);
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).flatMap(([key, item = null]) =>
+        kept(memberPath(path, key).replace(/^\./, ""), item).map((rest) => [key, rest]),
+      ),
+    );
+  }
+}
+
+const keyOf = (partKeys: string[]): string => digest(partKeys.sort().join());
+
+function differencesOf(recorded: Parts, asked: Parts): Difference[] {
+  return [...new Set([...recorded.keys(), ...asked.keys()])].flatMap((path) =>
+    diffValues(path, recorded.get(path), asked.get(path)),
+  );
+}
+
+/** Among requests that are equally far: the one whose differences are fewest, and begin latest. */
+function agreement(recorded: Parts, asked: Parts): number {
+  return differencesOf(recorded, asked).reduce((sum, { offset = 0 }) => sum - 1 / (1 + offset), 0);
+}

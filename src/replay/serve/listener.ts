@@ -1,0 +1,106 @@
+// Answers HTTP requests from a library of recorded exchanges.
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { MAX_BODY_BYTES } from "../../apis/body.js";
+import { flatHeaders } from "../../llama/http.js";
+import { causeOf } from "../../model/errors.js";
+import { type Json, stringifyJson } from "../../model/json.js";
+import type { Difference } from "../../model/result.js";
+import { clip } from "../../model/text.js";
+import { play } from "./answer.js";
+import type { Library, Miss } from "./library.js";
+
+const SHOWN_DIFFERENCES = 5;
+const CONTEXT = 30;
+
+export interface ServeOptions {
+  timed: boolean;
+  onAnswer(id: string): void;
+  onRefusal(message: string): void;
+}
+
+function excerpt(value: Json | undefined, offset = 0): string {
+  if (value === undefined) return "nothing";
+  const start = Math.max(0, offset - CONTEXT);
+  const shown = typeof value === "string" && start > 0 ? `…${value.slice(start)}` : value;
+  return clip(stringifyJson(shown), 4 * CONTEXT);
+}
+
+const describe = ({ path, expected, actual, offset }: Difference) => ({
+  path,
+  recorded: excerpt(expected, offset),
+  received: excerpt(actual, offset),
+});
+
+function errorOf({ nearest, differences }: Miss) {
+  const shown = differences.slice(0, SHOWN_DIFFERENCES).map(describe);
+  const more = differences.length - shown.length;
+  const message = [
+    `No recorded request matches. The nearest is ${nearest}, which differs in:`,
+    ...shown.map(({ path, recorded, received }) => `${path}: recorded ${recorded}, received ${received}`),
+    ...(more > 0 ? [`and ${more} more`] : []),
+  ].join("\n");
+  return { message, nearest, differences: shown };
+}
+
+/** What clients ask before their first request. A recording keeps no such exchange. */
+function sideAnswer({ models, props }: Library, path: string): Json | undefined {
+  if (/\/health\/?$/.test(path)) return { status: "ok" };
+  if (/\/props\/?$/.test(path)) return props;
+  if (!/\/models\/?$/.test(path)) return undefined;
+  return {
+    object: "list",
+    data: [...models].map((id) => ({ id, object: "model", created: 0, owned_by: "conform" })),
+  };
+}
+
+async function bodyOf(incoming: IncomingMessage): Promise<Buffer | undefined> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const part of incoming.iterator({ destroyOnReturn: false })) {
+    size += part.length;
+    if (size > MAX_BODY_BYTES) return undefined;
+    parts.push(part);
+  }
+  return Buffer.concat(parts);
+}
+
+function sendJson(outgoing: ServerResponse, status: number, value: unknown): void {
+  outgoing.writeHead(status, { "content-type": "application/json" }).end(stringifyJson(value));
+}
+
+export function recordingListener(
+  library: Library,
+  { timed, onAnswer, onRefusal }: ServeOptions,
+): RequestListener {
+  // Statuses below 500, which no client retries. The body has the shape that each API's clients read.
+  function refuse(outgoing: ServerResponse, code: number, error: { message: string }): void {
+    onRefusal(error.message);
+    const type = code === 404 ? "not_found_error" : "invalid_request_error";
+    sendJson(outgoing, code, { type: "error", error: { code, type, ...error } });
+  }
+
+  async function respond(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const { method = "GET", url = "/" } = incoming;
+    const path = url.replace(/\?.*/s, "");
+    if (method !== "POST") {
+      const side = sideAnswer(library, path);
+      if (side) return sendJson(outgoing, 200, side);
+      return refuse(outgoing, 404, { message: `The recording has no answer to ${method} ${path}` });
+    }
+    const body = await bodyOf(incoming);
+    if (!body) {
+      incoming.resume();
+      return refuse(outgoing, 413, { message: `The request is over ${MAX_BODY_BYTES / 2 ** 20} MB` });
+    }
+    const found = library.take({ method, path, request: { headers: flatHeaders(incoming), body } });
+    if ("differences" in found) return refuse(outgoing, 404, errorOf(found));
+    onAnswer(found.id);
+    await play(found, outgoing, timed);
+  }
+
+  return (incoming, outgoing) =>
+    respond(incoming, outgoing).catch((error) => {
+      if (outgoing.headersSent || outgoing.destroyed) outgoing.destroy();
+      else refuse(outgoing, 400, { message: `The request cannot be answered: ${causeOf(error)}` });
+    });
+}
