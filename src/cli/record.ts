@@ -1,43 +1,41 @@
 import { once } from "node:events";
-import chalk from "chalk";
-import { Judge } from "../assert/judge.js";
+import chalk, { chalkStderr } from "chalk";
 import { displayUrl } from "../llama/http.js";
+import type { LogSource } from "../llama/log-sources.js";
 import { ConformError } from "../model/errors.js";
-import type { Exchange } from "../model/exchange.js";
 import { plural } from "../model/text.js";
 import { Recorder } from "../recorder/recorder.js";
-import { subjectOfExchange } from "../recorder/subject.js";
-import { attachTo, launch, type Upstream } from "../recorder/upstream.js";
-import { exchangeLines } from "../report/exchange-line.js";
+import { attachTo, launch, type Upstream, type UpstreamOptions } from "../recorder/upstream.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
 import { formatsOrParserOption, loadFormats } from "./formats.js";
+import { Narration, type Tally } from "./narration.js";
 import { count, serverKey, text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
 import { loadLevels, ruleOptions } from "./rules.js";
 
 const DEFAULT_PORT = 8090;
 
-/** Prints each exchange as it is judged, and says once for each cause why raw output is missing. */
-class Narrator {
-  readonly #causes = new Set<string>();
-  exchanges = 0;
-  failures = 0;
+function logSourceOf(file: string | undefined, command: string | undefined): LogSource | undefined {
+  if (file !== undefined && command !== undefined)
+    throw new ConformError("give either --server-log or --server-log-cmd");
+  if (file !== undefined) return { file };
+  return command === undefined ? undefined : { command };
+}
 
-  constructor(readonly judge: Judge) {}
+function announce(address: URL, { url, coverage }: Upstream, file: string): void {
+  if (coverage.complete) print(printable(coverage.text));
+  else warn(coverage.text);
+  print(`Point your client at ${chalk.bold(`${address.origin}/v1`)}`);
+  const server = displayUrl(url).replace(/^\w+:\/\//, "");
+  print(chalk.dim(`Recording ${server} into ${printable(file)}. Ctrl-C stops.`));
+}
 
-  tell(exchange: Exchange, file: string): void {
-    this.exchanges++;
-    const subject = subjectOfExchange(exchange, file, this.judge.formats);
-    const result = this.judge.judge(subject, "recorded", subject.recorded);
-    if (result.status === "fail") this.failures++;
-    print(exchangeLines(exchange, result));
-    const cause = exchange.rawMissing;
-    if (cause === undefined || this.#causes.has(cause) || result.status === "skip") return;
-    this.#causes.add(cause);
-    warn(`no raw output for #${exchange.number}: ${cause}`);
-  }
+function summary(recorded: number, { judged, failures }: Tally, folder: string): string {
+  const unjudged = recorded > judged ? `, ${recorded - judged} not judged` : "";
+  const next = recorded > 0 ? ` Next: conform ${shellWord(folder)}` : "";
+  return `\nRecorded ${plural(recorded, "exchange")}, ${failures} with a fault${unjudged}.${next}`;
 }
 
 export const recordCommand = defineCommand(
@@ -49,7 +47,8 @@ export const recordCommand = defineCommand(
         formats: formatsOrParserOption,
         ...ruleOptions,
         upstream: text("The URL of a server that is already running"),
-        "server-log": text("That server's --verbose log, which shows the raw output of streams"),
+        "server-log": text("That server's -lv 5 log, which shows the raw output. - is standard input"),
+        "server-log-cmd": text("A shell command that prints that log as it grows"),
         unstream: {
           type: "boolean",
           describe: "Without a log: ask for whole replies, and stream those to the client",
@@ -63,19 +62,25 @@ export const recordCommand = defineCommand(
         out: { ...text("The folder to record into"), default: "recordings" },
       })
       .example("$0 record -- llama-server -m model.gguf", "Start the server too")
-      .example("$0 record --upstream localhost:8080 --server-log server.log", "Use a running one"),
+      .example("$0 record --upstream localhost:8080 --server-log server.log", "Use a running one")
+      .example(
+        '$0 record --upstream localhost:8080 --server-log-cmd "docker logs -f -n 0 llama"',
+        "Or a container",
+      ),
   async (args) => {
     const formats = await loadFormats(args.formats);
+    // The judging process loads these too. Here, a mistake in them stops the command before it starts.
+    loadLevels(args);
     const command = Array.isArray(args["--"]) ? args["--"].map(String) : [];
+    const source = logSourceOf(args.serverLog, args.serverLogCmd);
     if ((args.upstream === undefined) === (command.length === 0))
       throw new ConformError("record needs either --upstream URL, or the server's command after --");
-    if (command.length > 0 && args.serverLog !== undefined)
+    if (command.length > 0 && source)
       throw new ConformError("--server-log goes with --upstream. A server that conform starts needs none");
 
     const stop = new AbortController();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
     const stopped = once(stop.signal, "abort").then(() => undefined);
-    const narrator = new Narrator(new Judge(formats, loadLevels(args)));
     const { host, port = DEFAULT_PORT, out: folder, unstream = false } = args;
     const recorder = new Recorder({
       host,
@@ -84,38 +89,35 @@ export const recordCommand = defineCommand(
       unstream,
       repair: args.repair ? formats : undefined,
       warn,
-      onExchange: (exchange, file) => narrator.tell(exchange, file),
     });
+    const options: UpstreamOptions = {
+      key: serverKey(),
+      signal: stop.signal,
+      warn,
+      onComplaint: (text) => process.stderr.write(`${chalkStderr.dim("server:")} ${printable(text)}\n`),
+    };
     let upstream: Upstream | undefined;
-    let death: string | undefined;
+    let narration: Narration | undefined;
+    let failure: unknown;
     try {
       const address = await recorder.listen();
       if (command.length > 0) print(`Starting ${printable(command[0] ?? "")} ...`);
       upstream =
         args.upstream === undefined
-          ? await launch(command, stop.signal, (text) =>
-              process.stderr.write(`${chalk.dim("server:")} ${printable(text)}\n`),
-            )
-          : await attachTo(args.upstream, { logFile: args.serverLog, unstream, key: serverKey(), warn });
+          ? await launch(command, Number(address.port), options)
+          : await attachTo(args.upstream, { source, unstream }, options);
       const file = await recorder.record(upstream);
-      print(`Point your client at ${chalk.bold(`${address}/v1`)}`);
-      print(
-        chalk.dim(
-          `Recording ${displayUrl(upstream.url).replace(/^\w+:\/\//, "")} into ${printable(file)}. Ctrl-C stops.`,
-        ),
-      );
-      death = await Promise.race([stopped, upstream.died]);
+      narration = new Narration({ file, formats: args.formats, rule: args.rule, config: args.config });
+      announce(address, upstream, file);
+      const death = await Promise.race([stopped, upstream.died, recorder.broke]);
+      if (death !== undefined) failure = new ConformError(death);
     } catch (error) {
-      if (!stop.signal.aborted) throw error;
-    } finally {
-      await recorder.close();
-      await upstream?.close();
+      failure = error;
     }
-    const { exchanges, failures } = narrator;
-    print(
-      `\nRecorded ${plural(exchanges, "exchange")}, ${failures} with a fault.${exchanges > 0 ? ` Next: conform ${shellWord(folder)}` : ""}`,
-    );
-    if (death !== undefined && !stop.signal.aborted) throw new ConformError(death);
+    const recorded = await recorder.close();
+    const [tally] = await Promise.all([narration?.finish(recorded ?? 0), upstream?.close()]);
+    if (tally && recorded !== undefined) print(summary(recorded, tally, folder));
+    if (failure && !stop.signal.aborted) throw failure;
     return EXIT.conforms;
   },
 );

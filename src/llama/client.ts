@@ -22,8 +22,16 @@ export class LlamaClient {
     readonly options: Omit<SendOptions, "body"> = {},
   ) {}
 
-  post(path: string, body: JsonObject): Promise<Transfer> {
-    return send(this.url, path, { ...this.options, body: stringifyJson(body) });
+  get(path: string): Promise<Transfer> {
+    return send(this.url, path, this.options);
+  }
+
+  /** A body that is already text goes out as it is. */
+  post(path: string, body: JsonObject | string): Promise<Transfer> {
+    return send(this.url, path, {
+      ...this.options,
+      body: typeof body === "string" ? body : stringifyJson(body),
+    });
   }
 
   /** Throws unless something answers HTTP at the address. */
@@ -38,25 +46,33 @@ export class LlamaClient {
   // Without autoload=false, a router would load the model that is named, and might evict the user's.
   async props(model?: string): Promise<JsonObject | undefined> {
     const query = model ? `&model=${encodeURIComponent(model)}` : "";
-    return jsonBody(await send(this.url, `/props?autoload=false${query}`, this.options));
+    return jsonBody(await this.get(`/props?autoload=false${query}`));
   }
 
-  render(request: JsonObject): Promise<Transfer> {
+  render(request: JsonObject | string): Promise<Transfer> {
     return this.post("/apply-template?autoload=false", request);
   }
 
-  async prompt(request: JsonObject): Promise<string | undefined> {
+  async prompt(request: JsonObject | string): Promise<string | undefined> {
     const prompt = jsonBody(await this.render(request))?.prompt;
     return typeof prompt === "string" ? prompt : undefined;
   }
 
-  async tokenize(content: string): Promise<number[] | undefined> {
-    const body = jsonBody(await this.post("/tokenize?autoload=false", { content }));
+  async tokenize(content: string, options: JsonObject = {}): Promise<number[] | undefined> {
+    const body = jsonBody(await this.post("/tokenize?autoload=false", { content, ...options }));
     return body && asArray(body.tokens).map(Number);
   }
 
   async detokenize(tokens: number[], model?: string): Promise<string | undefined> {
     const content = jsonBody(await this.post("/detokenize?autoload=false", { tokens, model }))?.content;
     return typeof content === "string" ? content : undefined;
+  }
+
+  /** The client for one model behind llama-swap. Any call through it loads that model. */
+  swapped(model: string): LlamaClient {
+    const url = new URL(this.url);
+    const path = model.split("/").map(encodeURIComponent).join("/");
+    url.pathname = `${url.pathname.replace(/\/$/, "")}/upstream/${path}`;
+    return new LlamaClient(url, this.options);
   }
 }

@@ -1,12 +1,13 @@
 // node:http in place of fetch, which gives up on a slow prefill and hides the bytes of a reply.
 import {
   type ClientRequest,
+  Agent as HttpAgent,
   request as httpRequest,
   type IncomingMessage,
   type RequestOptions,
 } from "node:http";
-import { request as httpsRequest } from "node:https";
-import { ConformError, causeOf } from "../model/errors.js";
+import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
+import { ConformError, causeOf, errorCode } from "../model/errors.js";
 import type { Ending, Transfer, WireResponse } from "../model/exchange.js";
 
 /** Accepts a server's address as people write it: with or without its scheme, `/v1` or a last slash. */
@@ -21,10 +22,22 @@ export function serverUrl(address: string): URL {
 /** The address without any password in it. */
 export const displayUrl = (url: URL): string => url.origin + url.pathname.replace(/\/$/, "");
 
+/** An idle connection holds one of llama-server's few HTTP threads, so it is kept only for a moment. */
+const IDLE_MS = 100;
+
+export function connectionPool(server: URL, maxSockets = Infinity): HttpAgent {
+  const Agent = server.protocol === "https:" ? HttpsAgent : HttpAgent;
+  return new Agent({ keepAlive: true, timeout: IDLE_MS, maxSockets });
+}
+
+/** The server closed a pooled connection just as it was taken, so the request must go again on a new one. */
+export const wasStale = (request: ClientRequest, error: Error): boolean =>
+  request.reusedSocket && ["ECONNRESET", "EPIPE"].includes(errorCode(error) ?? "");
+
 export function openRequest(server: URL, path: string, options: RequestOptions): ClientRequest {
   const request = server.protocol === "https:" ? httpsRequest : httpRequest;
-  // No keep-alive: an idle connection holds one of llama-server's few HTTP threads.
-  return request(server, { ...options, path: server.pathname.replace(/\/$/, "") + path, agent: false });
+  const agent = options.agent ?? false;
+  return request(server, { ...options, path: server.pathname.replace(/\/$/, "") + path, agent });
 }
 
 export function flatHeaders({ headers }: IncomingMessage): Record<string, string> {
@@ -66,14 +79,13 @@ export interface SendOptions {
   /** The longest silence to wait through. */
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** Without it, the request has a connection of its own. */
+  pool?: HttpAgent;
 }
 
 /** Never rejects: a broken connection is a transfer that ended in `server-error`. */
-export function send(
-  server: URL,
-  path: string,
-  { body, headers, timeoutMs, signal }: SendOptions = {},
-): Promise<Transfer> {
+export function send(server: URL, path: string, options: SendOptions = {}): Promise<Transfer> {
+  const { body, headers, timeoutMs, signal, pool } = options;
   return new Promise((resolve) => {
     const startedAt = performance.now();
     let capture: ResponseCapture | undefined;
@@ -82,11 +94,15 @@ export function send(
     const request = openRequest(server, path, {
       method: body === undefined ? "GET" : "POST",
       headers: body === undefined ? headers : { "content-type": "application/json", ...headers },
-      timeout: timeoutMs,
+      timeout: timeoutMs ?? 0,
       signal,
+      agent: pool,
     });
     request.on("timeout", () => request.destroy(new Error(`no answer for ${(timeoutMs ?? 0) / 1000} s`)));
-    request.on("error", (error) => end("server-error", error));
+    request.on("error", (error) => {
+      if (!capture && wasStale(request, error)) resolve(send(server, path, { ...options, pool: undefined }));
+      else end("server-error", error);
+    });
     request.on("response", (message) => {
       capture = new ResponseCapture(message, startedAt);
       message.on("data", (chunk) => capture?.add(chunk));

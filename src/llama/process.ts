@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,9 +6,10 @@ import { ConformError, causeOf } from "../model/errors.js";
 import { clip } from "../model/text.js";
 import { send } from "./http.js";
 import { decodeBytes, LogReader } from "./log.js";
+import { STOP_GRACE_MS, signalTree, spawnTree } from "./process-tree.js";
 
 const HELP_TIMEOUT_MS = 30_000;
-const STOP_GRACE_MS = 3000;
+
 const KEPT_LINES = 40;
 
 /** The text of `--help`. A build's own version number is often wrong, so this is how to tell what it can do. */
@@ -22,8 +23,10 @@ export function helpOf([binary = "", ...args]: readonly string[]): Promise<strin
   });
 }
 
+/** Marks each record with its level, which tells warnings from the rest. */
+export const LOG_LEVEL_ARGS = ["--log-prefix", "--log-timestamps"];
 /** Logs every token. Unlike `--verbose`, it leaves replies as they are. Build 9222's help says 4, wrongly. */
-export const TOKEN_LOG_ARGS = ["-lv", "5", "--log-prefix", "--log-timestamps"];
+export const TOKEN_LOG_ARGS = ["-lv", "5", ...LOG_LEVEL_ARGS];
 
 /** A free loopback port: the one asked for, or any. */
 export async function freePort(wanted = 0): Promise<number> {
@@ -35,11 +38,6 @@ export async function freePort(wanted = 0): Promise<number> {
   await once(probe.close(), "close");
   return port;
 }
-
-const running = new Set<ChildProcess>();
-process.on("exit", () => {
-  for (const child of running) child.kill("SIGKILL");
-});
 
 /** A llama-server that we started. It does not outlive this process. */
 export class ServerProcess {
@@ -55,9 +53,9 @@ export class ServerProcess {
     readonly url: URL,
     env: NodeJS.ProcessEnv = process.env,
   ) {
-    const [binary = "", ...args] = command;
-    this.#child = spawn(binary, args, { env, stdio: ["ignore", "ignore", "pipe"] });
-    running.add(this.#child);
+    this.#child = spawnTree(command, env);
+    // A router passes its children's logs on through its standard output.
+    this.#child.stdout?.on("data", (chunk) => this.log.write(chunk, "out"));
     this.#child.stderr?.on("data", (chunk) => this.log.write(chunk));
     this.log.on("line", (line) => {
       if (line.trim() && this.#lastLines.push(line) > KEPT_LINES) this.#lastLines.shift();
@@ -67,7 +65,6 @@ export class ServerProcess {
       .catch((error) => `could not be started: ${causeOf(error)}`)
       .finally(() => {
         this.alive = false;
-        running.delete(this.#child);
       });
   }
 
@@ -85,7 +82,8 @@ export class ServerProcess {
     const started = performance.now();
     while (this.alive && !signal?.aborted && performance.now() - started < timeoutMs) {
       const { response } = await send(this.url, "/health", { timeoutMs: 2000 });
-      if (response?.status === 200) return;
+      // Under --api-prefix, even /health asks for the key, once the model has loaded.
+      if (response?.status === 200 || response?.status === 401) return;
       await sleep(Math.min(250, 10 + (performance.now() - started) / 20));
     }
     const how = this.alive ? "did not become ready" : await this.exited;
@@ -94,10 +92,12 @@ export class ServerProcess {
   }
 
   async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
-    this.#child.kill(signal);
+    if (!this.alive) return;
+    signalTree(this.#child, signal);
     const timer = setTimeout(() => {
-      this.#child.kill("SIGKILL");
-      // A wrapper's own child may still hold the pipe open.
+      signalTree(this.#child, "SIGKILL");
+      // A process that has left the group may still hold the pipes open.
+      this.#child.stdout?.destroy();
       this.#child.stderr?.destroy();
     }, STOP_GRACE_MS);
     await this.exited;

@@ -8,12 +8,16 @@ const SYSTEM_ERRORS: Record<string, string> = {
   EADDRINUSE: "the port is in use",
   ECONNREFUSED: "connection refused",
   ECONNRESET: "the connection was closed",
+  EDQUOT: "the disk quota is used up",
   EEXIST: "a file is in the way",
+  EFBIG: "the file has reached its size limit",
   EISDIR: "it is a folder",
   ENOENT: "no such file or folder",
   ENOSPC: "the disk is full",
   ENOTDIR: "a file is in the way",
   ENOTFOUND: "unknown host",
+  EROFS: "the disk is read-only",
+  DEPTH_ZERO_SELF_SIGNED_CERT: "its certificate is self-signed. Name it in NODE_EXTRA_CA_CERTS",
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8",
 };
 

@@ -14,14 +14,16 @@ export const PARSING_FLAGS: ReadonlyMap<string, boolean> = new Map([
   ["--special", false],
 ]);
 
-const SHORT_NAMES = new Map([
+const OTHER_NAMES = new Map([
   ["-rea", "--reasoning"],
   ["-sp", "--special"],
+  ["-v", "--verbose"],
+  ["--log-verbose", "--verbose"],
 ]);
 
 // llama-server reads `_` in a long flag as `-`.
 const canonical = (flag: string): string =>
-  SHORT_NAMES.get(flag) ?? (flag.startsWith("--") ? flag.replaceAll("_", "-") : flag);
+  OTHER_NAMES.get(flag) ?? (flag.startsWith("--") ? flag.replaceAll("_", "-") : flag);
 
 /** Parts a command line into the parsing flags, with their values, and everything else. */
 export function splitServerArgs(args: readonly string[]): { parsing: string[]; other: string[] } {
@@ -44,4 +46,11 @@ export function splitServerArgs(args: readonly string[]): { parsing: string[]; o
 export function flagValue(args: readonly string[], flag: string): string | undefined {
   const index = args.map(canonical).lastIndexOf(flag);
   return index < 0 ? undefined : args[index + 1];
+}
+
+export const hasFlag = (args: readonly string[], flag: string): boolean => args.map(canonical).includes(flag);
+
+/** Without every use of a flag that takes a value. */
+export function withoutFlag(args: readonly string[], flag: string): string[] {
+  return args.filter((arg, index) => canonical(arg) !== flag && canonical(args[index - 1] ?? "") !== flag);
 }

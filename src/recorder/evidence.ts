@@ -1,130 +1,161 @@
 // Gathers what the wire does not show: the server's facts, the rendered prompt and the raw output.
-import { type Decoded, decodeRequest } from "../apis/chat.js";
+import { bodyText } from "../apis/body.js";
+import type { Decoded } from "../apis/chat.js";
 import type { Dialect } from "../apis/dialects.js";
-import { LlamaClient } from "../llama/client.js";
+import { isEventStream } from "../apis/event-stream.js";
 import { TaskWatch } from "../llama/join.js";
-import { joinPieces, type LogReader, outputTokens, type Task } from "../llama/log.js";
+import type { LogReader, Task } from "../llama/log.js";
 import { cutAtStop } from "../llama/match.js";
 import { readVerbose } from "../llama/verbose.js";
 import type { RawOutput, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
-import { asString, type JsonObject } from "../model/json.js";
-import type { Attempt } from "../model/observation.js";
+import { asObject, asString, type JsonObject, tryParseJson } from "../model/json.js";
+import { asNumber } from "../model/number.js";
+import { loggedOutput } from "./logged-output.js";
+import type { Caller, SideCalls } from "./side-calls.js";
 
-/** A busy server answers its side routes only when an HTTP thread comes free. */
-const SIDE_CALL_TIMEOUT_MS = 120_000;
+export const USE_A_LOG =
+  "Start llama-server with -lv 5 and give its log to --server-log FILE or --server-log-cmd";
+const SWAP_BANNER = "llama-swap loading model: ";
 
-export const NO_LOG_FOR_STREAMS =
-  "a stream does not carry it. Start llama-server with --verbose --log-file FILE and add --server-log FILE, or add --unstream";
+function whyNotWithoutLog({ response }: Transfer, { api }: Dialect): string {
+  if (api !== "chat") return `only the log shows it for this API. ${USE_A_LOG}`;
+  if (response?.status !== 200) return `only the log shows it for a failed request. ${USE_A_LOG}`;
+  if (isEventStream(response.headers)) return `a stream does not carry it. ${USE_A_LOG}`;
+  return "the reply has no __verbose. Start llama-server with --verbose";
+}
 
-function whyNotWithoutLog({ mode, reply }: Attempt): string {
-  if (mode === "streamed") return NO_LOG_FOR_STREAMS;
-  if (reply) return "the reply has no __verbose. Start llama-server with --verbose";
-  return "only the log shows it for a failed request. Add --server-log FILE";
+/** Why the log need not be searched for an exchange, if it need not. */
+export function unsearchable({ attempt }: Decoded, request: JsonObject): string | undefined {
+  if (asNumber(request.n ?? 1) > 1) return "the request asks for several choices";
+  if (attempt.failure?.status && attempt.failure.status < 500) return "the server refused the request";
+  // Beside the raw output, that text would look like the server's invention.
+  if (attempt.reply?.reasoning.slice(0, 100).includes(SWAP_BANNER))
+    return "llama-swap put its loading message into the reply. Set sendLoadingState: false";
+  return undefined;
+}
+
+/** How many tokens the prompt had, by the reply's own account. NaN if it gives none. */
+function promptLength({ usage, timings }: JsonObject): number {
+  const { prompt_tokens, input_tokens, cache_read_input_tokens = 0 } = asObject(usage);
+  if (input_tokens !== undefined) return asNumber(input_tokens) + asNumber(cache_read_input_tokens);
+  return asNumber(
+    prompt_tokens ?? asNumber(asObject(timings).prompt_n) + asNumber(asObject(timings).cache_n),
+  );
+}
+
+interface Asked extends Pick<SideEvidence, "server" | "prompt"> {
+  /** Counted where the request may have been changed on its way to the model. */
+  promptTokens?: number;
 }
 
 export interface EvidenceSources {
-  url: URL;
+  calls: SideCalls;
   log?: LogReader;
-  serverArgs?: string[];
   /** Ends all waiting, when the recorder stops. */
   signal: AbortSignal;
 }
 
 /** The evidence for one exchange. It starts with the request, while the server is sure to be up. */
 export class Gathering {
+  /** Resolves once the request may go to a server that swaps models. */
+  readonly admissible: Promise<void>;
   readonly #request: JsonObject;
-  readonly #client: LlamaClient;
+  /** What `/apply-template` takes. A chat request goes as it came. */
+  readonly #rendered: JsonObject | string;
+  readonly #caller: Caller;
   readonly #watch: TaskWatch | undefined;
-  readonly #facts: Promise<SideEvidence>;
+  #asked: Promise<Asked | undefined>;
+  #known = false;
 
   constructor(
     readonly sources: EvidenceSources,
     readonly dialect: Dialect,
     request: WireMessage,
   ) {
-    // The client's own key authorises the side calls. It is held in memory only.
-    const keys = Object.entries(request.headers).filter(
-      ([name]) => name === "authorization" || name === "x-api-key",
+    const text = bodyText(request) ?? "";
+    const body = asObject(tryParseJson(text));
+    this.#request = dialect.toChat(body);
+    this.#rendered = this.#request === body ? text : this.#request;
+    const keys = Object.entries(request.headers).filter(([name]) =>
+      /^(?:authorization|x-api-key)$/.test(name),
     );
-    const options = {
-      headers: Object.fromEntries(keys),
-      timeoutMs: SIDE_CALL_TIMEOUT_MS,
-      signal: sources.signal,
-    };
-    this.#request = dialect.toChat(decodeRequest(request) ?? {});
-    this.#client = new LlamaClient(sources.url, options);
+    this.#caller = { model: asString(body.model), keys: Object.fromEntries(keys) };
     this.#watch = sources.log && new TaskWatch(sources.log);
-    this.#facts = this.#askServer();
+    this.admissible = sources.calls.enter(this.#caller);
+    this.#asked = this.#askServer();
+  }
+
+  /** A model that had to be loaded for this request can be asked only once it has begun to answer. */
+  askAgain(): void {
+    if (this.#known) return;
+    const [earlier, again] = [this.#asked, this.#askServer()];
+    this.#asked = earlier.then((asked) => (asked?.server ? asked : again));
   }
 
   async finish(transfer: Transfer): Promise<SideEvidence> {
-    const decoded = this.dialect.decodeReply(transfer, this.#request);
-    const task = await this.#task(decoded).finally(() => this.cancel());
-    const raw = await this.#rawOutput(decoded, task);
-    const grammarError = typeof task === "object" ? task.grammarError : undefined;
-    const { server, prompt = readVerbose(decoded.envelope, false).prompt } = await this.#facts;
-    return { server, prompt, grammarError, ...(typeof raw === "string" ? { rawMissing: raw } : { raw }) };
+    const { calls } = this.sources;
+    if (calls.swapsModels && transfer.response) this.askAgain();
+    calls.leave(this.#caller);
+    const { response } = transfer;
+    // Decoding a long stream is most of the work, and without a log there is seldom anything to find in it.
+    const telling =
+      this.#watch || calls.swapsModels || (response && bodyText(response)?.includes('"__verbose"'));
+    const decoded = telling ? this.dialect.decodeReply(transfer, this.#request) : undefined;
+    const task = decoded && (await this.#task(decoded).finally(() => this.cancel()));
+    const raw =
+      (decoded && (await this.#rawOutput(decoded, task))) ?? whyNotWithoutLog(transfer, this.dialect);
+    const { server = calls.lastKnown(this.#caller), prompt, promptTokens } = (await this.#asked) ?? {};
+    const envelope = decoded?.envelope ?? {};
+    const changed = Math.abs(promptLength(envelope) - Number(promptTokens)) > 0;
+    return {
+      server,
+      prompt: (changed ? undefined : prompt) ?? readVerbose(envelope, false).prompt,
+      grammarError: typeof task === "object" ? task.grammarError : undefined,
+      ...(typeof raw === "string" ? { rawMissing: raw } : { raw }),
+    };
   }
 
   cancel(): void {
+    this.sources.calls.leave(this.#caller);
     this.#watch?.close();
   }
 
-  async #askServer(): Promise<SideEvidence> {
-    const model = asString(this.#request.model);
-    const [props, prompt] = await Promise.all([
-      this.#client.props(model),
-      this.#request.messages ? this.#client.prompt(this.#request) : undefined,
-    ]);
-    const args = this.sources.serverArgs;
-    return { server: props || args ? { props: props ?? {}, args } : undefined, prompt };
+  #askServer(): Promise<Asked | undefined> {
+    const asked = this.sources.calls.whileLoaded(this.#caller, async ({ client, facts, behindSwap }) => {
+      const rendering = this.#request.messages ? client.prompt(this.#rendered) : undefined;
+      const [server, prompt] = await Promise.all([facts(), rendering]);
+      const tokens = behindSwap && prompt ? await client.tokenize(prompt, { add_special: true }) : undefined;
+      this.#known ||= server !== undefined;
+      return { server, prompt, promptTokens: tokens?.length };
+    });
+    // A request that is nested too deeply to be written again has no prompt.
+    return asked.catch(() => undefined);
   }
 
   /** The exchange's task in the log, or why it is not known. Undefined without a log. */
-  async #task({ attempt, envelope }: Decoded): Promise<Task | string | undefined> {
-    if (Number(this.#request.n ?? 1) > 1) return "the request asks for several choices";
-    if (attempt.failure?.status && attempt.failure.status < 500) return "the server refused the request";
-    return this.#watch?.find(attempt, envelope, this.sources.signal);
+  async #task(decoded: Decoded): Promise<Task | string | undefined> {
+    const { attempt, envelope } = decoded;
+    return unsearchable(decoded, this.#request) ?? this.#watch?.find(attempt, envelope, this.sources.signal);
   }
 
-  /** The raw output, or why it is not known. */
+  /** The raw output, or why it is not known. Undefined where no log was there to show it. */
   async #rawOutput(
     { attempt, envelope }: Decoded,
     task: Task | string | undefined,
-  ): Promise<RawOutput | string> {
-    const logged = typeof task === "object" ? await this.#fromLog(task) : task;
+  ): Promise<RawOutput | string | undefined> {
+    const logged =
+      typeof task === "object" ? await loggedOutput(task, this.#request, this.#detokenize) : task;
     if (typeof logged === "object") return logged;
 
     const { raw, endedByEos } = readVerbose(envelope, attempt.mode === "streamed");
-    if (!raw) return logged ?? whyNotWithoutLog(attempt);
+    if (!raw) return logged;
     const restored =
       raw.tokens && (await this.#detokenize(endedByEos ? raw.tokens.slice(0, -1) : raw.tokens));
     return { ...raw, text: cutAtStop(restored ?? raw.text, this.#request) };
   }
 
-  /** A special token that the server does not preserve is logged as an empty piece. */
-  async #fromLog(task: Task): Promise<RawOutput | string> {
-    const tokens = outputTokens(task);
-    const vanished = new Map<number, string>();
-    for (const { id, piece } of tokens) {
-      if (piece || vanished.has(id)) continue;
-      const text = await this.#detokenize([id]);
-      if (text === undefined) return `the server did not say what its token ${id} spells`;
-      vanished.set(id, text);
-    }
-    const restored = tokens.map(({ id, piece }) => ({
-      id,
-      piece: piece || Buffer.from(vanished.get(id) ?? "").toString("latin1"),
-    }));
-    return {
-      text: cutAtStop(joinPieces(restored), this.#request),
-      source: "log",
-      tokens: task.tokens.map(({ id }) => id),
-      vanished: vanished.size > 0 ? [...vanished.values()] : undefined,
-    };
-  }
-
-  #detokenize(tokens: number[]): Promise<string | undefined> {
-    return this.#client.detokenize(tokens, asString(this.#request.model) || undefined);
-  }
+  readonly #detokenize = (tokens: number[]): Promise<string | undefined> =>
+    this.sources.calls.whileLoaded(this.#caller, ({ client }) =>
+      client.detokenize(tokens, this.#caller.model || undefined),
+    );
 }

@@ -1,138 +1,158 @@
-import { once, setMaxListeners } from "node:events";
-import type { AddressInfo } from "node:net";
-import { MAX_BODY_BYTES } from "../apis/body.js";
+import { setMaxListeners } from "node:events";
+import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { dialectOfExchange } from "../apis/dialects.js";
 import type { Registry } from "../formats/registry.js";
-import { Stops } from "../formats/scan/input.js";
-import { displayUrl } from "../llama/http.js";
 import { ConformError, causeOf } from "../model/errors.js";
-import type { Exchange, Repair, WireExchange, WireMessage } from "../model/exchange.js";
-import { type EvidenceSources, Gathering } from "./evidence.js";
-import { createProxy, type ExchangeListener, type ProxyOptions } from "./proxy.js";
-import { exchangeId, nextExchangeNumber } from "./recording/reader.js";
-import { RecordingWriter } from "./recording/writer.js";
+import type { Exchange, WireMessage } from "../model/exchange.js";
+import { Gathering } from "./evidence.js";
+import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
+import { storable } from "./recording/writer.js";
 import { decideRepair } from "./repair/decide.js";
+import { SideCalls } from "./side-calls.js";
+import type { Upstream } from "./upstream.js";
 
 /** How long a stopping recorder waits for evidence that is still on its way. */
 const DRAIN_MS = 2000;
 
-export interface RecorderOptions {
-  host: string;
-  port: number;
+export interface RecorderOptions extends ListenOptions {
   folder: string;
   unstream: boolean;
   /** Repair calls in these formats. */
   repair?: Registry;
-  /** Called once an exchange and its evidence are written. */
-  onExchange(exchange: Exchange, file: string): void;
   warn(message: string): void;
 }
 
-/** A proxy that records. It takes its port first, so that a port in use is found before a model has loaded. */
+/**
+ * A proxy that records. One thread forwards and writes, and this one gathers the evidence.
+ * It takes its port first, so that a port in use is found before a model has loaded.
+ */
 export class Recorder {
-  readonly #proxy = createProxy(() => this.#forwarding);
+  readonly #channel = new MessageChannel();
+  readonly #thread: Worker;
   readonly #stopping = new AbortController();
+  readonly #open = new Map<number, { request: WireMessage; gathering?: Gathering }>();
   readonly #pending = new Set<Promise<unknown>>();
-  #forwarding: ProxyOptions | undefined;
-  #writer: RecordingWriter | undefined;
-  #nextNumber = 1;
-  readonly #otherApis = new Set<string>();
+  #onAnswer: (answer: Answer) => void = () => {};
+  #gather: ((path: string, request: WireMessage) => Gathering) | undefined;
+  /** Resolves with the cause, if forwarding ends by itself. */
+  readonly broke: Promise<string>;
 
-  constructor(readonly options: RecorderOptions) {}
+  constructor(readonly options: RecorderOptions) {
+    const { port1, port2 } = this.#channel;
+    this.#thread = new Worker(new URL("./forwarding/thread.js", import.meta.url), {
+      workerData: { host: options.host, port: options.port, main: port2 },
+      transferList: [port2],
+    });
+    this.broke = new Promise((resolve) =>
+      this.#thread.on("error", (error) => resolve(`forwarding has stopped: ${causeOf(error)}`)),
+    );
+    port1.on("message", (notice) => this.#hear(notice));
+  }
 
   /** Returns the recorder's own address. */
-  async listen(): Promise<string> {
-    const { host, port } = this.options;
-    await once(this.#proxy.server.listen(port, host), "listening").catch((error) => {
-      throw new ConformError(
-        `cannot listen on ${host}:${port}: ${causeOf(error)}. Choose another with --port or --host`,
-      );
-    });
-    const bound = this.#proxy.server.address() as AddressInfo;
-    return `http://${host.includes(":") ? `[${host}]` : host}:${bound.port}`;
+  async listen(): Promise<URL> {
+    const { host } = this.options;
+    const { port } = await this.#ask();
+    return new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`);
   }
 
   /** Starts to forward and record. Returns the path of the file. */
-  async record(server: Omit<EvidenceSources, "signal">): Promise<string> {
+  async record({ url, log, serverArgs, kind }: Upstream): Promise<string> {
     const { folder, unstream, repair } = this.options;
-    this.#nextNumber = await nextExchangeNumber(folder);
-    const writer = new RecordingWriter(folder, displayUrl(server.url), this.#nextNumber);
-    const sources = { ...server, signal: this.#stopping.signal };
-    setMaxListeners(0, sources.signal);
-    this.#writer = writer;
-    this.#forwarding = {
-      upstream: server.url,
-      unstream,
-      repair: repair && new Stops(repair.callOpeners),
-      passed: (path) => this.#passed(path),
-      begin: (path, request) => this.#begin(writer, sources, path, request),
-    };
-    return writer.path;
+    const { signal } = this.#stopping;
+    setMaxListeners(0, signal);
+    const calls = new SideCalls({ url, serverArgs, signal }, kind, (closed) =>
+      this.#order({ type: "gate", closed }),
+    );
+    this.#gather = (path, request) =>
+      new Gathering({ calls, log, signal }, dialectOfExchange({ path }), request);
+    // An exchange must be watching the log before the log shows its task.
+    log?.on("arrival", () => this.#catchUp());
+    const settings = { upstream: url.href, folder, unstream, callOpeners: repair?.callOpeners };
+    return (await this.#ask({ type: "record", settings })).file ?? "";
   }
 
-  async close(): Promise<void> {
-    this.#proxy.close();
+  /** Returns how many exchanges were written, unless forwarding broke. */
+  async close(): Promise<number | undefined> {
     const timer = setTimeout(() => this.#stopping.abort(), DRAIN_MS);
-    await Promise.all(this.#pending);
-    clearTimeout(timer);
-    this.#stopping.abort();
-    this.#writer?.close();
+    try {
+      await this.#ask({ type: "interrupt" });
+      await Promise.all(this.#pending);
+      return (await this.#ask({ type: "close" })).recorded ?? 0;
+    } catch {
+      return undefined;
+    } finally {
+      clearTimeout(timer);
+      this.#stopping.abort();
+      await this.#thread.terminate();
+    }
   }
 
-  /** Someone whose agent speaks another API must not find out from an empty recording. */
-  #passed(path: string): void {
-    const api = /\/(?:messages|responses)$/.exec(path)?.[0];
-    if (!api || this.#otherApis.has(api)) return;
-    this.#otherApis.add(api);
-    this.options.warn(`${path} is forwarded but NOT recorded: only chat completions are`);
+  #order(order: Order): void {
+    this.#channel.port1.postMessage(order);
   }
 
-  #begin(
-    writer: RecordingWriter,
-    sources: EvidenceSources,
-    path: string,
-    request?: WireMessage,
-  ): ExchangeListener {
-    const gathering = request && new Gathering(sources, dialectOfExchange({ path }), request);
-    return {
-      dropped: () => {
-        gathering?.cancel();
-        this.options.warn(
-          `an exchange of over ${MAX_BODY_BYTES / 2 ** 20} MB was forwarded but NOT recorded`,
-        );
-      },
-      ended: async (exchange) => {
-        if (!gathering) return undefined;
-        const work = this.#keep(writer, exchange, gathering).finally(() => this.#pending.delete(work));
-        this.#pending.add(work);
-        return work;
-      },
-    };
+  async #ask(order?: Order): Promise<Answer> {
+    const answered = new Promise<Answer>((resolve) => {
+      this.#onAnswer = resolve;
+    });
+    if (order) this.#order(order);
+    const answer = await Promise.race([answered, this.broke]);
+    const refusal = typeof answer === "string" ? answer : answer.refusal;
+    if (refusal !== undefined) throw new ConformError(refusal);
+    return answer as Answer;
   }
 
-  /** Whatever goes wrong here, traffic goes on. */
-  async #keep(
-    writer: RecordingWriter,
-    wire: WireExchange,
-    gathering: Gathering,
-  ): Promise<Repair | undefined> {
-    const number = this.#nextNumber++;
-    const guarded = async <T>(outcome: string, step: () => T | Promise<T>): Promise<T | undefined> => {
-      try {
-        return await step();
-      } catch (error) {
-        this.options.warn(`exchange #${number} ${outcome}: ${causeOf(error)}`);
-        return undefined;
+  #catchUp(): void {
+    const { port1 } = this.#channel;
+    for (let next = receiveMessageOnPort(port1); next; next = receiveMessageOnPort(port1))
+      this.#hear(next.message);
+  }
+
+  #hear(notice: Notice): void {
+    if (notice.type === "answer") this.#onAnswer(notice);
+    else if (notice.type === "warning") this.options.warn(notice.message);
+    else if (notice.type === "began") this.#begin(notice);
+    else if (notice.type === "answered") this.#open.get(notice.ticket)?.gathering?.askAgain();
+    else {
+      const open = this.#open.get(notice.ticket);
+      this.#open.delete(notice.ticket);
+      if (notice.type !== "ended" || !open) {
+        open?.gathering?.cancel();
+        return;
       }
-    };
-    const { repair, onExchange } = this.options;
-    await guarded("was NOT recorded", () => writer.exchange(number, wire));
-    const evidence = await guarded("has no prompt and no raw output", () => gathering.finish(wire));
-    const exchange: Exchange = { ...wire, ...evidence, number, id: exchangeId(writer.path, number) };
-    if (repair && wire.ending === "complete")
-      exchange.repair = await guarded("could not be repaired", () => decideRepair(exchange, repair));
-    await guarded("was recorded without its evidence", () => writer.evidence(number, exchange));
-    await guarded("could not be judged", () => onExchange(exchange, writer.path));
-    return exchange.repair;
+      const exchange = { ...notice.exchange, request: open.request, number: notice.number, id: "" };
+      const work = this.#complete(notice.ticket, exchange, open.gathering).finally(() =>
+        this.#pending.delete(work),
+      );
+      this.#pending.add(work);
+    }
+  }
+
+  #begin({ ticket, path, request, waits }: Extract<Notice, { type: "began" }>): void {
+    let gathering: Gathering | undefined;
+    try {
+      gathering = this.#gather?.(path, request);
+    } catch (error) {
+      this.options.warn(`a request to ${path} will be recorded without evidence: ${causeOf(error)}`);
+    }
+    this.#open.set(ticket, { request, gathering });
+    if (waits) Promise.resolve(gathering?.admissible).then(() => this.#order({ type: "admit", ticket }));
+  }
+
+  /** Whatever goes wrong here, the exchange gets its evidence record. */
+  async #complete(ticket: number, exchange: Exchange, gathering?: Gathering): Promise<void> {
+    const { repair, warn } = this.options;
+    let evidence = storable({ rawMissing: "gathering the evidence failed" });
+    try {
+      const gathered = await gathering?.finish(exchange);
+      if (gathered) evidence = storable(gathered);
+      if (repair && exchange.ending === "complete" && gathering?.dialect.api === "chat")
+        evidence.repair = decideRepair({ ...exchange, ...gathered }, repair);
+    } catch (error) {
+      gathering?.cancel();
+      warn(`exchange #${exchange.number} was recorded, but working on it failed: ${causeOf(error)}`);
+    }
+    this.#order({ type: "evidence", ticket, evidence });
   }
 }

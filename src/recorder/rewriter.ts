@@ -25,8 +25,13 @@ export interface Rewrites {
 export function unstreamedBody(request: WireMessage): Buffer | undefined {
   const body = decodeRequest(request);
   if (body?.stream !== true) return undefined;
-  // The token ids give back the special tokens that `__verbose.content` leaves out.
-  return Buffer.from(stringifyJson({ ...withStream(body, false), verbose: true, return_tokens: true }));
+  try {
+    // The token ids give back the special tokens that `__verbose.content` leaves out.
+    return Buffer.from(stringifyJson({ ...withStream(body, false), verbose: true, return_tokens: true }));
+  } catch {
+    // A request that is nested too deeply to be written again goes as it came.
+    return undefined;
+  }
 }
 
 function asStream(text: string, request: WireMessage): string {

@@ -1,92 +1,125 @@
 // The server behind the recorder: one that we start, or one that is already running.
-import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { keyHeaders, LlamaClient } from "../llama/client.js";
+import { type Deployment, deploymentAt } from "../llama/deployment.js";
 import { serverUrl } from "../llama/http.js";
-import { launchForCapture, parsingArgsOf } from "../llama/launch.js";
+import { keyOf, launchForCapture, parsingArgsOf } from "../llama/launch.js";
 import { LogReader } from "../llama/log.js";
-import { followFile } from "../llama/log-file.js";
-import { NO_LOG_FOR_STREAMS } from "./evidence.js";
+import { followLog, isStandardInput, type LogSource, nameOf } from "../llama/log-sources.js";
+import { type Coverage, coverageOf, logEchoes, mayEcho } from "./coverage.js";
 
-const LOG_CHECK_MS = 1500;
+const CALL_TIMEOUT_MS = 10_000;
+const FILE_PATIENCE_MS = 1500;
+/** Enough for ssh to connect, and for an old log to scroll by. */
+const PIPE_PATIENCE_MS = 10_000;
 const MAX_REMEMBERED_COMPLAINTS = 1000;
 
 export interface Upstream {
   url: URL;
+  kind: Deployment["kind"];
   log?: LogReader;
   /** Known only of a server that we started. */
   serverArgs?: string[];
+  coverage: Coverage;
   /** Resolves with the cause, if a server that we started ends. */
   died: Promise<string>;
   close(): Promise<void>;
 }
 
-export async function launch(
-  command: readonly string[],
-  signal: AbortSignal,
-  onComplaint: (text: string) => void,
-): Promise<Upstream> {
-  const server = await launchForCapture(command);
-  // Until it is ready, its complaints wait: if it fails, the one message about that has them.
-  const early: string[] = [];
-  server.log.on("complaint", (text) => early.push(text));
-  await server.ready(Infinity, signal);
-  // A server repeats some warnings for every request. Once is enough.
+export interface UpstreamOptions {
+  key?: string;
+  signal: AbortSignal;
+  /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
+  onComplaint(text: string): void;
+  warn(message: string): void;
+}
+
+/** A server repeats some warnings for every request. Once is enough. */
+function onceEach(tell: (text: string) => void): (text: string) => void {
   const told = new Set<string>();
-  const tell = (text: string): void => {
+  return (text) => {
     if (told.size >= MAX_REMEMBERED_COMPLAINTS) told.clear();
-    if (!told.has(text)) onComplaint(text);
+    if (!told.has(text)) tell(text);
     told.add(text);
   };
-  server.log.removeAllListeners("complaint").on("complaint", tell);
+}
+
+const clientOf = (url: URL, key: string | undefined, signal: AbortSignal): LlamaClient =>
+  new LlamaClient(url, { headers: keyHeaders(key), timeoutMs: CALL_TIMEOUT_MS, signal });
+
+export async function launch(
+  command: readonly string[],
+  takenPort: number,
+  { key, signal, onComplaint, warn }: UpstreamOptions,
+): Promise<Upstream> {
+  const ownKey = keyOf(command) ?? key;
+  const server = await launchForCapture(command, { takenPort, warn });
+  const { url, log } = server;
+  // Until it is ready, its complaints wait: if it fails, the one message about that has them.
+  const early: string[] = [];
+  log.on("complaint", (text) => early.push(text));
+  await server.ready(Infinity, signal);
+  const tell = onceEach(onComplaint);
+  log.removeAllListeners("complaint").on("complaint", tell);
   early.forEach(tell);
+
+  const client = clientOf(url, ownKey, signal);
+  const { kind } = await deploymentAt(client);
+  const echoes = mayEcho(kind) ? await logEchoes(log, client, PIPE_PATIENCE_MS) : undefined;
   return {
-    url: server.url,
-    log: server.log,
+    url,
+    kind,
+    log,
     serverArgs: parsingArgsOf(command),
+    coverage: coverageOf({ kind, log: { name: `the output of ${command[0]}`, echoes }, unstream: false }),
     died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
     close: () => server.stop(),
   };
 }
 
-/** A verbose log shows each request. So a word sent to the server proves that this file is its verbose log. */
-async function logEchoes(log: LogReader, client: LlamaClient): Promise<boolean> {
-  const word = randomUUID();
-  let seen: true | undefined;
-  const look = (line: string): void => {
-    if (line.includes(word)) seen = true;
-  };
-  log.on("line", look);
-  const { response } = await client.post("/tokenize?autoload=false", { content: word });
-  // Behind a key that we lack, the word proves nothing either way.
-  const echoed = response?.status !== 200 || (await log.waitFor(() => seen, LOG_CHECK_MS));
-  log.off("line", look);
-  return echoed === true;
-}
-
-export interface AttachOptions {
-  logFile?: string;
-  unstream: boolean;
-  key?: string;
-  warn(message: string): void;
+/** In `llama-server ... | conform record`, both start at once, and the model has yet to load. */
+async function untilLoaded(client: LlamaClient, givenUp: () => boolean): Promise<void> {
+  while (!givenUp()) {
+    const { response } = await client.get("/health");
+    if (response && response.status !== 503) return;
+    await sleep(100);
+  }
 }
 
 export async function attachTo(
   address: string,
-  { logFile, unstream, key, warn }: AttachOptions,
+  { source, unstream }: { source?: LogSource; unstream: boolean },
+  { key, signal, onComplaint, warn }: UpstreamOptions,
 ): Promise<Upstream> {
   const url = serverUrl(address);
-  const client = new LlamaClient(url, { headers: keyHeaders(key), timeoutMs: 5 * LOG_CHECK_MS });
-  await client.reach();
-  const died = new Promise<string>(() => {});
-  if (logFile === undefined) {
-    if (!unstream) warn(`the raw output of streamed replies will be missing: ${NO_LOG_FOR_STREAMS}`);
-    return { url, died, close: async () => {} };
+  const client = clientOf(url, key, signal);
+  const log = source && new LogReader({ blankGarbled: true });
+  let ended = false;
+  const onEnd = (how: string): void => {
+    ended = true;
+    if (!signal.aborted) warn(`${how}. Raw output is missing until the log is back`);
+  };
+  const stopFollowing = source && log ? followLog(source, log, onEnd) : () => {};
+  try {
+    if (isStandardInput(source)) {
+      log?.on("complaint", onceEach(onComplaint));
+      await untilLoaded(client, () => ended || signal.aborted);
+    }
+    await client.reach();
+  } catch (error) {
+    stopFollowing();
+    throw error;
   }
-  const log = new LogReader();
-  const stopFollowing = followFile(logFile, (chunk) => log.write(chunk));
-  if (!(await logEchoes(log, client)))
-    warn(
-      `${logFile} does not show this server's requests, so raw output may be missing. Start llama-server with --verbose --log-file ${logFile}`,
-    );
-  return { url, log, died, close: async () => stopFollowing() };
+  const { kind } = await deploymentAt(client);
+  const patience =
+    source && "file" in source && !isStandardInput(source) ? FILE_PATIENCE_MS : PIPE_PATIENCE_MS;
+  const echoes = log && mayEcho(kind) ? await logEchoes(log, client, patience, () => ended) : undefined;
+  return {
+    url,
+    kind,
+    log,
+    coverage: coverageOf({ kind, log: source && { name: nameOf(source), echoes }, unstream }),
+    died: new Promise(() => {}),
+    close: async () => stopFollowing(),
+  };
 }

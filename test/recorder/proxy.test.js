@@ -31,7 +31,7 @@ async function raw(url, options, body) {
   return Object.assign(response, { body: Buffer.concat(await response.toArray()) });
 }
 
-it("passes any route through unchanged, and records only chat", async () => {
+it("passes any route through unchanged, and records only what asks a model", async () => {
   const bytes = Buffer.from([0, 255, 128, 10]);
   let seen;
   const recorder = await inFrontOf((request, response, body) => {
@@ -70,9 +70,21 @@ it("passes any route through unchanged, and records only chat", async () => {
     "Content-Length",
     "4",
   ]);
-  await raw(`${recorder.url}/v1/messages`, { method: "POST" }, bytes);
-  expect((await recorder.stop()).stderr).toContain("/v1/messages is forwarded but NOT recorded");
+  await recorder.stop();
   expect(readdirSync(recorder.folder)).toEqual([]);
+});
+
+it("rewrites only chat under --unstream and --repair, and records the other APIs as they are", async () => {
+  const upstream = await mockServer((_, response, body) => response.writeHead(200, STREAM).end(body));
+  const recorder = await startRecorder(["--upstream", upstream.url, "--unstream", "--repair"]);
+  const body = JSON.stringify({ ...NOTE_REQUEST, stream: true });
+  const paths = ["/v1/messages", "/v1/responses"];
+  for (const path of paths)
+    expect(`${(await raw(recorder.url + path, { method: "POST" }, body)).body}`).toBe(body);
+  await recorder.stop();
+  expect(await exchangesIn(recorder.folder)).toMatchObject(
+    paths.map((path) => ({ path, response: { body: Buffer.from(body) } })),
+  );
 });
 
 it("forwards each chunk before the next exists, even in the middle of a character", async () => {

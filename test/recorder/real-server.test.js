@@ -173,7 +173,7 @@ describeWith([build(9222)], "a server that is already running", () => {
 
   it("says at the start that streams will lack raw output, and promotes them as only observed", async () => {
     const recorder = await startRecorder(["--upstream", url]);
-    expect(recorder.stderr).toMatch(/--server-log FILE.*--unstream/);
+    expect(recorder.stderr).toMatch(/raw output: NO.*--server-log FILE.*--unstream.*template: yes/);
     const request = await model.cue(url, NOTE_REQUEST, noteCall("hi"));
     await chatText(recorder.url, { ...request, stream: true });
     await chatText(recorder.url, request);

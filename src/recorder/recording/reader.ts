@@ -1,13 +1,14 @@
-import { createReadStream, existsSync, readdirSync } from "node:fs";
-import { basename, extname, join } from "node:path";
-import { createInterface } from "node:readline";
-import { ConformError, causeOf, explaining } from "../../model/errors.js";
+import { basename, extname } from "node:path";
+import { ConformError, causeOf } from "../../model/errors.js";
 import type { Exchange, ServerFacts, WireMessage } from "../../model/exchange.js";
 import { asObject, parseJson, tryParseJson } from "../../model/json.js";
+import { attachedIn } from "./attached.js";
+import { blocksOf, linesOf } from "./lines.js";
 import {
   type BodyRecord,
   bodyRecord,
   headerRecord,
+  MAX_SERVERS,
   RECORDING_EXTENSION,
   RECORDING_VERSION,
   type StoredMessage,
@@ -15,27 +16,13 @@ import {
 import { TextUnpacker } from "./text-store.js";
 
 const NO_EVIDENCE = "the recorder was stopped before it had gathered it";
+/** How much may be held back behind an exchange whose evidence is still to come. */
+const MAX_WAITING_BYTES = 96 * 2 ** 20;
 
 export const isRecordingFile = (path: string): boolean => extname(path).toLowerCase() === RECORDING_EXTENSION;
 
 export const exchangeId = (file: string, number: number): string =>
   `${basename(file, extname(file))}#${number}`;
-
-async function* linesOf(file: string): AsyncGenerator<[number: number, text: string]> {
-  const input = createReadStream(file);
-  let number = 0;
-  try {
-    for await (const line of createInterface({ input, crlfDelay: Infinity })) {
-      number++;
-      const text = line.trim();
-      if (text) yield [number, text];
-    }
-  } catch (error) {
-    throw new ConformError(`cannot read ${file}: ${causeOf(error)}`);
-  } finally {
-    input.destroy();
-  }
-}
 
 function checkHeader(line: string, file: string): void {
   const header = headerRecord.safeParse(tryParseJson(line)).data;
@@ -46,6 +33,23 @@ function checkHeader(line: string, file: string): void {
     );
 }
 
+function recordOf(line: string): BodyRecord {
+  try {
+    // A record has no large integers of its own, so the native parser is exact.
+    return bodyRecord.parse(JSON.parse(line));
+  } catch {
+    throw new Error("it is cut off or damaged");
+  }
+}
+
+/** Roughly the memory that an exchange takes. */
+const sizeOf = ({ request, response, prompt = "", raw }: Exchange): number =>
+  4096 +
+  request.body.length +
+  (response ? response.body.length + 128 * response.chunks.length : 0) +
+  2 * prompt.length +
+  (raw ? 2 * raw.text.length + 8 * (raw.tokens?.length ?? 0) : 0);
+
 /** Joins each exchange with the evidence that follows it. */
 class Assembly {
   readonly #texts = new TextUnpacker();
@@ -53,27 +57,17 @@ class Assembly {
   /** In the order of the file. One whose evidence is still to come holds back those after it. */
   readonly waiting = new Map<number, Exchange>();
 
+  #waitingBytes = 0;
+
   constructor(readonly file: string) {}
 
   add(record: BodyRecord): void {
-    if (record.type === "server")
+    if (record.type === "server") {
       this.#servers.set(record.id, { props: asObject(parseJson(record.props)), args: record.args });
-    else if (record.type === "evidence") {
-      const prompt = record.prompt && this.#texts.unpack(record.prompt);
-      const server = record.server === undefined ? undefined : this.#servers.get(record.server);
-      const exchange = this.waiting.get(record.exchange);
-      if (exchange)
-        Object.assign(exchange, {
-          prompt,
-          server,
-          raw: record.raw,
-          rawMissing: record.raw_missing,
-          grammarError: record.grammar_error,
-          repair: record.repair,
-        });
-    } else {
+      this.#servers.delete(record.id - MAX_SERVERS);
+    } else if (record.type === "exchange") {
       const { type, started_at, request, response, ...rest } = record;
-      this.waiting.set(record.number, {
+      this.#keep({
         ...rest,
         id: exchangeId(this.file, record.number),
         startedAt: started_at,
@@ -85,15 +79,36 @@ class Assembly {
         },
         rawMissing: NO_EVIDENCE,
       });
+    } else if (!record.attached) {
+      const prompt = record.prompt && this.#texts.unpack(record.prompt);
+      const exchange = this.waiting.get(record.exchange);
+      if (exchange)
+        this.#keep({
+          ...exchange,
+          prompt,
+          server: record.server === undefined ? undefined : this.#servers.get(record.server),
+          raw: record.raw,
+          rawMissing: record.raw_missing,
+          grammarError: record.grammar_error,
+          repair: record.repair,
+        });
     }
   }
 
   *completed(): Generator<Exchange> {
     for (const [number, exchange] of this.waiting) {
-      if (exchange.rawMissing === NO_EVIDENCE) return;
+      const mayWait = this.#waitingBytes <= MAX_WAITING_BYTES || this.waiting.size === 1;
+      if (exchange.rawMissing === NO_EVIDENCE && mayWait) return;
       this.waiting.delete(number);
+      this.#waitingBytes -= sizeOf(exchange);
       yield exchange;
     }
+  }
+
+  #keep(exchange: Exchange): void {
+    const replaced = this.waiting.get(exchange.number);
+    this.#waitingBytes += sizeOf(exchange) - (replaced ? sizeOf(replaced) : 0);
+    this.waiting.set(exchange.number, exchange);
   }
 
   #message({ headers, body, base64 }: StoredMessage): WireMessage {
@@ -102,42 +117,42 @@ class Assembly {
   }
 }
 
-/** Yields a file's exchanges one by one. A damaged line costs a warning, and only what builds on it. */
+/** Yields the exchanges in a file's bytes. A damaged line costs a warning, and only what builds on it. */
+export async function* exchangesIn(
+  file: string,
+  blocks: AsyncGenerator<Buffer>,
+  warn: (message: string) => void,
+): AsyncGenerator<Exchange> {
+  let assembly: Assembly | undefined;
+  for await (const lines of linesOf(file, blocks))
+    for (const { number, bytes } of lines) {
+      const line = bytes.toString().trim();
+      if (!line) continue;
+      if (!assembly) {
+        checkHeader(line, file);
+        assembly = new Assembly(file);
+        continue;
+      }
+      try {
+        assembly.add(recordOf(line));
+      } catch (error) {
+        warn(`${file}:${number}: passed over this line: ${causeOf(error)}`);
+      }
+      yield* assembly.completed();
+    }
+  yield* assembly?.waiting.values() ?? [];
+}
+
+/** Yields a file's exchanges one by one, each with all its evidence. */
 export async function* readRecording(
   file: string,
   warn: (message: string) => void = () => {},
 ): AsyncGenerator<Exchange> {
-  let assembly: Assembly | undefined;
-  for await (const [number, line] of linesOf(file)) {
-    if (!assembly) {
-      checkHeader(line, file);
-      assembly = new Assembly(file);
-      continue;
-    }
-    try {
-      const record = bodyRecord.safeParse(tryParseJson(line)).data;
-      if (!record) throw new Error("it is cut off or damaged");
-      assembly.add(record);
-    } catch (error) {
-      warn(`${file}:${number}: passed over this line: ${causeOf(error)}`);
-    }
-    yield* assembly.completed();
+  let attached: Awaited<ReturnType<typeof attachedIn>> | undefined;
+  for await (const exchange of exchangesIn(file, blocksOf(file), warn)) {
+    // Only a file in which raw output is missing is searched for what was attached to it.
+    if (!exchange.raw) attached ??= await attachedIn(file);
+    const late = exchange.raw ? undefined : attached?.(exchange.number);
+    yield late?.raw ? { ...exchange, ...late, rawMissing: undefined } : exchange;
   }
-  yield* assembly?.waiting.values() ?? [];
-}
-
-/** Numbers go on from the newest file in the folder, so that `--exchange N` names one exchange. */
-export async function nextExchangeNumber(folder: string): Promise<number> {
-  const names = existsSync(folder)
-    ? explaining(`cannot record into ${folder}`, () => readdirSync(folder))
-    : [];
-  const newest = names.filter(isRecordingFile).sort().slice(-2);
-  let next = 1;
-  for (const name of newest)
-    for await (const [, line] of linesOf(join(folder, name))) {
-      const [, first, number] =
-        /^\{"type":"(?:recording".*"first_number":(\d+)|exchange","number":(\d+))/.exec(line) ?? [];
-      next = Math.max(next, Number(first ?? 0), Number(number ?? 0) + 1);
-    }
-  return next;
 }

@@ -4,6 +4,8 @@ import { ENDINGS } from "../../model/exchange.js";
 
 export const RECORDING_VERSION = 1;
 export const RECORDING_EXTENSION = ".jsonl";
+/** Evidence names only one of this many latest `server` records. */
+export const MAX_SERVERS = 256;
 
 const count = z.int().nonnegative();
 
@@ -47,6 +49,7 @@ export const bodyRecord = z.discriminatedUnion("type", [
   z.object({ type: z.literal("server"), id: count, props: z.string(), args: z.array(z.string()).optional() }),
   z.object({
     type: z.literal("evidence"),
+    attached: z.boolean().optional(),
     exchange: count,
     server: count.optional(),
     prompt: storedText.optional(),

@@ -2,10 +2,16 @@ import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { explaining } from "../../model/errors.js";
-import type { ServerFacts, SideEvidence, WireExchange, WireMessage } from "../../model/exchange.js";
-import { stringifyJson } from "../../model/json.js";
-import { type AnyRecord, RECORDING_EXTENSION, RECORDING_VERSION, type StoredMessage } from "./records.js";
+import { ConformError, causeOf, errorCode } from "../../model/errors.js";
+import type { SideEvidence, WireExchange, WireMessage } from "../../model/exchange.js";
+import { type JsonObject, stringifyJson } from "../../model/json.js";
+import {
+  type AnyRecord,
+  MAX_SERVERS,
+  RECORDING_EXTENSION,
+  RECORDING_VERSION,
+  type StoredMessage,
+} from "./records.js";
 import { TextPacker } from "./text-store.js";
 
 /** Only these headers are stored. A list of the secret ones could never be complete. */
@@ -19,37 +25,58 @@ const KEPT_HEADERS = new Set([
   "user-agent",
 ]);
 
+/** A folder that cannot be written to for one of these causes may be later, and traffic must go on meanwhile. */
+const DISK_FAULTS = ["EACCES", "EDQUOT", "EFBIG", "ENOSPC", "EPERM", "EROFS"];
+
+/** Evidence with the server's `/props` as text, which is cheap to pass between threads and to compare. */
+export interface StorableEvidence extends Omit<SideEvidence, "server"> {
+  server?: { props: string; args?: string[] };
+}
+
+const propsTexts = new WeakMap<JsonObject, string>();
+
+export function storable({ server, ...evidence }: SideEvidence): StorableEvidence {
+  if (!server) return evidence;
+  const props = propsTexts.get(server.props) ?? stringifyJson(server.props);
+  propsTexts.set(server.props, props);
+  return { ...evidence, server: { props, args: server.args } };
+}
+
+const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
 /** One recorder's append-only file. Each record is written at once, so a kill loses none that had ended. */
 export class RecordingWriter {
   readonly path: string;
-  readonly #file: number;
+  readonly #header: AnyRecord;
   readonly #texts = new TextPacker();
-  readonly #serverIds = new Map<string, number>();
-  #servers = 0;
+  /** The latest, newest first. */
+  readonly #servers: { id: number; props: string; flags: string }[] = [];
+  #file: number | undefined;
   #midLine = false;
   #empty = true;
 
-  constructor(folder: string, upstream: string, firstNumber: number) {
+  constructor(
+    readonly folder: string,
+    upstream: string,
+    firstNumber: number,
+    warn: (message: string) => void = () => {},
+  ) {
     const stamp = new Date().toISOString().replace(/[-:]/g, "").replace("T", "-").slice(0, 15);
     this.path = join(folder, `${stamp}-${randomBytes(2).toString("hex")}${RECORDING_EXTENSION}`);
-    this.#file = explaining(`cannot record into ${folder}`, () => {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      return openSync(this.path, "ax", 0o600);
-    });
-    const header = {
-      type: "recording",
-      version: RECORDING_VERSION,
-      upstream,
-      first_number: firstNumber,
-    } as const;
-    explaining(`cannot record into ${folder}`, () => this.#write(header));
+    this.#header = { type: "recording", version: RECORDING_VERSION, upstream, first_number: firstNumber };
+    try {
+      this.#open();
+    } catch (error) {
+      const message = `cannot record into ${folder}: ${causeOf(error)}`;
+      if (!DISK_FAULTS.includes(errorCode(error) ?? "")) throw new ConformError(message);
+      warn(`${message}. Traffic is forwarded, but NOT recorded until that is mended`);
+    }
   }
 
   exchange(
     number: number,
     { startedAt, method, path, request, response, ending, error, unstreamed }: WireExchange,
   ): void {
-    this.#empty = false;
     this.#write({
       type: "exchange",
       number,
@@ -60,15 +87,19 @@ export class RecordingWriter {
       // A reply repeats earlier text only where `__verbose` echoes the prompt.
       response: response && {
         ...response,
-        ...this.#message(response, Buffer.from(response.body).includes('"__verbose"')),
+        ...this.#message(response, asBuffer(response.body).includes('"__verbose"')),
       },
       ending,
       error,
       unstreamed,
     });
+    this.#empty = false;
   }
 
-  evidence(exchange: number, { server, prompt, raw, rawMissing, grammarError, repair }: SideEvidence): void {
+  evidence(
+    exchange: number,
+    { server, prompt, raw, rawMissing, grammarError, repair }: StorableEvidence,
+  ): void {
     this.#write({
       type: "evidence",
       exchange,
@@ -83,25 +114,38 @@ export class RecordingWriter {
 
   /** A file without an exchange is removed. */
   close(): void {
+    if (this.#file === undefined) return;
     closeSync(this.#file);
+    this.#file = undefined;
     if (this.#empty) rmSync(this.path, { force: true });
   }
 
-  #serverId({ props, args }: ServerFacts): number {
-    const facts = { props: stringifyJson(props), args };
-    const key = JSON.stringify(facts);
-    let id = this.#serverIds.get(key);
-    if (id === undefined) {
-      id = this.#servers++;
-      this.#write({ type: "server", id, ...facts });
-      this.#serverIds.set(key, id);
+  #open(): number {
+    if (this.#file !== undefined) return this.#file;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    this.#file = openSync(this.path, "ax", 0o600);
+    try {
+      writeFileSync(this.#file, `${JSON.stringify(this.#header)}\n`);
+      return this.#file;
+    } catch (error) {
+      this.close();
+      throw error;
     }
+  }
+
+  #serverId({ props, args }: NonNullable<StorableEvidence["server"]>): number {
+    const flags = JSON.stringify(args ?? null);
+    const known = this.#servers.find((server) => server.props === props && server.flags === flags);
+    if (known) return known.id;
+    const id = (this.#servers[0]?.id ?? -1) + 1;
+    this.#write({ type: "server", id, props, args });
+    if (this.#servers.unshift({ id, props, flags }) > MAX_SERVERS) this.#servers.pop();
     return id;
   }
 
   #message({ headers, body }: WireMessage, repeats: boolean): StoredMessage {
     const base64 = !isUtf8(body) || undefined;
-    const text = Buffer.from(body).toString(base64 ? "base64" : "utf8");
+    const text = asBuffer(body).toString(base64 ? "base64" : "utf8");
     return {
       headers: Object.fromEntries(Object.entries(headers).filter(([name]) => KEPT_HEADERS.has(name))),
       body: repeats ? this.#texts.pack(text) : text,
@@ -111,10 +155,10 @@ export class RecordingWriter {
 
   #write(record: AnyRecord): void {
     try {
-      writeFileSync(this.#file, `${this.#midLine ? "\n" : ""}${JSON.stringify(record)}\n`);
+      writeFileSync(this.#open(), `${this.#midLine ? "\n" : ""}${JSON.stringify(record)}\n`);
       this.#midLine = false;
     } catch (error) {
-      this.#midLine = true;
+      this.#midLine = this.#file !== undefined;
       this.#texts.forget();
       throw error;
     }

@@ -1,0 +1,51 @@
+import { createReadStream } from "node:fs";
+import { keyHeaders, LlamaClient } from "../llama/client.js";
+import { serverUrl } from "../llama/http.js";
+import { STANDARD_INPUT } from "../llama/log-sources.js";
+import { ConformError } from "../model/errors.js";
+import { plural } from "../model/text.js";
+import { attachLog } from "../recorder/attach.js";
+import { isRecordingFile } from "../recorder/recording/reader.js";
+import { findInputs } from "../replay/inputs.js";
+import { defineCommand } from "./command.js";
+import { EXIT } from "./exit.js";
+import { serverKey, text } from "./options.js";
+import { print, warn } from "./output.js";
+
+export const attachCommand = defineCommand(
+  "attach <recordings..>",
+  "Add raw output to a recording, from the server's log",
+  (parser) =>
+    parser
+      .positional("recordings", {
+        type: "string",
+        array: true,
+        demandOption: true,
+        describe: "Files or folders",
+      })
+      .options({
+        "server-log": { ...text("The server's -lv 5 log, or - for standard input"), demandOption: true },
+        upstream: text("The server, if it still has that model: it spells the tokens that the log does not"),
+      })
+      .example("$0 attach recordings --server-log server.log", "")
+      .example("docker logs llama 2>&1 | $0 attach recordings --server-log -", ""),
+  async ({ recordings, serverLog, upstream }) => {
+    const files = findInputs(recordings).recordings.filter(isRecordingFile);
+    if (files.length === 0) throw new ConformError(`no recording was found in ${recordings.join(", ")}`);
+    const options = { headers: keyHeaders(serverKey()), timeoutMs: 30_000 };
+    const client = upstream === undefined ? undefined : new LlamaClient(serverUrl(upstream), options);
+    await client?.reach();
+    const { attached, missed } = await attachLog(files, {
+      name: serverLog,
+      open: () => (serverLog === STANDARD_INPUT ? process.stdin : createReadStream(serverLog)),
+      client,
+      warn,
+    });
+    for (const [cause, count] of missed) warn(`no raw output for ${plural(count, "exchange")}: ${cause}`);
+    if (attached === 0 && missed.size > 0) throw new ConformError("nothing could be attached");
+    print(
+      attached > 0 ? `Attached raw output to ${plural(attached, "exchange")}.` : "No raw output was missing.",
+    );
+    return EXIT.conforms;
+  },
+);

@@ -1,0 +1,67 @@
+// What answers at an address: one llama-server, a router of several, llama-swap, or something else.
+import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
+import { splitServerArgs } from "../model/server-args.js";
+import { jsonBody, type LlamaClient } from "./client.js";
+
+export type Deployment =
+  { kind: "single"; props: JsonObject } | { kind: "router" | "llama-swap" | "locked" | "other" };
+
+/** None of these calls names a model, so none can load one. llama-swap ignores `autoload=false`. */
+export async function deploymentAt(client: LlamaClient): Promise<Deployment> {
+  const answer = await client.get("/props?autoload=false");
+  const props = jsonBody(answer);
+  if (props) return props.role === "router" ? { kind: "router" } : { kind: "single", props };
+  if (!answer.response) return { kind: "other" };
+  if (answer.response.status === 401 || answer.response.status === 403) return { kind: "locked" };
+  const { response } = await client.get("/health");
+  const mayBeSwap = new TextDecoder().decode(response?.body) === "OK";
+  return { kind: mayBeSwap && (await swapModels(client)) ? "llama-swap" : "other" };
+}
+
+const listed = async (client: LlamaClient): Promise<JsonObject[]> =>
+  asArray(jsonBody(await client.get("/v1/models"))?.data).map(asObject);
+
+/** The parsing flags with which a router starts this model. */
+export async function routerArgs(client: LlamaClient, model: string): Promise<string[] | undefined> {
+  const entry = (await listed(client)).find(({ id, aliases }) => [id, ...asArray(aliases)].includes(model));
+  const { args } = asObject(entry?.status);
+  return Array.isArray(args) ? splitServerArgs(args.map(String)).parsing : undefined;
+}
+
+export interface SwapModel {
+  id: string;
+  ready: boolean;
+  /** Its parsing flags. The rest of its command may hold a key. */
+  args: string[];
+}
+
+/** The words of a `cmd` in llama-swap's configuration, which may have quotes and comment lines. */
+function wordsOfCommand(command: string): string[] {
+  const words = command.replace(/^\s*#.*|\\$/gm, "").match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/g);
+  return (words ?? []).map((word) =>
+    word.replace(
+      /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/g,
+      (_, double, single, escaped) => double?.replace(/\\(["\\])/g, "$1") ?? single ?? escaped,
+    ),
+  );
+}
+
+/** The models that llama-swap has started. Undefined if the server is not llama-swap. */
+export async function swapModels(client: LlamaClient): Promise<SwapModel[] | undefined> {
+  const running = jsonBody(await client.get("/running"))?.running;
+  if (!Array.isArray(running)) return undefined;
+  return running.map(asObject).map(({ model, state, cmd }) => ({
+    id: asString(model),
+    ready: state === "ready",
+    args: splitServerArgs(wordsOfCommand(asString(cmd))).parsing,
+  }));
+}
+
+/** llama-swap's model ids, by alias. */
+export async function swapAliases(client: LlamaClient): Promise<Map<string, string>> {
+  return new Map(
+    (await listed(client)).flatMap(({ id, meta }) =>
+      asArray(asObject(asObject(meta).llamaswap).aliases).map((alias) => [asString(alias), asString(id)]),
+    ),
+  );
+}

@@ -1,0 +1,66 @@
+// The ways in which the log of a server that we did not start can reach us.
+import { type ChildProcess, spawn } from "node:child_process";
+import { causeOf } from "../model/errors.js";
+import { clip } from "../model/text.js";
+import type { LogReader } from "./log.js";
+import { followFile } from "./log-file.js";
+
+export const STANDARD_INPUT = "-";
+const FIRST_RETRY_MS = 500;
+const LAST_RETRY_MS = 30_000;
+
+export type LogSource = { file: string } | { command: string };
+
+export const isStandardInput = (source: LogSource | undefined): boolean =>
+  source !== undefined && "file" in source && source.file === STANDARD_INPUT;
+
+export function nameOf(source: LogSource): string {
+  if ("command" in source) return "the output of --server-log-cmd";
+  return isStandardInput(source) ? "standard input" : source.file;
+}
+
+/** `docker logs -f` ends with its container and `ssh` with its connection, so the command is run again. */
+function followCommand(command: string, log: LogReader, onEnd: (how: string) => void): () => void {
+  let child: ChildProcess;
+  let timer: NodeJS.Timeout | undefined;
+  let delay = FIRST_RETRY_MS;
+  const run = (): void => {
+    const started = performance.now();
+    let said = "";
+    // It stays in our process group, since ssh may have to ask for a passphrase on the terminal.
+    child = spawn(command, { shell: true, stdio: ["ignore", "pipe", "pipe"] });
+    child.stdout?.on("data", (chunk) => log.write(chunk, "out"));
+    child.stderr?.on("data", (chunk: Buffer) => {
+      said = chunk.subarray(-1000).toString().trim() || said;
+      log.write(chunk, "err");
+    });
+    child.on("error", (error) => {
+      said = causeOf(error);
+    });
+    child.on("close", (code) => {
+      if (performance.now() - started > LAST_RETRY_MS) delay = FIRST_RETRY_MS;
+      timer = setTimeout(run, delay);
+      const cause = code ? ` with code ${code}: ${clip(said.split("\n").at(-1) ?? "", 200)}` : "";
+      if (delay === FIRST_RETRY_MS) onEnd(`--server-log-cmd ended${cause.replace(/: $/, "")}`);
+      delay = Math.min(2 * delay, LAST_RETRY_MS);
+    });
+  };
+  run();
+  return () => {
+    clearTimeout(timer);
+    child.removeAllListeners("close").kill();
+    // A shell's own children end when they find their output closed.
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  };
+}
+
+/** Feeds the log to the reader as it is written. Returns the function that stops. */
+export function followLog(source: LogSource, log: LogReader, onEnd: (how: string) => void): () => void {
+  if ("command" in source) return followCommand(source.command, log, onEnd);
+  if (!isStandardInput(source)) return followFile(source.file, (chunk) => log.write(chunk));
+  process.stdin
+    .on("data", (chunk) => log.write(chunk))
+    .on("end", () => onEnd("the log on standard input has ended"));
+  return () => process.stdin.destroy();
+}

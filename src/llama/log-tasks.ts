@@ -1,0 +1,121 @@
+// What one server process generates, read from its records.
+
+export interface LoggedToken {
+  id: number;
+  /** Its bytes, one character each: a token may hold half of a UTF-8 character. */
+  piece: string;
+  /** The piece is empty because something on the way replaced its bytes. */
+  garbled?: boolean;
+}
+
+/** One generation, as far as the log has shown it. */
+export interface Task {
+  id: number;
+  tokens: LoggedToken[];
+  /** The server's own count of the tokens. If it is not ours, lines were lost. */
+  decoded: number;
+  endedByEos: boolean;
+  promptMs?: number;
+  predictedMs?: number;
+  finished: boolean;
+  /** What the server said when it could not parse the grammar, and so ran without one. */
+  grammarError?: string;
+  /** The log has lost empty lines or final spaces, so a piece with a line break may lack some. */
+  trimmed?: boolean;
+}
+
+/** Not anchored: "Grammar triggered on token" ends without a line break, so the next record shares its line. */
+const SLOT_LINE = /slot +(\w+): id +\d+ \| task +(\d+) \|( |\r?$)/;
+/** Records that repeat a request or a reply, whose text may itself quote a log. */
+const ECHO = /^(?:srv |Pars)/;
+const TOKEN = /^n_(?:decoded|gen) = (\d+), n_remaining = -?\d+, next token: +(\d+) '/;
+const TIMING = /^\s*(prompt )?eval time = +([\d.]+) ms/;
+const REPLACEMENT_BYTES = "\xef\xbf\xbd";
+/** More tasks than a server has slots. Only those whose end was lost ever reach it. */
+const MAX_OPEN_TASKS = 1024;
+const MAX_PIECE_BYTES = 4096;
+
+export const decodeBytes = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
+
+export class TaskLog {
+  readonly #tasks = new Map<number, Task>();
+  /** A token whose closing quote is not certain yet: a piece may itself hold quotes and line breaks. */
+  #open: { task: Task; id: number; text: string } | undefined;
+  /** Timings come on lines of their own, after a line that names the task. */
+  #timed: Task | undefined;
+  /** A grammar is parsed just before its task starts, on the same thread. */
+  #grammarError: string | undefined;
+  trimmed = false;
+
+  constructor(
+    readonly onStart: (task: Task) => void,
+    readonly blankGarbled: boolean,
+  ) {}
+
+  /** Takes the line if it goes on with a token's piece. `text` is the line without its time and level. */
+  continuesToken(line: string, text: string, stamped: boolean): boolean {
+    if (!this.#open) return false;
+    const { task, id, text: quoted } = this.#open;
+    const closed = /'\r?$/.test(quoted);
+    // No tokenizer has a token that goes on with a word after a quote and a line break.
+    const isRecord = stamped || (closed ? /^\w/.test(text) : SLOT_LINE.test(text));
+    if (!isRecord && quoted.length < MAX_PIECE_BYTES) {
+      this.#open.text += `\n${line}`;
+      return true;
+    }
+    this.#open = undefined;
+    // The log was cut inside the piece. The server's count shows that a token is missing.
+    if (!closed) return false;
+    const piece = quoted.endsWith("\r") ? quoted.slice(0, -2).replaceAll("\r\n", "\n") : quoted.slice(0, -1);
+    const garbled = this.blankGarbled && piece.includes(REPLACEMENT_BYTES);
+    task.tokens.push(garbled ? { id, piece: "", garbled } : { id, piece });
+    return false;
+  }
+
+  read(text: string): void {
+    if (/^srv +log_server_r\w*: response:\r?$/.test(text)) this.trimmed = true;
+    if (ECHO.test(text)) return;
+    if (/^(?:\w+: )?failed to parse grammar/.test(text)) this.#grammarError = decodeBytes(text).trim();
+    const slot = SLOT_LINE.exec(text);
+    const rest = slot ? text.slice(slot.index + slot[0].length) : text;
+    if (slot && slot[3] !== " ") this.trimmed = true;
+    if (slot) this.#readSlot(slot[1] ?? "", Number(slot[2]), rest);
+    const timing = TIMING.exec(rest);
+    if (timing && this.#timed) this.#timed[timing[1] ? "promptMs" : "predictedMs"] = Number(timing[2]);
+  }
+
+  #readSlot(step: string, id: number, rest: string): void {
+    if (step.startsWith("launch_slot") && rest.startsWith("processing task")) {
+      this.#start(id);
+      return;
+    }
+    // The task for which the grammar was meant did not start.
+    if (step.startsWith("get_avail")) this.#grammarError = undefined;
+    const task = this.#tasks.get(id) ?? (this.#timed?.id === id ? this.#timed : undefined);
+    // Timings of a task whose start was missed must not pass for those of the one before.
+    if (step === "print_timing") this.#timed = task;
+    if (task && this.trimmed) task.trimmed = true;
+    // Some builds print the timings after the release.
+    if (!task || task.finished) return;
+    const token = TOKEN.exec(rest);
+    if (token) {
+      task.decoded = Number(token[1]);
+      this.#open = { task, id: Number(token[2]), text: rest.slice(token[0].length) };
+    } else if (rest.startsWith("stopped by EOS")) task.endedByEos = true;
+    else if (step === "release") {
+      this.#timed = task;
+      task.finished = true;
+      this.#tasks.delete(id);
+    }
+  }
+
+  #start(id: number): void {
+    const grammarError = this.#grammarError;
+    const task = { id, grammarError, tokens: [], decoded: 0, endedByEos: false, finished: false };
+    this.#grammarError = undefined;
+    this.#tasks.set(id, task);
+    const [oldest = id] = this.#tasks.keys();
+    if (this.#tasks.size > MAX_OPEN_TASKS) this.#tasks.delete(oldest);
+    this.onStart(task);
+  }
+}

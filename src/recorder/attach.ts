@@ -1,0 +1,133 @@
+// Gives a recording the raw output that it lacks, from a log that is read afterwards.
+import { type Decoded, decodeRequest } from "../apis/chat.js";
+import { dialectOfExchange } from "../apis/dialects.js";
+import type { LlamaClient } from "../llama/client.js";
+import { LogReader, type Task } from "../llama/log.js";
+import { findTask, NOT_IN_LOG } from "../llama/match.js";
+import { ConformError, causeOf, errorCode } from "../model/errors.js";
+import { asString, type JsonObject } from "../model/json.js";
+import { unsearchable } from "./evidence.js";
+import { loggedOutput } from "./logged-output.js";
+import { appendAttached } from "./recording/attached.js";
+import { readRecording } from "./recording/reader.js";
+import { SideCalls } from "./side-calls.js";
+
+/** A reply's task is among this many that began before the line that first names the reply. */
+const NEARBY_TASKS = 64;
+
+interface Lacking extends Decoded {
+  file: string;
+  number: number;
+  /** The members of the request that matter here. */
+  request: JsonObject;
+}
+
+export interface AttachOptions {
+  name: string;
+  open(): AsyncIterable<Buffer>;
+  client?: LlamaClient;
+  warn(message: string): void;
+}
+
+export interface Outcome {
+  attached: number;
+  /** How many exchanges still lack raw output, by cause. */
+  missed: Map<string, number>;
+}
+
+/** By the text with which the log names them: a completion's id, or the body of an error, which has none. */
+async function lackingIn(
+  files: string[],
+  warn: AttachOptions["warn"],
+  miss: (cause: string) => void,
+): Promise<Map<string, Lacking[]>> {
+  const byName = new Map<string, Lacking[]>();
+  for (const file of files)
+    for await (const exchange of readRecording(file, warn)) {
+      if (exchange.raw) continue;
+      const dialect = dialectOfExchange(exchange);
+      const request = dialect.toChat(decodeRequest(exchange.request) ?? {});
+      const { attempt, envelope } = dialect.decodeReply(exchange, request);
+      const name = asString(envelope.id) || Buffer.from(exchange.response?.body ?? []).toString("latin1");
+      const cause = unsearchable({ attempt, envelope }, request) ?? (name ? undefined : NOT_IN_LOG);
+      if (cause) {
+        miss(cause);
+        continue;
+      }
+      const lacking = {
+        file,
+        number: exchange.number,
+        request: { model: request.model, stop: request.stop },
+        attempt: { ...attempt, steps: undefined },
+        envelope: { ...envelope, __verbose: undefined },
+      };
+      byName.set(name, [...(byName.get(name) ?? []), lacking]);
+    }
+  return byName;
+}
+
+const hasEnded = ({ finished, predictedMs }: Task): boolean => finished && predictedMs !== undefined;
+
+/** Reads the log once, and holds only the latest tasks. */
+export async function attachLog(
+  files: string[],
+  { name, open, client, warn }: AttachOptions,
+): Promise<Outcome> {
+  const outcome: Outcome = { attached: 0, missed: new Map() };
+  const miss = (cause: string): void => void outcome.missed.set(cause, (outcome.missed.get(cause) ?? 0) + 1);
+  const unnamed = await lackingIn(files, warn, miss);
+  const { signal } = new AbortController();
+  const calls = client && new SideCalls({ url: client.url, signal }, "other", () => {});
+
+  const attach = async (
+    { file, number, request, attempt, envelope }: Lacking,
+    tasks: Task[],
+  ): Promise<void> => {
+    const task = findTask(tasks, attempt, envelope, tasks.every(hasEnded));
+    if (typeof task === "string") return miss(task);
+    const caller = { model: asString(request.model), keys: client?.options.headers ?? {} };
+    const raw = await loggedOutput(task, request, async (tokens) =>
+      calls?.whileLoaded(caller, ({ client }) => client.detokenize(tokens, caller.model || undefined)),
+    );
+    if (typeof raw === "string") return miss(client ? raw : `${raw}. Add --upstream URL`);
+    appendAttached(file, number, { raw, grammarError: task.grammarError });
+    outcome.attached++;
+  };
+
+  const recent: Task[] = [];
+  let started = 0;
+  let named: { lacking: Lacking; tasks: Task[]; started: number }[] = [];
+  const onName = (text: string): void => {
+    const lacking = unnamed.get(text)?.shift();
+    if (lacking) named.push({ lacking, tasks: [...recent], started });
+  };
+  const log = new LogReader({ blankGarbled: true });
+  log
+    .on("completion", onName)
+    .on("line", (line) => onName(/ response: (\{"error".*?)\r?$/.exec(line)?.[1] ?? ""));
+  log.on("start", (task) => {
+    if (recent.push(task) > NEARBY_TASKS) recent.shift();
+    started++;
+  });
+  try {
+    for await (const chunk of open()) {
+      log.write(chunk);
+      // Some builds log a task's timings after its end. A task whose server died never ends.
+      const due = named.filter(
+        (entry) =>
+          started > entry.started + 4 * NEARBY_TASKS ||
+          (started > entry.started && entry.tasks.every(hasEnded)),
+      );
+      named = named.filter((entry) => !due.includes(entry));
+      for (const { lacking, tasks } of due) await attach(lacking, tasks);
+    }
+  } catch (error) {
+    throw errorCode(error)
+      ? new ConformError(`cannot read the server log ${name}: ${causeOf(error)}`)
+      : error;
+  }
+  log.write(Buffer.from("\n"));
+  for (const { lacking, tasks } of named) await attach(lacking, tasks);
+  for (const _ of [...unnamed.values()].flat()) miss(NOT_IN_LOG);
+  return outcome;
+}

@@ -1,0 +1,42 @@
+// What passes between the forwarding thread and the main one. A ticket names an exchange before it has a number.
+import type { WireExchange, WireMessage } from "../../model/exchange.js";
+import type { StorableEvidence } from "../recording/writer.js";
+
+export interface ListenOptions {
+  host: string;
+  port: number;
+}
+
+export interface Settings {
+  upstream: string;
+  folder: string;
+  unstream: boolean;
+  /** With --repair: the texts with which a call can begin. */
+  callOpeners?: readonly string[];
+}
+
+export type Order =
+  | { type: "record"; settings: Settings }
+  /** While a server swaps models, each request waits to be admitted. */
+  | { type: "gate"; closed: boolean }
+  | { type: "admit"; ticket: number }
+  | { type: "evidence"; ticket: number; evidence: StorableEvidence }
+  /** Ends the exchanges under way as `interrupted`, and stops listening. */
+  | { type: "interrupt" }
+  | { type: "close" };
+
+/** The answer to the thread's start, and to `record`, `interrupt` and `close`. */
+export interface Answer {
+  type: "answer";
+  port?: number;
+  file?: string;
+  recorded?: number;
+  refusal?: string;
+}
+
+export type Notice =
+  | Answer
+  | { type: "warning"; message: string }
+  | { type: "began"; ticket: number; path: string; request: WireMessage; waits: boolean }
+  | { type: "answered" | "dropped"; ticket: number }
+  | { type: "ended"; ticket: number; number: number; exchange: Omit<WireExchange, "request"> };

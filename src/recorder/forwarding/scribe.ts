@@ -1,0 +1,122 @@
+// Writes each exchange the moment it ends, and its evidence when the main thread has gathered that.
+import { MAX_BODY_BYTES } from "../../apis/body.js";
+import { causeOf } from "../../model/errors.js";
+import type { Repair, WireExchange, WireMessage } from "../../model/exchange.js";
+import type { RecordingWriter, StorableEvidence } from "../recording/writer.js";
+import type { Notice } from "./messages.js";
+import type { ExchangeListener } from "./relay.js";
+
+/** While this much waits for its evidence, new exchanges are recorded without, so that memory stays flat. */
+const MAX_BACKLOG = 256;
+const MAX_BACKLOG_BYTES = 128 * 2 ** 20;
+const TOO_BUSY = "the recorder was too busy to gather evidence";
+/** Traffic goes on even if the main thread is stuck. */
+const ADMISSION_MS = 2000;
+
+interface Awaited {
+  number: number;
+  written: boolean;
+  size: number;
+  resolve(repair: Repair | undefined): void;
+}
+
+export class Scribe {
+  readonly #awaited = new Map<number, Awaited>();
+  readonly #atGate = new Map<number, () => void>();
+  #backlogBytes = 0;
+  #nextTicket = 0;
+  gateClosed = false;
+  recorded = 0;
+
+  constructor(
+    readonly writer: RecordingWriter,
+    private nextNumber: number,
+    readonly notify: (notice: Notice) => void,
+  ) {}
+
+  begin(path: string, request: WireMessage): ExchangeListener {
+    const waits = this.gateClosed;
+    if (!waits && (this.#awaited.size >= MAX_BACKLOG || this.#backlogBytes > MAX_BACKLOG_BYTES))
+      return { answered: () => {}, dropped: () => this.oversized(), ended: (wire) => this.#keepBare(wire) };
+    const ticket = this.#nextTicket++;
+    this.notify({ type: "began", ticket, path, request, waits });
+    return {
+      admitted: waits ? this.#admission(ticket) : undefined,
+      answered: () => this.gateClosed && this.notify({ type: "answered", ticket }),
+      ended: (wire) => this.#keep(ticket, wire),
+      dropped: () => {
+        this.notify({ type: "dropped", ticket });
+        this.oversized();
+      },
+    };
+  }
+
+  admit(ticket: number): void {
+    this.#atGate.get(ticket)?.();
+  }
+
+  oversized(): void {
+    const message = `an exchange of over ${MAX_BODY_BYTES / 2 ** 20} MB was forwarded but NOT recorded`;
+    this.notify({ type: "warning", message });
+  }
+
+  evidence(ticket: number, evidence: StorableEvidence): void {
+    const awaited = this.#awaited.get(ticket);
+    if (!awaited) return;
+    this.#awaited.delete(ticket);
+    this.#backlogBytes -= awaited.size;
+    if (awaited.written) this.#writeEvidence(awaited.number, evidence);
+    awaited.resolve(evidence.repair);
+  }
+
+  #admission(ticket: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => this.admit(ticket), ADMISSION_MS);
+      this.#atGate.set(ticket, () => {
+        clearTimeout(timer);
+        this.#atGate.delete(ticket);
+        resolve();
+      });
+    });
+  }
+
+  #keep(ticket: number, wire: WireExchange): Promise<Repair | undefined> {
+    const number = this.nextNumber++;
+    const written = this.#writeExchange(number, wire);
+    const { request, response, ...rest } = wire;
+    const size = request.body.length + (response?.body.length ?? 0);
+    this.#backlogBytes += size;
+    // The client has its last bytes first. Evidence needs no timing.
+    const exchange = { ...rest, response: response && { ...response, chunks: [] } };
+    queueMicrotask(() => this.notify({ type: "ended", ticket, number, exchange }));
+    return new Promise((resolve) => this.#awaited.set(ticket, { number, written, size, resolve }));
+  }
+
+  #keepBare(wire: WireExchange): undefined {
+    const number = this.nextNumber++;
+    if (this.#writeExchange(number, wire)) this.#writeEvidence(number, { rawMissing: TOO_BUSY });
+  }
+
+  #writeExchange(number: number, wire: WireExchange): boolean {
+    const written = this.#guarded(`#${number} was NOT recorded`, () => this.writer.exchange(number, wire));
+    if (written) this.recorded++;
+    return written;
+  }
+
+  #writeEvidence(number: number, evidence: StorableEvidence): void {
+    this.#guarded(`#${number} was recorded without its evidence`, () =>
+      this.writer.evidence(number, evidence),
+    );
+  }
+
+  /** Whatever goes wrong with the disk, traffic goes on. */
+  #guarded(outcome: string, write: () => void): boolean {
+    try {
+      write();
+      return true;
+    } catch (error) {
+      this.notify({ type: "warning", message: `exchange ${outcome}: ${causeOf(error)}` });
+      return false;
+    }
+  }
+}

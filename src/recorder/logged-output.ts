@@ -1,0 +1,41 @@
+// The raw output of a task in the log, with the tokens that the log does not spell.
+import { joinPieces, type LoggedToken, outputTokens, type Task } from "../llama/log.js";
+import { cutAtStop } from "../llama/match.js";
+import type { RawOutput } from "../model/exchange.js";
+import type { JsonObject } from "../model/json.js";
+
+export type Detokenize = (tokens: number[]) => Promise<string | undefined>;
+
+/** A server that has since been given another model spells the same ids as other text. */
+function agrees(text: string, tokens: LoggedToken[]): boolean {
+  let offset = 0;
+  return tokens.every(({ piece }) => {
+    if (!/^[ -~]+$/.test(piece)) return true;
+    const found = text.indexOf(piece, offset);
+    offset = found + piece.length;
+    return found >= 0;
+  });
+}
+
+/** The raw output, or why it is not known. */
+export async function loggedOutput(
+  task: Task,
+  request: JsonObject,
+  detokenize: Detokenize,
+): Promise<RawOutput | string> {
+  const tokens = outputTokens(task);
+  const logged = { source: "log", tokens: task.tokens.map(({ id }) => id) };
+  if (tokens.every(({ piece }) => piece)) return { text: cutAtStop(joinPieces(tokens), request), ...logged };
+
+  const text = await detokenize(tokens.map(({ id }) => id));
+  // A special token that the server does not preserve is logged as an empty piece.
+  const dropped = task.tokens.slice(0, tokens.length).filter(({ piece, garbled }) => !piece && !garbled);
+  const vanished = await Promise.all([...new Set(dropped.map(({ id }) => id))].map((id) => detokenize([id])));
+  if (text === undefined || !agrees(text, tokens) || vanished.includes(undefined))
+    return "the log does not spell all of its tokens, and the server could not be asked for them";
+  return {
+    text: cutAtStop(text, request),
+    ...logged,
+    vanished: dropped.length > 0 ? vanished.map(String) : undefined,
+  };
+}

@@ -1,0 +1,276 @@
+// The recorder's cost beside a direct connection and mitmproxy, all on loopback. Name parts to run only those:
+// node test/bench/recorder.js [delay] [streams] [size] [memory]
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, statSync } from "node:fs";
+import { Agent, request as httpRequest } from "node:http";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { readRecording } from "../../dist/index.js";
+import { freePort } from "../../dist/llama/process.js";
+import { atEnd, cleanUp, inRepo, scratch, startRecorder } from "../support/cli.js";
+import { mitmdump } from "../support/needs.js";
+import { NOTE_REQUEST } from "../support/traffic.js";
+
+const CLIENTS = 16;
+const agent = new Agent({ keepAlive: true });
+const rows = [];
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+let serial = 0;
+const prose = (sentences) =>
+  Array.from({ length: sentences }, () => `Line ${serial++} of the file says something new. `).join("");
+const HISTORY = Array.from({ length: 20 }, (_, turn) => ({
+  role: turn % 2 ? "assistant" : "user",
+  content: prose(24),
+}));
+/** An agent's turn of about 20 kB, which differs from every other. */
+const turn = (stream, history = HISTORY) =>
+  JSON.stringify({
+    stream,
+    messages: [...history, { role: "user", content: prose(2) }],
+    tools: NOTE_REQUEST.tools,
+  });
+
+/** Gives the milliseconds to the reply's first byte and to its last. */
+function ask(url, stream, body = turn(Boolean(stream))) {
+  const headers = { "content-type": "application/json", ...(stream && { "x-stream": stream }) };
+  return new Promise((resolve, reject) => {
+    const started = performance.now();
+    let first;
+    httpRequest(`${url}/v1/chat/completions`, { method: "POST", agent, headers }, (response) => {
+      if (response.statusCode !== 200) reject(new Error(`${url} answered ${response.statusCode}`));
+      response.on("data", () => (first ??= performance.now() - started)).on("error", reject);
+      response.on("end", () => resolve({ first, last: performance.now() - started }));
+    })
+      .on("error", reject)
+      .end(body);
+  });
+}
+
+async function atOnce(count, work) {
+  let left = count;
+  const started = performance.now();
+  await Promise.all(
+    Array.from({ length: CLIENTS }, async () => {
+      while (left-- > 0) await work();
+    }),
+  );
+  return count / ((performance.now() - started) / 1000);
+}
+
+function spawned(command, args) {
+  const child = spawn(command, args, { stdio: ["ignore", "pipe", "inherit"] });
+  atEnd(() => child.kill("SIGKILL"));
+  return child;
+}
+
+async function startMitmproxy(upstream) {
+  const [port, folder] = [await freePort(), scratch()];
+  const settings = ["stream_large_bodies=1", "store_streamed_bodies=true", `confdir=${folder}`];
+  spawned(mitmdump.path, [
+    ...["-q", "--mode", `reverse:${upstream}`, "--listen-host", "127.0.0.1", "-p", `${port}`],
+    ...["-w", join(folder, "flows"), ...settings.flatMap((setting) => ["--set", setting])],
+  ]);
+  const url = `http://127.0.0.1:${port}`;
+  for (let tries = 0; !(await ask(url).catch(() => undefined)); tries++) {
+    if (tries === 300) throw new Error("mitmproxy did not start");
+    await sleep(100);
+  }
+  return url;
+}
+
+async function recorderBefore(upstream) {
+  const recorder = await startRecorder(["--upstream", upstream]);
+  recorder.asked = 0;
+  // Judging that lags must not eat into the next target's turn.
+  recorder.idle = async () => {
+    while (!recorder.stdout.slice(-2000).includes(`#${recorder.asked} `)) await sleep(20);
+  };
+  return recorder;
+}
+
+/** Takes the targets in turns, so that a busy moment hits all alike. The first round only warms up. */
+async function inTurns({ urls, recorder }, rounds, measure) {
+  const samples = Object.fromEntries(Object.keys(urls).map((name) => [name, []]));
+  for (let round = 0; round <= rounds; round++)
+    for (const [name, url] of Object.entries(urls)) {
+      const values = await measure((...args) => {
+        if (name === "conform") recorder.asked++;
+        return ask(url, ...args);
+      });
+      if (round > 0) samples[name].push(...values);
+      if (name === "conform") await recorder.idle();
+    }
+  return Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]));
+}
+
+async function oneByOne(count, work) {
+  const values = [];
+  while (values.length < count) values.push(await work());
+  return values;
+}
+
+function row(work, baseline, candidate, result, target, met) {
+  rows.push(`| ${work} | ${baseline} | ${candidate} | ${result} | ${target} | ${met ? "yes" : "NO"} |`);
+}
+
+async function delay(targets) {
+  const ms = (value) => `${value.toFixed(2)} ms`;
+  // After a pause, the recorder has closed its connection to the server, and the caches are cold.
+  for (const [pace, pause, count, rounds] of [
+    ["back to back", 0, 200, 5],
+    ["after a pause of 150 ms", 150, 5, 5],
+  ]) {
+    const timed = (stream, end) =>
+      inTurns(targets, rounds, (send) =>
+        oneByOne(count / (stream && !pause ? 4 : 1), async () => {
+          if (pause) await sleep(pause);
+          return (await send(stream))[end];
+        }),
+      );
+    const whole = await timed(undefined, "last");
+    const [theirs, ours] = [whole.mitmproxy - whole.direct, whole.conform - whole.direct];
+    if (whole.mitmproxy)
+      row(
+        `Added delay, ${pace}`,
+        `mitmproxy: ${ms(theirs)}`,
+        ms(ours),
+        (ours / theirs).toFixed(2),
+        "at most 0.33",
+        ours <= theirs / 3,
+      );
+    const { direct, conform } = await timed("apart", "first");
+    row(
+      `First byte of a stream, ${pace}`,
+      `direct: ${ms(direct)}`,
+      ms(conform),
+      `+${ms(conform - direct)}`,
+      "within 2 ms",
+      conform - direct <= 2,
+    );
+  }
+}
+
+async function streams(targets) {
+  if (!targets.urls.mitmproxy) return;
+  for (const [mode, how] of [
+    ["together", "events written at once"],
+    ["apart", "each event sent on its own"],
+  ]) {
+    const rate = await inTurns(targets, 3, async (send) => [await atOnce(160, () => send(mode))]);
+    const times = rate.conform / rate.mitmproxy;
+    const baseline = `mitmproxy: ${rate.mitmproxy.toFixed(0)} (direct: ${rate.direct.toFixed(0)})`;
+    row(
+      `Streams a second, ${how}`,
+      baseline,
+      rate.conform.toFixed(0),
+      `${times.toFixed(1)} times`,
+      "at least 3 times",
+      times >= 3,
+    );
+  }
+}
+
+const fileOf = ({ folder }) => join(folder, readdirSync(folder)[0]);
+
+async function size(upstream) {
+  const sizeOf = async (turns) => {
+    const recorder = await recorderBefore(upstream);
+    const history = [{ role: "system", content: prose(100) }];
+    for (; recorder.asked < turns; recorder.asked++) {
+      history.push({ role: "user", content: prose(24) });
+      await ask(recorder.url, undefined, JSON.stringify({ messages: history, tools: NOTE_REQUEST.tools }));
+      history.push({ role: "assistant", content: prose(10) });
+    }
+    await recorder.idle();
+    await recorder.stop();
+    return statSync(fileOf(recorder)).size / 1000;
+  };
+  const [short, long] = [await sizeOf(20), await sizeOf(200)];
+  const times = long / short;
+  row(
+    "Recording of 200 turns",
+    `20 turns: ${short.toFixed(0)} kB`,
+    `${long.toFixed(0)} kB`,
+    `${times.toFixed(1)} times`,
+    "at most 12 times",
+    times <= 12,
+  );
+}
+
+/** Resident megabytes of a process, and of its children. */
+function resident(pid) {
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
+  const processes = table.map((line) => line.trim().split(/\s+/).map(Number));
+  return [0, 1].map((column) =>
+    processes.reduce((sum, each) => sum + (each[column] === pid ? each[2] / 1024 : 0), 0),
+  );
+}
+
+/** Checks that nothing was lost, and says how much kept its evidence under the load. */
+async function audit(recorder, under) {
+  await recorder.stop();
+  let [count, rendered] = [0, 0];
+  for await (const { prompt } of readRecording(fileOf(recorder))) {
+    count++;
+    if (prompt) rendered++;
+  }
+  const kept = `${count} recorded, ${rendered} with their prompt`;
+  row(
+    `Exchanges ${under}`,
+    `${recorder.asked} sent`,
+    kept,
+    `${recorder.asked - count} lost`,
+    "none lost",
+    count === recorder.asked,
+  );
+}
+
+async function memory(upstream) {
+  const recorder = await recorderBefore(upstream);
+  const samples = [];
+  for (; recorder.asked < 100_000; recorder.asked += 2000) {
+    await atOnce(2000, () => ask(recorder.url, undefined, turn(false, [])));
+    samples.push(resident(recorder.child.pid));
+  }
+  for (const [column, what] of ["the recorder", "its judging process"].entries()) {
+    const [early, late] = [samples.slice(10, 20), samples.slice(40)].map((part) =>
+      median(part.map((each) => each[column])),
+    );
+    const times = late / early;
+    row(
+      `Memory of ${what}, exchanges 80,000 to 100,000`,
+      `20,000 to 40,000: ${early.toFixed(0)} MB`,
+      `${late.toFixed(0)} MB`,
+      `${times.toFixed(2)} times`,
+      "at most 1.2 times",
+      times <= 1.2,
+    );
+  }
+  await audit(recorder, "of the memory run");
+}
+
+const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
+try {
+  const [line] = await once(spawned(process.execPath, [inRepo("test/bench/upstream.js")]).stdout, "data");
+  const direct = `http://127.0.0.1:${/\d+/.exec(line)}`;
+  if (wanted("delay") || wanted("streams")) {
+    const recorder = await recorderBefore(direct);
+    const targets = { recorder, urls: { direct, conform: recorder.url } };
+    if (mitmdump.lack)
+      console.error(`The rows against mitmproxy are left out: the benchmark ${mitmdump.lack}`);
+    else targets.urls.mitmproxy = await startMitmproxy(direct);
+    if (wanted("delay")) await delay(targets);
+    if (wanted("streams")) await streams(targets);
+    await audit(recorder, "of the speed runs");
+  }
+  if (wanted("size")) await size(direct);
+  if (wanted("memory")) await memory(direct);
+} finally {
+  agent.destroy();
+  await cleanUp();
+}
+console.log(
+  ["| Work | Baseline | conform | Result | Target | Met |", "|---|---|---|---|---|---|", ...rows].join("\n"),
+);
