@@ -1,19 +1,22 @@
 import { unjudged } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
-import type { Result } from "../model/result.js";
+import type { Finding, Result } from "../model/result.js";
+import { clip } from "../model/text.js";
 import { bisect, type Mark } from "../replay/failure/bisect.js";
 import { runOn, withOpen } from "../replay/failure/run.js";
 import { subjectOf } from "../replay/failure/specimen.js";
 import { outcomeOf } from "../replay/failure/symptom.js";
-import { findingHeadline, inColourOf, printable } from "../report/terminal-text.js";
+import { inColourOf, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
 import { failureOptions, loadBench } from "./failure.js";
 import { print } from "./output.js";
 
-function verdict(mark: Mark, result: Result): string {
-  if (mark === "untold") return `${inColourOf("skip", "passed over")} (${printable(outcomeOf(result))})`;
-  return inColourOf(mark === "good" ? "pass" : "fail", mark);
+function verdict(mark: Mark, result: Result, finding?: Finding): string {
+  if (mark === "untold")
+    return `${inColourOf("skip", "passed over")} (${printable(outcomeOf(result))}${result.status === "fail" ? "; see --finding" : ""})`;
+  if (!finding) return inColourOf("pass", mark);
+  return `${inColourOf("fail", mark)}   ${printable(`${finding.rule}: ${clip(finding.message, 100)}`)}`;
 }
 
 /** What the marks say beside the answer. */
@@ -65,18 +68,19 @@ export const bisectCommand = defineCommand(
         return unjudged(subject, target.label, "error", error.message);
       }
     }
-    const { finding, marks, firstBad } = await bisect(targets.length, run, {
+    const { marks, firstBad } = await bisect(targets.length, run, {
       finding: args.finding,
       all: args.all,
-      onMark: (index, mark, result) => print(`${labels[index]?.padEnd(width)}  ${verdict(mark, result)}`),
+      onMark: (index, mark, result, shown) =>
+        print(`${labels[index]?.padEnd(width)}  ${verdict(mark, result, shown)}`),
     });
-    if (!finding || firstBad === undefined)
+    if (firstBad === undefined)
       throw new ConformError(
         marks.includes("good")
           ? `no build ${args.finding === undefined ? "fails" : `has a finding with "${args.finding}" on`} ${specimen.name}`
           : `no build could run ${specimen.name}`,
       );
-    print(`\n${findingHeadline(finding)}`);
+    print("");
     for (const remark of remarks(labels, marks, firstBad)) print(remark);
     print(`The first bad build is\n${labels[firstBad]}`);
     return EXIT.conforms;

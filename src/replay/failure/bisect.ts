@@ -6,8 +6,6 @@ import { mainFinding } from "./symptom.js";
 export type Mark = "good" | "bad" | "untold";
 
 export interface Bisection {
-  /** The fault, as the newest bad build shows it. */
-  finding?: Finding;
   /** Undefined for a build that did not have to run. */
   marks: (Mark | undefined)[];
   firstBad?: number;
@@ -18,17 +16,7 @@ export interface BisectOptions {
   finding?: string;
   /** Run every build, and do not trust the fault to stay once it has come. */
   all?: boolean;
-  onMark(index: number, mark: Mark, result: Result): void;
-}
-
-function markOf(result: Result, fault: Finding | undefined, words: string | undefined): Mark {
-  if (words !== undefined && mainFinding(result, words)) return "bad";
-  if (
-    words === undefined &&
-    result.findings.some(({ rule, severity }) => rule === fault?.rule && severity === "error")
-  )
-    return "bad";
-  return result.status === "pass" ? "good" : "untold";
+  onMark(index: number, mark: Mark, result: Result, shown?: Finding): void;
 }
 
 /** `run` takes the place of a build, 0 being the oldest. */
@@ -38,13 +26,17 @@ export async function bisect(
   { finding: words, all, onMark }: BisectOptions,
 ): Promise<Bisection> {
   const marks: Bisection["marks"] = Array(count).fill(undefined);
-  let finding: Finding | undefined;
+  let rule: string | undefined;
   async function test(index: number): Promise<Mark> {
     const result = await run(index);
-    finding ??= mainFinding(result, words);
-    const mark = markOf(result, finding, words);
+    rule ??= mainFinding(result)?.rule;
+    const shown =
+      words === undefined
+        ? result.findings.find((found) => found.rule === rule && found.severity === "error")
+        : mainFinding(result, words);
+    const mark = shown ? "bad" : result.status === "pass" ? "good" : "untold";
     marks[index] = mark;
-    onMark(index, mark, result);
+    onMark(index, mark, result, shown);
     return mark;
   }
 
@@ -56,7 +48,7 @@ export async function bisect(
   for (;;) {
     const between = [...marks.keys()].filter((index) => index > good && index < bad && !marks[index]);
     const next = all ? between.at(-1) : between[Math.floor(between.length / 2)];
-    if (next === undefined) return { finding, marks, firstBad: bad };
+    if (next === undefined) return { marks, firstBad: bad };
     const mark = await test(next);
     if (mark === "bad") bad = next;
     else if (mark === "good" && !all) good = next;

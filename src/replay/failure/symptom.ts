@@ -1,10 +1,11 @@
 // What makes two findings the same fault, when the case or the build is another.
 import type { Finding, Result } from "../../model/result.js";
 
-/** A message without what changes as a case shrinks: offsets, counts and quoted output. */
+/** A message without what changes as a case shrinks: offsets, counts, quoted output and a server's last log lines. */
 export function gistOf(message: string): string {
   return message
     .replace(/ \(and \d+ more\)/, "")
+    .replace(/(ended by SIG\w+|exited with code \d+).*/s, "$1")
     .replace(/(at pos \d+: ?.?).*/su, "$1")
     .replace(/(?<=: |\blast read: )['"{].*/s, "")
     .replace(/(?<!HTTP \d*)\d+/g, "#");
