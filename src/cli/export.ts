@@ -40,7 +40,8 @@ async function runToShow(
   const runs: Run[] = [];
   for (const target of targets.toReversed()) {
     const run = await runOn(target, subjectOf(specimen, data), judge);
-    if (mainFinding(run.result, words)) return run;
+    if (mainFinding(run.result, words) || (words === undefined && run.result.status === "blocked"))
+      return run;
     runs.push(run);
   }
   const ran = runs.find(({ observed }) => observed);

@@ -8,15 +8,19 @@ import { lastLine, on } from "./support.js";
 
 afterAll(cleanUp);
 
-const failing = (rule) => ({
+const failing = (rule, error) => ({
   case: "a",
   status: "fail",
-  findings: [{ rule, severity: "error", message: "" }],
+  findings: [
+    { rule, severity: "error", message: error ?? "", evidence: { quotes: error && [{ in: "error" }] } },
+  ],
 });
 const RESULTS = {
   g: { case: "a", status: "pass", findings: [] },
   B: failing("empty-reply"),
-  x: failing("server-error"),
+  x: failing("server-error", "HTTP 500: Failed to parse input at pos 12: a"),
+  y: failing("server-error", "HTTP 400: Failed to parse input at pos 0: b"),
+  z: failing("server-error", "HTTP 500: Unknown filter"),
   "?": { case: "a", status: "blocked", findings: [] },
 };
 
@@ -52,6 +56,10 @@ it("finds a fault that came and went before only when it runs them all", async (
 it("follows the finding that is named, not that of the newest build", async () => {
   expect((await search("gBBxx")).firstBad).toBe(3);
   expect((await search("gBBxx", { finding: "EMPTY" })).firstBad).toBe(1);
+});
+
+it("takes an error for the same fault by its words", async () => {
+  expect((await search("gzyx", { all: true })).marks).toEqual(["good", "untold", "bad", "bad"]);
 });
 
 describeWith([build(6441), build(8224), build(9222), templates], "conform bisect", () => {

@@ -131,6 +131,11 @@ describe("a case", () => {
     expect(data.expect).toEqual({ tool_calls: [{ name: "post_note", arguments: { text: "so¶" } }] });
   });
 
+  it("gets exact values in place of its matchers", async () => {
+    const loose = { ...LONG, expect: { tool_calls: Array(3).fill({ name: { $pattern: "^post" } }) } };
+    expect((await smallest(loose, losesCalls())).expect).toEqual({ tool_calls: [{ name: "post_note" }] });
+  });
+
   it("goes on passing where it passed", async () => {
     const needsSystem = losesCalls((_, { request }) => request.messages[0].role !== "system");
     const { request } = await smallest(LONG, needsSystem, losesCalls());

@@ -72,6 +72,11 @@ it("replaces the start of a secret at which a text was cut", () => {
   expect(JSON.stringify(after)).not.toContain(RANDOM.slice(0, 4));
 });
 
+it.each(["password=", "/home/", "sk-"])("copes with a megabyte after %s", (start) => {
+  const text = start + "A1".repeat(500_000);
+  expect(redacted(text)).not.toContain(`${start}A1`);
+});
+
 it("leaves code, schemas and the whole corpus alone", () => {
   const harmless = [
     "const token = getToken(request2); password: string; api_key=os.environ['KEY']; TOKEN=$GITHUB_TOKEN",

@@ -16,13 +16,17 @@ export const HOME = "a home folder";
 const START = String.raw`(?:(?<![\w-])|(?<=\\[nrt]))`;
 const token = (prefix: string, rest: string): RegExp => new RegExp(`${START}(${prefix})(${rest})`, "g");
 
+// Every length has a bound, since what is found goes into the pattern that replaces it.
 const TOKENS: [kind: string, pattern: RegExp][] = [
-  ["an API key", token("sk-(?:proj-|ant-|or-)?|[sr]k_(?:live|test)_|AIza|gsk_|xai-", String.raw`[\w-]{16,}`)],
-  ["an access token", token("gh[pousr]_|hf_|npm_", "[A-Za-z0-9]{20,}")],
-  ["an access token", token("github_pat_|glpat-|xox[abeprs]-|pypi-", String.raw`[\w-]{20,}`)],
+  [
+    "an API key",
+    token("sk-(?:proj-|ant-|or-)?|[sr]k_(?:live|test)_|AIza|gsk_|xai-", String.raw`[\w-]{16,8000}`),
+  ],
+  ["an access token", token("gh[pousr]_|hf_|npm_", "[A-Za-z0-9]{20,8000}")],
+  ["an access token", token("github_pat_|glpat-|xox[abeprs]-|pypi-", String.raw`[\w-]{20,8000}`)],
   ["an AWS key id", token("AKIA|ASIA", String.raw`[A-Z0-9]{16}\b`)],
-  ["a JSON web token", token("eyJ", String.raw`[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)],
-  ["a credential", token("[Bb]earer |Basic ", String.raw`[\w.~+/-]{16,}=*`)],
+  ["a JSON web token", token("eyJ", String.raw`[\w-]{8,8000}\.[\w-]{8,8000}\.[\w-]{0,8000}`)],
+  ["a credential", token("[Bb]earer |Basic ", String.raw`[\w.~+/-]{16,8000}={0,2}`)],
 ];
 
 const SECRET_NAME =
@@ -30,14 +34,14 @@ const SECRET_NAME =
 const NAMED = new RegExp(`${SECRET_NAME}$`, "i");
 /** `API_KEY=...`, `"password": "..."` or `--token ...`. */
 const ASSIGNED = new RegExp(
-  String.raw`(?:${SECRET_NAME}\\*["']? ?[:=] ?|--[\w-]{0,20}${SECRET_NAME} )\\*["']?([^\s"'\\<>(){}[\],;&\x60]{8,})`,
+  String.raw`(?:${SECRET_NAME}\\*["']? ?[:=] ?|--[\w-]{0,20}${SECRET_NAME} )\\*["']?([^\s"'\\<>(){}[\],;&\x60]{8,8000})`,
   "gi",
 );
 const IN_URL = /(:\/\/[^\s/:@"']{0,100}:)([^\s/@"'\\${}<>]{1,200})@/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:[\w+/=\s:,→|]|\\+[nr/]|-(?!-))*)/g;
 const HOMES = [
-  /(?:(?<![\w.-])|(?<=\\[nrt]|\/mnt\/\w|\/var))(\/(?:home|Users)\\*\/)([\p{L}\p{N}_][\p{L}\p{N}_.-]*(?<!\.))/gu,
-  /(:\\+[Uu]sers\\+)([\p{L}\p{N}_.-]+(?: [\p{L}\p{N}_.-]+)?(?=\\)|[\p{L}\p{N}_.-]+(?<!\.))/gu,
+  /(?:(?<![\w.-])|(?<=\\[nrt]|\/mnt\/\w|\/var))(\/(?:home|Users)\\*\/)([\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}(?<!\.))/gu,
+  /(:\\+[Uu]sers\\+)([\p{L}\p{N}_.-]{1,64}(?: [\p{L}\p{N}_.-]{1,64})?(?=\\)|[\p{L}\p{N}_.-]{1,64}(?<!\.))/gu,
 ];
 const NOBODYS_HOME = /^(?:user\d*|Shared|Public|Default|linuxbrew)$/;
 
@@ -47,6 +51,7 @@ const isStandIn = (text: string): boolean => /^(?:x{4,}|X{4,}|1?0{4,})\d*$/.test
 /** A word, a variable or a path is replaced nowhere: it would be replaced where it is no secret, too. */
 const looksRandom = (text: string): boolean =>
   text.length >= 8 &&
+  text.length <= 8000 &&
   !/\s|^[$%./~]|:\/\//.test(text) &&
   (/[\d!#*@^+]/.test(text) || (text.match(/[a-z][A-Z]/g)?.length ?? 0) > text.length / 6);
 
@@ -59,7 +64,7 @@ function secretsInText(text: string): Secret[] {
     looksRandom(value) ? namedSecret(value) : [{ kind: "a password", before, text: value, after: "@" }],
   );
   const keyLines = [...text.matchAll(PRIVATE_KEY)].flatMap(([, body = ""]) =>
-    (body.replace(/\\+[nr]/g, "\n").match(/[A-Za-z\d+/]{12,}/g) ?? []).map((line) => ({
+    (body.replace(/\\+[nr]/g, "\n").match(/[A-Za-z\d+/]{12,8000}/g) ?? []).map((line) => ({
       kind: "a private key",
       before: "",
       text: line,

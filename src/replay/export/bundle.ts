@@ -41,13 +41,14 @@ export function curlFile({ api, native, request }: Subject, mode: string, model?
 }
 
 /** What a result shows, without the paths and labels of this machine. */
-export function evidenceOf({ status, findings, attempts, raw, expected, detail }: Result) {
+export function evidenceOf({ status, reason, findings, attempts, raw, expected, detail }: Result) {
   return {
     raw,
     expected,
     prompt: detail?.prompt,
     actual: {
       status,
+      reason,
       findings: findings.map(({ rule, severity, layer, message, evidence, attempts: shownBy }) => ({
         rule,
         severity,

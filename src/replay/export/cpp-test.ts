@@ -20,7 +20,12 @@ const callOf = ({ name, arguments: text, id }: ToolCall): string =>
   `{ ${inItem(name)}, ${cppJson(text, `${ITEM}  `)}, ${id ? inItem(id) : "{}"} }`;
 
 /** The builder compares every field, so what the case leaves unchecked comes from the reference parser. */
-function expectedReply({ expect = {}, output = "" }: Subject, reply?: Reply): Omit<Reply, "finishReason"> {
+function expectedReply(
+  { expect: stated, matching, output = "" }: Subject,
+  reply?: Reply,
+): Omit<Reply, "finishReason"> {
+  // A matcher is no value.
+  const expect = (!matching && stated) || {};
   const calls = expect.tool_calls?.map(({ name, arguments: wanted }, index): ToolCall => {
     const read = reply?.calls[index];
     const agrees =
@@ -101,7 +106,8 @@ const templateOf = ({ template }: Subject, { format }: Opinion): string | undefi
 /** Why the subject cannot be written as a test, if it cannot. */
 export function lackOfCppTest(subject: Subject, opinion: Opinion): string | undefined {
   if (subject.output === undefined) return "it has no raw output to parse";
-  if (!subject.expect && !opinion.reading) return "it has neither an expect nor a known format";
+  if ((!subject.expect || subject.matching) && !opinion.reading)
+    return "it has neither an exact expect nor a known format";
   return templateOf(subject, opinion) === undefined ? "it names no template" : undefined;
 }
 

@@ -34,7 +34,8 @@ export function runScript(args: readonly string[], posts: [file: string, path: s
 # ${MODEL_FILE} is a tiny model that writes output.txt, cued by the private-use characters in the request.
 server=\${1:-llama-server}
 case $server in /*) ;; */*) server=$PWD/$server ;; esac
-port=\${PORT:-18434}
+# Some builds cannot take a port that another has just left, so each run picks its own.
+port=\${PORT:-$((20000 + $$ % 10000))}
 url=http://127.0.0.1:$port
 cd "$(dirname "$0")" || exit 2
 

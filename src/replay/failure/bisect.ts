@@ -1,6 +1,6 @@
 // Finds the first of some builds that shows a fault.
 import type { Finding, Result } from "../../model/result.js";
-import { mainFinding } from "./symptom.js";
+import { kindOf, mainFinding } from "./symptom.js";
 
 /** A build that is `untold` cannot run the case, or fails it in another way. */
 export type Mark = "good" | "bad" | "untold";
@@ -12,7 +12,7 @@ export interface Bisection {
 }
 
 export interface BisectOptions {
-  /** Words of the finding to look for. Default: the rule that the newest failing build draws. */
+  /** Words of the finding to look for. Default: the first error of the newest build that fails. */
   finding?: string;
   /** Run every build, and do not trust the fault to stay once it has come. */
   all?: boolean;
@@ -26,13 +26,15 @@ export async function bisect(
   { finding: words, all, onMark }: BisectOptions,
 ): Promise<Bisection> {
   const marks: Bisection["marks"] = Array(count).fill(undefined);
-  let rule: string | undefined;
+  let fault: Finding | undefined;
   async function test(index: number): Promise<Mark> {
     const result = await run(index);
-    rule ??= mainFinding(result)?.rule;
+    fault ??= mainFinding(result);
     const shown =
       words === undefined
-        ? result.findings.find((found) => found.rule === rule && found.severity === "error")
+        ? result.findings.find(
+            (found) => found.severity === "error" && fault && kindOf(found) === kindOf(fault),
+          )
         : mainFinding(result, words);
     const mark = shown ? "bad" : result.status === "pass" ? "good" : "untold";
     marks[index] = mark;

@@ -13,6 +13,8 @@ export interface Opinion {
   format?: Format;
   thinkingOpen: boolean;
   reading?: Reading;
+  /** That reading is what the case expects. */
+  bearsOutExpect: boolean;
   /** All that is wrong with the case itself, or on which sound servers may differ. */
   doubts: Set<string>;
 }
@@ -35,6 +37,9 @@ export function secondOpinion(subject: Subject, formats: Registry, template?: st
     format,
     thinkingOpen,
     reading,
+    bearsOutExpect:
+      reading !== undefined &&
+      !findings.some(({ rule, severity }) => rule === "expectation" && severity === "error"),
     doubts: new Set([...open, ...remarks.map(({ message }) => gistOf(message))]),
   };
 }

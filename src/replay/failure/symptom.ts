@@ -29,3 +29,9 @@ export function outcomeOf(result: Result): string {
   const why = result.status === "pass" ? undefined : (mainFinding(result)?.rule ?? result.reason);
   return why ? `${result.status}: ${why}` : result.status;
 }
+
+/** Between builds, the rule decides. But an error is known only by its words, whichever status it comes with. */
+export function kindOf({ rule, message, evidence }: Finding): string {
+  if (!evidence.quotes?.some((quote) => quote.in === "error")) return rule;
+  return `${rule} ${gistOf(message.replace(/^HTTP \d+/, "").replace(/ at pos .*/s, ""))}`;
+}

@@ -36,6 +36,8 @@ export const dropTurns: Pass = async (reduction) => {
     kept.length > 0 &&
     outline(kept.flat()) === before &&
     reduction.tryRequest({ ...request, messages: kept.flat() });
+  // Most faults need no history, and one run shows that.
+  if (await works(turns.filter(([first]) => first?.role === "user").slice(-1))) return;
   let kept = await shrinkList(turns, works);
   // Where roles must alternate, turns can only go in pairs.
   for (let index = kept.length - 2; index >= 0; index--)

@@ -97,7 +97,8 @@ export async function minimize(
     opinionOf,
     showsFault,
   });
-  const has = { chat: (best.data.api ?? "chat") === "chat", output: reduction.outputCanShrink };
+  // Only where the reference parser bears out `expect` can it say what another output should give.
+  const has = { chat: (best.data.api ?? "chat") === "chat", output: reduction.opinion.bearsOutExpect };
   // One part may hold another in place, as a schema does a required argument.
   for (let size = Infinity; sizeOf(best.data) < size; ) {
     size = sizeOf(best.data);

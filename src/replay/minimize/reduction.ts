@@ -1,7 +1,5 @@
 // The smallest case so far, and the test that a smaller one must pass to take its place.
 import { createHash } from "node:crypto";
-import { diffReply } from "../../assert/diff.js";
-import { subjectOfCase } from "../../cases/load.js";
 import type { Case } from "../../cases/schema.js";
 import { callValue } from "../../model/expectation.js";
 import { asObject, type JsonObject, stringifyJson } from "../../model/json.js";
@@ -46,8 +44,6 @@ export class Reduction {
   #best: Case;
   #opinion: Opinion;
   readonly #tried = new Set<string>();
-  /** Only where the reference parser bears out `expect` can it say what another output should give. */
-  readonly outputCanShrink: boolean;
 
   constructor(
     start: Case,
@@ -55,9 +51,6 @@ export class Reduction {
   ) {
     this.#best = start;
     this.#opinion = examiner.opinionOf(start);
-    const { reading } = this.#opinion;
-    const { expect = {} } = subjectOfCase(start, "");
-    this.outputCanShrink = reading !== undefined && diffReply(expect, reading.reply).length === 0;
   }
 
   get best(): Case {
