@@ -232,7 +232,7 @@ describe("on a live server", () => {
 
   it.each([
     [{ expect: undefined }, [], /does not fail, so there is nothing to keep/],
-    [{}, [], /fails only by its expect/],
+    [{}, ["--finding", "expectation"], /fails only by its expect/],
     [{}, ["--out", "case.json"], /case.json is the input/],
     [{}, ["--exchange", "2"], /--exchange goes with a recording/],
   ])("%j with %j is refused", async (change, more, message) => {

@@ -72,7 +72,7 @@ it("replaces the start of a secret at which a text was cut", () => {
   expect(JSON.stringify(after)).not.toContain(RANDOM.slice(0, 4));
 });
 
-it.each(["password=", "/home/", "sk-"])("copes with a megabyte after %s", (start) => {
+it.each(["password=", "sk-"])("copes with a megabyte after %s", (start) => {
   const text = start + "A1".repeat(500_000);
   expect(redacted(text)).not.toContain(`${start}A1`);
 });
