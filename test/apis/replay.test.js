@@ -141,15 +141,15 @@ describeWith([build(9222)], "on build 9222", () => {
     expect(
       run.results.map((result) => [
         result.case,
-        result.status,
+        result.rate.passed,
         result.attempts.map(({ mode }) => mode).join(),
         brief(result),
       ]),
     ).toEqual([
-      ["messages-hi", "pass", "whole,streamed", []],
-      ["messages-ho", "fail", "whole,streamed", ["expectation:unknown"]],
-      ["responses-hi", "pass", "whole,streamed", ["endpoint-dialect:server?"]],
-      ["responses-ho", "fail", "whole,streamed", ["endpoint-dialect:server?", "expectation:unknown"]],
+      ["messages-hi", 2, "whole,streamed", []],
+      ["messages-ho", 0, "whole,streamed", ["expectation:unknown?"]],
+      ["responses-hi", 2, "whole,streamed", ["endpoint-dialect:server?"]],
+      ["responses-ho", 0, "whole,streamed", ["endpoint-dialect:server?", "expectation:unknown?"]],
     ]);
   });
 });

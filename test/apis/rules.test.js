@@ -304,6 +304,20 @@ describe("the other rules", () => {
       { members: { tools: [{ type: "namespace", name: "notes", tools: [{ type: "function", ...NOTE }] }] } },
     ],
     [
+      "one name in two namespaces",
+      "responses",
+      RESPONSE,
+      {
+        members: {
+          tools: [{ required: ["other"] }, NOTE.parameters].map((parameters, index) => ({
+            type: "namespace",
+            name: `n${index}`,
+            tools: [{ type: "function", name: NOTE.name, parameters }],
+          })),
+        },
+      },
+    ],
+    [
       "a built-in call",
       "responses",
       withCall({ type: "local_shell_call" }),
