@@ -125,14 +125,14 @@ it("refuses a redaction that would change the verdict", async () => {
 describeWith([build(9222)], "a redacted bundle", () => {
   it("holds no secret in any file, replaces a plain one, and fails as the case did", async () => {
     const cwd = scratch(leaky(`  ${KEY} in /home/maren/app`));
-    const flags = ["export", "case.json", ...on(9222), "--out", "out"];
+    const flags = ["export", "case.json", ...on(9222), "--cuts", "0", "--out", "out"];
     expect((await conform(flags, { cwd })).stderr).toContain("an API key");
     expect((await conform([...flags, "--redact"], { cwd })).code).toBe(0);
     expect(allIn(join(cwd, "out"))).not.toMatch(new RegExp(`${RANDOM.slice(0, 6)}|maren|${cwd}`));
     expect(JSON.parse(readFileSync(join(cwd, "out/actual.json"), "utf8")).status).toBe("fail");
-    const [before, after] = (await results(["case.json", "out/case.yaml", ...on(9222)], { cwd })).results.map(
-      brief,
-    );
+    const [before, after] = (
+      await results(["case.json", "out/case.yaml", ...on(9222), "--cuts", "0"], { cwd })
+    ).results.map(brief);
     expect([before[0], after]).toEqual(["arguments-altered:server", before]);
   });
 });
