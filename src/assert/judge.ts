@@ -137,7 +137,10 @@ export class Judge {
     if (!turn || finding.caused_by) return finding;
     const origin = stemsFrom && this.#conversations.origin(stemsFrom);
     if (origin?.fault) return { ...finding, caused_by: { case: origin.exchange, rule: origin.fault } };
-    if (finding.layer !== "client" && finding.layer !== "template") return finding;
+    // A server's habits, such as how it frames another API, are as much the same in every turn.
+    const habit =
+      finding.severity === "warning" && ["endpoint-dialect", "prompt-mismatch"].includes(finding.rule);
+    if (finding.layer !== "client" && finding.layer !== "template" && !habit) return finding;
     const key = `${finding.rule} ${finding.message}`;
     const caused_by = turn.conversation.firstSeen.get(key);
     if (!caused_by) turn.conversation.firstSeen.set(key, { case: turn.exchange, rule: finding.rule });

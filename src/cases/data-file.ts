@@ -1,7 +1,14 @@
 // YAML and JSON files that people write, with errors that point at the line.
-import { isNode, LineCounter, parseDocument, visit } from "yaml";
+import { type ErrorCode, isCollection, isNode, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { ConformError, explaining } from "../model/errors.js";
+import { MAX_NESTING } from "../model/nesting.js";
+
+const TOO_DEEP = `it is nested over the limit of ${MAX_NESTING} levels`;
+const MESSAGES: Partial<Record<ErrorCode, string>> = {
+  MULTIPLE_DOCS: "a file holds one document",
+  RESOURCE_EXHAUSTION: TOO_DEEP,
+};
 
 function describeIssue(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string } {
   if (issue.code === "unrecognized_keys")
@@ -19,8 +26,12 @@ export function parseData<T>(text: string, file: string, schema: z.ZodType<T>): 
     throw new ConformError(`${file}:${line}:${col}: ${message}`);
   };
   const [error] = document.errors;
-  if (error) fail(error.pos[0], error.code === "MULTIPLE_DOCS" ? "a file holds one document" : error.message);
+  if (error) fail(error.pos[0], MESSAGES[error.code] ?? error.message);
   visit(document, {
+    Collection(_, node, ancestors) {
+      if (ancestors.length > MAX_NESTING && ancestors.filter(isCollection).length > MAX_NESTING)
+        fail(node.range?.[0] ?? 0, TOO_DEEP);
+    },
     Scalar(_, node) {
       if (typeof node.value === "bigint" && Number.isSafeInteger(Number(node.value)))
         node.value = Number(node.value);

@@ -45,7 +45,7 @@ export const promoteCommand = defineCommand(
       if (wanted && !wanted.includes(exchange.number)) continue;
       const promotion = promote(exchange, file, formats);
       if (!promotion) {
-        warn(`${exchange.id} was passed over: its request has no list of messages`);
+        warn(`${exchange.id} was passed over: its request holds no conversation, or is nested too deeply`);
         continue;
       }
       const path = join(args.out, promotion.name);

@@ -41,6 +41,13 @@ it("refuses an alias bomb", async () => {
   expect(await refusal({ "cases/a.yaml": bomb })).toMatch(/a.yaml: .*alias/);
 });
 
+it.for([250, 20_000])("refuses a case that is nested %i levels deep", async (depth) => {
+  const deep = `version: 1\nrequest: {a: ${"[".repeat(depth)}${"]".repeat(depth)}}`;
+  expect(await refusal({ "cases/a.yaml": deep })).toMatch(
+    /a.yaml:2:\d+: it is nested over the limit of 200 levels/,
+  );
+});
+
 it("refuses a file past the limit without reading it", async () => {
   const grow = (cwd) => truncateSync(join(cwd, "cases/a.yaml"), 3 * 2 ** 30);
   expect(await refusal({ "cases/a.yaml": "" }, grow)).toMatch(/a.yaml: it is larger than the limit of 64 MB/);

@@ -7,6 +7,8 @@ import { pathToFileURL } from "node:url";
 import { cleanUp, inRepo, ROOT, scratch } from "../support/cli.js";
 
 const CONSUMER = `import { builtinFormats, parseOutput, type Reply, type Result } from "llama-conform";
+import { type ConformOptions, toConform } from "llama-conform/testing";
+export const judge = (options: ConformOptions) => toConform("recordings", options);
 const reply: Reply = parseOutput(builtinFormats.get("hermes"), "Hi").reply;
 // @ts-expect-error: the types are there, and are not "any".
 export const status: Result["status"] = reply.content;

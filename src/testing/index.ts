@@ -1,0 +1,3 @@
+// `llama-conform/testing`: for an agent's own tests. Whatever is exported here keeps working in later releases.
+export { type ConformMatchers, type ConformOptions, toConform } from "./matcher.js";
+export { type RecordOptions, record, type Traffic } from "./traffic.js";
