@@ -137,9 +137,10 @@ export class Judge {
     if (!turn || finding.caused_by) return finding;
     const origin = stemsFrom && this.#conversations.origin(stemsFrom);
     if (origin?.fault) return { ...finding, caused_by: { case: origin.exchange, rule: origin.fault } };
-    // A server's habits, such as how it frames another API, are as much the same in every turn.
+    // How a server renders requests and frames another API is as much the same in every turn.
     const habit =
-      finding.severity === "warning" && ["endpoint-dialect", "prompt-mismatch"].includes(finding.rule);
+      finding.rule === "prompt-mismatch" ||
+      (finding.rule === "endpoint-dialect" && finding.severity === "warning");
     if (finding.layer !== "client" && finding.layer !== "template" && !habit) return finding;
     const key = `${finding.rule} ${finding.message}`;
     const caused_by = turn.conversation.firstSeen.get(key);

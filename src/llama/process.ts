@@ -71,7 +71,8 @@ export class ServerProcess {
   /** The lines most likely to say why it stopped. */
   lastWords(): string {
     const telling = this.#lastLines.filter((line) => /error|fail|invalid|couldn't/i.test(line));
-    const thrown = this.#lastLines.filter((line) => /what\(\)|GGML_ASSERT/.test(line));
+    // An abort writes into the middle of whatever line the log is at.
+    const thrown = this.#lastLines.flatMap((line) => /(?:what\(\)|GGML_ASSERT).*/.exec(line) ?? []);
     const lines =
       [thrown, telling, this.#lastLines.slice(-2)].find((found) => found.length > 0)?.slice(0, 4) ?? [];
     return lines.map((line) => clip(decodeBytes(line).trim(), 300)).join("\n");

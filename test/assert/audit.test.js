@@ -61,7 +61,7 @@ it.each([
   ],
   [
     { call: `read ${JSON.stringify(JSON.stringify(ARGS))}` },
-    "error template: The prompt has the arguments of the earlier call c1 to read encoded twice.",
+    "error unknown: The prompt has the arguments of the earlier call c1 to read encoded twice.",
   ],
   [{ result: "" }, "error template: The prompt lacks the result for c1."],
   [

@@ -9,8 +9,13 @@ afterAll(cleanUp);
 const FAULTS = {
   8224: {
     "cut-off-stream": "stream-error:server",
-    "history-encoded-twice-deepseek": "prompt-mismatch:template?",
-    "history-encoded-twice-harmony": "prompt-mismatch:template?",
+    "history-encoded-twice-deepseek": "prompt-mismatch:unknown?",
+    "history-encoded-twice-harmony": "prompt-mismatch:unknown?",
+    "jinja-string-times": "server-error:unknown",
+    "jinja-upper-on-list": "server-error:unknown",
+    "last-line-break-lost": "arguments-altered:server",
+    "name-with-punctuation": "call-in-content:server",
+    "spelt-out-marker": "stream-differs:server",
     "string-becomes-number": "arguments-schema:server",
   },
   9222: {
@@ -24,6 +29,7 @@ const FAULTS = {
     "leading-space-lost": "arguments-altered:server",
     "python-tag-in-content": "marker-leak:server",
     "second-call-aborts": "server-error:server",
+    "text-before-call-aborts": "server-error:server",
     "tool-result-refused": "server-error:server",
   },
 };
@@ -32,7 +38,7 @@ for (const [number, faults] of Object.entries(FAULTS))
   describeWith([build(number), templates], `the known faults of build ${number}`, () => {
     it("show on it", async () => {
       const files = Object.keys(faults).map((name) => inRepo("cases/faults", `${name}.yaml`));
-      const run = await results([...files, ...on(number), "--templates", templates.path, "--cuts", "0"]);
+      const run = await results([...files, ...on(number), "--templates", templates.path]);
       expect(Object.fromEntries(run.results.map((result) => [result.case, brief(result)]))).toEqual(
         Object.fromEntries(
           Object.entries(faults).map(([name, finding]) => [

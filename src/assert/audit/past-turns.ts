@@ -82,7 +82,13 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
           call.arguments,
         );
       if (encodedAgain(call.arguments) && !shownAnyway(call.arguments))
-        gap(true, `The prompt has the arguments of ${which} encoded twice.`, call.arguments);
+        gaps.push({
+          grave: true,
+          unsettled: true,
+          what: `The prompt has the arguments of ${which} encoded twice.`,
+          in: `request.${path}`,
+          text: call.arguments,
+        });
     }
     if (answers === undefined) continue;
     // Some templates sort a turn's results by call, so the cursor stays before them.

@@ -15,6 +15,8 @@ import type { Rule, Trial, Verdict } from "../trial.js";
 import { fault, warning } from "./verdict.js";
 
 const OTHER_TEMPLATE = "Give the server a template that renders it, with --chat-template-file.";
+const STRING_OR_OBJECT =
+  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.";
 const CONTEXT = 30;
 
 function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): boolean {
@@ -92,7 +94,9 @@ export const promptMismatch: Rule = {
             "llama-server does not read the legacy functions. Send tools.",
             quote(gap.in, gap.text),
           )
-        : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
+        : gap.unsettled
+          ? fault("unknown", gap.what, STRING_OR_OBJECT, quote(gap.in, gap.text))
+          : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
       return gap.grave ? verdict : warning(verdict);
     });
     return [...verdicts, ...conversionLosses(trial), ...cacheLoss(trial, prompt)];
