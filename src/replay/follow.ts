@@ -4,21 +4,22 @@ import { basename, dirname, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConformError } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
+import { readTraffic } from "../recorder/importers/traffic-files.js";
 import { isRecordingFile } from "../recorder/recording/reader.js";
-import { findInputs, readExchanges } from "./inputs.js";
+import { findInputs } from "./inputs.js";
+import { Tail } from "./tail.js";
 
 const POLL_MS = 250;
-/** How long an exchange waits for its evidence, and a cut-off line for its end. */
-const SETTLE_MS = 5000;
-/** A changed file is read from its start. Resting for a multiple of that time keeps the cost down. */
+/** A recording that has not changed for this long is taken to be finished, until it changes again. */
+const QUIET_MS = 600_000;
+/** Resting for a multiple of the time that a round took keeps a large folder cheap. */
 const REST = 3;
 
 interface Progress {
-  /** The size at which nothing was left to wait for. */
-  size?: number;
+  size: number;
+  /** A file that is read again has no news before this many exchanges. */
   given: number;
-  /** Since when the exchanges before `until` have been known, some without evidence. */
-  held?: { since: number; until: number };
+  tail?: Tail;
 }
 
 export class Follower {
@@ -47,35 +48,36 @@ export class Follower {
     while (!signal.aborted) {
       const started = performance.now();
       await this.catchUp(signal).catch((error) => this.#warnOf(error));
-      await sleep(POLL_MS + REST * (performance.now() - started), undefined, { signal }).catch(() => {});
+      await sleep(POLL_MS + Math.min(2000, REST * (performance.now() - started)), undefined, {
+        signal,
+      }).catch(() => {});
     }
   }
 
   async #read(file: string, all: string[], signal: AbortSignal): Promise<void> {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    const progress = this.#files.get(file) ?? { given: 0 };
+    const { size = 0, mtimeMs = 0 } = statSync(file, { throwIfNoEntry: false }) ?? {};
+    const progress = this.#files.get(file) ?? { size: 0, given: 0 };
     this.#files.set(file, progress);
-    if (!stats?.size || stats.size === progress.size) return;
-    progress.size = stats.size;
-    const growing = isRecordingFile(file) && Math.abs(Date.now() - stats.mtimeMs) < SETTLE_MS;
-    const ripe = progress.held && Date.now() - progress.held.since > SETTLE_MS ? progress.held.until : 0;
-    const onWarning = (message: string): void => {
-      if (growing) progress.size = undefined;
-      else this.#warnOnce(message);
+    const warn = (message: string): void => this.#warnOnce(message);
+    const take = async (exchanges: AsyncIterable<Exchange>): Promise<void> => {
+      let count = 0;
+      for await (const exchange of exchanges) {
+        if (signal.aborted) return;
+        if (count++ < progress.given) continue;
+        progress.given++;
+        await this.onExchange({ ...exchange, id: folderOf(file, all) + exchange.id }, file);
+      }
     };
-    let count = 0;
-    for await (const [exchange] of readExchanges([file], onWarning)) {
-      if (signal.aborted) return;
-      if (count++ !== progress.given) continue;
-      const bare = !exchange.raw && !exchange.server && exchange.prompt === undefined;
-      if (growing && bare && count > ripe) continue;
-      progress.given++;
-      await this.onExchange({ ...exchange, id: idAmong(all, file, exchange.id) }, file);
+    const growing = isRecordingFile(file) && Date.now() - mtimeMs < QUIET_MS;
+    if (size !== progress.size) {
+      progress.size = size;
+      if (growing) progress.tail ??= new Tail(file, take, warn);
+      await (progress.tail?.advance() ?? take(readTraffic(file, warn)));
     }
-    if (progress.given >= (progress.held?.until ?? 0)) progress.held = undefined;
-    if (progress.given >= count) return;
-    progress.size = undefined;
-    progress.held ??= { since: Date.now(), until: count };
+    if (growing) return;
+    const { tail } = progress;
+    progress.tail = undefined;
+    await tail?.end();
   }
 
   #warnOf(error: unknown): void {
@@ -90,7 +92,7 @@ export class Follower {
 }
 
 /** As in a run, the folder tells apart two files of one name. */
-function idAmong(files: string[], file: string, id: string): string {
+function folderOf(file: string, files: string[]): string {
   const shared = files.some((other) => other !== file && basename(other) === basename(file));
-  return shared ? `${dirname(file).replaceAll(sep, "/")}/${id}` : id;
+  return shared ? `${dirname(file).replaceAll(sep, "/")}/` : "";
 }
