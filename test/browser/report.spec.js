@@ -6,7 +6,8 @@ import { builtinFormats, loadCase } from "../../dist/index.js";
 import { readResults } from "../../dist/replay/results-file.js";
 import { htmlReporter } from "../../dist/report/html.js";
 import { cleanUp, conform, inRepo, results, scratch, start } from "../support/cli.js";
-import { NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { har } from "../support/har.js";
+import { completion, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 import { caseNames, needing, open, region, test, viewLink } from "./pages.js";
 import { noteCase } from "./real-runs.js";
 
@@ -37,7 +38,7 @@ test("a long list keeps only the rows in sight, and reaches its end", async ({ p
   expect(await caseNames(page).count()).toBeLessThan(100);
   await page.locator(".case-list").evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await page.getByRole("link", { name: "case-2999 on reference: fail" }).click();
-  await expect(region(page, "Raw output")).toContainText("post_note");
+  await expect(region(page, "Diff")).toContainText("1 field of");
 });
 
 test("a model's markup stays text in every view, and a large integer keeps its digits", async ({ page }) => {
@@ -54,7 +55,8 @@ test("a model's markup stays text in every view, and a large integer keeps its d
     expect: { content: markup, tool_calls: [{ name: "post_note", arguments: { n: 1 } }] },
   };
   await open(page, (await conform([], { cwd: scratch({ "cases/a.json": hostile }) })).cwd);
-  await expect(region(page, "Reply")).toContainText("9007199254740993");
+  await expect(page.getByRole("row", { name: /arguments\s*\.n/ })).toContainText("9007199254740993");
+  await viewLink(page, "Span map").click();
   expect(await region(page, "Raw output").locator("pre").textContent()).toBe(output);
   await expect(region(page, "Raw output").locator('[data-code="U+202E"]')).toHaveCount(1);
   for (const view of VIEWS.slice(0, 3)) {
@@ -81,6 +83,23 @@ test("a long argument is folded around what differs, and opens in steps", async 
     .first()
     .click();
   await expect.poll(length).toBeGreaterThan(folded + 3000);
+});
+
+test("the span map pins the place where a model left its format", async ({ page }) => {
+  const output = '<tool_call>\n{"name": "post_note", "arguments": {"text": oops}}\n</tool_call>';
+  const broken = noteCase("", { format: "hermes", output, expect: undefined });
+  await open(page, (await conform([], { cwd: scratch({ "cases/a.json": broken }) })).cwd);
+  await expect(region(page, "Raw output")).toContainText('"text": malformed hereoops');
+});
+
+test("without raw output, the reply shows where a finding lies", async ({ page }) => {
+  const content = 'Let me look.\n<tool_call>\n{"name": "list_alarms", "arguments": {}}\n</tool_call>';
+  await open(
+    page,
+    (await conform(["t.har"], { cwd: scratch({ "t.har": har({ reply: completion({ content }) }) }) })).cwd,
+  );
+  await expect(region(page, "Raw output")).toContainText("not known");
+  await expect(region(page, "Reply")).toContainText("Let me look. call-in-content<tool_call>");
 });
 
 test("each attempt with a raw output of its own has its own span map", async ({ page }) => {
@@ -124,7 +143,7 @@ test("conform view opens a results file of version 1, which has no detail", asyn
   const file = inRepo("test/samples/results-v1.json");
   const [url] = await start(["view", file]).waitFor(/http:\S+/);
   for (const { case: id, target, raw } of readResults(file).results) {
-    await page.goto(`${url}#${new URLSearchParams({ case: id, on: target })}`);
+    await page.goto(`${url}#${new URLSearchParams({ case: id, on: target, view: "map" })}`);
     await expect(region(page, "Raw output")).toContainText(raw ?? "not known");
     for (const view of VIEWS) {
       await viewLink(page, view).click();

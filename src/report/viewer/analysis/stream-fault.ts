@@ -8,7 +8,7 @@ import { indexOfWord, unescaped, verbatim } from "./rewritten.js";
 
 export interface StreamFault {
   step: number;
-  rule: string;
+  finding: Finding;
 }
 
 type Found = number | undefined;
@@ -73,13 +73,14 @@ export function streamFault(
   steps: StreamStep[],
 ): StreamFault | undefined {
   const stream = new Stream(steps, attempt);
-  for (const { rule, evidence, attempts } of findings) {
-    if (attempts && !attempts.includes(attempt.mode)) continue;
+  for (const finding of findings) {
+    const { evidence, attempts, expected } = finding;
+    if (expected || (attempts && !attempts.includes(attempt.mode))) continue;
     const places = [
       ...(evidence.quotes ?? []).map((quote) => stream.ofQuote(quote)),
       ...(evidence.differences ?? []).slice(0, 20).map((difference) => stream.ofDifference(difference)),
     ].filter((step) => step !== undefined);
-    if (places.length > 0) return { step: Math.min(...places), rule };
+    if (places.length > 0) return { step: Math.min(...places), finding };
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 export interface Loaded<T> {
   done: boolean;
@@ -9,7 +9,8 @@ export interface Loaded<T> {
 /** What `load` gives for this key. Nothing of an earlier key is ever shown. */
 export function useLoaded<Key, T>(key: Key, load: (key: Key) => Promise<T>): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { key: Key }>();
-  useEffect(() => {
+  // Before the paint, so that what is cached appears without a blank frame.
+  useLayoutEffect(() => {
     let wanted = true;
     load(key).then(
       (value) => wanted && setState({ key, done: true, value }),

@@ -47,7 +47,9 @@ export function Overview({ run, entries, feed }: { run: Run; entries: Entry[]; f
       <p class="muted">
         {counted(cases, "case")} on {counted(targets.length, "target")}
         {entries.length < run.entries.length && ", as filtered"}.
-        {errors.length > 0 && ` The failures come down to ${counted(errors.length, "problem")}.`}
+        {errors.length > 0 &&
+          errors.length < entries.filter(({ status }) => status === "fail").length &&
+          ` The failures come down to ${counted(errors.length, "problem")}.`}
         {dropped > 0 &&
           ` To keep this page small, ${counted(dropped, "result")} ${dropped === 1 ? "is" : "are"} shown in less detail.`}
       </p>

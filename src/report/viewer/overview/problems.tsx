@@ -1,13 +1,13 @@
 import type { Problem } from "../data/problems.js";
 import { groupBy } from "../data/run.js";
 import { selecting, useNavigation } from "../data/url-state.js";
-import { counted, LayerTag, Sign } from "../parts/status.js";
+import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 
 function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] }) {
   const { link } = useNavigation();
   const { fault, first, entries, consequences } = problem;
-  const tone = fault.severity === "error" ? "fail" : "warning";
+  const tone = toneOfFinding(fault);
   const byTarget = groupBy(entries, ({ target }) => target);
   const formats = [...new Set([...entries].flatMap(({ format }) => format ?? []))];
   const facts = [

@@ -1,4 +1,4 @@
-import type { Layer, Status } from "../../../model/result.js";
+import type { Layer, Severity, Status } from "../../../model/result.js";
 import type { Entry } from "../../page/entry.js";
 import { isWarned } from "../data/run.js";
 import { Icon } from "./icon.js";
@@ -9,6 +9,9 @@ export type Tone = Status | "warning";
 export const TONES: Tone[] = ["fail", "error", "blocked", "skip", "pass", "warning"];
 
 export const toneOf = (entry: Entry): Tone => (isWarned(entry) ? "warning" : entry.status);
+
+export const toneOfFinding = ({ severity }: { severity: Severity }): Tone =>
+  severity === "error" ? "fail" : "warning";
 
 export const statusWords = (entry: Entry): string => (isWarned(entry) ? "pass with warnings" : entry.status);
 

@@ -3,7 +3,7 @@ import { type Folded, fold } from "../../folding.js";
 import type { PageResult } from "../../page/entry.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { Icon } from "../parts/icon.js";
-import { counted, LayerTag, Sign } from "../parts/status.js";
+import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 import { blaming, HANDS } from "./shown.js";
 
@@ -50,8 +50,8 @@ function figuresOf({
 
 function Item({ finding, consequences, result }: Folded & { result: PageResult }) {
   const { link } = useNavigation();
-  const { caused_by: cause, next, severity } = finding;
-  const tone = severity === "error" ? "fail" : "warning";
+  const { caused_by: cause, next } = finding;
+  const tone = toneOfFinding(finding);
   const figures = figuresOf(finding);
   const rules = [...new Set(consequences.map(({ rule }) => rule))].join(", ");
   return (

@@ -8,10 +8,11 @@ import { spanMapOf } from "../analysis/span-map.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { CopyButton } from "../parts/copy-button.js";
-import { capitalised, Sign } from "../parts/status.js";
-import { Fields, RawText } from "./linked-text.js";
+import { capitalised, Sign, toneOfFinding } from "../parts/status.js";
+import { Fields } from "./fields.js";
+import { RawText } from "./linked-text.js";
 import { PromptText, RequestParts } from "./request-parts.js";
-import { blaming, HANDS, type Shown, whyNoDetail, writtenOf } from "./shown.js";
+import { blaming, HANDS, pinOf, type Shown, whyNoDetail, writtenOf } from "./shown.js";
 
 interface HandProps {
   place: number;
@@ -24,7 +25,7 @@ interface HandProps {
 function Hand({ place, blamed, note, text, children }: HandProps) {
   const [layer = "unknown", product = ""] = HANDS[place] ?? [];
   const own = blamed.filter((finding) => finding.layer === layer);
-  const tone = own[0] && (own[0].severity === "error" ? "fail" : "warning");
+  const tone = own[0] && toneOfFinding(own[0]);
   return (
     <section class={`card hand ${tone ? `blamed ${tone}` : ""}`} aria-label={capitalised(product)}>
       <h3>
@@ -97,7 +98,7 @@ export function Hands({ entry, result, attempt }: Shown) {
         {raw === null ? (
           <p class="empty">The raw output is not known.</p>
         ) : (
-          <RawText raw={raw} spans={spans} refusedAt={result.blocked_at} />
+          <RawText raw={raw} spans={spans} pin={pinOf(result, attempt)} />
         )}
       </Hand>
       <Hand place={3} blamed={blamed} text={attempt?.reply ? () => stringifyJson(attempt.reply, 2) : false}>

@@ -40,7 +40,7 @@ export function Heading({
           {baseline && <span class={`tag ${baseline}`}>{BASELINE[baseline]}</span>}
         </h2>
         <p>
-          {title}{" "}
+          {title && <span>{title}</span>}{" "}
           <span class="muted facts">
             {facts.join(" · ")}
             {linked && (

@@ -1,11 +1,11 @@
-// The two sides of the span map, in pieces that light up their partners.
+// Text in pieces that light up their partners on the other side of the span map.
 import { createContext, Fragment } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 import type { Span } from "../../../model/reading.js";
-import type { AttemptResult } from "../../../model/result.js";
-import { type Piece, piecesOf, type SpanMap } from "../analysis/span-map.js";
-import type { Field, Trace } from "../analysis/traces.js";
-import { Paged, Path, Text } from "../parts/text.js";
+import { type Piece, piecesOf } from "../analysis/span-map.js";
+import type { Trace } from "../analysis/traces.js";
+import { Paged, Text } from "../parts/text.js";
+import type { Pin } from "./shown.js";
 
 const PIECES = 600;
 /** A longer departure would drown in signs. */
@@ -17,13 +17,15 @@ export const Linking = createContext({
   ids: new Map<Trace, number>(),
 });
 
-function LinkedPiece({ text, piece, type }: { text: string; piece: Piece; type?: string }) {
+export function LinkedPiece({ text, piece, type }: { text: string; piece: Piece; type?: string }) {
   const { active, setActive, ids } = useContext(Linking);
   const { range, traces } = piece;
   const part = text.slice(...range);
   const departure = traces.find(({ fate }) => fate !== "kept");
   const small =
-    departure && [departure.raw, departure.at].every((side) => !side || side[1] - side[0] <= REVEAL_UP_TO);
+    departure &&
+    departure.fate !== "moved" &&
+    [departure.raw, departure.at].every((side) => !side || side[1] - side[0] <= REVEAL_UP_TO);
   const body = useMemo(
     () => (
       <Text
@@ -60,95 +62,36 @@ function LinkedPiece({ text, piece, type }: { text: string; piece: Piece; type?:
   );
 }
 
+export const PinSign = ({ pin }: { pin: Pin }) => <mark class={`pin ${pin.tone}`}>{pin.label}</mark>;
+
 interface RawProps {
   raw: string;
   spans?: Span[];
   traces?: Trace[];
-  refusedAt?: number;
+  pin?: Pin;
 }
 
-export function RawText({ raw, spans, traces, refusedAt }: RawProps) {
+export function RawText({ raw, spans, traces, pin }: RawProps) {
+  const pinnedAt = pin?.offset;
   const pieces = useMemo(
-    () => piecesOf(raw.length, spans ?? [], traces ?? [], "raw", refusedAt === undefined ? [] : [refusedAt]),
+    () => piecesOf(raw.length, spans ?? [], traces ?? [], "raw", pinnedAt === undefined ? [] : [pinnedAt]),
     [raw, spans, traces],
   );
-  const refusal = <mark class="refusal">refused here</mark>;
-  if (!raw && refusedAt === undefined) return <p class="empty">Nothing: the turn ended at once.</p>;
+  const sign = pin && <PinSign pin={pin} />;
+  if (!raw && pinnedAt === undefined) return <p class="empty">Nothing: the turn ended at once.</p>;
   return (
     <pre class="raw">
       <Paged items={pieces} size={PIECES}>
         {(shown) =>
           shown.map((piece, index) => (
             <Fragment key={index}>
-              {piece.range[0] === refusedAt && refusal}
+              {piece.range[0] === pinnedAt && sign}
               <LinkedPiece text={raw} piece={piece} type={piece.span?.type} />
             </Fragment>
           ))
         }
       </Paged>
-      {refusedAt !== undefined && refusedAt >= raw.length && refusal}
+      {pinnedAt !== undefined && pinnedAt >= raw.length && sign}
     </pre>
-  );
-}
-
-function FieldView({ field, traces }: { field: Field; traces: Trace[] }) {
-  const { path, text, type, valueType } = field;
-  const pieces = useMemo(
-    () =>
-      piecesOf(
-        text.length,
-        [],
-        traces.filter((trace) => trace.field === field),
-        "at",
-      ),
-    [field],
-  );
-  return (
-    <div class={type === "name" ? "field starts-call" : "field"}>
-      <dt>
-        <Path path={path} /> {valueType && <span class="type">{valueType}</span>}
-      </dt>
-      <dd>
-        <pre>
-          {pieces.map((piece, index) => (
-            <LinkedPiece key={index} text={text} piece={piece} type={type} />
-          ))}
-          {!text && <em class="muted">empty</em>}
-        </pre>
-      </dd>
-    </div>
-  );
-}
-
-export function Fields({ map, attempt }: { map: SpanMap; attempt?: AttemptResult }) {
-  if (!attempt) return <p class="empty">Nothing: it was not run.</p>;
-  const { error, reply, finish_reason } = attempt;
-  const plain = (name: string, text: string, tone = "") => (
-    <div class={`field plain ${tone}`}>
-      <dt>
-        <Path path={name} />
-      </dt>
-      <dd>
-        <pre>
-          <Text text={text} />
-        </pre>
-      </dd>
-    </div>
-  );
-  return (
-    <Paged items={map.fields} size={60}>
-      {(fields) => (
-        <dl class="fields">
-          {fields.map((field) => (
-            <FieldView key={field.path} field={field} traces={map.traces} />
-          ))}
-          {reply && !reply.tool_calls && plain("tool_calls", "none")}
-          {reply && plain("finish_reason", finish_reason ?? "none")}
-          {error &&
-            plain(error.status ? `HTTP ${error.status}` : `${error.kind} error`, error.message, "broken")}
-          {!reply && !error && plain("reply", "none")}
-        </dl>
-      )}
-    </Paged>
   );
 }

@@ -1,4 +1,5 @@
 import type { FunctionComponent } from "preact";
+import { useErrorBoundary } from "preact/hooks";
 import type { AttemptResult } from "../../../model/result.js";
 import type { Entry, PageResult } from "../../page/entry.js";
 import { useKeys } from "../data/keys.js";
@@ -11,7 +12,7 @@ import { Diff } from "./diff.js";
 import { Findings } from "./findings.js";
 import { Hands } from "./hands.js";
 import { Heading } from "./heading.js";
-import { faultyAttempt, type Shown } from "./shown.js";
+import { blaming, faultyAttempt, type Shown } from "./shown.js";
 import { SpanMapView } from "./span-map.js";
 import { Stream } from "./stream.js";
 
@@ -40,12 +41,12 @@ function AttemptChoice({ attempts, attempt }: { attempts: AttemptResult[]; attem
   );
 }
 
-/** A fault in the request or the prompt does not show in the span map. */
-function firstView({ findings: all }: PageResult): string {
-  const errors = all.filter(({ severity }) => severity === "error");
-  return errors.length > 0 && errors.every(({ layer }) => layer === "client" || layer === "template")
-    ? "hands"
-    : "map";
+/** The span map shows neither a fault in the request or the prompt, nor an unmet expectation of a sound reply. */
+function firstView(result: PageResult): string {
+  const errors = blaming(result).filter(({ severity }) => severity === "error");
+  if (errors.length === 0) return "map";
+  if (errors.every(({ layer }) => layer === "client" || layer === "template")) return "hands";
+  return errors.every(({ layer, evidence }) => layer !== "server" && evidence.differences) ? "diff" : "map";
 }
 
 function Views(props: Omit<Shown, "attempt">) {
@@ -85,7 +86,10 @@ function Views(props: Omit<Shown, "attempt">) {
 }
 
 export function ResultView({ run, entry, siblings }: { run: Run; entry: Entry; siblings: Entry[] }) {
-  const { done, value: result, error } = useLoaded(entry, loadResult);
+  const { done, value, error: unreadable } = useLoaded(entry, loadResult);
+  // A results file may have been edited. One bad result must not take the page with it.
+  const [error = unreadable] = useErrorBoundary();
+  const result = error ? undefined : value;
   return (
     <article aria-label="Result" aria-busy={!done}>
       <Heading entry={entry} siblings={siblings} result={result} />

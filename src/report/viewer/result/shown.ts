@@ -4,6 +4,7 @@ import { fold } from "../../folding.js";
 import type { Entry, PageResult } from "../../page/entry.js";
 import type { Written } from "../analysis/span-map.js";
 import type { Run } from "../data/run.js";
+import { toneOfFinding } from "../parts/status.js";
 
 /** What each view of a result is given. */
 export interface Shown {
@@ -57,3 +58,35 @@ export const whyNoDetail = ({ detail }: Entry, what: string): string =>
   detail === "dropped"
     ? `This page had no room for ${what}. Rerun this result alone to see it.`
     : `The results that this page was made from do not hold ${what}. Rerun this result to see it.`;
+
+/** A sign that stands at one place in a text. */
+export interface Pin {
+  offset: number;
+  label: string;
+  tone: string;
+}
+
+export function pinOf({ blocked_at, findings }: PageResult, attempt?: AttemptResult): Pin | undefined {
+  if (blocked_at !== undefined) return { offset: blocked_at, label: "refused here", tone: "blocked" };
+  const finding = findings.find((each) => each.rule === "malformed-output" && showsIn(each, attempt));
+  const offset = finding?.evidence.offset;
+  return finding && offset !== undefined
+    ? { offset, label: "malformed here", tone: toneOfFinding(finding) }
+    : undefined;
+}
+
+/** By the path of a field. With no raw output to trace, these show where a finding lies in the reply. */
+export function replyPins(result: PageResult, attempt?: AttemptResult): Map<string, Pin> {
+  const pins = blaming(result)
+    .filter((finding) => showsIn(finding, attempt))
+    .flatMap((finding) =>
+      (finding.evidence.quotes ?? []).map(({ in: path, offset }): [string, Pin] => [
+        path,
+        { offset, label: finding.rule, tone: toneOfFinding(finding) },
+      ]),
+    );
+  return new Map(pins.reverse());
+}
+
+export const showsIn = ({ attempts }: Finding, attempt?: AttemptResult): boolean =>
+  !attempts || attempts.includes(attempt?.mode ?? "");

@@ -7,9 +7,10 @@ import type { Trace } from "../analysis/traces.js";
 import { CopyButton } from "../parts/copy-button.js";
 import { capitalised, Sign } from "../parts/status.js";
 import { Paged, Path } from "../parts/text.js";
-import { Fields, Linking, RawText } from "./linked-text.js";
+import { Fields } from "./fields.js";
+import { Linking, RawText } from "./linked-text.js";
 import { Ribbons } from "./ribbons.js";
-import { type Shown, writtenOf } from "./shown.js";
+import { pinOf, replyPins, type Shown, showsIn, writtenOf } from "./shown.js";
 
 const TYPES: SpanType[] = ["reasoning", "content", "name", "argument", "marker"];
 
@@ -50,8 +51,7 @@ export function SpanMapView({ result, attempt }: Shown) {
   );
   // Sound parsers differ in places. A departure looks like a fault only where a rule says that it is one.
   const accused = result.findings.filter(
-    ({ layer, attempts }) =>
-      (layer === "server" || layer === "unknown") && (!attempts || attempts.includes(attempt?.mode ?? "")),
+    (finding) => (finding.layer === "server" || finding.layer === "unknown") && showsIn(finding, attempt),
   );
   const tone = accused.some(({ severity }) => severity === "error")
     ? "fail"
@@ -93,14 +93,14 @@ export function SpanMapView({ result, attempt }: Shown) {
             </ul>
           )}
         </Paged>
-        <div class="stage" ref={stage}>
+        <div class={written && attempt && !blocked ? "stage" : "stage stacked"} ref={stage}>
           <section class="card side" aria-label="Raw output">
             <h3>
               {blocked ? "The model was to write" : "The model wrote"}
               {written && <CopyButton name="" label="Copy the raw output" text={() => raw} />}
             </h3>
             {written ? (
-              <RawText raw={raw} spans={spans} traces={map.traces} refusedAt={result.blocked_at} />
+              <RawText raw={raw} spans={spans} traces={map.traces} pin={pinOf(result, attempt)} />
             ) : (
               <p class="empty">The raw output is not known, so nothing can be traced.</p>
             )}
@@ -111,7 +111,7 @@ export function SpanMapView({ result, attempt }: Shown) {
             {blocked ? (
               <p class="empty">No reply to this output: the grammar would not let the model finish it.</p>
             ) : (
-              <Fields map={map} attempt={attempt} />
+              <Fields map={map} attempt={attempt} pins={written ? undefined : replyPins(result, attempt)} />
             )}
           </section>
         </div>

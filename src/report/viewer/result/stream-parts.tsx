@@ -1,8 +1,9 @@
 import type { StreamStep } from "../../../model/observation.js";
 import type { AttemptResult } from "../../../model/result.js";
 import { clip } from "../../../model/text.js";
+import type { StreamFault } from "../analysis/stream-fault.js";
 import type { Field } from "../analysis/traces.js";
-import { Sign } from "../parts/status.js";
+import { Sign, toneOfFinding } from "../parts/status.js";
 import { Path, Text } from "../parts/text.js";
 
 const LISTED = 11;
@@ -11,7 +12,7 @@ export interface Props {
   steps: StreamStep[];
   attempt: AttemptResult;
   at: number;
-  fault?: number;
+  fault?: StreamFault;
   go(index: number): void;
 }
 
@@ -68,7 +69,7 @@ export function EventList({ steps, attempt, at, fault, go }: Props) {
           <li key={index}>
             <button
               type="button"
-              class={index === fault ? "fail" : undefined}
+              class={index === fault?.step ? toneOfFinding(fault.finding) : undefined}
               aria-current={index === at && "step"}
               onClick={() => go(index)}
             >
@@ -82,9 +83,9 @@ export function EventList({ steps, attempt, at, fault, go }: Props) {
                 ))}
                 {news.length === 0 && <em class="muted">{gistOf(step)}</em>}
               </span>
-              {index === fault && (
+              {index === fault?.step && (
                 <span class="state">
-                  <Sign tone="fail" /> fault
+                  <Sign tone={toneOfFinding(fault.finding)} /> fault
                 </span>
               )}
             </button>

@@ -8,7 +8,7 @@ import { loadDetail } from "../data/source.js";
 import { useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { Icon } from "../parts/icon.js";
-import { counted, Sign } from "../parts/status.js";
+import { counted, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 import { byImportance, type Shown, whyNoDetail } from "./shown.js";
 import { Assembled, duration, EventList } from "./stream-parts.js";
@@ -80,16 +80,22 @@ function Player({
           </span>
         </p>
         {fault && (
-          <button type="button" class="badge fail" title="Go to the fault (f)" onClick={() => go(fault.step)}>
-            <Sign tone="fail" /> Go to event {counted(fault.step + 1)}: {fault.rule}
+          <button
+            type="button"
+            class={`badge ${toneOfFinding(fault.finding)}`}
+            title="Go to the fault (f)"
+            onClick={() => go(fault.step)}
+          >
+            <Sign tone={toneOfFinding(fault.finding)} /> Go to event {counted(fault.step + 1)}:{" "}
+            {fault.finding.rule}
           </button>
         )}
       </div>
-      <Timeline steps={steps} at={at} fault={fault?.step} go={go} />
+      <Timeline steps={steps} at={at} fault={fault} go={go} />
       <div class="pair">
         <section class="card" aria-label="Events">
           <h3>Events</h3>
-          <EventList steps={steps} attempt={attempt} at={at} fault={fault?.step} go={go} />
+          <EventList steps={steps} attempt={attempt} at={at} fault={fault} go={go} />
         </section>
         <section class="card" aria-label="Message so far">
           <h3>Message so far</h3>

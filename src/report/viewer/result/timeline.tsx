@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { StreamStep } from "../../../model/observation.js";
+import { toneOfFinding } from "../parts/status.js";
 import type { Props } from "./stream-parts.js";
 
 const BARS = 160;
@@ -35,12 +36,12 @@ export function Timeline({ steps, at, fault, go }: Omit<Props, "attempt">) {
   }, [steps]);
   const barOf = (index = -size): number => Math.floor(index / size);
   return (
-    <div class="timeline card">
+    <div class={`timeline card ${fault ? toneOfFinding(fault.finding) : ""}`}>
       <div class="bars" aria-hidden="true">
         {bars.map(({ type, height }, bar) => (
           <span
             key={bar}
-            class={`${bar === barOf(at) ? "now" : bar > barOf(at) ? "later" : ""} ${bar === barOf(fault) ? "at-fault" : ""}`}
+            class={`${bar === barOf(at) ? "now" : bar > barOf(at) ? "later" : ""} ${bar === barOf(fault?.step) ? "at-fault" : ""}`}
           >
             <i class={`to-${type}`} style={{ height: `${height}%` }} />
           </span>

@@ -3,7 +3,7 @@ import type { Entry, Heard, PageResult } from "../../page/entry.js";
 import { faultsOf } from "../data/run.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { Icon } from "../parts/icon.js";
-import { LayerTag, StatusBadge, toneOf } from "../parts/status.js";
+import { LayerTag, StatusBadge, toneOf, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 
 const KEPT = 160;
@@ -104,7 +104,7 @@ export function TurnView({
       {failure && <Said who="error" text={failure.message} />}
       {!result && <p class="empty">This page had no room for this turn.</p>}
       {faultsOf(entry).map(({ rule, layer, severity, message, caused_by }, index) => (
-        <p key={index} class={`turn-fault ${severity === "error" ? "fail" : "warning"}`}>
+        <p key={index} class={`turn-fault ${toneOfFinding({ severity })}`}>
           <strong class="rule">{rule}</strong> <LayerTag layer={layer} />{" "}
           {caused_by ? `Follows from ${caused_by.case}.` : message}
         </p>
