@@ -7,6 +7,7 @@ import {
   type RequestOptions,
 } from "node:http";
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
+import type { Socket } from "node:net";
 import { ConformError, causeOf, errorCode } from "../model/errors.js";
 import type { Ending, Transfer, WireResponse } from "../model/exchange.js";
 
@@ -25,9 +26,19 @@ export const displayUrl = (url: URL): string => url.origin + url.pathname.replac
 /** An idle connection holds one of llama-server's few HTTP threads, so it is kept only for a moment. */
 const IDLE_MS = 100;
 
-export function connectionPool(server: URL, maxSockets = Infinity): HttpAgent {
+/** Just under the time after which llama-server closes it. */
+const LINGER_MS = 4000;
+
+/** With `lingers`, a pool's only connection stays as long as the client's own would without us. */
+export function connectionPool(server: URL, { maxSockets = Infinity, lingers = false }): HttpAgent {
   const Agent = server.protocol === "https:" ? HttpsAgent : HttpAgent;
-  return new Agent({ keepAlive: true, timeout: IDLE_MS, maxSockets });
+  const pool = new Agent({ keepAlive: true, timeout: IDLE_MS, maxSockets });
+  if (lingers)
+    pool.on("free", (socket: Socket) => {
+      const [active, idle] = [pool.sockets, pool.freeSockets].map((sockets) => Object.values(sockets).flat());
+      if (active?.length === 0 && idle?.length === 1 && idle[0] === socket) socket.setTimeout(LINGER_MS);
+    });
+  return pool;
 }
 
 /** The server closed a pooled connection just as it was taken, so the request must go again on a new one. */

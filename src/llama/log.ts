@@ -14,8 +14,7 @@ interface LogEvents {
   start: [task: Task];
   /** A line names this completion id. */
   completion: [id: string];
-  /** A batch of lines is about to be read. */
-  arrival: [];
+
   /** A batch of lines has been read. */
   progress: [];
 }
@@ -28,6 +27,9 @@ const ROUTER_SIGN = /^srv +[\w()]+: (?:starting router server|proxying request t
 const RELAYED = /^(?:srv +(?:log_server_r|operator\(\): http: )|data: |event: )/;
 /** A router starts a child on a new port for each load, so the least recently heard are forgotten. */
 const MAX_SOURCES = 256;
+/** How long starts and completions are kept for a listener that comes late. */
+const RECALL_MS = 10_000;
+const MAX_RECALLED = 1024;
 
 export interface LogOptions {
   /** For a reader that can ask the server: a piece that was spoilt on its way reads as empty, like an unspelt one. */
@@ -39,6 +41,8 @@ export class LogReader extends EventEmitter<LogEvents> {
   readonly #channels = new Map<string, LogLines>();
   /** Task ids repeat between a router's children, so each process is read apart. */
   readonly #sources = new Map<string, TaskLog>();
+  /** When each task began and each completion was last named, oldest first. */
+  readonly #past = new Map<Task | string, number>();
   #latest: TaskLog | undefined;
   #isRouter = false;
 
@@ -48,7 +52,6 @@ export class LogReader extends EventEmitter<LogEvents> {
 
   /** Where a log comes through two pipes, each is a channel of its own. */
   write(chunk: Buffer, channel = ""): void {
-    this.emit("arrival");
     const lines = this.#channels.get(channel) ?? new LogLines((line) => this.#read(line, channel));
     this.#channels.set(channel, lines);
     lines.write(chunk);
@@ -69,14 +72,42 @@ export class LogReader extends EventEmitter<LogEvents> {
     this.emit("line", text);
     if (level === "W" || level === "E") this.emit("complaint", decodeBytes(text).trimEnd());
     const completion = /"id":"((?:chatcmpl-|resp_|msg_)\w+)"/.exec(text)?.[1];
-    if (completion) this.emit("completion", completion);
+    if (completion) this.emit("completion", this.#recall(completion));
     tasks.read(text);
+  }
+
+  /** The listeners that `subscribe` adds first hear the starts and completions since `time`, by `Date.now()`. */
+  backdated<T>(time: number, subscribe: () => T): T {
+    const starts = this.listenerCount("start");
+    const completions = this.listenerCount("completion");
+    const subscribed = subscribe();
+    const [onStarts, onCompletions] = [
+      this.listeners("start").slice(starts),
+      this.listeners("completion").slice(completions),
+    ];
+    for (const [event, at] of this.#past) {
+      if (at < time) continue;
+      if (typeof event === "string") for (const listener of onCompletions) listener(event);
+      else for (const listener of onStarts) listener(event);
+    }
+    return subscribed;
+  }
+
+  #recall<Event extends Task | string>(event: Event): Event {
+    const now = Date.now();
+    this.#past.delete(event);
+    this.#past.set(event, now);
+    for (const [old, at] of this.#past) {
+      if (now - at < RECALL_MS && this.#past.size <= MAX_RECALLED) break;
+      this.#past.delete(old);
+    }
+    return event;
   }
 
   #tasksOf(source: string): TaskLog {
     const tasks =
       this.#sources.get(source) ??
-      new TaskLog((task) => this.emit("start", task), this.options.blankGarbled ?? false);
+      new TaskLog((task) => this.emit("start", this.#recall(task)), this.options.blankGarbled ?? false);
     if (tasks === this.#latest) return tasks;
     this.#latest = tasks;
     this.#sources.delete(source);

@@ -71,6 +71,7 @@ export class Gathering {
     readonly sources: EvidenceSources,
     readonly dialect: Dialect,
     request: WireMessage,
+    startedAt: number,
   ) {
     const text = bodyText(request) ?? "";
     const body = asObject(tryParseJson(text));
@@ -80,7 +81,8 @@ export class Gathering {
       /^(?:authorization|x-api-key)$/.test(name),
     );
     this.#caller = { model: asString(body.model), keys: Object.fromEntries(keys) };
-    this.#watch = sources.log && new TaskWatch(sources.log);
+    const { log } = sources;
+    this.#watch = log?.backdated(startedAt, () => new TaskWatch(log));
     this.admissible = sources.calls.enter(this.#caller);
     this.#asked = this.#askServer();
   }

@@ -1,11 +1,12 @@
 import { setMaxListeners } from "node:events";
-import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
+import { Worker } from "node:worker_threads";
 import { dialectOfExchange } from "../apis/dialects.js";
 import type { Registry } from "../formats/registry.js";
 import { ConformError, causeOf } from "../model/errors.js";
 import type { Exchange, WireMessage } from "../model/exchange.js";
 import { Gathering } from "./evidence.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
+import { Outbox } from "./forwarding/outbox.js";
 import { storable } from "./recording/writer.js";
 import { decideRepair } from "./repair/decide.js";
 import { SideCalls } from "./side-calls.js";
@@ -13,6 +14,8 @@ import type { Upstream } from "./upstream.js";
 
 /** How long a stopping recorder waits for evidence that is still on its way. */
 const DRAIN_MS = 2000;
+
+type Began = Extract<Notice, { type: "began" }>;
 
 export interface RecorderOptions extends ListenOptions {
   folder: string;
@@ -27,26 +30,27 @@ export interface RecorderOptions extends ListenOptions {
  * It takes its port first, so that a port in use is found before a model has loaded.
  */
 export class Recorder {
-  readonly #channel = new MessageChannel();
   readonly #thread: Worker;
+  readonly #outbox: Outbox<Order>;
   readonly #stopping = new AbortController();
   readonly #open = new Map<number, { request: WireMessage; gathering?: Gathering }>();
   readonly #pending = new Set<Promise<unknown>>();
   #onAnswer: (answer: Answer) => void = () => {};
-  #gather: ((path: string, request: WireMessage) => Gathering) | undefined;
+  #gather: ((began: Began) => Gathering) | undefined;
   /** Resolves with the cause, if forwarding ends by itself. */
   readonly broke: Promise<string>;
 
   constructor(readonly options: RecorderOptions) {
-    const { port1, port2 } = this.#channel;
     this.#thread = new Worker(new URL("./forwarding/thread.js", import.meta.url), {
-      workerData: { host: options.host, port: options.port, main: port2 },
-      transferList: [port2],
+      workerData: { host: options.host, port: options.port },
     });
+    this.#outbox = new Outbox(this.#thread);
     this.broke = new Promise((resolve) =>
       this.#thread.on("error", (error) => resolve(`forwarding has stopped: ${causeOf(error)}`)),
     );
-    port1.on("message", (notice) => this.#hear(notice));
+    this.#thread.on("message", (notices: Notice[]) => {
+      for (const notice of notices) this.#hear(notice);
+    });
   }
 
   /** Returns the recorder's own address. */
@@ -64,10 +68,9 @@ export class Recorder {
     const calls = new SideCalls({ url, serverArgs, signal }, kind, (closed) =>
       this.#order({ type: "gate", closed }),
     );
-    this.#gather = (path, request) =>
-      new Gathering({ calls, log, signal }, dialectOfExchange({ path }), request);
-    // An exchange must be watching the log before the log shows its task.
-    log?.on("arrival", () => this.#catchUp());
+    this.#gather = ({ at, path, request }) =>
+      new Gathering({ calls, log, signal }, dialectOfExchange({ path }), request, at);
+
     const settings = { upstream: url.href, folder, unstream, callOpeners: repair?.callOpeners };
     return (await this.#ask({ type: "record", settings })).file ?? "";
   }
@@ -89,7 +92,8 @@ export class Recorder {
   }
 
   #order(order: Order): void {
-    this.#channel.port1.postMessage(order);
+    // With --repair, a client may be waiting for the evidence.
+    this.#outbox.send(order, order.type !== "evidence" || this.options.repair !== undefined);
   }
 
   async #ask(order?: Order): Promise<Answer> {
@@ -101,12 +105,6 @@ export class Recorder {
     const refusal = typeof answer === "string" ? answer : answer.refusal;
     if (refusal !== undefined) throw new ConformError(refusal);
     return answer as Answer;
-  }
-
-  #catchUp(): void {
-    const { port1 } = this.#channel;
-    for (let next = receiveMessageOnPort(port1); next; next = receiveMessageOnPort(port1))
-      this.#hear(next.message);
   }
 
   #hear(notice: Notice): void {
@@ -129,10 +127,11 @@ export class Recorder {
     }
   }
 
-  #begin({ ticket, path, request, waits }: Extract<Notice, { type: "began" }>): void {
+  #begin(began: Began): void {
+    const { ticket, path, request, waits } = began;
     let gathering: Gathering | undefined;
     try {
-      gathering = this.#gather?.(path, request);
+      gathering = this.#gather?.(began);
     } catch (error) {
       this.options.warn(`a request to ${path} will be recorded without evidence: ${causeOf(error)}`);
     }

@@ -49,7 +49,7 @@ export class SideCalls {
     kind: Deployment["kind"],
     readonly gate: (closed: boolean) => void,
   ) {
-    this.#pool = connectionPool(server.url, CONNECTIONS);
+    this.#pool = connectionPool(server.url, { maxSockets: CONNECTIONS });
     this.swapsModels = maySwap(kind);
     gate(this.swapsModels);
   }

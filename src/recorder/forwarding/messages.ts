@@ -37,6 +37,6 @@ export interface Answer {
 export type Notice =
   | Answer
   | { type: "warning"; message: string }
-  | { type: "began"; ticket: number; path: string; request: WireMessage; waits: boolean }
+  | { type: "began"; ticket: number; at: number; path: string; request: WireMessage; waits: boolean }
   | { type: "answered" | "dropped"; ticket: number }
   | { type: "ended"; ticket: number; number: number; exchange: Omit<WireExchange, "request"> };

@@ -39,7 +39,7 @@ export class Scribe {
     if (!waits && (this.#awaited.size >= MAX_BACKLOG || this.#backlogBytes > MAX_BACKLOG_BYTES))
       return { answered: () => {}, dropped: () => this.oversized(), ended: (wire) => this.#keepBare(wire) };
     const ticket = this.#nextTicket++;
-    this.notify({ type: "began", ticket, path, request, waits });
+    this.notify({ type: "began", ticket, at: Date.now(), path, request, waits });
     return {
       admitted: waits ? this.#admission(ticket) : undefined,
       answered: () => this.gateClosed && this.notify({ type: "answered", ticket }),
@@ -86,9 +86,9 @@ export class Scribe {
     const { request, response, ...rest } = wire;
     const size = request.body.length + (response?.body.length ?? 0);
     this.#backlogBytes += size;
-    // The client has its last bytes first. Evidence needs no timing.
+    // Evidence needs no timing.
     const exchange = { ...rest, response: response && { ...response, chunks: [] } };
-    queueMicrotask(() => this.notify({ type: "ended", ticket, number, exchange }));
+    this.notify({ type: "ended", ticket, number, exchange });
     return new Promise((resolve) => this.#awaited.set(ticket, { number, written, size, resolve }));
   }
 

@@ -1,18 +1,25 @@
 // The thread that forwards and records. It does nothing else, so that nothing else can hold traffic up.
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { type MessagePort, workerData } from "node:worker_threads";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { Stops } from "../../formats/scan/input.js";
 import { connectionPool, displayUrl } from "../../llama/http.js";
 import { causeOf } from "../../model/errors.js";
 import { nextExchangeNumber } from "../recording/numbering.js";
 import { RecordingWriter } from "../recording/writer.js";
 import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.js";
+import { Outbox } from "./outbox.js";
 import { Relay, type RelayOptions, sendError } from "./relay.js";
 import { Scribe } from "./scribe.js";
 
-const { host, port, main } = workerData as ListenOptions & { main: MessagePort };
-const notify = (notice: Notice): void => main.postMessage(notice);
+const { host, port } = workerData as ListenOptions;
+const main = parentPort as MessagePort;
+const outbox = new Outbox<Notice>(main);
+const notify = (notice: Notice): void =>
+  outbox.send(
+    notice,
+    notice.type === "answer" || gateClosed || (notice.type === "ended" && !!forwarding?.repair),
+  );
 const answer = (members: Omit<Answer, "type">): void => notify({ type: "answer", ...members });
 const warn = (message: string): void => notify({ type: "warning", message });
 
@@ -36,7 +43,7 @@ async function record({ upstream: address, folder, unstream, callOpeners }: Sett
   scribe = ready;
   forwarding = {
     upstream,
-    pool: connectionPool(upstream),
+    pool: connectionPool(upstream, { lingers: true }),
     unstream,
     repair: callOpeners && new Stops(callOpeners),
     begin: (path, request) => ready.begin(path, request),
@@ -57,8 +64,7 @@ function obey(order: Order): void {
     for (const relay of relays) relay.abandon("interrupted");
     server.close();
     server.closeAllConnections();
-    // After the notices of the exchanges that this has ended.
-    setImmediate(() => answer({}));
+    answer({});
   } else {
     try {
       scribe?.writer.close();
@@ -70,7 +76,7 @@ function obey(order: Order): void {
 
 // One exchange that goes wrong must not end all the others.
 process.on("uncaughtException", (error) => warn(`this is a fault in conform itself:\n${error.stack}`));
-main.on("message", obey);
+main.on("message", (orders: Order[]) => orders.forEach(obey));
 
 server.on("error", (error) => {
   if (server.listening) warn(`cannot take a connection: ${causeOf(error)}`);
