@@ -117,10 +117,12 @@ function row(work, baseline, candidate, result, target, met) {
 
 async function delay(targets) {
   const ms = (value) => `${value.toFixed(2)} ms`;
-  // After a pause, the recorder has closed its connection to the server, and the caches are cold.
+  // A recorder that is left on has long been compiled.
+  await inTurns(targets, 0, (send) => oneByOne(1000, send));
+  // After a pause, threads are asleep and caches are cold, as they are for a real agent.
   for (const [pace, pause, count, rounds] of [
     ["back to back", 0, 200, 5],
-    ["after a pause of 150 ms", 150, 5, 5],
+    ["after a pause of 100 ms", 100, 6, 5],
   ]) {
     const timed = (stream, end) =>
       inTurns(targets, rounds, (send) =>
@@ -158,7 +160,7 @@ async function streams(targets) {
     ["together", "events written at once"],
     ["apart", "each event sent on its own"],
   ]) {
-    const rate = await inTurns(targets, 3, async (send) => [await atOnce(160, () => send(mode))]);
+    const rate = await inTurns(targets, 3, async (send) => [await atOnce(320, () => send(mode))]);
     const times = rate.conform / rate.mitmproxy;
     const baseline = `mitmproxy: ${rate.mitmproxy.toFixed(0)} (direct: ${rate.direct.toFixed(0)})`;
     row(

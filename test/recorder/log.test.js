@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { joinPieces, LogReader, outputTokens } from "../../src/llama/log.ts";
 import { TextPacker, TextUnpacker } from "../../src/recorder/recording/text-store.ts";
 
@@ -42,6 +42,49 @@ it("reads interleaved tasks whatever their pieces hold, with any prefix and unde
     ),
     { seed: 3, numRuns: 500 },
   );
+});
+
+const record = (step, text, task = 0) => `slot ${step}: id  0 | task ${task} | ${text}\n`;
+const token = (count, piece) => record("process_toke", `n_decoded = ${count}, n_remaining = -1, next token: 5 '${piece}'`);
+const [LAUNCH, RELEASE] = [record("launch_slot_", "processing task"), record("release", "stop processing")];
+
+function tasksIn(log) {
+  const reader = new LogReader();
+  const tasks = [];
+  reader.on("start", (task) => tasks.push(task)).write(Buffer.from(log, "latin1"));
+  return tasks;
+}
+
+it.each([4095, 131_071])("tells a router's children apart inside a line that it cut at %i bytes", (size) => {
+  const from = (port, text) => text.replace(/[^\n]*\n/g, `[${String(port).padStart(5)}] $&`);
+  const log = [
+    from(8081, LAUNCH + token(1, "a\n")),
+    from(45_000, LAUNCH),
+    `[ 8081] ${"srv  log_server_r: request: ".padEnd(size, "x")}`,
+    from(45_000, token(1, "b")),
+    from(8081, token(2, "quoted in the request")),
+    from(8081, RELEASE),
+    from(45_000, RELEASE),
+  ];
+  expect(tasksIn(log.join("")).map(({ tokens }) => joinPieces(tokens))).toEqual(["a\n", "b"]);
+});
+
+it("counts a token as lost where the log was cut inside it, and reads on", () => {
+  const [task] = tasksIn(`${LAUNCH}${token(1, "cut").slice(0, -3)}\n${token(2, "b")}${RELEASE}`);
+  expect(task).toMatchObject({ tokens: [{ piece: "b" }], decoded: 2, finished: true });
+});
+
+it("lets a listener that comes late hear what began since a given time, and only that", () => {
+  vi.useFakeTimers({ now: 1000 });
+  const [reader, early, late] = [new LogReader(), [], []];
+  reader.on("start", ({ id }) => early.push(id));
+  for (const id of [1, 2]) {
+    vi.setSystemTime(1000 * id);
+    reader.write(Buffer.from(record("launch_slot_", "processing task", id)));
+  }
+  reader.backdated(1500, () => reader.on("start", ({ id }) => late.push(id)));
+  vi.useRealTimers();
+  expect({ early, late }).toEqual({ early: [1, 2], late: [2] });
 });
 
 it("gives back any series of stored texts exactly", () => {
