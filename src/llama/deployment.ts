@@ -1,6 +1,7 @@
 // What answers at an address: one llama-server, a router of several, llama-swap, or something else.
+import { basename } from "node:path";
 import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
-import { splitServerArgs } from "../model/server-args.js";
+import { flagValue, splitServerArgs } from "../model/server-args.js";
 import { jsonBody, type LlamaClient } from "./client.js";
 
 export type Deployment =
@@ -26,6 +27,14 @@ export async function routerArgs(client: LlamaClient, model: string): Promise<st
   const entry = (await listed(client)).find(({ id, aliases }) => [id, ...asArray(aliases)].includes(model));
   const { args } = asObject(entry?.status);
   return Array.isArray(args) ? splitServerArgs(args.map(String)).parsing : undefined;
+}
+
+/** Whether a router hands this file on to its children as --log-file, so that they overwrite one another. */
+export async function childrenShareLog(client: LlamaClient, file: string): Promise<boolean> {
+  const files = (await listed(client)).map(({ status }) =>
+    flagValue(asArray(asObject(status).args).map(String), "--log-file"),
+  );
+  return files.some((each) => each !== undefined && basename(each) === basename(file));
 }
 
 export interface SwapModel {

@@ -46,11 +46,16 @@ export const mayEcho = (kind: Deployment["kind"]): boolean => kind !== "llama-sw
 export interface Findings {
   kind: Deployment["kind"];
   /** The log's name, and whether it shows the server's requests, where that can be tried. */
-  log?: { name: string; echoes?: boolean };
+  log?: { name: string; echoes?: boolean; overwritten?: boolean };
   unstream: boolean;
 }
 
 function rawOutput({ log, unstream }: Findings): [text: string, complete: boolean] {
+  if (log?.overwritten)
+    return [
+      "NO (a router's models overwrite one another in --log-file. Pipe its output, with 2>&1, to --server-log -)",
+      false,
+    ];
   if (log?.echoes) return ["yes", true];
   if (log?.echoes === false)
     return [`NO (${log.name} does not show this server's requests. Start llama-server with -lv 5)`, false];

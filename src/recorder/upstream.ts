@@ -1,7 +1,7 @@
 // The server behind the recorder: one that we start, or one that is already running.
 import { setTimeout as sleep } from "node:timers/promises";
 import { keyHeaders, LlamaClient } from "../llama/client.js";
-import { type Deployment, deploymentAt } from "../llama/deployment.js";
+import { childrenShareLog, type Deployment, deploymentAt } from "../llama/deployment.js";
 import { serverUrl } from "../llama/http.js";
 import { keyOf, launchForCapture, parsingArgsOf } from "../llama/launch.js";
 import { LogReader } from "../llama/log.js";
@@ -94,6 +94,11 @@ export async function attachTo(
   const url = serverUrl(address);
   const client = clientOf(url, key, signal);
   const log = source && new LogReader({ blankGarbled: true });
+  const warnOnce = onceEach(warn);
+  log?.on("line", (line) => {
+    if (/^\[[\d.]+\w blob data\]$/.test(line))
+      warnOnce("journalctl hides some tokens of the log. Add -a to it");
+  });
   let ended = false;
   const onEnd = (how: string): void => {
     ended = true;
@@ -111,14 +116,15 @@ export async function attachTo(
     throw error;
   }
   const { kind } = await deploymentAt(client);
-  const patience =
-    source && "file" in source && !isStandardInput(source) ? FILE_PATIENCE_MS : PIPE_PATIENCE_MS;
+  const file = source && "file" in source && !isStandardInput(source) ? source.file : undefined;
+  const patience = file === undefined ? PIPE_PATIENCE_MS : FILE_PATIENCE_MS;
   const echoes = log && mayEcho(kind) ? await logEchoes(log, client, patience, () => ended) : undefined;
+  const overwritten = kind === "router" && file !== undefined && (await childrenShareLog(client, file));
   return {
     url,
     kind,
     log,
-    coverage: coverageOf({ kind, log: source && { name: nameOf(source), echoes }, unstream }),
+    coverage: coverageOf({ kind, log: source && { name: nameOf(source), echoes, overwritten }, unstream }),
     died: new Promise(() => {}),
     close: async () => stopFollowing(),
   };

@@ -45,7 +45,8 @@ it("reads interleaved tasks whatever their pieces hold, with any prefix and unde
 });
 
 const record = (step, text, task = 0) => `slot ${step}: id  0 | task ${task} | ${text}\n`;
-const token = (count, piece) => record("process_toke", `n_decoded = ${count}, n_remaining = -1, next token: 5 '${piece}'`);
+const token = (count, piece) =>
+  record("process_toke", `n_decoded = ${count}, n_remaining = -1, next token: 5 '${piece}'`);
 const [LAUNCH, RELEASE] = [record("launch_slot_", "processing task"), record("release", "stop processing")];
 
 function tasksIn(log) {

@@ -32,7 +32,9 @@ it("does not hold a whole file back behind an exchange whose evidence never come
   async function* blocks() {
     yield Buffer.from(HEADER + exchangeLine(0, ["x".repeat(size)]));
     for (read = 1; read < 1000; read++)
-      yield Buffer.from(exchangeLine(read, [[read - 1, 0, size]]) + line({ type: "evidence", exchange: read }));
+      yield Buffer.from(
+        exchangeLine(read, [[read - 1, 0, size]]) + line({ type: "evidence", exchange: read }),
+      );
   }
   const { value } = await exchangesInBlocks("day.jsonl", blocks(), expect.unreachable).next();
   expect([value.number, read < 100]).toEqual([0, true]);
@@ -42,7 +44,9 @@ it("refuses a text that copies itself past the limit, and reads on", async () =>
   const bomb = Array.from({ length: 200 }, () => [0, 0, 2 ** 20]);
   const lines = [exchangeLine(0, ["x".repeat(2 ** 20)]), exchangeLine(1, bomb), exchangeLine(2, ["fine"])];
   const warnings = [];
-  const exchanges = await exchangesIn(scratch({ "a.jsonl": HEADER + lines.join("") }), (text) => warnings.push(text));
+  const exchanges = await exchangesIn(scratch({ "a.jsonl": HEADER + lines.join("") }), (text) =>
+    warnings.push(text),
+  );
   expect([exchanges.map(({ number }) => number), warnings]).toEqual([
     [0, 2],
     [expect.stringMatching(/a\.jsonl:3: .*over 128 million characters/)],
@@ -70,8 +74,14 @@ it("gives each exchange its own server, however many there have been", async () 
 });
 
 it("numbers on from a file whose last exchange lies far from its end", async () => {
-  const folder = scratch({ "b.jsonl": HEADER + exchangeLine(3, []), "a.jsonl": HEADER + exchangeLine(41, []) });
-  appendFileSync(join(folder, "a.jsonl"), line({ type: "evidence", exchange: 41, raw_missing: "x".repeat(3e6) }));
+  const folder = scratch({
+    "b.jsonl": HEADER + exchangeLine(3, []),
+    "a.jsonl": HEADER + exchangeLine(41, []),
+  });
+  appendFileSync(
+    join(folder, "a.jsonl"),
+    line({ type: "evidence", exchange: 41, raw_missing: "x".repeat(3e6) }),
+  );
   expect(await nextExchangeNumber(folder)).toBe(42);
 });
 

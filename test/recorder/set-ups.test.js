@@ -88,6 +88,15 @@ describeWith([SERVER], "set-ups", () => {
     expect(loads).toEqual(order);
   });
 
+  it("says at the start that a router's --log-file is of no use", async () => {
+    vi.stubEnv("LLAMA_CACHE", scratch());
+    const file = join(scratch(), "router.log");
+    const { url } = await startServer(router("-lv", "5", "--log-file", file));
+    const recorder = await startRecorder(["--upstream", url, "--server-log", file]);
+    await recorder.waitFor(/Captures/);
+    expect(recorder.stderr).toMatch(/raw output: NO .*overwrite one another/);
+  });
+
   it("keeps each model's facts in front of llama-swap, and never makes it swap", async () => {
     let recorder;
     const swap = await swapStandIn(
@@ -192,6 +201,8 @@ describeWith([SERVER], "set-ups", () => {
       headers: { authorization: "Bearer s3cret" },
     });
     await run.waitFor(/#1 /);
+    run.child.stdin.write("\nMar 01 09:15:02 gpu-box llama-server[812]: [91B blob data]\n");
+    await run.waitFor(/journalctl hides some tokens/);
     server.kill("SIGKILL");
     await run.waitFor(/log on standard input has ended/);
     expect(await exchangesIn(join(run.cwd, "recordings"))).toMatchObject([
