@@ -1,9 +1,10 @@
 // The ways in which the log of a server that we did not start can reach us.
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { causeOf } from "../model/errors.js";
 import { clip } from "../model/text.js";
 import type { LogReader } from "./log.js";
 import { followFile } from "./log-file.js";
+import { signalTree, spawnTree } from "./process-tree.js";
 
 export const STANDARD_INPUT = "-";
 const FIRST_RETRY_MS = 500;
@@ -24,11 +25,11 @@ function followCommand(command: string, log: LogReader, onEnd: (how: string) => 
   let child: ChildProcess;
   let timer: NodeJS.Timeout | undefined;
   let delay = FIRST_RETRY_MS;
+  let stopped = false;
   const run = (): void => {
     const started = performance.now();
     let said = "";
-    // It stays in our process group, since ssh may have to ask for a passphrase on the terminal.
-    child = spawn(command, { shell: true, stdio: ["ignore", "pipe", "pipe"] });
+    child = spawnTree(command);
     child.stdout?.on("data", (chunk) => log.write(chunk, "out"));
     child.stderr?.on("data", (chunk: Buffer) => {
       said = chunk.subarray(-1000).toString().trim() || said;
@@ -38,6 +39,7 @@ function followCommand(command: string, log: LogReader, onEnd: (how: string) => 
       said = causeOf(error);
     });
     child.on("close", (code) => {
+      if (stopped) return;
       if (performance.now() - started > LAST_RETRY_MS) delay = FIRST_RETRY_MS;
       timer = setTimeout(run, delay);
       const cause = code ? ` with code ${code}: ${clip(said.split("\n").at(-1) ?? "", 200)}` : "";
@@ -48,8 +50,9 @@ function followCommand(command: string, log: LogReader, onEnd: (how: string) => 
   run();
   return () => {
     clearTimeout(timer);
-    child.removeAllListeners("close").kill();
-    // A shell's own children end when they find their output closed.
+    stopped = true;
+    signalTree(child, "SIGTERM");
+    child.unref();
     child.stdout?.destroy();
     child.stderr?.destroy();
   };

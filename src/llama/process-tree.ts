@@ -34,8 +34,12 @@ function mention(pid: number): void {
   watchdog.stdin?.write(`${pid}\n`);
 }
 
-export function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  if (pid === undefined) return;
+const running = new Set<ChildProcess>();
+
+export function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
+  const { pid } = child;
+  // The id of a tree that has ended may be another's by now.
+  if (pid === undefined || !running.has(child)) return;
   try {
     if (HAS_GROUPS) process.kill(-pid, signal);
     else spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
@@ -44,22 +48,24 @@ export function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void 
   }
 }
 
-const running = new Set<ChildProcess>();
 process.on("exit", () => {
   for (const child of running) signalTree(child, "SIGTERM");
 });
 
-/** Starts a command whose processes end when this one does, however that happens. Its output is piped. */
-export function spawnTree([program = "", ...args]: readonly string[], env: NodeJS.ProcessEnv): ChildProcess {
-  const child = spawn(program, args, { env, detached: HAS_GROUPS, stdio: ["ignore", "pipe", "pipe"] });
+/** Starts a program or a shell line, whose processes end when this one does, however that happens. */
+export function spawnTree(command: string | readonly string[], env = process.env): ChildProcess {
+  const [program = "", ...args] = [command].flat();
+  const shell = typeof command === "string";
+  const child = spawn(program, args, { env, shell, detached: HAS_GROUPS, stdio: ["ignore", "pipe", "pipe"] });
   const { pid } = child;
   if (pid === undefined) return child;
   running.add(child);
   if (HAS_GROUPS) mention(pid);
   return child.on("close", () => {
+    if (HAS_GROUPS) {
+      signalTree(child, "SIGKILL");
+      mention(pid);
+    }
     running.delete(child);
-    if (!HAS_GROUPS) return;
-    signalTree(child, "SIGKILL");
-    mention(pid);
   });
 }

@@ -124,8 +124,9 @@ export class Gathering {
 
   #askServer(): Promise<Asked | undefined> {
     const asked = this.sources.calls.whileLoaded(this.#caller, async ({ client, facts, behindSwap }) => {
-      const rendering = this.#request.messages ? client.prompt(this.#rendered) : undefined;
-      const [server, prompt] = await Promise.all([facts(), rendering]);
+      // In this order, facts mean that the model had loaded by the time it was asked for the prompt.
+      const server = await facts();
+      const prompt = this.#request.messages ? await client.prompt(this.#rendered) : undefined;
       const tokens = behindSwap && prompt ? await client.tokenize(prompt, { add_special: true }) : undefined;
       this.#known ||= server !== undefined;
       return { server, prompt, promptTokens: tokens?.length };

@@ -22,22 +22,27 @@ const line = (record) => `${JSON.stringify(record)}\n`;
 const HEADER = line({ type: "recording", version: 1 });
 function exchangeLine(number, parts) {
   const { startedAt, ...rest } = wire("");
-  const request = { headers: {}, body: { id: number, oldest: 0, parts } };
+  const request = { headers: {}, body: { id: number, oldest: Math.max(0, number - 1), parts } };
   return line({ type: "exchange", number, started_at: "", ...rest, request });
 }
 
-it("does not hold a whole file back behind an exchange whose evidence never comes", async () => {
-  const size = 2 ** 20;
+it.each([
+  ["one exchange's evidence comes last", (number) => line({ type: "evidence", exchange: number }), 1],
+  ["no evidence comes", () => "", 0],
+])("does not hold a whole file in memory when %s", async (_, evidence, firstGiven) => {
+  const [size, count] = [2 ** 20, 90];
   let read = 0;
   async function* blocks() {
     yield Buffer.from(HEADER + exchangeLine(0, ["x".repeat(size)]));
-    for (read = 1; read < 1000; read++)
-      yield Buffer.from(
-        exchangeLine(read, [[read - 1, 0, size]]) + line({ type: "evidence", exchange: read }),
-      );
+    for (read = 1; read < count; read++)
+      yield Buffer.from(exchangeLine(read, [[read - 1, 0, size]]) + evidence(read));
+    yield Buffer.from(evidence(0));
   }
-  const { value } = await exchangesInBlocks("day.jsonl", blocks(), expect.unreachable).next();
-  expect([value.number, read < 100]).toEqual([0, true]);
+  const given = [];
+  for await (const { number, rawMissing } of exchangesInBlocks("day.jsonl", blocks(), expect.unreachable))
+    given.push({ number, early: read < count, whole: !rawMissing });
+  expect([given[0].number, given[0].early, given.length]).toEqual([firstGiven, true, count]);
+  expect(given.filter(({ whole }) => whole)).toHaveLength(firstGiven * count);
 });
 
 it("refuses a text that copies itself past the limit, and reads on", async () => {

@@ -231,6 +231,7 @@ describeWith([SERVER], "set-ups", () => {
     await eventually(() => expect([0, first]).not.toContain(pid()));
     await chatText(recorder.url, await say(FRAGILE, { stream: true }));
     expect(await stopAndRead(recorder, 1)).toMatchObject([{ raw: { text: FRAGILE } }]);
+    await eventually(() => expect(() => process.kill(pid(), 0)).toThrow());
   });
 
   describeWith([], "a log that is attached afterwards", () => {

@@ -8,7 +8,7 @@ import type { ExchangeListener } from "./relay.js";
 
 /** While this much waits for its evidence, new exchanges are recorded without, so that memory stays flat. */
 const MAX_BACKLOG = 256;
-const MAX_BACKLOG_BYTES = 128 * 2 ** 20;
+const MAX_BACKLOG_BYTES = 48 * 2 ** 20;
 const TOO_BUSY = "the recorder was too busy to gather evidence";
 /** Traffic goes on even if the main thread is stuck. */
 const ADMISSION_MS = 2000;

@@ -16,8 +16,10 @@ import {
 import { TextUnpacker } from "./text-store.js";
 
 const NO_EVIDENCE = "the recorder was stopped before it had gathered it";
-/** How much may be held back behind an exchange whose evidence is still to come. */
-const MAX_WAITING_BYTES = 96 * 2 ** 20;
+/** Past this, exchanges stop waiting behind an earlier one whose evidence is still to come. */
+const MAX_HELD_BYTES = 24 * 2 ** 20;
+/** Past this, the oldest exchange stops waiting for its own evidence. */
+const MAX_LACKING_BYTES = 64 * 2 ** 20;
 
 export const isRecordingFile = (path: string): boolean => extname(path).toLowerCase() === RECORDING_EXTENSION;
 
@@ -50,6 +52,8 @@ const sizeOf = ({ request, response, prompt = "", raw }: Exchange): number =>
   2 * prompt.length +
   (raw ? 2 * raw.text.length + 8 * (raw.tokens?.length ?? 0) : 0);
 
+const stateOf = ({ rawMissing }: Exchange) => (rawMissing === NO_EVIDENCE ? "lacking" : "held");
+
 /** Joins each exchange with the evidence that follows it. */
 class Assembly {
   readonly #texts = new TextUnpacker();
@@ -57,7 +61,7 @@ class Assembly {
   /** In the order of the file. One whose evidence is still to come holds back those after it. */
   readonly waiting = new Map<number, Exchange>();
 
-  #waitingBytes = 0;
+  readonly #bytes = { lacking: 0, held: 0 };
 
   constructor(readonly file: string) {}
 
@@ -96,18 +100,23 @@ class Assembly {
   }
 
   *completed(): Generator<Exchange> {
+    const overtake = this.#bytes.held > MAX_HELD_BYTES;
     for (const [number, exchange] of this.waiting) {
-      const mayWait = this.#waitingBytes <= MAX_WAITING_BYTES || this.waiting.size === 1;
-      if (exchange.rawMissing === NO_EVIDENCE && mayWait) return;
+      const mayWait = this.#bytes.lacking <= MAX_LACKING_BYTES || this.waiting.size === 1;
+      if (stateOf(exchange) === "lacking" && mayWait) {
+        if (overtake) continue;
+        return;
+      }
       this.waiting.delete(number);
-      this.#waitingBytes -= sizeOf(exchange);
+      this.#bytes[stateOf(exchange)] -= sizeOf(exchange);
       yield exchange;
     }
   }
 
   #keep(exchange: Exchange): void {
     const replaced = this.waiting.get(exchange.number);
-    this.#waitingBytes += sizeOf(exchange) - (replaced ? sizeOf(replaced) : 0);
+    if (replaced) this.#bytes[stateOf(replaced)] -= sizeOf(replaced);
+    this.#bytes[stateOf(exchange)] += sizeOf(exchange);
     this.waiting.set(exchange.number, exchange);
   }
 
