@@ -1,4 +1,5 @@
 import { type Json, stringifyJson } from "../model/json.js";
+import { isDescribedMatcher } from "../model/matcher.js";
 import type { Difference } from "../model/result.js";
 import { clip } from "../model/text.js";
 
@@ -7,6 +8,8 @@ const show = (value: Json): string => clip(stringifyJson(value), 60);
 function describeOne({ path, expected, actual, offset }: Difference): string {
   if (actual === undefined) return `${path} is missing`;
   if (expected === undefined) return `${path} is unexpected`;
+  if (offset === undefined && isDescribedMatcher(expected))
+    return `${path} does not fit ${clip(expected, 60)}`;
   if (offset === undefined || path === "finish_reason")
     return `${path} is ${show(actual)}, not ${show(expected)}`;
   if (actual === "") return `${path} is empty`;

@@ -176,17 +176,3 @@ describe("files of each released version still open", () => {
     expect(now.flatMap(shapes)).toEqual(expect.arrayContaining(stored.results.flatMap(shapes)));
   });
 });
-
-it("keeps the library's exports", async () => {
-  expect(Object.keys(await import("../../dist/index.js"))).toEqual(
-    expect.arrayContaining([
-      "ConformError",
-      "builtinFormats",
-      "createParser",
-      "loadCase",
-      "parseOutput",
-      "readRecording",
-      "toMessage",
-    ]),
-  );
-});

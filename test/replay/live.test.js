@@ -26,7 +26,7 @@ describeWith([build(9222)], "a live run on a real server", () => {
 
   it("counts a poor choice in the rate, and fails on it only with --strict", async () => {
     const cwd = scratch({
-      "cases/poor.json": await caseOf("hi", "ho"),
+      "cases/poor.json": await caseOf("hi", { $contains: "ho" }),
       "cases/right.json": await caseOf("oh hi", { $contains: "hi" }),
     });
     const run = await results(["--server", url, "--repeat", "3"], { cwd });
@@ -36,7 +36,9 @@ describeWith([build(9222)], "a live run on a real server", () => {
       ["pass", { passed: 6, runs: 6, low: 0.61, high: 1 }],
     ]);
     expect(run.results[0].findings[0]).toMatchObject({ rule: "expectation", layer: "model", choice: true });
-    expect(run.stdout).toMatch(/cases\/poor +0\/6 +0–39%.*6 of 12 in all.*--strict/s);
+    expect(run.stdout).toMatch(
+      /cases\/poor +0\/6 +0–39% .*text does not fit ‹contains "ho"›.*6 of 12 in all.*--strict/s,
+    );
     const strict = await results(["--server", url, "--strict"], { cwd });
     expect([strict.code, ...strict.results.map(({ status }) => status)]).toEqual([1, "fail", "pass"]);
   });

@@ -1,6 +1,7 @@
 // Rules that hold a reply against another: the case's, the reference parser's, or another attempt's.
 
 import { expectationOf } from "../../model/expectation.js";
+import { isDescribedMatcher } from "../../model/matcher.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import { isPrefilled, lastMessage, messageText } from "../../model/request.js";
@@ -65,7 +66,12 @@ export const expectation: Rule = {
       return [{ severity: "error", layer: "unknown", message, evidence: {} }];
     }
     if (!reply) return [];
-    const differences = diffReply(expected, reply);
+    // A matcher in words has no first character that differs.
+    const differences = diffReply(expected, reply).map((difference) =>
+      subject.matching && isDescribedMatcher(difference.expected)
+        ? { ...difference, offset: undefined }
+        : difference,
+    );
     // The text was written down for one output. A live model that words it otherwise has done no wrong.
     const reworded = observed.author === "model" && subject.output !== undefined;
     const isWording = (difference: Difference): boolean =>
