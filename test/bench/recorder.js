@@ -142,7 +142,7 @@ async function delay(targets) {
         "at most 0.33",
         ours <= theirs / 3,
       );
-    const { direct, conform } = await timed("apart", "first");
+    const { direct, conform } = await timed("paced", "first");
     row(
       `First byte of a stream, ${pace}`,
       `direct: ${ms(direct)}`,

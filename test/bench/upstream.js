@@ -25,10 +25,12 @@ function render({ tools, messages }) {
   });
 }
 
-function stream(response, apart, from = 0) {
+/** `together` writes all events at once, `apart` sends each on its own, and `paced` pauses after the first, as a model does. */
+function stream(response, mode, from = 0) {
   for (let index = from; index < events.length; index++) {
     response.write(events[index]);
-    if (apart) return setImmediate(stream, response, apart, index + 1);
+    if (mode === "apart") return setImmediate(stream, response, mode, index + 1);
+    if (mode === "paced") return setTimeout(stream, 5, response, "together", index + 1);
   }
   response.end();
 }
@@ -39,7 +41,7 @@ const server = createServer({ keepAliveTimeout: 120_000 }, (request, response) =
   request.on("end", () => {
     const mode = request.headers["x-stream"];
     response.setHeader("content-type", mode ? "text/event-stream" : "application/json");
-    if (mode) stream(response, mode === "apart");
+    if (mode) stream(response, mode);
     else if (request.url.startsWith("/apply-template"))
       response.end(render(JSON.parse(Buffer.concat(parts))));
     else response.end(request.url.startsWith("/props") ? props : whole);
