@@ -35,3 +35,9 @@ export function labelled(option: string): { label?: string; value: string } {
 
 /** OPENAI_API_KEY is left alone: it is a key to another service, and the server may be anyone's. */
 export const serverKey = (): string | undefined => process.env.CONFORM_API_KEY || process.env.LLAMA_API_KEY;
+
+/** The words that would give these values again. */
+export const flags = (values: Record<string, string | number | string[] | undefined>): string[] =>
+  Object.entries(values).flatMap(([name, value]) =>
+    [value ?? []].flat().flatMap((each) => [`--${name}`, `${each}`]),
+  );

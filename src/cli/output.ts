@@ -1,4 +1,5 @@
 import { chalkStderr } from "chalk";
+import { shellQuoted } from "../model/text.js";
 import { printable } from "../report/terminal-text.js";
 
 const safeLines = (text: string): string => text.split("\n").map(printable).join("\n  ");
@@ -17,5 +18,5 @@ export function complain(message: string): void {
 
 /** A path as one word of a command that the user may paste. */
 export function shellWord(word: string): string {
-  return printable(/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return printable(shellQuoted(word));
 }

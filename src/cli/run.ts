@@ -14,7 +14,7 @@ import { OUTCOMES } from "../report/tally.js";
 import { defineCommand } from "./command.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { Gate, gateOptions, outputsOf } from "./gate.js";
-import { labelled, text } from "./options.js";
+import { flags, labelled, text } from "./options.js";
 import { complain, warn } from "./output.js";
 import { Progress } from "./progress.js";
 import { afterDashes, templatesDirOf } from "./puppet-options.js";
@@ -115,7 +115,13 @@ async function run(args: RunArgs): Promise<ExitCode> {
   const total = upcoming.flatMap((subject) => targets.filter((target) => covers(target, subject))).length;
   const progress = new Progress(files.recordings.length === 0 ? total : undefined);
   const inputs = [...files.cases, ...files.recordings];
-  const gate = new Gate(args, { inputs, columns, shard, print: (line) => progress.print(line) });
+  const levels = flags({ rule: args.rule, config: args.config });
+  const gate = new Gate(args, {
+    inputs,
+    columns: columns.map(({ label, args: own }) => ({ label, args: [...levels, ...own] })),
+    shard,
+    print: (line) => progress.print(line),
+  });
   try {
     for await (const result of replay(subjects(), targets, judge, { upcoming, shard })) {
       // The servers that we end on Ctrl-C have not failed. The handler exits once they are gone.

@@ -13,7 +13,7 @@ import { PuppetTarget } from "../replay/targets/puppet.js";
 import { recordedTarget } from "../replay/targets/recorded.js";
 import { referenceTarget } from "../replay/targets/reference.js";
 import { formatsOption, loadFormats } from "./formats.js";
-import { count, labelled, repeatable, serverKey, text } from "./options.js";
+import { count, flags, labelled, repeatable, serverKey, text } from "./options.js";
 import { afterDashes, puppetOptions, puppetSetUp, templatesDirOf } from "./puppet-options.js";
 
 const liveOptions = {
@@ -52,11 +52,6 @@ type TargetArgs = Awaited<ReturnType<typeof targetOptions<unknown>>["argv"]>;
 /** In front of a command, `NAME=value` in capitals sets a variable. It is no label. */
 const labelledCommand = (option: string) =>
   /^[A-Z_][A-Z\d_]*=\S*\s/.test(option) ? { label: undefined, value: option } : labelled(option);
-
-const flags = (values: Record<string, string | number | string[] | undefined>): string[] =>
-  Object.entries(values).flatMap(([name, value]) =>
-    [value ?? []].flat().flatMap((each) => [`--${name}`, `${each}`]),
-  );
 
 /** The flags that give a puppet's column again, without any that may hold a key. */
 function puppetFlags(args: TargetArgs): string[] {

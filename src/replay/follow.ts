@@ -1,12 +1,11 @@
 // Follows traffic files that another process may still be writing.
 import { statSync } from "node:fs";
-import { basename, dirname, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConformError } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
 import { readTraffic } from "../recorder/importers/traffic-files.js";
 import { isRecordingFile } from "../recorder/recording/reader.js";
-import { findInputs } from "./inputs.js";
+import { findInputs, idPrefix } from "./inputs.js";
 import { Tail } from "./tail.js";
 
 const POLL_MS = 250;
@@ -65,7 +64,7 @@ export class Follower {
         if (signal.aborted) return;
         if (count++ < progress.given) continue;
         progress.given++;
-        await this.onExchange({ ...exchange, id: folderOf(file, all) + exchange.id }, file);
+        await this.onExchange({ ...exchange, id: idPrefix(file, all) + exchange.id }, file);
       }
     };
     const growing = isRecordingFile(file) && Date.now() - mtimeMs < QUIET_MS;
@@ -89,10 +88,4 @@ export class Follower {
     if (!this.#warned.has(message)) this.warn(message);
     this.#warned.add(message);
   }
-}
-
-/** As in a run, the folder tells apart two files of one name. */
-function folderOf(file: string, files: string[]): string {
-  const shared = files.some((other) => other !== file && basename(other) === basename(file));
-  return shared ? `${dirname(file).replaceAll(sep, "/")}/` : "";
 }

@@ -74,15 +74,18 @@ export function loadCases(files: readonly string[], formats: Registry): Subject[
   return [...byId.values()];
 }
 
+/** Ids are made of the file's name. Where two files share one, the folder tells them apart. */
+export function idPrefix(file: string, files: readonly string[]): string {
+  const shared = files.some((other) => other !== file && basename(other) === basename(file));
+  return shared ? `${dirname(file).replaceAll(sep, "/")}/` : "";
+}
+
 export async function* readExchanges(
   files: readonly string[],
   warn: (message: string) => void,
 ): AsyncGenerator<[Exchange, file: string]> {
-  const names = files.map((file) => basename(file));
   for (const file of files) {
-    // Ids are made of the file's name. Where two files share one, the folder tells them apart.
-    const shared = names.indexOf(basename(file)) !== names.lastIndexOf(basename(file));
-    const prefix = shared ? `${dirname(file).replaceAll(sep, "/")}/` : "";
+    const prefix = idPrefix(file, files);
     for await (const exchange of readTraffic(file, warn))
       yield [{ ...exchange, id: prefix + exchange.id }, file];
   }

@@ -1,11 +1,12 @@
 // The report of cases that were replayed on two real builds.
 import { expect } from "@playwright/test";
 import { wordsOfCommand } from "../../dist/model/text.js";
+import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, results, scratch } from "../support/cli.js";
 import { scriptedModel, startServer } from "../support/scripted-model.js";
 import { NOTE_REQUEST, noteCall } from "../support/traffic.js";
 import { caseNames, copied, expectAccessible, needing, open, region, test, viewLink } from "./pages.js";
-import { BUILDS, noteCase, runOnBuilds } from "./real-runs.js";
+import { BUILDS, runOnBuilds } from "./real-runs.js";
 
 needing(...BUILDS);
 let cwd;

@@ -1,21 +1,13 @@
 // Runs on real llama-server builds, whose reports the browser tests look into.
 
 import { toolsNamed } from "../corpus/tools.js";
+import { noteCase } from "../support/cases.js";
 import { conform, scratch, startRecorder } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { scriptedModel, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { chat, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 
 export const BUILDS = [build(8224), build(9222)];
-
-export const noteCase = (text, more) => ({
-  version: 1,
-  format: "qwen3-coder",
-  request: NOTE_REQUEST,
-  output: noteCall(text),
-  expect: { tool_calls: [{ name: "post_note", arguments: { text } }] },
-  ...more,
-});
 
 /**
  * The newer build loses a space of `indented` and of `nested`, and the grammar of both refuses `stray`.

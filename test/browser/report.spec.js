@@ -5,11 +5,11 @@ import { Judge } from "../../dist/assert/judge.js";
 import { builtinFormats, loadCase } from "../../dist/index.js";
 import { readResults } from "../../dist/replay/results-file.js";
 import { htmlReporter } from "../../dist/report/html.js";
+import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, inRepo, results, scratch, start } from "../support/cli.js";
 import { har } from "../support/har.js";
 import { completion, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 import { caseNames, needing, open, region, test, viewLink } from "./pages.js";
-import { noteCase } from "./real-runs.js";
 
 needing();
 test.afterAll(cleanUp);

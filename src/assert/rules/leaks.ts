@@ -3,7 +3,7 @@
 import { templateHasThinking } from "../../formats/registry.js";
 import { quote } from "../../model/quote.js";
 import { isPrefilled } from "../../model/request.js";
-import { anyOf } from "../../model/text.js";
+import { anyOf, plural } from "../../model/text.js";
 import { markerPattern, outsideCode, withoutMarkers } from "../markers.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
@@ -124,7 +124,7 @@ export const emptyReply: Rule = {
     const tokens =
       attempt.completionTokens === undefined || trial.observed.author === "script"
         ? ""
-        : `, from ${attempt.completionTokens} tokens`;
+        : `, from ${plural(attempt.completionTokens, "token")}`;
     const message = `The reply has ${reply.reasoning.trim() ? "only reasoning" : "no content and no call"}${tokens}.`;
     const evidence = attempt.raw === undefined ? quote("content", reply.content) : quote("raw", attempt.raw);
     if (

@@ -1,8 +1,6 @@
 // Shell scripts that need only a POSIX shell and curl.
 import { type JsonObject, stringifyJson } from "../../model/json.js";
-
-const quoted = (word: string): string =>
-  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+import { shellQuoted } from "../../model/text.js";
 
 const POST = "curl --silent --show-error --no-buffer -H 'Content-Type: application/json'";
 
@@ -16,7 +14,7 @@ url=\${1:-http://127.0.0.1:8080}
 url=\${url%/}
 ${POST} \\
   \${LLAMA_API_KEY:+-H "Authorization: Bearer $LLAMA_API_KEY"} \\
-  --data-binary @- "\${url%/v1}"${quoted(path)} <<'REQUEST'
+  --data-binary @- "\${url%/v1}"${shellQuoted(path)} <<'REQUEST'
 ${stringifyJson(request, 2)}
 REQUEST
 `;
@@ -25,7 +23,7 @@ REQUEST
 export const MODEL_FILE = "puppet.gguf";
 
 export const serverArguments = (args: readonly string[]): string =>
-  ["-m", MODEL_FILE, ...args].map(quoted).join(" ");
+  ["-m", MODEL_FILE, ...args].map(shellQuoted).join(" ");
 
 /** Starts a server on the puppet, sends each request file to its path, and ends the server. */
 export function runScript(args: readonly string[], posts: [file: string, path: string][]): string {
@@ -67,7 +65,7 @@ post() {
 
 echo '== Expected'
 cat expected.json
-${posts.map((post) => `post ${post.map(quoted).join(" ")}`).join("\n")}
+${posts.map((post) => `post ${post.map(shellQuoted).join(" ")}`).join("\n")}
 grep -E 'pars(e|ing) grammar' server.log
 exit 0
 `;

@@ -1,14 +1,11 @@
 // The commands that act on one result, as a user may paste them into a POSIX shell.
 import type { Column, Result } from "../../../model/result.js";
-import { escapeRegExp } from "../../../model/text.js";
+import { escapeRegExp, shellQuoted } from "../../../model/text.js";
 
 export interface ShellCommand {
   name: string;
   line: string;
 }
-
-const quoted = (word: string): string =>
-  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Control characters are spelt out, since a terminal would act on them. */
 const exactly = (id: string): string =>
@@ -31,7 +28,7 @@ export function commandsFor(
   const exchange = number ? ["--exchange", number] : [];
   const args = column?.args ?? [];
   const command = (name: string, ...words: string[]): ShellCommand[] => [
-    { name, line: ["conform", ...words].map(quoted).join(" ") },
+    { name, line: ["conform", ...words].map(shellQuoted).join(" ") },
   ];
   return [
     ...command("Rerun", file, "--grep", exactly(result.case), ...args),
