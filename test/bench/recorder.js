@@ -121,7 +121,7 @@ async function delay(targets) {
   await inTurns(targets, 0, (send) => oneByOne(1000, send));
   // After a pause, threads are asleep and caches are cold, as they are for a real agent.
   for (const [pace, pause, count, rounds] of [
-    ["back to back", 0, 200, 5],
+    ["back to back", 0, 120, 5],
     ["after a pause of 100 ms", 100, 6, 5],
   ]) {
     const timed = (stream, end) =>
@@ -160,7 +160,7 @@ async function streams(targets) {
     ["together", "events written at once"],
     ["apart", "each event sent on its own"],
   ]) {
-    const rate = await inTurns(targets, 3, async (send) => [await atOnce(320, () => send(mode))]);
+    const rate = await inTurns(targets, 3, async (send) => [await atOnce(240, () => send(mode))]);
     const times = rate.conform / rate.mitmproxy;
     const baseline = `mitmproxy: ${rate.mitmproxy.toFixed(0)} (direct: ${rate.direct.toFixed(0)})`;
     row(
