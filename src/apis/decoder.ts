@@ -117,6 +117,14 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
   else if (text !== null && (streamed || ending === "complete")) {
     attempt.failure = streamed ? readStream(text, transfer, decoder, steps) : readWhole(text, decoder);
     if (streamed || !attempt.failure) attempt.reply = decoder.reply;
+    if (!streamed && !attempt.failure && request.stream === true && !transfer.unstreamed)
+      decoder.breach(
+        {
+          rule: "stream-unterminated",
+          message: "The request asks for a stream, and the reply is one JSON body.",
+        },
+        text,
+      );
   }
   // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
   const finished = Boolean(attempt.reply?.finishReason);

@@ -29,7 +29,7 @@ function attemptResult(trial: Trial, first: Trial): AttemptResult {
   };
 }
 
-function verdictOf({ refusal, attempts, note }: Observed, findings: Finding[]): Partial<Result> {
+function verdictOf({ refusal, attempts, note, unfinished }: Observed, findings: Finding[]): Partial<Result> {
   const failed = findings.some(({ severity }) => severity === "error");
   if (refusal) {
     if (refusal.onlyClosingLeft && !failed)
@@ -40,7 +40,8 @@ function verdictOf({ refusal, attempts, note }: Observed, findings: Finding[]): 
     const kept = findings.filter(({ rule }) => REQUEST_RULES.some(({ id }) => id === rule));
     return { status: "blocked", reason, blocked_at: refusal.offset, findings: kept };
   }
-  if (failed) return { status: "fail", reason: note };
+  if (failed) return { status: "fail", reason: unfinished ?? note };
+  if (unfinished) return { status: "error", reason: unfinished };
   if (attempts.every(({ aborted }) => aborted))
     return { status: "skip", reason: "The reply was abandoned before its end." };
   const refused = attempts.find(({ failure }) => failure?.kind === "status")?.failure;

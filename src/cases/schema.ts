@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { causeOf } from "../model/errors.js";
 import { isObject, type JsonObject } from "../model/json.js";
-import { isMatcher, type Matcher, matchersIn } from "../model/matcher.js";
+import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../model/matcher.js";
 import { APIS, conversationLack } from "../model/request.js";
 import { PARSING_FLAGS, splitServerArgs } from "../model/server-args.js";
 
@@ -63,7 +63,16 @@ export const caseSchema = z
     cut_off: z.boolean().optional().describe("A token limit ended the output."),
     expect: expectation.optional().describe("What is left out is not checked."),
   })
-  .superRefine(({ expect }, context) => {
+  .superRefine(({ expect, source, output }, context) => {
+    // In what a model really wrote, such a key is data.
+    const mistyped = output === undefined && !source?.startsWith("recording ") && mistypedMatcher(expect);
+    const forms = "{ $contains: VALUE }, { $pattern: TEXT }, { $one_of: LIST } or { $any: true }";
+    if (mistyped)
+      context.addIssue({
+        code: "custom",
+        path: ["expect"],
+        message: `${mistyped} makes no matcher here. Write one of ${forms}`,
+      });
     for (const matcher of matchersIn(expect))
       try {
         if ("$pattern" in matcher) RegExp(matcher.$pattern, "u");

@@ -1,6 +1,7 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { isBundled } from "../cases/bundled.js";
 import { ConformError } from "../model/errors.js";
 import type { Column, Result, Shard } from "../model/result.js";
 import { plural } from "../model/text.js";
@@ -11,7 +12,7 @@ import { junitReporter } from "../report/junit.js";
 import { markdownReporter } from "../report/markdown.js";
 import { OutputFile } from "../report/output-file.js";
 import type { Reporter } from "../report/reporter.js";
-import { Tally } from "../report/tally.js";
+import { OUTCOMES, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
 import { EXIT, type ExitCode } from "./exit.js";
@@ -85,6 +86,8 @@ export class Gate {
   readonly #baseline: Baseline | undefined;
   readonly #update: OutputFile | undefined;
   readonly #reporters: Reporter[];
+  readonly #isShard: boolean;
+  #skippedBundled = false;
 
   constructor(
     readonly args: GateArgs,
@@ -92,6 +95,7 @@ export class Gate {
   ) {
     const { html, json, junit, markdown, baseline, updateBaseline } = args;
     checkPaths(args, inputs);
+    this.#isShard = shard !== undefined;
     this.#baseline = loadBaseline(args, columns);
     this.#update = baseline !== undefined && updateBaseline ? new OutputFile(baseline) : undefined;
     this.#reporters = [terminalReporter(printLine), htmlReporter(html, columns)];
@@ -103,6 +107,7 @@ export class Gate {
   add(judged: Result): void {
     const result = this.#baseline?.compare(judged) ?? judged;
     this.tally.add(result);
+    this.#skippedBundled ||= result.status === "skip" && existsSync(result.file) && isBundled(result.file);
     for (const reporter of this.#reporters) reporter.add(result);
   }
 
@@ -115,7 +120,10 @@ export class Gate {
       print(`Baseline: ${printable(this.#update.path)} lists ${plural(this.#baseline.size, "failure")}.`);
     } else if (this.tally.of("fixed") > 0)
       print("Run with --update-baseline, so that the fixed ones stay fixed.");
-    if (this.tally.of("error") > 0) return EXIT.couldNotRun;
+    // One case may well be skipped. A whole corpus of skips must not pass for a green run.
+    const allSkipped =
+      this.#skippedBundled && !this.#isShard && this.tally.of("skip") === this.tally.of(...OUTCOMES);
+    if (this.tally.of("error") > 0 || allSkipped) return EXIT.couldNotRun;
     return this.tally.of("fail") > 0 && !this.#update ? EXIT.differs : EXIT.conforms;
   }
 }

@@ -1,6 +1,6 @@
+import { ConformError } from "../model/errors.js";
 import { mergeResults } from "../replay/merge.js";
 import { defineCommand } from "./command.js";
-import { EXIT } from "./exit.js";
 import { Gate, gateOptions } from "./gate.js";
 
 export const mergeCommand = defineCommand(
@@ -13,10 +13,9 @@ export const mergeCommand = defineCommand(
       .example("$0 merge shard-1.json shard-2.json --baseline baseline.json --markdown summary.md", ""),
   async (args) => {
     const { columns, results } = mergeResults(args.files);
+    if (results.length === 0) throw new ConformError("these files hold no result");
     const gate = new Gate(args, { inputs: args.files, columns });
     for (const result of results) gate.add(result);
-    const code = gate.finish();
-    // Shards that checked nothing must not add up to a green run.
-    return gate.tally.checked + gate.tally.of("blocked") === 0 ? EXIT.couldNotRun : code;
+    return gate.finish();
   },
 );

@@ -1,15 +1,16 @@
 import { existsSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import type { ArgumentsCamelCase, Argv } from "yargs";
 import { Judge } from "../assert/judge.js";
-import { BUNDLED_CASES, isBundled } from "../cases/bundled.js";
+import { BUNDLED_CASES } from "../cases/bundled.js";
 import { ConformError, explaining } from "../model/errors.js";
 import type { Subject } from "../model/subject.js";
 import { wordsOfCommand } from "../model/text.js";
 import { subjectOfExchange } from "../recorder/subject.js";
 import { covers, replay } from "../replay/engine.js";
 import { CONFIG_FILES, findInputs, loadCases, readExchanges } from "../replay/inputs.js";
-import { inShard, parseShard, WHOLE_RUN } from "../replay/shard.js";
+import { isResultsFile } from "../replay/results-file.js";
+import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "../replay/shard.js";
 import { OUTCOMES } from "../report/tally.js";
 import { defineCommand } from "./command.js";
 import { EXIT, type ExitCode } from "./exit.js";
@@ -95,8 +96,9 @@ async function run(args: RunArgs): Promise<ExitCode> {
     return Promise.all(targets.map((target) => target.close?.()));
   });
   const judge = new Judge(formats, loadLevels(args), args.strict);
-  // The baseline and the last run's outputs may well lie among the cases.
-  const besides = [...outputsOf(args), args.baseline ?? ""].map((path) => resolve(path));
+  // The baseline and the last run's results may well lie among the cases.
+  const lastResults = args.json !== undefined && isResultsFile(args.json) ? args.json : undefined;
+  const besides = [lastResults, args.baseline].flatMap((path) => (path ? resolve(path) : []));
   const files = findInputs(paths, (file) => besides.includes(resolve(file)));
   const cases = loadCases(files.cases, formats).filter(
     (subject) => selected(subject) && targets.some((target) => covers(target, subject)),
@@ -119,7 +121,13 @@ async function run(args: RunArgs): Promise<ExitCode> {
   const gate = new Gate(args, {
     inputs,
     columns: columns.map(({ label, args: own }) => ({ label, args: [...levels, ...own] })),
-    shard,
+    shard:
+      shard &&
+      fingerprinted(shard, [
+        ...cases.map(({ id }) => id),
+        ...files.recordings.map((file) => basename(file)),
+        args.grep ?? "",
+      ]),
     print: (line) => progress.print(line),
   });
   try {
@@ -145,10 +153,7 @@ async function run(args: RunArgs): Promise<ExitCode> {
       : tally.of("error", "blocked", "skip") > 0
         ? EXIT.untestable
         : code;
-  // One case may well be skipped. A whole corpus of skips must not pass for a green run.
-  const allSkipped =
-    tally.of("skip") === tally.of(...OUTCOMES) && !shard && cases.some(({ file }) => isBundled(file));
-  return allSkipped ? EXIT.couldNotRun : code;
+  return code;
 }
 
 export const runCommand = defineCommand(

@@ -39,7 +39,7 @@ export const targetOptions = <T>(parser: Argv<T>) =>
       stream: { type: "boolean", describe: "--no-stream asks servers for whole replies only" },
       timeout: count(
         "timeout",
-        "Seconds of silence after which a target counts as hung (puppet: 60, parser: 30, live: 600)",
+        "Seconds after which a target counts as hung (puppet: 60, parser: 30, live: 600)",
         1,
         86_400,
       ),

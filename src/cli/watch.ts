@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, statSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import chalk from "chalk";
@@ -14,6 +14,8 @@ import { onInterrupt } from "./signals.js";
 /** Polling sees a file that an editor replaces, and works on mounted folders, where events may not. */
 const POLL_MS = 300;
 const BIN = fileURLToPath(new URL("../../bin/conform.js", import.meta.url));
+/** Not logs, since the run's own output may be going into one. */
+const READ_IN_FOLDERS = /\.(?:ya?ml|jsonl?|jinja|har|flows?|mitm)$/i;
 /** A case's template lies beside it, and so do the modules that a parser imports. */
 const NEIGHBOURS = [
   [/\.(?:ya?ml|json)$/i, /\.jinja$/i],
@@ -23,7 +25,7 @@ const NEIGHBOURS = [
 
 function filesOf(path: string): string[] {
   try {
-    if (statSync(path).isDirectory()) return filesUnder(path);
+    if (statSync(path).isDirectory()) return filesUnder(path).filter((file) => READ_IN_FOLDERS.test(file));
     const wanted = NEIGHBOURS.find(([kind]) => kind?.test(path))?.[1];
     const beside = wanted ? readdirSync(dirname(path)).filter((name) => wanted.test(name)) : [];
     return [path, ...beside.map((name) => join(dirname(path), name))];
@@ -35,9 +37,7 @@ function filesOf(path: string): string[] {
 
 function stampsOf(paths: readonly string[], outputs: readonly string[]): Map<string, string> {
   const written = outputs.map((path) => resolve(path));
-  const files = paths
-    .flatMap(filesOf)
-    .filter((file) => extname(file) !== ".tmp" && !written.includes(resolve(file)));
+  const files = paths.flatMap(filesOf).filter((file) => !written.includes(resolve(file)));
   return new Map(
     files.map((file) => {
       const stats = statSync(file, { throwIfNoEntry: false });

@@ -10,8 +10,8 @@ import { joinPieces, type Task } from "./log.js";
 const ROUNDING_MS = 0.0051;
 
 export const NOT_IN_LOG =
-  "the log does not show this reply. Check that --server-log is this server's log, run with --verbose";
-const NO_TOKENS = "the log shows no tokens. Start llama-server with --verbose";
+  "the log does not show this reply. Check that --server-log is this server's log, run with -lv 5";
+const NO_TOKENS = "the log shows no tokens. Start llama-server with -lv 5";
 const IN_DOUBT = "it could not be told apart from other output in the log";
 
 const REPLACEMENT_BYTES = Buffer.from("\ufffd").toString("latin1");

@@ -23,6 +23,8 @@ export interface Transfer {
   ending: Ending;
   /** What broke the connection, when the ending is `server-error`. */
   error?: string;
+  /** The client asked for a stream, and `response` is the whole reply that it was made from. */
+  unstreamed?: boolean;
 }
 
 /** What a server says of itself, and the parsing flags it was started with, where those are known. */
@@ -67,8 +69,6 @@ export interface WireExchange extends Transfer {
   method: string;
   path: string;
   request: WireMessage;
-  /** The client asked for a stream, and `response` is the whole reply that it was made from. */
-  unstreamed?: boolean;
 }
 
 export interface Exchange extends WireExchange, SideEvidence {

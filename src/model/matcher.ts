@@ -9,6 +9,15 @@ export function isMatcher(value: unknown): value is Matcher {
   return $contains !== undefined || typeof $pattern === "string" || Array.isArray($one_of) || $any === true;
 }
 
+/** The first key in a value that looks meant as a matcher, and makes none. */
+export function mistypedMatcher(value: unknown): string | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  const key = isMatcher(value)
+    ? undefined
+    : Object.keys(value).find((name) => /^\$(?:contains?|pattern|one[_-]?of|any)$/i.test(name));
+  return key ?? Object.values(value).map(mistypedMatcher).find(Boolean);
+}
+
 /** Every matcher in a value, also those inside others. */
 export function matchersIn(value: unknown): Matcher[] {
   const inner = typeof value === "object" && value !== null ? Object.values(value).flatMap(matchersIn) : [];

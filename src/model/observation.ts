@@ -91,6 +91,8 @@ export interface Observed {
   serverArgs?: readonly string[];
   /** The chat template in use, where it is known. */
   template?: string;
+  /** Why some of the attempts could not be run. */
+  unfinished?: string;
   refusal?: Refusal;
   note?: string;
 }

@@ -112,4 +112,6 @@ export interface Column {
 export interface Shard {
   index: number;
   count: number;
+  /** A digest of what the whole run covers, which all its shards share. */
+  of?: string;
 }

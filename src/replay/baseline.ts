@@ -40,7 +40,7 @@ export class Baseline {
   }
 
   static load(file: string): Baseline {
-    return new Baseline(parseData(readTextFile(file), file, baselineSchema).failures);
+    return new Baseline(parseData(readTextFile(file), file, baselineSchema.nullable())?.failures);
   }
 
   get targets(): string[] {

@@ -21,6 +21,9 @@ const byCase = (results: readonly Result[]): Result[][] => groupBy(results, (res
 function dealtBack(shards: Part[]): Result[] {
   const count = shards[0]?.shard?.count;
   if (count === undefined) return shards.flatMap(({ results }) => results);
+  const stranger = shards.find(({ shard }) => shard?.of !== shards[0]?.shard?.of);
+  if (stranger)
+    throw new ConformError(`${shards[0]?.file} and ${stranger.file} are shards of different sets of cases`);
   const hands = Array.from({ length: count }, (_, at) => {
     const [shard, twin] = shards.filter((each) => each.shard?.index === at + 1);
     if (!shard)

@@ -1,10 +1,11 @@
 // Reads what `--json` wrote.
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { decodeText } from "../cases/text-file.js";
 import { ConformError, explaining } from "../model/errors.js";
 import { asObject, parseJson } from "../model/json.js";
 import { type Column, RESULTS_VERSION, type Result, type Shard, STATUSES } from "../model/result.js";
+import { head } from "../recorder/importers/traffic-files.js";
 
 const finding = z.looseObject({
   rule: z.string(),
@@ -16,7 +17,9 @@ const finding = z.looseObject({
 
 const resultsFile = z.object({
   targets: z.array(z.object({ label: z.string(), args: z.array(z.string()) })).default([]),
-  shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(9999) }).optional(),
+  shard: z
+    .object({ index: z.int().min(1), count: z.int().min(1).max(9999), of: z.string().optional() })
+    .optional(),
   results: z.array(
     z.looseObject({
       case: z.string(),
@@ -35,6 +38,10 @@ export interface StoredRun {
   shard?: Shard;
   results: Result[];
 }
+
+export const isResultsFile = (file: string): boolean =>
+  statSync(file, { throwIfNoEntry: false })?.isFile() === true &&
+  /^\s*\{\s*"version":\s*\d+,\s*"(?:targets|results)":/.test(head(file));
 
 export function readResults(file: string): StoredRun {
   const data = asObject(

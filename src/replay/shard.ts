@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { ConformError } from "../model/errors.js";
 import type { Shard } from "../model/result.js";
 
@@ -11,3 +12,7 @@ export function parseShard(text: string): Shard {
 }
 
 export const inShard = ({ index, count }: Shard, place: number): boolean => place % count === index - 1;
+
+export function fingerprinted(shard: Shard, names: readonly string[]): Shard {
+  return { ...shard, of: createHash("sha256").update(JSON.stringify(names)).digest("hex").slice(0, 12) };
+}

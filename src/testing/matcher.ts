@@ -40,6 +40,8 @@ export async function toConform(
   const { path, warnings } = await sourceOf(received);
   const unknown = Object.keys(rules).find((id) => !RULES.some((rule) => rule.id === id));
   if (unknown !== undefined) throw new ConformError(`toConform: unknown rule "${unknown}"`);
+  const odd = Object.values(rules).find((level) => level !== "off" && level !== "warning");
+  if (odd !== undefined) throw new ConformError(`toConform: a rule can be "off" or "warning", not "${odd}"`);
   async function* subjects(): AsyncGenerator<Subject> {
     for await (const [exchange, file] of readExchanges(findInputs([path]).recordings, (text) =>
       warnings.push(text),

@@ -1,6 +1,6 @@
 // JUnit and Markdown, read back by other people's parsers.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { marked } from "marked";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -55,6 +55,20 @@ it("Markdown fits a pull request comment, however much fails", async () => {
   const text = readFileSync(join(big.cwd, "m.md"), "utf8");
   expect(text).toMatch(/300 failures.*And 2\d\d more/s);
   expect(text.length).toBeLessThan(65_536);
+});
+
+it("writes through a link, and never over a case", async () => {
+  const folder = scratch({ "cases/a.json": noteCase("x"), "real.md": "old" });
+  symlinkSync("real.md", join(folder, "link.md"));
+  await conform(["--markdown", "link.md"], { cwd: folder });
+  expect([readlinkSync(join(folder, "link.md")), readFileSync(join(folder, "real.md"), "utf8")]).toEqual([
+    "real.md",
+    expect.stringContaining("no failure"),
+  ]);
+  for (const flag of ["--markdown", "--json"])
+    expect((await conform([flag, "cases/a.json"], { cwd: folder })).stderr).toContain(
+      "is an input of this run",
+    );
 });
 
 describeWith([python], "JUnit", () => {

@@ -60,6 +60,8 @@ describe("shards", () => {
     expect(await said("merge", "1.json", "2.json", "all.json")).toMatch(
       /^2 .*cases\/a on reference is in two/,
     );
+    await said("cases/a.json", inRepo("cases/glm/one-call.yaml"), "--shard", "2/2", "--json", "more.json");
+    expect(await said("merge", "1.json", "more.json")).toMatch(/^2 .*shards of different sets of cases/);
     expect(await said("merge", "other.json")).toMatch(/^2 .*other.json is no results file/);
     expect(await said("--shard", "0/2")).toMatch(/^2 .*I from 1 to N/);
   });

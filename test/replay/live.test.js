@@ -91,6 +91,31 @@ describe("a server that is not llama-server", () => {
     ]);
   });
 
+  it("keeps the faults that it showed before it hung", async () => {
+    let asked = 0;
+    const server = await serving([], (response) => asked++ === 0 && response.writeHead(500).end());
+    const [result] = (await run(server, "--repeat", "2", "--timeout", "1")).results;
+    expect([result.status, result.reason, ...brief(result)]).toEqual([
+      "fail",
+      expect.stringMatching(/--timeout/),
+      "server-error:unknown",
+    ]);
+  });
+
+  it("may have its API under another path, and fails if it ignores stream", async () => {
+    const { url } = await mockServer((request, response) =>
+      request.url === "/beta/chat/completions" ? greet(response) : response.writeHead(404).end(),
+    );
+    const [result] = (
+      await results(["--server", `${url}/beta/chat/completions`], { cwd: scratch({ "cases/a.json": hello }) })
+    ).results;
+    expect([result.rate.passed, result.rate.runs, ...brief(result)]).toEqual([
+      1,
+      2,
+      "stream-unterminated:server",
+    ]);
+  });
+
   it("is not asked again before its Retry-After", async () => {
     const times = [];
     const server = await serving([], (response) =>
@@ -108,7 +133,18 @@ describe("a server that is not llama-server", () => {
         response.writeHead(429, { "retry-after": new Date(Date.now() + 36e5).toUTCString() }).end(),
       /429.*stayed busy/,
     ],
-    ["stays silent", [], () => {}, /no answer for 1 s. Raise --timeout/],
+    ["stays silent", [], () => {}, /no whole answer in 1 s. Raise --timeout/],
+    [
+      "only keeps the connection alive",
+      [],
+      (response) => {
+        response.writeHead(200, { "content-type": "text/event-stream" });
+        const timer = setInterval(() => response.write(": ping\n\n"), 50);
+        response.on("close", () => clearInterval(timer));
+      },
+      /no whole answer/,
+    ],
+    ["wants to be paid", [], (response) => response.writeHead(402).end(), /402/],
     ["has several models", ["a", "b"], greet, /Name one with --model: a, b/],
   ])("could not be run, and has not failed, when it %s", async ([, models, handle, reason]) => {
     const {
@@ -147,6 +183,16 @@ describe("matchers", () => {
       ...bad.map(() => false),
     ]);
   });
+
+  it.for([{ $one_of: "x" }, { $Any: true }, { $contains: "x", $pattern: "x" }])(
+    "that are mistyped in an argument are refused: %j",
+    async (text) => {
+      const cwd = scratch({
+        "cases/a.json": { version: 1, request: NOTE_REQUEST, expect: { tool_calls: [call("f", { text })] } },
+      });
+      expect((await conform([], { cwd })).stderr).toMatch(/a.json:1:\d+: expect: \$\w+ makes no matcher/);
+    },
+  );
 
   it("let only a live model reorder its calls", () => {
     const [train, oven] = [call("next_train", { station: "Leiden" }), call("set_oven", { celsius: 180 })];

@@ -160,7 +160,7 @@ describeWith([build(9222)], "the puppet", () => {
       })),
     ];
     const long = noteCase(text.replaceAll("▁", "_").concat("▁"), {
-      messages: [{ role: "user", content: text }],
+      messages: [0, 7, 99].map((from) => ({ role: "user", content: text.slice(from) })),
       tools,
     });
     expect(table(await results([folderOf(long, noteCase("short")), ...on(9222)]))).toEqual(["pass", "pass"]);

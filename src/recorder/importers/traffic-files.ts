@@ -25,7 +25,8 @@ const BY_CONTENT: [RegExp, Importer][] = [
   [/^(?!\s*[{#])(?:[^\n]*\n)*?.{0,60}?\b(?:(?:srv|slot) +[\w()]+: |llama_model_loader: )/, readServerLog],
 ];
 
-function head(file: string): string {
+/** The start of a file, which tells its kind. */
+export function head(file: string): string {
   return explaining(`cannot read ${file}`, () => {
     const descriptor = openSync(file, "r");
     try {

@@ -1,6 +1,6 @@
 // Sizes a puppet for a case. The prompt's length in tokens is the main cost of a run.
 import type { Format } from "../../formats/format.js";
-import { anyOf, chunksOf } from "../../model/text.js";
+import { anyOf } from "../../model/text.js";
 import type { StagePlan } from "./stage.js";
 import { TokenType, type VocabularySpec } from "./vocabulary.js";
 
@@ -36,13 +36,16 @@ export function basicPlan(
   };
 }
 
-/** Makes tokens of the prompt's own text, so that thousands of characters cost one position. */
+/**
+ * Makes a token of each stretch between markers, so that thousands of characters cost one position. They stay
+ * whole: the server looks for the longest first, and a part of a repeated text would match in the wrong place.
+ */
 function packed(prompt: string, markers: string[]): string[] {
-  const length = Math.max(256, Math.ceil(prompt.length / MAX_PACKED_TOKENS));
   const stretches = prompt.split(new RegExp(`${anyOf(markers)}|[\\u{f0000}-\\u{fffff}\\0]+`, "u"));
-  return stretches
-    .flatMap((stretch) => chunksOf(stretch, length))
-    .filter((piece) => piece.length >= MIN_PACKED);
+  return [...new Set(stretches)]
+    .filter((stretch) => stretch.length >= MIN_PACKED)
+    .sort((a, b) => b.length - a.length)
+    .slice(0, MAX_PACKED_TOKENS);
 }
 
 /** A puppet with the pieces of one script, and with that case's prompt packed. */

@@ -7,6 +7,8 @@ import { EOS_ID, Vocabulary } from "./vocabulary.js";
 /** Up to this length, an output is spelt one character at a time. */
 const LONG_OUTPUT = 700;
 const PIECE_LENGTH = 256;
+/** A server parses all of the output again at each token, so a very long text is said in longer pieces. */
+const MAX_PIECES = 48;
 /** A shorter piece could be spelt like a marker. */
 const MIN_PIECE_LENGTH = 32;
 /** A piece that both completes the grammar's trigger and breaks the grammar aborts the server. */
@@ -27,8 +29,9 @@ function cutText(text: string, long: boolean): Cut[] {
   const characters = [...text];
   if (!long || characters.length < 3 * SINGLES_BY_MARKERS) return singles(characters);
   const middle = characters.slice(SINGLES_BY_MARKERS, -SINGLES_BY_MARKERS).join("");
+  const length = Math.max(PIECE_LENGTH, Math.ceil(middle.length / MAX_PIECES));
   // A normal token cannot say ▁, and the log stops at NUL.
-  const pieces = middle.split(/([▁\0])/).flatMap((part) => chunksOf(part, PIECE_LENGTH));
+  const pieces = middle.split(/([▁\0])/).flatMap((part) => chunksOf(part, length));
   return [
     ...singles(characters.slice(0, SINGLES_BY_MARKERS)),
     ...pieces.flatMap((piece): Cut[] =>

@@ -24,7 +24,11 @@ async function measure({ vocabulary, client, server }: Stage, { cuts, subject }:
   const scripts = cuts.map(({ pieces }) => spell(pieces, vocabulary, !subject.cutOff));
   if (!scripts.every((script) => script !== undefined)) return undefined;
   const tokens = await client.tokenize(prompt);
-  if (!tokens) throw new ConformError(`${server.command[0]} did not answer /tokenize`);
+  if (!tokens) {
+    // So that the next case gets a new one.
+    await server.stop("SIGKILL");
+    throw new ConformError(`${server.command[0]} did not answer /tokenize`);
+  }
   const cueAt = tokens.findIndex((id) => id >= vocabulary.size);
   return { scripts, promptTokens: tokens.length, afterCues: tokens.length - 1 - cueAt };
 }

@@ -7,7 +7,7 @@ import { displayUrl, send, serverUrl } from "../../llama/http.js";
 import { templateInProps } from "../../llama/props.js";
 import { readVerbose } from "../../llama/verbose.js";
 import { ConformError } from "../../model/errors.js";
-import { asArray, asObject, asString, type JsonObject } from "../../model/json.js";
+import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Attempt, Observation } from "../../model/observation.js";
 import { declaredTools } from "../../model/request.js";
 import type { Subject } from "../../model/subject.js";
@@ -16,7 +16,7 @@ import { BUSY, Patience } from "../live/patience.js";
 import type { Target } from "../target.js";
 
 export const DEFAULT_CONCURRENCY = 2;
-/** A whole reply is silent until its end, and a large model on a CPU is slow. */
+/** A large model on a CPU is slow. */
 const DEFAULT_TIMEOUT_MS = 600_000;
 
 export interface LiveOptions {
@@ -24,7 +24,7 @@ export interface LiveOptions {
   label?: string;
   model?: string;
   key?: string;
-  /** The longest silence to wait through. */
+  /** The longest wait for one reply. */
   timeoutMs?: number;
   /** How often a request is sent, each time whole and streamed. */
   repeat?: number;
@@ -38,8 +38,12 @@ const KEY_HINT = "Put its key in CONFORM_API_KEY";
 /** Answers that say nothing about the case: the run is set up wrongly. */
 const SET_UP_HINTS = new Map([
   [401, KEY_HINT],
+  [402, "Check the account"],
   [403, KEY_HINT],
-  [404, "Check the address, and --model"],
+  [
+    404,
+    "Check --model and the address. If its API is not under /v1, give the whole URL of /chat/completions",
+  ],
   ...BUSY.map((status) => [status, "It stayed busy. Try again later, or with --concurrency 1"] as const),
 ]);
 
@@ -90,20 +94,26 @@ export class LiveTarget implements Target {
     const asks = Array.from({ length: repeat }, (_, run) =>
       (stream ? [false, true] : [false]).map(async (streamed) => ({
         ...(await this.#inTurn(() => this.#ask(dialect, withStream(request, streamed)))),
+        // As asked for, since a server may answer the other way.
+        mode: streamed ? "streamed" : "whole",
         variant: run > 0 ? `run ${run + 1}` : undefined,
       })),
     );
     // Queued behind the requests, since a router knows a model's template only once it has loaded it.
-    const [attempts, { template, prompt }] = await Promise.all([
-      Promise.all(asks.flat()),
+    const [outcomes, { template, prompt }] = await Promise.all([
+      Promise.allSettled(asks.flat()),
       this.#inTurn(() => this.#rendering(dialect.toChat(request))),
     ]);
+    const attempts = outcomes.flatMap((outcome) => ("value" in outcome ? { ...outcome.value, prompt } : []));
+    const trouble = outcomes.find((outcome) => "reason" in outcome)?.reason;
+    if (trouble && (attempts.length === 0 || !(trouble instanceof ConformError))) throw trouble;
     return {
       author: "model",
       parser: "server",
       live: true,
       template,
-      attempts: attempts.map((attempt) => ({ ...attempt, prompt })),
+      attempts,
+      unfinished: trouble?.message,
     };
   }
 
@@ -128,19 +138,30 @@ export class LiveTarget implements Target {
   }
 
   async #ask({ path, headers, decodeReply }: Dialect, request: JsonObject): Promise<Attempt> {
-    const server = displayUrl(this.#client.url);
     const { url, options } = this.#client;
-    const client = new LlamaClient(url, {
-      ...options,
-      headers: { ...options.headers, ...headers?.(this.options.key) },
+    const server = displayUrl(url);
+    const { address, key, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
+    // An address that ends in the route says where its API lies, which need not be under /v1.
+    const route = /(?<!\/v1)\/chat\/completions\/?$/i.test(address) ? path.replace("/v1", "") : path;
+    // The limit is on the whole reply, since a stream of keep-alive comments is never silent.
+    let deadline: AbortSignal | undefined;
+    const transfer = await this.#patience.send(() => {
+      deadline = AbortSignal.timeout(timeoutMs);
+      return send(url, route, {
+        body: stringifyJson(request),
+        headers: { ...options.headers, ...headers?.(key) },
+        signal: AbortSignal.any([deadline, this.#closing.signal]),
+      });
     });
-    const transfer = await this.#patience.send(() => client.post(path, request));
-    // A server that died on an earlier case has not failed this one, and a slow model is no fault.
-    if (/^connection refused|^no answer for/.test(transfer.error ?? ""))
-      throw new ConformError(
-        `${server}: ${transfer.error}${transfer.error?.startsWith("no") ? ". Raise --timeout" : ""}`,
-      );
-    const { attempt, envelope } = decodeReply(transfer, request);
+    const late = deadline?.aborted && transfer.ending !== "complete";
+    const { attempt, envelope } = decodeReply(
+      late ? { ...transfer, ending: "client-abort" } : transfer,
+      request,
+    );
+    // A slow model is no fault, and a server that died on an earlier case has not failed this one.
+    if (attempt.aborted && late)
+      throw new ConformError(`${server} gave no whole answer in ${timeoutMs / 1000} s. Raise --timeout`);
+    if (transfer.error === "connection refused") throw new ConformError(`${server}: ${transfer.error}`);
     const { status = 0, message } = attempt.failure ?? {};
     const hint = SET_UP_HINTS.get(status);
     if (hint) throw new ConformError(`${server} answered ${status} (${message}). ${hint}`);
