@@ -41,9 +41,11 @@ export function connectionPool(server: URL, { maxSockets = Infinity, lingers = f
   return pool;
 }
 
+const wasClosed = (error: Error): boolean => ["ECONNRESET", "EPIPE"].includes(errorCode(error) ?? "");
+
 /** The server closed a pooled connection just as it was taken, so the request must go again on a new one. */
 export const wasStale = (request: ClientRequest, error: Error): boolean =>
-  request.reusedSocket && ["ECONNRESET", "EPIPE"].includes(errorCode(error) ?? "");
+  request.reusedSocket && wasClosed(error);
 
 export function openRequest(server: URL, path: string, options: RequestOptions): ClientRequest {
   const request = server.protocol === "https:" ? httpsRequest : httpRequest;
@@ -90,7 +92,7 @@ export interface SendOptions {
   /** The longest silence to wait through. */
   timeoutMs?: number;
   signal?: AbortSignal;
-  /** Without it, the request has a connection of its own. */
+  /** Only for requests that may be sent twice. Without it, the request has a connection of its own. */
   pool?: HttpAgent;
 }
 
@@ -111,7 +113,8 @@ export function send(server: URL, path: string, options: SendOptions = {}): Prom
     });
     request.on("timeout", () => request.destroy(new Error(`no answer for ${(timeoutMs ?? 0) / 1000} s`)));
     request.on("error", (error) => {
-      if (!capture && wasStale(request, error)) resolve(send(server, path, { ...options, pool: undefined }));
+      // A request that waited in the pool gets a used connection without being marked so.
+      if (pool && !capture && wasClosed(error)) resolve(send(server, path, { ...options, pool: undefined }));
       else end("server-error", error);
     });
     request.on("response", (message) => {

@@ -1,14 +1,15 @@
 // Runs the commands that the README and the manual show, in a folder that has the files that they name.
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { wordsOfCommand } from "../../src/model/text.ts";
 import { noteCase } from "../support/cases.js";
-import { cleanUp, inRepo, scratch, start, startRecorder } from "../support/cli.js";
+import { cleanUp, conform, inRepo, scratch, start, startRecorder } from "../support/cli.js";
+import { har } from "../support/har.js";
 import { build, python, templates } from "../support/needs.js";
 import { scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
-import { chatText, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { chatText, completion, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 
 afterAll(cleanUp);
 
@@ -51,6 +52,8 @@ describeWith([build(8224), build(8606), build(9222), templates, python], "the co
       });
     await recorder.waitFor(/#3 /);
     await recorder.stop();
+    await conform(["recordings", "--json", "results.json"], { cwd: files });
+    writeFileSync(join(files, "traffic.har"), har({ reply: completion({ content: "Hi" }) }));
   });
 
   /** Only what would take a fixed port, or minutes, is changed. */
