@@ -25,9 +25,12 @@ function exactNumber(digits: string): number | bigint {
   return Number.isSafeInteger(number) || !/^-?\d+$/.test(digits) ? number : BigInt(digits);
 }
 
+/** Spelt out, since the engine then skips through text where `\d{16}` looks at every character. */
+const SIXTEEN_DIGITS = new RegExp("\\d".repeat(16));
+
 export function parseJson(text: string): Json {
   // The native parser is many times faster, and exact up to 15 digits.
-  if (!/(?:^|[\s,:[-])\d{16}/.test(text)) return JSON.parse(text);
+  if (!SIXTEEN_DIGITS.test(text) || !/(?:^|[\s,:[-])\d{16}/.test(text)) return JSON.parse(text);
   return parse(text, null, { parseNumber: exactNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
 }
 

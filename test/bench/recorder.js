@@ -65,6 +65,11 @@ function spawned(command, args) {
   return child;
 }
 
+async function startScript(name, ...args) {
+  const [line] = await once(spawned(process.execPath, [inRepo("test/bench", name), ...args]).stdout, "data");
+  return `http://127.0.0.1:${/\d+/.exec(line)}`;
+}
+
 async function startMitmproxy(upstream) {
   const [port, folder] = [await freePort(), scratch()];
   const settings = ["stream_large_bodies=1", "store_streamed_bodies=true", `confdir=${folder}`];
@@ -136,7 +141,7 @@ async function delay(targets) {
     if (whole.mitmproxy)
       row(
         `Added delay, ${pace}`,
-        `mitmproxy: ${ms(theirs)}`,
+        `mitmproxy: ${ms(theirs)} (bare proxy: ${ms(whole.bare - whole.direct)})`,
         ms(ours),
         (ours / theirs).toFixed(2),
         "at most 0.33",
@@ -162,7 +167,7 @@ async function streams(targets) {
   ]) {
     const rate = await inTurns(targets, 3, async (send) => [await atOnce(240, () => send(mode))]);
     const times = rate.conform / rate.mitmproxy;
-    const baseline = `mitmproxy: ${rate.mitmproxy.toFixed(0)} (direct: ${rate.direct.toFixed(0)})`;
+    const baseline = `mitmproxy: ${rate.mitmproxy.toFixed(0)} (bare proxy: ${rate.bare.toFixed(0)}, direct: ${rate.direct.toFixed(0)})`;
     row(
       `Streams a second, ${how}`,
       baseline,
@@ -255,11 +260,11 @@ async function memory(upstream) {
 
 const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
 try {
-  const [line] = await once(spawned(process.execPath, [inRepo("test/bench/upstream.js")]).stdout, "data");
-  const direct = `http://127.0.0.1:${/\d+/.exec(line)}`;
+  const direct = await startScript("upstream.js");
   if (wanted("delay") || wanted("streams")) {
     const recorder = await recorderBefore(direct);
-    const targets = { recorder, urls: { direct, conform: recorder.url } };
+    const bare = await startScript("bare-proxy.js", direct, join(scratch(), "bytes"));
+    const targets = { recorder, urls: { direct, bare, conform: recorder.url } };
     if (mitmdump.lack)
       console.error(`The rows against mitmproxy are left out: the benchmark ${mitmdump.lack}`);
     else targets.urls.mitmproxy = await startMitmproxy(direct);
