@@ -117,6 +117,7 @@ async function oneByOne(count, work) {
 }
 
 function row(work, baseline, candidate, result, target, met) {
+  if (!met) process.exitCode = 1;
   rows.push(`| ${work} | ${baseline} | ${candidate} | ${result} | ${target} | ${met ? "yes" : "NO"} |`);
 }
 
@@ -127,7 +128,7 @@ async function delay(targets) {
   // After a pause, threads are asleep and caches are cold, as they are for a real agent.
   for (const [pace, pause, count, rounds] of [
     ["back to back", 0, 120, 5],
-    ["after a pause of 100 ms", 100, 6, 5],
+    ["after a pause of 100 ms", 100, 15, 5],
   ]) {
     const timed = (stream, end) =>
       inTurns(targets, rounds, (send) =>
@@ -165,7 +166,7 @@ async function streams(targets) {
     ["together", "events written at once"],
     ["apart", "each event sent on its own"],
   ]) {
-    const rate = await inTurns(targets, 3, async (send) => [await atOnce(240, () => send(mode))]);
+    const rate = await inTurns(targets, 5, async (send) => [await atOnce(480, () => send(mode))]);
     const times = rate.conform / rate.mitmproxy;
     const baseline = `mitmproxy: ${rate.mitmproxy.toFixed(0)} (bare proxy: ${rate.bare.toFixed(0)}, direct: ${rate.direct.toFixed(0)})`;
     row(
@@ -237,8 +238,11 @@ async function audit(recorder, under) {
 async function memory(upstream) {
   const recorder = await recorderBefore(upstream);
   const samples = [];
-  for (; recorder.asked < 100_000; recorder.asked += 2000) {
+  while (recorder.asked < 100_000) {
     await atOnce(2000, () => ask(recorder.url, undefined, turn(false, [])));
+    recorder.asked += 2000;
+    // A sample of the judging process counts only once it has judged that many.
+    await recorder.idle();
     samples.push(resident(recorder.child.pid));
   }
   for (const [column, what] of ["the recorder", "its judging process"].entries()) {
