@@ -15,6 +15,10 @@ import { print, warn } from "./output.js";
 import { loadLevels } from "./rules.js";
 
 const POLL_MS = 50;
+/** 2 MB a second, which takes some 10,000 streamed tokens. */
+const BUSY_BYTES_A_POLL = 100_000;
+/** Under such load, judging still takes one block of the file in this time. */
+const LONGEST_YIELD_MS = 2000;
 
 const settings = JSON.parse(process.argv[2] ?? "") as NarratorSettings;
 const { file } = settings;
@@ -28,11 +32,25 @@ if (!process.connected) process.exit();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
+const sizeNow = (): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+let sizeSeen = 0;
+
+/** Waits while the file grows fast. At a low priority alone, judging still slows a busy proxy. */
+async function yieldToTraffic(): Promise<void> {
+  for (let waited = 0; !finishing && waited < LONGEST_YIELD_MS; waited += POLL_MS) {
+    const grown = sizeNow() - sizeSeen;
+    sizeSeen += grown;
+    if (grown < BUSY_BYTES_A_POLL) return;
+    await sleep(POLL_MS);
+  }
+}
+
 async function* growingFile(): AsyncGenerator<Buffer> {
   for (let position = 0, last = false; !last; ) {
     last = finishing;
-    if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > position)
+    if (sizeNow() > position)
       for await (const block of blocksOf(file, position)) {
+        await yieldToTraffic();
         position += block.length;
         yield block;
       }

@@ -70,6 +70,13 @@ describe("the recorder", () => {
     expect((await second.stop()).stdout).toMatch(/^#31 ok/m);
   });
 
+  it("judges every exchange of a burst that made judging pause", async () => {
+    const recorder = await inFrontOf(answering);
+    for (let index = 0; index < 40; index++) await chatText(recorder.url, asking(`${index}`.repeat(200_000)));
+    await recorder.waitFor(/^#40 /m);
+    expect((await recorder.stop()).stdout.match(/^#\d+ ok/gm)).toHaveLength(40);
+  });
+
   it("shares a folder with another", async () => {
     const cwd = scratch();
     const pair = await Promise.all([0, 1].map(() => inFrontOf(answering, [], { cwd })));
