@@ -4,6 +4,9 @@ import { isObject, type Json, member } from "../model/json.js";
 import type { Reply } from "../model/reply.js";
 import type { Difference } from "../model/result.js";
 
+/** Alignment is quadratic in the calls that differ, and a model in a loop writes thousands. Past this, they pair in order. */
+const MAX_CALL_EDITS = 256;
+
 export function firstDifference(a: string, b: string): number {
   let index = 0;
   while (index < a.length && a[index] === b[index]) index++;
@@ -62,8 +65,12 @@ export function alignCalls(expected: ExpectedCall[], actual: ExpectedCall[]): Ca
     }
     pairs.push(...extra.splice(0));
   };
+  const changes = diffArrays(expected, actual, { comparator, maxEditLength: MAX_CALL_EDITS }) ?? [
+    { added: false, removed: true, count: expected.length },
+    { added: true, removed: false, count: actual.length },
+  ];
   let [from, to] = [0, 0];
-  for (const { added, removed, count } of diffArrays(expected, actual, { comparator })) {
+  for (const { added, removed, count } of changes) {
     if (!added && !removed) pairUp();
     for (let left = count; left > 0; left--) {
       if (removed) missing.push({ index: from, expected: expected[from++] });

@@ -57,15 +57,18 @@ function fitted(wanted: Json | undefined, actual: Json | undefined): Json | unde
 function fittedCalls(wanted: JsonObject[], reply: Reply, anyOrder: boolean): Json[] {
   const actual = reply.calls.map(callValue);
   const places: number[] = wanted.map(() => -1);
+  const taken = new Set<number>();
   for (const withArguments of [true, false])
-    for (const [at, call] of wanted.entries())
-      if (places[at] === -1)
-        places[at] = actual.findIndex(
-          (other, place) =>
-            !places.includes(place) &&
-            fits(call.name, other.name) &&
-            (!withArguments || call.arguments === undefined || fits(call.arguments, other.arguments)),
-        );
+    for (const [at, call] of wanted.entries()) {
+      if (places[at] !== -1) continue;
+      places[at] = actual.findIndex(
+        (other, place) =>
+          !taken.has(place) &&
+          fits(call.name, other.name) &&
+          (!withArguments || call.arguments === undefined || fits(call.arguments, other.arguments)),
+      );
+      taken.add(places[at]);
+    }
   const calls = wanted.map((call, at) => ({
     place: places[at] ?? -1,
     call: fitted(call, actual[places[at] ?? -1]) ?? null,

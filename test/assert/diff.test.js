@@ -47,6 +47,21 @@ it("does not let one missing call mark the later ones", () => {
   ]);
 });
 
+it("pairs the thousands of calls of a looping model in order, when all are altered and the last is lost", () => {
+  const numbers = Array.from({ length: 4000 }, (_, index) => index);
+  const tool_calls = numbers.map((number) => ({ name: "f", arguments: { a: ` ${number}` } }));
+  const altered = numbers.slice(0, -1);
+  expect(diffReply({ tool_calls }, calls(...altered.map((number) => ["f", `{"a":"${number}"}`])))).toEqual([
+    ...altered.map((at) => ({
+      path: `tool_calls[${at}].arguments.a`,
+      expected: ` ${at}`,
+      actual: `${at}`,
+      offset: 0,
+    })),
+    { path: "tool_calls[3999]", expected: tool_calls[3999] },
+  ]);
+});
+
 it("checks only what is stated, and takes absent, null and empty alike", () => {
   expect(diffReply({ tool_calls: [{ name: "f" }] }, { ...calls(["f", '{"a":1}']), content: "Hi" })).toEqual(
     [],
