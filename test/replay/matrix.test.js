@@ -83,6 +83,23 @@ describeWith([build(9222)], "the user's own set-up", () => {
     ]);
   });
 
+  it("is refused when its download broke off inside the header", async () => {
+    const model = puppetModel(
+      new Vocabulary({ bos: "<s>", eos: "<|im_end|>", tokens: [] }),
+      128,
+      TEST_TEMPLATE,
+    );
+    const inTemplate = Buffer.from(model).indexOf(TEST_TEMPLATE) + 40;
+    for (const length of [30, 500, inTemplate]) {
+      const cwd = scratch({ "cases/a.json": noteCase("x") });
+      writeFileSync(join(cwd, "m.gguf"), model.subarray(0, length));
+      expect(await conform(["--llama-server", binary, "--model-file", "m.gguf"], { cwd })).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("m.gguf is cut off inside its header"),
+      });
+    }
+  });
+
   it("gives its flags, less those that a puppet cannot take", async () => {
     const cwd = scratch({ "cases/a.json": noteCase("x"), "t.jinja": TEST_TEMPLATE });
     const flags = [

@@ -16,12 +16,15 @@ export interface ModelHeader {
 
 /** Reads the header alone, however large the model. */
 export async function readModelHeader(path: string): Promise<ModelHeader> {
-  if (!explaining(`cannot read ${path}`, () => statSync(path)).isFile())
-    throw new ConformError(`cannot read ${path}: it is not a file`);
+  const stats = explaining(`cannot read ${path}`, () => statSync(path));
+  if (!stats.isFile()) throw new ConformError(`cannot read ${path}: it is not a file`);
   const { gguf } = await import("@huggingface/gguf");
-  const { metadata } = await gguf(path, { allowLocalFile: true }).catch((error) => {
+  const { metadata, tensorInfoByteRange } = await gguf(path, { allowLocalFile: true }).catch((error) => {
     throw new ConformError(`cannot read ${path} as a GGUF file: ${causeOf(error)}`);
   });
+  // The reader takes what lies past the end of a file for zeros.
+  if (tensorInfoByteRange[0] > stats.size)
+    throw new ConformError(`${path} is cut off inside its header. Download it again`);
   const values = asObject(metadata);
   const tokens = asArray(values["tokenizer.ggml.tokens"]).map(asString);
   if (tokens.length === 0)
