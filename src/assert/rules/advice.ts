@@ -1,7 +1,7 @@
 export const GET_RAW_OUTPUT =
   "The raw output would settle whose fault it is. Record with conform record -- llama-server ARGS, or add --server-log FILE.";
 
-export const TRY_OTHER_BUILDS =
+export const MINIMIZE_AND_BISECT =
   "conform minimize shrinks this failure, and conform bisect finds the first build that has it.";
 
 export const RAISE_LIMIT = "A token limit cut the output short. Raise max_tokens or the context size.";

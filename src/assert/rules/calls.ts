@@ -9,7 +9,7 @@ import { diffReply } from "../diff.js";
 import { withoutMarkers } from "../markers.js";
 import { violation } from "../schemas.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, GET_RAW_OUTPUT, RAISE_LIMIT, TRY_OTHER_BUILDS } from "./advice.js";
+import { CHECK_MODEL, GET_RAW_OUTPUT, MINIMIZE_AND_BISECT, RAISE_LIMIT } from "./advice.js";
 import { fault, finishedReply, judgedReply, warning } from "./verdict.js";
 
 function callRule(
@@ -23,7 +23,7 @@ function callRule(
   };
 }
 
-const ADVICE: Partial<Record<Layer, string>> = { server: TRY_OTHER_BUILDS, model: CHECK_MODEL };
+const ADVICE: Partial<Record<Layer, string>> = { server: MINIMIZE_AND_BISECT, model: CHECK_MODEL };
 
 function blamed(
   layer: Layer,
@@ -108,7 +108,7 @@ export const argumentsAltered: Rule = {
       ({ type, start, end }) => type === "argument" && holdsValue(raw.slice(start, end)),
     )?.start;
     const message = `A string is not as the model wrote it: ${describe(differences)}.`;
-    return [{ ...fault("server", message, TRY_OTHER_BUILDS), evidence: { differences, offset } }];
+    return [{ ...fault("server", message, MINIMIZE_AND_BISECT), evidence: { differences, offset } }];
   },
 };
 

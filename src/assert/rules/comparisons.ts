@@ -12,7 +12,7 @@ import { diffIndentation, diffReply, fieldOf } from "../diff.js";
 import { expectationOfTrial } from "../fitting.js";
 import { keepsThinkingInContent } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+import { GET_RAW_OUTPUT, MINIMIZE_AND_BISECT } from "./advice.js";
 import { isServersOwn } from "./failures.js";
 import { fault, finishedReply } from "./verdict.js";
 
@@ -42,12 +42,12 @@ function blameExpectation(trial: Trial, differences: Difference[], reply: Reply)
   const fields = new Set(differences.map(fieldOf));
   const atIssue = (difference: Difference): boolean => fields.has(fieldOf(difference));
   const ofOutput = expectationOfTrial({ ...trial, attempt: { ...attempt, reply: reading.reply } });
-  if (!diffReply(ofOutput ?? {}, reading.reply).some(atIssue)) return ["server", TRY_OTHER_BUILDS];
+  if (!diffReply(ofOutput ?? {}, reading.reply).some(atIssue)) return ["server", MINIMIZE_AND_BISECT];
   if (observed.author === "script") return ["unknown", checkCase];
   const faithful = !diffReply(reference ?? {}, reply).some(atIssue);
   return faithful
     ? ["model", "The model wrote something else than the case expects."]
-    : ["unknown", TRY_OTHER_BUILDS];
+    : ["unknown", MINIMIZE_AND_BISECT];
 }
 
 export const expectation: Rule = {
@@ -118,7 +118,7 @@ export const parseDiffers: Rule = {
       "server",
       lead,
       differences,
-      dropped + TRY_OTHER_BUILDS,
+      dropped + MINIMIZE_AND_BISECT,
     );
   },
 };
@@ -137,7 +137,7 @@ export const streamDiffers: Rule = {
         fault(
           "server",
           `The same output streams well, but fails when it is cut ${variant}.`,
-          TRY_OTHER_BUILDS,
+          MINIMIZE_AND_BISECT,
           quote("error", failure.message),
         ),
       ];

@@ -5,7 +5,7 @@ import type { Layer } from "../../model/result.js";
 import { clip } from "../../model/text.js";
 import { findStrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+import { GET_RAW_OUTPUT, MINIMIZE_AND_BISECT } from "./advice.js";
 import { GRAMMAR_FAILURE } from "./schema-support.js";
 
 const PARSE_FAILURE = /Failed to parse input|does not match the expected/;
@@ -50,11 +50,11 @@ function blame(trial: Trial, { kind, status = 500, message }: Failure): [Layer, 
       "The template is faulty, or this build's Jinja engine lacks something that it uses. Compare builds.",
     ];
   if (/Invalid diff|grammar/i.test(message) || GRAMMAR_FAILURE.test(message) || status < 500)
-    return ["server", TRY_OTHER_BUILDS];
+    return ["server", MINIMIZE_AND_BISECT];
   if (!PARSE_FAILURE.test(message)) return ["unknown", "See the server's own log."];
   if (!reading)
-    return quotesSoundCalls(trial, message) ? ["server", TRY_OTHER_BUILDS] : ["unknown", GET_RAW_OUTPUT];
-  if (reading.malformations.length === 0) return ["server", TRY_OTHER_BUILDS];
+    return quotesSoundCalls(trial, message) ? ["server", MINIMIZE_AND_BISECT] : ["unknown", GET_RAW_OUTPUT];
+  if (reading.malformations.length === 0) return ["server", MINIMIZE_AND_BISECT];
   return ["model", "The output departs from its format, and the server gives up on such output."];
 }
 

@@ -7,7 +7,7 @@ import { anyOf, plural } from "../../model/text.js";
 import { markerPattern, outsideCode, withoutMarkers } from "../markers.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+import { CHECK_MODEL, GET_RAW_OUTPUT, MINIMIZE_AND_BISECT } from "./advice.js";
 import { fault, judgedReply, warning } from "./verdict.js";
 
 /** A model may repeat what it was shown. */
@@ -38,7 +38,10 @@ function blameThinking(trial: Trial, tag: string): [Verdict["layer"], string] {
       "template",
       "The template has no thinking, so the server does not look for it. Use the model's own template.",
     ];
-  return ["server", `Check that the server does not run with --reasoning-format none. ${TRY_OTHER_BUILDS}`];
+  return [
+    "server",
+    `Check that the server does not run with --reasoning-format none. ${MINIMIZE_AND_BISECT}`,
+  ];
 }
 
 export const reasoningInContent: Rule = {
@@ -80,7 +83,7 @@ export const markerLeak: Rule = {
     const inNames = reply.calls.flatMap(({ name }, index) => {
       const declared = tools.some((tool) => tool.name === name);
       if (declared || !tools.some((tool) => tool.name === withoutMarkers(name))) return [];
-      const next = reading ? TRY_OTHER_BUILDS : GET_RAW_OUTPUT;
+      const next = reading ? MINIMIZE_AND_BISECT : GET_RAW_OUTPUT;
       return fault(
         reading ? "server" : "unknown",
         `A marker is stuck to the name ${withoutMarkers(name)}.`,
@@ -103,7 +106,7 @@ export const markerLeak: Rule = {
       reply.content.trimEnd().endsWith(marker.text);
     const shouldStrip = endsTurn || (reading && !templateLacksFormat(trial));
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
-    const next = { model: CHECK_MODEL, server: TRY_OTHER_BUILDS, unknown: GET_RAW_OUTPUT }[layer];
+    const next = { model: CHECK_MODEL, server: MINIMIZE_AND_BISECT, unknown: GET_RAW_OUTPUT }[layer];
     const leak = fault(
       layer,
       `The content holds the marker ${marker.text}.`,
@@ -133,7 +136,12 @@ export const emptyReply: Rule = {
       reading.malformations.every(({ intentClear }) => intentClear)
     )
       return [
-        fault("server", message, `The server discarded what the model wrote. ${TRY_OTHER_BUILDS}`, evidence),
+        fault(
+          "server",
+          message,
+          `The server discarded what the model wrote. ${MINIMIZE_AND_BISECT}`,
+          evidence,
+        ),
       ];
     if (attempt.raw?.trim() === "" && trial.subject.request.stop)
       return [

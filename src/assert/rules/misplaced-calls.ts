@@ -3,7 +3,7 @@ import type { Layer } from "../../model/result.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, GET_RAW_OUTPUT, TRY_OTHER_BUILDS } from "./advice.js";
+import { CHECK_MODEL, GET_RAW_OUTPUT, MINIMIZE_AND_BISECT } from "./advice.js";
 
 const isRepairable = ({ subject }: Trial): boolean => subject.api === "chat";
 
@@ -56,7 +56,7 @@ export const callInContent: Rule = {
         ? say("model", CHECK_MODEL)
         : say(
             "server",
-            (isRepairable(trial) ? "conform record --repair recovers it. " : "") + TRY_OTHER_BUILDS,
+            (isRepairable(trial) ? "conform record --repair recovers it. " : "") + MINIMIZE_AND_BISECT,
           );
     if (reading) return reading.reply.content.includes(call.name) ? say("model", CHECK_MODEL) : [];
     return say("unknown", GET_RAW_OUTPUT);
