@@ -4,7 +4,10 @@ import { isObject, type Json, member } from "../model/json.js";
 import type { Reply } from "../model/reply.js";
 import type { Difference } from "../model/result.js";
 
-/** Alignment is quadratic in the calls that differ, and a model in a loop writes thousands. Past this, they pair in order. */
+/**
+ * Alignment is quadratic in the calls that differ, and a model in a loop writes thousands.
+ * Past this, they pair in order, and by name too if their counts differ.
+ */
 const MAX_CALL_EDITS = 256;
 
 export function firstDifference(a: string, b: string): number {
