@@ -1,11 +1,11 @@
 // On a live model, a poor choice is kept apart from a fault of the protocol, and counted in a pass rate.
 import type { Finding, Rate } from "../model/result.js";
-import { REQUEST_RULES } from "./rules/index.js";
+import { isAmong, REQUEST_RULES } from "./rules/index.js";
 
 /** Without the raw output, these are more often the model's doing than the server's. */
 const LIKELY_CHOICES = ["arguments-schema", "unknown-tool", "empty-reply"];
 /** No output excuses these. */
-const NEVER_CHOICES = ["server-error", "stream-error"];
+const NEVER_CHOICES = ["request-refused", "server-error", "stream-error"];
 const Z_95 = 1.959964;
 
 export function isChoice({ rule, layer, evidence }: Finding): boolean {
@@ -26,10 +26,7 @@ export function rateOf(passed: number, runs: number): Rate {
 /** The share of the attempts whose reply drew neither an error nor a poor choice. */
 export function passRate(modes: string[], findings: Finding[]): Rate {
   const spoilt = findings
-    .filter(
-      ({ rule, severity, choice }) =>
-        (choice || severity === "error") && !REQUEST_RULES.some(({ id }) => id === rule),
-    )
+    .filter(({ rule, severity, choice }) => (choice || severity === "error") && !isAmong(REQUEST_RULES, rule))
     .flatMap(({ attempts = modes }) => attempts);
   return rateOf(modes.filter((mode) => !spoilt.includes(mode)).length, modes.length);
 }

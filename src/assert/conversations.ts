@@ -15,12 +15,21 @@ const SUMMARY_LENGTH = 80;
 
 export type Cause = NonNullable<Finding["caused_by"]>;
 
+/** The server's reply is not what the model wrote. */
+export interface Misreading {
+  /** Before this place in the raw output, the server read it rightly. */
+  from: number;
+  /** The finding that says so, unless its rule is off. */
+  cause?: Cause;
+}
+
 export interface Turn {
   exchange: string;
   conversation: { id: string; firstSeen: Map<string, Cause> };
   number: number;
   /** The rule of its first fault, once it has been judged. */
   fault?: string;
+  misreading?: Misreading;
 }
 
 /** The exchange that this one follows. */
@@ -30,6 +39,7 @@ export interface Previous {
   sentBack: PastMessage;
   /** The request before that reply has not changed. */
   extended: boolean;
+  misreading?: Misreading;
 }
 
 const digest = (...parts: unknown[]): string =>
@@ -73,6 +83,7 @@ export class Conversations {
         ? {
             attempt: known.attempt,
             sentBack,
+            misreading: parent?.misreading,
             extended: known.context === contextKey(subject, history.slice(0, at)),
           }
         : undefined;

@@ -1,34 +1,33 @@
 // Runs the rules on a result's attempts, and weighs what they find.
 import { stringifyJson } from "../model/json.js";
 import { modeOf, type Observed } from "../model/observation.js";
-import type { ToolCall } from "../model/reply.js";
-import type { Finding, Severity } from "../model/result.js";
+import { type Level, ruleIdsOf, type Severity } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { isChoice } from "./choices.js";
-import { CAUSES, RULES } from "./rules/index.js";
-import type { Trial } from "./trial.js";
+import { CAUSES, isAmong, RULES, RULES_WITHOUT_OUTPUT } from "./rules/index.js";
+import type { Rule, Trial, Verdict } from "./trial.js";
 
-/** Rules that the user has switched off or down. */
-export type Levels = ReadonlyMap<string, "off" | "warning">;
+/** Rules that the user has switched off, down or up. `on` undoes a case's own setting. */
+export type Levels = ReadonlyMap<string, Level | "on">;
 
-export type Found = Finding & { stemsFrom?: ToolCall };
+export type Found = Verdict & { rule: string };
 
 /** These count whichever layer they blame, and whatever they follow from. */
-const ALWAYS_COUNTED = ["expectation", "server-error", "stream-error"];
+const ALWAYS_COUNTED = ["expectation", "request-refused", "server-error", "stream-error"];
 /** One cause can show in hundreds of places in a long history. */
 const MAX_PER_RULE = 5;
 
-function severityOf({ rule, layer, severity }: Finding, { author }: Observed): Severity {
-  // A script tests a parser. What is wrong with the script, the request or the template is beside the point.
-  const besideThePoint = author === "script" && layer !== "server" && !ALWAYS_COUNTED.includes(rule);
-  return besideThePoint ? "warning" : severity;
-}
+const errorsFirst = (verdicts: Verdict[]): Verdict[] =>
+  verdicts.toSorted(
+    (a, b) =>
+      a.severity.localeCompare(b.severity) || Number(b.failsAnyCase ?? 0) - Number(a.failsAnyCase ?? 0),
+  );
 
-function collect(observed: Observed, trials: Trial[]): Found[] {
+function collect(rules: readonly Rule[], observed: Observed, trials: Trial[]): Found[] {
   const merged = new Map<string, Found & { attempts: string[] }>();
-  for (const rule of RULES)
+  for (const rule of rules)
     for (const trial of trials.filter(({ attempt }) => !attempt.aborted))
-      for (const verdict of rule.check(trial, trials).slice(0, MAX_PER_RULE)) {
+      for (const verdict of errorsFirst(rule.check(trial, trials)).slice(0, MAX_PER_RULE)) {
         const key = stringifyJson([rule.id, verdict.message, verdict.evidence.differences]);
         // Advice about builds and flags is of no use to the author of a plug-in.
         const next = observed.parser === "plug-in" && verdict.layer === "server" ? undefined : verdict.next;
@@ -38,6 +37,19 @@ function collect(observed: Observed, trials: Trial[]): Found[] {
         merged.set(key, finding);
       }
   return [...merged.values()];
+}
+
+function unmetExpectations(expectedRules: string[], found: Found[]): Found[] {
+  const triggered = found.flatMap(ruleIdsOf);
+  return expectedRules
+    .filter((rule) => !triggered.includes(rule))
+    .map((rule) => ({
+      rule: "expectation",
+      severity: "error",
+      layer: "unknown",
+      message: `The case should draw ${rule}, and does not.`,
+      evidence: {},
+    }));
 }
 
 /** A consequence is folded only under a cause that is at least as grave, and that can explain its layer. */
@@ -50,48 +62,67 @@ function causeAmong(findings: Found[], effect: Found): Found | undefined {
   );
 }
 
-export function findingsOf(
-  subject: Subject,
-  observed: Observed,
-  trials: Trial[],
-  levels: Levels,
-  strict = false,
-): Found[] {
-  const found = collect(observed, trials);
-  const undrawn = subject.expectedFindings.filter((rule) => !found.some((finding) => finding.rule === rule));
-  for (const rule of undrawn)
-    found.push({
-      rule: "expectation",
-      severity: "error",
-      layer: "unknown",
-      message: `The case should draw ${rule}, and does not.`,
-      evidence: {},
-    });
-  for (const finding of found) {
-    const cause = causeAmong(found, finding);
-    if (cause) finding.caused_by = { case: subject.id, rule: cause.rule };
-  }
+/** A script tests a parser. What else is wrong with it is beside the point, unless the case is there for that. */
+function ownSeverity(finding: Found, ids: string[], subject: Subject, observed: Observed): Severity {
+  const testsParser = observed.author === "script" && !observed.requestOnly && !subject.recorded;
+  const counts =
+    finding.layer === "server" ||
+    finding.failsAnyCase ||
+    ALWAYS_COUNTED.includes(finding.rule) ||
+    ids.some((id) => subject.promotedFor?.includes(id));
+  return testsParser && !counts ? "warning" : finding.severity;
+}
+
+/** The finding with its final severity, or undefined if it is switched off. */
+function weigh(
+  finding: Found,
+  cause: Found | undefined,
+  { subject, observed, levels, strict }: Judging,
+): Found | undefined {
   // What is said of a rule also holds for the consequences of its findings.
-  const ruleBehind = ({ rule, caused_by }: Found): string[] =>
-    caused_by && !ALWAYS_COUNTED.includes(rule) ? [rule, caused_by.rule] : [rule];
-  const weighed = found
-    .filter((finding) => !ruleBehind(finding).some((rule) => levels.get(rule) === "off"))
-    .map((finding): Found => {
-      const rules = ruleBehind(finding);
-      if (rules.some((rule) => subject.expectedFindings.includes(rule)))
-        return { ...finding, severity: "warning", expected: true };
-      const cause = found.find(({ rule }) => rule === finding.caused_by?.rule) ?? finding;
-      const choice = observed.live && finding.severity === "error" && isChoice(finding) && isChoice(cause);
-      const lenient = rules.some((rule) => levels.has(rule)) || (choice && !strict);
-      return {
-        ...finding,
-        choice: choice || undefined,
-        severity: lenient ? "warning" : severityOf(finding, observed),
-      };
-    });
-  return weighed.map((finding) => {
-    const cause = weighed.find(({ rule }) => rule === finding.caused_by?.rule);
-    const stands = cause && (cause.severity === "error" || finding.severity === "warning");
-    return stands ? finding : { ...finding, caused_by: undefined };
-  });
+  const inherits = cause && !ALWAYS_COUNTED.includes(finding.rule);
+  const ids = [...ruleIdsOf(finding), ...(inherits ? ruleIdsOf(cause) : [])];
+  const settings = ids.map((id) => levels.get(id) ?? subject.levels?.[id]);
+  const level = settings.includes("off")
+    ? "off"
+    : settings.find((set) => set === "warning" || set === "error");
+  if (level === "off") return undefined;
+  if (ids.some((id) => subject.expectedFindings.includes(id)))
+    return { ...finding, severity: "warning", expected: true };
+
+  const choice =
+    observed.live && finding.severity === "error" && isChoice(finding) && isChoice(cause ?? finding);
+  const severity = level ?? (choice && !strict ? "warning" : ownSeverity(finding, ids, subject, observed));
+  return {
+    ...finding,
+    choice: choice || undefined,
+    severity,
+    caused_by: cause ? { case: subject.id, rule: cause.rule } : finding.caused_by,
+  };
+}
+
+/** An error is not folded under a cause that has become a warning, or is gone. */
+function withStandingCause(finding: Found, weighed: Found[], subject: Subject): Found {
+  if (finding.caused_by?.case !== subject.id) return finding;
+  const cause = weighed.find(({ rule }) => rule === finding.caused_by?.rule);
+  const stands = cause && (cause.severity === "error" || finding.severity === "warning");
+  return stands ? finding : { ...finding, caused_by: undefined };
+}
+
+export interface Judging {
+  subject: Subject;
+  observed: Observed;
+  levels: Levels;
+  /** A live model's poor choices are errors. */
+  strict: boolean;
+}
+
+export function findingsOf(trials: Trial[], judging: Judging): Found[] {
+  const { subject, observed } = judging;
+  const rules = observed.requestOnly ? RULES_WITHOUT_OUTPUT : RULES;
+  const triggered = collect(rules, observed, trials);
+  const expectedRules = subject.expectedFindings.filter((id) => isAmong(rules, id));
+  const found = [...triggered, ...unmetExpectations(expectedRules, triggered)];
+  const weighed = found.flatMap((finding) => weigh(finding, causeAmong(found, finding), judging) ?? []);
+  return weighed.map((finding) => withStandingCause(finding, weighed, subject));
 }

@@ -1,6 +1,6 @@
 import type { Registry } from "../formats/registry.js";
 
-import { modeOf, type Observation, type Observed } from "../model/observation.js";
+import { modeOf, type Observation } from "../model/observation.js";
 import { toMessage } from "../model/reply.js";
 import type { AttemptResult, Finding, Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
@@ -9,7 +9,8 @@ import { Conversations, type Turn } from "./conversations.js";
 import { detailOf } from "./detail.js";
 import { type Found, findingsOf, type Levels } from "./findings.js";
 import { expectationOfTrial } from "./fitting.js";
-import { REQUEST_RULES } from "./rules/index.js";
+import { findMisreading } from "./misreading.js";
+import { statusOf } from "./status.js";
 import { type Trial, trialOf } from "./trial.js";
 
 function attemptResult(trial: Trial, first: Trial): AttemptResult {
@@ -27,30 +28,6 @@ function attemptResult(trial: Trial, first: Trial): AttemptResult {
     error: failure,
     expected,
   };
-}
-
-function verdictOf({ refusal, attempts, note, unfinished }: Observed, findings: Finding[]): Partial<Result> {
-  const failed = findings.some(({ severity }) => severity === "error");
-  if (refusal) {
-    if (refusal.onlyClosingLeft && !failed)
-      return { status: "pass", reason: "The grammar ended the turn before the closing markers." };
-    const token = refusal.token ? JSON.stringify(refusal.token) : "the end of the turn";
-    const reason = `The server's grammar refused ${token} at character ${refusal.offset}.`;
-    // The reply is to something else than the script, but the request and the prompt are the case's own.
-    const kept = findings.filter(({ rule }) => REQUEST_RULES.some(({ id }) => id === rule));
-    return { status: "blocked", reason, blocked_at: refusal.offset, findings: kept };
-  }
-  if (failed) return { status: "fail", reason: unfinished ?? note };
-  if (unfinished) return { status: "error", reason: unfinished };
-  if (attempts.every(({ aborted }) => aborted))
-    return { status: "skip", reason: "The reply was abandoned before its end." };
-  const refused = attempts.find(({ failure }) => failure?.kind === "status")?.failure;
-  if (refused && !findings.some(({ rule }) => rule === "server-error"))
-    return {
-      status: "skip",
-      reason: `The server refused the request with HTTP ${refused.status}: ${refused.message}`,
-    };
-  return { status: "pass", reason: note };
 }
 
 /** The result of a subject that was not run. */
@@ -100,16 +77,20 @@ export class Judge {
         ? this.#conversations.add(subject, first.attempt, first.history)
         : undefined;
     if (first) first.previous = link?.previous;
-    const findings = findingsOf(subject, observation, trials, this.levels, this.strict).map((found) =>
-      this.#traced(found, link?.turn),
-    );
-    if (link)
+    const judging = { subject, observed: observation, levels: this.levels, strict: this.strict };
+    const findings = findingsOf(trials, judging).map((found) => this.#traced(found, link?.turn));
+    if (link && first) {
       link.turn.fault = (
         findings.find(({ severity }) => severity === "error") ??
         findings.find(({ rule }) => rule === "arguments-invalid-json")
       )?.rule;
+      link.turn.misreading = findMisreading(first, findings);
+    }
     const attempts = trials.map((trial) => attemptResult(trial, first ?? trial));
-    const expected = first ? (expectationOfTrial(first) ?? first.reference) : subject.expect;
+    const wanted = first ? (expectationOfTrial(first) ?? first.reference) : subject.expect;
+    const expected = observation.requestOnly ? undefined : wanted;
+    const modes = attempts.map(({ mode }) => mode);
+    const rate = observation.live ? passRate(modes, findings) : undefined;
     return {
       ...unjudged(subject, target, "skip"),
       conversation: link?.turn.conversation.id,
@@ -122,19 +103,14 @@ export class Judge {
       expected_from: expected && (subject.expect ? "case" : "reference"),
       reply: attempts[0]?.reply ?? null,
       attempts,
-      rate: observation.live
-        ? passRate(
-            attempts.map(({ mode }) => mode),
-            findings,
-          )
-        : undefined,
+      rate,
       detail: detailOf(subject, trials),
-      ...verdictOf(observation, findings),
+      ...statusOf(subject, observation, findings, rate),
     };
   }
 
   /** A fault in a request comes from the reply that brought it in, or repeats that of an earlier request. */
-  #traced({ stemsFrom, ...finding }: Found, turn: Turn | undefined): Finding {
+  #traced({ stemsFrom, failsAnyCase, ...finding }: Found, turn: Turn | undefined): Finding {
     if (!turn || finding.caused_by) return finding;
     const origin = stemsFrom && this.#conversations.origin(stemsFrom);
     if (origin?.fault) return { ...finding, caused_by: { case: origin.exchange, rule: origin.fault } };

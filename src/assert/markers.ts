@@ -1,18 +1,21 @@
 import { CodeTracker } from "../formats/code-tracker.js";
-import type { Registry } from "../formats/registry.js";
+import type { Format } from "../formats/format.js";
 import { anyOf } from "../model/text.js";
 
 /** How special tokens are commonly spelt, in known formats or not. */
 const SPECIAL = String.raw`<\|[\w"]+\|>|<｜[^\s｜<>]+｜>`;
 
-/** Every marker that ordinary text is unlikely to hold. `</s>` is also HTML. */
-export function markerPattern({ formats }: Registry): string {
+/** The markers of these formats that ordinary text is unlikely to hold. `</s>` is also HTML. */
+export function markerPattern(formats: readonly Format[]): string {
   const thinking = formats.flatMap((format) =>
     format.thinking ? [format.thinking.open, format.thinking.close] : [],
   );
   const tokens = formats.flatMap(({ markers, endTokens }) => [...markers, ...endTokens]);
   return `${SPECIAL}|${anyOf(tokens.filter((token) => token !== "</s>" && !thinking.includes(token)))}`;
 }
+
+/** A word in brackets, such as `[ARGS]`, is also what a usage line or a placeholder looks like. */
+export const isWordLike = (marker: string): boolean => /^\[\/?\w+\]$/.test(marker);
 
 /** A name without the tokens stuck to it, and without what follows them, such as a Harmony channel. */
 export const withoutMarkers = (name: string): string =>

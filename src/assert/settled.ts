@@ -2,7 +2,7 @@
 
 import { templateHasThinking } from "../formats/registry.js";
 import { type Expectation, expectationOf, FIELDS, type Field } from "../model/expectation.js";
-import { asObject, asString } from "../model/json.js";
+import { asObject, asString, type JsonObject } from "../model/json.js";
 import type { Reading } from "../model/reading.js";
 import { isPrefilled, toolChoiceOf } from "../model/request.js";
 import { flagValue } from "../model/server-args.js";
@@ -13,14 +13,16 @@ const TEXT: Field[] = ["content", "reasoning_content"];
 /** Builds that do not know a template make the model answer in this JSON of their own. */
 const GENERIC_OUTPUT = /^\s*\{\s*"(?:tool_calls?|response)"\s*:/;
 
+export const switchesThinkingOff = (request: JsonObject, args: readonly string[] = []): boolean =>
+  flagValue(args, "--reasoning") === "off" ||
+  flagValue(args, "--reasoning-budget") === "0" ||
+  asObject(request.chat_template_kwargs).enable_thinking === false;
+
 /** Whether the server was asked to leave thinking in the content. Undefined where its flags are unknown. */
 export function keepsThinkingInContent({ subject, observed, attempt, format }: Trial): boolean | undefined {
   const args = observed.serverArgs;
   // With thinking off, a server does not look for it, so whatever the model still thinks stays in the content.
-  const off =
-    flagValue(args ?? [], "--reasoning") === "off" ||
-    flagValue(args ?? [], "--reasoning-budget") === "0" ||
-    asObject(subject.request.chat_template_kwargs).enable_thinking === false;
+  const off = switchesThinkingOff(subject.request, args);
   if (off && attempt.reply?.content.trimStart().startsWith(format?.thinking?.open ?? "<think>")) return true;
   const setting =
     asString(subject.request.reasoning_format) || (args && flagValue(args, "--reasoning-format"));

@@ -13,6 +13,9 @@ import { declaredTools, type Tool } from "../model/request.js";
 import type { Finding } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import type { Previous } from "./conversations.js";
+import { guessDoesNotFit } from "./format-guess.js";
+import { findOutputCut, type OutputCut } from "./output-cut.js";
+import { classifyError, type ServerError } from "./server-errors.js";
 import { settledByReading } from "./settled.js";
 
 export interface Trial {
@@ -25,7 +28,13 @@ export interface Trial {
   /** For an exchange that continues another. */
   previous?: Previous;
   format?: Format;
+  /** The template suggested a format that does not fit, so there is neither a format nor a reading. */
+  formatInDoubt?: boolean;
   thinkingOpen: boolean;
+  /** What the attempt's failure says. */
+  error?: ServerError;
+  /** What ended the output, if the model did not. */
+  cut?: OutputCut;
   /** The reference parser's reading, where the raw output and its format are known. */
   reading?: Reading;
   /** The part of that reading with which every sound server must agree. */
@@ -35,6 +44,8 @@ export interface Trial {
 export type Verdict = Omit<Finding, "rule"> & {
   /** The earlier reply's call that brought the fault in. */
   stemsFrom?: ToolCall;
+  /** It is an error even in a case that is there to test a parser. */
+  failsAnyCase?: boolean;
 };
 
 export interface Rule {
@@ -75,35 +86,45 @@ export function readOutput(
   return reading;
 }
 
-export function trialOf(subject: Subject, observed: Observed, attempt: Attempt, formats: Registry): Trial {
+/** A live model need not be of the family that the case was written for. */
+const hasOwnOutput = ({ subject, observed }: Trial): boolean =>
+  (observed.author === "script" && !observed.requestOnly) || observed === subject.recorded;
+
+/** The trial with its format, and with the reference parser's reading, as far as those are known. */
+function withReading(trial: Trial, cutOff: boolean): Trial {
+  const { subject, observed, attempt, formats } = trial;
   const { raw, prompt } = attempt;
   const { template } = observed;
-  // A live model need not be of the family that the case was written for.
-  const ownOutput = observed.author === "script" || observed === subject.recorded;
+  if (observed.formatVerified === false) return { ...trial, formatInDoubt: true };
+  const ownOutput = hasOwnOutput(trial);
   const format = ownOutput
     ? formatOf(subject, formats, template, prompt)
     : formats.recognise({ template, prompt, output: raw });
-  const trial: Trial = {
+  if (!format) return trial;
+
+  const byOutput = ownOutput ? thinkingOpenOf(subject, format) : outputClosesThinking(format, raw ?? "");
+  const thinkingOpen = prompt === undefined ? byOutput : promptOpensThinking(format, prompt);
+  const withFormat = { ...trial, format, thinkingOpen };
+  if (raw === undefined) return withFormat;
+  const reading = readOutput(subject, format, raw, thinkingOpen, cutOff);
+  if (reading.malformations.some(({ message }) => message === PAST_NESTING_LIMIT)) return withFormat;
+  const isNamed = ownOutput && subject.format !== undefined && !subject.recorded;
+  if (!isNamed && guessDoesNotFit(format, reading, trial)) return { ...trial, formatInDoubt: true };
+  return { ...withFormat, reading, reference: settledByReading(withFormat, reading) };
+}
+
+export function trialOf(subject: Subject, observed: Observed, attempt: Attempt, formats: Registry): Trial {
+  const bare: Trial = {
     subject,
     observed,
     attempt,
     formats,
     tools: declaredTools(subject.request),
     history: historyOf(subject.request),
-    format,
     thinkingOpen: false,
+    error: attempt.failure && classifyError(attempt.failure),
   };
-  if (!format) return trial;
-  if (prompt !== undefined) trial.thinkingOpen = promptOpensThinking(format, prompt);
-  else
-    trial.thinkingOpen = ownOutput
-      ? thinkingOpenOf(subject, format)
-      : outputClosesThinking(format, raw ?? "");
-  if (raw === undefined) return trial;
-  const cutOff = ownOutput ? subject.cutOff : attempt.reply?.finishReason === "length";
-  const reading = readOutput(subject, format, raw, trial.thinkingOpen, cutOff);
-  if (reading.malformations.some(({ message }) => message === PAST_NESTING_LIMIT)) return trial;
-  trial.reading = reading;
-  trial.reference = settledByReading(trial, trial.reading);
-  return trial;
+  const cutOff = hasOwnOutput(bare) ? subject.cutOff : attempt.reply?.finishReason === "length";
+  const trial = withReading(bare, cutOff);
+  return { ...trial, cut: findOutputCut(trial, cutOff) };
 }

@@ -36,6 +36,9 @@ export function subjectOfCase(data: Case, file: string): Subject {
     expect: Object.keys(expect).length > 0 ? (withMatchersDescribed(expect) as Expectation) : undefined,
     matching: matchersIn(expect).length > 0 ? expect : undefined,
     expectedFindings: findings,
+    promotedFor: data.promoted_for,
+    needsOutput: data.needs_output,
+    levels: data.rules,
   };
 }
 

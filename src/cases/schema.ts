@@ -3,6 +3,7 @@ import { causeOf } from "../model/errors.js";
 import { isObject, type JsonObject } from "../model/json.js";
 import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../model/matcher.js";
 import { APIS, conversationLack } from "../model/request.js";
+import { LEVELS } from "../model/result.js";
 import { PARSING_FLAGS, splitServerArgs } from "../model/server-args.js";
 
 export const CASE_VERSION = 1;
@@ -61,6 +62,20 @@ export const caseSchema = z
     thinking_open: z.boolean().optional().describe("The prompt ends inside a think block."),
     output: z.string().optional().describe("The raw model output, without the end-of-turn token."),
     cut_off: z.boolean().optional().describe("A token limit ended the output."),
+    promoted_for: z
+      .array(z.string())
+      .optional()
+      .describe("Rules that fail the case as they would fail a recording, whichever layer they blame."),
+    needs_output: z
+      .boolean()
+      .optional()
+      .describe(
+        "The fault lay in a reply whose raw output was not captured, so a plain answer cannot show it.",
+      ),
+    rules: z
+      .record(z.string(), z.enum(LEVELS))
+      .optional()
+      .describe("Rule settings for this case. --rule and the config file come after them."),
     expect: expectation.optional().describe("What is left out is not checked."),
   })
   .superRefine(({ expect, source, output }, context) => {

@@ -1,7 +1,6 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isBundled } from "../cases/bundled.js";
 import { ConformError } from "../model/errors.js";
 import type { Column, Result, Shard } from "../model/result.js";
 import { plural } from "../model/text.js";
@@ -12,7 +11,7 @@ import { junitReporter } from "../report/junit.js";
 import { markdownReporter } from "../report/markdown.js";
 import { OutputFile } from "../report/output-file.js";
 import type { Reporter } from "../report/reporter.js";
-import { OUTCOMES, Tally } from "../report/tally.js";
+import { type RunVerdict, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
 import { EXIT, type ExitCode } from "./exit.js";
@@ -74,6 +73,13 @@ function loadBaseline(
   return baseline;
 }
 
+const EXIT_CODES: Record<RunVerdict, ExitCode> = {
+  conforms: EXIT.conforms,
+  fails: EXIT.differs,
+  "could-not-run": EXIT.couldNotRun,
+  "checked-nothing": EXIT.couldNotRun,
+};
+
 export interface GateSetting {
   inputs: readonly string[];
   columns: readonly Column[];
@@ -87,7 +93,6 @@ export class Gate {
   readonly #update: OutputFile | undefined;
   readonly #reporters: Reporter[];
   readonly #isShard: boolean;
-  #skippedBundled = false;
 
   constructor(
     readonly args: GateArgs,
@@ -107,23 +112,25 @@ export class Gate {
   add(judged: Result): void {
     const result = this.#baseline?.compare(judged) ?? judged;
     this.tally.add(result);
-    this.#skippedBundled ||= result.status === "skip" && existsSync(result.file) && isBundled(result.file);
     for (const reporter of this.#reporters) reporter.add(result);
   }
 
   finish(): ExitCode {
-    for (const reporter of this.#reporters) reporter.finish();
+    const verdict = this.tally.verdict({
+      isShard: this.#isShard,
+      acceptsFailures: this.#update !== undefined,
+    });
+    for (const reporter of this.#reporters) reporter.finish(verdict);
     print(`Report: ${printable(this.args.html)}`);
     if (this.#baseline && this.#update) {
       this.#update.write(this.#baseline.updatedText());
       this.#update.finish();
-      print(`Baseline: ${printable(this.#update.path)} lists ${plural(this.#baseline.size, "failure")}.`);
+      const { failures, passes } = this.#baseline.counts;
+      print(
+        `Baseline: ${printable(this.#update.path)} lists ${plural(failures, "failure")}, and ${passes} that passed.`,
+      );
     } else if (this.tally.of("fixed") > 0)
       print("Run with --update-baseline, so that the fixed ones stay fixed.");
-    // One case may well be skipped. A whole corpus of skips must not pass for a green run.
-    const allSkipped =
-      this.#skippedBundled && !this.#isShard && this.tally.of("skip") === this.tally.of(...OUTCOMES);
-    if (this.tally.of("error") > 0 || allSkipped) return EXIT.couldNotRun;
-    return this.tally.of("fail") > 0 && !this.#update ? EXIT.differs : EXIT.conforms;
+    return EXIT_CODES[verdict];
   }
 }

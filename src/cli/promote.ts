@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Judge } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
 import { plural } from "../model/text.js";
 import { promote, savePromotion } from "../recorder/promote.js";
@@ -9,6 +10,7 @@ import { EXIT } from "./exit.js";
 import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { repeatable, text, wholeNumber } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
+import { loadLevels, ruleOptions } from "./rules.js";
 import { redactOption, Sharing } from "./sharing.js";
 
 export const promoteCommand = defineCommand(
@@ -24,6 +26,7 @@ export const promoteCommand = defineCommand(
       })
       .options({
         formats: formatsOrParserOption,
+        ...ruleOptions,
         exchange: repeatable("Only the exchange with this number, as printed while recording. Default: all"),
         out: { ...text("The folder for the cases"), default: "cases" },
         force: { type: "boolean", describe: "Overwrite a case that was changed since it was promoted" },
@@ -33,6 +36,7 @@ export const promoteCommand = defineCommand(
       .example("$0 promote recordings --exchange 3 --redact", "For a case that others will see"),
   async (args) => {
     const formats = await loadFormats(args.formats);
+    const judge = new Judge(formats, loadLevels(args));
     const wanted = args.exchange
       ?.flatMap((list) => list.split(","))
       .map((value) => wholeNumber("exchange", value.replace(/^#/, ""), 1));
@@ -43,7 +47,7 @@ export const promoteCommand = defineCommand(
     for await (const [exchange, file] of readExchanges(recordings, warn)) {
       seen.add(exchange.number);
       if (wanted && !wanted.includes(exchange.number)) continue;
-      const promotion = promote(exchange, file, formats);
+      const promotion = promote(exchange, file, judge);
       if (!promotion) {
         warn(`${exchange.id} was passed over: its request holds no conversation, or is nested too deeply`);
         continue;

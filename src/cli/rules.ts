@@ -5,18 +5,21 @@ import { RULES } from "../assert/rules/index.js";
 import { parseData } from "../cases/data-file.js";
 import { readTextFile } from "../cases/text-file.js";
 import { ConformError } from "../model/errors.js";
+import { LEVELS } from "../model/result.js";
 import { CONFIG_FILES } from "../replay/inputs.js";
 import { repeatable, text } from "./options.js";
 
 export const ruleOptions = {
-  rule: repeatable("ID=off or ID=warning switches a rule off or down. ID=on undoes the config file"),
+  rule: repeatable(
+    "ID=off, ID=warning or ID=error switches a rule off, down or up. ID=on undoes the config file",
+  ),
   config: text(`A file with rules to switch. Default: ${CONFIG_FILES[0]} if it is there`),
 };
 
 const IDS = RULES.map(({ id }) => id);
 const level = z.preprocess(
   (value) => String(value).toLowerCase(),
-  z.enum(["off", "warning", "on"], "expected off, warning or on"),
+  z.enum([...LEVELS, "on"], "expected off, warning, error or on"),
 );
 const config = z
   .strictObject({
@@ -32,11 +35,8 @@ export function loadLevels(args: { rule?: string[]; config?: string }): Levels {
     const [id = "", value] = option.toLowerCase().split("=");
     if (!IDS.includes(id)) throw new ConformError(`--rule: unknown rule "${id}". Known: ${IDS.join(", ")}`);
     settings[id] = level.safeParse(value).data;
-    if (!settings[id]) throw new ConformError(`--rule takes ${id}=off, ${id}=warning or ${id}=on`);
+    if (!settings[id])
+      throw new ConformError(`--rule takes ${id}=off, ${id}=warning, ${id}=error or ${id}=on`);
   }
-  return new Map(
-    Object.entries(settings).flatMap(([id, value]) =>
-      value === "off" || value === "warning" ? [[id, value]] : [],
-    ),
-  );
+  return new Map(Object.entries(settings).flatMap(([id, value]) => (value ? [[id, value]] : [])));
 }

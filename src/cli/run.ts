@@ -5,7 +5,7 @@ import { Judge } from "../assert/judge.js";
 import { BUNDLED_CASES } from "../cases/bundled.js";
 import { ConformError, explaining } from "../model/errors.js";
 import type { Subject } from "../model/subject.js";
-import { wordsOfCommand } from "../model/text.js";
+import { plural, wordsOfCommand } from "../model/text.js";
 import { subjectOfExchange } from "../recorder/subject.js";
 import { covers, replay } from "../replay/engine.js";
 import { CONFIG_FILES, findInputs, loadCases, readExchanges } from "../replay/inputs.js";
@@ -16,7 +16,7 @@ import { defineCommand } from "./command.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { Gate, gateOptions, outputsOf } from "./gate.js";
 import { flags, labelled, text } from "./options.js";
-import { complain, warn } from "./output.js";
+import { complain, print, warn } from "./output.js";
 import { Progress } from "./progress.js";
 import { afterDashes, templatesDirOf } from "./puppet-options.js";
 import { loadLevels, ruleOptions } from "./rules.js";
@@ -100,9 +100,11 @@ async function run(args: RunArgs): Promise<ExitCode> {
   const lastResults = args.json !== undefined && isResultsFile(args.json) ? args.json : undefined;
   const besides = [lastResults, args.baseline].flatMap((path) => (path ? resolve(path) : []));
   const files = findInputs(paths, (file) => besides.includes(resolve(file)));
-  const cases = loadCases(files.cases, formats).filter(
-    (subject) => selected(subject) && targets.some((target) => covers(target, subject)),
-  );
+  const wanted = loadCases(files.cases, formats).filter(selected);
+  const cases = wanted.filter((subject) => targets.some((target) => covers(target, subject)));
+  const leftOut = wanted.length - cases.length;
+  if (leftOut > 0 && args.llamaServer?.length)
+    print(`Left out: ${plural(leftOut, "bundled case")} for other templates than yours.`);
   let found = cases.length > 0;
   async function* subjects(): AsyncGenerator<Subject> {
     yield* cases;
@@ -150,7 +152,7 @@ async function run(args: RunArgs): Promise<ExitCode> {
   if (args.bisectSkip)
     return tally.of("fail") > 0
       ? EXIT.differs
-      : tally.of("error", "blocked", "skip") > 0
+      : tally.of("error", "blocked", "skip", "lost") > 0
         ? EXIT.untestable
         : code;
   return code;

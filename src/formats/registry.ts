@@ -58,6 +58,11 @@ export function promptOpensThinking({ thinking }: Format, prompt: string): boole
   return thinking !== undefined && prompt.trimEnd().endsWith(thinking.open);
 }
 
+/** With thinking switched off, many templates end the prompt in a think block that is already closed. */
+export function promptClosesThinking({ thinking }: Format, prompt: string): boolean {
+  return thinking !== undefined && prompt.trimEnd().endsWith(thinking.close);
+}
+
 /** Without the prompt, a think block that closes but never opens shows that the prompt opened it. */
 export function outputClosesThinking({ thinking }: Format, output: string): boolean {
   const close = thinking ? output.indexOf(thinking.close) : -1;

@@ -58,6 +58,10 @@ export interface Attempt {
   completionTokens?: number;
   /** It reached this token limit, and so counts as cut short, though the server did not say so. */
   unreportedLimit?: number;
+  /** The stop string of the request that is known to have ended the output. `raw` does not hold it. */
+  stopString?: string;
+  /** The model is known to have ended the turn itself. */
+  endedByModel?: boolean;
   /** What the server logged when it could not parse its own grammar. */
   grammarError?: string;
   raw?: string;
@@ -91,6 +95,10 @@ export interface Observed {
   serverArgs?: readonly string[];
   /** The chat template in use, where it is known. */
   template?: string;
+  /** Whether the format that the template suggests reads the server's own rendering of a call, where that was tried. */
+  formatVerified?: boolean;
+  /** The subject has no output, and was given a plain answer. Only its request and its prompt can be judged. */
+  requestOnly?: boolean;
   /** Why some of the attempts could not be run. */
   unfinished?: string;
   refusal?: Refusal;

@@ -1,4 +1,6 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from "./json.js";
+import { asNumber } from "./number.js";
+import { anyOf } from "./text.js";
 
 export const APIS = ["chat", "messages", "responses"] as const;
 export type Api = (typeof APIS)[number];
@@ -65,6 +67,19 @@ export function toolChoiceOf(request: JsonObject): ToolChoice {
   }
   const { name } = readTool(choice);
   return name ? { mode: "required", only: [name] } : { mode: "auto" };
+}
+
+export function tokenLimitOf({ max_completion_tokens, max_tokens }: JsonObject): number | undefined {
+  const limit = asNumber(max_completion_tokens ?? max_tokens);
+  return limit > 0 ? limit : undefined;
+}
+
+export const stopStringsOf = ({ stop }: JsonObject): string[] => [stop].flat().map(asString).filter(Boolean);
+
+/** A server ends an output at the request's first stop string, and takes that off. */
+export function untilStopString(output: string, request: JsonObject): { text: string; stopString?: string } {
+  const found = new RegExp(anyOf(stopStringsOf(request))).exec(output);
+  return { text: output.slice(0, found?.index), stopString: found?.[0] };
 }
 
 /** The request ends in the start of the answer, which the model is to go on with. */

@@ -11,6 +11,9 @@ export const RESULTS_VERSION = 1;
 export const STATUSES = ["fail", "error", "blocked", "skip", "pass"] as const;
 export type Status = (typeof STATUSES)[number];
 export type Severity = "error" | "warning";
+/** What a user can set a rule to. */
+export const LEVELS = ["off", "warning", "error"] as const;
+export type Level = (typeof LEVELS)[number];
 export type Layer = "client" | "template" | "model" | "server" | "unknown";
 
 /** One place where two replies part. A side that lacks the value is left out. */
@@ -25,6 +28,8 @@ export interface Difference {
 
 export interface Finding {
   rule: string;
+  /** The rule under which an earlier release reported this fault. It still selects the finding. */
+  former_rule?: string;
   severity: Severity;
   layer: Layer;
   message: string;
@@ -47,6 +52,10 @@ export interface Finding {
   /** The finding, in this result or an earlier one of its conversation, of which this is a consequence. */
   caused_by?: { case: string; rule: string };
 }
+
+/** The ids by which baselines, rule settings and cases may name a finding. */
+export const ruleIdsOf = ({ rule, former_rule }: Finding): string[] =>
+  former_rule === undefined ? [rule] : [rule, former_rule];
 
 export interface AttemptResult {
   mode: string;
@@ -84,8 +93,8 @@ export interface Result {
   expected_from?: "case" | "reference";
   reply: AssistantMessage | null;
   attempts: AttemptResult[];
-  /** Against a baseline: a failure that it lacks, one that it lists, or a pass where it lists a failure. */
-  baseline?: "new" | "known" | "fixed";
+  /** Against a baseline: a failure that it lacks, one that it lists, a pass where it lists a failure, or no verdict where it lists a pass. */
+  baseline?: "new" | "known" | "fixed" | "lost";
   /** The rules that the baseline lists for it, and that no longer fail it. */
   fixed?: string[];
   /** For a live run: how often the model did as the case expects. */

@@ -2,6 +2,7 @@ import type { Expectation } from "./expectation.js";
 import type { JsonObject } from "./json.js";
 import type { Observed } from "./observation.js";
 import type { Api } from "./request.js";
+import type { Level } from "./result.js";
 
 /** What gets replayed: a case, or a recorded exchange seen as one. */
 export interface Subject {
@@ -31,6 +32,12 @@ export interface Subject {
   matching?: JsonObject;
   /** Rules that it should draw. */
   expectedFindings: string[];
+  /** Rules that fail it as they failed the exchange that it was made of, whichever layer they blame. */
+  promotedFor?: string[];
+  /** Its fault lay in a reply whose raw output was not captured. */
+  needsOutput?: boolean;
+  /** Its own settings of rules. The user's come after them. */
+  levels?: Record<string, Level>;
   /** For an exchange: what happened when it was recorded. */
   recorded?: Observed;
 }

@@ -2,17 +2,19 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffReply, fieldOf } from "../assert/diff.js";
+import { Judge } from "../assert/judge.js";
+import { isAmong, RULES_WITHOUT_OUTPUT } from "../assert/rules/index.js";
 import { type Trial, trialOf } from "../assert/trial.js";
 import { caseToYaml } from "../cases/save.js";
 import { CASE_VERSION, type Case } from "../cases/schema.js";
 import { readTextFile } from "../cases/text-file.js";
-import type { Registry } from "../formats/registry.js";
 import { explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
 import { type Expectation, expectationOf } from "../model/expectation.js";
 import { isObject } from "../model/json.js";
 import type { Attempt } from "../model/observation.js";
 import { continuesStored, conversationLack } from "../model/request.js";
+import type { Finding } from "../model/result.js";
 import { subjectOfExchange } from "./subject.js";
 
 export interface Promotion {
@@ -62,8 +64,33 @@ function expectationFor(
   ];
 }
 
+/** Errors after which the model had begun to write, and which therefore depend on what it wrote. */
+const ERRORS_OF_OUTPUT = ["output-parse", "stream-diff"];
+
+function liesInReply({ rule }: Finding, { attempt, error }: Trial): boolean {
+  if (!isAmong(RULES_WITHOUT_OUTPUT, rule)) return true;
+  const isServersError = rule === "server-error" || rule === "stream-error";
+  return (
+    isServersError && (attempt.failure?.kind !== "status" || ERRORS_OF_OUTPUT.includes(error?.kind ?? ""))
+  );
+}
+
+/** The fields that keep the case failing for what the exchange failed for. */
+function faultFields(findings: Finding[], trial: Trial, levels: Judge["levels"]): Partial<Case> {
+  const faults = findings.filter(({ severity, caused_by }) => severity === "error" && !caused_by);
+  if (faults.length === 0) return {};
+  const rules = [...new Set(faults.map(({ rule }) => rule))];
+  const raised = rules.filter((rule) => levels.get(rule) === "error");
+  const needsOutput = trial.attempt.raw === undefined && faults.every((fault) => liesInReply(fault, trial));
+  return {
+    promoted_for: rules,
+    needs_output: needsOutput || undefined,
+    rules: raised.length > 0 ? Object.fromEntries(raised.map((rule) => [rule, "error"])) : undefined,
+  };
+}
+
 /** Makes a case of an exchange. Undefined if its request holds no conversation at all, or it is past a limit. */
-export function promote(exchange: Exchange, file: string, formats: Registry): Promotion | undefined {
+export function promote(exchange: Exchange, file: string, { formats, levels }: Judge): Promotion | undefined {
   const subject = subjectOfExchange(exchange, file, formats);
   const { api, recorded, native: request = subject.request } = subject;
   const [attempt] = recorded.attempts;
@@ -76,13 +103,15 @@ export function promote(exchange: Exchange, file: string, formats: Registry): Pr
     ? "the request refers to earlier turns that only its server holds"
     : doubt;
 
+  // The case stands alone, so it is judged without the rest of its conversation.
+  const { findings } = new Judge(formats, levels).judge(subject, "recorded", recorded);
+  const format = trial.format?.id;
   const text = recorded.template;
   const hash = createHash("sha256")
     .update(text ?? "")
     .digest("hex")
     .slice(0, 8);
-  const template =
-    text === undefined ? undefined : { name: `${subject.format ?? "template"}-${hash}.jinja`, text };
+  const template = text === undefined ? undefined : { name: `${format ?? "template"}-${hash}.jinja`, text };
   const { stream, stream_options, ...asked } = request;
   const id = exchange.id.replace(/[^\p{L}\p{N}_.-]+/gu, "-").replace(/^[.-]+/, "");
   const data: Case = {
@@ -92,19 +121,21 @@ export function promote(exchange: Exchange, file: string, formats: Registry): Pr
     tags: review ? ["needs-review"] : undefined,
     source: `recording ${exchange.id}`,
     api: api === "chat" ? undefined : api,
-    format: subject.format,
+    format,
     template: template?.name,
     server_args: subject.serverArgs.length > 0 ? subject.serverArgs : undefined,
     live: true,
     request: asked,
-    thinking_open: subject.thinkingOpen,
-    output: subject.output,
+    thinking_open: format === undefined ? undefined : subject.thinkingOpen,
+    // With its stop string, the output is cut again in a replay.
+    output: subject.output === undefined ? undefined : subject.output + (attempt.stopString ?? ""),
     cut_off: subject.cutOff || undefined,
+    ...faultFields(findings, trial, levels),
     expect: expect && caseExpectation(expect),
   };
   const comment = review
     ? `NEEDS REVIEW: ${review}.`
-    : `expect is the ${subject.format} reference parser's reading of output.`;
+    : `expect is the ${format} reference parser's reading of output.`;
   return { name: `${id}.yaml`, data, comment, template, review };
 }
 

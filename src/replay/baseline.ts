@@ -1,85 +1,116 @@
-// The failures that a project knows of, by case, column and rule.
+// What a project knows of its cases, by case and column: which fail, by which rules, and which pass.
 import { z } from "zod";
 import { parseData } from "../cases/data-file.js";
 import { readTextFile } from "../cases/text-file.js";
-import type { Result } from "../model/result.js";
+import { type Finding, type Result, ruleIdsOf } from "../model/result.js";
 
-export const BASELINE_VERSION = 1;
+export const BASELINE_VERSION = 2;
 
-const entrySchema = z.strictObject({
-  case: z.string(),
-  target: z.string(),
+const passSchema = z.strictObject({ case: z.string(), target: z.string() });
+const failureSchema = passSchema.extend({
   rules: z.array(z.string().toLowerCase()),
   note: z.string().optional(),
 });
-type Entry = z.infer<typeof entrySchema>;
+type Pass = z.infer<typeof passSchema>;
+type Failure = z.infer<typeof failureSchema>;
 
+/** Version 1 is version 2 without passes. */
 const baselineSchema = z.strictObject({
-  version: z.literal(BASELINE_VERSION, `this release reads baselines with "version: ${BASELINE_VERSION}"`),
-  failures: z.array(entrySchema),
+  version: z.literal(
+    [1, BASELINE_VERSION],
+    `this release reads baselines up to "version: ${BASELINE_VERSION}"`,
+  ),
+  failures: z.array(failureSchema),
+  passes: z.array(passSchema).nullish(),
 });
 
-const keyOf = ({ case: id, target }: Entry | Result): string => JSON.stringify([id, target]);
+const keyOf = ({ case: id, target }: Pass): string => JSON.stringify([id, target]);
 
-const failingRules = ({ findings }: Result): string[] => [
-  ...new Set(findings.filter(({ severity }) => severity === "error").map(({ rule }) => rule)),
-];
+const isError = ({ severity }: Finding): boolean => severity === "error";
+
+/** Sorted, with one entry a line, so that a change shows in review as the lines that it touches. */
+function listText<Entry>(entries: Map<string, Entry>, fieldsOf: (entry: Entry) => object): string {
+  const sorted = [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  return `[${sorted.map(([, entry]) => `\n    ${JSON.stringify(fieldsOf(entry))}`).join(",")}\n  ]`;
+}
 
 export class Baseline {
-  readonly #known = new Map<string, Entry>();
+  readonly #failures = new Map<string, Failure>();
+  readonly #passes: Map<string, Pass>;
   /** As the run leaves them. Entries that it does not reach stay, so that a partial run loses nothing. */
-  readonly #updated: Map<string, Entry>;
+  readonly #updated: { failures: Map<string, Failure>; passes: Map<string, Pass> };
 
-  constructor(entries: readonly Entry[] = []) {
+  constructor(failures: readonly Failure[] = [], passes: readonly Pass[] = []) {
     // Merging two branches can leave one case on two lines.
-    for (const entry of entries) {
-      const twin = this.#known.get(keyOf(entry));
-      this.#known.set(keyOf(entry), { ...twin, ...entry, rules: [...(twin?.rules ?? []), ...entry.rules] });
+    for (const entry of failures) {
+      const twin = this.#failures.get(keyOf(entry));
+      this.#failures.set(keyOf(entry), {
+        ...twin,
+        ...entry,
+        rules: [...(twin?.rules ?? []), ...entry.rules],
+      });
     }
-    this.#updated = new Map(this.#known);
+    this.#passes = new Map(passes.map((pass) => [keyOf(pass), pass]));
+    this.#updated = { failures: new Map(this.#failures), passes: new Map(this.#passes) };
   }
 
   static load(file: string): Baseline {
-    return new Baseline(parseData(readTextFile(file), file, baselineSchema.nullable())?.failures);
+    const stored = parseData(readTextFile(file), file, baselineSchema.nullable());
+    return new Baseline(stored?.failures, stored?.passes ?? []);
   }
 
   get targets(): string[] {
-    return [...new Set([...this.#known.values()].map(({ target }) => target))];
+    return [...new Set([...this.#failures.values(), ...this.#passes.values()].map(({ target }) => target))];
   }
 
-  /** Marks a result as new, known or fixed. Marks from another baseline are replaced. */
+  /** Marks a result as new, known, fixed or lost. Marks from another baseline are replaced. */
   compare({ baseline, fixed, ...result }: Result): Result {
-    const entry = this.#known.get(keyOf(result));
+    const entry = this.#failures.get(keyOf(result));
     const listed = entry?.rules ?? [];
+    const isListed = (finding: Finding): boolean => ruleIdsOf(finding).some((id) => listed.includes(id));
     const findings = result.findings.map((finding) => ({
       ...finding,
-      known: (finding.severity === "error" && listed.includes(finding.rule)) || undefined,
+      known: (isError(finding) && isListed(finding)) || undefined,
     }));
-    // What did not run, or could not be said, shows nothing about the fault.
-    if (result.status !== "pass" && result.status !== "fail") return { ...result, findings };
+    this.#update(result, entry);
+    if (result.status === "error") return { ...result, findings };
+    // What did not run, or could not be said, shows nothing about a fault. But a pass is lost by it.
+    if (result.status === "blocked" || result.status === "skip")
+      return { ...result, findings, baseline: this.#passes.has(keyOf(result)) ? "lost" : undefined };
 
-    const rules = failingRules(result);
-    if (rules.length === 0) this.#updated.delete(keyOf(result));
-    else this.#updated.set(keyOf(result), { ...entry, case: result.case, target: result.target, rules });
-    const gone = listed.filter((rule) => !rules.includes(rule));
-    const state = rules.some((rule) => !listed.includes(rule))
-      ? "new"
-      : rules.length > 0
-        ? "known"
-        : entry && "fixed";
+    const errors = findings.filter(isError);
+    const failing = errors.flatMap(ruleIdsOf);
+    const gone = listed.filter((rule) => !failing.includes(rule));
+    const ofFailure = errors.every(isListed) ? "known" : "new";
+    const state = errors.length > 0 ? ofFailure : entry && "fixed";
     return { ...result, findings, baseline: state, fixed: gone.length > 0 ? gone : undefined };
   }
 
-  get size(): number {
-    return this.#updated.size;
+  get counts(): { failures: number; passes: number } {
+    return { failures: this.#updated.failures.size, passes: this.#updated.passes.size };
   }
 
-  /** Sorted, with one failure a line, so that a change shows in review as the lines that it touches. */
   updatedText(): string {
-    const lines = [...this.#updated.keys()].sort().flatMap((key) => {
-      const { case: id, target, rules = [], note } = this.#updated.get(key) ?? {};
-      return `\n    ${JSON.stringify({ case: id, target, rules: [...new Set(rules)].sort(), note })}`;
-    });
-    return `{\n  "version": ${BASELINE_VERSION},\n  "failures": [${lines.join(",")}\n  ]\n}\n`;
+    const failures = listText(this.#updated.failures, ({ case: id, target, rules, note }) => ({
+      case: id,
+      target,
+      rules: [...new Set(rules)].sort(),
+      note,
+    }));
+    const passes = listText(this.#updated.passes, (pass) => pass);
+    return `{\n  "version": ${BASELINE_VERSION},\n  "failures": ${failures},\n  "passes": ${passes}\n}\n`;
+  }
+
+  #update({ case: id, target, status, findings }: Result, entry: Failure | undefined): void {
+    if (status === "error") return;
+    const { failures, passes } = this.#updated;
+    const place = { case: id, target };
+    const key = keyOf(place);
+    passes.delete(key);
+    if (status === "pass") {
+      failures.delete(key);
+      passes.set(key, place);
+    } else if (status === "fail")
+      failures.set(key, { ...entry, ...place, rules: findings.filter(isError).map(({ rule }) => rule) });
   }
 }

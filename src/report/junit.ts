@@ -27,7 +27,8 @@ function addCase(suite: TestSuite, result: Result): void {
     test.failure(headline, first?.rule).stacktrace(details);
     return;
   }
-  if (status === "error") test.error(inXml(reason));
+  if (baseline === "lost") test.failure(inXml(`It passed when the baseline was written. ${reason}`), "lost");
+  else if (status === "error") test.error(inXml(reason));
   else if (status !== "pass") test.skipped();
   const notes = [
     baseline === "known" && "The baseline lists this failure.",
@@ -51,7 +52,16 @@ export function junitReporter(path: string): Reporter {
       suites.set(result.target, suite);
       addCase(suite, result);
     },
-    finish() {
+    finish(verdict) {
+      // To a CI server, a file of nothing but skips is green.
+      if (verdict === "checked-nothing")
+        builder
+          .testSuite()
+          .name("conform")
+          .testCase()
+          .className("conform")
+          .name("something was checked")
+          .error("Nothing was checked: every case was blocked or skipped.");
       file.write(`${builder.build()}\n`);
       file.finish();
     },

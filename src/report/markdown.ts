@@ -5,7 +5,15 @@ import { clip, plural } from "../model/text.js";
 import { fold } from "./folding.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
-import { intervalText, OUTCOME_WORDS, OUTCOMES, outcomeOf, Tallies, Tally } from "./tally.js";
+import {
+  intervalText,
+  OUTCOME_WORDS,
+  OUTCOMES,
+  outcomeOf,
+  type RunVerdict,
+  Tallies,
+  Tally,
+} from "./tally.js";
 import { printable } from "./terminal-text.js";
 
 /** With these, the file stays under the 65,536 characters that GitHub allows a comment. */
@@ -66,6 +74,7 @@ class MarkdownReporter implements Reporter {
   readonly #byTarget = new Tallies();
   readonly #byFormat = new Map<string, Tallies>();
   readonly #failed = new Section("Failed", ["Fault", "Expected", "Actual"]);
+  readonly #lost = new Section("Passed in the baseline, and no longer checked", ["Why"]);
   readonly #errors = new Section("Could not run", ["Why"]);
   readonly #fixed = new Section("Fixed since the baseline", ["Rules"]);
   readonly #rates = new Section("Replies as expected", ["Rate", "95% interval"]);
@@ -91,32 +100,43 @@ class MarkdownReporter implements Reporter {
         code(`${fault.rule} [${fault.layer}] ${fault.message}`),
         ...sides(fault.evidence.differences?.[0]),
       );
+    if (result.baseline === "lost") this.#lost.add(result, code(result.reason ?? ""));
     if (result.status === "error") this.#errors.add(result, code(result.reason ?? ""));
     if (fixed) this.#fixed.add(result, code(fixed.join(", ")));
     if (rate) this.#rates.add(result, `${rate.passed}/${rate.runs}`, intervalText(rate));
   }
 
-  finish(): void {
+  finish(verdict: RunVerdict): void {
     const outcomes = OUTCOMES.filter((outcome) => this.#all.of(outcome) > 0);
     const counts = [...this.#byTarget].map(([target, tally]) =>
       row([code(target), ...outcomes.map((outcome) => tally.of(outcome))]),
     );
     const blocks = [
-      `## conform: ${this.#verdict()}\n`,
+      `## conform: ${this.#headline(verdict)}\n`,
       table(["Target", ...outcomes.map((outcome) => OUTCOME_WORDS[outcome])], counts),
-      ...[this.#failed, this.#errors, this.#fixed, this.#rates].flatMap((section) => section.text()),
+      ...[this.#failed, this.#lost, this.#errors, this.#fixed, this.#rates].flatMap((section) =>
+        section.text(),
+      ),
       ...this.#formats(),
     ];
     this.file.write(blocks.join("\n"));
     this.file.finish();
   }
 
-  #verdict(): string {
-    const [failed, errors] = [this.#all.of("fail"), this.#all.of("error")];
+  #headline(verdict: RunVerdict): string {
+    const [failed, lost, errors] = [this.#all.of("fail"), this.#all.of("lost"), this.#all.of("error")];
     const failure = this.#hasBaseline ? "new failure" : "failure";
-    if (failed > 0) return `❌ ${plural(failed, failure)}`;
-    if (errors > 0) return `⚠️ ${errors} could not run`;
-    return this.#all.checked > 0 ? `✅ no ${failure}` : "⚠️ nothing was checked";
+    const counts = [
+      failed > 0 && plural(failed, failure),
+      lost > 0 && `${lost} no longer checked`,
+      errors > 0 && `${errors} could not run`,
+    ]
+      .filter(Boolean)
+      .join(", ");
+    if (verdict === "fails") return `❌ ${counts}`;
+    if (verdict === "could-not-run") return `⚠️ ${counts}`;
+    if (this.#all.checked === 0) return "⚠️ nothing was checked";
+    return counts ? `✅ ${counts}, now in the baseline` : `✅ no ${failure}`;
   }
 
   #formats(): string[] {

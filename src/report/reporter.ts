@@ -1,7 +1,8 @@
 import type { Result } from "../model/result.js";
+import type { RunVerdict } from "./tally.js";
 
 /** One output of a run. It gets results one by one, and keeps as few as it can. */
 export interface Reporter {
   add(result: Result): void;
-  finish(): void;
+  finish(verdict: RunVerdict): void;
 }

@@ -1,8 +1,10 @@
 // The counts with which every output sums a run up.
+import { isSetUpStatus } from "../assert/server-errors.js";
 import type { Rate, Result } from "../model/result.js";
 
 export const OUTCOME_WORDS = {
   fail: "failed",
+  lost: "no longer checked",
   error: "could not run",
   known: "known to fail",
   blocked: "blocked",
@@ -16,12 +18,19 @@ export type Outcome = keyof typeof OUTCOME_WORDS;
 export const OUTCOMES = Object.keys(OUTCOME_WORDS) as Outcome[];
 
 export const outcomeOf = ({ status, baseline }: Result): Outcome =>
-  baseline === "known" || baseline === "fixed" ? baseline : status;
+  baseline === undefined || baseline === "new" ? status : baseline;
+
+/** What a whole run comes to. The exit code and every output follow it. */
+export type RunVerdict = "conforms" | "fails" | "could-not-run" | "checked-nothing";
 
 export class Tally {
   readonly #counts = new Map<Outcome, number>();
+  /** Exchanges that the server turned away, for a key or a quota. The run itself was set up well. */
+  #turnedAway = 0;
 
   add(result: Result): void {
+    if (result.status === "error" && result.attempts.some(({ error }) => isSetUpStatus(error?.status)))
+      this.#turnedAway++;
     this.#counts.set(outcomeOf(result), this.of(outcomeOf(result)) + 1);
   }
 
@@ -32,6 +41,14 @@ export class Tally {
   /** How many results got a verdict. */
   get checked(): number {
     return this.of("pass", "fixed", "fail", "known");
+  }
+
+  /** A shard may well hold only skips: whether anything was checked is for `merge` to say. */
+  verdict({ isShard = false, acceptsFailures = false } = {}): RunVerdict {
+    const errors = this.of("error");
+    if (this.of("fail", "lost") > 0 && errors === this.#turnedAway && !acceptsFailures) return "fails";
+    if (errors > 0) return "could-not-run";
+    return this.checked > 0 || isShard ? "conforms" : "checked-nothing";
   }
 }
 

@@ -19,6 +19,7 @@ export function printable(text: string): string {
 const STATUS_COLOURS = {
   pass: chalk.green,
   fail: chalk.red,
+  lost: chalk.red,
   error: chalk.red,
   blocked: chalk.magenta,
   skip: chalk.dim,

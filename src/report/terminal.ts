@@ -9,6 +9,7 @@ import { findingHeadline, findingLines, inColourOf, printable } from "./terminal
 /** More than this would scroll the first faults out of sight. The HTML report has them all. */
 const MAX_SHOWN = { fail: 25, blocked: 10 };
 const MAX_GROUPS = 10;
+const GROUP_KINDS = ["warning", "pass", "fixed", "skip", "lost", "error"] as const;
 
 function heading({ status, case: id, target, title, turn }: Result): string {
   const about = [turn !== undefined && turn > 1 && `turn ${turn}`, title].filter(Boolean).join(": ");
@@ -30,24 +31,41 @@ class TerminalReporter implements Reporter {
   readonly #shown = { fail: 0, blocked: 0 };
   /** A faulty exchange waits here for its consequences in later ones. */
   readonly #exchanges = new Map<string, { block: string; later: Groups }>();
-  readonly #groups = { warning: new Groups(), skip: new Groups(), error: new Groups(), fixed: new Groups() };
+  readonly #groups = {
+    warning: new Groups(),
+    pass: new Groups(),
+    fixed: new Groups(),
+    skip: new Groups(),
+    lost: new Groups(),
+    error: new Groups(),
+  };
 
   constructor(readonly print: (text: string) => void) {}
 
   add(result: Result): void {
-    const { status, target, reason = "", findings } = result;
+    const { status, target, reason = "" } = result;
     this.#counts.add(target, result);
     this.#rates.add(result);
     if (result.fixed)
       this.#groups.fixed.count(`${chalk.green("FIXED")} ${printable(result.fixed.join(", "))}`, result);
     if (result.baseline === "known") return;
+    if (result.baseline === "lost") {
+      const line = `${chalk.red("LOST")} It passed when the baseline was written, and is now ${OUTCOME_WORDS[status]}.`;
+      this.#groups.lost.count(line, result);
+    }
     if (status === "fail" || status === "blocked") this.#detail(result, status);
     else if (status !== "pass")
       this.#groups[status].count(reason.split("\n").map(printable).join("\n  "), result);
-    else
-      for (const finding of findings)
-        if (!finding.expected && !finding.choice && finding.caused_by?.case !== result.case)
-          this.#groups.warning.count(findingHeadline(finding), result);
+    else this.#countPass(result);
+  }
+
+  #countPass(result: Result): void {
+    const { findings, reason, conversation } = result;
+    for (const finding of findings)
+      if (!finding.expected && !finding.choice && finding.caused_by?.case !== result.case)
+        this.#groups.warning.count(findingHeadline(finding), result);
+    // It says what a pass leaves unchecked. An exchange's note is only about its evidence.
+    if (reason && conversation === undefined) this.#groups.pass.count(printable(reason), result);
   }
 
   #detail(result: Result, status: "fail" | "blocked"): void {
@@ -75,11 +93,11 @@ class TerminalReporter implements Reporter {
     else this.#exchanges.set(result.case, { block: lines.join("\n  "), later: new Groups() });
   }
 
-  #printGroups(kind: "warning" | "skip" | "error" | "fixed"): void {
+  #printGroups(kind: (typeof GROUP_KINDS)[number]): void {
     const groups = [...this.#groups[kind]];
     for (const [line, { count, first }] of groups.slice(0, MAX_GROUPS))
       this.print(
-        kind === "warning" || kind === "fixed"
+        kind === "warning" || kind === "fixed" || kind === "lost"
           ? `${line}\n  ${chalk.dim(`${first}${count > 1 ? ` and ${count - 1} more` : ""}`)}`
           : `${inColourOf(kind, `${count} ${OUTCOME_WORDS[kind]}:`)} ${line}`,
       );
@@ -100,7 +118,7 @@ class TerminalReporter implements Reporter {
         this.print(
           `${this.#shown[status] - MAX_SHOWN[status]} more ${OUTCOME_WORDS[status]}: see the HTML report.`,
         );
-    for (const kind of ["warning", "fixed", "skip", "error"] as const) this.#printGroups(kind);
+    for (const kind of GROUP_KINDS) this.#printGroups(kind);
     for (const table of this.#rates.text()) this.print(table);
     const width = Math.max(...[...this.#counts.keys()].map((target) => target.length));
     for (const [target, tally] of this.#counts) {
@@ -109,8 +127,10 @@ class TerminalReporter implements Reporter {
       );
       this.print(`${chalk.bold(printable(target).padEnd(width))}  ${parts.join(", ")}`);
     }
-    if ([...this.#counts.values()].every(({ checked }) => checked === 0))
-      this.print(chalk.yellow("Nothing was checked."));
+    const unchecked = [...this.#counts].filter(([, { checked }]) => checked === 0).map(([target]) => target);
+    if (unchecked.length === this.#counts.size) this.print(chalk.yellow("Nothing was checked."));
+    else if (unchecked.length > 0)
+      this.print(chalk.yellow(`Nothing was checked on ${printable(unchecked.join(", "))}.`));
   }
 }
 

@@ -3,6 +3,7 @@ import { Judge } from "../assert/judge.js";
 import { RULES } from "../assert/rules/index.js";
 import { builtinFormats } from "../formats/builtin.js";
 import { ConformError } from "../model/errors.js";
+import { LEVELS, type Level } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { subjectOfExchange } from "../recorder/subject.js";
 import { replay } from "../replay/engine.js";
@@ -14,8 +15,8 @@ import { printable } from "../report/terminal-text.js";
 import type { Traffic } from "./traffic.js";
 
 export interface ConformOptions {
-  /** Switches rules off or down, by their ids. */
-  rules?: Record<string, "off" | "warning">;
+  /** Switches rules off, down or up, by their ids. */
+  rules?: Record<string, Level>;
 }
 
 export interface ConformMatchers {
@@ -40,8 +41,9 @@ export async function toConform(
   const { path, warnings } = await sourceOf(received);
   const unknown = Object.keys(rules).find((id) => !RULES.some((rule) => rule.id === id));
   if (unknown !== undefined) throw new ConformError(`toConform: unknown rule "${unknown}"`);
-  const odd = Object.values(rules).find((level) => level !== "off" && level !== "warning");
-  if (odd !== undefined) throw new ConformError(`toConform: a rule can be "off" or "warning", not "${odd}"`);
+  const odd = Object.values(rules).find((level) => !LEVELS.includes(level));
+  if (odd !== undefined)
+    throw new ConformError(`toConform: a rule can be "off", "warning" or "error", not "${odd}"`);
   async function* subjects(): AsyncGenerator<Subject> {
     for await (const [exchange, file] of readExchanges(findInputs([path]).recordings, (text) =>
       warnings.push(text),
@@ -56,10 +58,13 @@ export async function toConform(
     tally.add(result);
     terminal.add(result);
   }
-  terminal.finish();
+  const verdict = tally.verdict();
+  terminal.finish(verdict);
   const report = [...lines, ...warnings.map(printable)].join("\n");
-  if (tally.checked === 0) throw new ConformError(`${path} has no finished exchange to judge\n${report}`);
-  const pass = tally.of("fail") === 0;
+  if (verdict === "checked-nothing")
+    throw new ConformError(`${path} has no finished exchange to judge\n${report}`);
+  if (verdict === "could-not-run") throw new ConformError(`${path} shows a fault of the set-up\n${report}`);
+  const pass = verdict === "conforms";
   return {
     pass,
     message: () =>

@@ -1,6 +1,6 @@
 // The second conversion: tool definitions to prompt.
 import type { PastMessage } from "../../model/history.js";
-import { asObject, asString, type JsonObject } from "../../model/json.js";
+import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Tool } from "../../model/request.js";
 import type { Gap } from "./gap.js";
 import { skeleton } from "./skeleton.js";
@@ -22,6 +22,27 @@ function* parametersOf(
     yield* parametersOf(asObject(parameter.items ?? parameter), `${path}.${key}`);
   }
 }
+
+const SCHEMA_IN_BRACES = /parameters["']?:\s*\{[^{}]{0,200}?properties["']?:\s*\{/;
+
+/** Whether the template writes each parameter as `name: {...}`. The request's own text may look like that too. */
+function writesSchemasInBraces(tools: Tool[], history: PastMessage[], prompt: string): boolean {
+  if (!SCHEMA_IN_BRACES.test(prompt)) return false;
+  const ownTexts = [
+    ...tools.flatMap(({ description = "", parameters }) => [description, stringifyJson(parameters)]),
+    ...history.flatMap(({ text, reasoning, calls }) => [
+      text,
+      reasoning,
+      ...calls.map((call) => call.arguments),
+    ]),
+  ];
+  const count = (text: string): number => text.split(SCHEMA_IN_BRACES).length - 1;
+  return count(prompt) > ownTexts.reduce((sum, text) => sum + count(text), 0);
+}
+
+/** A name such as `description` or `type` is in any prompt, and so is one that only `required` still lists. */
+const definesInBraces = (prompt: string, key: string): boolean =>
+  !/^[\w-]+$/.test(key) || new RegExp(`${key}["']?:\\s*\\{`).test(prompt);
 
 /** The history may name or even describe a tool that the prompt never defines. */
 function listsNone(
@@ -60,17 +81,38 @@ export function missingDefinitions(
       },
     ];
 
+  const inBraces = writesSchemasInBraces(tools, history, prompt);
   return tools.flatMap((tool, index): Gap[] => {
-    const gap = (grave: boolean, what: string, text: string): Gap[] => [
-      { grave, what: `The prompt lacks ${what}.`, in: `request.tools[${index}]`, text },
-    ];
-    if (absent.includes(tool)) return gap(true, `the tool ${tool.name}`, tool.name);
+    const gap = (grave: boolean, what: string, text: string): Gap => ({
+      grave,
+      what: `The prompt lacks ${what}.`,
+      in: `request.tools[${index}]`,
+      text,
+    });
+    if (absent.includes(tool)) return [gap(true, `the tool ${tool.name}`, tool.name)];
+
+    const required = asArray(tool.parameters.required);
+    const lacked = Object.entries(asObject(tool.parameters.properties))
+      .filter(
+        ([key, schema]) =>
+          !names(prompt, key) || (inBraces && isObject(schema) && !definesInBraces(prompt, key)),
+      )
+      .map(([key]) => key);
+    const worst = lacked.find((key) => required.includes(key)) ?? lacked[0];
+    if (worst !== undefined)
+      return [
+        {
+          ...gap(true, `the parameter ${tool.name}.${worst}`, worst),
+          failsAnyCase: required.includes(worst),
+        },
+      ];
+
     if (!shows(tool.description))
-      return gap(false, `the description of ${tool.name}`, tool.description ?? "");
+      return [gap(false, `the description of ${tool.name}`, tool.description ?? "")];
     for (const [path, key, { description }] of parametersOf(tool.parameters, tool.name)) {
-      if (!names(prompt, key)) return gap(path === `${tool.name}.${key}`, `the parameter ${path}`, key);
+      if (!names(prompt, key)) return [gap(false, `the parameter ${path}`, key)];
       if (!shows(asString(description)))
-        return gap(false, `the description of ${path}`, asString(description));
+        return [gap(false, `the description of ${path}`, asString(description))];
     }
     return [];
   });

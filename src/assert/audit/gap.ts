@@ -2,8 +2,10 @@
 export interface Gap {
   /** The model cannot work without it. */
   grave: boolean;
-  /** It depends on whether the server hands the template a string or an object, which the prompt does not show. */
-  unsettled?: boolean;
+  /** It changes what the model is told, so it fails even a case that is there to test a parser. */
+  failsAnyCase?: boolean;
+  /** Set where the prompt does not show whether the server or the template did it: what may have happened. */
+  doubt?: string;
   what: string;
   /** Where it stands, and its text. */
   in: string;

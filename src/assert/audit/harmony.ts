@@ -21,8 +21,12 @@ export function misplacedInHarmony(
   const developer = skeleton(messagesOf("developer", prompt));
   const system = messagesOf("system", prompt);
   const builtIn = asArray(asObject(request.chat_template_kwargs).builtin_tools).map(asString);
+  // One that is nowhere in the prompt is missing, not misplaced.
   const instructions = history.filter(
-    ({ role, text }) => ["system", "developer"].includes(role) && !developer.includes(skeleton(text)),
+    ({ role, text }) =>
+      ["system", "developer"].includes(role) &&
+      !developer.includes(skeleton(text)) &&
+      skeleton(prompt).includes(skeleton(text)),
   );
   const functions = tools.filter(
     ({ name }) => prompt.includes(name) && !builtIn.includes(name) && !developer.includes(skeleton(name)),

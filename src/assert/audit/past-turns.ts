@@ -8,6 +8,9 @@ import { skeleton } from "./skeleton.js";
 /** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
 const SLACK = 120;
 
+const STRING_OR_OBJECT =
+  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.";
+
 /** The keys, strings and whole numbers in a value. Templates spell other literals in many ways. */
 function leaves(value: Json | undefined): string[] {
   if (typeof value === "string" || typeof value === "bigint" || Number.isSafeInteger(value))
@@ -84,7 +87,7 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
       if (encodedAgain(call.arguments) && !shownAnyway(call.arguments))
         gaps.push({
           grave: true,
-          unsettled: true,
+          doubt: STRING_OR_OBJECT,
           what: `The prompt has the arguments of ${which} encoded twice.`,
           in: `request.${path}`,
           text: call.arguments,

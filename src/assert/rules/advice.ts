@@ -1,4 +1,6 @@
-export const GET_RAW_OUTPUT =
+import type { Trial } from "../trial.js";
+
+const GET_RAW_OUTPUT =
   "The raw output would settle whose fault it is. Record with conform record -- llama-server ARGS, or add --server-log FILE.";
 
 export const MINIMIZE_AND_BISECT =
@@ -11,3 +13,12 @@ export const CHECK_MODEL =
 
 export const REPORT_TO_SERVER =
   "This breaks the API itself. Upgrade the server, or report it with this exchange.";
+
+const FORMAT_IN_DOUBT =
+  "The format was only guessed from the template, and does not fit this output. Compare the raw output with the reply, or declare the format with --formats.";
+
+/** What would settle a blame that the evidence leaves open. */
+export function howToSettle({ attempt, formatInDoubt }: Trial): string {
+  if (formatInDoubt) return FORMAT_IN_DOUBT;
+  return attempt.raw === undefined ? GET_RAW_OUTPUT : "Compare the raw output with the reply.";
+}

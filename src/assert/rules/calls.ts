@@ -9,7 +9,7 @@ import { diffReply } from "../diff.js";
 import { withoutMarkers } from "../markers.js";
 import { violation } from "../schemas.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, GET_RAW_OUTPUT, MINIMIZE_AND_BISECT, RAISE_LIMIT } from "./advice.js";
+import { CHECK_MODEL, howToSettle, MINIMIZE_AND_BISECT, RAISE_LIMIT } from "./advice.js";
 import { fault, finishedReply, judgedReply, warning } from "./verdict.js";
 
 function callRule(
@@ -28,13 +28,17 @@ const ADVICE: Partial<Record<Layer, string>> = { server: MINIMIZE_AND_BISECT, mo
 function blamed(
   layer: Layer,
   message: string,
-  { attempt }: Trial,
+  trial: Trial,
   index: number,
   text: string,
   next?: string,
 ): Verdict {
-  const unknown = attempt.raw === undefined ? GET_RAW_OUTPUT : "Compare the raw output with the reply.";
-  return fault(layer, message, next ?? ADVICE[layer] ?? unknown, quote(`tool_calls[${index}]`, text));
+  return fault(
+    layer,
+    message,
+    next ?? ADVICE[layer] ?? howToSettle(trial),
+    quote(`tool_calls[${index}]`, text),
+  );
 }
 
 /** The last call of a reply that a token limit ended may be only the start of one. */

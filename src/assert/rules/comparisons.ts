@@ -12,8 +12,7 @@ import { diffIndentation, diffReply, fieldOf } from "../diff.js";
 import { expectationOfTrial } from "../fitting.js";
 import { keepsThinkingInContent } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { GET_RAW_OUTPUT, MINIMIZE_AND_BISECT } from "./advice.js";
-import { isServersOwn } from "./failures.js";
+import { howToSettle, MINIMIZE_AND_BISECT } from "./advice.js";
 import { fault, finishedReply } from "./verdict.js";
 
 function differing(
@@ -32,12 +31,13 @@ function differing(
 function blameExpectation(trial: Trial, differences: Difference[], reply: Reply): [Layer, string] {
   const { observed, attempt, reading, reference } = trial;
   const checkCase = "The reference parser does not read this in the output either. Check the case's expect.";
+  if (trial.formatInDoubt) return ["unknown", howToSettle(trial)];
   if (observed.parser === "reference")
     return ["unknown", "The case and the reference parser disagree. Check the case's expect."];
   if (!reading)
     return [
       "unknown",
-      observed.author === "script" ? "Name the case's format to get a second opinion." : GET_RAW_OUTPUT,
+      observed.author === "script" ? "Name the case's format to get a second opinion." : howToSettle(trial),
     ];
   const fields = new Set(differences.map(fieldOf));
   const atIssue = (difference: Difference): boolean => fields.has(fieldOf(difference));
@@ -53,19 +53,10 @@ function blameExpectation(trial: Trial, differences: Difference[], reply: Reply)
 export const expectation: Rule = {
   id: "expectation",
   check(trial) {
-    const { subject, observed, attempt } = trial;
+    const { subject, observed } = trial;
     const reply = finishedReply(trial);
     const expected = expectationOfTrial(trial);
-    if (!expected) return [];
-    if (
-      attempt.failure?.kind === "status" &&
-      (attempt.failure.status ?? 0) < 500 &&
-      !isServersOwn(attempt.failure)
-    ) {
-      const message = `The server refused the request with HTTP ${attempt.failure.status}: ${attempt.failure.message}`;
-      return [{ severity: "error", layer: "unknown", message, evidence: {} }];
-    }
-    if (!reply) return [];
+    if (!expected || !reply) return [];
     // A matcher in words has no first character that differs.
     const differences = diffReply(expected, reply).map((difference) =>
       subject.matching && isDescribedMatcher(difference.expected)

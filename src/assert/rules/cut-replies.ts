@@ -1,5 +1,6 @@
-// What the other two APIs hide of a reply that a token limit has ended.
-import type { Rule, Trial } from "../trial.js";
+// Rules on a reply that a token limit or a stop string has ended, which an API may hide.
+import type { Rule, Trial, Verdict } from "../trial.js";
+import { adviceOnCut } from "./output-cut.js";
 
 const CHECK_LIMIT =
   "The model stopped early, or the server's --n-predict cut it short, which this API does not report. Check that flag.";
@@ -15,15 +16,21 @@ function mayBeCut({ subject, observed, attempt, reading }: Trial): boolean {
   );
 }
 
+function excuseModel(verdict: Verdict, trial: Trial): Verdict {
+  const { cut, attempt, reading } = trial;
+  if (verdict.layer !== "model") return verdict;
+  // What the model got wrong well before the cut is still its own.
+  const atEnd = (verdict.evidence.offset ?? Infinity) >= (attempt.raw?.trimEnd().length ?? 0);
+  const unfinished = cut?.insideCall || (cut?.by === "stop" && !reading?.reply.calls.length);
+  if (cut && unfinished && atEnd)
+    return { ...verdict, layer: cut.byClient ? "client" : "unknown", next: adviceOnCut(cut) };
+  return mayBeCut(trial) ? { ...verdict, layer: "unknown", next: CHECK_LIMIT } : verdict;
+}
+
 /** The rule, but without blaming the model for an output that may only be unfinished. */
 export const unlessCut = ({ id, check }: Rule): Rule => ({
   id,
-  check: (trial, trials) =>
-    check(trial, trials).map((verdict) =>
-      verdict.layer === "model" && mayBeCut(trial)
-        ? { ...verdict, layer: "unknown", next: CHECK_LIMIT }
-        : verdict,
-    ),
+  check: (trial, trials) => check(trial, trials).map((verdict) => excuseModel(verdict, trial)),
 });
 
 /** The rule, but not for a cut call of the Messages API: a whole message has no way to hold half an object. */

@@ -2,10 +2,11 @@ import type { Rule } from "../trial.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
 import { expectation, parseDiffers, streamDiffers } from "./comparisons.js";
 import { unlessCut, unlessHalfCall } from "./cut-replies.js";
-import { serverError, streamError } from "./failures.js";
+import { requestRefused, serverError, streamError } from "./failures.js";
 import { emptyReply, markerLeak, reasoningInContent } from "./leaks.js";
 import { malformedOutput } from "./malformed-output.js";
 import { callInContent, callInReasoning } from "./misplaced-calls.js";
+import { outputCut } from "./output-cut.js";
 import { promptMismatch, reasoningDropped } from "./prompt.js";
 import {
   argumentsNotString,
@@ -19,16 +20,11 @@ import {
   streamUnterminated,
   toolChoiceIgnored,
 } from "./protocol.js";
-import {
-  historyArgumentsInvalid,
-  invalidToolSchema,
-  missingToolResult,
-  orphanToolResult,
-} from "./requests.js";
+import { REQUEST_FAULTS } from "./requests.js";
 import { schemaUnsupported } from "./schema-support.js";
 
-const REQUEST_FAULTS = [invalidToolSchema, orphanToolResult, missingToolResult, historyArgumentsInvalid];
 const MISPLACED_CALLS = [callInReasoning, callInContent];
+const BROKEN_OUTPUT = [outputCut, malformedOutput];
 const PARSE_FAULTS = [
   ...MISPLACED_CALLS,
   reasoningInContent,
@@ -43,10 +39,26 @@ const PARSE_FAULTS = [
 /** These look at the request and its prompt, and never at the reply. */
 export const REQUEST_RULES = [...REQUEST_FAULTS, promptMismatch, reasoningDropped];
 
+/** These find a reply that is not what the model wrote. */
+export const MISREADINGS = [...PARSE_FAULTS, parseDiffers];
+
+/** These need no particular output, so a plain answer can show them. */
+export const RULES_WITHOUT_OUTPUT = [
+  ...REQUEST_RULES,
+  schemaUnsupported,
+  requestRefused,
+  serverError,
+  streamError,
+];
+
+export const isAmong = (rules: readonly Rule[], id: string): boolean => rules.some((rule) => rule.id === id);
+
 /** Findings are listed in this order: causes before their effects. */
 export const RULES: readonly Rule[] = [
   ...REQUEST_RULES,
   schemaUnsupported,
+  requestRefused,
+  outputCut,
   ...[malformedOutput, serverError, streamError].map(unlessCut),
   streamUnterminated,
   endpointDialect,
@@ -69,15 +81,16 @@ const effects = (pairs: [effect: Rule, causes: Rule[]][]) =>
 
 /** For each rule, the rules of which it is a consequence when both are found in one exchange. */
 export const CAUSES: ReadonlyMap<string, string[]> = effects([
-  [serverError, [...REQUEST_FAULTS, schemaUnsupported, malformedOutput]],
-  [streamError, [schemaUnsupported, malformedOutput]],
-  [callInContent, [malformedOutput]],
-  [markerLeak, [malformedOutput, callInContent, reasoningInContent]],
-  [argumentsInvalidJson, [malformedOutput, deltaIndex]],
+  [requestRefused, REQUEST_FAULTS],
+  [serverError, [...REQUEST_FAULTS, schemaUnsupported, ...BROKEN_OUTPUT]],
+  [streamError, [schemaUnsupported, ...BROKEN_OUTPUT]],
+  [callInContent, BROKEN_OUTPUT],
+  [markerLeak, [...BROKEN_OUTPUT, callInContent, reasoningInContent]],
+  [argumentsInvalidJson, [...BROKEN_OUTPUT, deltaIndex]],
   [argumentsSchema, [schemaUnsupported, argumentsAltered]],
-  [emptyReply, [malformedOutput, callInReasoning]],
+  [emptyReply, [...BROKEN_OUTPUT, callInReasoning]],
   [finishReason, MISPLACED_CALLS],
   [toolChoiceIgnored, MISPLACED_CALLS],
-  [expectation, PARSE_FAULTS],
+  [expectation, [...PARSE_FAULTS, outputCut]],
   [parseDiffers, PARSE_FAULTS],
 ]);

@@ -4,10 +4,10 @@ import { templateHasThinking } from "../../formats/registry.js";
 import { quote } from "../../model/quote.js";
 import { isPrefilled } from "../../model/request.js";
 import { anyOf, plural } from "../../model/text.js";
-import { markerPattern, outsideCode, withoutMarkers } from "../markers.js";
+import { isWordLike, markerPattern, outsideCode, withoutMarkers } from "../markers.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, GET_RAW_OUTPUT, MINIMIZE_AND_BISECT } from "./advice.js";
+import { CHECK_MODEL, howToSettle, MINIMIZE_AND_BISECT } from "./advice.js";
 import { fault, judgedReply, warning } from "./verdict.js";
 
 /** A model may repeat what it was shown. */
@@ -25,7 +25,10 @@ function isMention(content: string, { text, offset }: { text: string; offset: nu
 function blameThinking(trial: Trial, tag: string): [Verdict["layer"], string] {
   const { reading, format, attempt } = trial;
   if (!reading)
-    return ["unknown", `It is no fault if the server runs with --reasoning-format none. ${GET_RAW_OUTPUT}`];
+    return [
+      "unknown",
+      `It is no fault if the server runs with --reasoning-format none. ${howToSettle(trial)}`,
+    ];
   if (reading.reply.content.includes(tag))
     return [
       "model",
@@ -78,12 +81,12 @@ export const markerLeak: Rule = {
   id: "marker-leak",
   check(trial) {
     const reply = judgedReply(trial);
-    const { reading, formats, tools, observed } = trial;
+    const { reading, format, formats, tools, observed } = trial;
     if (!reply) return [];
     const inNames = reply.calls.flatMap(({ name }, index) => {
       const declared = tools.some((tool) => tool.name === name);
       if (declared || !tools.some((tool) => tool.name === withoutMarkers(name))) return [];
-      const next = reading ? MINIMIZE_AND_BISECT : GET_RAW_OUTPUT;
+      const next = reading ? MINIMIZE_AND_BISECT : howToSettle(trial);
       return fault(
         reading ? "server" : "unknown",
         `A marker is stuck to the name ${withoutMarkers(name)}.`,
@@ -97,23 +100,27 @@ export const markerLeak: Rule = {
       (!looksForCalls(trial) && tools.length > 0) ||
       reply.finishReason === "length";
     if (passesSyntax || observed.serverArgs?.includes("--special")) return inNames;
-    const marker = [...outsideCode(reply.content, markerPattern(formats))].find(
+    const candidates = format ? [format] : formats.formats;
+    const found = [...outsideCode(reply.content, markerPattern(candidates))].filter(
       ({ text }) => !isQuoted(trial, text),
     );
+    const mayBeWord = ({ text }: { text: string }): boolean => !format && isWordLike(text);
+    const marker = found.find((each) => !mayBeWord(each)) ?? found[0];
     if (!marker) return inNames;
     const endsTurn =
       formats.formats.some(({ endTokens }) => endTokens.includes(marker.text)) &&
       reply.content.trimEnd().endsWith(marker.text);
     const shouldStrip = endsTurn || (reading && !templateLacksFormat(trial));
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
-    const next = { model: CHECK_MODEL, server: MINIMIZE_AND_BISECT, unknown: GET_RAW_OUTPUT }[layer];
+    const next = { model: CHECK_MODEL, server: MINIMIZE_AND_BISECT, unknown: howToSettle(trial) }[layer];
     const leak = fault(
       layer,
       `The content holds the marker ${marker.text}.`,
       next,
       quote("content", reply.content, marker.offset),
     );
-    return [...inNames, layer === "model" || isMention(reply.content, marker) ? warning(leak) : leak];
+    const mayBeText = layer === "model" || mayBeWord(marker) || isMention(reply.content, marker);
+    return [...inNames, mayBeText ? warning(leak) : leak];
   },
 };
 
@@ -149,6 +156,6 @@ export const emptyReply: Rule = {
       ];
     if (reading || attempt.raw?.trim() === "")
       return [fault("model", message, "The model stopped without a usable answer.", evidence)];
-    return [fault("unknown", message, GET_RAW_OUTPUT, evidence)];
+    return [fault("unknown", message, howToSettle(trial), evidence)];
   },
 };

@@ -6,8 +6,9 @@ const CONTEXT = 40;
 
 export const malformedOutput: Rule = {
   id: "malformed-output",
-  check({ attempt, reading, format }) {
-    const first = reading?.malformations.find(({ intentClear }) => !intentClear) ?? reading?.malformations[0];
+  check({ attempt, reading, format, cut }) {
+    const own = reading?.malformations.filter((malformation) => malformation !== cut?.malformation) ?? [];
+    const first = own.find(({ intentClear }) => !intentClear) ?? own[0];
     if (!first || !format) return [];
     const cutOff = reading?.reply.finishReason === "length";
     const raw = attempt.raw ?? "";

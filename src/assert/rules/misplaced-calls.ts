@@ -3,7 +3,7 @@ import type { Layer } from "../../model/result.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, GET_RAW_OUTPUT, MINIMIZE_AND_BISECT } from "./advice.js";
+import { CHECK_MODEL, howToSettle, MINIMIZE_AND_BISECT } from "./advice.js";
 
 const isRepairable = ({ subject }: Trial): boolean => subject.api === "chat";
 
@@ -59,7 +59,7 @@ export const callInContent: Rule = {
             (isRepairable(trial) ? "conform record --repair recovers it. " : "") + MINIMIZE_AND_BISECT,
           );
     if (reading) return reading.reply.content.includes(call.name) ? say("model", CHECK_MODEL) : [];
-    return say("unknown", GET_RAW_OUTPUT);
+    return say("unknown", howToSettle(trial));
   },
 };
 
@@ -84,6 +84,6 @@ export const callInReasoning: Rule = {
       );
     // Models draft calls while they think. That is a fault only when nothing else came of the turn.
     if (reply.content.trim() || reply.finishReason === "length") return [];
-    return reading ? say("model", CHECK_MODEL) : say("unknown", GET_RAW_OUTPUT);
+    return reading ? say("model", CHECK_MODEL) : say("unknown", howToSettle(trial));
   },
 };

@@ -8,6 +8,8 @@ import type { Reply } from "../../model/reply.js";
 import { declaredTools, type Tool } from "../../model/request.js";
 import { missingDefinitions } from "../audit/definitions.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
+import { missingInstructions } from "../audit/instructions.js";
+import { listsRunTogether } from "../audit/lists.js";
 import { missingTurns } from "../audit/past-turns.js";
 import { skeleton } from "../audit/skeleton.js";
 import { firstDifference } from "../diff.js";
@@ -15,8 +17,6 @@ import type { Rule, Trial, Verdict } from "../trial.js";
 import { fault, warning } from "./verdict.js";
 
 const OTHER_TEMPLATE = "Give the server a template that renders it, with --chat-template-file.";
-const STRING_OR_OBJECT =
-  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.";
 const CONTEXT = 30;
 
 function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): boolean {
@@ -27,6 +27,15 @@ function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): b
   );
 }
 
+const CACHE_LOSSES = {
+  server: [", since the server misread it", "It goes away with the fault in that turn's reply."],
+  client: [
+    ", since the client sent it back changed",
+    "Send the content, the reasoning and the calls back as they came.",
+  ],
+  template: ["", "It costs time, not correctness. Another template may avoid it."],
+} as const;
+
 /** The server keeps the last prompt and output in its cache, and can use them up to the first difference. */
 function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   const { prompt: before, raw, reply } = previous?.attempt ?? {};
@@ -34,11 +43,13 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   const cached = before + raw;
   if (prompt.startsWith(cached)) return [];
   const offset = firstDifference(cached, prompt);
-  const byClient = offset >= before.length && !sentBackWhole(previous.sentBack, reply);
-  const message = `A turn is rendered otherwise than it was generated${byClient ? ", since the client sent it back changed" : ""}. The prompt cache is lost from there on.`;
-  const next = byClient
-    ? "Send the content, the reasoning and the calls back as they came."
-    : "It costs time, not correctness. Another template may avoid it.";
+  const { misreading, sentBack } = previous;
+  const inOutput = offset - before.length;
+  const byServer = misreading !== undefined && inOutput >= misreading.from;
+  const byClient = inOutput >= 0 && !sentBackWhole(sentBack, reply);
+  const layer = byServer ? "server" : byClient ? "client" : "template";
+  const [reason, next] = CACHE_LOSSES[layer];
+  const message = `A turn is rendered otherwise than it was generated${reason}. The prompt cache is lost from there on.`;
   const around = (text: string): string => text.slice(Math.max(0, offset - CONTEXT), offset + 4 * CONTEXT);
   const differences = [
     { path: "prompt", expected: around(cached), actual: around(prompt), offset: Math.min(offset, CONTEXT) },
@@ -46,7 +57,8 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   return [
     {
       severity: "warning",
-      layer: byClient ? "client" : "template",
+      layer,
+      caused_by: byServer ? misreading.cause : undefined,
       message,
       next,
       evidence: { differences, quotes: [quote("prompt", prompt, offset)] },
@@ -83,7 +95,9 @@ export const promptMismatch: Rule = {
     const gaps = [
       ...missingDefinitions(tools, history, prompt, bones),
       ...(format?.id === "harmony" ? misplacedInHarmony(subject.request, history, tools, prompt) : []),
+      ...missingInstructions(history, bones),
       ...missingTurns(history, prompt, bones),
+      ...listsRunTogether(history, prompt),
     ];
     const legacy = subject.request.functions !== undefined && subject.request.tools === undefined;
     const verdicts = gaps.map((gap) => {
@@ -94,10 +108,10 @@ export const promptMismatch: Rule = {
             "llama-server does not read the legacy functions. Send tools.",
             quote(gap.in, gap.text),
           )
-        : gap.unsettled
-          ? fault("unknown", gap.what, STRING_OR_OBJECT, quote(gap.in, gap.text))
+        : gap.doubt
+          ? fault("unknown", gap.what, gap.doubt, quote(gap.in, gap.text))
           : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
-      return gap.grave ? verdict : warning(verdict);
+      return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : warning(verdict);
     });
     return [...verdicts, ...conversionLosses(trial), ...cacheLoss(trial, prompt)];
   },

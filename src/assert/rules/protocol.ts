@@ -6,10 +6,10 @@ import { asNumber } from "../../model/number.js";
 import type { BreachRule } from "../../model/observation.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
-import { toolChoiceOf } from "../../model/request.js";
-import { anyOf } from "../../model/text.js";
+import { tokenLimitOf, toolChoiceOf } from "../../model/request.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
 import { REPORT_TO_SERVER } from "./advice.js";
+import { cutBeforeRequiredCall } from "./output-cut.js";
 import { fault, finishedReply, warning } from "./verdict.js";
 
 /** A rule about a reply that came over the wire. */
@@ -88,9 +88,7 @@ export const finishReason = wireRule("finish-reason", ({ calls, finishReason: re
   if (calls.length === 0 && reason === "tool_calls")
     return say(`The ${field} is ${stated}, but the reply has no call.`);
   if (reason === null) return attempt.mode === "whole" && say(`The reply has no ${field}.`);
-  const asked =
-    asNumber(subject.request.max_completion_tokens ?? subject.request.max_tokens) *
-    asNumber(subject.request.n ?? 1);
+  const asked = (tokenLimitOf(subject.request) ?? 0) * asNumber(subject.request.n ?? 1);
   const usedUp = reason !== "length" && asked > 0 && (attempt.completionTokens ?? 0) >= asked;
   const cap = attempt.unreportedLimit ?? (usedUp && asked);
   // A turn can also end by itself on its very last token.
@@ -101,39 +99,34 @@ export const finishReason = wireRule("finish-reason", ({ calls, finishReason: re
   return reading || calls.some((call) => tryParseJson(call.arguments) === undefined) ? atCap : warning(atCap);
 });
 
-export const toolChoiceIgnored = wireRule(
-  "tool-choice-ignored",
-  (reply, { subject: { request }, attempt, formats }) => {
-    const { mode, only } = toolChoiceOf(request);
-    const say = (message: string): Verdict => {
-      const next = only
-        ? 'Send only the tools that may be called, with tool_choice "auto" or "required".'
-        : REPORT_TO_SERVER;
-      return fault(
-        "server",
-        message,
-        next,
-        quote("request.tool_choice", stringifyJson(request.tool_choice ?? request.function_call)),
-      );
-    };
-    const forbidden = reply.calls.find(({ name }) => mode === "none" || (only && !only.includes(name)));
-    if (forbidden)
-      return say(
-        `tool_choice allows ${only ? `only ${only.join(", ")}` : "no call"}, but the reply calls ${forbidden.name}.`,
-      );
-    // The tokens may have gone on thinking, or on the start of the call.
-    const ranOut =
-      reply.finishReason === "length" &&
-      new RegExp(`^\\s*(?:$|${anyOf(formats.callOpeners)})`).test(reply.content);
-    return (
-      mode === "required" &&
-      reply.calls.length === 0 &&
-      !attempt.builtInCalls &&
-      !ranOut &&
-      say("tool_choice demands a call, but the reply has none.")
+export const toolChoiceIgnored = wireRule("tool-choice-ignored", (reply, trial) => {
+  const { subject, attempt } = trial;
+  const { request } = subject;
+  const { mode, only } = toolChoiceOf(request);
+  const say = (message: string): Verdict => {
+    const next = only
+      ? 'Send only the tools that may be called, with tool_choice "auto" or "required".'
+      : REPORT_TO_SERVER;
+    return fault(
+      "server",
+      message,
+      next,
+      quote("request.tool_choice", stringifyJson(request.tool_choice ?? request.function_call)),
     );
-  },
-);
+  };
+  const forbidden = reply.calls.find(({ name }) => mode === "none" || (only && !only.includes(name)));
+  if (forbidden)
+    return say(
+      `tool_choice allows ${only ? `only ${only.join(", ")}` : "no call"}, but the reply calls ${forbidden.name}.`,
+    );
+  return (
+    mode === "required" &&
+    reply.calls.length === 0 &&
+    !attempt.builtInCalls &&
+    !cutBeforeRequiredCall(trial) &&
+    say("tool_choice demands a call, but the reply has none.")
+  );
+});
 
 export const parallelCallsIgnored = wireRule("parallel-calls-ignored", (reply, { subject }) => {
   const message = `parallel_tool_calls is false, but the reply has ${reply.calls.length} calls.`;

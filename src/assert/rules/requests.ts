@@ -95,3 +95,10 @@ export const invalidToolSchema: Rule = {
       );
     }),
 };
+
+export const REQUEST_FAULTS = [
+  invalidToolSchema,
+  orphanToolResult,
+  missingToolResult,
+  historyArgumentsInvalid,
+];

@@ -6,9 +6,6 @@ import { schemaProblem } from "../schemas.js";
 import type { Rule } from "../trial.js";
 import { fault } from "./verdict.js";
 
-export const GRAMMAR_FAILURE =
-  /(?:parse|initiali[sz]e) (?:the )?(?:grammar|samplers)|schema conversion|Unrecognized schema|Error resolving ref|Unsupported ref/i;
-
 /** Keywords that are known to break llama.cpp's grammars. */
 const SUSPECTS = /"(?:max|min)(?:Length|Items)":(?:[2-9]\d{3}|\d{5,})|"pattern":"(?:[^"\\]|\\.)*"/g;
 
@@ -20,8 +17,8 @@ function suspects(tools: Tool[]): string[] {
 
 export const schemaUnsupported: Rule = {
   id: "schema-unsupported",
-  check({ attempt: { failure, grammarError }, tools, subject: { request } }) {
-    const refusal = failure && GRAMMAR_FAILURE.test(failure.message) ? failure.message : undefined;
+  check({ attempt: { failure, grammarError }, error, tools, subject: { request } }) {
+    const refusal = error?.kind === "schema-grammar" ? failure?.message : undefined;
     const said = refusal ?? grammarError;
     // With an invalid schema, or a grammar of the client's own, the fault is not the server's.
     if (

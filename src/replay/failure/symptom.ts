@@ -1,5 +1,5 @@
 // What makes two findings the same fault, when the case or the build is another.
-import type { Finding, Result } from "../../model/result.js";
+import { type Finding, type Result, ruleIdsOf } from "../../model/result.js";
 
 /** A message without what changes as a case shrinks: offsets, counts, quoted output and a server's last log lines. */
 export function gistOf(message: string): string {
@@ -14,8 +14,8 @@ export function gistOf(message: string): string {
 export const symptomOf = ({ rule, layer, message }: Finding): string => `${rule} ${layer} ${gistOf(message)}`;
 
 /** `words` are a rule id or a part of a message. */
-export const mentions = ({ rule, message }: Finding, words: string): boolean =>
-  `${rule} ${message}`.toLowerCase().includes(words.toLowerCase());
+export const mentions = (finding: Finding, words: string): boolean =>
+  ruleIdsOf(finding).some((id) => `${id} ${finding.message}`.toLowerCase().includes(words.toLowerCase()));
 
 /** The first error that follows from no other. With `words`, the first finding that has them, even a warning. */
 export function mainFinding({ findings, case: id }: Result, words?: string): Finding | undefined {

@@ -1,14 +1,11 @@
 // Passes over the raw output. Markers keep the layout that the model gave them: a server need not read another.
-import type { Case } from "../../cases/schema.js";
+import { plainAnswer } from "../../formats/plain-answer.js";
 import type { Span } from "../../model/reading.js";
 import { anyOf, escapeRegExp } from "../../model/text.js";
-import type { Opinion } from "../failure/second-opinion.js";
 import type { Pass, Reduction } from "./reduction.js";
 import { shrinkList, shrinkText, UNIT } from "./shrink.js";
 
 const STAND_IN = "OK";
-/** The ways in which formats write a plain answer. The reference parser tells which of them is this format's. */
-const PLAIN_ANSWERS = [`<|channel|>final<|message|>${STAND_IN}`, `all\n${STAND_IN}`, STAND_IN];
 
 export const spliced = (text: string, start: number, end: number, insert = ""): string =>
   text.slice(0, start) + insert + text.slice(end);
@@ -25,18 +22,9 @@ export function callSpans(reduction: Reduction): Span[][] {
   return calls;
 }
 
-/** An output that has no say in a fault, for one that lies in the request. */
-export function plainAnswer(data: Case, opinionOf: (data: Case) => Opinion): string {
-  const { format, thinkingOpen } = opinionOf(data);
-  const thought = thinkingOpen ? `${STAND_IN}${format?.thinking?.close ?? ""}` : "";
-  const answers = PLAIN_ANSWERS.map((answer) => thought + answer);
-  const isPlain = (output: string): boolean =>
-    opinionOf({ ...data, output }).reading?.reply.content === STAND_IN;
-  return answers.find(isPlain) ?? thought + STAND_IN;
-}
-
 export const answerPlainly: Pass = async (reduction) => {
-  await reduction.tryOutput(plainAnswer(reduction.best, reduction.examiner.opinionOf));
+  const { format, thinkingOpen } = reduction.opinion;
+  await reduction.tryOutput(plainAnswer(format, thinkingOpen));
 };
 
 /** Cuts from one call's name to the next one's, which leaves the markers between calls as they were. */

@@ -1,20 +1,12 @@
 // Finds the fault to keep, and the form of the case in which it can be shrunk.
 import type { Judge } from "../../assert/judge.js";
-import { REQUEST_RULES } from "../../assert/rules/index.js";
-import { schemaUnsupported } from "../../assert/rules/schema-support.js";
 import type { Case } from "../../cases/schema.js";
 import { ConformError } from "../../model/errors.js";
-import type { Finding } from "../../model/result.js";
 import { type Run, runOn } from "../failure/run.js";
-import { secondOpinion } from "../failure/second-opinion.js";
 import { type Specimen, subjectOf } from "../failure/specimen.js";
 import { mainFinding, outcomeOf, symptomOf } from "../failure/symptom.js";
 import type { Target } from "../target.js";
 import type { Failing, Start } from "./minimize.js";
-import { plainAnswer } from "./output.js";
-
-const needsNoOutput = ({ rule }: Finding): boolean =>
-  [...REQUEST_RULES, schemaUnsupported].some(({ id }) => id === rule);
 
 function nothingToKeep(name: string, runs: Run[], words: string | undefined): ConformError {
   const lines = runs.flatMap(({ result }) => [
@@ -56,17 +48,6 @@ export async function findStart(
     );
   }
 
-  /** A fault of the request shows on any output. */
-  async function withPlainAnswer(target: Target): Promise<Failing | undefined> {
-    const opinionOf = (data: Case) => secondOpinion(subjectOf(specimen, data), judge.formats);
-    for (const thinking_open of new Set([specimen.data.thinking_open ?? false, true])) {
-      const asked = { ...specimen.data, thinking_open, cut_off: undefined, expect: undefined };
-      const found = await failing(target, { ...asked, output: plainAnswer(asked, opinionOf) });
-      if (found && needsNoOutput(found.finding)) return found;
-    }
-    return undefined;
-  }
-
   /** Only the chat API's requests can be taken apart, and most faults do not depend on the API. */
   async function asChat(found: Failing): Promise<Failing> {
     if ((found.data.api ?? "chat") === "chat") return found;
@@ -78,8 +59,6 @@ export async function findStart(
   for (const target of targets.toReversed()) {
     let found = await failing(target, specimen.data);
     if (found?.run.observed?.author === "model") found = await withoutAnswer(target, found);
-    else if (specimen.data.output === undefined && runs.at(-1)?.result.status === "skip")
-      found = await withPlainAnswer(target);
     if (!found) continue;
     const start = await asChat(found);
     const witnesses: Target[] = [];

@@ -28,6 +28,9 @@ const KEPT_MEMBERS = [
   "reasoning_format",
   "reasoning_effort",
   "thinking_budget_tokens",
+  "reasoning_budget_tokens",
+  "reasoning_budget_message",
+  "continue_final_message",
   "stream_options",
 ];
 

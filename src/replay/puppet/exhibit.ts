@@ -5,7 +5,7 @@ import { ConformError } from "../../model/errors.js";
 import type { JsonObject } from "../../model/json.js";
 import { modeOf } from "../../model/observation.js";
 import { puppetModel } from "./model.js";
-import type { Part } from "./part.js";
+import { answeringPlainly, isRequestOnly, type Part } from "./part.js";
 import { place } from "./placement.js";
 import type { Lane } from "./pool.js";
 import { puppetArgs } from "./stage.js";
@@ -29,7 +29,8 @@ export async function exhibit(lane: Lane, part: Part, mode: string): Promise<Exh
   const placement = await place((await lane.stage()).client, part);
   if ("skipped" in placement) throw new ConformError(`${part.subject.id} cannot run: ${placement.skipped}`);
   const rendered = "prompt" in placement ? placement : undefined;
-  const takes = rendered ? await takesOf(lane, part, rendered) : [];
+  const spoken = isRequestOnly(part) ? answeringPlainly(part, rendered?.prompt) : part;
+  const takes = rendered ? await takesOf(lane, spoken, rendered) : [];
   const take = takes.find(({ name }) => modeOf({ mode: "streamed", variant: name }) === mode) ?? takes[0];
   const { plan, vocabulary } = await lane.stage();
   return {

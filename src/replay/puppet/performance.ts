@@ -1,14 +1,16 @@
 // Runs one case on a puppet, and checks what was said.
 import { decodeReply, withStream } from "../../apis/chat.js";
-import { DIALECTS, type Dialect, lossesOf } from "../../apis/dialects.js";
+import { DIALECTS, lossesOf } from "../../apis/dialects.js";
 import { templateHasThinking } from "../../formats/registry.js";
 import type { Task } from "../../llama/log.js";
 import { ConformError } from "../../model/errors.js";
-import type { JsonObject } from "../../model/json.js";
-import type { Attempt, Observation, Refusal } from "../../model/observation.js";
+import { type JsonObject, stringifyJson } from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
+import type { Attempt, Failure, Observation, Observed, Refusal } from "../../model/observation.js";
+import { untilStopString } from "../../model/request.js";
 import { flagValue } from "../../model/server-args.js";
-import type { Part } from "./part.js";
-import { place } from "./placement.js";
+import { answeringPlainly, hasThinking, isRequestOnly, type Part } from "./part.js";
+import { type Placement, place } from "./placement.js";
 import type { Lane } from "./pool.js";
 import { findRefusal } from "./script.js";
 import type { Stage } from "./stage.js";
@@ -19,20 +21,35 @@ import { CUE_RANGE } from "./vocabulary.js";
 const LOG_WAIT_MS = 10_000;
 const LOG_WAIT_AFTER_ERROR_MS = 500;
 
-async function ask(
+/** Past this many characters of request and output, a server that is silent may only be slow. */
+const LARGE_CASE = 100_000;
+const REQUEST_ONLY =
+  "It has no output, so it got a plain answer. Only its request and its prompt were judged";
+
+async function explainLostConnection(
   stage: Stage,
-  dialect: Dialect,
-  request: JsonObject,
-): Promise<[Attempt, Task | undefined]> {
+  { subject, output }: Part,
+  failure: Failure,
+): Promise<void> {
+  const death = await stage.explainLoss();
+  const size = stringifyJson(subject.request).length + output.length;
+  if (!death && size > LARGE_CASE)
+    throw new ConformError(
+      `${subject.id}: with ${size} characters, the case is too large for the puppet's limit of ${stage.binary.timeoutMs / 1000} s. Raise --timeout`,
+    );
+  failure.message = death ?? failure.message;
+}
+
+async function ask(stage: Stage, part: Part, request: JsonObject): Promise<[Attempt, Task | undefined]> {
   const { server, client } = stage;
+  const dialect = DIALECTS[part.subject.api];
   let task: Task | undefined;
   const onStart = (started: Task): void => {
     task = started;
   };
   server.log.on("start", onStart);
   const { attempt } = dialect.decodeReply(await client.post(dialect.path, request), request);
-  if (attempt.failure?.kind === "connection")
-    attempt.failure.message = await stage.explainLoss(attempt.failure.message);
+  if (attempt.failure?.kind === "connection") await explainLostConnection(stage, part, attempt.failure);
   else {
     await server.log.waitFor(() => task, attempt.failure ? LOG_WAIT_AFTER_ERROR_MS : LOG_WAIT_MS);
     if (task) await server.log.waitFor(() => task?.finished || undefined, LOG_WAIT_MS);
@@ -46,16 +63,22 @@ async function ask(
 }
 
 async function play(stage: Stage, part: Part, take: Take, stream: boolean): Promise<[Attempt, Refusal?]> {
-  const [attempt, task] = await ask(stage, DIALECTS[part.subject.api], withStream(take.request, stream));
+  const [attempt, task] = await ask(stage, part, withStream(take.request, stream));
   const said = task?.tokens ?? [];
   const vanished = take.script.filter(
     ({ id, piece }, at) => piece.kind === "marker" && piece.text && said[at]?.id === id && !said[at]?.piece,
   );
+  // A stop string in a token that the server drops does not end the output.
+  const stop = task?.endedByEos ? undefined : untilStopString(part.output, part.subject.request);
+  // What goes wrong once the plain answer has begun is about our words, not about the case.
+  const failure = isRequestOnly(part) && said.length > 0 ? undefined : attempt.failure;
   return [
     {
       ...attempt,
+      failure,
       variant: take.name,
-      raw: part.output,
+      raw: stop?.text ?? part.output,
+      stopString: stop?.stopString,
       grammarError: task?.grammarError,
       vanished: [...new Set(vanished.map(({ piece }) => piece.text))],
     },
@@ -68,26 +91,25 @@ async function play(stage: Stage, part: Part, take: Take, stream: boolean): Prom
   ];
 }
 
-const cutByBudget = ({ setting, spans }: Part, { offset }: Refusal): boolean =>
-  Number(flagValue(setting.serverArgs, "--reasoning-budget")) >= 0 &&
-  spans.some(({ type, end }) => type === "reasoning" && end > offset);
+/** A budget counts the puppet's tokens, of which it needs many more than a model. */
+function cutByBudget({ subject: { request }, setting, output, spans }: Part, { offset }: Refusal): boolean {
+  const budgets = [
+    request.reasoning_budget_tokens,
+    request.thinking_budget_tokens,
+    flagValue(setting.serverArgs, "--reasoning-budget"),
+  ];
+  const close = setting.format?.thinking?.close;
+  const stillThinking =
+    close === undefined
+      ? spans.some(({ type, end }) => type === "reasoning" && end > offset)
+      : !output.slice(0, offset).includes(close);
+  return stillThinking && budgets.some((budget) => asNumber(budget) >= 0);
+}
+
+type Played = Pick<Observed, "attempts" | "refusal"> | { skipped: string };
 
 /** The first cut runs whole and streamed. The others only stream, since a whole reply is parsed in one go. */
-export async function perform(lane: Lane, part: Part, streams: boolean): Promise<Observation> {
-  const { format, template, serverArgs } = part.setting;
-  if (part.spans.some(({ type }) => type === "reasoning") && !templateHasThinking(format, template))
-    return { skipped: "The output has thinking, and this template has none." };
-  const observed = { author: "script", parser: "server", template, serverArgs } as const;
-  const stage = await lane.stage();
-  const placement = await place(stage.client, part);
-  if ("skipped" in placement) return placement;
-  if ("transfer" in placement) {
-    const { attempt } = decodeReply(placement.transfer, {});
-    if (attempt.failure?.kind === "connection")
-      attempt.failure.message = await stage.explainLoss(attempt.failure.message);
-    return { ...observed, attempts: [{ ...attempt, raw: part.output }] };
-  }
-
+async function playAllCuts(lane: Lane, part: Part, placement: Placement, streams: boolean): Promise<Played> {
   const prompt = placement.prompt.replace(CUE_RANGE, "");
   const attempts: Attempt[] = [];
   let refusal: Refusal | undefined;
@@ -103,11 +125,43 @@ export async function perform(lane: Lane, part: Part, streams: boolean): Promise
       else if (refused && !refused.onlyClosingLeft) continue;
       attempts.push({ ...attempt, prompt });
     }
-  if (refusal && cutByBudget(part, refusal))
-    return { skipped: "--reasoning-budget ended the thinking before the script did." };
-  if (refusal?.offset === 0 && lossesOf(part.subject).some(({ reorders }) => reorders))
+  // A request may demand a call or JSON, and then no plain answer gets through.
+  if (!refusal || isRequestOnly(part)) return { attempts };
+  if (hasThinking(part) && cutByBudget(part, refusal))
+    return { skipped: "The reasoning budget ended the thinking before the script did." };
+  if (refusal.offset === 0 && lossesOf(part.subject).some(({ reorders }) => reorders))
     return {
       skipped: "The puppet missed its cues. This build may order text and tool results otherwise than 9222.",
     };
-  return { ...observed, attempts, refusal };
+  return { attempts, refusal };
+}
+
+export async function perform(lane: Lane, part: Part, streams: boolean): Promise<Observation> {
+  const { format, formatVerified, template, serverArgs } = part.setting;
+  if (hasThinking(part) && !templateHasThinking(format, template))
+    return { skipped: "The output has thinking, and this template has none." };
+  const requestOnly = isRequestOnly(part) || undefined;
+  const note =
+    requestOnly && `${REQUEST_ONLY}${part.subject.expect ? ", and its expect was not checked" : ""}.`;
+  const observed = {
+    author: "script",
+    parser: "server",
+    template,
+    serverArgs,
+    formatVerified,
+    requestOnly,
+    note,
+  } as const;
+
+  const stage = await lane.stage();
+  const placement = await place(stage.client, part);
+  if ("skipped" in placement) return placement;
+  if ("transfer" in placement) {
+    const { attempt } = decodeReply(placement.transfer, {});
+    if (attempt.failure?.kind === "connection") await explainLostConnection(stage, part, attempt.failure);
+    return { ...observed, attempts: [{ ...attempt, raw: part.subject.output }] };
+  }
+  const spoken = requestOnly ? answeringPlainly(part, placement.prompt) : part;
+  const played = await playAllCuts(lane, spoken, placement, streams);
+  return "skipped" in played ? played : { ...observed, ...played };
 }

@@ -1,13 +1,14 @@
 // Finds a form of the request whose prompt shows the cues, and ends in the thinking state of the script.
 import { DIALECTS } from "../../apis/dialects.js";
+import { switchesThinkingOff } from "../../assert/settled.js";
 import { thinkingOpenOf } from "../../assert/trial.js";
-import { promptOpensThinking } from "../../formats/registry.js";
+import { promptClosesThinking, promptOpensThinking } from "../../formats/registry.js";
 import { jsonBody, type LlamaClient } from "../../llama/client.js";
 import type { Transfer } from "../../model/exchange.js";
 import { asString, type JsonObject } from "../../model/json.js";
 import { type Api, isPrefilled } from "../../model/request.js";
 import { forPuppet, turnsOf, withCues, withThinking } from "./cue.js";
-import type { Part } from "./part.js";
+import { hasThinking, isRequestOnly, type Part } from "./part.js";
 import { CUE_RANGE, EOS_ID, Vocabulary } from "./vocabulary.js";
 
 export interface Placement {
@@ -43,20 +44,40 @@ async function placeCues(
   return undefined;
 }
 
+/** Why the script cannot follow this prompt, if it cannot. */
+function thinkingMismatch(part: Part, prompt: string): string | undefined {
+  const { subject, setting } = part;
+  const { format, serverArgs } = setting;
+  if (!format || isRequestOnly(part)) return undefined;
+  const wanted = thinkingOpenOf(subject, format);
+  if (promptOpensThinking(format, prompt) !== wanted)
+    return `The case has thinking_open: ${wanted}, but no switch makes this template's prompt end that way on this build.`;
+  // A case may well be about a model that thinks although it was told not to.
+  if (
+    hasThinking(part) &&
+    promptClosesThinking(format, prompt) &&
+    !switchesThinkingOff(subject.request, serverArgs)
+  )
+    return "The output opens a think block, and this template's prompt has already closed one.";
+  return undefined;
+}
+
 export async function place(
   client: LlamaClient,
-  { subject, setting: { format } }: Part,
+  part: Part,
 ): Promise<Placement | Unrendered | { skipped: string }> {
-  const wanted = format && thinkingOpenOf(subject, format);
+  const { subject, setting } = part;
   const asked = forPuppet(subject.native ?? subject.request, subject.api);
-  for (const request of [asked, withThinking(asked, wanted === true)]) {
+  // Thinking is never switched off for an output that thinks: the server would then not look for it.
+  const thinks =
+    hasThinking(part) || (setting.format !== undefined && thinkingOpenOf(subject, setting.format));
+  let mismatch = "";
+  for (const request of [asked, withThinking(asked, thinks)]) {
     const placement = await placeCues(client, request, subject.api);
     if (!placement)
       return { skipped: "The template shows none of the last messages, so the puppet cannot be cued." };
-    if ("transfer" in placement || !format || promptOpensThinking(format, placement.prompt) === wanted)
-      return placement;
+    mismatch = ("prompt" in placement && thinkingMismatch(part, placement.prompt)) || "";
+    if (!mismatch) return placement;
   }
-  return {
-    skipped: `The case has thinking_open: ${wanted}, but no switch makes this template's prompt end that way on this build.`,
-  };
+  return { skipped: mismatch };
 }

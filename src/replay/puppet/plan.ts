@@ -9,13 +9,15 @@ export const PROMPT_BUDGET = 1500;
 const MIN_LAG = 384;
 /** Shorter tokens could be mistaken for the markers and trigger words that the server looks up. */
 const MIN_PACKED = 32;
-/** Tokenizing takes time in proportion to the number of packed tokens. */
-const MAX_PACKED_TOKENS = 2000;
+/** Tokenizing takes time in proportion to the number of packed tokens, and attention to the square of all. */
+const MAX_STRETCHES = 500;
 
 export interface Setting {
   template: string;
   serverArgs: readonly string[];
   format?: Format;
+  /** Whether the format that the template suggests reads the server's rendering of a call, where that was tried. */
+  formatVerified?: boolean;
   /** The special tokens. */
   vocabulary: VocabularySpec;
 }
@@ -36,16 +38,29 @@ export function basicPlan(
   };
 }
 
+const UNPACKABLE = "[\\u{f0000}-\\u{fffff}\\0]+";
+
+/** Joins neighbouring stretches, with the markers between them, until few are left. */
+function longRuns(prompt: string, markers: string[]): string[] {
+  const least = prompt.length / MAX_STRETCHES;
+  const beforeMarker = new RegExp(`(?=${anyOf(markers)})`, "u");
+  return prompt.split(new RegExp(UNPACKABLE, "u")).flatMap((part) => {
+    const runs = [""];
+    for (const stretch of part.split(beforeMarker))
+      if ((runs.at(-1) ?? "").length >= least) runs.push(stretch);
+      else runs[runs.length - 1] += stretch;
+    return runs;
+  });
+}
+
 /**
  * Makes a token of each stretch between markers, so that thousands of characters cost one position. They stay
  * whole: the server looks for the longest first, and a part of a repeated text would match in the wrong place.
  */
 function packed(prompt: string, markers: string[]): string[] {
-  const stretches = prompt.split(new RegExp(`${anyOf(markers)}|[\\u{f0000}-\\u{fffff}\\0]+`, "u"));
-  return [...new Set(stretches)]
-    .filter((stretch) => stretch.length >= MIN_PACKED)
-    .sort((a, b) => b.length - a.length)
-    .slice(0, MAX_PACKED_TOKENS);
+  const stretches = prompt.split(new RegExp(`${anyOf(markers)}|${UNPACKABLE}`, "u"));
+  const texts = stretches.length > MAX_STRETCHES ? longRuns(prompt, markers) : stretches;
+  return [...new Set(texts)].filter((text) => text.length >= MIN_PACKED).sort((a, b) => b.length - a.length);
 }
 
 /** A puppet with the pieces of one script, and with that case's prompt packed. */

@@ -9,6 +9,8 @@ const LONG_OUTPUT = 700;
 const PIECE_LENGTH = 256;
 /** A server parses all of the output again at each token, so a very long text is said in longer pieces. */
 const MAX_PIECES = 48;
+/** The grammar recurses at each character of a token, so a much longer one overflows the server's stack. */
+const MAX_PIECE_LENGTH = 1000;
 /** A shorter piece could be spelt like a marker. */
 const MIN_PIECE_LENGTH = 32;
 /** A piece that both completes the grammar's trigger and breaks the grammar aborts the server. */
@@ -29,7 +31,7 @@ function cutText(text: string, long: boolean): Cut[] {
   const characters = [...text];
   if (!long || characters.length < 3 * SINGLES_BY_MARKERS) return singles(characters);
   const middle = characters.slice(SINGLES_BY_MARKERS, -SINGLES_BY_MARKERS).join("");
-  const length = Math.max(PIECE_LENGTH, Math.ceil(middle.length / MAX_PIECES));
+  const length = Math.min(MAX_PIECE_LENGTH, Math.max(PIECE_LENGTH, Math.ceil(middle.length / MAX_PIECES)));
   // A normal token cannot say ▁, and the log stops at NUL.
   const pieces = middle.split(/([▁\0])/).flatMap((part) => chunksOf(part, length));
   return [

@@ -76,11 +76,11 @@ export class Stage {
     return new Stage(plan, vocabulary, server, folder, binary);
   }
 
-  /** After a lost connection: ends the server if it hangs, and says what became of it. */
-  async explainLoss(cause: string): Promise<string> {
+  /** After a lost connection: ends the server if it hangs, and says how it died, if it did. */
+  async explainLoss(): Promise<string | undefined> {
     const how = await Promise.race([this.server.exited, sleep(CRASH_WAIT_MS, undefined, { ref: false })]);
     await this.stop();
-    return how ? `it ${how}: ${this.server.lastWords()}` : cause;
+    return how && `it ${how}: ${this.server.lastWords()}`;
   }
 
   async stop(): Promise<void> {

@@ -11,6 +11,9 @@ import type { Stage } from "./stage.js";
 import { EOS_ID, Vocabulary } from "./vocabulary.js";
 
 const MAX_SCRIPT_TOKENS = 30_000;
+const MAX_PROMPT_TOKENS = 30_000;
+/** The server parses all of the output again at each token, so its time grows with the square of this. */
+const MAX_OUTPUT_CHARACTERS = 250_000;
 
 export interface Take {
   /** The name of its cut. */
@@ -39,6 +42,10 @@ export async function takesOf(
   { request, index, prompt }: Placement,
 ): Promise<Take[]> {
   const { subject, setting, cuts } = part;
+  if (part.output.length > MAX_OUTPUT_CHARACTERS)
+    throw new ConformError(
+      `${subject.id}: the output has ${part.output.length} characters; the puppet's limit is ${MAX_OUTPUT_CHARACTERS}`,
+    );
   let stage = await lane.stage();
   let measured = await measure(stage, part, prompt);
   if (!measured || measured.promptTokens > PROMPT_BUDGET) {
@@ -53,6 +60,10 @@ export async function takesOf(
   if (needed > MAX_SCRIPT_TOKENS)
     throw new ConformError(
       `${subject.id}: the output needs ${needed} tokens; the puppet's limit is ${MAX_SCRIPT_TOKENS}`,
+    );
+  if (promptTokens > MAX_PROMPT_TOKENS)
+    throw new ConformError(
+      `${subject.id}: the prompt needs ${promptTokens} tokens; the puppet's limit is ${MAX_PROMPT_TOKENS}`,
     );
   if (needed > stage.plan.lag || promptTokens + 2 * stage.plan.lag >= stage.plan.context)
     stage = await lane.replan(resizedPlan(stage.plan, needed, promptTokens));

@@ -1,15 +1,5 @@
 // The flags with which the user runs llama-server, sorted by what they mean to a puppet.
-
-/** These concern the real model, the machine, the network, the log or sampling, and would break the puppet. */
-const NOT_FOR_PUPPET = new RegExp(
-  `^(?:-(?:c|n|t|tb|b|ub|np|fa|ngl|ot|sm|ts|mg|dev|ctk|ctv|cram|kvu|ncmoe|cmoe|a|v|lv|l|s|mm|mmu|mu|md|ngld|hf\\w*)|--(?:${[
-    "host|port|path|api-(?:key|prefix).*|ssl-.*|alias|timeout|log-.*|verbos.*",
-    "model-.*|models-.*|hf-.*|docker-.*|(?:no-)?mmproj.*|lora.*|control-vector.*|spec-.*|.*draft.*|override-.*",
-    "ctx-size|(?:n-)?predict|parallel|threads.*|u?batch-size|flash-attn|.*gpu.*|.*-moe|device|.*split.*|cache-.*",
-    "rope-.*|yarn-.*|fit.*|mlock|(?:no-)?mmap|kv-unified|context-shift|sleep-.*",
-    "temp.*|top-.*|min-p|typical.*|.*-penalty|repeat-.*|dry-.*|xtc-.*|mirostat.*|dynatemp-.*|sampl.*|seed|logit-bias|ignore-eos",
-  ].join("|")}))$`,
-);
+import { splitServerArgs } from "../../model/server-args.js";
 
 export interface UserFlags {
   modelFile?: string;
@@ -31,9 +21,10 @@ export function sortUserFlags(args: readonly string[]): UserFlags {
     const flag = given.replaceAll("_", "-");
     if (flag === "-m" || flag === "--model") flags.modelFile = values[0];
     else if (flag === "--chat-template-file") flags.templateFile = values[0];
-    // A whole command line may have been pasted, with the program in front.
-    else if (!flag.startsWith("-") || NOT_FOR_PUPPET.test(flag)) flags.leftOut.push(given);
-    else flags.passed.push(given, ...values);
+    // Any other flag may break the puppet, or make the server start programs and serve files.
+    else if (flag === "--chat-template" || splitServerArgs([given, ...values]).parsing.length > 0)
+      flags.passed.push(given, ...values);
+    else flags.leftOut.push(given);
   }
   return flags;
 }

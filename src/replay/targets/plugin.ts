@@ -60,7 +60,7 @@ export class CommandTarget implements Target {
   async observe(subject: Subject): Promise<Observation> {
     const script = scriptOf(subject, this.options.formats, this.options.templatesDir);
     if ("skipped" in script) return script;
-    const { raw, format, thinkingOpen, template } = script;
+    const { raw, stopString, format, thinkingOpen, template } = script;
     const attempts: Attempt[] = [];
     for (const stream of [false, true]) {
       const request: ParseRequest = {
@@ -78,7 +78,7 @@ export class CommandTarget implements Target {
         if (stream) break;
         return { skipped: asString(answer.skip) || "The parser does not read this format." };
       }
-      attempts.push(attemptOf(answer, request));
+      attempts.push({ ...attemptOf(answer, request), stopString });
       if (typeof answer === "string") break;
     }
     return { author: "script", parser: "plug-in", serverArgs: [], template, attempts };
@@ -119,13 +119,13 @@ export function moduleTarget({ path, parses, formats: declared }: Plugin, option
     async observe(subject) {
       const script = scriptOf(subject, options.formats, options.templatesDir);
       if ("skipped" in script) return script;
-      const { raw, format, thinkingOpen, template } = script;
+      const { raw, stopString, format, thinkingOpen, template } = script;
       if (!declared.includes(format)) return { skipped: "The module does not declare this format." };
       const read = (input: string | string[]) =>
         readOutput(subject, format, input, thinkingOpen, subject.cutOff).reply;
       const attempts = [
-        { mode: "whole", raw, reply: read(raw) },
-        { mode: "chunked", raw, reply: read(chunksOf(raw, CHUNK_CHARACTERS)) },
+        { mode: "whole", raw, stopString, reply: read(raw) },
+        { mode: "chunked", raw, stopString, reply: read(chunksOf(raw, CHUNK_CHARACTERS)) },
       ];
       return { author: "script", parser: "reference", template, attempts };
     },

@@ -6,10 +6,13 @@ import type { Observation } from "../../model/observation.js";
 import type { Subject } from "../../model/subject.js";
 import { Binary } from "../puppet/binary.js";
 import { type Exhibit, exhibit } from "../puppet/exhibit.js";
-import { type Part, partOf } from "../puppet/part.js";
+import { formatReadsRenderedCall } from "../puppet/format-check.js";
+import { answeringPlainly, isRequestOnly, type Part, partOf } from "../puppet/part.js";
 import { perform } from "../puppet/performance.js";
+import type { Setting } from "../puppet/plan.js";
 import { Pool } from "../puppet/pool.js";
 import { Repertoire } from "../puppet/repertoire.js";
+import type { StagePlan } from "../puppet/stage.js";
 import { vocabularyFor } from "../puppet/tokens.js";
 import type { Target } from "../target.js";
 import { TemplateRefused } from "../templates/hub.js";
@@ -18,6 +21,8 @@ import type { ModelHeader } from "../templates/model-file.js";
 import { noOutput } from "./scripted.js";
 
 export const DEFAULT_CUTS = 2;
+
+type Skipped = { skipped: string };
 
 export interface PuppetOptions {
   /** A path, or a command that wraps the server. */
@@ -45,6 +50,7 @@ export class PuppetTarget implements Target {
   readonly #binary: Binary;
   readonly #pool: Pool;
   readonly #repertoire = new Repertoire();
+  readonly #formatChecks = new Map<StagePlan, Promise<boolean | undefined>>();
 
   constructor(readonly options: PuppetOptions) {
     this.label = options.label ?? options.binary;
@@ -52,8 +58,11 @@ export class PuppetTarget implements Target {
     this.#pool = options.pool ?? new Pool(availableParallelism());
   }
 
+  /** Hundreds of skipped bundled cases would bury those of the user's own template. The user's cases all get a result. */
   covers(subject: Subject): boolean {
-    return this.options.templates.fits(subject);
+    const { templates } = this.options;
+    if (templates.options.own === undefined || !isBundled(subject.file)) return true;
+    return subject.output !== undefined && templates.fits(subject);
   }
 
   async open(upcoming: readonly Subject[] = []): Promise<void> {
@@ -66,7 +75,7 @@ export class PuppetTarget implements Target {
   }
 
   async observe(subject: Subject): Promise<Observation> {
-    const part = await this.#partOf(subject);
+    const part = await this.#verifiedPart(subject);
     if ("skipped" in part) return part;
     const plan = this.#repertoire.planFor(part.setting);
     return this.#pool.run(this.#binary, plan, (lane) => perform(lane, part, this.options.stream ?? true));
@@ -74,7 +83,7 @@ export class PuppetTarget implements Target {
 
   /** The files and the request behind the attempt with this mode. */
   async exhibit(subject: Subject, mode = "whole"): Promise<Exhibit> {
-    const part = await this.#partOf(subject);
+    const part = await this.#verifiedPart(subject);
     if ("skipped" in part) throw new ConformError(`${subject.id} cannot run on the puppet: ${part.skipped}`);
     return this.#pool.run(this.#binary, this.#repertoire.planFor(part.setting), (lane) =>
       exhibit(lane, part, mode),
@@ -85,22 +94,62 @@ export class PuppetTarget implements Target {
     return this.#pool.close(this.#binary);
   }
 
-  async #partOf(subject: Subject): Promise<Part | { skipped: string }> {
-    if (subject.output === undefined) return noOutput(subject);
-    const { templates, model, serverArgs = [], stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.options;
-    const template = await templates.templateFor(subject).catch((error) => {
+  /** A case that names its format has its author's word for it. Any other format is only suggested by the template. */
+  async #verifiedPart(subject: Subject): Promise<Part | Skipped> {
+    const part = await this.#partOf(subject);
+    if ("skipped" in part || isRequestOnly(part)) return part;
+    const { format } = part.setting;
+    const isNamed = subject.format !== undefined && !subject.recorded;
+    const hasOwnTemplate = this.options.templates.options.own !== undefined;
+    if (!format || (isNamed && !hasOwnTemplate)) return part;
+
+    const plan = this.#repertoire.planFor(part.setting);
+    const check =
+      this.#formatChecks.get(plan) ??
+      this.#pool.run(this.#binary, plan, async (lane) =>
+        formatReadsRenderedCall((await lane.stage()).client, format),
+      );
+    this.#formatChecks.set(plan, check);
+    const formatVerified = await check;
+    if (formatVerified !== false) return { ...part, setting: { ...part.setting, formatVerified } };
+    if (isNamed)
+      return {
+        skipped: `The template looks like ${format.id}, but the server renders its calls in another format.`,
+      };
+    return this.#partIn(subject, { template: part.setting.template, formatVerified });
+  }
+
+  async #partOf(subject: Subject): Promise<Part | Skipped> {
+    const { templates } = this.options;
+    if (subject.output === undefined && subject.needsOutput)
+      return {
+        skipped: "Its fault lay in a reply whose raw output was not captured. Only a live server can run it.",
+      };
+    if (!templates.fits(subject))
+      return {
+        skipped: "Its output is written for another format or layout of calls than your template has.",
+      };
+    try {
+      const template = await templates.templateFor(subject);
+      return this.#partIn(subject, { template, format: formatOf(subject, templates.formats, template) });
+    } catch (error) {
+      if (!(error instanceof ConformError)) throw error;
+      if (subject.output === undefined)
+        return subject.template === undefined ? noOutput(subject) : { skipped: error.message };
       // Few users have access to every gated model, and the rest of the corpus is still worth running.
-      if (error instanceof TemplateRefused && isBundled(subject.file)) return error;
+      if (error instanceof TemplateRefused && isBundled(subject.file)) return { skipped: error.message };
       throw error;
-    });
-    if (typeof template !== "string") return { skipped: template.message };
-    const format = formatOf(subject, templates.formats, template);
+    }
+  }
+
+  #partIn(subject: Subject, rendering: Pick<Setting, "template" | "format" | "formatVerified">): Part {
+    const { model, serverArgs = [], stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.options;
     const setting = {
-      template,
-      format,
+      ...rendering,
       serverArgs: [...subject.serverArgs, ...serverArgs],
-      vocabulary: vocabularyFor(format, template, model),
+      vocabulary: vocabularyFor(rendering.format, rendering.template, model),
     };
+    if (subject.output === undefined) return answeringPlainly({ subject, setting });
     return partOf(subject, subject.output, setting, { cuts: stream ? cuts : 0, seed });
   }
 }

@@ -11,9 +11,14 @@ export function referenceTarget(formats: Registry, templatesDir?: string): Targe
     async observe(subject) {
       const script = scriptOf(subject, formats, templatesDir);
       if ("skipped" in script) return script;
-      const { raw, format, thinkingOpen, template } = script;
+      const { raw, stopString, format, thinkingOpen, template } = script;
       const { reply } = readOutput(subject, format, raw, thinkingOpen, subject.cutOff);
-      return { author: "script", parser: "reference", template, attempts: [{ mode: "whole", reply, raw }] };
+      return {
+        author: "script",
+        parser: "reference",
+        template,
+        attempts: [{ mode: "whole", reply, raw, stopString }],
+      };
     },
   };
 }

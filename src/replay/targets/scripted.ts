@@ -3,6 +3,7 @@ import { formatOf, thinkingOpenOf } from "../../assert/trial.js";
 import { findTemplate } from "../../cases/templates.js";
 import type { Format } from "../../formats/format.js";
 import type { Registry } from "../../formats/registry.js";
+import { untilStopString } from "../../model/request.js";
 import type { Subject } from "../../model/subject.js";
 
 /** Small enough to cut through every marker, and odd, so that the cuts fall in varying places. */
@@ -10,6 +11,8 @@ export const CHUNK_CHARACTERS = 3;
 
 export interface Script {
   raw: string;
+  /** The stop string of the request at which `raw` ends. */
+  stopString?: string;
   format: Format;
   thinkingOpen: boolean;
   /** Only where it was needed to tell the format. */
@@ -17,7 +20,9 @@ export interface Script {
 }
 
 export const noOutput = ({ recorded }: Subject): { skipped: string } => ({
-  skipped: recorded?.note ?? "It has no raw output. Only a live server can run it: --server URL.",
+  skipped:
+    recorded?.note ??
+    "It has no raw output. A live server can run it: --server URL. With a template, --llama-server judges its request.",
 });
 
 export function scriptOf(
@@ -25,11 +30,12 @@ export function scriptOf(
   formats: Registry,
   templatesDir?: string,
 ): Script | { skipped: string } {
-  const { output: raw, template: name } = subject;
-  if (raw === undefined) return noOutput(subject);
+  const { output, request, template: name } = subject;
+  if (output === undefined) return noOutput(subject);
+  const { text: raw, stopString } = untilStopString(output, request);
   const template =
     subject.format === undefined && name ? findTemplate(name, subject.file, templatesDir) : undefined;
   const format = formatOf(subject, formats, template);
   if (!format) return { skipped: "Its format is not named, and neither template nor output shows it." };
-  return { raw, format, thinkingOpen: thinkingOpenOf(subject, format), template };
+  return { raw, stopString, format, thinkingOpen: thinkingOpenOf(subject, format), template };
 }

@@ -29,11 +29,17 @@ export class TemplateLibrary {
   fits(subject: Subject): boolean {
     const { own } = this.options;
     if (own === undefined) return true;
+    const written = this.#writtenFormat(subject);
+    if (!written) return true;
     const templates = this.#ownFormat?.templates ?? [];
-    const written = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));
-    const sameLayout =
-      !written || written.layout === templates.find(({ layout }) => layout?.test(own))?.layout;
-    return formatOf(subject, this.formats) === this.#ownFormat && sameLayout;
+    const named = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));
+    const sameLayout = !named || named.layout === templates.find(({ layout }) => layout?.test(own))?.layout;
+    return written === this.#ownFormat && sameLayout;
+  }
+
+  /** A subject without output, or whose output shows no format, fits any template. */
+  #writtenFormat(subject: Subject): Format | undefined {
+    return subject.output === undefined ? undefined : formatOf(subject, this.formats);
   }
 
   async templateFor(subject: Subject): Promise<string> {

@@ -42,7 +42,7 @@ function CaseRow({ run, lead, selected, index }: Omit<Props, "leads"> & { lead: 
         <a href={link(selecting(lead))} tabIndex={-1} title={`${lead.case}\n${lead.title ?? ""}`}>
           <CaseName id={lead.case} />
           <small>
-            {(lead.baseline === "new" || lead.baseline === "fixed") && (
+            {lead.baseline && lead.baseline !== "known" && (
               <span class={`tag ${lead.baseline}`}>{lead.baseline}</span>
             )}
             {fault && lead.status === "fail" ? `${fault.rule} · ${fault.layer}` : (lead.reason ?? lead.title)}

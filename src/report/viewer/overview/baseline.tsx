@@ -5,6 +5,7 @@ import { counted, Sign } from "../parts/status.js";
 const SHOWN = 3;
 const KINDS = [
   ["new", "new", "fail"],
+  ["lost", "no longer checked", "fail"],
   ["fixed", "fixed", "pass"],
   ["known", "still failing", "skip"],
 ] as const;
@@ -18,6 +19,7 @@ export function Baseline({ entries }: { entries: Entry[] }) {
       <div class="baseline">
         {KINDS.map(([kind, name, tone]) => {
           const own = entries.filter(({ baseline }) => baseline === kind);
+          if (kind === "lost" && own.length === 0) return null;
           const all = link({ ...NO_SELECTION, baseline: kind });
           return (
             <div key={kind} class={`card ${own.length > 0 ? tone : "skip"}`}>

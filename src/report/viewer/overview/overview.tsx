@@ -17,7 +17,10 @@ function headline(entries: Entry[]): string {
   );
   const all = counted(entries.length, "result");
   if (failed > 0) return `${counted(failed)} of ${all} ${failed === 1 ? "fails" : "fail"}`;
+  const lost = entries.filter(({ baseline }) => baseline === "lost").length;
+  if (lost > 0) return `${counted(lost)} of ${all} passed in the baseline, and can no longer be checked`;
   if (errors > 0) return `${counted(errors)} of ${all} could not be run`;
+  if (passed === 0) return "Nothing was checked";
   if (passed === entries.length) return passed === 1 ? "The one result passes" : `All ${all} pass`;
   return `${counted(passed)} of ${all} ${passed === 1 ? "passes" : "pass"}, and none fails`;
 }

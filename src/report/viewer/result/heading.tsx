@@ -7,7 +7,7 @@ import { CopyButton } from "../parts/copy-button.js";
 import { Icon } from "../parts/icon.js";
 import { Sign, StatusBadge, statusWords, toneOf } from "../parts/status.js";
 
-const BASELINE = { new: "new", known: "in the baseline", fixed: "fixed" };
+const BASELINE = { new: "new", known: "in the baseline", fixed: "fixed", lost: "passed in the baseline" };
 
 export function Heading({
   entry,

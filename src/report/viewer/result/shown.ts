@@ -66,12 +66,17 @@ export interface Pin {
   tone: string;
 }
 
+const PIN_LABELS = new Map([
+  ["malformed-output", "malformed here"],
+  ["output-cut", "cut here"],
+]);
+
 export function pinOf({ blocked_at, findings }: PageResult, attempt?: AttemptResult): Pin | undefined {
   if (blocked_at !== undefined) return { offset: blocked_at, label: "refused here", tone: "blocked" };
-  const finding = findings.find((each) => each.rule === "malformed-output" && showsIn(each, attempt));
+  const finding = findings.find((each) => PIN_LABELS.has(each.rule) && showsIn(each, attempt));
   const offset = finding?.evidence.offset;
   return finding && offset !== undefined
-    ? { offset, label: "malformed here", tone: toneOfFinding(finding) }
+    ? { offset, label: PIN_LABELS.get(finding.rule) ?? "", tone: toneOfFinding(finding) }
     : undefined;
 }
 

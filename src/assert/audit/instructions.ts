@@ -1,0 +1,30 @@
+// System and developer messages, which some templates keep only in the first place.
+import type { PastMessage } from "../../model/history.js";
+import type { Gap } from "./gap.js";
+import { skeleton } from "./skeleton.js";
+
+/** Templates obey switches such as `/no_think`, and take them out. Servers rewrite Claude Code's stamp. */
+const CONSUMED = /(?<!\S)\/\w+(?!\S)|<\|\w+\|>|^x-anthropic-billing-header:.*?cch=\w+;/g;
+
+/** A template may rewrite a part of the message. It counts as dropped only if most of it is gone. */
+function isDropped(text: string, bones: string): boolean {
+  if (bones.includes(skeleton(text))) return false;
+  const passages = text
+    .replace(CONSUMED, "\n")
+    .split(/\n|(?<=[.!?])\s/)
+    .map(skeleton);
+  const shown = passages.filter((passage) => bones.includes(passage));
+  return 2 * shown.join("").length < passages.join("").length;
+}
+
+export function missingInstructions(history: PastMessage[], bones: string): Gap[] {
+  return history
+    .filter(({ role, text }) => (role === "system" || role === "developer") && isDropped(text, bones))
+    .map(({ role, path, text }) => ({
+      grave: true,
+      failsAnyCase: true,
+      what: `The prompt lacks a ${role} message.`,
+      in: `request.${path}`,
+      text,
+    }));
+}

@@ -1,0 +1,21 @@
+// A reply that the server got wrong goes back into the next prompt as the server gave it.
+import type { Finding } from "../model/result.js";
+import type { Misreading } from "./conversations.js";
+import { diffReply } from "./diff.js";
+import { isAmong, MISREADINGS } from "./rules/index.js";
+import type { Trial } from "./trial.js";
+
+export function findMisreading(trial: Trial, findings: Finding[]): Misreading | undefined {
+  const { subject, attempt, reading, reference } = trial;
+  if (!attempt.reply || !reading || !reference) return undefined;
+  const differences = diffReply({ ...reference, finish_reason: undefined }, attempt.reply);
+  if (differences.length === 0) return undefined;
+
+  const onlyArguments = differences.every(({ path }) => /^tool_calls\[\d+\]\.arguments/.test(path));
+  const firstName = reading.spans.find(({ type }) => type === "name");
+  const finding = findings.find(({ rule, layer }) => layer === "server" && isAmong(MISREADINGS, rule));
+  return {
+    from: onlyArguments ? (firstName?.end ?? 0) : 0,
+    cause: finding && { case: subject.id, rule: finding.rule },
+  };
+}

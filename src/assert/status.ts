@@ -1,0 +1,71 @@
+// The status of a result. A pass means that something was checked.
+import type { Attempt, Observed, Refusal } from "../model/observation.js";
+import type { Finding, Rate, Result } from "../model/result.js";
+import type { Subject } from "../model/subject.js";
+import { isAmong, REQUEST_RULES } from "./rules/index.js";
+import { isSetUpStatus } from "./server-errors.js";
+
+type Outcome = Pick<Result, "status" | "reason" | "blocked_at"> & { findings?: Finding[] };
+
+const hasError = (findings: Finding[]): boolean => findings.some(({ severity }) => severity === "error");
+
+function afterRefusedToken({ token, offset, onlyClosingLeft }: Refusal, findings: Finding[]): Outcome {
+  if (onlyClosingLeft && !hasError(findings))
+    return { status: "pass", reason: "The grammar ended the turn before the closing markers." };
+  const refused = token ? JSON.stringify(token) : "the end of the turn";
+  // The reply is to something else than the script, but the request and the prompt are the case's own.
+  const kept = findings.filter(({ rule }) => isAmong(REQUEST_RULES, rule));
+  return {
+    status: hasError(kept) ? "fail" : "blocked",
+    reason: `The server's grammar refused ${refused} at character ${offset}.`,
+    blocked_at: offset,
+    findings: kept,
+  };
+}
+
+/** Undefined where the server's error status is itself a finding that the user has let through. */
+function afterErrorStatus({ attempts }: Observed, findings: Finding[]): Outcome | undefined {
+  const failure = attempts.find((attempt) => attempt.failure?.kind === "status")?.failure;
+  if (!failure) return undefined;
+  const { status, message } = failure;
+  if (isSetUpStatus(status))
+    return {
+      status: "error",
+      reason: `The server answered HTTP ${status} (${message}). Check the client's key, address, model name and quota.`,
+    };
+  const isJudged = ({ rule, expected }: Finding) =>
+    rule === "server-error" || (rule === "request-refused" && expected);
+  if (findings.some(isJudged)) return undefined;
+  return { status: "skip", reason: `The server refused the request with HTTP ${status}: ${message}` };
+}
+
+const holdsNoAnswer = ({ reply }: Attempt): boolean =>
+  reply?.calls.length === 0 && (reply.finishReason === "length" || !reply.content.trim());
+
+const endedBeforeAnyText = ({ reply }: Attempt): boolean =>
+  reply?.finishReason === "length" && reply.calls.length === 0 && !(reply.content + reply.reasoning).trim();
+
+/** Why a model's replies show nothing about the server, if they do not. */
+function lackOfAnswer({ author, attempts }: Observed, rate: Rate | undefined): string | undefined {
+  if (attempts.every(({ aborted }) => aborted)) return "The reply was abandoned before its end.";
+  if (rate?.passed === 0 && attempts.every(holdsNoAnswer))
+    return "Every reply was empty, or was cut by a token limit before its answer. Check the server's limit and context size.";
+  if (!rate && author === "model" && attempts.every(endedBeforeAnyText))
+    return "A token limit ended the reply before it held anything.";
+  return undefined;
+}
+
+function noteOnPass({ promotedFor = [] }: Subject, { note, parser }: Observed): string | undefined {
+  if (parser !== "reference" || promotedFor.length === 0) return note;
+  return `Only our own parser ran. It was promoted for ${promotedFor.join(", ")}: replay it with --llama-server.`;
+}
+
+export function statusOf(subject: Subject, observed: Observed, findings: Finding[], rate?: Rate): Outcome {
+  const { refusal, unfinished, note } = observed;
+  if (refusal) return afterRefusedToken(refusal, findings);
+  if (hasError(findings)) return { status: "fail", reason: unfinished ?? note };
+  if (unfinished) return { status: "error", reason: unfinished };
+  const lack = lackOfAnswer(observed, rate);
+  if (lack) return { status: "skip", reason: lack };
+  return afterErrorStatus(observed, findings) ?? { status: "pass", reason: noteOnPass(subject, observed) };
+}
