@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { Judge } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
 import { plural } from "../model/text.js";
 import { promote, savePromotion } from "../recorder/promote.js";
@@ -36,7 +35,7 @@ export const promoteCommand = defineCommand(
       .example("$0 promote recordings --exchange 3 --redact", "For a case that others will see"),
   async (args) => {
     const formats = await loadFormats(args.formats);
-    const judge = new Judge(formats, loadLevels(args));
+    const levels = loadLevels(args);
     const wanted = args.exchange
       ?.flatMap((list) => list.split(","))
       .map((value) => wholeNumber("exchange", value.replace(/^#/, ""), 1));
@@ -47,7 +46,7 @@ export const promoteCommand = defineCommand(
     for await (const [exchange, file] of readExchanges(recordings, warn)) {
       seen.add(exchange.number);
       if (wanted && !wanted.includes(exchange.number)) continue;
-      const promotion = promote(exchange, file, judge);
+      const promotion = promote(exchange, file, formats, levels);
       if (!promotion) {
         warn(`${exchange.id} was passed over: its request holds no conversation, or is nested too deeply`);
         continue;

@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffReply, fieldOf } from "../assert/diff.js";
+import type { Levels } from "../assert/findings.js";
 import { Judge } from "../assert/judge.js";
 import { isAmong, RULES_WITHOUT_OUTPUT } from "../assert/rules/index.js";
 import { type Trial, trialOf } from "../assert/trial.js";
 import { caseToYaml } from "../cases/save.js";
 import { CASE_VERSION, type Case } from "../cases/schema.js";
 import { readTextFile } from "../cases/text-file.js";
+import type { Registry } from "../formats/registry.js";
 import { explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
 import { type Expectation, expectationOf } from "../model/expectation.js";
@@ -76,7 +78,7 @@ function liesInReply({ rule }: Finding, { attempt, error }: Trial): boolean {
 }
 
 /** The fields that keep the case failing for what the exchange failed for. */
-function faultFields(findings: Finding[], trial: Trial, levels: Judge["levels"]): Partial<Case> {
+function faultFields(findings: Finding[], trial: Trial, levels: Levels): Partial<Case> {
   const faults = findings.filter(({ severity, caused_by }) => severity === "error" && !caused_by);
   if (faults.length === 0) return {};
   const rules = [...new Set(faults.map(({ rule }) => rule))];
@@ -90,7 +92,12 @@ function faultFields(findings: Finding[], trial: Trial, levels: Judge["levels"])
 }
 
 /** Makes a case of an exchange. Undefined if its request holds no conversation at all, or it is past a limit. */
-export function promote(exchange: Exchange, file: string, { formats, levels }: Judge): Promotion | undefined {
+export function promote(
+  exchange: Exchange,
+  file: string,
+  formats: Registry,
+  levels: Levels = new Map(),
+): Promotion | undefined {
   const subject = subjectOfExchange(exchange, file, formats);
   const { api, recorded, native: request = subject.request } = subject;
   const [attempt] = recorded.attempts;

@@ -365,7 +365,7 @@ describe("the other rules", () => {
       "arguments-invalid-json:unknown",
     ]);
     expect(brief(judged("responses", reply, under(29)))).toEqual([
-      "malformed-output:model?",
+      "output-cut:unknown?",
       "arguments-invalid-json:client?",
       "finish-reason:server",
     ]);

@@ -45,7 +45,7 @@ it.each([
     "a call cut by the limit",
     { raw: CALL.slice(0, 50), content: CALL.slice(0, 50), finishReason: "length" },
     {},
-    ["pass", "malformed-output:model?"],
+    ["pass", "output-cut:unknown?"],
   ],
   [
     "a call under tool_choice none",
@@ -66,7 +66,7 @@ it.each([
     ["pass"],
   ],
   ["an abandoned stream", { raw: CALL, aborted: true, finishReason: null }, {}, ["skip"]],
-  ["a refused request", { failure: { kind: "status", status: 401, message: "No key" } }, {}, ["skip"]],
+  ["a wrong key", { failure: { kind: "status", status: 401, message: "No key" } }, {}, ["error"]],
 ])("%s", (_, attempt, fields, expected) => {
   expect(verdict(attempt, fields)).toEqual(expected);
 });
@@ -229,13 +229,13 @@ it.each([
     "a required call that thinking left no room for",
     { reasoning: "Hm", finishReason: "length" },
     { request: { tool_choice: "required" } },
-    ["pass"],
+    ["pass", "output-cut:unknown?"],
   ],
   [
     "arguments that the limit cut",
     { calls: [{ ...GOOD.calls[0], arguments: '{"sta' }], finishReason: "length" },
     {},
-    ["pass", "arguments-invalid-json:client?"],
+    ["pass", "output-cut:unknown?"],
   ],
   [
     "a runaway pattern",
@@ -275,7 +275,7 @@ it.each([
   [
     "a model that writes about markers",
     { raw: "Mistral has [ARGS].", content: "Mistral has [ARGS]." },
-    { format: "hermes", recorded: true },
+    { format: "mistral", recorded: true },
     ["pass", "marker-leak:model?"],
   ],
   [
@@ -288,7 +288,7 @@ it.each([
     "a required call that the limit cut",
     { content: '<tool_call>{"na', finishReason: "length" },
     { request: { tool_choice: "required" } },
-    ["pass"],
+    ["pass", "output-cut:unknown?"],
   ],
   [
     "a call that allowed_tools leaves out",

@@ -10,7 +10,7 @@ export const replyCalling = ({ name, arguments: args }) => ({
 });
 
 /** Judges replies as a model's traffic, or with `output` as a scripted case. */
-export function judged(attempts, { request, observed, recorded, ...fields } = {}) {
+export function judged(attempts, { request, observed, recorded, levels = {}, ...fields } = {}) {
   const asked = {
     messages: [{ role: "user", content: "Go." }],
     tools: toolsNamed([TRAIN.name, OVEN.name]),
@@ -19,11 +19,25 @@ export function judged(attempts, { request, observed, recorded, ...fields } = {}
   const subject = subjectOfCase({ version: 1, request: asked, ...fields }, "case.yaml");
   const filled = [attempts]
     .flat()
-    .map(({ raw = fields.output, failure, aborted, prompt, completionTokens, ...reply }, index) => ({
-      mode: index === 0 ? "whole" : "streamed",
-      ...{ raw, failure, aborted, prompt, completionTokens },
-      reply: failure ? null : { content: "", reasoning: "", calls: [], finishReason: "stop", ...reply },
-    }));
+    .map(
+      (
+        {
+          raw = fields.output,
+          failure,
+          aborted,
+          prompt,
+          completionTokens,
+          stopString,
+          endedByModel,
+          ...reply
+        },
+        index,
+      ) => ({
+        mode: index === 0 ? "whole" : "streamed",
+        ...{ raw, failure, aborted, prompt, completionTokens, stopString, endedByModel },
+        reply: failure ? null : { content: "", reasoning: "", calls: [], finishReason: "stop", ...reply },
+      }),
+    );
   const observation = {
     author: fields.output ? "script" : "model",
     parser: "server",
@@ -31,7 +45,7 @@ export function judged(attempts, { request, observed, recorded, ...fields } = {}
     ...observed,
   };
   if (recorded) subject.recorded = observation;
-  return new Judge(builtinFormats).judge(subject, "t", observation);
+  return new Judge(builtinFormats, new Map(Object.entries(levels))).judge(subject, "t", observation);
 }
 
 /** The status and the first faults, or with `all` their consequences too. */

@@ -42,7 +42,7 @@ function scenarioCase(writer, scenario) {
     cut_off: cutAfter ? true : undefined,
     // A server may pass on as much of a cut call as it has, so the calls are not checked.
     expect: cutAfter
-      ? { finish_reason: "length", findings: ["malformed-output"] }
+      ? { finish_reason: "length", findings: ["output-cut"] }
       : {
           reasoning_content: reasoning,
           content,

@@ -23,7 +23,7 @@ describeWith([build(8224), build(9222)], "a baseline on real builds", () => {
     const stored = () => readFileSync(join(cwd, "known.json"), "utf8");
 
     expect(marks(await run(9222, "--update-baseline"))).toEqual([0, "pass -", "fail new"]);
-    expect(stored()).toBe(SAMPLE.replace(/,"note":"[^"]*"/, ""));
+    expect(stored()).toBe(readFileSync(inRepo("test/samples/baseline-v2.json"), "utf8"));
     const known = await run(9222);
     expect(marks(known)).toEqual([0, "pass -", "fail known"]);
     expect(known.stdout).toMatch(/^server +1 known to fail, 1 passed/);
@@ -31,7 +31,11 @@ describeWith([build(8224), build(9222)], "a baseline on real builds", () => {
     const fixed = await run(8224, "--update-baseline");
     expect(marks(fixed)).toEqual([0, "pass -", "pass fixed"]);
     expect(fixed.stdout).toMatch(/FIXED arguments-altered.*\n +cases\/indented on server/);
-    expect(JSON.parse(stored())).toEqual({ version: 1, failures: [] });
+    expect(JSON.parse(stored())).toEqual({
+      version: 2,
+      failures: [],
+      passes: ["cases/fine", "cases/indented"].map((id) => ({ case: id, target: "server" })),
+    });
   });
 
   it("does not hide a new rule in a known failure", async () => {

@@ -34,8 +34,8 @@ describeWith([build(9222)], "toConform in vitest", () => {
       /does not conform.*arguments-altered.*\[server\]/s,
     );
     await expect(traffic.file).toConform({ rules: { "arguments-altered": "warning" } });
-    await expect(toConform(traffic, { rules: { "arguments-altered": "error" } })).rejects.toThrow(
-      'not "error"',
+    await expect(toConform(traffic, { rules: { "arguments-altered": "fatal" } })).rejects.toThrow(
+      'not "fatal"',
     );
     await expect(toConform(traffic, { rules: { typo: "off" } })).rejects.toThrow('unknown rule "typo"');
   });

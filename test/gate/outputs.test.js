@@ -40,7 +40,7 @@ it("Markdown keeps that text in its cell, as text", () => {
   const html = marked.parse(readFileSync(join(cwd, "m.md"), "utf8"));
   const tags = new Set(html.match(/(?<=<)\w+/g));
   expect([...tags].sort()).toEqual(["code", "h2", "h3", "table", "tbody", "td", "th", "thead", "tr"]);
-  expect(html).toContain("1 new failure</h2>");
+  expect(html).toContain("1 new failure, 1 could not run</h2>");
   const cells = /Failed<\/h3>.*?<tbody>(.*?)<\/tbody>/s.exec(html)[1].match(/<td>.*<\/td>/g);
   expect(cells).toHaveLength(5);
   expect(cells[0]).toMatch(/^<td><code>a\|b `c` &lt;img src=x&gt; .*@team .*\\nnext<\/code><\/td>$/);

@@ -47,7 +47,7 @@ describeWith([build(9222)], "watching a template", () => {
     expect(run.stdout).not.toContain("prompt-mismatch");
     const withoutTools = TEST_TEMPLATE.replace("(tool.function | tojson)", "tool.function.name");
     expect(await save(run, "my.jinja", withoutTools)).toMatch(
-      /prompt-mismatch.*lacks the description of post_note/,
+      /prompt-mismatch.*lacks the parameter post_note.text/,
     );
   });
 });

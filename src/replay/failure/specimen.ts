@@ -37,7 +37,7 @@ export const subjectOf = ({ name, file, data }: Specimen, changed = data): Subje
 
 /** Targets look for a template beside the case, so the exchange is promoted into a folder of its own. */
 function promoted(exchange: Exchange, recording: string, recorded: Result, judge: Judge): Specimen {
-  const promotion = promote(exchange, recording, judge);
+  const promotion = promote(exchange, recording, judge.formats, judge.levels);
   if (!promotion) throw new ConformError(`the request of ${exchange.id} has no list of messages`);
   const folder = explaining("cannot make a temporary folder", () =>
     mkdtempSync(join(tmpdir(), "conform-case-")),
