@@ -37,8 +37,11 @@ export function start(args, { cwd = scratch(), env, input = "" } = {}) {
   const isolated = {
     CONFORM_TEMPLATES: "",
     FORCE_COLOR: "0",
+    HF_HOME: "",
     HF_HUB_OFFLINE: "1",
     HF_TOKEN: "",
+    HF_TOKEN_PATH: "",
+    HUGGING_FACE_HUB_TOKEN: "",
     XDG_CACHE_HOME: join(cwd, ".cache"),
   };
   const child = spawn(process.execPath, [inRepo("bin/conform.js"), ...args], {

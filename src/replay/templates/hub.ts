@@ -1,10 +1,10 @@
 // Fetches a model's chat template from Hugging Face, once, into a cache.
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { readTextFile } from "../../cases/text-file.js";
 import { ConformError, causeOf, explaining } from "../../model/errors.js";
 import { asArray, asObject, asString, tryParseJson } from "../../model/json.js";
+import { cacheHome, hubToken, offlineVariable } from "./hub-settings.js";
 
 const TIMEOUT_MS = 30_000;
 
@@ -31,11 +31,11 @@ const FILES: [name: string, read: (text: string) => string][] = [
 ];
 
 async function download(model: string): Promise<string> {
-  const { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE } = process.env;
-  if (HF_HUB_OFFLINE === "1")
-    throw new ConformError(`${model} is not in the cache, and HF_HUB_OFFLINE is set`);
-  const hub = (HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
-  const headers = HF_TOKEN ? { authorization: `Bearer ${HF_TOKEN}` } : undefined;
+  const offline = offlineVariable();
+  if (offline) throw new ConformError(`${model} is not in the cache, and ${offline} is set`);
+  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
+  const token = hubToken();
+  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
   let refusal: number | undefined;
   for (const [name, read] of FILES) {
     const [status, text] = await fetch(`${hub}/${model}/resolve/main/${name}`, {
@@ -54,13 +54,14 @@ async function download(model: string): Promise<string> {
       throw new ConformError(`Hugging Face answered ${status} for ${model}`);
   }
   if (!refusal) throw new TemplateRefused(`${model} has no chat template on Hugging Face`);
+  const login = token ? "check that your token is still valid" : "set HF_TOKEN, or run hf auth login";
   throw new TemplateRefused(
-    `Hugging Face refused ${model} (${refusal}). If it is gated, accept its licence there and set HF_TOKEN`,
+    `Hugging Face refused ${model} (${refusal}). If it is gated, accept its licence there and ${login}`,
   );
 }
 
 export async function hubTemplate(model: string): Promise<string> {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "conform", "templates");
+  const cache = join(cacheHome(), "conform", "templates");
   const path = join(cache, `${model}.jinja`);
   if (existsSync(path)) return readTextFile(path);
   const template = await download(model);
