@@ -1,5 +1,5 @@
-import { readdirSync, statSync } from "node:fs";
-import { basename, dirname, extname, join, resolve, sep } from "node:path";
+import { statSync } from "node:fs";
+import { basename, dirname, extname, resolve, sep } from "node:path";
 import { RULES } from "../assert/rules/index.js";
 import { loadCase } from "../cases/load.js";
 import type { Registry } from "../formats/registry.js";
@@ -7,23 +7,21 @@ import { ConformError, causeOf, explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
 import type { Subject } from "../model/subject.js";
 import { isTrafficFile, readTraffic } from "../recorder/importers/traffic-files.js";
+import { FolderWalk } from "./folder-walk.js";
 
 export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "conform.config.json"];
 
-const isCaseFile = (path: string): boolean =>
+export const isCaseFile = (path: string): boolean =>
   [".yaml", ".yml", ".json"].includes(extname(path).toLowerCase());
 
+function isIgnored(path: string): boolean {
+  const name = basename(path);
+  return name.startsWith(".") || name === "node_modules" || CONFIG_FILES.includes(name);
+}
+
 export function filesUnder(folder: string): string[] {
-  const entries = explaining(`cannot read ${folder}`, () => readdirSync(folder, { withFileTypes: true }));
-  return entries
-    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules" && !CONFIG_FILES.includes(name))
-    .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
-    .flatMap((entry) => {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) return filesUnder(path);
-      // Reading a pipe or a socket would never end.
-      return statSync(path, { throwIfNoEntry: false })?.isFile() ? [path] : [];
-    });
+  const walk = new FolderWalk(isIgnored);
+  return [...walk.filesIn(folder), ...walk.linkedFiles()];
 }
 
 export interface InputFiles {
@@ -33,14 +31,15 @@ export interface InputFiles {
 
 /** In a folder, other kinds of file are passed over. A file that is named must be of a known kind. */
 export function findInputs(paths: readonly string[], passOver = (_file: string) => false): InputFiles {
-  const found = paths.flatMap((path) => {
-    if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory())
-      return filesUnder(path).filter((file) => !passOver(file));
+  const walk = new FolderWalk((path) => isIgnored(path) || passOver(path));
+  const direct = paths.flatMap((path) => {
+    if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory()) return walk.filesIn(path);
     if (isCaseFile(path) || isTrafficFile(path)) return [path];
     throw new ConformError(
       `${path} is neither a case (.yaml, .yml, .json) nor a recording, HAR file, mitmproxy flow file or llama-server log`,
     );
   });
+  const found = [...direct, ...walk.linkedFiles()];
   const files = [...new Map(found.map((file) => [resolve(file), file])).values()];
   const recordings = new Set(files.filter(isTrafficFile));
   return {

@@ -3,7 +3,9 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { extname } from "node:path";
 import { ConformError, causeOf, errorCode, explaining } from "../../model/errors.js";
 import type { Exchange } from "../../model/exchange.js";
+import { tryParseJson } from "../../model/json.js";
 import { isRecordingFile, readRecording } from "../recording/reader.js";
+import { headerRecord } from "../recording/records.js";
 import { readFlows } from "./flows.js";
 import { readHar } from "./har.js";
 import { type Importer, numbered, type Warn } from "./imported.js";
@@ -22,7 +24,7 @@ const BY_EXTENSION = new Map<string, Importer>([
 const BY_CONTENT: [RegExp, Importer][] = [
   [/^\s*\{\s*"log"\s*:/, readHar],
   [/^\d+:\d+:\w+[;,]/, readFlows],
-  [/^(?!\s*[{#])(?:[^\n]*\n)*?.{0,60}?\b(?:(?:srv|slot) +[\w()]+: |llama_model_loader: )/, readServerLog],
+  [/^(?!\s*[{#<])(?:[^\n]*\n)*?.{0,60}?\b(?:(?:srv|slot) +[\w()]+: |llama_model_loader: )/, readServerLog],
 ];
 
 /** The start of a file, which tells its kind. */
@@ -38,12 +40,20 @@ export function head(file: string): string {
   });
 }
 
+/** Windows PowerShell redirects into UTF-16. Read as UTF-8, that is a broken byte order mark and a NUL by each letter. */
+const UTF_16 = /^\ufffd{2}\0?[^\0]\0|^\0?(?:[^\0]\0){4}/;
+
+/** A recording that was renamed, such as a backup. */
+export const startsAsRecording = (file: string): boolean =>
+  headerRecord.safeParse(tryParseJson(head(file).split("\n", 1)[0] ?? "")).success;
+
 function importerOf(file: string): Importer | undefined {
   const extension = extname(file).toLowerCase();
   if (/^\.(?:ya?ml|jinja|md)$/.test(extension)) return undefined;
   const named = BY_EXTENSION.get(extension);
   if (named) return named;
-  const text = head(file);
+  // Traffic in UTF-16 must be recognised too, to be refused and not skipped.
+  const text = head(file).replace(/^\ufffd{2}|\0/g, "");
   return BY_CONTENT.find(([sign]) => sign.test(text))?.[1];
 }
 
@@ -51,6 +61,8 @@ export const isTrafficFile = (file: string): boolean =>
   isRecordingFile(file) || importerOf(file) !== undefined;
 
 export async function* readTraffic(file: string, warn: Warn): AsyncGenerator<Exchange> {
+  if (UTF_16.test(head(file)))
+    throw new ConformError(`cannot read ${file}: it is UTF-16 text; save it as UTF-8`);
   const importer = isRecordingFile(file) ? undefined : importerOf(file);
   try {
     yield* importer ? numbered(file, importer(file, warn)) : readRecording(file, warn);
