@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type Yargs from "yargs";
 import { ConformError, errorCode } from "../model/errors.js";
+import { refuseEmptyFlags } from "./empty-flags.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { inspectingCommands } from "./inspecting.js";
 import { mergeCommand } from "./merge.js";
@@ -42,6 +43,7 @@ export async function main(argv: string[]): Promise<ExitCode> {
       "dot-notation": false,
     })
     .strict()
+    .middleware(refuseEmptyFlags)
     .wrap(Math.min(120, process.stdout.columns || 120))
     .exitProcess(false)
     .fail((message, error) => {
