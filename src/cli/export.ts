@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
 import { ConformError } from "../model/errors.js";
 import { stringifyJson } from "../model/json.js";
@@ -13,7 +13,7 @@ import {
   puppetFiles,
 } from "../replay/export/bundle.js";
 import { cppTest, lackOfCppTest } from "../replay/export/cpp-test.js";
-import { checkFolder, writeFolder } from "../replay/export/folder.js";
+import { checkFolder, replacedPaths, writeFolder } from "../replay/export/folder.js";
 import { type Run, runOn, withOpen } from "../replay/failure/run.js";
 import { asItRan, caseText, ownTemplate } from "../replay/failure/save.js";
 import { secondOpinion } from "../replay/failure/second-opinion.js";
@@ -26,6 +26,7 @@ import { EXIT } from "./exit.js";
 import { type Bench, failureOptions, loadBench, writeWhole } from "./failure.js";
 import { text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
+import { checkPaths, isSameFile, refuseInputs } from "./output-paths.js";
 import { redactOption, Sharing } from "./sharing.js";
 
 const verdictOf = ({ status, findings }: Result): string =>
@@ -96,6 +97,12 @@ async function filesOf(
   return { files, result, lackOfCpp: lack };
 }
 
+function checkBundlePath(folder: string, { specimen }: Bench, given: string): void {
+  if ([given, specimen.file].some((file) => isSameFile(dirname(file), folder)))
+    throw new ConformError(`${folder} holds the input. Write the export elsewhere`);
+  checkFolder(folder);
+}
+
 export const exportCommand = defineCommand(
   "export <file>",
   "Write a failure as evidence for llama.cpp's maintainers",
@@ -117,12 +124,8 @@ export const exportCommand = defineCommand(
     const bench = await loadBench(args);
     const { specimen, targets, judge } = bench;
     const folder = args.out ?? join("export", specimen.name);
-    const inputs = [args.file, specimen.file].map((file) =>
-      resolve(args.as === "bundle" ? dirname(file) : file),
-    );
-    if (inputs.includes(resolve(folder)))
-      throw new ConformError(`${folder} holds the input. Write the export elsewhere`);
-    if (args.as === "bundle") checkFolder(folder);
+    if (args.as === "bundle") checkBundlePath(folder, bench, args.file);
+    else if (args.out !== undefined) checkPaths([args.out], bench.inputs);
 
     const sharing = new Sharing(args.redact === true, judge.formats);
     const { files, result, lackOfCpp } = await withOpen(targets, () => filesOf(bench, sharing, args));
@@ -138,6 +141,7 @@ export const exportCommand = defineCommand(
       return EXIT.conforms;
     }
 
+    refuseInputs(replacedPaths(folder, files), bench.inputs);
     writeFolder(folder, files);
     const finding = result && mainFinding(result, args.finding);
     if (finding)

@@ -8,7 +8,8 @@ import { OutputFile } from "../report/output-file.js";
 import { text, wholeNumber } from "./options.js";
 import { shellWord, warn } from "./output.js";
 import { loadLevels, ruleOptions } from "./rules.js";
-import { targetOptions, targetsOf } from "./targets.js";
+import { setUpFiles, templateFiles } from "./set-up-files.js";
+import { namesTarget, targetOptions, targetsOf } from "./targets.js";
 
 export const failureOptions = <T>(parser: Argv<T>) =>
   targetOptions(parser)
@@ -26,6 +27,8 @@ export interface Bench {
   /** Only those that flags name. */
   targets: Target[];
   judge: Judge;
+  /** The files that no output may replace. */
+  inputs: string[];
 }
 
 export async function loadBench(args: FailureArgs): Promise<Bench> {
@@ -37,8 +40,9 @@ export async function loadBench(args: FailureArgs): Promise<Bench> {
   const exchange =
     args.exchange === undefined ? undefined : wholeNumber("exchange", args.exchange.replace(/^#/, ""), 1);
   const specimen = await loadSpecimen(args.file, { exchange, finding: args.finding }, judge, warn);
-  const named = [args.llamaServer, args.server, args.parser, args.parserCmd].some((values) => values?.length);
-  return { specimen, targets: named ? targets : [], judge };
+  const templates = templateFiles([{ file: specimen.file, template: specimen.data.template }], formats, args);
+  const inputs = [args.file, specimen.file, ...setUpFiles(args), ...templates];
+  return { specimen, targets: namesTarget(args) ? targets : [], judge, inputs };
 }
 
 /** The file is either as it was or whole, whenever the process ends. */

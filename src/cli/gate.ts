@@ -1,6 +1,5 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { isBundled } from "../cases/bundled.js";
 import { ConformError } from "../model/errors.js";
 import type { Column, Result, Shard } from "../model/result.js";
@@ -18,6 +17,7 @@ import { printable } from "../report/terminal-text.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { text } from "./options.js";
 import { print, warn } from "./output.js";
+import { checkPaths } from "./output-paths.js";
 
 export const gateOptions = {
   html: { ...text("Where to write the HTML report"), default: "reports/index.html" },
@@ -40,21 +40,6 @@ export interface GateArgs {
 /** The files that a run writes. */
 export const outputsOf = ({ html, json, junit, markdown, baseline, updateBaseline }: GateArgs): string[] =>
   [html, json, junit, markdown, updateBaseline ? baseline : undefined].filter((path) => path !== undefined);
-
-function checkPaths(args: GateArgs, inputs: readonly string[]): void {
-  const taken = new Set(
-    [...inputs, ...(args.baseline && !args.updateBaseline ? [args.baseline] : [])].map((path) =>
-      resolve(path),
-    ),
-  );
-  for (const path of outputsOf(args)) {
-    if (taken.has(resolve(path)))
-      throw new ConformError(
-        `${path} is an input of this run, or another of its outputs. Write it elsewhere`,
-      );
-    taken.add(resolve(path));
-  }
-}
 
 function loadBaseline(
   { baseline: file, updateBaseline }: GateArgs,
@@ -94,7 +79,7 @@ export class Gate {
     { inputs, columns, shard, print: printLine = print }: GateSetting,
   ) {
     const { html, json, junit, markdown, baseline, updateBaseline } = args;
-    checkPaths(args, inputs);
+    checkPaths(outputsOf(args), baseline && !updateBaseline ? [...inputs, baseline] : inputs);
     this.#isShard = shard !== undefined;
     this.#baseline = loadBaseline(args, columns);
     this.#update = baseline !== undefined && updateBaseline ? new OutputFile(baseline) : undefined;

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { SingleBar } from "cli-progress";
 import type { Case } from "../cases/schema.js";
 import { readTemplateFile } from "../cases/templates.js";
@@ -19,6 +19,7 @@ import { EXIT } from "./exit.js";
 import { carriedFlags, failureOptions, loadBench, writeWhole } from "./failure.js";
 import { text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
+import { checkPaths, isSameFile, MINIMIZED_TAG } from "./output-paths.js";
 
 function measure(data: Case): string {
   const { request, output } = data;
@@ -60,7 +61,7 @@ export const minimizeCommand = defineCommand(
       )
       .example("$0 minimize case.yaml --server http://127.0.0.1:8080", "Shrink the request on a live model"),
   async (args) => {
-    const { specimen, targets, judge } = await loadBench(args);
+    const { specimen, targets, judge, inputs } = await loadBench(args);
     if (targets.length === 0)
       throw new ConformError(
         "minimize needs something to fail on: --llama-server BIN, --server URL or --parser MODULE",
@@ -68,20 +69,22 @@ export const minimizeCommand = defineCommand(
     const out = args.out ?? `${specimen.name}.min.yaml`;
     if (![".yaml", ".yml", ".json"].includes(extname(out).toLowerCase()))
       throw new ConformError(`--out takes the name of a case, which ends in .yaml or .json, not "${out}"`);
-    if ([args.file, specimen.file].some((input) => resolve(input) === resolve(out)))
+    if ([args.file, specimen.file].some((input) => isSameFile(input, out)))
       throw new ConformError(`${out} is the input. Write the small case elsewhere`);
+    checkPaths([out], inputs, "a minimized case");
 
     const best = await withOpen(targets, async () => {
       const start = await findStart(specimen, targets, judge, args.finding);
       const { target } = start.run;
       const template = ownTemplate(specimen, start.run);
       if (template) saveTemplate(template, out);
+      const tags = [...new Set([...(start.data.tags ?? []), MINIMIZED_TAG])];
       // The id would clash with the original's, and the title and the live answer went with the full request.
       const save = ({ data, run }: Failing): void =>
         writeWhole(
           out,
           caseText(
-            { ...asItRan(data, template, run), id: undefined, title: undefined, live: undefined },
+            { ...asItRan(data, template, run), id: undefined, title: undefined, live: undefined, tags },
             out,
           ),
         );

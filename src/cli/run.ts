@@ -5,23 +5,22 @@ import { Judge } from "../assert/judge.js";
 import { BUNDLED_CASES } from "../cases/bundled.js";
 import { ConformError, explaining } from "../model/errors.js";
 import type { Subject } from "../model/subject.js";
-import { wordsOfCommand } from "../model/text.js";
 import { subjectOfExchange } from "../recorder/subject.js";
 import { covers, replay } from "../replay/engine.js";
-import { CONFIG_FILES, findInputs, loadCases, readExchanges } from "../replay/inputs.js";
+import { findInputs, loadCases, readExchanges } from "../replay/inputs.js";
 import { isResultsFile } from "../replay/results-file.js";
 import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "../replay/shard.js";
 import { OUTCOMES } from "../report/tally.js";
 import { defineCommand } from "./command.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { Gate, gateOptions, outputsOf } from "./gate.js";
-import { flags, labelled, text } from "./options.js";
+import { flags, text } from "./options.js";
 import { complain, warn } from "./output.js";
 import { Progress } from "./progress.js";
-import { afterDashes, templatesDirOf } from "./puppet-options.js";
 import { loadLevels, ruleOptions } from "./rules.js";
+import { setUpFiles, templateFiles } from "./set-up-files.js";
 import { onInterrupt } from "./signals.js";
-import { targetOptions, targetsOf } from "./targets.js";
+import { NOTHING_TO_CHECK, namesTarget, targetOptions, targetsOf } from "./targets.js";
 import { watch } from "./watch.js";
 
 const runOptions = (parser: Argv) =>
@@ -39,6 +38,7 @@ const runOptions = (parser: Argv) =>
       shard: text("I/N runs the I-th of N parts. conform merge joins their --json files"),
       strict: { type: "boolean", describe: "A live model's poor choices fail the run too" },
       watch: { type: "boolean", describe: "Run again when a case, template, parser or binary changes" },
+      "require-target": { type: "boolean", describe: "For CI: refuse a run of only conform's own parsers" },
       "bisect-skip": {
         type: "boolean",
         describe: "For git bisect run: exit with 125 where a case cannot run",
@@ -69,20 +69,7 @@ function pathsOf({ paths = [], bundled }: RunArgs): string[] {
 
 /** Every word of the command line that may name a file that the run reads. */
 function watchedBy(args: RunArgs): string[] {
-  const { llamaServer = [], parser = [], parserCmd = [], formats = [] } = args;
-  const commands = [...llamaServer, ...parser, ...parserCmd].map((option) => labelled(option).value);
-  const files = [
-    templatesDirOf(args),
-    args.template,
-    args.modelFile,
-    args.config,
-    args.baseline,
-    ...CONFIG_FILES,
-  ];
-  const words = [...commands.flatMap(wordsOfCommand), ...afterDashes(args)].filter((word) =>
-    /\.\w+$|llama-server$/.test(word),
-  );
-  return [...pathsOf(args), ...formats, ...commands, ...words, ...files.filter((file) => file !== undefined)];
+  return [...pathsOf(args), ...setUpFiles(args), ...(args.baseline ? [args.baseline] : [])];
 }
 
 async function run(args: RunArgs): Promise<ExitCode> {
@@ -100,6 +87,8 @@ async function run(args: RunArgs): Promise<ExitCode> {
   const lastResults = args.json !== undefined && isResultsFile(args.json) ? args.json : undefined;
   const besides = [lastResults, args.baseline].flatMap((path) => (path ? resolve(path) : []));
   const files = findInputs(paths, (file) => besides.includes(resolve(file)));
+  if (args.requireTarget && !namesTarget(args) && !args.formats && files.recordings.length === 0)
+    throw new ConformError(NOTHING_TO_CHECK);
   const cases = loadCases(files.cases, formats).filter(
     (subject) => selected(subject) && targets.some((target) => covers(target, subject)),
   );
@@ -116,7 +105,12 @@ async function run(args: RunArgs): Promise<ExitCode> {
   const upcoming = cases.filter((_, place) => inShard(shard ?? WHOLE_RUN, place));
   const total = upcoming.flatMap((subject) => targets.filter((target) => covers(target, subject))).length;
   const progress = new Progress(files.recordings.length === 0 ? total : undefined);
-  const inputs = [...files.cases, ...files.recordings];
+  const inputs = [
+    ...files.cases,
+    ...files.recordings,
+    ...setUpFiles(args),
+    ...templateFiles(cases, formats, args),
+  ];
   const levels = flags({ rule: args.rule, config: args.config });
   const gate = new Gate(args, {
     inputs,

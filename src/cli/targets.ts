@@ -49,6 +49,12 @@ export const targetOptions = <T>(parser: Argv<T>) =>
 
 type TargetArgs = Awaited<ReturnType<typeof targetOptions<unknown>>["argv"]>;
 
+export const namesTarget = ({ llamaServer, server, parser, parserCmd }: TargetArgs): boolean =>
+  [llamaServer, server, parser, parserCmd].some((values) => values?.length);
+
+export const NOTHING_TO_CHECK =
+  "there is nothing of yours to check: llama-server is empty, and no server, parser or recording was given. Only conform's own parsers would run";
+
 /** In front of a command, `NAME=value` in capitals sets a variable. It is no label. */
 const labelledCommand = (option: string) =>
   /^[A-Z_][A-Z\d_]*=\S*\s/.test(option) ? { label: undefined, value: option } : labelled(option);

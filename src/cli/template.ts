@@ -1,12 +1,13 @@
-import { writeFileSync } from "node:fs";
-import { explaining } from "../model/errors.js";
+import { CONFIG_FILES } from "../replay/inputs.js";
 import { templateFrom } from "../replay/templates/sources.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
+import { writeWhole } from "./failure.js";
 import { formatsOption, loadFormats } from "./formats.js";
 import { serverKey, text } from "./options.js";
 import { print } from "./output.js";
+import { checkPaths } from "./output-paths.js";
 
 export const templateCommand = defineCommand(
   "template <source>",
@@ -22,12 +23,14 @@ export const templateCommand = defineCommand(
       .example("$0 template model.gguf --out model.jinja", "")
       .example("$0 template Qwen/Qwen3-0.6B", ""),
   async ({ source, out, formats }) => {
+    if (out !== undefined)
+      checkPaths([out], [source, ...(formats ?? []), ...CONFIG_FILES], "a chat template");
     const template = await templateFrom(source, serverKey());
     if (out === undefined) {
       process.stdout.write(process.stdout.isTTY ? template.replace(/[^\n\t]+/g, printable) : template);
       return EXIT.conforms;
     }
-    explaining(`cannot write ${out}`, () => writeFileSync(out, template));
+    writeWhole(out, template);
     const format = (await loadFormats(formats)).recognise({ template });
     print(`Wrote ${printable(out)}. Its format is ${format?.id ?? "not known"}.`);
     return EXIT.conforms;

@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   mkdirSync,
   openSync,
   realpathSync,
@@ -11,9 +12,13 @@ import {
 import { dirname } from "node:path";
 import { explaining } from "../model/errors.js";
 
+/** A device or a pipe, such as /dev/stdout, cannot be replaced. */
+export const isWrittenInPlace = (path: string): boolean =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() === false || /^\/dev\/(?:std|fd\/)/.test(path);
+
 /** Opened before the run, to find a bad path early. It replaces the last report only once it is whole. */
 export class OutputFile {
-  /** Behind any link. Undefined for a device or a pipe, such as /dev/stdout, which is written in place. */
+  /** Behind any link. Undefined for what is written in place. */
   readonly #target: string | undefined;
   readonly #draft: string;
   readonly #file: number;
@@ -23,9 +28,8 @@ export class OutputFile {
 
   constructor(readonly path: string) {
     this.#target = this.#try(() => {
-      const stats = statSync(path, { throwIfNoEntry: false });
-      if (stats?.isFile() === false || /^\/dev\/(?:std|fd\/)/.test(path)) return undefined;
-      return stats ? realpathSync(path) : path;
+      if (isWrittenInPlace(path)) return undefined;
+      return existsSync(path) ? realpathSync(path) : path;
     });
     this.#draft = this.#target ? `${this.#target}.${process.pid}.tmp` : path;
     this.#file = this.#try(() => {

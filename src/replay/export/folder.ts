@@ -10,11 +10,14 @@ export function checkFolder(folder: string): void {
     throw new ConformError(`${folder} holds other files. Give --out a new folder`);
 }
 
+/** All of an earlier export goes, since it could hold the secrets that this one has replaced. */
+export const replacedPaths = (folder: string, files: Files): string[] =>
+  [...new Set([...Object.values(FILES), ...files.keys()])].map((name) => join(folder, name));
+
 export function writeFolder(folder: string, files: Files): void {
   explaining(`cannot write to ${folder}`, () => {
     mkdirSync(folder, { recursive: true });
-    // What an earlier export left could hold the secrets that this one has replaced.
-    for (const name of Object.values(FILES)) rmSync(join(folder, name), { force: true });
+    for (const path of replacedPaths(folder, files)) rmSync(path, { force: true });
     for (const [name, content] of files)
       writeFileSync(join(folder, name), content, { mode: name.endsWith(".sh") ? 0o755 : 0o644 });
   });
