@@ -5,7 +5,7 @@ inputs:
   paths:
     description: Cases, recordings or folders, one a line. The default is ./cases, or else the bundled cases
   llama-server:
-    description: Binaries to replay on, one a line, each as BIN or LABEL=BIN
+    description: Binaries to replay on, one a line, each as BIN or LABEL=BIN. Without one, the run needs a server, a parser or recordings
   server:
     description: URLs of live servers, one a line. The key comes from CONFORM_API_KEY
   templates:
@@ -44,7 +44,7 @@ runs:
         ARGS: ${{ inputs.args }}
         OUT: ${{ inputs.out }}
       run: |
-        args=(run --html "$OUT/index.html" --json "$OUT/results.json" --junit "$OUT/junit.xml" --markdown "$OUT/summary.md")
+        args=(run --require-target --html "$OUT/index.html" --json "$OUT/results.json" --junit "$OUT/junit.xml" --markdown "$OUT/summary.md")
         each_line() {
           while read -r line; do
             line=${line%$'\r'}
@@ -66,7 +66,7 @@ runs:
 
     - name: Upload the report
       if: ${{ !cancelled() && inputs.artifact != '' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
         path: ${{ inputs.out }}
