@@ -64,7 +64,7 @@ async function filesOf(
   wishes: Wishes,
 ): Promise<{ files: Files; result?: Result; lackOfCpp?: string }> {
   const { specimen, judge } = bench;
-  const screened = sharing.screenCase(specimen.data, specimen.name);
+  const screened = await sharing.screenCase(specimen.data, specimen.name);
   const run = await runToShow(bench, screened, wishes.finding);
   if (run?.observed?.author === "script" && stringifyJson(screened) !== stringifyJson(specimen.data)) {
     const { result } = await runOn(run.target, subjectOf(specimen), judge);
@@ -79,10 +79,10 @@ async function filesOf(
   const mode = modeShowing(result, finding);
 
   const own = ownTemplate(specimen, run);
-  const data = sharing.screen(asItRan(screened, own, run), specimen.name);
+  const data = await sharing.screen(asItRan(screened, own, run), specimen.name);
   const subject = subjectOf(specimen, data);
   const opinion = secondOpinion(subject, judge.formats, own?.text ?? run?.observed?.template);
-  const files = evidenceFiles(subject, result && sharing.screen(evidenceOf(result), "the reply"));
+  const files = evidenceFiles(subject, result && (await sharing.screen(evidenceOf(result), "the reply")));
   files.set(FILES.case, caseText(data, FILES.case));
   if (own) files.set(own.name, own.text);
   files.set(FILES.curl, curlFile(subject, mode, wishes.model));
@@ -90,7 +90,7 @@ async function filesOf(
   if (lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
   if (run?.target instanceof PuppetTarget) {
     const exhibit = await run.target.exhibit(subjectOf(specimen, screened), mode);
-    const args = sharing.screen(exhibit.args, "the server's flags");
+    const args = await sharing.screen(exhibit.args, "the server's flags");
     for (const [name, content] of puppetFiles({ ...exhibit, args }, subject, finding))
       files.set(name, content);
   }
@@ -145,7 +145,7 @@ export const exportCommand = defineCommand(
     writeFolder(folder, files);
     const finding = result && mainFinding(result, args.finding);
     if (finding)
-      print(`On ${printable(result.target)}: ${findingHeadline(sharing.screen(finding, "the reply"))}`);
+      print(`On ${printable(result.target)}: ${findingHeadline(await sharing.screen(finding, "the reply"))}`);
     print(`Wrote ${printable(folder)}: ${printable([...files.keys()].sort().join(", "))}`);
     if (lackOfCpp) print(`There is no C++ test: ${lackOfCpp}.`);
     if (files.has(FILES.run)) print(`Check it: sh ${shellWord(join(folder, FILES.run))} BIN`);

@@ -49,8 +49,8 @@ export const promoteCommand = defineCommand(
         continue;
       }
       const path = join(args.out, promotion.name);
-      const data = sharing.screenCase(promotion.data, path);
-      const comment = sharing.screen(promotion.comment, path);
+      const data = await sharing.screenCase(promotion.data, path);
+      const comment = await sharing.screen(promotion.comment, path);
       const saved = savePromotion({ ...promotion, data, comment }, args.out, args.force === true);
       if (saved === "conflict") conflicts.push(path);
       else print(`${saved === "written" ? "Wrote" : "Unchanged:"} ${printable(path)}`);

@@ -30,15 +30,15 @@ export class Sharing {
   ) {}
 
   /** The value as it may be written: redacted if that was asked for. */
-  screen<T>(value: T, name: string): T {
-    for (const sighting of this.#redactor.learn(value))
+  async screen<T>(value: T, name: string): Promise<T> {
+    for (const sighting of await this.#redactor.learn(value))
       this.#found.push(this.#redactor.redact(`${name}: ${describe(sighting)}`));
     return this.redacts ? this.#redactor.redact(value) : value;
   }
 
   /** Refuses a redaction after which a correct server would get another verdict. */
-  screenCase(data: Case, name: string): Case {
-    const screened = this.screen(data, name);
+  async screenCase(data: Case, name: string): Promise<Case> {
+    const screened = await this.screen(data, name);
     if (!this.redacts) return data;
     const doubtsOf = (each: Case): Set<string> =>
       secondOpinion(subjectOfCase(each, name), this.formats).doubts;

@@ -4,6 +4,7 @@ import type { Registry } from "../formats/registry.js";
 import { displayUrl, serverUrl } from "../llama/http.js";
 import { ConformError } from "../model/errors.js";
 import type { Column } from "../model/result.js";
+import { type Mask, maskFor } from "../recorder/redaction/command-secrets.js";
 import { loadPlugin } from "../replay/plugins/module.js";
 import { sortUserFlags } from "../replay/puppet/user-flags.js";
 import type { Target } from "../replay/target.js";
@@ -13,6 +14,7 @@ import { PuppetTarget } from "../replay/targets/puppet.js";
 import { recordedTarget } from "../replay/targets/recorded.js";
 import { referenceTarget } from "../replay/targets/reference.js";
 import { formatsOption, loadFormats } from "./formats.js";
+import { maskMessages } from "./masked-target.js";
 import { count, flags, labelled, repeatable, serverKey, text } from "./options.js";
 import { afterDashes, puppetOptions, puppetSetUp, templatesDirOf } from "./puppet-options.js";
 
@@ -67,6 +69,22 @@ function puppetFlags(args: TargetArgs): string[] {
   return passed.length > 0 ? [...own, "--", ...passed] : own;
 }
 
+type Named = [Target, args: string[]];
+
+/** The target of a command. Its label, its flags and its messages show none of the command's secrets. */
+async function commandTarget(
+  flag: string,
+  option: string,
+  create: (mask: Mask) => Target,
+  moreArgs: string[] = [],
+): Promise<Named> {
+  const mask = await maskFor(option);
+  if (!mask) return [create((text) => text), [flag, option, ...moreArgs]];
+  const target = create(mask);
+  maskMessages(target, mask);
+  return [target, [flag, mask(option), ...moreArgs]];
+}
+
 /** The targets that the flags name. With none, cases go to the reference parser and exchanges stay as recorded. */
 export async function targetsOf(
   args: TargetArgs,
@@ -94,28 +112,33 @@ export async function targetsOf(
   const puppets = { ...(await puppetSetUp(args, formats)), timeoutMs, stream };
   const plugins = { formats, templatesDir, timeoutMs };
 
-  const named: [Target, args: string[]][] = [
-    ...llamaServer.map((option): [Target, string[]] => {
-      const { label, value: binary } = labelled(option);
-      return [
-        new PuppetTarget({ ...puppets, binary, label }),
-        ["--llama-server", option, ...puppetFlags(args)],
-      ];
-    }),
+  const binaries = llamaServer.map((option) => {
+    const { label, value: binary } = labelled(option);
+    const create = (mask: Mask) => new PuppetTarget({ ...puppets, binary, label: label ?? mask(binary) });
+    return commandTarget("--llama-server", option, create, puppetFlags(args));
+  });
+  const commands = parserCmd.map((option) => {
+    const { label, value } = labelledCommand(option);
+    const create = (mask: Mask) => new CommandTarget(value, { label: label ?? mask(value), ...plugins });
+    return commandTarget("--parser-cmd", option, create);
+  });
+  const named: Named[] = [
+    ...(await Promise.all(binaries)),
     ...server
       .map(labelled)
-      .map(({ label, value: address }): [Target, string[]] => [
-        new LiveTarget({ address, label, model, key: serverKey(), timeoutMs, repeat, concurrency, stream }),
-        flags({ server: (label ? `${label}=` : "") + displayUrl(serverUrl(address)), model, repeat }),
-      ]),
-    ...modules.map(({ option, plugin }): [Target, string[]] => [
-      moduleTarget(plugin, { label: labelled(option).label ?? basename(plugin.path), ...plugins }),
-      ["--parser", option],
-    ]),
-    ...parserCmd.map((option): [Target, string[]] => {
-      const { value, label = value } = labelledCommand(option);
-      return [new CommandTarget(value, { label, ...plugins }), ["--parser-cmd", option]];
-    }),
+      .map(
+        ({ label, value: address }): Named => [
+          new LiveTarget({ address, label, model, key: serverKey(), timeoutMs, repeat, concurrency, stream }),
+          flags({ server: (label ? `${label}=` : "") + displayUrl(serverUrl(address)), model, repeat }),
+        ],
+      ),
+    ...modules.map(
+      ({ option, plugin }): Named => [
+        moduleTarget(plugin, { label: labelled(option).label ?? basename(plugin.path), ...plugins }),
+        ["--parser", option],
+      ],
+    ),
+    ...(await Promise.all(commands)),
   ];
   if (named.length === 0) named.push([referenceTarget(formats, templatesDir), []], [recordedTarget(), []]);
 

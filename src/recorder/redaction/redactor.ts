@@ -24,6 +24,16 @@ const SPELLINGS: ((text: string) => string)[] = [
     inJson(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
 ];
 
+/** Replaces the start of a secret with which the text ends. */
+export function withoutCutSecret(text: string, standIns: ReadonlyMap<string, string>): string {
+  for (const [secret, standIn] of standIns) {
+    const at = text.indexOf(secret.slice(0, LEAST_START), text.length - secret.length);
+    if (at >= 0 && secret.startsWith(text.slice(at)))
+      return text.slice(0, at) + standIn.slice(0, text.length - at);
+  }
+  return text;
+}
+
 export class Redactor {
   /** By the secret's own text. */
   readonly #standIns = new Map<string, string>();
@@ -32,9 +42,12 @@ export class Redactor {
   #people = 0;
 
   /** Learns the secrets in a value. Returns those that are new, each with the first place where it stands. */
-  learn(value: unknown): Sighting[] {
-    return findSecrets(value).filter((secret) => {
+  async learn(value: unknown): Promise<Sighting[]> {
+    return (await findSecrets(value)).filter((secret) => {
       const { kind, before, text, after = "" } = secret;
+      const table = kind === HOME ? this.#homes : this.#secrets;
+      // It may be a known secret as it is spelt in JSON, which must keep that secret's stand-in.
+      if (table.has(before + text + after)) return false;
       const key = `${kind === HOME} ${text}`;
       const known = this.#standIns.get(key);
       const standIn =
@@ -43,7 +56,6 @@ export class Redactor {
           ? `user${++this.#people > 1 ? this.#people : ""}`
           : standInFor(secret, this.#standIns.size + 1));
       this.#standIns.set(key, standIn);
-      const table = kind === HOME ? this.#homes : this.#secrets;
       for (const spelt of SPELLINGS) table.set(spelt(before + text + after), spelt(before + standIn + after));
       return known === undefined;
     });
@@ -59,7 +71,7 @@ export class Redactor {
       text
         .replace(pattern, (found) => this.#secrets.get(found) ?? this.#homes.get(found) ?? found)
         .split("…")
-        .map((part) => this.#withoutStart(part))
+        .map((part) => withoutCutSecret(part, this.#secrets))
         .join("…");
     const copy = (node: unknown): unknown => {
       if (typeof node === "string") return inText(node);
@@ -68,14 +80,5 @@ export class Redactor {
       return Object.fromEntries(Object.entries(node).map(([key, item]) => [inText(key), copy(item)]));
     };
     return copy(value) as T;
-  }
-
-  #withoutStart(text: string): string {
-    for (const [secret, standIn] of this.#secrets) {
-      const at = text.indexOf(secret.slice(0, LEAST_START), text.length - secret.length);
-      if (at >= 0 && secret.startsWith(text.slice(at)))
-        return text.slice(0, at) + standIn.slice(0, text.length - at);
-    }
-    return text;
   }
 }
