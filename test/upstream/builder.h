@@ -1,4 +1,5 @@
 // Declarations with the names that exported tests use. Each step prints its strings in hexadecimal.
+#include <algorithm>
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ enum reasoning_t { COMMON_REASONING_FORMAT_NONE, COMMON_REASONING_FORMAT_DEEPSEE
 enum choice_t { COMMON_CHAT_TOOL_CHOICE_REQUIRED, COMMON_CHAT_TOOL_CHOICE_NONE };
 
 struct steps {
+    text path;
     steps & show(const char * what, const std::vector<text> & values) {
         std::printf("%s", what);
         for (const text & value : values) {
@@ -26,6 +28,7 @@ struct steps {
         std::printf("\n");
         return *this;
     }
+    text template_path() const { return path; }
     steps & test(const text & value) { return show("input", { value }); }
     steps & expect_content(const text & value) { return show("content", { value }); }
     steps & expect_reasoning(const text & value) { return show("reasoning", { value }); }
@@ -53,5 +56,17 @@ struct steps {
     void run() { show("run", {}); }
 };
 
-inline steps peg_tester(const text &, bool) { return {}; }
+inline steps peg_tester(const text & path, bool) { return { path }; }
+
+// Only R1's template preserves its end token here, as in llama.cpp.
+struct common_chat_templates_inputs { std::vector<message_t> messages; };
+struct loaded_t { text path; const text & get() const { return path; } };
+struct applied_t { std::vector<text> preserved_tokens; };
+const message_t message_user{};
+inline loaded_t read_templates(const text & path) { return { path }; }
+inline applied_t common_chat_templates_apply(const text & path, const common_chat_templates_inputs &) {
+    if (path.find("DeepSeek-R1") == text::npos) return {};
+    return { { "<｜end▁of▁sentence｜>" } };
+}
+
 const bool detailed_debug = false;

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { loadCase, subjectOfCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { cppTest } from "../../src/replay/export/cpp-test.ts";
+import { cppTest, lackOfCppTest } from "../../src/replay/export/cpp-test.ts";
 import { secondOpinion } from "../../src/replay/failure/second-opinion.ts";
 import { cleanUp, conform, inRepo, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
@@ -69,10 +69,18 @@ describeWith([program("g++")], "C++ tests", () => {
     const real = [
       "kimi-k2/after-parallel-calls",
       "kimi-k2/parallel-calls",
-      "hermes/cut-off-call",
+      "harmony/cut-off-reasoning",
       "harmony/large-integer",
     ].map(bundled);
-    const blocks = [...hostile, ...real].map(
+    const [r1, hermes] = ["deepseek-r1/plain-answer", "hermes/plain-answer"].map(bundled);
+    const endings = [
+      [r1, `${r1.output}<｜end▁of▁sentence｜>`],
+      [hermes, hermes.output],
+      [{ ...hermes, output: `${hermes.output}<|im_end|>` }, hermes.output],
+      [{ ...hermes, serverArgs: ["--special"] }, `${hermes.output}<|im_end|>`],
+      [{ ...r1, cutOff: true }, r1.output],
+    ];
+    const blocks = [...hostile, ...real, ...endings.map(([subject]) => subject)].map(
       (subject, index) => `void test${index}() {\n${asTest(subject)}}\n`,
     );
     const cwd = scratch({
@@ -101,7 +109,21 @@ describeWith([program("g++")], "C++ tests", () => {
     expect(printed[TEXTS.length + 1].at(-1)).toBe(
       lineOf("call", "set_oven", '{"celsius": 180}', "functions.set_oven:1"),
     );
+    const inputs = printed.slice(hostile.length + real.length, -1).map(([input]) => input);
+    expect(inputs).toEqual(endings.map(([, input]) => lineOf("input", input)));
   });
+});
+
+it("refuses an output that is cut off inside a call, and expects the text of one that is cut in its answer", () => {
+  const lackOf = (subject) => lackOfCppTest(subject, secondOpinion(subject, builtinFormats));
+  for (const id of ["hermes/cut-off-call", "deepseek-r1/cut-off-call", "llama3/cut-off-call"])
+    expect(lackOf(bundled(id))).toContain("a token limit cuts it off");
+  const answer = { ...bundled("hermes/cut-off-call"), output: "The next tr", expectedFindings: [] };
+  expect([lackOf(answer), lackOf(bundled("deepseek-v3.1/cut-off-reasoning"))]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(asTest(answer)).toMatch(/is_partial\(true\)\s+\.expect_content\("The next tr"\)/);
 });
 
 it("writes a C++ test in the builder's style, and says what the case leaves open", async () => {

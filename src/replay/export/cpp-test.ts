@@ -6,7 +6,7 @@ import { historyOf } from "../../model/history.js";
 import { asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Reply, ToolCall } from "../../model/reply.js";
 import { declaredTools, isPrefilled, toolChoiceOf } from "../../model/request.js";
-import { flagValue } from "../../model/server-args.js";
+import { flagValue, hasFlag } from "../../model/server-args.js";
 import type { Subject } from "../../model/subject.js";
 import type { Opinion } from "../failure/second-opinion.js";
 import { cppComment, cppJson, cppString } from "./cpp-literal.js";
@@ -82,7 +82,7 @@ function caveats(subject: Subject, { doubts, format }: Opinion): string[] {
     ...kwargs.map((key) => `chat_template_kwargs.${key}`),
     ...["stop", "grammar", "reasoning_effort"].filter((key) => request[key] !== undefined),
     ...serverArgs.filter(
-      (flag) => flag.startsWith("--") && !["--jinja", "--reasoning-format"].includes(flag),
+      (flag) => flag.startsWith("--") && !["--jinja", "--reasoning-format", "--special"].includes(flag),
     ),
     ...(isPrefilled(request) ? ["a prefilled answer"] : []),
   ];
@@ -93,7 +93,6 @@ function caveats(subject: Subject, { doubts, format }: Opinion): string[] {
     ...(subject.tags.includes("needs-review")
       ? ["The expectation is only what a server was seen to reply. Check it."]
       : []),
-    ...(cutOff ? ["The input is cut off. Add what should be read of its unfinished part."] : []),
     ...(isOwn ? [`It needs ${basename(template)} in models/templates.`] : []),
     ...(unsaid.length > 0 ? [`Not carried over: ${unsaid.join(", ")}.`] : []),
     ...(open.length > 0 ? [`The case leaves open: ${open.join(", ")}. Another value may be right too.`] : []),
@@ -103,16 +102,49 @@ function caveats(subject: Subject, { doubts, format }: Opinion): string[] {
 const templateOf = ({ template }: Subject, { format }: Opinion): string | undefined =>
   template ?? format?.templates[0]?.file;
 
+/** A token limit fell in thinking or in an answer, where every parser must give the same text. */
+function isCutInText({ reading }: Opinion): boolean {
+  const last = reading?.spans.at(-1)?.type;
+  // The reference parser keeps an unfinished call as content, and calls it malformed.
+  return last === "reasoning" || (last === "content" && reading?.malformations.length === 0);
+}
+
 /** Why the subject cannot be written as a test, if it cannot. */
 export function lackOfCppTest(subject: Subject, opinion: Opinion): string | undefined {
   if (subject.output === undefined) return "it has no raw output to parse";
   if ((!subject.expect || subject.matching) && !opinion.reading)
     return "it has neither an exact expect nor a known format";
+  if (subject.cutOff && !isCutInText(opinion))
+    return "a token limit cuts it off, perhaps inside a call. A server may keep or drop that call, but the C++ tester takes only one answer";
   return templateOf(subject, opinion) === undefined ? "it names no template" : undefined;
 }
 
+/** The C++ expression for what the server gives its parser, and the statements that this needs. */
+function parserInput(
+  { output = "", cutOff, serverArgs }: Subject,
+  { format }: Opinion,
+): { setUp: string[]; input: string } {
+  const literal = (text: string): string => cppString(text, " ".repeat(15));
+  if (cutOff || !format) return { setUp: [], input: literal(output) };
+  const written = format.endTokens.find((token) => output.endsWith(token));
+  const body = written ? output.slice(0, -written.length) : output;
+  const endToken = written ?? format.endTokens[0];
+  if (hasFlag(serverArgs, "--special")) return { setUp: [], input: literal(body + endToken) };
+  // Which tokens are preserved differs by template and by build, so the test asks.
+  const setUp = [
+    "// The server passes the end token to the parser only if it is a preserved token.",
+    `const std::string end_token = ${cppString(endToken)};`,
+    "common_chat_templates_inputs inputs;",
+    "inputs.messages = { message_user };",
+    "const auto preserved = common_chat_templates_apply(read_templates(tst.template_path()).get(), inputs).preserved_tokens;",
+    'const auto end = std::count(preserved.begin(), preserved.end(), end_token) ? end_token : "";',
+  ];
+  return { setUp, input: `${literal(body)} + end` };
+}
+
 export function cppTest(subject: Subject, opinion: Opinion): string {
-  const { id, output = "", request, cutOff } = subject;
+  const { id, request, cutOff } = subject;
+  const { setUp, input } = parserInput(subject, opinion);
   const template = templateOf(subject, opinion) ?? "";
   const { content, reasoning, calls } = expectedReply(subject, opinion.reading?.reply);
   const tools = declaredTools(request).map(
@@ -125,7 +157,7 @@ export function cppTest(subject: Subject, opinion: Opinion): string {
     ...(tools.length > 0 ? [`tools(${list(tools)})`] : []),
     ...(cutOff ? ["is_partial(true)"] : []),
     ...(reasoning ? [`expect_reasoning(${cppString(reasoning, ITEM)})`] : []),
-    ...(content && !cutOff ? [`expect_content(${cppString(content, ITEM)})`] : []),
+    ...(content ? [`expect_content(${cppString(content, ITEM)})`] : []),
     ...(calls.length > 0 ? [`expect_tool_calls(${list(calls.map(callOf))})`] : []),
     "run();",
   ];
@@ -133,7 +165,8 @@ export function cppTest(subject: Subject, opinion: Opinion): string {
     "    {",
     ...[subject.title ?? id, ...caveats(subject, opinion)].map((line) => `        ${cppComment(line)}`),
     `        auto tst = peg_tester(${cppString(`models/templates/${basename(template)}`)}, detailed_debug);`,
-    `        tst.test(\n${" ".repeat(15)}${cppString(output, " ".repeat(15))})`,
+    ...setUp.map((line) => `        ${line}`),
+    `        tst.test(\n${" ".repeat(15)}${input})`,
     ...steps.map((step) => `${STEP}.${step}`),
     "    }\n",
   ].join("\n");
