@@ -79,10 +79,11 @@ async function commandTarget(
   moreArgs: string[] = [],
 ): Promise<Named> {
   const mask = await maskFor(option);
-  if (!mask) return [create((text) => text), [flag, option, ...moreArgs]];
-  const target = create(mask);
-  maskMessages(target, mask);
-  return [target, [flag, mask(option), ...moreArgs]];
+  const target = create(mask ?? ((text) => text));
+  if (mask) maskMessages(target, mask);
+  // Another word may hold one too, such as the URL of a template.
+  const masked = [option, ...moreArgs].map(async (word) => (await maskFor(word))?.(word) ?? word);
+  return [target, [flag, ...(await Promise.all(masked))]];
 }
 
 /** The targets that the flags name. With none, cases go to the reference parser and exchanges stay as recorded. */

@@ -22,8 +22,8 @@ export type Mask = (text: string) => string;
 
 /** Undefined if the command holds no secret. */
 export async function maskFor(command: string): Promise<Mask | undefined> {
-  // A mere path has no place for one, and is not worth loading the rules.
-  if (!/[\s=@]/.test(command)) return undefined;
+  // A mere path, with or without a label, has no place for one, and is not worth loading the rules.
+  if (!/[\s@?]/.test(command)) return undefined;
   const found = (await findSecrets(command)).filter(({ kind }) => kind !== HOME);
   const secrets = [...found.map(({ text }) => text), ...assignedSecrets(command)];
   if (secrets.length === 0) return undefined;
