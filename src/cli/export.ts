@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
 import { ConformError } from "../model/errors.js";
 import { stringifyJson } from "../model/json.js";
@@ -13,7 +13,7 @@ import {
   puppetFiles,
 } from "../replay/export/bundle.js";
 import { cppTest, lackOfCppTest } from "../replay/export/cpp-test.js";
-import { checkFolder, writeFolder } from "../replay/export/folder.js";
+import { checkFolder, replacedPaths, writeFolder } from "../replay/export/folder.js";
 import { type Run, runOn, withOpen } from "../replay/failure/run.js";
 import { asItRan, caseText, ownTemplate } from "../replay/failure/save.js";
 import { secondOpinion } from "../replay/failure/second-opinion.js";
@@ -26,6 +26,7 @@ import { EXIT } from "./exit.js";
 import { type Bench, failureOptions, loadBench, writeWhole } from "./failure.js";
 import { text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
+import { checkPaths, isSameFile, refuseInputs } from "./output-paths.js";
 import { redactOption, Sharing } from "./sharing.js";
 
 const verdictOf = ({ status, findings }: Result): string =>
@@ -63,7 +64,7 @@ async function filesOf(
   wishes: Wishes,
 ): Promise<{ files: Files; result?: Result; lackOfCpp?: string }> {
   const { specimen, judge } = bench;
-  const screened = sharing.screenCase(specimen.data, specimen.name);
+  const screened = await sharing.screenCase(specimen.data, specimen.name);
   const run = await runToShow(bench, screened, wishes.finding);
   if (run?.observed?.author === "script" && stringifyJson(screened) !== stringifyJson(specimen.data)) {
     const { result } = await runOn(run.target, subjectOf(specimen), judge);
@@ -78,10 +79,10 @@ async function filesOf(
   const mode = modeShowing(result, finding);
 
   const own = ownTemplate(specimen, run);
-  const data = sharing.screen(asItRan(screened, own, run), specimen.name);
+  const data = await sharing.screen(asItRan(screened, own, run), specimen.name);
   const subject = subjectOf(specimen, data);
   const opinion = secondOpinion(subject, judge.formats, own?.text ?? run?.observed?.template);
-  const files = evidenceFiles(subject, result && sharing.screen(evidenceOf(result), "the reply"));
+  const files = evidenceFiles(subject, result && (await sharing.screen(evidenceOf(result), "the reply")));
   files.set(FILES.case, caseText(data, FILES.case));
   if (own) files.set(own.name, own.text);
   files.set(FILES.curl, curlFile(subject, mode, wishes.model));
@@ -89,11 +90,17 @@ async function filesOf(
   if (lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
   if (run?.target instanceof PuppetTarget) {
     const exhibit = await run.target.exhibit(subjectOf(specimen, screened), mode);
-    const args = sharing.screen(exhibit.args, "the server's flags");
+    const args = await sharing.screen(exhibit.args, "the server's flags");
     for (const [name, content] of puppetFiles({ ...exhibit, args }, subject, finding))
       files.set(name, content);
   }
   return { files, result, lackOfCpp: lack };
+}
+
+function checkBundlePath(folder: string, { specimen }: Bench, given: string): void {
+  if ([given, specimen.file].some((file) => isSameFile(dirname(file), folder)))
+    throw new ConformError(`${folder} holds the input. Write the export elsewhere`);
+  checkFolder(folder);
 }
 
 export const exportCommand = defineCommand(
@@ -117,12 +124,8 @@ export const exportCommand = defineCommand(
     const bench = await loadBench(args);
     const { specimen, targets, judge } = bench;
     const folder = args.out ?? join("export", specimen.name);
-    const inputs = [args.file, specimen.file].map((file) =>
-      resolve(args.as === "bundle" ? dirname(file) : file),
-    );
-    if (inputs.includes(resolve(folder)))
-      throw new ConformError(`${folder} holds the input. Write the export elsewhere`);
-    if (args.as === "bundle") checkFolder(folder);
+    if (args.as === "bundle") checkBundlePath(folder, bench, args.file);
+    else if (args.out !== undefined) checkPaths([args.out], bench.inputs);
 
     const sharing = new Sharing(args.redact === true, judge.formats);
     const { files, result, lackOfCpp } = await withOpen(targets, () => filesOf(bench, sharing, args));
@@ -138,10 +141,11 @@ export const exportCommand = defineCommand(
       return EXIT.conforms;
     }
 
+    refuseInputs(replacedPaths(folder, files), bench.inputs);
     writeFolder(folder, files);
     const finding = result && mainFinding(result, args.finding);
     if (finding)
-      print(`On ${printable(result.target)}: ${findingHeadline(sharing.screen(finding, "the reply"))}`);
+      print(`On ${printable(result.target)}: ${findingHeadline(await sharing.screen(finding, "the reply"))}`);
     print(`Wrote ${printable(folder)}: ${printable([...files.keys()].sort().join(", "))}`);
     if (lackOfCpp) print(`There is no C++ test: ${lackOfCpp}.`);
     if (files.has(FILES.run)) print(`Check it: sh ${shellWord(join(folder, FILES.run))} BIN`);
