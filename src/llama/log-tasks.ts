@@ -24,8 +24,12 @@ export interface Task {
   trimmed?: boolean;
 }
 
-/** Not anchored: "Grammar triggered on token" ends without a line break, so the next record shares its line. */
-const SLOT_LINE = /slot +(\w+): id +\d+ \| task +(\d+) \|( |\r?$)/;
+/**
+ * Not anchored: "Grammar triggered on token" ends without a line break, so the next record shares its line.
+ * A slot that has no task yet says `task -1`.
+ */
+const SLOT_LINE = /slot +(\w+): id +\d+ \| task +(-?\d+) \|( |\r?$)/;
+const TASK_ERROR = /^srv +send_error: task id = (\d+), error: (.*?)\r?$/;
 /** Records that repeat a request or a reply, whose text may itself quote a log. */
 const ECHO = /^(?:srv |Pars)/;
 const TOKEN = /^n_(?:decoded|gen) = (\d+), n_remaining = -?\d+, next token: +(\d+) '/;
@@ -74,6 +78,8 @@ export class TaskLog {
 
   read(text: string): void {
     if (/^srv +log_server_r\w*: response:\r?$/.test(text)) this.trimmed = true;
+    // Newer builds refuse the request whose grammar they cannot parse, so its task never starts.
+    if (TASK_ERROR.test(text)) this.#grammarError = undefined;
     if (ECHO.test(text)) return;
     if (/^(?:\w+: )?failed to parse grammar/.test(text)) this.#grammarError = decodeBytes(text).trim();
     const slot = SLOT_LINE.exec(text);

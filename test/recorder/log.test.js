@@ -75,6 +75,15 @@ it("counts a token as lost where the log was cut inside it, and reads on", () =>
   expect(task).toMatchObject({ tokens: [{ piece: "b" }], decoded: 2, finished: true });
 });
 
+const BAD_GRAMMAR = "failed to parse grammar\n";
+it.each([
+  ["started without it", "", "failed to parse grammar"],
+  ["was refused", "srv    send_error: task id = 7, error: Failed to initialize samplers\n", undefined],
+  ["left its slot to the next", record("get_availabl", "selected slot by LRU", -1), undefined],
+])("gives a grammar's error only to its own task, when that %s", (_, between, grammarError) => {
+  expect(tasksIn(BAD_GRAMMAR + between + LAUNCH).map((task) => task.grammarError)).toEqual([grammarError]);
+});
+
 it("lets a listener that comes late hear what began since a given time, and only that", () => {
   vi.useFakeTimers({ now: 1000 });
   const [reader, early, late] = [new LogReader(), [], []];
