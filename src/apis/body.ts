@@ -4,6 +4,11 @@ import type { WireMessage } from "../model/exchange.js";
 /** The largest request or reply that is captured or decoded. */
 export const MAX_BODY_BYTES = 64 * 2 ** 20;
 
+const overLimit = (body: string): string =>
+  `The ${body} was over ${MAX_BODY_BYTES / 2 ** 20} MB, so it was forwarded but not recorded.`;
+/** Why an exchange with such a body is skipped. */
+export const TOO_LARGE = { request: overLimit("request"), response: overLimit("reply") };
+
 // A flushing finish reads as much as there is of a body that was cut short.
 const unzip = (body: Uint8Array): Uint8Array =>
   unzipSync(body, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_BODY_BYTES });

@@ -2,6 +2,7 @@
 import type { Transfer } from "../model/exchange.js";
 import { asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from "../model/json.js";
 import { nestsTooDeep, repliedTooDeep } from "../model/nesting.js";
+import { asNumber } from "../model/number.js";
 import type { Attempt, Breach, Failure, StreamStep } from "../model/observation.js";
 import { quote } from "../model/quote.js";
 import type { Reply } from "../model/reply.js";
@@ -19,6 +20,15 @@ export interface Decoded {
 export function errorMessage(text: string): string {
   const body = asObject(tryParseJson(text));
   return asString(asObject(body.error).message ?? body.error ?? body.message) || clip(text.trim(), 2000);
+}
+
+/** How many tokens the prompt had, by the reply's own account. Messages counts the cached ones apart. */
+export function promptLength({ usage, timings }: JsonObject): number | undefined {
+  const { prompt_tokens, input_tokens, cache_read_input_tokens } = asObject(usage);
+  const { prompt_n, cache_n } = asObject(timings);
+  if (typeof prompt_tokens === "number") return prompt_tokens;
+  if (typeof input_tokens === "number") return input_tokens + (asNumber(cache_read_input_tokens) || 0);
+  return typeof prompt_n === "number" && typeof cache_n === "number" ? prompt_n + cache_n : undefined;
 }
 
 /** Builds the reply that the server meant, and notes where it broke its API on the way. */
@@ -142,6 +152,7 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
       ...facts,
       breaches,
       steps: streamed ? steps : undefined,
+      promptTokens: facts.promptTokens ?? promptLength(envelope),
       completionTokens: typeof tokens === "number" ? tokens : undefined,
     },
     envelope,

@@ -101,7 +101,7 @@ export const recordCommand = defineCommand(
     let failure: unknown;
     try {
       const address = await recorder.listen();
-      if (command.length > 0) print(`Starting ${printable(command[0] ?? "")} ...`);
+      if (command[0]) print(`Starting ${printable(command[0])} ...`);
       upstream =
         args.upstream === undefined
           ? await launch(command, Number(address.port), options)

@@ -88,6 +88,7 @@ export class ResponseCapture {
 export interface SendOptions {
   /** JSON to post. Without it, the request is a GET. */
   body?: string;
+  method?: "DELETE";
   headers?: Record<string, string>;
   /** The longest silence to wait through. */
   timeoutMs?: number;
@@ -98,14 +99,14 @@ export interface SendOptions {
 
 /** Never rejects: a broken connection is a transfer that ended in `server-error`. */
 export function send(server: URL, path: string, options: SendOptions = {}): Promise<Transfer> {
-  const { body, headers, timeoutMs, signal, pool } = options;
+  const { body, method, headers, timeoutMs, signal, pool } = options;
   return new Promise((resolve) => {
     const startedAt = performance.now();
     let capture: ResponseCapture | undefined;
     const end = (ending: Ending, error?: unknown): void =>
       resolve({ response: capture?.response() ?? null, ending, error: error ? causeOf(error) : undefined });
     const request = openRequest(server, path, {
-      method: body === undefined ? "GET" : "POST",
+      method: method ?? (body === undefined ? "GET" : "POST"),
       headers: body === undefined ? headers : { "content-type": "application/json", ...headers },
       timeout: timeoutMs ?? 0,
       signal,

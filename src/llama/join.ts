@@ -2,11 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { asString, type JsonObject } from "../model/json.js";
 import { asNumber } from "../model/number.js";
 import type { Attempt } from "../model/observation.js";
+import { failedTasksFor, isBareParseError, sameOutput } from "./failed-tasks.js";
 import type { LogReader, Task } from "./log.js";
 import {
+  claim,
   findTask,
+  IN_DOUBT,
   lengthOf,
   NOT_IN_LOG,
+  sameCounts,
   sameTimings,
   shareWritten,
   telltales,
@@ -18,12 +22,25 @@ import {
 /** How long the log may trail a reply. */
 const LOG_LAG_MS = 5000;
 /** Time for other exchanges to claim their tasks, before one without timings picks from the rest. */
-const SETTLE_MS = 300;
+export const SETTLE_MS = 300;
+/** Many errors come before any task has started, so the log is not awaited for long after one. */
+const ERROR_LAG_MS = 3 * SETTLE_MS;
+
+/** The watches that were open when each task began. */
+const watchesOf = new WeakMap<Task, TaskWatch[]>();
+
 /** Watches the log from the start of one exchange, to find that exchange's task when it has ended. */
 export class TaskWatch {
   readonly #tasks: Task[] = [];
   readonly #completions = new Set<string>();
-  readonly #onStart = (task: Task): void => void this.#tasks.push(task);
+  readonly #beganAt = performance.now();
+  #endedAt = Infinity;
+  /** Set while the exchange has failed and has no task. Other failed exchanges must reckon with it. */
+  #failed: Attempt | undefined;
+  readonly #onStart = (task: Task): void => {
+    this.#tasks.push(task);
+    watchesOf.set(task, [...(watchesOf.get(task) ?? []), this]);
+  };
   readonly #onCompletion = (id: string): void => void this.#completions.add(id);
 
   constructor(readonly log: LogReader) {
@@ -31,38 +48,106 @@ export class TaskWatch {
   }
 
   close(): void {
+    this.#endedAt = Math.min(this.#endedAt, performance.now());
     this.log.off("start", this.#onStart).off("completion", this.#onCompletion);
+    // Tasks and watches refer to one another, and would keep every overlapping exchange in memory.
+    this.#tasks.length = 0;
   }
 
-  /** Waits for the log to catch up. Gives the task behind the reply, or why none can be named. */
-  async find(attempt: Attempt, envelope: JsonObject, signal: AbortSignal): Promise<Task | string> {
+  /**
+   * Waits for the log to catch up. Gives the task behind the reply, or why none can be named.
+   * `promptTokens` is for a failed reply, which does not say how long its prompt was.
+   */
+  async find(
+    attempt: Attempt,
+    envelope: JsonObject,
+    signal: AbortSignal,
+    promptTokens?: Promise<number | undefined>,
+  ): Promise<Task | string> {
+    this.#endedAt = performance.now();
     const timings = timingsOf(attempt, envelope);
     if (timings) return findTask(this.#tasks, attempt, envelope, await this.#timingsLogged(timings, signal));
+    if (!attempt.failure || attempt.reply?.finishReason) return this.#findByText(attempt, envelope, signal);
+
+    const failed = { ...attempt };
+    this.#failed = failed;
+    failed.promptTokens ??= await promptTokens;
+    const found =
+      (await this.#findByFailure(failed, signal)) ?? (await this.#findByText(attempt, envelope, signal));
+    if (typeof found === "object") this.#failed = undefined;
+    return found;
+  }
+
+  async #findByText(attempt: Attempt, envelope: JsonObject, signal: AbortSignal): Promise<Task | string> {
     const words = telltales(attempt);
     const length = lengthOf(attempt);
     if (words.length === 0 && length === undefined) return findTask([], attempt, envelope);
-    // Once the log names the completion, it has also shown the start of its task.
     const id = asString(envelope.id);
-    const named = (): true | undefined => !id || this.#completions.has(id) || undefined;
-    if (!(await this.log.waitFor(named, LOG_LAG_MS, signal))) return NOT_IN_LOG;
+    const candidates = await this.#candidates(attempt, id, signal);
+    if (!candidates) return NOT_IN_LOG;
     // Its own task is either one that has ended, or one that the log has not yet brought to its end.
     const complete = (): boolean =>
       id !== "" &&
       length !== undefined &&
-      this.#tasks.every((task) => task.finished || task.decoded > length);
-    const evident = (): boolean => {
-      const tasks = unclaimed(this.#tasks).filter(
-        (task) =>
-          shareWritten(words, task) === 1 &&
-          (length === undefined || (task.decoded === length && wroteVerbatim(attempt, task))),
-      );
-      return words.length > 0 && tasks.length > 0 && tasks.every((task) => task.finished);
-    };
+      candidates().every((task) => task.finished || task.decoded > length);
     for (let waited = 0; waited < LOG_LAG_MS && !signal.aborted && !complete(); waited += SETTLE_MS) {
       await sleep(SETTLE_MS);
-      if (evident()) break;
+      if (isEvident(attempt, candidates())) break;
     }
-    return findTask(this.#tasks, attempt, envelope, complete());
+    return findTask(candidates(), attempt, envelope, complete());
+  }
+
+  /** Waits until the log has shown the start of the reply's task. Gives the tasks among which that is. */
+  async #candidates(attempt: Attempt, id: string, signal: AbortSignal): Promise<(() => Task[]) | undefined> {
+    const named = (): true | undefined => !id || this.#completions.has(id) || undefined;
+    const counted = (): Task[] => unclaimed(this.#tasks).filter((task) => sameCounts(task, attempt));
+    // Newer builds do not log a whole reply, so only its counts and its text show that the log has reached it.
+    const reached = (): true | undefined =>
+      named() || (attempt.mode === "whole" && isEvident(attempt, counted())) || undefined;
+    await this.log.waitFor(reached, LOG_LAG_MS, signal);
+    if (await this.log.waitFor(named, SETTLE_MS, signal)) return () => this.#tasks;
+    return attempt.mode === "whole" && counted().length > 0 ? counted : undefined;
+  }
+
+  /** Undefined if no task has failed in this way. */
+  async #findByFailure(attempt: Attempt, signal: AbortSignal): Promise<Task | string | undefined> {
+    const certainToBeLogged = attempt.failure && isBareParseError(attempt.failure);
+    const patience = certainToBeLogged ? LOG_LAG_MS : ERROR_LAG_MS;
+    const hasWords = telltales(attempt).length > 0;
+    let candidates: Task[] = [];
+    for (let waited = 0; waited < patience && !signal.aborted; waited += SETTLE_MS) {
+      const decodedBefore = new Map(this.#tasks.map((task) => [task, task.decoded]));
+      await sleep(SETTLE_MS);
+      candidates = failedTasksFor(attempt, this.#tasks);
+      const [first, ...others] = candidates;
+      if (!first) {
+        if (isEvident(attempt, this.#tasks)) return undefined;
+        continue;
+      }
+      // A task that never ends was cut off only if it has also stopped growing.
+      const stopped = first.finished || first.decoded === decodedBefore.get(first);
+      const alone = others.every((other) => sameOutput(other, first) || this.#isLeftToLater(other));
+      if (stopped && alone && (hasWords || !this.#isContested(first))) return claim(first, attempt);
+    }
+    return candidates.length > 0 && !hasWords ? IN_DOUBT : undefined;
+  }
+
+  #mayOwn(task: Task): boolean {
+    if (this.#endedAt === Infinity) return !task.finished;
+    return this.#failed !== undefined && failedTasksFor(this.#failed, [task]).length > 0;
+  }
+
+  #otherOwners(task: Task): TaskWatch[] {
+    return (watchesOf.get(task) ?? []).filter((watch) => watch !== this && watch.#mayOwn(task));
+  }
+
+  #isContested(task: Task): boolean {
+    return this.#otherOwners(task).some((watch) => watch.#beganAt < this.#endedAt);
+  }
+
+  /** A client that tries again at once starts another task, which fails before the first has been claimed. */
+  #isLeftToLater(task: Task): boolean {
+    return this.#otherOwners(task).some((watch) => watch.#beganAt > this.#endedAt);
   }
 
   /** Tasks that began and ended in the same batches can have equal timings, so this also waits for such a twin. */
@@ -76,4 +161,16 @@ export class TaskWatch {
       (unclaimed(this.#tasks).some(ended) && !this.#tasks.some(mayBeTwin)) || undefined;
     return (await this.log.waitFor(settled, LOG_LAG_MS, signal)) === true;
   }
+}
+
+/** Whether tasks have written all of the reply's text, and have all ended. */
+function isEvident(attempt: Attempt, tasks: Task[]): boolean {
+  const words = telltales(attempt);
+  const length = lengthOf(attempt);
+  const writers = unclaimed(tasks).filter(
+    (task) =>
+      (length === undefined || (task.decoded === length && wroteVerbatim(attempt, task))) &&
+      shareWritten(words, task) === 1,
+  );
+  return words.length > 0 && writers.length > 0 && writers.every((task) => task.finished);
 }

@@ -1,22 +1,11 @@
 import { readFileSync } from "node:fs";
 import { ConformError, explaining } from "../model/errors.js";
-import { flagValue, hasFlag, splitServerArgs, withoutFlag } from "../model/server-args.js";
+import { flagValue, hasFlag, splitServerArgs, withoutFlag, withoutSwitch } from "../model/server-args.js";
+import { flagVariables, parsingArgsIn } from "./environment.js";
 import { freePort, LOG_LEVEL_ARGS, ServerProcess, TOKEN_LOG_ARGS } from "./process.js";
 
-/** Parsing flags that llama-server also takes from the environment. */
-const FLAGS_BY_VARIABLE = {
-  LLAMA_ARG_THINK: "--reasoning-format",
-  LLAMA_ARG_REASONING: "--reasoning",
-  LLAMA_ARG_THINK_BUDGET: "--reasoning-budget",
-  LLAMA_CHAT_TEMPLATE_KWARGS: "--chat-template-kwargs",
-};
-
-export function parsingArgsOf(command: readonly string[], env = process.env): string[] {
-  const fromEnv = Object.entries(FLAGS_BY_VARIABLE).flatMap(([name, flag]) =>
-    env[name] ? [flag, env[name]] : [],
-  );
-  return [...fromEnv, ...splitServerArgs(command).parsing];
-}
+/** It turns the log into JSON, in which the tokens are not found. */
+const JSON_LOG_FLAG = "--log-jsonl";
 
 /** One of the keys that this command line makes the server ask for. */
 export function keyOf(command: readonly string[]): string | undefined {
@@ -35,7 +24,11 @@ export interface LaunchOptions {
 export async function launchForCapture(
   given: readonly string[],
   { takenPort, warn }: LaunchOptions = {},
-): Promise<ServerProcess> {
+): Promise<{ server: ServerProcess; parsingArgs: string[] }> {
+  if (!given[0]?.trim())
+    throw new ConformError(
+      "the server's command is empty. It must begin with a program, such as llama-server",
+    );
   if (hasFlag(given, "--log-disable"))
     throw new ConformError(
       "--log-disable hides the raw output. Leave it out: conform keeps the log quiet itself",
@@ -47,26 +40,33 @@ export async function launchForCapture(
 
   // Whoever asks for --verbose gets its replies and its file. Nobody else is left with a file of every token.
   const verbose = hasFlag(given, "--verbose");
-  const { LLAMA_LOG_FILE, ...quietEnv } = process.env;
-  const logFile = flagValue(given, "--log-file") ?? LLAMA_LOG_FILE;
+  const variables = await flagVariables(given);
+  const variableFor = (flag: string) => variables.find((variable) => variable.flag === flag);
+  const logFile = flagValue(given, "--log-file") ?? variableFor("--log-file")?.value;
   if (logFile && !verbose)
     warn?.(
       `the server will not write ${logFile}, which would grow with every token. Add --verbose to keep it`,
     );
-  const command = verbose ? given : withoutFlag(given, "--log-file");
+  if (hasFlag(given, JSON_LOG_FLAG) || variableFor(JSON_LOG_FLAG))
+    warn?.(`${JSON_LOG_FLAG} is switched off, since conform reads the log as text`);
+  const command = withoutSwitch(verbose ? given : withoutFlag(given, "--log-file"), JSON_LOG_FLAG);
+  const switchedOff = verbose ? [JSON_LOG_FLAG] : [JSON_LOG_FLAG, "--log-file"];
+  const env = { ...process.env };
+  for (const { name, flag } of variables) if (switchedOff.includes(flag)) delete env[name];
 
   const givenPort = Number(flagValue(command, "--port")) || 0;
   const port = await freePort(givenPort === takenPort ? 0 : givenPort);
   const host = flagValue(command, "--host") ?? process.env.LLAMA_ARG_HOST ?? "127.0.0.1";
   const reachable = host === "0.0.0.0" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
   const prefix = flagValue(command, "--api-prefix") ?? process.env.LLAMA_ARG_API_PREFIX ?? "";
-  return new ServerProcess(
+  const server = new ServerProcess(
     [
       ...withoutFlag(command, "--port"),
       ...(verbose ? LOG_LEVEL_ARGS : TOKEN_LOG_ARGS),
       ...["--port", String(port)],
     ],
     new URL(`http://${reachable}:${port}${prefix}`),
-    verbose ? process.env : quietEnv,
+    env,
   );
+  return { server, parsingArgs: [...parsingArgsIn(variables), ...splitServerArgs(given).parsing] };
 }

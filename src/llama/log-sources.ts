@@ -1,6 +1,6 @@
 // The ways in which the log of a server that we did not start can reach us.
 import type { ChildProcess } from "node:child_process";
-import { causeOf } from "../model/errors.js";
+import { ConformError, causeOf } from "../model/errors.js";
 import { clip } from "../model/text.js";
 import type { LogReader } from "./log.js";
 import { followFile } from "./log-file.js";
@@ -60,6 +60,8 @@ function followCommand(command: string, log: LogReader, onEnd: (how: string) => 
 
 /** Feeds the log to the reader as it is written. Returns the function that stops. */
 export function followLog(source: LogSource, log: LogReader, onEnd: (how: string) => void): () => void {
+  if ("command" in source && !source.command.trim()) throw new ConformError("--server-log-cmd is empty");
+  if ("file" in source && !source.file) throw new ConformError("the name of the server log is empty");
   if ("command" in source) return followCommand(source.command, log, onEnd);
   if (!isStandardInput(source)) return followFile(source.file, (chunk) => log.write(chunk));
   process.stdin

@@ -1,4 +1,5 @@
 // What one server process generates, read from its records.
+import { tasksQuotedIn, UNPARSED_END, UNPARSED_START } from "./unparsed-output.js";
 
 export interface LoggedToken {
   id: number;
@@ -15,11 +16,18 @@ export interface Task {
   /** The server's own count of the tokens. If it is not ours, lines were lost. */
   decoded: number;
   endedByEos: boolean;
+  promptTokens?: number;
   promptMs?: number;
   predictedMs?: number;
   finished: boolean;
   /** What the server said when it could not parse the grammar, and so ran without one. */
   grammarError?: string;
+  /** The first line of the error with which the server ended it. */
+  error?: string;
+  /** The server's parser failed on its output. */
+  unparsed?: boolean;
+  /** The token on which the grammar threw. The model chose it, but it is not among `tokens`. */
+  fatalToken?: LoggedToken;
   /** The log has lost empty lines or final spaces, so a piece with a line break may lack some. */
   trimmed?: boolean;
 }
@@ -33,16 +41,29 @@ const TASK_ERROR = /^srv +send_error: task id = (\d+), error: (.*?)\r?$/;
 /** Records that repeat a request or a reply, whose text may itself quote a log. */
 const ECHO = /^(?:srv |Pars)/;
 const TOKEN = /^n_(?:decoded|gen) = (\d+), n_remaining = -?\d+, next token: +(\d+) '/;
+const PROMPT_LENGTH = /^new prompt, .*(?:task\.n_tokens|n_prompt_tokens) = (\d+)/;
+const FATAL_TOKEN = /empty grammar stack after accepting piece: (.*) \((\d+)\)\r?$/;
 const TIMING = /^\s*(prompt )?eval time = +([\d.]+) ms/;
 const REPLACEMENT_BYTES = "\xef\xbf\xbd";
 /** More tasks than a server has slots. Only those whose end was lost ever reach it. */
 const MAX_OPEN_TASKS = 1024;
 const MAX_PIECE_BYTES = 4096;
+/** An output is parsed right after its task has ended. */
+const MAX_ENDED_TASKS = 16;
+const MAX_QUOTED_LINES = 100_000;
 
 export const decodeBytes = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 
+function fatalTokenIn(error: string): LoggedToken | undefined {
+  const [, piece, id] = FATAL_TOKEN.exec(error) ?? [];
+  return piece ? { id: Number(id), piece } : undefined;
+}
+
 export class TaskLog {
   readonly #tasks = new Map<number, Task>();
+  readonly #ended: Task[] = [];
+  /** The lines so far of an output that the parser failed on. */
+  #quoted: string[] | undefined;
   /** A token whose closing quote is not certain yet: a piece may itself hold quotes and line breaks. */
   #open: { task: Task; id: number; text: string } | undefined;
   /** Timings come on lines of their own, after a line that names the task. */
@@ -76,11 +97,30 @@ export class TaskLog {
     return false;
   }
 
+  /** Takes the line if it is part of a quoted output, whose text may itself look like a log. */
+  continuesQuote(line: string, text: string, stamped: boolean): boolean {
+    if (!this.#quoted) return false;
+    if (UNPARSED_END.test(text)) {
+      for (const task of tasksQuotedIn(this.#quoted, this.#recentTasks())) task.unparsed = true;
+      this.#quoted = undefined;
+    } else if (this.#quoted.push(line) > MAX_QUOTED_LINES) this.#quoted = undefined;
+    // Another thread may write a record between the two that quote the output.
+    return !stamped;
+  }
+
   read(text: string): void {
     if (/^srv +log_server_r\w*: response:\r?$/.test(text)) this.trimmed = true;
-    // Newer builds refuse the request whose grammar they cannot parse, so its task never starts.
-    if (TASK_ERROR.test(text)) this.#grammarError = undefined;
+    const [, failedId, error = ""] = TASK_ERROR.exec(text) ?? [];
+    if (failedId !== undefined) this.#readError(Number(failedId), error);
     if (ECHO.test(text)) return;
+    // Only a log that shows tokens also shows the end of the quote.
+    if (UNPARSED_START.test(text) && this.#recentTasks().some(({ decoded }) => decoded > 0)) {
+      this.#quoted ??= [];
+      return;
+    }
+    // An abort names no task.
+    if (text.includes("what():") && this.#tasks.size === 1)
+      for (const task of this.#tasks.values()) task.fatalToken ??= fatalTokenIn(text);
     if (/^(?:\w+: )?failed to parse grammar/.test(text)) this.#grammarError = decodeBytes(text).trim();
     const slot = SLOT_LINE.exec(text);
     const rest = slot ? text.slice(slot.index + slot[0].length) : text;
@@ -88,6 +128,17 @@ export class TaskLog {
     if (slot) this.#readSlot(slot[1] ?? "", Number(slot[2]), rest);
     const timing = TIMING.exec(rest);
     if (timing && this.#timed) this.#timed[timing[1] ? "promptMs" : "predictedMs"] = Number(timing[2]);
+  }
+
+  #recentTasks(): Task[] {
+    return [...this.#ended, ...this.#tasks.values()];
+  }
+
+  #readError(id: number, error: string): void {
+    // Newer builds refuse the request whose grammar they cannot parse, so its task never starts.
+    this.#grammarError = undefined;
+    const task = this.#recentTasks().findLast((each) => each.id === id);
+    if (task) Object.assign(task, { error: decodeBytes(error), fatalToken: fatalTokenIn(error) });
   }
 
   #readSlot(step: string, id: number, rest: string): void {
@@ -108,10 +159,12 @@ export class TaskLog {
       task.decoded = Number(token[1]);
       this.#open = { task, id: Number(token[2]), text: rest.slice(token[0].length) };
     } else if (rest.startsWith("stopped by EOS")) task.endedByEos = true;
+    else if (PROMPT_LENGTH.test(rest)) task.promptTokens = Number(PROMPT_LENGTH.exec(rest)?.[1]);
     else if (step === "release") {
       this.#timed = task;
       task.finished = true;
       this.#tasks.delete(id);
+      if (this.#ended.push(task) > MAX_ENDED_TASKS) this.#ended.shift();
     }
   }
 

@@ -2,6 +2,7 @@
 import { asObject, asString, tryParseJson } from "../model/json.js";
 import { type Api, apiOfPath } from "../model/request.js";
 import { decodeBytes, type LogReader } from "./log.js";
+import { isProbe } from "./log-probe.js";
 import { EventStreams, type LoggedReply } from "./logged-events.js";
 
 export type { LoggedReply };
@@ -101,7 +102,8 @@ export class LogTraffic {
 
   #readRequest(body: string): void {
     const path = this.#routes.shift() ?? "";
-    this.#lastApi = apiOfPath(path);
+    const probed = path.endsWith("/responses") && isProbe(asString(asObject(tryParseJson(body)).tool_choice));
+    this.#lastApi = probed ? undefined : apiOfPath(path);
     if (!this.#lastApi) return;
     this.#unfinished = { api: this.#lastApi, path, body };
     this.#entries.push(this.#unfinished);

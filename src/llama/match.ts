@@ -4,7 +4,7 @@ import { asObject, asString, type Json, type JsonObject, tryParseJson } from "..
 import { asNumber } from "../model/number.js";
 import type { Attempt } from "../model/observation.js";
 import { anyOf } from "../model/text.js";
-import { joinPieces, type Task } from "./log.js";
+import { chosenTokens, joinPieces, type Task } from "./log.js";
 
 /** The log rounds to hundredths of a millisecond. */
 const ROUNDING_MS = 0.0051;
@@ -12,7 +12,7 @@ const ROUNDING_MS = 0.0051;
 export const NOT_IN_LOG =
   "the log does not show this reply. Check that --server-log is this server's log, run with -lv 5";
 const NO_TOKENS = "the log shows no tokens. Start llama-server with -lv 5";
-const IN_DOUBT = "it could not be told apart from other output in the log";
+export const IN_DOUBT = "it could not be told apart from other output in the log";
 
 const REPLACEMENT_BYTES = Buffer.from("\ufffd").toString("latin1");
 
@@ -71,6 +71,13 @@ export function sameTimings(task: Task, { prompt_ms, predicted_ms, predicted_n }
   );
 }
 
+/** For a reply without timings. A task that has not ended may still reach the reply's length. */
+export function sameCounts(task: Task, attempt: Attempt): boolean {
+  const length = lengthOf(attempt);
+  if (length === undefined || task.promptTokens !== attempt.promptTokens) return false;
+  return task.finished ? task.decoded === length : task.decoded <= length;
+}
+
 export const unclaimed = (tasks: Task[]): Task[] => tasks.filter((task) => !claimed.has(task));
 
 /** The reply's timings, if it ran to its end. */
@@ -113,7 +120,16 @@ export function findTask(
   if (!task) return counted && possible.length > 0 ? IN_DOUBT : NOT_IN_LOG;
   if (found.some((other) => !other.finished || joinPieces(other.tokens) !== joinPieces(task.tokens)))
     return IN_DOUBT;
-  if (task.tokens.length !== task.decoded) return "the log lacks some of its tokens";
+  return claim(task, attempt);
+}
+
+/** Takes a task for a reply, so that no other gets it. Says why its tokens cannot be used, if they cannot. */
+export function claim(task: Task, attempt: Attempt): Task | string {
+  // A token is read only once another record follows it, which a killed server may not have written.
+  const unread = task.finished ? 0 : 1;
+  if (task.tokens.length < task.decoded - unread || task.tokens.length > task.decoded)
+    return "the log lacks some of its tokens";
+  if (chosenTokens(task).length === 0) return "the log shows no token from before the failure";
   claimed.add(task);
   // Whatever reads a log as text, such as a terminal or a paste, spoils tokens that hold half a character.
   if (

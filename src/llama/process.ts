@@ -13,9 +13,9 @@ const HELP_TIMEOUT_MS = 30_000;
 const KEPT_LINES = 40;
 
 /** The text of `--help`. A build's own version number is often wrong, so this is how to tell what it can do. */
-export function helpOf([binary = "", ...args]: readonly string[]): Promise<string> {
+export function helpOf([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
   return new Promise((resolve, reject) => {
-    execFile(binary, [...args, "--help"], { timeout: HELP_TIMEOUT_MS }, (error, stdout, stderr) => {
+    execFile(binary, [...args, "--help"], { timeout: HELP_TIMEOUT_MS, env }, (error, stdout, stderr) => {
       if (typeof error?.code === "string")
         reject(new ConformError(`cannot start ${binary}: ${causeOf(error)}`));
       else resolve(stdout + stderr);

@@ -42,6 +42,8 @@ export interface RawOutput {
   tokens?: number[];
   /** Special tokens in `text` that the server dropped before its parser saw them. */
   vanished?: string[];
+  /** The server crashed or gave up before the model had finished. */
+  unfinished?: boolean;
 }
 
 export interface Repair {
@@ -55,6 +57,10 @@ export interface Repair {
 export interface SideEvidence {
   server?: ServerFacts;
   prompt?: string;
+  /** The JSON of the chat request that the server made of a request in another API. */
+  converted?: string;
+  /** The length of the prompt of a failed reply, by which a log can be searched for it later. */
+  promptTokens?: number;
   raw?: RawOutput;
   /** Why there is no raw output, and what would get it. */
   rawMissing?: string;
@@ -69,6 +75,8 @@ export interface WireExchange extends Transfer {
   method: string;
   path: string;
   request: WireMessage;
+  /** This body was past the limit on size. It was forwarded, and is empty here, as is the reply to such a request. */
+  oversized?: "request" | "response";
 }
 
 export interface Exchange extends WireExchange, SideEvidence {

@@ -1,3 +1,4 @@
+import type { JsonObject } from "./json.js";
 import type { Quote } from "./quote.js";
 import type { Reply } from "./reply.js";
 
@@ -55,15 +56,21 @@ export interface Attempt {
   builtInCalls?: boolean;
   /** The id by which a later request can continue it. */
   replyId?: string;
+  /** The length of the prompt, by the server's own count. */
+  promptTokens?: number;
   completionTokens?: number;
   /** It reached this token limit, and so counts as cut short, though the server did not say so. */
   unreportedLimit?: number;
   /** What the server logged when it could not parse its own grammar. */
   grammarError?: string;
   raw?: string;
+  /** The server crashed or gave up in the middle of `raw`, so its end is neither the model's doing nor a limit's. */
+  rawUnfinished?: boolean;
   /** Special tokens in `raw` that the server dropped before its parser saw them. */
   vanished?: string[];
   prompt?: string;
+  /** The chat request that the server made of a request in another API, where its log showed that. */
+  converted?: JsonObject;
 }
 
 /** The name by which results refer to an attempt. */

@@ -6,6 +6,9 @@ export const PARSING_FLAGS: ReadonlyMap<string, boolean> = new Map([
   ["--reasoning-format", true],
   ["--reasoning-budget", true],
   ["--reasoning-budget-message", true],
+  ["--reasoning-effort", true],
+  ["--reasoning-preserve", false],
+  ["--no-reasoning-preserve", false],
   ["--chat-template-kwargs", true],
   ["--skip-chat-parsing", false],
   ["--no-skip-chat-parsing", false],
@@ -49,6 +52,10 @@ export function flagValue(args: readonly string[], flag: string): string | undef
 }
 
 export const hasFlag = (args: readonly string[], flag: string): boolean => args.map(canonical).includes(flag);
+
+/** Without every use of a flag that takes no value. */
+export const withoutSwitch = (args: readonly string[], flag: string): string[] =>
+  args.filter((arg) => canonical(arg) !== flag);
 
 /** Without every use of a flag that takes a value. */
 export function withoutFlag(args: readonly string[], flag: string): string[] {

@@ -2,8 +2,9 @@
 import { type Decoded, decodeRequest } from "../apis/chat.js";
 import { dialectOfExchange } from "../apis/dialects.js";
 import type { LlamaClient } from "../llama/client.js";
+import { failedTasksFor } from "../llama/failed-tasks.js";
 import { LogReader, type Task } from "../llama/log.js";
-import { findTask, NOT_IN_LOG } from "../llama/match.js";
+import { claim, findTask, NOT_IN_LOG } from "../llama/match.js";
 import { ConformError, causeOf, errorCode } from "../model/errors.js";
 import { asString, type JsonObject } from "../model/json.js";
 import { unsearchable } from "./evidence.js";
@@ -11,6 +12,7 @@ import { loggedOutput } from "./logged-output.js";
 import { appendAttached } from "./recording/attached.js";
 import { readRecording } from "./recording/reader.js";
 import { SideCalls } from "./side-calls.js";
+import { UnnamedReplies } from "./unnamed-replies.js";
 
 /** A reply's task is among this many that began before the line that first names the reply. */
 const NEARBY_TASKS = 64;
@@ -44,7 +46,7 @@ async function lackingIn(
   const byName = new Map<string, Lacking[]>();
   for (const file of files)
     for await (const exchange of readRecording(file, warn)) {
-      if (exchange.raw) continue;
+      if (exchange.raw || exchange.oversized) continue;
       const dialect = dialectOfExchange(exchange);
       const request = dialect.toChat(decodeRequest(exchange.request) ?? {});
       const { attempt, envelope } = dialect.decodeReply(exchange, request);
@@ -58,7 +60,11 @@ async function lackingIn(
         file,
         number: exchange.number,
         request: { model: request.model, stop: request.stop },
-        attempt: { ...attempt, steps: undefined },
+        attempt: {
+          ...attempt,
+          steps: undefined,
+          promptTokens: attempt.promptTokens ?? exchange.promptTokens,
+        },
         envelope: { ...envelope, __verbose: undefined },
       };
       byName.set(name, [...(byName.get(name) ?? []), lacking]);
@@ -68,7 +74,15 @@ async function lackingIn(
 
 const hasEnded = ({ finished, predictedMs }: Task): boolean => finished && predictedMs !== undefined;
 
-/** Reads the log once, and holds only the latest tasks. */
+/** The task of a reply that the log names, among those that began before that. */
+function taskAmong(tasks: Task[], { attempt, envelope }: Decoded): Task | string {
+  const [failed, ...others] = failedTasksFor(attempt, tasks);
+  // A stream's task has begun by the time the log names it, so it is the latest or runs beside that.
+  if (failed && others.length === 0 && failed === tasks.at(-1)) return claim(failed, attempt);
+  return findTask(tasks, attempt, envelope, tasks.every(hasEnded));
+}
+
+/** Reads the log once, and holds only the latest tasks and those that may be a reply's. */
 export async function attachLog(
   files: string[],
   { name, open, client, warn }: AttachOptions,
@@ -79,11 +93,7 @@ export async function attachLog(
   const { signal } = new AbortController();
   const calls = client && new SideCalls({ url: client.url, signal }, "other", () => {});
 
-  const attach = async (
-    { file, number, request, attempt, envelope }: Lacking,
-    tasks: Task[],
-  ): Promise<void> => {
-    const task = findTask(tasks, attempt, envelope, tasks.every(hasEnded));
+  const attach = async ({ file, number, request }: Lacking, task: Task | string): Promise<void> => {
     if (typeof task === "string") return miss(task);
     const caller = { model: asString(request.model), keys: client?.options.headers ?? {} };
     const raw = await loggedOutput(task, request, async (tokens) =>
@@ -94,6 +104,9 @@ export async function attachLog(
     outcome.attached++;
   };
 
+  const whole = new UnnamedReplies(
+    [...unnamed.values()].flat().filter(({ attempt }) => attempt.mode === "whole"),
+  );
   const recent: Task[] = [];
   let started = 0;
   let named: { lacking: Lacking; tasks: Task[]; started: number }[] = [];
@@ -106,7 +119,8 @@ export async function attachLog(
     .on("completion", onName)
     .on("line", (line) => onName(/ response: (\{"error".*?)\r?$/.exec(line)?.[1] ?? ""));
   log.on("start", (task) => {
-    if (recent.push(task) > NEARBY_TASKS) recent.shift();
+    recent.push(task);
+    for (const old of recent.splice(0, recent.length - NEARBY_TASKS)) whole.add(old);
     started++;
   });
   try {
@@ -119,7 +133,7 @@ export async function attachLog(
           (started > entry.started && entry.tasks.every(hasEnded)),
       );
       named = named.filter((entry) => !due.includes(entry));
-      for (const { lacking, tasks } of due) await attach(lacking, tasks);
+      for (const { lacking, tasks } of due) await attach(lacking, taskAmong(tasks, lacking));
     }
   } catch (error) {
     throw errorCode(error)
@@ -127,7 +141,12 @@ export async function attachLog(
       : error;
   }
   log.write(Buffer.from("\n"));
-  for (const { lacking, tasks } of named) await attach(lacking, tasks);
-  for (const _ of [...unnamed.values()].flat()) miss(NOT_IN_LOG);
+  for (const { lacking, tasks } of named) await attach(lacking, taskAmong(tasks, lacking));
+  for (const task of recent) whole.add(task);
+  for (const lacking of [...unnamed.values()].flat())
+    await attach(
+      lacking,
+      log.showsRequests || lacking.attempt.mode !== "whole" ? NOT_IN_LOG : whole.find(lacking),
+    );
   return outcome;
 }

@@ -1,11 +1,7 @@
 // Finds out at the start what a set-up can capture, before a day's traffic is recorded without it.
-import { randomUUID } from "node:crypto";
-import type { LlamaClient } from "../llama/client.js";
 import type { Deployment } from "../llama/deployment.js";
-import type { LogReader } from "../llama/log.js";
+import type { LogCheck } from "../llama/log-probe.js";
 import { USE_A_LOG } from "./evidence.js";
-
-const ECHO_WAIT_MS = 250;
 
 export interface Coverage {
   /** One line. */
@@ -13,40 +9,13 @@ export interface Coverage {
   complete: boolean;
 }
 
-/**
- * A verbose log shows each request. So a word sent to the server proves that this is its verbose log.
- * It is sent again and again, since a command that follows the log may take a while to connect.
- */
-export async function logEchoes(
-  log: LogReader,
-  client: LlamaClient,
-  patienceMs: number,
-  givenUp = (): boolean => false,
-): Promise<boolean> {
-  const word = randomUUID();
-  let seen: true | undefined;
-  const look = (line: string): void => {
-    if (line.includes(word)) seen = true;
-  };
-  log.on("line", look).on("relayed", look);
-  for (
-    const started = performance.now();
-    !seen && !givenUp() && !client.options.signal?.aborted && performance.now() - started < patienceMs;
-  ) {
-    await client.post("/tokenize?autoload=false", { content: word });
-    await log.waitFor(() => seen, ECHO_WAIT_MS);
-  }
-  log.off("line", look).off("relayed", look);
-  return seen === true;
-}
-
 /** llama-swap's models log only once they are loaded, and a request without its key is not logged. */
 export const mayEcho = (kind: Deployment["kind"]): boolean => kind !== "llama-swap" && kind !== "locked";
 
 export interface Findings {
   kind: Deployment["kind"];
-  /** The log's name, and whether it shows the server's requests, where that can be tried. */
-  log?: { name: string; echoes?: boolean; overwritten?: boolean };
+  /** The log's name, and whether it is the server's verbose log, where that can be tried. */
+  log?: { name: string; check?: LogCheck; overwritten?: boolean };
   unstream: boolean;
 }
 
@@ -56,11 +25,15 @@ function rawOutput({ log, unstream }: Findings): [text: string, complete: boolea
       "NO (a router's models overwrite one another in --log-file. Pipe its output, with 2>&1, to --server-log -)",
       false,
     ];
-  if (log?.echoes) return ["yes", true];
-  if (log?.echoes === false)
+  if (log?.check === "verbose") return ["yes", true];
+  if (log?.check === "silent")
     return [`NO (${log.name} does not show this server's requests. Start llama-server with -lv 5)`, false];
   if (log) return ["yes, if llama-server runs with -lv 5", true];
-  if (unstream) return ["of successful chat replies, if the server runs with --verbose", true];
+  if (unstream)
+    return [
+      "of successful chat replies, if the server runs with --verbose or takes a request's verbose",
+      true,
+    ];
   return [`NO, not of streams (${USE_A_LOG}, or use --verbose and --unstream)`, false];
 }
 

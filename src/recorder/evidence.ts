@@ -3,13 +3,22 @@ import { bodyText } from "../apis/body.js";
 import type { Decoded } from "../apis/chat.js";
 import type { Dialect } from "../apis/dialects.js";
 import { isEventStream } from "../apis/event-stream.js";
-import { TaskWatch } from "../llama/join.js";
+import { ConversionWatch } from "../llama/conversion.js";
+import { SETTLE_MS, TaskWatch } from "../llama/join.js";
 import type { LogReader, Task } from "../llama/log.js";
 import { cutAtStop } from "../llama/match.js";
+import {
+  confirmedPrompt,
+  countTokens,
+  isRefuted,
+  type Rendering,
+  renderAndCount,
+} from "../llama/rendering.js";
 import { readVerbose } from "../llama/verbose.js";
 import type { RawOutput, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
-import { asObject, asString, type JsonObject, tryParseJson } from "../model/json.js";
+import { asObject, asString, type JsonObject, stringifyJson, tryParseJson } from "../model/json.js";
 import { asNumber } from "../model/number.js";
+import type { Attempt } from "../model/observation.js";
 import { loggedOutput } from "./logged-output.js";
 import type { Caller, SideCalls } from "./side-calls.js";
 
@@ -34,18 +43,9 @@ export function unsearchable({ attempt }: Decoded, request: JsonObject): string 
   return undefined;
 }
 
-/** How many tokens the prompt had, by the reply's own account. NaN if it gives none. */
-function promptLength({ usage, timings }: JsonObject): number {
-  const { prompt_tokens, input_tokens, cache_read_input_tokens = 0 } = asObject(usage);
-  if (input_tokens !== undefined) return asNumber(input_tokens) + asNumber(cache_read_input_tokens);
-  return asNumber(
-    prompt_tokens ?? asNumber(asObject(timings).prompt_n) + asNumber(asObject(timings).cache_n),
-  );
-}
-
-interface Asked extends Pick<SideEvidence, "server" | "prompt"> {
-  /** Counted where the request may have been changed on its way to the model. */
-  promptTokens?: number;
+interface Asked extends Pick<SideEvidence, "server"> {
+  /** Its tokens are counted where the request may have been changed on its way to the model. */
+  rendering?: Rendering;
 }
 
 export interface EvidenceSources {
@@ -64,6 +64,9 @@ export class Gathering {
   readonly #rendered: JsonObject | string;
   readonly #caller: Caller;
   readonly #watch: TaskWatch | undefined;
+  /** The server converts the request, and `#request` is only our imitation of that. */
+  readonly #imitated: boolean;
+  readonly #conversions: ConversionWatch | undefined;
   #asked: Promise<Asked | undefined>;
   #known = false;
 
@@ -76,13 +79,15 @@ export class Gathering {
     const text = bodyText(request) ?? "";
     const body = asObject(tryParseJson(text));
     this.#request = dialect.toChat(body);
-    this.#rendered = this.#request === body ? text : this.#request;
+    this.#imitated = dialect.api !== "chat";
+    this.#rendered = this.#imitated ? this.#request : text;
     const keys = Object.entries(request.headers).filter(([name]) =>
       /^(?:authorization|x-api-key)$/.test(name),
     );
     this.#caller = { model: asString(body.model), keys: Object.fromEntries(keys) };
     const { log } = sources;
     this.#watch = log?.backdated(startedAt, () => new TaskWatch(log));
+    if (this.#imitated) this.#conversions = log?.backdated(startedAt, () => new ConversionWatch(log));
     this.admissible = sources.calls.enter(this.#caller);
     this.#asked = this.#askServer();
   }
@@ -98,28 +103,41 @@ export class Gathering {
     const { calls } = this.sources;
     if (calls.swapsModels && transfer.response) this.askAgain();
     calls.leave(this.#caller);
-    const { response } = transfer;
     // Decoding a long stream is most of the work, and without a log there is seldom anything to find in it.
-    const telling =
-      this.#watch || calls.swapsModels || (response && bodyText(response)?.includes('"__verbose"'));
-    const decoded = telling ? this.dialect.decodeReply(transfer, this.#request) : undefined;
-    const task = decoded && (await this.#task(decoded).finally(() => this.cancel()));
-    const raw =
-      (decoded && (await this.#rawOutput(decoded, task))) ?? whyNotWithoutLog(transfer, this.dialect);
-    const { server = calls.lastKnown(this.#caller), prompt, promptTokens } = (await this.#asked) ?? {};
-    const envelope = decoded?.envelope ?? {};
-    const changed = Math.abs(promptLength(envelope) - Number(promptTokens)) > 0;
-    return {
-      server,
-      prompt: (changed ? undefined : prompt) ?? readVerbose(envelope, false).prompt,
-      grammarError: typeof task === "object" ? task.grammarError : undefined,
-      ...(typeof raw === "string" ? { rawMissing: raw } : { raw }),
-    };
+    const decoded = this.#isWorthDecoding(transfer)
+      ? this.dialect.decodeReply(transfer, this.#request)
+      : undefined;
+    try {
+      const promptTokens = decoded && this.#countFailedPrompt(decoded.attempt);
+      const task = decoded && (await this.#task(decoded, promptTokens));
+      const raw =
+        (decoded && (await this.#rawOutput(decoded, task))) ?? whyNotWithoutLog(transfer, this.dialect);
+      const logged = typeof task === "object" ? task : undefined;
+      const { prompt, converted } = await this.#prompt(decoded?.attempt.promptTokens ?? logged?.promptTokens);
+      return {
+        server: (await this.#asked)?.server ?? calls.lastKnown(this.#caller),
+        prompt: prompt ?? readVerbose(decoded?.envelope ?? {}, false).prompt,
+        converted,
+        promptTokens: await promptTokens,
+        grammarError: logged?.grammarError,
+        ...(typeof raw === "string" ? { rawMissing: raw } : { raw }),
+      };
+    } finally {
+      this.cancel();
+    }
   }
 
   cancel(): void {
     this.sources.calls.leave(this.#caller);
     this.#watch?.close();
+    this.#conversions?.close();
+  }
+
+  #isWorthDecoding({ response }: Transfer): boolean {
+    if (this.#watch || this.#imitated || this.sources.calls.swapsModels) return true;
+    return (
+      response !== null && (response.status >= 500 || /"__verbose"|"error"/.test(bodyText(response) ?? ""))
+    );
   }
 
   #askServer(): Promise<Asked | undefined> {
@@ -127,18 +145,54 @@ export class Gathering {
       // In this order, facts mean that the model had loaded by the time it was asked for the prompt.
       const server = await facts();
       const prompt = this.#request.messages ? await client.prompt(this.#rendered) : undefined;
-      const tokens = behindSwap && prompt ? await client.tokenize(prompt, { add_special: true }) : undefined;
+      const mayDiffer = behindSwap || this.#imitated;
+      const tokens = prompt && mayDiffer ? await countTokens(client, this.#request, prompt) : undefined;
       this.#known ||= server !== undefined;
-      return { server, prompt, promptTokens: tokens?.length };
+      return { server, rendering: prompt === undefined ? undefined : { prompt, tokens } };
     });
     // A request that is nested too deeply to be written again has no prompt.
     return asked.catch(() => undefined);
   }
 
+  /** The prompt that the model saw, if that is known. `promptTokens` is the server's own count of it. */
+  async #prompt(promptTokens: number | undefined): Promise<Pick<SideEvidence, "prompt" | "converted">> {
+    const { rendering } = (await this.#asked) ?? {};
+    if (!this.#imitated)
+      return { prompt: isRefuted(rendering, promptTokens) ? undefined : rendering?.prompt };
+    const imitatedPrompt = confirmedPrompt(rendering, promptTokens);
+    const converted = await this.#conversions?.find(this.#request, SETTLE_MS, this.sources.signal);
+    if (!converted) return { prompt: imitatedPrompt };
+    // A router needs the model's name, which a conversion may leave out.
+    const request = { ...converted, model: this.#request.model };
+    const own = await this.sources.calls.whileLoaded(this.#caller, ({ client }) =>
+      renderAndCount(client, request),
+    );
+    if (isRefuted(own, promptTokens)) return { prompt: imitatedPrompt };
+    return { prompt: own?.prompt ?? imitatedPrompt, converted: stringifyJson(converted) };
+  }
+
+  /** An error does not say how long its prompt was, and that tells its task from others that failed. */
+  async #countFailedPrompt({ failure }: Attempt): Promise<number | undefined> {
+    if (failure?.kind !== "stream" && (failure?.status ?? 0) < 500) return undefined;
+    const { rendering } = (await this.#asked) ?? {};
+    if (!rendering) return undefined;
+    const { calls } = this.sources;
+    return (
+      rendering.tokens ??
+      calls.whileLoaded(this.#caller, ({ client }) => countTokens(client, this.#request, rendering.prompt))
+    );
+  }
+
   /** The exchange's task in the log, or why it is not known. Undefined without a log. */
-  async #task(decoded: Decoded): Promise<Task | string | undefined> {
+  async #task(
+    decoded: Decoded,
+    promptTokens?: Promise<number | undefined>,
+  ): Promise<Task | string | undefined> {
     const { attempt, envelope } = decoded;
-    return unsearchable(decoded, this.#request) ?? this.#watch?.find(attempt, envelope, this.sources.signal);
+    const found =
+      unsearchable(decoded, this.#request) ??
+      this.#watch?.find(attempt, envelope, this.sources.signal, promptTokens);
+    return Promise.resolve(found).finally(() => this.#watch?.close());
   }
 
   /** The raw output, or why it is not known. Undefined where no log was there to show it. */

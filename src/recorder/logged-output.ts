@@ -1,5 +1,5 @@
 // The raw output of a task in the log, with the tokens that the log does not spell.
-import { joinPieces, type LoggedToken, outputTokens, type Task } from "../llama/log.js";
+import { chosenTokens, joinPieces, type LoggedToken, outputTokens, type Task } from "../llama/log.js";
 import { cutAtStop } from "../llama/match.js";
 import type { RawOutput } from "../model/exchange.js";
 import type { JsonObject } from "../model/json.js";
@@ -24,7 +24,12 @@ export async function loggedOutput(
   detokenize: Detokenize,
 ): Promise<RawOutput | string> {
   const tokens = outputTokens(task);
-  const logged = { source: "log", tokens: task.tokens.map(({ id }) => id) };
+  const unfinished = !task.endedByEos && (!task.finished || task.error !== undefined);
+  const logged = {
+    source: "log",
+    tokens: chosenTokens(task).map(({ id }) => id),
+    ...(unfinished && { unfinished }),
+  };
   if (tokens.every(({ piece }) => piece)) return { text: cutAtStop(joinPieces(tokens), request), ...logged };
 
   const text = await detokenize(tokens.map(({ id }) => id));

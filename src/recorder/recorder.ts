@@ -8,6 +8,7 @@ import { Gathering } from "./evidence.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
 import { Outbox } from "./forwarding/outbox.js";
 import { storable } from "./recording/writer.js";
+import { callOpenersOf } from "./repair/call-start.js";
 import { decideRepair } from "./repair/decide.js";
 import { SideCalls } from "./side-calls.js";
 import type { Upstream } from "./upstream.js";
@@ -36,6 +37,7 @@ export class Recorder {
   readonly #open = new Map<number, { request: WireMessage; gathering?: Gathering }>();
   readonly #pending = new Set<Promise<unknown>>();
   #onAnswer: (answer: Answer) => void = () => {};
+  #upstream: Upstream | undefined;
   #gather: ((began: Began) => Gathering) | undefined;
   /** Resolves with the cause, if forwarding ends by itself. */
   readonly broke: Promise<string>;
@@ -61,7 +63,9 @@ export class Recorder {
   }
 
   /** Starts to forward and record. Returns the path of the file. */
-  async record({ url, log, serverArgs, kind }: Upstream): Promise<string> {
+  async record(upstream: Upstream): Promise<string> {
+    const { url, log, serverArgs, kind } = upstream;
+    this.#upstream = upstream;
     const { folder, unstream, repair } = this.options;
     const { signal } = this.#stopping;
     setMaxListeners(0, signal);
@@ -71,7 +75,7 @@ export class Recorder {
     this.#gather = ({ at, path, request }) =>
       new Gathering({ calls, log, signal }, dialectOfExchange({ path }), request, at);
 
-    const settings = { upstream: url.href, folder, unstream, callOpeners: repair?.callOpeners };
+    const settings = { upstream: url.href, folder, unstream, callOpeners: repair && callOpenersOf(repair) };
     return (await this.#ask({ type: "record", settings })).file ?? "";
   }
 
@@ -79,7 +83,7 @@ export class Recorder {
   async close(): Promise<number | undefined> {
     const timer = setTimeout(() => this.#stopping.abort(), DRAIN_MS);
     try {
-      await this.#ask({ type: "interrupt" });
+      await this.#ask({ type: "interrupt", serverDied: this.#upstream?.isDead() ?? false });
       await Promise.all(this.#pending);
       return (await this.#ask({ type: "close" })).recorded ?? 0;
     } catch {

@@ -1,9 +1,9 @@
 // The two ways in which a client can get other bytes than the server sent: --unstream and --repair.
 import { decodeRequest, encodeStream, withStream } from "../apis/chat.js";
 import { isEventStream } from "../apis/event-stream.js";
-import type { Stops } from "../formats/scan/input.js";
 import type { WireMessage } from "../model/exchange.js";
 import { asObject, stringifyJson, tryParseJson } from "../model/json.js";
+import { type CallOpeners, CallStart, repairableTools } from "./repair/call-start.js";
 import { type Decide, repairedWhole, StreamRepairer } from "./repair/rewrite.js";
 
 export interface Rewriter {
@@ -18,7 +18,7 @@ export interface Rewriter {
 export interface Rewrites {
   unstream: boolean;
   /** With --repair: the texts with which a call can begin. */
-  repair?: Stops;
+  repair?: CallOpeners;
 }
 
 /** Without a log, only a whole reply shows the raw output. This is the request for one, in place of a stream. */
@@ -45,9 +45,11 @@ export function rewriterFor(
   request: WireMessage,
   headers: WireMessage["headers"],
   unstreamed: boolean,
-  repair?: Stops,
+  openers?: CallOpeners,
 ): Rewriter | undefined {
   if (headers["content-encoding"]) return undefined;
+  const tools = openers ? repairableTools(decodeRequest(request) ?? {}) : [];
+  const repair = openers && tools.length > 0 ? () => new CallStart(openers, tools) : undefined;
   if (isEventStream(headers)) return repair && new StreamRepairer(repair);
   if (!unstreamed && !repair) return undefined;
   const parts: Buffer[] = [];

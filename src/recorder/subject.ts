@@ -1,4 +1,4 @@
-import { bodyText } from "../apis/body.js";
+import { bodyText, TOO_LARGE } from "../apis/body.js";
 import { decodeRequest } from "../apis/chat.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
@@ -6,7 +6,7 @@ import { promptOpensThinking, type Registry } from "../formats/registry.js";
 import { templateInProps } from "../llama/props.js";
 import type { Exchange } from "../model/exchange.js";
 import { sendsBackTooDeep } from "../model/history.js";
-import { asObject, asString } from "../model/json.js";
+import { asObject, asString, tryParseJson } from "../model/json.js";
 import { nestsTooDeep, TOO_DEEP } from "../model/nesting.js";
 import type { Observed } from "../model/observation.js";
 import { declaredTools, lastMessage, messageText } from "../model/request.js";
@@ -38,6 +38,8 @@ export function subjectOfExchange(
     server?.args ?? (reasoningFormat === "none" ? ["--reasoning-format", "none"] : undefined);
   const tooDeep =
     attempt.tooDeep || (sent ? sendsBackTooDeep(request) : nestsTooDeep(bodyText(exchange.request) ?? ""));
+  const skipped = exchange.oversized ? TOO_LARGE[exchange.oversized] : tooDeep ? TOO_DEEP : undefined;
+  const converted = exchange.converted === undefined ? undefined : asObject(tryParseJson(exchange.converted));
   const notes = [
     !raw && `No raw output: ${exchange.rawMissing ?? "it was not captured"}.`,
     exchange.repair &&
@@ -53,21 +55,29 @@ export function subjectOfExchange(
     native,
     serverArgs: serverArgs ?? [],
     format: format?.id,
-    output: tooDeep ? undefined : raw?.text,
+    output: skipped ? undefined : raw?.text,
     thinkingOpen: format && prompt !== undefined ? promptOpensThinking(format, prompt) : undefined,
-    cutOff: attempt.aborted === true || attempt.reply?.finishReason === "length",
-    live: !tooDeep,
+    cutOff: attempt.aborted === true || raw?.unfinished === true || attempt.reply?.finishReason === "length",
+    live: !skipped,
     expectedFindings: [],
     recorded: {
       author: "model",
       parser: "server",
       attempts: [
-        { ...attempt, raw: raw?.text, vanished: raw?.vanished, grammarError: exchange.grammarError, prompt },
+        {
+          ...attempt,
+          raw: raw?.text,
+          rawUnfinished: raw?.unfinished,
+          vanished: raw?.vanished,
+          grammarError: exchange.grammarError,
+          prompt,
+          converted,
+        },
       ],
       serverArgs,
       template,
       note: notes.filter(Boolean).join(" ") || undefined,
-      ...(tooDeep && { skipped: TOO_DEEP }),
+      ...(skipped && { skipped }),
     },
   };
 }

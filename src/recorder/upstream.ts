@@ -3,10 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { keyHeaders, LlamaClient } from "../llama/client.js";
 import { childrenShareLog, type Deployment, deploymentAt } from "../llama/deployment.js";
 import { serverUrl } from "../llama/http.js";
-import { keyOf, launchForCapture, parsingArgsOf } from "../llama/launch.js";
+import { keyOf, launchForCapture } from "../llama/launch.js";
 import { LogReader } from "../llama/log.js";
+import { checkLog, isProbe } from "../llama/log-probe.js";
 import { followLog, isStandardInput, type LogSource, nameOf } from "../llama/log-sources.js";
-import { type Coverage, coverageOf, logEchoes, mayEcho } from "./coverage.js";
+import { type Coverage, coverageOf, mayEcho } from "./coverage.js";
 
 const CALL_TIMEOUT_MS = 10_000;
 const FILE_PATIENCE_MS = 1500;
@@ -23,6 +24,7 @@ export interface Upstream {
   coverage: Coverage;
   /** Resolves with the cause, if a server that we started ends. */
   died: Promise<string>;
+  isDead(): boolean;
   close(): Promise<void>;
 }
 
@@ -34,12 +36,12 @@ export interface UpstreamOptions {
   warn(message: string): void;
 }
 
-/** A server repeats some warnings for every request. Once is enough. */
+/** A server repeats some warnings for every request. Once is enough, and those about our probes are not told. */
 function onceEach(tell: (text: string) => void): (text: string) => void {
   const told = new Set<string>();
   return (text) => {
     if (told.size >= MAX_REMEMBERED_COMPLAINTS) told.clear();
-    if (!told.has(text)) tell(text);
+    if (!told.has(text) && !isProbe(text)) tell(text);
     told.add(text);
   };
 }
@@ -53,7 +55,7 @@ export async function launch(
   { key, signal, onComplaint, warn }: UpstreamOptions,
 ): Promise<Upstream> {
   const ownKey = keyOf(command) ?? key;
-  const server = await launchForCapture(command, { takenPort, warn });
+  const { server, parsingArgs } = await launchForCapture(command, { takenPort, warn });
   const { url, log } = server;
   // Until it is ready, its complaints wait: if it fails, the one message about that has them.
   const early: string[] = [];
@@ -65,14 +67,18 @@ export async function launch(
 
   const client = clientOf(url, ownKey, signal);
   const { kind } = await deploymentAt(client);
-  const echoes = mayEcho(kind) ? await logEchoes(log, client, PIPE_PATIENCE_MS) : undefined;
+  const probing = { isRouter: kind === "router", patienceMs: PIPE_PATIENCE_MS };
+  const found = mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
+  // We chose the level of this log ourselves.
+  const check = found === "own" ? "verbose" : found;
   return {
     url,
     kind,
     log,
-    serverArgs: parsingArgsOf(command),
-    coverage: coverageOf({ kind, log: { name: `the output of ${command[0]}`, echoes }, unstream: false }),
+    serverArgs: parsingArgs,
+    coverage: coverageOf({ kind, log: { name: `the output of ${command[0]}`, check }, unstream: false }),
     died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
+    isDead: () => !server.alive,
     close: () => server.stop(),
   };
 }
@@ -117,15 +123,17 @@ export async function attachTo(
   }
   const { kind } = await deploymentAt(client);
   const file = source && "file" in source && !isStandardInput(source) ? source.file : undefined;
-  const patience = file === undefined ? PIPE_PATIENCE_MS : FILE_PATIENCE_MS;
-  const echoes = log && mayEcho(kind) ? await logEchoes(log, client, patience, () => ended) : undefined;
+  const patienceMs = file === undefined ? PIPE_PATIENCE_MS : FILE_PATIENCE_MS;
+  const probing = { isRouter: kind === "router", patienceMs, givenUp: () => ended };
+  const check = log && mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
   const overwritten = kind === "router" && file !== undefined && (await childrenShareLog(client, file));
   return {
     url,
     kind,
     log,
-    coverage: coverageOf({ kind, log: source && { name: nameOf(source), echoes, overwritten }, unstream }),
+    coverage: coverageOf({ kind, log: source && { name: nameOf(source), check, overwritten }, unstream }),
     died: new Promise(() => {}),
+    isDead: () => false,
     close: async () => stopFollowing(),
   };
 }

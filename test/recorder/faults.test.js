@@ -272,19 +272,24 @@ describe("a body", () => {
   });
 
   it.each([[[]], [["--repair"]]])(
-    "past the limit is forwarded whole but not recorded, with %j",
+    "past the limit is forwarded whole, and its exchange is judged as a skip, with %j",
     async (flags) => {
       const huge = Buffer.alloc(MAX_BODY_BYTES + 2 ** 20, "abcdefg");
       const recorder = await inFrontOf(
-        (_, response, body) => response.end(body.length < 10 ? huge : `${body.equals(huge)}`),
+        (_, response, body) =>
+          response.end(body.length < 10 ? huge : body.length < 100 ? HI : `${body.equals(huge)}`),
         flags,
       );
       expect(`${await bytesOf(await post(recorder.url, huge))}`).toBe("true");
       expect((await bytesOf(await post(recorder.url, "{}"))).equals(huge)).toBe(true);
       await chatText(recorder.url, asking("small"));
       await recorder.stop();
-      expect(recorder.stderr.match(/over 64 MB was forwarded but NOT recorded/g)).toHaveLength(2);
-      expect(await askedIn(recorder.folder)).toEqual(["small"]);
+      expect(recorder.stderr.match(/over 64 MB, was forwarded but NOT recorded/g)).toHaveLength(2);
+      expect((await results([recorder.folder])).results).toMatchObject([
+        { status: "skip", reason: expect.stringContaining("request was over 64 MB"), findings: [] },
+        { status: "skip", reason: expect.stringContaining("reply was over 64 MB"), findings: [] },
+        { status: "pass", title: "small" },
+      ]);
     },
   );
 });

@@ -13,7 +13,7 @@ import {
 } from "../../model/json.js";
 import { asNumber } from "../../model/number.js";
 import type { ToolCall } from "../../model/reply.js";
-import { type Decoded, Decoder, decodeWith } from "../decoder.js";
+import { type Decoded, Decoder, decodeWith, promptLength } from "../decoder.js";
 import type { StreamEvent } from "../event-stream.js";
 
 const FINISH_REASONS = new Map([
@@ -94,6 +94,7 @@ class MessageDecoder extends Decoder {
     if (!Array.isArray(content) || !isObject(message.usage))
       this.#fault("message_start lacks content or usage, and the SDK throws on that.");
     this.#started = true;
+    this.facts.promptTokens = promptLength(message);
     // Its usage counts only the first tokens.
     Object.assign(this.envelope, message, { usage: undefined });
     for (const [index, block] of asArray(content).entries()) {

@@ -27,8 +27,18 @@ function partOf({ type, text, source }: JsonObject): JsonObject {
   };
 }
 
+const textOfResult = ({ content }: JsonObject): string => textsOf(content).join("");
+
+const partsOfResult = (result: JsonObject): Json =>
+  blocksOf(result.content, "image").length > 0
+    ? blocksOf(result.content, "text", "image").map(partOf)
+    : textOfResult(result);
+
 /** One turn holds a message, the results of tools, or both. */
-function split({ role, content }: JsonObject): { said: JsonObject[]; results: JsonObject[] } {
+function split(
+  { role, content }: JsonObject,
+  contentOf: (result: JsonObject) => Json,
+): { said: JsonObject[]; results: JsonObject[] } {
   if (!Array.isArray(content)) return { said: [{ role, content }], results: [] };
   const parts = blocksOf(content, "text", "image").map(partOf);
   const reasoning = blocksOf(content, "thinking")
@@ -50,7 +60,7 @@ function split({ role, content }: JsonObject): { said: JsonObject[]; results: Js
     results: blocksOf(content, "tool_result").map((result) => ({
       role: "tool",
       tool_call_id: result.tool_use_id,
-      content: textsOf(result.content).join(""),
+      content: contentOf(result),
     })),
   };
 }
@@ -84,7 +94,7 @@ export function meaning(request: JsonObject): JsonObject {
   const { type, name, disable_parallel_tool_use } = asObject(request.tool_choice);
   const { schema } = asObject(asObject(request.output_config).format ?? request.output_format);
   const messages = turnsOf(request)
-    .map(split)
+    .map((turn) => split(turn, partsOfResult))
     .flatMap(({ said, results }) => [...results, ...said]);
   return converted(request, messages, {
     tool_choice:
@@ -97,7 +107,7 @@ export function meaning(request: JsonObject): JsonObject {
 export function toChat(request: JsonObject): JsonObject {
   const { type } = asObject(request.tool_choice);
   const messages = turnsOf(request)
-    .map(split)
+    .map((turn) => split(turn, textOfResult))
     .flatMap(({ said, results }) => [...said, ...results]);
   return converted(request, messages, {
     tool_choice: type === "any" || type === "tool" ? "required" : type === "auto" ? type : undefined,
@@ -114,18 +124,43 @@ export function losses(request: JsonObject): Loss[] {
       .slice(0, 1)
       .map(({ block, index }) => ({ ...loss, at: quote(`native.messages[${index}]`, stringifyJson(block)) }));
   const resultsIn = (content: Json | undefined): JsonObject[] => blocksOf(content, "tool_result");
+  const inResults = (content: Json | undefined, type: string): JsonObject | undefined =>
+    resultsIn(content).flatMap((result) => blocksOf(result.content, type))[0];
   return [
     ...first(
       {
         what: "puts the text that follows a tool_result before it, between the call and its result",
         reorders: true,
+        showsIn: hasResultAfterUser,
       },
       (content) => resultsIn(content)[0] && blocksOf(content, "text")[0],
     ),
-    ...first({ what: "leaves documents out" }, (content) => blocksOf(content, "document")[0]),
     ...first(
-      { what: "leaves out an image or a document in a tool_result" },
-      (content) => resultsIn(content).flatMap((result) => blocksOf(result.content, "image", "document"))[0],
+      { what: "leaves documents out", showsIn: (converted) => !keepsDocuments(request, converted) },
+      (content) => blocksOf(content, "document")[0] ?? inResults(content, "document"),
+    ),
+    ...first(
+      {
+        what: "leaves out an image in a tool_result",
+        ofMedia: true,
+        showsIn: (converted) => countImages(converted) < countImages(meaning(request)),
+      },
+      (content) => inResults(content, "image"),
     ),
   ];
+}
+
+const hasResultAfterUser = (chat: JsonObject): boolean =>
+  turnsOf(chat).some(({ role }, index, turns) => role === "tool" && turns[index - 1]?.role === "user");
+
+const countImages = (chat: JsonObject): number =>
+  turnsOf(chat).flatMap(({ content }) => blocksOf(content, "image_url")).length;
+
+function keepsDocuments(request: JsonObject, converted: JsonObject): boolean {
+  const kept = stringifyJson(converted);
+  return turnsOf(request)
+    .flatMap(({ content }) => [content, ...blocksOf(content, "tool_result").map((result) => result.content)])
+    .flatMap((content) => blocksOf(content, "document"))
+    .map(({ source }) => asString(asObject(source).data ?? asObject(source).url))
+    .every((data) => data !== "" && kept.includes(stringifyJson(data).slice(1, -1)));
 }

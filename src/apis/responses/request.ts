@@ -1,7 +1,7 @@
 // Requests of OpenAI's Responses API, in the shape of the chat API.
 import { asArray, asObject, asString, type Json, type JsonObject } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
-import { withoutAbsent } from "../../model/request.js";
+import { declaredTools, withoutAbsent } from "../../model/request.js";
 import type { Loss } from "../dialect.js";
 import { callOf, textOf } from "./items.js";
 
@@ -94,5 +94,12 @@ export function meaning(request: JsonObject): JsonObject {
 export function losses(request: JsonObject): Loss[] {
   const names = otherTools(request).map(({ name }) => asString(name));
   if (names.length === 0) return [];
-  return [{ what: "leaves out custom and namespaced tools", at: quote("native.tools", names.join(", ")) }];
+  const showsIn = (converted: JsonObject): boolean => {
+    // A server that keeps a namespaced tool may put the namespace before its name.
+    const kept = declaredTools(converted);
+    return names.some((name) => !kept.some((tool) => tool.name.endsWith(name)));
+  };
+  return [
+    { what: "leaves out custom and namespaced tools", at: quote("native.tools", names.join(", ")), showsIn },
+  ];
 }

@@ -6,6 +6,7 @@ import { asArray, asObject, stringifyJson } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import { declaredTools, type Tool } from "../../model/request.js";
+import { convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
 import { missingDefinitions } from "../audit/definitions.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
 import { missingTurns } from "../audit/past-turns.js";
@@ -17,6 +18,8 @@ import { fault, warning } from "./verdict.js";
 const OTHER_TEMPLATE = "Give the server a template that renders it, with --chat-template-file.";
 const STRING_OR_OBJECT =
   "The server gave the template a string where it takes an object. Either may be wrong: compare builds.";
+const LOST_IN_CONVERSION =
+  "The server does this when it converts the request to chat, before the template runs. Compare builds, or use the chat API.";
 const CONTEXT = 30;
 
 function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): boolean {
@@ -28,7 +31,7 @@ function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): b
 }
 
 /** The server keeps the last prompt and output in its cache, and can use them up to the first difference. */
-function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
+function cacheLoss({ previous, attempt }: Trial, prompt: string): Verdict[] {
   const { prompt: before, raw, reply } = previous?.attempt ?? {};
   if (!previous?.extended || before === undefined || raw === undefined || !reply) return [];
   const cached = before + raw;
@@ -36,9 +39,12 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   const offset = firstDifference(cached, prompt);
   const byClient = offset >= before.length && !sentBackWhole(previous.sentBack, reply);
   const message = `A turn is rendered otherwise than it was generated${byClient ? ", since the client sent it back changed" : ""}. The prompt cache is lost from there on.`;
+  const byServer = convertedLacksTurn(attempt, previous.sentBack);
   const next = byClient
     ? "Send the content, the reasoning and the calls back as they came."
-    : "It costs time, not correctness. Another template may avoid it.";
+    : byServer
+      ? LOST_IN_CONVERSION
+      : "It costs time, not correctness. Another template may avoid it.";
   const around = (text: string): string => text.slice(Math.max(0, offset - CONTEXT), offset + 4 * CONTEXT);
   const differences = [
     { path: "prompt", expected: around(cached), actual: around(prompt), offset: Math.min(offset, CONTEXT) },
@@ -46,7 +52,7 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   return [
     {
       severity: "warning",
-      layer: byClient ? "client" : "template",
+      layer: byClient ? "client" : byServer ? "server" : "template",
       message,
       next,
       evidence: { differences, quotes: [quote("prompt", prompt, offset)] },
@@ -55,21 +61,21 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
 }
 
 /** A template is not to blame for a tool that the server never gave it. */
-const toolsForTemplate = ({ subject: { api, native }, tools }: Trial): Tool[] =>
-  native ? declaredTools(DIALECTS[api].toChat(native)) : tools;
+const toolsForTemplate = ({ subject: { api, native }, attempt, tools }: Trial): Tool[] =>
+  native ? declaredTools(attempt.converted ?? DIALECTS[api].toChat(native)) : tools;
 
-/** These are known of one build and not seen on the wire, so they only warn. */
-const conversionLosses = ({ subject }: Trial): Verdict[] =>
-  lossesOf(subject).map(({ what, at }) =>
-    warning(
-      fault(
-        "server",
-        `As of build 9222, llama-server ${what}.`,
-        'Its verbose log shows what yours does, after "converted request".',
-        at,
-      ),
-    ),
+/** Without the server's own conversion, these are only known of one build. */
+function conversionLosses({ subject, observed, attempt: { converted } }: Trial): Verdict[] {
+  const losses = lossesOf(subject).filter(({ ofMedia }) => !ofMedia || observed.author !== "script");
+  if (converted)
+    return losses
+      .filter(({ showsIn }) => showsIn(converted))
+      .map(({ what, at }) => warning(fault("server", `llama-server ${what}.`, LOST_IN_CONVERSION, at)));
+  const next = 'Its verbose log shows what yours does, after "converted request".';
+  return losses.map(({ what, at }) =>
+    warning(fault("server", `As of build 9222, llama-server ${what}.`, next, at)),
   );
+}
 
 export const promptMismatch: Rule = {
   id: "prompt-mismatch",
@@ -86,6 +92,10 @@ export const promptMismatch: Rule = {
       ...missingTurns(history, prompt, bones),
     ];
     const legacy = subject.request.functions !== undefined && subject.request.tools === undefined;
+    const lostByServer = (place: string): boolean =>
+      history.some(
+        (turn) => place === `request.${turn.path}` && convertedLacksTurn(attempt, { ...turn, reasoning: "" }),
+      );
     const verdicts = gaps.map((gap) => {
       const verdict = legacy
         ? fault(
@@ -96,7 +106,9 @@ export const promptMismatch: Rule = {
           )
         : gap.unsettled
           ? fault("unknown", gap.what, STRING_OR_OBJECT, quote(gap.in, gap.text))
-          : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
+          : lostByServer(gap.in)
+            ? fault("server", gap.what, LOST_IN_CONVERSION, quote(gap.in, gap.text))
+            : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
       return gap.grave ? verdict : warning(verdict);
     });
     return [...verdicts, ...conversionLosses(trial), ...cacheLoss(trial, prompt)];
@@ -145,6 +157,7 @@ export const reasoningDropped: Rule = {
         ),
       ),
     ];
+    if (convertedLacksReasoning(attempt, lost.reasoning)) return say("server", LOST_IN_CONVERSION);
     const wrongKey = !asObject(asArray(subject.request.messages)[history.indexOf(lost)]).reasoning_content;
     if (wrongKey) return say("client", "llama-server reads it from reasoning_content, not from reasoning.");
     return /reasoning|thinking/.test(observed.template ?? "reasoning")

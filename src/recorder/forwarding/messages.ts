@@ -1,6 +1,7 @@
 // What passes between the forwarding thread and the main one. A ticket names an exchange before it has a number.
 import type { WireExchange, WireMessage } from "../../model/exchange.js";
 import type { StorableEvidence } from "../recording/writer.js";
+import type { CallOpeners } from "../repair/call-start.js";
 
 export interface ListenOptions {
   host: string;
@@ -12,7 +13,7 @@ export interface Settings {
   folder: string;
   unstream: boolean;
   /** With --repair: the texts with which a call can begin. */
-  callOpeners?: readonly string[];
+  callOpeners?: CallOpeners;
 }
 
 export type Order =
@@ -21,8 +22,8 @@ export type Order =
   | { type: "gate"; closed: boolean }
   | { type: "admit"; ticket: number }
   | { type: "evidence"; ticket: number; evidence: StorableEvidence }
-  /** Ends the exchanges under way as `interrupted`, and stops listening. */
-  | { type: "interrupt" }
+  /** Ends the exchanges under way as `interrupted`, and stops listening. A dead server's are first read to their end. */
+  | { type: "interrupt"; serverDied: boolean }
   | { type: "close" };
 
 /** The answer to the thread's start, and to `record`, `interrupt` and `close`. */

@@ -1,13 +1,14 @@
 // One request on its way through. If it asks a model for a reply, a listener gets a copy of the exchange.
 import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
-import { dialectOfRoute } from "../../apis/dialects.js";
-import { displayUrl, flatHeaders, openRequest, wasStale } from "../../llama/http.js";
+import { dialectOfExchange, dialectOfRoute } from "../../apis/dialects.js";
+import { displayUrl, flatHeaders, openRequest, ResponseCapture, wasStale } from "../../llama/http.js";
 import { causeOf } from "../../model/errors.js";
-import type { Ending, Repair, WireExchange, WireMessage } from "../../model/exchange.js";
+import type { Ending, Repair, WireExchange, WireMessage, WireResponse } from "../../model/exchange.js";
 import { type Rewrites, rewriterFor, unstreamedBody } from "../rewriter.js";
 import { addressHeaders, headersWithout } from "./headers.js";
 import { ReplyPump } from "./reply-pump.js";
+import { conversationIdOf, serverKeepsReply } from "./resumable.js";
 
 export interface ExchangeListener {
   /** Where it is given, the request waits for it. */
@@ -24,8 +25,8 @@ export interface RelayOptions extends Rewrites {
   upstream: URL;
   pool: Agent;
   begin(path: string, request: WireMessage): ExchangeListener;
-  /** A request was too large to keep. */
-  oversized(): void;
+  /** An exchange has ended whose request or reply was too large to keep. */
+  oversized(exchange: WireExchange): void;
 }
 
 export function sendError(outgoing: ServerResponse, code: number, type: string, message: string): void {
@@ -44,6 +45,15 @@ export class Relay {
   #upstream: ClientRequest | undefined;
   #unstreamed = false;
   #ended = false;
+  #paced = true;
+  #reply: IncomingMessage | undefined;
+  #oversized: WireExchange["oversized"];
+  /** The client has told the server, on another connection, to stop this reply. */
+  #stopped = false;
+  #markEnded = (): void => {};
+  readonly ended = new Promise<void>((resolve) => {
+    this.#markEnded = resolve;
+  });
 
   constructor(
     readonly incoming: IncomingMessage,
@@ -55,7 +65,7 @@ export class Relay {
     const dialect = dialectOfRoute(incoming.method ?? "", this.#path);
     this.#rewrites = dialect?.api === "chat" ? options : { unstream: false };
     outgoing.sendDate = false;
-    outgoing.on("close", () => this.abandon("client-abort"));
+    outgoing.on("close", () => this.#clientLeft());
     if (dialect) this.#readRequest();
     else this.#pipeRequest();
   }
@@ -67,6 +77,32 @@ export class Relay {
     if (!this.#pump?.reply.readableEnded) this.#upstream?.destroy();
   }
 
+  /** Reads the rest of the reply, however far behind the client is. */
+  readToEnd(): Promise<void> {
+    this.#paced = false;
+    this.#pump?.unpace();
+    return this.ended;
+  }
+
+  noteStop(conversationId: string): void {
+    this.#stopped ||= conversationIdOf(this.incoming) === conversationId;
+  }
+
+  /** A reply that the server keeps for the client to resume is recorded to its end. */
+  async #clientLeft(): Promise<void> {
+    const mayBeKept = !this.#ended && this.#listener && this.#upstream && conversationIdOf(this.incoming);
+    if (mayBeKept && (await serverKeepsReply(this.options.upstream, this.incoming))) this.readToEnd();
+    else this.abandon("client-abort");
+  }
+
+  /** A server that is told to stop ends the reply in good order, and an older one does not stop at all. */
+  #replyRanItsCourse(): boolean {
+    const response = this.#pump?.capture?.response() ?? null;
+    const { decodeReply } = dialectOfExchange({ path: this.#path });
+    const { reply, failure } = decodeReply({ response, ending: "complete" }, {}).attempt;
+    return Boolean(reply?.finishReason) || failure?.kind === "status" || failure?.kind === "stream";
+  }
+
   #readRequest(): void {
     const parts: Buffer[] = [];
     let size = 0;
@@ -75,7 +111,8 @@ export class Relay {
       size += chunk.length;
       if (size <= MAX_BODY_BYTES) return;
       this.incoming.off("data", onData).off("end", onEnd);
-      this.options.oversized();
+      this.#oversized = "request";
+      this.#request = { headers: flatHeaders(this.incoming), body: Buffer.alloc(0) };
       this.#pipeRequest(Buffer.concat(parts.splice(0)));
     };
     const onEnd = (): void => {
@@ -129,7 +166,9 @@ export class Relay {
 
   #forward(reply: IncomingMessage): void {
     const { outgoing } = this;
-    const request = reply.statusCode === 200 && (this.#unstreamed || this.#rewrites.repair) && this.#request;
+    this.#reply = reply;
+    const mayRewrite = this.#listener && (this.#unstreamed || this.#rewrites.repair);
+    const request = reply.statusCode === 200 && mayRewrite && this.#request;
     const rewriter = request
       ? rewriterFor(request, flatHeaders(reply), this.#unstreamed, this.#rewrites.repair)
       : undefined;
@@ -147,18 +186,20 @@ export class Relay {
     ]);
     if (!this.#listener) {
       outgoing.flushHeaders();
-      reply.pipe(outgoing);
+      reply.on("end", () => this.#end("complete")).pipe(outgoing);
       return;
     }
     this.#pump = new ReplyPump(reply, outgoing, {
       clock: this.#clock,
       rewriter,
-      completed: () => this.#end("complete"),
+      completed: () => this.#end(this.#stopped && !this.#replyRanItsCourse() ? "client-abort" : "complete"),
       oversized: () => {
         this.#listener?.dropped();
         this.#listener = undefined;
+        this.#oversized = "response";
       },
     });
+    if (!this.#paced) this.#pump.unpace();
   }
 
   #fail(error: Error): void {
@@ -175,16 +216,24 @@ export class Relay {
   #end(ending: Ending, error?: string): Promise<Repair | undefined> | undefined {
     if (this.#ended) return undefined;
     this.#ended = true;
+    this.#markEnded();
     if (!this.#request) return undefined;
-    return this.#listener?.ended({
+    const exchange = {
       startedAt: new Date(this.#startedAt).toISOString(),
       method: "POST",
       path: this.#path,
       request: this.#request,
-      response: this.#pump?.capture?.response() ?? null,
+      response: this.#pump?.capture?.response() ?? this.#bodilessResponse(),
       ending,
       error,
       unstreamed: this.#unstreamed || undefined,
-    });
+      oversized: this.#oversized,
+    };
+    if (this.#oversized) this.options.oversized(exchange);
+    return this.#listener?.ended(exchange);
+  }
+
+  #bodilessResponse(): WireResponse | null {
+    return this.#reply ? new ResponseCapture(this.#reply, this.#clock).response() : null;
   }
 }

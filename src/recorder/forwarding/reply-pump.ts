@@ -20,6 +20,8 @@ export class ReplyPump {
   #batch: Buffer[] = [];
   #wrote = false;
   #done = false;
+  /** The server is slowed to the speed at which the client reads. */
+  #paced = true;
   /** What a rewriter held when it was given up, on its way out. */
   #releasing: Promise<void> | undefined;
 
@@ -33,6 +35,10 @@ export class ReplyPump {
     // Events that arrive in one read leave in one write, within the same turn of the event loop.
     reply.on("data", (chunk) => this.#batch.push(chunk) === 1 && process.nextTick(() => this.#flush()));
     reply.on("end", () => this.#flush());
+    // A reply that breaks off while it is paused would lose what it has buffered.
+    reply.prependListener("error", () => {
+      for (let chunk = reply.read(); chunk; chunk = reply.read()) this.#batch.push(chunk);
+    });
     outgoing.on("drain", () => reply.resume());
     // The headers go out with the first bytes if those are here already.
     setImmediate(() => this.#wrote || this.#done || outgoing.flushHeaders());
@@ -41,6 +47,12 @@ export class ReplyPump {
   /** Takes in what has arrived but not yet been passed on, before an exchange is ended early. */
   settle(): void {
     if (this.#batch.length > 0) this.#flush();
+  }
+
+  /** Reads on without waiting for the client. */
+  unpace(): void {
+    this.#paced = false;
+    this.reply.resume();
   }
 
   /** The client must see a broken reply as broken, but only after the bytes that did arrive. */
@@ -65,7 +77,7 @@ export class ReplyPump {
     }
     if (bytes.length === 0) return;
     this.#wrote = true;
-    if (!outgoing.write(bytes)) reply.pause();
+    if (!outgoing.write(bytes) && this.#paced) reply.pause();
   }
 
   #finish(last: Buffer): void {

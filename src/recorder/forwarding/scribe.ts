@@ -10,6 +10,7 @@ import type { ExchangeListener } from "./relay.js";
 const MAX_BACKLOG = 256;
 const MAX_BACKLOG_BYTES = 48 * 2 ** 20;
 const TOO_BUSY = "the recorder was too busy to gather evidence";
+const TOO_LARGE = "the exchange was too large to keep";
 /** Traffic goes on even if the main thread is stuck. */
 const ADMISSION_MS = 2000;
 
@@ -37,17 +38,14 @@ export class Scribe {
   begin(path: string, request: WireMessage): ExchangeListener {
     const waits = this.gateClosed;
     if (!waits && (this.#awaited.size >= MAX_BACKLOG || this.#backlogBytes > MAX_BACKLOG_BYTES))
-      return { answered: () => {}, dropped: () => this.oversized(), ended: (wire) => this.#keepBare(wire) };
+      return { answered: () => {}, dropped: () => {}, ended: (wire) => this.#keepBare(wire, TOO_BUSY) };
     const ticket = this.#nextTicket++;
     this.notify({ type: "began", ticket, at: Date.now(), path, request, waits });
     return {
       admitted: waits ? this.#admission(ticket) : undefined,
       answered: () => this.gateClosed && this.notify({ type: "answered", ticket }),
       ended: (wire) => this.#keep(ticket, wire),
-      dropped: () => {
-        this.notify({ type: "dropped", ticket });
-        this.oversized();
-      },
+      dropped: () => this.notify({ type: "dropped", ticket }),
     };
   }
 
@@ -55,8 +53,10 @@ export class Scribe {
     this.#atGate.get(ticket)?.();
   }
 
-  oversized(): void {
-    const message = `an exchange of over ${MAX_BODY_BYTES / 2 ** 20} MB was forwarded but NOT recorded`;
+  /** Leaves a record without the body, so that judging the file shows what it lacks. */
+  keepOversized(wire: WireExchange): void {
+    const message = `the body of #${this.nextNumber}, of over ${MAX_BODY_BYTES / 2 ** 20} MB, was forwarded but NOT recorded`;
+    this.#keepBare(wire, TOO_LARGE);
     this.notify({ type: "warning", message });
   }
 
@@ -92,9 +92,9 @@ export class Scribe {
     return new Promise((resolve) => this.#awaited.set(ticket, { number, written, size, resolve }));
   }
 
-  #keepBare(wire: WireExchange): undefined {
+  #keepBare(wire: WireExchange, rawMissing: string): undefined {
     const number = this.nextNumber++;
-    if (this.#writeExchange(number, wire)) this.#writeEvidence(number, { rawMissing: TOO_BUSY });
+    if (this.#writeExchange(number, wire)) this.#writeEvidence(number, { rawMissing });
   }
 
   #writeExchange(number: number, wire: WireExchange): boolean {

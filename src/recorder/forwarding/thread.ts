@@ -1,8 +1,9 @@
 // The thread that forwards and records. It does nothing else, so that nothing else can hold traffic up.
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { Stops } from "../../formats/scan/input.js";
 import { connectionPool, displayUrl } from "../../llama/http.js";
 import { causeOf } from "../../model/errors.js";
 import { nextExchangeNumber } from "../recording/numbering.js";
@@ -10,7 +11,12 @@ import { RecordingWriter } from "../recording/writer.js";
 import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { Relay, type RelayOptions, sendError } from "./relay.js";
+import { stoppedConversationOf } from "./resumable.js";
 import { Scribe } from "./scribe.js";
+import { asksForWebSocket, declineUpgrade, tunnel } from "./upgrade.js";
+
+/** A dead server's last bytes have all arrived, so reading them takes far less. */
+const LAST_BYTES_MS = 500;
 
 const { host, port } = workerData as ListenOptions;
 const main = parentPort as MessagePort;
@@ -28,12 +34,48 @@ let forwarding: RelayOptions | undefined;
 let scribe: Scribe | undefined;
 let gateClosed = false;
 
-const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (incoming, outgoing) => {
-  if (!forwarding) return sendError(outgoing, 503, "unavailable_error", "The server is starting");
-  const relay = new Relay(incoming, outgoing, forwarding);
-  relays.add(relay);
-  outgoing.on("close", () => relays.delete(relay));
+/** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
+const early: ((options: RelayOptions | undefined) => void)[] = [];
+let warnedOfWebSocket = false;
+
+function whenForwarding(release: (typeof early)[number]): void {
+  if (forwarding) release(forwarding);
+  else early.push(release);
+}
+
+const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (incoming, outgoing) =>
+  whenForwarding((options) => {
+    if (outgoing.destroyed) return;
+    if (!options)
+      return sendError(outgoing, 503, "unavailable_error", "conform stopped before its server was ready");
+    const stopped = stoppedConversationOf(incoming);
+    if (stopped) for (const relay of relays) relay.noteStop(stopped);
+    const relay = new Relay(incoming, outgoing, options);
+    relays.add(relay);
+    relay.ended.then(() => relays.delete(relay));
+  }),
+);
+
+server.on("upgrade", (incoming: IncomingMessage, socket: Duplex, rest: Buffer) => {
+  if (!asksForWebSocket(incoming)) return declineUpgrade(server, incoming, socket, rest);
+  socket.on("error", () => socket.destroy());
+  if (!warnedOfWebSocket) warn("a WebSocket is passed through, but what it carries is NOT recorded");
+  warnedOfWebSocket = true;
+  whenForwarding((options) => {
+    if (options && !socket.destroyed) tunnel(options.upstream, incoming, socket, rest);
+    else socket.destroy();
+  });
 });
+
+async function interrupt(serverDied: boolean): Promise<void> {
+  server.close();
+  for (const release of early.splice(0)) release(undefined);
+  // Behind a client that reads slowly, the break in a reply has not been reached yet.
+  if (serverDied)
+    await Promise.race([Promise.all([...relays].map((relay) => relay.readToEnd())), sleep(LAST_BYTES_MS)]);
+  for (const relay of relays) relay.abandon("interrupted");
+  server.closeAllConnections();
+}
 
 async function record({ upstream: address, folder, unstream, callOpeners }: Settings): Promise<void> {
   const upstream = new URL(address);
@@ -45,10 +87,11 @@ async function record({ upstream: address, folder, unstream, callOpeners }: Sett
     upstream,
     pool: connectionPool(upstream, { lingers: true }),
     unstream,
-    repair: callOpeners && new Stops(callOpeners),
+    repair: callOpeners,
     begin: (path, request) => ready.begin(path, request),
-    oversized: () => ready.oversized(),
+    oversized: (wire) => ready.keepOversized(wire),
   };
+  for (const release of early.splice(0)) release(forwarding);
   answer({ file: writer.path });
 }
 
@@ -60,12 +103,8 @@ function obey(order: Order): void {
     if (scribe) scribe.gateClosed = gateClosed;
   } else if (order.type === "record")
     record(order.settings).catch((error) => answer({ refusal: causeOf(error) }));
-  else if (order.type === "interrupt") {
-    for (const relay of relays) relay.abandon("interrupted");
-    server.close();
-    server.closeAllConnections();
-    answer({});
-  } else {
+  else if (order.type === "interrupt") interrupt(order.serverDied).finally(() => answer({}));
+  else {
     try {
       scribe?.writer.close();
     } finally {

@@ -3,7 +3,7 @@
 import { createReadStream } from "node:fs";
 import { DIALECTS } from "../../apis/dialects.js";
 import { skeleton } from "../../assert/audit/skeleton.js";
-import { joinPieces, LogReader, outputTokens, type Task } from "../../llama/log.js";
+import { chosenTokens, joinPieces, LogReader, outputTokens, type Task } from "../../llama/log.js";
 import { type Batch, type LoggedReply, type LoggedRequest, LogTraffic } from "../../llama/log-traffic.js";
 import { cutAtStop, findTask } from "../../llama/match.js";
 import { readVerbose } from "../../llama/verbose.js";
@@ -16,6 +16,9 @@ import { plural } from "../../model/text.js";
 import type { Imported, Warn } from "./imported.js";
 
 const LIMITS = "a log shows no headers, timing, template or flags, nor who ended an unfinished stream";
+
+const RECORD_INSTEAD = "Record the traffic with: conform record -- llama-server ARGS";
+const NO_REQUESTS = `shows tokens but no requests, which newer builds of llama-server do not log. ${RECORD_INSTEAD}`;
 
 const bodyOf = ({ body }: { body: string }): JsonObject =>
   nestsTooDeep(body) ? {} : asObject(tryParseJson(body));
@@ -71,7 +74,7 @@ function evidenceOf(task: Task | string, request: JsonObject): SideEvidence {
     raw: {
       text: cutAtStop(joinPieces(tokens), request),
       source: "log",
-      tokens: task.tokens.map(({ id }) => id),
+      tokens: chosenTokens(task).map(({ id }) => id),
     },
   };
 }
@@ -84,6 +87,10 @@ export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<I
   for await (const chunk of createReadStream(file)) log.write(chunk);
   log.write(Buffer.from("\n"));
 
+  if (!log.showsRequests && tasks.some(({ decoded }) => decoded > 0)) {
+    warn(`${file} ${NO_REQUESTS}`);
+    return;
+  }
   const batches = traffic.batches();
   let joined = 0;
   for (const batch of batches)
@@ -110,7 +117,10 @@ export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<I
     0,
   );
   const unfinished = tasks.filter(({ finished }) => !finished).length;
-  if (logged === 0) warn(`${file} shows no request for a reply. Only a server run with --verbose logs them`);
+  if (logged === 0)
+    warn(
+      `${file} shows no request for a reply. Only older builds log them, and only with --verbose. ${RECORD_INSTEAD}`,
+    );
   else warn(`${file}: ${LIMITS}`);
   if (joined < logged)
     warn(

@@ -45,11 +45,11 @@ function recordOf(line: string): BodyRecord {
 }
 
 /** Roughly the memory that an exchange takes. */
-const sizeOf = ({ request, response, prompt = "", raw }: Exchange): number =>
+const sizeOf = ({ request, response, prompt = "", converted = "", raw }: Exchange): number =>
   4096 +
   request.body.length +
   (response ? response.body.length + 128 * response.chunks.length : 0) +
-  2 * prompt.length +
+  2 * (prompt.length + converted.length) +
   (raw ? 2 * raw.text.length + 8 * (raw.tokens?.length ?? 0) : 0);
 
 const stateOf = ({ rawMissing }: Exchange) => (rawMissing === NO_EVIDENCE ? "lacking" : "held");
@@ -85,11 +85,14 @@ class Assembly {
       });
     } else if (!record.attached) {
       const prompt = record.prompt && this.#texts.unpack(record.prompt);
+      const converted = record.converted && this.#texts.unpack(record.converted);
       const exchange = this.waiting.get(record.exchange);
       if (exchange)
         this.#keep({
           ...exchange,
           prompt,
+          converted,
+          promptTokens: record.prompt_tokens,
           server: record.server === undefined ? undefined : this.#servers.get(record.server),
           raw: record.raw,
           rawMissing: record.raw_missing,

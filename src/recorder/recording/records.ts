@@ -45,6 +45,7 @@ export const bodyRecord = z.discriminatedUnion("type", [
     ending: z.enum(ENDINGS),
     error: z.string().optional(),
     unstreamed: z.boolean().optional(),
+    oversized: z.enum(["request", "response"]).optional(),
   }),
   z.object({ type: z.literal("server"), id: count, props: z.string(), args: z.array(z.string()).optional() }),
   z.object({
@@ -53,12 +54,15 @@ export const bodyRecord = z.discriminatedUnion("type", [
     exchange: count,
     server: count.optional(),
     prompt: storedText.optional(),
+    converted: storedText.optional(),
+    prompt_tokens: count.optional(),
     raw: z
       .object({
         text: z.string(),
         source: z.string(),
         tokens: z.array(count).optional(),
         vanished: z.array(z.string()).optional(),
+        unfinished: z.boolean().optional(),
       })
       .optional(),
     raw_missing: z.string().optional(),

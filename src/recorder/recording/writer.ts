@@ -75,7 +75,7 @@ export class RecordingWriter {
 
   exchange(
     number: number,
-    { startedAt, method, path, request, response, ending, error, unstreamed }: WireExchange,
+    { startedAt, method, path, request, response, ending, error, unstreamed, oversized }: WireExchange,
   ): void {
     this.#write({
       type: "exchange",
@@ -92,19 +92,22 @@ export class RecordingWriter {
       ending,
       error,
       unstreamed,
+      oversized,
     });
     this.#empty = false;
   }
 
   evidence(
     exchange: number,
-    { server, prompt, raw, rawMissing, grammarError, repair }: StorableEvidence,
+    { server, prompt, converted, promptTokens, raw, rawMissing, grammarError, repair }: StorableEvidence,
   ): void {
     this.#write({
       type: "evidence",
       exchange,
       server: server && this.#serverId(server),
       prompt: prompt === undefined ? undefined : this.#texts.pack(prompt),
+      converted: converted === undefined ? undefined : this.#texts.pack(converted),
+      prompt_tokens: promptTokens,
       raw,
       raw_missing: rawMissing,
       grammar_error: grammarError,

@@ -13,6 +13,7 @@ import type { ToolCall } from "../../model/reply.js";
 import { toolChoiceOf } from "../../model/request.js";
 import { anyOf } from "../../model/text.js";
 import { subjectOfExchange } from "../subject.js";
+import { beginsQuotation, CallStart, callOpenersOf, repairableTools } from "./call-start.js";
 
 const namesOf = (calls: ToolCall[]): string => calls.map(({ name }) => name).join(" ");
 
@@ -30,7 +31,7 @@ function isQuotation(text: string, offset: number, trial: Trial): boolean {
   const line = before.slice(before.lastIndexOf("\n") + 1);
   const written = skeleton(text.slice(offset));
   return (
-    /^(?: *>| {4}|\t)|["'“]$/.test(line) ||
+    beginsQuotation(line) ||
     // With no marker around it, JSON is a call only where it is all that was said.
     (text.charAt(offset) === "{" && (before.trim() !== "" || isJsonAnswer(trial, text))) ||
     trial.history.some(
@@ -69,6 +70,9 @@ export function decideRepair(exchange: Exchange, formats: Registry): Repair | un
   const stray = looksForCalls(trial) ? findStrayCall(text, trial, trial.format && [trial.format]) : undefined;
   // Without an opener there was nothing to hold the text back by.
   if (!stray?.finalCalls || !formats.callOpeners.some((opener) => text.startsWith(opener, stray.offset)))
+    return undefined;
+  // The client has already been given a text that the proxy saw no reason to hold.
+  if (!new CallStart(callOpenersOf(formats), repairableTools(subject.request)).add(text).found)
     return undefined;
   // After another opener, it may be text inside the argument of a call that never ended.
   const [opener] = outsideCode(text, anyOf(formats.callOpeners));

@@ -1,7 +1,5 @@
 // Puts repaired calls into a reply, whole or streamed.
 import { readEvents } from "../../apis/event-stream.js";
-
-import type { Stops } from "../../formats/scan/input.js";
 import type { Repair } from "../../model/exchange.js";
 import {
   asArray,
@@ -12,11 +10,15 @@ import {
   tryParseJson,
 } from "../../model/json.js";
 import { toMessage } from "../../model/reply.js";
+import type { CallStart } from "./call-start.js";
 
 type Field = Repair["field"];
 
 /** Resolves once the exchange's evidence is in. */
 export type Decide = () => Promise<Repair | undefined>;
+
+/** Makes what follows one field of the reply to a given request. */
+export type NewCallStart = () => CallStart;
 
 /** The keys under which a server may send each field. */
 const KEYS: Record<Field, string[]> = {
@@ -38,13 +40,17 @@ function keep(message: JsonObject, field: Field, length: number): void {
 }
 
 /** Only a reply with call syntax in its text, and no call, is worth waiting for a decision. */
-export async function repairedWhole(body: string, openers: Stops, decide: Decide): Promise<string> {
+export async function repairedWhole(
+  body: string,
+  newCallStart: NewCallStart,
+  decide: Decide,
+): Promise<string> {
   const completion = asObject(tryParseJson(body));
   const choice = choiceOf(completion);
   const message = asObject(choice.message);
   const suspect =
     asArray(message.tool_calls).length === 0 &&
-    FIELDS.some((field) => openers.find(textIn(message, field), 0));
+    FIELDS.some((field) => newCallStart().add(textIn(message, field)).found);
   const repair = suspect && (await decide());
   if (!repair) return body;
   keep(message, repair.field, repair.offset);
@@ -66,13 +72,19 @@ export class StreamRepairer {
   #partial = "";
   readonly #held: HeldEvent[] = [];
   readonly #length = { content: 0, reasoning_content: 0 };
-  /** The end of each field, where it could still become an opener. */
-  readonly #tail = { content: "", reasoning_content: "" };
-  /** The field in which an opener has been seen. */
-  #suspect: Field | undefined;
+  readonly #starts: Record<Field, CallStart>;
+  /** An answer settles that whatever the reasoning held was a draft. */
+  #answered = false;
   #serverCalled = false;
 
-  constructor(readonly openers: Stops) {}
+  constructor(newCallStart: NewCallStart) {
+    this.#starts = { content: newCallStart(), reasoning_content: newCallStart() };
+  }
+
+  /** Of the field in which a call would be repaired, if the reply ended here. */
+  get #start(): CallStart {
+    return this.#starts[this.#answered ? "content" : "reasoning_content"];
+  }
 
   push(chunk: Buffer): Buffer {
     const events = (this.#partial + chunk.toString("latin1")).split(/(?<=\n\r?\n)/);
@@ -80,14 +92,13 @@ export class StreamRepairer {
     let released = "";
     for (const bytes of events) {
       this.#take(bytes);
-      if (this.#serverCalled || !(this.#suspect || this.#tail.content || this.#tail.reasoning_content))
-        released += this.#release();
+      if (this.#serverCalled || !this.#start.holds) released += this.#release();
     }
     return Buffer.from(released, "latin1");
   }
 
   async end(decide: Decide): Promise<Buffer> {
-    const repair = this.#suspect && !this.#serverCalled ? await decide() : undefined;
+    const repair = this.#start.found && !this.#serverCalled ? await decide() : undefined;
     if (repair) for (const event of this.#held) this.#rewrite(event, repair);
     return Buffer.from(this.#release() + this.#partial, "latin1");
   }
@@ -104,14 +115,10 @@ export class StreamRepairer {
     const delta = asObject(choiceOf(chunk).delta);
     this.#held.push({ bytes, chunk, before: { ...this.#length } });
     this.#serverCalled ||= asArray(delta.tool_calls).length > 0;
+    this.#answered ||= textIn(delta, "content").trim() !== "";
     for (const field of FIELDS) {
-      const text = this.#tail[field] + textIn(delta, field);
       this.#length[field] += textIn(delta, field).length;
-      // An answer settles that whatever the reasoning held was a draft.
-      if (field === "content" && text.trim() && this.#suspect !== "content")
-        [this.#suspect, this.#tail.reasoning_content] = [undefined, ""];
-      if (this.openers.find(text, 0)) this.#suspect = field;
-      this.#tail[field] = text.slice(this.openers.undecidedFrom(text, 0));
+      this.#starts[field].add(textIn(delta, field));
     }
   }
 

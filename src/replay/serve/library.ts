@@ -42,6 +42,8 @@ export class Library {
   constructor(readonly ignored: readonly string[] = []) {}
 
   async add(exchange: Exchange): Promise<void> {
+    // Its reply was not kept, and an empty one would be a lie.
+    if (exchange.oversized) return;
     const body = decodeRequest(exchange.request);
     const parts = [...this.#partsOf(exchange, body)].map((part) => {
       const key = digest(canonical(part));

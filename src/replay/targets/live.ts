@@ -5,6 +5,7 @@ import { isBundled } from "../../cases/bundled.js";
 import { jsonBody, keyHeaders, LlamaClient } from "../../llama/client.js";
 import { displayUrl, send, serverUrl } from "../../llama/http.js";
 import { templateInProps } from "../../llama/props.js";
+import { confirmedPrompt, type Rendering, renderAndCount } from "../../llama/rendering.js";
 import { readVerbose } from "../../llama/verbose.js";
 import { ConformError } from "../../model/errors.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
@@ -99,12 +100,17 @@ export class LiveTarget implements Target {
         variant: run > 0 ? `run ${run + 1}` : undefined,
       })),
     );
+    // For the other APIs, we can only imitate the chat request that the server renders.
+    const imitated = subject.api !== "chat";
     // Queued behind the requests, since a router knows a model's template only once it has loaded it.
-    const [outcomes, { template, prompt }] = await Promise.all([
+    const [outcomes, { template, rendering }] = await Promise.all([
       Promise.allSettled(asks.flat()),
-      this.#inTurn(() => this.#rendering(dialect.toChat(request))),
+      this.#inTurn(() => this.#rendering(dialect.toChat(request), imitated)),
     ]);
-    const attempts = outcomes.flatMap((outcome) => ("value" in outcome ? { ...outcome.value, prompt } : []));
+    const answered = outcomes.flatMap((outcome) => ("value" in outcome ? outcome.value : []));
+    const counted = answered.find(({ promptTokens }) => promptTokens !== undefined)?.promptTokens;
+    const prompt = imitated ? confirmedPrompt(rendering, counted) : rendering?.prompt;
+    const attempts = answered.map((attempt) => ({ ...attempt, prompt }));
     const trouble = outcomes.find((outcome) => "reason" in outcome)?.reason;
     if (trouble && (attempts.length === 0 || !(trouble instanceof ConformError))) throw trouble;
     return {
@@ -130,11 +136,16 @@ export class LiveTarget implements Target {
   }
 
   /** Only llama-server shows its template and prompt. */
-  async #rendering(request: JsonObject): Promise<{ template?: string; prompt?: string }> {
+  async #rendering(
+    request: JsonObject,
+    counted: boolean,
+  ): Promise<{ template?: string; rendering?: Rendering }> {
     const props = await this.#client.props(asString(request.model));
     if (!props) return {};
     const template = templateInProps(props, declaredTools(request).length > 0);
-    return { template, prompt: await this.#client.prompt(request) };
+    if (counted) return { template, rendering: await renderAndCount(this.#client, request) };
+    const prompt = await this.#client.prompt(request);
+    return { template, rendering: prompt === undefined ? undefined : { prompt } };
   }
 
   async #ask({ path, headers, decodeReply }: Dialect, request: JsonObject): Promise<Attempt> {

@@ -1,0 +1,103 @@
+// Where in a reply's text a call that can be repaired may begin, judged from as much as has arrived.
+import { CodeTracker } from "../../formats/code-tracker.js";
+import type { Registry } from "../../formats/registry.js";
+import { Stops } from "../../formats/scan/input.js";
+import type { JsonObject } from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
+import { declaredTools, toolChoiceOf } from "../../model/request.js";
+
+/** How much text after an opener may stand before the tool's name. */
+const NAME_WITHIN = 160;
+/** Of the line before an opener, only its start and its end matter. */
+const LINE_ENDS = 64;
+
+/** Plain data, so that it can be passed to the thread that forwards. */
+export interface CallOpeners {
+  all: readonly string[];
+  /** Those that also occur in plain text. The tool's name follows them at once. */
+  weak: readonly string[];
+}
+
+export const callOpenersOf = ({ callOpeners, formats }: Registry): CallOpeners => ({
+  all: callOpeners,
+  weak: formats.flatMap(({ weakOpeners = [] }) => weakOpeners),
+});
+
+/** The tools to which a reply to this request can have a call repaired. */
+export function repairableTools(request: JsonObject): string[] {
+  const { mode, only } = toolChoiceOf(request);
+  if (mode === "none" || asNumber(request.n ?? 1) > 1) return [];
+  return declaredTools(request)
+    .map(({ name }) => name)
+    .filter((name) => name && (only?.includes(name) ?? true));
+}
+
+/** Whether what follows on this line is set off as a quotation. */
+export const beginsQuotation = (line: string): boolean => /^(?: *>| {4}|\t)|["'“]$/.test(line);
+
+const compiled = new WeakMap<CallOpeners, Stops>();
+
+/** Follows one field of a reply. Text that cannot be part of a call is let go as soon as that is certain. */
+export class CallStart {
+  readonly #stops: Stops;
+  readonly #code = new CodeTracker();
+  /** The text from the first place at which a call may still begin. */
+  #undecided = "";
+  #line = "";
+  #hasProse = false;
+  /** An opener and a tool's name have been seen, so only the end of the reply can decide. */
+  found = false;
+
+  constructor(
+    readonly openers: CallOpeners,
+    readonly tools: string[],
+  ) {
+    this.#stops = compiled.get(openers) ?? new Stops(openers.all);
+    compiled.set(openers, this.#stops);
+  }
+
+  /** Whether some of the text so far may be part of a call. */
+  get holds(): boolean {
+    return this.found || this.#undecided !== "";
+  }
+
+  add(text: string): this {
+    if (this.found) return this;
+    this.#undecided += text;
+    for (let match = this.#nextOpener(); match; match = this.#nextOpener()) {
+      this.#letGo(match.index);
+      const isCall = this.#beginsCall(match[0]);
+      this.found = isCall === true;
+      if (isCall !== false) return this;
+      this.#letGo(1);
+    }
+    this.#letGo(this.#stops.undecidedFrom(this.#undecided, 0));
+    return this;
+  }
+
+  #nextOpener(): RegExpExecArray | null {
+    return this.#stops.find(this.#undecided, 0);
+  }
+
+  /** Undefined while more text must come. */
+  #beginsCall(opener: string): boolean | undefined {
+    const isJsonInProse = opener.startsWith("{") && this.#hasProse;
+    if (this.#code.inCode || beginsQuotation(this.#line) || isJsonInProse) return false;
+    const after = this.#undecided.slice(opener.length, NAME_WITHIN);
+    const mayGrow = this.#undecided.length < NAME_WITHIN;
+    if (!this.openers.weak.includes(opener))
+      return this.tools.some((tool) => after.includes(tool)) || (mayGrow ? undefined : false);
+    const name = after.replace(/^[\s:"']*/, "");
+    if (this.tools.some((tool) => name.startsWith(tool))) return true;
+    return mayGrow && this.tools.some((tool) => tool.startsWith(name)) ? undefined : false;
+  }
+
+  #letGo(length: number): void {
+    const text = this.#undecided.slice(0, length);
+    this.#undecided = this.#undecided.slice(length);
+    this.#code.add(text);
+    this.#hasProse ||= text.trim() !== "";
+    const line = text.includes("\n") ? text.slice(text.lastIndexOf("\n") + 1) : this.#line + text;
+    this.#line = line.length > 2 * LINE_ENDS ? line.slice(0, LINE_ENDS) + line.slice(-LINE_ENDS) : line;
+  }
+}
