@@ -102,8 +102,9 @@ export class TaskWatch {
     const named = (): true | undefined => !id || this.#completions.has(id) || undefined;
     const counted = (): Task[] => unclaimed(this.#tasks).filter((task) => sameCounts(task, attempt));
     // Newer builds do not log a whole reply, so only its counts and its text show that the log has reached it.
+    const wroteIt = (task: Task): boolean => task.finished && wroteVerbatim(attempt, task);
     const reached = (): true | undefined =>
-      named() || (attempt.mode === "whole" && isEvident(attempt, counted())) || undefined;
+      named() || (attempt.mode === "whole" && counted().some(wroteIt)) || undefined;
     await this.log.waitFor(reached, LOG_LAG_MS, signal);
     if (await this.log.waitFor(named, SETTLE_MS, signal)) return () => this.#tasks;
     return attempt.mode === "whole" && counted().length > 0 ? counted : undefined;

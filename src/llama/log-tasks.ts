@@ -36,7 +36,7 @@ export interface Task {
  * Not anchored: "Grammar triggered on token" ends without a line break, so the next record shares its line.
  * A slot that has no task yet says `task -1`.
  */
-const SLOT_LINE = /slot +(\w+): id +\d+ \| task +(-?\d+) \|( |\r?$)/;
+const SLOT_LINE = /slot +([\w()]+): id +\d+ \| task +(-?\d+) \|( |\r?$)/;
 const TASK_ERROR = /^srv +send_error: task id = (\d+), error: (.*?)\r?$/;
 /** Records that repeat a request or a reply, whose text may itself quote a log. */
 const ECHO = /^(?:srv |Pars)/;

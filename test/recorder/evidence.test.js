@@ -133,7 +133,7 @@ for (const [name, binary] of BUILDS) {
           await chatText(recorder.url, await model.cue(recorder.url, asked, output)).catch(() => {});
         expect((await stopAndRead(recorder, 2)).map(({ raw }) => [raw?.text, raw?.unfinished])).toEqual([
           [outputs[0], undefined],
-          ["next_train\n{}>", true],
+          ["next_train\n{}>>>", true],
         ]);
         const [healthy, aborted] = (await results([recorder.folder])).results;
         expect([healthy.status, aborted.status]).toEqual(["pass", "fail"]);

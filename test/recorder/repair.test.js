@@ -171,6 +171,24 @@ describe("--repair without raw output", () => {
     expect(await chatText(recorder.url, { ...REQUEST, ...more, stream: true })).toBe(sent);
   });
 
+  it.each([
+    ["a call, where the request has no tools", { say: CALL, tools: undefined }],
+    ["a call under tool_choice none", { say: CALL, tool_choice: "none" }],
+    ["a Python prompt", { say: "Try:\n>>> print(next_train)" }],
+    ["JSON that names no tool", { say: '{"name": "Ada"}' }],
+    ["JSON after prose", { say: `It looks so: ${callIn("llama3")}` }],
+    ["a call in a code fence", { say: `\`\`\`\n${CALL}.` }],
+    ["a marker that no tool's name follows", { say: `<tool_call> ${"is only a tag. ".repeat(12)}` }],
+  ])("does not hold back %s", async (_, more) => {
+    const response = await chat(recorder.url, { ...REQUEST, ...more, stream: true, hold: true });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    const sent = event({ role: "assistant" }) + [...more.say].map((content) => event({ content })).join("");
+    let seen = "";
+    while (seen.length < sent.length) seen += (await reader.read()).value;
+    held();
+    expect(seen).toBe(sent);
+  });
+
   it("passes text on before the stream ends, and holds back only from the marker on", async () => {
     const response = await chat(recorder.url, { ...REQUEST, say: `a<b${CALL}`, stream: true, hold: true });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
