@@ -46,8 +46,10 @@ const stringsIn = (value: Json | undefined): string[] =>
   typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 
 /** Whether the task wrote the reply's texts as they stand. That tells outputs apart that have the same words. */
-export function wroteVerbatim({ reply }: Attempt, task: Task): boolean {
-  const text = joinPieces(task.tokens);
+export const wroteVerbatim = (attempt: Attempt, task: Task): boolean =>
+  holdsReply(joinPieces(task.tokens), attempt);
+
+export function holdsReply(text: string, { reply }: Attempt): boolean {
   const values = reply?.calls.flatMap((call) => stringsIn(tryParseJson(call.arguments) ?? "")) ?? [];
   let from = 0;
   return [reply?.reasoning.trim() ?? "", reply?.content.trim() ?? "", ...values].every((value) => {

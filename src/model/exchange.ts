@@ -36,7 +36,7 @@ export interface ServerFacts {
 export interface RawOutput {
   /** Without the end-of-turn token. */
   text: string;
-  /** Where it came from: `log` or `verbose`. */
+  /** Where it came from: `log`, `verbose` or `slots`. */
   source: string;
   /** The token ids as generated, the end-of-turn token included. */
   tokens?: number[];

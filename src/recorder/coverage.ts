@@ -34,7 +34,10 @@ function rawOutput({ log, unstream }: Findings): [text: string, complete: boolea
       "of successful chat replies, if the server runs with --verbose or takes a request's verbose",
       true,
     ];
-  return [`NO, not of streams (${USE_A_LOG}, or use --verbose and --unstream)`, false];
+  return [
+    `NO, not of streams (${USE_A_LOG}, or use --verbose and --unstream. With LLAMA_SERVER_SLOTS_DEBUG=1, its slots give some)`,
+    false,
+  ];
 }
 
 const PROMPT_AND_TEMPLATE: Record<Deployment["kind"], string> = {

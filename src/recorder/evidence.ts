@@ -14,6 +14,7 @@ import {
   type Rendering,
   renderAndCount,
 } from "../llama/rendering.js";
+import { outputInSlots } from "../llama/slots.js";
 import { readVerbose } from "../llama/verbose.js";
 import type { RawOutput, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
 import { asObject, asString, type JsonObject, stringifyJson, tryParseJson } from "../model/json.js";
@@ -111,7 +112,9 @@ export class Gathering {
       const promptTokens = decoded && this.#countFailedPrompt(decoded.attempt);
       const task = decoded && (await this.#task(decoded, promptTokens));
       const raw =
-        (decoded && (await this.#rawOutput(decoded, task))) ?? whyNotWithoutLog(transfer, this.dialect);
+        (decoded && (await this.#rawOutput(decoded, task))) ??
+        (await this.#outputInSlots(transfer, decoded)) ??
+        whyNotWithoutLog(transfer, this.dialect);
       const logged = typeof task === "object" ? task : undefined;
       const { prompt, converted } = await this.#prompt(decoded?.attempt.promptTokens ?? logged?.promptTokens);
       return {
@@ -209,6 +212,23 @@ export class Gathering {
     const restored =
       raw.tokens && (await this.#detokenize(endedByEos ? raw.tokens.slice(0, -1) : raw.tokens));
     return { ...raw, text: cutAtStop(restored ?? raw.text, this.#request) };
+  }
+
+  /** For a server that has given neither a log nor `__verbose`. */
+  async #outputInSlots(transfer: Transfer, decoded: Decoded | undefined): Promise<RawOutput | undefined> {
+    const { calls } = this.sources;
+    const { model } = this.#caller;
+    if (transfer.response?.status !== 200 || !(await this.#asked)?.server?.props.endpoint_slots)
+      return undefined;
+    const text = await calls.whileLoaded(this.#caller, async ({ client }) => {
+      const slots = await calls.slotsWithOutput(client, model);
+      if (!slots) return undefined;
+      const reply = decoded ?? this.dialect.decodeReply(transfer, this.#request);
+      return unsearchable(reply, this.#request)
+        ? undefined
+        : outputInSlots(client, model, slots, reply.attempt);
+    });
+    return text === undefined ? undefined : { text, source: "slots" };
   }
 
   readonly #detokenize = (tokens: number[]): Promise<string | undefined> =>

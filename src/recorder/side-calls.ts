@@ -3,6 +3,7 @@ import type { Agent } from "node:http";
 import { LlamaClient } from "../llama/client.js";
 import { type Deployment, deploymentAt, routerArgs, swapAliases, swapModels } from "../llama/deployment.js";
 import { connectionPool } from "../llama/http.js";
+import { type Slot, slotsOf } from "../llama/slots.js";
 import type { ServerFacts } from "../model/exchange.js";
 
 /** A busy server answers its side routes only when an HTTP thread comes free. */
@@ -11,6 +12,7 @@ const CONNECTIONS = 4;
 /** No server restarts with another model within this time, so exchanges that begin together share one answer. */
 const FRESH_MS = 50;
 const REMEMBERED_MODELS = 256;
+const SLOTS_RETRY_MS = 60_000;
 
 export interface Server {
   url: URL;
@@ -41,6 +43,7 @@ export class SideCalls {
   readonly #calls = new Map<Promise<unknown>, string>();
   readonly #lastKnown = new Map<string, ServerFacts>();
   #latest: { at: number; keys: string; deployment: Promise<Deployment> } | undefined;
+  #slotsHiddenUntil = 0;
   swapsModels: boolean;
 
   /** `gate` hears whether requests must wait for `enter` before they are forwarded. */
@@ -68,6 +71,15 @@ export class SideCalls {
   /** What was last learnt of a model that was swapped out before it could be asked again. */
   lastKnown({ model }: Caller): ServerFacts | undefined {
     return this.#lastKnown.get(model);
+  }
+
+  /** The server's slots, if it shows their outputs. One that does not is left alone for a while. */
+  async slotsWithOutput(client: LlamaClient, model: string): Promise<Slot[] | undefined> {
+    if (performance.now() < this.#slotsHiddenUntil) return undefined;
+    const slots = await slotsOf(client, model);
+    if (slots.some(({ generated }) => generated !== undefined)) return slots;
+    this.#slotsHiddenUntil = performance.now() + SLOTS_RETRY_MS;
+    return undefined;
   }
 
   /** Runs `ask` if the caller's model is loaded and stays so. */

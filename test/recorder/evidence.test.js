@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { CLIENTS, cued } from "../apis/clients.js";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
-import { scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
+import { ODD_TOKENS, scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { chat, chatText, exchangesIn, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 
@@ -50,6 +50,21 @@ for (const [name, binary] of BUILDS) {
           sent.map((request) => cuesIn(JSON.stringify(request))),
         );
       expect(recorder.stderr).not.toContain("probe");
+    });
+
+    it("gives raw output from its slots without a log, but none that has lost a special token", async () => {
+      const model = scriptedModel({ lag: 128 });
+      const { url } = await startServer(["env", "LLAMA_SERVER_SLOTS_DEBUG=1", ...model.command(binary)]);
+      const recorder = await startRecorder(["--upstream", url]);
+      const outputs = [noteCall("hi"), `One${ODD_TOKENS[0]} two`];
+      for (const [index, output] of outputs.entries()) {
+        await chatText(recorder.url, { ...(await model.cue(url, NOTE_REQUEST, output)), stream: true });
+        await recorder.waitFor(new RegExp(`^#${index + 1} `, "m"));
+      }
+      expect((await stopAndRead(recorder, 2)).map(({ raw }) => raw)).toEqual([
+        { text: outputs[0], source: "slots" },
+        undefined,
+      ]);
     });
 
     it("has the variables that its own help names recorded, or switched off", async () => {
