@@ -70,5 +70,6 @@ function cutByStopString(trial: Trial): OutputCut | undefined {
 }
 
 export function findOutputCut(trial: Trial, reachedLimit: boolean): OutputCut | undefined {
+  if (trial.attempt.rawUnfinished) return undefined;
   return reachedLimit && trial.attempt.stopString === undefined ? cutByLimit(trial) : cutByStopString(trial);
 }

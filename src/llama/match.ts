@@ -1,10 +1,9 @@
 // No log line holds both a task id and a completion id, so a reply finds its task by counts and content.
 
-import { asObject, asString, type Json, type JsonObject, tryParseJson } from "../model/json.js";
+import { asObject, type Json, type JsonObject, tryParseJson } from "../model/json.js";
 import { asNumber } from "../model/number.js";
 import type { Attempt } from "../model/observation.js";
-import { anyOf } from "../model/text.js";
-import { joinPieces, type Task } from "./log.js";
+import { chosenTokens, joinPieces, type Task } from "./log.js";
 
 /** The log rounds to hundredths of a millisecond. */
 const ROUNDING_MS = 0.0051;
@@ -12,7 +11,7 @@ const ROUNDING_MS = 0.0051;
 export const NOT_IN_LOG =
   "the log does not show this reply. Check that --server-log is this server's log, run with -lv 5";
 const NO_TOKENS = "the log shows no tokens. Start llama-server with -lv 5";
-const IN_DOUBT = "it could not be told apart from other output in the log";
+export const IN_DOUBT = "it could not be told apart from other output in the log";
 
 const REPLACEMENT_BYTES = Buffer.from("\ufffd").toString("latin1");
 
@@ -46,8 +45,10 @@ const stringsIn = (value: Json | undefined): string[] =>
   typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 
 /** Whether the task wrote the reply's texts as they stand. That tells outputs apart that have the same words. */
-export function wroteVerbatim({ reply }: Attempt, task: Task): boolean {
-  const text = joinPieces(task.tokens);
+export const wroteVerbatim = (attempt: Attempt, task: Task): boolean =>
+  holdsReply(joinPieces(task.tokens), attempt);
+
+export function holdsReply(text: string, { reply }: Attempt): boolean {
   const values = reply?.calls.flatMap((call) => stringsIn(tryParseJson(call.arguments) ?? "")) ?? [];
   let from = 0;
   return [reply?.reasoning.trim() ?? "", reply?.content.trim() ?? "", ...values].every((value) => {
@@ -69,6 +70,13 @@ export function sameTimings(task: Task, { prompt_ms, predicted_ms, predicted_n }
     near(task.predictedMs, predicted_ms) &&
     (task.tokens.length === 0 || task.decoded === predicted_n)
   );
+}
+
+/** For a reply without timings. A task that has not ended may still reach the reply's length. */
+export function sameCounts(task: Task, attempt: Attempt): boolean {
+  const length = lengthOf(attempt);
+  if (length === undefined || task.promptTokens !== attempt.promptTokens) return false;
+  return task.finished ? task.decoded === length : task.decoded <= length;
 }
 
 export const unclaimed = (tasks: Task[]): Task[] => tasks.filter((task) => !claimed.has(task));
@@ -113,7 +121,16 @@ export function findTask(
   if (!task) return counted && possible.length > 0 ? IN_DOUBT : NOT_IN_LOG;
   if (found.some((other) => !other.finished || joinPieces(other.tokens) !== joinPieces(task.tokens)))
     return IN_DOUBT;
-  if (task.tokens.length !== task.decoded) return "the log lacks some of its tokens";
+  return claim(task, attempt);
+}
+
+/** Takes a task for a reply, so that no other gets it. Says why its tokens cannot be used, if they cannot. */
+export function claim(task: Task, attempt: Attempt): Task | string {
+  // A token is read only once another record follows it, which a killed server may not have written.
+  const unread = task.finished ? 0 : 1;
+  if (task.tokens.length < task.decoded - unread || task.tokens.length > task.decoded)
+    return "the log lacks some of its tokens";
+  if (chosenTokens(task).length === 0) return "the log shows no token from before the failure";
   claimed.add(task);
   // Whatever reads a log as text, such as a terminal or a paste, spoils tokens that hold half a character.
   if (
@@ -122,10 +139,4 @@ export function findTask(
   )
     return "the log went through something that replaced its split characters. Use the file that --log-file writes";
   return task;
-}
-
-/** The server cuts its output at a stop word, but has logged the word's tokens by then. */
-export function cutAtStop(text: string, { stop }: JsonObject): string {
-  const words = [stop].flat().map(asString).filter(Boolean);
-  return text.slice(0, new RegExp(anyOf(words)).exec(text)?.index);
 }
