@@ -342,7 +342,7 @@ describe("the other rules", () => {
   });
 
   it("do not blame the template for what the server's conversion lost", () => {
-    const prompt = `${JSON.stringify(NOTE)} Go. post_note text hi A reminder. ok`;
+    const prompt = `You post. Be brief. ${JSON.stringify(NOTE)} Go. post_note text hi A reminder. ok`;
     const moved = judged("messages", MESSAGE, { turns: [useAs("a"), resultFor("a", REMINDER)], prompt });
     const dropped = judged("responses", RESPONSE, {
       members: { tools: [PATCH, { type: "function", ...NOTE }] },

@@ -126,6 +126,27 @@ describeWith([build(9222)], "on a binary", () => {
     expect(cut.findings.map(({ layer }) => layer)).not.toContain("model");
   });
 
+  it("the recorder tells a stop string and a limit from a broken call, and a promoted case is cut again", async () => {
+    const model = scriptedModel();
+    const recorder = await startRecorder(["--", ...model.command(build(9222))]);
+    const { cwd } = recorder;
+    const request = await model.cue(recorder.url, NOTE_REQUEST, noteCall("one; two"));
+    for (const more of [{ stop: [";"] }, { max_tokens: 44 }, { stop: ["three"] }])
+      await chatText(recorder.url, { ...request, ...more });
+    await recorder.waitFor(/#3 /);
+    await recorder.stop();
+    const firstFindings = (run) =>
+      run.results.map(({ status, findings: [first] }) => [status, first?.layer, first?.message]);
+    const stopped = ["fail", "client", 'The request\'s stop string ";" ended the output inside a call.'];
+    expect(firstFindings(await results(["recordings"], { cwd }))).toEqual([
+      stopped,
+      ["pass", "client", "The request's limit of 44 tokens ended the output inside a call."],
+      ["pass", undefined, undefined],
+    ]);
+    await conform(["promote", "recordings", "--exchange", "1"], { cwd });
+    expect(firstFindings(await results(binary, { cwd }))).toEqual([stopped]);
+  });
+
   it("a template that only mentions <tool_call> is not taken for Hermes, and no case vanishes", async () => {
     const lookalike = TEST_TEMPLATE.replace("<function=", "<invoke=").replace("</function>", "</invoke>");
     const output = '<tool_call>\n{"name": "post_note", "arguments": {"text": "x"}}\n</tool_call>';

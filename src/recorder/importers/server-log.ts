@@ -5,7 +5,7 @@ import { DIALECTS } from "../../apis/dialects.js";
 import { skeleton } from "../../assert/audit/skeleton.js";
 import { chosenTokens, joinPieces, LogReader, outputTokens, type Task } from "../../llama/log.js";
 import { type Batch, type LoggedReply, type LoggedRequest, LogTraffic } from "../../llama/log-traffic.js";
-import { cutAtStop, findTask } from "../../llama/match.js";
+import { findTask } from "../../llama/match.js";
 import { readVerbose } from "../../llama/verbose.js";
 import type { SideEvidence, Transfer } from "../../model/exchange.js";
 import { historyOf } from "../../model/history.js";
@@ -13,6 +13,7 @@ import { asObject, type JsonObject, tryParseJson } from "../../model/json.js";
 import { nestsTooDeep } from "../../model/nesting.js";
 import { asNumber } from "../../model/number.js";
 import { plural } from "../../model/text.js";
+import { endedOutput } from "../logged-output.js";
 import type { Imported, Warn } from "./imported.js";
 
 const LIMITS = "a log shows no headers, timing, template or flags, nor who ended an unfinished stream";
@@ -72,7 +73,7 @@ function evidenceOf(task: Task | string, request: JsonObject): SideEvidence {
   return {
     grammarError,
     raw: {
-      text: cutAtStop(joinPieces(tokens), request),
+      ...endedOutput(joinPieces(tokens), request, task.endedByEos),
       source: "log",
       tokens: chosenTokens(task).map(({ id }) => id),
     },
