@@ -138,6 +138,24 @@ it.each([
   expect((await exchangesIn(recorder.folder)).map((exchange) => exchange.ending)).toEqual([ending]);
 });
 
+it("stores a break behind a slow client as the server's, also if conform did not start that server", async () => {
+  let flood;
+  const upstream = await mockServer((_, response, body) => {
+    if (`${body}` !== "{}") return response.end(HI);
+    flood = response.writeHead(200, { "content-type": "text/event-stream" });
+    flood.write(Buffer.alloc(2 ** 25, ":\n"));
+  });
+  const recorder = await startRecorder(["--upstream", upstream.url]);
+  const request = httpRequest(`${recorder.url}/v1/chat/completions`, { method: "POST" });
+  (await once(request.end("{}"), "response"))[0].on("error", () => {});
+  // Each of these gives the stream time to fill the buffers.
+  for (let turn = 0; turn < 20; turn++) await chatText(recorder.url, NOTE_REQUEST);
+  flood.destroy();
+  await recorder.stop();
+  const endings = (await exchangesIn(recorder.folder)).map(({ ending }) => ending);
+  expect(endings.filter((ending) => ending !== "complete")).toEqual(["server-error"]);
+});
+
 describe("a stream with a conversation id", () => {
   const FIRST = event({ content: "Hal" });
   const REST = `${event({ content: "lo" }, "stop")}data: [DONE]\n\n`;

@@ -22,7 +22,7 @@ export type Order =
   | { type: "gate"; closed: boolean }
   | { type: "admit"; ticket: number }
   | { type: "evidence"; ticket: number; evidence: StorableEvidence }
-  /** Ends the exchanges under way as `interrupted`, and stops listening. A dead server's are first read to their end. */
+  /** Ends the exchanges under way as `interrupted`, and stops listening. Those that may have broken are first read on. */
   | { type: "interrupt"; serverDied: boolean }
   | { type: "close" };
 

@@ -77,6 +77,10 @@ export class Relay {
     if (!this.#pump?.reply.readableEnded) this.#upstream?.destroy();
   }
 
+  get waitsForClient(): boolean {
+    return this.#pump?.reply.isPaused() ?? false;
+  }
+
   /** Reads the rest of the reply, however far behind the client is. */
   readToEnd(): Promise<void> {
     this.#paced = false;

@@ -71,8 +71,8 @@ async function interrupt(serverDied: boolean): Promise<void> {
   server.close();
   for (const release of early.splice(0)) release(undefined);
   // Behind a client that reads slowly, the break in a reply has not been reached yet.
-  if (serverDied)
-    await Promise.race([Promise.all([...relays].map((relay) => relay.readToEnd())), sleep(LAST_BYTES_MS)]);
+  const mayBeBroken = [...relays].filter((relay) => serverDied || relay.waitsForClient);
+  await Promise.race([Promise.all(mayBeBroken.map((relay) => relay.readToEnd())), sleep(LAST_BYTES_MS)]);
   for (const relay of relays) relay.abandon("interrupted");
   server.closeAllConnections();
 }
