@@ -64,7 +64,7 @@ function causeAmong(findings: Found[], effect: Found): Found | undefined {
 
 /** A script tests a parser. What else is wrong with it is beside the point, unless the case is there for that. */
 function ownSeverity(finding: Found, ids: string[], subject: Subject, observed: Observed): Severity {
-  const testsParser = observed.author === "script" && !observed.requestOnly && !subject.recorded;
+  const testsParser = observed.author === "script" && !observed.requestOnly;
   const counts =
     finding.layer === "server" ||
     finding.failsAnyCase ||
@@ -125,4 +125,14 @@ export function findingsOf(trials: Trial[], judging: Judging): Found[] {
   const found = [...triggered, ...unmetExpectations(expectedRules, triggered)];
   const weighed = found.flatMap((finding) => weigh(finding, causeAmong(found, finding), judging) ?? []);
   return weighed.map((finding) => withStandingCause(finding, weighed, subject));
+}
+
+/**
+ * The faults for which a replay of an exchange must keep failing. Where the server has one, that is the reason for the
+ * replay, and a build without it should pass, whatever else is wrong.
+ */
+export function faultsToKeep<Fault extends Verdict>(findings: Fault[]): Fault[] {
+  const faults = findings.filter(({ severity, caused_by }) => severity === "error" && !caused_by);
+  const ofServer = faults.filter(({ layer }) => layer === "server");
+  return ofServer.length > 0 ? ofServer : faults;
 }

@@ -7,7 +7,7 @@ import type { Subject } from "../model/subject.js";
 import { passRate } from "./choices.js";
 import { Conversations, type Turn } from "./conversations.js";
 import { detailOf } from "./detail.js";
-import { type Found, findingsOf, type Levels } from "./findings.js";
+import { type Found, faultsToKeep, findingsOf, type Levels } from "./findings.js";
 import { expectationOfTrial } from "./fitting.js";
 import { findMisreading } from "./misreading.js";
 import { statusOf } from "./status.js";
@@ -77,7 +77,8 @@ export class Judge {
         ? this.#conversations.add(subject, first.attempt, first.history)
         : undefined;
     if (first) first.previous = link?.previous;
-    const judging = { subject, observed: observation, levels: this.levels, strict: this.strict };
+    const judged = observation.author === "script" ? this.#asPromoted(subject) : subject;
+    const judging = { subject: judged, observed: observation, levels: this.levels, strict: this.strict };
     const findings = findingsOf(trials, judging).map((found) => this.#traced(found, link?.turn));
     if (link && first) {
       link.turn.fault = (
@@ -107,6 +108,15 @@ export class Judge {
       detail: detailOf(subject, trials),
       ...statusOf(subject, observation, findings, rate),
     };
+  }
+
+  /** An exchange that is replayed is held to its faults, as its promoted case would be. */
+  #asPromoted(subject: Subject): Subject {
+    const { recorded: observed } = subject;
+    if (!observed) return subject;
+    const trials = observed.attempts.map((attempt) => trialOf(subject, observed, attempt, this.formats));
+    const findings = findingsOf(trials, { subject, observed, levels: this.levels, strict: false });
+    return { ...subject, promotedFor: faultsToKeep(findings).map(({ rule }) => rule) };
   }
 
   /** A fault in a request comes from the reply that brought it in, or repeats that of an earlier request. */

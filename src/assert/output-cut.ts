@@ -18,11 +18,13 @@ export interface OutputCut {
 /** A cut can fall inside a marker, and the parser then stops at that marker's start. */
 const LONGEST_MARKER = 24;
 
+export const isNearEnd = ({ offset }: Malformation, raw: string, slack = LONGEST_MARKER): boolean =>
+  offset >= raw.trimEnd().length - slack;
+
 function unfinishedCall({ attempt, reading, format, tools }: Trial, slack: number): Malformation | undefined {
   const { raw = "" } = attempt;
   const last = reading?.malformations.at(-1);
-  if (!last || last.offset < raw.trimEnd().length - slack || reading?.spans.at(-1)?.type === "reasoning")
-    return undefined;
+  if (!last || !isNearEnd(last, raw, slack) || reading?.spans.at(-1)?.type === "reasoning") return undefined;
   const signsOfCall = [...(format?.callOpeners ?? []), ...tools.map(({ name }) => name)];
   return signsOfCall.some((sign) => raw.includes(sign)) ? last : undefined;
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffReply, fieldOf } from "../assert/diff.js";
-import type { Levels } from "../assert/findings.js";
+import { faultsToKeep, type Levels } from "../assert/findings.js";
 import { Judge } from "../assert/judge.js";
 import { isAmong, RULES_WITHOUT_OUTPUT } from "../assert/rules/index.js";
 import { type Trial, trialOf } from "../assert/trial.js";
@@ -79,10 +79,10 @@ function liesInReply({ rule }: Finding, { attempt, error }: Trial): boolean {
 
 /** The fields that keep the case failing for what the exchange failed for. */
 function faultFields(findings: Finding[], trial: Trial, levels: Levels): Partial<Case> {
-  const faults = findings.filter(({ severity, caused_by }) => severity === "error" && !caused_by);
+  const faults = faultsToKeep(findings);
   if (faults.length === 0) return {};
   const rules = [...new Set(faults.map(({ rule }) => rule))];
-  const raised = rules.filter((rule) => levels.get(rule) === "error");
+  const raised = findings.map(({ rule }) => rule).filter((rule) => levels.get(rule) === "error");
   const needsOutput = trial.attempt.raw === undefined && faults.every((fault) => liesInReply(fault, trial));
   return {
     promoted_for: rules,

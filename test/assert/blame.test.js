@@ -123,6 +123,11 @@ describe("an output that the model did not end", () => {
     expect(verdict({ raw: CALL, ...replyCalling(TRAIN) }, stopping)).toEqual(["pass"]);
   });
 
+  it("blames neither the model nor a limit where the server died in the middle of it", () => {
+    const died = { raw: HALF_CALL, rawUnfinished: true, failure: { kind: "connection", message: "closed" } };
+    expect(verdict(died, { ...stopping, cut_off: true })).toEqual(["fail", "server-error:server"]);
+  });
+
   it("still answers to the id of its former rule", () => {
     const attempt = { ...halfCall, stopString: "den" };
     const result = judged(attempt, stopping);

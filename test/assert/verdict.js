@@ -29,12 +29,13 @@ export function judged(attempts, { request, observed, recorded, levels = {}, ...
           completionTokens,
           stopString,
           endedByModel,
+          rawUnfinished,
           ...reply
         },
         index,
       ) => ({
         mode: index === 0 ? "whole" : "streamed",
-        ...{ raw, failure, aborted, prompt, completionTokens, stopString, endedByModel },
+        ...{ raw, failure, aborted, prompt, completionTokens, stopString, endedByModel, rawUnfinished },
         reply: failure ? null : { content: "", reasoning: "", calls: [], finishReason: "stop", ...reply },
       }),
     );

@@ -19,8 +19,12 @@ const UNREADABLE_REQUEST: Blame = [
   "The server could not read the request. Check the messages and tools that the client sends.",
 ];
 
-function blameTemplate({ subject, history }: Trial, { kind, gist }: ServerError): Blame {
-  const reordering = kind === "template-refusal" && lossesOf(subject).find(({ reorders }) => reorders);
+function blameTemplate({ subject, attempt, history }: Trial, { kind, gist }: ServerError): Blame {
+  const reordering =
+    kind === "template-refusal" &&
+    lossesOf(subject).find(
+      ({ reorders, showsIn }) => reorders && (!attempt.converted || showsIn(attempt.converted)),
+    );
   if (reordering)
     return ["unknown", `The template refused this request, perhaps because the server ${reordering.what}.`];
   const repeatsRole = history.some(({ role }, at) => role !== "tool" && role === history[at + 1]?.role);

@@ -1,4 +1,6 @@
 import { quote } from "../../model/quote.js";
+import type { Malformation } from "../../model/reading.js";
+import { isNearEnd } from "../output-cut.js";
 import type { Rule } from "../trial.js";
 import { CHECK_MODEL, RAISE_LIMIT } from "./advice.js";
 
@@ -7,11 +9,13 @@ const CONTEXT = 40;
 export const malformedOutput: Rule = {
   id: "malformed-output",
   check({ attempt, reading, format, cut }) {
-    const own = reading?.malformations.filter((malformation) => malformation !== cut?.malformation) ?? [];
+    const raw = attempt.raw ?? "";
+    const isMissingEnd = (malformation: Malformation): boolean =>
+      attempt.rawUnfinished ? isNearEnd(malformation, raw) : malformation === cut?.malformation;
+    const own = reading?.malformations.filter((malformation) => !isMissingEnd(malformation)) ?? [];
     const first = own.find(({ intentClear }) => !intentClear) ?? own[0];
     if (!first || !format) return [];
     const cutOff = reading?.reply.finishReason === "length";
-    const raw = attempt.raw ?? "";
     const shown = first.offset < raw.length ? first.offset : Math.max(0, raw.length - CONTEXT);
     return [
       {

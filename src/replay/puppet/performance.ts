@@ -88,6 +88,8 @@ async function play(stage: Stage, part: Part, take: Take, stream: boolean): Prom
       variant: take.name,
       raw: stop?.text ?? part.output,
       stopString: stop?.stopString,
+      // A case that is cut off where a server once died ends at no limit when this one dies too.
+      rawUnfinished: part.subject.cutOff && failure?.kind === "connection",
       grammarError: task?.grammarError,
       vanished: [...new Set(vanished.map(({ piece }) => piece.text))],
     },

@@ -121,6 +121,8 @@ export class PuppetTarget implements Target {
 
   async #partOf(subject: Subject): Promise<Part | Skipped> {
     const { templates } = this.options;
+    if (subject.recorded && "skipped" in subject.recorded)
+      return { skipped: String(subject.recorded.skipped) };
     if (subject.output === undefined && subject.needsOutput)
       return {
         skipped: "Its fault lay in a reply whose raw output was not captured. Only a live server can run it.",
