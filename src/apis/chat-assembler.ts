@@ -1,3 +1,4 @@
+import type { Fault } from "../model/fault.js";
 import { argumentsText, functionOf } from "../model/history.js";
 import {
   asArray,
@@ -8,9 +9,11 @@ import {
   type JsonObject,
   stringifyJson,
 } from "../model/json.js";
+import { asNumber } from "../model/number.js";
 import type { BreachRule } from "../model/observation.js";
 import type { ToolCall } from "../model/reply.js";
 import { messageText } from "../model/request.js";
+import { ANY_API, CHAT } from "./breaches.js";
 import { Decoder } from "./decoder.js";
 import type { StreamEvent } from "./event-stream.js";
 
@@ -58,29 +61,24 @@ export class Assembler extends Decoder {
   }
 
   #addCall(part: JsonObject, index: Json | undefined): void {
-    const breach = (rule: BreachRule, message: string): void =>
-      this.breach({ rule, message }, stringifyJson(part));
+    const breach = (rule: BreachRule, fault: Fault): void =>
+      this.breach({ rule, fault }, stringifyJson(part));
     const id = asString(part.id);
     const { name, arguments: text } = functionOf(part);
-    if (!Number.isInteger(index)) breach("delta-index", "A streamed call has no index.");
-    if (typeof (text ?? "") !== "string")
-      breach("arguments-not-string", "A call's arguments are a JSON value, not a string that holds one.");
+    if (!Number.isInteger(index)) breach("delta-index", CHAT.indexMissing);
+    if (typeof (text ?? "") !== "string") breach("arguments-not-string", ANY_API.argumentsAsValue);
     let call = this.#callAt.get(index);
     if (!call && Number.isInteger(index) && index !== this.#callAt.size)
-      breach("delta-index", `A call has the index ${index}, where ${this.#callAt.size} is due.`);
+      breach("delta-index", CHAT.indexSkipped({ index: asNumber(index), due: this.#callAt.size }));
     const newId = Boolean(id && call?.id && id !== call.id);
-    if (newId) breach("delta-index", `A new id arrives at index ${index}, which is already in use.`);
+    if (newId) breach("delta-index", CHAT.indexReused({ index: asNumber(index) }));
     if (!call || (name && (newId || (index === undefined && name !== call.name)))) {
       call = { id: null, name: "", arguments: "" };
       this.#callAt.set(index, call);
       this.reply.calls.push(call);
     }
     call.id ??= id || null;
-    if (name && name === call.name)
-      breach(
-        "delta-name-repeated",
-        `The name ${name} is sent again for the same call. A client that joins deltas sees it twice.`,
-      );
+    if (name && name === call.name) breach("delta-name-repeated", CHAT.nameRepeated({ tool: call.name }));
     else call.name += asString(name);
     call.arguments += argumentsText(text);
   }

@@ -1,4 +1,5 @@
 // What decoding a reply has in common in every API.
+
 import type { Transfer } from "../model/exchange.js";
 import { asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from "../model/json.js";
 import { nestsTooDeep, repliedTooDeep } from "../model/nesting.js";
@@ -8,6 +9,7 @@ import { quote } from "../model/quote.js";
 import type { Reply } from "../model/reply.js";
 import { clip } from "../model/text.js";
 import { bodyText } from "./body.js";
+import { ANY_API } from "./breaches.js";
 import { isEventStream, readEvents, type StreamEvent, stepOf } from "./event-stream.js";
 
 export interface Decoded {
@@ -66,8 +68,8 @@ export abstract class Decoder {
   }
 
   breach(breach: Omit<Breach, "at">, text: string): void {
-    const kindOf = ({ rule, message }: typeof breach): string =>
-      rule === "endpoint-dialect" ? message.replace(/\d+/g, "") : rule;
+    const kindOf = ({ rule, fault }: typeof breach): string =>
+      rule === "endpoint-dialect" ? JSON.stringify([fault.code, fault.identity]) : rule;
     if (!this.breaches.some((other) => kindOf(other) === kindOf(breach)))
       this.breaches.push({ ...breach, at: quote(this.place, text) });
   }
@@ -101,10 +103,7 @@ function readStream(
   if (message) return { kind: "stream", message };
   const lack = ending === "complete" && decoder.lack(events);
   if (lack)
-    decoder.breach(
-      { rule: "stream-unterminated", message: `The stream ends without ${lack}.` },
-      text.slice(-200),
-    );
+    decoder.breach({ rule: "stream-unterminated", fault: ANY_API.endMissing({ lack }) }, text.slice(-200));
   return undefined;
 }
 
@@ -131,7 +130,7 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
       decoder.breach(
         {
           rule: "stream-unterminated",
-          message: "The request asks for a stream, and the reply is one JSON body.",
+          fault: ANY_API.notAStream,
         },
         text,
       );

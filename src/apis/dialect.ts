@@ -1,21 +1,8 @@
+import type { Loss } from "../model/engine-traits.js";
 import type { Transfer } from "../model/exchange.js";
 import type { JsonObject } from "../model/json.js";
-import type { Quote } from "../model/quote.js";
 import type { Api } from "../model/request.js";
 import type { Decoded } from "./decoder.js";
-
-/** Something of a request that may not survive llama-server's conversion to chat. */
-export interface Loss {
-  /** What the server does, as the rest of a sentence. */
-  what: string;
-  at: Quote;
-  /** It changes the order of the messages, which a template may refuse. */
-  reorders?: boolean;
-  /** It is of an image, which the puppet never sends. */
-  ofMedia?: boolean;
-  /** Whether the chat request that a server really made has this loss. */
-  showsIn(converted: JsonObject): boolean;
-}
 
 /** What an API calls the things that findings speak of. */
 export interface Terms {

@@ -1,9 +1,11 @@
 // The HTTP APIs through which a client can ask for a reply, behind one interface.
+
+import type { Loss } from "../model/engine-traits.js";
 import type { JsonObject } from "../model/json.js";
 import { type Api, apiOfPath, ROUTES } from "../model/request.js";
 import type { Subject } from "../model/subject.js";
 import { CHAT_PATH, decodeReply } from "./chat.js";
-import type { Dialect, Loss } from "./dialect.js";
+import type { Dialect } from "./dialect.js";
 import { decodeMessage } from "./messages/reply.js";
 import * as messages from "./messages/request.js";
 import { decodeResponse } from "./responses/reply.js";

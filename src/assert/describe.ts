@@ -1,3 +1,4 @@
+import { defineFault } from "../model/fault.js";
 import { type Json, stringifyJson } from "../model/json.js";
 import { isDescribedMatcher } from "../model/matcher.js";
 import type { Difference } from "../model/result.js";
@@ -17,7 +18,28 @@ function describeOne({ path, expected, actual, offset }: Difference): string {
   return `${path} differs at character ${offset}`;
 }
 
-/** The first difference in words, and how many follow. */
-export function describe([first, ...rest]: Difference[]): string {
-  return `${first ? describeOne(first) : "nothing differs"}${rest.length > 0 ? ` (and ${rest.length} more)` : ""}`;
+function kindOfChange({ path, expected, actual }: Difference): string {
+  const [, field, part = ""] = /^(\w+)(?:\[\d+\](\.\w+)?)?/.exec(path) ?? [];
+  if (actual === undefined || actual === "") return `${field}${part} missing`;
+  return `${field}${part} ${expected === undefined || expected === "" ? "unexpected" : "changed"}`;
 }
+
+export type DifferenceParams = {
+  /** The first difference in words, and how many follow. */
+  summary: string;
+  /** What differs in which way, such as `tool_calls.arguments changed`. */
+  changes: string[];
+};
+
+export function differenceParams(differences: Difference[]): DifferenceParams {
+  const [first, ...rest] = differences;
+  const more = rest.length > 0 ? ` (and ${rest.length} more)` : "";
+  return {
+    summary: `${first ? describeOne(first) : "nothing differs"}${more}`,
+    changes: [...new Set(differences.map(kindOfChange))].sort(),
+  };
+}
+
+/** Declares a kind of fault that consists of the differences between two replies. */
+export const defineDifference = (code: string, lead: string) =>
+  defineFault(code, ({ summary }: DifferenceParams) => `${lead}: ${summary}.`, ["changes"]);

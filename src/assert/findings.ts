@@ -1,16 +1,18 @@
 // Runs the rules on a result's attempts, and weighs what they find.
+import { defineFault, type Fault } from "../model/fault.js";
 import { stringifyJson } from "../model/json.js";
 import { modeOf, type Observed } from "../model/observation.js";
-import { type Level, ruleIdsOf, type Severity } from "../model/result.js";
+import { type Finding, type Layer, type Level, ruleIdsOf, type Severity } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { isChoice } from "./choices.js";
 import { CAUSES, isAmong, RULES, RULES_WITHOUT_OUTPUT } from "./rules/index.js";
+import { error } from "./rules/verdict.js";
 import type { Rule, Trial, Verdict } from "./trial.js";
 
 /** Rules that the user has switched off, down or up. `on` undoes a case's own setting. */
 export type Levels = ReadonlyMap<string, Level | "on">;
 
-export type Found = Verdict & { rule: string };
+export type Found = Finding & Pick<Verdict, "stemsFrom" | "failsAnyCase">;
 
 /** These count whichever layer they blame, and whatever they follow from. */
 const ALWAYS_COUNTED = ["expectation", "request-refused", "server-error", "stream-error"];
@@ -23,15 +25,50 @@ const errorsFirst = (verdicts: Verdict[]): Verdict[] =>
       a.severity.localeCompare(b.severity) || Number(b.failsAnyCase ?? 0) - Number(a.failsAnyCase ?? 0),
   );
 
+const ruleNotTriggered = defineFault(
+  "rule-not-triggered",
+  ({ rule }: { rule: string }) => `The case should trigger ${rule}, and does not.`,
+  ["rule"],
+);
+
+/** Such as `prompt-mismatch/template/tool-missing?tool=read`. */
+function fingerprint(rule: string, layer: Layer, { code, identity }: Fault): string {
+  const values = Object.entries(identity).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${value}`,
+  );
+  return `${rule}/${layer}/${code}${values.length > 0 ? `?${values.join("&")}` : ""}`;
+}
+
+function worded(rule: string, { fault, advice, severity, layer, ...rest }: Verdict): Found {
+  const { code, params, message } = fault;
+  return {
+    rule,
+    severity,
+    layer,
+    code,
+    params,
+    message,
+    ...rest,
+    remedies: advice.map(({ text, ...remedy }) => remedy),
+    next: advice.map(({ text }) => text).join(" ") || undefined,
+    fingerprint: fingerprint(rule, layer, fault),
+  };
+}
+
 function collect(rules: readonly Rule[], observed: Observed, trials: Trial[]): Found[] {
   const merged = new Map<string, Found & { attempts: string[] }>();
   for (const rule of rules)
     for (const trial of trials.filter(({ attempt }) => !attempt.aborted))
       for (const verdict of errorsFirst(rule.check(trial, trials)).slice(0, MAX_PER_RULE)) {
-        const key = stringifyJson([rule.id, verdict.message, verdict.evidence.differences]);
+        const key = stringifyJson([
+          rule.id,
+          verdict.fault.code,
+          verdict.fault.params,
+          verdict.evidence.differences,
+        ]);
         // Advice about builds and flags is of no use to the author of a plug-in.
-        const next = observed.parser === "plug-in" && verdict.layer === "server" ? undefined : verdict.next;
-        const finding = merged.get(key) ?? { rule: rule.id, ...verdict, next, attempts: [] };
+        const advice = observed.parser === "plug-in" && verdict.layer === "server" ? [] : verdict.advice;
+        const finding = merged.get(key) ?? { ...worded(rule.id, { ...verdict, advice }), attempts: [] };
         const mode = modeOf(trial.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);
         merged.set(key, finding);
@@ -43,13 +80,7 @@ function unmetExpectations(expectedRules: string[], found: Found[]): Found[] {
   const triggered = found.flatMap(ruleIdsOf);
   return expectedRules
     .filter((rule) => !triggered.includes(rule))
-    .map((rule) => ({
-      rule: "expectation",
-      severity: "error",
-      layer: "unknown",
-      message: `The case should draw ${rule}, and does not.`,
-      evidence: {},
-    }));
+    .map((rule) => worded("expectation", error(ruleNotTriggered({ rule }), ["unknown", []])));
 }
 
 /** A consequence is folded only under a cause that is at least as grave, and that can explain its layer. */
@@ -131,7 +162,7 @@ export function findingsOf(trials: Trial[], judging: Judging): Found[] {
  * The faults for which a replay of an exchange must keep failing. Where the server has one, that is the reason for the
  * replay, and a build without it should pass, whatever else is wrong.
  */
-export function faultsToKeep<Fault extends Verdict>(findings: Fault[]): Fault[] {
+export function faultsToKeep(findings: Finding[]): Finding[] {
   const faults = findings.filter(({ severity, caused_by }) => severity === "error" && !caused_by);
   const ofServer = faults.filter(({ layer }) => layer === "server");
   return ofServer.length > 0 ? ofServer : faults;

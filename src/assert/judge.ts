@@ -1,4 +1,5 @@
 import type { Registry } from "../formats/registry.js";
+import { stringifyJson } from "../model/json.js";
 
 import { modeOf, type Observation } from "../model/observation.js";
 import { toMessage } from "../model/reply.js";
@@ -129,7 +130,7 @@ export class Judge {
       finding.rule === "prompt-mismatch" ||
       (finding.rule === "endpoint-dialect" && finding.severity === "warning");
     if (finding.layer !== "client" && finding.layer !== "template" && !habit) return finding;
-    const key = `${finding.rule} ${finding.message}`;
+    const key = stringifyJson([finding.fingerprint, finding.params]);
     const caused_by = turn.conversation.firstSeen.get(key);
     if (!caused_by) turn.conversation.firstSeen.set(key, { case: turn.exchange, rule: finding.rule });
     return { ...finding, caused_by };

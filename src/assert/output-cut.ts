@@ -6,8 +6,10 @@ import type { Trial } from "./trial.js";
 
 export interface OutputCut {
   by: "limit" | "stop";
-  /** The limit or the string, as the subject of a sentence. */
-  cause: string;
+  /** The request's token limit, if that was reached. */
+  limit?: number;
+  /** The stop string, or all that it may have been. */
+  strings?: string[];
   /** The request is known to have set what ended it. */
   byClient: boolean;
   insideCall: boolean;
@@ -43,10 +45,9 @@ function cutByLimit(trial: Trial): OutputCut {
   const limit = tokenLimitOf(subject.request);
   const scripted = observed.author === "script";
   const reached = limit !== undefined && (scripted || (attempt.completionTokens ?? limit) >= limit);
-  const serversOwn = scripted ? "A token limit" : "The server's token limit or context size";
   return {
     by: "limit",
-    cause: reached ? `The request's limit of ${limit} tokens` : serversOwn,
+    limit: reached ? limit : undefined,
     byClient: reached || scripted,
     ...placeOfCut(trial, LONGEST_MARKER),
   };
@@ -55,12 +56,10 @@ function cutByLimit(trial: Trial): OutputCut {
 /** A server takes the string off, and reports it like the end of a turn. Only its log or a script tells them apart. */
 function cutByStopString(trial: Trial): OutputCut | undefined {
   const { subject, attempt, format } = trial;
-  const named = (strings: string[]): string =>
-    `The request's stop string ${strings.map((text) => JSON.stringify(text)).join(" or ")}`;
   if (attempt.stopString !== undefined)
     return {
       by: "stop",
-      cause: named([attempt.stopString]),
+      strings: [attempt.stopString],
       byClient: true,
       ...placeOfCut(trial, LONGEST_MARKER),
     };
@@ -68,7 +67,7 @@ function cutByStopString(trial: Trial): OutputCut | undefined {
   const strings = stopStringsOf(subject.request).filter((text) => !format?.endTokens.includes(text));
   if (attempt.endedByModel || trial.observed.author === "script" || strings.length === 0) return undefined;
   const place = placeOfCut(trial, 0);
-  return place.insideCall ? { by: "stop", cause: named(strings), byClient: false, ...place } : undefined;
+  return place.insideCall ? { by: "stop", strings, byClient: false, ...place } : undefined;
 }
 
 export function findOutputCut(trial: Trial, reachedLimit: boolean): OutputCut | undefined {

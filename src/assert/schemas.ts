@@ -70,7 +70,10 @@ function compiled(schema: JsonObject): Compiled {
 export const schemaProblem = (schema: JsonObject): string | undefined => compiled(schema).problem;
 
 /** How valid JSON arguments break their schema. Where that cannot be worked out, they are taken not to. */
-export function violation(schema: JsonObject, argumentsText: string): string | undefined {
+export function violation(
+  schema: JsonObject,
+  argumentsText: string,
+): { problem: string; keyword: string } | undefined {
   const { validate, hasPatterns } = compiled(schema);
   if (!validate) return undefined;
   try {
@@ -82,5 +85,5 @@ export function violation(schema: JsonObject, argumentsText: string): string | u
     return undefined;
   }
   const error = validate.errors?.[0];
-  return error && describe(error, "arguments");
+  return error && { problem: describe(error, "arguments"), keyword: error.keyword };
 }

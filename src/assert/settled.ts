@@ -2,41 +2,22 @@
 
 import { templateHasThinking } from "../formats/registry.js";
 import { type Expectation, expectationOf, FIELDS, type Field } from "../model/expectation.js";
-import { asObject, asString, type JsonObject } from "../model/json.js";
 import type { Reading } from "../model/reading.js";
 import { isPrefilled, toolChoiceOf } from "../model/request.js";
-import { flagValue } from "../model/server-args.js";
 import type { Trial } from "./trial.js";
 
 const TEXT: Field[] = ["content", "reasoning_content"];
 
-/** Builds that do not know a template make the model answer in this JSON of their own. */
-const GENERIC_OUTPUT = /^\s*\{\s*"(?:tool_calls?|response)"\s*:/;
-
-export const switchesThinkingOff = (request: JsonObject, args: readonly string[] = []): boolean =>
-  flagValue(args, "--reasoning") === "off" ||
-  flagValue(args, "--reasoning-budget") === "0" ||
-  asObject(request.chat_template_kwargs).enable_thinking === false;
-
-/** Whether the server was asked to leave thinking in the content. Undefined where its flags are unknown. */
-export function keepsThinkingInContent({ subject, observed, attempt, format }: Trial): boolean | undefined {
-  const args = observed.serverArgs;
+/** Whether the server was asked to leave thinking in the content. Undefined where its settings are unknown. */
+export function keepsThinkingInContent({ parsing, attempt, format }: Trial): boolean | undefined {
   // With thinking off, a server does not look for it, so whatever the model still thinks stays in the content.
-  const off = switchesThinkingOff(subject.request, args);
-  if (off && attempt.reply?.content.trimStart().startsWith(format?.thinking?.open ?? "<think>")) return true;
-  const setting =
-    asString(subject.request.reasoning_format) || (args && flagValue(args, "--reasoning-format"));
-  if (!setting && !args) return undefined;
-  return setting === "none" || setting === "deepseek-legacy";
+  const stillThinks = attempt.reply?.content.trimStart().startsWith(format?.thinking?.open ?? "<think>");
+  return (parsing.thinkingOff && stillThinks) || parsing.keepsReasoningInContent;
 }
 
 /** Whether the server was asked to look for calls at all. */
-export function looksForCalls({ subject, observed, tools }: Trial): boolean {
-  return (
-    tools.length > 0 &&
-    toolChoiceOf(subject.request).mode !== "none" &&
-    !observed.serverArgs?.includes("--skip-chat-parsing")
-  );
+export function looksForCalls({ subject, parsing, tools }: Trial): boolean {
+  return tools.length > 0 && toolChoiceOf(subject.request).mode !== "none" && parsing.parsesCalls;
 }
 
 /** A server builds its parser from the template, so it cannot know a syntax that only the model writes. */
@@ -45,7 +26,7 @@ export function templateLacksFormat({ observed: { template, author }, format }: 
 }
 
 function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Reading): Field[] {
-  const { subject, observed, attempt, format, tools } = trial;
+  const { subject, observed, parsing, attempt, format, tools } = trial;
   const { request } = subject;
   const callsInDoubt =
     reply.calls.length > 0 &&
@@ -57,8 +38,8 @@ function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Re
     templateLacksFormat(trial) ||
     malformations.some(({ intentClear }) => !intentClear) ||
     isPrefilled(request) ||
-    observed.serverArgs?.includes("--skip-chat-parsing") ||
-    (reply.calls.length === 0 && GENERIC_OUTPUT.test(attempt.raw ?? ""))
+    !parsing.parsesCalls ||
+    (reply.calls.length === 0 && observed.engine.imposedFormat?.(attempt.raw ?? ""))
   )
     return [...FIELDS];
 
@@ -69,11 +50,7 @@ function unsettledFields(trial: Trial, { reply, malformations, ambiguities }: Re
   if (reply.reasoning && observed.template !== undefined && !templateHasThinking(format, observed.template))
     fields.push(...TEXT);
   // A server may hold back the start of a marker at a cut, strip a fence around JSON, or show the end token.
-  if (
-    reply.finishReason === "length" ||
-    request.response_format ||
-    observed.serverArgs?.includes("--special")
-  )
+  if (reply.finishReason === "length" || request.response_format || parsing.showsSpecialTokens)
     fields.push(...TEXT);
   return fields;
 }

@@ -1,9 +1,8 @@
 // The status of a result. A pass means that something was checked.
-import type { Attempt, Observed, Refusal } from "../model/observation.js";
+import { type Attempt, isSetUpStatus, type Observed, type Refusal } from "../model/observation.js";
 import type { Finding, Rate, Result } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { isAmong, REQUEST_RULES } from "./rules/index.js";
-import { isSetUpStatus } from "./server-errors.js";
 
 type Outcome = Pick<Result, "status" | "reason" | "blocked_at"> & { findings?: Finding[] };
 

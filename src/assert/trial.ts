@@ -4,7 +4,9 @@ import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
 import { outputClosesThinking, promptOpensThinking, type Registry } from "../formats/registry.js";
 import { PAST_NESTING_LIMIT } from "../formats/scan/values.js";
+import type { ParsingFacts, ServerError } from "../model/engine-traits.js";
 import type { Expectation } from "../model/expectation.js";
+import type { Advice, Fault } from "../model/fault.js";
 import { historyOf, type PastMessage } from "../model/history.js";
 import type { Attempt, Observed } from "../model/observation.js";
 import type { Reading } from "../model/reading.js";
@@ -15,13 +17,14 @@ import type { Subject } from "../model/subject.js";
 import type { Previous } from "./conversations.js";
 import { guessDoesNotFit } from "./format-guess.js";
 import { findOutputCut, type OutputCut } from "./output-cut.js";
-import { classifyError, type ServerError } from "./server-errors.js";
 import { settledByReading } from "./settled.js";
 
 export interface Trial {
   subject: Subject;
   observed: Observed;
   attempt: Attempt;
+  /** How the server was told to read the output. */
+  parsing: ParsingFacts;
   formats: Registry;
   tools: Tool[];
   history: PastMessage[];
@@ -41,7 +44,10 @@ export interface Trial {
   reference?: Expectation;
 }
 
-export type Verdict = Omit<Finding, "rule"> & {
+/** What a rule reports. Once it is weighed and worded, it is a finding. */
+export type Verdict = Pick<Finding, "severity" | "layer" | "evidence" | "former_rule" | "caused_by"> & {
+  fault: Fault;
+  advice: Advice[];
   /** The earlier reply's call that brought the fault in. */
   stemsFrom?: ToolCall;
   /** It is an error even in a case that is there to test a parser. */
@@ -50,6 +56,9 @@ export type Verdict = Omit<Finding, "rule"> & {
 
 export interface Rule {
   id: string;
+  /** The fault in a sentence or two, and how its layer is decided. The manual's table is checked against these. */
+  description: string;
+  blames: string;
   /** `trials` holds every attempt of the result, for rules that compare them. */
   check(trial: Trial, trials: readonly Trial[]): Verdict[];
 }
@@ -122,7 +131,8 @@ export function trialOf(subject: Subject, observed: Observed, attempt: Attempt, 
     tools: declaredTools(subject.request),
     history: historyOf(subject.request),
     thinkingOpen: false,
-    error: attempt.failure && classifyError(attempt.failure),
+    parsing: observed.engine.parsingFacts(observed.serverArgs, subject.request),
+    error: attempt.failure && observed.engine.classifyError(attempt.failure),
   };
   const cutOff = hasOwnOutput(bare) ? subject.cutOff : attempt.reply?.finishReason === "length";
   const trial = withReading(bare, cutOff);

@@ -1,3 +1,5 @@
+import type { EngineTraits } from "./engine-traits.js";
+import type { Advice, Fault } from "./fault.js";
 import type { JsonObject } from "./json.js";
 import type { Quote } from "./quote.js";
 import type { Reply } from "./reply.js";
@@ -9,18 +11,24 @@ export interface Failure {
   message: string;
 }
 
+/** A missing key, a wrong address or a used-up quota says nothing about the request. */
+const SET_UP_STATUSES = [401, 402, 403, 404, 407, 429];
+
+export const isSetUpStatus = (status: number | undefined): boolean =>
+  status !== undefined && (SET_UP_STATUSES.includes(status) || (status >= 300 && status < 400));
+
 export type BreachRule =
   "arguments-not-string" | "delta-index" | "delta-name-repeated" | "endpoint-dialect" | "stream-unterminated";
 
 /** A fault in the framing of a reply, which the assembled reply no longer shows. */
 export interface Breach {
   rule: BreachRule;
-  message: string;
+  fault: Fault;
   at: Quote;
   /** Only some clients mind. */
   minor?: boolean;
   /** A way round it. */
-  next?: string;
+  advice?: Advice;
 }
 
 /** One event of a stream, and how much of the final reply had arrived with it. */
@@ -95,6 +103,8 @@ export interface Observed {
   author: "script" | "model";
   /** Whose parser made the replies. */
   parser: "server" | "plug-in" | "reference";
+  /** The make of that server. */
+  engine: EngineTraits;
   /** The model was asked for this run, and may answer otherwise next time. */
   live?: boolean;
   attempts: Attempt[];

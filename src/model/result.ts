@@ -1,5 +1,6 @@
 import type { Detail } from "./detail.js";
 import type { Expectation } from "./expectation.js";
+import type { Params, Remedy } from "./fault.js";
 import type { Json } from "./json.js";
 import type { Failure } from "./observation.js";
 import type { Quote } from "./quote.js";
@@ -32,6 +33,14 @@ export interface Finding {
   former_rule?: string;
   severity: Severity;
   layer: Layer;
+  /** The kind of fault within its rule. Results that an early release stored lack this and the next three. */
+  code?: string;
+  /** The values from which `message` is written. */
+  params?: Params;
+  /** What may be done about it. `next` says the same in words. */
+  remedies?: Remedy[];
+  /** The same for one fault in another case or on another build, and different for another fault. */
+  fingerprint?: string;
   message: string;
   evidence: {
     differences?: Difference[];
@@ -52,6 +61,12 @@ export interface Finding {
   /** The finding, in this result or an earlier one of its conversation, of which this is a consequence. */
   caused_by?: { case: string; rule: string };
 }
+
+export const fingerprintOf = ({
+  fingerprint,
+  rule,
+  layer,
+}: Pick<Finding, "fingerprint" | "rule" | "layer">): string => fingerprint ?? `${rule}/${layer}`;
 
 /** The ids by which baselines, rule settings and cases may name a finding. */
 export const ruleIdsOf = ({ rule, former_rule }: Finding): string[] =>

@@ -2,6 +2,7 @@ import { bodyText, TOO_LARGE } from "../apis/body.js";
 import { decodeRequest } from "../apis/chat.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
+import { llamaCppTraits } from "../engines/llama-cpp/traits.js";
 import { promptOpensThinking, type Registry } from "../formats/registry.js";
 import { templateInProps } from "../llama/props.js";
 import type { Exchange } from "../model/exchange.js";
@@ -67,6 +68,7 @@ export function subjectOfExchange(
     recorded: {
       author: "model",
       parser: "server",
+      engine: llamaCppTraits,
       attempts: [
         {
           ...attempt,

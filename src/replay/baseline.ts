@@ -9,12 +9,14 @@ export const BASELINE_VERSION = 2;
 const passSchema = z.strictObject({ case: z.string(), target: z.string() });
 const failureSchema = passSchema.extend({
   rules: z.array(z.string().toLowerCase()),
+  /** Without them, as in version 1, the line matches by its rules alone. */
+  fingerprints: z.array(z.string()).optional(),
   note: z.string().optional(),
 });
 type Pass = z.infer<typeof passSchema>;
 type Failure = z.infer<typeof failureSchema>;
 
-/** Version 1 is version 2 without passes. */
+/** Version 1 is version 2 without passes and fingerprints. */
 const baselineSchema = z.strictObject({
   version: z.literal(
     [1, BASELINE_VERSION],
@@ -27,6 +29,22 @@ const baselineSchema = z.strictObject({
 const keyOf = ({ case: id, target }: Pass): string => JSON.stringify([id, target]);
 
 const isError = ({ severity }: Finding): boolean => severity === "error";
+
+const joined = (a: Failure, b: Failure): Failure => ({
+  ...a,
+  ...b,
+  rules: [...a.rules, ...b.rules],
+  fingerprints: a.fingerprints && b.fingerprints && [...a.fingerprints, ...b.fingerprints],
+});
+
+function lists(entry: Failure | undefined, finding: Finding): boolean {
+  if (!entry || !ruleIdsOf(finding).some((id) => entry.rules.includes(id))) return false;
+  // A finding that an early release stored has no fingerprint, and a rule that was added by hand has none listed.
+  const ofRule = entry.fingerprints?.filter((each) => each.startsWith(`${finding.rule}/`)) ?? [];
+  return finding.fingerprint === undefined || ofRule.length === 0 || ofRule.includes(finding.fingerprint);
+}
+
+const sortedOnce = (texts: string[]): string[] => [...new Set(texts)].sort();
 
 /** Sorted, with one entry a line, so that a change shows in review as the lines that it touches. */
 function listText<Entry>(entries: Map<string, Entry>, fieldsOf: (entry: Entry) => object): string {
@@ -44,11 +62,7 @@ export class Baseline {
     // Merging two branches can leave one case on two lines.
     for (const entry of failures) {
       const twin = this.#failures.get(keyOf(entry));
-      this.#failures.set(keyOf(entry), {
-        ...twin,
-        ...entry,
-        rules: [...(twin?.rules ?? []), ...entry.rules],
-      });
+      this.#failures.set(keyOf(entry), twin ? joined(twin, entry) : entry);
     }
     this.#passes = new Map(passes.map((pass) => [keyOf(pass), pass]));
     this.#updated = { failures: new Map(this.#failures), passes: new Map(this.#passes) };
@@ -67,7 +81,7 @@ export class Baseline {
   compare({ baseline, fixed, ...result }: Result): Result {
     const entry = this.#failures.get(keyOf(result));
     const listed = entry?.rules ?? [];
-    const isListed = (finding: Finding): boolean => ruleIdsOf(finding).some((id) => listed.includes(id));
+    const isListed = (finding: Finding): boolean => lists(entry, finding);
     const findings = result.findings.map((finding) => ({
       ...finding,
       known: (isError(finding) && isListed(finding)) || undefined,
@@ -91,10 +105,11 @@ export class Baseline {
   }
 
   updatedText(): string {
-    const failures = listText(this.#updated.failures, ({ case: id, target, rules, note }) => ({
+    const failures = listText(this.#updated.failures, ({ case: id, target, rules, fingerprints, note }) => ({
       case: id,
       target,
-      rules: [...new Set(rules)].sort(),
+      rules: sortedOnce(rules),
+      fingerprints: fingerprints && sortedOnce(fingerprints),
       note,
     }));
     const passes = listText(this.#updated.passes, (pass) => pass);
@@ -110,7 +125,16 @@ export class Baseline {
     if (status === "pass") {
       failures.delete(key);
       passes.set(key, place);
-    } else if (status === "fail")
-      failures.set(key, { ...entry, ...place, rules: findings.filter(isError).map(({ rule }) => rule) });
+    } else if (status === "fail") {
+      const errors = findings.filter(isError);
+      const fingerprints = errors.flatMap(({ fingerprint }) => fingerprint ?? []);
+      const rules = errors.map(({ rule }) => rule);
+      failures.set(key, {
+        ...entry,
+        ...place,
+        rules,
+        fingerprints: fingerprints.length > 0 ? fingerprints : undefined,
+      });
+    }
   }
 }

@@ -1,5 +1,5 @@
 // The counts with which every output sums a run up.
-import { isSetUpStatus } from "../assert/server-errors.js";
+import { isSetUpStatus } from "../model/observation.js";
 import type { Rate, Result } from "../model/result.js";
 
 export const OUTCOME_WORDS = {

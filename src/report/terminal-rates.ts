@@ -28,7 +28,7 @@ export class RateTables {
     rows.push({
       id: printable(id),
       rate,
-      miss: miss?.choice ? miss.message.replace(/^The reply is not what the case expects: /, "") : miss?.rule,
+      miss: miss?.choice ? String(miss.params?.summary ?? miss.message) : miss?.rule,
     });
     this.#rows.set(target, rows);
   }

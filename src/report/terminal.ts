@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import type { Finding, Result } from "../model/result.js";
+import { type Finding, fingerprintOf, type Result } from "../model/result.js";
 import { plural } from "../model/text.js";
 import type { Reporter } from "./reporter.js";
 import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
@@ -16,12 +16,12 @@ function heading({ status, case: id, target, title, turn }: Result): string {
   return `${chalk.bold(`${inColourOf(status, status.toUpperCase())} ${printable(id)}`)} on ${printable(target)}  ${chalk.dim(printable(about))}`;
 }
 
-/** Counts the results that share a line, and keeps the first of them as the example. */
-class Groups extends Map<string, { count: number; first: string }> {
-  count(line: string, { case: id, target }: Result): void {
-    const group = this.get(line) ?? { count: 0, first: printable(`${id} on ${target}`) };
+/** Counts the results that share a key, and keeps the first of them, with its line, as the example. */
+class Groups extends Map<string, { line: string; count: number; first: string }> {
+  count(line: string, { case: id, target }: Result, key = line): void {
+    const group = this.get(key) ?? { line, count: 0, first: printable(`${id} on ${target}`) };
     group.count++;
-    this.set(line, group);
+    this.set(key, group);
   }
 }
 
@@ -63,7 +63,7 @@ class TerminalReporter implements Reporter {
     const { findings, reason, conversation } = result;
     for (const finding of findings)
       if (!finding.expected && !finding.choice && finding.caused_by?.case !== result.case)
-        this.#groups.warning.count(findingHeadline(finding), result);
+        this.#groups.warning.count(findingHeadline(finding), result, fingerprintOf(finding));
     // It says what a pass leaves unchecked. An exchange's note is only about its evidence.
     if (reason && conversation === undefined) this.#groups.pass.count(printable(reason), result);
   }
@@ -95,7 +95,7 @@ class TerminalReporter implements Reporter {
 
   #printGroups(kind: (typeof GROUP_KINDS)[number]): void {
     const groups = [...this.#groups[kind]];
-    for (const [line, { count, first }] of groups.slice(0, MAX_GROUPS))
+    for (const [, { line, count, first }] of groups.slice(0, MAX_GROUPS))
       this.print(
         kind === "warning" || kind === "fixed" || kind === "lost"
           ? `${line}\n  ${chalk.dim(`${first}${count > 1 ? ` and ${count - 1} more` : ""}`)}`

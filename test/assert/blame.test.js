@@ -1,7 +1,9 @@
 // Where the evidence is thin or misleading, nobody may be accused in error.
+
 import { describe, expect, it } from "vitest";
 import { Judge } from "../../src/assert/judge.ts";
 import { subjectOfCase } from "../../src/cases/load.ts";
+import { llamaCppTraits } from "../../src/engines/llama-cpp/traits.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { Baseline } from "../../src/replay/baseline.ts";
 import { mainFinding } from "../../src/replay/failure/symptom.ts";
@@ -188,6 +190,7 @@ describe("a turn that is rendered otherwise than it was generated", () => {
       subject.recorded = {
         author: "model",
         parser: "server",
+        engine: llamaCppTraits,
         attempts: [{ mode: "whole", ...attempt, reply }],
       };
       return judge.judge(subject, "t", subject.recorded);

@@ -1,5 +1,6 @@
 import { Judge } from "../../src/assert/judge.ts";
 import { subjectOfCase } from "../../src/cases/load.ts";
+import { llamaCppTraits } from "../../src/engines/llama-cpp/traits.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { OVEN, TRAIN, toolsNamed } from "../corpus/tools.js";
 import { brief } from "../support/cli.js";
@@ -42,6 +43,7 @@ export function judged(attempts, { request, observed, recorded, levels = {}, ...
   const observation = {
     author: fields.output ? "script" : "model",
     parser: "server",
+    engine: llamaCppTraits,
     attempts: filled,
     ...observed,
   };

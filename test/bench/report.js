@@ -1,4 +1,5 @@
 // Times the HTML report in Chromium: with 10,000 results, and with one argument of 5 MB.
+
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { chromium as browsers } from "@playwright/test";
 import { Judge } from "../../dist/assert/judge.js";
 import { BUNDLED_CASES } from "../../dist/cases/bundled.js";
+import { llamaCppTraits } from "../../dist/engines/llama-cpp/traits.js";
 import { builtinFormats, parseOutput } from "../../dist/index.js";
 import { findInputs, loadCases } from "../../dist/replay/inputs.js";
 import { htmlReporter } from "../../dist/report/html.js";
@@ -40,7 +42,12 @@ function resultOf(subject, target, faulty, eventSize) {
     { mode: "whole", reply, raw },
     { mode: "streamed", reply, raw, steps },
   ];
-  return judge.judge(subject, target, { author: "script", parser: "server", attempts });
+  return judge.judge(subject, target, {
+    author: "script",
+    parser: "server",
+    engine: llamaCppTraits,
+    attempts,
+  });
 }
 
 function write(name, results) {

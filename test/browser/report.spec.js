@@ -1,7 +1,9 @@
 // What the page does with many, large, hostile or thin results. These need no server.
+
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { Judge } from "../../dist/assert/judge.js";
+import { llamaCppTraits } from "../../dist/engines/llama-cpp/traits.js";
 import { builtinFormats, loadCase } from "../../dist/index.js";
 import { readResults } from "../../dist/replay/results-file.js";
 import { htmlReporter } from "../../dist/report/html.js";
@@ -116,7 +118,12 @@ test("each attempt with a raw output of its own has its own span map", async ({ 
   await open(
     page,
     reportOf([
-      new Judge(builtinFormats).judge(subject, "t", { author: "script", parser: "server", attempts }),
+      new Judge(builtinFormats).judge(subject, "t", {
+        author: "script",
+        parser: "server",
+        engine: llamaCppTraits,
+        attempts,
+      }),
     ]),
   );
   await expect(page.getByLabel("Attempt")).toHaveValue("whole, run 2");

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { Judge } from "../../src/assert/judge.ts";
+import { llamaCppTraits } from "../../src/engines/llama-cpp/traits.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { runOn } from "../../src/replay/failure/run.ts";
 import { subjectOf } from "../../src/replay/failure/specimen.ts";
@@ -28,6 +29,7 @@ const spoilt = (spoil) => ({
     return {
       ...observed,
       parser: "plug-in",
+      engine: llamaCppTraits,
       attempts: [{ ...attempts[0], reply: spoil(attempts[0].reply, subject) }],
     };
   },

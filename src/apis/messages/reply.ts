@@ -1,6 +1,7 @@
 // Replies of Anthropic's Messages API, whole and streamed.
 
 import type { Transfer } from "../../model/exchange.js";
+import type { Fault } from "../../model/fault.js";
 import { argumentsText } from "../../model/history.js";
 import {
   asArray,
@@ -13,6 +14,7 @@ import {
 } from "../../model/json.js";
 import { asNumber } from "../../model/number.js";
 import type { ToolCall } from "../../model/reply.js";
+import { MESSAGES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith, promptLength } from "../decoder.js";
 import type { StreamEvent } from "../event-stream.js";
 
@@ -67,15 +69,15 @@ class MessageDecoder extends Decoder {
     const type = asString(event.type);
     if (!/^(?:message|content_block)_/.test(type)) return;
     this.#event = event;
-    if (name === undefined) this.#fault("An event has no event: line, so the SDK passes over it.");
+    if (name === undefined) this.#fault(MESSAGES.eventUnnamed);
     if (type === "message_start") this.#start(asObject(event.message));
-    else if (!this.#started) this.#fault("The stream does not begin with message_start.");
+    else if (!this.#started) this.#fault(MESSAGES.startMissing);
     if (type === "content_block_start") this.#startBlock(event.index, asObject(event.content_block));
     else if (type === "content_block_delta") this.#extend(event.index, asObject(event.delta));
     else if (type === "content_block_stop") this.#close(this.#blocks.get(event.index));
     else if (type === "message_stop") this.#stopped = true;
     else if (type === "message_delta") {
-      if (!isObject(event.usage)) this.#fault("message_delta has no usage, and the SDK throws on that.");
+      if (!isObject(event.usage)) this.#fault(MESSAGES.usageMissing);
       this.#finish({ ...asObject(event.delta), usage: event.usage });
     }
   }
@@ -85,14 +87,13 @@ class MessageDecoder extends Decoder {
     return this.#stopped ? undefined : "a complete message_stop event";
   }
 
-  #fault(message: string, minor?: boolean): void {
-    this.breach({ rule: "endpoint-dialect", message, minor }, stringifyJson(this.#event));
+  #fault(fault: Fault, minor?: boolean): void {
+    this.breach({ rule: "endpoint-dialect", fault, minor }, stringifyJson(this.#event));
   }
 
   #start({ content, ...message }: JsonObject): void {
-    if (this.#started) this.#fault("message_start comes twice, and the SDK throws on that.");
-    if (!Array.isArray(content) || !isObject(message.usage))
-      this.#fault("message_start lacks content or usage, and the SDK throws on that.");
+    if (this.#started) this.#fault(MESSAGES.startRepeated);
+    if (!Array.isArray(content) || !isObject(message.usage)) this.#fault(MESSAGES.startIncomplete);
     this.#started = true;
     this.facts.promptTokens = promptLength(message);
     // Its usage counts only the first tokens.
@@ -117,17 +118,15 @@ class MessageDecoder extends Decoder {
   #startBlock(index: Json | undefined, content: JsonObject): void {
     const known = this.#blocks.get(index);
     if (known && known.type === content.type && (!known.call || known.call.id === content.id)) {
-      const extra = known.call ? "a second call, with no input" : "an empty block";
-      this.#fault(`Block ${asNumber(index)} starts twice, so the SDK adds ${extra}.`, !known.call);
+      this.#fault(
+        MESSAGES.blockRestarted({ index: asNumber(index), isCall: Boolean(known.call) }),
+        !known.call,
+      );
       return;
     }
     if (index !== this.#blocks.size)
-      this.#fault(`A block starts at index ${stringifyJson(index)}, where ${this.#blocks.size} is due.`);
-    else if (this.#open.size > 0)
-      this.#fault(
-        "A block starts before the one before it has stopped. The SDK's contentBlock event then gives the last block in place of each.",
-        true,
-      );
+      this.#fault(MESSAGES.blockIndex({ index: stringifyJson(index), due: this.#blocks.size }));
+    else if (this.#open.size > 0) this.#fault(MESSAGES.blocksOverlap, true);
     const block = this.#add(content);
     this.#blocks.set(index, block);
     this.#open.add(block);
@@ -136,11 +135,11 @@ class MessageDecoder extends Decoder {
   #extend(index: Json | undefined, { type, text, thinking, partial_json }: JsonObject): void {
     const block = this.#blocks.get(index);
     if (EXTENDS.get(asString(type))?.test(block?.type ?? "") === false)
-      this.#fault(`A delta is for ${block ? "a block of another type" : "no block"}, so the SDK drops it.`);
+      this.#fault(MESSAGES.strayDelta({ hasBlock: block !== undefined }));
     if (type === "text_delta") this.reply.content += asString(text);
     else if (type === "thinking_delta") this.reply.reasoning += asString(thinking);
     else if (type === "input_json_delta" && block?.call && partial_json) {
-      if (typeof partial_json !== "string") this.#fault("partial_json is not a string.");
+      if (typeof partial_json !== "string") this.#fault(MESSAGES.partialJsonAsValue);
       block.call.arguments = (block.extended ? block.call.arguments : "") + argumentsText(partial_json);
       block.extended = true;
     }
@@ -150,7 +149,7 @@ class MessageDecoder extends Decoder {
     if (!block) return;
     this.#open.delete(block);
     if (!block.call || block.extended) return;
-    if (typeof block.input === "string") this.#fault("A call's input is a string, not an object.");
+    if (typeof block.input === "string") this.#fault(MESSAGES.inputAsString);
     block.call.arguments = argumentsText(block.input);
   }
 
@@ -162,7 +161,7 @@ class MessageDecoder extends Decoder {
     this.reply.finishReason =
       reason === "stop_sequence" && calls.length > 0 ? "tool_calls" : (FINISH_REASONS.get(reason) ?? reason);
     if (this.#open.size > 0 && ["stop", "tool_calls"].includes(this.reply.finishReason))
-      this.#fault("A block never gets its content_block_stop.", true);
+      this.#fault(MESSAGES.blockUnstopped, true);
     for (const block of this.#open) this.#close(block);
   }
 }

@@ -1,8 +1,9 @@
 // Requests of Anthropic's Messages API, in the shape of the chat API.
+
+import type { Loss } from "../../model/engine-traits.js";
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
 import { withoutAbsent } from "../../model/request.js";
-import type { Loss } from "../dialect.js";
 
 const DEFAULT_THINKING_BUDGET = 10_000;
 
@@ -129,6 +130,7 @@ export function losses(request: JsonObject): Loss[] {
   return [
     ...first(
       {
+        code: "text-before-result",
         what: "puts the text that follows a tool_result before it, between the call and its result",
         reorders: true,
         showsIn: hasResultAfterUser,
@@ -136,11 +138,16 @@ export function losses(request: JsonObject): Loss[] {
       (content) => resultsIn(content)[0] && blocksOf(content, "text")[0],
     ),
     ...first(
-      { what: "leaves documents out", showsIn: (converted) => !keepsDocuments(request, converted) },
+      {
+        code: "documents",
+        what: "leaves documents out",
+        showsIn: (converted) => !keepsDocuments(request, converted),
+      },
       (content) => blocksOf(content, "document")[0] ?? inResults(content, "document"),
     ),
     ...first(
       {
+        code: "image-in-result",
         what: "leaves out an image in a tool_result",
         ofMedia: true,
         showsIn: (converted) => countImages(converted) < countImages(meaning(request)),

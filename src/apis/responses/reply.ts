@@ -5,6 +5,7 @@ import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../
 import { asNumber } from "../../model/number.js";
 import type { Attempt } from "../../model/observation.js";
 import type { Reply } from "../../model/reply.js";
+import { ANY_API, RESPONSES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import { callOf, textOf } from "./items.js";
 import { StreamedItems } from "./streamed-items.js";
@@ -51,8 +52,8 @@ class ResponseDecoder extends Decoder {
     const listed = asArray(output).map(asObject);
     const answer = (items: JsonObject[]): string => stringifyJson({ ...saidIn(items), reasoning: "" });
     if (done && listed.length > 0 && answer(done) !== answer(listed)) {
-      const message = `The output in ${type} is not that of the response.output_item.done events.`;
-      this.breach({ rule: "endpoint-dialect", message }, stringifyJson(listed));
+      const fault = RESPONSES.outputDiffers({ event: String(type) });
+      this.breach({ rule: "endpoint-dialect", fault }, stringifyJson(listed));
     }
     // Some servers do not repeat the output here.
     this.#finish({ status, ...response }, listed.length > 0 ? listed : done);
@@ -72,8 +73,7 @@ class ResponseDecoder extends Decoder {
     if (items) Object.assign(this.reply, saidIn(items));
     for (const item of items ?? []) {
       if (item.type === "function_call" && typeof (item.arguments ?? "") !== "string") {
-        const message = "A call's arguments are a JSON value, not a string that holds one.";
-        this.breach({ rule: "arguments-not-string", message }, stringifyJson(item));
+        this.breach({ rule: "arguments-not-string", fault: ANY_API.argumentsAsValue }, stringifyJson(item));
       }
       if (!callOf(item) && item.type !== "message" && item.type !== "reasoning")
         this.facts.builtInCalls = true;

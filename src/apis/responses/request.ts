@@ -1,8 +1,9 @@
 // Requests of OpenAI's Responses API, in the shape of the chat API.
+
+import type { Loss } from "../../model/engine-traits.js";
 import { asArray, asObject, asString, type Json, type JsonObject } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
 import { declaredTools, withoutAbsent } from "../../model/request.js";
-import type { Loss } from "../dialect.js";
 import { callOf, textOf } from "./items.js";
 
 function partsOf(content: Json | undefined): Json[] {
@@ -100,6 +101,11 @@ export function losses(request: JsonObject): Loss[] {
     return names.some((name) => !kept.some((tool) => tool.name.endsWith(name)));
   };
   return [
-    { what: "leaves out custom and namespaced tools", at: quote("native.tools", names.join(", ")), showsIn },
+    {
+      code: "other-tools",
+      what: "leaves out custom and namespaced tools",
+      at: quote("native.tools", names.join(", ")),
+      showsIn,
+    },
   ];
 }

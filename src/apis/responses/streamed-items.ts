@@ -1,7 +1,10 @@
 // The items of a streamed response, as their events build them.
+
+import type { Fault } from "../../model/fault.js";
 import { asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Breach } from "../../model/observation.js";
 import type { ToolCall } from "../../model/reply.js";
+import { ITERATE_INSTEAD, RESPONSES } from "../breaches.js";
 import type { Decoder } from "../decoder.js";
 import { callOf, textOf } from "./items.js";
 
@@ -53,25 +56,21 @@ export class StreamedItems {
   /** The items as their closing events gave them, unless one of those is missing. */
   end(completed: boolean): JsonObject[] | undefined {
     const open = this.#items.some(({ done, call, text }) => !done && (call || text.trim()));
-    if (open && completed)
-      this.#fault("An item never gets its response.output_item.done, from which agents take it.");
+    if (open && completed) this.#fault(RESPONSES.itemUnfinished);
     return open ? undefined : this.#items.flatMap(({ done }) => (done ? [done] : []));
   }
 
-  #fault(message: string, minor?: boolean): void {
-    this.decoder.breach({ rule: "endpoint-dialect", message, minor }, stringifyJson(this.#event));
+  #fault(fault: Fault, minor?: boolean): void {
+    this.decoder.breach({ rule: "endpoint-dialect", fault, minor }, stringifyJson(this.#event));
   }
 
   #lack(what: string): void {
     if (this.#lacks.has(what)) return;
     this.#lacks.add(what);
-    const message = `responses.stream() of the openai SDK throws, since the stream lacks ${[...this.#lacks].join(", ")}.`;
-    if (!this.#lacking) this.#fault(message, true);
+    const fault = RESPONSES.helperFieldsMissing({ lacks: [...this.#lacks] });
+    if (!this.#lacking) this.#fault(fault, true);
     this.#lacking ??= this.decoder.breaches.at(-1);
-    Object.assign(this.#lacking ?? {}, {
-      message,
-      next: "Iterate over responses.create({ stream: true }), which needs none of these.",
-    });
+    Object.assign(this.#lacking ?? {}, { fault, advice: ITERATE_INSTEAD });
   }
 
   /** The item that the event is about. Without an index, its id has to tell. */
@@ -84,7 +83,7 @@ export class StreamedItems {
     // Two calls can have one id: deltas are for the later, and they are closed in order.
     const open = (item: Item): boolean => !item.done && named(item);
     const byId = this.#event.item ? this.#items.find(open) : this.#items.findLast(open);
-    if (byId && typeof index === "number") this.#fault("An event's output_index is not that of its item.");
+    if (byId && typeof index === "number") this.#fault(RESPONSES.outputIndex);
     return byId ?? atIndex;
   }
 
@@ -122,7 +121,7 @@ export class StreamedItems {
     item.done = done;
     const call = callOf(done);
     if (item.text && item.text.trim() !== (call?.arguments ?? textOf(done)).trim())
-      this.#fault("An item's deltas do not add up to what its response.output_item.done holds.", true);
+      this.#fault(RESPONSES.deltasDiffer, true);
     if (item.call) Object.assign(item.call, call);
   }
 }

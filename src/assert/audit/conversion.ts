@@ -1,6 +1,8 @@
 // What the server lost when it converted a request to chat never reached the template.
+import type { Loss } from "../../model/engine-traits.js";
 import { historyOf, type PastMessage } from "../../model/history.js";
 import type { Attempt } from "../../model/observation.js";
+import type { Trial } from "../trial.js";
 import { skeleton } from "./skeleton.js";
 
 /** False where the conversion is not known. */
@@ -28,4 +30,16 @@ export function convertedLacksTurn(
     convertedLacksReasoning(attempt, reasoning) ||
     !calls.every(callIsKept)
   );
+}
+
+/** What the server's conversion of this request loses. Where that was not seen, it is what one version is known to lose. */
+export function conversionLosses({
+  subject: { api, native },
+  observed,
+  attempt: { converted },
+}: Trial): Loss[] {
+  const losses = native ? (observed.engine.conversion?.losses(api, native) ?? []) : [];
+  return losses
+    .filter(({ ofMedia }) => !ofMedia || observed.author !== "script")
+    .filter(({ showsIn }) => !converted || showsIn(converted));
 }

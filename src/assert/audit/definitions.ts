@@ -1,8 +1,9 @@
 // The second conversion: tool definitions to prompt.
+import type { Fault } from "../../model/fault.js";
 import type { PastMessage } from "../../model/history.js";
 import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Tool } from "../../model/request.js";
-import type { Gap } from "./gap.js";
+import { GAPS, type Gap } from "./gap.js";
 import { skeleton } from "./skeleton.js";
 
 /** Whether a name stands in the text as a word of its own. */
@@ -75,7 +76,7 @@ export function missingDefinitions(
     return [
       {
         grave: true,
-        what: "The prompt lists none of the request's tools.",
+        fault: GAPS.noTools,
         in: "request.tools",
         text: tools.map(({ name }) => name).join(", "),
       },
@@ -83,13 +84,13 @@ export function missingDefinitions(
 
   const inBraces = writesSchemasInBraces(tools, history, prompt);
   return tools.flatMap((tool, index): Gap[] => {
-    const gap = (grave: boolean, what: string, text: string): Gap => ({
+    const gap = (grave: boolean, fault: Fault, text: string): Gap => ({
       grave,
-      what: `The prompt lacks ${what}.`,
+      fault,
       in: `request.tools[${index}]`,
       text,
     });
-    if (absent.includes(tool)) return [gap(true, `the tool ${tool.name}`, tool.name)];
+    if (absent.includes(tool)) return [gap(true, GAPS.tool({ name: tool.name }), tool.name)];
 
     const required = asArray(tool.parameters.required);
     const lacked = Object.entries(asObject(tool.parameters.properties))
@@ -102,17 +103,17 @@ export function missingDefinitions(
     if (worst !== undefined)
       return [
         {
-          ...gap(true, `the parameter ${tool.name}.${worst}`, worst),
+          ...gap(true, GAPS.parameter({ name: `${tool.name}.${worst}` }), worst),
           failsAnyCase: required.includes(worst),
         },
       ];
 
     if (!shows(tool.description))
-      return [gap(false, `the description of ${tool.name}`, tool.description ?? "")];
+      return [gap(false, GAPS.description({ name: tool.name }), tool.description ?? "")];
     for (const [path, key, { description }] of parametersOf(tool.parameters, tool.name)) {
-      if (!names(prompt, key)) return [gap(false, `the parameter ${path}`, key)];
+      if (!names(prompt, key)) return [gap(false, GAPS.parameter({ name: path }), key)];
       if (!shows(asString(description)))
-        return [gap(false, `the description of ${path}`, asString(description))];
+        return [gap(false, GAPS.description({ name: path }), asString(description))];
     }
     return [];
   });

@@ -2,7 +2,7 @@
 import type { PastMessage } from "../../model/history.js";
 import { asArray, asObject, asString, type JsonObject } from "../../model/json.js";
 import type { Tool } from "../../model/request.js";
-import type { Gap } from "./gap.js";
+import { GAPS, type Gap } from "./gap.js";
 import { skeleton } from "./skeleton.js";
 
 function messagesOf(role: string, prompt: string): string {
@@ -34,13 +34,13 @@ export function misplacedInHarmony(
   return [
     ...instructions.map(({ role, path, text }) => ({
       grave: true,
-      what: `The developer message lacks the caller's ${role} message.`,
+      fault: GAPS.instructionsMisplaced({ role }),
       in: `request.${path}`,
       text,
     })),
     ...functions.map(({ name }) => ({
       grave: true,
-      what: `The function ${name} is not in the developer message.`,
+      fault: GAPS.functionMisplaced({ name }),
       in: "request.tools",
       text: name,
     })),
@@ -48,7 +48,7 @@ export function misplacedInHarmony(
       .filter((name) => !system.includes(name))
       .map((name) => ({
         grave: true,
-        what: `The built-in tool ${name} is not in the system message.`,
+        fault: GAPS.builtInMisplaced({ name }),
         in: "request.chat_template_kwargs",
         text: name,
       })),

@@ -1,6 +1,6 @@
 // System and developer messages, which some templates keep only in the first place.
 import type { PastMessage } from "../../model/history.js";
-import type { Gap } from "./gap.js";
+import { GAPS, type Gap } from "./gap.js";
 import { skeleton } from "./skeleton.js";
 
 /** Templates obey switches such as `/no_think`, and take them out. Servers rewrite Claude Code's stamp. */
@@ -23,7 +23,7 @@ export function missingInstructions(history: PastMessage[], bones: string): Gap[
     .map(({ role, path, text }) => ({
       grave: true,
       failsAnyCase: true,
-      what: `The prompt lacks a ${role} message.`,
+      fault: GAPS.instructions({ role }),
       in: `request.${path}`,
       text,
     }));

@@ -1,11 +1,15 @@
 // The rest of the audit ignores punctuation, and so cannot see a list whose items have run together.
+
 import type { PastMessage } from "../../model/history.js";
 import { asObject, type Json, tryParseJson } from "../../model/json.js";
 import { escapeRegExp } from "../../model/text.js";
-import type { Gap } from "./gap.js";
+import { changeTemplate } from "../rules/advice.js";
+import { GAPS, type Gap } from "./gap.js";
 
-const JINJA_OR_TEMPLATE =
-  "The template prints a list as text, and this build's Jinja engine joins its items. Use tojson there, or compare builds.";
+const JINJA_OR_TEMPLATE = changeTemplate(
+  "lists-as-json",
+  "The template prints a list as text, and this build's Jinja engine joins its items. Use tojson there, or compare builds.",
+);
 
 /** Other characters may be escaped in the prompt. */
 const isPlain = (item: Json): boolean =>
@@ -30,9 +34,9 @@ export function listsRunTogether(history: PastMessage[], prompt: string): Gap[] 
       Object.entries(asObject(tryParseJson(text))).flatMap(([key, value]): Gap[] => {
         const pattern = runTogether(key, value);
         if (!pattern?.test(prompt) || isInRequest(pattern)) return [];
-        const what = `The prompt runs the items of ${key} together, in the earlier call ${id ?? ""} to ${name}.`;
+        const fault = GAPS.listRunTogether({ key, id: id ?? "", tool: name });
         return [
-          { grave: true, failsAnyCase: true, doubt: JINJA_OR_TEMPLATE, what, in: `request.${path}`, text },
+          { grave: true, failsAnyCase: true, doubt: JINJA_OR_TEMPLATE, fault, in: `request.${path}`, text },
         ];
       }),
     ),

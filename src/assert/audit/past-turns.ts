@@ -1,15 +1,20 @@
 // The third conversion: earlier calls and results to prompt.
+
+import type { Fault } from "../../model/fault.js";
 import type { PastMessage } from "../../model/history.js";
 import { asObject, type Json, tryParseJson } from "../../model/json.js";
 import type { ToolCall } from "../../model/reply.js";
-import type { Gap } from "./gap.js";
+import { changeBuild } from "../rules/advice.js";
+import { GAPS, type Gap } from "./gap.js";
 import { skeleton } from "./skeleton.js";
 
 /** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
 const SLACK = 120;
 
-const STRING_OR_OBJECT =
-  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.";
+const STRING_OR_OBJECT = changeBuild(
+  "other-build",
+  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
+);
 
 /** The keys, strings and whole numbers in a value. Templates spell other literals in many ways. */
 function leaves(value: Json | undefined): string[] {
@@ -65,44 +70,31 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
   // Before this come the definitions, which have the same names and keys.
   let conversationStart = 0;
   for (const { path, role, text, calls, answers } of history) {
-    const gap = (grave: boolean, what: string, shown: string): number =>
-      gaps.push({ grave, what, in: `request.${path}`, text: shown });
+    const gap = (grave: boolean, fault: Fault, shown: string, doubt?: Gap["doubt"]): number =>
+      gaps.push({ grave, fault, doubt, in: `request.${path}`, text: shown });
     const said = role === "user" ? bones.indexOf(skeleton(text), cursor) : -1;
     if (said >= 0) cursor = said + skeleton(text).length;
     conversationStart ||= cursor;
     for (const call of calls) {
       const found = findCall(call, bones, cursor);
-      const which = `the earlier call ${call.id ?? ""} to ${call.name}`;
+      const which = { id: call.id ?? "", tool: call.name };
       if (typeof found === "number") cursor = found;
-      else if (found) gap(true, `The prompt lacks ${which}, or an argument of it.`, found.join(", "));
-      else
-        gap(
-          true,
-          typeof findCall(call, bones, conversationStart) === "number" &&
-            leaves(tryParseJson(call.arguments)).length > 0
-            ? `The prompt has ${which} out of order.`
-            : `The prompt lacks ${which}.`,
-          call.arguments,
-        );
+      else if (found) gap(true, GAPS.argument(which), found.join(", "));
+      else {
+        const hasValues = leaves(tryParseJson(call.arguments)).length > 0;
+        const standsEarlier = hasValues && typeof findCall(call, bones, conversationStart) === "number";
+        gap(true, standsEarlier ? GAPS.callOrder(which) : GAPS.call(which), call.arguments);
+      }
       if (encodedAgain(call.arguments) && !shownAnyway(call.arguments))
-        gaps.push({
-          grave: true,
-          doubt: STRING_OR_OBJECT,
-          what: `The prompt has the arguments of ${which} encoded twice.`,
-          in: `request.${path}`,
-          text: call.arguments,
-        });
+        gap(true, GAPS.argumentsTwice(which), call.arguments, STRING_OR_OBJECT);
     }
     if (answers === undefined) continue;
     // Some templates sort a turn's results by call, so the cursor stays before them.
-    if (!bones.includes(skeleton(text), cursor))
-      gap(
-        true,
-        `The prompt ${bones.includes(skeleton(text), conversationStart) ? "has out of order" : "lacks"} the result for ${answers}.`,
-        text,
-      );
-    else if (text && encodedAgain(JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))
-      gap(false, `The prompt has the result for ${answers} encoded twice.`, text);
+    if (!bones.includes(skeleton(text), cursor)) {
+      const standsEarlier = bones.includes(skeleton(text), conversationStart);
+      gap(true, (standsEarlier ? GAPS.resultOrder : GAPS.result)({ id: answers }), text);
+    } else if (text && encodedAgain(JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))
+      gap(false, GAPS.resultTwice({ id: answers }), text);
   }
   return gaps;
 }

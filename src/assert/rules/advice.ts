@@ -1,24 +1,79 @@
+// The remedies that several rules name. Where an engine has its own way to meet a need, that is the one named.
+import type { Need } from "../../model/engine-traits.js";
+import type { Advice, Remedy } from "../../model/fault.js";
+import type { Layer } from "../../model/result.js";
 import type { Trial } from "../trial.js";
 
-const GET_RAW_OUTPUT =
-  "The raw output would settle whose fault it is. Record with conform record -- llama-server ARGS, or add --server-log FILE.";
+const adviceOfKind =
+  (kind: Remedy["kind"]) =>
+  (code: string, text: string, params?: Remedy["params"]): Advice => ({ kind, code, params, text });
 
-export const MINIMIZE_AND_BISECT =
-  "conform minimize shrinks this failure, and conform bisect finds the first build that has it.";
+export const changeClient = adviceOfKind("client");
+export const changeTemplate = adviceOfKind("template");
+export const changeBuild = adviceOfKind("build");
+export const investigate = adviceOfKind("investigate");
 
-export const RAISE_LIMIT = "A token limit cut the output short. Raise max_tokens or the context size.";
+const FOR_ANY_SERVER: Record<Need, Advice | undefined> = {
+  "capture-raw-output": investigate(
+    "capture-raw-output",
+    "The raw output would settle whose fault it is. conform record captures it from the servers that show it.",
+  ),
+  "narrow-down": changeBuild(
+    "other-build",
+    "Try another version of the server, or report it with this exchange.",
+  ),
+  "enable-tools": investigate("enable-tools", "Switch tool calling on in the server's settings."),
+  "keep-reasoning-in-content": undefined,
+  "parse-reasoning": investigate(
+    "parse-reasoning",
+    "Check that the server is set to separate reasoning from the answer.",
+  ),
+  "replace-template": changeTemplate("replace-template", "Give the server a template that renders it."),
+  "raise-server-limit": investigate(
+    "raise-server-limit",
+    "The model stopped early, or a limit of the server's cut it short, which this API does not report. Check that setting.",
+  ),
+  "show-conversion": undefined,
+};
 
-export const CHECK_MODEL =
-  "The model did not write this as it should. Check that the template is the model's own.";
+/** Empty where the server has no known way to meet the need. */
+export function adviceFor({ observed }: Trial, need: Need): Advice[] {
+  const advice = observed.engine.advice[need] ?? FOR_ANY_SERVER[need];
+  return advice ? [advice] : [];
+}
 
-export const REPORT_TO_SERVER =
-  "This breaks the API itself. Upgrade the server, or report it with this exchange.";
+export const narrowDown = (trial: Trial): Advice[] => adviceFor(trial, "narrow-down");
 
-const FORMAT_IN_DOUBT =
-  "The format was only guessed from the template, and does not fit this output. Compare the raw output with the reply, or declare the format with --formats.";
+export const RAISE_LIMIT = changeClient(
+  "raise-limit",
+  "A token limit cut the output short. Raise max_tokens or the context size.",
+);
+
+export const CHECK_MODEL = changeTemplate(
+  "models-own-template",
+  "The model did not write this as it should. Check that the template is the model's own.",
+);
+
+export const REPORT_TO_SERVER = changeBuild(
+  "other-build",
+  "This breaks the API itself. Upgrade the server, or report it with this exchange.",
+);
 
 /** What would settle a blame that the evidence leaves open. */
-export function howToSettle({ attempt, formatInDoubt }: Trial): string {
-  if (formatInDoubt) return FORMAT_IN_DOUBT;
-  return attempt.raw === undefined ? GET_RAW_OUTPUT : "Compare the raw output with the reply.";
+export function howToSettle(trial: Trial): Advice[] {
+  if (trial.formatInDoubt)
+    return [
+      investigate(
+        "declare-format",
+        "The format was only guessed from the template, and does not fit this output. Compare the raw output with the reply, or declare the format with --formats.",
+      ),
+    ];
+  if (trial.attempt.raw === undefined) return adviceFor(trial, "capture-raw-output");
+  return [investigate("compare-raw-output", "Compare the raw output with the reply.")];
+}
+
+/** The usual advice on a fault in a reply, by whose it is. */
+export function adviceByLayer(trial: Trial, layer: Layer): Advice[] {
+  if (layer === "server") return narrowDown(trial);
+  return layer === "model" ? [CHECK_MODEL] : howToSettle(trial);
 }

@@ -1,45 +1,25 @@
 // Faults inside a call. The raw output shows whether the model wrote them or the server made them.
+
+import { defineFault } from "../../model/fault.js";
 import { isObject, type Json, stringifyJson, tryParseJson } from "../../model/json.js";
 import { nestsTooDeep } from "../../model/nesting.js";
-import { quote } from "../../model/quote.js";
+import { type Quote, quote } from "../../model/quote.js";
 import type { ToolCall } from "../../model/reply.js";
-import type { Layer } from "../../model/result.js";
-import { describe } from "../describe.js";
+import { defineDifference, differenceParams } from "../describe.js";
 import { diffReply } from "../diff.js";
 import { withoutMarkers } from "../markers.js";
 import { violation } from "../schemas.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, howToSettle, MINIMIZE_AND_BISECT, RAISE_LIMIT } from "./advice.js";
-import { fault, finishedReply, judgedReply, warning } from "./verdict.js";
+import { adviceByLayer, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
+import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";
 
-function callRule(
-  id: string,
-  check: (call: ToolCall, trial: Trial, index: number) => Verdict | undefined,
-): Rule {
-  return {
-    id,
-    check: (trial) =>
-      finishedReply(trial)?.calls.flatMap((call, index) => check(call, trial, index) ?? []) ?? [],
-  };
-}
+/** Checks each call of a reply that ran to its end. */
+const eachCall =
+  (check: (call: ToolCall, trial: Trial, index: number) => Verdict | undefined): Rule["check"] =>
+  (trial) =>
+    finishedReply(trial)?.calls.flatMap((call, index) => check(call, trial, index) ?? []) ?? [];
 
-const ADVICE: Partial<Record<Layer, string>> = { server: MINIMIZE_AND_BISECT, model: CHECK_MODEL };
-
-function blamed(
-  layer: Layer,
-  message: string,
-  trial: Trial,
-  index: number,
-  text: string,
-  next?: string,
-): Verdict {
-  return fault(
-    layer,
-    message,
-    next ?? ADVICE[layer] ?? howToSettle(trial),
-    quote(`tool_calls[${index}]`, text),
-  );
-}
+const inCall = (index: number, text: string): Quote => quote(`tool_calls[${index}]`, text);
 
 /** The last call of a reply that a token limit ended may be only the start of one. */
 const isCut = ({ attempt: { reply } }: Trial, index: number): boolean =>
@@ -50,26 +30,45 @@ function writtenCall({ reading }: Trial, { name }: ToolCall, index: number): Too
   return call?.name === name ? call : undefined;
 }
 
-function kindOfDamage(text: string): string {
+const DAMAGES = {
+  empty: "empty",
+  "no-object": "JSON, but no object",
+  doubled: "doubled: one object follows another",
+  unclosed: "cut short",
+  quoting: "not valid JSON: something is badly quoted or escaped",
+};
+type Damage = keyof typeof DAMAGES;
+
+const damagedArguments = defineFault(
+  "damaged",
+  ({ tool, damage }: { tool: string; damage: Damage }) => `The arguments of ${tool} are ${DAMAGES[damage]}.`,
+  ["damage"],
+);
+
+function kindOfDamage(text: string): Damage {
   if (!text.trim()) return "empty";
-  if (tryParseJson(text) !== undefined) return "JSON, but no object";
-  if (tryParseJson(`[${text.replace(/\}\s*\{/g, "},{")}]`) !== undefined)
-    return "doubled: one object follows another";
+  if (tryParseJson(text) !== undefined) return "no-object";
+  if (tryParseJson(`[${text.replace(/\}\s*\{/g, "},{")}]`) !== undefined) return "doubled";
   const outsideStrings = text.replace(/"(?:[^"\\]+|\\.)*(?:"|\\?$)/gs, "");
-  if (outsideStrings.replace(/[^{[]/g, "").length > outsideStrings.replace(/[^}\]]/g, "").length)
-    return "cut short";
-  return "not valid JSON: something is badly quoted or escaped";
+  const count = (brackets: RegExp): number => outsideStrings.match(brackets)?.length ?? 0;
+  return count(/[{[]/g) > count(/[}\]]/g) ? "unclosed" : "quoting";
 }
 
-export const argumentsInvalidJson = callRule("arguments-invalid-json", (call, trial, index) => {
-  if (isObject(tryParseJson(call.arguments))) return undefined;
-  const message = `The arguments of ${call.name} are ${kindOfDamage(call.arguments)}.`;
-  if (isCut(trial, index))
-    return warning(blamed("client", message, trial, index, call.arguments, RAISE_LIMIT));
-  const brokenOutput = trial.reading?.malformations.some(({ intentClear }) => !intentClear);
-  const layer = writtenCall(trial, call, index) ? "server" : brokenOutput ? "model" : "unknown";
-  return blamed(layer, message, trial, index, call.arguments);
-});
+export const argumentsInvalidJson: Rule = {
+  id: "arguments-invalid-json",
+  description:
+    "A call's arguments are empty, cut short, doubled or badly escaped. It is a warning if a token limit ended the reply.",
+  blames: BY_RAW_OUTPUT,
+  check: eachCall((call, trial, index) => {
+    if (isObject(tryParseJson(call.arguments))) return undefined;
+    const fault = damagedArguments({ tool: call.name, damage: kindOfDamage(call.arguments) });
+    const shown = inCall(index, call.arguments);
+    if (isCut(trial, index)) return warning(error(fault, ["client", RAISE_LIMIT], shown));
+    const brokenOutput = trial.reading?.malformations.some(({ intentClear }) => !intentClear);
+    const layer = writtenCall(trial, call, index) ? "server" : brokenOutput ? "model" : "unknown";
+    return error(fault, [layer, adviceByLayer(trial, layer)], shown);
+  }),
+};
 
 /** The arguments, with each string that holds another JSON value replaced by that value. */
 function unquoted(text: string): string {
@@ -80,22 +79,40 @@ function unquoted(text: string): string {
   );
 }
 
-export const argumentsSchema = callRule("arguments-schema", (call, trial, index) => {
-  const namesakes = trial.tools.filter(({ name }) => name === call.name);
-  // Tools of different namespaces can have one name, and then the schema is in doubt.
-  const schema = namesakes.length === 1 ? namesakes[0]?.parameters : undefined;
-  if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(trial, index)) return undefined;
-  const problem = violation(schema, call.arguments);
-  if (!problem) return undefined;
-  const written = writtenCall(trial, call, index);
-  const layer = !written ? "unknown" : violation(schema, written.arguments) ? "model" : "server";
-  const coerced = layer !== "model" && !violation(schema, unquoted(call.arguments));
-  const message = `The call to ${call.name} breaks its schema: ${problem}.${coerced ? " Without its quotes the value would fit." : ""}`;
-  return blamed(layer, message, trial, index, call.arguments);
-});
+const schemaBroken = defineFault(
+  "schema-broken",
+  ({ tool, problem, quoted }: { tool: string; problem: string; keyword: string; quoted: boolean }) =>
+    `The call to ${tool} breaks its schema: ${problem}.${quoted ? " Without its quotes the value would fit." : ""}`,
+  ["keyword", "quoted"],
+);
+
+export const argumentsSchema: Rule = {
+  id: "arguments-schema",
+  description:
+    "A call's arguments break the tool's schema. Remote references, and patterns that take over 250 ms, are not checked.",
+  blames: BY_RAW_OUTPUT,
+  check: eachCall((call, trial, index) => {
+    const namesakes = trial.tools.filter(({ name }) => name === call.name);
+    // Tools of different namespaces can have one name, and then the schema is in doubt.
+    const schema = namesakes.length === 1 ? namesakes[0]?.parameters : undefined;
+    if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(trial, index)) return undefined;
+    const problem = violation(schema, call.arguments);
+    if (!problem) return undefined;
+    const written = writtenCall(trial, call, index);
+    const layer = !written ? "unknown" : violation(schema, written.arguments) ? "model" : "server";
+    const quoted = layer !== "model" && !violation(schema, unquoted(call.arguments));
+    const fault = schemaBroken({ tool: call.name, ...problem, quoted });
+    return error(fault, [layer, adviceByLayer(trial, layer)], inCall(index, call.arguments));
+  }),
+};
+
+const stringAltered = defineDifference("string-altered", "A string is not as the model wrote it");
 
 export const argumentsAltered: Rule = {
   id: "arguments-altered",
+  description:
+    "A string in a call's arguments is not as the model wrote it, such as code that has lost its indentation.",
+  blames: "server",
   check(trial) {
     const reply = judgedReply(trial);
     const { reference, reading, attempt } = trial;
@@ -111,27 +128,38 @@ export const argumentsAltered: Rule = {
     const offset = reading?.spans.find(
       ({ type, start, end }) => type === "argument" && holdsValue(raw.slice(start, end)),
     )?.start;
-    const message = `A string is not as the model wrote it: ${describe(differences)}.`;
-    return [{ ...fault("server", message, MINIMIZE_AND_BISECT), evidence: { differences, offset } }];
+    const verdict = error(stringAltered(differenceParams(differences)), ["server", narrowDown(trial)]);
+    return [{ ...verdict, evidence: { differences, offset } }];
   },
 };
 
-export const unknownTool = callRule("unknown-tool", (call, trial, index) => {
-  const declared = (name: string): boolean => trial.tools.some((tool) => tool.name === name);
-  // With a marker stuck to a declared name, it is a marker-leak.
-  if (declared(call.name) || declared(withoutMarkers(call.name)) || (isCut(trial, index) && !call.arguments))
-    return undefined;
-  const written = trial.reading?.reply.calls[index];
-  const layer =
-    written?.name === call.name ? "model" : written && declared(written.name) ? "server" : "unknown";
-  const next =
-    layer === "model" ? "The model made the name up. Check that the prompt lists the tools." : undefined;
-  return blamed(
-    layer,
-    `The reply calls ${call.name || "a tool with no name"}, which the request does not declare.`,
-    trial,
-    index,
-    call.name,
-    next,
-  );
-});
+const undeclared = defineFault(
+  "undeclared",
+  ({ tool }: { tool: string }) =>
+    `The reply calls ${tool || "a tool with no name"}, which the request does not declare.`,
+);
+const LIST_TOOLS = changeTemplate(
+  "list-tools",
+  "The model made the name up. Check that the prompt lists the tools.",
+);
+
+export const unknownTool: Rule = {
+  id: "unknown-tool",
+  description: "The reply calls a tool that the request does not declare.",
+  blames: BY_RAW_OUTPUT,
+  check: eachCall((call, trial, index) => {
+    const declared = (name: string): boolean => trial.tools.some((tool) => tool.name === name);
+    // With a marker stuck to a declared name, it is a marker-leak.
+    if (
+      declared(call.name) ||
+      declared(withoutMarkers(call.name)) ||
+      (isCut(trial, index) && !call.arguments)
+    )
+      return undefined;
+    const written = trial.reading?.reply.calls[index];
+    const layer =
+      written?.name === call.name ? "model" : written && declared(written.name) ? "server" : "unknown";
+    const advice = layer === "model" ? LIST_TOOLS : adviceByLayer(trial, layer);
+    return error(undeclared({ tool: call.name }), [layer, advice], inCall(index, call.name));
+  }),
+};

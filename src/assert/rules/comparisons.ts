@@ -1,57 +1,74 @@
 // Rules that hold a reply against another: the case's, the reference parser's, or another attempt's.
 
 import { expectationOf } from "../../model/expectation.js";
+import { defineFault, type Fault } from "../../model/fault.js";
 import { isDescribedMatcher } from "../../model/matcher.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import { isPrefilled, lastMessage, messageText } from "../../model/request.js";
-import type { Difference, Layer, Severity } from "../../model/result.js";
+import type { Difference, Severity } from "../../model/result.js";
 import { anyOf, escapeRegExp } from "../../model/text.js";
-import { describe } from "../describe.js";
+import { type DifferenceParams, defineDifference, differenceParams } from "../describe.js";
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
 import { expectationOfTrial } from "../fitting.js";
 import { keepsThinkingInContent } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { howToSettle, MINIMIZE_AND_BISECT } from "./advice.js";
-import { fault, finishedReply } from "./verdict.js";
+import { changeBuild, howToSettle, investigate, narrowDown } from "./advice.js";
+import { type Blame, BY_RAW_OUTPUT, error, finishedReply } from "./verdict.js";
+
+const notAsExpected = defineDifference("not-as-expected", "The reply is not what the case expects");
+const reworded = defineDifference("reworded", "The reply is worded otherwise than in the case");
+const indentation = defineDifference("indentation", "The content's indentation is not as expected");
+const notAsWritten = defineDifference("not-as-written", "The reply is not what the model wrote");
+const differsByMode = defineFault(
+  "differs-by-mode",
+  ({ mode, firstMode, summary }: DifferenceParams & { mode: string; firstMode: string }) =>
+    `The same output gives another reply ${mode} than ${firstMode}: ${summary}.`,
+  ["changes"],
+);
+const failsByTokens = defineFault(
+  "fails-by-tokens",
+  ({ variant }: { variant: string }) => `The same output streams well, but fails when it is cut ${variant}.`,
+);
 
 function differing(
   severity: Severity,
-  layer: Layer,
-  lead: string,
+  fault: (params: DifferenceParams) => Fault,
   differences: Difference[],
-  next?: string,
+  blame: Blame,
 ): Verdict[] {
   if (differences.length === 0) return [];
-  return [
-    { severity, layer, message: `${lead}: ${describe(differences)}.`, evidence: { differences }, next },
-  ];
+  return [{ ...error(fault(differenceParams(differences)), blame), severity, evidence: { differences } }];
 }
 
-function blameExpectation(trial: Trial, differences: Difference[], reply: Reply): [Layer, string] {
+const checkCase = (why: string): Blame => [
+  "unknown",
+  investigate("check-expect", `${why} Check the case's expect.`),
+];
+
+function blameExpectation(trial: Trial, differences: Difference[], reply: Reply): Blame {
   const { observed, attempt, reading, reference } = trial;
-  const checkCase = "The reference parser does not read this in the output either. Check the case's expect.";
   if (trial.formatInDoubt) return ["unknown", howToSettle(trial)];
-  if (observed.parser === "reference")
-    return ["unknown", "The case and the reference parser disagree. Check the case's expect."];
-  if (!reading)
-    return [
-      "unknown",
-      observed.author === "script" ? "Name the case's format to get a second opinion." : howToSettle(trial),
-    ];
+  if (observed.parser === "reference") return checkCase("The case and the reference parser disagree.");
+  if (!reading && observed.author === "script")
+    return ["unknown", investigate("declare-format", "Name the case's format to get a second opinion.")];
+  if (!reading) return ["unknown", howToSettle(trial)];
   const fields = new Set(differences.map(fieldOf));
   const atIssue = (difference: Difference): boolean => fields.has(fieldOf(difference));
   const ofOutput = expectationOfTrial({ ...trial, attempt: { ...attempt, reply: reading.reply } });
-  if (!diffReply(ofOutput ?? {}, reading.reply).some(atIssue)) return ["server", MINIMIZE_AND_BISECT];
-  if (observed.author === "script") return ["unknown", checkCase];
+  if (!diffReply(ofOutput ?? {}, reading.reply).some(atIssue)) return ["server", narrowDown(trial)];
+  if (observed.author === "script")
+    return checkCase("The reference parser does not read this in the output either.");
   const faithful = !diffReply(reference ?? {}, reply).some(atIssue);
   return faithful
-    ? ["model", "The model wrote something else than the case expects."]
-    : ["unknown", MINIMIZE_AND_BISECT];
+    ? ["model", investigate("compare-raw-output", "The model wrote something else than the case expects.")]
+    : ["unknown", narrowDown(trial)];
 }
 
 export const expectation: Rule = {
   id: "expectation",
+  description: "The reply is not what the case's `expect` says.",
+  blames: BY_RAW_OUTPUT,
   check(trial) {
     const { subject, observed } = trial;
     const reply = finishedReply(trial);
@@ -64,31 +81,25 @@ export const expectation: Rule = {
         : difference,
     );
     // The text was written down for one output. A live model that words it otherwise has done no wrong.
-    const reworded = observed.author === "model" && subject.output !== undefined;
+    const mayReword = observed.author === "model" && subject.output !== undefined;
     const isWording = (difference: Difference): boolean =>
-      reworded && fieldOf(difference).endsWith("content");
+      mayReword && fieldOf(difference).endsWith("content");
     const errors = differences.filter((difference) => !isWording(difference));
-    const [layer, next] = blameExpectation(trial, errors.length > 0 ? errors : differences, reply);
+    const blame = blameExpectation(trial, errors.length > 0 ? errors : differences, reply);
+    const misindented = subject.matching ? [] : diffIndentation(expected, reply);
     return [
-      ...differing("error", layer, "The reply is not what the case expects", errors, next),
-      ...differing(
-        "warning",
-        layer,
-        "The reply is worded otherwise than in the case",
-        differences.filter(isWording),
-      ),
-      ...differing(
-        "warning",
-        "unknown",
-        "The content's indentation is not as expected",
-        subject.matching ? [] : diffIndentation(expected, reply),
-      ),
+      ...differing("error", notAsExpected, errors, blame),
+      ...differing("warning", reworded, differences.filter(isWording), [blame[0], []]),
+      ...differing("warning", indentation, misindented, ["unknown", []]),
     ];
   },
 };
 
 export const parseDiffers: Rule = {
   id: "parse-differs",
+  description:
+    "The reply is not what the reference parser reads in the raw output. It is a warning if only the reasoning differs.",
+  blames: "server",
   check(trial) {
     const { observed, attempt, reading, reference } = trial;
     const reply = finishedReply(trial);
@@ -100,22 +111,19 @@ export const parseDiffers: Rule = {
       (difference) => stated[fieldOf(difference)] === undefined || unmet.has(fieldOf(difference)),
     );
     const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
-    const dropped = attempt.vanished?.length
-      ? `The server drops ${attempt.vanished.join(" and ")} before it parses. `
-      : "";
-    const lead = "The reply is not what the model wrote";
-    return differing(
-      onlyReasoning ? "warning" : "error",
-      "server",
-      lead,
-      differences,
-      dropped + MINIMIZE_AND_BISECT,
-    );
+    const { vanished = [] } = attempt;
+    const text = `The server drops ${vanished.join(" and ")} before it parses.`;
+    const dropped = vanished.length > 0 ? [changeBuild("preserve-tokens", text, { tokens: vanished })] : [];
+    const blame: Blame = ["server", [...dropped, ...narrowDown(trial)]];
+    return differing(onlyReasoning ? "warning" : "error", notAsWritten, differences, blame);
   },
 };
 
 export const streamDiffers: Rule = {
   id: "stream-differs",
+  description:
+    "The same output gives different replies whole and streamed. It is a warning if only the reasoning differs, or if the output is broken.",
+  blames: "server",
   check(trial, trials) {
     const { raw, variant, failure } = trial.attempt;
     const { mode } = trial.attempt;
@@ -125,12 +133,7 @@ export const streamDiffers: Rule = {
     const uncut = trials.find(({ attempt }) => attempt.mode === "streamed");
     if (failure && variant && trial.observed.author === "script" && uncut && finishedReply(uncut))
       return [
-        fault(
-          "server",
-          `The same output streams well, but fails when it is cut ${variant}.`,
-          MINIMIZE_AND_BISECT,
-          quote("error", failure.message),
-        ),
+        error(failsByTokens({ variant }), ["server", narrowDown(trial)], quote("error", failure.message)),
       ];
     if (raw === undefined || !reply || !first || !firstReply || first === trial) return [];
     // With thinking left in the content, only a whole reply repeats the think tags that the prompt ends in.
@@ -149,7 +152,8 @@ export const streamDiffers: Rule = {
     const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
     // Once a broken call has begun to stream, a server cannot take it back.
     const brokenOutput = trial.reading?.malformations.some(({ intentClear }) => !intentClear);
-    const lead = `The same output gives another reply ${mode} than ${first.attempt.mode}`;
-    return differing(onlyReasoning || brokenOutput ? "warning" : "error", "server", lead, differences);
+    const fault = (params: DifferenceParams) =>
+      differsByMode({ ...params, mode, firstMode: first.attempt.mode });
+    return differing(onlyReasoning || brokenOutput ? "warning" : "error", fault, differences, ["server", []]);
   },
 };

@@ -1,11 +1,10 @@
 // Rules on a reply that a token limit or a stop string has ended, which an API may hide.
+
 import type { Rule, Trial, Verdict } from "../trial.js";
+import { adviceFor } from "./advice.js";
 import { adviceOnCut } from "./output-cut.js";
 
-const CHECK_LIMIT =
-  "The model stopped early, or the server's --n-predict cut it short, which this API does not report. Check that flag.";
-
-/** On the Responses API, llama-server does not say when its own limit has ended an output. */
+/** On the Responses API, a server may not say when its own limit has ended an output. */
 function mayBeCut({ subject, observed, attempt, reading }: Trial): boolean {
   if (subject.api !== "responses" || observed.author !== "model" || !reading) return false;
   const { reply, malformations } = reading;
@@ -23,19 +22,21 @@ function excuseModel(verdict: Verdict, trial: Trial): Verdict {
   const atEnd = (verdict.evidence.offset ?? Infinity) >= (attempt.raw?.trimEnd().length ?? 0);
   const unfinished = cut?.insideCall || (cut?.by === "stop" && !reading?.reply.calls.length);
   if (cut && unfinished && atEnd)
-    return { ...verdict, layer: cut.byClient ? "client" : "unknown", next: adviceOnCut(cut) };
-  return mayBeCut(trial) ? { ...verdict, layer: "unknown", next: CHECK_LIMIT } : verdict;
+    return { ...verdict, layer: cut.byClient ? "client" : "unknown", advice: [adviceOnCut(cut)] };
+  return mayBeCut(trial)
+    ? { ...verdict, layer: "unknown", advice: adviceFor(trial, "raise-server-limit") }
+    : verdict;
 }
 
 /** The rule, but without blaming the model for an output that may only be unfinished. */
-export const unlessCut = ({ id, check }: Rule): Rule => ({
-  id,
+export const unlessCut = ({ check, ...rule }: Rule): Rule => ({
+  ...rule,
   check: (trial, trials) => check(trial, trials).map((verdict) => excuseModel(verdict, trial)),
 });
 
 /** The rule, but not for a cut call of the Messages API: a whole message has no way to hold half an object. */
-export const unlessHalfCall = ({ id, check }: Rule): Rule => ({
-  id,
+export const unlessHalfCall = ({ check, ...rule }: Rule): Rule => ({
+  ...rule,
   check(trial, trials) {
     const { reply } = trial.attempt;
     const halfCall =

@@ -1,60 +1,108 @@
 // Errors that a server gave in place of a reply, or in the middle of one.
-import { lossesOf } from "../../apis/dialects.js";
+import type { ServerError } from "../../model/engine-traits.js";
+import { defineFault, type Fault } from "../../model/fault.js";
+import type { Failure } from "../../model/observation.js";
 import { quote } from "../../model/quote.js";
 import { conversationLack } from "../../model/request.js";
-import type { Layer } from "../../model/result.js";
 import { clip } from "../../model/text.js";
-import type { ServerError } from "../server-errors.js";
+import { conversionLosses } from "../audit/conversion.js";
 import { findStrayCall } from "../stray-calls.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { howToSettle, MINIMIZE_AND_BISECT } from "./advice.js";
+import {
+  adviceFor,
+  changeBuild,
+  changeClient,
+  changeTemplate,
+  howToSettle,
+  investigate,
+  narrowDown,
+} from "./advice.js";
 import { REQUEST_FAULTS } from "./requests.js";
+import { type Blame, error as errorVerdict } from "./verdict.js";
 
-type Blame = [layer: Layer, next: string];
+type ErrorParams = { status?: number; kind: string; statement?: string; text: string };
 
-const SERVER_FAULT: Blame = ["server", MINIMIZE_AND_BISECT];
-const SEE_LOG = "See the server's own log.";
+/** Builds answer the same fault with different statuses, so the status does not identify it. */
+const defineError = (code: string, lead: (status?: number) => string) =>
+  defineFault(code, ({ status, text }: ErrorParams) => `${lead(status)}: ${text}`, ["kind", "statement"]);
+
+const errorStatus = defineError("error-status", (status) => `HTTP ${status}`);
+const errorEvent = defineError("error-event", () => "The stream ended in an error");
+const refusal = defineError("refused", (status) => `The server refused the request with HTTP ${status}`);
+const WITHOUT_ANSWER: Partial<Record<Failure["kind"], typeof errorStatus>> = {
+  connection: defineError("connection-lost", () => "The server did not finish its reply"),
+  parser: defineError("parser-failed", () => "The parser failed"),
+  body: defineError("body-unreadable", () => "The reply cannot be read"),
+};
+
+const BY_MESSAGE = "by the server's message";
+const SEE_LOG = investigate("see-log", "See the server's own log.");
 const UNREADABLE_REQUEST: Blame = [
   "client",
-  "The server could not read the request. Check the messages and tools that the client sends.",
+  changeClient(
+    "check-request",
+    "The server could not read the request. Check the messages and tools that the client sends.",
+  ),
 ];
 
-function blameTemplate({ subject, attempt, history }: Trial, { kind, gist }: ServerError): Blame {
-  const reordering =
-    kind === "template-refusal" &&
-    lossesOf(subject).find(
-      ({ reorders, showsIn }) => reorders && (!attempt.converted || showsIn(attempt.converted)),
-    );
+function blameTemplate(trial: Trial, { kind, gist }: ServerError): Blame {
+  const { subject, history } = trial;
+  const reordering = kind === "template-refusal" && conversionLosses(trial).find(({ reorders }) => reorders);
   if (reordering)
-    return ["unknown", `The template refused this request, perhaps because the server ${reordering.what}.`];
+    return [
+      "unknown",
+      changeBuild(
+        "other-build",
+        `The template refused this request, perhaps because the server ${reordering.what}.`,
+      ),
+    ];
   const repeatsRole = history.some(({ role }, at) => role !== "tool" && role === history[at + 1]?.role);
   if (subject.api === "chat" && /must alternate/.test(gist) && repeatsRole)
-    return ["client", "This model's template does not take two messages of one role in a row. Join them."];
+    return [
+      "client",
+      changeClient(
+        "join-messages",
+        "This model's template does not take two messages of one role in a row. Join them.",
+      ),
+    ];
   if (kind === "template-refusal")
-    return ["template", "The template refused this request. Its message says what it needs."];
+    return [
+      "template",
+      changeTemplate("accept-request", "The template refused this request. Its message says what it needs."),
+    ];
   return [
     "unknown",
-    "The template is faulty, or this build's Jinja engine lacks something that it uses. Compare builds.",
+    changeBuild(
+      "other-build",
+      "The template is faulty, or this build's Jinja engine lacks something that it uses. Compare builds.",
+    ),
   ];
 }
 
 function blameParse(trial: Trial, { quotedOutput = "" }: ServerError): Blame {
   const { reading, cut } = trial;
+  const serversFault: Blame = ["server", narrowDown(trial)];
   if (!reading) {
     const call = findStrayCall(quotedOutput, trial);
     const quotesWellFormedCalls = call?.offset === 0 && call.finalCalls !== undefined;
-    return quotesWellFormedCalls ? SERVER_FAULT : ["unknown", howToSettle(trial)];
+    return quotesWellFormedCalls ? serversFault : ["unknown", howToSettle(trial)];
   }
   // The API has a finish reason for an output that a token limit has ended.
-  if (reading.malformations.length === 0 || (cut?.by === "limit" && cut.insideCall)) return SERVER_FAULT;
-  return ["model", "The output departs from its format, and the server gives up on such output."];
+  if (reading.malformations.length === 0 || (cut?.by === "limit" && cut.insideCall)) return serversFault;
+  return [
+    "model",
+    changeTemplate(
+      "models-own-template",
+      "The output departs from its format, and the server gives up on such output.",
+    ),
+  ];
 }
 
 /** Undefined where the server's words do not settle it. */
 function blame(trial: Trial, error: ServerError): Blame | undefined {
   switch (error.kind) {
-    case "needs-jinja":
-      return ["server", "Start the server with --jinja."];
+    case "tools-disabled":
+      return ["server", adviceFor(trial, "enable-tools")];
     case "unreadable-request":
       return UNREADABLE_REQUEST;
     case "template-refusal":
@@ -65,70 +113,98 @@ function blame(trial: Trial, error: ServerError): Blame | undefined {
     case "stream-diff":
     case "schema-grammar":
     case "other-grammar":
-      return SERVER_FAULT;
+      return ["server", narrowDown(trial)];
     default:
       return undefined;
   }
 }
 
-function failed({ attempt }: Trial, error: ServerError, lead: string, [layer, next]: Blame): Verdict {
-  const message = `${lead}: ${clip(error.gist.trim().replace(/\s+/g, " "), 160)}`;
-  const quotes = [quote("error", attempt.failure?.message ?? "", error.gistOffset)];
-  return { severity: "error", layer, message, evidence: { quotes }, next };
+function failed(
+  fault: (params: ErrorParams) => Fault,
+  failure: Failure,
+  error: ServerError,
+  blamed: Blame,
+): Verdict {
+  const { kind, statement, gist, gistOffset } = error;
+  const text = clip(gist.trim().replace(/\s+/g, " "), 160);
+  const params = { status: failure.status, kind, statement, text };
+  return errorVerdict(fault(params), blamed, quote("error", failure.message, gistOffset));
 }
-
-const LEADS = new Map([
-  ["connection", "The server did not finish its reply"],
-  ["parser", "The parser failed"],
-  ["body", "The reply cannot be read"],
-]);
 
 export const serverError: Rule = {
   id: "server-error",
+  description:
+    "The server answered with a 5xx, lost the connection, sent a body that cannot be read, or gave a 400 from its own parser or grammar.",
+  blames: BY_MESSAGE,
   check(trial) {
-    const { attempt, error } = trial;
-    if (!attempt.failure || !error) return [];
-    const { kind, status = 0 } = attempt.failure;
-    const lead = LEADS.get(kind);
-    if (lead) return [failed(trial, error, lead, ["server", SEE_LOG])];
+    const {
+      attempt: { failure },
+      error,
+    } = trial;
+    if (!failure || !error) return [];
+    const { kind, status = 0 } = failure;
+    const withoutAnswer = WITHOUT_ANSWER[kind];
+    if (withoutAnswer) return [failed(withoutAnswer, failure, error, ["server", SEE_LOG])];
     if (kind !== "status" || (status < 500 && !error.ownFault)) return [];
-    const unsettled: Blame = status < 500 ? SERVER_FAULT : ["unknown", SEE_LOG];
-    return [failed(trial, error, `HTTP ${status}`, blame(trial, error) ?? unsettled)];
+    const unsettled: Blame = status < 500 ? ["server", narrowDown(trial)] : ["unknown", SEE_LOG];
+    return [failed(errorStatus, failure, error, blame(trial, error) ?? unsettled)];
   },
 };
 
 export const streamError: Rule = {
   id: "stream-error",
+  description: "A stream that began with HTTP 200 ended in an error event.",
+  blames: BY_MESSAGE,
   check(trial) {
-    const { attempt, error } = trial;
-    if (attempt.failure?.kind !== "stream" || !error) return [];
-    return [
-      failed(trial, error, "The stream ended in an error", blame(trial, error) ?? ["unknown", SEE_LOG]),
-    ];
+    const {
+      attempt: { failure },
+      error,
+    } = trial;
+    if (failure?.kind !== "stream" || !error) return [];
+    return [failed(errorEvent, failure, error, blame(trial, error) ?? ["unknown", SEE_LOG])];
   },
 };
 
 function blameRefusal(trial: Trial, error: ServerError): Blame {
   const { api, request, native = request } = trial.subject;
   if (error.kind === "unsupported")
-    return ["server", "The server lacks something that the request needs. Its message says what."];
+    return [
+      "server",
+      investigate(
+        "read-message",
+        "The server lacks something that the request needs. Its message says what.",
+      ),
+    ];
   if (conversationLack(api, native) || REQUEST_FAULTS.some((rule) => rule.check(trial, [trial]).length > 0))
     return UNREADABLE_REQUEST;
   // A grammar of the client's own may be the one that the server names.
   const settled = error.kind === "other-grammar" ? undefined : blame(trial, error);
   return (
-    settled ?? ["unknown", "No fault was found in the request. The server's message says what it minds."]
+    settled ?? [
+      "unknown",
+      investigate(
+        "read-message",
+        "No fault was found in the request. The server's message says what it minds.",
+      ),
+    ]
   );
 }
 
 export const requestRefused: Rule = {
   id: "request-refused",
+  description:
+    "The server answered the request with a 4xx. A missing key, a wrong address and a rate limit count as faults of the set-up instead.",
+  blames: BY_MESSAGE,
   check(trial) {
-    const { attempt, error, subject } = trial;
-    const status = attempt.failure?.status ?? 0;
-    if (!error || status < 400 || status >= 500 || error.kind === "set-up" || error.ownFault) return [];
-    const lead = `The server refused the request with HTTP ${status}`;
-    const verdict = failed(trial, error, lead, blameRefusal(trial, error));
+    const {
+      attempt: { failure },
+      error,
+      subject,
+    } = trial;
+    const status = failure?.status ?? 0;
+    if (!failure || !error || status < 400 || status >= 500 || error.kind === "set-up" || error.ownFault)
+      return [];
+    const verdict = failed(refusal, failure, error, blameRefusal(trial, error));
     return [{ ...verdict, former_rule: subject.expect && "expectation" }];
   },
 };

@@ -1,14 +1,24 @@
 // Text that is in the wrong field, or in none.
 
 import { templateHasThinking } from "../../formats/registry.js";
+import { defineFault } from "../../model/fault.js";
 import { quote } from "../../model/quote.js";
 import { isPrefilled } from "../../model/request.js";
 import { anyOf, plural } from "../../model/text.js";
 import { isWordLike, markerPattern, outsideCode, withoutMarkers } from "../markers.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { CHECK_MODEL, howToSettle, MINIMIZE_AND_BISECT } from "./advice.js";
-import { fault, judgedReply, warning } from "./verdict.js";
+import {
+  adviceByLayer,
+  adviceFor,
+  CHECK_MODEL,
+  changeClient,
+  changeTemplate,
+  howToSettle,
+  investigate,
+  narrowDown,
+} from "./advice.js";
+import { type Blame, BY_RAW_OUTPUT, error, judgedReply, warning } from "./verdict.js";
 
 /** A model may repeat what it was shown. */
 const isQuoted = ({ history }: Trial, text: string): boolean =>
@@ -22,33 +32,49 @@ function isMention(content: string, { text, offset }: { text: string; offset: nu
   );
 }
 
-function blameThinking(trial: Trial, tag: string): [Verdict["layer"], string] {
-  const { reading, format, attempt } = trial;
-  if (!reading)
-    return [
-      "unknown",
-      `It is no fault if the server runs with --reasoning-format none. ${howToSettle(trial)}`,
-    ];
-  if (reading.reply.content.includes(tag))
-    return [
-      "model",
-      attempt.prompt === undefined
-        ? CHECK_MODEL
-        : "The prompt opened no think block for this tag to close. Check the thinking switches.",
-    ];
-  if (trial.observed.template !== undefined && !templateHasThinking(format, trial.observed.template))
-    return [
-      "template",
-      "The template has no thinking, so the server does not look for it. Use the model's own template.",
-    ];
-  return [
-    "server",
-    `Check that the server does not run with --reasoning-format none. ${MINIMIZE_AND_BISECT}`,
-  ];
+const thinkTag = defineFault(
+  "think-tag",
+  ({ tag, opening }: { tag: string; opening: boolean }) =>
+    opening ? `The content starts with ${tag}.` : `The content holds a lone ${tag}.`,
+  ["opening"],
+);
+const markerInName = defineFault(
+  "marker-in-name",
+  ({ tool }: { tool: string }) => `A marker is stuck to the name ${tool}.`,
+);
+const markerInContent = defineFault(
+  "marker-in-content",
+  ({ marker }: { marker: string }) => `The content holds the marker ${marker}.`,
+  ["marker"],
+);
+const noAnswer = defineFault(
+  "no-answer",
+  ({ onlyReasoning, tokens }: { onlyReasoning: boolean; tokens?: number }) =>
+    `The reply has ${onlyReasoning ? "only reasoning" : "no content and no call"}${tokens === undefined ? "" : `, from ${plural(tokens, "token")}`}.`,
+  ["onlyReasoning"],
+);
+
+function blameThinking(trial: Trial, tag: string): Blame {
+  const { reading, format, attempt, observed } = trial;
+  const checkSetting = adviceFor(trial, "parse-reasoning");
+  if (!reading) return ["unknown", [...checkSetting, ...howToSettle(trial)]];
+  if (reading.reply.content.includes(tag)) {
+    const text = "The prompt opened no think block for this tag to close. Check the thinking switches.";
+    return ["model", attempt.prompt === undefined ? CHECK_MODEL : changeClient("thinking-switches", text)];
+  }
+  if (observed.template !== undefined && !templateHasThinking(format, observed.template)) {
+    const text =
+      "The template has no thinking, so the server does not look for it. Use the model's own template.";
+    return ["template", changeTemplate("models-own-template", text)];
+  }
+  return ["server", [...checkSetting, ...narrowDown(trial)]];
 }
 
 export const reasoningInContent: Rule = {
   id: "reasoning-in-content",
+  description:
+    "The content starts with a think tag, or holds a lone closing one. It is a warning if the tag stands inside a sentence.",
+  blames: BY_RAW_OUTPUT,
   check(trial) {
     const reply = judgedReply(trial);
     const kept = keepsThinkingInContent(trial);
@@ -59,47 +85,38 @@ export const reasoningInContent: Rule = {
     if (!tag || isQuoted(trial, tag.text)) return [];
     const opening = opens.includes(tag.text);
     if (opening && reply.content.slice(0, tag.offset).trim()) return [];
-    const [layer, next] = blameThinking(trial, tag.text);
-    const message = opening
-      ? `The content starts with ${tag.text}.`
-      : `The content holds a lone ${tag.text}.`;
-    const verdict = fault(layer, message, next, quote("content", reply.content, tag.offset));
-    // A llama-server that we did not start may have been told to do this.
+    const fault = thinkTag({ tag: tag.text, opening });
+    const verdict = error(fault, blameThinking(trial, tag.text), quote("content", reply.content, tag.offset));
+    // A server that we did not start may have been told to do this.
     const mayBeFlag = kept === undefined && trial.observed.template !== undefined;
     const empty = /^\s*<think>\s*<\/think>/.test(reply.content);
-    return [
-      mayBeFlag
-        ? warning({ ...verdict, layer: "unknown" })
-        : empty || isMention(reply.content, tag)
-          ? warning(verdict)
-          : verdict,
-    ];
+    if (mayBeFlag) return [warning({ ...verdict, layer: "unknown" })];
+    return [empty || isMention(reply.content, tag) ? warning(verdict) : verdict];
   },
 };
 
 export const markerLeak: Rule = {
   id: "marker-leak",
+  description:
+    "A special token of the format is in the content or in a tool's name. It is a warning if it stands inside a sentence, if the model wrote it as text, or if it is a word such as `[ARGS]` and no format is known.",
+  blames: BY_RAW_OUTPUT,
   check(trial) {
     const reply = judgedReply(trial);
-    const { reading, format, formats, tools, observed } = trial;
+    const { reading, format, formats, tools, parsing } = trial;
     if (!reply) return [];
     const inNames = reply.calls.flatMap(({ name }, index) => {
       const declared = tools.some((tool) => tool.name === name);
       if (declared || !tools.some((tool) => tool.name === withoutMarkers(name))) return [];
-      const next = reading ? MINIMIZE_AND_BISECT : howToSettle(trial);
-      return fault(
-        reading ? "server" : "unknown",
-        `A marker is stuck to the name ${withoutMarkers(name)}.`,
-        next,
-        quote(`tool_calls[${index}]`, name),
-      );
+      const layer = reading ? "server" : "unknown";
+      const fault = markerInName({ tool: withoutMarkers(name) });
+      return error(fault, [layer, adviceByLayer(trial, layer)], quote(`tool_calls[${index}]`, name));
     });
     // In these cases the server passes syntax on because it was asked to, or because there was no more of it.
     const passesSyntax =
       keepsThinkingInContent(trial) ||
       (!looksForCalls(trial) && tools.length > 0) ||
       reply.finishReason === "length";
-    if (passesSyntax || observed.serverArgs?.includes("--special")) return inNames;
+    if (passesSyntax || parsing.showsSpecialTokens) return inNames;
     const candidates = format ? [format] : formats.formats;
     const found = [...outsideCode(reply.content, markerPattern(candidates))].filter(
       ({ text }) => !isQuoted(trial, text),
@@ -112,13 +129,8 @@ export const markerLeak: Rule = {
       reply.content.trimEnd().endsWith(marker.text);
     const shouldStrip = endsTurn || (reading && !templateLacksFormat(trial));
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
-    const next = { model: CHECK_MODEL, server: MINIMIZE_AND_BISECT, unknown: howToSettle(trial) }[layer];
-    const leak = fault(
-      layer,
-      `The content holds the marker ${marker.text}.`,
-      next,
-      quote("content", reply.content, marker.offset),
-    );
+    const shown = quote("content", reply.content, marker.offset);
+    const leak = error(markerInContent({ marker: marker.text }), [layer, adviceByLayer(trial, layer)], shown);
     const mayBeText = layer === "model" || mayBeWord(marker) || isMention(reply.content, marker);
     return [...inNames, mayBeText ? warning(leak) : leak];
   },
@@ -126,36 +138,40 @@ export const markerLeak: Rule = {
 
 export const emptyReply: Rule = {
   id: "empty-reply",
+  description: "The reply stops with no content and no call.",
+  blames: BY_RAW_OUTPUT,
   check(trial) {
     const reply = judgedReply(trial);
     const { reading, attempt } = trial;
     if (reply?.finishReason !== "stop" || reply.content.trim() || reply.calls.length > 0) return [];
     if (attempt.builtInCalls) return [];
-    const tokens =
-      attempt.completionTokens === undefined || trial.observed.author === "script"
-        ? ""
-        : `, from ${plural(attempt.completionTokens, "token")}`;
-    const message = `The reply has ${reply.reasoning.trim() ? "only reasoning" : "no content and no call"}${tokens}.`;
-    const evidence = attempt.raw === undefined ? quote("content", reply.content) : quote("raw", attempt.raw);
-    if (
+    const tokens = trial.observed.author === "script" ? undefined : attempt.completionTokens;
+    const fault = noAnswer({ onlyReasoning: reply.reasoning.trim() !== "", tokens });
+    const shown = attempt.raw === undefined ? quote("content", reply.content) : quote("raw", attempt.raw);
+    const say = (...blame: Blame): Verdict => error(fault, blame, shown);
+    const wroteAnswer =
       reading &&
       (reading.reply.content.trim() || reading.reply.calls.length > 0) &&
-      reading.malformations.every(({ intentClear }) => intentClear)
-    )
+      reading.malformations.every(({ intentClear }) => intentClear);
+    const wroteNothing = attempt.raw?.trim() === "";
+    if (wroteAnswer)
       return [
-        fault(
-          "server",
-          message,
-          `The server discarded what the model wrote. ${MINIMIZE_AND_BISECT}`,
-          evidence,
+        say("server", [
+          investigate("compare-raw-output", "The server discarded what the model wrote."),
+          ...narrowDown(trial),
+        ]),
+      ];
+    if (wroteNothing && trial.subject.request.stop)
+      return [
+        warning(
+          say(
+            "unknown",
+            changeClient("drop-stop-strings", "One of the request's stop words may have ended it."),
+          ),
         ),
       ];
-    if (attempt.raw?.trim() === "" && trial.subject.request.stop)
-      return [
-        warning(fault("unknown", message, "One of the request's stop words may have ended it.", evidence)),
-      ];
-    if (reading || attempt.raw?.trim() === "")
-      return [fault("model", message, "The model stopped without a usable answer.", evidence)];
-    return [fault("unknown", message, howToSettle(trial), evidence)];
+    if (reading || wroteNothing)
+      return [say("model", investigate("compare-raw-output", "The model stopped without a usable answer."))];
+    return [say("unknown", howToSettle(trial))];
   },
 };

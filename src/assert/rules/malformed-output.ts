@@ -1,3 +1,4 @@
+import { defineFault } from "../../model/fault.js";
 import { quote } from "../../model/quote.js";
 import type { Malformation } from "../../model/reading.js";
 import { isNearEnd } from "../output-cut.js";
@@ -6,8 +7,18 @@ import { CHECK_MODEL, RAISE_LIMIT } from "./advice.js";
 
 const CONTEXT = 40;
 
+const departs = defineFault(
+  "departs-from-format",
+  ({ format, offset, problem }: { format: string; offset: number; problem: string; intentClear: boolean }) =>
+    `The output departs from ${format} at character ${offset}: ${problem}.`,
+  ["intentClear"],
+);
+
 export const malformedOutput: Rule = {
   id: "malformed-output",
+  description:
+    "The model's output departs from its format. It is a warning if the meaning is still clear, or if a limit cut its thinking.",
+  blames: "model",
   check({ attempt, reading, format, cut }) {
     const raw = attempt.raw ?? "";
     const isMissingEnd = (malformation: Malformation): boolean =>
@@ -21,9 +32,14 @@ export const malformedOutput: Rule = {
       {
         severity: first.intentClear || cutOff ? "warning" : "error",
         layer: "model",
-        message: `The output departs from ${format.id} at character ${first.offset}: ${first.message}.`,
+        fault: departs({
+          format: format.id,
+          offset: first.offset,
+          problem: first.message,
+          intentClear: first.intentClear,
+        }),
         evidence: { offset: first.offset, quotes: [quote("raw", raw, shown)] },
-        next: cutOff ? RAISE_LIMIT : CHECK_MODEL,
+        advice: [cutOff ? RAISE_LIMIT : CHECK_MODEL],
       },
     ];
   },

@@ -1,13 +1,41 @@
+import { type Advice, defineFault } from "../../model/fault.js";
 import { quote } from "../../model/quote.js";
 import { toolChoiceOf } from "../../model/request.js";
 import type { OutputCut } from "../output-cut.js";
 import type { Rule, Trial } from "../trial.js";
-import { RAISE_LIMIT } from "./advice.js";
+import { changeClient, RAISE_LIMIT } from "./advice.js";
 
 const CONTEXT = 40;
 
-export const adviceOnCut = ({ by }: OutputCut): string =>
-  by === "limit" ? RAISE_LIMIT : "Send no stop string that a call can hold, or none at all beside tools.";
+const DROP_STOP_STRINGS = changeClient(
+  "drop-stop-strings",
+  "Send no stop string that a call can hold, or none at all beside tools.",
+);
+
+export const adviceOnCut = ({ by }: OutputCut): Advice => (by === "limit" ? RAISE_LIMIT : DROP_STOP_STRINGS);
+
+type CutParams = { insideCall: boolean; byClient: boolean };
+
+const place = (insideCall: boolean): string =>
+  insideCall ? "inside a call" : "before the call that tool_choice demands";
+
+const cutByLimit = defineFault(
+  "token-limit",
+  ({ limit, byClient, insideCall }: CutParams & { limit?: number }) => {
+    const unnamed = byClient ? "A token limit" : "The server's token limit or context size";
+    return `${limit === undefined ? unnamed : `The request's limit of ${limit} tokens`} ended the output ${place(insideCall)}.`;
+  },
+  ["insideCall"],
+);
+
+const cutByStopString = defineFault(
+  "stop-string",
+  ({ strings, byClient, insideCall }: CutParams & { strings: string[] }) => {
+    const named = strings.map((text) => JSON.stringify(text)).join(" or ");
+    return `The request's stop string ${named} ${byClient ? "ended" : "may have ended"} the output ${place(insideCall)}.`;
+  },
+  ["insideCall"],
+);
 
 /** The output ended before a call that `tool_choice` demands, and might have gone on to one. */
 export const cutBeforeRequiredCall = ({ cut, subject, attempt, reading }: Trial): boolean =>
@@ -19,12 +47,17 @@ export const cutBeforeRequiredCall = ({ cut, subject, attempt, reading }: Trial)
 
 export const outputCut: Rule = {
   id: "output-cut",
+  description:
+    "A token limit or a stop string ended the output inside a call, or before a call that `tool_choice` demands. It is a warning for a limit, since the reply reports that.",
+  blames: "client, or unknown if the request may not have caused it",
   check(trial) {
     const { cut, attempt } = trial;
     if (!cut || !(cut.insideCall || cutBeforeRequiredCall(trial))) return [];
-    const { by, cause, byClient, insideCall, malformation } = cut;
-    const ended = by === "stop" && !byClient ? "may have ended" : "ended";
-    const place = insideCall ? "inside a call" : "before the call that tool_choice demands";
+    const { by, limit, strings = [], byClient, insideCall, malformation } = cut;
+    const fault =
+      by === "limit"
+        ? cutByLimit({ limit, byClient, insideCall })
+        : cutByStopString({ strings, byClient, insideCall });
     // The reply tells a client of a token limit, and hides a stop string from it.
     const breaksAgent = by === "stop" && !malformation?.intentClear;
     const { raw } = attempt;
@@ -34,9 +67,9 @@ export const outputCut: Rule = {
       {
         severity: breaksAgent ? "error" : "warning",
         layer: byClient ? "client" : "unknown",
-        message: `${cause} ${ended} the output ${place}.`,
+        fault,
         evidence: { offset: malformation?.offset ?? raw?.length, quotes },
-        next: adviceOnCut(cut),
+        advice: [adviceOnCut(cut)],
         former_rule: insideCall ? ruleInsideCall : "tool-choice-ignored",
       },
     ];

@@ -1,13 +1,15 @@
 // The prompt audit: what the request holds, against the server's own rendering of it.
-import { DIALECTS, lossesOf } from "../../apis/dialects.js";
+import { DIALECTS } from "../../apis/dialects.js";
 import { callValue } from "../../model/expectation.js";
+import { defineFault, fixedFault } from "../../model/fault.js";
 import type { PastMessage } from "../../model/history.js";
 import { asArray, asObject, stringifyJson } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import { declaredTools, type Tool } from "../../model/request.js";
-import { convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
+import { conversionLosses, convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
 import { missingDefinitions } from "../audit/definitions.js";
+import type { Gap } from "../audit/gap.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
 import { missingInstructions } from "../audit/instructions.js";
 import { listsRunTogether } from "../audit/lists.js";
@@ -15,12 +17,54 @@ import { missingTurns } from "../audit/past-turns.js";
 import { skeleton } from "../audit/skeleton.js";
 import { firstDifference } from "../diff.js";
 import type { Rule, Trial, Verdict } from "../trial.js";
-import { fault, warning } from "./verdict.js";
+import { adviceFor, changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
+import { type Blame, error, warning } from "./verdict.js";
 
-const OTHER_TEMPLATE = "Give the server a template that renders it, with --chat-template-file.";
-const LOST_IN_CONVERSION =
-  "The server does this when it converts the request to chat, before the template runs. Compare builds, or use the chat API.";
 const CONTEXT = 30;
+
+const LOST_IN_CONVERSION: Blame = [
+  "server",
+  changeBuild(
+    "other-build",
+    "The server does this when it converts the request to chat, before the template runs. Compare builds, or use the chat API.",
+  ),
+];
+
+const CACHE_LOSSES = {
+  misreading: {
+    reason: ", since the server misread it",
+    blame: ["server", investigate("mend-cause", "It goes away with the fault in that turn's reply.")],
+  },
+  client: {
+    reason: ", since the client sent it back changed",
+    blame: [
+      "client",
+      changeClient("send-back-unchanged", "Send the content, the reasoning and the calls back as they came."),
+    ],
+  },
+  conversion: { reason: "", blame: LOST_IN_CONVERSION },
+  template: {
+    reason: "",
+    blame: [
+      "template",
+      changeTemplate("replace-template", "It costs time, not correctness. Another template may avoid it."),
+    ],
+  },
+} satisfies Record<string, { reason: string; blame: Blame }>;
+
+const cacheLost = defineFault(
+  "turn-rendered-otherwise",
+  ({ cause }: { cause: keyof typeof CACHE_LOSSES }) =>
+    `A turn is rendered otherwise than it was generated${CACHE_LOSSES[cause].reason}. The prompt cache is lost from there on.`,
+  ["cause"],
+);
+
+const lostInConversion = defineFault(
+  "lost-in-conversion",
+  ({ server, what, knownOf }: { loss: string; server: string; what: string; knownOf?: string }) =>
+    `${knownOf ? `As of ${knownOf}, ` : ""}${server} ${what}.`,
+  ["loss"],
+);
 
 function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): boolean {
   const parts = (...values: unknown[]): string => stringifyJson(values);
@@ -30,77 +74,78 @@ function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): b
   );
 }
 
-const CACHE_LOSSES = {
-  conversion: ["server", "", LOST_IN_CONVERSION],
-  misreading: [
-    "server",
-    ", since the server misread it",
-    "It goes away with the fault in that turn's reply.",
-  ],
-  client: [
-    "client",
-    ", since the client sent it back changed",
-    "Send the content, the reasoning and the calls back as they came.",
-  ],
-  template: ["template", "", "It costs time, not correctness. Another template may avoid it."],
-} as const;
-
 /** The server keeps the last prompt and output in its cache, and can use them up to the first difference. */
 function cacheLoss({ previous, attempt }: Trial, prompt: string): Verdict[] {
   const { prompt: before, raw, reply } = previous?.attempt ?? {};
   if (!previous?.extended || before === undefined || raw === undefined || !reply) return [];
   const cached = before + raw;
   if (prompt.startsWith(cached)) return [];
+
   const offset = firstDifference(cached, prompt);
   const { misreading, sentBack } = previous;
   const inOutput = offset - before.length;
   const byServer = misreading !== undefined && inOutput >= misreading.from;
   const byClient = inOutput >= 0 && !sentBackWhole(sentBack, reply);
   const inRendering = convertedLacksTurn(attempt, sentBack) ? "conversion" : "template";
-  const [layer, reason, next] = CACHE_LOSSES[byServer ? "misreading" : byClient ? "client" : inRendering];
-  const message = `A turn is rendered otherwise than it was generated${reason}. The prompt cache is lost from there on.`;
+  const cause = byServer ? "misreading" : byClient ? "client" : inRendering;
   const around = (text: string): string => text.slice(Math.max(0, offset - CONTEXT), offset + 4 * CONTEXT);
   const differences = [
     { path: "prompt", expected: around(cached), actual: around(prompt), offset: Math.min(offset, CONTEXT) },
   ];
   return [
     {
-      severity: "warning",
-      layer,
+      ...warning(error(cacheLost({ cause }), CACHE_LOSSES[cause].blame)),
       caused_by: byServer ? misreading.cause : undefined,
-      message,
-      next,
       evidence: { differences, quotes: [quote("prompt", prompt, offset)] },
     },
   ];
 }
 
 /** A template is not to blame for a tool that the server never gave it. */
-const toolsForTemplate = ({ subject: { api, native }, attempt, tools }: Trial): Tool[] =>
-  native ? declaredTools(attempt.converted ?? DIALECTS[api].toChat(native)) : tools;
+function toolsForTemplate({ subject: { api, request, native }, observed, attempt, tools }: Trial): Tool[] {
+  // A server may leave out tools that must not be called.
+  if (request.tool_choice === "none") return [];
+  const converted = native && (attempt.converted ?? observed.engine.conversion?.toChat(api, native));
+  return converted ? declaredTools(converted) : tools;
+}
 
-/** Without the server's own conversion, these are only known of one build. */
-function conversionLosses({ subject, observed, attempt: { converted } }: Trial): Verdict[] {
-  const losses = lossesOf(subject).filter(({ ofMedia }) => !ofMedia || observed.author !== "script");
-  if (converted)
-    return losses
-      .filter(({ showsIn }) => showsIn(converted))
-      .map(({ what, at }) => warning(fault("server", `llama-server ${what}.`, LOST_IN_CONVERSION, at)));
-  const next = 'Its verbose log shows what yours does, after "converted request".';
-  return losses.map(({ what, at }) =>
-    warning(fault("server", `As of build 9222, llama-server ${what}.`, next, at)),
+function lossWarnings(trial: Trial): Verdict[] {
+  const { title: server, conversion } = trial.observed.engine;
+  const wasSeen = trial.attempt.converted !== undefined;
+  const knownOf = wasSeen ? undefined : conversion?.knownOf;
+  const blame: Blame = wasSeen ? LOST_IN_CONVERSION : ["server", adviceFor(trial, "show-conversion")];
+  return conversionLosses(trial).map(({ code, what, at }) =>
+    warning(error(lostInConversion({ loss: code, server, what, knownOf }), blame, at)),
   );
+}
+
+function blameGap(trial: Trial, gap: Gap): Blame {
+  const {
+    subject: { request },
+    history,
+    attempt,
+  } = trial;
+  if (request.functions !== undefined && request.tools === undefined)
+    return [
+      "client",
+      changeClient("send-tools", "The server does not read the legacy functions. Send tools."),
+    ];
+  if (gap.doubt) return ["unknown", gap.doubt];
+  const turn = history.find(({ path }) => gap.in === `request.${path}`);
+  if (turn && convertedLacksTurn(attempt, { ...turn, reasoning: "" })) return LOST_IN_CONVERSION;
+  return ["template", adviceFor(trial, "replace-template")];
 }
 
 export const promptMismatch: Rule = {
   id: "prompt-mismatch",
+  description: "The prompt that the server rendered lacks or changes something that the request holds.",
+  blames: "template, client or server",
   check(trial) {
     const { attempt, history, subject, format } = trial;
     const { prompt } = attempt;
     if (prompt === undefined) return [];
     const bones = skeleton(prompt);
-    // A server may leave out tools that must not be called.
-    const tools = subject.request.tool_choice === "none" ? [] : toolsForTemplate(trial);
+    const tools = toolsForTemplate(trial);
     const gaps = [
       ...missingDefinitions(tools, history, prompt, bones),
       ...(format?.id === "harmony" ? misplacedInHarmony(subject.request, history, tools, prompt) : []),
@@ -108,80 +153,76 @@ export const promptMismatch: Rule = {
       ...missingTurns(history, prompt, bones),
       ...listsRunTogether(history, prompt),
     ];
-    const legacy = subject.request.functions !== undefined && subject.request.tools === undefined;
-    const lostByServer = (place: string): boolean =>
-      history.some(
-        (turn) => place === `request.${turn.path}` && convertedLacksTurn(attempt, { ...turn, reasoning: "" }),
-      );
     const verdicts = gaps.map((gap) => {
-      const verdict = legacy
-        ? fault(
-            "client",
-            gap.what,
-            "llama-server does not read the legacy functions. Send tools.",
-            quote(gap.in, gap.text),
-          )
-        : gap.doubt
-          ? fault("unknown", gap.what, gap.doubt, quote(gap.in, gap.text))
-          : lostByServer(gap.in)
-            ? fault("server", gap.what, LOST_IN_CONVERSION, quote(gap.in, gap.text))
-            : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
+      const verdict = error(gap.fault, blameGap(trial, gap), quote(gap.in, gap.text));
       return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : warning(verdict);
     });
-    return [...verdicts, ...conversionLosses(trial), ...cacheLoss(trial, prompt)];
+    return [...verdicts, ...lossWarnings(trial), ...cacheLoss(trial, prompt)];
   },
 };
 
+const NOT_SENT_BACK = fixedFault(
+  "not-sent-back",
+  "The client did not send back the reasoning that came with a call.",
+);
+const NOT_RENDERED = fixedFault(
+  "not-rendered",
+  "The reasoning that came with a call is missing from the prompt.",
+);
+
+function blameUnrendered(trial: Trial, lost: PastMessage): Blame {
+  const { attempt, subject, history, observed } = trial;
+  if (convertedLacksReasoning(attempt, lost.reasoning)) return LOST_IN_CONVERSION;
+  const sent = asObject(asArray(subject.request.messages)[history.indexOf(lost)]);
+  if (!sent.reasoning_content)
+    return [
+      "client",
+      changeClient("send-reasoning", "The server reads it from reasoning_content, not from reasoning.", {
+        as: "reasoning_content",
+      }),
+    ];
+  const templateMayReadIt = /reasoning|thinking/.test(observed.template ?? "reasoning");
+  if (!templateMayReadIt) return ["template", adviceFor(trial, "replace-template")];
+  return [
+    "unknown",
+    changeBuild(
+      "other-build",
+      "Either the server does not pass it to the template, or the template drops it. Compare builds.",
+    ),
+  ];
+}
+
 export const reasoningDropped: Rule = {
   id: "reasoning-dropped",
-  check({ history, attempt, previous, format, observed, subject }) {
+  description:
+    "The reasoning of a tool loop that is still going on is missing from the next request or from its prompt. It is a warning.",
+  blames: "client, template or server",
+  check(trial) {
+    const { history, attempt, previous, format, observed, subject } = trial;
     const templateReadsIt = observed.template?.includes("reasoning_content");
     if (!format?.needsReasoning && !templateReadsIt) return [];
     const loop = history
       .slice(history.findLastIndex(({ role }) => role === "user") + 1)
       .filter(({ calls }) => calls.length > 0);
+
     const given = previous?.attempt.reply?.reasoning.trim() ?? "";
-    const sent = previous?.sentBack;
-    if (
-      given &&
-      sent &&
-      loop.includes(sent) &&
-      !skeleton(sent.reasoning + sent.text).includes(skeleton(given))
-    ) {
-      const message = "The client did not send back the reasoning that came with a call.";
-      return [
-        warning(
-          fault(
-            "client",
-            message,
-            `Send it as ${DIALECTS[subject.api].terms.reasoning} until the tool loop ends.`,
-            quote(`request.${sent.path}`, given),
-          ),
-        ),
-      ];
+    const sent = loop.find((message) => message === previous?.sentBack);
+    if (given && sent && !skeleton(sent.reasoning + sent.text).includes(skeleton(given))) {
+      const { reasoning: field } = DIALECTS[subject.api].terms;
+      const advice = changeClient("send-reasoning", `Send it as ${field} until the tool loop ends.`, {
+        as: field,
+      });
+      return [warning(error(NOT_SENT_BACK, ["client", advice], quote(`request.${sent.path}`, given)))];
     }
-    const bones = skeleton(attempt.prompt ?? "");
-    const lost =
-      attempt.prompt !== undefined && loop.find(({ reasoning }) => !bones.includes(skeleton(reasoning)));
+
+    if (attempt.prompt === undefined) return [];
+    const bones = skeleton(attempt.prompt);
+    const lost = loop.find(({ reasoning }) => !bones.includes(skeleton(reasoning)));
     if (!lost) return [];
-    const say = (layer: Verdict["layer"], next: string): Verdict[] => [
+    return [
       warning(
-        fault(
-          layer,
-          "The reasoning that came with a call is missing from the prompt.",
-          next,
-          quote(`request.${lost.path}`, lost.reasoning),
-        ),
+        error(NOT_RENDERED, blameUnrendered(trial, lost), quote(`request.${lost.path}`, lost.reasoning)),
       ),
     ];
-    if (convertedLacksReasoning(attempt, lost.reasoning)) return say("server", LOST_IN_CONVERSION);
-    const wrongKey = !asObject(asArray(subject.request.messages)[history.indexOf(lost)]).reasoning_content;
-    if (wrongKey) return say("client", "llama-server reads it from reasoning_content, not from reasoning.");
-    return /reasoning|thinking/.test(observed.template ?? "reasoning")
-      ? say(
-          "unknown",
-          "Either the server does not pass it to the template, or the template drops it. Compare builds.",
-        )
-      : say("template", OTHER_TEMPLATE);
   },
 };

@@ -1,4 +1,6 @@
 // Faults that are in the request before any model sees it.
+
+import { defineFault } from "../../model/fault.js";
 import type { PastMessage } from "../../model/history.js";
 import { asArray, asObject, isObject, stringifyJson, tryParseJson } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
@@ -6,7 +8,8 @@ import type { ToolCall } from "../../model/reply.js";
 import { continuesStored } from "../../model/request.js";
 import { schemaProblem } from "../schemas.js";
 import type { Rule, Trial } from "../trial.js";
-import { fault } from "./verdict.js";
+import { changeClient } from "./advice.js";
+import { type Blame, error } from "./verdict.js";
 
 interface Pairing {
   orphans: PastMessage[];
@@ -36,61 +39,101 @@ function pair({ history, subject }: Trial): Pairing {
   return { orphans: subject.native && continuesStored(subject.native) ? [] : orphans, unanswered: passed };
 }
 
+type PastCall = { id: string; tool: string };
+
+const orphan = defineFault(
+  "orphan",
+  ({ id }: { id?: string }) => `The result for ${id || "no id"} answers no open call.`,
+);
+const unanswered = defineFault(
+  "unanswered",
+  ({ id, tool }: PastCall) => `The call ${id} to ${tool} has no result.`,
+);
+const brokenCall = defineFault(
+  "broken-call",
+  ({ id, tool }: PastCall) => `The arguments of the earlier call ${id} to ${tool} are no JSON object.`,
+);
+const invalidSchema = defineFault(
+  "invalid-schema",
+  ({ tool, problem }: { tool: string; problem: string }) =>
+    `The schema of ${tool} is no valid JSON Schema: ${problem}.`,
+  ["tool"],
+);
+
+const byClient = (code: string, text: string): Blame => ["client", changeClient(code, text)];
+
 export const orphanToolResult: Rule = {
   id: "orphan-tool-result",
-  check: (trial) =>
-    pair(trial).orphans.map(({ answers, path, text }) =>
-      fault(
-        "client",
-        `The result for ${answers || "no id"} answers no open call.`,
-        "When the history is shortened, drop a call and its result together.",
-        quote(`request.${path}`, text),
-      ),
-    ),
+  description: "A tool's result answers no call that is still open.",
+  blames: "client",
+  check(trial) {
+    const blame = byClient(
+      "drop-in-pairs",
+      "When the history is shortened, drop a call and its result together.",
+    );
+    return pair(trial).orphans.map(({ answers, path, text }) =>
+      error(orphan({ id: answers }), blame, quote(`request.${path}`, text)),
+    );
+  },
 };
 
 export const missingToolResult: Rule = {
   id: "missing-tool-result",
-  check: (trial) =>
-    pair(trial).unanswered.map(([{ path }, call]) =>
-      fault(
-        "client",
-        `The call ${call.id ?? ""} to ${call.name} has no result.`,
-        "Send a result for every call, also for one that was cancelled.",
+  description:
+    "A call has no result when the next message comes. In Messages and Responses, the result may come later.",
+  blames: "client",
+  check(trial) {
+    const blame = byClient(
+      "answer-every-call",
+      "Send a result for every call, also for one that was cancelled.",
+    );
+    return pair(trial).unanswered.map(([{ path }, call]) =>
+      error(
+        unanswered({ id: call.id ?? "", tool: call.name }),
+        blame,
         quote(`request.${path}`, JSON.stringify(call)),
       ),
-    ),
+    );
+  },
 };
 
 export const historyArgumentsInvalid: Rule = {
   id: "history-arguments-invalid",
-  check: ({ history }) =>
-    history.flatMap(({ path, calls }) =>
+  description: "The arguments of an earlier call are not a JSON object.",
+  blames: "client",
+  check({ history }) {
+    const blame = byClient(
+      "drop-broken-calls",
+      "Do not store a broken call: every later request carries it.",
+    );
+    return history.flatMap(({ path, calls }) =>
       calls
         .filter((call) => !isObject(tryParseJson(call.arguments)))
-        .map(({ id, name, arguments: text }) => ({
-          ...fault(
-            "client",
-            `The arguments of the earlier call ${id ?? ""} to ${name} are no JSON object.`,
-            "Do not store a broken call: every later request carries it.",
-            quote(`request.${path}`, text),
+        .map((call) => ({
+          ...error(
+            brokenCall({ id: call.id ?? "", tool: call.name }),
+            blame,
+            quote(`request.${path}`, call.arguments),
           ),
-          stemsFrom: { id, name, arguments: text },
+          stemsFrom: call,
         })),
-    ),
+    );
+  },
 };
 
 export const invalidToolSchema: Rule = {
   id: "invalid-tool-schema",
+  description: "A tool's parameters are not a valid JSON Schema.",
+  blames: "client",
   check: ({ subject, tools }) =>
     tools.flatMap(({ name, parameters }, index) => {
       const given = asObject(asObject(asArray(subject.request.tools)[index]).function).parameters ?? {};
       const problem = isObject(given) ? schemaProblem(parameters) : "parameters must be an object";
       if (!problem) return [];
-      return fault(
-        "client",
-        `The schema of ${name} is no valid JSON Schema: ${problem}.`,
-        "Correct the tool's definition.",
+      const blame = byClient("correct-schema", "Correct the tool's definition.");
+      return error(
+        invalidSchema({ tool: name, problem }),
+        blame,
         quote(`request.tools[${index}]`, stringifyJson(given)),
       );
     }),

@@ -1,41 +1,49 @@
-import { stringifyJson } from "../../model/json.js";
+import { type Advice, fixedFault } from "../../model/fault.js";
 import { quote } from "../../model/quote.js";
-import type { Tool } from "../../model/request.js";
 import { clip } from "../../model/text.js";
 import { schemaProblem } from "../schemas.js";
-import type { Rule } from "../trial.js";
-import { fault } from "./verdict.js";
+import type { Rule, Trial } from "../trial.js";
+import { changeClient, investigate } from "./advice.js";
+import { error } from "./verdict.js";
 
-/** Keywords that are known to break llama.cpp's grammars. */
-const SUSPECTS = /"(?:max|min)(?:Length|Items)":(?:[2-9]\d{3}|\d{5,})|"pattern":"(?:[^"\\]|\\.)*"/g;
+const MAX_SUSPECTS = 3;
 
-function suspects(tools: Tool[]): string[] {
-  return tools.flatMap(({ name, parameters }) =>
-    [...stringifyJson(parameters).matchAll(SUSPECTS)].map(([keyword]) => `${clip(keyword, 60)} in ${name}`),
-  );
+const NO_GRAMMAR = fixedFault("no-grammar", "The server cannot make a grammar of these valid schemas.");
+const UNCONSTRAINED = fixedFault(
+  "unconstrained",
+  "The server could not parse its own grammar for these schemas, and ran the model unconstrained.",
+);
+
+function adviceOnSchemas({ tools, observed: { engine } }: Trial): Advice {
+  const suspects = tools
+    .flatMap(
+      (tool) =>
+        engine.suspectKeywords?.(tool).map((keyword) => ({ keyword: clip(keyword, 60), tool: tool.name })) ??
+        [],
+    )
+    .slice(0, MAX_SUSPECTS);
+  if (suspects.length === 0)
+    return investigate("halve-tools", "Halve the tools until it goes away. The limit can be on their sum.");
+  const text = `Try without ${suspects.map(({ keyword, tool }) => `${keyword} in ${tool}`).join(", ")}.`;
+  return changeClient("drop-keywords", text, {
+    keywords: suspects.map(({ keyword }) => keyword),
+    tools: suspects.map(({ tool }) => tool),
+  });
 }
 
 export const schemaUnsupported: Rule = {
   id: "schema-unsupported",
-  check({ attempt: { failure, grammarError }, error, tools, subject: { request } }) {
-    const refusal = error?.kind === "schema-grammar" ? failure?.message : undefined;
-    const said = refusal ?? grammarError;
+  description:
+    "The server cannot make a grammar of a valid schema. It refuses the request, or its log shows that it ran the model without one.",
+  blames: "server",
+  check(trial) {
+    const { attempt, tools, subject } = trial;
+    const refusal = trial.error?.kind === "schema-grammar" ? attempt.failure?.message : undefined;
+    const said = refusal ?? attempt.grammarError;
+    if (said === undefined || tools.length === 0) return [];
     // With an invalid schema, or a grammar of the client's own, the fault is not the server's.
-    if (
-      said === undefined ||
-      request.grammar ||
-      tools.length === 0 ||
-      tools.some(({ parameters }) => schemaProblem(parameters))
-    )
-      return [];
-    const message = refusal
-      ? "The server cannot make a grammar of these valid schemas."
-      : "The server could not parse its own grammar for these schemas, and ran the model unconstrained.";
-    const likely = suspects(tools).slice(0, 3);
-    const next =
-      likely.length > 0
-        ? `Try without ${likely.join(", ")}.`
-        : "Halve the tools until it goes away. The limit can be on their sum.";
-    return [fault("server", message, next, quote(refusal ? "error" : "log", said))];
+    if (subject.request.grammar || tools.some(({ parameters }) => schemaProblem(parameters))) return [];
+    const shown = quote(refusal ? "error" : "log", said);
+    return [error(refusal ? NO_GRAMMAR : UNCONSTRAINED, ["server", adviceOnSchemas(trial)], shown)];
   },
 };

@@ -1,14 +1,20 @@
+import type { Advice, Fault } from "../../model/fault.js";
 import type { Quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import type { Layer } from "../../model/result.js";
 import type { Trial, Verdict } from "../trial.js";
 
-export const fault = (layer: Layer, message: string, next: string, ...quotes: Quote[]): Verdict => ({
+/** Whose fault it is, and what to do about it. */
+export type Blame = [layer: Layer, advice: Advice | Advice[]];
+
+export const BY_RAW_OUTPUT = "by the raw output";
+
+export const error = (fault: Fault, [layer, advice]: Blame, ...quotes: Quote[]): Verdict => ({
   severity: "error",
   layer,
-  message,
+  fault,
+  advice: [advice].flat(),
   evidence: { quotes },
-  next,
 });
 
 export const warning = (verdict: Verdict): Verdict => ({ ...verdict, severity: "warning" });

@@ -1,6 +1,8 @@
 // What a correct server would make of a case. A case that is rewritten must not become less sound.
+
 import { Judge } from "../../assert/judge.js";
 import { trialOf } from "../../assert/trial.js";
+import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import type { Format } from "../../formats/format.js";
 import type { Registry } from "../../formats/registry.js";
 import { FIELDS } from "../../model/expectation.js";
@@ -24,6 +26,7 @@ export function secondOpinion(subject: Subject, formats: Registry, template?: st
   const observed: Observed = {
     author: "script",
     parser: "plug-in",
+    engine: llamaCppTraits,
     attempts: [attempt],
     serverArgs: subject.serverArgs,
     template,

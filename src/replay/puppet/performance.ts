@@ -1,6 +1,8 @@
 // Runs one case on a puppet, and checks what was said.
+
 import { withStream } from "../../apis/chat.js";
 import { DIALECTS, lossesOf } from "../../apis/dialects.js";
+import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { templateHasThinking } from "../../formats/registry.js";
 import type { Task } from "../../llama/log.js";
 import { ConformError } from "../../model/errors.js";
@@ -174,6 +176,7 @@ export async function perform(lane: Lane, part: Part, streams: boolean): Promise
   const observed = {
     author: "script",
     parser: "server",
+    engine: llamaCppTraits,
     template,
     serverArgs,
     formatVerified,

@@ -1,7 +1,8 @@
 // Finds a form of the request whose prompt shows the cues, and ends in the thinking state of the script.
+
 import { DIALECTS } from "../../apis/dialects.js";
-import { switchesThinkingOff } from "../../assert/settled.js";
 import { thinkingOpenOf } from "../../assert/trial.js";
+import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { promptClosesThinking, promptOpensThinking } from "../../formats/registry.js";
 import { jsonBody, type LlamaClient } from "../../llama/client.js";
 import type { Transfer } from "../../model/exchange.js";
@@ -56,7 +57,7 @@ function thinkingMismatch(part: Part, prompt: string): string | undefined {
   if (
     hasThinking(part) &&
     promptClosesThinking(format, prompt) &&
-    !switchesThinkingOff(subject.request, serverArgs)
+    !llamaCppTraits.parsingFacts(serverArgs, subject.request).thinkingOff
   )
     return "The output opens a think block, and this template's prompt has already closed one.";
   return undefined;

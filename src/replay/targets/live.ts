@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { withStream } from "../../apis/chat.js";
 import { DIALECTS, type Dialect } from "../../apis/dialects.js";
 import { isBundled } from "../../cases/bundled.js";
+import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { jsonBody, keyHeaders, LlamaClient } from "../../llama/client.js";
 import { displayUrl, send, serverUrl } from "../../llama/http.js";
 import { templateInProps } from "../../llama/props.js";
@@ -116,6 +117,7 @@ export class LiveTarget implements Target {
     return {
       author: "model",
       parser: "server",
+      engine: llamaCppTraits,
       live: true,
       template,
       attempts,

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { assembleDeltas } from "../../apis/chat.js";
 import { readOutput } from "../../assert/trial.js";
+import { genericTraits } from "../../engines/generic.js";
 import type { Registry } from "../../formats/registry.js";
 import { ConformError } from "../../model/errors.js";
 import { asArray, asString, isObject, type JsonObject } from "../../model/json.js";
@@ -81,7 +82,7 @@ export class CommandTarget implements Target {
       attempts.push({ ...attemptOf(answer, request), stopString });
       if (typeof answer === "string") break;
     }
-    return { author: "script", parser: "plug-in", serverArgs: [], template, attempts };
+    return { author: "script", parser: "plug-in", engine: genericTraits, serverArgs: [], template, attempts };
   }
 
   async close(): Promise<void> {
@@ -127,7 +128,7 @@ export function moduleTarget({ path, parses, formats: declared }: Plugin, option
         { mode: "whole", raw, stopString, reply: read(raw) },
         { mode: "chunked", raw, stopString, reply: read(chunksOf(raw, CHUNK_CHARACTERS)) },
       ];
-      return { author: "script", parser: "reference", template, attempts };
+      return { author: "script", parser: "reference", engine: genericTraits, template, attempts };
     },
   };
 }

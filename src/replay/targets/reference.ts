@@ -1,4 +1,5 @@
 import { readOutput } from "../../assert/trial.js";
+import { genericTraits } from "../../engines/generic.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Target } from "../target.js";
 import { scriptOf } from "./scripted.js";
@@ -16,6 +17,7 @@ export function referenceTarget(formats: Registry, templatesDir?: string): Targe
       return {
         author: "script",
         parser: "reference",
+        engine: genericTraits,
         template,
         attempts: [{ mode: "whole", reply, raw, stopString }],
       };

@@ -11,7 +11,10 @@ export type Place = [block: number, index: number];
 
 /** A first fault of a result. */
 export interface Fault
-  extends Pick<Finding, "rule" | "layer" | "severity" | "message" | "expected" | "known" | "caused_by"> {
+  extends Pick<
+    Finding,
+    "rule" | "layer" | "fingerprint" | "severity" | "message" | "expected" | "known" | "caused_by"
+  > {
   /** The rules of its consequences. */
   leadsTo?: string[];
 }
@@ -51,10 +54,10 @@ const HEARD_LENGTH = 2000;
 export function entryOf(result: Result): Entry {
   const { target, status, title, tags, format, conversation, turn, baseline, rate, reply } = result;
   const faults = fold(result).map(({ finding, consequences }): Fault => {
-    const { rule, layer, severity, expected, known, caused_by } = finding;
+    const { rule, layer, fingerprint, severity, expected, known, caused_by } = finding;
     const leadsTo = consequences.length > 0 ? [...new Set(consequences.map((each) => each.rule))] : undefined;
     const message = clip(finding.message, MESSAGE_LENGTH);
-    return { rule, layer, severity, message, expected, known, caused_by, leadsTo };
+    return { rule, layer, fingerprint, severity, message, expected, known, caused_by, leadsTo };
   });
   const names = reply?.tool_calls?.map((call) => clip(call.function.name, MESSAGE_LENGTH));
   const calls = names && [...new Set(names)];

@@ -1,7 +1,8 @@
+import { fingerprintOf } from "../../../model/result.js";
 import type { Entry, Fault } from "../../page/entry.js";
 import { faultsOf, type Run } from "./run.js";
 
-/** All findings of one rule and layer, with what follows from them. */
+/** All findings with one fingerprint, with what follows from them. */
 export interface Problem {
   /** The first of them, or the first error. */
   fault: Fault;
@@ -16,7 +17,7 @@ export function problemsOf(run: Run, entries: Entry[]): Problem[] {
   for (const entry of entries)
     for (const own of faultsOf(entry)) {
       const [first, fault] = run.causeOf(entry, own);
-      const key = `${fault.rule} ${fault.layer}`;
+      const key = fingerprintOf(fault);
       const problem = problems.get(key) ?? { fault, first, entries: new Set(), consequences: new Set() };
       problems.set(key, problem);
       if (fault.severity === "error" && problem.fault.severity !== "error")

@@ -1,0 +1,51 @@
+// What a server's error says. It may quote the model or the request, and their words must not decide the blame.
+import type { ErrorKind, ServerError } from "../model/engine-traits.js";
+import { type Failure, isSetUpStatus } from "../model/observation.js";
+import { clip } from "../model/text.js";
+
+/** The first that fits the server's own words counts. */
+export type ErrorSigns = readonly [ErrorKind, RegExp][];
+
+export const COMMON_SIGNS: ErrorSigns = [
+  ["template-fault", /jinja|template/i],
+  ["other-grammar", /grammar/i],
+  ["unsupported", /not support|unsupported|requires --/i],
+];
+
+/** A server states its error first. From the first of these on, the text may be someone else's. */
+const QUOTATION = /(?<=\bat pos \d+): |[:=] ?['"`[]|[<{]|; tools =/;
+const TEMPLATE_REFUSAL = /Jinja Exception|raise_exception|TemplateError/;
+/** Builds word these differently, and mean the same. */
+const SELF_EXPLAINING: ErrorKind[] = ["output-parse", "stream-diff", "tools-disabled"];
+
+export const ownWordsOf = (message: string): string => message.slice(0, QUOTATION.exec(message)?.index);
+
+function statementIn(text: string): string {
+  const general = ownWordsOf(text)
+    .replace(/(?<!\w)(?:[A-Z]:)?[\\/]\S+/g, "")
+    .replace(/[\w-]*\d[\w-]*/g, "#");
+  return clip(general.trim().replace(/\s+/g, " "), 100);
+}
+
+/** `gistOffset` is where the useful part of a template's error begins. */
+export function classifyBySigns(
+  { kind: source, status, message }: Failure,
+  signs: ErrorSigns,
+  gistOffset = 0,
+): ServerError {
+  const whole = { ownFault: false, gist: message, gistOffset: 0 };
+  if (isSetUpStatus(status)) return { ...whole, kind: "set-up" };
+  if (source === "parser")
+    return { ...whole, kind: "other", statement: statementIn(message.replace(/: .*/s, "")) };
+  // The signal is all that two deaths of a server can be told apart by.
+  if (source !== "status" && source !== "stream")
+    return { ...whole, kind: "other", statement: /\bSIG[A-Z]+\b/.exec(message)?.[0] };
+
+  const ownWords = ownWordsOf(message);
+  const kind = signs.find(([, sign]) => sign.test(ownWords))?.[0] ?? "other";
+  if (kind !== "template-fault")
+    return { ...whole, kind, statement: SELF_EXPLAINING.includes(kind) ? undefined : statementIn(message) };
+  const gist = message.slice(gistOffset);
+  const refined = TEMPLATE_REFUSAL.test(gist) ? "template-refusal" : kind;
+  return { kind: refined, ownFault: false, gist, gistOffset, statement: statementIn(gist) };
+}

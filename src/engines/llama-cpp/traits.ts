@@ -1,0 +1,88 @@
+// What the rules may know of llama.cpp's llama-server.
+import { DIALECTS } from "../../apis/dialects.js";
+import type { EngineTraits, ParsingFacts } from "../../model/engine-traits.js";
+import { type JsonObject, stringifyJson } from "../../model/json.js";
+import { flagValue, hasFlag } from "../../model/server-args.js";
+import { genericTraits, keepsThinking } from "../generic.js";
+import { classifyError } from "./errors.js";
+
+const SUSPECT_KEYWORDS = /"(?:max|min)(?:Length|Items)":(?:[2-9]\d{3}|\d{5,})|"pattern":"(?:[^"\\]|\\.)*"/g;
+/** Builds that do not know a template make the model answer in this JSON of their own. */
+const IMPOSED_FORMAT = /^\s*\{\s*"(?:tool_calls?|response)"\s*:/;
+
+function parsingFacts(known: readonly string[] | undefined, request: JsonObject): ParsingFacts {
+  const asked = genericTraits.parsingFacts(undefined, request);
+  const args = known ?? [];
+  const byFlag = known && keepsThinking(flagValue(args, "--reasoning-format") ?? "");
+  return {
+    keepsReasoningInContent: asked.keepsReasoningInContent ?? byFlag,
+    thinkingOff:
+      asked.thinkingOff ||
+      flagValue(args, "--reasoning") === "off" ||
+      flagValue(args, "--reasoning-budget") === "0",
+    parsesCalls: !hasFlag(args, "--skip-chat-parsing"),
+    showsSpecialTokens: hasFlag(args, "--special"),
+  };
+}
+
+const advice: EngineTraits["advice"] = {
+  "capture-raw-output": {
+    kind: "investigate",
+    code: "capture-raw-output",
+    text: "The raw output would settle whose fault it is. Record with conform record -- llama-server ARGS, or add --server-log FILE.",
+  },
+  "narrow-down": {
+    kind: "build",
+    code: "other-build",
+    text: "conform minimize shrinks this failure, and conform bisect finds the first build that has it.",
+  },
+  "enable-tools": {
+    kind: "server-flag",
+    code: "enable-tools",
+    args: ["--jinja"],
+    text: "Start the server with --jinja.",
+  },
+  "keep-reasoning-in-content": {
+    kind: "server-flag",
+    code: "keep-reasoning-in-content",
+    args: ["--reasoning-format", "none"],
+    text: "Starting the server with --reasoning-format none may recover it.",
+  },
+  "parse-reasoning": {
+    kind: "server-flag",
+    code: "parse-reasoning",
+    args: ["--reasoning-format", "deepseek"],
+    text: "Check that the server does not run with --reasoning-format none, which asks for this.",
+  },
+  "replace-template": {
+    kind: "template",
+    code: "replace-template",
+    text: "Give the server a template that renders it, with --chat-template-file.",
+  },
+  "raise-server-limit": {
+    kind: "server-flag",
+    code: "raise-server-limit",
+    args: ["--n-predict", "-1"],
+    text: "The model stopped early, or the server's --n-predict cut it short, which this API does not report. Check that flag.",
+  },
+  "show-conversion": {
+    kind: "investigate",
+    code: "show-conversion",
+    text: 'Its verbose log shows what yours does, after "converted request".',
+  },
+};
+
+export const llamaCppTraits: EngineTraits = {
+  id: "llama.cpp",
+  title: "llama-server",
+  classifyError,
+  parsingFacts,
+  advice,
+  conversion: {
+    knownOf: "build 9222",
+    toChat: (api, request) => DIALECTS[api].toChat(request),
+    losses: (api, request) => DIALECTS[api].losses(request),
+  },
+  suspectKeywords: ({ parameters }) => stringifyJson(parameters).match(SUSPECT_KEYWORDS) ?? [],
+  imposedFormat: (output) => IMPOSED_FORMAT.test(output),
+};
