@@ -1,16 +1,14 @@
 import { defineFault } from "../model/fault.js";
 import { type Json, stringifyJson } from "../model/json.js";
-import { isDescribedMatcher } from "../model/matcher.js";
 import type { Difference } from "../model/result.js";
 import { clip } from "../model/text.js";
 
 const show = (value: Json): string => clip(stringifyJson(value), 60);
 
-function describeOne({ path, expected, actual, offset }: Difference): string {
+function describeOne({ path, expected, actual, offset, matcher }: Difference): string {
   if (actual === undefined) return `${path} is missing`;
   if (expected === undefined) return `${path} is unexpected`;
-  if (offset === undefined && isDescribedMatcher(expected))
-    return `${path} does not fit ${clip(expected, 60)}`;
+  if (matcher) return `${path} does not fit ${clip(String(expected), 60)}`;
   if (offset === undefined || path === "finish_reason")
     return `${path} is ${show(actual)}, not ${show(expected)}`;
   if (actual === "") return `${path} is empty`;

@@ -3,7 +3,6 @@
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
 import { outputClosesThinking, promptOpensThinking, type Registry } from "../formats/registry.js";
-import { PAST_NESTING_LIMIT } from "../formats/scan/values.js";
 import type { ParsingFacts, ServerError } from "../model/engine-traits.js";
 import type { Expectation } from "../model/expectation.js";
 import type { Advice, Fault } from "../model/fault.js";
@@ -116,7 +115,7 @@ function withReading(trial: Trial, cutOff: boolean): Trial {
   const withFormat = { ...trial, format, thinkingOpen };
   if (raw === undefined) return withFormat;
   const reading = readOutput(subject, format, raw, thinkingOpen, cutOff);
-  if (reading.malformations.some(({ message }) => message === PAST_NESTING_LIMIT)) return withFormat;
+  if (reading.malformations.some(({ pastLimit }) => pastLimit)) return withFormat;
   const isNamed = ownOutput && subject.format !== undefined && !subject.recorded;
   if (!isNamed && guessDoesNotFit(format, reading, trial)) return { ...trial, formatInDoubt: true };
   return { ...withFormat, reading, reference: settledByReading(withFormat, reading) };

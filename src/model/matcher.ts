@@ -33,9 +33,6 @@ export function describeMatcher(matcher: Matcher): string {
     : "‹any value›";
 }
 
-export const isDescribedMatcher = (value: unknown): value is string =>
-  typeof value === "string" && /^‹.*›$/s.test(value);
-
 export function withMatchersDescribed(value: Json | undefined): Json | undefined {
   if (isMatcher(value)) return describeMatcher(value);
   if (Array.isArray(value)) return value.map((item) => withMatchersDescribed(item) ?? null);

@@ -17,6 +17,8 @@ export interface Malformation {
   message: string;
   /** True when the parser could still tell what was meant. */
   intentClear: boolean;
+  /** The parser stopped at a limit of its own, so the output may well be right. */
+  pastLimit?: boolean;
 }
 
 /** Sound parsers disagree about this place, so a server may fill these fields otherwise. */
@@ -41,4 +43,26 @@ export interface Reading {
   spans: Span[];
   malformations: Malformation[];
   ambiguities: Ambiguity[];
+}
+
+export interface CallSpans {
+  name?: Span;
+  arguments: Span[];
+}
+
+/** A call in JSON may have its arguments before its name. */
+export function groupSpansByCall(spans: Span[]): CallSpans[] {
+  const calls: CallSpans[] = [];
+  for (const span of spans) {
+    const last = calls.at(-1);
+    const nameFirst = last?.name && last.name.start < (last.arguments[0]?.start ?? Infinity);
+    if (span.type === "name") {
+      if (last && !last.name) last.name = span;
+      else calls.push({ name: span, arguments: [] });
+    } else if (span.type === "argument") {
+      if (last && (nameFirst || !last.name)) last.arguments.push(span);
+      else calls.push({ arguments: [span] });
+    }
+  }
+  return calls;
 }

@@ -25,6 +25,8 @@ export interface Difference {
   actual?: Json;
   /** For two strings: the first character that differs. */
   offset?: number;
+  /** `expected` is no value, but a matcher in words. */
+  matcher?: boolean;
 }
 
 export interface Finding {

@@ -66,7 +66,7 @@ it.each([
   [{ result: "" }, "error template: The prompt lacks the result for c1."],
   [
     { call: PARTS.result, result: PARTS.call },
-    "error template: The prompt has out of order the result for c1.",
+    "error template: The prompt has the result for c1 out of order.",
   ],
   [
     { result: JSON.stringify(JSON.stringify(PARTS.result)) },

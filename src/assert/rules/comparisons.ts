@@ -2,7 +2,7 @@
 
 import { expectationOf } from "../../model/expectation.js";
 import { defineFault, type Fault } from "../../model/fault.js";
-import { isDescribedMatcher } from "../../model/matcher.js";
+import { describeMatcher, matchersIn } from "../../model/matcher.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import { isPrefilled, lastMessage, messageText } from "../../model/request.js";
@@ -74,10 +74,11 @@ export const expectation: Rule = {
     const reply = finishedReply(trial);
     const expected = expectationOfTrial(trial);
     if (!expected || !reply) return [];
+    const inWords = matchersIn(subject.matching).map(describeMatcher);
     // A matcher in words has no first character that differs.
     const differences = diffReply(expected, reply).map((difference) =>
-      subject.matching && isDescribedMatcher(difference.expected)
-        ? { ...difference, offset: undefined }
+      inWords.some((words) => words === difference.expected)
+        ? { ...difference, offset: undefined, matcher: true }
         : difference,
     );
     // The text was written down for one output. A live model that words it otherwise has done no wrong.

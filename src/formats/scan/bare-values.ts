@@ -10,9 +10,8 @@ import {
 } from "../../model/json.js";
 import { nestsTooDeep } from "../../model/nesting.js";
 import type { Tool } from "../../model/request.js";
-import { type Cursor, Mismatch, type Scan } from "./cursor.js";
+import { type Cursor, NestingLimit, type Scan } from "./cursor.js";
 import { Stops } from "./input.js";
-import { PAST_NESTING_LIMIT } from "./values.js";
 
 export const PYTHON_WORDS: ReadonlyMap<string, string> = new Map([
   ["True", "true"],
@@ -64,7 +63,7 @@ export interface BareValue {
 
 function parseValue(text: string, offset: number): Json | undefined {
   // The object of arguments is one level more.
-  if (nestsTooDeep(`[${text}]`)) throw new Mismatch(offset, PAST_NESTING_LIMIT);
+  if (nestsTooDeep(`[${text}]`)) throw new NestingLimit(offset);
   return tryParseJson(text);
 }
 

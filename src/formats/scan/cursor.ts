@@ -1,4 +1,5 @@
 import type { Field } from "../../model/expectation.js";
+import { MAX_NESTING } from "../../model/nesting.js";
 import type { ParseEvent } from "../../model/reading.js";
 import type { ToolCall } from "../../model/reply.js";
 import { Input, type Scan } from "./input.js";
@@ -13,6 +14,13 @@ export class Mismatch {
     /** The output ended where more was needed. */
     readonly cutOff = false,
   ) {}
+}
+
+/** A limit of ours, and so no fault of the output. */
+export class NestingLimit extends Mismatch {
+  constructor(offset: number) {
+    super(offset, `the value is nested over ${MAX_NESTING} levels deep`);
+  }
 }
 
 interface Mark {
@@ -70,8 +78,10 @@ export class Cursor extends Input {
   }
 
   /** Notes a departure from the format that leaves the meaning in doubt. */
-  fault({ offset, message }: Mismatch): void {
-    this.#events.push({ type: "malformed", offset, message, intentClear: false });
+  fault(mismatch: Mismatch): void {
+    const { offset, message } = mismatch;
+    const limit = mismatch instanceof NestingLimit && { pastLimit: true };
+    this.#events.push({ type: "malformed", offset, message, intentClear: false, ...limit });
   }
 
   ambiguous(message: string, fields: Field[], offset = this.offset): void {

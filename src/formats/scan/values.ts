@@ -1,10 +1,7 @@
 // Values with brackets: JSON, and the literal syntaxes that differ from it only in their strings and words.
 import { MAX_NESTING } from "../../model/nesting.js";
-import { type Cursor, Mismatch, type Scan } from "./cursor.js";
+import { type Cursor, Mismatch, NestingLimit, type Scan } from "./cursor.js";
 import { TextBuilder } from "./input.js";
-
-/** A limit of ours, and so no fault of the output. */
-export const PAST_NESTING_LIMIT = `the value is nested over ${MAX_NESTING} levels deep`;
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
@@ -77,7 +74,7 @@ function* word(cursor: Cursor, dialect: Dialect): Scan<string> {
 export function* value(cursor: Cursor, dialect: Dialect, depth = 0): Scan<string> {
   const open = yield* cursor.take("{", "[");
   if (!open) return (yield* dialect.string(cursor)) ?? (yield* word(cursor, dialect));
-  if (depth >= MAX_NESTING) throw new Mismatch(cursor.offset, PAST_NESTING_LIMIT);
+  if (depth >= MAX_NESTING) throw new NestingLimit(cursor.offset);
   const close = open === "{" ? "}" : "]";
   const text = new TextBuilder();
   function* item(): Scan {

@@ -19,7 +19,9 @@ export function FilterBar({ run, shown, order }: { run: Run; shown: number; orde
       <div class="facets">
         {choices.map(([facet, values]) => {
           const chosen = state[facet];
-          const useful = chosen || values.length > (facet === "target" || facet === "format" ? 1 : 0);
+          const hasChoice = values.length > (facet === "target" || facet === "format" ? 1 : 0);
+          // A fault is chosen in the overview, where it stands in words.
+          const useful = chosen || (hasChoice && facet !== "fault");
           return (
             useful && (
               <select

@@ -1,10 +1,12 @@
 // Traces the calls that the model wrote into those of the reply, value by value.
+
 import { alignCalls, diffValues } from "../../../assert/diff.js";
 import type { ExpectedCall } from "../../../model/expectation.js";
 import type { Json } from "../../../model/json.js";
+import type { CallSpans } from "../../../model/reading.js";
 import { isWithin, type Leaf, leavesOf, textOf, typeOf } from "./leaves.js";
 import { changeTraces, type Field, type Trace, whole } from "./traces.js";
-import { type CallSpans, type Located, ValueFinder } from "./written-calls.js";
+import { type Located, ValueFinder } from "./written-calls.js";
 
 /** Beyond this many values of one call, only those that differ get a field. */
 const MAX_VALUES = 200;

@@ -1,8 +1,9 @@
 // Puts a span map into words.
+
 import type { Span, SpanType } from "../../../model/reading.js";
+import { groupSpansByCall } from "../../../model/reading.js";
 import { clip, plural } from "../../../model/text.js";
 import type { Fate, Trace } from "./traces.js";
-import { callSpansOf } from "./written-calls.js";
 
 export interface Told {
   fate: Fate;
@@ -35,7 +36,7 @@ function subjectOf(raw: string, spans: Span[], traces: Trace[]): string {
     ranges.some(([start, end]) => start <= span.start && span.end <= end);
   const touches = (span: Span): boolean =>
     ranges.some(([start, end]) => start < span.end && span.start < end);
-  const names = callSpansOf(spans).flatMap(({ name }) =>
+  const names = groupSpansByCall(spans).flatMap(({ name }) =>
     name && covers(name) ? [clip(raw.slice(name.start, name.end).replace(/^["']|["']$/g, ""), 40)] : [],
   );
   const inName = traces.every(({ field }) => field?.type === "name");

@@ -1,12 +1,14 @@
 // What became of each part of a raw output.
+
 import { callValue, type ExpectedCall } from "../../../model/expectation.js";
 import type { Span } from "../../../model/reading.js";
+import { groupSpansByCall } from "../../../model/reading.js";
 import type { AssistantMessage } from "../../../model/reply.js";
 import { traceCalls } from "./call-traces.js";
 import { type Range, trimmed, uncovered } from "./rewritten.js";
 import { TextTracer } from "./text-traces.js";
 import type { Field, Trace } from "./traces.js";
-import { callSpansOf, extentOf } from "./written-calls.js";
+import { extentOf } from "./written-calls.js";
 
 export interface SpanMap {
   fields: Field[];
@@ -32,7 +34,7 @@ export function spanMapOf(written: Written | undefined, reply: AssistantMessage 
   if (!reply) return { fields: [], traces: [] };
   const { raw = "", spans } = written ?? {};
   const replied = reply.tool_calls?.map((call) => callValue(call.function)) ?? [];
-  const callSpans = callSpansOf(spans ?? []);
+  const callSpans = groupSpansByCall(spans ?? []);
   // Without a reading that fits the spans, the names are all that is known of what the model meant.
   const fits = written?.calls?.length === callSpans.length;
   const named = callSpans.map(({ name }) => ({

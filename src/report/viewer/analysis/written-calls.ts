@@ -1,14 +1,9 @@
 // Finds each call, and each value of its arguments, in the raw output.
 import type { Json } from "../../../model/json.js";
-import type { Span } from "../../../model/reading.js";
+import type { CallSpans } from "../../../model/reading.js";
 import type { Leaf } from "./leaves.js";
 import { textOf } from "./leaves.js";
 import { indexOfWord, type Range, type Rewritten, unescaped, verbatim } from "./rewritten.js";
-
-export interface CallSpans {
-  name?: Span;
-  arguments: Span[];
-}
 
 export interface Located {
   range: Range;
@@ -23,23 +18,6 @@ const PYTHON = new Map<Json, string>([
   [false, "False"],
   [null, "None"],
 ]);
-
-/** A call in JSON may have its arguments before its name. */
-export function callSpansOf(spans: Span[]): CallSpans[] {
-  const calls: CallSpans[] = [];
-  for (const span of spans) {
-    const last = calls.at(-1);
-    const nameFirst = last?.name && last.name.start < (last.arguments[0]?.start ?? Infinity);
-    if (span.type === "name") {
-      if (last && !last.name) last.name = span;
-      else calls.push({ name: span, arguments: [] });
-    } else if (span.type === "argument") {
-      if (last && (nameFirst || !last.name)) last.arguments.push(span);
-      else calls.push({ arguments: [span] });
-    }
-  }
-  return calls;
-}
 
 export function extentOf({ name, arguments: spans }: CallSpans): Range {
   const edges = [name, spans[0], spans.at(-1)].flatMap((span) => (span ? [span.start, span.end] : []));

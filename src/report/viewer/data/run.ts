@@ -1,5 +1,5 @@
 // The entries of a run, arranged for the list, the filters and the overview.
-import { STATUSES } from "../../../model/result.js";
+import { fingerprintOf, STATUSES } from "../../../model/result.js";
 import type { Entry, Fault } from "../../page/entry.js";
 import { FACETS, type Facet, type Filters } from "./url-state.js";
 
@@ -74,6 +74,7 @@ export class Run {
   valuesOf(entry: Entry, facet: Facet): string[] {
     if (facet === "rule") return this.#blamed(entry).flatMap(({ rule, leadsTo = [] }) => [rule, ...leadsTo]);
     if (facet === "layer") return this.#blamed(entry).map(({ layer }) => layer);
+    if (facet === "fault") return this.#blamed(entry).map(fingerprintOf);
     if (facet === "format") return [entry.format ?? NO_FORMAT];
     if (facet === "tag") return entry.tags;
     return entry[facet] === undefined ? [] : [entry[facet]];
@@ -83,7 +84,7 @@ export class Run {
     const { status, rule, layer, q = "" } = filters;
     const words = q.toLowerCase().split(/\s+/).filter(Boolean);
     const facets = FACETS.filter((facet) => filters[facet]);
-    // A rule and a layer together name one problem.
+    // A rule and a layer together must be those of one fault.
     const isBoth = (fault: Fault): boolean =>
       fault.layer === layer && [fault.rule, ...(fault.leadsTo ?? [])].includes(rule ?? "");
     return this.entries.filter(

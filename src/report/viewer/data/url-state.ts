@@ -2,7 +2,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 
-export const FACETS = ["rule", "layer", "format", "tag", "target", "baseline"] as const;
+export const FACETS = ["rule", "layer", "fault", "format", "tag", "target", "baseline"] as const;
 export const FILTERS = ["q", "status", ...FACETS] as const;
 /** These say where in a result one is, and mean nothing in the next. */
 const PLACES = ["attempt", "step", "left", "right"] as const;

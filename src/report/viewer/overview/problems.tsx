@@ -1,3 +1,4 @@
+import { fingerprintOf } from "../../../model/result.js";
 import type { Problem } from "../data/problems.js";
 import { groupBy } from "../data/run.js";
 import { selecting, useNavigation } from "../data/url-state.js";
@@ -17,7 +18,15 @@ function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] 
   ];
   return (
     <li>
-      <a class={`problem ${tone}`} href={link({ ...selecting(first), rule: fault.rule, layer: fault.layer })}>
+      <a
+        class={`problem ${tone}`}
+        href={link({
+          ...selecting(first),
+          rule: fault.rule,
+          layer: fault.layer,
+          fault: fingerprintOf(fault),
+        })}
+      >
         <Sign tone={tone} />
         <span>
           <strong class="rule">{fault.rule}</strong> <LayerTag layer={fault.layer} />
@@ -49,11 +58,7 @@ export function Problems({
       <h3>{title}</h3>
       <ul class="card rows">
         {problems.map((problem) => (
-          <ProblemRow
-            key={`${problem.fault.rule} ${problem.fault.layer}`}
-            problem={problem}
-            targets={targets}
-          />
+          <ProblemRow key={fingerprintOf(problem.fault)} problem={problem} targets={targets} />
         ))}
       </ul>
     </section>
