@@ -1,5 +1,7 @@
 import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
 import type { WireMessage } from "../model/exchange.js";
+import { isObject, type JsonObject, tryParseJson } from "../model/json.js";
+import { nestsTooDeep } from "../model/nesting.js";
 
 /** The largest request or reply that is captured or decoded. */
 export const MAX_BODY_BYTES = 64 * 2 ** 20;
@@ -31,4 +33,11 @@ export function bodyText({ headers, body }: WireMessage): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Undefined unless it is a JSON object within the limit on nesting. */
+export function decodeRequest(request: WireMessage): JsonObject | undefined {
+  const text = bodyText(request) ?? "";
+  const body = nestsTooDeep(text) ? undefined : tryParseJson(text);
+  return isObject(body) ? body : undefined;
 }

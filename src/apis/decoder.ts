@@ -10,7 +10,7 @@ import type { Reply } from "../model/reply.js";
 import { clip } from "../model/text.js";
 import { bodyText } from "./body.js";
 import { ANY_API } from "./breaches.js";
-import { isEventStream, readEvents, type StreamEvent, stepOf } from "./event-stream.js";
+import type { Framing, StreamEvent } from "./framing.js";
 
 export interface Decoded {
   attempt: Attempt;
@@ -44,6 +44,7 @@ export abstract class Decoder {
   /** Names the event that is being read, in evidence. */
   place = "body";
 
+  abstract readonly framing: Framing;
   /** What a whole reply is called. */
   abstract readonly noun: string;
   /** False for a body that is not one of these. */
@@ -57,8 +58,8 @@ export abstract class Decoder {
   }
 
   /** Events that only keep the connection alive. */
-  ignores({ data }: StreamEvent): boolean {
-    return data === "[DONE]" || !data.trim();
+  ignores(event: StreamEvent): boolean {
+    return this.framing.isFiller(event);
   }
 
   parse(text: string): Json | undefined {
@@ -73,6 +74,12 @@ export abstract class Decoder {
     if (!this.breaches.some((other) => kindOf(other) === kindOf(breach)))
       this.breaches.push({ ...breach, at: quote(this.place, text) });
   }
+}
+
+/** `reply` is as far as it has been assembled with this event. */
+function measureStep({ ms, name, data }: StreamEvent, { content, reasoning, calls }: Reply): StreamStep {
+  const lengths = calls.map((call) => call.arguments.length);
+  return { ms, event: name, data, content: content.length, reasoning: reasoning.length, calls: lengths };
 }
 
 function readEvent(event: StreamEvent, decoder: Decoder): Failure | undefined {
@@ -92,11 +99,11 @@ function readStream(
   decoder: Decoder,
   steps: StreamStep[],
 ): Failure | undefined {
-  const events = readEvents(text, response?.chunks);
+  const events = decoder.framing.readEvents(text, response?.chunks);
   for (const [index, event] of events.entries()) {
     decoder.place = `event ${index + 1}`;
     const failure = readEvent(event, decoder);
-    steps.push(stepOf(event, decoder.reply));
+    steps.push(measureStep(event, decoder.reply));
     if (failure) return failure;
   }
   const message = decoder.reportedError();
@@ -116,7 +123,8 @@ function readWhole(text: string, decoder: Decoder): Failure | undefined {
 /** Never throws: whatever cannot be read becomes the attempt's failure. */
 export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonObject): Decoded {
   const { response, ending, error } = transfer;
-  const streamed = response?.status === 200 ? isEventStream(response.headers) : request.stream === true;
+  const streamed =
+    response?.status === 200 ? decoder.framing.isStream(response.headers) : request.stream === true;
   const attempt: Attempt = { mode: streamed ? "streamed" : "whole", reply: null };
   const steps: StreamStep[] = [];
   const text = response && bodyText(response);

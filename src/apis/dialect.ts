@@ -1,8 +1,9 @@
-import type { Loss } from "../model/engine-traits.js";
 import type { Transfer } from "../model/exchange.js";
 import type { JsonObject } from "../model/json.js";
+import type { Attempt } from "../model/observation.js";
 import type { Api } from "../model/request.js";
 import type { Decoded } from "./decoder.js";
+import type { RequestEdits } from "./request-edits.js";
 
 /** What an API calls the things that findings speak of. */
 export interface Terms {
@@ -25,10 +26,9 @@ export interface Dialect {
   headers?(key: string | undefined): Record<string, string>;
   /** The chat request that means what the client meant. Rules read this one. */
   meaning(request: JsonObject): JsonObject;
-  /** The chat request that build 9222 makes of it. Another build may differ, so its rendering needs a check. */
-  toChat(request: JsonObject): JsonObject;
-  /** Where those two differ in what the model gets to see. */
-  losses(request: JsonObject): Loss[];
+  edits: RequestEdits;
+  /** Whether a client needs an id on each call of this reply, to send its result. */
+  callsHaveIds(attempt: Attempt): boolean;
   /** Never throws: whatever cannot be read becomes the attempt's failure. `request` may be in either shape. */
   decodeReply(transfer: Transfer, request: JsonObject): Decoded;
 }

@@ -1,10 +1,10 @@
 // The HTTP APIs through which a client can ask for a reply, behind one interface.
 
-import type { Loss } from "../model/engine-traits.js";
 import type { JsonObject } from "../model/json.js";
 import { type Api, apiOfPath, ROUTES } from "../model/request.js";
 import type { Subject } from "../model/subject.js";
-import { CHAT_PATH, decodeReply } from "./chat.js";
+import { decodeReply } from "./chat/reply.js";
+import { CHAT_PATH, chatEdits } from "./chat/request.js";
 import type { Dialect } from "./dialect.js";
 import { decodeMessage } from "./messages/reply.js";
 import * as messages from "./messages/request.js";
@@ -26,8 +26,8 @@ export const DIALECTS: Record<Api, Dialect> = {
       reasoning: "reasoning_content",
     },
     meaning: (request) => request,
-    toChat: (request) => request,
-    losses: () => [],
+    edits: chatEdits,
+    callsHaveIds: ({ legacyCall }) => !legacyCall,
     decodeReply,
   },
   messages: {
@@ -42,7 +42,9 @@ export const DIALECTS: Record<Api, Dialect> = {
       reasoning: "a thinking block",
     },
     headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),
-    ...messages,
+    meaning: messages.meaning,
+    edits: messages.messagesEdits,
+    callsHaveIds: () => true,
     decodeReply: decodeMessage,
   },
   responses: {
@@ -56,7 +58,9 @@ export const DIALECTS: Record<Api, Dialect> = {
       length: "incomplete",
       reasoning: "a reasoning item",
     },
-    ...responses,
+    meaning: responses.meaning,
+    edits: responses.responsesEdits,
+    callsHaveIds: () => true,
     decodeReply: decodeResponse,
   },
 };
@@ -73,5 +77,3 @@ export const dialectOfExchange = ({ path }: { path: string }): Dialect => DIALEC
 export function requestIn(api: Api, sent: JsonObject): Pick<Subject, "api" | "request" | "native"> {
   return { api, request: DIALECTS[api].meaning(sent), native: api === "chat" ? undefined : sent };
 }
-
-export const lossesOf = ({ api, native }: Subject): Loss[] => (native ? DIALECTS[api].losses(native) : []);

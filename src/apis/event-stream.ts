@@ -1,14 +1,6 @@
 import { createParser } from "eventsource-parser";
 import type { WireResponse } from "../model/exchange.js";
-import type { StreamStep } from "../model/observation.js";
-import type { Reply } from "../model/reply.js";
-
-export interface StreamEvent {
-  name?: string;
-  data: string;
-  /** When its last byte arrived, counted from the request. */
-  ms: number;
-}
+import type { Framing, StreamEvent } from "./framing.js";
 
 /**
  * The events of a server-sent stream. llama-server's own `error:` lines become events named `error`.
@@ -36,12 +28,12 @@ export function readEvents(text: string, chunks: WireResponse["chunks"] = []): S
   return events;
 }
 
-/** `reply` is as far as it has been assembled with this event. */
-export function stepOf({ ms, name, data }: StreamEvent, { content, reasoning, calls }: Reply): StreamStep {
-  const lengths = calls.map((call) => call.arguments.length);
-  return { ms, event: name, data, content: content.length, reasoning: reasoning.length, calls: lengths };
-}
-
 export function isEventStream(headers: Record<string, string>): boolean {
   return headers["content-type"]?.toLowerCase().startsWith("text/event-stream") ?? false;
 }
+
+export const SERVER_SENT_EVENTS: Framing = {
+  isStream: isEventStream,
+  readEvents,
+  isFiller: ({ data }) => data === "[DONE]" || !data.trim(),
+};

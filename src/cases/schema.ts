@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { PARSING_FLAGS, splitServerArgs } from "../engines/llama-cpp/server-args.js";
 import { causeOf } from "../model/errors.js";
 import { isObject, type JsonObject } from "../model/json.js";
 import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../model/matcher.js";
 import { APIS, conversationLack } from "../model/request.js";
 import { LEVELS } from "../model/result.js";
-import { PARSING_FLAGS, splitServerArgs } from "../model/server-args.js";
 
 export const CASE_VERSION = 1;
 

@@ -1,7 +1,7 @@
 // What answers at an address: one llama-server, a router of several, llama-swap, or something else.
 import { basename } from "node:path";
+import { flagValue, splitServerArgs } from "../engines/llama-cpp/server-args.js";
 import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
-import { flagValue, splitServerArgs } from "../model/server-args.js";
 import { jsonBody, type LlamaClient } from "./client.js";
 
 export type Deployment =

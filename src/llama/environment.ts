@@ -1,6 +1,6 @@
 // llama-server takes most flags from the environment too, under names that change between builds.
 import { basename } from "node:path";
-import { PARSING_FLAGS } from "../model/server-args.js";
+import { PARSING_FLAGS } from "../engines/llama-cpp/server-args.js";
 import { helpOf } from "./process.js";
 
 /** For a wrapper that shows no help. */

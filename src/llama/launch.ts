@@ -1,6 +1,12 @@
 import { readFileSync } from "node:fs";
+import {
+  flagValue,
+  hasFlag,
+  splitServerArgs,
+  withoutFlag,
+  withoutSwitch,
+} from "../engines/llama-cpp/server-args.js";
 import { ConformError, explaining } from "../model/errors.js";
-import { flagValue, hasFlag, splitServerArgs, withoutFlag, withoutSwitch } from "../model/server-args.js";
 import { flagVariables, parsingArgsIn } from "./environment.js";
 import { freePort, LOG_LEVEL_ARGS, ServerProcess, TOKEN_LOG_ARGS } from "./process.js";
 

@@ -1,6 +1,9 @@
 // Gives a recording the raw output that it lacks, from a log that is read afterwards.
-import { type Decoded, decodeRequest } from "../apis/chat.js";
+
+import { decodeRequest } from "../apis/body.js";
+import type { Decoded } from "../apis/decoder.js";
 import { dialectOfExchange } from "../apis/dialects.js";
+import { toChat } from "../engines/llama-cpp/chat-conversion.js";
 import type { LlamaClient } from "../llama/client.js";
 import { failedTasksFor } from "../llama/failed-tasks.js";
 import { LogReader, type Task } from "../llama/log.js";
@@ -48,7 +51,7 @@ async function lackingIn(
     for await (const exchange of readRecording(file, warn)) {
       if (exchange.raw || exchange.oversized) continue;
       const dialect = dialectOfExchange(exchange);
-      const request = dialect.toChat(decodeRequest(exchange.request) ?? {});
+      const request = toChat(dialect.api, decodeRequest(exchange.request) ?? {});
       const { attempt, envelope } = dialect.decodeReply(exchange, request);
       const name = asString(envelope.id) || Buffer.from(exchange.response?.body ?? []).toString("latin1");
       const cause = unsearchable({ attempt, envelope }, request) ?? (name ? undefined : NOT_IN_LOG);

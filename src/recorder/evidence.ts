@@ -1,8 +1,10 @@
 // Gathers what the wire does not show: the server's facts, the rendered prompt and the raw output.
+
 import { bodyText } from "../apis/body.js";
-import type { Decoded } from "../apis/chat.js";
+import type { Decoded } from "../apis/decoder.js";
 import type { Dialect } from "../apis/dialects.js";
 import { isEventStream } from "../apis/event-stream.js";
+import { toChat } from "../engines/llama-cpp/chat-conversion.js";
 import { ConversionWatch } from "../llama/conversion.js";
 import { SETTLE_MS, TaskWatch } from "../llama/join.js";
 import type { LogReader, Task } from "../llama/log.js";
@@ -78,7 +80,7 @@ export class Gathering {
   ) {
     const text = bodyText(request) ?? "";
     const body = asObject(tryParseJson(text));
-    this.#request = dialect.toChat(body);
+    this.#request = toChat(dialect.api, body);
     this.#imitated = dialect.api !== "chat";
     this.#rendered = this.#imitated ? this.#request : text;
     const keys = Object.entries(request.headers).filter(([name]) =>

@@ -1,5 +1,8 @@
 // The two ways in which a client can get other bytes than the server sent: --unstream and --repair.
-import { decodeRequest, encodeStream, withStream } from "../apis/chat.js";
+
+import { decodeRequest } from "../apis/body.js";
+import { encodeStream } from "../apis/chat/reply.js";
+import { withStream } from "../apis/chat/request.js";
 import { isEventStream } from "../apis/event-stream.js";
 import type { WireMessage } from "../model/exchange.js";
 import { asObject, stringifyJson, tryParseJson } from "../model/json.js";

@@ -1,5 +1,4 @@
-import { bodyText, TOO_LARGE } from "../apis/body.js";
-import { decodeRequest } from "../apis/chat.js";
+import { bodyText, decodeRequest, TOO_LARGE } from "../apis/body.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
 import { llamaCppTraits } from "../engines/llama-cpp/traits.js";

@@ -1,7 +1,8 @@
 // The official SDKs, and requests in the manner of the agents that use each API.
+
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
-import { DIALECTS } from "../../src/apis/dialects.ts";
+import { toChat } from "../../src/engines/llama-cpp/chat-conversion.ts";
 import { lastMessage, messageText } from "../../src/model/request.ts";
 import { NOTE_REQUEST } from "../support/traffic.js";
 
@@ -64,5 +65,5 @@ export const CLIENTS = {
 
 /** The request that makes the scripted model say `output`. `ending` makes a request that ends in a given text. */
 export async function cued(model, url, api, ending, output) {
-  return ending(messageText(lastMessage(await model.cue(url, DIALECTS[api].toChat(ending("Go.")), output))));
+  return ending(messageText(lastMessage(await model.cue(url, toChat(api, ending("Go.")), output))));
 }

@@ -1,8 +1,9 @@
 // The Messages and Responses APIs, recorded in front of a real llama-server.
+
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { DIALECTS } from "../../src/apis/dialects.ts";
+import { toChat } from "../../src/engines/llama-cpp/chat-conversion.ts";
 import { LlamaClient } from "../../src/llama/client.ts";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
 import { build } from "../support/needs.js";
@@ -64,7 +65,7 @@ describeWith([build(9222)], "build 9222", () => {
       const { url, cwd } = recorder;
       const opening = await cued(model, url, api, client.request, noteCall("fine"));
       const first = await client.whole(url, opening);
-      const said = DIALECTS[api].toChat(opening).messages.at(-1).content[0].text;
+      const said = toChat(api, opening).messages.at(-1).content[0].text;
       const next = (result) => client.request("Go.", client.answer(first, result));
       const second = JSON.stringify(await cued(model, url, api, next, noteCall("    indented")));
       await client.streamed(url, JSON.parse(second.replace('"Go."', JSON.stringify(said))));
@@ -207,7 +208,7 @@ describeWith([build(9222)], "build 9222", () => {
         const server = new LlamaClient(new URL(url));
         const prompt = await server.prompt(JSON.parse(conversions().at(-1)));
         expect(prompt).toContain("So.");
-        expect(await server.prompt(DIALECTS[api].toChat(request))).toBe(prompt);
+        expect(await server.prompt(toChat(api, request))).toBe(prompt);
       },
     );
   });

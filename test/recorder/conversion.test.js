@@ -1,14 +1,17 @@
 // Which logged conversion is a request's, and who is blamed for what that conversion lost.
+
 import { expect, it } from "vitest";
 import { DIALECTS } from "../../src/apis/dialects.ts";
 import { Judge } from "../../src/assert/judge.ts";
+import { toChat as convert } from "../../src/engines/llama-cpp/chat-conversion.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { conversionOf } from "../../src/llama/conversion.ts";
 import { subjectOfExchange } from "../../src/recorder/subject.ts";
 import { CLIENTS, NOTE } from "../apis/clients.js";
 import { brief } from "../support/cli.js";
 
-const { meaning, toChat } = DIALECTS.messages;
+const { meaning } = DIALECTS.messages;
+const toChat = (request) => convert("messages", request);
 const IMAGE = { type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } };
 const CALL = { content: [{ type: "tool_use", id: "a", name: NOTE.name, input: { text: "hi" } }] };
 const withResult = (result) => CLIENTS.messages.request("Go.", CLIENTS.messages.answer(CALL, result));

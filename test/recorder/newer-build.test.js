@@ -1,10 +1,11 @@
 // What llama-server of August 2026 logged while it ran the scripted model: one file for a start-up probe, and one
 // for each exchange of a recording that was made without that log. No registry has this build.
+
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { readRecording } from "../../dist/index.js";
-import { lossesOf } from "../../src/apis/dialects.ts";
+import { findLosses } from "../../src/engines/llama-cpp/chat-conversion.ts";
 import { brief, cleanUp, conform, inRepo, results, scratch, startRecorder } from "../support/cli.js";
 import { exchangesIn, mockServer } from "../support/traffic.js";
 
@@ -42,7 +43,7 @@ it("follows the log while recording, and gives the broken grammar to no other re
   expect(outputsIn(exchanges)).toEqual(OUTPUTS);
   expect(exchanges.filter(({ grammarError }) => grammarError)).toEqual([]);
   const { request, converted } = exchanges.at(-1);
-  const losses = lossesOf({ api: "messages", native: JSON.parse(request.body) });
+  const losses = findLosses("messages", JSON.parse(request.body));
   expect(losses.map(({ showsIn }) => showsIn(JSON.parse(converted)))).toEqual([false]);
 });
 

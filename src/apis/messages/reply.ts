@@ -16,7 +16,8 @@ import { asNumber } from "../../model/number.js";
 import type { ToolCall } from "../../model/reply.js";
 import { MESSAGES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith, promptLength } from "../decoder.js";
-import type { StreamEvent } from "../event-stream.js";
+import { SERVER_SENT_EVENTS } from "../event-stream.js";
+import type { StreamEvent } from "../framing.js";
 
 const FINISH_REASONS = new Map([
   ["end_turn", "stop"],
@@ -43,6 +44,7 @@ interface Block {
 }
 
 class MessageDecoder extends Decoder {
+  readonly framing = SERVER_SENT_EVENTS;
   readonly noun = "message";
   readonly #blocks = new Map<Json | undefined, Block>();
   readonly #open = new Set<Block>();

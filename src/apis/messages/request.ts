@@ -1,19 +1,18 @@
 // Requests of Anthropic's Messages API, in the shape of the chat API.
 
-import type { Loss } from "../../model/engine-traits.js";
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
-import { quote } from "../../model/quote.js";
 import { withoutAbsent } from "../../model/request.js";
+import { appendToParts, type RequestEdits, replaceImages } from "../request-edits.js";
 
 const DEFAULT_THINKING_BUDGET = 10_000;
 
-const blocksOf = (content: Json | undefined, ...types: string[]): JsonObject[] =>
+export const findBlocks = (content: Json | undefined, ...types: string[]): JsonObject[] =>
   asArray(content)
     .map(asObject)
     .filter(({ type }) => types.includes(asString(type)));
 
 const textsOf = (content: Json | undefined): string[] =>
-  typeof content === "string" ? [content] : blocksOf(content, "text").map(({ text }) => asString(text));
+  typeof content === "string" ? [content] : findBlocks(content, "text").map(({ text }) => asString(text));
 
 /** Claude Code stamps each request anew. The server levels the stamp, to keep its prompt cache. */
 const unstamped = (text: string): string =>
@@ -28,24 +27,24 @@ function partOf({ type, text, source }: JsonObject): JsonObject {
   };
 }
 
-const textOfResult = ({ content }: JsonObject): string => textsOf(content).join("");
+export const joinResultText = ({ content }: JsonObject): string => textsOf(content).join("");
 
 const partsOfResult = (result: JsonObject): Json =>
-  blocksOf(result.content, "image").length > 0
-    ? blocksOf(result.content, "text", "image").map(partOf)
-    : textOfResult(result);
+  findBlocks(result.content, "image").length > 0
+    ? findBlocks(result.content, "text", "image").map(partOf)
+    : joinResultText(result);
 
 /** One turn holds a message, the results of tools, or both. */
-function split(
+export function splitTurn(
   { role, content }: JsonObject,
   contentOf: (result: JsonObject) => Json,
 ): { said: JsonObject[]; results: JsonObject[] } {
   if (!Array.isArray(content)) return { said: [{ role, content }], results: [] };
-  const parts = blocksOf(content, "text", "image").map(partOf);
-  const reasoning = blocksOf(content, "thinking")
+  const parts = findBlocks(content, "text", "image").map(partOf);
+  const reasoning = findBlocks(content, "thinking")
     .map(({ thinking }) => asString(thinking))
     .join("");
-  const calls = blocksOf(content, "tool_use").map(({ id, name, input = {} }) => ({
+  const calls = findBlocks(content, "tool_use").map(({ id, name, input = {} }) => ({
     id,
     type: "function",
     function: { name, arguments: stringifyJson(input) },
@@ -58,7 +57,7 @@ function split(
   });
   return {
     said: parts.length > 0 || calls.length > 0 || reasoning ? [message] : [],
-    results: blocksOf(content, "tool_result").map((result) => ({
+    results: findBlocks(content, "tool_result").map((result) => ({
       role: "tool",
       tool_call_id: result.tool_use_id,
       content: contentOf(result),
@@ -66,9 +65,13 @@ function split(
   };
 }
 
-const turnsOf = ({ messages }: JsonObject): JsonObject[] => asArray(messages).map(asObject);
+export const listTurns = ({ messages }: JsonObject): JsonObject[] => asArray(messages).map(asObject);
 
-function converted(request: JsonObject, messages: JsonObject[], choices: JsonObject): JsonObject {
+export function buildChatRequest(
+  request: JsonObject,
+  messages: JsonObject[],
+  choices: JsonObject,
+): JsonObject {
   const { model, system, tools, stop_sequences, max_tokens, temperature, top_p, top_k, stream } = request;
   const thinking = asObject(request.thinking);
   const instructions = { role: "system", content: textsOf(system).map(unstamped).join("") };
@@ -94,10 +97,10 @@ function converted(request: JsonObject, messages: JsonObject[], choices: JsonObj
 export function meaning(request: JsonObject): JsonObject {
   const { type, name, disable_parallel_tool_use } = asObject(request.tool_choice);
   const { schema } = asObject(asObject(request.output_config).format ?? request.output_format);
-  const messages = turnsOf(request)
-    .map((turn) => split(turn, partsOfResult))
+  const messages = listTurns(request)
+    .map((turn) => splitTurn(turn, partsOfResult))
     .flatMap(({ said, results }) => [...results, ...said]);
-  return converted(request, messages, {
+  return buildChatRequest(request, messages, {
     tool_choice:
       type === "tool" ? { type: "function", function: { name } } : type === "any" ? "required" : type,
     parallel_tool_calls: disable_parallel_tool_use === true ? false : undefined,
@@ -105,69 +108,18 @@ export function meaning(request: JsonObject): JsonObject {
   });
 }
 
-export function toChat(request: JsonObject): JsonObject {
-  const { type } = asObject(request.tool_choice);
-  const messages = turnsOf(request)
-    .map((turn) => split(turn, textOfResult))
-    .flatMap(({ said, results }) => [...said, ...results]);
-  return converted(request, messages, {
-    tool_choice: type === "any" || type === "tool" ? "required" : type === "auto" ? type : undefined,
-  });
-}
-
-export function losses(request: JsonObject): Loss[] {
-  const first = (loss: Omit<Loss, "at">, find: (content: Json | undefined) => Json | undefined): Loss[] =>
-    turnsOf(request)
-      .flatMap(({ content }, index) => {
-        const block = find(content);
-        return block ? [{ block, index }] : [];
-      })
-      .slice(0, 1)
-      .map(({ block, index }) => ({ ...loss, at: quote(`native.messages[${index}]`, stringifyJson(block)) }));
-  const resultsIn = (content: Json | undefined): JsonObject[] => blocksOf(content, "tool_result");
-  const inResults = (content: Json | undefined, type: string): JsonObject | undefined =>
-    resultsIn(content).flatMap((result) => blocksOf(result.content, type))[0];
-  return [
-    ...first(
-      {
-        code: "text-before-result",
-        what: "puts the text that follows a tool_result before it, between the call and its result",
-        reorders: true,
-        showsIn: hasResultAfterUser,
-      },
-      (content) => resultsIn(content)[0] && blocksOf(content, "text")[0],
-    ),
-    ...first(
-      {
-        code: "documents",
-        what: "leaves documents out",
-        showsIn: (converted) => !keepsDocuments(request, converted),
-      },
-      (content) => blocksOf(content, "document")[0] ?? inResults(content, "document"),
-    ),
-    ...first(
-      {
-        code: "image-in-result",
-        what: "leaves out an image in a tool_result",
-        ofMedia: true,
-        showsIn: (converted) => countImages(converted) < countImages(meaning(request)),
-      },
-      (content) => inResults(content, "image"),
-    ),
-  ];
-}
-
-const hasResultAfterUser = (chat: JsonObject): boolean =>
-  turnsOf(chat).some(({ role }, index, turns) => role === "tool" && turns[index - 1]?.role === "user");
-
-const countImages = (chat: JsonObject): number =>
-  turnsOf(chat).flatMap(({ content }) => blocksOf(content, "image_url")).length;
-
-function keepsDocuments(request: JsonObject, converted: JsonObject): boolean {
-  const kept = stringifyJson(converted);
-  return turnsOf(request)
-    .flatMap(({ content }) => [content, ...blocksOf(content, "tool_result").map((result) => result.content)])
-    .flatMap((content) => blocksOf(content, "document"))
-    .map(({ source }) => asString(asObject(source).data ?? asObject(source).url))
-    .every((data) => data !== "" && kept.includes(stringifyJson(data).slice(1, -1)));
-}
+export const messagesEdits: RequestEdits = {
+  // Not `thinking`: its budget counts a model's tokens, and the puppet needs many more.
+  promptFields: ["system", "stop_sequences", "output_config"],
+  turnsField: "messages",
+  tokenLimitField: "max_tokens",
+  withoutMedia: (turn) => replaceImages(turn, "image", "text"),
+  withTextAppended(turn, text) {
+    // A server may render a turn's results after its text.
+    const blocks = asArray(turn.content);
+    const at = blocks.findLastIndex((block) => asObject(block).type === "tool_result");
+    const holder = at < 0 ? turn : asObject(blocks[at]);
+    const longer = { ...holder, content: appendToParts(holder.content, "text", text) };
+    return at < 0 ? longer : { ...turn, content: blocks.with(at, longer) };
+  },
+};

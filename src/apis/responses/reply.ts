@@ -7,6 +7,7 @@ import type { Attempt } from "../../model/observation.js";
 import type { Reply } from "../../model/reply.js";
 import { ANY_API, RESPONSES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
+import { SERVER_SENT_EVENTS } from "../event-stream.js";
 import { callOf, textOf } from "./items.js";
 import { StreamedItems } from "./streamed-items.js";
 
@@ -28,6 +29,7 @@ function saidIn(items: JsonObject[]): Said {
 }
 
 class ResponseDecoder extends Decoder {
+  readonly framing = SERVER_SENT_EVENTS;
   readonly noun = "response";
   readonly #items = new StreamedItems(this);
 

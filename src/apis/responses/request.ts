@@ -1,9 +1,8 @@
 // Requests of OpenAI's Responses API, in the shape of the chat API.
 
-import type { Loss } from "../../model/engine-traits.js";
 import { asArray, asObject, asString, type Json, type JsonObject } from "../../model/json.js";
-import { quote } from "../../model/quote.js";
-import { declaredTools, withoutAbsent } from "../../model/request.js";
+import { withoutAbsent } from "../../model/request.js";
+import { appendToParts, type RequestEdits, replaceImages } from "../request-edits.js";
 import { callOf, textOf } from "./items.js";
 
 function partsOf(content: Json | undefined): Json[] {
@@ -60,7 +59,7 @@ const functionsOf = (tools: JsonObject[]): JsonObject[] =>
 const toolsOf = ({ tools }: JsonObject): JsonObject[] => asArray(tools).map(asObject);
 
 /** Tools that a model can call by name, other than the request's plain functions. */
-function otherTools(request: JsonObject): JsonObject[] {
+export function findOtherTools(request: JsonObject): JsonObject[] {
   const declared = [...toolsOf(request), ...itemsOf(request).flatMap(toolsOf)];
   const plain = new Set(toolsOf(request).filter(({ type }) => type === "function"));
   return declared
@@ -68,8 +67,8 @@ function otherTools(request: JsonObject): JsonObject[] {
     .filter((tool) => !plain.has(tool) && (tool.type === "function" || tool.type === "custom"));
 }
 
-/** The server passes on every member that it does not convert. */
-export function toChat(request: JsonObject): JsonObject {
+/** The part of a request that chat has a direct form for. Any other field is passed on as it is. */
+export function buildPlainChatRequest(request: JsonObject): JsonObject {
   const { input, instructions, tools, max_output_tokens, reasoning, ...rest } = request;
   const functions = functionsOf(toolsOf(request));
   return withoutAbsent({
@@ -82,8 +81,8 @@ export function toChat(request: JsonObject): JsonObject {
 }
 
 export function meaning(request: JsonObject): JsonObject {
-  const chat = toChat(request);
-  const others = otherTools(request).map(({ type, ...tool }) => ({ type, [asString(type)]: tool }));
+  const chat = buildPlainChatRequest(request);
+  const others = findOtherTools(request).map(({ type, ...tool }) => ({ type, [asString(type)]: tool }));
   const { type = "text", ...format } = asObject(asObject(request.text).format);
   return withoutAbsent({
     ...chat,
@@ -92,20 +91,14 @@ export function meaning(request: JsonObject): JsonObject {
   });
 }
 
-export function losses(request: JsonObject): Loss[] {
-  const names = otherTools(request).map(({ name }) => asString(name));
-  if (names.length === 0) return [];
-  const showsIn = (converted: JsonObject): boolean => {
-    // A server that keeps a namespaced tool may put the namespace before its name.
-    const kept = declaredTools(converted);
-    return names.some((name) => !kept.some((tool) => tool.name.endsWith(name)));
-  };
-  return [
-    {
-      code: "other-tools",
-      what: "leaves out custom and namespaced tools",
-      at: quote("native.tools", names.join(", ")),
-      showsIn,
-    },
-  ];
-}
+export const responsesEdits: RequestEdits = {
+  promptFields: ["instructions", "input", "text", "reasoning", "previous_response_id"],
+  turnsField: "input",
+  tokenLimitField: "max_output_tokens",
+  withoutMedia: (item) => replaceImages(item, "input_image", "input_text"),
+  withTextAppended(item, text) {
+    if (item.output !== undefined) return { ...item, output: appendToParts(item.output, "input_text", text) };
+    const asks = item.role !== undefined && item.role !== "assistant";
+    return asks ? { ...item, content: appendToParts(item.content, "input_text", text) } : item;
+  },
+};

@@ -72,8 +72,9 @@ export const callIdMissing: Rule = {
   id: "call-id-missing",
   description: "A call has no id.",
   blames: "server",
-  check: onWire((reply, { attempt }) => {
-    const index = attempt.legacyCall ? -1 : reply.calls.findIndex(({ id }) => !id);
+  check: onWire((reply, { attempt, subject }) => {
+    if (!DIALECTS[subject.api].callsHaveIds(attempt)) return false;
+    const index = reply.calls.findIndex(({ id }) => !id);
     return (
       index >= 0 && error(idMissing({ tool: reply.calls[index]?.name }), BREAKS_API, callQuote(reply, index))
     );

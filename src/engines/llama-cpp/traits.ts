@@ -1,10 +1,11 @@
 // What the rules may know of llama.cpp's llama-server.
-import { DIALECTS } from "../../apis/dialects.js";
+
 import type { EngineTraits, ParsingFacts } from "../../model/engine-traits.js";
 import { type JsonObject, stringifyJson } from "../../model/json.js";
-import { flagValue, hasFlag } from "../../model/server-args.js";
 import { genericTraits, keepsThinking } from "../generic.js";
+import { findLosses, toChat } from "./chat-conversion.js";
 import { classifyError } from "./errors.js";
+import { flagValue, hasFlag } from "./server-args.js";
 
 const SUSPECT_KEYWORDS = /"(?:max|min)(?:Length|Items)":(?:[2-9]\d{3}|\d{5,})|"pattern":"(?:[^"\\]|\\.)*"/g;
 /** Builds that do not know a template make the model answer in this JSON of their own. */
@@ -78,11 +79,7 @@ export const llamaCppTraits: EngineTraits = {
   classifyError,
   parsingFacts,
   advice,
-  conversion: {
-    knownOf: "build 9222",
-    toChat: (api, request) => DIALECTS[api].toChat(request),
-    losses: (api, request) => DIALECTS[api].losses(request),
-  },
+  conversion: { knownOf: "build 9222", toChat, losses: findLosses },
   suspectKeywords: ({ parameters }) => stringifyJson(parameters).match(SUSPECT_KEYWORDS) ?? [],
   imposedFormat: (output) => IMPOSED_FORMAT.test(output),
 };

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { decodeRequest } from "../../apis/chat.js";
+import { decodeRequest } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import { readVerbose } from "../../llama/verbose.js";
 import type { Exchange, SideEvidence, WireExchange } from "../../model/exchange.js";

@@ -3,6 +3,7 @@
 import { createReadStream } from "node:fs";
 import { DIALECTS } from "../../apis/dialects.js";
 import { skeleton } from "../../assert/audit/skeleton.js";
+import { toChat } from "../../engines/llama-cpp/chat-conversion.js";
 import { chosenTokens, joinPieces, LogReader, outputTokens, type Task } from "../../llama/log.js";
 import { type Batch, type LoggedReply, type LoggedRequest, LogTraffic } from "../../llama/log-traffic.js";
 import { findTask } from "../../llama/match.js";
@@ -27,7 +28,7 @@ const bodyOf = ({ body }: { body: string }): JsonObject =>
 const STREAM_END =
   /"finish_reason":"|^(?:data: \{"error|error: |event: (?:error|message_stop|response\.(?:completed|incomplete|failed))$)/m;
 
-const chatOf = (request: LoggedRequest): JsonObject => DIALECTS[request.api].toChat(bodyOf(request));
+const chatOf = (request: LoggedRequest): JsonObject => toChat(request.api, bodyOf(request));
 
 function transferOf(reply: LoggedReply): Transfer {
   const finished = !reply.streamed || STREAM_END.test(reply.body);

@@ -1,5 +1,5 @@
 // The files of an export. They are evidence: a bug report is for a person to write.
-import { withStream } from "../../apis/chat.js";
+import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS } from "../../apis/dialects.js";
 import { REQUEST_RULES } from "../../assert/rules/index.js";
 import { stringifyJson } from "../../model/json.js";

@@ -1,12 +1,12 @@
 // A case as a block for test_template_output_peg_parsers() in llama.cpp's tests/test-chat.cpp.
 import { basename } from "node:path";
 import { diffValues } from "../../assert/diff.js";
+import { flagValue, hasFlag } from "../../engines/llama-cpp/server-args.js";
 import { callValue } from "../../model/expectation.js";
 import { historyOf } from "../../model/history.js";
 import { asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Reply, ToolCall } from "../../model/reply.js";
 import { declaredTools, isPrefilled, toolChoiceOf } from "../../model/request.js";
-import { flagValue, hasFlag } from "../../model/server-args.js";
 import type { Subject } from "../../model/subject.js";
 import type { Opinion } from "../failure/second-opinion.js";
 import { cppComment, cppJson, cppString } from "./cpp-literal.js";

@@ -1,7 +1,8 @@
 // Passes over a request's tools and settings.
+
+import { PARSING_FLAGS, splitServerArgs } from "../../engines/llama-cpp/server-args.js";
 import { asArray, asObject, asString } from "../../model/json.js";
 import { readTool, toolChoiceOf } from "../../model/request.js";
-import { PARSING_FLAGS, splitServerArgs } from "../../model/server-args.js";
 import type { Pass } from "./reduction.js";
 import { applyMost, removal, shrinkList, slotsOf } from "./shrink.js";
 

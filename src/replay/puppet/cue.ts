@@ -1,15 +1,7 @@
 // Puts a script's cues into a request.
-import {
-  asArray,
-  asObject,
-  asString,
-  type Json,
-  type JsonObject,
-  parseJson,
-  stringifyJson,
-} from "../../model/json.js";
+import { DIALECTS } from "../../apis/dialects.js";
+import { asArray, asObject, type Json, type JsonObject, parseJson, stringifyJson } from "../../model/json.js";
 import type { Api } from "../../model/request.js";
-import { NATIVE_FORMS, type RequestForm } from "./native-cue.js";
 import { CUE_RANGE } from "./vocabulary.js";
 
 /** Only these reach the puppet. The rest steer sampling, which would spoil its script, or mean nothing to it. */
@@ -34,57 +26,35 @@ const KEPT_MEMBERS = [
   "stream_options",
 ];
 
-/** The puppet has no projector, so media become a word. */
-function withoutMedia(message: Json): Json {
-  const { content } = asObject(message);
-  if (!Array.isArray(content)) return message;
-  const parts = content
-    .map(asObject)
-    .map((part) => (part.type === "text" ? part : { type: "text", text: "[media]" }));
-  return { ...asObject(message), content: parts };
-}
-
-function append(content: Json | undefined, cues: string): Json {
-  if (!Array.isArray(content)) return asString(content) + cues;
-  const last = asObject(content.at(-1));
-  return [...content.slice(0, -1), { ...last, type: "text", text: asString(last.text) + cues }];
-}
-
-const FORMS: Record<Api, RequestForm> = {
-  chat: {
-    kept: [],
-    turns: "messages",
-    tokenLimit: "max_tokens",
-    withoutMedia,
-    withCues: (message, cues) => ({ ...message, content: append(message.content, cues) }),
-  },
-  ...NATIVE_FORMS,
-};
-
 /** A response's input may be a plain text, which means one user message. */
 export function turnsOf(request: JsonObject, api: Api): Json[] {
-  const turns = request[FORMS[api].turns];
+  const turns = request[DIALECTS[api].edits.turnsField];
   return typeof turns === "string" ? [{ role: "user", content: turns }] : asArray(turns);
 }
 
 /** The request as the puppet needs it. Icon fonts use the cues' range, so text in that range is removed. */
 export function forPuppet(request: JsonObject, api: Api = "chat"): JsonObject {
-  const form = FORMS[api];
-  const kept = Object.entries(request).filter(([name]) => [...KEPT_MEMBERS, ...form.kept].includes(name));
+  const { edits } = DIALECTS[api];
+  const kept = Object.entries(request).filter(([name]) =>
+    [...KEPT_MEMBERS, ...edits.promptFields].includes(name),
+  );
   const clean = asObject(parseJson(stringifyJson(Object.fromEntries(kept)).replace(CUE_RANGE, "")));
-  return { ...clean, [form.turns]: turnsOf(clean, api).map(form.withoutMedia) };
+  return { ...clean, [edits.turnsField]: turnsOf(clean, api).map(edits.withoutMedia) };
 }
 
 /** Appends cues to the turn at `index`. */
 export function withCues(request: JsonObject, index: number, cues: string, api: Api = "chat"): JsonObject {
   const turns = turnsOf(request, api);
-  const form = FORMS[api];
-  return { ...request, [form.turns]: turns.with(index, form.withCues(asObject(turns[index]), cues)) };
+  const { edits } = DIALECTS[api];
+  return {
+    ...request,
+    [edits.turnsField]: turns.with(index, edits.withTextAppended(asObject(turns[index]), cues)),
+  };
 }
 
 export const withTokenLimit = (request: JsonObject, tokens: number, api: Api): JsonObject => ({
   ...request,
-  [FORMS[api].tokenLimit]: tokens,
+  [DIALECTS[api].edits.tokenLimitField]: tokens,
 });
 
 /** The request with the template's thinking switches set. */

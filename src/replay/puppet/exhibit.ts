@@ -1,5 +1,5 @@
 // All that it takes to run one attempt without conform.
-import { withStream } from "../../apis/chat.js";
+import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS } from "../../apis/dialects.js";
 import { ConformError } from "../../model/errors.js";
 import type { JsonObject } from "../../model/json.js";

@@ -1,7 +1,9 @@
 // Runs one case on a puppet, and checks what was said.
 
-import { withStream } from "../../apis/chat.js";
-import { DIALECTS, lossesOf } from "../../apis/dialects.js";
+import { withStream } from "../../apis/chat/request.js";
+import { DIALECTS } from "../../apis/dialects.js";
+import { findLosses } from "../../engines/llama-cpp/chat-conversion.js";
+import { flagValue } from "../../engines/llama-cpp/server-args.js";
 import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { templateHasThinking } from "../../formats/registry.js";
 import type { Task } from "../../llama/log.js";
@@ -10,7 +12,6 @@ import { type JsonObject, stringifyJson } from "../../model/json.js";
 import { asNumber } from "../../model/number.js";
 import type { Attempt, Failure, Observation, Observed, Refusal } from "../../model/observation.js";
 import { untilStopString } from "../../model/request.js";
-import { flagValue } from "../../model/server-args.js";
 import { withTokenLimit } from "./cue.js";
 import { answeringPlainly, hasThinking, isRequestOnly, type Part } from "./part.js";
 import { type Placement, place, type Unrendered } from "./placement.js";
@@ -142,7 +143,10 @@ async function playAllCuts(lane: Lane, part: Part, placement: Placement, streams
   if (!refusal || isRequestOnly(part)) return { attempts };
   if (hasThinking(part) && cutByBudget(part, refusal))
     return { skipped: "The reasoning budget ended the thinking before the script did." };
-  if (refusal.offset === 0 && lossesOf(part.subject).some(({ reorders }) => reorders))
+  if (
+    refusal.offset === 0 &&
+    findLosses(part.subject.api, part.subject.native ?? {}).some(({ reorders }) => reorders)
+  )
     return {
       skipped: "The puppet missed its cues. This build may order text and tool results otherwise than 9222.",
     };

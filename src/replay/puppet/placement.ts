@@ -1,7 +1,7 @@
 // Finds a form of the request whose prompt shows the cues, and ends in the thinking state of the script.
 
-import { DIALECTS } from "../../apis/dialects.js";
 import { thinkingOpenOf } from "../../assert/trial.js";
+import { toChat } from "../../engines/llama-cpp/chat-conversion.js";
 import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { promptClosesThinking, promptOpensThinking } from "../../formats/registry.js";
 import { jsonBody, type LlamaClient } from "../../llama/client.js";
@@ -32,11 +32,10 @@ async function placeCues(
   request: JsonObject,
   api: Api,
 ): Promise<Placement | Unrendered | undefined> {
-  const { toChat } = DIALECTS[api];
   // A server gives a prefill back as part of the reply, so cues must not stand in it.
-  const count = turnsOf(request, api).length - (isPrefilled(toChat(request)) ? 1 : 0);
+  const count = turnsOf(request, api).length - (isPrefilled(toChat(api, request)) ? 1 : 0);
   for (let index = count - 1; index >= Math.max(0, count - 4); index--) {
-    const transfer = await client.render(toChat(withCues(request, index, Vocabulary.cue(EOS_ID), api)));
+    const transfer = await client.render(toChat(api, withCues(request, index, Vocabulary.cue(EOS_ID), api)));
     const body = jsonBody(transfer);
     if (!body) return { request, transfer };
     const prompt = asString(body.prompt);

@@ -1,5 +1,5 @@
 // The cues are placed by our imitation of the server's conversion to chat. The prompt to judge is the server's own.
-import { DIALECTS } from "../../apis/dialects.js";
+import { toChat } from "../../engines/llama-cpp/chat-conversion.js";
 import { ConversionWatch } from "../../llama/conversion.js";
 import { confirmedPrompt, renderAndCount } from "../../llama/rendering.js";
 import { asObject, type JsonObject, parseJson, stringifyJson } from "../../model/json.js";
@@ -20,7 +20,7 @@ export async function withTruePrompt(
   const watch = new ConversionWatch(server.log);
   try {
     const attempt = await send();
-    const imitation = DIALECTS[api].toChat(request);
+    const imitation = toChat(api, request);
     // The log has been read up to the end of the reply by now.
     const converted = await watch.find(imitation, 0);
     const prompt = converted

@@ -1,5 +1,5 @@
 // The flags with which the user runs llama-server, sorted by what they mean to a puppet.
-import { splitServerArgs } from "../../model/server-args.js";
+import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
 
 export interface UserFlags {
   modelFile?: string;

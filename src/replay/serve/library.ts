@@ -1,6 +1,6 @@
 // The exchanges of a recording, looked up by their requests.
 import { createHash } from "node:crypto";
-import { decodeRequest } from "../../apis/chat.js";
+import { decodeRequest } from "../../apis/body.js";
 import { dialectOfRoute } from "../../apis/dialects.js";
 import { diffValues, memberPath } from "../../assert/diff.js";
 import type { Exchange, WireExchange } from "../../model/exchange.js";

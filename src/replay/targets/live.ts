@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { withStream } from "../../apis/chat.js";
+import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS, type Dialect } from "../../apis/dialects.js";
 import { isBundled } from "../../cases/bundled.js";
+import { toChat } from "../../engines/llama-cpp/chat-conversion.js";
 import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { jsonBody, keyHeaders, LlamaClient } from "../../llama/client.js";
 import { displayUrl, send, serverUrl } from "../../llama/http.js";
@@ -106,7 +107,7 @@ export class LiveTarget implements Target {
     // Queued behind the requests, since a router knows a model's template only once it has loaded it.
     const [outcomes, { template, rendering }] = await Promise.all([
       Promise.allSettled(asks.flat()),
-      this.#inTurn(() => this.#rendering(dialect.toChat(request), imitated)),
+      this.#inTurn(() => this.#rendering(toChat(subject.api, request), imitated)),
     ]);
     const answered = outcomes.flatMap((outcome) => ("value" in outcome ? outcome.value : []));
     const counted = answered.find(({ promptTokens }) => promptTokens !== undefined)?.promptTokens;

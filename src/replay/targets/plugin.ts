@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { assembleDeltas } from "../../apis/chat.js";
+import { assembleDeltas } from "../../apis/chat/reply.js";
 import { readOutput } from "../../assert/trial.js";
 import { genericTraits } from "../../engines/generic.js";
 import type { Registry } from "../../formats/registry.js";

@@ -1,31 +1,10 @@
-// OpenAI's chat completions, whole and streamed.
+// The replies of OpenAI's chat completions, whole and streamed.
 
-import type { Transfer, WireMessage } from "../model/exchange.js";
-import {
-  asArray,
-  asObject,
-  isObject,
-  type Json,
-  type JsonObject,
-  stringifyJson,
-  tryParseJson,
-} from "../model/json.js";
-import { nestsTooDeep } from "../model/nesting.js";
-import type { Reply } from "../model/reply.js";
-import { bodyText } from "./body.js";
-import { Assembler } from "./chat-assembler.js";
-import { type Decoded, decodeWith, errorMessage } from "./decoder.js";
-
-export const CHAT_PATH = "/v1/chat/completions";
-
-/** Undefined unless it is a JSON object within the limit on nesting. */
-export function decodeRequest(request: WireMessage): JsonObject | undefined {
-  const text = bodyText(request) ?? "";
-  const body = nestsTooDeep(text) ? undefined : tryParseJson(text);
-  return isObject(body) ? body : undefined;
-}
-
-export { type Decoded, errorMessage };
+import type { Transfer } from "../../model/exchange.js";
+import { asArray, asObject, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
+import type { Reply } from "../../model/reply.js";
+import { type Decoded, decodeWith } from "../decoder.js";
+import { Assembler } from "./assembler.js";
 
 /** The reply in an assistant message, or in the deltas of one. */
 export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply {
@@ -37,11 +16,6 @@ export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply
 
 export const decodeReply = (transfer: Transfer, request: JsonObject): Decoded =>
   decodeWith(new Assembler(), transfer, request);
-
-/** The request, asking for a whole reply or for a stream. */
-export function withStream({ stream_options, ...request }: JsonObject, stream: boolean): JsonObject {
-  return stream ? { ...request, stream, stream_options } : { ...request, stream };
-}
 
 /** The event stream that a server would have sent in place of this whole reply. */
 export function encodeStream(completion: JsonObject, request: JsonObject): string {

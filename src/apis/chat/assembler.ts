@@ -1,5 +1,5 @@
-import type { Fault } from "../model/fault.js";
-import { argumentsText, functionOf } from "../model/history.js";
+import type { Fault } from "../../model/fault.js";
+import { argumentsText, functionOf } from "../../model/history.js";
 import {
   asArray,
   asObject,
@@ -8,17 +8,19 @@ import {
   type Json,
   type JsonObject,
   stringifyJson,
-} from "../model/json.js";
-import { asNumber } from "../model/number.js";
-import type { BreachRule } from "../model/observation.js";
-import type { ToolCall } from "../model/reply.js";
-import { messageText } from "../model/request.js";
-import { ANY_API, CHAT } from "./breaches.js";
-import { Decoder } from "./decoder.js";
-import type { StreamEvent } from "./event-stream.js";
+} from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
+import type { BreachRule } from "../../model/observation.js";
+import type { ToolCall } from "../../model/reply.js";
+import { messageText } from "../../model/request.js";
+import { ANY_API, CHAT } from "../breaches.js";
+import { Decoder } from "../decoder.js";
+import { SERVER_SENT_EVENTS } from "../event-stream.js";
+import type { StreamEvent } from "../framing.js";
 
 /** Joins chat's deltas. A whole message is the case of a single delta. */
 export class Assembler extends Decoder {
+  readonly framing = SERVER_SENT_EVENTS;
   readonly noun = "chat completion";
   readonly #callAt = new Map<Json | undefined, ToolCall>();
 

@@ -1,0 +1,33 @@
+// Requests of OpenAI's chat completions, and the edits that are made to them.
+import { asObject, asString, type Json, type JsonObject } from "../../model/json.js";
+import { MEDIA_PLACEHOLDER, type RequestEdits } from "../request-edits.js";
+
+export const CHAT_PATH = "/v1/chat/completions";
+
+/** The request, asking for a whole reply or for a stream. */
+export function withStream({ stream_options, ...request }: JsonObject, stream: boolean): JsonObject {
+  return stream ? { ...request, stream, stream_options } : { ...request, stream };
+}
+
+function withoutMedia(message: Json): Json {
+  const { content } = asObject(message);
+  if (!Array.isArray(content)) return message;
+  const parts = content
+    .map(asObject)
+    .map((part) => (part.type === "text" ? part : { type: "text", text: MEDIA_PLACEHOLDER }));
+  return { ...asObject(message), content: parts };
+}
+
+function appendText(content: Json | undefined, text: string): Json {
+  if (!Array.isArray(content)) return asString(content) + text;
+  const last = asObject(content.at(-1));
+  return [...content.slice(0, -1), { ...last, type: "text", text: asString(last.text) + text }];
+}
+
+export const chatEdits: RequestEdits = {
+  promptFields: [],
+  turnsField: "messages",
+  tokenLimitField: "max_tokens",
+  withoutMedia,
+  withTextAppended: (message, text) => ({ ...message, content: appendText(message.content, text) }),
+};

@@ -1,0 +1,16 @@
+// How an API cuts a streamed reply into events.
+import type { WireResponse } from "../model/exchange.js";
+
+export interface StreamEvent {
+  name?: string;
+  data: string;
+  /** When its last byte arrived, counted from the request. */
+  ms: number;
+}
+
+export interface Framing {
+  isStream(headers: Record<string, string>): boolean;
+  readEvents(text: string, chunks?: WireResponse["chunks"]): StreamEvent[];
+  /** Whether an event only keeps the connection alive or marks the end. */
+  isFiller(event: StreamEvent): boolean;
+}
