@@ -210,7 +210,7 @@ describe("an empty command", () => {
   it.each([
     [["--", ""], "the server's command is empty"],
     [["--server-log-cmd", ""], "--server-log-cmd is empty"],
-    [["--server-log", ""], "the name of the server log is empty"],
+    [["--server-log", ""], "--server-log is empty"],
   ])("is refused in %j", async (args, message) => {
     const upstream = args[0] === "--" ? [] : ["--upstream", (await mockServer()).url];
     const { code, stderr } = await conform(["record", "--port", "0", ...upstream, ...args]);

@@ -75,11 +75,11 @@ describeWith([build(9222)], "the user's own set-up", () => {
       writeFileSync(join(cwd, "m.gguf"), puppetModel(vocabulary, 128, TEST_TEMPLATE));
       truncateSync(join(cwd, "m.gguf"), 5 * 2 ** 30);
       const run = await results(["--llama-server", binary, "--model-file", "m.gguf", "--no-stream"], { cwd });
-      return run.results.map(({ reply }) => reply.content);
+      return run.results.map(({ status, reply }) => reply?.content ?? status);
     };
     expect([await statusWith(TokenType.UserDefined), await statusWith(TokenType.Control)]).toEqual([
-      ["a<think>b"],
-      ["ab"],
+      ["a<think>b", "skip"],
+      ["ab", "skip"],
     ]);
   });
 
