@@ -10,5 +10,5 @@ export { type AssistantMessage, type Reply, type ToolCall, toMessage } from "./m
 export type { Tool } from "./model/request.js";
 export type { Difference, Finding, Layer, Result, Status } from "./model/result.js";
 export { readRecording } from "./recorder/recording/reader.js";
-export type { FormatDeclaration } from "./replay/plugins/declared-format.js";
+export type { FormatDeclaration } from "./formats/declared-format.js";
 export type { ParseRequest } from "./replay/plugins/protocol.js";

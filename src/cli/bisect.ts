@@ -2,14 +2,14 @@ import { unjudged } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
 import type { Finding, Result } from "../model/result.js";
 import { clip } from "../model/text.js";
-import { bisect, type Mark } from "../replay/failure/bisect.js";
-import { runOn, withOpen } from "../replay/failure/run.js";
-import { subjectOf } from "../replay/failure/specimen.js";
-import { outcomeOf } from "../replay/failure/symptom.js";
+import { bisect, type Mark } from "../diagnose/bisect-search.js";
+import { runOn, withOpen } from "../diagnose/failure/run.js";
+import { toSubject } from "../diagnose/failure/failing-case.js";
+import { outcomeOf } from "../diagnose/failure/symptom.js";
 import { inColourOf, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
-import { failureOptions, loadBench } from "./failure.js";
+import { failureOptions, loadFailureContext } from "../diagnose/failure/context.js";
 import { print } from "./output.js";
 
 function verdict(mark: Mark, result: Result, finding?: Finding): string {
@@ -49,12 +49,12 @@ export const bisectCommand = defineCommand(
       )
       .epilogue("The last line printed is the label of the first bad build."),
   async (args) => {
-    const { specimen, targets, judge } = await loadBench(args);
+    const { failingCase, targets, judge } = await loadFailureContext(args);
     if (targets.length < 2)
       throw new ConformError(
         "bisect needs two builds or more, the oldest first: --llama-server LABEL=BIN for each",
       );
-    const subject = subjectOf(specimen);
+    const subject = toSubject(failingCase);
     const labels = targets.map(({ label }) => printable(label));
     const width = Math.max(...labels.map(({ length }) => length));
 
@@ -77,8 +77,8 @@ export const bisectCommand = defineCommand(
     if (firstBad === undefined)
       throw new ConformError(
         marks.includes("good")
-          ? `no build ${args.finding === undefined ? "fails" : `has a finding with "${args.finding}" on`} ${specimen.name}`
-          : `no build could run ${specimen.name}`,
+          ? `no build ${args.finding === undefined ? "fails" : `has a finding with "${args.finding}" on`} ${failingCase.name}`
+          : `no build could run ${failingCase.name}`,
       );
     print("");
     for (const remark of remarks(labels, marks, firstBad)) print(remark);

@@ -1,6 +1,6 @@
 import { builtinFormats } from "../formats/builtin.js";
 import type { Registry } from "../formats/registry.js";
-import { loadPlugin, type Plugin } from "../replay/plugins/module.js";
+import { loadPlugin, type Plugin } from "../formats/plugin-module.js";
 import { repeatable } from "./options.js";
 
 export const formatsOption = repeatable("A module that declares formats of your own");

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type Yargs from "yargs";
 import { ConformError, errorCode } from "../model/errors.js";
-import { refuseEmptyFlags } from "./empty-flags.js";
+import { refuseEmptyFlags } from "../model/options.js";
 import { EXIT, type ExitCode } from "./exit.js";
 import { inspectingCommands } from "./inspecting.js";
 import { mergeCommand } from "./merge.js";

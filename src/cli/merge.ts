@@ -1,7 +1,7 @@
 import { ConformError } from "../model/errors.js";
 import { mergeResults } from "../replay/merge.js";
 import { defineCommand } from "./command.js";
-import { Gate, gateOptions } from "./gate.js";
+import { Gate, gateOptions } from "../replay/gate.js";
 
 export const mergeCommand = defineCommand(
   "merge <files..>",

@@ -7,19 +7,19 @@ import { ConformError } from "../model/errors.js";
 import { asArray, stringifyJson } from "../model/json.js";
 import { declaredTools } from "../model/request.js";
 import { clip, plural } from "../model/text.js";
-import { withOpen } from "../replay/failure/run.js";
-import { asItRan, caseText, ownTemplate, type TemplateFile } from "../replay/failure/save.js";
-import { type Failing, minimize } from "../replay/minimize/minimize.js";
-import { sizeOf } from "../replay/minimize/reduction.js";
-import { keywordsLeft } from "../replay/minimize/schemas.js";
-import { findStart } from "../replay/minimize/start.js";
+import { withOpen } from "../diagnose/failure/run.js";
+import { asItRan, caseText, ownTemplate, type TemplateFile } from "../diagnose/failure/save.js";
+import { type SeenFailure, minimize } from "../diagnose/minimize/shrink-case.js";
+import { sizeOf } from "../diagnose/minimize/reduction.js";
+import { keywordsLeft } from "../diagnose/minimize/schemas.js";
+import { findStart } from "../diagnose/minimize/start.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
-import { carriedFlags, failureOptions, loadBench, writeWhole } from "./failure.js";
+import { carriedFlags, failureOptions, loadFailureContext, writeWhole } from "../diagnose/failure/context.js";
 import { text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
-import { checkPaths, isSameFile, MINIMIZED_TAG } from "./output-paths.js";
+import { checkPaths, isSameFile, MINIMIZED_TAG } from "../replay/output-paths.js";
 
 function measure(data: Case): string {
   const { request, output } = data;
@@ -38,7 +38,7 @@ function saveTemplate({ name, text: template }: TemplateFile, out: string): void
     throw new ConformError(`${path} is another template than the case's. Give --out another folder`);
 }
 
-function printWhatIsLeft({ data, finding }: Failing): void {
+function printWhatIsLeft({ data, finding }: SeenFailure): void {
   print(findingHeadline(finding));
   const keywords = keywordsLeft(data.request);
   for (const { name } of declaredTools(data.request)) {
@@ -61,26 +61,26 @@ export const minimizeCommand = defineCommand(
       )
       .example("$0 minimize case.yaml --server http://127.0.0.1:8080", "Shrink the request on a live model"),
   async (args) => {
-    const { specimen, targets, judge, inputs } = await loadBench(args);
+    const { failingCase, targets, judge, inputs } = await loadFailureContext(args);
     if (targets.length === 0)
       throw new ConformError(
         "minimize needs something to fail on: --llama-server BIN, --server URL or --parser MODULE",
       );
-    const out = args.out ?? `${specimen.name}.min.yaml`;
+    const out = args.out ?? `${failingCase.name}.min.yaml`;
     if (![".yaml", ".yml", ".json"].includes(extname(out).toLowerCase()))
       throw new ConformError(`--out takes the name of a case, which ends in .yaml or .json, not "${out}"`);
-    if ([args.file, specimen.file].some((input) => isSameFile(input, out)))
+    if ([args.file, failingCase.file].some((input) => isSameFile(input, out)))
       throw new ConformError(`${out} is the input. Write the small case elsewhere`);
     checkPaths([out], inputs, "a minimized case");
 
     const best = await withOpen(targets, async () => {
-      const start = await findStart(specimen, targets, judge, args.finding);
+      const start = await findStart(failingCase, targets, judge, args.finding);
       const { target } = start.run;
-      const template = ownTemplate(specimen, start.run);
+      const template = ownTemplate(failingCase, start.run);
       if (template) saveTemplate(template, out);
       const tags = [...new Set([...(start.data.tags ?? []), MINIMIZED_TAG])];
       // The id would clash with the original's, and the title and the live answer went with the full request.
-      const save = ({ data, run }: Failing): void =>
+      const save = ({ data, run }: SeenFailure): void =>
         writeWhole(
           out,
           caseText(
@@ -89,7 +89,7 @@ export const minimizeCommand = defineCommand(
           ),
         );
       save(start);
-      const passing = start.witnesses.map(({ label }) => label).join(", ");
+      const passing = start.passingTargets.map(({ label }) => label).join(", ");
       print(`Keeping on ${printable(target.label)}: ${findingHeadline(start.finding)}`);
       if (passing) print(`Keeping a pass on ${printable(passing)}`);
       print(`${"start".padEnd(10)} ${measure(start.data)}`);
@@ -105,7 +105,7 @@ export const minimizeCommand = defineCommand(
       };
       process.once("exit", stopped);
       let [runs, shown, now] = [0, measure(start.data), measure(start.data)];
-      const smallest = await minimize(specimen, start, judge, {
+      const smallest = await minimize(failingCase, start, judge, {
         onRun(part) {
           if (bar.isActive) bar.update(++runs, { part });
           else bar.start(Infinity, ++runs, { part });

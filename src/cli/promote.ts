@@ -9,8 +9,8 @@ import { EXIT } from "./exit.js";
 import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { repeatable, text, wholeNumber } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
-import { loadLevels, ruleOptions } from "./rules.js";
-import { redactOption, Sharing } from "./sharing.js";
+import { loadLevels, ruleOptions } from "../replay/config.js";
+import { redactOption, SecretScreen } from "../diagnose/secret-screen.js";
 
 export const promoteCommand = defineCommand(
   "promote <recordings..>",
@@ -42,7 +42,7 @@ export const promoteCommand = defineCommand(
     const { recordings } = findInputs(args.recordings);
     const seen = new Set<number>();
     const conflicts: string[] = [];
-    const sharing = new Sharing(args.redact === true, formats);
+    const sharing = new SecretScreen(args.redact === true, formats);
     for await (const [exchange, file] of readExchanges(recordings, warn)) {
       seen.add(exchange.number);
       if (wanted && !wanted.includes(exchange.number)) continue;

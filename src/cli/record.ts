@@ -10,10 +10,10 @@ import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
 import { formatsOrParserOption, loadFormats } from "./formats.js";
-import { Narration, type Tally } from "./narration.js";
+import { JudgeProcess, type Tally } from "./judge-process.js";
 import { count, serverKey, text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
-import { loadLevels, ruleOptions } from "./rules.js";
+import { loadLevels, ruleOptions } from "../replay/config.js";
 
 const DEFAULT_PORT = 8090;
 
@@ -97,7 +97,7 @@ export const recordCommand = defineCommand(
       onComplaint: (text) => process.stderr.write(`${chalkStderr.dim("server:")} ${printable(text)}\n`),
     };
     let upstream: Upstream | undefined;
-    let narration: Narration | undefined;
+    let narration: JudgeProcess | undefined;
     let failure: unknown;
     try {
       const address = await recorder.listen();
@@ -107,7 +107,7 @@ export const recordCommand = defineCommand(
           ? await launch(command, Number(address.port), options)
           : await attachTo(args.upstream, { source, unstream }, options);
       const file = await recorder.record(upstream);
-      narration = new Narration({ file, formats: args.formats, rule: args.rule, config: args.config });
+      narration = new JudgeProcess({ file, formats: args.formats, rule: args.rule, config: args.config });
       announce(address, upstream, file);
       const death = await Promise.race([stopped, upstream.died, recorder.broke]);
       if (death !== undefined) failure = new ConformError(death);

@@ -7,21 +7,21 @@ import { ConformError, explaining } from "../model/errors.js";
 import type { Subject } from "../model/subject.js";
 import { plural } from "../model/text.js";
 import { subjectOfExchange } from "../recorder/subject.js";
-import { covers, replay } from "../replay/engine.js";
+import { covers, replay } from "../replay/runner.js";
 import { findInputs, loadCases, readExchanges } from "../replay/inputs.js";
 import { isResultsFile } from "../replay/results-file.js";
 import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "../replay/shard.js";
 import { OUTCOMES } from "../report/tally.js";
 import { defineCommand } from "./command.js";
 import { EXIT, type ExitCode } from "./exit.js";
-import { Gate, gateOptions, outputsOf } from "./gate.js";
+import { Gate, gateOptions, outputsOf } from "../replay/gate.js";
 import { flags, text } from "./options.js";
 import { complain, print, warn } from "./output.js";
 import { Progress } from "./progress.js";
-import { loadLevels, ruleOptions } from "./rules.js";
-import { setUpFiles, templateFiles } from "./set-up-files.js";
+import { loadLevels, ruleOptions } from "../replay/config.js";
+import { setUpFiles, templateFiles } from "../replay/set-up-files.js";
 import { onInterrupt } from "./signals.js";
-import { NOTHING_TO_CHECK, namesTarget, targetOptions, targetsOf } from "./targets.js";
+import { NOTHING_TO_CHECK, namesTarget, targetOptions, targetsOf } from "../replay/targets/create.js";
 import { watch } from "./watch.js";
 
 const runOptions = (parser: Argv) =>

@@ -3,11 +3,11 @@ import { templateFrom } from "../replay/templates/sources.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { EXIT } from "./exit.js";
-import { writeWhole } from "./failure.js";
+import { writeWhole } from "../diagnose/failure/context.js";
 import { formatsOption, loadFormats } from "./formats.js";
 import { serverKey, text } from "./options.js";
 import { print } from "./output.js";
-import { checkPaths } from "./output-paths.js";
+import { checkPaths } from "../replay/output-paths.js";
 
 export const templateCommand = defineCommand(
   "template <source>",

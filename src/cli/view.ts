@@ -10,7 +10,7 @@ import { ConformError, explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
 import { isTrafficFile } from "../recorder/importers/traffic-files.js";
 import { subjectOfExchange } from "../recorder/subject.js";
-import { replay } from "../replay/engine.js";
+import { replay } from "../replay/runner.js";
 import { Follower } from "../replay/follow.js";
 import { findInputs } from "../replay/inputs.js";
 import { readResults } from "../replay/results-file.js";
@@ -23,7 +23,7 @@ import { formatsOrParserOption, loadFormats } from "./formats.js";
 import { LOOPBACK, serving, stopped, stopSignal } from "./listening.js";
 import { count } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
-import { loadLevels, ruleOptions } from "./rules.js";
+import { loadLevels, ruleOptions } from "../replay/config.js";
 
 const REPORT = join("reports", "index.html");
 const RECORDINGS = "recordings";

@@ -6,7 +6,7 @@ import { ConformError } from "../model/errors.js";
 import { LEVELS, type Level } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
 import { subjectOfExchange } from "../recorder/subject.js";
-import { replay } from "../replay/engine.js";
+import { replay } from "../replay/runner.js";
 import { findInputs, readExchanges } from "../replay/inputs.js";
 import { recordedTarget } from "../replay/targets/recorded.js";
 import { Tally } from "../report/tally.js";

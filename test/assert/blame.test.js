@@ -4,7 +4,7 @@ import { Judge } from "../../src/assert/judge.ts";
 import { subjectOfCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { Baseline } from "../../src/replay/baseline.ts";
-import { mainFinding } from "../../src/replay/failure/symptom.ts";
+import { mainFinding } from "../../src/diagnose/failure/symptom.ts";
 import { TRAIN } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 import { brief } from "../support/cli.js";

@@ -1,7 +1,7 @@
 import { linkSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it, vi } from "vitest";
-import { checkPaths } from "../../src/cli/output-paths.ts";
+import { checkPaths } from "../../src/replay/output-paths.ts";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, inRepo, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, expect, it } from "vitest";
-import { bisect } from "../../src/replay/failure/bisect.ts";
+import { bisect } from "../../src/diagnose/bisect-search.ts";
 import { cleanUp, conform, inRepo } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { Judge } from "../../src/assert/judge.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { runOn } from "../../src/replay/failure/run.ts";
-import { subjectOf } from "../../src/replay/failure/specimen.ts";
-import { minimize } from "../../src/replay/minimize/minimize.ts";
-import { findStart } from "../../src/replay/minimize/start.ts";
+import { runOn } from "../../src/diagnose/failure/run.ts";
+import { toSubject } from "../../src/diagnose/failure/failing-case.ts";
+import { minimize } from "../../src/diagnose/minimize/shrink-case.ts";
+import { findStart } from "../../src/diagnose/minimize/start.ts";
 import { referenceTarget } from "../../src/replay/targets/reference.ts";
 import { cleanUp, conform, inRepo, scratch, start } from "../support/cli.js";
 import { build } from "../support/needs.js";
@@ -36,10 +36,10 @@ const losesCalls = (when = () => true) =>
   spoilt((reply, subject) => (when(reply, subject) ? { ...reply, calls: [] } : reply));
 
 async function smallest(data, ...targets) {
-  const specimen = { name: "case", file: inRepo("case.yaml"), data };
-  const watcher = { onRun() {}, onSmaller() {}, onPartDone() {} };
-  const best = await minimize(specimen, await findStart(specimen, targets, judge), judge, watcher);
-  const { result } = await runOn(reference, subjectOf(specimen, best.data), judge);
+  const failingCase = { name: "case", file: inRepo("case.yaml"), data };
+  const listener = { onRun() {}, onSmaller() {}, onPartDone() {} };
+  const best = await minimize(failingCase, await findStart(failingCase, targets, judge), judge, listener);
+  const { result } = await runOn(reference, toSubject(failingCase, best.data), judge);
   expect([result.status, result.findings.filter(({ expected }) => !expected)]).toEqual(["pass", []]);
   return best.data;
 }

@@ -7,7 +7,7 @@ import { asArray, asString, isObject, type JsonObject } from "../../model/json.j
 import type { Attempt, Observation } from "../../model/observation.js";
 import type { Subject } from "../../model/subject.js";
 import { chunksOf } from "../../model/text.js";
-import type { Plugin } from "../plugins/module.js";
+import type { Plugin } from "../../formats/plugin-module.js";
 import { type ParserCommand, ParserProcess } from "../plugins/parser-process.js";
 import type { ParseRequest } from "../plugins/protocol.js";
 import type { Target } from "../target.js";

@@ -1,8 +1,8 @@
 // A wrapper or its shell may repeat the command line when it fails, secrets included.
-import { ConformError } from "../model/errors.js";
-import type { Attempt, Observation } from "../model/observation.js";
-import type { Mask } from "../recorder/redaction/command-secrets.js";
-import type { Target } from "../replay/target.js";
+import { ConformError } from "../../model/errors.js";
+import type { Attempt, Observation } from "../../model/observation.js";
+import type { Mask } from "../../recorder/redaction/command-secrets.js";
+import type { Target } from "../target.js";
 
 /** Replies and raw output stay as they are, since they are judged. */
 function maskObservation(observation: Observation, mask: Mask): Observation {

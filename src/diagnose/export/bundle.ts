@@ -5,7 +5,7 @@ import { REQUEST_RULES } from "../../assert/rules/index.js";
 import { stringifyJson } from "../../model/json.js";
 import type { Finding, Result } from "../../model/result.js";
 import type { Subject } from "../../model/subject.js";
-import type { Exhibit } from "../puppet/exhibit.js";
+import type { Exhibit } from "../../replay/puppet/exhibit.js";
 import { curlScript, MODEL_FILE, runScript, serverArguments } from "./scripts.js";
 
 export type Files = Map<string, string | Buffer>;

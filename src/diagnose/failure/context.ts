@@ -1,15 +1,15 @@
 // What the commands that work on one failure have in common.
 import { constants } from "node:os";
 import type { Argv } from "yargs";
-import { Judge } from "../assert/judge.js";
-import { loadSpecimen, type Specimen } from "../replay/failure/specimen.js";
-import type { Target } from "../replay/target.js";
-import { OutputFile } from "../report/output-file.js";
-import { text, wholeNumber } from "./options.js";
-import { shellWord, warn } from "./output.js";
-import { loadLevels, ruleOptions } from "./rules.js";
-import { setUpFiles, templateFiles } from "./set-up-files.js";
-import { namesTarget, targetOptions, targetsOf } from "./targets.js";
+import { Judge } from "../../assert/judge.js";
+import { loadFailingCase, type FailingCase } from "./failing-case.js";
+import type { Target } from "../../replay/target.js";
+import { OutputFile } from "../../report/output-file.js";
+import { text, wholeNumber } from "../../cli/options.js";
+import { shellWord, warn } from "../../cli/output.js";
+import { loadLevels, ruleOptions } from "../../replay/config.js";
+import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
+import { namesTarget, targetOptions, targetsOf } from "../../replay/targets/create.js";
 
 export const failureOptions = <T>(parser: Argv<T>) =>
   targetOptions(parser)
@@ -22,8 +22,8 @@ export const failureOptions = <T>(parser: Argv<T>) =>
 
 type FailureArgs = Awaited<ReturnType<typeof failureOptions<unknown>>["argv"]>;
 
-export interface Bench {
-  specimen: Specimen;
+export interface FailureContext {
+  failingCase: FailingCase;
   /** Only those that flags name. */
   targets: Target[];
   judge: Judge;
@@ -31,7 +31,7 @@ export interface Bench {
   inputs: string[];
 }
 
-export async function loadBench(args: FailureArgs): Promise<Bench> {
+export async function loadFailureContext(args: FailureArgs): Promise<FailureContext> {
   // Exiting runs the handlers that end our servers and remove their files.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
@@ -39,10 +39,14 @@ export async function loadBench(args: FailureArgs): Promise<Bench> {
   const judge = new Judge(formats, loadLevels(args));
   const exchange =
     args.exchange === undefined ? undefined : wholeNumber("exchange", args.exchange.replace(/^#/, ""), 1);
-  const specimen = await loadSpecimen(args.file, { exchange, finding: args.finding }, judge, warn);
-  const templates = templateFiles([{ file: specimen.file, template: specimen.data.template }], formats, args);
-  const inputs = [args.file, specimen.file, ...setUpFiles(args), ...templates];
-  return { specimen, targets: namesTarget(args) ? targets : [], judge, inputs };
+  const failingCase = await loadFailingCase(args.file, { exchange, finding: args.finding }, judge, warn);
+  const templates = templateFiles(
+    [{ file: failingCase.file, template: failingCase.data.template }],
+    formats,
+    args,
+  );
+  const inputs = [args.file, failingCase.file, ...setUpFiles(args), ...templates];
+  return { failingCase, targets: namesTarget(args) ? targets : [], judge, inputs };
 }
 
 /** The file is either as it was or whole, whenever the process ends. */

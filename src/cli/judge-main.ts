@@ -1,4 +1,4 @@
-// The process that judges a recording as it grows, and prints each exchange. narration.ts starts it.
+// The process that judges a recording as it grows, and prints each exchange. judge-process.ts starts it.
 import { statSync } from "node:fs";
 import { constants, getPriority, setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,9 +10,9 @@ import { exchangesIn } from "../recorder/recording/reader.js";
 import { subjectOfExchange } from "../recorder/subject.js";
 import { exchangeLines } from "../report/exchange-line.js";
 import { loadFormats } from "./formats.js";
-import type { NarratorSettings, Tally } from "./narration.js";
+import type { JudgeSettings, Tally } from "./judge-process.js";
 import { print, warn } from "./output.js";
-import { loadLevels } from "./rules.js";
+import { loadLevels } from "../replay/config.js";
 
 const POLL_MS = 50;
 /** 2 MB a second, which takes some 10,000 streamed tokens. */
@@ -20,7 +20,7 @@ const BUSY_BYTES_A_POLL = 100_000;
 /** Under such load, judging still takes one block of the file in this time. */
 const LONGEST_YIELD_MS = 2000;
 
-const settings = JSON.parse(process.argv[2] ?? "") as NarratorSettings;
+const settings = JSON.parse(process.argv[2] ?? "") as JudgeSettings;
 const { file } = settings;
 let finishing = false;
 process.on("message", () => {

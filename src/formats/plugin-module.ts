@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import type { Format } from "../../formats/format.js";
-import { ConformError, causeOf } from "../../model/errors.js";
+import type { Format } from "./format.js";
+import { ConformError, causeOf } from "../model/errors.js";
 import { declaredFormat, formatDeclaration } from "./declared-format.js";
 
 export interface Plugin {

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { ConformError } from "../model/errors.js";
 import type { Column, Result, Shard } from "../model/result.js";
 import { plural } from "../model/text.js";
-import { Baseline } from "../replay/baseline.js";
+import { Baseline } from "./baseline.js";
 import { htmlReporter } from "../report/html.js";
 import { jsonReporter } from "../report/json.js";
 import { junitReporter } from "../report/junit.js";
@@ -13,9 +13,9 @@ import type { Reporter } from "../report/reporter.js";
 import { type RunVerdict, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
-import { EXIT, type ExitCode } from "./exit.js";
-import { text } from "./options.js";
-import { print, warn } from "./output.js";
+import { EXIT, type ExitCode } from "../cli/exit.js";
+import { text } from "../cli/options.js";
+import { print, warn } from "../cli/output.js";
 import { checkPaths } from "./output-paths.js";
 
 export const gateOptions = {

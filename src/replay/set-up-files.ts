@@ -4,9 +4,9 @@ import { dirname, resolve } from "node:path";
 import type { Registry } from "../formats/registry.js";
 import type { Subject } from "../model/subject.js";
 import { wordsOfCommand } from "../model/text.js";
-import { CONFIG_FILES } from "../replay/inputs.js";
-import { labelled } from "./options.js";
-import { afterDashes, type PuppetArgs, templatesDirOf } from "./puppet-options.js";
+import { CONFIG_FILES } from "./inputs.js";
+import { labelled } from "../cli/options.js";
+import { afterDashes, type PuppetArgs, templatesDirOf } from "./targets/puppet-set-up.js";
 
 interface SetUpArgs extends PuppetArgs {
   parser?: string[];

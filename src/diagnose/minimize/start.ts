@@ -3,10 +3,10 @@ import type { Judge } from "../../assert/judge.js";
 import type { Case } from "../../cases/schema.js";
 import { ConformError } from "../../model/errors.js";
 import { type Run, runOn } from "../failure/run.js";
-import { type Specimen, subjectOf } from "../failure/specimen.js";
+import { type FailingCase, toSubject } from "../failure/failing-case.js";
 import { mainFinding, outcomeOf, symptomOf } from "../failure/symptom.js";
-import type { Target } from "../target.js";
-import type { Failing, Start } from "./minimize.js";
+import type { Target } from "../../replay/target.js";
+import type { SeenFailure, Start } from "./shrink-case.js";
 
 function nothingToKeep(name: string, runs: Run[], words: string | undefined): ConformError {
   const lines = runs.flatMap(({ result }) => [
@@ -23,14 +23,15 @@ function nothingToKeep(name: string, runs: Run[], words: string | undefined): Co
 }
 
 export async function findStart(
-  specimen: Specimen,
+  failingCase: FailingCase,
   targets: Target[],
   judge: Judge,
   words?: string,
 ): Promise<Start> {
   const runs: Run[] = [];
-  const run = (target: Target, data: Case): Promise<Run> => runOn(target, subjectOf(specimen, data), judge);
-  async function failing(target: Target, data: Case): Promise<Failing | undefined> {
+  const run = (target: Target, data: Case): Promise<Run> =>
+    runOn(target, toSubject(failingCase, data), judge);
+  async function failing(target: Target, data: Case): Promise<SeenFailure | undefined> {
     const seen = await run(target, data);
     const finding = mainFinding(seen.result, words);
     if (!runs.some((earlier) => earlier.target === target)) runs.push(seen);
@@ -38,35 +39,35 @@ export async function findStart(
   }
 
   /** A live model says something else to each request, so neither `output` nor `expect` can hold. */
-  async function withoutAnswer(target: Target, seen: Failing): Promise<Failing> {
+  async function withoutAnswer(target: Target, seen: SeenFailure): Promise<SeenFailure> {
     const { output, thinking_open, cut_off, expect, ...asked } = seen.data;
     if (output === undefined && !expect) return seen;
     const found = await failing(target, { ...asked, live: true });
     if (found) return found;
     throw new ConformError(
-      `on ${target.label}, ${specimen.name} fails only by its expect, or not every time. Any smaller request would miss the expect too. Record the failure, and minimize that with --llama-server`,
+      `on ${target.label}, ${failingCase.name} fails only by its expect, or not every time. Any smaller request would miss the expect too. Record the failure, and minimize that with --llama-server`,
     );
   }
 
   /** Only the chat API's requests can be taken apart, and most faults do not depend on the API. */
-  async function asChat(found: Failing): Promise<Failing> {
+  async function asChat(found: SeenFailure): Promise<SeenFailure> {
     if ((found.data.api ?? "chat") === "chat") return found;
-    const { request } = subjectOf(specimen, found.data);
+    const { request } = toSubject(failingCase, found.data);
     const chat = await failing(found.run.target, { ...found.data, api: undefined, request });
     return chat && symptomOf(chat.finding) === symptomOf(found.finding) ? chat : found;
   }
 
   for (const target of targets.toReversed()) {
-    let found = await failing(target, specimen.data);
+    let found = await failing(target, failingCase.data);
     if (found?.run.observed?.author === "model") found = await withoutAnswer(target, found);
     if (!found) continue;
     const start = await asChat(found);
-    const witnesses: Target[] = [];
+    const passingTargets: Target[] = [];
     for (const other of targets.filter((each) => each !== target)) {
       const { result } = await run(other, start.data);
-      if (result.status === "pass" && !mainFinding(result, words)) witnesses.push(other);
+      if (result.status === "pass" && !mainFinding(result, words)) passingTargets.push(other);
     }
-    return { ...start, witnesses };
+    return { ...start, passingTargets };
   }
-  throw nothingToKeep(specimen.name, runs, words);
+  throw nothingToKeep(failingCase.name, runs, words);
 }

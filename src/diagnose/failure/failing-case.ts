@@ -13,10 +13,10 @@ import type { Subject } from "../../model/subject.js";
 import { plural } from "../../model/text.js";
 import { promote, savePromotion } from "../../recorder/promote.js";
 import { subjectOfExchange } from "../../recorder/subject.js";
-import { findInputs, loadCases, readExchanges } from "../inputs.js";
+import { findInputs, loadCases, readExchanges } from "../../replay/inputs.js";
 import { mainFinding } from "./symptom.js";
 
-export interface Specimen {
+export interface FailingCase {
   /** Fit for a file name. */
   name: string;
   data: Case;
@@ -32,11 +32,11 @@ export interface Choice {
   finding?: string;
 }
 
-export const subjectOf = ({ name, file, data }: Specimen, changed = data): Subject =>
+export const toSubject = ({ name, file, data }: FailingCase, changed = data): Subject =>
   subjectOfCase({ id: name, ...changed }, file);
 
 /** Targets look for a template beside the case, so the exchange is promoted into a folder of its own. */
-function promoted(exchange: Exchange, recording: string, recorded: Result, judge: Judge): Specimen {
+function promoted(exchange: Exchange, recording: string, recorded: Result, judge: Judge): FailingCase {
   const promotion = promote(exchange, recording, judge.formats, judge.levels);
   if (!promotion) throw new ConformError(`the request of ${exchange.id} has no list of messages`);
   const folder = explaining("cannot make a temporary folder", () =>
@@ -54,7 +54,7 @@ async function fromRecordings(
   choice: Choice,
   judge: Judge,
   warn: (message: string) => void,
-): Promise<Specimen> {
+): Promise<FailingCase> {
   let count = 0;
   let last: [Exchange, string, Result] | undefined;
   const named: NonNullable<typeof last>[] = [];
@@ -81,12 +81,12 @@ async function fromRecordings(
 }
 
 /** Of a recording, this takes the exchange that is named, or else the first that failed, or the only one. */
-export async function loadSpecimen(
+export async function loadFailingCase(
   path: string,
   choice: Choice,
   judge: Judge,
   warn: (message: string) => void,
-): Promise<Specimen> {
+): Promise<FailingCase> {
   const { cases, recordings } = findInputs([path]);
   const [file] = cases;
   if (file === undefined || recordings.length > 0)

@@ -5,9 +5,9 @@ import type { Case } from "../../cases/schema.js";
 import type { Finding } from "../../model/result.js";
 import { type Run, runOn } from "../failure/run.js";
 import { secondOpinion } from "../failure/second-opinion.js";
-import { type Specimen, subjectOf } from "../failure/specimen.js";
+import { type FailingCase, toSubject } from "../failure/failing-case.js";
 import { symptomOf } from "../failure/symptom.js";
-import type { Target } from "../target.js";
+import type { Target } from "../../replay/target.js";
 import { dropArguments, shrinkStrings } from "./arguments.js";
 import {
   dropMessageParts,
@@ -34,53 +34,53 @@ const PASSES: [part: string, needs: "chat" | "output" | undefined, passes: Pass[
 ];
 
 /** A case, and how it was seen to fail. */
-export interface Failing {
+export interface SeenFailure {
   data: Case;
   run: Run;
   finding: Finding;
 }
 
-export interface Start extends Failing {
+export interface Start extends SeenFailure {
   /** Targets that pass the case, and must go on passing it. */
-  witnesses: Target[];
+  passingTargets: Target[];
 }
 
-export interface Watcher {
+export interface ShrinkListener {
   onRun(part: string): void;
-  onSmaller(best: Failing): void;
+  onSmaller(best: SeenFailure): void;
   onPartDone(part: string): void;
 }
 
 export async function minimize(
-  specimen: Specimen,
+  failingCase: FailingCase,
   start: Start,
   judge: Judge,
-  watcher: Watcher,
-): Promise<Failing> {
+  listener: ShrinkListener,
+): Promise<SeenFailure> {
   const { formats } = judge;
   const { target, observed } = start.run;
   const symptom = symptomOf(start.finding);
-  const opinionOf = (data: Case) => secondOpinion(subjectOf(specimen, data), formats, observed?.template);
+  const opinionOf = (data: Case) => secondOpinion(toSubject(failingCase, data), formats, observed?.template);
   const { format, thinkingOpen } = opinionOf(start.data);
-  const { cutOff, output } = subjectOf(specimen, start.data);
+  const { cutOff, output } = toSubject(failingCase, start.data);
   // What was worked out from the whole output might not be from a part of it.
   const pinned =
     output === undefined
       ? {}
       : { format: format?.id, thinking_open: format && thinkingOpen, cut_off: cutOff || undefined };
-  let best: Failing = { ...start, data: { ...start.data, ...pinned } };
+  let best: SeenFailure = { ...start, data: { ...start.data, ...pinned } };
   let part = "";
 
   async function showsFault(data: Case): Promise<boolean> {
-    const subject = subjectOf(specimen, data);
-    watcher.onRun(part);
+    const subject = toSubject(failingCase, data);
+    listener.onRun(part);
     const run = await runOn(target, subject, judge);
     const finding = run.result.findings.find(
       (found) => symptomOf(found) === symptom && found.severity === start.finding.severity,
     );
     if (!finding) return false;
-    for (const witness of start.witnesses) {
-      const { result } = await runOn(witness, subject, judge);
+    for (const passing of start.passingTargets) {
+      const { result } = await runOn(passing, subject, judge);
       if (
         result.status !== "pass" ||
         result.findings.some((found) => symptomOf(found) === symptom && found.severity === finding.severity)
@@ -88,12 +88,13 @@ export async function minimize(
         return false;
     }
     best = { data, run, finding };
-    watcher.onSmaller(best);
+    listener.onSmaller(best);
     return true;
   }
 
   const reduction = new Reduction(best.data, {
-    read: (data, raw) => format && readOutput(subjectOf(specimen, data), format, raw, thinkingOpen, cutOff),
+    read: (data, raw) =>
+      format && readOutput(toSubject(failingCase, data), format, raw, thinkingOpen, cutOff),
     opinionOf,
     showsFault,
   });
@@ -106,7 +107,7 @@ export async function minimize(
       if (needs && !has[needs]) continue;
       part = name;
       for (const pass of passes) await pass(reduction);
-      watcher.onPartDone(name);
+      listener.onPartDone(name);
     }
   }
   return best;

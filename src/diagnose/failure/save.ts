@@ -6,9 +6,9 @@ import { type Case, caseSchema } from "../../cases/schema.js";
 import { findTemplate } from "../../cases/templates.js";
 import { stringifyJson } from "../../model/json.js";
 import { splitServerArgs } from "../../model/server-args.js";
-import { PuppetTarget } from "../targets/puppet.js";
+import { PuppetTarget } from "../../replay/targets/puppet.js";
 import type { Run } from "./run.js";
-import type { Specimen } from "./specimen.js";
+import type { FailingCase } from "./failing-case.js";
 
 export interface TemplateFile {
   name: string;
@@ -16,7 +16,7 @@ export interface TemplateFile {
 }
 
 /** The template that lies beside the case, or the one that the user gave in its place. Others go by name. */
-export function ownTemplate({ data, file }: Specimen, run?: Run): TemplateFile | undefined {
+export function ownTemplate({ data, file }: FailingCase, run?: Run): TemplateFile | undefined {
   const own = run?.target instanceof PuppetTarget ? run.target.options.templates.options.own : undefined;
   if (own !== undefined) {
     const hash = createHash("sha256").update(own).digest("hex").slice(0, 8);

@@ -7,7 +7,7 @@ import { warn } from "./output.js";
 /** How long a stopping recorder lets judging catch up. llama-swap allows ten seconds for all of stopping. */
 const CATCH_UP_MS = 7000;
 
-export interface NarratorSettings {
+export interface JudgeSettings {
   file: string;
   formats?: string[];
   rule?: string[];
@@ -19,14 +19,14 @@ export interface Tally {
   failures: number;
 }
 
-export class Narration {
+export class JudgeProcess {
   readonly #child: ChildProcess;
   readonly #ended: Promise<void>;
   #tally: Tally = { judged: 0, failures: 0 };
   #finishing = false;
 
-  constructor(settings: NarratorSettings) {
-    this.#child = fork(new URL("./narrator.js", import.meta.url), [JSON.stringify(settings)], {
+  constructor(settings: JudgeSettings) {
+    this.#child = fork(new URL("./judge-main.js", import.meta.url), [JSON.stringify(settings)], {
       stdio: ["ignore", "inherit", "inherit", "ipc"],
     });
     this.#child.on("message", (tally: Tally) => {

@@ -1,22 +1,22 @@
 import { basename } from "node:path";
 import type { Argv } from "yargs";
-import type { Registry } from "../formats/registry.js";
-import { displayUrl, serverUrl } from "../llama/http.js";
-import { ConformError } from "../model/errors.js";
-import type { Column } from "../model/result.js";
-import { type Mask, maskFor } from "../recorder/redaction/command-secrets.js";
-import { loadPlugin } from "../replay/plugins/module.js";
-import { sortUserFlags } from "../replay/puppet/user-flags.js";
-import type { Target } from "../replay/target.js";
-import { DEFAULT_CONCURRENCY, LiveTarget } from "../replay/targets/live.js";
-import { CommandTarget, moduleTarget } from "../replay/targets/plugin.js";
-import { PuppetTarget } from "../replay/targets/puppet.js";
-import { recordedTarget } from "../replay/targets/recorded.js";
-import { referenceTarget } from "../replay/targets/reference.js";
-import { formatsOption, loadFormats } from "./formats.js";
-import { maskMessages } from "./masked-target.js";
-import { count, flags, labelled, repeatable, serverKey, text } from "./options.js";
-import { afterDashes, puppetOptions, puppetSetUp, templatesDirOf } from "./puppet-options.js";
+import type { Registry } from "../../formats/registry.js";
+import { displayUrl, serverUrl } from "../../llama/http.js";
+import { ConformError } from "../../model/errors.js";
+import type { Column } from "../../model/result.js";
+import { type Mask, maskFor } from "../../recorder/redaction/command-secrets.js";
+import { loadPlugin } from "../../formats/plugin-module.js";
+import { sortUserFlags } from "../puppet/user-flags.js";
+import type { Target } from "../target.js";
+import { DEFAULT_CONCURRENCY, LiveTarget } from "./live.js";
+import { CommandTarget, moduleTarget } from "./plugin.js";
+import { PuppetTarget } from "./puppet.js";
+import { recordedTarget } from "./recorded.js";
+import { referenceTarget } from "./reference.js";
+import { formatsOption, loadFormats } from "../../cli/formats.js";
+import { maskMessages } from "./masked.js";
+import { count, flags, labelled, repeatable, serverKey, text } from "../../cli/options.js";
+import { afterDashes, puppetOptions, puppetSetUp, templatesDirOf } from "./puppet-set-up.js";
 
 const liveOptions = {
   server: repeatable("Send requests to the model at this URL. Key: env CONFORM_API_KEY"),

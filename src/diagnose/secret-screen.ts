@@ -6,8 +6,8 @@ import { ConformError } from "../model/errors.js";
 
 import { Redactor } from "../recorder/redaction/redactor.js";
 import type { Sighting } from "../recorder/redaction/secrets.js";
-import { secondOpinion } from "../replay/failure/second-opinion.js";
-import { warn } from "./output.js";
+import { secondOpinion } from "./failure/second-opinion.js";
+import { warn } from "../cli/output.js";
 
 const MAX_SHOWN = 8;
 
@@ -20,7 +20,7 @@ export const redactOption = {
 const describe = ({ kind, before, after, path }: Sighting): string =>
   `${kind}${before && !after ? ` (${before}…)` : ""} in ${path}`;
 
-export class Sharing {
+export class SecretScreen {
   readonly #redactor = new Redactor();
   readonly #found: string[] = [];
 

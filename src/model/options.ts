@@ -1,7 +1,7 @@
 // An unset shell variable leaves a flag without its path or command.
-import { ConformError } from "../model/errors.js";
-import { wordsOfCommand } from "../model/text.js";
-import { labelled } from "./options.js";
+import { ConformError } from "./errors.js";
+import { wordsOfCommand } from "./text.js";
+import { labelled } from "../cli/options.js";
 
 /** These take `LABEL=VALUE` too. */
 const TARGET_FLAGS = {

@@ -1,6 +1,6 @@
 // Finds the first of some builds that shows a fault.
-import type { Finding, Result } from "../../model/result.js";
-import { kindOf, mainFinding } from "./symptom.js";
+import type { Finding, Result } from "../model/result.js";
+import { kindOf, mainFinding } from "./failure/symptom.js";
 
 /** A build that is `untold` cannot run the case, or fails it in another way. */
 export type Mark = "good" | "bad" | "untold";

@@ -3,7 +3,7 @@ import { ConformError } from "../../model/errors.js";
 import type { Observed } from "../../model/observation.js";
 import type { Result } from "../../model/result.js";
 import type { Subject } from "../../model/subject.js";
-import type { Target } from "../target.js";
+import type { Target } from "../../replay/target.js";
 
 export interface Run {
   target: Target;

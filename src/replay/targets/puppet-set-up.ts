@@ -1,15 +1,15 @@
 import { availableParallelism } from "node:os";
-import { readTemplateFile } from "../cases/templates.js";
-import type { Registry } from "../formats/registry.js";
-import { ConformError } from "../model/errors.js";
-import { Pool } from "../replay/puppet/pool.js";
-import { sortUserFlags } from "../replay/puppet/user-flags.js";
-import { DEFAULT_CUTS, type PuppetOptions } from "../replay/targets/puppet.js";
-import { TemplateLibrary } from "../replay/templates/library.js";
-import { readModelHeader } from "../replay/templates/model-file.js";
-import { templateFrom } from "../replay/templates/sources.js";
-import { count, repeatable, serverKey, text } from "./options.js";
-import { warn } from "./output.js";
+import { readTemplateFile } from "../../cases/templates.js";
+import type { Registry } from "../../formats/registry.js";
+import { ConformError } from "../../model/errors.js";
+import { Pool } from "../puppet/pool.js";
+import { sortUserFlags } from "../puppet/user-flags.js";
+import { DEFAULT_CUTS, type PuppetOptions } from "./puppet.js";
+import { TemplateLibrary } from "../templates/library.js";
+import { readModelHeader } from "../templates/model-file.js";
+import { templateFrom } from "../templates/sources.js";
+import { count, repeatable, serverKey, text } from "../../cli/options.js";
+import { warn } from "../../cli/output.js";
 
 export const puppetOptions = {
   "llama-server": repeatable(

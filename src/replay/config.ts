@@ -6,8 +6,8 @@ import { parseData } from "../cases/data-file.js";
 import { readTextFile } from "../cases/text-file.js";
 import { ConformError } from "../model/errors.js";
 import { LEVELS } from "../model/result.js";
-import { CONFIG_FILES } from "../replay/inputs.js";
-import { repeatable, text } from "./options.js";
+import { CONFIG_FILES } from "./inputs.js";
+import { repeatable, text } from "../cli/options.js";
 
 export const ruleOptions = {
   rule: repeatable(
