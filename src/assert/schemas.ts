@@ -1,8 +1,8 @@
 // Tools' JSON Schemas, checked with ajv.
+
+import { createRequire } from "node:module";
 import { runInNewContext } from "node:vm";
-import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
-import { Ajv2019 } from "ajv/dist/2019.js";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
 import { asString, type JsonObject, stringifyJson } from "../model/json.js";
 
 const CACHED_SCHEMAS = 512;
@@ -21,11 +21,19 @@ const OPTIONS = {
   code: { regExp: Object.assign(patternOf, { code: "patternOf" }) },
   logger: false,
 } as const;
-const DRAFTS = {
-  "2020-12": new Ajv2020(OPTIONS),
-  "2019-09": new Ajv2019(OPTIONS),
-  "draft-0": new Ajv(OPTIONS),
-};
+const DRAFT_MODULES = { "2020-12": "ajv/dist/2020.js", "2019-09": "ajv/dist/2019.js", "draft-0": "ajv" };
+type Draft = keyof typeof DRAFT_MODULES;
+const validators = new Map<Draft, Ajv>();
+
+/** ajv is slow to load, and most commands need one draft or none. */
+function validatorFor(draft: Draft): Ajv {
+  const known = validators.get(draft);
+  if (known) return known;
+  const Validator: typeof Ajv = createRequire(import.meta.url)(DRAFT_MODULES[draft]);
+  const validator = new Validator(OPTIONS);
+  validators.set(draft, validator);
+  return validator;
+}
 
 interface Compiled {
   /** Why it is no valid JSON Schema. */
@@ -42,13 +50,18 @@ function compile(text: string): Compiled {
   const { $schema, ...schema } = JSON.parse(text);
   // Draft 4 gave some keywords other types, so the later meta-schemas cannot judge it.
   if (asString($schema).includes("draft-04")) return {};
-  const named = Object.entries(DRAFTS).find(([name]) => asString($schema).includes(name))?.[1];
-  const drafts = named ? [named] : [DRAFTS["2020-12"], DRAFTS["draft-0"]];
-  const draft = drafts.find((ajv) => ajv.validateSchema(schema));
-  const error = drafts.at(-1)?.errors?.[0];
-  if (!draft) return { problem: error && describe(error, "parameters") };
+  const named = (Object.keys(DRAFT_MODULES) as Draft[]).find((name) => asString($schema).includes(name));
+  const drafts: Draft[] = named ? [named] : ["2020-12", "draft-0"];
+  const draft = drafts.find((each) => validatorFor(each).validateSchema(schema));
+  if (!draft) {
+    const error = validatorFor(named ?? "draft-0").errors?.[0];
+    return { problem: error && describe(error, "parameters") };
+  }
   try {
-    return { validate: draft.compile({ ...schema, $async: false }), hasPatterns: text.includes('"pattern') };
+    return {
+      validate: validatorFor(draft).compile({ ...schema, $async: false }),
+      hasPatterns: text.includes('"pattern'),
+    };
   } catch {
     return {};
   }
@@ -60,7 +73,7 @@ function compiled(schema: JsonObject): Compiled {
   const text = stringifyJson(schema);
   if (cache.size >= CACHED_SCHEMAS) {
     cache.clear();
-    for (const ajv of Object.values(DRAFTS)) ajv.removeSchema();
+    for (const ajv of validators.values()) ajv.removeSchema();
   }
   const known = cache.get(text) ?? compile(text);
   cache.set(text, known);

@@ -3,13 +3,13 @@ import { keyHeaders, LlamaClient } from "../llama/client.js";
 import { serverUrl } from "../llama/http.js";
 import { STANDARD_INPUT } from "../llama/log-sources.js";
 import { ConformError } from "../model/errors.js";
+import { EXIT, serverKey } from "../model/options.js";
 import { plural } from "../model/text.js";
 import { attachLog } from "../recorder/attach.js";
 import { isRecordingFile } from "../recorder/recording/reader.js";
 import { findInputs } from "../replay/inputs.js";
 import { defineCommand } from "./command.js";
-import { EXIT } from "./exit.js";
-import { serverKey, text } from "./options.js";
+import { text } from "./options.js";
 import { print, warn } from "./output.js";
 
 export const attachCommand = defineCommand(

@@ -1,5 +1,5 @@
 import type { ArgumentsCamelCase, Argv } from "yargs";
-import type { ExitCode } from "./exit.js";
+import type { ExitCode } from "../model/options.js";
 
 /** Adds a command to the parser. `done` gets its exit code. */
 export type Command = (parser: Argv, done: (code: ExitCode) => void) => void;

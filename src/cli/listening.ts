@@ -9,15 +9,6 @@ export const LOOPBACK = "127.0.0.1";
 /** Any port, since a tunnel may lead here from another. */
 const OWN_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 
-export function stopSignal(): AbortSignal {
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
-  return stop.signal;
-}
-
-export const stopped = async (signal: AbortSignal): Promise<unknown> =>
-  signal.aborted || once(signal, "abort");
-
 /** Serves while `work` runs. */
 export async function serving(
   { host, port }: { host: string; port: number },

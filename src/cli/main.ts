@@ -1,22 +1,40 @@
 import { createRequire } from "node:module";
 import type Yargs from "yargs";
 import { ConformError, errorCode } from "../model/errors.js";
-import { refuseEmptyFlags } from "../model/options.js";
-import { EXIT, type ExitCode } from "./exit.js";
-import { inspectingCommands } from "./inspecting.js";
-import { mergeCommand } from "./merge.js";
-import { complain } from "./output.js";
-import { parseCommand } from "./parse.js";
-import { promoteCommand } from "./promote.js";
-import { recordingCommands } from "./recording.js";
-import { reducingCommands } from "./reducing.js";
-import { runCommand } from "./run.js";
-import { templateCommand } from "./template.js";
+import { EXIT, type ExitCode, refuseEmptyFlags } from "../model/options.js";
+import type { Command } from "./command.js";
 
 const require = createRequire(import.meta.url);
 // Its ES module wraps the help in the middle of words.
 const yargs: typeof Yargs = require("yargs/yargs");
 const { version } = require("../../package.json") as { version: string };
+
+/** In the order of the help. Loading them all would take most of a short command's time. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  run: async () => (await import("./run.js")).runCommand,
+  record: async () => (await import("./record.js")).recordCommand,
+  attach: async () => (await import("./attach.js")).attachCommand,
+  promote: async () => (await import("./promote.js")).promoteCommand,
+  merge: async () => (await import("./merge.js")).mergeCommand,
+  view: async () => (await import("./view.js")).viewCommand,
+  serve: async () => (await import("./serve.js")).serveCommand,
+  minimize: async () => (await import("./minimize.js")).minimizeCommand,
+  bisect: async () => (await import("./bisect.js")).bisectCommand,
+  export: async () => (await import("./export.js")).exportCommand,
+  parse: async () => (await import("./parse.js")).parseCommand,
+  template: async () => (await import("./template.js")).templateCommand,
+};
+
+/** The commands that these words may call, or show in the help. */
+function commandsFor(argv: readonly string[]): string[] {
+  const [first = ""] = argv;
+  const names = Object.keys(COMMANDS);
+  if (argv.length === 1 && first === "--version") return [];
+  if (first !== "run" && names.includes(first)) return [first];
+  if (argv.some((word) => /^(?:-h|(?:--)?help)(?:=|$)/.test(word))) return names;
+  // Flags may come before a command's name. Without one, it is `run`.
+  return names.filter((name) => name === "run" || argv.includes(name));
+}
 
 const hintFor = (message: string): string =>
   /^Unknown arg.*\b(?:reasoning|chat-template|jinja)/.test(message)
@@ -49,16 +67,8 @@ export async function main(argv: string[]): Promise<ExitCode> {
     .fail((message, error) => {
       throw error && error.name !== "YError" ? error : new ConformError(`${message}. ${hintFor(message)}`);
     });
-  for (const command of [
-    runCommand,
-    ...recordingCommands,
-    promoteCommand,
-    mergeCommand,
-    ...inspectingCommands,
-    ...reducingCommands,
-    parseCommand,
-    templateCommand,
-  ])
+  const commands = await Promise.all(commandsFor(argv).flatMap((name) => COMMANDS[name]?.() ?? []));
+  for (const command of commands)
     command(parser, (exitCode) => {
       code = exitCode;
     });
@@ -67,6 +77,7 @@ export async function main(argv: string[]): Promise<ExitCode> {
     await parser.parseAsync();
     return code;
   } catch (error) {
+    const { complain } = await import("./output.js");
     complain(
       error instanceof ConformError
         ? error.message

@@ -1,7 +1,9 @@
 import { ConformError } from "../model/errors.js";
+import { Gate } from "../replay/gate.js";
 import { mergeResults } from "../replay/merge.js";
 import { defineCommand } from "./command.js";
-import { Gate, gateOptions } from "../replay/gate.js";
+import { gateOptions } from "./options.js";
+import { print, warn } from "./output.js";
 
 export const mergeCommand = defineCommand(
   "merge <files..>",
@@ -14,8 +16,9 @@ export const mergeCommand = defineCommand(
   async (args) => {
     const { columns, results } = mergeResults(args.files);
     if (results.length === 0) throw new ConformError("these files hold no result");
-    const gate = new Gate(args, { inputs: args.files, columns });
-    for (const result of results) gate.add(result);
-    return gate.finish();
+    return Gate.use({ ...args, print, warn }, { inputs: args.files, columns }, async (gate) => {
+      for (const result of results) gate.add(result);
+      return gate.finish().exitCode;
+    });
   },
 );

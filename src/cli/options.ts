@@ -1,5 +1,14 @@
-// Option shapes that several commands share.
-import { ConformError } from "../model/errors.js";
+// The flags that several commands share, and their way into the library's options.
+import type { Argv } from "yargs";
+import type { FailureOptions } from "../diagnose/failure/context.js";
+import {
+  DEFAULT_CONCURRENCY,
+  DEFAULT_CUTS,
+  isKnownOption,
+  type NumberOption,
+  wholeNumber,
+} from "../model/options.js";
+import { warn } from "./output.js";
 
 /** When a flag with one value is given twice, the last counts. */
 const last = (value: string | string[]): string => [value].flat().at(-1) ?? "";
@@ -10,34 +19,98 @@ export const text = (describe: string) =>
 export const repeatable = (describe: string) =>
   ({ type: "string", array: true, requiresArg: true, describe }) as const;
 
-export function wholeNumber(
-  flag: string,
-  value: string,
-  least: number,
-  most = Number.MAX_SAFE_INTEGER,
-): number {
-  if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
-  const range = most === Number.MAX_SAFE_INTEGER ? `from ${least} up` : `from ${least} to ${most}`;
-  throw new ConformError(`--${flag} takes a whole number ${range}, not "${value}"`);
+export const count = (flag: NumberOption, describe: string) =>
+  ({ ...text(describe), coerce: (value: string | string[]) => wholeNumber(flag, last(value)) }) as const;
+
+/** As it is printed while recording, with or without its `#`. */
+export const exchangeNumber = (value: string): number => wholeNumber("exchange", value.replace(/^#/, ""));
+
+export const afterDashes = (args: Record<string, unknown>): string[] =>
+  Array.isArray(args["--"]) ? args["--"].map(String) : [];
+
+/** Leaves out what only yargs and the command line know, such as the other spelling of each flag. */
+export function libraryOptions<Args extends Record<string, unknown>>(args: Args) {
+  const known = Object.fromEntries(Object.entries(args).filter(([name]) => isKnownOption(name))) as Args;
+  return { ...known, serverArgs: afterDashes(args), warn };
 }
 
-export const count = (flag: string, describe: string, least: number, most?: number) =>
-  ({
-    ...text(describe),
-    coerce: (value: string | string[]) => wholeNumber(flag, last(value), least, most),
-  }) as const;
-
-/** Splits `LABEL=VALUE`. Without a label, the value stands alone. */
-export function labelled(option: string): { label?: string; value: string } {
-  const [, label, value = option] = /^([^=/\\\s]+)=(.+)$/s.exec(option) ?? [];
-  return { label, value };
+export function failureLibraryOptions(args: { file: string; exchange?: string }): FailureOptions {
+  const exchange = args.exchange === undefined ? undefined : exchangeNumber(args.exchange);
+  return { ...libraryOptions(args), exchange };
 }
 
-/** OPENAI_API_KEY is left alone: it is a key to another service, and the server may be anyone's. */
-export const serverKey = (): string | undefined => process.env.CONFORM_API_KEY || process.env.LLAMA_API_KEY;
+export const formatsOption = repeatable("A module that declares formats of your own");
 
-/** The words that would give these values again. */
-export const flags = (values: Record<string, string | number | string[] | undefined>): string[] =>
-  Object.entries(values).flatMap(([name, value]) =>
-    [value ?? []].flat().flatMap((each) => [`--${name}`, `${each}`]),
-  );
+/** For the commands that have no columns, --parser says the same as --formats. */
+export const formatsOrParserOption = { ...formatsOption, alias: "parser" } as const;
+
+export const ruleOptions = {
+  rule: repeatable(
+    "ID=off, ID=warning or ID=error switches a rule off, down or up. ID=on undoes the config file",
+  ),
+  config: text("A file with rules to switch. Default: conform.config.yaml if it is there"),
+};
+
+export const redactOption = {
+  type: "boolean",
+  describe: "Replace likely secrets and the names of home folders",
+} as const;
+
+export const gateOptions = {
+  html: { ...text("Where to write the HTML report"), default: "reports/index.html" },
+  json: text("Also write the results as JSON"),
+  junit: text("Also write them as JUnit XML"),
+  markdown: text("Also write a summary for a CI job or a pull request"),
+  baseline: text("Let the failures in this file through, and fail only on new ones"),
+  "update-baseline": { type: "boolean", describe: "Write this run's failures into the --baseline file" },
+} as const;
+
+const puppetOptions = {
+  "llama-server": repeatable(
+    "Replay raw output on this binary or wrapper command, with no model. LABEL=BIN names the column. Its own flags go after --",
+  ),
+  templates: text("Folder in which templates are looked up by file name (env CONFORM_TEMPLATES)"),
+  template: text(
+    "Replay only the cases that fit this template: a file, GGUF, recording, URL or Hugging Face id",
+  ),
+  "model-file": text("Take the template and the token types from this GGUF file's header"),
+  cuts: count("cuts", `How many other cuts of an output into tokens to stream. Default: ${DEFAULT_CUTS}`),
+  seed: count("seed", "The seed of those cuts. Default: 1"),
+  jobs: count("jobs", "How many puppet servers work at once. Default: one a core"),
+};
+
+const liveOptions = {
+  server: repeatable("Send requests to the model at this URL. Key: env CONFORM_API_KEY"),
+  model: text("The model name to send to --server"),
+  repeat: count("repeat", "Send each request this many times, for pass rates"),
+  concurrency: count(
+    "concurrency",
+    `Requests under way at once to one server. Default: ${DEFAULT_CONCURRENCY}`,
+  ),
+};
+
+export const targetOptions = <T>(parser: Argv<T>) =>
+  parser
+    .options({
+      ...puppetOptions,
+      ...liveOptions,
+      parser: repeatable("Test the parser in this JavaScript module"),
+      "parser-cmd": repeatable("Test the parser behind this command, which speaks JSON lines"),
+      formats: formatsOption,
+      stream: { type: "boolean", describe: "--no-stream asks servers for whole replies only" },
+      timeout: count(
+        "timeout",
+        "Seconds after which a target counts as hung (puppet: 60, parser: 30, live: 600)",
+      ),
+    })
+    .group(Object.keys(puppetOptions), "Replay on a binary:")
+    .group(Object.keys(liveOptions), "Replay on a live model:");
+
+export const failureOptions = <T>(parser: Argv<T>) =>
+  targetOptions(parser)
+    .positional("file", { type: "string", demandOption: true, describe: "A case or a recording" })
+    .options({
+      exchange: text("The number of the exchange in a recording. Default: the first that failed"),
+      finding: text("The fault, by its rule id or words of its message. Default: the first error"),
+      ...ruleOptions,
+    });

@@ -3,15 +3,15 @@ import { z } from "zod";
 import { parseData } from "../cases/data-file.js";
 import { decodeText, readTextFile } from "../cases/text-file.js";
 import { parseOutput } from "../formats/parser.js";
+import { loadFormats } from "../formats/plugin-module.js";
 import { ConformError } from "../model/errors.js";
 import { asObject, isObject, stringifyJson } from "../model/json.js";
+import { EXIT } from "../model/options.js";
 import { toMessage } from "../model/reply.js";
 import { readTool, type Tool } from "../model/request.js";
 import { chunksOf } from "../model/text.js";
 import { defineCommand } from "./command.js";
-import { EXIT } from "./exit.js";
-import { formatsOrParserOption, loadFormats } from "./formats.js";
-import { count, text } from "./options.js";
+import { count, formatsOrParserOption, text } from "./options.js";
 import { print, warn } from "./output.js";
 
 /** A list of tools, bare or inside a request, an MCP `tools/list` result, or its JSON-RPC reply. */
@@ -39,7 +39,7 @@ export const parseCommand = defineCommand(
         format: text("The format's id. Default: worked out from the output"),
         tools: text("JSON file with the tools, whose schemas type the arguments"),
         "thinking-open": { type: "boolean", describe: "The prompt ended inside a think block" },
-        chunk: count("chunk", "Feed the parser this many characters at a time", 1, 2 ** 30),
+        chunk: count("chunk", "Feed the parser this many characters at a time"),
       })
       .example("$0 parse --format qwen3-coder --tools tools.json output.txt", ""),
   async (args) => {

@@ -1,34 +1,38 @@
-import { SingleBar } from "cli-progress";
+import { createRequire } from "node:module";
+import type { Options, SingleBar } from "cli-progress";
 import { print } from "./output.js";
 
 const SHOW_AFTER_MS = 1000;
 
+/** Most runs end before they need a bar, so its library is loaded here. */
+export function createBar(options: Options): SingleBar {
+  const library: typeof import("cli-progress") = createRequire(import.meta.url)("cli-progress");
+  return new library.SingleBar({ clearOnComplete: true, linewrap: true, ...options });
+}
+
 /** A bar on the terminal, once a run has proved to be a long one. */
 export class Progress {
-  readonly #bar: SingleBar;
-  readonly #showAt = performance.now() + SHOW_AFTER_MS;
+  #bar: SingleBar | undefined;
+  #showAt = Infinity;
+  #total: number | undefined;
   #done = 0;
   #shown = false;
 
   /** The total is not known while recordings are read. */
-  constructor(readonly total?: number) {
-    const format = total
-      ? "{bar} {value}/{total}, {eta_formatted} left"
-      : "{value} results, {duration_formatted}";
-    this.#bar = new SingleBar({
-      format,
-      clearOnComplete: true,
-      linewrap: true,
-      barCompleteChar: "█",
-      barIncompleteChar: "░",
-    });
+  start(total: number | undefined): void {
+    this.#total = total;
+    this.#showAt = performance.now() + SHOW_AFTER_MS;
   }
 
   advance(): void {
     this.#done++;
-    if (this.#shown) this.#bar.update(this.#done);
+    if (this.#shown) this.#bar?.update(this.#done);
     else if (performance.now() > this.#showAt) {
-      this.#bar.start(this.total ?? Infinity, this.#done);
+      const format = this.#total
+        ? "{bar} {value}/{total}, {eta_formatted} left"
+        : "{value} results, {duration_formatted}";
+      this.#bar ??= createBar({ format, barCompleteChar: "█", barIncompleteChar: "░" });
+      this.#bar.start(this.#total ?? Infinity, this.#done);
       this.#shown = true;
     }
   }
@@ -40,7 +44,7 @@ export class Progress {
   }
 
   stop(): void {
-    if (this.#shown) this.#bar.stop();
+    if (this.#shown) this.#bar?.stop();
     this.#shown = false;
   }
 }

@@ -1,15 +1,16 @@
 import chalk from "chalk";
 import { ConformError } from "../model/errors.js";
+import { EXIT } from "../model/options.js";
 import { plural } from "../model/text.js";
 import { findInputs, readExchanges } from "../replay/inputs.js";
 import { Library } from "../replay/serve/library.js";
 import { recordingListener } from "../replay/serve/listener.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
-import { EXIT } from "./exit.js";
-import { LOOPBACK, serving, stopped, stopSignal } from "./listening.js";
+import { LOOPBACK, serving } from "./listening.js";
 import { count, repeatable, text } from "./options.js";
 import { print, warn } from "./output.js";
+import { stopped, stopSignal } from "./signals.js";
 
 /** The recorder's, so that an agent needs no other setting. */
 const DEFAULT_PORT = 8090;
@@ -28,7 +29,7 @@ export const serveCommand = defineCommand(
       .options({
         timing: { type: "boolean", describe: "Send each chunk as late as it came. Default: at once" },
         ignore: repeatable("A part of the request that may differ, such as user or messages[0].content"),
-        port: count("port", `The port to listen on. 0 takes any. Default: ${DEFAULT_PORT}`, 0, 65_535),
+        port: count("port", `The port to listen on. 0 takes any. Default: ${DEFAULT_PORT}`),
         host: { ...text("The address to listen on"), default: LOOPBACK },
       })
       .example("$0 serve recordings", "Give an agent the same replies again")

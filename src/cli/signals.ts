@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { constants } from "node:os";
 
 /** On Ctrl-C, tidies up and exits. Exiting runs the handlers that end our servers and remove their files. */
@@ -11,3 +12,27 @@ export function onInterrupt(tidy: () => Promise<unknown>): void {
       tidy().then(exit, exit);
     });
 }
+
+/** For work that Ctrl-C cuts short. The process exits once the work has ended its servers. */
+export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const stop = new AbortController();
+  const working = work(stop.signal);
+  onInterrupt(() => {
+    stop.abort();
+    return working;
+  });
+  // What the interruption broke is no error to report.
+  return working.catch((error) =>
+    stop.signal.aborted ? new Promise<never>(() => {}) : Promise.reject(error),
+  );
+}
+
+/** For a command that goes on until Ctrl-C, and then ends as usual. */
+export function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
+  return stop.signal;
+}
+
+export const stopped = async (signal: AbortSignal): Promise<unknown> =>
+  signal.aborted || once(signal, "abort");

@@ -1,13 +1,13 @@
+import { loadFormats } from "../formats/plugin-module.js";
+import { EXIT, serverKey } from "../model/options.js";
 import { CONFIG_FILES } from "../replay/inputs.js";
+import { checkPaths } from "../replay/output-paths.js";
 import { templateFrom } from "../replay/templates/sources.js";
+import { writeWhole } from "../report/output-file.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
-import { EXIT } from "./exit.js";
-import { writeWhole } from "../diagnose/failure/context.js";
-import { formatsOption, loadFormats } from "./formats.js";
-import { serverKey, text } from "./options.js";
+import { formatsOption, text } from "./options.js";
 import { print } from "./output.js";
-import { checkPaths } from "../replay/output-paths.js";
 
 export const templateCommand = defineCommand(
   "template <source>",

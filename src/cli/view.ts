@@ -6,24 +6,24 @@ import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import chalk from "chalk";
 import { Judge } from "../assert/judge.js";
+import { loadFormats } from "../formats/plugin-module.js";
 import { ConformError, explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
+import { EXIT } from "../model/options.js";
 import { isTrafficFile } from "../recorder/importers/traffic-files.js";
-import { subjectOfExchange } from "../recorder/subject.js";
-import { replay } from "../replay/runner.js";
+import { loadLevels } from "../replay/config.js";
 import { Follower } from "../replay/follow.js";
 import { findInputs } from "../replay/inputs.js";
 import { readResults } from "../replay/results-file.js";
-import { recordedTarget } from "../replay/targets/recorded.js";
+import { judgeExchange } from "../replay/runner.js";
+import { RECORDED_LABEL } from "../replay/targets/recorded.js";
 import { LivePage } from "../report/live-page.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
-import { EXIT } from "./exit.js";
-import { formatsOrParserOption, loadFormats } from "./formats.js";
-import { LOOPBACK, serving, stopped, stopSignal } from "./listening.js";
-import { count } from "./options.js";
+import { LOOPBACK, serving } from "./listening.js";
+import { count, formatsOrParserOption, ruleOptions } from "./options.js";
 import { print, shellWord, warn } from "./output.js";
-import { loadLevels, ruleOptions } from "../replay/config.js";
+import { stopped, stopSignal } from "./signals.js";
 
 const REPORT = join("reports", "index.html");
 const RECORDINGS = "recordings";
@@ -76,12 +76,8 @@ function traffic(path: string, judge: Judge): Shown {
   const { cases, recordings } = findInputs([path]);
   if (recordings.length === 0 && cases.length > 0)
     throw new ConformError(`${path} holds cases, not results. Run them first: conform ${shellWord(path)}`);
-  const target = recordedTarget();
-  const page = new LivePage([{ label: target.label, args: [] }], true);
-  const add = async (exchange: Exchange, file: string): Promise<void> => {
-    const subject = subjectOfExchange(exchange, file, judge.formats);
-    for await (const result of replay([subject], [target], judge)) page.add(result);
-  };
+  const page = new LivePage([{ label: RECORDED_LABEL, args: [] }], true);
+  const add = (exchange: Exchange, file: string): void => page.add(judgeExchange(exchange, file, judge));
   return { answer: page.answer.bind(page), follower: new Follower([path], add, warn) };
 }
 
@@ -113,7 +109,7 @@ export const viewCommand = defineCommand(
       .options({
         formats: formatsOrParserOption,
         ...ruleOptions,
-        port: count("port", "The port to listen on. Default: any", 0, 65_535),
+        port: count("port", "The port to listen on. Default: any"),
         open: {
           type: "boolean",
           default: true,

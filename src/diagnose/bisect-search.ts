@@ -2,8 +2,8 @@
 import type { Finding, Result } from "../model/result.js";
 import { kindOf, mainFinding } from "./failure/symptom.js";
 
-/** A build that is `untold` cannot run the case, or fails it in another way. */
-export type Mark = "good" | "bad" | "untold";
+/** A build that is `unknown` cannot run the case, or fails it in another way. */
+export type Mark = "good" | "bad" | "unknown";
 
 export interface Bisection {
   /** Undefined for a build that did not have to run. */
@@ -20,7 +20,7 @@ export interface BisectOptions {
 }
 
 /** `run` takes the place of a build, 0 being the oldest. */
-export async function bisect(
+export async function findFirstBad(
   count: number,
   run: (index: number) => Promise<Result>,
   { finding: words, all, onMark }: BisectOptions,
@@ -36,7 +36,7 @@ export async function bisect(
             (found) => found.severity === "error" && fault && kindOf(found) === kindOf(fault),
           )
         : mainFinding(result, words);
-    const mark = shown ? "bad" : result.status === "pass" ? "good" : "untold";
+    const mark = shown ? "bad" : result.status === "pass" ? "good" : "unknown";
     marks[index] = mark;
     onMark(index, mark, result, shown);
     return mark;

@@ -3,18 +3,12 @@ import { subjectOfCase } from "../cases/load.js";
 import type { Case } from "../cases/schema.js";
 import type { Registry } from "../formats/registry.js";
 import { ConformError } from "../model/errors.js";
-
+import type { Warn } from "../model/options.js";
 import { Redactor } from "../recorder/redaction/redactor.js";
 import type { Sighting } from "../recorder/redaction/secrets.js";
 import { secondOpinion } from "./failure/second-opinion.js";
-import { warn } from "../cli/output.js";
 
 const MAX_SHOWN = 8;
-
-export const redactOption = {
-  type: "boolean",
-  describe: "Replace likely secrets and the names of home folders",
-} as const;
 
 /** A warning may itself be pasted somewhere, so it shows no part of a secret. */
 const describe = ({ kind, before, after, path }: Sighting): string =>
@@ -60,7 +54,7 @@ export class SecretScreen {
     );
   }
 
-  report(): void {
+  report(warn: Warn): void {
     const found = this.#found;
     if (found.length === 0) return;
     const more = found.length > MAX_SHOWN ? [`and ${found.length - MAX_SHOWN} more`] : [];

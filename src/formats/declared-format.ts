@@ -1,12 +1,12 @@
 // A format that a module declares as data. No code of the module's runs while text is parsed.
 import { z } from "zod";
+import { escapeRegExp } from "../model/text.js";
 import type { Format } from "./format.js";
 import { call } from "./scan/calls.js";
 import { jsonCallList, wrappedJsonCall } from "./scan/json-calls.js";
 import { pythonCallList } from "./scan/python.js";
 import { taggedCall } from "./scan/tagged-calls.js";
 import { type TurnSyntax, turnFormat } from "./scan/turn.js";
-import { escapeRegExp } from "../model/text.js";
 
 const marker = z.string().min(1);
 const keys = z

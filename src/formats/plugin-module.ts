@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import type { Format } from "./format.js";
 import { ConformError, causeOf } from "../model/errors.js";
+import { builtinFormats } from "./builtin.js";
 import { declaredFormat, formatDeclaration } from "./declared-format.js";
+import type { Format } from "./format.js";
+import type { Registry } from "./registry.js";
 
 export interface Plugin {
   path: string;
@@ -28,4 +30,10 @@ export async function loadPlugin(path: string): Promise<Plugin> {
   if (!parses && declared.data.length === 0)
     throw new ConformError(`${path} exports neither a parse function nor formats`);
   return { path, formats: declared.data.map(declaredFormat), parses };
+}
+
+/** The built-in formats, and those that the modules declare. */
+export async function loadFormats(paths: readonly string[] = [], plugins: Plugin[] = []): Promise<Registry> {
+  const all = [...(await Promise.all(paths.map(loadPlugin))), ...plugins];
+  return builtinFormats.with(all.flatMap(({ formats }) => formats));
 }

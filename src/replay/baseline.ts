@@ -59,6 +59,15 @@ export class Baseline {
     return new Baseline(stored?.failures, stored?.passes ?? []);
   }
 
+  /** The same with these targets renamed. */
+  relabelled(labels: ReadonlyMap<string, string>): Baseline {
+    const relabel = <Entry extends Pass>(entry: Entry): Entry => ({
+      ...entry,
+      target: labels.get(entry.target) ?? entry.target,
+    });
+    return new Baseline([...this.#failures.values()].map(relabel), [...this.#passes.values()].map(relabel));
+  }
+
   get targets(): string[] {
     return [...new Set([...this.#failures.values(), ...this.#passes.values()].map(({ target }) => target))];
   }

@@ -1,3 +1,4 @@
+// The config file, and the options that switch rules.
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import type { Levels } from "../assert/findings.js";
@@ -7,14 +8,13 @@ import { readTextFile } from "../cases/text-file.js";
 import { ConformError } from "../model/errors.js";
 import { LEVELS } from "../model/result.js";
 import { CONFIG_FILES } from "./inputs.js";
-import { repeatable, text } from "../cli/options.js";
 
-export const ruleOptions = {
-  rule: repeatable(
-    "ID=off, ID=warning or ID=error switches a rule off, down or up. ID=on undoes the config file",
-  ),
-  config: text(`A file with rules to switch. Default: ${CONFIG_FILES[0]} if it is there`),
-};
+export interface RuleOptions {
+  /** Each is `ID=off`, `ID=warning`, `ID=error` or `ID=on`, and wins over the config file. */
+  rule?: readonly string[];
+  /** Default: `conform.config.yaml`, if it is in the working folder. */
+  config?: string;
+}
 
 const IDS = RULES.map(({ id }) => id);
 const level = z.preprocess(
@@ -28,7 +28,7 @@ const config = z
   })
   .nullable();
 
-export function loadLevels(args: { rule?: string[]; config?: string }): Levels {
+export function loadLevels(args: RuleOptions): Levels {
   const file = args.config ?? CONFIG_FILES.find((name) => existsSync(name));
   const settings = { ...(file === undefined ? {} : parseData(readTextFile(file), file, config)?.rules) };
   for (const option of args.rule ?? []) {

@@ -1,9 +1,9 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
 import { existsSync } from "node:fs";
 import { ConformError } from "../model/errors.js";
+import { EXIT, type ExitCode, ignore, type Warn } from "../model/options.js";
 import type { Column, Result, Shard } from "../model/result.js";
 import { plural } from "../model/text.js";
-import { Baseline } from "./baseline.js";
 import { htmlReporter } from "../report/html.js";
 import { jsonReporter } from "../report/json.js";
 import { junitReporter } from "../report/junit.js";
@@ -13,45 +13,64 @@ import type { Reporter } from "../report/reporter.js";
 import { type RunVerdict, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
-import { EXIT, type ExitCode } from "../cli/exit.js";
-import { text } from "../cli/options.js";
-import { print, warn } from "../cli/output.js";
+import { Baseline } from "./baseline.js";
 import { checkPaths } from "./output-paths.js";
 
-export const gateOptions = {
-  html: { ...text("Where to write the HTML report"), default: "reports/index.html" },
-  json: text("Also write the results as JSON"),
-  junit: text("Also write them as JUnit XML"),
-  markdown: text("Also write a summary for a CI job or a pull request"),
-  baseline: text("Let the failures in this file through, and fail only on new ones"),
-  "update-baseline": { type: "boolean", describe: "Write this run's failures into the --baseline file" },
-} as const;
-
-export interface GateArgs {
-  html: string;
+export interface GateOptions {
+  /** Where to write the HTML report. */
+  html?: string;
+  /** Where to write the results as JSON. */
   json?: string;
+  /** Where to write them as JUnit XML. */
   junit?: string;
+  /** Where to write a summary for a CI job or a pull request. */
   markdown?: string;
+  /** A file whose failures are let through. */
   baseline?: string;
+  /** Writes this run's failures into that file. */
   updateBaseline?: boolean;
+  /** Gets the text that `conform` shows in a terminal, a line or a few at a time. */
+  print?(text: string): void;
+  warn?: Warn;
 }
 
 /** The files that a run writes. */
-export const outputsOf = ({ html, json, junit, markdown, baseline, updateBaseline }: GateArgs): string[] =>
+export const outputPaths = ({
+  html,
+  json,
+  junit,
+  markdown,
+  baseline,
+  updateBaseline,
+}: GateOptions): string[] =>
   [html, json, junit, markdown, updateBaseline ? baseline : undefined].filter((path) => path !== undefined);
 
-function loadBaseline(
-  { baseline: file, updateBaseline }: GateArgs,
+/** An older baseline may name a column by its whole command, where today's label masks the secrets. */
+async function withMaskedLabels(baseline: Baseline, labels: readonly string[]): Promise<Baseline> {
+  const strangers = baseline.targets.filter((target) => !labels.includes(target));
+  if (strangers.length === 0) return baseline;
+  const { maskFor } = await import("../recorder/redaction/command-secrets.js");
+  const masked = new Map<string, string>();
+  for (const label of strangers) {
+    const mask = await maskFor(label);
+    if (mask) masked.set(label, mask(label));
+  }
+  return baseline.relabelled(masked);
+}
+
+async function loadBaseline(
+  { baseline: file, updateBaseline, warn = ignore }: GateOptions,
   columns: readonly Column[],
-): Baseline | undefined {
+): Promise<Baseline | undefined> {
   if (file === undefined && updateBaseline) throw new ConformError("--update-baseline needs --baseline FILE");
   if (file === undefined) return undefined;
   if (!existsSync(file) && updateBaseline) return new Baseline();
   if (!existsSync(file))
     throw new ConformError(`there is no baseline ${file}. Add --update-baseline to write it`);
-  const baseline = Baseline.load(file);
+  const labels = columns.map(({ label }) => label);
+  const baseline = await withMaskedLabels(Baseline.load(file), labels);
   const { targets } = baseline;
-  if (targets.length > 0 && columns.length > 0 && !columns.some(({ label }) => targets.includes(label)))
+  if (targets.length > 0 && labels.length > 0 && !labels.some((label) => targets.includes(label)))
     warn(
       `${file} knows only the columns ${targets.join(", ")}. LABEL=BIN keeps a column's name when its binary changes`,
     );
@@ -66,56 +85,84 @@ const EXIT_CODES: Record<RunVerdict, ExitCode> = {
 };
 
 export interface GateSetting {
+  /** The files that no output may replace. */
   inputs: readonly string[];
   columns: readonly Column[];
   shard?: Shard;
-  print?(text: string): void;
+}
+
+export interface GateOutcome {
+  verdict: RunVerdict;
+  exitCode: ExitCode;
 }
 
 export class Gate {
   readonly tally = new Tally();
-  readonly #baseline: Baseline | undefined;
-  readonly #update: OutputFile | undefined;
-  readonly #reporters: Reporter[];
-  readonly #isShard: boolean;
+  readonly #reporters: Reporter[] = [];
+  #updatedBaseline: OutputFile | undefined;
 
-  constructor(
-    readonly args: GateArgs,
-    { inputs, columns, shard, print: printLine = print }: GateSetting,
-  ) {
-    const { html, json, junit, markdown, baseline, updateBaseline } = args;
-    checkPaths(outputsOf(args), baseline && !updateBaseline ? [...inputs, baseline] : inputs);
-    this.#isShard = shard !== undefined;
-    this.#baseline = loadBaseline(args, columns);
-    this.#update = baseline !== undefined && updateBaseline ? new OutputFile(baseline) : undefined;
-    this.#reporters = [terminalReporter(printLine), htmlReporter(html, columns)];
-    if (json !== undefined) this.#reporters.push(jsonReporter(json, columns, shard));
-    if (junit !== undefined) this.#reporters.push(junitReporter(junit));
-    if (markdown !== undefined) this.#reporters.push(markdownReporter(markdown));
+  private constructor(
+    readonly options: GateOptions,
+    readonly setting: GateSetting,
+    readonly baseline: Baseline | undefined,
+  ) {}
+
+  /** `work` adds the results and finishes the gate. If it throws first, the outputs stay as they were. */
+  static async use<T>(
+    options: GateOptions,
+    setting: GateSetting,
+    work: (gate: Gate) => Promise<T>,
+  ): Promise<T> {
+    const { baseline, updateBaseline } = options;
+    const { inputs, columns } = setting;
+    checkPaths(outputPaths(options), baseline && !updateBaseline ? [...inputs, baseline] : inputs);
+    const gate = new Gate(options, setting, await loadBaseline(options, columns));
+    try {
+      gate.#openOutputs();
+      return await work(gate);
+    } finally {
+      gate.#updatedBaseline?.discard();
+      for (const reporter of gate.#reporters) reporter.discard?.();
+    }
   }
 
-  add(judged: Result): void {
-    const result = this.#baseline?.compare(judged) ?? judged;
+  /** Returns the result as the baseline marks it. */
+  add(judged: Result): Result {
+    const result = this.baseline?.compare(judged) ?? judged;
     this.tally.add(result);
     for (const reporter of this.#reporters) reporter.add(result);
+    return result;
   }
 
-  finish(): ExitCode {
+  finish(): GateOutcome {
+    const { html, print = ignore } = this.options;
+    const update = this.#updatedBaseline;
     const verdict = this.tally.verdict({
-      isShard: this.#isShard,
-      acceptsFailures: this.#update !== undefined,
+      isShard: this.setting.shard !== undefined,
+      acceptsFailures: update !== undefined,
     });
     for (const reporter of this.#reporters) reporter.finish(verdict);
-    print(`Report: ${printable(this.args.html)}`);
-    if (this.#baseline && this.#update) {
-      this.#update.write(this.#baseline.updatedText());
-      this.#update.finish();
-      const { failures, passes } = this.#baseline.counts;
+    if (html !== undefined) print(`Report: ${printable(html)}`);
+    if (this.baseline && update) {
+      update.write(this.baseline.updatedText());
+      update.finish();
+      const { failures, passes } = this.baseline.counts;
       print(
-        `Baseline: ${printable(this.#update.path)} lists ${plural(failures, "failure")}, and ${passes} that passed.`,
+        `Baseline: ${printable(update.path)} lists ${plural(failures, "failure")}, and ${passes} that passed.`,
       );
     } else if (this.tally.of("fixed") > 0)
       print("Run with --update-baseline, so that the fixed ones stay fixed.");
-    return EXIT_CODES[verdict];
+    return { verdict, exitCode: EXIT_CODES[verdict] };
+  }
+
+  #openOutputs(): void {
+    const { html, json, junit, markdown, baseline, updateBaseline, print } = this.options;
+    const { columns, shard } = this.setting;
+    if (baseline !== undefined && updateBaseline) this.#updatedBaseline = new OutputFile(baseline);
+    if (print) this.#reporters.push(terminalReporter(print));
+    if (html !== undefined) this.#reporters.push(htmlReporter(html, columns));
+    if (json !== undefined) this.#reporters.push(jsonReporter(json, columns, shard));
+    if (junit !== undefined) this.#reporters.push(junitReporter(junit));
+    if (markdown !== undefined) this.#reporters.push(markdownReporter(markdown));
   }
 }

@@ -4,9 +4,9 @@ import { basename, dirname, join, resolve } from "node:path";
 import { loadCase } from "../cases/load.js";
 import { ConformError, explaining } from "../model/errors.js";
 import { head, isTrafficFile, startsAsRecording } from "../recorder/importers/traffic-files.js";
+import { isWrittenInPlace } from "../report/output-file.js";
 import { isCaseFile } from "./inputs.js";
 import { isResultsFile } from "./results-file.js";
-import { isWrittenInPlace } from "../report/output-file.js";
 
 /** By this tag, minimize tells its own earlier output from a case that someone wrote. */
 export const MINIMIZED_TAG = "minimized";

@@ -1,11 +1,16 @@
+// Runs subjects on targets, and has them judged.
 import { type Judge, unjudged } from "../assert/judge.js";
 import { ConformError } from "../model/errors.js";
+import type { Exchange } from "../model/exchange.js";
 import { repliedTooDeep, TOO_DEEP } from "../model/nesting.js";
+import type { Observation, Observed } from "../model/observation.js";
 import type { Result, Shard } from "../model/result.js";
 import type { Subject } from "../model/subject.js";
+import { subjectOfExchange } from "../recorder/subject.js";
 import { limit } from "./limit.js";
 import { inShard, WHOLE_RUN } from "./shard.js";
 import type { Target } from "./target.js";
+import { RECORDED_LABEL } from "./targets/recorded.js";
 
 /** How many cases may be under way. Enough to keep servers of several templates busy. */
 const LOOK_AHEAD = 512;
@@ -18,20 +23,61 @@ export interface ReplayOptions {
   shard?: Shard;
 }
 
-/** Observing may run ahead, but judging follows conversations, and so must keep the order. */
-type Verdict = () => Result;
+/** One subject on one target. */
+export interface Run {
+  target: Target;
+  result: Result;
+  observed?: Observed;
+}
 
-async function observe(subject: Subject, target: Target, judge: Judge): Promise<Verdict> {
+/** Observing may run ahead, but judging follows conversations, and so must keep the order. */
+type PendingRun = () => Run;
+
+/** Every result comes through here, since the rules recurse and must not get what is nested too deeply. */
+function judgeObservation(
+  subject: Subject,
+  label: string,
+  observation: Observation,
+  judge: Judge,
+): Omit<Run, "target"> {
+  if ("skipped" in observation) return { result: judge.judge(subject, label, observation) };
+  if (observation.attempts.some(repliedTooDeep))
+    return { result: unjudged(subject, label, "skip", TOO_DEEP) };
+  return { result: judge.judge(subject, label, observation), observed: observation };
+}
+
+async function observe(subject: Subject, target: Target, judge: Judge): Promise<PendingRun> {
   try {
     const observation = await target.observe(subject);
-    if ("attempts" in observation && observation.attempts.some(repliedTooDeep))
-      return () => unjudged(subject, target.label, "skip", TOO_DEEP);
-    return () => judge.judge(subject, target.label, observation);
+    return () => ({ target, ...judgeObservation(subject, target.label, observation, judge) });
   } catch (error) {
     return () => {
-      if (error instanceof ConformError) return unjudged(subject, target.label, "error", error.message);
-      throw error;
+      if (!(error instanceof ConformError)) throw error;
+      return { target, result: unjudged(subject, target.label, "error", error.message) };
     };
+  }
+}
+
+/** Judges an exchange as it happened. */
+export function judgeExchange(exchange: Exchange, file: string, judge: Judge): Result {
+  const subject = subjectOfExchange(exchange, file, judge.formats);
+  return judgeObservation(subject, RECORDED_LABEL, subject.recorded, judge).result;
+}
+
+/** Runs one subject on a target that is open. What keeps it from running is in the result. */
+export async function runOn(target: Target, subject: Subject, judge: Judge): Promise<Run> {
+  if (!covers(target, subject))
+    return { target, result: unjudged(subject, target.label, "skip", "The case does not fit --template.") };
+  const pending = await observe(subject, target, judge);
+  return pending();
+}
+
+export async function withOpen<T>(targets: readonly Target[], work: () => Promise<T>): Promise<T> {
+  try {
+    for (const target of targets) await target.open?.();
+    return await work();
+  } finally {
+    await Promise.all(targets.map((target) => target.close?.()));
   }
 }
 
@@ -48,16 +94,16 @@ export async function* replay(
 ): AsyncGenerator<Result> {
   const columns = targets.map((target) => ({ target, inTurn: limit(target.concurrent ? Infinity : 1) }));
   const room = targets.some(({ concurrent }) => concurrent) ? LOOK_AHEAD : 0;
-  const underWay: { subject: Subject; verdicts: Promise<Verdict>[] }[] = [];
+  const underWay: { subject: Subject; runs: Promise<PendingRun>[] }[] = [];
   let [load, place] = [0, 0];
 
   async function* finishDownTo(level: number): AsyncGenerator<Result> {
     while (load > level) {
-      const { subject, verdicts } = underWay.shift() as (typeof underWay)[number];
+      const { subject, runs } = underWay.shift() as (typeof underWay)[number];
       load -= weightOf(subject);
       // Another shard's exchange may hold the cause of a fault in this one's.
-      if (verdicts.length === 0 && subject.recorded) judge.judge(subject, "", subject.recorded);
-      for (const verdict of verdicts) yield (await verdict)();
+      if (runs.length === 0 && subject.recorded) judgeObservation(subject, "", subject.recorded, judge);
+      for (const pending of runs) yield (await pending)().result;
     }
   }
 
@@ -66,10 +112,10 @@ export async function* replay(
     for await (const subject of subjects) {
       const covering = columns.filter(({ target }) => covers(target, subject));
       if (covering.length === 0) continue;
-      const verdicts = inShard(shard, place++)
+      const runs = inShard(shard, place++)
         ? covering.map(({ target, inTurn }) => inTurn(() => observe(subject, target, judge)))
         : [];
-      underWay.push({ subject, verdicts });
+      underWay.push({ subject, runs });
       load += weightOf(subject);
       yield* finishDownTo(room);
     }

@@ -2,28 +2,22 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Registry } from "../formats/registry.js";
+import { labelled } from "../model/options.js";
 import type { Subject } from "../model/subject.js";
 import { wordsOfCommand } from "../model/text.js";
+import type { RuleOptions } from "./config.js";
 import { CONFIG_FILES } from "./inputs.js";
-import { labelled } from "../cli/options.js";
-import { afterDashes, type PuppetArgs, templatesDirOf } from "./targets/puppet-set-up.js";
-
-interface SetUpArgs extends PuppetArgs {
-  parser?: string[];
-  parserCmd?: string[];
-  formats?: string[];
-  config?: string;
-}
+import { type TargetOptions, templatesFolder } from "./targets/options.js";
 
 const mayNameFile = (word: string): boolean =>
   /\.\w+$|llama-server$/.test(word) || (existsSync(word) && statSync(word).isFile());
 
 /** Every word of the flags that may name such a file. */
-export function setUpFiles(args: SetUpArgs): string[] {
-  const { llamaServer = [], parser = [], parserCmd = [], formats = [] } = args;
+export function setUpFiles(options: TargetOptions & RuleOptions): string[] {
+  const { llamaServer = [], parser = [], parserCmd = [], formats = [], serverArgs = [] } = options;
   const commands = [...llamaServer, ...parser, ...parserCmd].map((option) => labelled(option).value);
-  const words = [...commands.flatMap(wordsOfCommand), ...afterDashes(args)].filter(mayNameFile);
-  const named = [templatesDirOf(args), args.template, args.modelFile, args.config];
+  const words = [...commands.flatMap(wordsOfCommand), ...serverArgs].filter(mayNameFile);
+  const named = [templatesFolder(options), options.template, options.modelFile, options.config];
   return [...formats, ...commands, ...words, ...named.filter((file) => file !== undefined), ...CONFIG_FILES];
 }
 
@@ -31,11 +25,11 @@ export function setUpFiles(args: SetUpArgs): string[] {
 export function templateFiles(
   cases: readonly Pick<Subject, "file" | "template">[],
   formats: Registry,
-  args: PuppetArgs,
+  options: TargetOptions,
 ): string[] {
   const defaults = formats.formats.flatMap(({ templates }) => templates.map(({ file }) => file));
   const names = new Set([...cases.flatMap(({ template }) => template ?? []), ...defaults]);
-  const shared = templatesDirOf(args);
+  const shared = templatesFolder(options);
   return [
     ...cases.flatMap(({ file, template }) =>
       template === undefined ? [] : resolve(dirname(file), template),

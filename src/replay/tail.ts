@@ -1,7 +1,30 @@
+import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Exchange } from "../model/exchange.js";
 import { attachedIn } from "../recorder/recording/attached.js";
 import { blocksOf } from "../recorder/recording/lines.js";
 import { exchangesIn } from "../recorder/recording/reader.js";
+
+const LOAD_POLL_MS = 50;
+/** 2 MB a second, which takes some 10,000 streamed tokens. */
+const BUSY_BYTES_A_POLL = 100_000;
+/** Under such load, reading still takes one block of the file in this time. */
+const LONGEST_PAUSE_MS = 2000;
+
+export const currentSize = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+
+/** A pause that lasts while the file grows fast. At a low priority alone, judging still slows a busy proxy. */
+export function pauseUnderLoad(file: string, isFinished: () => boolean): () => Promise<void> {
+  let sizeSeen = 0;
+  return async () => {
+    for (let waited = 0; !isFinished() && waited < LONGEST_PAUSE_MS; waited += LOAD_POLL_MS) {
+      const grown = currentSize(file) - sizeSeen;
+      sizeSeen += grown;
+      if (grown < BUSY_BYTES_A_POLL) return;
+      await sleep(LOAD_POLL_MS);
+    }
+  };
+}
 
 /** Reads a recording that is still being written. At its end it rests, so no line or exchange is taken half done. */
 export class Tail {
@@ -13,6 +36,8 @@ export class Tail {
     readonly file: string,
     take: (exchanges: AsyncIterable<Exchange>) => Promise<void>,
     warn: (message: string) => void,
+    /** Awaited before each block of the file is taken. */
+    readonly pause?: () => Promise<void>,
   ) {
     this.#ended = take(this.#exchanges(warn));
   }
@@ -44,6 +69,7 @@ export class Tail {
   async *#blocks(): AsyncGenerator<Buffer> {
     for (let start = 0, more = true; more; ) {
       for await (const block of blocksOf(this.file, start)) {
+        await this.pause?.();
         start += block.length;
         yield block;
       }

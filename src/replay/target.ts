@@ -1,16 +1,21 @@
 import type { Observation } from "../model/observation.js";
 import type { Subject } from "../model/subject.js";
+import type { Exhibit } from "./puppet/exhibit.js";
 
 /** Something that can turn a subject into replies: one column of the report. */
 export interface Target {
   readonly label: string;
   /** It takes many subjects at once, and limits its own work. Default: one after the other. */
   readonly concurrent?: boolean;
+  /** The template that the user gave it, which takes the place of a case's. */
+  readonly ownTemplate?: string;
   /** Whether the subject gets a result in this column at all. Default: yes. */
   covers?(subject: Subject): boolean;
   /** Checks the set-up before any case runs. `upcoming` are the subjects that are known by then. */
   open?(upcoming?: readonly Subject[]): Promise<void>;
   /** Throws a ConformError if this subject could not be run. */
   observe(subject: Subject): Promise<Observation>;
+  /** The files and the request that show the attempt with this mode without conform. */
+  standaloneRepro?(subject: Subject, mode: string): Promise<Exhibit>;
   close?(): Promise<void>;
 }

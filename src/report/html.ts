@@ -16,6 +16,7 @@ export function htmlReporter(path: string, columns: readonly Column[] = [], budg
   const writeEntries = (): void => file.write(dataElement("entries", entries.splice(0)));
   file.write(head);
   return {
+    discard: () => file.discard(),
     add(result) {
       if (entries.push(store.add(result)) === ENTRIES_PER_ELEMENT) writeEntries();
     },

@@ -10,6 +10,7 @@ export function jsonReporter(path: string, columns: readonly Column[], shard?: S
     `${stringifyJson({ version: RESULTS_VERSION, targets: columns, shard }).slice(0, -1)},"results":[`,
   );
   return {
+    discard: () => file.discard(),
     add(result) {
       // Requests repeat their whole history, so only results that someone will look into keep theirs.
       const detail = result.status === "fail" || result.status === "blocked" ? result.detail : undefined;

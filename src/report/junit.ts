@@ -47,6 +47,7 @@ export function junitReporter(path: string): Reporter {
   const builder = junit.newBuilder().name("conform");
   const suites = new Map<string, TestSuite>();
   return {
+    discard: () => file.discard(),
     add(result) {
       const suite = suites.get(result.target) ?? builder.testSuite().name(inXml(result.target));
       suites.set(result.target, suite);

@@ -106,6 +106,10 @@ class MarkdownReporter implements Reporter {
     if (rate) this.#rates.add(result, `${rate.passed}/${rate.runs}`, intervalText(rate));
   }
 
+  discard(): void {
+    this.file.discard();
+  }
+
   finish(verdict: RunVerdict): void {
     const outcomes = OUTCOMES.filter((outcome) => this.#all.of(outcome) > 0);
     const counts = [...this.#byTarget].map(([target, tally]) =>

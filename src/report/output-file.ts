@@ -16,15 +16,17 @@ import { explaining } from "../model/errors.js";
 export const isWrittenInPlace = (path: string): boolean =>
   statSync(path, { throwIfNoEntry: false })?.isFile() === false || /^\/dev\/(?:std|fd\/)/.test(path);
 
+const unfinished = new Set<OutputFile>();
+process.on("exit", () => {
+  for (const file of unfinished) file.discard();
+});
+
 /** Opened before the run, to find a bad path early. It replaces the last report only once it is whole. */
 export class OutputFile {
   /** Behind any link. Undefined for what is written in place. */
   readonly #target: string | undefined;
   readonly #draft: string;
   readonly #file: number;
-  readonly #discard = (): void => {
-    if (this.#target) rmSync(this.#draft, { force: true });
-  };
 
   constructor(readonly path: string) {
     this.#target = this.#try(() => {
@@ -36,7 +38,7 @@ export class OutputFile {
       mkdirSync(dirname(path), { recursive: true });
       return openSync(this.#draft, this.#target ? "w" : "a");
     });
-    process.on("exit", this.#discard);
+    unfinished.add(this);
   }
 
   write(text: string): void {
@@ -44,13 +46,39 @@ export class OutputFile {
   }
 
   finish(): void {
-    closeSync(this.#file);
     const target = this.#target;
-    if (target) this.#try(() => renameSync(this.#draft, target));
-    process.off("exit", this.#discard);
+    unfinished.delete(this);
+    closeSync(this.#file);
+    try {
+      if (target) this.#try(() => renameSync(this.#draft, target));
+    } finally {
+      this.#removeDraft();
+    }
+  }
+
+  /** Leaves the last report as it was. It does nothing after `finish`. */
+  discard(): void {
+    if (!unfinished.delete(this)) return;
+    closeSync(this.#file);
+    this.#removeDraft();
+  }
+
+  #removeDraft(): void {
+    if (this.#target) rmSync(this.#draft, { force: true });
   }
 
   #try<T>(call: () => T): T {
     return explaining(`cannot write ${this.path}`, call);
+  }
+}
+
+/** The file is either as it was or whole, whenever the process ends. */
+export function writeWhole(path: string, content: string): void {
+  const file = new OutputFile(path);
+  try {
+    file.write(content);
+    file.finish();
+  } finally {
+    file.discard();
   }
 }

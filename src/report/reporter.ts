@@ -5,4 +5,6 @@ import type { RunVerdict } from "./tally.js";
 export interface Reporter {
   add(result: Result): void;
   finish(verdict: RunVerdict): void;
+  /** Gives up a file that is not finished. */
+  discard?(): void;
 }

@@ -1,22 +1,17 @@
 import { existsSync } from "node:fs";
-import { Judge } from "../assert/judge.js";
 import { RULES } from "../assert/rules/index.js";
-import { builtinFormats } from "../formats/builtin.js";
 import { ConformError } from "../model/errors.js";
 import { LEVELS, type Level } from "../model/result.js";
-import type { Subject } from "../model/subject.js";
-import { subjectOfExchange } from "../recorder/subject.js";
-import { replay } from "../replay/runner.js";
-import { findInputs, readExchanges } from "../replay/inputs.js";
-import { recordedTarget } from "../replay/targets/recorded.js";
-import { Tally } from "../report/tally.js";
-import { terminalReporter } from "../report/terminal.js";
+import type { Traffic } from "../recorder/record.js";
+import { findInputs } from "../replay/inputs.js";
+import { run } from "../replay/run.js";
 import { printable } from "../report/terminal-text.js";
-import type { Traffic } from "./traffic.js";
 
 export interface ConformOptions {
-  /** Switches rules off, down or up, by their ids. */
+  /** Switches rules off, down or up, by their ids. These win over the config file. */
   rules?: Record<string, Level>;
+  /** Default: `conform.config.yaml`, if it is in the working folder. */
+  config?: string;
 }
 
 export interface ConformMatchers {
@@ -36,7 +31,7 @@ async function sourceOf(received: Traffic | string): Promise<{ path: string; war
 /** For `expect.extend`. It throws where there is nothing to judge, so that `.not` cannot pass on that either. */
 export async function toConform(
   received: Traffic | string,
-  { rules = {} }: ConformOptions = {},
+  { rules = {}, config }: ConformOptions = {},
 ): Promise<{ pass: boolean; message(): string }> {
   const { path, warnings } = await sourceOf(received);
   const unknown = Object.keys(rules).find((id) => !RULES.some((rule) => rule.id === id));
@@ -44,22 +39,19 @@ export async function toConform(
   const odd = Object.values(rules).find((level) => !LEVELS.includes(level));
   if (odd !== undefined)
     throw new ConformError(`toConform: a rule can be "off", "warning" or "error", not "${odd}"`);
-  async function* subjects(): AsyncGenerator<Subject> {
-    for await (const [exchange, file] of readExchanges(findInputs([path]).recordings, (text) =>
-      warnings.push(text),
-    ))
-      yield subjectOfExchange(exchange, file, builtinFormats);
-  }
+  // A folder may also hold cases, which say nothing about the traffic.
+  const { recordings } = findInputs([path]);
+  if (recordings.length === 0) throw new ConformError(`${path} has no finished exchange to judge`);
 
   const lines: string[] = [];
-  const [tally, terminal] = [new Tally(), terminalReporter((line) => lines.push(line))];
-  const judge = new Judge(builtinFormats, new Map(Object.entries(rules)));
-  for await (const result of replay(subjects(), [recordedTarget()], judge)) {
-    tally.add(result);
-    terminal.add(result);
-  }
-  const verdict = tally.verdict();
-  terminal.finish(verdict);
+  const { verdict } = await run({
+    paths: recordings,
+    rule: Object.entries(rules).map(([id, level]) => `${id}=${level}`),
+    config,
+    keepResults: false,
+    print: (line) => lines.push(line),
+    warn: (message) => warnings.push(message),
+  });
   const report = [...lines, ...warnings.map(printable)].join("\n");
   if (verdict === "checked-nothing")
     throw new ConformError(`${path} has no finished exchange to judge\n${report}`);

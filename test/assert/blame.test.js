@@ -2,9 +2,9 @@
 import { describe, expect, it } from "vitest";
 import { Judge } from "../../src/assert/judge.ts";
 import { subjectOfCase } from "../../src/cases/load.ts";
+import { mainFinding } from "../../src/diagnose/failure/symptom.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { Baseline } from "../../src/replay/baseline.ts";
-import { mainFinding } from "../../src/diagnose/failure/symptom.ts";
 import { TRAIN } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 import { brief } from "../support/cli.js";

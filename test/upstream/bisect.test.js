@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, expect, it } from "vitest";
-import { bisect } from "../../src/diagnose/bisect-search.ts";
+import { findFirstBad } from "../../src/diagnose/bisect-search.ts";
 import { cleanUp, conform, inRepo } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
@@ -27,7 +27,7 @@ const RESULTS = {
 async function search(builds, options) {
   const ran = [];
   const run = async (index) => ran.push(index) && RESULTS[builds[index]];
-  return { ...(await bisect(builds.length, run, { ...options, onMark() {} })), ran };
+  return { ...(await findFirstBad(builds.length, run, { ...options, onMark() {} })), ran };
 }
 
 it("finds the first bad build whichever others cannot tell, and runs none twice", async () => {
@@ -59,7 +59,7 @@ it("follows the finding that is named, not that of the newest build", async () =
 });
 
 it("takes an error for the same fault by its words", async () => {
-  expect((await search("gzyx", { all: true })).marks).toEqual(["good", "untold", "bad", "bad"]);
+  expect((await search("gzyx", { all: true })).marks).toEqual(["good", "unknown", "bad", "bad"]);
 });
 
 describeWith([build(6441), build(8224), build(9222), templates], "conform bisect", () => {

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { Judge } from "../../src/assert/judge.ts";
-import { builtinFormats } from "../../src/formats/builtin.ts";
-import { runOn } from "../../src/diagnose/failure/run.ts";
 import { toSubject } from "../../src/diagnose/failure/failing-case.ts";
-import { minimize } from "../../src/diagnose/minimize/shrink-case.ts";
+import { shrinkCase } from "../../src/diagnose/minimize/shrink-case.ts";
 import { findStart } from "../../src/diagnose/minimize/start.ts";
+import { builtinFormats } from "../../src/formats/builtin.ts";
+import { runOn } from "../../src/replay/runner.ts";
 import { referenceTarget } from "../../src/replay/targets/reference.ts";
 import { cleanUp, conform, inRepo, scratch, start } from "../support/cli.js";
 import { build } from "../support/needs.js";
@@ -38,7 +38,7 @@ const losesCalls = (when = () => true) =>
 async function smallest(data, ...targets) {
   const failingCase = { name: "case", file: inRepo("case.yaml"), data };
   const listener = { onRun() {}, onSmaller() {}, onPartDone() {} };
-  const best = await minimize(failingCase, await findStart(failingCase, targets, judge), judge, listener);
+  const best = await shrinkCase(failingCase, await findStart(failingCase, targets, judge), judge, listener);
   const { result } = await runOn(reference, toSubject(failingCase, best.data), judge);
   expect([result.status, result.findings.filter(({ expected }) => !expected)]).toEqual(["pass", []]);
   return best.data;

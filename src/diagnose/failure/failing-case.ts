@@ -1,19 +1,18 @@
 // The one failure that minimize, bisect and export work on, whether it was a case or an exchange.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { basename, extname, join } from "node:path";
 import type { Judge } from "../../assert/judge.js";
 import { parseCase, subjectOfCase } from "../../cases/load.js";
 import type { Case } from "../../cases/schema.js";
 import { readTextFile } from "../../cases/text-file.js";
-import { ConformError, explaining } from "../../model/errors.js";
+import { ConformError } from "../../model/errors.js";
 import type { Exchange } from "../../model/exchange.js";
+import type { Warn } from "../../model/options.js";
 import type { Result } from "../../model/result.js";
 import type { Subject } from "../../model/subject.js";
 import { plural } from "../../model/text.js";
 import { promote, savePromotion } from "../../recorder/promote.js";
-import { subjectOfExchange } from "../../recorder/subject.js";
 import { findInputs, loadCases, readExchanges } from "../../replay/inputs.js";
+import { judgeExchange } from "../../replay/runner.js";
 import { mainFinding } from "./symptom.js";
 
 export interface FailingCase {
@@ -32,17 +31,27 @@ export interface Choice {
   finding?: string;
 }
 
+export interface Loading {
+  judge: Judge;
+  /** Makes a folder that lasts for as long as the case is used. */
+  makeFolder(): string;
+  warn: Warn;
+  signal?: AbortSignal;
+}
+
 export const toSubject = ({ name, file, data }: FailingCase, changed = data): Subject =>
   subjectOfCase({ id: name, ...changed }, file);
 
 /** Targets look for a template beside the case, so the exchange is promoted into a folder of its own. */
-function promoted(exchange: Exchange, recording: string, recorded: Result, judge: Judge): FailingCase {
+function promoted(
+  exchange: Exchange,
+  recording: string,
+  recorded: Result,
+  { judge, makeFolder }: Loading,
+): FailingCase {
   const promotion = promote(exchange, recording, judge.formats, judge.levels);
   if (!promotion) throw new ConformError(`the request of ${exchange.id} has no list of messages`);
-  const folder = explaining("cannot make a temporary folder", () =>
-    mkdtempSync(join(tmpdir(), "conform-case-")),
-  );
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const folder = makeFolder();
   savePromotion(promotion, folder, true);
   const { name, data } = promotion;
   return { name: basename(name, extname(name)), data, file: join(folder, name), recorded };
@@ -52,25 +61,24 @@ async function fromRecordings(
   path: string,
   files: string[],
   choice: Choice,
-  judge: Judge,
-  warn: (message: string) => void,
+  loading: Loading,
 ): Promise<FailingCase> {
   let count = 0;
   let last: [Exchange, string, Result] | undefined;
   const named: NonNullable<typeof last>[] = [];
-  for await (const [exchange, file] of readExchanges(files, warn)) {
+  for await (const [exchange, file] of readExchanges(files, loading.warn)) {
+    loading.signal?.throwIfAborted();
     count++;
     if (choice.exchange !== undefined && exchange.number !== choice.exchange) continue;
-    const subject = subjectOfExchange(exchange, file, judge.formats);
-    last = [exchange, file, judge.judge(subject, "recorded", subject.recorded)];
+    last = [exchange, file, judgeExchange(exchange, file, loading.judge)];
     if (choice.exchange !== undefined) named.push(last);
-    else if (mainFinding(last[2], choice.finding)) return promoted(...last, judge);
+    else if (mainFinding(last[2], choice.finding)) return promoted(...last, loading);
   }
   if (named.length > 1)
     throw new ConformError(
       `more than one recording has an exchange ${choice.exchange}. Name one of:\n${named.map(([, file]) => file).join("\n")}`,
     );
-  if (last && (named.length === 1 || count === 1)) return promoted(...last, judge);
+  if (last && (named.length === 1 || count === 1)) return promoted(...last, loading);
   if (count === 0) throw new ConformError(`no case or recorded exchange was found in ${path}`);
   const all = `the ${plural(count, "exchange")} in ${path}`;
   throw new ConformError(
@@ -81,19 +89,13 @@ async function fromRecordings(
 }
 
 /** Of a recording, this takes the exchange that is named, or else the first that failed, or the only one. */
-export async function loadFailingCase(
-  path: string,
-  choice: Choice,
-  judge: Judge,
-  warn: (message: string) => void,
-): Promise<FailingCase> {
+export async function loadFailingCase(path: string, choice: Choice, loading: Loading): Promise<FailingCase> {
   const { cases, recordings } = findInputs([path]);
   const [file] = cases;
-  if (file === undefined || recordings.length > 0)
-    return fromRecordings(path, recordings, choice, judge, warn);
+  if (file === undefined || recordings.length > 0) return fromRecordings(path, recordings, choice, loading);
   if (cases.length > 1) throw new ConformError(`${path} holds ${cases.length} cases. Name one of them`);
   if (choice.exchange !== undefined)
     throw new ConformError(`--exchange goes with a recording, and ${file} is a case`);
-  loadCases(cases, judge.formats);
+  loadCases(cases, loading.judge.formats);
   return { name: basename(file, extname(file)), data: parseCase(readTextFile(file), file), file };
 }

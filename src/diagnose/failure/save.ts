@@ -6,8 +6,7 @@ import { type Case, caseSchema } from "../../cases/schema.js";
 import { findTemplate } from "../../cases/templates.js";
 import { stringifyJson } from "../../model/json.js";
 import { splitServerArgs } from "../../model/server-args.js";
-import { PuppetTarget } from "../../replay/targets/puppet.js";
-import type { Run } from "./run.js";
+import type { Run } from "../../replay/runner.js";
 import type { FailingCase } from "./failing-case.js";
 
 export interface TemplateFile {
@@ -17,7 +16,7 @@ export interface TemplateFile {
 
 /** The template that lies beside the case, or the one that the user gave in its place. Others go by name. */
 export function ownTemplate({ data, file }: FailingCase, run?: Run): TemplateFile | undefined {
-  const own = run?.target instanceof PuppetTarget ? run.target.options.templates.options.own : undefined;
+  const own = run?.target.ownTemplate;
   if (own !== undefined) {
     const hash = createHash("sha256").update(own).digest("hex").slice(0, 8);
     return { name: `${run?.result.format ?? "template"}-${hash}.jinja`, text: own };

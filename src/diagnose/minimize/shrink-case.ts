@@ -3,11 +3,11 @@ import type { Judge } from "../../assert/judge.js";
 import { readOutput } from "../../assert/trial.js";
 import type { Case } from "../../cases/schema.js";
 import type { Finding } from "../../model/result.js";
-import { type Run, runOn } from "../failure/run.js";
-import { secondOpinion } from "../failure/second-opinion.js";
-import { type FailingCase, toSubject } from "../failure/failing-case.js";
-import { symptomOf } from "../failure/symptom.js";
+import { type Run, runOn } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
+import { type FailingCase, toSubject } from "../failure/failing-case.js";
+import { secondOpinion } from "../failure/second-opinion.js";
+import { symptomOf } from "../failure/symptom.js";
 import { dropArguments, shrinkStrings } from "./arguments.js";
 import {
   dropMessageParts,
@@ -51,7 +51,7 @@ export interface ShrinkListener {
   onPartDone(part: string): void;
 }
 
-export async function minimize(
+export async function shrinkCase(
   failingCase: FailingCase,
   start: Start,
   judge: Judge,

@@ -2,10 +2,10 @@
 import type { Judge } from "../../assert/judge.js";
 import type { Case } from "../../cases/schema.js";
 import { ConformError } from "../../model/errors.js";
-import { type Run, runOn } from "../failure/run.js";
+import { type Run, runOn } from "../../replay/runner.js";
+import type { Target } from "../../replay/target.js";
 import { type FailingCase, toSubject } from "../failure/failing-case.js";
 import { mainFinding, outcomeOf, symptomOf } from "../failure/symptom.js";
-import type { Target } from "../../replay/target.js";
 import type { SeenFailure, Start } from "./shrink-case.js";
 
 function nothingToKeep(name: string, runs: Run[], words: string | undefined): ConformError {

@@ -1,75 +1,42 @@
+// Makes the targets that the options name. The code of a kind of target is loaded only if it is named.
 import { basename } from "node:path";
-import type { Argv } from "yargs";
+import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
-import { displayUrl, serverUrl } from "../../llama/http.js";
 import { ConformError } from "../../model/errors.js";
+import { flags, labelled, serverKey } from "../../model/options.js";
 import type { Column } from "../../model/result.js";
-import { type Mask, maskFor } from "../../recorder/redaction/command-secrets.js";
-import { loadPlugin } from "../../formats/plugin-module.js";
+import type { Mask } from "../../recorder/redaction/command-secrets.js";
 import { sortUserFlags } from "../puppet/user-flags.js";
 import type { Target } from "../target.js";
-import { DEFAULT_CONCURRENCY, LiveTarget } from "./live.js";
-import { CommandTarget, moduleTarget } from "./plugin.js";
-import { PuppetTarget } from "./puppet.js";
+import { type TargetOptions, templatesFolder } from "./options.js";
 import { recordedTarget } from "./recorded.js";
 import { referenceTarget } from "./reference.js";
-import { formatsOption, loadFormats } from "../../cli/formats.js";
-import { maskMessages } from "./masked.js";
-import { count, flags, labelled, repeatable, serverKey, text } from "../../cli/options.js";
-import { afterDashes, puppetOptions, puppetSetUp, templatesDirOf } from "./puppet-set-up.js";
+import { abortable, stoppable, withMaskedMessages } from "./wrappers.js";
 
-const liveOptions = {
-  server: repeatable("Send requests to the model at this URL. Key: env CONFORM_API_KEY"),
-  model: text("The model name to send to --server"),
-  repeat: count("repeat", "Send each request this many times, for pass rates", 1, 1000),
-  concurrency: count(
-    "concurrency",
-    `Requests under way at once to one server. Default: ${DEFAULT_CONCURRENCY}`,
-    1,
-    256,
-  ),
-};
+export interface TargetSet {
+  targets: Target[];
+  columns: Column[];
+  formats: Registry;
+}
 
-export const targetOptions = <T>(parser: Argv<T>) =>
-  parser
-    .options({
-      ...puppetOptions,
-      ...liveOptions,
-      parser: repeatable("Test the parser in this JavaScript module"),
-      "parser-cmd": repeatable("Test the parser behind this command, which speaks JSON lines"),
-      formats: formatsOption,
-      stream: { type: "boolean", describe: "--no-stream asks servers for whole replies only" },
-      timeout: count(
-        "timeout",
-        "Seconds after which a target counts as hung (puppet: 60, parser: 30, live: 600)",
-        1,
-        86_400,
-      ),
-    })
-    .group(Object.keys(puppetOptions), "Replay on a binary:")
-    .group(Object.keys(liveOptions), "Replay on a live model:");
+/** A target, and the flags that give its column again. */
+type Described = [Target, args: string[]];
 
-type TargetArgs = Awaited<ReturnType<typeof targetOptions<unknown>>["argv"]>;
+type ParserModule = { option: string; plugin: Plugin };
 
-export const namesTarget = ({ llamaServer, server, parser, parserCmd }: TargetArgs): boolean =>
-  [llamaServer, server, parser, parserCmd].some((values) => values?.length);
-
-export const NOTHING_TO_CHECK =
-  "there is nothing of yours to check: llama-server is empty, and no server, parser or recording was given. Only conform's own parsers would run";
+const timeoutInMs = ({ timeout }: TargetOptions): number | undefined => timeout && timeout * 1000;
 
 /** In front of a command, `NAME=value` in capitals sets a variable. It is no label. */
 const labelledCommand = (option: string) =>
   /^[A-Z_][A-Z\d_]*=\S*\s/.test(option) ? { label: undefined, value: option } : labelled(option);
 
 /** The flags that give a puppet's column again, without any that may hold a key. */
-function puppetFlags(args: TargetArgs): string[] {
-  const { templates, template, cuts, seed } = args;
-  const { modelFile = args.modelFile, templateFile = template, passed } = sortUserFlags(afterDashes(args));
+function puppetFlags(options: TargetOptions): string[] {
+  const { templates, template, cuts, seed, serverArgs = [] } = options;
+  const { modelFile = options.modelFile, templateFile = template, passed } = sortUserFlags(serverArgs);
   const own = flags({ templates, template: templateFile, "model-file": modelFile, cuts, seed });
   return passed.length > 0 ? [...own, "--", ...passed] : own;
 }
-
-type Named = [Target, args: string[]];
 
 /** The target of a command. Its label, its flags and its messages show none of the command's secrets. */
 async function commandTarget(
@@ -77,79 +44,110 @@ async function commandTarget(
   option: string,
   create: (mask: Mask) => Target,
   moreArgs: string[] = [],
-): Promise<Named> {
+): Promise<Described> {
+  const { maskFor } = await import("../../recorder/redaction/command-secrets.js");
   const mask = await maskFor(option);
   const target = create(mask ?? ((text) => text));
-  if (mask) maskMessages(target, mask);
   // Another word may hold one too, such as the URL of a template.
   const masked = [option, ...moreArgs].map(async (word) => (await maskFor(word))?.(word) ?? word);
-  return [target, [flag, ...(await Promise.all(masked))]];
+  return [mask ? withMaskedMessages(target, mask) : target, [flag, ...(await Promise.all(masked))]];
 }
 
-/** The targets that the flags name. With none, cases go to the reference parser and exchanges stay as recorded. */
-export async function targetsOf(
-  args: TargetArgs,
-): Promise<{ targets: Target[]; columns: Column[]; formats: Registry }> {
-  const {
-    llamaServer = [],
-    server = [],
-    parser = [],
-    parserCmd = [],
-    model,
-    repeat,
-    concurrency,
-    stream,
-  } = args;
-  if (repeat !== undefined && server.length === 0) throw new ConformError("--repeat goes with --server");
+function refuseStrayOptions({
+  llamaServer,
+  server,
+  repeat,
+  template,
+  modelFile,
+  serverArgs,
+}: TargetOptions): void {
+  if (repeat !== undefined && !server?.length) throw new ConformError("--repeat goes with --server");
+  if (llamaServer?.length) return;
+  if (template !== undefined) throw new ConformError("--template goes with --llama-server");
+  if (modelFile !== undefined) throw new ConformError("--model-file goes with --llama-server");
+  if (serverArgs?.length) throw new ConformError("flags after -- go with --llama-server");
+}
+
+async function puppetTargets(options: TargetOptions, formats: Registry): Promise<Described[]> {
+  if (!options.llamaServer?.length) return [];
+  const [{ PuppetTarget }, { puppetSetUp }] = await Promise.all([
+    import("./puppet.js"),
+    import("./puppet-set-up.js"),
+  ]);
+  const shared = {
+    ...(await puppetSetUp(options, formats)),
+    timeoutMs: timeoutInMs(options),
+    stream: options.stream,
+  };
+  return Promise.all(
+    options.llamaServer.map((option) => {
+      const { label, value: binary } = labelled(option);
+      const create = (mask: Mask) => new PuppetTarget({ ...shared, binary, label: label ?? mask(binary) });
+      return commandTarget("--llama-server", option, create, puppetFlags(options));
+    }),
+  );
+}
+
+async function liveTargets(options: TargetOptions): Promise<Described[]> {
+  const { server, model, repeat, concurrency, stream } = options;
+  if (!server?.length) return [];
+  const [{ LiveTarget }, { displayUrl, serverUrl }] = await Promise.all([
+    import("./live.js"),
+    import("../../llama/http.js"),
+  ]);
+  const shared = { model, key: serverKey(), timeoutMs: timeoutInMs(options), repeat, concurrency, stream };
+  return server
+    .map(labelled)
+    .map(({ label, value: address }) => [
+      new LiveTarget({ ...shared, address, label }),
+      flags({ server: (label ? `${label}=` : "") + displayUrl(serverUrl(address)), model, repeat }),
+    ]);
+}
+
+async function parserTargets(
+  options: TargetOptions,
+  modules: ParserModule[],
+  formats: Registry,
+): Promise<Described[]> {
+  const { parserCmd = [] } = options;
+  if (modules.length === 0 && parserCmd.length === 0) return [];
+  const { CommandTarget, moduleTarget } = await import("./plugin.js");
+  const shared = { formats, templatesDir: templatesFolder(options), timeoutMs: timeoutInMs(options) };
+  const inModules = modules.map(({ option, plugin }): Described => {
+    const label = labelled(option).label ?? basename(plugin.path);
+    return [moduleTarget(plugin, { ...shared, label }), ["--parser", option]];
+  });
+  const behindCommands = parserCmd.map((option) => {
+    const { label, value } = labelledCommand(option);
+    const create = (mask: Mask) => new CommandTarget(value, { ...shared, label: label ?? mask(value) });
+    return commandTarget("--parser-cmd", option, create);
+  });
+  return [...inModules, ...(await Promise.all(behindCommands))];
+}
+
+/** With none named, cases go to the reference parser and exchanges stay as recorded. Nothing is started yet. */
+export async function createTargets(options: TargetOptions): Promise<TargetSet> {
+  const { parser = [], signal } = options;
+  refuseStrayOptions(options);
   const modules = await Promise.all(
     parser.map(async (option) => ({ option, plugin: await loadPlugin(labelled(option).value) })),
   );
-  const formats = await loadFormats(
-    args.formats,
-    modules.map(({ plugin }) => plugin),
-  );
-  const templatesDir = templatesDirOf(args);
-  const timeoutMs = args.timeout && args.timeout * 1000;
-  const puppets = { ...(await puppetSetUp(args, formats)), timeoutMs, stream };
-  const plugins = { formats, templatesDir, timeoutMs };
-
-  const binaries = llamaServer.map((option) => {
-    const { label, value: binary } = labelled(option);
-    const create = (mask: Mask) => new PuppetTarget({ ...puppets, binary, label: label ?? mask(binary) });
-    return commandTarget("--llama-server", option, create, puppetFlags(args));
-  });
-  const commands = parserCmd.map((option) => {
-    const { label, value } = labelledCommand(option);
-    const create = (mask: Mask) => new CommandTarget(value, { label: label ?? mask(value), ...plugins });
-    return commandTarget("--parser-cmd", option, create);
-  });
-  const named: Named[] = [
-    ...(await Promise.all(binaries)),
-    ...server
-      .map(labelled)
-      .map(
-        ({ label, value: address }): Named => [
-          new LiveTarget({ address, label, model, key: serverKey(), timeoutMs, repeat, concurrency, stream }),
-          flags({ server: (label ? `${label}=` : "") + displayUrl(serverUrl(address)), model, repeat }),
-        ],
-      ),
-    ...modules.map(
-      ({ option, plugin }): Named => [
-        moduleTarget(plugin, { label: labelled(option).label ?? basename(plugin.path), ...plugins }),
-        ["--parser", option],
-      ],
-    ),
-    ...(await Promise.all(commands)),
+  const plugins = modules.map(({ plugin }) => plugin);
+  const formats = await loadFormats(options.formats, plugins);
+  const described = [
+    // The user's template may have to be downloaded.
+    ...(await abortable(puppetTargets(options, formats), signal)),
+    ...(await liveTargets(options)),
+    ...(await parserTargets(options, modules, formats)),
   ];
-  if (named.length === 0) named.push([referenceTarget(formats, templatesDir), []], [recordedTarget(), []]);
+  if (described.length === 0)
+    described.push([referenceTarget(formats, templatesFolder(options)), []], [recordedTarget(), []]);
 
-  const columns = named.map(([{ label }, own]) => ({
-    label,
-    args: [...flags({ formats: args.formats }), ...own],
-  }));
-  const twin = columns.find(
-    ({ label }, index) => columns.findIndex((other) => other.label === label) < index,
-  );
-  if (twin) throw new ConformError(`two targets are labelled ${twin.label}. Tell them apart with LABEL=...`);
-  return { formats, columns, targets: named.map(([target]) => target) };
+  const formatFlags = flags({ formats: options.formats });
+  const columns = described.map(([{ label }, own]) => ({ label, args: [...formatFlags, ...own] }));
+  const labels = columns.map(({ label }) => label);
+  const twin = labels.find((label, index) => labels.indexOf(label) < index);
+  if (twin !== undefined)
+    throw new ConformError(`two targets are labelled ${twin}. Tell them apart with LABEL=...`);
+  return { formats, columns, targets: described.map(([target]) => stoppable(target, signal)) };
 }

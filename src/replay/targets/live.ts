@@ -9,13 +9,13 @@ import { readVerbose } from "../../llama/verbose.js";
 import { ConformError } from "../../model/errors.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Attempt, Observation } from "../../model/observation.js";
+import { DEFAULT_CONCURRENCY } from "../../model/options.js";
 import { declaredTools } from "../../model/request.js";
 import type { Subject } from "../../model/subject.js";
 import { type Limit, limit } from "../limit.js";
 import { BUSY, Patience } from "../live/patience.js";
 import type { Target } from "../target.js";
 
-export const DEFAULT_CONCURRENCY = 2;
 /** A large model on a CPU is slow. */
 const DEFAULT_TIMEOUT_MS = 600_000;
 

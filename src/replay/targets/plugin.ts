@@ -1,13 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { assembleDeltas } from "../../apis/chat.js";
 import { readOutput } from "../../assert/trial.js";
+import type { Plugin } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
 import { ConformError } from "../../model/errors.js";
 import { asArray, asString, isObject, type JsonObject } from "../../model/json.js";
 import type { Attempt, Observation } from "../../model/observation.js";
 import type { Subject } from "../../model/subject.js";
 import { chunksOf } from "../../model/text.js";
-import type { Plugin } from "../../formats/plugin-module.js";
 import { type ParserCommand, ParserProcess } from "../plugins/parser-process.js";
 import type { ParseRequest } from "../plugins/protocol.js";
 import type { Target } from "../target.js";

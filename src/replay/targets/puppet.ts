@@ -3,6 +3,7 @@ import { formatOf } from "../../assert/trial.js";
 import { isBundled } from "../../cases/bundled.js";
 import { ConformError } from "../../model/errors.js";
 import type { Observation } from "../../model/observation.js";
+import { DEFAULT_CUTS } from "../../model/options.js";
 import type { Subject } from "../../model/subject.js";
 import { Binary } from "../puppet/binary.js";
 import { type Exhibit, exhibit } from "../puppet/exhibit.js";
@@ -10,7 +11,7 @@ import { formatReadsRenderedCall } from "../puppet/format-check.js";
 import { answeringPlainly, isRequestOnly, type Part, partOf } from "../puppet/part.js";
 import { perform } from "../puppet/performance.js";
 import type { Setting } from "../puppet/plan.js";
-import { Pool } from "../puppet/pool.js";
+import { type Lane, Pool } from "../puppet/pool.js";
 import { Repertoire } from "../puppet/repertoire.js";
 import type { StagePlan } from "../puppet/stage.js";
 import { vocabularyFor } from "../puppet/tokens.js";
@@ -19,8 +20,6 @@ import { TemplateRefused } from "../templates/hub.js";
 import type { TemplateLibrary } from "../templates/library.js";
 import type { ModelHeader } from "../templates/model-file.js";
 import { noOutput } from "./scripted.js";
-
-export const DEFAULT_CUTS = 2;
 
 type Skipped = { skipped: string };
 
@@ -47,13 +46,16 @@ export interface PuppetOptions {
 export class PuppetTarget implements Target {
   readonly label: string;
   readonly concurrent = true;
+  readonly ownTemplate: string | undefined;
   readonly #binary: Binary;
   readonly #pool: Pool;
   readonly #repertoire = new Repertoire();
   readonly #formatChecks = new Map<StagePlan, Promise<boolean | undefined>>();
+  #closed = false;
 
   constructor(readonly options: PuppetOptions) {
     this.label = options.label ?? options.binary;
+    this.ownTemplate = options.templates.options.own;
     this.#binary = new Binary(options.binary, options.timeoutMs ?? 60_000);
     this.#pool = options.pool ?? new Pool(availableParallelism());
   }
@@ -78,20 +80,24 @@ export class PuppetTarget implements Target {
     const part = await this.#verifiedPart(subject);
     if ("skipped" in part) return part;
     const plan = this.#repertoire.planFor(part.setting);
-    return this.#pool.run(this.#binary, plan, (lane) => perform(lane, part, this.options.stream ?? true));
+    return this.#inPool(plan, (lane) => perform(lane, part, this.options.stream ?? true));
   }
 
-  /** The files and the request behind the attempt with this mode. */
-  async exhibit(subject: Subject, mode = "whole"): Promise<Exhibit> {
+  async standaloneRepro(subject: Subject, mode: string): Promise<Exhibit> {
     const part = await this.#verifiedPart(subject);
     if ("skipped" in part) throw new ConformError(`${subject.id} cannot run on the puppet: ${part.skipped}`);
-    return this.#pool.run(this.#binary, this.#repertoire.planFor(part.setting), (lane) =>
-      exhibit(lane, part, mode),
-    );
+    return this.#inPool(this.#repertoire.planFor(part.setting), (lane) => exhibit(lane, part, mode));
   }
 
   close(): Promise<void> {
+    this.#closed = true;
     return this.#pool.close(this.#binary);
+  }
+
+  /** A case that was still waiting for its template must not start a server after the run. */
+  #inPool<T>(plan: StagePlan, task: (lane: Lane) => Promise<T>): Promise<T> {
+    if (this.#closed) throw new ConformError("the run was stopped");
+    return this.#pool.run(this.#binary, plan, task);
   }
 
   /** A case that names its format has its author's word for it. Any other format is only suggested by the template. */
@@ -106,9 +112,7 @@ export class PuppetTarget implements Target {
     const plan = this.#repertoire.planFor(part.setting);
     const check =
       this.#formatChecks.get(plan) ??
-      this.#pool.run(this.#binary, plan, async (lane) =>
-        formatReadsRenderedCall((await lane.stage()).client, format),
-      );
+      this.#inPool(plan, async (lane) => formatReadsRenderedCall((await lane.stage()).client, format));
     this.#formatChecks.set(plan, check);
     const formatVerified = await check;
     if (formatVerified !== false) return { ...part, setting: { ...part.setting, formatVerified } };

@@ -1,9 +1,11 @@
 import type { Target } from "../target.js";
 
+export const RECORDED_LABEL = "recorded";
+
 /** Judges an exchange as it happened. */
 export function recordedTarget(): Target {
   return {
-    label: "recorded",
+    label: RECORDED_LABEL,
     covers: ({ recorded }) => recorded !== undefined,
     observe: async ({ recorded }) => recorded ?? { skipped: "It is a case, not a recorded exchange." },
   };

@@ -1,0 +1,77 @@
+// The `bisect` workflow: finds the first of some builds that shows a failure.
+import { unjudged } from "../assert/judge.js";
+import { ConformError } from "../model/errors.js";
+import type { Finding, Result } from "../model/result.js";
+import { runOn, withOpen } from "../replay/runner.js";
+import { findFirstBad, type Mark } from "./bisect-search.js";
+import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
+import { toSubject } from "./failure/failing-case.js";
+
+export interface TestedBuild {
+  label: string;
+  mark: Mark;
+  result: Result;
+  /** The fault, on a bad build. */
+  finding?: Finding;
+}
+
+/** The targets are the builds, the oldest first. */
+export interface BisectOptions extends FailureOptions {
+  /** Runs every build, for a fault that comes and goes. */
+  all?: boolean;
+  onStart?(labels: string[]): void;
+  /** Gets each build as soon as it has run. */
+  onBuild?(build: TestedBuild): void;
+}
+
+export interface BisectOutcome {
+  /** The label of the first build that shows the fault. */
+  firstBad: string;
+  /** The label of the last build before it that was seen to pass. */
+  lastGood?: string;
+  /** In the order given. A build that did not have to run has only its label. */
+  builds: (Pick<TestedBuild, "label"> & Partial<TestedBuild>)[];
+}
+
+/** A build that does not start is a result too, since the others may still tell. */
+async function runBuild({ failingCase, targets, judge }: FailureContext, index: number): Promise<Result> {
+  const target = targets[index];
+  if (!target) throw new RangeError(`there is no build ${index}`);
+  const subject = toSubject(failingCase);
+  try {
+    return (await withOpen([target], () => runOn(target, subject, judge))).result;
+  } catch (error) {
+    if (!(error instanceof ConformError)) throw error;
+    return unjudged(subject, target.label, "error", error.message);
+  }
+}
+
+/** Rejects with a `ConformError` if no build shows the fault. */
+export function bisect(options: BisectOptions): Promise<BisectOutcome> {
+  return withFailure(options, async (context) => {
+    const { failingCase, targets } = context;
+    if (targets.length < 2)
+      throw new ConformError(
+        "bisect needs two builds or more, the oldest first: --llama-server LABEL=BIN for each",
+      );
+    const builds: BisectOutcome["builds"] = targets.map(({ label }) => ({ label }));
+    options.onStart?.(targets.map(({ label }) => label));
+    const { marks, firstBad } = await findFirstBad(targets.length, (index) => runBuild(context, index), {
+      finding: options.finding,
+      all: options.all,
+      onMark(index, mark, result, finding) {
+        const build = { label: result.target, mark, result, finding };
+        builds[index] = build;
+        options.onBuild?.(build);
+      },
+    });
+    const bad = firstBad === undefined ? undefined : builds[firstBad];
+    if (bad) {
+      const lastGood = builds.slice(0, firstBad).findLast(({ mark }) => mark === "good");
+      return { firstBad: bad.label, lastGood: lastGood?.label, builds };
+    }
+    if (!marks.includes("good")) throw new ConformError(`no build could run ${failingCase.name}`);
+    const shows = options.finding === undefined ? "fails" : `has a finding with "${options.finding}" on`;
+    throw new ConformError(`no build ${shows} ${failingCase.name}`);
+  });
+}

@@ -1,0 +1,159 @@
+// The `export` workflow: writes a failure as evidence for llama.cpp's maintainers.
+import { dirname, join } from "node:path";
+import type { Case } from "../cases/schema.js";
+import { ConformError } from "../model/errors.js";
+import { stringifyJson } from "../model/json.js";
+import { ignore } from "../model/options.js";
+import type { Finding, Result } from "../model/result.js";
+import { checkPaths, isSameFile, refuseInputs } from "../replay/output-paths.js";
+import { type Run, runOn, withOpen } from "../replay/runner.js";
+import { writeWhole } from "../report/output-file.js";
+import {
+  curlFile,
+  evidenceFiles,
+  evidenceOf,
+  FILES,
+  type Files,
+  modeShowing,
+  puppetFiles,
+} from "./export/bundle.js";
+import { cppTest, lackOfCppTest } from "./export/cpp-test.js";
+import { checkFolder, replacedPaths, writeFolder } from "./export/folder.js";
+import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
+import { toSubject } from "./failure/failing-case.js";
+import { asItRan, caseText, ownTemplate } from "./failure/save.js";
+import { secondOpinion } from "./failure/second-opinion.js";
+import { mainFinding, outcomeOf } from "./failure/symptom.js";
+import { SecretScreen } from "./secret-screen.js";
+
+export const EXPORT_KINDS = ["bundle", "cpp", "curl"] as const;
+
+export interface ExportOptions extends FailureOptions {
+  /** A folder with all of it (the default), a test for llama.cpp's `tests/test-chat.cpp`, or a script. */
+  as?: (typeof EXPORT_KINDS)[number];
+  /** Where to write it. Default: `export/NAME` for a bundle. The others are then only returned. */
+  out?: string;
+  /** Replaces likely secrets and the names of home folders. */
+  redact?: boolean;
+}
+
+export interface ExportOutcome {
+  /** The folder or the file that was written. */
+  out?: string;
+  /** The names of the files in a bundle. */
+  files: string[];
+  /** The C++ test or the script, if that was asked for. */
+  text?: string;
+  /** The fault that a bundle shows, and the label of the target that showed it. */
+  shown?: { target: string; finding: Finding };
+  /** Why a bundle has no C++ test. */
+  noCppTest?: string;
+  /** The case has raw output, so that a run on `llamaServer` can give a tiny model that says it. */
+  hasOutput: boolean;
+}
+
+const describeVerdict = ({ status, findings }: Result): string =>
+  [status, ...new Set(findings.map(({ rule, severity }) => `${rule} (${severity})`))].join(", ");
+
+/** The run on the last target that shows the fault, or else on the last that can run the case. */
+async function runToShow(
+  { failingCase, targets, judge }: FailureContext,
+  data: Case,
+  { finding: words, warn = ignore }: ExportOptions,
+): Promise<Run | undefined> {
+  const runs: Run[] = [];
+  for (const target of targets.toReversed()) {
+    const run = await runOn(target, toSubject(failingCase, data), judge);
+    if (mainFinding(run.result, words) || (words === undefined && run.result.status === "blocked"))
+      return run;
+    runs.push(run);
+  }
+  const ran = runs.find(({ observed }) => observed);
+  const outcomes = runs.map(({ result }) => `${result.target}: ${outcomeOf(result)}`).join("\n");
+  if (!ran && runs.some(({ result }) => result.status === "error")) throw new ConformError(outcomes);
+  if (runs.length > 0)
+    warn(
+      `${failingCase.name} shows ${words === undefined ? "no failure" : `no "${words}"`} here:\n${outcomes}`,
+    );
+  return ran;
+}
+
+async function collectFiles(
+  context: FailureContext,
+  secrets: SecretScreen,
+  options: ExportOptions,
+): Promise<{ files: Files; result?: Result; lackOfCpp?: string }> {
+  const { failingCase, judge } = context;
+  const screened = await secrets.screenCase(failingCase.data, failingCase.name);
+  const run = await runToShow(context, screened, options);
+  if (run?.observed?.author === "script" && stringifyJson(screened) !== stringifyJson(failingCase.data)) {
+    const { result } = await runOn(run.target, toSubject(failingCase), judge);
+    if (describeVerdict(result) !== describeVerdict(run.result))
+      throw secrets.changedVerdict(
+        failingCase.name,
+        `${describeVerdict(result)} would become ${describeVerdict(run.result)}`,
+      );
+  }
+  const result = run?.result ?? failingCase.recorded;
+  const finding = result && mainFinding(result, options.finding);
+  const mode = modeShowing(result, finding);
+
+  const own = ownTemplate(failingCase, run);
+  const data = await secrets.screen(asItRan(screened, own, run), failingCase.name);
+  const subject = toSubject(failingCase, data);
+  const opinion = secondOpinion(subject, judge.formats, own?.text ?? run?.observed?.template);
+  const files = evidenceFiles(subject, result && (await secrets.screen(evidenceOf(result), "the reply")));
+  files.set(FILES.case, caseText(data, FILES.case));
+  if (own) files.set(own.name, own.text);
+  files.set(FILES.curl, curlFile(subject, mode, options.model));
+  const lack = lackOfCppTest(subject, opinion);
+  if (lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
+  if (run?.target.standaloneRepro) {
+    const repro = await run.target.standaloneRepro(toSubject(failingCase, screened), mode);
+    const args = await secrets.screen(repro.args, "the server's flags");
+    for (const [name, content] of puppetFiles({ ...repro, args }, subject, finding)) files.set(name, content);
+  }
+  return { files, result, lackOfCpp: lack };
+}
+
+function checkBundlePath(folder: string, { failingCase }: FailureContext, given: string): void {
+  if ([given, failingCase.file].some((file) => isSameFile(dirname(file), folder)))
+    throw new ConformError(`${folder} holds the input. Write the export elsewhere`);
+  checkFolder(folder);
+}
+
+async function exportBundle(context: FailureContext, secrets: SecretScreen, options: ExportOptions) {
+  const out = options.out ?? join("export", context.failingCase.name);
+  checkBundlePath(out, context, options.file);
+  const { files, result, lackOfCpp } = await withOpen(context.targets, () =>
+    collectFiles(context, secrets, options),
+  );
+  refuseInputs(replacedPaths(out, files), context.inputs);
+  writeFolder(out, files);
+  const finding = result && mainFinding(result, options.finding);
+  const shown = finding && { target: result.target, finding: await secrets.screen(finding, "the reply") };
+  return { out, files: [...files.keys()].sort(), shown, noCppTest: lackOfCpp };
+}
+
+async function exportOneFile(context: FailureContext, secrets: SecretScreen, options: ExportOptions) {
+  const { out } = options;
+  if (out !== undefined) checkPaths([out], context.inputs);
+  const { files, lackOfCpp } = await withOpen(context.targets, () => collectFiles(context, secrets, options));
+  const text = files.get(options.as === "cpp" ? FILES.cpp : FILES.curl)?.toString();
+  if (text === undefined)
+    throw new ConformError(`${context.failingCase.name} gives no C++ test: ${lackOfCpp}`);
+  if (out !== undefined) writeWhole(out, text);
+  return { out, files: [], text };
+}
+
+/** Likely secrets in what was written are reported to `warn`. */
+export function exportFailure(options: ExportOptions): Promise<ExportOutcome> {
+  const { as = "bundle", redact = false, warn = ignore } = options;
+  return withFailure(options, async (context) => {
+    if (!EXPORT_KINDS.includes(as)) throw new ConformError(`--as takes bundle, cpp or curl, not "${as}"`);
+    const secrets = new SecretScreen(redact, context.judge.formats);
+    const written = await (as === "bundle" ? exportBundle : exportOneFile)(context, secrets, options);
+    secrets.report(warn);
+    return { ...written, hasOutput: context.failingCase.data.output !== undefined };
+  });
+}

@@ -1,0 +1,110 @@
+// The `minimize` workflow: shrinks a failure to the least that still shows it, and writes that as a case.
+import { existsSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import type { Case } from "../cases/schema.js";
+import { readTemplateFile } from "../cases/templates.js";
+import { ConformError } from "../model/errors.js";
+import type { Finding } from "../model/result.js";
+import { checkPaths, isSameFile, MINIMIZED_TAG } from "../replay/output-paths.js";
+import { withOpen } from "../replay/runner.js";
+import { writeWhole } from "../report/output-file.js";
+import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
+import { asItRan, caseText, ownTemplate, type TemplateFile } from "./failure/save.js";
+import { type SeenFailure, shrinkCase } from "./minimize/shrink-case.js";
+import { findStart } from "./minimize/start.js";
+
+export interface MinimizeOptions extends FailureOptions {
+  /** Where to write the small case. Default: `NAME.min.yaml`. */
+  out?: string;
+  /** Called once the fault is found and `out` is first written. From then on, it holds the smallest case so far. */
+  onStart?(start: MinimizeOutcome): void;
+  /** Called before each run of a smaller case. `part` is what is being shrunk, such as `history` or `tools`. */
+  onRun?(part: string, runs: number): void;
+  onPartDone?(part: string, smallest: Case): void;
+}
+
+export interface MinimizeOutcome {
+  /** The file that was written. */
+  out: string;
+  case: Case;
+  /** The fault that was kept. */
+  finding: Finding;
+  /** The label of the target that shows it. */
+  target: string;
+  /** That target is a live model. */
+  live: boolean;
+  /** The labels of the targets that pass the case, before and after. */
+  passingTargets: string[];
+  /** How many smaller cases were run. */
+  runs: number;
+}
+
+function saveTemplate({ name, text: template }: TemplateFile, out: string): void {
+  const path = join(dirname(out), name);
+  if (!existsSync(path)) writeWhole(path, template);
+  else if (readTemplateFile(path) !== template)
+    throw new ConformError(`${path} is another template than the case's. Give --out another folder`);
+}
+
+function checkOut(out: string, given: string, { failingCase, inputs }: FailureContext): void {
+  if (![".yaml", ".yml", ".json"].includes(extname(out).toLowerCase()))
+    throw new ConformError(`--out takes the name of a case, which ends in .yaml or .json, not "${out}"`);
+  if ([given, failingCase.file].some((input) => isSameFile(input, out)))
+    throw new ConformError(`${out} is the input. Write the small case elsewhere`);
+  checkPaths([out], inputs, "a minimized case");
+}
+
+async function shrinkInto(
+  out: string,
+  context: FailureContext,
+  options: MinimizeOptions,
+): Promise<MinimizeOutcome> {
+  const { failingCase, targets, judge } = context;
+  const start = await findStart(failingCase, targets, judge, options.finding);
+  const template = ownTemplate(failingCase, start.run);
+  if (template) saveTemplate(template, out);
+  const tags = [...new Set([...(start.data.tags ?? []), MINIMIZED_TAG])];
+  let smallest: SeenFailure = start;
+  let runs = 0;
+
+  function save(failure: SeenFailure): void {
+    // The id would clash with the original's, and the title and the live answer went with the full request.
+    const dropped = { id: undefined, title: undefined, live: undefined };
+    writeWhole(out, caseText({ ...asItRan(failure.data, template, failure.run), ...dropped, tags }, out));
+    smallest = failure;
+  }
+  const toOutcome = ({ data, finding, run }: SeenFailure): MinimizeOutcome => ({
+    out,
+    case: data,
+    finding,
+    target: run.target.label,
+    live: run.observed?.author === "model",
+    passingTargets: start.passingTargets.map(({ label }) => label),
+    runs,
+  });
+
+  save(start);
+  options.onStart?.(toOutcome(start));
+  const best = await shrinkCase(failingCase, start, judge, {
+    onRun(part) {
+      runs++;
+      options.onRun?.(part, runs);
+    },
+    onSmaller: save,
+    onPartDone: (part) => options.onPartDone?.(part, smallest.data),
+  });
+  return toOutcome(best);
+}
+
+/** Rejects with a `ConformError` if no target shows a fault. */
+export function minimize(options: MinimizeOptions): Promise<MinimizeOutcome> {
+  return withFailure(options, (context) => {
+    if (context.targets.length === 0)
+      throw new ConformError(
+        "minimize needs something to fail on: --llama-server BIN, --server URL or --parser MODULE",
+      );
+    const out = options.out ?? `${context.failingCase.name}.min.yaml`;
+    checkOut(out, options.file, context);
+    return withOpen(context.targets, () => shrinkInto(out, context, options));
+  });
+}

@@ -1,0 +1,90 @@
+// The `promote` workflow: turns recorded exchanges into case files.
+import { join } from "node:path";
+import { loadFormats } from "../formats/plugin-module.js";
+import { ConformError } from "../model/errors.js";
+import { type CommonOptions, checkOptions, ignore } from "../model/options.js";
+import { plural } from "../model/text.js";
+import { promote as promoteExchange, savePromotion } from "../recorder/promote.js";
+import { loadLevels, type RuleOptions } from "../replay/config.js";
+import { findInputs, readExchanges } from "../replay/inputs.js";
+import { SecretScreen } from "./secret-screen.js";
+
+export interface PromoteOptions extends CommonOptions, RuleOptions {
+  /** Recordings, or folders of them. */
+  recordings: readonly string[];
+  /** Only the exchanges with these numbers. Default: all. */
+  exchange?: number | readonly number[];
+  /** The folder for the cases. Default: `cases`. */
+  out?: string;
+  /** Overwrites a case that was changed since it was promoted. */
+  force?: boolean;
+  /** Replaces likely secrets and the names of home folders. */
+  redact?: boolean;
+  /** Gets each case as soon as it is saved. */
+  onCase?(promoted: PromotedCase): void;
+}
+
+export interface PromotedCase {
+  path: string;
+  /** The number of its exchange. */
+  exchange: number;
+  /** False if the file was already there with this content. */
+  written: boolean;
+  /** Why the case cannot be trusted until someone has read it. */
+  review?: string;
+}
+
+export interface PromoteOutcome {
+  cases: PromotedCase[];
+}
+
+/** Where a case exists with other content, the rest are written, and then it rejects with a `ConformError`. */
+export async function promote(options: PromoteOptions): Promise<PromoteOutcome> {
+  checkOptions(options, ["recordings"]);
+  const { out = "cases", force = false, redact = false, signal, warn = ignore } = options;
+  const formats = await loadFormats(options.formats);
+  const levels = loadLevels(options);
+  const wanted = options.exchange === undefined ? undefined : [options.exchange].flat();
+  const { recordings } = findInputs(options.recordings);
+  const seen = new Set<number>();
+  const cases: PromotedCase[] = [];
+  const conflicts: string[] = [];
+  const secrets = new SecretScreen(redact, formats);
+  for await (const [exchange, file] of readExchanges(recordings, warn)) {
+    signal?.throwIfAborted();
+    seen.add(exchange.number);
+    if (wanted && !wanted.includes(exchange.number)) continue;
+    const promotion = promoteExchange(exchange, file, formats, levels);
+    if (!promotion) {
+      warn(`${exchange.id} was passed over: its request holds no conversation, or is nested too deeply`);
+      continue;
+    }
+    const path = join(out, promotion.name);
+    const data = await secrets.screenCase(promotion.data, path);
+    const comment = await secrets.screen(promotion.comment, path);
+    const saved = savePromotion({ ...promotion, data, comment }, out, force);
+    if (saved === "conflict") {
+      conflicts.push(path);
+      continue;
+    }
+    const { review } = promotion;
+    const promoted = { path, exchange: exchange.number, written: saved === "written", review };
+    cases.push(promoted);
+    options.onCase?.(promoted);
+    if (promoted.written && review) warn(`${path} needs review: ${review}`);
+  }
+
+  secrets.report(warn);
+  const where = options.recordings.join(", ");
+  if (seen.size === 0) throw new ConformError(`no recorded exchange was found in ${where}`);
+  const absent = wanted?.find((number) => !seen.has(number));
+  if (absent)
+    throw new ConformError(
+      `there is no exchange ${absent} among the ${plural(seen.size, "exchange")} in ${where}`,
+    );
+  if (conflicts.length > 0)
+    throw new ConformError(
+      `these cases exist with other content, and were kept. Use --force to overwrite them:\n${conflicts.join("\n")}`,
+    );
+  return { cases };
+}

@@ -1,0 +1,142 @@
+// The `record` workflow: starts a recorder in front of a server, and the server too if it is asked to.
+import { loadFormats } from "../formats/plugin-module.js";
+import { displayUrl } from "../llama/http.js";
+import type { LogSource } from "../llama/log-sources.js";
+import { ConformError } from "../model/errors.js";
+import { type CommonOptions, checkOptions, ignore, serverKey } from "../model/options.js";
+import type { Upstream } from "./upstream.js";
+
+export interface RecordOptions extends CommonOptions {
+  /** The URL of a server that is already running. */
+  upstream?: string;
+  /** That server's verbose log, which shows the raw output of streams. */
+  serverLog?: string;
+  /** In place of `serverLog`: a shell command that prints that log as it grows. */
+  serverLogCmd?: string;
+  /** In place of `upstream`: the command line that starts the server. */
+  command?: readonly string[];
+  /** The folder to record into. Default: `recordings`. */
+  out?: string;
+  /** Default: `127.0.0.1`. */
+  host?: string;
+  /** Default: any that is free. */
+  port?: number;
+  /** Without a log: asks for whole replies, and streams those to the client. */
+  unstream?: boolean;
+  /** Gives the client a complete call that the server left in reasoning or content. */
+  repair?: boolean;
+  /** Called just before `command` is started. */
+  onLaunch?(): void;
+  /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
+  onServerMessage?(text: string): void;
+  /** Called while stopping, once the file is complete. The count is missing if forwarding broke. */
+  onRecorded?(exchanges: number | undefined): void;
+}
+
+export interface Traffic {
+  /** The recorder's address, as Anthropic's clients take it. */
+  url: string;
+  /** The same with `/v1`, as OpenAI's clients take it. */
+  baseURL: string;
+  /** The recording. It is removed again if no exchange came. */
+  file: string;
+  /** What `conform record` would have warned of, such as missing raw output. A `warn` callback takes them instead. */
+  warnings: string[];
+  /** The server's address, without any password. */
+  upstream: string;
+  /** Whether raw output can be captured in this set-up, and that in words. */
+  coverage: { complete: boolean; text: string };
+  /** Resolves with the cause if the server that was started ends, or forwarding does. `stop` is still needed. */
+  broken: Promise<string>;
+  /** Ends the recording, and a server that it started. It may be called again. */
+  stop(): Promise<void>;
+}
+
+function chooseLogSource({ serverLog: file, serverLogCmd: command }: RecordOptions): LogSource | undefined {
+  if (file !== undefined && command !== undefined)
+    throw new ConformError("give either --server-log or --server-log-cmd");
+  if (file !== undefined) return { file };
+  return command === undefined ? undefined : { command };
+}
+
+/** Resolves once a client can connect. After that, the signal does what `stop` does. */
+export async function record(options: RecordOptions): Promise<Traffic> {
+  checkOptions(options);
+  const {
+    upstream: address,
+    command = [],
+    host = "127.0.0.1",
+    port = 0,
+    out = "recordings",
+    unstream = false,
+  } = options;
+  const formats = await loadFormats(options.formats);
+  const source = chooseLogSource(options);
+  if ((address === undefined) === (command.length === 0))
+    throw new ConformError("record needs either --upstream URL, or the server's command after --");
+  if (command.length > 0 && source)
+    throw new ConformError("--server-log goes with --upstream. A server that conform starts needs none");
+  // Most programs that import the library never record.
+  const [{ Recorder }, { attachTo, launch }] = await Promise.all([
+    import("./recorder.js"),
+    import("./upstream.js"),
+  ]);
+  options.signal?.throwIfAborted();
+
+  const warnings: string[] = [];
+  const warn = options.warn ?? ((message: string): void => void warnings.push(message));
+  const recorder = new Recorder({
+    host,
+    port,
+    folder: out,
+    unstream,
+    repair: options.repair ? formats : undefined,
+    warn,
+  });
+  const stopping = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, stopping.signal]) : stopping.signal;
+  const upstreamOptions = { key: serverKey(), signal, warn, onComplaint: options.onServerMessage ?? ignore };
+  let upstream: Upstream | undefined;
+  let stopped: Promise<void> | undefined;
+
+  async function close(): Promise<void> {
+    options.signal?.removeEventListener("abort", stop);
+    stopping.abort();
+    try {
+      const exchanges = await recorder.close();
+      options.onRecorded?.(exchanges);
+    } finally {
+      await upstream?.close();
+    }
+  }
+  function stop(): Promise<void> {
+    stopped ??= close();
+    return stopped;
+  }
+
+  try {
+    const own = await recorder.listen();
+    if (address === undefined) {
+      options.onLaunch?.();
+      upstream = await launch(command, Number(own.port), upstreamOptions);
+    } else upstream = await attachTo(address, { source, unstream }, upstreamOptions);
+    const file = await recorder.record(upstream);
+    signal.throwIfAborted();
+    const { complete, text } = upstream.coverage;
+    if (!complete) warn(text);
+    options.signal?.addEventListener("abort", stop);
+    return {
+      url: own.origin,
+      baseURL: `${own.origin}/v1`,
+      file,
+      warnings,
+      upstream: displayUrl(upstream.url),
+      coverage: { complete, text },
+      broken: Promise.race([upstream.died, recorder.broke]),
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw options.signal?.aborted ? options.signal.reason : error;
+  }
+}

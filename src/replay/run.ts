@@ -1,0 +1,145 @@
+// The `run` workflow: finds cases and recordings, replays them on the targets, and passes the results through the gate.
+import { existsSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
+import { Judge } from "../assert/judge.js";
+import { BUNDLED_CASES } from "../cases/bundled.js";
+import { ConformError, explaining } from "../model/errors.js";
+import { checkOptions, EXIT, type ExitCode, flags, ignore } from "../model/options.js";
+import type { Result } from "../model/result.js";
+import type { Subject } from "../model/subject.js";
+import { plural } from "../model/text.js";
+import { subjectOfExchange } from "../recorder/subject.js";
+import { OUTCOMES, type RunVerdict, type Tally } from "../report/tally.js";
+import { loadLevels, type RuleOptions } from "./config.js";
+import { Gate, type GateOptions } from "./gate.js";
+import { findInputs, type InputFiles, loadCases, readExchanges } from "./inputs.js";
+import { isResultsFile } from "./results-file.js";
+import { covers, replay } from "./runner.js";
+import { setUpFiles, templateFiles } from "./set-up-files.js";
+import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "./shard.js";
+import { createTargets } from "./targets/create.js";
+import { namesTarget, type TargetOptions } from "./targets/options.js";
+
+export interface RunOptions extends TargetOptions, RuleOptions, GateOptions {
+  /** Cases, recordings or folders. Default: `cases`, else the bundled cases. */
+  paths?: readonly string[];
+  /** Runs the bundled cases, as well as any paths. */
+  bundled?: boolean;
+  /** Runs only what matches this pattern, by id, title or tag. */
+  grep?: string;
+  /** `I/N` runs the I-th of N parts. */
+  shard?: string;
+  /** A live model's poor choices fail the run too. */
+  strict?: boolean;
+  /** Refuses a run of only conform's own parsers. */
+  requireTarget?: boolean;
+  /** For `git bisect run`: the exit code is 125 where a case cannot run. */
+  bisectSkip?: boolean;
+  /** False leaves `results` empty, so that memory stays flat on a huge recording. */
+  keepResults?: boolean;
+  /** `total` is the number of results to come. It is not known where recordings are read. */
+  onStart?(total: number | undefined): void;
+  /** Gets each result, in order, as soon as it is judged. */
+  onResult?(result: Result): void;
+}
+
+export interface RunOutcome {
+  results: Result[];
+  verdict: RunVerdict;
+  /** The code with which `conform run` exits. */
+  exitCode: ExitCode;
+}
+
+const NOTHING_TO_CHECK =
+  "there is nothing of yours to check: llama-server is empty, and no server, parser or recording was given. Only conform's own parsers would run";
+
+function selector(grep: string | undefined): (subject: Subject) => boolean {
+  const pattern = explaining("--grep", () => new RegExp(grep ?? "", "i"));
+  return ({ id, title, tags }) => [id, ...(title ? [title] : []), ...tags].some((text) => pattern.test(text));
+}
+
+export function inputPaths({ paths = [], bundled }: RunOptions): readonly string[] {
+  if (bundled || (paths.length === 0 && !existsSync("cases")))
+    return [...paths, relative(".", BUNDLED_CASES) || "."];
+  return paths.length > 0 ? paths : ["cases"];
+}
+
+function findRunInputs(paths: readonly string[], options: RunOptions): InputFiles {
+  const { json, baseline } = options;
+  // The baseline and the last run's results may well lie among the cases.
+  const lastResults = json !== undefined && isResultsFile(json) ? json : undefined;
+  const besides = [lastResults, baseline].flatMap((path) => (path ? resolve(path) : []));
+  const files = findInputs(paths, (file) => besides.includes(resolve(file)));
+  const checksUsersOwn = namesTarget(options) || options.formats?.length || files.recordings.length > 0;
+  if (options.requireTarget && !checksUsersOwn) throw new ConformError(NOTHING_TO_CHECK);
+  return files;
+}
+
+function bisectExitCode(tally: Tally, usual: ExitCode): ExitCode {
+  if (tally.of("fail") > 0) return EXIT.differs;
+  return tally.of("error", "blocked", "skip", "lost") > 0 ? EXIT.untestable : usual;
+}
+
+/** Runs cases and judges recordings. Misuse and a broken set-up reject with a `ConformError`. */
+export async function run(options: RunOptions = {}): Promise<RunOutcome> {
+  checkOptions(options);
+  const { grep, signal, keepResults = true, print = ignore, warn = ignore } = options;
+  const paths = inputPaths(options);
+  const shard = options.shard === undefined ? undefined : parseShard(options.shard);
+  const selected = selector(grep);
+  const { targets, columns, formats } = await createTargets(options);
+  const judge = new Judge(formats, loadLevels(options), options.strict);
+  const files = findRunInputs(paths, options);
+  const wanted = loadCases(files.cases, formats).filter(selected);
+  const cases = wanted.filter((subject) => targets.some((target) => covers(target, subject)));
+  const leftOut = wanted.length - cases.length;
+  if (leftOut > 0 && options.llamaServer?.length)
+    print(`Left out: ${plural(leftOut, "bundled case")} for other templates than yours.`);
+
+  let found = cases.length > 0;
+  async function* subjects(): AsyncGenerator<Subject> {
+    yield* cases;
+    for await (const [exchange, file] of readExchanges(files.recordings, warn)) {
+      signal?.throwIfAborted();
+      const subject = subjectOfExchange(exchange, file, formats);
+      if (!selected(subject)) continue;
+      found = true;
+      yield subject;
+    }
+  }
+
+  const upcoming = cases.filter((_, place) => inShard(shard ?? WHOLE_RUN, place));
+  const total = upcoming.flatMap((subject) => targets.filter((target) => covers(target, subject))).length;
+  const ruleFlags = flags({ rule: options.rule, config: options.config });
+  const names = [...cases.map(({ id }) => id), ...files.recordings.map((file) => basename(file)), grep ?? ""];
+  const setting = {
+    inputs: [
+      ...files.cases,
+      ...files.recordings,
+      ...setUpFiles(options),
+      ...templateFiles(cases, formats, options),
+    ],
+    columns: columns.map(({ label, args }) => ({ label, args: [...ruleFlags, ...args] })),
+    shard: shard && fingerprinted(shard, names),
+  };
+  return Gate.use(options, setting, async (gate) => {
+    const results: Result[] = [];
+    options.onStart?.(files.recordings.length === 0 ? total : undefined);
+    for await (const judged of replay(subjects(), targets, judge, { upcoming, shard })) {
+      signal?.throwIfAborted();
+      const result = gate.add(judged);
+      if (keepResults) results.push(result);
+      options.onResult?.(result);
+    }
+    if (!found || (!shard && gate.tally.of(...OUTCOMES) === 0)) {
+      const lack = grep === undefined ? "was found" : `matches --grep ${grep}`;
+      throw new ConformError(`no case or exchange ${lack} in ${paths.join(", ")}`);
+    }
+    const { verdict, exitCode } = gate.finish();
+    return {
+      results,
+      verdict,
+      exitCode: options.bisectSkip ? bisectExitCode(gate.tally, exitCode) : exitCode,
+    };
+  });
+}

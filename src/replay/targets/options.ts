@@ -1,0 +1,42 @@
+import type { CommonOptions } from "../../model/options.js";
+
+/** What a run replays on. Each binary, server and parser may be written `LABEL=VALUE`, to name its column. */
+export interface TargetOptions extends CommonOptions {
+  /** Binaries or wrapper commands, on which raw output is replayed with no model. */
+  llamaServer?: readonly string[];
+  /** llama-server's own flags, which follow `--` on the command line. */
+  serverArgs?: readonly string[];
+  /** The folder in which templates are looked up by file name. Default: `CONFORM_TEMPLATES`. */
+  templates?: string;
+  /** Your own template: a file, GGUF, recording, URL or Hugging Face id. */
+  template?: string;
+  /** A GGUF file, whose header gives the template and the token types. */
+  modelFile?: string;
+  /** How many other cuts of an output into tokens to stream. */
+  cuts?: number;
+  seed?: number;
+  /** How many puppet servers work at once. Default: one a core. */
+  jobs?: number;
+  /** The URLs of live models. */
+  server?: readonly string[];
+  /** The model name to send to them. */
+  model?: string;
+  /** How often each request is sent, for pass rates. */
+  repeat?: number;
+  /** How many requests may be under way to one server. */
+  concurrency?: number;
+  /** JavaScript modules whose parser is tested. */
+  parser?: readonly string[];
+  /** Commands whose parser is tested. They speak JSON lines. */
+  parserCmd?: readonly string[];
+  /** False asks servers for whole replies only. */
+  stream?: boolean;
+  /** Seconds after which a target counts as hung. */
+  timeout?: number;
+}
+
+export const namesTarget = ({ llamaServer, server, parser, parserCmd }: TargetOptions): boolean =>
+  [llamaServer, server, parser, parserCmd].some((values) => values?.length);
+
+export const templatesFolder = ({ templates }: TargetOptions): string | undefined =>
+  templates ?? (process.env.CONFORM_TEMPLATES || undefined);
