@@ -1,0 +1,45 @@
+// Makes a case stand on its own, away from its folder and from the flags that it was run with.
+import { createHash } from "node:crypto";
+import { basename, extname } from "node:path";
+import { caseToYaml } from "../../cases/save.js";
+import { type Case, caseSchema } from "../../cases/schema.js";
+import { findTemplate } from "../../cases/templates.js";
+import { stringifyJson } from "../../model/json.js";
+import { splitServerArgs } from "../../model/server-args.js";
+import type { Run } from "../../replay/runner.js";
+import type { FailingCase } from "./failing-case.js";
+
+export interface TemplateFile {
+  name: string;
+  text: string;
+}
+
+/** The template that lies beside the case, or the one that the user gave in its place. Others go by name. */
+export function ownTemplate({ data, file }: FailingCase, run?: Run): TemplateFile | undefined {
+  const own = run?.target.ownTemplate;
+  if (own !== undefined) {
+    const hash = createHash("sha256").update(own).digest("hex").slice(0, 8);
+    return { name: `${run?.result.format ?? "template"}-${hash}.jinja`, text: own };
+  }
+  if (data.template === undefined) return undefined;
+  const text = findTemplate(data.template, file);
+  return text === undefined ? undefined : { name: basename(data.template), text };
+}
+
+/** The case with the template and the parsing flags of its run. */
+export function asItRan(data: Case, template?: TemplateFile, run?: Run): Case {
+  const { parsing } = splitServerArgs(run?.observed?.serverArgs ?? data.server_args ?? []);
+  return {
+    ...data,
+    $schema: undefined,
+    template: template?.name ?? data.template,
+    server_args: parsing.length > 0 ? parsing : undefined,
+  };
+}
+
+/** The case as the text of `path`, with its fields in their usual order. */
+export function caseText(data: Case, path: string): string {
+  const fields = Object.keys(caseSchema.shape) as (keyof Case)[];
+  const ordered = Object.fromEntries(fields.map((field) => [field, data[field]])) as Case;
+  return extname(path).toLowerCase() === ".json" ? `${stringifyJson(ordered, 2)}\n` : caseToYaml(ordered);
+}

@@ -1,0 +1,117 @@
+// Shrinks a case for as long as it shows the same fault.
+
+import type { Judge } from "../../assert/judge.js";
+import { readOutput } from "../../assert/trial.js";
+import type { Case } from "../../cases/schema.js";
+import type { Finding } from "../../model/result.js";
+import { fingerprintOf } from "../../model/result.js";
+import { type Run, runOn } from "../../replay/runner.js";
+import type { Target } from "../../replay/target.js";
+import { type FailingCase, toSubject } from "../failure/failing-case.js";
+import { secondOpinion } from "../failure/second-opinion.js";
+import { dropArguments, shrinkStrings } from "./arguments.js";
+import {
+  dropMessageParts,
+  dropPastCalls,
+  dropTurns,
+  shrinkMessageTexts,
+  shrinkPastArguments,
+} from "./history.js";
+import { answerPlainly, cutEarlier, dropCalls, dropTexts, shrinkTexts } from "./output.js";
+import { type Pass, Reduction, sizeOf } from "./reduction.js";
+import { dropServerArgs, dropSettings, dropTools } from "./request.js";
+import { shrinkSchemas } from "./schemas.js";
+
+/** What takes away most comes first, since a smaller case also runs faster. */
+const PASSES: [part: string, needs: "chat" | "output" | undefined, passes: Pass[]][] = [
+  ["history", "chat", [dropTurns]],
+  ["tools", undefined, [dropTools]],
+  ["history", "chat", [dropPastCalls, dropMessageParts, shrinkMessageTexts, shrinkPastArguments]],
+  ["output", "output", [answerPlainly, cutEarlier, dropCalls, dropTexts, shrinkTexts, shrinkStrings]],
+  ["tools", undefined, [dropTools, dropServerArgs]],
+  ["settings", "chat", [dropSettings]],
+  ["schemas", "chat", [shrinkSchemas]],
+  ["arguments", "output", [dropArguments]],
+];
+
+/** A case, and how it was seen to fail. */
+export interface SeenFailure {
+  data: Case;
+  run: Run;
+  finding: Finding;
+}
+
+export interface Start extends SeenFailure {
+  /** Targets that pass the case, and must go on passing it. */
+  passingTargets: Target[];
+}
+
+export interface ShrinkListener {
+  onRun(part: string): void;
+  onSmaller(best: SeenFailure): void;
+  onPartDone(part: string): void;
+}
+
+export async function shrinkCase(
+  failingCase: FailingCase,
+  start: Start,
+  judge: Judge,
+  listener: ShrinkListener,
+): Promise<SeenFailure> {
+  const { formats } = judge;
+  const { target, observed } = start.run;
+  const fingerprint = fingerprintOf(start.finding);
+  const opinionOf = (data: Case) => secondOpinion(toSubject(failingCase, data), formats, observed?.template);
+  const { format, thinkingOpen } = opinionOf(start.data);
+  const { cutOff, output } = toSubject(failingCase, start.data);
+  // What was worked out from the whole output might not be from a part of it.
+  const pinned =
+    output === undefined
+      ? {}
+      : { format: format?.id, thinking_open: format && thinkingOpen, cut_off: cutOff || undefined };
+  let best: SeenFailure = { ...start, data: { ...start.data, ...pinned } };
+  let part = "";
+
+  async function showsFault(data: Case): Promise<boolean> {
+    const subject = toSubject(failingCase, data);
+    listener.onRun(part);
+    const run = await runOn(target, subject, judge);
+    const finding = run.result.findings.find(
+      (found) => fingerprintOf(found) === fingerprint && found.severity === start.finding.severity,
+    );
+    if (!finding) return false;
+    for (const passing of start.passingTargets) {
+      const { result } = await runOn(passing, subject, judge);
+      if (
+        result.status !== "pass" ||
+        result.findings.some(
+          (found) => fingerprintOf(found) === fingerprint && found.severity === finding.severity,
+        )
+      )
+        return false;
+    }
+    best = { data, run, finding };
+    listener.onSmaller(best);
+    return true;
+  }
+
+  const reduction = new Reduction(best.data, {
+    read: (data, raw) =>
+      format && readOutput(toSubject(failingCase, data), format, raw, thinkingOpen, cutOff),
+    opinionOf,
+    showsFault,
+  });
+  // Only where the reference parser bears out `expect` can it say what another output should give.
+  const has = { chat: (best.data.api ?? "chat") === "chat", output: reduction.opinion.bearsOutExpect };
+  // One part may hold another in place, as a schema does a required argument.
+  for (let size = Infinity; sizeOf(best.data) < size; ) {
+    size = sizeOf(best.data);
+    for (const [name, needs, passes] of PASSES) {
+      if (needs && !has[needs]) continue;
+      part = name;
+      for (const pass of passes) await pass(reduction);
+      listener.onPartDone(name);
+    }
+  }
+  return best;
+}
