@@ -1,0 +1,153 @@
+// Makes the targets that the options name. The code of a kind of target is loaded only if it is named.
+import { basename } from "node:path";
+import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-module.js";
+import type { Registry } from "../../formats/registry.js";
+import { ConformError } from "../../model/errors.js";
+import { flags, labelled, serverKey } from "../../model/options.js";
+import type { Column } from "../../model/result.js";
+import type { Mask } from "../../recorder/redaction/command-secrets.js";
+import { sortUserFlags } from "../puppet/user-flags.js";
+import type { Target } from "../target.js";
+import { type TargetOptions, templatesFolder } from "./options.js";
+import { recordedTarget } from "./recorded.js";
+import { referenceTarget } from "./reference.js";
+import { abortable, stoppable, withMaskedMessages } from "./wrappers.js";
+
+export interface TargetSet {
+  targets: Target[];
+  columns: Column[];
+  formats: Registry;
+}
+
+/** A target, and the flags that give its column again. */
+type Described = [Target, args: string[]];
+
+type ParserModule = { option: string; plugin: Plugin };
+
+const timeoutInMs = ({ timeout }: TargetOptions): number | undefined => timeout && timeout * 1000;
+
+/** In front of a command, `NAME=value` in capitals sets a variable. It is no label. */
+const labelledCommand = (option: string) =>
+  /^[A-Z_][A-Z\d_]*=\S*\s/.test(option) ? { label: undefined, value: option } : labelled(option);
+
+/** The flags that give a puppet's column again, without any that may hold a key. */
+function puppetFlags(options: TargetOptions): string[] {
+  const { templates, template, cuts, seed, serverArgs = [] } = options;
+  const { modelFile = options.modelFile, templateFile = template, passed } = sortUserFlags(serverArgs);
+  const own = flags({ templates, template: templateFile, "model-file": modelFile, cuts, seed });
+  return passed.length > 0 ? [...own, "--", ...passed] : own;
+}
+
+/** The target of a command. Its label, its flags and its messages show none of the command's secrets. */
+async function commandTarget(
+  flag: string,
+  option: string,
+  create: (mask: Mask) => Target,
+  moreArgs: string[] = [],
+): Promise<Described> {
+  const { maskFor } = await import("../../recorder/redaction/command-secrets.js");
+  const mask = await maskFor(option);
+  const target = create(mask ?? ((text) => text));
+  // Another word may hold one too, such as the URL of a template.
+  const masked = [option, ...moreArgs].map(async (word) => (await maskFor(word))?.(word) ?? word);
+  return [mask ? withMaskedMessages(target, mask) : target, [flag, ...(await Promise.all(masked))]];
+}
+
+function refuseStrayOptions({
+  llamaServer,
+  server,
+  repeat,
+  template,
+  modelFile,
+  serverArgs,
+}: TargetOptions): void {
+  if (repeat !== undefined && !server?.length) throw new ConformError("--repeat goes with --server");
+  if (llamaServer?.length) return;
+  if (template !== undefined) throw new ConformError("--template goes with --llama-server");
+  if (modelFile !== undefined) throw new ConformError("--model-file goes with --llama-server");
+  if (serverArgs?.length) throw new ConformError("flags after -- go with --llama-server");
+}
+
+async function puppetTargets(options: TargetOptions, formats: Registry): Promise<Described[]> {
+  if (!options.llamaServer?.length) return [];
+  const [{ PuppetTarget }, { puppetSetUp }] = await Promise.all([
+    import("./puppet.js"),
+    import("./puppet-set-up.js"),
+  ]);
+  const shared = {
+    ...(await puppetSetUp(options, formats)),
+    timeoutMs: timeoutInMs(options),
+    stream: options.stream,
+  };
+  return Promise.all(
+    options.llamaServer.map((option) => {
+      const { label, value: binary } = labelled(option);
+      const create = (mask: Mask) => new PuppetTarget({ ...shared, binary, label: label ?? mask(binary) });
+      return commandTarget("--llama-server", option, create, puppetFlags(options));
+    }),
+  );
+}
+
+async function liveTargets(options: TargetOptions): Promise<Described[]> {
+  const { server, model, repeat, concurrency, stream } = options;
+  if (!server?.length) return [];
+  const [{ LiveTarget }, { displayUrl, serverUrl }] = await Promise.all([
+    import("./live.js"),
+    import("../../llama/http.js"),
+  ]);
+  const shared = { model, key: serverKey(), timeoutMs: timeoutInMs(options), repeat, concurrency, stream };
+  return server
+    .map(labelled)
+    .map(({ label, value: address }) => [
+      new LiveTarget({ ...shared, address, label }),
+      flags({ server: (label ? `${label}=` : "") + displayUrl(serverUrl(address)), model, repeat }),
+    ]);
+}
+
+async function parserTargets(
+  options: TargetOptions,
+  modules: ParserModule[],
+  formats: Registry,
+): Promise<Described[]> {
+  const { parserCmd = [] } = options;
+  if (modules.length === 0 && parserCmd.length === 0) return [];
+  const { CommandTarget, moduleTarget } = await import("./plugin.js");
+  const shared = { formats, templatesDir: templatesFolder(options), timeoutMs: timeoutInMs(options) };
+  const inModules = modules.map(({ option, plugin }): Described => {
+    const label = labelled(option).label ?? basename(plugin.path);
+    return [moduleTarget(plugin, { ...shared, label }), ["--parser", option]];
+  });
+  const behindCommands = parserCmd.map((option) => {
+    const { label, value } = labelledCommand(option);
+    const create = (mask: Mask) => new CommandTarget(value, { ...shared, label: label ?? mask(value) });
+    return commandTarget("--parser-cmd", option, create);
+  });
+  return [...inModules, ...(await Promise.all(behindCommands))];
+}
+
+/** With none named, cases go to the reference parser and exchanges stay as recorded. Nothing is started yet. */
+export async function createTargets(options: TargetOptions): Promise<TargetSet> {
+  const { parser = [], signal } = options;
+  refuseStrayOptions(options);
+  const modules = await Promise.all(
+    parser.map(async (option) => ({ option, plugin: await loadPlugin(labelled(option).value) })),
+  );
+  const plugins = modules.map(({ plugin }) => plugin);
+  const formats = await loadFormats(options.formats, plugins);
+  const described = [
+    // The user's template may have to be downloaded.
+    ...(await abortable(puppetTargets(options, formats), signal)),
+    ...(await liveTargets(options)),
+    ...(await parserTargets(options, modules, formats)),
+  ];
+  if (described.length === 0)
+    described.push([referenceTarget(formats, templatesFolder(options)), []], [recordedTarget(), []]);
+
+  const formatFlags = flags({ formats: options.formats });
+  const columns = described.map(([{ label }, own]) => ({ label, args: [...formatFlags, ...own] }));
+  const labels = columns.map(({ label }) => label);
+  const twin = labels.find((label, index) => labels.indexOf(label) < index);
+  if (twin !== undefined)
+    throw new ConformError(`two targets are labelled ${twin}. Tell them apart with LABEL=...`);
+  return { formats, columns, targets: described.map(([target]) => stoppable(target, signal)) };
+}
