@@ -1,6 +1,5 @@
 import { createReadStream } from "node:fs";
-import { keyHeaders, LlamaClient } from "../llama/client.js";
-import { serverUrl } from "../llama/http.js";
+import { HttpClient, keyHeaders, serverUrl } from "../llama/http.js";
 import { STANDARD_INPUT } from "../llama/log-sources.js";
 import { ConformError } from "../model/errors.js";
 import { EXIT, serverKey } from "../model/options.js";
@@ -33,7 +32,7 @@ export const attachCommand = defineCommand(
     const files = findInputs(recordings).recordings.filter(isRecordingFile);
     if (files.length === 0) throw new ConformError(`no recording was found in ${recordings.join(", ")}`);
     const options = { headers: keyHeaders(serverKey()), timeoutMs: 30_000 };
-    const client = upstream === undefined ? undefined : new LlamaClient(serverUrl(upstream), options);
+    const client = upstream === undefined ? undefined : new HttpClient(serverUrl(upstream), options);
     await client?.reach();
     const { attached, missed } = await attachLog(files, {
       name: serverLog,

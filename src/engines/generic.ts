@@ -1,6 +1,9 @@
 // Any server with OpenAI's API, of which nothing more is known.
+
 import type { EngineTraits, ParsingFacts } from "../model/engine-traits.js";
+import type { SideEvidence } from "../model/exchange.js";
 import { asObject, asString, type JsonObject } from "../model/json.js";
+import type { Coverage, Engine } from "./engine.js";
 import { COMMON_SIGNS, classifyBySigns } from "./errors.js";
 
 /** The values of `reasoning_format` with which a server leaves thinking in the content. */
@@ -24,4 +27,31 @@ export const genericTraits: EngineTraits = {
   classifyError: (failure) => classifyBySigns(failure, COMMON_SIGNS),
   parsingFacts,
   advice: {},
+};
+
+const NOT_SHOWN = "conform knows no way to get it from this server";
+
+export const genericEvidence: SideEvidence = { engine: genericTraits.id, rawMissing: NOT_SHOWN };
+
+export const genericCoverage: Coverage = {
+  text: "Captures requests and replies. Raw output, prompt and template: NO (conform knows no way to get them from this server. If it is a gateway, give --upstream the address of the server behind it).",
+  complete: false,
+};
+
+/** It is never asked anything beyond the client's own requests. */
+export const genericEngine: Engine = {
+  traits: genericTraits,
+  detect: async () => true,
+  recognises: () => true,
+  wroteError: () => false,
+  describe: () => ({ name: genericTraits.id }),
+  explainMissingOutput: () => NOT_SHOWN,
+  connect: async (url) => ({
+    url,
+    coverage: genericCoverage,
+    openEvidence: () => () => ({ finish: async () => genericEvidence }),
+    died: new Promise(() => {}),
+    isDead: () => false,
+    close: async () => {},
+  }),
 };

@@ -1,48 +1,15 @@
-import { ConformError } from "../model/errors.js";
 import type { Transfer } from "../model/exchange.js";
-import { asArray, isObject, type JsonObject, stringifyJson, tryParseJson } from "../model/json.js";
-import { displayUrl, type SendOptions, send } from "./http.js";
+import { asArray, type JsonObject } from "../model/json.js";
+import { HttpClient, jsonBody } from "./http.js";
 
-const REACH_TIMEOUT_MS = 10_000;
+const PROPS_FIELDS = ["default_generation_settings", "chat_template", "build_info", "total_slots"];
 
-export function keyHeaders(key: string | undefined): Record<string, string> {
-  return key ? { authorization: `Bearer ${key}` } : {};
-}
-
-export function jsonBody({ response, ending }: Transfer): JsonObject | undefined {
-  if (response?.status !== 200 || ending !== "complete") return undefined;
-  const body = tryParseJson(new TextDecoder().decode(response.body));
-  return isObject(body) ? body : undefined;
-}
+/** Some servers answer any route with a 200 and an error, so the fields must tell. */
+export const isProps = (body: JsonObject | undefined): boolean =>
+  body !== undefined && (body.role === "router" || PROPS_FIELDS.some((field) => field in body));
 
 /** llama-server's own routes. Another server lacks them, so each answer may be undefined. */
-export class LlamaClient {
-  constructor(
-    readonly url: URL,
-    readonly options: Omit<SendOptions, "body"> = {},
-  ) {}
-
-  get(path: string): Promise<Transfer> {
-    return send(this.url, path, this.options);
-  }
-
-  /** A body that is already text goes out as it is. */
-  post(path: string, body: JsonObject | string): Promise<Transfer> {
-    return send(this.url, path, {
-      ...this.options,
-      body: typeof body === "string" ? body : stringifyJson(body),
-    });
-  }
-
-  /** Throws unless something answers HTTP at the address. */
-  async reach(): Promise<void> {
-    const { response, error } = await send(this.url, "/health", {
-      ...this.options,
-      timeoutMs: REACH_TIMEOUT_MS,
-    });
-    if (!response) throw new ConformError(`cannot reach the server at ${displayUrl(this.url)}: ${error}`);
-  }
-
+export class LlamaClient extends HttpClient {
   // Without autoload=false, a router would load the model that is named, and might evict the user's.
   async props(model?: string): Promise<JsonObject | undefined> {
     const query = model ? `&model=${encodeURIComponent(model)}` : "";

@@ -1,22 +1,33 @@
 // What answers at an address: one llama-server, a router of several, llama-swap, or something else.
+
 import { basename } from "node:path";
 import { flagValue, splitServerArgs } from "../engines/llama-cpp/server-args.js";
 import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
-import { jsonBody, type LlamaClient } from "./client.js";
+import { isProps, type LlamaClient } from "./client.js";
+import { jsonBody } from "./http.js";
 
 export type Deployment =
-  { kind: "single"; props: JsonObject } | { kind: "router" | "llama-swap" | "locked" | "other" };
+  | { kind: "single"; props: JsonObject }
+  | { kind: "router" | "llama-swap" }
+  /** It refuses the key, or is down or busy. What it is remains open. */
+  | { kind: "locked" | "unavailable" }
+  /** Known not to be llama-server. */
+  | { kind: "other" };
+
+const isTemporary = (status: number): boolean => status >= 500 || status === 408 || status === 429;
 
 /** None of these calls names a model, so none can load one. llama-swap ignores `autoload=false`. */
-export async function deploymentAt(client: LlamaClient): Promise<Deployment> {
+export async function detectDeployment(client: LlamaClient): Promise<Deployment> {
   const answer = await client.get("/props?autoload=false");
   const props = jsonBody(answer);
-  if (props) return props.role === "router" ? { kind: "router" } : { kind: "single", props };
-  if (!answer.response) return { kind: "other" };
+  if (props && isProps(props))
+    return props.role === "router" ? { kind: "router" } : { kind: "single", props };
+  if (!answer.response || answer.ending !== "complete") return { kind: "unavailable" };
   if (answer.response.status === 401 || answer.response.status === 403) return { kind: "locked" };
   const { response } = await client.get("/health");
   const mayBeSwap = new TextDecoder().decode(response?.body) === "OK";
-  return { kind: mayBeSwap && (await swapModels(client)) ? "llama-swap" : "other" };
+  if (mayBeSwap && (await swapModels(client))) return { kind: "llama-swap" };
+  return { kind: !response || isTemporary(answer.response.status) ? "unavailable" : "other" };
 }
 
 const listed = async (client: LlamaClient): Promise<JsonObject[]> =>

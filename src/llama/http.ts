@@ -1,4 +1,5 @@
 // node:http in place of fetch, which gives up on a slow prefill and hides the bytes of a reply.
+
 import {
   type ClientRequest,
   Agent as HttpAgent,
@@ -10,6 +11,7 @@ import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import type { Socket } from "node:net";
 import { ConformError, causeOf, errorCode } from "../model/errors.js";
 import type { Ending, Transfer, WireResponse } from "../model/exchange.js";
+import { isObject, type JsonObject, stringifyJson, tryParseJson } from "../model/json.js";
 
 /** Accepts a server's address as people write it: with or without its scheme, `/v1` or a last slash. */
 export function serverUrl(address: string): URL {
@@ -23,10 +25,10 @@ export function serverUrl(address: string): URL {
 /** The address without any password in it. */
 export const displayUrl = (url: URL): string => url.origin + url.pathname.replace(/\/$/, "");
 
-/** An idle connection holds one of llama-server's few HTTP threads, so it is kept only for a moment. */
+/** An idle connection holds one of a server's few HTTP threads, so it is kept only for a moment. */
 const IDLE_MS = 100;
 
-/** Just under the time after which llama-server closes it. */
+/** Just under the time after which servers commonly close it. */
 const LINGER_MS = 4000;
 
 /** With `lingers`, a pool's only connection stays as long as the client's own would without us. */
@@ -97,14 +99,24 @@ export interface SendOptions {
   pool?: HttpAgent;
 }
 
+export interface SentTransfer extends Transfer {
+  /** The system's code for `error`, such as `ECONNREFUSED`. */
+  errorCode?: string;
+}
+
 /** Never rejects: a broken connection is a transfer that ended in `server-error`. */
-export function send(server: URL, path: string, options: SendOptions = {}): Promise<Transfer> {
+export function send(server: URL, path: string, options: SendOptions = {}): Promise<SentTransfer> {
   const { body, method, headers, timeoutMs, signal, pool } = options;
   return new Promise((resolve) => {
     const startedAt = performance.now();
     let capture: ResponseCapture | undefined;
     const end = (ending: Ending, error?: unknown): void =>
-      resolve({ response: capture?.response() ?? null, ending, error: error ? causeOf(error) : undefined });
+      resolve({
+        response: capture?.response() ?? null,
+        ending,
+        error: error ? causeOf(error) : undefined,
+        errorCode: errorCode(error),
+      });
     const request = openRequest(server, path, {
       method: method ?? (body === undefined ? "GET" : "POST"),
       headers: body === undefined ? headers : { "content-type": "application/json", ...headers },
@@ -126,4 +138,45 @@ export function send(server: URL, path: string, options: SendOptions = {}): Prom
     });
     request.end(body);
   });
+}
+
+const REACH_TIMEOUT_MS = 10_000;
+
+export function keyHeaders(key: string | undefined): Record<string, string> {
+  return key ? { authorization: `Bearer ${key}` } : {};
+}
+
+export function jsonBody({ response, ending }: Transfer): JsonObject | undefined {
+  if (response?.status !== 200 || ending !== "complete") return undefined;
+  const body = tryParseJson(new TextDecoder().decode(response.body));
+  return isObject(body) ? body : undefined;
+}
+
+/** Calls to one server, all with the same keys and limits. */
+export class HttpClient {
+  constructor(
+    readonly url: URL,
+    readonly options: Omit<SendOptions, "body"> = {},
+  ) {}
+
+  get(path: string): Promise<Transfer> {
+    return send(this.url, path, this.options);
+  }
+
+  /** A body that is already text goes out as it is. */
+  post(path: string, body: JsonObject | string): Promise<Transfer> {
+    return send(this.url, path, {
+      ...this.options,
+      body: typeof body === "string" ? body : stringifyJson(body),
+    });
+  }
+
+  /** Throws unless something answers HTTP at the address. */
+  async reach(): Promise<void> {
+    const { response, error } = await send(this.url, "/health", {
+      ...this.options,
+      timeoutMs: REACH_TIMEOUT_MS,
+    });
+    if (!response) throw new ConformError(`cannot reach the server at ${displayUrl(this.url)}: ${error}`);
+  }
 }

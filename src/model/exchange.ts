@@ -27,7 +27,7 @@ export interface Transfer {
   unstreamed?: boolean;
 }
 
-/** What a server says of itself, and the parsing flags it was started with, where those are known. */
+/** What a server says of itself, in a form that only its engine reads, and the parsing flags it was started with, where those are known. */
 export interface ServerFacts {
   props: JsonObject;
   args?: string[];
@@ -59,6 +59,8 @@ export interface Repair {
 
 /** What is learnt about an exchange from beside the wire, often after it has ended. */
 export interface SideEvidence {
+  /** The id of the engine that answered. Absent in older recordings, and where the server could not be asked. */
+  engine?: string;
   server?: ServerFacts;
   prompt?: string;
   /** The JSON of the chat request that the server made of a request in another API. */

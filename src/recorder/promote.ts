@@ -9,6 +9,7 @@ import { type Trial, trialOf } from "../assert/trial.js";
 import { caseToYaml } from "../cases/save.js";
 import { CASE_VERSION, type Case } from "../cases/schema.js";
 import { readTextFile } from "../cases/text-file.js";
+import { explainMissingOutput } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { explaining } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
@@ -105,7 +106,7 @@ export function promote(
 
   // What the server made of the output has no say in what the case expects.
   const trial = trialOf(subject, recorded, { ...attempt, reply: null }, formats);
-  const [expect, doubt] = expectationFor(trial, attempt, exchange.rawMissing);
+  const [expect, doubt] = expectationFor(trial, attempt, explainMissingOutput(exchange));
   const review = continuesStored(request)
     ? "the request refers to earlier turns that only its server holds"
     : doubt;

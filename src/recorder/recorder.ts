@@ -1,16 +1,17 @@
 import { setMaxListeners } from "node:events";
 import { Worker } from "node:worker_threads";
 import { dialectOfExchange } from "../apis/dialects.js";
+import type { EvidenceCollector, EvidenceSource } from "../engines/engine.js";
+import { readReplyEvidence } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { ConformError, causeOf } from "../model/errors.js";
-import type { Exchange, WireMessage } from "../model/exchange.js";
-import { Gathering } from "./evidence.js";
+import type { Exchange, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
+import type { Api } from "../model/request.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
 import { Outbox } from "./forwarding/outbox.js";
 import { storable } from "./recording/writer.js";
 import { callOpenersOf } from "./repair/call-start.js";
 import { decideRepair } from "./repair/decide.js";
-import { SideCalls } from "./side-calls.js";
 import type { Upstream } from "./upstream.js";
 
 /** How long a stopping recorder waits for evidence that is still on its way. */
@@ -26,6 +27,13 @@ export interface RecorderOptions extends ListenOptions {
   warn(message: string): void;
 }
 
+/** A gateway tells nothing of itself, but may pass on a reply that carries its own raw output. */
+function withReplyEvidence(collected: SideEvidence, api: Api, transfer: Transfer): SideEvidence {
+  const shown = collected.raw || collected.server ? undefined : readReplyEvidence(api, transfer);
+  if (!shown) return collected;
+  return { ...collected, ...shown, rawMissing: shown.raw ? undefined : collected.rawMissing };
+}
+
 /**
  * A proxy that records. One thread forwards and writes, and this one gathers the evidence.
  * It takes its port first, so that a port in use is found before a model has loaded.
@@ -34,11 +42,11 @@ export class Recorder {
   readonly #thread: Worker;
   readonly #outbox: Outbox<Order>;
   readonly #stopping = new AbortController();
-  readonly #open = new Map<number, { request: WireMessage; gathering?: Gathering }>();
+  readonly #open = new Map<number, { request: WireMessage; collector?: EvidenceCollector }>();
   readonly #pending = new Set<Promise<unknown>>();
   #onAnswer: (answer: Answer) => void = () => {};
   #upstream: Upstream | undefined;
-  #gather: ((began: Began) => Gathering) | undefined;
+  #collect: EvidenceSource | undefined;
   /** Resolves with the cause, if forwarding ends by itself. */
   readonly broke: Promise<string>;
 
@@ -64,18 +72,18 @@ export class Recorder {
 
   /** Starts to forward and record. Returns the path of the file. */
   async record(upstream: Upstream): Promise<string> {
-    const { url, log, serverArgs, kind } = upstream;
     this.#upstream = upstream;
     const { folder, unstream, repair } = this.options;
     const { signal } = this.#stopping;
     setMaxListeners(0, signal);
-    const calls = new SideCalls({ url, serverArgs, signal }, kind, (closed) =>
-      this.#order({ type: "gate", closed }),
-    );
-    this.#gather = ({ at, path, request }) =>
-      new Gathering({ calls, log, signal }, dialectOfExchange({ path }), request, at);
+    this.#collect = upstream.openEvidence(signal, (closed) => this.#order({ type: "gate", closed }));
 
-    const settings = { upstream: url.href, folder, unstream, callOpeners: repair && callOpenersOf(repair) };
+    const settings = {
+      upstream: upstream.url.href,
+      folder,
+      unstream,
+      callOpeners: repair && callOpenersOf(repair),
+    };
     return (await this.#ask({ type: "record", settings })).file ?? "";
   }
 
@@ -115,45 +123,46 @@ export class Recorder {
     if (notice.type === "answer") this.#onAnswer(notice);
     else if (notice.type === "warning") this.options.warn(notice.message);
     else if (notice.type === "began") this.#begin(notice);
-    else if (notice.type === "answered") this.#open.get(notice.ticket)?.gathering?.askAgain();
+    else if (notice.type === "answered") this.#open.get(notice.ticket)?.collector?.onAnswer?.();
     else {
       const open = this.#open.get(notice.ticket);
       this.#open.delete(notice.ticket);
       if (notice.type !== "ended" || !open) {
-        open?.gathering?.cancel();
+        open?.collector?.cancel?.();
         return;
       }
       const exchange = { ...notice.exchange, request: open.request, number: notice.number, id: "" };
-      const work = this.#complete(notice.ticket, exchange, open.gathering).finally(() =>
+      const work = this.#complete(notice.ticket, exchange, open.collector).finally(() =>
         this.#pending.delete(work),
       );
       this.#pending.add(work);
     }
   }
 
-  #begin(began: Began): void {
-    const { ticket, path, request, waits } = began;
-    let gathering: Gathering | undefined;
+  #begin({ ticket, at, path, request, waits }: Began): void {
+    let collector: EvidenceCollector | undefined;
     try {
-      gathering = this.#gather?.(began);
+      collector = this.#collect?.(dialectOfExchange({ path }).api, request, at);
     } catch (error) {
       this.options.warn(`a request to ${path} will be recorded without evidence: ${causeOf(error)}`);
     }
-    this.#open.set(ticket, { request, gathering });
-    if (waits) Promise.resolve(gathering?.admissible).then(() => this.#order({ type: "admit", ticket }));
+    this.#open.set(ticket, { request, collector });
+    if (waits) Promise.resolve(collector?.admissible).then(() => this.#order({ type: "admit", ticket }));
   }
 
   /** Whatever goes wrong here, the exchange gets its evidence record. */
-  async #complete(ticket: number, exchange: Exchange, gathering?: Gathering): Promise<void> {
+  async #complete(ticket: number, exchange: Exchange, collector?: EvidenceCollector): Promise<void> {
     const { repair, warn } = this.options;
     let evidence = storable({ rawMissing: "gathering the evidence failed" });
     try {
-      const gathered = await gathering?.finish(exchange);
+      const { api } = dialectOfExchange(exchange);
+      const collected = await collector?.finish(exchange);
+      const gathered = collected && withReplyEvidence(collected, api, exchange);
       if (gathered) evidence = storable(gathered);
-      if (repair && exchange.ending === "complete" && gathering?.dialect.api === "chat")
+      if (repair && exchange.ending === "complete" && gathered && api === "chat")
         evidence.repair = decideRepair({ ...exchange, ...gathered }, repair);
     } catch (error) {
-      gathering?.cancel();
+      collector?.cancel?.();
       warn(`exchange #${exchange.number} was recorded, but working on it failed: ${causeOf(error)}`);
     }
     this.#order({ type: "evidence", ticket, evidence });

@@ -1,12 +1,11 @@
 import { bodyText, decodeRequest, TOO_LARGE } from "../apis/body.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
-import { llamaCppTraits } from "../engines/llama-cpp/traits.js";
+import { chooseTraits, explainMissingOutput, identifyEngine } from "../engines/registry.js";
 import { promptOpensThinking, type Registry } from "../formats/registry.js";
-import { templateInProps } from "../llama/props.js";
 import type { Exchange } from "../model/exchange.js";
 import { sendsBackTooDeep } from "../model/history.js";
-import { asObject, asString, tryParseJson } from "../model/json.js";
+import { asObject, tryParseJson } from "../model/json.js";
 import { nestsTooDeep, TOO_DEEP } from "../model/nesting.js";
 import type { Observed } from "../model/observation.js";
 import { declaredTools, lastMessage, messageText, tokenLimitOf } from "../model/request.js";
@@ -24,18 +23,13 @@ export function subjectOfExchange(
   const { request, native } = requestIn(api, sent ?? {});
   const { attempt, envelope } = decodeReply(exchange, request);
   const { server, prompt, raw } = exchange;
-  const context = asObject(server?.props.default_generation_settings).n_ctx;
-  if (api === "responses") noteLimit(attempt, asObject(envelope.usage).total_tokens, context);
-  const template = templateInProps(server?.props, declaredTools(request).length > 0);
+  const engine = identifyEngine(exchange);
+  const withTools = declaredTools(request).length > 0;
+  const { template, contextSize, settings: serverArgs } = engine.describe(server, { withTools, envelope });
+  if (api === "responses") noteLimit(attempt, asObject(envelope.usage).total_tokens, contextSize);
   const format = formats.recognise({ template, prompt, output: raw?.text });
   const last = lastMessage(request);
   const text = clip(messageText(last).trim().replace(/\s+/g, " "), 70);
-  // Of a server that we did not start, `__verbose` may still show the one flag that moves text.
-  const reasoningFormat = asString(
-    asObject(asObject(envelope.__verbose).generation_settings).reasoning_format,
-  );
-  const serverArgs =
-    server?.args ?? (reasoningFormat === "none" ? ["--reasoning-format", "none"] : undefined);
   const tooDeep =
     attempt.tooDeep || (sent ? sendsBackTooDeep(request) : nestsTooDeep(bodyText(exchange.request) ?? ""));
   const skipped = exchange.oversized ? TOO_LARGE[exchange.oversized] : tooDeep ? TOO_DEEP : undefined;
@@ -45,7 +39,7 @@ export function subjectOfExchange(
     !raw?.eos && raw?.stop === undefined && (raw?.tokens?.length ?? 0) >= (tokenLimitOf(request) ?? Infinity);
   const reachedLimit = attempt.failure ? usedAllTokens : attempt.reply?.finishReason === "length";
   const notes = [
-    !raw && `No raw output: ${exchange.rawMissing ?? "it was not captured"}.`,
+    !raw && `No raw output: ${explainMissingOutput(exchange) ?? "it was not captured"}.`,
     exchange.repair &&
       `--repair gave the client ${plural(exchange.repair.calls.length, "call")} from ${exchange.repair.field}.`,
   ];
@@ -67,7 +61,7 @@ export function subjectOfExchange(
     recorded: {
       author: "model",
       parser: "server",
-      engine: llamaCppTraits,
+      engine: chooseTraits(engine, [attempt]),
       attempts: [
         {
           ...attempt,

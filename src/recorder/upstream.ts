@@ -1,139 +1,29 @@
-// The server behind the recorder: one that we start, or one that is already running.
-import { setTimeout as sleep } from "node:timers/promises";
-import { keyHeaders, LlamaClient } from "../llama/client.js";
-import { childrenShareLog, type Deployment, deploymentAt } from "../llama/deployment.js";
-import { serverUrl } from "../llama/http.js";
-import { keyOf, launchForCapture } from "../llama/launch.js";
-import { LogReader } from "../llama/log.js";
-import { checkLog, isProbe } from "../llama/log-probe.js";
-import { followLog, isStandardInput, type LogSource, nameOf } from "../llama/log-sources.js";
-import { type Coverage, coverageOf, mayEcho } from "./coverage.js";
+// Chooses the engine for the server behind the recorder: one that we start, or one that is already running.
+import type { CaptureOptions, Upstream, UpstreamOptions } from "../engines/engine.js";
+import { DEFAULT_ENGINE, detectEngine } from "../engines/registry.js";
+import { HttpClient, keyHeaders, serverUrl } from "../llama/http.js";
 
-const CALL_TIMEOUT_MS = 10_000;
-const FILE_PATIENCE_MS = 1500;
-/** Enough for ssh to connect, and for an old log to scroll by. */
-const PIPE_PATIENCE_MS = 10_000;
-const MAX_REMEMBERED_COMPLAINTS = 1000;
+export type { Upstream };
 
-export interface Upstream {
-  url: URL;
-  kind: Deployment["kind"];
-  log?: LogReader;
-  /** Known only of a server that we started. */
-  serverArgs?: string[];
-  coverage: Coverage;
-  /** Resolves with the cause, if a server that we started ends. */
-  died: Promise<string>;
-  isDead(): boolean;
-  close(): Promise<void>;
-}
+const DETECTION_TIMEOUT_MS = 10_000;
 
-export interface UpstreamOptions {
-  key?: string;
-  signal: AbortSignal;
-  /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
-  onComplaint(text: string): void;
-  warn(message: string): void;
-}
-
-/** A server repeats some warnings for every request. Once is enough, and those about our probes are not told. */
-function onceEach(tell: (text: string) => void): (text: string) => void {
-  const told = new Set<string>();
-  return (text) => {
-    if (told.size >= MAX_REMEMBERED_COMPLAINTS) told.clear();
-    if (!told.has(text) && !isProbe(text)) tell(text);
-    told.add(text);
-  };
-}
-
-const clientOf = (url: URL, key: string | undefined, signal: AbortSignal): LlamaClient =>
-  new LlamaClient(url, { headers: keyHeaders(key), timeoutMs: CALL_TIMEOUT_MS, signal });
-
-export async function launch(
+export const launch = (
   command: readonly string[],
   takenPort: number,
-  { key, signal, onComplaint, warn }: UpstreamOptions,
-): Promise<Upstream> {
-  const ownKey = keyOf(command) ?? key;
-  const { server, parsingArgs } = await launchForCapture(command, { takenPort, warn });
-  const { url, log } = server;
-  // Until it is ready, its complaints wait: if it fails, the one message about that has them.
-  const early: string[] = [];
-  log.on("complaint", (text) => early.push(text));
-  await server.ready(Infinity, signal);
-  const tell = onceEach(onComplaint);
-  log.removeAllListeners("complaint").on("complaint", tell);
-  early.forEach(tell);
-
-  const client = clientOf(url, ownKey, signal);
-  const { kind } = await deploymentAt(client);
-  const probing = { isRouter: kind === "router", patienceMs: PIPE_PATIENCE_MS };
-  const found = mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
-  // We chose the level of this log ourselves.
-  const check = found === "own" ? "verbose" : found;
-  return {
-    url,
-    kind,
-    log,
-    serverArgs: parsingArgs,
-    coverage: coverageOf({ kind, log: { name: `the output of ${command[0]}`, check }, unstream: false }),
-    died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
-    isDead: () => !server.alive,
-    close: () => server.stop(),
-  };
-}
-
-/** In `llama-server ... | conform record`, both start at once, and the model has yet to load. */
-async function untilLoaded(client: LlamaClient, givenUp: () => boolean): Promise<void> {
-  while (!givenUp()) {
-    const { response } = await client.get("/health");
-    if (response && response.status !== 503) return;
-    await sleep(100);
-  }
-}
+  options: UpstreamOptions,
+): Promise<Upstream> => DEFAULT_ENGINE.launch(command, takenPort, options);
 
 export async function attachTo(
   address: string,
-  { source, unstream }: { source?: LogSource; unstream: boolean },
-  { key, signal, onComplaint, warn }: UpstreamOptions,
+  capture: CaptureOptions,
+  options: UpstreamOptions,
 ): Promise<Upstream> {
   const url = serverUrl(address);
-  const client = clientOf(url, key, signal);
-  const log = source && new LogReader({ blankGarbled: true });
-  const warnOnce = onceEach(warn);
-  log?.on("line", (line) => {
-    if (/^\[[\d.]+\w blob data\]$/.test(line))
-      warnOnce("journalctl hides some tokens of the log. Add -a to it");
-  });
-  let ended = false;
-  const onEnd = (how: string): void => {
-    ended = true;
-    if (!signal.aborted) warn(`${how}. Raw output is missing until the log is back`);
-  };
-  const stopFollowing = source && log ? followLog(source, log, onEnd) : () => {};
-  try {
-    if (isStandardInput(source)) {
-      log?.on("complaint", onceEach(onComplaint));
-      await untilLoaded(client, () => ended || signal.aborted);
-    }
-    await client.reach();
-  } catch (error) {
-    stopFollowing();
-    throw error;
-  }
-  const { kind } = await deploymentAt(client);
-  const file = source && "file" in source && !isStandardInput(source) ? source.file : undefined;
-  const patienceMs = file === undefined ? PIPE_PATIENCE_MS : FILE_PATIENCE_MS;
-  const probing = { isRouter: kind === "router", patienceMs, givenUp: () => ended };
-  const check = log && mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
-  const overwritten = kind === "router" && file !== undefined && (await childrenShareLog(client, file));
-  return {
-    url,
-    kind,
-    log,
-    coverage: coverageOf({ kind, log: source && { name: nameOf(source), check, overwritten }, unstream }),
-    died: new Promise(() => {}),
-    isDead: () => false,
-    close: async () => stopFollowing(),
-  };
+  // A piped log must be read while its server loads, and a log can show raw output from behind a gateway.
+  if (capture.source) return DEFAULT_ENGINE.connect(url, capture, options);
+  const { key, signal } = options;
+  const client = new HttpClient(url, { headers: keyHeaders(key), timeoutMs: DETECTION_TIMEOUT_MS, signal });
+  await client.reach();
+  const { engine } = await detectEngine(client);
+  return engine.connect(url, capture, options);
 }

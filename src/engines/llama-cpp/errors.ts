@@ -3,7 +3,7 @@ import type { Failure } from "../../model/observation.js";
 import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, ownWordsOf } from "../errors.js";
 
 /** Only llama.cpp words its errors so. */
-export const OWN_SIGNS: ErrorSigns = [
+const OWN_SIGNS: ErrorSigns = [
   ["tools-disabled", /requires --jinja/],
   [
     "unreadable-request",
@@ -18,6 +18,9 @@ export const OWN_SIGNS: ErrorSigns = [
   ["template-fault", /at row \d+, column \d+|While executing|Unable to generate parser for/i],
   ["unsupported", /of tool must be/],
 ];
+
+export const isOwnError = (message: string): boolean =>
+  OWN_SIGNS.some(([, sign]) => sign.test(ownWordsOf(message)));
 
 /** Its Jinja engine shows the template's source first, and says what went wrong on the last line. */
 const LAST_LINE_OF_TRACE = /(?<=\n *\^\s*\n)Error: /;

@@ -8,11 +8,11 @@ import { connectionPool, displayUrl } from "../../llama/http.js";
 import { causeOf } from "../../model/errors.js";
 import { nextExchangeNumber } from "../recording/numbering.js";
 import { RecordingWriter } from "../recording/writer.js";
+import { ExchangeWriter } from "./exchange-writer.js";
 import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { Relay, type RelayOptions, sendError } from "./relay.js";
 import { stoppedConversationOf } from "./resumable.js";
-import { Scribe } from "./scribe.js";
 import { asksForWebSocket, declineUpgrade, tunnel } from "./upgrade.js";
 
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
@@ -31,7 +31,7 @@ const warn = (message: string): void => notify({ type: "warning", message });
 
 const relays = new Set<Relay>();
 let forwarding: RelayOptions | undefined;
-let scribe: Scribe | undefined;
+let exchangeWriter: ExchangeWriter | undefined;
 let gateClosed = false;
 
 /** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
@@ -81,8 +81,8 @@ async function record({ upstream: address, folder, unstream, callOpeners }: Sett
   const upstream = new URL(address);
   const first = await nextExchangeNumber(folder);
   const writer = new RecordingWriter(folder, displayUrl(upstream), first, warn);
-  const ready = Object.assign(new Scribe(writer, first, notify), { gateClosed });
-  scribe = ready;
+  const ready = Object.assign(new ExchangeWriter(writer, first, notify), { gateClosed });
+  exchangeWriter = ready;
   forwarding = {
     upstream,
     pool: connectionPool(upstream, { lingers: true }),
@@ -96,19 +96,19 @@ async function record({ upstream: address, folder, unstream, callOpeners }: Sett
 }
 
 function obey(order: Order): void {
-  if (order.type === "evidence") scribe?.evidence(order.ticket, order.evidence);
-  else if (order.type === "admit") scribe?.admit(order.ticket);
+  if (order.type === "evidence") exchangeWriter?.evidence(order.ticket, order.evidence);
+  else if (order.type === "admit") exchangeWriter?.admit(order.ticket);
   else if (order.type === "gate") {
     gateClosed = order.closed;
-    if (scribe) scribe.gateClosed = gateClosed;
+    if (exchangeWriter) exchangeWriter.gateClosed = gateClosed;
   } else if (order.type === "record")
     record(order.settings).catch((error) => answer({ refusal: causeOf(error) }));
   else if (order.type === "interrupt") interrupt(order.serverDied).finally(() => answer({}));
   else {
     try {
-      scribe?.writer.close();
+      exchangeWriter?.writer.close();
     } finally {
-      answer({ recorded: scribe?.recorded });
+      answer({ recorded: exchangeWriter?.recorded });
     }
   }
 }

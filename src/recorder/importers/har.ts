@@ -46,11 +46,13 @@ class EntrySplitter {
 
 /** An archive holds bodies already decompressed. */
 function messageOf({ headers }: JsonObject, { text, encoding, mimeType }: JsonObject): WireMessage {
-  const named = asArray(headers)
-    .map(asObject)
-    .find(({ name }) => asString(name).toLowerCase() === "content-type");
+  const header = (wanted: string) =>
+    asArray(headers)
+      .map(asObject)
+      .find(({ name }) => asString(name).toLowerCase() === wanted)?.value;
+  const server = asString(header("server"));
   return {
-    headers: { "content-type": asString(named?.value ?? mimeType) },
+    headers: { "content-type": asString(header("content-type") ?? mimeType), ...(server && { server }) },
     body: Buffer.from(asString(text), encoding === "base64" ? "base64" : "utf8"),
   };
 }

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
-import { decodeRequest } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
-import { readVerbose } from "../../llama/verbose.js";
+import { identifyEngine, readReplyEvidence } from "../../engines/registry.js";
 import type { Exchange, SideEvidence, WireExchange } from "../../model/exchange.js";
 
 export type Warn = (message: string) => void;
@@ -13,21 +12,18 @@ export type Importer = (file: string, warn: Warn) => AsyncIterable<Imported>;
 
 export const pathOf = (url: string): string => url.replace(/^\w+:\/\/[^/]*/, "").replace(/[?#].*/s, "");
 
-/** Numbers a file's exchanges, and adds what `__verbose` shows. */
+/** Numbers a file's exchanges, and adds what their replies carry. */
 export async function* numbered(file: string, imports: AsyncIterable<Imported>): AsyncGenerator<Exchange> {
   let number = 0;
   for await (const exchange of imports) {
     number++;
-    const { api, decodeReply } = dialectOfExchange(exchange);
-    const { attempt, envelope } = decodeReply(exchange, decodeRequest(exchange.request) ?? {});
-    const { prompt, raw: shown } = readVerbose(envelope, attempt.mode === "streamed");
-    const raw = exchange.raw ?? shown;
+    const { api } = dialectOfExchange(exchange);
+    const shown = readReplyEvidence(api, exchange);
+    const prompt = shown?.prompt;
+    const raw = exchange.raw ?? shown?.raw;
     const rawMissing = raw
       ? undefined
-      : (exchange.rawMissing ??
-        (api === "chat"
-          ? "such a file has it only for whole replies of a server run with --verbose"
-          : "this API never carries it. Record with conform record -- llama-server ARGS"));
+      : (exchange.rawMissing ?? identifyEngine(exchange).explainMissingOutput(api));
     yield { ...exchange, id: `${basename(file)}#${number}`, number, prompt, raw, rawMissing };
   }
 }

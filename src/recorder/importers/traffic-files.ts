@@ -1,6 +1,8 @@
 // Tells the kinds of traffic file apart, and reads any of them.
+
 import { closeSync, openSync, readSync } from "node:fs";
 import { extname } from "node:path";
+import { ENGINES } from "../../engines/registry.js";
 import { ConformError, causeOf, errorCode, explaining } from "../../model/errors.js";
 import type { Exchange } from "../../model/exchange.js";
 import { tryParseJson } from "../../model/json.js";
@@ -9,7 +11,6 @@ import { headerRecord } from "../recording/records.js";
 import { readFlows } from "./flows.js";
 import { readHar } from "./har.js";
 import { type Importer, numbered, type Warn } from "./imported.js";
-import { readServerLog } from "./server-log.js";
 
 const SNIFFED_BYTES = 256 * 1024;
 
@@ -24,7 +25,7 @@ const BY_EXTENSION = new Map<string, Importer>([
 const BY_CONTENT: [RegExp, Importer][] = [
   [/^\s*\{\s*"log"\s*:/, readHar],
   [/^\d+:\d+:\w+[;,]/, readFlows],
-  [/^(?!\s*[{#<])(?:[^\n]*\n)*?.{0,60}?\b(?:(?:srv|slot) +[\w()]+: |llama_model_loader: )/, readServerLog],
+  ...ENGINES.flatMap(({ log }): [RegExp, Importer][] => (log ? [[log.sign, log.readExchanges]] : [])),
 ];
 
 /** The start of a file, which tells its kind. */
@@ -47,7 +48,7 @@ const UTF_16 = /^\ufffd{2}\0?[^\0]\0|^\0?(?:[^\0]\0){4}/;
 export const startsAsRecording = (file: string): boolean =>
   headerRecord.safeParse(tryParseJson(head(file).split("\n", 1)[0] ?? "")).success;
 
-function importerOf(file: string): Importer | undefined {
+function chooseImporter(file: string): Importer | undefined {
   const extension = extname(file).toLowerCase();
   if (/^\.(?:ya?ml|jinja|md)$/.test(extension)) return undefined;
   const named = BY_EXTENSION.get(extension);
@@ -58,12 +59,12 @@ function importerOf(file: string): Importer | undefined {
 }
 
 export const isTrafficFile = (file: string): boolean =>
-  isRecordingFile(file) || importerOf(file) !== undefined;
+  isRecordingFile(file) || chooseImporter(file) !== undefined;
 
 export async function* readTraffic(file: string, warn: Warn): AsyncGenerator<Exchange> {
   if (UTF_16.test(head(file)))
     throw new ConformError(`cannot read ${file}: it is UTF-16 text; save it as UTF-8`);
-  const importer = isRecordingFile(file) ? undefined : importerOf(file);
+  const importer = isRecordingFile(file) ? undefined : chooseImporter(file);
   try {
     yield* importer ? numbered(file, importer(file, warn)) : readRecording(file, warn);
   } catch (error) {

@@ -35,7 +35,7 @@ function checkHeader(line: string, file: string): void {
     );
 }
 
-function recordOf(line: string): BodyRecord {
+function parseRecord(line: string): BodyRecord {
   try {
     // A record has no large integers of its own, so the native parser is exact.
     return bodyRecord.parse(JSON.parse(line));
@@ -45,21 +45,25 @@ function recordOf(line: string): BodyRecord {
 }
 
 /** Roughly the memory that an exchange takes. */
-const sizeOf = ({ request, response, prompt = "", converted = "", raw }: Exchange): number =>
+const estimateSize = ({ request, response, prompt = "", converted = "", raw }: Exchange): number =>
   4096 +
   request.body.length +
   (response ? response.body.length + 128 * response.chunks.length : 0) +
   2 * (prompt.length + converted.length) +
   (raw ? 2 * raw.text.length + 8 * (raw.tokens?.length ?? 0) : 0);
 
-const stateOf = ({ rawMissing }: Exchange) => (rawMissing === NO_EVIDENCE ? "lacking" : "held");
+interface Waiting {
+  exchange: Exchange;
+  /** `lacking` until its evidence has been read. */
+  state: "lacking" | "held";
+}
 
 /** Joins each exchange with the evidence that follows it. */
 class Assembly {
   readonly #texts = new TextUnpacker();
   readonly #servers = new Map<number, ServerFacts>();
   /** In the order of the file. One whose evidence is still to come holds back those after it. */
-  readonly waiting = new Map<number, Exchange>();
+  readonly waiting = new Map<number, Waiting>();
 
   readonly #bytes = { lacking: 0, held: 0 };
 
@@ -71,7 +75,7 @@ class Assembly {
       this.#servers.delete(record.id - MAX_SERVERS);
     } else if (record.type === "exchange") {
       const { type, started_at, request, response, ...rest } = record;
-      this.#keep({
+      this.#keep("lacking", {
         ...rest,
         id: exchangeId(this.file, record.number),
         startedAt: started_at,
@@ -86,10 +90,11 @@ class Assembly {
     } else if (!record.attached) {
       const prompt = record.prompt && this.#texts.unpack(record.prompt);
       const converted = record.converted && this.#texts.unpack(record.converted);
-      const exchange = this.waiting.get(record.exchange);
+      const exchange = this.waiting.get(record.exchange)?.exchange;
       if (exchange)
-        this.#keep({
+        this.#keep("held", {
           ...exchange,
+          ...(record.engine !== undefined && { engine: record.engine }),
           prompt,
           converted,
           promptTokens: record.prompt_tokens,
@@ -104,23 +109,23 @@ class Assembly {
 
   *completed(): Generator<Exchange> {
     const overtake = this.#bytes.held > MAX_HELD_BYTES;
-    for (const [number, exchange] of this.waiting) {
+    for (const [number, { exchange, state }] of this.waiting) {
       const mayWait = this.#bytes.lacking <= MAX_LACKING_BYTES || this.waiting.size === 1;
-      if (stateOf(exchange) === "lacking" && mayWait) {
+      if (state === "lacking" && mayWait) {
         if (overtake) continue;
         return;
       }
       this.waiting.delete(number);
-      this.#bytes[stateOf(exchange)] -= sizeOf(exchange);
+      this.#bytes[state] -= estimateSize(exchange);
       yield exchange;
     }
   }
 
-  #keep(exchange: Exchange): void {
+  #keep(state: Waiting["state"], exchange: Exchange): void {
     const replaced = this.waiting.get(exchange.number);
-    if (replaced) this.#bytes[stateOf(replaced)] -= sizeOf(replaced);
-    this.#bytes[stateOf(exchange)] += sizeOf(exchange);
-    this.waiting.set(exchange.number, exchange);
+    if (replaced) this.#bytes[replaced.state] -= estimateSize(replaced.exchange);
+    this.#bytes[state] += estimateSize(exchange);
+    this.waiting.set(exchange.number, { exchange, state });
   }
 
   #message({ headers, body, base64 }: StoredMessage): WireMessage {
@@ -146,13 +151,13 @@ export async function* exchangesIn(
         continue;
       }
       try {
-        assembly.add(recordOf(line));
+        assembly.add(parseRecord(line));
       } catch (error) {
         warn(`${file}:${number}: passed over this line: ${causeOf(error)}`);
       }
       yield* assembly.completed();
     }
-  yield* assembly?.waiting.values() ?? [];
+  for (const { exchange } of assembly?.waiting.values() ?? []) yield exchange;
 }
 
 /** Yields a file's exchanges one by one, each with all its evidence. */

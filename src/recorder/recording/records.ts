@@ -52,6 +52,7 @@ export const bodyRecord = z.discriminatedUnion("type", [
     type: z.literal("evidence"),
     attached: z.boolean().optional(),
     exchange: count,
+    engine: z.string().optional(),
     server: count.optional(),
     prompt: storedText.optional(),
     converted: storedText.optional(),

@@ -28,7 +28,7 @@ const KEPT_HEADERS = new Set([
 /** A folder that cannot be written to for one of these causes may be later, and traffic must go on meanwhile. */
 const DISK_FAULTS = ["EACCES", "EDQUOT", "EFBIG", "ENOSPC", "EPERM", "EROFS"];
 
-/** Evidence with the server's `/props` as text, which is cheap to pass between threads and to compare. */
+/** Evidence with the server's facts as text, which is cheap to pass between threads and to compare. */
 export interface StorableEvidence extends Omit<SideEvidence, "server"> {
   server?: { props: string; args?: string[] };
 }
@@ -99,11 +99,22 @@ export class RecordingWriter {
 
   evidence(
     exchange: number,
-    { server, prompt, converted, promptTokens, raw, rawMissing, grammarError, repair }: StorableEvidence,
+    {
+      engine,
+      server,
+      prompt,
+      converted,
+      promptTokens,
+      raw,
+      rawMissing,
+      grammarError,
+      repair,
+    }: StorableEvidence,
   ): void {
     this.#write({
       type: "evidence",
       exchange,
+      engine,
       server: server && this.#serverId(server),
       prompt: prompt === undefined ? undefined : this.#texts.pack(prompt),
       converted: converted === undefined ? undefined : this.#texts.pack(converted),

@@ -2,13 +2,10 @@ import { setMaxListeners } from "node:events";
 import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS, type Dialect } from "../../apis/dialects.js";
 import { isBundled } from "../../cases/bundled.js";
-import { toChat } from "../../engines/llama-cpp/chat-conversion.js";
-import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
-import { jsonBody, keyHeaders, LlamaClient } from "../../llama/client.js";
-import { displayUrl, send, serverUrl } from "../../llama/http.js";
-import { templateInProps } from "../../llama/props.js";
-import { confirmedPrompt, type Rendering, renderAndCount } from "../../llama/rendering.js";
-import { readVerbose } from "../../llama/verbose.js";
+import type { Engine, RenderedPrompt } from "../../engines/engine.js";
+import { genericEngine } from "../../engines/generic.js";
+import { chooseTraits, type Detection, detectEngine, readReplyEvidence } from "../../engines/registry.js";
+import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../llama/http.js";
 import { ConformError } from "../../model/errors.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
 import type { Attempt, Observation } from "../../model/observation.js";
@@ -16,7 +13,7 @@ import { DEFAULT_CONCURRENCY } from "../../model/options.js";
 import { declaredTools } from "../../model/request.js";
 import type { Subject } from "../../model/subject.js";
 import { type Limit, limit } from "../limit.js";
-import { BUSY, Patience } from "../live/patience.js";
+import { Backoff, BUSY } from "../live/backoff.js";
 import type { Target } from "../target.js";
 
 /** A large model on a CPU is slow. */
@@ -54,10 +51,11 @@ const SET_UP_HINTS = new Map([
 export class LiveTarget implements Target {
   readonly label: string;
   readonly concurrent = true;
-  readonly #client: LlamaClient;
+  readonly #client: HttpClient;
   readonly #closing = new AbortController();
-  readonly #patience = new Patience(this.#closing.signal);
+  readonly #backoff = new Backoff(this.#closing.signal);
   readonly #inTurn: Limit;
+  #detection: Detection | undefined;
   /** The models that the server lists. */
   #listed: string[] = [];
 
@@ -73,7 +71,7 @@ export class LiveTarget implements Target {
     const { signal } = this.#closing;
     setMaxListeners(0, signal);
     this.label = label ?? displayUrl(url).replace(/^\w+:\/\//, "");
-    this.#client = new LlamaClient(url, { headers: keyHeaders(key), timeoutMs, signal });
+    this.#client = new HttpClient(url, { headers: keyHeaders(key), timeoutMs, signal });
     this.#inTurn = limit(concurrency);
   }
 
@@ -84,6 +82,7 @@ export class LiveTarget implements Target {
 
   async open(): Promise<void> {
     await this.#client.reach();
+    await this.#detect();
     if (this.options.model !== undefined) return;
     const models = jsonBody(await send(this.#client.url, "/v1/models", this.#client.options))?.data;
     this.#listed = asArray(models).map((model) => asString(asObject(model).id));
@@ -102,23 +101,20 @@ export class LiveTarget implements Target {
         variant: run > 0 ? `run ${run + 1}` : undefined,
       })),
     );
-    // For the other APIs, we can only imitate the chat request that the server renders.
-    const imitated = subject.api !== "chat";
     // Queued behind the requests, since a router knows a model's template only once it has loaded it.
-    const [outcomes, { template, rendering }] = await Promise.all([
+    const [outcomes, { engine, template, rendered }] = await Promise.all([
       Promise.allSettled(asks.flat()),
-      this.#inTurn(() => this.#rendering(toChat(subject.api, request), imitated)),
+      this.#inTurn(() => this.#inspect(subject, request)),
     ]);
     const answered = outcomes.flatMap((outcome) => ("value" in outcome ? outcome.value : []));
-    const counted = answered.find(({ promptTokens }) => promptTokens !== undefined)?.promptTokens;
-    const prompt = imitated ? confirmedPrompt(rendering, counted) : rendering?.prompt;
+    const prompt = rendered?.(answered.find(({ promptTokens }) => promptTokens !== undefined)?.promptTokens);
     const attempts = answered.map((attempt) => ({ ...attempt, prompt }));
     const trouble = outcomes.find((outcome) => "reason" in outcome)?.reason;
     if (trouble && (attempts.length === 0 || !(trouble instanceof ConformError))) throw trouble;
     return {
       author: "model",
       parser: "server",
-      engine: llamaCppTraits,
+      engine: chooseTraits(engine, attempts),
       live: true,
       template,
       attempts,
@@ -138,20 +134,26 @@ export class LiveTarget implements Target {
     );
   }
 
-  /** Only llama-server shows its template and prompt. */
-  async #rendering(
-    request: JsonObject,
-    counted: boolean,
-  ): Promise<{ template?: string; rendering?: Rendering }> {
-    const props = await this.#client.props(asString(request.model));
-    if (!props) return {};
-    const template = templateInProps(props, declaredTools(request).length > 0);
-    if (counted) return { template, rendering: await renderAndCount(this.#client, request) };
-    const prompt = await this.#client.prompt(request);
-    return { template, rendering: prompt === undefined ? undefined : { prompt } };
+  /** Asks again only while the server has not been ready to tell. */
+  async #detect(): Promise<Detection> {
+    if (!this.#detection?.certain) this.#detection = await detectEngine(this.#client);
+    return this.#detection;
   }
 
-  async #ask({ path, headers, decodeReply }: Dialect, request: JsonObject): Promise<Attempt> {
+  /** The template and the prompt, from an engine that shows them. */
+  async #inspect(
+    subject: Subject,
+    request: JsonObject,
+  ): Promise<{ engine: Engine; template?: string; rendered?: RenderedPrompt }> {
+    const { engine, certain } = await this.#detect();
+    if (!certain) return { engine: genericEngine };
+    const facts = await engine.fetchFacts?.(this.#client, asString(request.model));
+    if (!facts) return { engine };
+    const { template } = engine.describe(facts, { withTools: declaredTools(subject.request).length > 0 });
+    return { engine, template, rendered: await engine.renderPrompt?.(this.#client, subject.api, request) };
+  }
+
+  async #ask({ api, path, headers, decodeReply }: Dialect, request: JsonObject): Promise<Attempt> {
     const { url, options } = this.#client;
     const server = displayUrl(url);
     const { address, key, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
@@ -159,7 +161,7 @@ export class LiveTarget implements Target {
     const route = /(?<!\/v1)\/chat\/completions\/?$/i.test(address) ? path.replace("/v1", "") : path;
     // The limit is on the whole reply, since a stream of keep-alive comments is never silent.
     let deadline: AbortSignal | undefined;
-    const transfer = await this.#patience.send(() => {
+    const transfer = await this.#backoff.send(() => {
       deadline = AbortSignal.timeout(timeoutMs);
       return send(url, route, {
         body: stringifyJson(request),
@@ -168,17 +170,14 @@ export class LiveTarget implements Target {
       });
     });
     const late = deadline?.aborted && transfer.ending !== "complete";
-    const { attempt, envelope } = decodeReply(
-      late ? { ...transfer, ending: "client-abort" } : transfer,
-      request,
-    );
+    const { attempt } = decodeReply(late ? { ...transfer, ending: "client-abort" } : transfer, request);
     // A slow model is no fault, and a server that died on an earlier case has not failed this one.
     if (attempt.aborted && late)
       throw new ConformError(`${server} gave no whole answer in ${timeoutMs / 1000} s. Raise --timeout`);
-    if (transfer.error === "connection refused") throw new ConformError(`${server}: ${transfer.error}`);
+    if (transfer.errorCode === "ECONNREFUSED") throw new ConformError(`${server}: ${transfer.error}`);
     const { status = 0, message } = attempt.failure ?? {};
     const hint = SET_UP_HINTS.get(status);
     if (hint) throw new ConformError(`${server} answered ${status} (${message}). ${hint}`);
-    return { ...attempt, raw: readVerbose(envelope, attempt.mode === "streamed").raw?.text };
+    return { ...attempt, raw: readReplyEvidence(api, transfer)?.raw?.text };
   }
 }

@@ -1,10 +1,10 @@
 // Wherever a user may have a chat template: the project ships none.
+
 import { existsSync, statSync } from "node:fs";
 import { extname } from "node:path";
 import { readTemplateFile } from "../../cases/templates.js";
-import { keyHeaders, LlamaClient } from "../../llama/client.js";
-import { serverUrl } from "../../llama/http.js";
-import { templateInProps } from "../../llama/props.js";
+import { detectEngine, identifyEngine } from "../../engines/registry.js";
+import { HttpClient, keyHeaders, serverUrl } from "../../llama/http.js";
 import { ConformError } from "../../model/errors.js";
 import { isRecordingFile } from "../../recorder/recording/reader.js";
 import { findInputs, readExchanges } from "../inputs.js";
@@ -12,19 +12,22 @@ import { hubTemplate, isModelId } from "./hub.js";
 import { readModelHeader } from "./model-file.js";
 
 async function fromServer(address: string, key?: string): Promise<string | undefined> {
-  const client = new LlamaClient(serverUrl(address), { headers: keyHeaders(key) });
+  const client = new HttpClient(serverUrl(address), { headers: keyHeaders(key) });
   await client.reach();
-  const props = await client.props();
-  if (!props)
-    throw new ConformError(`${address} does not answer /props. If it has a key, put it in CONFORM_API_KEY`);
-  return templateInProps(props, true);
+  const { engine, certain } = await detectEngine(client);
+  const facts = await engine.fetchFacts?.(client);
+  if (facts) return engine.describe(facts, { withTools: true }).template;
+  const hint = certain
+    ? "Give the template's file, or the model's"
+    : "If it has a key, put it in CONFORM_API_KEY";
+  throw new ConformError(`${address} does not show its template. ${hint}`);
 }
 
 /** The last template that the recording saw. */
 async function fromRecording(path: string): Promise<string | undefined> {
   let template: string | undefined;
-  for await (const [{ server }] of readExchanges(findInputs([path]).recordings, () => {}))
-    template = templateInProps(server?.props, true) ?? template;
+  for await (const [exchange] of readExchanges(findInputs([path]).recordings, () => {}))
+    template = identifyEngine(exchange).describe(exchange.server, { withTools: true }).template ?? template;
   return template;
 }
 

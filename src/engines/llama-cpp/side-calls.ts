@@ -1,10 +1,16 @@
 // The recorder's own calls to the server. Where that swaps models, they must never make it load one.
 import type { Agent } from "node:http";
-import { LlamaClient } from "../llama/client.js";
-import { type Deployment, deploymentAt, routerArgs, swapAliases, swapModels } from "../llama/deployment.js";
-import { connectionPool } from "../llama/http.js";
-import { type Slot, slotsOf } from "../llama/slots.js";
-import type { ServerFacts } from "../model/exchange.js";
+import { LlamaClient } from "../../llama/client.js";
+import {
+  type Deployment,
+  detectDeployment,
+  routerArgs,
+  swapAliases,
+  swapModels,
+} from "../../llama/deployment.js";
+import { connectionPool } from "../../llama/http.js";
+import { type Slot, slotsOf } from "../../llama/slots.js";
+import type { ServerFacts } from "../../model/exchange.js";
 
 /** A busy server answers its side routes only when an HTTP thread comes free. */
 const TIMEOUT_MS = 120_000;
@@ -35,7 +41,8 @@ export interface Loaded {
   facts(): Promise<ServerFacts | undefined>;
 }
 
-const maySwap = (kind: Deployment["kind"]): boolean => kind !== "single" && kind !== "other";
+const isLlama = (kind: Deployment["kind"]): boolean => ["single", "router", "llama-swap"].includes(kind);
+const maySwap = (kind: Deployment["kind"]): boolean => ["router", "llama-swap", "locked"].includes(kind);
 
 export class SideCalls {
   readonly #pool: Agent;
@@ -44,6 +51,10 @@ export class SideCalls {
   readonly #lastKnown = new Map<string, ServerFacts>();
   #latest: { at: number; keys: string; deployment: Promise<Deployment> } | undefined;
   #slotsHiddenUntil = 0;
+  /** Until a server has shown itself to be llama-server, it may turn out to be another. */
+  isLlama: boolean;
+  /** Such a server is asked nothing more. */
+  isOtherServer: boolean;
   swapsModels: boolean;
 
   /** `gate` hears whether requests must wait for `enter` before they are forwarded. */
@@ -53,6 +64,9 @@ export class SideCalls {
     readonly gate: (closed: boolean) => void,
   ) {
     this.#pool = connectionPool(server.url, { maxSockets: CONNECTIONS });
+    // Only a server that we started has known flags.
+    this.isLlama = isLlama(kind) || server.serverArgs !== undefined;
+    this.isOtherServer = kind === "other" && !this.isLlama;
     this.swapsModels = maySwap(kind);
     gate(this.swapsModels);
   }
@@ -91,14 +105,15 @@ export class SideCalls {
   }
 
   async #find({ model, keys }: Caller, wanted: string[]): Promise<Loaded | undefined> {
+    if (this.isOtherServer) return undefined;
     const { url, signal, serverArgs: args } = this.server;
     const client = new LlamaClient(url, { headers: keys, timeoutMs: TIMEOUT_MS, signal, pool: this.#pool });
     const deployment = await this.#deployment(client);
-    if (deployment.kind === "locked") return undefined;
+    if (deployment.kind === "locked" || this.isOtherServer) return undefined;
     if (deployment.kind === "llama-swap") return this.#behindSwap(client, model, wanted);
     const facts = async (): Promise<ServerFacts | undefined> => {
       if (deployment.kind === "single") return { props: deployment.props, args };
-      if (deployment.kind === "other") return args && { props: {}, args };
+      if (deployment.kind !== "router") return args && { props: {}, args };
       const props = await client.props(model);
       return props && this.#remember(model, { props, args: (await routerArgs(client, model)) ?? args });
     };
@@ -130,10 +145,12 @@ export class SideCalls {
   async #deployment(client: LlamaClient): Promise<Deployment> {
     const [at, keys] = [performance.now(), JSON.stringify(client.options.headers)];
     if (!this.#latest || this.#latest.keys !== keys || at - this.#latest.at > FRESH_MS)
-      this.#latest = { at, keys, deployment: deploymentAt(client) };
+      this.#latest = { at, keys, deployment: detectDeployment(client) };
     const deployment = await this.#latest.deployment;
+    this.isLlama ||= isLlama(deployment.kind);
+    this.isOtherServer ||= deployment.kind === "other" && !this.isLlama;
     // A server that is down or refuses one client's key is still what it was.
-    const telling = deployment.kind !== "locked" && deployment.kind !== "other";
+    const telling = isLlama(deployment.kind) || this.isOtherServer;
     if (telling && maySwap(deployment.kind) !== this.swapsModels) {
       this.swapsModels = !this.swapsModels;
       this.gate(this.swapsModels);

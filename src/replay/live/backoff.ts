@@ -1,6 +1,6 @@
 // A busy server is asked again, when it says that it may be.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Transfer } from "../../model/exchange.js";
+import type { SentTransfer } from "../../llama/http.js";
 
 export const BUSY = [429, 503];
 const MAX_TRIES = 5;
@@ -14,15 +14,15 @@ function askedWaitMs(header = ""): number | undefined {
 }
 
 /** One for each server: a wait that it asks for holds back all requests to it. */
-export class Patience {
+export class Backoff {
   #notBefore = 0;
   /** The answer with which it asked for too long a wait. */
-  #dismissal: Transfer | undefined;
+  #dismissal: SentTransfer | undefined;
 
   constructor(readonly signal: AbortSignal) {}
 
   /** The first answer that is not "busy", or else the last. */
-  async send(request: () => Promise<Transfer>): Promise<Transfer> {
+  async send(request: () => Promise<SentTransfer>): Promise<SentTransfer> {
     for (let tries = 1; ; tries++) {
       if (this.#dismissal) return this.#dismissal;
       while (Date.now() < this.#notBefore)

@@ -1,9 +1,9 @@
 // Newer builds log no whole reply. In a log that is read afterwards, such a reply is looked for among all
 // tasks, by the length of its prompt and by how it ended.
-import type { Decoded } from "../apis/decoder.js";
-import { failedTasksFor, sameOutput } from "../llama/failed-tasks.js";
-import type { Task } from "../llama/log.js";
-import { claim, findTask, IN_DOUBT, NOT_IN_LOG, sameCounts } from "../llama/match.js";
+import type { Decoded } from "../../apis/decoder.js";
+import { failedTasksFor, sameOutput } from "../../llama/failed-tasks.js";
+import type { Task } from "../../llama/log.js";
+import { claim, findTask, IN_DOUBT, NOT_IN_LOG, sameCounts } from "../../llama/match.js";
 
 export class UnnamedReplies {
   /** Only tasks whose prompt is as long as that of some reply are kept. */

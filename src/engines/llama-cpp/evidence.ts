@@ -1,28 +1,31 @@
 // Gathers what the wire does not show: the server's facts, the rendered prompt and the raw output.
 
-import { bodyText } from "../apis/body.js";
-import type { Decoded } from "../apis/decoder.js";
-import type { Dialect } from "../apis/dialects.js";
-import { isEventStream } from "../apis/event-stream.js";
-import { toChat } from "../engines/llama-cpp/chat-conversion.js";
-import { ConversionWatch } from "../llama/conversion.js";
-import { SETTLE_MS, TaskWatch } from "../llama/join.js";
-import type { LogReader, Task } from "../llama/log.js";
+import { bodyText } from "../../apis/body.js";
+import type { Decoded } from "../../apis/decoder.js";
+import type { Dialect } from "../../apis/dialects.js";
+import { isEventStream } from "../../apis/event-stream.js";
+import { ConversionWatch } from "../../llama/conversion.js";
+import { SETTLE_MS, TaskWatch } from "../../llama/join.js";
+import type { LogReader, Task } from "../../llama/log.js";
 import {
   confirmedPrompt,
   countTokens,
   isRefuted,
   type Rendering,
   renderAndCount,
-} from "../llama/rendering.js";
-import { outputInSlots } from "../llama/slots.js";
-import { readVerbose } from "../llama/verbose.js";
-import type { RawOutput, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
-import { asObject, asString, type JsonObject, stringifyJson, tryParseJson } from "../model/json.js";
-import { asNumber } from "../model/number.js";
-import type { Attempt } from "../model/observation.js";
+} from "../../llama/rendering.js";
+import { outputInSlots } from "../../llama/slots.js";
+import { readVerbose } from "../../llama/verbose.js";
+import type { RawOutput, SideEvidence, Transfer, WireMessage } from "../../model/exchange.js";
+import { asObject, asString, type JsonObject, stringifyJson, tryParseJson } from "../../model/json.js";
+import { asNumber } from "../../model/number.js";
+import type { Attempt } from "../../model/observation.js";
+import type { EvidenceCollector } from "../engine.js";
+import { genericEvidence } from "../generic.js";
+import { toChat } from "./chat-conversion.js";
 import { endedOutput, loggedOutput } from "./logged-output.js";
 import type { Caller, SideCalls } from "./side-calls.js";
+import { llamaCppTraits } from "./traits.js";
 
 export const USE_A_LOG =
   "Start llama-server with -lv 5 and give its log to --server-log FILE or --server-log-cmd";
@@ -58,7 +61,7 @@ export interface EvidenceSources {
 }
 
 /** The evidence for one exchange. It starts with the request, while the server is sure to be up. */
-export class Gathering {
+export class LlamaEvidenceCollector implements EvidenceCollector {
   /** Resolves once the request may go to a server that swaps models. */
   readonly admissible: Promise<void>;
   readonly #request: JsonObject;
@@ -95,7 +98,7 @@ export class Gathering {
   }
 
   /** A model that had to be loaded for this request can be asked only once it has begun to answer. */
-  askAgain(): void {
+  onAnswer(): void {
     if (this.#known) return;
     const [earlier, again] = [this.#asked, this.#askServer()];
     this.#asked = earlier.then((asked) => (asked?.server ? asked : again));
@@ -103,7 +106,7 @@ export class Gathering {
 
   async finish(transfer: Transfer): Promise<SideEvidence> {
     const { calls } = this.sources;
-    if (calls.swapsModels && transfer.response) this.askAgain();
+    if (calls.swapsModels && transfer.response) this.onAnswer();
     calls.leave(this.#caller);
     // Decoding a long stream is most of the work, and without a log there is seldom anything to find in it.
     const decoded = this.#isWorthDecoding(transfer)
@@ -111,20 +114,22 @@ export class Gathering {
       : undefined;
     try {
       const promptTokens = decoded && this.#countFailedPrompt(decoded.attempt);
-      const task = decoded && (await this.#task(decoded, promptTokens));
-      const raw =
-        (decoded && (await this.#rawOutput(decoded, task))) ??
-        (await this.#outputInSlots(transfer, decoded)) ??
-        whyNotWithoutLog(transfer, this.dialect);
-      const logged = typeof task === "object" ? task : undefined;
-      const { prompt, converted } = await this.#prompt(decoded?.attempt.promptTokens ?? logged?.promptTokens);
+      const taskOrCause = decoded && (await this.#findTask(decoded, promptTokens));
+      const task = typeof taskOrCause === "object" ? taskOrCause : undefined;
+      const output = await this.#findOutput(transfer, decoded, taskOrCause);
+      const { prompt, converted } = await this.#findPrompt(
+        decoded?.attempt.promptTokens ?? task?.promptTokens,
+      );
+      if (calls.isOtherServer && !output.raw) return genericEvidence;
+      const asked = await this.#asked;
       return {
-        server: (await this.#asked)?.server ?? calls.lastKnown(this.#caller),
+        engine: calls.isLlama || output.raw ? llamaCppTraits.id : undefined,
+        server: asked?.server ?? calls.lastKnown(this.#caller),
         prompt: prompt ?? readVerbose(decoded?.envelope ?? {}, false).prompt,
         converted,
         promptTokens: await promptTokens,
-        grammarError: logged?.grammarError,
-        ...(typeof raw === "string" ? { rawMissing: raw } : { raw }),
+        grammarError: task?.grammarError,
+        ...output,
       };
     } finally {
       this.cancel();
@@ -139,9 +144,8 @@ export class Gathering {
 
   #isWorthDecoding({ response }: Transfer): boolean {
     if (this.#watch || this.#imitated || this.sources.calls.swapsModels) return true;
-    return (
-      response !== null && (response.status >= 500 || /"__verbose"|"error"/.test(bodyText(response) ?? ""))
-    );
+    if (!response) return false;
+    return response.status >= 500 || /"__verbose"|"error"/.test(bodyText(response) ?? "");
   }
 
   #askServer(): Promise<Asked | undefined> {
@@ -159,7 +163,7 @@ export class Gathering {
   }
 
   /** The prompt that the model saw, if that is known. `promptTokens` is the server's own count of it. */
-  async #prompt(promptTokens: number | undefined): Promise<Pick<SideEvidence, "prompt" | "converted">> {
+  async #findPrompt(promptTokens: number | undefined): Promise<Pick<SideEvidence, "prompt" | "converted">> {
     const { rendering } = (await this.#asked) ?? {};
     if (!this.#imitated)
       return { prompt: isRefuted(rendering, promptTokens) ? undefined : rendering?.prompt };
@@ -177,7 +181,8 @@ export class Gathering {
 
   /** An error does not say how long its prompt was, and that tells its task from others that failed. */
   async #countFailedPrompt({ failure }: Attempt): Promise<number | undefined> {
-    if (failure?.kind !== "stream" && (failure?.status ?? 0) < 500) return undefined;
+    const mayHaveTask = failure?.kind === "stream" || (failure?.status ?? 0) >= 500;
+    if (!mayHaveTask) return undefined;
     const { rendering } = (await this.#asked) ?? {};
     if (!rendering) return undefined;
     const { calls } = this.sources;
@@ -188,7 +193,7 @@ export class Gathering {
   }
 
   /** The exchange's task in the log, or why it is not known. Undefined without a log. */
-  async #task(
+  async #findTask(
     decoded: Decoded,
     promptTokens?: Promise<number | undefined>,
   ): Promise<Task | string | undefined> {
@@ -199,8 +204,19 @@ export class Gathering {
     return Promise.resolve(found).finally(() => this.#watch?.close());
   }
 
+  async #findOutput(
+    transfer: Transfer,
+    decoded: Decoded | undefined,
+    taskOrCause: Task | string | undefined,
+  ): Promise<Pick<SideEvidence, "raw" | "rawMissing">> {
+    const shown = decoded && (await this.#outputInLogOrReply(decoded, taskOrCause));
+    if (typeof shown === "string") return { rawMissing: shown };
+    const raw = shown ?? (await this.#outputInSlots(transfer, decoded));
+    return raw ? { raw } : { rawMissing: whyNotWithoutLog(transfer, this.dialect) };
+  }
+
   /** The raw output, or why it is not known. Undefined where no log was there to show it. */
-  async #rawOutput(
+  async #outputInLogOrReply(
     { attempt, envelope }: Decoded,
     task: Task | string | undefined,
   ): Promise<RawOutput | string | undefined> {
@@ -210,8 +226,9 @@ export class Gathering {
 
     const { raw, endedByEos } = readVerbose(envelope, attempt.mode === "streamed");
     if (!raw) return logged;
-    const restored =
-      raw.tokens && (await this.#detokenize(endedByEos ? raw.tokens.slice(0, -1) : raw.tokens));
+    // The ids give back the special tokens that the text leaves out.
+    const outputIds = endedByEos ? raw.tokens?.slice(0, -1) : raw.tokens;
+    const restored = outputIds && (await this.#detokenize(outputIds));
     return { ...raw, ...endedOutput(restored ?? raw.text, this.#request, endedByEos), stop: raw.stop };
   }
 
@@ -219,8 +236,9 @@ export class Gathering {
   async #outputInSlots(transfer: Transfer, decoded: Decoded | undefined): Promise<RawOutput | undefined> {
     const { calls } = this.sources;
     const { model } = this.#caller;
-    if (transfer.response?.status !== 200 || !(await this.#asked)?.server?.props.endpoint_slots)
-      return undefined;
+    if (transfer.response?.status !== 200) return undefined;
+    const showsSlots = (await this.#asked)?.server?.props.endpoint_slots;
+    if (!showsSlots) return undefined;
     const text = await calls.whileLoaded(this.#caller, async ({ client }) => {
       const slots = await calls.slotsWithOutput(client, model);
       if (!slots) return undefined;

@@ -1,25 +1,23 @@
 // Finds out at the start what a set-up can capture, before a day's traffic is recorded without it.
-import type { Deployment } from "../llama/deployment.js";
-import type { LogCheck } from "../llama/log-probe.js";
+
+import type { Deployment } from "../../llama/deployment.js";
+import type { LogCheck } from "../../llama/log-probe.js";
+import type { Coverage } from "../engine.js";
+import { genericCoverage } from "../generic.js";
 import { USE_A_LOG } from "./evidence.js";
 
-export interface Coverage {
-  /** One line. */
-  text: string;
-  complete: boolean;
-}
-
 /** llama-swap's models log only once they are loaded, and a request without its key is not logged. */
-export const mayEcho = (kind: Deployment["kind"]): boolean => kind !== "llama-swap" && kind !== "locked";
+export const mayEcho = (kind: Deployment["kind"]): boolean =>
+  !["llama-swap", "locked", "other"].includes(kind);
 
-export interface Findings {
+export interface SetUp {
   kind: Deployment["kind"];
   /** The log's name, and whether it is the server's verbose log, where that can be tried. */
   log?: { name: string; check?: LogCheck; overwritten?: boolean };
   unstream: boolean;
 }
 
-function rawOutput({ log, unstream }: Findings): [text: string, complete: boolean] {
+function assessRawOutput({ log, unstream }: SetUp): [text: string, complete: boolean] {
   if (log?.overwritten)
     return [
       "NO (a router's models overwrite one another in --log-file. Pipe its output, with 2>&1, to --server-log -)",
@@ -40,19 +38,25 @@ function rawOutput({ log, unstream }: Findings): [text: string, complete: boolea
   ];
 }
 
-const PROMPT_AND_TEMPLATE: Record<Deployment["kind"], string> = {
+const PROMPT_AND_TEMPLATE: Record<Exclude<Deployment["kind"], "other">, string> = {
   single: "yes",
   router: "yes, for each model of the router",
   "llama-swap": "yes, for each model of llama-swap",
   locked:
     "not checked (the server wants a key. Your client's will be used; set CONFORM_API_KEY to check now)",
-  other: "NO (the server has no /props. Give --upstream the address of llama-server itself)",
+  unavailable: "not checked (the server is not ready)",
 };
 
-export function coverageOf(findings: Findings): Coverage {
-  const [raw, complete] = rawOutput(findings);
+export function assessCoverage(setUp: SetUp): Coverage {
+  if (setUp.kind === "other") {
+    const ofLog = setUp.log
+      ? ` It looks for raw output in ${setUp.log.name}, in case that is a llama-server's log.`
+      : "";
+    return { ...genericCoverage, text: genericCoverage.text + ofLog };
+  }
+  const [raw, complete] = assessRawOutput(setUp);
   return {
-    text: `Captures raw output: ${raw}. Prompt and template: ${PROMPT_AND_TEMPLATE[findings.kind]}.`,
-    complete: complete && findings.kind !== "other",
+    text: `Captures raw output: ${raw}. Prompt and template: ${PROMPT_AND_TEMPLATE[setUp.kind]}.`,
+    complete: complete && setUp.kind !== "unavailable",
   };
 }

@@ -21,7 +21,7 @@ interface Awaited {
   resolve(repair: Repair | undefined): void;
 }
 
-export class Scribe {
+export class ExchangeWriter {
   readonly #awaited = new Map<number, Awaited>();
   readonly #atGate = new Map<number, () => void>();
   #backlogBytes = 0;

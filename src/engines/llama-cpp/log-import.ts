@@ -3,39 +3,39 @@
 import { createReadStream } from "node:fs";
 import { DIALECTS } from "../../apis/dialects.js";
 import { skeleton } from "../../assert/audit/skeleton.js";
-import { toChat } from "../../engines/llama-cpp/chat-conversion.js";
 import { chosenTokens, joinPieces, LogReader, outputTokens, type Task } from "../../llama/log.js";
 import { type Batch, type LoggedReply, type LoggedRequest, LogTraffic } from "../../llama/log-traffic.js";
 import { findTask } from "../../llama/match.js";
 import { readVerbose } from "../../llama/verbose.js";
-import type { SideEvidence, Transfer } from "../../model/exchange.js";
+import type { SideEvidence, Transfer, WireExchange } from "../../model/exchange.js";
 import { historyOf } from "../../model/history.js";
 import { asObject, type JsonObject, tryParseJson } from "../../model/json.js";
 import { nestsTooDeep } from "../../model/nesting.js";
 import { asNumber } from "../../model/number.js";
 import { plural } from "../../model/text.js";
-import { endedOutput } from "../logged-output.js";
-import type { Imported, Warn } from "./imported.js";
+import { toChat } from "./chat-conversion.js";
+import { endedOutput } from "./logged-output.js";
+import { llamaCppTraits } from "./traits.js";
 
 const LIMITS = "a log shows no headers, timing, template or flags, nor who ended an unfinished stream";
 
 const RECORD_INSTEAD = "Record the traffic with: conform record -- llama-server ARGS";
 const NO_REQUESTS = `shows tokens but no requests, which newer builds of llama-server do not log. ${RECORD_INSTEAD}`;
 
-const bodyOf = ({ body }: { body: string }): JsonObject =>
+const parseBody = ({ body }: { body: string }): JsonObject =>
   nestsTooDeep(body) ? {} : asObject(tryParseJson(body));
 
 const STREAM_END =
   /"finish_reason":"|^(?:data: \{"error|error: |event: (?:error|message_stop|response\.(?:completed|incomplete|failed))$)/m;
 
-const chatOf = (request: LoggedRequest): JsonObject => toChat(request.api, bodyOf(request));
+const convertToChat = (request: LoggedRequest): JsonObject => toChat(request.api, parseBody(request));
 
-function transferOf(reply: LoggedReply): Transfer {
+function buildTransfer(reply: LoggedReply): Transfer {
   const finished = !reply.streamed || STREAM_END.test(reply.body);
   // `[DONE]` names no stream, so the log cannot show that one lacked it.
   const done = reply.api === "chat" && reply.streamed && finished ? "data: [DONE]\n\n" : "";
   const body = Buffer.from(reply.body + done);
-  const status = reply.streamed ? 200 : asNumber(asObject(bodyOf(reply).error).code ?? 200);
+  const status = reply.streamed ? 200 : asNumber(asObject(parseBody(reply).error).code ?? 200);
   const headers = { "content-type": reply.streamed ? "text/event-stream" : "application/json" };
   return {
     response: { status, headers, body, chunks: [[0, body.length]] },
@@ -47,10 +47,12 @@ function transferOf(reply: LoggedReply): Transfer {
 function requestFor(prompt: string | undefined, { requests, replies }: Batch): LoggedRequest | undefined {
   if (requests.length === 1 && replies.length === 1) return requests[0];
   if (prompt === undefined && requests.length !== replies.length) return undefined;
-  const bones = skeleton(prompt ?? "");
+  const normalizedPrompt = skeleton(prompt ?? "");
   const lastText = (request: LoggedRequest): string =>
-    skeleton(historyOf(chatOf(request)).at(-1)?.text ?? "");
-  const fitting = requests.filter((request) => prompt === undefined || bones.includes(lastText(request)));
+    skeleton(historyOf(convertToChat(request)).at(-1)?.text ?? "");
+  const fitting = requests.filter(
+    (request) => prompt === undefined || normalizedPrompt.includes(lastText(request)),
+  );
   // Where one request's last words are part of another's, the longer fits better.
   const best = fitting.filter(
     (request) =>
@@ -62,7 +64,7 @@ function requestFor(prompt: string | undefined, { requests, replies }: Batch): L
   return new Set(best.map(({ body }) => body)).size === 1 ? best[0] : undefined;
 }
 
-function evidenceOf(task: Task | string, request: JsonObject): SideEvidence {
+function readEvidence(task: Task | string, request: JsonObject): SideEvidence {
   if (typeof task === "string") return { rawMissing: task };
   const tokens = outputTokens(task);
   const { grammarError } = task;
@@ -81,7 +83,10 @@ function evidenceOf(task: Task | string, request: JsonObject): SideEvidence {
   };
 }
 
-export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<Imported> {
+export async function* readServerLog(
+  file: string,
+  warn: (message: string) => void,
+): AsyncGenerator<WireExchange & SideEvidence> {
   const log = new LogReader();
   const traffic = new LogTraffic(log);
   const tasks: Task[] = [];
@@ -98,13 +103,14 @@ export async function* readServerLog(file: string, warn: Warn): AsyncGenerator<I
   for (const batch of batches)
     for (const reply of batch.replies) {
       if (reply.mixed) continue;
-      const transfer = transferOf(reply);
+      const transfer = buildTransfer(reply);
       const { attempt, envelope } = DIALECTS[reply.api].decodeReply(transfer, {});
       const request = requestFor(readVerbose(envelope, reply.streamed).prompt, batch);
       if (!request) continue;
       joined++;
-      const evidence = evidenceOf(findTask(tasks, attempt, envelope), chatOf(request));
+      const evidence = readEvidence(findTask(tasks, attempt, envelope), convertToChat(request));
       yield {
+        engine: llamaCppTraits.id,
         startedAt: "",
         method: "POST",
         path: request.path,

@@ -1,8 +1,8 @@
 // The raw output of a task in the log, with the tokens that the log does not spell.
-import { chosenTokens, joinPieces, type LoggedToken, outputTokens, type Task } from "../llama/log.js";
-import type { RawOutput } from "../model/exchange.js";
-import type { JsonObject } from "../model/json.js";
-import { untilStopString } from "../model/request.js";
+import { chosenTokens, joinPieces, type LoggedToken, outputTokens, type Task } from "../../llama/log.js";
+import type { RawOutput } from "../../model/exchange.js";
+import type { JsonObject } from "../../model/json.js";
+import { untilStopString } from "../../model/request.js";
 
 export type Detokenize = (tokens: number[]) => Promise<string | undefined>;
 

@@ -1,0 +1,130 @@
+// All that the recorder and the live target know of a server. Each engine is a folder beside this file.
+import type { HttpClient } from "../llama/http.js";
+import type { LogSource } from "../llama/log-sources.js";
+import type { EngineTraits } from "../model/engine-traits.js";
+import type {
+  Exchange,
+  ServerFacts,
+  SideEvidence,
+  Transfer,
+  WireExchange,
+  WireMessage,
+} from "../model/exchange.js";
+import type { JsonObject } from "../model/json.js";
+import type { Api } from "../model/request.js";
+
+export interface Engine {
+  /** What the rules may know of it. `traits.id` is what recordings store. */
+  traits: EngineTraits;
+  /** Whether it answers at this address. Undefined if the server is not ready, or refuses the key. */
+  detect(client: HttpClient): Promise<boolean | undefined>;
+  /** Whether an exchange that does not name its engine shows signs of this one. */
+  recognises(exchange: WireExchange & SideEvidence): boolean;
+  /** Whether only this engine words an error so. */
+  wroteError(message: string): boolean;
+  describe(facts: ServerFacts | undefined, context: DescriptionContext): ServerDescription;
+  /** Why traffic that was captured by another tool lacks the raw output, and what would get it. */
+  explainMissingOutput(api: Api): string;
+  /** Prepares to record a server that is already running. */
+  connect(url: URL, capture: CaptureOptions, options: UpstreamOptions): Promise<Upstream>;
+
+  /** Starts the user's own command line for recording. `takenPort` is the recorder's. */
+  launch?(command: readonly string[], takenPort: number, options: UpstreamOptions): Promise<Upstream>;
+  /** What a running server says of itself, for `describe`. It must not load a model. */
+  fetchFacts?(client: HttpClient, model?: string): Promise<ServerFacts | undefined>;
+  renderPrompt?(client: HttpClient, api: Api, request: JsonObject): Promise<RenderedPrompt>;
+  /** The prompt and the raw output, where the reply itself carries them. */
+  readReply?(api: Api, transfer: Transfer): Pick<SideEvidence, "prompt" | "raw"> | undefined;
+  log?: ServerLog;
+}
+
+export interface DescriptionContext {
+  /** A model may have a second template for requests with tools. */
+  withTools: boolean;
+  /** The fields beside a reply, which may show a setting. */
+  envelope?: JsonObject;
+}
+
+export interface ServerDescription {
+  name: string;
+  version?: string;
+  template?: string;
+  /** In tokens. */
+  contextSize?: number;
+  /** Those that affect templates and parsing, as `traits.parsingFacts` takes them. */
+  settings?: string[];
+}
+
+/** Gives the prompt, unless the length that a reply reports leaves it in doubt. */
+export type RenderedPrompt = (promptTokens: number | undefined) => string | undefined;
+
+/** For an engine whose log shows the raw output. */
+export interface ServerLog {
+  /** Fits the start of such a log. */
+  sign: RegExp;
+  /** The exchanges that a log alone shows. */
+  readExchanges(file: string, warn: (message: string) => void): AsyncIterable<WireExchange & SideEvidence>;
+  /** Finds the raw output of exchanges that were recorded without it. */
+  findOutputs(exchanges: AsyncIterable<RecordedExchange>, search: LogSearch): Promise<void>;
+}
+
+export interface RecordedExchange {
+  file: string;
+  exchange: Exchange;
+}
+
+export interface LogSearch {
+  open(): AsyncIterable<Buffer>;
+  /** The server, if it is still there to detokenize what the log leaves out. */
+  client?: HttpClient;
+  onFound(file: string, number: number, found: Pick<SideEvidence, "raw" | "grammarError">): void;
+  onMissed(cause: string): void;
+}
+
+export interface CaptureOptions {
+  source?: LogSource;
+  unstream: boolean;
+}
+
+export interface UpstreamOptions {
+  key?: string;
+  signal: AbortSignal;
+  /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
+  onComplaint(text: string): void;
+  warn(message: string): void;
+}
+
+/** What a set-up can capture. */
+export interface Coverage {
+  /** One line. */
+  text: string;
+  complete: boolean;
+}
+
+/** The server behind a recorder. */
+export interface Upstream {
+  url: URL;
+  coverage: Coverage;
+  /**
+   * `signal` ends all waiting. `setGate` hears whether each request must wait for its collector's
+   * `admissible` before it is forwarded.
+   */
+  openEvidence(signal: AbortSignal, setGate: (closed: boolean) => void): EvidenceSource;
+  /** Resolves with the cause, if a server that we started ends. */
+  died: Promise<string>;
+  isDead(): boolean;
+  close(): Promise<void>;
+}
+
+/** Called as each request begins. `startedAt` is by `Date.now()`. */
+export type EvidenceSource = (api: Api, request: WireMessage, startedAt: number) => EvidenceCollector;
+
+/** Collects what the wire does not show of one exchange. It ends with `finish` or `cancel`. */
+export interface EvidenceCollector {
+  /** Resolves once the request may go to a server that swaps models. */
+  admissible?: Promise<void>;
+  /** Called when the reply begins, while the gate is closed. */
+  onAnswer?(): void;
+  finish(transfer: Transfer): Promise<SideEvidence>;
+  cancel?(): void;
+}

@@ -1,0 +1,131 @@
+// The llama-server behind the recorder: one that we start, or one that is already running.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { DIALECTS } from "../../apis/dialects.js";
+import { LlamaClient } from "../../llama/client.js";
+import { childrenShareLog, type Deployment, detectDeployment } from "../../llama/deployment.js";
+import { keyHeaders } from "../../llama/http.js";
+import { keyOf, launchForCapture } from "../../llama/launch.js";
+import { LogReader } from "../../llama/log.js";
+import { checkLog, isProbe } from "../../llama/log-probe.js";
+import { followLog, isStandardInput, nameOf } from "../../llama/log-sources.js";
+import type { CaptureOptions, Upstream, UpstreamOptions } from "../engine.js";
+import { assessCoverage, mayEcho } from "./coverage.js";
+import { LlamaEvidenceCollector } from "./evidence.js";
+import { type Server, SideCalls } from "./side-calls.js";
+
+const CALL_TIMEOUT_MS = 10_000;
+const FILE_PATIENCE_MS = 1500;
+/** Enough for ssh to connect, and for an old log to scroll by. */
+const PIPE_PATIENCE_MS = 10_000;
+const MAX_REMEMBERED_COMPLAINTS = 1000;
+
+function evidenceFrom(
+  server: Omit<Server, "signal">,
+  kind: Deployment["kind"],
+  log?: LogReader,
+): Upstream["openEvidence"] {
+  return (signal, setGate) => {
+    const calls = new SideCalls({ ...server, signal }, kind, setGate);
+    return (api, request, startedAt) =>
+      new LlamaEvidenceCollector({ calls, log, signal }, DIALECTS[api], request, startedAt);
+  };
+}
+
+/** A server repeats some warnings for every request. Once is enough, and those about our probes are not told. */
+function onceEach(tell: (text: string) => void): (text: string) => void {
+  const told = new Set<string>();
+  return (text) => {
+    if (told.size >= MAX_REMEMBERED_COMPLAINTS) told.clear();
+    if (!told.has(text) && !isProbe(text)) tell(text);
+    told.add(text);
+  };
+}
+
+const createClient = (url: URL, key: string | undefined, signal: AbortSignal): LlamaClient =>
+  new LlamaClient(url, { headers: keyHeaders(key), timeoutMs: CALL_TIMEOUT_MS, signal });
+
+export async function launch(
+  command: readonly string[],
+  takenPort: number,
+  { key, signal, onComplaint, warn }: UpstreamOptions,
+): Promise<Upstream> {
+  const ownKey = keyOf(command) ?? key;
+  const { server, parsingArgs } = await launchForCapture(command, { takenPort, warn });
+  const { url, log } = server;
+  // Until it is ready, its complaints wait: if it fails, the one message about that has them.
+  const early: string[] = [];
+  log.on("complaint", (text) => early.push(text));
+  await server.ready(Infinity, signal);
+  const tell = onceEach(onComplaint);
+  log.removeAllListeners("complaint").on("complaint", tell);
+  early.forEach(tell);
+
+  const client = createClient(url, ownKey, signal);
+  const { kind } = await detectDeployment(client);
+  const probing = { isRouter: kind === "router", patienceMs: PIPE_PATIENCE_MS };
+  const found = mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
+  // We chose the level of this log ourselves.
+  const check = found === "own" ? "verbose" : found;
+  return {
+    url,
+    openEvidence: evidenceFrom({ url, serverArgs: parsingArgs }, kind, log),
+    coverage: assessCoverage({ kind, log: { name: `the output of ${command[0]}`, check }, unstream: false }),
+    died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
+    isDead: () => !server.alive,
+    close: () => server.stop(),
+  };
+}
+
+/** In `llama-server ... | conform record`, both start at once, and the model has yet to load. */
+async function untilLoaded(client: LlamaClient, givenUp: () => boolean): Promise<void> {
+  while (!givenUp()) {
+    const { response } = await client.get("/health");
+    if (response && response.status !== 503) return;
+    await sleep(100);
+  }
+}
+
+export async function connect(
+  url: URL,
+  { source, unstream }: CaptureOptions,
+  { key, signal, onComplaint, warn }: UpstreamOptions,
+): Promise<Upstream> {
+  const client = createClient(url, key, signal);
+  const log = source && new LogReader({ blankGarbled: true });
+  const warnOnce = onceEach(warn);
+  log?.on("line", (line) => {
+    if (/^\[[\d.]+\w blob data\]$/.test(line))
+      warnOnce("journalctl hides some tokens of the log. Add -a to it");
+  });
+  let ended = false;
+  const onEnd = (how: string): void => {
+    ended = true;
+    if (!signal.aborted) warn(`${how}. Raw output is missing until the log is back`);
+  };
+  const stopFollowing = source && log ? followLog(source, log, onEnd) : () => {};
+  try {
+    if (isStandardInput(source)) {
+      log?.on("complaint", onceEach(onComplaint));
+      await untilLoaded(client, () => ended || signal.aborted);
+    }
+    await client.reach();
+  } catch (error) {
+    stopFollowing();
+    throw error;
+  }
+  const { kind } = await detectDeployment(client);
+  const file = source && "file" in source && !isStandardInput(source) ? source.file : undefined;
+  const patienceMs = file === undefined ? PIPE_PATIENCE_MS : FILE_PATIENCE_MS;
+  const probing = { isRouter: kind === "router", patienceMs, givenUp: () => ended };
+  const check = log && mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
+  const overwritten = kind === "router" && file !== undefined && (await childrenShareLog(client, file));
+  return {
+    url,
+    openEvidence: evidenceFrom({ url }, kind, log),
+    coverage: assessCoverage({ kind, log: source && { name: nameOf(source), check, overwritten }, unstream }),
+    died: new Promise(() => {}),
+    isDead: () => false,
+    close: async () => stopFollowing(),
+  };
+}

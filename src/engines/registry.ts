@@ -1,0 +1,58 @@
+// The engines that conform knows, and how it tells which one a server is.
+import type { HttpClient } from "../llama/http.js";
+import type { EngineTraits } from "../model/engine-traits.js";
+import type { SideEvidence, Transfer, WireExchange } from "../model/exchange.js";
+import type { Attempt } from "../model/observation.js";
+import type { Api } from "../model/request.js";
+import type { Engine } from "./engine.js";
+import { genericEngine, genericEvidence } from "./generic.js";
+import { llamaCppEngine } from "./llama-cpp/engine.js";
+
+/** The first that fits counts. The generic one fits any server. */
+export const ENGINES: readonly Engine[] = [llamaCppEngine, genericEngine];
+
+/** What a command after `--` and a server's log are taken to be of. */
+export const DEFAULT_ENGINE = llamaCppEngine;
+
+export interface Detection {
+  engine: Engine;
+  /** False if the server was not ready or refused the key, so that it only may be this engine. */
+  certain: boolean;
+}
+
+export async function detectEngine(client: HttpClient): Promise<Detection> {
+  for (const engine of ENGINES) {
+    const detected = await engine.detect(client);
+    if (detected !== false) return { engine, certain: detected === true };
+  }
+  return { engine: genericEngine, certain: true };
+}
+
+/** The engine that an exchange names, or else the one whose signs it shows. */
+export function identifyEngine(exchange: WireExchange & SideEvidence): Engine {
+  const fits = (engine: Engine): boolean =>
+    exchange.engine === undefined ? engine.recognises(exchange) : engine.traits.id === exchange.engine;
+  return ENGINES.find(fits) ?? genericEngine;
+}
+
+/** A gateway passes on the errors of the engine behind it. They mean the same, but that engine's advice may not apply. */
+export function chooseTraits({ traits }: Engine, attempts: Attempt[]): EngineTraits {
+  const messages = attempts.flatMap(({ failure }) => failure?.message ?? []);
+  const author = ENGINES.find((engine) => messages.some(engine.wroteError))?.traits;
+  return !author || author === traits ? traits : { ...traits, classifyError: author.classifyError };
+}
+
+/** What a reply itself carries, by any engine's means. That survives a gateway, and another tool's capture. */
+export function readReplyEvidence(api: Api, transfer: Transfer): SideEvidence | undefined {
+  for (const engine of ENGINES) {
+    const shown = engine.readReply?.(api, transfer);
+    if (shown) return { ...shown, engine: engine.traits.id };
+  }
+  return undefined;
+}
+
+/** Why an exchange has no raw output. Older recordings store advice for llama-server, whatever the server was. */
+export function explainMissingOutput(exchange: WireExchange & SideEvidence): string | undefined {
+  if (exchange.raw || exchange.oversized) return exchange.rawMissing;
+  return identifyEngine(exchange) === genericEngine ? genericEvidence.rawMissing : exchange.rawMissing;
+}
