@@ -42,7 +42,7 @@ const renderedPart = ({ messages, tools, tool_choice }: JsonObject): string =>
  * The one among `conversions` that was made of a request, which is given in the shape of the chat API.
  * A conversion may lose text but adds none, and an earlier turn of the same conversation lacks the last message.
  */
-export function conversionOf(request: JsonObject, conversions: JsonObject[]): JsonObject | undefined {
+export function findConversion(request: JsonObject, conversions: JsonObject[]): JsonObject | undefined {
   const sent = textsIn(request).join("");
   const lastSaid = unstamped(historyOf(request).at(-1)?.text ?? "");
   const fitting = conversions
@@ -77,7 +77,7 @@ export class ConversionWatch {
     const look = (): JsonObject | undefined => {
       if (conversions.length === this.#logged.length) return found;
       conversions.push(...this.#logged.slice(conversions.length).map(parsed));
-      found = conversionOf(
+      found = findConversion(
         request,
         conversions.filter(({ messages }) => messages),
       );

@@ -1,7 +1,7 @@
 // llama-server takes most flags from the environment too, under names that change between builds.
 import { basename } from "node:path";
 import { PARSING_FLAGS } from "../engines/llama-cpp/server-args.js";
-import { helpOf } from "./process.js";
+import { fetchHelp } from "./process.js";
 
 /** For a wrapper that shows no help. */
 const USUAL_FLAGS = new Map([
@@ -33,7 +33,7 @@ export function flagsByVariable(help: string): Map<string, string> {
 }
 
 /** The command up to the server's own flags, some of which act even beside `--help`. */
-function programOf(command: readonly string[]): readonly string[] {
+function withoutServerFlags(command: readonly string[]): readonly string[] {
   const server = command.findIndex((word) => basename(word).startsWith("llama-server"));
   const firstFlag = command.findIndex((word) => word.startsWith("-"));
   return command.slice(0, server >= 0 ? server + 1 : firstFlag > 0 ? firstFlag : undefined);
@@ -44,7 +44,7 @@ export async function flagVariables(command: readonly string[], env = process.en
   const isServers = (name: string): boolean => name.startsWith("LLAMA_");
   if (!Object.keys(env).some(isServers)) return [];
   const plainEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !isServers(name)));
-  const named = flagsByVariable(await helpOf(programOf(command), plainEnv).catch(() => ""));
+  const named = flagsByVariable(await fetchHelp(withoutServerFlags(command), plainEnv).catch(() => ""));
   return [...(named.size > 0 ? named : USUAL_FLAGS)].flatMap(([name, flag]) => {
     const negation = name.replace("LLAMA_ARG_", "LLAMA_ARG_NO_");
     const negated = negation !== name && negation in env && PARSING_FLAGS.get(flag) === false;

@@ -1,7 +1,7 @@
 // A failed reply has no counts, and often no words. Its task is known by having failed in the same way.
 import type { Attempt, Failure } from "../model/observation.js";
 import { joinPieces, type Task } from "./log.js";
-import { shareWritten, telltales, unclaimed } from "./match.js";
+import { shareWritten, extractReplyWords, unclaimed } from "./match.js";
 
 /** A parse error that does not quote the output. */
 export const isBareParseError = ({ message }: Failure): boolean =>
@@ -18,7 +18,7 @@ function failedAlike(task: Task, failure: Failure): boolean {
 export function failedTasksFor(attempt: Attempt, tasks: Task[]): Task[] {
   const { failure, promptTokens } = attempt;
   if (!failure) return [];
-  const words = telltales(attempt);
+  const words = extractReplyWords(attempt);
   const samePrompt = (task: Task): boolean =>
     promptTokens === undefined || task.promptTokens === undefined || task.promptTokens === promptTokens;
   return unclaimed(tasks).filter(

@@ -8,13 +8,13 @@ import {
   claim,
   findTask,
   IN_DOUBT,
-  lengthOf,
+  finishedLength,
   NOT_IN_LOG,
   sameCounts,
   sameTimings,
   shareWritten,
-  telltales,
-  timingsOf,
+  extractReplyWords,
+  readTimings,
   unclaimed,
   wroteVerbatim,
 } from "./match.js";
@@ -27,7 +27,7 @@ export const SETTLE_MS = 300;
 const ERROR_LAG_MS = 3 * SETTLE_MS;
 
 /** The watches that were open when each task began. */
-const watchesOf = new WeakMap<Task, TaskWatch[]>();
+const watchesByTask = new WeakMap<Task, TaskWatch[]>();
 
 /** Watches the log from the start of one exchange, to find that exchange's task when it has ended. */
 export class TaskWatch {
@@ -39,7 +39,7 @@ export class TaskWatch {
   #failed: Attempt | undefined;
   readonly #onStart = (task: Task): void => {
     this.#tasks.push(task);
-    watchesOf.set(task, [...(watchesOf.get(task) ?? []), this]);
+    watchesByTask.set(task, [...(watchesByTask.get(task) ?? []), this]);
   };
   readonly #onCompletion = (id: string): void => void this.#completions.add(id);
 
@@ -65,7 +65,7 @@ export class TaskWatch {
     promptTokens?: Promise<number | undefined>,
   ): Promise<Task | string> {
     this.#endedAt = performance.now();
-    const timings = timingsOf(attempt, envelope);
+    const timings = readTimings(attempt, envelope);
     if (timings) return findTask(this.#tasks, attempt, envelope, await this.#timingsLogged(timings, signal));
     if (!attempt.failure || attempt.reply?.finishReason) return this.#findByText(attempt, envelope, signal);
 
@@ -79,8 +79,8 @@ export class TaskWatch {
   }
 
   async #findByText(attempt: Attempt, envelope: JsonObject, signal: AbortSignal): Promise<Task | string> {
-    const words = telltales(attempt);
-    const length = lengthOf(attempt);
+    const words = extractReplyWords(attempt);
+    const length = finishedLength(attempt);
     if (words.length === 0 && length === undefined) return findTask([], attempt, envelope);
     const id = asString(envelope.id);
     const candidates = await this.#candidates(attempt, id, signal);
@@ -99,24 +99,28 @@ export class TaskWatch {
 
   /** Waits until the log has shown the start of the reply's task. Gives the tasks among which that is. */
   async #candidates(attempt: Attempt, id: string, signal: AbortSignal): Promise<(() => Task[]) | undefined> {
-    const named = (): true | undefined => !id || this.#completions.has(id) || undefined;
-    const counted = (): Task[] => unclaimed(this.#tasks).filter((task) => sameCounts(task, attempt));
+    const isNamed = (): boolean => !id || this.#completions.has(id);
     // Newer builds do not log a whole reply, so only its counts and its text show that the log has reached it.
+    const withSameCounts = (): Task[] =>
+      attempt.mode === "whole" ? unclaimed(this.#tasks).filter((task) => sameCounts(task, attempt)) : [];
     const wroteIt = (task: Task): boolean => task.finished && wroteVerbatim(attempt, task);
-    const reached = (): true | undefined =>
-      named() || (attempt.mode === "whole" && counted().some(wroteIt)) || undefined;
-    await this.log.waitFor(reached, LOG_LAG_MS, signal);
-    if (await this.log.waitFor(named, SETTLE_MS, signal)) return () => this.#tasks;
-    return attempt.mode === "whole" && counted().length > 0 ? counted : undefined;
+    await this.#waitUntil(() => isNamed() || withSameCounts().some(wroteIt), LOG_LAG_MS, signal);
+    if (await this.#waitUntil(isNamed, SETTLE_MS, signal)) return () => this.#tasks;
+    return withSameCounts().length > 0 ? withSameCounts : undefined;
+  }
+
+  /** Whether the log made the condition true in time. */
+  async #waitUntil(condition: () => boolean, timeoutMs: number, signal: AbortSignal): Promise<boolean> {
+    return (await this.log.waitFor(() => condition() || undefined, timeoutMs, signal)) === true;
   }
 
   /** Undefined if no task has failed in this way. */
   async #findByFailure(attempt: Attempt, signal: AbortSignal): Promise<Task | string | undefined> {
     const certainToBeLogged = attempt.failure && isBareParseError(attempt.failure);
-    const patience = certainToBeLogged ? LOG_LAG_MS : ERROR_LAG_MS;
-    const hasWords = telltales(attempt).length > 0;
+    const maxWaitMs = certainToBeLogged ? LOG_LAG_MS : ERROR_LAG_MS;
+    const hasWords = extractReplyWords(attempt).length > 0;
     let candidates: Task[] = [];
-    for (let waited = 0; waited < patience && !signal.aborted; waited += SETTLE_MS) {
+    for (let waited = 0; waited < maxWaitMs && !signal.aborted; waited += SETTLE_MS) {
       const decodedBefore = new Map(this.#tasks.map((task) => [task, task.decoded]));
       await sleep(SETTLE_MS);
       candidates = failedTasksFor(attempt, this.#tasks);
@@ -139,7 +143,7 @@ export class TaskWatch {
   }
 
   #otherOwners(task: Task): TaskWatch[] {
-    return (watchesOf.get(task) ?? []).filter((watch) => watch !== this && watch.#mayOwn(task));
+    return (watchesByTask.get(task) ?? []).filter((watch) => watch !== this && watch.#mayOwn(task));
   }
 
   #isContested(task: Task): boolean {
@@ -153,25 +157,23 @@ export class TaskWatch {
 
   /** Tasks that began and ended in the same batches can have equal timings, so this also waits for such a twin. */
   async #timingsLogged(timings: JsonObject, signal: AbortSignal): Promise<boolean> {
-    const mayBeTwin = (task: Task): boolean =>
-      (task.predictedMs === undefined || !task.finished) &&
-      task.decoded > 0 &&
-      [0, 1].includes(asNumber(timings.predicted_n) - task.decoded);
-    const ended = (task: Task): boolean => task.finished && sameTimings(task, timings);
-    const settled = (): true | undefined =>
-      (unclaimed(this.#tasks).some(ended) && !this.#tasks.some(mayBeTwin)) || undefined;
-    return (await this.log.waitFor(settled, LOG_LAG_MS, signal)) === true;
+    const mayBeTwin = (task: Task): boolean => {
+      const endIsUnread = task.predictedMs === undefined || !task.finished;
+      const tokensBehind = asNumber(timings.predicted_n) - task.decoded;
+      return endIsUnread && task.decoded > 0 && (tokensBehind === 0 || tokensBehind === 1);
+    };
+    const endedAlike = (task: Task): boolean => task.finished && sameTimings(task, timings);
+    const isSettled = (): boolean => unclaimed(this.#tasks).some(endedAlike) && !this.#tasks.some(mayBeTwin);
+    return this.#waitUntil(isSettled, LOG_LAG_MS, signal);
   }
 }
 
 /** Whether tasks have written all of the reply's text, and have all ended. */
 function isEvident(attempt: Attempt, tasks: Task[]): boolean {
-  const words = telltales(attempt);
-  const length = lengthOf(attempt);
-  const writers = unclaimed(tasks).filter(
-    (task) =>
-      (length === undefined || (task.decoded === length && wroteVerbatim(attempt, task))) &&
-      shareWritten(words, task) === 1,
-  );
+  const words = extractReplyWords(attempt);
+  const length = finishedLength(attempt);
+  const fitsLength = (task: Task): boolean =>
+    length === undefined || (task.decoded === length && wroteVerbatim(attempt, task));
+  const writers = unclaimed(tasks).filter((task) => fitsLength(task) && shareWritten(words, task) === 1);
   return words.length > 0 && writers.length > 0 && writers.every((task) => task.finished);
 }

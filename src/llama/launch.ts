@@ -14,7 +14,7 @@ import { freePort, LOG_LEVEL_ARGS, ServerProcess, TOKEN_LOG_ARGS } from "./proce
 const JSON_LOG_FLAG = "--log-jsonl";
 
 /** One of the keys that this command line makes the server ask for. */
-export function keyOf(command: readonly string[]): string | undefined {
+export function readApiKey(command: readonly string[]): string | undefined {
   const file = flagValue(command, "--api-key-file");
   const keys = file && explaining(`cannot read ${file}`, () => readFileSync(file, "utf8"));
   return (flagValue(command, "--api-key") ?? keys)?.split(/[,\r\n]/).find(Boolean);

@@ -41,7 +41,7 @@ const UNKNOWN_STREAM: Probe = {
 
 export interface ProbeOptions {
   isRouter: boolean;
-  patienceMs: number;
+  maxWaitMs: number;
   givenUp?(): boolean;
 }
 
@@ -49,7 +49,7 @@ export interface ProbeOptions {
 export async function checkLog(
   log: LogReader,
   client: LlamaClient,
-  { isRouter, patienceMs, givenUp }: ProbeOptions,
+  { isRouter, maxWaitMs, givenUp }: ProbeOptions,
 ): Promise<LogCheck> {
   const probes = [REQUEST, isRouter ? UNKNOWN_STREAM : CONVERSION].map((probe) => ({
     ...probe,
@@ -60,7 +60,7 @@ export async function checkLog(
     proven ??= probes.find(({ word }) => line.includes(word))?.proves(line);
   };
   log.on("line", look).on("relayed", look);
-  const deadline = performance.now() + patienceMs;
+  const deadline = performance.now() + maxWaitMs;
   const goesOn = (): boolean =>
     !proven && !givenUp?.() && !client.options.signal?.aborted && performance.now() < deadline;
   while (goesOn())

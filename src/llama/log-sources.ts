@@ -15,7 +15,7 @@ export type LogSource = { file: string } | { command: string };
 export const isStandardInput = (source: LogSource | undefined): boolean =>
   source !== undefined && "file" in source && source.file === STANDARD_INPUT;
 
-export function nameOf(source: LogSource): string {
+export function describeSource(source: LogSource): string {
   if ("command" in source) return "the output of --server-log-cmd";
   return isStandardInput(source) ? "standard input" : source.file;
 }

@@ -13,7 +13,7 @@ const HELP_TIMEOUT_MS = 30_000;
 const KEPT_LINES = 40;
 
 /** The text of `--help`. A build's own version number is often wrong, so this is how to tell what it can do. */
-export function helpOf([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
+export function fetchHelp([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile(binary, [...args, "--help"], { timeout: HELP_TIMEOUT_MS, env }, (error, stdout, stderr) => {
       if (typeof error?.code === "string")

@@ -2,7 +2,7 @@
 import { asArray, asObject, asString, type JsonObject, tryParseJson } from "../model/json.js";
 import type { Attempt } from "../model/observation.js";
 import type { LlamaClient } from "./client.js";
-import { holdsReply, lengthOf } from "./match.js";
+import { holdsReply, finishedLength } from "./match.js";
 
 export interface Slot {
   busy: boolean;
@@ -19,7 +19,7 @@ function readSlot({ is_processing, next_token, generated }: JsonObject): Slot {
   };
 }
 
-export async function slotsOf(client: LlamaClient, model: string): Promise<Slot[]> {
+export async function fetchSlots(client: LlamaClient, model: string): Promise<Slot[]> {
   const query = model ? `&model=${encodeURIComponent(model)}` : "";
   const { response } = await client.get(`/slots?autoload=false${query}`);
   return asArray(tryParseJson(new TextDecoder().decode(response?.body)))
@@ -34,7 +34,7 @@ export async function outputInSlots(
   slots: Slot[],
   attempt: Attempt,
 ): Promise<string | undefined> {
-  const length = lengthOf(attempt);
+  const length = finishedLength(attempt);
   if (length === undefined) return undefined;
   const outputs = slots
     .filter(({ busy, decoded }) => !busy && decoded === length)

@@ -5,7 +5,7 @@ import { DIALECTS } from "../../src/apis/dialects.ts";
 import { Judge } from "../../src/assert/judge.ts";
 import { toChat as convert } from "../../src/engines/llama-cpp/chat-conversion.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { conversionOf } from "../../src/llama/conversion.ts";
+import { findConversion } from "../../src/llama/conversion.ts";
 import { subjectOfExchange } from "../../src/recorder/subject.ts";
 import { CLIENTS, NOTE } from "../apis/clients.js";
 import { brief } from "../support/cli.js";
@@ -22,8 +22,8 @@ it("tells a request's conversion from those of its other turns and of other requ
     withResult("Posted"),
     withResult("Posted twice"),
   ].map(toChat);
-  expect(conversionOf(own, [earlier, other, own, own])).toBe(own);
-  expect(conversionOf(own, [earlier, other])).toBeUndefined();
+  expect(findConversion(own, [earlier, other, own, own])).toBe(own);
+  expect(findConversion(own, [earlier, other])).toBeUndefined();
 });
 
 function findingsFor(request, converted, prompt) {

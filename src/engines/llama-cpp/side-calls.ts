@@ -9,7 +9,7 @@ import {
   swapModels,
 } from "../../llama/deployment.js";
 import { connectionPool } from "../../llama/http.js";
-import { type Slot, slotsOf } from "../../llama/slots.js";
+import { type Slot, fetchSlots } from "../../llama/slots.js";
 import type { ServerFacts } from "../../model/exchange.js";
 
 /** A busy server answers its side routes only when an HTTP thread comes free. */
@@ -90,7 +90,7 @@ export class SideCalls {
   /** The server's slots, if it shows their outputs. One that does not is left alone for a while. */
   async slotsWithOutput(client: LlamaClient, model: string): Promise<Slot[] | undefined> {
     if (performance.now() < this.#slotsHiddenUntil) return undefined;
-    const slots = await slotsOf(client, model);
+    const slots = await fetchSlots(client, model);
     if (slots.some(({ generated }) => generated !== undefined)) return slots;
     this.#slotsHiddenUntil = performance.now() + SLOTS_RETRY_MS;
     return undefined;

@@ -5,19 +5,19 @@ import { DIALECTS } from "../../apis/dialects.js";
 import { LlamaClient } from "../../llama/client.js";
 import { childrenShareLog, type Deployment, detectDeployment } from "../../llama/deployment.js";
 import { keyHeaders } from "../../llama/http.js";
-import { keyOf, launchForCapture } from "../../llama/launch.js";
+import { readApiKey, launchForCapture } from "../../llama/launch.js";
 import { LogReader } from "../../llama/log.js";
 import { checkLog, isProbe } from "../../llama/log-probe.js";
-import { followLog, isStandardInput, nameOf } from "../../llama/log-sources.js";
+import { followLog, isStandardInput, describeSource } from "../../llama/log-sources.js";
 import type { CaptureOptions, Upstream, UpstreamOptions } from "../engine.js";
 import { assessCoverage, mayEcho } from "./coverage.js";
 import { LlamaEvidenceCollector } from "./evidence.js";
 import { type Server, SideCalls } from "./side-calls.js";
 
 const CALL_TIMEOUT_MS = 10_000;
-const FILE_PATIENCE_MS = 1500;
+const FILE_WAIT_MS = 1500;
 /** Enough for ssh to connect, and for an old log to scroll by. */
-const PIPE_PATIENCE_MS = 10_000;
+const PIPE_WAIT_MS = 10_000;
 const MAX_REMEMBERED_COMPLAINTS = 1000;
 
 function evidenceFrom(
@@ -50,7 +50,7 @@ export async function launch(
   takenPort: number,
   { key, signal, onComplaint, warn }: UpstreamOptions,
 ): Promise<Upstream> {
-  const ownKey = keyOf(command) ?? key;
+  const ownKey = readApiKey(command) ?? key;
   const { server, parsingArgs } = await launchForCapture(command, { takenPort, warn });
   const { url, log } = server;
   // Until it is ready, its complaints wait: if it fails, the one message about that has them.
@@ -63,7 +63,7 @@ export async function launch(
 
   const client = createClient(url, ownKey, signal);
   const { kind } = await detectDeployment(client);
-  const probing = { isRouter: kind === "router", patienceMs: PIPE_PATIENCE_MS };
+  const probing = { isRouter: kind === "router", maxWaitMs: PIPE_WAIT_MS };
   const found = mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
   // We chose the level of this log ourselves.
   const check = found === "own" ? "verbose" : found;
@@ -116,14 +116,14 @@ export async function connect(
   }
   const { kind } = await detectDeployment(client);
   const file = source && "file" in source && !isStandardInput(source) ? source.file : undefined;
-  const patienceMs = file === undefined ? PIPE_PATIENCE_MS : FILE_PATIENCE_MS;
-  const probing = { isRouter: kind === "router", patienceMs, givenUp: () => ended };
+  const maxWaitMs = file === undefined ? PIPE_WAIT_MS : FILE_WAIT_MS;
+  const probing = { isRouter: kind === "router", maxWaitMs, givenUp: () => ended };
   const check = log && mayEcho(kind) ? await checkLog(log, client, probing) : undefined;
   const overwritten = kind === "router" && file !== undefined && (await childrenShareLog(client, file));
   return {
     url,
     openEvidence: evidenceFrom({ url }, kind, log),
-    coverage: assessCoverage({ kind, log: source && { name: nameOf(source), check, overwritten }, unstream }),
+    coverage: assessCoverage({ kind, log: source && { name: describeSource(source), check, overwritten }, unstream }),
     died: new Promise(() => {}),
     isDead: () => false,
     close: async () => stopFollowing(),

@@ -1,7 +1,7 @@
 // The user's llama-server, or a command that wraps one.
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { freePort, helpOf } from "../../llama/process.js";
+import { freePort, fetchHelp } from "../../llama/process.js";
 import { ConformError } from "../../model/errors.js";
 import { clip, wordsOfCommand } from "../../model/text.js";
 
@@ -44,7 +44,7 @@ export class Binary {
   }
 
   async check(): Promise<void> {
-    const help = await helpOf(
+    const help = await fetchHelp(
       this.#words.length > 1 ? this.command(await freePort(), tmpdir()) : this.#words,
     );
     if (!help.includes("--jinja")) {
