@@ -48,16 +48,26 @@ export function findInputs(paths: readonly string[], passOver = (_file: string) 
   };
 }
 
-function checkNames({ file, format, expectedFindings }: Subject, formats: Registry): void {
+function checkNames(
+  { file, format, expectedFindings, promotedFor = [], levels = {} }: Subject,
+  formats: Registry,
+): void {
   try {
     if (format !== undefined) formats.get(format);
   } catch (error) {
     throw new ConformError(`${file}: format: ${causeOf(error)}`);
   }
   const known = RULES.map(({ id }) => id);
-  const unknown = expectedFindings.find((id) => !known.includes(id));
-  if (unknown !== undefined)
-    throw new ConformError(`${file}: expect.findings: unknown rule "${unknown}". Known: ${known.join(", ")}`);
+  const named = {
+    "expect.findings": expectedFindings,
+    promoted_for: promotedFor,
+    rules: Object.keys(levels),
+  };
+  for (const [field, ids] of Object.entries(named)) {
+    const unknown = ids.find((id) => !known.includes(id));
+    if (unknown !== undefined)
+      throw new ConformError(`${file}: ${field}: unknown rule "${unknown}". Known: ${known.join(", ")}`);
+  }
 }
 
 /** Loads all cases before any runs, so that a broken one is reported at once. */

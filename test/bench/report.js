@@ -140,7 +140,7 @@ try {
   const agent = "2,000 turns, 1 GB of requests and prompts";
   await measure(browser, agent, `${write(agent, agentResults(base[0][0]))}#case=agent%23199`, [
     ["Open turn 200", null, ".raw"],
-    ["Open its four hands", { key: "3" }, ".prompt mark"],
+    ["Open its layers", { key: "3" }, ".prompt mark"],
   ]);
 
   const text = Array.from({ length: 5e6 / (LINE.length + 8) }, (_, line) => `${LINE}${1e6 + line}\n`).join(

@@ -91,9 +91,9 @@ test("the diff compares with the expectation, or any two columns", async ({ page
   expect(await row.getByRole("cell").allTextContents()).toEqual(["   indented", "    indented"]);
 });
 
-test("the four hands mark the server, and where each part landed in the prompt", async ({ page }) => {
+test("the layers mark the server, and where each part landed in the prompt", async ({ page }) => {
   await open(page, cwd, { ...INDENTED, view: "hands" });
-  await expect(region(page, "Four hands").getByRole("heading")).toHaveText([
+  await expect(region(page, "Layers").getByRole("heading")).toHaveText([
     /Request from the client\s*$/,
     /Prompt from the template\s*$/,
     /Raw output from the model\s*$/,

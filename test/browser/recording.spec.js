@@ -54,7 +54,7 @@ test("the conversation joins each call to its result, and marks the first fault"
   await expect(turns.last()).toHaveAttribute("aria-current", "step");
 });
 
-test("a template's fault opens on the four hands, with the tool that did not land", async ({ page }) => {
+test("a template's fault opens on the layers, with the tool that did not land", async ({ page }) => {
   await open(page, cwd);
   await choose(page, 4);
   await expect(region(page, "Prompt").getByRole("heading")).toContainText("blamed");

@@ -16,7 +16,7 @@ import { caseNames, needing, open, region, test, viewLink } from "./pages.js";
 needing();
 test.afterAll(cleanUp);
 
-const VIEWS = ["Span map", "Diff", "Four hands", "Stream"];
+const VIEWS = ["Span map", "Diff", "Layers", "Stream"];
 
 function reportOf(all, budget) {
   const cwd = scratch();
@@ -139,7 +139,7 @@ test("a result that found no room says so", async ({ page }) => {
     failures: { ...none, results: 1e6 },
     others: none,
   });
-  await open(page, cwd, { case: result.case, view: "hands" });
+  await open(page, cwd, { case: result.case, view: "layers" });
   await expect(region(page, "Request")).toContainText("no room for the request");
   await expect(region(page, "Raw output")).toContainText("post_note");
   await open(page, cwd, { case: "passing" });

@@ -6,9 +6,9 @@ import { callValue } from "../../src/model/expectation.ts";
 import { changesBetween } from "../../src/report/viewer/analysis/changes.ts";
 import { commandsFor } from "../../src/report/viewer/analysis/commands.ts";
 import { comparedRows } from "../../src/report/viewer/analysis/compared-rows.ts";
-import { departures } from "../../src/report/viewer/analysis/fates.ts";
-import { landingsOf } from "../../src/report/viewer/analysis/landings.ts";
+import { findPromptLocations } from "../../src/report/viewer/analysis/prompt-locations.ts";
 import { spanMapOf } from "../../src/report/viewer/analysis/span-map.ts";
+import { departures } from "../../src/report/viewer/analysis/span-outcomes.ts";
 import { streamFault } from "../../src/report/viewer/analysis/stream-fault.ts";
 import { call, OVEN, TRAIN, toolsNamed } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
@@ -93,7 +93,7 @@ describe("the span map", () => {
         withArguments({ ...FILE.arguments, text: FILE.arguments.text.replace(" 😀", "😀") }),
       );
       expect(told).toEqual(["1 space lost from tool_calls[0].arguments.text"]);
-      const [start, end] = traces.find(({ fate }) => fate === "lost").raw;
+      const [start, end] = traces.find(({ outcome }) => outcome === "lost").raw;
       expect(raw.slice(start - 1, end + 2)).toBe("é 😀");
     },
   );
@@ -136,7 +136,7 @@ describe("the span map", () => {
 
   it("accuses nobody where the format is not known", () => {
     const { traces } = spanMapOf({ raw: "<x>Hello there</x>" }, { content: "Hello there" });
-    expect(traces).toMatchObject([{ fate: "kept", raw: [3, 14] }]);
+    expect(traces).toMatchObject([{ outcome: "kept", raw: [3, 14] }]);
   });
 });
 
@@ -167,7 +167,7 @@ it("finds escaped messages in a prompt, and takes no earlier call for a tool's d
     ],
   };
   const prompt = '<u>When?<a>next_train(station=Leiden)<t>"At \\"18:42\\"\\nplatform 5"';
-  expect(landingsOf(request, prompt).map(({ range }) => range && prompt.slice(...range))).toEqual([
+  expect(findPromptLocations(request, prompt).map(({ range }) => range && prompt.slice(...range))).toEqual([
     undefined,
     "When?",
     "next_train(station=Leiden",

@@ -9,7 +9,7 @@ import { counted, Sign, TONES, toneOf } from "./parts/status.js";
 const KEYS = [
   ["j k", "Next and previous case"],
   ["l h", "Next and previous target"],
-  ["1 2 3 4 5", "Span map, diff, four hands, stream, conversation"],
+  ["1 2 3 4 5", "Span map, diff, layers, stream, conversation"],
   [". ,", "Next and previous event of a stream"],
   ["f", "Go to the fault in a stream"],
   ["w", "Show whitespace and look-alikes"],

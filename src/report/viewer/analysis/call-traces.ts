@@ -41,10 +41,10 @@ export interface CallTraces {
 
 function valueTraces(written: Json, { range, toRaw }: Located, got: Json, field: Field): Trace[] {
   const both = { raw: range, field, at: whole(field) };
-  if (diffValues("", written, got).length === 0) return [{ fate: "kept", ...both }];
+  if (diffValues("", written, got).length === 0) return [{ outcome: "kept", ...both }];
   if (typeof written === "string" && typeof got === "string") return changeTraces(written, toRaw, field);
   const note = typeOf(written) === typeOf(got) ? undefined : `from ${typeOf(written)} to ${typeOf(got)}`;
-  return [{ fate: "altered", ...both, note }];
+  return [{ outcome: "altered", ...both, note }];
 }
 
 function traceArguments(
@@ -72,7 +72,7 @@ function traceArguments(
       ? [twin]
       : leaves.filter(({ path }) => isWithin(path, leaf.path) || isWithin(leaf.path, path));
     for (const relative of kin) explained.add(relative);
-    if (located && kin.length === 0) into.traces.push({ fate: "lost", raw: located.range });
+    if (located && kin.length === 0) into.traces.push({ outcome: "lost", raw: located.range });
     for (const relative of kin.slice(0, MAX_VALUES)) {
       const field = fields.get(relative) ?? argumentField(call, relative);
       fields.set(relative, field);
@@ -80,7 +80,7 @@ function traceArguments(
       if (twin) into.traces.push(...valueTraces(leaf.value, located, twin.value, field));
       else
         into.traces.push({
-          fate: "altered",
+          outcome: "altered",
           raw: located.range,
           field,
           at: whole(field),
@@ -90,7 +90,7 @@ function traceArguments(
   }
   for (const [leaf, field] of fields) {
     into.fields.push(field);
-    if (!explained.has(leaf)) into.traces.push({ fate: "added", field, at: whole(field) });
+    if (!explained.has(leaf)) into.traces.push({ outcome: "added", field, at: whole(field) });
   }
 }
 
@@ -120,7 +120,7 @@ export function traceCalls(
       const { start, end } = own.name;
       const at = start + raw.slice(start, end).indexOf(partner.name);
       if (partner.name === call.name)
-        into.traces.push({ fate: "kept", raw: [start, end], field: name, at: whole(name) });
+        into.traces.push({ outcome: "kept", raw: [start, end], field: name, at: whole(name) });
       else if (at >= start) into.traces.push(...changeTraces(partner.name, (offset) => at + offset, name));
     }
     traceArguments(raw, own, partner.arguments ?? call.arguments ?? {}, call.arguments ?? {}, index, into);

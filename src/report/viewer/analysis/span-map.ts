@@ -52,14 +52,14 @@ export function spanMapOf(written: Written | undefined, reply: AssistantMessage 
   if (!spans)
     return {
       fields,
-      traces: tracer.traces.filter(({ raw }) => raw).map((trace) => ({ ...trace, fate: "kept" })),
+      traces: tracer.traces.filter(({ raw }) => raw).map((trace) => ({ ...trace, outcome: "kept" })),
     };
 
   const traces = [...calls.traces, ...tracer.traces];
   const covered = [...claimed, ...tracer.traces.flatMap(({ raw }) => (raw ? [raw] : []))];
   for (const { type, start, end } of spans)
     for (const range of type === "marker" ? [] : uncovered(trimmed(raw, [start, end]), covered))
-      traces.push({ fate: "lost", raw: range });
+      traces.push({ outcome: "lost", raw: range });
   return { fields, traces };
 }
 
@@ -97,7 +97,7 @@ export function piecesOf(
     const range = trace[side];
     if (!range) continue;
     // What was lost leaves a gap of no width in its field.
-    if (range[0] === range[1] && trace.fate === "lost") gaps.push({ range, traces: [trace] });
+    if (range[0] === range[1] && trace.outcome === "lost") gaps.push({ range, traces: [trace] });
     for (const piece of within(...range)) piece.traces.push(trace);
   }
   return [...gaps, ...pieces].sort((a, b) => a.range[0] - b.range[0]);

@@ -86,8 +86,8 @@ export class TextTracer {
         this.#match(left, range, field, at[0]);
       else if (own)
         for (const raw of parts)
-          this.traces.push({ fate: change.right ? "altered" : "lost", raw, field, at });
-      else if (change.right) this.traces.push({ fate: "added", field, at });
+          this.traces.push({ outcome: change.right ? "altered" : "lost", raw, field, at });
+      else if (change.right) this.traces.push({ outcome: "added", field, at });
     }
   }
 
@@ -99,11 +99,16 @@ export class TextTracer {
         if (raw[0] >= raw[1]) continue;
         const start = offset + shift + raw[0] - from;
         const at: Range = [start, start + raw[1] - raw[0]];
-        const fate = span.type === field.type ? "kept" : "moved";
+        const outcome = span.type === field.type ? "kept" : "moved";
         const last = this.traces.at(-1);
-        if (last?.fate === fate && last.field === field && last.raw?.[1] === raw[0] && last.at?.[1] === at[0])
+        if (
+          last?.outcome === outcome &&
+          last.field === field &&
+          last.raw?.[1] === raw[0] &&
+          last.at?.[1] === at[0]
+        )
           [last.raw[1], last.at[1]] = [raw[1], at[1]];
-        else this.traces.push({ fate, raw, field, at });
+        else this.traces.push({ outcome, raw, field, at });
       }
   }
 }

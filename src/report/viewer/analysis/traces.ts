@@ -3,7 +3,7 @@ import type { SpanType } from "../../../model/reading.js";
 import { changesBetween } from "./changes.js";
 import type { Range } from "./rewritten.js";
 
-export type Fate = "kept" | "lost" | "moved" | "altered" | "added";
+export type SpanOutcome = "kept" | "lost" | "moved" | "altered" | "added";
 
 export interface Field {
   path: string;
@@ -17,7 +17,7 @@ export interface Field {
 
 /** What became of a stretch of raw output. What was added has no `raw`, and what was lost may have no `field`. */
 export interface Trace {
-  fate: Fate;
+  outcome: SpanOutcome;
   raw?: Range;
   field?: Field;
   /** The stretch of the field's text. */
@@ -35,7 +35,7 @@ export function changeTraces(written: string, toRaw: (offset: number) => number,
     const at: Range = [to, to + right.length];
     from += left.length;
     to += right.length;
-    if (!left) return { fate: "added", field, at };
-    return { fate: same ? "kept" : right ? "altered" : "lost", raw, field, at };
+    if (!left) return { outcome: "added", field, at };
+    return { outcome: same ? "kept" : right ? "altered" : "lost", raw, field, at };
   });
 }

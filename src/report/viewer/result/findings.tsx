@@ -5,7 +5,7 @@ import { selecting, useNavigation } from "../data/url-state.js";
 import { Icon } from "../parts/icon.js";
 import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
-import { blaming, HANDS } from "./shown.js";
+import { blaming, LAYERS } from "./shown.js";
 
 function Summary({ finding, result }: { finding: Finding; result: PageResult }) {
   const { rule, severity, layer, message, expected, known, attempts: modes = [] } = finding;
@@ -92,15 +92,15 @@ function Item({ finding, consequences, result }: Folded & { result: PageResult }
   );
 }
 
-/** The four hands in small, with the blamed one marked. */
+/** The layers in small, with the blamed one marked. */
 function Chain({ result }: { result: PageResult }) {
   const { link } = useNavigation();
   const blamed = blaming(result);
   const tone = blamed[0]?.severity === "error" ? "fail" : "warning";
   if (blamed.every(({ layer }) => layer === "unknown")) return null;
   return (
-    <a class={`chain ${tone}`} href={link({ view: "hands" })} title="The four hands">
-      {HANDS.map(([layer], index) => (
+    <a class={`chain ${tone}`} href={link({ view: "layers" })} title="The layers">
+      {LAYERS.map(([layer], index) => (
         <span key={layer}>
           {index > 0 && <Icon name="next" />}
           {blamed.some((finding) => finding.layer === layer) ? (

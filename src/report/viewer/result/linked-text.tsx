@@ -21,23 +21,23 @@ export function LinkedPiece({ text, piece, type }: { text: string; piece: Piece;
   const { active, setActive, ids } = useContext(Linking);
   const { range, traces } = piece;
   const part = text.slice(...range);
-  const departure = traces.find(({ fate }) => fate !== "kept");
+  const departure = traces.find(({ outcome }) => outcome !== "kept");
   const small =
     departure &&
-    departure.fate !== "moved" &&
+    departure.outcome !== "moved" &&
     [departure.raw, departure.at].every((side) => !side || side[1] - side[0] <= REVEAL_UP_TO);
   const body = useMemo(
     () => (
       <Text
         text={part}
-        reveal={!text.trim() || (departure && (small || (!part.trim() && departure.fate !== "moved")))}
+        reveal={!text.trim() || (departure && (small || (!part.trim() && departure.outcome !== "moved")))}
       />
     ),
     [piece],
   );
   const classes = [
     type && `as-${type}`,
-    departure?.fate,
+    departure?.outcome,
     !part && "gap",
     traces.some((trace) => active.includes(trace)) && "lit",
   ];

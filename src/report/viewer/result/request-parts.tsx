@@ -5,8 +5,8 @@ import type { Detail } from "../../../model/detail.js";
 import { stringifyJson } from "../../../model/json.js";
 import type { Finding } from "../../../model/result.js";
 import { clip } from "../../../model/text.js";
-import type { Landing } from "../analysis/landings.js";
 import { isWithin } from "../analysis/leaves.js";
+import type { PromptLocation } from "../analysis/prompt-locations.js";
 import { counted, Sign } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 
@@ -15,7 +15,7 @@ const RECENT = 40;
 
 interface PartsProps {
   detail: Detail;
-  landings: Landing[];
+  promptLocations: PromptLocation[];
   findings: Finding[];
   chosen?: number;
   choose(index: number): void;
@@ -34,58 +34,59 @@ function AsSent({ detail: { native, request } }: { detail: Detail }) {
   );
 }
 
-export function RequestParts({ detail, landings, findings, chosen, choose }: PartsProps) {
+export function RequestParts({ detail, promptLocations, findings, chosen, choose }: PartsProps) {
   const [all, setAll] = useState(false);
   const rendered = detail.prompt !== undefined;
-  const findingAt = ({ path }: Landing): Finding | undefined =>
+  const findingAt = ({ path }: PromptLocation): Finding | undefined =>
     findings.find(({ evidence }) =>
       evidence.quotes?.some(
         (quote) => isWithin(`request.${path}`, quote.in) || isWithin(quote.in, `request.${path}`),
       ),
     );
-  const absent = (landing: Landing): boolean => rendered && !landing.range;
-  const shown = [...landings.entries()].filter(
-    ([index, landing]) => all || index >= landings.length - RECENT || absent(landing) || findingAt(landing),
+  const absent = (location: PromptLocation): boolean => rendered && !location.range;
+  const shown = [...promptLocations.entries()].filter(
+    ([index, location]) =>
+      all || index >= promptLocations.length - RECENT || absent(location) || findingAt(location),
   );
-  const lacking = landings.filter(absent).length;
+  const lacking = promptLocations.filter(absent).length;
   return (
     <>
       {rendered && (
         <p class="note">
           {lacking > 0
-            ? `${lacking} of ${counted(landings.length, "part")} not found in the prompt.`
+            ? `${lacking} of ${counted(promptLocations.length, "part")} not found in the prompt.`
             : "Every part was found in the prompt. Choose one to see where."}
         </p>
       )}
-      {shown.length < landings.length && (
+      {shown.length < promptLocations.length && (
         <button type="button" class="fold" onClick={() => setAll(true)}>
-          {counted(landings.length - shown.length, "earlier part")}
+          {counted(promptLocations.length - shown.length, "earlier part")}
         </button>
       )}
       <ul class="parts">
-        {shown.map(([index, landing]) => {
-          const finding = findingAt(landing);
+        {shown.map(([index, location]) => {
+          const finding = findingAt(location);
           const tone =
             finding?.severity === "error"
               ? "fail"
-              : finding || absent(landing) || landing.partly
+              : finding || absent(location) || location.partly
                 ? "warning"
                 : "pass";
-          const state = absent(landing)
+          const state = absent(location)
             ? "not in the prompt"
-            : (finding?.rule ?? (landing.partly ? "in part" : undefined));
+            : (finding?.rule ?? (location.partly ? "in part" : undefined));
           return (
             <li key={index}>
               <button
                 type="button"
                 class={tone}
-                disabled={!landing.range}
+                disabled={!location.range}
                 aria-pressed={index === chosen}
-                title={landing.path}
+                title={location.path}
                 onClick={() => choose(index)}
               >
-                <span class={`role is-${landing.kind}`}>{landing.label}</span>
-                <span class="gist">{clip(landing.text, 200)}</span>
+                <span class={`role is-${location.kind}`}>{location.label}</span>
+                <span class="gist">{clip(location.text, 200)}</span>
                 {(rendered || finding) && (
                   <span class="state">
                     <Sign tone={tone} /> {state ?? <span class="unseen">in the prompt</span>}
@@ -103,11 +104,11 @@ export function RequestParts({ detail, landings, findings, chosen, choose }: Par
 
 export function PromptText({
   prompt,
-  landings,
+  promptLocations,
   chosen,
 }: {
   prompt: string;
-  landings: Landing[];
+  promptLocations: PromptLocation[];
   chosen?: number;
 }) {
   const box = useRef<HTMLPreElement>(null);
@@ -115,8 +116,8 @@ export function PromptText({
     const mark = box.current?.querySelector<HTMLElement>(".lit");
     if (mark) box.current?.parentElement?.scrollTo({ top: mark.offsetTop - 60 });
   }, [chosen]);
-  const found = [...landings.entries()]
-    .flatMap(([index, { range, ...landing }]) => (range ? [{ index, range, ...landing }] : []))
+  const found = [...promptLocations.entries()]
+    .flatMap(([index, { range, ...location }]) => (range ? [{ index, range, ...location }] : []))
     .sort((a, b) => a.range[0] - b.range[0]);
   // In a long prompt only the parts near the chosen one, or the last ones, are marked.
   const centre = chosen === undefined ? found.length : found.findIndex(({ index }) => index === chosen);

@@ -10,8 +10,8 @@ import { useLoaded } from "../data/use-loaded.js";
 import { Conversation } from "./conversation.js";
 import { Diff } from "./diff.js";
 import { Findings } from "./findings.js";
-import { Hands } from "./hands.js";
 import { Heading } from "./heading.js";
+import { Layers } from "./layers.js";
 import { blaming, faultyAttempt, type Shown } from "./shown.js";
 import { SpanMapView } from "./span-map.js";
 import { Stream } from "./stream.js";
@@ -19,7 +19,7 @@ import { Stream } from "./stream.js";
 const VIEWS: [id: string, name: string, View: FunctionComponent<Shown>][] = [
   ["map", "Span map", SpanMapView],
   ["diff", "Diff", Diff],
-  ["hands", "Four hands", Hands],
+  ["layers", "Layers", Layers],
   ["stream", "Stream", Stream],
   ["conversation", "Conversation", Conversation],
 ];
@@ -45,7 +45,7 @@ function AttemptChoice({ attempts, attempt }: { attempts: AttemptResult[]; attem
 function firstView(result: PageResult): string {
   const errors = blaming(result).filter(({ severity }) => severity === "error");
   if (errors.length === 0) return "map";
-  if (errors.every(({ layer }) => layer === "client" || layer === "template")) return "hands";
+  if (errors.every(({ layer }) => layer === "client" || layer === "template")) return "layers";
   return errors.every(({ layer, evidence }) => layer !== "server" && evidence.differences) ? "diff" : "map";
 }
 
@@ -54,8 +54,10 @@ function Views(props: Omit<Shown, "attempt">) {
   const { state, link, set } = useNavigation();
   const streamed = result.attempts.filter(({ mode }) => !mode.startsWith("whole"));
   const views = VIEWS.filter(([id]) => id !== "conversation" || result.conversation !== undefined);
+  // Links that were shared from earlier releases call the layers "hands".
+  const wanted = state.view === "hands" ? "layers" : state.view;
   const [view, , View] =
-    views.find(([id]) => id === state.view) ?? views.find(([id]) => id === firstView(result)) ?? [];
+    views.find(([id]) => id === wanted) ?? views.find(([id]) => id === firstView(result)) ?? [];
   const attempts = view === "stream" ? streamed : result.attempts;
   const attempt = attempts.find(({ mode }) => mode === state.attempt) ?? faultyAttempt(result, attempts);
   const toggleInvisibles = (): void => set({ invisibles: state.invisibles ? undefined : "1" });

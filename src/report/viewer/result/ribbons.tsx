@@ -35,7 +35,7 @@ function bandsIn(stage: HTMLElement, traces: Trace[]): Band[] {
     const edges = ids.flatMap((id) => side?.get(id) ?? []);
     return edges.length > 0 ? [Math.min(...edges), Math.max(...edges)] : undefined;
   };
-  const keyOf = ({ fate, field }: Trace): string => `${field?.path} ${fate === "kept" ? "" : fate}`;
+  const keyOf = ({ outcome, field }: Trace): string => `${field?.path} ${outcome === "kept" ? "" : outcome}`;
   return [...groupBy(traces.entries(), ([, trace]) => keyOf(trace)).values()].flatMap((group) => {
     const ids = group.map(([id]) => id);
     const from = span(ids, left);
@@ -68,12 +68,12 @@ export function Ribbons({ stage, traces }: { stage: RefObject<HTMLElement>; trac
       observer.disconnect();
     };
   }, [traces]);
-  const departs = ({ traces }: Band): boolean => traces[0]?.fate !== "kept";
+  const departs = ({ traces }: Band): boolean => traces[0]?.outcome !== "kept";
   let lastLabel = -Infinity;
   const labels = bands
     .filter(departs)
     .map(({ from, to = from, traces }) => ({
-      fate: traces[0]?.fate,
+      outcome: traces[0]?.outcome,
       y: (from[0] + from[1] + to[0] + to[1]) / 4,
     }))
     .sort((a, b) => a.y - b.y)
@@ -96,9 +96,9 @@ export function Ribbons({ stage, traces }: { stage: RefObject<HTMLElement>; trac
           );
         })}
       </svg>
-      {labels.map(({ fate, y }) => (
+      {labels.map(({ outcome, y }) => (
         <span key={y} style={{ top: `${y}px` }}>
-          {fate}
+          {outcome}
         </span>
       ))}
     </div>

@@ -29,7 +29,7 @@ export function blaming(result: PageResult): Finding[] {
   return first.filter(({ severity }) => severity === first[0]?.severity);
 }
 
-export const HANDS: [layer: Layer, product: string][] = [
+export const LAYERS: [layer: Layer, product: string][] = [
   ["client", "request"],
   ["template", "prompt"],
   ["model", "raw output"],

@@ -1,8 +1,8 @@
 // The raw output beside the reply, with each part tied to the field where it landed.
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Span, SpanType } from "../../../model/reading.js";
-import { departures, type Told, tell } from "../analysis/fates.js";
 import { spanMapOf } from "../analysis/span-map.js";
+import { departures, type Told, tell } from "../analysis/span-outcomes.js";
 import type { Trace } from "../analysis/traces.js";
 import { CopyButton } from "../parts/copy-button.js";
 import { capitalised, Sign } from "../parts/status.js";
@@ -47,7 +47,7 @@ export function SpanMapView({ result, attempt }: Shown) {
   const pointed = tell(
     raw,
     spans ?? [],
-    active.filter(({ fate, field }) => fate === active[0]?.fate && field === active[0]?.field),
+    active.filter(({ outcome, field }) => outcome === active[0]?.outcome && field === active[0]?.field),
   );
   // Sound parsers differ in places. A departure looks like a fault only where a rule says that it is one.
   const accused = result.findings.filter(
@@ -69,14 +69,14 @@ export function SpanMapView({ result, attempt }: Shown) {
       >
         <Paged items={tone === "skip" ? [] : told} size={4}>
           {(shown) => (
-            <ul class="fates" aria-label="What became of it">
+            <ul class="span-outcomes" aria-label="What became of it">
               {shown.map((each, index) => (
                 <li
                   key={index}
                   onMouseEnter={() => setActive(each.traces)}
                   onMouseLeave={() => setActive([])}
                 >
-                  <span class={`sample ${each.fate}`}>{each.fate}</span> <Sentence told={each} />
+                  <span class={`sample ${each.outcome}`}>{each.outcome}</span> <Sentence told={each} />
                 </li>
               ))}
               {told.length > 0 && tone === "skip" && (

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { stringifyJson } from "../../../model/json.js";
 import type { Finding } from "../../../model/result.js";
-import { landingsOf } from "../analysis/landings.js";
+import { findPromptLocations } from "../analysis/prompt-locations.js";
 import { spanMapOf } from "../analysis/span-map.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
@@ -12,9 +12,9 @@ import { capitalised, Sign, toneOfFinding } from "../parts/status.js";
 import { Fields } from "./fields.js";
 import { RawText } from "./linked-text.js";
 import { PromptText, RequestParts } from "./request-parts.js";
-import { blaming, HANDS, pinOf, type Shown, whyNoDetail, writtenOf } from "./shown.js";
+import { blaming, LAYERS, pinOf, type Shown, whyNoDetail, writtenOf } from "./shown.js";
 
-interface HandProps {
+interface LayerCardProps {
   place: number;
   blamed: Finding[];
   note?: string;
@@ -22,12 +22,12 @@ interface HandProps {
   children: ComponentChildren;
 }
 
-function Hand({ place, blamed, note, text, children }: HandProps) {
-  const [layer = "unknown", product = ""] = HANDS[place] ?? [];
+function LayerCard({ place, blamed, note, text, children }: LayerCardProps) {
+  const [layer = "unknown", product = ""] = LAYERS[place] ?? [];
   const own = blamed.filter((finding) => finding.layer === layer);
   const tone = own[0] && toneOfFinding(own[0]);
   return (
-    <section class={`card hand ${tone ? `blamed ${tone}` : ""}`} aria-label={capitalised(product)}>
+    <section class={`card layer-card ${tone ? `blamed ${tone}` : ""}`} aria-label={capitalised(product)}>
       <h3>
         <span class="place" aria-hidden="true">
           {place + 1}
@@ -52,9 +52,12 @@ function Hand({ place, blamed, note, text, children }: HandProps) {
   );
 }
 
-export function Hands({ entry, result, attempt }: Shown) {
+export function Layers({ entry, result, attempt }: Shown) {
   const { done, value: detail } = useLoaded(entry, loadDetail);
-  const landings = useMemo(() => (detail ? landingsOf(detail.request, detail.prompt) : []), [detail]);
+  const promptLocations = useMemo(
+    () => (detail ? findPromptLocations(detail.request, detail.prompt) : []),
+    [detail],
+  );
   const map = useMemo(() => spanMapOf(undefined, attempt?.reply ?? null), [attempt]);
   const [chosen, choose] = useState<number>();
   if (!done) return null;
@@ -65,9 +68,11 @@ export function Hands({ entry, result, attempt }: Shown) {
     <p class="empty">{attempt ? whyNoDetail(entry, what) : "It was not run."}</p>
   );
   return (
-    <section class="hands" aria-label="Four hands">
-      {blamed[0]?.layer === "unknown" && <p class="verdict">The evidence does not show which hand failed.</p>}
-      <Hand
+    <section class="layers" aria-label="Layers">
+      {blamed[0]?.layer === "unknown" && (
+        <p class="verdict">The evidence does not show which layer failed.</p>
+      )}
+      <LayerCard
         place={0}
         blamed={blamed}
         note={native && `${detail?.api} API`}
@@ -76,7 +81,7 @@ export function Hands({ entry, result, attempt }: Shown) {
         {detail ? (
           <RequestParts
             detail={detail}
-            landings={landings}
+            promptLocations={promptLocations}
             findings={result.findings}
             chosen={chosen}
             choose={choose}
@@ -84,26 +89,30 @@ export function Hands({ entry, result, attempt }: Shown) {
         ) : (
           missing("the request")
         )}
-      </Hand>
-      <Hand place={1} blamed={blamed} text={prompt !== undefined && (() => prompt)}>
+      </LayerCard>
+      <LayerCard place={1} blamed={blamed} text={prompt !== undefined && (() => prompt)}>
         {!detail ? (
           missing("the prompt")
         ) : prompt === undefined ? (
           <p class="empty">This target showed no rendered prompt.</p>
         ) : (
-          <PromptText prompt={prompt} landings={landings} chosen={chosen} />
+          <PromptText prompt={prompt} promptLocations={promptLocations} chosen={chosen} />
         )}
-      </Hand>
-      <Hand place={2} blamed={blamed} text={raw !== null && (() => raw)}>
+      </LayerCard>
+      <LayerCard place={2} blamed={blamed} text={raw !== null && (() => raw)}>
         {raw === null ? (
           <p class="empty">The raw output is not known.</p>
         ) : (
           <RawText raw={raw} spans={spans} pin={pinOf(result, attempt)} />
         )}
-      </Hand>
-      <Hand place={3} blamed={blamed} text={attempt?.reply ? () => stringifyJson(attempt.reply, 2) : false}>
+      </LayerCard>
+      <LayerCard
+        place={3}
+        blamed={blamed}
+        text={attempt?.reply ? () => stringifyJson(attempt.reply, 2) : false}
+      >
         <Fields map={map} attempt={attempt} />
-      </Hand>
+      </LayerCard>
     </section>
   );
 }

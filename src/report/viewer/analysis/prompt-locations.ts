@@ -6,7 +6,7 @@ import { declaredTools, type Tool } from "../../../model/request.js";
 import { leavesOf, textOf } from "./leaves.js";
 import { indexOfWord, type Range, type Rewritten, rewrite, verbatim } from "./rewritten.js";
 
-export interface Landing {
+export interface PromptLocation {
   /** Such as `tools[0]` or `messages[2]`. */
   path: string;
   kind: "tool" | "message";
@@ -101,8 +101,8 @@ function definitionOf(prompt: Prompt, tool: Tool): Range | undefined {
   );
 }
 
-function messageLandings(prompt: Prompt | undefined, history: PastMessage[]): Landing[] {
-  const landings: Landing[] = [];
+function locateMessages(prompt: Prompt | undefined, history: PastMessage[]): PromptLocation[] {
+  const promptLocations: PromptLocation[] = [];
   let [cursor, turnStart] = [0, 0];
   const land = (
     path: string,
@@ -119,7 +119,7 @@ function messageLandings(prompt: Prompt | undefined, history: PastMessage[]): La
     const range = whole ?? part;
     if (range && label !== "system") cursor = Math.max(cursor, range[1]);
     if (label !== "result") turnStart = cursor;
-    landings.push({ path, kind: "message", label, text, range, partly: part && true });
+    promptLocations.push({ path, kind: "message", label, text, range, partly: part && true });
   };
   for (const { path, role, text, reasoning, calls } of history) {
     if (reasoning.trim()) land(path, "reasoning", reasoning, (from) => prompt?.find(reasoning, from));
@@ -135,22 +135,22 @@ function messageLandings(prompt: Prompt | undefined, history: PastMessage[]): La
       });
     }
   }
-  return landings;
+  return promptLocations;
 }
 
-export function landingsOf(request: JsonObject, promptText: string | undefined): Landing[] {
+export function findPromptLocations(request: JsonObject, promptText: string | undefined): PromptLocation[] {
   const prompt = promptText === undefined ? undefined : new Prompt(promptText);
   const tools = declaredTools(request);
   const definitions = tools.map((tool) => prompt?.take(definitionOf(prompt, tool)));
-  const messages = messageLandings(prompt, historyOf(request));
+  const messages = locateMessages(prompt, historyOf(request));
   for (const { range } of messages) prompt?.take(range);
   // The history names the tools too, so a bare name counts only outside it.
-  const toolLandings = tools.map((tool, index): Landing => {
+  const toolLocations = tools.map((tool, index): PromptLocation => {
     const named = definitions[index] ? undefined : prompt?.find(tool.name, 0);
     const range = definitions[index] ?? prompt?.take(named && prompt.grow(named, memberTexts(tool)));
     const partly = Boolean(named && tool.description?.trim());
     return { path: `tools[${index}]`, kind: "tool", label: "tool", text: tool.name, range, partly };
   });
-  for (const { range } of toolLandings) if (range) prompt?.fillLines(range);
-  return [...toolLandings, ...messages];
+  for (const { range } of toolLocations) if (range) prompt?.fillLines(range);
+  return [...toolLocations, ...messages];
 }

@@ -3,10 +3,10 @@
 import type { Span, SpanType } from "../../../model/reading.js";
 import { groupSpansByCall } from "../../../model/reading.js";
 import { clip, plural } from "../../../model/text.js";
-import type { Fate, Trace } from "./traces.js";
+import type { SpanOutcome, Trace } from "./traces.js";
 
 export interface Told {
-  fate: Fate;
+  outcome: SpanOutcome;
   /** What it happened to, and then what happened. */
   subject: string;
   verb: string;
@@ -56,7 +56,7 @@ function subjectOf(raw: string, spans: Span[], traces: Trace[]): string {
     : size;
 }
 
-const VERBS: Record<Fate, [withField: string, without: string]> = {
+const VERBS: Record<SpanOutcome, [withField: string, without: string]> = {
   kept: ["arrived in", ""],
   lost: ["lost from", "reached no field"],
   moved: ["landed in", ""],
@@ -67,16 +67,16 @@ const VERBS: Record<Fate, [withField: string, without: string]> = {
 export function tell(raw: string, spans: Span[], traces: Trace[]): Told | undefined {
   const [first] = traces;
   if (!first) return undefined;
-  const { fate, field, note } = first;
-  const verb = note ? `changed ${note}, in` : VERBS[fate][field ? 0 : 1];
-  return { fate, subject: subjectOf(raw, spans, traces), verb, path: field?.path, traces };
+  const { outcome, field, note } = first;
+  const verb = note ? `changed ${note}, in` : VERBS[outcome][field ? 0 : 1];
+  return { outcome, subject: subjectOf(raw, spans, traces), verb, path: field?.path, traces };
 }
 
 /** One sentence for each field and each way in which it departs from the raw output. */
 export function departures(raw: string, spans: Span[], traces: Trace[]): Told[] {
   const groups = new Map<string, Trace[]>();
-  for (const trace of traces.filter(({ fate }) => fate !== "kept")) {
-    const key = `${trace.fate} ${trace.field?.path}`;
+  for (const trace of traces.filter(({ outcome }) => outcome !== "kept")) {
+    const key = `${trace.outcome} ${trace.field?.path}`;
     groups.set(key, [...(groups.get(key) ?? []), trace]);
   }
   return [...groups.values()].flatMap((group) => tell(raw, spans, group) ?? []);
