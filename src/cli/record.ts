@@ -68,7 +68,7 @@ export const recordCommand = defineCommand(
         command,
         port: args.port ?? DEFAULT_PORT,
         signal,
-        onLaunch: () => print(`Starting ${printable(command[0] ?? "")} ...`),
+        onLaunch: () => command[0] && print(`Starting ${printable(command[0])} ...`),
         onServerMessage: (text) => process.stderr.write(`${chalkStderr.dim("server:")} ${printable(text)}\n`),
         // Judging catches up while the server ends, since a service manager allows little time for both.
         onRecorded(exchanges) {

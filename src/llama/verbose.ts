@@ -1,5 +1,5 @@
 import type { RawOutput } from "../model/exchange.js";
-import { asArray, asObject, type JsonObject } from "../model/json.js";
+import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
 import { asNumber } from "../model/number.js";
 
 export interface Verbose {
@@ -11,13 +11,17 @@ export interface Verbose {
 
 /** Reads the `__verbose` member that a server run with `--verbose` adds to its replies. */
 export function readVerbose(envelope: JsonObject, streamed: boolean): Verbose {
-  const { prompt, content, tokens, stop_type } = asObject(envelope.__verbose);
+  const { prompt, content, tokens, stop_type, stopping_word } = asObject(envelope.__verbose);
   const ids = asArray(tokens).map(asNumber);
   // In a stream, `content` is there but always empty.
   const known = !streamed && typeof content === "string";
+  const endedByEos = stop_type === "eos";
+  const ending = { stop: asString(stopping_word) || undefined, eos: endedByEos || undefined };
   return {
     prompt: typeof prompt === "string" ? prompt : undefined,
-    raw: known ? { text: content, source: "verbose", tokens: ids.length > 0 ? ids : undefined } : undefined,
-    endedByEos: stop_type === "eos",
+    raw: known
+      ? { text: content, source: "verbose", tokens: ids.length > 0 ? ids : undefined, ...ending }
+      : undefined,
+    endedByEos,
   };
 }

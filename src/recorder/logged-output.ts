@@ -1,8 +1,8 @@
 // The raw output of a task in the log, with the tokens that the log does not spell.
-import { joinPieces, type LoggedToken, outputTokens, type Task } from "../llama/log.js";
-import { cutAtStop } from "../llama/match.js";
+import { chosenTokens, joinPieces, type LoggedToken, outputTokens, type Task } from "../llama/log.js";
 import type { RawOutput } from "../model/exchange.js";
 import type { JsonObject } from "../model/json.js";
+import { untilStopString } from "../model/request.js";
 
 export type Detokenize = (tokens: number[]) => Promise<string | undefined>;
 
@@ -17,6 +17,16 @@ function agrees(text: string, tokens: LoggedToken[]): boolean {
   });
 }
 
+/** The server cuts its output at a stop string, but has logged the string's tokens by then. */
+export function endedOutput(
+  generated: string,
+  request: JsonObject,
+  endedByEos: boolean,
+): Pick<RawOutput, "text" | "stop" | "eos"> {
+  const { text, stopString } = untilStopString(generated, request);
+  return { text, stop: stopString, eos: endedByEos || undefined };
+}
+
 /** The raw output, or why it is not known. */
 export async function loggedOutput(
   task: Task,
@@ -24,8 +34,14 @@ export async function loggedOutput(
   detokenize: Detokenize,
 ): Promise<RawOutput | string> {
   const tokens = outputTokens(task);
-  const logged = { source: "log", tokens: task.tokens.map(({ id }) => id) };
-  if (tokens.every(({ piece }) => piece)) return { text: cutAtStop(joinPieces(tokens), request), ...logged };
+  const unfinished = !task.endedByEos && (!task.finished || task.error !== undefined);
+  const logged = {
+    source: "log",
+    tokens: chosenTokens(task).map(({ id }) => id),
+    ...(unfinished && { unfinished }),
+  };
+  if (tokens.every(({ piece }) => piece))
+    return { ...endedOutput(joinPieces(tokens), request, task.endedByEos), ...logged };
 
   const text = await detokenize(tokens.map(({ id }) => id));
   // A special token that the server does not preserve is logged as an empty piece.
@@ -34,7 +50,7 @@ export async function loggedOutput(
   if (text === undefined || !agrees(text, tokens) || vanished.includes(undefined))
     return "the log does not spell all of its tokens, and the server could not be asked for them";
   return {
-    text: cutAtStop(text, request),
+    ...endedOutput(text, request, task.endedByEos),
     ...logged,
     vanished: dropped.length > 0 ? vanished.map(String) : undefined,
   };

@@ -6,6 +6,7 @@ import { asArray, asObject, stringifyJson } from "../../model/json.js";
 import { quote } from "../../model/quote.js";
 import type { Reply } from "../../model/reply.js";
 import { declaredTools, type Tool } from "../../model/request.js";
+import { convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
 import { missingDefinitions } from "../audit/definitions.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
 import { missingInstructions } from "../audit/instructions.js";
@@ -17,6 +18,8 @@ import type { Rule, Trial, Verdict } from "../trial.js";
 import { fault, warning } from "./verdict.js";
 
 const OTHER_TEMPLATE = "Give the server a template that renders it, with --chat-template-file.";
+const LOST_IN_CONVERSION =
+  "The server does this when it converts the request to chat, before the template runs. Compare builds, or use the chat API.";
 const CONTEXT = 30;
 
 function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): boolean {
@@ -28,16 +31,22 @@ function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): b
 }
 
 const CACHE_LOSSES = {
-  server: [", since the server misread it", "It goes away with the fault in that turn's reply."],
+  conversion: ["server", "", LOST_IN_CONVERSION],
+  misreading: [
+    "server",
+    ", since the server misread it",
+    "It goes away with the fault in that turn's reply.",
+  ],
   client: [
+    "client",
     ", since the client sent it back changed",
     "Send the content, the reasoning and the calls back as they came.",
   ],
-  template: ["", "It costs time, not correctness. Another template may avoid it."],
+  template: ["template", "", "It costs time, not correctness. Another template may avoid it."],
 } as const;
 
 /** The server keeps the last prompt and output in its cache, and can use them up to the first difference. */
-function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
+function cacheLoss({ previous, attempt }: Trial, prompt: string): Verdict[] {
   const { prompt: before, raw, reply } = previous?.attempt ?? {};
   if (!previous?.extended || before === undefined || raw === undefined || !reply) return [];
   const cached = before + raw;
@@ -47,8 +56,8 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
   const inOutput = offset - before.length;
   const byServer = misreading !== undefined && inOutput >= misreading.from;
   const byClient = inOutput >= 0 && !sentBackWhole(sentBack, reply);
-  const layer = byServer ? "server" : byClient ? "client" : "template";
-  const [reason, next] = CACHE_LOSSES[layer];
+  const inRendering = convertedLacksTurn(attempt, sentBack) ? "conversion" : "template";
+  const [layer, reason, next] = CACHE_LOSSES[byServer ? "misreading" : byClient ? "client" : inRendering];
   const message = `A turn is rendered otherwise than it was generated${reason}. The prompt cache is lost from there on.`;
   const around = (text: string): string => text.slice(Math.max(0, offset - CONTEXT), offset + 4 * CONTEXT);
   const differences = [
@@ -67,21 +76,21 @@ function cacheLoss({ previous }: Trial, prompt: string): Verdict[] {
 }
 
 /** A template is not to blame for a tool that the server never gave it. */
-const toolsForTemplate = ({ subject: { api, native }, tools }: Trial): Tool[] =>
-  native ? declaredTools(DIALECTS[api].toChat(native)) : tools;
+const toolsForTemplate = ({ subject: { api, native }, attempt, tools }: Trial): Tool[] =>
+  native ? declaredTools(attempt.converted ?? DIALECTS[api].toChat(native)) : tools;
 
-/** These are known of one build and not seen on the wire, so they only warn. */
-const conversionLosses = ({ subject }: Trial): Verdict[] =>
-  lossesOf(subject).map(({ what, at }) =>
-    warning(
-      fault(
-        "server",
-        `As of build 9222, llama-server ${what}.`,
-        'Its verbose log shows what yours does, after "converted request".',
-        at,
-      ),
-    ),
+/** Without the server's own conversion, these are only known of one build. */
+function conversionLosses({ subject, observed, attempt: { converted } }: Trial): Verdict[] {
+  const losses = lossesOf(subject).filter(({ ofMedia }) => !ofMedia || observed.author !== "script");
+  if (converted)
+    return losses
+      .filter(({ showsIn }) => showsIn(converted))
+      .map(({ what, at }) => warning(fault("server", `llama-server ${what}.`, LOST_IN_CONVERSION, at)));
+  const next = 'Its verbose log shows what yours does, after "converted request".';
+  return losses.map(({ what, at }) =>
+    warning(fault("server", `As of build 9222, llama-server ${what}.`, next, at)),
   );
+}
 
 export const promptMismatch: Rule = {
   id: "prompt-mismatch",
@@ -100,6 +109,10 @@ export const promptMismatch: Rule = {
       ...listsRunTogether(history, prompt),
     ];
     const legacy = subject.request.functions !== undefined && subject.request.tools === undefined;
+    const lostByServer = (place: string): boolean =>
+      history.some(
+        (turn) => place === `request.${turn.path}` && convertedLacksTurn(attempt, { ...turn, reasoning: "" }),
+      );
     const verdicts = gaps.map((gap) => {
       const verdict = legacy
         ? fault(
@@ -110,7 +123,9 @@ export const promptMismatch: Rule = {
           )
         : gap.doubt
           ? fault("unknown", gap.what, gap.doubt, quote(gap.in, gap.text))
-          : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
+          : lostByServer(gap.in)
+            ? fault("server", gap.what, LOST_IN_CONVERSION, quote(gap.in, gap.text))
+            : fault("template", gap.what, OTHER_TEMPLATE, quote(gap.in, gap.text));
       return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : warning(verdict);
     });
     return [...verdicts, ...conversionLosses(trial), ...cacheLoss(trial, prompt)];
@@ -159,6 +174,7 @@ export const reasoningDropped: Rule = {
         ),
       ),
     ];
+    if (convertedLacksReasoning(attempt, lost.reasoning)) return say("server", LOST_IN_CONVERSION);
     const wrongKey = !asObject(asArray(subject.request.messages)[history.indexOf(lost)]).reasoning_content;
     if (wrongKey) return say("client", "llama-server reads it from reasoning_content, not from reasoning.");
     return /reasoning|thinking/.test(observed.template ?? "reasoning")

@@ -1,5 +1,5 @@
 // Runs one case on a puppet, and checks what was said.
-import { decodeReply, withStream } from "../../apis/chat.js";
+import { withStream } from "../../apis/chat.js";
 import { DIALECTS, lossesOf } from "../../apis/dialects.js";
 import { templateHasThinking } from "../../formats/registry.js";
 import type { Task } from "../../llama/log.js";
@@ -9,12 +9,14 @@ import { asNumber } from "../../model/number.js";
 import type { Attempt, Failure, Observation, Observed, Refusal } from "../../model/observation.js";
 import { untilStopString } from "../../model/request.js";
 import { flagValue } from "../../model/server-args.js";
+import { withTokenLimit } from "./cue.js";
 import { answeringPlainly, hasThinking, isRequestOnly, type Part } from "./part.js";
-import { type Placement, place } from "./placement.js";
+import { type Placement, place, type Unrendered } from "./placement.js";
 import type { Lane } from "./pool.js";
 import { findRefusal } from "./script.js";
 import type { Stage } from "./stage.js";
 import { type Take, takesOf } from "./takes.js";
+import { withTruePrompt } from "./true-prompt.js";
 import { CUE_RANGE } from "./vocabulary.js";
 
 /** How long the log may trail a reply, and an error that came before any token. */
@@ -63,7 +65,14 @@ async function ask(stage: Stage, part: Part, request: JsonObject): Promise<[Atte
 }
 
 async function play(stage: Stage, part: Part, take: Take, stream: boolean): Promise<[Attempt, Refusal?]> {
-  const [attempt, task] = await ask(stage, part, withStream(take.request, stream));
+  const { api } = part.subject;
+  let task: Task | undefined;
+  const send = async (): Promise<Attempt> => {
+    const asked = await ask(stage, part, withStream(take.request, stream));
+    task = asked[1];
+    return asked[0];
+  };
+  const attempt = await (api === "chat" ? send() : withTruePrompt(stage, api, take.request, send));
   const said = task?.tokens ?? [];
   const vanished = take.script.filter(
     ({ id, piece }, at) => piece.kind === "marker" && piece.text && said[at]?.id === id && !said[at]?.piece,
@@ -79,6 +88,8 @@ async function play(stage: Stage, part: Part, take: Take, stream: boolean): Prom
       variant: take.name,
       raw: stop?.text ?? part.output,
       stopString: stop?.stopString,
+      // A case that is cut off where a server once died ends at no limit when this one dies too.
+      rawUnfinished: part.subject.cutOff && failure?.kind === "connection",
       grammarError: task?.grammarError,
       vanished: [...new Set(vanished.map(({ piece }) => piece.text))],
     },
@@ -123,7 +134,7 @@ async function playAllCuts(lane: Lane, part: Part, placement: Placement, streams
       if (!take.name) refusal ??= refused;
       // A cut that the grammar refuses is one that no model could make.
       else if (refused && !refused.onlyClosingLeft) continue;
-      attempts.push({ ...attempt, prompt });
+      attempts.push(part.subject.api === "chat" ? { ...attempt, prompt } : attempt);
     }
   // A request may demand a call or JSON, and then no plain answer gets through.
   if (!refusal || isRequestOnly(part)) return { attempts };
@@ -134,6 +145,23 @@ async function playAllCuts(lane: Lane, part: Part, placement: Placement, streams
       skipped: "The puppet missed its cues. This build may order text and tool results otherwise than 9222.",
     };
   return { attempts, refusal };
+}
+
+/** In another API than chat, what failed to render is only our imitation, so the server is given the request itself. */
+async function answerToUnrendered(
+  stage: Stage,
+  part: Part,
+  { request, transfer }: Unrendered,
+): Promise<Attempt | { skipped: string }> {
+  const { api } = part.subject;
+  const { path, decodeReply } = DIALECTS[api];
+  const isImitated = api !== "chat" && transfer.response !== null;
+  const answer = isImitated ? await stage.client.post(path, withTokenLimit(request, 1, api)) : transfer;
+  const { attempt } = decodeReply(answer, {});
+  if (attempt.failure?.kind === "connection") await explainLostConnection(stage, part, attempt.failure);
+  if (attempt.failure?.status === 404) return { skipped: `This build lacks ${path}.` };
+  if (attempt.failure) return attempt;
+  return { skipped: "This build converts the request otherwise than 9222, so the puppet cannot be cued." };
 }
 
 export async function perform(lane: Lane, part: Part, streams: boolean): Promise<Observation> {
@@ -157,9 +185,10 @@ export async function perform(lane: Lane, part: Part, streams: boolean): Promise
   const placement = await place(stage.client, part);
   if ("skipped" in placement) return placement;
   if ("transfer" in placement) {
-    const { attempt } = decodeReply(placement.transfer, {});
-    if (attempt.failure?.kind === "connection") await explainLostConnection(stage, part, attempt.failure);
-    return { ...observed, attempts: [{ ...attempt, raw: part.subject.output }] };
+    const attempt = await answerToUnrendered(stage, part, placement);
+    return "skipped" in attempt
+      ? attempt
+      : { ...observed, attempts: [{ ...attempt, raw: part.subject.output }] };
   }
   const spoken = requestOnly ? answeringPlainly(part, placement.prompt) : part;
   const played = await playAllCuts(lane, spoken, placement, streams);
