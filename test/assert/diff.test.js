@@ -47,6 +47,16 @@ it("does not let one missing call mark the later ones", () => {
   ]);
 });
 
+it("looks for equal calls across 256 edits, and past that pairs them in order", () => {
+  const pathsAfterLosing = (lost) => {
+    const tool_calls = Array.from({ length: lost + 1 }, (_, a) => ({ name: "f", arguments: { a } }));
+    return diffReply({ tool_calls }, calls(["f", `{"a":${lost}}`])).map(({ path }) => path);
+  };
+  const wholeCalls = (from, count) => Array.from({ length: count }, (_, at) => `tool_calls[${from + at}]`);
+  expect(pathsAfterLosing(256)).toEqual(wholeCalls(0, 256));
+  expect(pathsAfterLosing(257)).toEqual(["tool_calls[0].arguments.a", ...wholeCalls(1, 257)]);
+});
+
 it("pairs the thousands of calls of a looping model in order, when all are altered and the last is lost", () => {
   const numbers = Array.from({ length: 4000 }, (_, index) => index);
   const tool_calls = numbers.map((number) => ({ name: "f", arguments: { a: ` ${number}` } }));

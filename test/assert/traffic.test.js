@@ -170,8 +170,19 @@ describe("a rule", () => {
   });
 });
 
+/** The model or the server may have caused these, and only raw output tells which. The reference traffic has none. */
+const NEED_RAW_OUTPUT = [
+  "arguments-invalid-json",
+  "arguments-schema",
+  "call-in-content",
+  "call-in-reasoning",
+  "empty-reply",
+  "reasoning-in-content",
+  "unknown-tool",
+];
+
 describeWith([reference], "the reference traffic", () => {
-  it("gets exactly its labelled fault, with evidence and a next step, and no wrong layer", async () => {
+  it("gets exactly its labelled fault and layer, with evidence and a next step", async () => {
     const index = JSON.parse(readFileSync(join(reference.path, "wire-index.json"), "utf8"));
     const run = await results([join(reference.path, "wire")]);
     expect(run.results).toHaveLength(index.length);
@@ -185,7 +196,7 @@ describeWith([reference], "the reference traffic", () => {
       ).toEqual(fault ? [[fault, "error"]] : []);
       for (const finding of first)
         expect(finding, file).toMatchObject({
-          layer: expect.toBeOneOf([layer, "unknown"]),
+          layer: NEED_RAW_OUTPUT.includes(fault) ? "unknown" : layer,
           next: expect.any(String),
           evidence: { quotes: expect.arrayContaining([expect.anything()]) },
         });

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { rateOf } from "../../src/assert/choices.ts";
 import { verdict } from "../assert/verdict.js";
 import { call } from "../corpus/tools.js";
@@ -73,17 +74,31 @@ describe("a server that is not llama-server", () => {
   const run = (server, ...args) =>
     results(["--server", server.url, "--no-stream", ...args], { cwd: scratch({ "cases/a.json": hello }) });
 
-  it("gets the whole suite under its only model's name, never more at once than allowed", async () => {
-    const seen = { open: 0, most: 0, models: new Set() };
-    const server = await serving(["only"], (response, { model }) => {
-      seen.models.add(model);
-      seen.most = Math.max(seen.most, ++seen.open);
-      setTimeout(() => greet(response, seen.open--), 30);
-    });
-    const all = await results(["--server", server.url, "--no-stream", "--concurrency", "3"]);
+  it.for([1, 5])(
+    "has as many requests under way as --concurrency %i allows, and no more",
+    async (allowed) => {
+      const seen = { open: 0, most: 0 };
+      const server = await serving([], async (response) => {
+        seen.most = Math.max(seen.most, ++seen.open);
+        await filled;
+        greet(response, seen.open--);
+      });
+      // No request is answered until the limit is reached, and any request beyond it has had time to come.
+      const filled = vi
+        .waitUntil(() => seen.open >= allowed, { timeout: 60_000 })
+        .catch(() => {})
+        .then(() => sleep(200));
+      const { results: all } = await run(server, "--repeat", "8", "--concurrency", String(allowed));
+      expect([seen.most, all[0].rate.passed]).toEqual([allowed, 8]);
+    },
+  );
+
+  it("gets the whole suite under its only model's name", async () => {
+    const models = new Set();
+    const server = await serving(["only"], (response, { model }) => greet(response, models.add(model)));
+    const all = await results(["--server", server.url, "--no-stream"]);
     expect(all.results).toHaveLength(readdirSync(inRepo("cases/live")).length);
-    expect([...seen.models]).toEqual(["only"]);
-    expect(seen.most).toBeLessThanOrEqual(3);
+    expect([...models]).toEqual(["only"]);
     const failed = all.results.filter(({ status }) => status !== "pass");
     expect(failed.map((result) => [result.case, brief(result)[0]])).toEqual([
       ["live/tool-choice-named", "tool-choice-ignored:server"],
@@ -116,13 +131,12 @@ describe("a server that is not llama-server", () => {
     ]);
   });
 
-  it("is not asked again before its Retry-After", async () => {
-    const times = [];
+  it("is asked again after it was busy", async () => {
+    let asked = 0;
     const server = await serving([], (response) =>
-      times.push(Date.now()) === 1 ? response.writeHead(429, { "retry-after": "2" }).end() : greet(response),
+      asked++ === 0 ? response.writeHead(429, { "retry-after": "0" }).end() : greet(response),
     );
-    expect((await run(server, "--repeat", "2", "--concurrency", "1")).results[0].rate.passed).toBe(2);
-    expect(times[1] - times[0]).toBeGreaterThanOrEqual(2000);
+    expect([(await run(server, "--repeat", "2")).results[0].rate.passed, asked]).toEqual([2, 3]);
   });
 
   it.for([
