@@ -5,7 +5,7 @@ export default defineConfig({
   testDir: "test/browser",
   testMatch: "*.spec.js",
   reporter: "list",
-  workers: 1,
+  workers: 2,
   timeout: 120_000,
   use: {
     launchOptions: {

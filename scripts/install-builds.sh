@@ -5,7 +5,9 @@ mkdir -p "${CONFORM_BUILDS:=.builds}"
 cd "$CONFORM_BUILDS"
 
 install() { # folder, program, package
-  "$1/bin/$2" --version >/dev/null 2>&1 || micromamba create --quiet --yes --prefix "$PWD/$1" -c conda-forge "$3"
+  "$1/bin/$2" --version >/dev/null 2>&1 && return
+  command -v micromamba >/dev/null || { echo "Install micromamba, then run this again: it fetches $3." >&2 && exit 1; }
+  micromamba create --quiet --yes --prefix "$PWD/$1" -c conda-forge "$3"
 }
 
 for build in 6402 6441 8224 8606 9222; do install "$build" llama-server "llama.cpp=$build=cpu*"; done

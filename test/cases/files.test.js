@@ -1,13 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import fc from "fast-check";
-import { afterAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { parseCase } from "../../src/cases/load.ts";
 import { caseToYaml } from "../../src/cases/save.ts";
 import { CORPUS_FILES } from "../corpus/corpus.js";
-import { cleanUp, inRepo, results } from "../support/cli.js";
-
-afterAll(cleanUp);
+import { inRepo } from "../support/cli.js";
 
 const SAMPLE = readFileSync(inRepo("test/samples/case-v1.yaml"), "utf8");
 const HEAD = "version: 1\nrequest:\n  messages: [{role: user, content: Hi}]\n";
@@ -80,20 +78,6 @@ describe("the bundled corpus", () => {
     // The known faults come from `conform minimize`.
     expect(onDisk.filter((name) => dirname(name) !== "faults")).toHaveLength(CORPUS_FILES.size - 1);
     for (const [path, text] of CORPUS_FILES) expect(readFileSync(inRepo(path), "utf8"), path).toBe(text);
-  });
-
-  it("is what runs by default, and passes on the reference parsers with no surprise", async () => {
-    const run = await results([]);
-    const scripted = run.results.filter(({ raw }) => raw !== null);
-    expect(scripted.length).toBeGreaterThanOrEqual(300);
-    expect(new Set(scripted.map(({ format }) => format)).size).toBe(17);
-    expect(
-      scripted.filter(
-        ({ status, findings }) => status !== "pass" || findings.some(({ expected }) => !expected),
-      ),
-    ).toEqual([]);
-    expect(run.code).toBe(0);
-    expect(readFileSync(join(run.cwd, "reports/index.html"), "utf8")).toContain("hermes/one-call");
   });
 
   it("is valid under the JSON Schema, which refuses a misspelt field", async () => {

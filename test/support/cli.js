@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { requireTier } from "./tiers.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const inRepo = (...path) => join(ROOT, ...path);
@@ -33,6 +34,7 @@ export function scratch(files = {}) {
 }
 
 export function start(args, { cwd = scratch(), env, input = "" } = {}) {
+  requireTier("cli", "starts the command");
   // No test reaches Hugging Face, or sees the user's own settings.
   const isolated = {
     CONFORM_TEMPLATES: "",

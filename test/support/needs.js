@@ -6,7 +6,7 @@ const {
   CI,
   CONFORM_BUILDS = ".builds",
   CONFORM_CHROMIUM,
-  CONFORM_PYTHON,
+  CONFORM_PYTHON = join(CONFORM_BUILDS, "python", "bin", "python"),
   CONFORM_REFERENCE,
   CONFORM_TEMPLATES,
   PATH = "",
@@ -15,13 +15,15 @@ const {
 const need = (path, lack, inCi = true) =>
   path && existsSync(path) ? { path: resolve(path) } : { lack, inCi };
 
+const engine = (path, lack) => ({ ...need(path, lack), isEngine: true });
+
 export const build = (number) =>
-  need(
+  engine(
     join(CONFORM_BUILDS, String(number), "bin", "llama-server"),
     `needs llama-server ${number}: run scripts/install-builds.sh`,
   );
 
-export const mitmdump = need(
+export const mitmdump = engine(
   join(CONFORM_BUILDS, "mitmproxy", "bin", "mitmdump"),
   "needs mitmproxy: run scripts/install-builds.sh",
 );

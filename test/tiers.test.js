@@ -1,0 +1,27 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { sep } from "node:path";
+import { expect, it } from "vitest";
+import { inRepo, start } from "./support/cli.js";
+import { build } from "./support/needs.js";
+import { describeWith } from "./support/suite.js";
+
+const IN_A_TIER = /^browser\/.*\.spec\.js$|^[^.]+(?:\.cli|\.engines)?\.test\.js$/;
+const NAMED_AS_A_TEST = /\.(?:test|spec)\./;
+const DECLARES_A_TEST = /^\s*(?:it|test)(?:\.each|\.for)?\(/m;
+
+it("has every file of tests in a tier", () => {
+  const files = readdirSync(inRepo("test"), { recursive: true })
+    .map((path) => path.replaceAll(sep, "/"))
+    .filter((path) => /\.[cm]?[jt]sx?$/.test(path))
+    .filter(
+      (path) =>
+        NAMED_AS_A_TEST.test(path) || DECLARES_A_TEST.test(readFileSync(inRepo("test", path), "utf8")),
+    );
+  expect(files).toContain("tiers.test.js");
+  expect(files.filter((path) => !IN_A_TIER.test(path))).toEqual([]);
+});
+
+it("keeps the command and real servers out of the unit tier", () => {
+  expect(() => start(["--version"], { cwd: inRepo() })).toThrow(".cli.test.js");
+  expect(() => describeWith([build(9222)], "a real server", () => {})).toThrow(".engines.test.js");
+});
