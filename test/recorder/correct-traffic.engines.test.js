@@ -6,7 +6,7 @@ import { diffReply } from "../../src/assert/diff.ts";
 import { loadCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { stringifyJson } from "../../src/model/json.ts";
-import { cleanUp, inRepo, results, startRecorder } from "../support/cli.js";
+import { brief, cleanUp, inRepo, results, startRecorder } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -23,7 +23,27 @@ const REAL_FAULTS = [
   /^deepseek-(?:v3\.1|r1)\S+ prompt-mismatch/,
   /^(?:harmony\/after-parallel|granite\/(?:later-turn|after-parallel))\S+ prompt-mismatch/,
   /^llama3\/python-tag /,
-  /^deepseek-r1\S+ (?:marker-leak|parse-differs)/,
+];
+
+/** Exactly these cases do not come through build 9222 as written. Each gets the errors of the first row that fits. */
+const DEPARTURES = [
+  // The server's grammar does not let the model say the output.
+  [/^(?:harmony\/bare-recipient|hermes\/last-tag-missing|minimax-m2\/parallel-calls)$/, /^$/],
+  [/^(?:mistral-nemo\/no-id|mistral\/call-id)$/, /^malformed-output:model$/],
+  // The server fails, or reads the output wrongly.
+  [/^(?:harmony\/markers-in-string|pythonic\/answer-with-code)$/, /^server-error:server$/],
+  [/^llama3\/answer-with-code$/, /^(?:server|stream)-error:server$/],
+  [/^(?:deepseek-v3\.1|deepseek-dsml|qwen3-coder)\/call-in-unclosed-think$/, /^call-in-reasoning:server$/],
+  [/^(?:deepseek-dsml|qwen3-coder|glm|minimax-m2)\/indented-code$/, /^arguments-altered:server$/],
+  [/^qwen3-coder\/(?:blank-first-line|indented-line)$/, /^arguments-altered:server$/],
+  [/^deepseek-r1\/(?:.*answer|after-parallel|draft)/, /^marker-leak:server$/],
+  [/^deepseek-r1\/(?!cut-off)/, /^(?:server|stream)-error:(?:server|unknown)$/],
+  [/^granite\/(?:draft-in-reasoning|reasoned-answer)$/, /^parse-differs:server$/],
+  [/^granite\/(?!.*answer|after-parallel|cut-off)/, /^call-in-content:server$/],
+  // It ends each pythonic call early, and reads some of them wrongly.
+  [/^pythonic\/(?:indented-code|quotes-and-backslashes)$/, /^arguments-altered:server$/],
+  [/^pythonic\/typed-values$/, /^arguments-invalid-json:server$/],
+  [/^pythonic\/(?!.*answer|after-parallel|cut-off|draft)/, /^$/],
 ];
 
 function meets({ expect: expected }, { reply, attempts: [{ finish_reason, error }] }) {
@@ -39,12 +59,24 @@ function meets({ expect: expected }, { reply, attempts: [{ finish_reason, error 
   );
 }
 
+function expectVerdict(subject, result) {
+  const errors = result.findings.filter(({ severity }) => severity === "error");
+  const unexplained = errors.filter(
+    ({ rule }) => !REAL_FAULTS.some((fault) => fault.test(`${subject.id} ${rule}`)),
+  );
+  const [, departure] = DEPARTURES.find(([ids]) => ids.test(subject.id)) ?? [];
+  const isAsWritten = result.raw === subject.output && meets(subject, result);
+  expect.soft(isAsWritten, `whether ${subject.id} came through as written`).toBe(!departure);
+  if (!departure) return expect.soft(unexplained, subject.id).toEqual([]);
+  const ofTheReply = errors.filter(({ rule, caused_by }) => !caused_by && rule !== "prompt-mismatch");
+  const ofThePrompt = unexplained.filter(({ rule }) => rule === "prompt-mismatch");
+  expect.soft(brief({ findings: [...ofTheReply, ...ofThePrompt] }).join(" "), subject.id).toMatch(departure);
+}
+
 describeWith([build(9222), templates], "correct traffic gets no error", () => {
   it.for(builtinFormats.formats.map(({ id }) => id))("%s", async (id) => {
     const all = readdirSync(inRepo("cases", id)).map((name) => loadCase(inRepo("cases", id, name)));
     const templateOf = (subject) => subject.template ?? builtinFormats.get(id).templates[0].file;
-    const errors = [];
-    let correct = 0;
     for (const file of new Set(all.map(templateOf))) {
       const model = scriptedModel({
         template: readFileSync(join(templates.path, file), "utf8"),
@@ -68,18 +100,8 @@ describeWith([build(9222), templates], "correct traffic gets no error", () => {
       }
       await recorder.stop();
       const run = await results([recorder.folder]);
-      for (const [index, result] of run.results.entries()) {
-        if (result.raw !== cases[index].output || !meets(cases[index], result)) continue;
-        correct++;
-        errors.push(
-          ...result.findings
-            .filter(({ severity }) => severity === "error")
-            .map(({ rule, message }) => `${cases[index].id} ${rule}: ${message}`),
-        );
-      }
+      expect(run.results).toHaveLength(cases.length);
+      for (const [index, result] of run.results.entries()) expectVerdict(cases[index], result);
     }
-    expect(errors.filter((error) => !REAL_FAULTS.some((fault) => fault.test(error)))).toEqual([]);
-    // This build reads no call of these two formats, and ends each pythonic call early.
-    expect(correct).toBeGreaterThanOrEqual(["deepseek-r1", "granite", "pythonic"].includes(id) ? 1 : 15);
   });
 });
