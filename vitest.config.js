@@ -1,8 +1,19 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 import { TIERS } from "./test/support/tiers.js";
 
 const SOURCES = fileURLToPath(new URL("src", import.meta.url));
+
+/** These take minutes. If one of them started last, the other cores would stand idle. */
+const LONGEST = /\/(?:correct-traffic|manual)\.engines\./;
+
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const isLong = ({ moduleId }) => Number(LONGEST.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 const tier = (name, settings) => ({
   extends: true,
@@ -23,6 +34,7 @@ export default defineConfig({
       tier("engines", onTheBuild),
     ],
     maxWorkers: "100%",
+    sequence: { sequencer: LongestFirst },
     // Real servers on a busy machine. No test asserts on time.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -33,22 +33,23 @@ export function scratch(files = {}) {
   return folder;
 }
 
+/** No test reaches Hugging Face, or sees the user's own settings. */
+export const isolatedEnv = (cwd) => ({
+  CONFORM_TEMPLATES: "",
+  FORCE_COLOR: "0",
+  HF_HOME: "",
+  HF_HUB_OFFLINE: "1",
+  HF_TOKEN: "",
+  HF_TOKEN_PATH: "",
+  HUGGING_FACE_HUB_TOKEN: "",
+  XDG_CACHE_HOME: join(cwd, ".cache"),
+});
+
 export function start(args, { cwd = scratch(), env, input = "" } = {}) {
   requireTier("cli", "starts the command");
-  // No test reaches Hugging Face, or sees the user's own settings.
-  const isolated = {
-    CONFORM_TEMPLATES: "",
-    FORCE_COLOR: "0",
-    HF_HOME: "",
-    HF_HUB_OFFLINE: "1",
-    HF_TOKEN: "",
-    HF_TOKEN_PATH: "",
-    HUGGING_FACE_HUB_TOKEN: "",
-    XDG_CACHE_HOME: join(cwd, ".cache"),
-  };
   const child = spawn(process.execPath, [inRepo("bin/conform.js"), ...args], {
     cwd,
-    env: { ...process.env, ...isolated, ...env },
+    env: { ...process.env, ...isolatedEnv(cwd), ...env },
   });
   const run = { child, cwd, stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"])
