@@ -1,0 +1,68 @@
+// What the workflows on one failure have in common.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Judge } from "../../assert/judge.js";
+import { explaining } from "../../model/errors.js";
+import { checkOptions, ignore } from "../../model/options.js";
+import { loadLevels, type RuleOptions } from "../../replay/config.js";
+import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
+import type { Target } from "../../replay/target.js";
+import { createTargets } from "../../replay/targets/create.js";
+import { namesTarget, type TargetOptions } from "../../replay/targets/options.js";
+import { type FailingCase, loadFailingCase } from "./failing-case.js";
+
+export interface FailureOptions extends TargetOptions, RuleOptions {
+  /** A case or a recording. */
+  file: string;
+  /** The number of the exchange in a recording. Default: the first that failed. */
+  exchange?: number;
+  /** The fault, by its rule id or words of its message. Default: the first error. */
+  finding?: string;
+}
+
+export interface FailureContext {
+  failingCase: FailingCase;
+  /** Only those that the options name. */
+  targets: Target[];
+  judge: Judge;
+  /** The files that no output may replace. */
+  inputs: string[];
+}
+
+const temporaryFolders = new Set<string>();
+
+function removeFolder(folder: string): void {
+  rmSync(folder, { recursive: true, force: true });
+  temporaryFolders.delete(folder);
+}
+process.on("exit", () => temporaryFolders.forEach(removeFolder));
+
+/** The context lasts for as long as `work` runs, since an exchange is kept as a temporary case. */
+export async function withFailure<T>(
+  options: FailureOptions,
+  work: (context: FailureContext) => Promise<T>,
+): Promise<T> {
+  checkOptions(options, ["file"]);
+  const { file, signal, warn = ignore } = options;
+  const { targets, formats } = await createTargets(options);
+  const judge = new Judge(formats, loadLevels(options));
+  let folder: string | undefined;
+  function makeFolder(): string {
+    folder = explaining("cannot make a temporary folder", () => mkdtempSync(join(tmpdir(), "conform-case-")));
+    temporaryFolders.add(folder);
+    return folder;
+  }
+  try {
+    const failingCase = await loadFailingCase(file, options, { judge, makeFolder, warn, signal });
+    const templates = templateFiles(
+      [{ file: failingCase.file, template: failingCase.data.template }],
+      formats,
+      options,
+    );
+    const inputs = [file, failingCase.file, ...setUpFiles(options), ...templates];
+    return await work({ failingCase, targets: namesTarget(options) ? targets : [], judge, inputs });
+  } finally {
+    if (folder !== undefined) removeFolder(folder);
+  }
+}

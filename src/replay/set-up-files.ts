@@ -1,0 +1,39 @@
+// The files that a command reads besides its cases and recordings.
+import { existsSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Registry } from "../formats/registry.js";
+import { labelled } from "../model/options.js";
+import type { Subject } from "../model/subject.js";
+import { wordsOfCommand } from "../model/text.js";
+import type { RuleOptions } from "./config.js";
+import { CONFIG_FILES } from "./inputs.js";
+import { type TargetOptions, templatesFolder } from "./targets/options.js";
+
+const mayNameFile = (word: string): boolean =>
+  /\.\w+$|llama-server$/.test(word) || (existsSync(word) && statSync(word).isFile());
+
+/** Every word of the flags that may name such a file. */
+export function setUpFiles(options: TargetOptions & RuleOptions): string[] {
+  const { llamaServer = [], parser = [], parserCmd = [], formats = [], serverArgs = [] } = options;
+  const commands = [...llamaServer, ...parser, ...parserCmd].map((option) => labelled(option).value);
+  const words = [...commands.flatMap(wordsOfCommand), ...serverArgs].filter(mayNameFile);
+  const named = [templatesFolder(options), options.template, options.modelFile, options.config];
+  return [...formats, ...commands, ...words, ...named.filter((file) => file !== undefined), ...CONFIG_FILES];
+}
+
+/** The places where these cases look for their templates. */
+export function templateFiles(
+  cases: readonly Pick<Subject, "file" | "template">[],
+  formats: Registry,
+  options: TargetOptions,
+): string[] {
+  const defaults = formats.formats.flatMap(({ templates }) => templates.map(({ file }) => file));
+  const names = new Set([...cases.flatMap(({ template }) => template ?? []), ...defaults]);
+  const shared = templatesFolder(options);
+  return [
+    ...cases.flatMap(({ file, template }) =>
+      template === undefined ? [] : resolve(dirname(file), template),
+    ),
+    ...(shared === undefined ? [] : [...names].map((name) => resolve(shared, name))),
+  ];
+}
