@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { DIALECTS } from "../../src/apis/dialects.ts";
 import { LlamaClient } from "../../src/llama/client.ts";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";
 import { scriptedModel, startServer } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -54,7 +55,7 @@ describeWith([build(9222)], "build 9222", () => {
         raw?.text ?? rawMissing,
       ]);
       expect(Object.fromEntries(raws)).toEqual({ ...OUTPUTS });
-      const run = await results(["recordings"], { cwd: recorder.cwd });
+      const run = await libraryResults(["recordings"], { cwd: recorder.cwd });
       expect(run.results.flatMap(errors)).toEqual(["empty-reply:model"]);
     });
 
@@ -71,7 +72,7 @@ describeWith([build(9222)], "build 9222", () => {
       if (api === "messages") await anthropic(url).messages.countTokens(opening);
       await stopAfter(recorder, 2);
 
-      const [one, two, ...rest] = (await results(["recordings"], { cwd })).results;
+      const [one, two, ...rest] = (await libraryResults(["recordings"], { cwd })).results;
       expect([one.status, brief(one), errors(two), rest]).toEqual([
         "pass",
         [],
@@ -86,7 +87,7 @@ describeWith([build(9222)], "build 9222", () => {
       expect(text).toContain(`api: ${api}\n`);
       expect(text).toContain("server_args:\n  - --jinja\n  - --reasoning-format\n  - deepseek\n");
       expect(text).not.toMatch(/^ {2}stream:/m);
-      expect((await results([], { cwd })).results.map(({ status }) => status)).toEqual(["pass"]);
+      expect((await libraryResults([], { cwd })).results.map(({ status }) => status)).toEqual(["pass"]);
     });
   });
 

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { afterAll, expect, it } from "vitest";
 import { parseCase } from "../../src/cases/load.ts";
 import { brief, cleanUp, inRepo, results, scratch } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";
 import { scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -137,7 +138,7 @@ describeWith([build(9222)], "on build 9222", () => {
           request: await cued(keyed, url, api, request, noteCall(text)),
           expect: expecting("hi"),
         });
-    const run = await results(["--server", url], { cwd: folderOf(cases), env: { CONFORM_API_KEY: "key" } });
+    const run = await libraryResults(["--server", url], { cwd: folderOf(cases), env: { CONFORM_API_KEY: "key" } });
     expect(
       run.results.map((result) => [
         result.case,

@@ -6,7 +6,8 @@ import { parseCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { promote } from "../../src/recorder/promote.ts";
 import { decideRepair } from "../../src/recorder/repair/decide.ts";
-import { brief, cleanUp, results, scratch } from "../support/cli.js";
+import { brief, cleanUp, scratch } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { mockServer, noteCall } from "../support/traffic.js";
 import { anthropic, CLIENTS, NOTE, openai } from "./clients.js";
@@ -431,7 +432,7 @@ it("reads both APIs from a HAR file", async () => {
     },
     response: { status: 200, content: { mimeType: "text/event-stream", text: sse(events()) } },
   }));
-  const run = await results(["a.har"], { cwd: scratch({ "a.har": { log: { entries } } }) });
+  const run = await libraryResults(["a.har"], { cwd: scratch({ "a.har": { log: { entries } } }) });
   expect(run.results.map(({ status, reply }) => [status, reply])).toEqual([
     ["pass", REPLY],
     ["pass", REPLY],

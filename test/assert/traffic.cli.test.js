@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { brief, cleanUp, conform, results, scratch } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { har } from "../support/har.js";
 import { reference } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
@@ -184,7 +185,7 @@ const NEED_RAW_OUTPUT = [
 describeWith([reference], "the reference traffic", () => {
   it("gets exactly its labelled fault and layer, with evidence and a next step", async () => {
     const index = JSON.parse(readFileSync(join(reference.path, "wire-index.json"), "utf8"));
-    const run = await results([join(reference.path, "wire")]);
+    const run = await libraryResults([join(reference.path, "wire")]);
     expect(run.results).toHaveLength(index.length);
     for (const { file, fault, layer } of index) {
       const first = run.results

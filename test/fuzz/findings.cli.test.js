@@ -4,7 +4,8 @@ import { afterAll, describe, expect, it } from "vitest";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { parseOutput } from "../../src/formats/parser.ts";
 import { MAX_NESTING, nestsTooDeep, TOO_DEEP } from "../../src/model/nesting.ts";
-import { brief, cleanUp, results, scratch } from "../support/cli.js";
+import { brief, cleanUp, scratch } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { completion, mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 import { exchangeOfWire, resultsOfFile, throughEverything } from "./judging.js";
 import { nested } from "./mutate.js";
@@ -60,7 +61,7 @@ describe("nesting", () => {
       ...(each[2] === "application/json" ? [each.with(3, inArguments(each[3]))] : []),
     ]);
     const cwd = scratch({ "a.har": harOf(wire), "server.log": logOf(wire) });
-    const run = await results(["a.har"], { cwd });
+    const run = await libraryResults(["a.har"], { cwd });
     expect(run.results.map(({ status, reason }) => [status, reason])).toEqual(
       wire.map(() => ["skip", TOO_DEEP]),
     );
@@ -96,7 +97,7 @@ describe("nesting", () => {
     const cwd = scratch({
       "cases/a.json": { version: 1, request: NOTE_REQUEST, expect: { tool_calls: [] } },
     });
-    expect((await results(["--server", url], { cwd })).results).toMatchObject([
+    expect((await libraryResults(["--server", url], { cwd })).results).toMatchObject([
       { status: "skip", reason: TOO_DEEP },
     ]);
   });

@@ -6,7 +6,8 @@ import { diffReply } from "../../src/assert/diff.ts";
 import { loadCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { stringifyJson } from "../../src/model/json.ts";
-import { brief, cleanUp, inRepo, results, startRecorder } from "../support/cli.js";
+import { brief, cleanUp, inRepo, startRecorder } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -99,7 +100,7 @@ describeWith([build(9222), templates], "correct traffic gets no error", () => {
         await (await chat(recorder.url, {}, { body })).text();
       }
       await recorder.stop();
-      const run = await results([recorder.folder]);
+      const run = await libraryResults([recorder.folder]);
       expect(run.results).toHaveLength(cases.length);
       for (const [index, result] of run.results.entries()) expectVerdict(cases[index], result);
     }

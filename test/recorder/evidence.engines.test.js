@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { CLIENTS, cued } from "../apis/clients.js";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
 import { ODD_TOKENS, scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -120,7 +121,7 @@ for (const [name, binary] of BUILDS) {
         ...outputs,
         ...outputs,
       ]);
-      expect((await results([live.folder])).results.slice(0, 3).map(brief)).toEqual([
+      expect((await libraryResults([live.folder])).results.slice(0, 3).map(brief)).toEqual([
         ["server-error:server"],
         ["server-error:server"],
         [],
@@ -215,7 +216,7 @@ for (const [name, binary, keepsThinking] of [
       const cwd = scratch({
         "cases/a.json": { version: 1, api: "messages", request, expect: { content: "Not said" } },
       });
-      const [{ status, detail }] = (await results(["--server", url, "--strict"], { cwd })).results;
+      const [{ status, detail }] = (await libraryResults(["--server", url, "--strict"], { cwd })).results;
       expect([status, detail.prompt?.includes(THOUGHT)]).toEqual(["fail", keepsThinking || undefined]);
     });
   });

@@ -10,6 +10,7 @@ import { afterAll, describe, expect, it, vi } from "vitest";
 import { MAX_BODY_BYTES } from "../../src/apis/body.ts";
 import { freePort, ServerProcess } from "../../src/llama/process.ts";
 import { atEnd, cleanUp, inRepo, results, scratch, startRecorder } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";
 import { scriptedModel, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -393,7 +394,7 @@ describeWith([build(9222)], "a real server", () => {
       ["After a restart", "second"],
       ["After another", "third"],
     ]);
-    const statuses = (await results([recorder.folder])).results.map(({ status }) => status);
+    const statuses = (await libraryResults([recorder.folder])).results.map(({ status }) => status);
     expect(statuses).toEqual(["pass", "pass", "pass", "fail", "pass", "pass"]);
   });
 

@@ -8,6 +8,7 @@ import { afterAll, describe, expect, it } from "vitest";
 import { freePort } from "../../src/llama/process.ts";
 import { readTraffic } from "../../src/recorder/importers/traffic-files.ts";
 import { atEnd, brief, cleanUp, conform, results, scratch } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { har } from "../support/har.js";
 import { build, mitmdump } from "../support/needs.js";
 import { scriptedModel, startServer } from "../support/scripted-model.js";
@@ -87,7 +88,7 @@ describeWith([mitmdump, build(9222)], "files that the real mitmproxy wrote", () 
       },
     );
     for (const file of ["flows", "dump.har"]) {
-      const run = await results([file], { cwd });
+      const run = await libraryResults([file], { cwd });
       expect(
         run.results.map((result) => [
           result.raw,
@@ -100,7 +101,7 @@ describeWith([mitmdump, build(9222)], "files that the real mitmproxy wrote", () 
       ]);
     }
     await conform(["promote", "flows", "--exchange", "1"], { cwd });
-    expect((await results([], { cwd })).results).toMatchObject([
+    expect((await libraryResults([], { cwd })).results).toMatchObject([
       { status: "pass", expected: { tool_calls: [{ arguments: { text: "  x" } }] } },
     ]);
   });
@@ -204,7 +205,7 @@ describeWith([build(9222)], "a log that was pasted as text", () => {
       await chatText(url, { ...(await model.cue(url, NOTE_REQUEST, noteCall(text))), stream: true });
     await expect.poll(() => readFileSync(log, "utf8").match(/stream ended/g)?.length).toBe(2);
     writeFileSync(log, readFileSync(log, "utf8").replaceAll("\n", "\r\n"));
-    expect((await results([log])).results.map(({ status, raw }) => [status, raw])).toEqual([
+    expect((await libraryResults([log])).results.map(({ status, raw }) => [status, raw])).toEqual([
       ["pass", null],
       ["pass", noteCall("Oslo")],
     ]);

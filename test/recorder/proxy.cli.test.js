@@ -5,7 +5,8 @@ import { request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, it } from "vitest";
-import { brief, cleanUp, results, startRecorder } from "../support/cli.js";
+import { brief, cleanUp, startRecorder } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import {
   chat,
   chatText,
@@ -144,7 +145,7 @@ it("shows the client a stream that broke as broken, and a dead server as a 502",
   recorder.upstream.close();
   expect((await chat(recorder.url, NOTE_REQUEST)).status).toBe(502);
   await recorder.stop();
-  const run = await results([recorder.folder]);
+  const run = await libraryResults([recorder.folder]);
   expect(run.results.map((result) => [result.reply?.content, ...brief(result)])).toEqual([
     ["Hal", "server-error:server"],
     [undefined, "server-error:server"],

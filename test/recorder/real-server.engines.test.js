@@ -4,6 +4,7 @@ import { join } from "node:path";
 import OpenAI from "openai";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
 import { ODD_TOKENS, scriptedModel, startServer } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -50,7 +51,7 @@ for (const number of [6441, 8224, 9222])
       expect(Object.fromEntries(byUser)).toEqual({ ...OUTPUTS });
 
       expect((await conform(["promote", "recordings"], { cwd: recorder.cwd })).code).toBe(0);
-      const run = await results([], { cwd: recorder.cwd });
+      const run = await libraryResults([], { cwd: recorder.cwd });
       expect(run.results.map(({ status }) => status)).toEqual(OUTPUTS.map(() => "pass"));
     });
   });
@@ -207,7 +208,7 @@ describeWith([build(9222)], "a server that is already running", () => {
       "cases/scripted.json": { ...caseFor("hi"), output: "x" },
       "cases/wrong.json": caseFor("ho"),
     });
-    const run = await results(["--server", url, "--strict"], { cwd });
+    const run = await libraryResults(["--server", url, "--strict"], { cwd });
     expect(run.results.map((result) => [result.status, ...brief(result)])).toEqual([
       ["pass"],
       ["skip"],

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { toolsNamed } from "../corpus/tools.js";
 import { brief, cleanUp, inRepo, results, scratch, start } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build, reference, templates } from "../support/needs.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -103,7 +104,7 @@ describeWith([build(9222), templates], "the puppet on publishers' templates", ()
   });
 
   it("runs the user's own template on the cases that fit it", async () => {
-    const run = await results(["--template", join(templates.path, "GLM-4.7-Flash.jinja"), ...on(9222)]);
+    const run = await libraryResults(["--template", join(templates.path, "GLM-4.7-Flash.jinja"), ...on(9222)]);
     expect(run.results.map(({ case: id, status }) => `${id} ${status}`)).toContain(
       "glm/one-line-layout pass",
     );
@@ -140,7 +141,7 @@ describeWith([build(9222)], "the puppet", () => {
       max_completion_tokens: 1,
       n: 2,
     };
-    const run = await results([
+    const run = await libraryResults([
       folderOf(noteCase("▁ and \u{f0041} and 😀", awkward), noteCase("<|im_end|> <think>")),
       ...on(9222),
     ]);
@@ -163,12 +164,12 @@ describeWith([build(9222)], "the puppet", () => {
       messages: [0, 7, 99].map((from) => ({ role: "user", content: text.slice(from) })),
       tools,
     });
-    expect(table(await results([folderOf(long, noteCase("short")), ...on(9222)]))).toEqual(["pass", "pass"]);
+    expect(table(await libraryResults([folderOf(long, noteCase("short")), ...on(9222)]))).toEqual(["pass", "pass"]);
   });
 
   it("keeps its cues out of a prefill, which the server gives back", async () => {
     const request = { messages: [...NOTE_REQUEST.messages, { role: "assistant", content: "One," }] };
-    const run = await results([
+    const run = await libraryResults([
       folderOf({ version: 1, template: "t.jinja", request, output: " two." }),
       ...on(9222),
     ]);
@@ -181,7 +182,7 @@ describeWith([build(9222)], "the puppet", () => {
   });
 
   it("passes on the flags that a case needs", async () => {
-    const run = await results([
+    const run = await libraryResults([
       folderOf(noteCase("hi", NOTE_REQUEST, { server_args: ["--skip-chat-parsing"] })),
       ...on(9222),
     ]);

@@ -5,6 +5,7 @@ import { afterAll, expect, it } from "vitest";
 import { sortUserFlags } from "../../src/replay/puppet/user-flags.ts";
 import { noteCase } from "../support/cases.js";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { har } from "../support/har.js";
 import { build } from "../support/needs.js";
 import { scriptedModel, TEST_TEMPLATE } from "../support/scripted-model.js";
@@ -100,9 +101,9 @@ describeWith([build(9222)], "on a binary", () => {
     await recorder.stop();
     await conform(["promote", "recordings"], { cwd });
 
-    const replayed = await results(["cases", "recordings", ...binary], { cwd });
+    const replayed = await libraryResults(["cases", "recordings", ...binary], { cwd });
     expect(outcomes(replayed)).toEqual(Array(2).fill("fail prompt-mismatch:template"));
-    expect(outcomes(await results([...binary, "--template", "mended.jinja"], { cwd }))).toEqual(["pass"]);
+    expect(outcomes(await libraryResults([...binary, "--template", "mended.jinja"], { cwd }))).toEqual(["pass"]);
   });
 
   it("a promoted case does not pass on a plain answer if its fault lay in a reply that was not captured", async () => {
@@ -110,7 +111,7 @@ describeWith([build(9222)], "on a binary", () => {
     const cwd = scratch({ "a.har": har({ reply }), "t.jinja": TEST_TEMPLATE });
     await conform(["promote", "a.har"], { cwd });
     expect(readdirSync(join(cwd, "cases"))).toHaveLength(1);
-    const run = await results([...binary, "--template", "t.jinja"], { cwd });
+    const run = await libraryResults([...binary, "--template", "t.jinja"], { cwd });
     expect([run.code, ...outcomes(run)]).toEqual([2, "skip"]);
   });
 
@@ -121,7 +122,7 @@ describeWith([build(9222)], "on a binary", () => {
       "cases/t.jinja": TEST_TEMPLATE,
       ...withTemplate({ a: stopping([";"]), b: stopping(["three"]) }),
     });
-    const [cut, whole] = (await results([...binary, "--cuts", "0"], { cwd })).results;
+    const [cut, whole] = (await libraryResults([...binary, "--cuts", "0"], { cwd })).results;
     expect([cut.status, brief(cut)[0], whole.status]).toEqual(["fail", "output-cut:client", "pass"]);
     expect(cut.findings.map(({ layer }) => layer)).not.toContain("model");
   });
@@ -138,13 +139,13 @@ describeWith([build(9222)], "on a binary", () => {
     const firstFindings = (run) =>
       run.results.map(({ status, findings: [first] }) => [status, first?.layer, first?.message]);
     const stopped = ["fail", "client", 'The request\'s stop string ";" ended the output inside a call.'];
-    expect(firstFindings(await results(["recordings"], { cwd }))).toEqual([
+    expect(firstFindings(await libraryResults(["recordings"], { cwd }))).toEqual([
       stopped,
       ["pass", "client", "The request's limit of 44 tokens ended the output inside a call."],
       ["pass", undefined, undefined],
     ]);
     await conform(["promote", "recordings", "--exchange", "1"], { cwd });
-    expect(firstFindings(await results(binary, { cwd }))).toEqual([stopped]);
+    expect(firstFindings(await libraryResults(binary, { cwd }))).toEqual([stopped]);
   });
 
   it("a template that only mentions <tool_call> is not taken for Hermes, and no case vanishes", async () => {
@@ -155,7 +156,7 @@ describeWith([build(9222)], "on a binary", () => {
       "cases/hermes.json": noteCase("x", { format: "hermes", output }),
       "cases/other.json": noteCase("x"),
     });
-    const run = await results([...binary, "--template", "t.jinja"], { cwd });
+    const run = await libraryResults([...binary, "--template", "t.jinja"], { cwd });
     expect([run.code, ...run.results.map(({ reason }) => reason)]).toEqual([
       2,
       expect.stringContaining("renders its calls in another format"),
@@ -168,7 +169,7 @@ describeWith([build(9222)], "on a binary", () => {
     const alwaysOpens = TEST_TEMPLATE.replace("assistant\\n' -}}", `assistant\\n<think>\\n' -}}${closed}`);
     const saying = (output) => noteCase("", { output, thinking_open: false, expect: { content: "Hi" } });
     const cases = withTemplate({ a: saying("<think>Hm.</think>Hi"), b: saying("Hi") });
-    const run = await results(binary, { cwd: scratch({ "cases/t.jinja": alwaysOpens, ...cases }) });
+    const run = await libraryResults(binary, { cwd: scratch({ "cases/t.jinja": alwaysOpens, ...cases }) });
     expect(outcomes(run)).toEqual(["skip", "pass"]);
   });
 
@@ -178,7 +179,7 @@ describeWith([build(9222)], "on a binary", () => {
       a: noteCase("a line of the file\n".repeat(55_000)),
       b: { ...noteCase("x"), request: { ...NOTE_REQUEST, messages }, output: noteCall("x") },
     });
-    const run = await results([...binary, "--no-stream"], {
+    const run = await libraryResults([...binary, "--no-stream"], {
       cwd: scratch({ "cases/t.jinja": TEST_TEMPLATE, ...cases }),
     });
     expect(outcomes(run)).toEqual(["error", "pass"]);

@@ -1,5 +1,6 @@
 import { afterAll, expect, it } from "vitest";
-import { brief, cleanUp, inRepo, results } from "../support/cli.js";
+import { brief, cleanUp, inRepo } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
 import { on } from "./support.js";
@@ -38,7 +39,7 @@ for (const [number, faults] of Object.entries(FAULTS))
   describeWith([build(number), templates], `the known faults of build ${number}`, () => {
     it("show on it", async () => {
       const files = Object.keys(faults).map((name) => inRepo("cases/faults", `${name}.yaml`));
-      const run = await results([...files, ...on(number), "--templates", templates.path]);
+      const run = await libraryResults([...files, ...on(number), "--templates", templates.path]);
       expect(Object.fromEntries(run.results.map((result) => [result.case, brief(result)]))).toEqual(
         Object.fromEntries(
           Object.entries(faults).map(([name, finding]) => [
