@@ -1,8 +1,40 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+import { TIERS } from "./test/support/tiers.js";
+
+const SOURCES = fileURLToPath(new URL("src", import.meta.url));
+
+/** These take minutes. If one of them started last, the other cores would stand idle. */
+const LONGEST = /\/(?:correct-traffic|manual)\.engines\./;
+
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const isLong = ({ moduleId }) => Number(LONGEST.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isLong(b) - isLong(a));
+  }
+}
+
+const tier = (name, settings) => ({
+  extends: true,
+  test: { name, ...TIERS[name], env: { CONFORM_TEST_TIER: name }, ...settings },
+});
+
+// Node loads the built package faster by itself than through vitest.
+const onTheBuild = { server: { deps: { external: [/\/dist\//] } } };
+
+// Helpers that other tiers share import the built package. Here they get its sources.
+const onTheSources = { alias: [{ find: /^(?:\.\.\/)+dist\/(.*)\.js$/, replacement: `${SOURCES}/$1.ts` }] };
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.js"],
+    projects: [
+      tier("unit", { ...onTheSources, isolate: false }),
+      tier("cli", onTheBuild),
+      tier("engines", onTheBuild),
+    ],
+    maxWorkers: "100%",
+    sequence: { sequencer: LongestFirst },
     // Real servers on a busy machine. No test asserts on time.
     testTimeout: 120_000,
     hookTimeout: 120_000,

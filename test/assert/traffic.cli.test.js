@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { brief, cleanUp, conform, results, scratch } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { har } from "../support/har.js";
 import { reference } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
@@ -170,10 +171,21 @@ describe("a rule", () => {
   });
 });
 
+/** The model or the server may have caused these, and only raw output tells which. The reference traffic has none. */
+const NEED_RAW_OUTPUT = [
+  "arguments-invalid-json",
+  "arguments-schema",
+  "call-in-content",
+  "call-in-reasoning",
+  "empty-reply",
+  "reasoning-in-content",
+  "unknown-tool",
+];
+
 describeWith([reference], "the reference traffic", () => {
-  it("gets exactly its labelled fault, with evidence and a next step, and no wrong layer", async () => {
+  it("gets exactly its labelled fault and layer, with evidence and a next step", async () => {
     const index = JSON.parse(readFileSync(join(reference.path, "wire-index.json"), "utf8"));
-    const run = await results([join(reference.path, "wire")]);
+    const run = await libraryResults([join(reference.path, "wire")]);
     expect(run.results).toHaveLength(index.length);
     for (const { file, fault, layer } of index) {
       const first = run.results
@@ -185,7 +197,7 @@ describeWith([reference], "the reference traffic", () => {
       ).toEqual(fault ? [[fault, "error"]] : []);
       for (const finding of first)
         expect(finding, file).toMatchObject({
-          layer: expect.toBeOneOf([layer, "unknown"]),
+          layer: NEED_RAW_OUTPUT.includes(fault) ? "unknown" : layer,
           next: expect.any(String),
           evidence: { quotes: expect.arrayContaining([expect.anything()]) },
         });
