@@ -1,7 +1,7 @@
 // A failed reply has no counts, and often no words. Its task is known by having failed in the same way.
 import type { Attempt, Failure } from "../model/observation.js";
 import { joinPieces, type Task } from "./log.js";
-import { shareWritten, extractReplyWords, unclaimed } from "./match.js";
+import { extractReplyWords, shareWritten, unclaimed } from "./match.js";
 
 /** A parse error that does not quote the output. */
 export const isBareParseError = ({ message }: Failure): boolean =>

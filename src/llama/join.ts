@@ -6,15 +6,15 @@ import { failedTasksFor, isBareParseError, sameOutput } from "./failed-tasks.js"
 import type { LogReader, Task } from "./log.js";
 import {
   claim,
+  extractReplyWords,
   findTask,
-  IN_DOUBT,
   finishedLength,
+  IN_DOUBT,
   NOT_IN_LOG,
+  readTimings,
   sameCounts,
   sameTimings,
   shareWritten,
-  extractReplyWords,
-  readTimings,
   unclaimed,
   wroteVerbatim,
 } from "./match.js";

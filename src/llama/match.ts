@@ -110,9 +110,12 @@ export function findTask(
 
   const hasTokens = (task: Task): boolean => task.tokens.length > 0;
   const fitsCounts = (task: Task): boolean =>
-    timings ? sameTimings(task, timings) : length === undefined || task.decoded === length || !hasTokens(task);
+    timings
+      ? sameTimings(task, timings)
+      : length === undefined || task.decoded === length || !hasTokens(task);
   const candidates = unclaimed(tasks).filter(fitsCounts);
-  if (candidates.length > 0 && candidates.every((task) => task.finished && !hasTokens(task))) return NO_TOKENS;
+  if (candidates.length > 0 && candidates.every((task) => task.finished && !hasTokens(task)))
+    return NO_TOKENS;
   const possible = timings ? candidates : candidates.filter(hasTokens);
 
   // A faulty parser garbles words, so where the counts leave one task, half of them confirm it.

@@ -2,7 +2,7 @@
 import { asArray, asObject, asString, type JsonObject, tryParseJson } from "../model/json.js";
 import type { Attempt } from "../model/observation.js";
 import type { LlamaClient } from "./client.js";
-import { holdsReply, finishedLength } from "./match.js";
+import { finishedLength, holdsReply } from "./match.js";
 
 export interface Slot {
   busy: boolean;

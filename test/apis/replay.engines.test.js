@@ -138,7 +138,10 @@ describeWith([build(9222)], "on build 9222", () => {
           request: await cued(keyed, url, api, request, noteCall(text)),
           expect: expecting("hi"),
         });
-    const run = await libraryResults(["--server", url], { cwd: folderOf(cases), env: { CONFORM_API_KEY: "key" } });
+    const run = await libraryResults(["--server", url], {
+      cwd: folderOf(cases),
+      env: { CONFORM_API_KEY: "key" },
+    });
     expect(
       run.results.map((result) => [
         result.case,

@@ -35,7 +35,8 @@ async function recordTwo(answer, reply = REPLY) {
   const traffic = await record({ upstream: `127.0.0.1:${server.address().port}`, out: temporaryFolder() });
   started = true;
   const body = JSON.stringify({ messages: [{ role: "user", content: "Hi." }] });
-  for (const _ of [1, 2]) await (await fetch(`${traffic.baseURL}/chat/completions`, { method: "POST", body })).text();
+  for (const _ of [1, 2])
+    await (await fetch(`${traffic.baseURL}/chat/completions`, { method: "POST", body })).text();
   await traffic.stop();
   const exchanges = [];
   for await (const exchange of readRecording(traffic.file)) exchanges.push(exchange);
@@ -70,10 +71,13 @@ it("keeps the raw output that a reply carries through a gateway", async () => {
 it.each([
   [false, {}],
   [true, { timings: { predicted_n: 2 } }],
-])("gives an import llama-server's advice only if it shows that server's signs: %s", async (advised, signs) => {
-  const file = join(temporaryFolder(), "traffic.har");
-  writeFileSync(file, har({ reply: JSON.stringify({ ...REPLY, ...signs }) }));
-  const { results } = await run({ paths: [file] });
-  expect(results).toHaveLength(1);
-  expect(LLAMA_ADVICE.test(JSON.stringify(results))).toBe(advised);
-});
+])(
+  "gives an import llama-server's advice only if it shows that server's signs: %s",
+  async (advised, signs) => {
+    const file = join(temporaryFolder(), "traffic.har");
+    writeFileSync(file, har({ reply: JSON.stringify({ ...REPLY, ...signs }) }));
+    const { results } = await run({ paths: [file] });
+    expect(results).toHaveLength(1);
+    expect(LLAMA_ADVICE.test(JSON.stringify(results))).toBe(advised);
+  },
+);

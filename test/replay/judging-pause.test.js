@@ -27,7 +27,10 @@ it.for([
 });
 
 it("takes no exchange from a recording until the pause is over", async () => {
-  const file = join(scratch({ "r.jsonl": readFileSync(inRepo("test/samples/recording-v1.jsonl")) }), "r.jsonl");
+  const file = join(
+    scratch({ "r.jsonl": readFileSync(inRepo("test/samples/recording-v1.jsonl")) }),
+    "r.jsonl",
+  );
   const events = [];
   const take = async (exchanges) => {
     for await (const _ of exchanges) events.push("exchange");

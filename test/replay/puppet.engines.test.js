@@ -104,7 +104,11 @@ describeWith([build(9222), templates], "the puppet on publishers' templates", ()
   });
 
   it("runs the user's own template on the cases that fit it", async () => {
-    const run = await libraryResults(["--template", join(templates.path, "GLM-4.7-Flash.jinja"), ...on(9222)]);
+    const run = await libraryResults([
+      "--template",
+      join(templates.path, "GLM-4.7-Flash.jinja"),
+      ...on(9222),
+    ]);
     expect(run.results.map(({ case: id, status }) => `${id} ${status}`)).toContain(
       "glm/one-line-layout pass",
     );
@@ -164,7 +168,10 @@ describeWith([build(9222)], "the puppet", () => {
       messages: [0, 7, 99].map((from) => ({ role: "user", content: text.slice(from) })),
       tools,
     });
-    expect(table(await libraryResults([folderOf(long, noteCase("short")), ...on(9222)]))).toEqual(["pass", "pass"]);
+    expect(table(await libraryResults([folderOf(long, noteCase("short")), ...on(9222)]))).toEqual([
+      "pass",
+      "pass",
+    ]);
   });
 
   it("keeps its cues out of a prefill, which the server gives back", async () => {

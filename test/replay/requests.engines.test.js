@@ -5,8 +5,8 @@ import { afterAll, expect, it } from "vitest";
 import { sortUserFlags } from "../../src/replay/puppet/user-flags.ts";
 import { noteCase } from "../support/cases.js";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
-import { libraryResults } from "../support/library.js";
 import { har } from "../support/har.js";
+import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";
 import { scriptedModel, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -103,7 +103,9 @@ describeWith([build(9222)], "on a binary", () => {
 
     const replayed = await libraryResults(["cases", "recordings", ...binary], { cwd });
     expect(outcomes(replayed)).toEqual(Array(2).fill("fail prompt-mismatch:template"));
-    expect(outcomes(await libraryResults([...binary, "--template", "mended.jinja"], { cwd }))).toEqual(["pass"]);
+    expect(outcomes(await libraryResults([...binary, "--template", "mended.jinja"], { cwd }))).toEqual([
+      "pass",
+    ]);
   });
 
   it("a promoted case does not pass on a plain answer if its fault lay in a reply that was not captured", async () => {

@@ -9,7 +9,7 @@ import {
   swapModels,
 } from "../../llama/deployment.js";
 import { connectionPool } from "../../llama/http.js";
-import { type Slot, fetchSlots } from "../../llama/slots.js";
+import { fetchSlots, type Slot } from "../../llama/slots.js";
 import type { ServerFacts } from "../../model/exchange.js";
 
 /** A busy server answers its side routes only when an HTTP thread comes free. */

@@ -5,10 +5,10 @@ import { DIALECTS } from "../../apis/dialects.js";
 import { LlamaClient } from "../../llama/client.js";
 import { childrenShareLog, type Deployment, detectDeployment } from "../../llama/deployment.js";
 import { keyHeaders } from "../../llama/http.js";
-import { readApiKey, launchForCapture } from "../../llama/launch.js";
+import { launchForCapture, readApiKey } from "../../llama/launch.js";
 import { LogReader } from "../../llama/log.js";
 import { checkLog, isProbe } from "../../llama/log-probe.js";
-import { followLog, isStandardInput, describeSource } from "../../llama/log-sources.js";
+import { describeSource, followLog, isStandardInput } from "../../llama/log-sources.js";
 import type { CaptureOptions, Upstream, UpstreamOptions } from "../engine.js";
 import { assessCoverage, mayEcho } from "./coverage.js";
 import { LlamaEvidenceCollector } from "./evidence.js";
@@ -123,7 +123,11 @@ export async function connect(
   return {
     url,
     openEvidence: evidenceFrom({ url }, kind, log),
-    coverage: assessCoverage({ kind, log: source && { name: describeSource(source), check, overwritten }, unstream }),
+    coverage: assessCoverage({
+      kind,
+      log: source && { name: describeSource(source), check, overwritten },
+      unstream,
+    }),
     died: new Promise(() => {}),
     isDead: () => false,
     close: async () => stopFollowing(),

@@ -1,7 +1,7 @@
 // The user's llama-server, or a command that wraps one.
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { freePort, fetchHelp } from "../../llama/process.js";
+import { fetchHelp, freePort } from "../../llama/process.js";
 import { ConformError } from "../../model/errors.js";
 import { clip, wordsOfCommand } from "../../model/text.js";
 
