@@ -8,7 +8,7 @@ export CONFORM_BUILDS="${CONFORM_BUILDS:-$PWD/.builds}"
 
 has() { command -v "$@" >/dev/null; }
 packages=()
-has "${CONFORM_CHROMIUM:-chromium}" chromium-browser google-chrome || packages+=(chromium)
+has "${CONFORM_CHROMIUM:-chromium}" chromium-browser google-chrome || packages+=(chromium fonts-liberation)
 has pgrep || packages+=(procps)
 has g++ || packages+=(g++)
 has curl || packages+=(curl)
@@ -18,7 +18,7 @@ if [ ${#packages[@]} -gt 0 ]; then
     exit 1
   fi
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}"
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
 fi
 
 bash scripts/install-builds.sh

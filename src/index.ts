@@ -1,6 +1,11 @@
 // The library API. Whatever is exported here keeps working in later releases.
 export { loadCase } from "./cases/load.js";
 export type { Case } from "./cases/schema.js";
+export type { Exchange } from "./core/exchange.js";
+export type { ParseEvent, Reading, Span } from "./core/reading.js";
+export { type AssistantMessage, type Reply, type ToolCall, toMessage } from "./core/reply.js";
+export type { Tool } from "./core/request.js";
+export type { Difference, Finding, Layer, Result, Status } from "./core/result.js";
 export { type BisectOptions, type BisectOutcome, bisect, type TestedBuild } from "./diagnose/bisect.js";
 export { type ExportOptions, type ExportOutcome, exportFailure } from "./diagnose/export.js";
 export { type MinimizeOptions, type MinimizeOutcome, minimize } from "./diagnose/minimize.js";
@@ -9,13 +14,8 @@ export { builtinFormats } from "./formats/builtin.js";
 export type { FormatDeclaration } from "./formats/declared-format.js";
 export type { Format, ParseContext } from "./formats/format.js";
 export { createParser, type Parser, parseOutput } from "./formats/parser.js";
-export { ConformError } from "./model/errors.js";
-export type { Exchange } from "./model/exchange.js";
-export type { ParseEvent, Reading, Span } from "./model/reading.js";
-export { type AssistantMessage, type Reply, type ToolCall, toMessage } from "./model/reply.js";
-export type { Tool } from "./model/request.js";
-export type { Difference, Finding, Layer, Result, Status } from "./model/result.js";
 export { type RecordOptions, record, type Traffic } from "./recorder/record.js";
-export { readRecording } from "./recorder/recording/reader.js";
 export type { ParseRequest } from "./replay/plugins/protocol.js";
 export { type RunOptions, type RunOutcome, run } from "./replay/run.js";
+export { readRecording } from "./traffic/recording/reader.js";
+export { ConformError } from "./util/errors.js";

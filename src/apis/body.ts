@@ -1,7 +1,7 @@
 import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
-import type { WireMessage } from "../model/exchange.js";
-import { isObject, type JsonObject, tryParseJson } from "../model/json.js";
-import { nestsTooDeep } from "../model/nesting.js";
+import { nestsTooDeep } from "../core/nesting.js";
+import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
+import type { WireMessage } from "../util/wire.js";
 
 /** The largest request or reply that is captured or decoded. */
 export const MAX_BODY_BYTES = 64 * 2 ** 20;

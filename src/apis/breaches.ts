@@ -1,5 +1,5 @@
 // The ways in which a reply can break its API, as they show while it is decoded.
-import { type Advice, defineFault, fixedFault } from "../model/fault.js";
+import { type Advice, defineFault, fixedFault } from "../core/fault.js";
 
 export const ANY_API = {
   endMissing: defineFault("end-missing", ({ lack }: { lack: string }) => `The stream ends without ${lack}.`),

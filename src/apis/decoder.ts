@@ -1,13 +1,20 @@
 // What decoding a reply has in common in every API.
 
-import type { Transfer } from "../model/exchange.js";
-import { asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from "../model/json.js";
-import { nestsTooDeep, repliedTooDeep } from "../model/nesting.js";
-import { asNumber } from "../model/number.js";
-import type { Attempt, Breach, Failure, StreamStep } from "../model/observation.js";
-import { quote } from "../model/quote.js";
-import type { Reply } from "../model/reply.js";
-import { clip } from "../model/text.js";
+import { nestsTooDeep, repliedTooDeep } from "../core/nesting.js";
+import type { Attempt, Breach, Failure, StreamStep } from "../core/observation.js";
+import { quote } from "../core/quote.js";
+import type { Reply } from "../core/reply.js";
+import {
+  asNumber,
+  asObject,
+  asString,
+  isObject,
+  type Json,
+  type JsonObject,
+  tryParseJson,
+} from "../util/json.js";
+import { clip } from "../util/text.js";
+import type { Transfer } from "../util/wire.js";
 import { bodyText } from "./body.js";
 import { ANY_API } from "./breaches.js";
 import type { Framing, StreamEvent } from "./framing.js";

@@ -1,7 +1,7 @@
-import type { Transfer } from "../model/exchange.js";
-import type { JsonObject } from "../model/json.js";
-import type { Attempt } from "../model/observation.js";
-import type { Api } from "../model/request.js";
+import type { Attempt } from "../core/observation.js";
+import type { Api } from "../core/request.js";
+import type { JsonObject } from "../util/json.js";
+import type { Transfer } from "../util/wire.js";
 import type { Decoded } from "./decoder.js";
 import type { RequestEdits } from "./request-edits.js";
 

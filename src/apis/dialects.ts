@@ -1,8 +1,8 @@
 // The HTTP APIs through which a client can ask for a reply, behind one interface.
 
-import type { JsonObject } from "../model/json.js";
-import { type Api, apiOfPath, ROUTES } from "../model/request.js";
-import type { Subject } from "../model/subject.js";
+import { type Api, apiOfPath, ROUTES } from "../core/request.js";
+import type { Subject } from "../core/subject.js";
+import type { JsonObject } from "../util/json.js";
 import { decodeReply } from "./chat/reply.js";
 import { CHAT_PATH, chatEdits } from "./chat/request.js";
 import type { Dialect } from "./dialect.js";

@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import type { WireResponse } from "../model/exchange.js";
+import type { WireResponse } from "../util/wire.js";
 import type { Framing, StreamEvent } from "./framing.js";
 
 /**

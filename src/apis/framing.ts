@@ -1,5 +1,5 @@
 // How an API cuts a streamed reply into events.
-import type { WireResponse } from "../model/exchange.js";
+import type { WireResponse } from "../util/wire.js";
 
 export interface StreamEvent {
   name?: string;

@@ -1,5 +1,5 @@
 // The edits that make a request fit for the puppet. Each API has them in its own folder.
-import { asArray, asObject, asString, type Json, type JsonObject } from "../model/json.js";
+import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
 
 /** The puppet has no projector, so media become a word. */
 export const MEDIA_PLACEHOLDER = "[media]";

@@ -1,5 +1,5 @@
 // On a live model, a poor choice is kept apart from a fault of the protocol, and counted in a pass rate.
-import type { Finding, Rate } from "../model/result.js";
+import type { Finding, Rate } from "../core/result.js";
 import { isAmong, REQUEST_RULES } from "./rules/index.js";
 
 /** Without the raw output, these are more often the model's doing than the server's. */
@@ -14,8 +14,8 @@ export function isChoice({ rule, layer, evidence }: Finding): boolean {
   return layer === "unknown" && (differs || LIKELY_CHOICES.includes(rule));
 }
 
-/** Wilson's score interval, which stays sound for few runs and for rates of 0 and 1. */
-export function rateOf(passed: number, runs: number): Rate {
+/** Wilson's score interval, which stays accurate for few runs and for rates of 0 and 1. */
+export function computeRate(passed: number, runs: number): Rate {
   const square = Z_95 ** 2;
   const centre = (passed + square / 2) / (runs + square);
   const reach = (Z_95 * Math.sqrt((passed * (runs - passed)) / runs + square / 4)) / (runs + square);
@@ -28,5 +28,5 @@ export function passRate(modes: string[], findings: Finding[]): Rate {
   const spoilt = findings
     .filter(({ rule, severity, choice }) => (choice || severity === "error") && !isAmong(REQUEST_RULES, rule))
     .flatMap(({ attempts = modes }) => attempts);
-  return rateOf(modes.filter((mode) => !spoilt.includes(mode)).length, modes.length);
+  return computeRate(modes.filter((mode) => !spoilt.includes(mode)).length, modes.length);
 }

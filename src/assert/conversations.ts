@@ -1,11 +1,11 @@
 // Joins exchanges into conversations by the replies that later requests send back.
 import { createHash } from "node:crypto";
-import { historyOf, type PastMessage } from "../model/history.js";
-import { stringifyJson, tryParseJson } from "../model/json.js";
-import type { Attempt } from "../model/observation.js";
-import type { ToolCall } from "../model/reply.js";
-import type { Finding } from "../model/result.js";
-import type { Subject } from "../model/subject.js";
+import { type PastMessage, readHistory } from "../core/history.js";
+import type { Attempt } from "../core/observation.js";
+import type { ToolCall } from "../core/reply.js";
+import type { Finding } from "../core/result.js";
+import type { Subject } from "../core/subject.js";
+import { stringifyJson, tryParseJson } from "../util/json.js";
 
 // These bound the memory, however long the traffic.
 const REMEMBERED_REPLIES = 20_000;
@@ -69,7 +69,7 @@ export class Conversations {
   add(
     subject: Subject,
     attempt: Attempt,
-    history = historyOf(subject.request),
+    history = readHistory(subject.request),
   ): { turn: Turn; previous?: Previous } {
     const at = history.findLastIndex((_, index) => this.#turnOf(history, index));
     const sentBack = history[at];

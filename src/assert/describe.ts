@@ -1,7 +1,7 @@
-import { defineFault } from "../model/fault.js";
-import { type Json, stringifyJson } from "../model/json.js";
-import type { Difference } from "../model/result.js";
-import { clip } from "../model/text.js";
+import { defineFault } from "../core/fault.js";
+import type { Difference } from "../core/result.js";
+import { type Json, stringifyJson } from "../util/json.js";
+import { clip } from "../util/text.js";
 
 const show = (value: Json): string => clip(stringifyJson(value), 60);
 

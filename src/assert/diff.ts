@@ -1,8 +1,8 @@
 import { diffArrays } from "diff";
-import { callValue, type Expectation, type ExpectedCall, FIELDS, type Field } from "../model/expectation.js";
-import { isObject, type Json, member } from "../model/json.js";
-import type { Reply } from "../model/reply.js";
-import type { Difference } from "../model/result.js";
+import { callValue, type Expectation, type ExpectedCall, FIELDS, type Field } from "../core/expectation.js";
+import type { Reply } from "../core/reply.js";
+import type { Difference } from "../core/result.js";
+import { isObject, type Json, member } from "../util/json.js";
 
 /**
  * Alignment is quadratic in the calls that differ, and a model in a loop writes thousands.

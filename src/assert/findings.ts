@@ -1,13 +1,13 @@
 // Runs the rules on a result's attempts, and weighs what they find.
-import { defineFault, type Fault } from "../model/fault.js";
-import { stringifyJson } from "../model/json.js";
-import { modeOf, type Observed } from "../model/observation.js";
-import { type Finding, type Layer, type Level, ruleIdsOf, type Severity } from "../model/result.js";
-import type { Subject } from "../model/subject.js";
+import { defineFault, type Fault } from "../core/fault.js";
+import { attemptName, type Observed } from "../core/observation.js";
+import { type Finding, type Layer, type Level, listRuleIds, type Severity } from "../core/result.js";
+import type { Subject } from "../core/subject.js";
+import { stringifyJson } from "../util/json.js";
 import { isChoice } from "./choices.js";
+import type { Rule, RuleContext, Verdict } from "./rule-context.js";
 import { CAUSES, isAmong, RULES, RULES_WITHOUT_OUTPUT } from "./rules/index.js";
 import { error } from "./rules/verdict.js";
-import type { Rule, Trial, Verdict } from "./trial.js";
 
 /** Rules that the user has switched off, down or up. `on` undoes a case's own setting. */
 export type Levels = ReadonlyMap<string, Level | "on">;
@@ -55,11 +55,11 @@ function worded(rule: string, { fault, advice, severity, layer, ...rest }: Verdi
   };
 }
 
-function collect(rules: readonly Rule[], observed: Observed, trials: Trial[]): Found[] {
+function collect(rules: readonly Rule[], observed: Observed, contexts: RuleContext[]): Found[] {
   const merged = new Map<string, Found & { attempts: string[] }>();
   for (const rule of rules)
-    for (const trial of trials.filter(({ attempt }) => !attempt.aborted))
-      for (const verdict of errorsFirst(rule.check(trial, trials)).slice(0, MAX_PER_RULE)) {
+    for (const context of contexts.filter(({ attempt }) => !attempt.aborted))
+      for (const verdict of errorsFirst(rule.check(context, contexts)).slice(0, MAX_PER_RULE)) {
         const key = stringifyJson([
           rule.id,
           verdict.fault.code,
@@ -69,7 +69,7 @@ function collect(rules: readonly Rule[], observed: Observed, trials: Trial[]): F
         // Advice about builds and flags is of no use to the author of a plug-in.
         const advice = observed.parser === "plug-in" && verdict.layer === "server" ? [] : verdict.advice;
         const finding = merged.get(key) ?? { ...worded(rule.id, { ...verdict, advice }), attempts: [] };
-        const mode = modeOf(trial.attempt);
+        const mode = attemptName(context.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);
         merged.set(key, finding);
       }
@@ -77,7 +77,7 @@ function collect(rules: readonly Rule[], observed: Observed, trials: Trial[]): F
 }
 
 function unmetExpectations(expectedRules: string[], found: Found[]): Found[] {
-  const triggered = found.flatMap(ruleIdsOf);
+  const triggered = found.flatMap(listRuleIds);
   return expectedRules
     .filter((rule) => !triggered.includes(rule))
     .map((rule) => worded("expectation", error(ruleNotTriggered({ rule }), ["unknown", []])));
@@ -112,7 +112,7 @@ function weigh(
 ): Found | undefined {
   // What is said of a rule also holds for the consequences of its findings.
   const inherits = cause && !ALWAYS_COUNTED.includes(finding.rule);
-  const ids = [...ruleIdsOf(finding), ...(inherits ? ruleIdsOf(cause) : [])];
+  const ids = [...listRuleIds(finding), ...(inherits ? listRuleIds(cause) : [])];
   const settings = ids.map((id) => levels.get(id) ?? subject.levels?.[id]);
   const level = settings.includes("off")
     ? "off"
@@ -148,10 +148,10 @@ export interface Judging {
   strict: boolean;
 }
 
-export function findingsOf(trials: Trial[], judging: Judging): Found[] {
+export function runRules(contexts: RuleContext[], judging: Judging): Found[] {
   const { subject, observed } = judging;
   const rules = observed.requestOnly ? RULES_WITHOUT_OUTPUT : RULES;
-  const triggered = collect(rules, observed, trials);
+  const triggered = collect(rules, observed, contexts);
   const expectedRules = subject.expectedFindings.filter((id) => isAmong(rules, id));
   const found = [...triggered, ...unmetExpectations(expectedRules, triggered)];
   const weighed = found.flatMap((finding) => weigh(finding, causeAmong(found, finding), judging) ?? []);

@@ -1,6 +1,8 @@
 // Narrows a case's expectation to one reply, so that the diff sees only what the case does not allow.
 import { runInNewContext } from "node:vm";
-import { callValue, type Expectation } from "../model/expectation.js";
+import { callValue, type Expectation } from "../core/expectation.js";
+import { describeMatcher, isMatcher, type Matcher } from "../core/matcher.js";
+import type { Reply } from "../core/reply.js";
 import {
   asArray,
   asObject,
@@ -9,11 +11,9 @@ import {
   type JsonObject,
   member,
   stringifyJson,
-} from "../model/json.js";
-import { describeMatcher, isMatcher, type Matcher } from "../model/matcher.js";
-import type { Reply } from "../model/reply.js";
+} from "../util/json.js";
 import { diffValues } from "./diff.js";
-import type { Trial } from "./trial.js";
+import type { RuleContext } from "./rule-context.js";
 
 const PATTERN_TIMEOUT_MS = 250;
 
@@ -79,11 +79,11 @@ function fittedCalls(wanted: JsonObject[], reply: Reply, anyOrder: boolean): Jso
 }
 
 /** A live model may make the calls of one turn in any order. */
-export function expectationOfTrial({
+export function resolveExpectation({
   subject,
   observed,
   attempt: { reply },
-}: Trial): Expectation | undefined {
+}: RuleContext): Expectation | undefined {
   const { expect, matching } = subject;
   if (!expect || !reply || !(matching || observed.live)) return expect;
   const { tool_calls: calls, ...texts } = matching ?? (expect as JsonObject);

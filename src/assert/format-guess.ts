@@ -1,8 +1,9 @@
 // A format that a template only suggests is a guess, and a wrong guess would blame the model or the server for ours.
+
+import type { Reading } from "../core/reading.js";
 import type { Format } from "../formats/format.js";
-import type { Reading } from "../model/reading.js";
 import { outsideCode } from "./markers.js";
-import type { Trial } from "./trial.js";
+import type { RuleContext } from "./rule-context.js";
 
 /** What a marker looks like in any format: a tag, or capitals in brackets. */
 const MARKUP = String.raw`<[^\s<>]{2,40}>|\[/?[A-Z][A-Z_ ]{2,40}\]`;
@@ -17,7 +18,11 @@ function leavesTemplateSyntax(format: Format, { reply, malformations }: Reading,
   );
 }
 
-export function guessDoesNotFit(format: Format, reading: Reading, { observed, attempt }: Trial): boolean {
+export function guessDoesNotFit(
+  format: Format,
+  reading: Reading,
+  { observed, attempt }: RuleContext,
+): boolean {
   const { template, formatVerified } = observed;
   const { recognise } = format;
   if (template === undefined || !recognise.template.test(template)) return false;

@@ -1,33 +1,48 @@
+import type { Detail } from "../core/detail.js";
+import { attemptName, type Observation } from "../core/observation.js";
+import { toMessage } from "../core/reply.js";
+import type { AttemptResult, Finding, Result } from "../core/result.js";
+import type { Subject } from "../core/subject.js";
 import type { Registry } from "../formats/registry.js";
-import { stringifyJson } from "../model/json.js";
-
-import { modeOf, type Observation } from "../model/observation.js";
-import { toMessage } from "../model/reply.js";
-import type { AttemptResult, Finding, Result } from "../model/result.js";
-import type { Subject } from "../model/subject.js";
+import { stringifyJson } from "../util/json.js";
 import { passRate } from "./choices.js";
 import { Conversations, type Turn } from "./conversations.js";
-import { detailOf } from "./detail.js";
-import { type Found, faultsToKeep, findingsOf, type Levels } from "./findings.js";
-import { expectationOfTrial } from "./fitting.js";
+import { type Found, faultsToKeep, type Levels, runRules } from "./findings.js";
+import { resolveExpectation } from "./fitting.js";
 import { findMisreading } from "./misreading.js";
-import { statusOf } from "./status.js";
-import { type Trial, trialOf } from "./trial.js";
+import { buildRuleContext, type RuleContext } from "./rule-context.js";
+import { decideStatus } from "./status.js";
 
-function attemptResult(trial: Trial, first: Trial): AttemptResult {
-  const { attempt } = trial;
+function attemptResult(context: RuleContext, first: RuleContext): AttemptResult {
+  const { attempt } = context;
   const { reply, raw, failure } = attempt;
   const expected =
-    trial !== first && (trial.subject.matching || trial.observed.live)
-      ? expectationOfTrial(trial)
+    context !== first && (context.subject.matching || context.observed.live)
+      ? resolveExpectation(context)
       : undefined;
   return {
-    mode: modeOf(attempt),
+    mode: attemptName(attempt),
     reply: reply && toMessage(reply),
     finish_reason: reply?.finishReason ?? null,
     raw: raw === first.attempt.raw ? undefined : (raw ?? null),
     error: failure,
     expected,
+  };
+}
+
+function collectDetail({ api, request, native }: Subject, contexts: readonly RuleContext[]): Detail {
+  return {
+    api,
+    request,
+    native,
+    prompt: contexts[0]?.attempt.prompt,
+    readings: contexts.map(({ attempt, reading }, index) => {
+      if (index === 0) return { calls: reading?.reply.calls };
+      return attempt.raw === contexts[0]?.attempt.raw
+        ? null
+        : { spans: reading?.spans, calls: reading?.reply.calls };
+    }),
+    streams: contexts.map(({ attempt }) => attempt.steps ?? null),
   };
 }
 
@@ -69,10 +84,10 @@ export class Judge {
 
   judge(subject: Subject, target: string, observation: Observation): Result {
     if ("skipped" in observation) return unjudged(subject, target, "skip", observation.skipped);
-    const trials = observation.attempts.map((attempt) =>
-      trialOf(subject, observation, attempt, this.formats),
+    const contexts = observation.attempts.map((attempt) =>
+      buildRuleContext(subject, observation, attempt, this.formats),
     );
-    const [first] = trials;
+    const [first] = contexts;
     const link =
       first && observation === subject.recorded
         ? this.#conversations.add(subject, first.attempt, first.history)
@@ -80,7 +95,7 @@ export class Judge {
     if (first) first.previous = link?.previous;
     const judged = observation.author === "script" ? this.#asPromoted(subject) : subject;
     const judging = { subject: judged, observed: observation, levels: this.levels, strict: this.strict };
-    const findings = findingsOf(trials, judging).map((found) => this.#traced(found, link?.turn));
+    const findings = runRules(contexts, judging).map((found) => this.#traced(found, link?.turn));
     if (link && first) {
       link.turn.fault = (
         findings.find(({ severity }) => severity === "error") ??
@@ -88,8 +103,8 @@ export class Judge {
       )?.rule;
       link.turn.misreading = findMisreading(first, findings);
     }
-    const attempts = trials.map((trial) => attemptResult(trial, first ?? trial));
-    const wanted = first ? (expectationOfTrial(first) ?? first.reference) : subject.expect;
+    const attempts = contexts.map((context) => attemptResult(context, first ?? context));
+    const wanted = first ? (resolveExpectation(first) ?? first.reference) : subject.expect;
     const expected = observation.requestOnly ? undefined : wanted;
     const modes = attempts.map(({ mode }) => mode);
     const rate = observation.live ? passRate(modes, findings) : undefined;
@@ -106,8 +121,8 @@ export class Judge {
       reply: attempts[0]?.reply ?? null,
       attempts,
       rate,
-      detail: detailOf(subject, trials),
-      ...statusOf(subject, observation, findings, rate),
+      detail: collectDetail(subject, contexts),
+      ...decideStatus(subject, observation, findings, rate),
     };
   }
 
@@ -115,8 +130,10 @@ export class Judge {
   #asPromoted(subject: Subject): Subject {
     const { recorded: observed } = subject;
     if (!observed) return subject;
-    const trials = observed.attempts.map((attempt) => trialOf(subject, observed, attempt, this.formats));
-    const findings = findingsOf(trials, { subject, observed, levels: this.levels, strict: false });
+    const contexts = observed.attempts.map((attempt) =>
+      buildRuleContext(subject, observed, attempt, this.formats),
+    );
+    const findings = runRules(contexts, { subject, observed, levels: this.levels, strict: false });
     return { ...subject, promotedFor: faultsToKeep(findings).map(({ rule }) => rule) };
   }
 

@@ -1,6 +1,6 @@
 import { CodeTracker } from "../formats/code-tracker.js";
 import type { Format } from "../formats/format.js";
-import { anyOf } from "../model/text.js";
+import { anyOf } from "../util/text.js";
 
 /** How special tokens are commonly spelt, in known formats or not. */
 const SPECIAL = String.raw`<\|[\w"]+\|>|<｜[^\s｜<>]+｜>`;

@@ -1,12 +1,12 @@
 // A reply that the server got wrong goes back into the next prompt as the server gave it.
-import type { Finding } from "../model/result.js";
+import type { Finding } from "../core/result.js";
 import type { Misreading } from "./conversations.js";
 import { diffReply } from "./diff.js";
+import type { RuleContext } from "./rule-context.js";
 import { isAmong, MISREADINGS } from "./rules/index.js";
-import type { Trial } from "./trial.js";
 
-export function findMisreading(trial: Trial, findings: Finding[]): Misreading | undefined {
-  const { subject, attempt, reading, reference } = trial;
+export function findMisreading(context: RuleContext, findings: Finding[]): Misreading | undefined {
+  const { subject, attempt, reading, reference } = context;
   if (!attempt.reply || !reading || !reference) return undefined;
   const differences = diffReply({ ...reference, finish_reason: undefined }, attempt.reply);
   if (differences.length === 0) return undefined;

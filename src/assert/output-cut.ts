@@ -1,8 +1,9 @@
 // Whether something other than the model ended its output.
-import { isObject, tryParseJson } from "../model/json.js";
-import type { Malformation } from "../model/reading.js";
-import { stopStringsOf, tokenLimitOf } from "../model/request.js";
-import type { Trial } from "./trial.js";
+
+import type { Malformation } from "../core/reading.js";
+import { readStopStrings, readTokenLimit } from "../core/request.js";
+import { isObject, tryParseJson } from "../util/json.js";
+import type { RuleContext } from "./rule-context.js";
 
 export interface OutputCut {
   by: "limit" | "stop";
@@ -23,7 +24,10 @@ const LONGEST_MARKER = 24;
 export const isNearEnd = ({ offset }: Malformation, raw: string, slack = LONGEST_MARKER): boolean =>
   offset >= raw.trimEnd().length - slack;
 
-function unfinishedCall({ attempt, reading, format, tools }: Trial, slack: number): Malformation | undefined {
+function unfinishedCall(
+  { attempt, reading, format, tools }: RuleContext,
+  slack: number,
+): Malformation | undefined {
   const { raw = "" } = attempt;
   const last = reading?.malformations.at(-1);
   if (!last || !isNearEnd(last, raw, slack) || reading?.spans.at(-1)?.type === "reasoning") return undefined;
@@ -31,46 +35,48 @@ function unfinishedCall({ attempt, reading, format, tools }: Trial, slack: numbe
   return signsOfCall.some((sign) => raw.includes(sign)) ? last : undefined;
 }
 
-function placeOfCut(trial: Trial, slack: number): Pick<OutputCut, "insideCall" | "malformation"> {
-  if (trial.reading) {
-    const malformation = unfinishedCall(trial, slack);
+function placeOfCut(context: RuleContext, slack: number): Pick<OutputCut, "insideCall" | "malformation"> {
+  if (context.reading) {
+    const malformation = unfinishedCall(context, slack);
     return { insideCall: malformation !== undefined, malformation };
   }
-  const text = trial.attempt.reply?.calls.at(-1)?.arguments;
+  const text = context.attempt.reply?.calls.at(-1)?.arguments;
   return { insideCall: text !== undefined && !isObject(tryParseJson(text)) && !text.trimEnd().endsWith("}") };
 }
 
-function cutByLimit(trial: Trial): OutputCut {
-  const { subject, observed, attempt } = trial;
-  const limit = tokenLimitOf(subject.request);
+function cutByLimit(context: RuleContext): OutputCut {
+  const { subject, observed, attempt } = context;
+  const limit = readTokenLimit(subject.request);
   const scripted = observed.author === "script";
   const reached = limit !== undefined && (scripted || (attempt.completionTokens ?? limit) >= limit);
   return {
     by: "limit",
     limit: reached ? limit : undefined,
     byClient: reached || scripted,
-    ...placeOfCut(trial, LONGEST_MARKER),
+    ...placeOfCut(context, LONGEST_MARKER),
   };
 }
 
 /** A server takes the string off, and reports it like the end of a turn. Only its log or a script tells them apart. */
-function cutByStopString(trial: Trial): OutputCut | undefined {
-  const { subject, attempt, format } = trial;
+function cutByStopString(context: RuleContext): OutputCut | undefined {
+  const { subject, attempt, format } = context;
   if (attempt.stopString !== undefined)
     return {
       by: "stop",
       strings: [attempt.stopString],
       byClient: true,
-      ...placeOfCut(trial, LONGEST_MARKER),
+      ...placeOfCut(context, LONGEST_MARKER),
     };
   // A turn that ends at its own end token has not been cut.
-  const strings = stopStringsOf(subject.request).filter((text) => !format?.endTokens.includes(text));
-  if (attempt.endedByModel || trial.observed.author === "script" || strings.length === 0) return undefined;
-  const place = placeOfCut(trial, 0);
+  const strings = readStopStrings(subject.request).filter((text) => !format?.endTokens.includes(text));
+  if (attempt.endedByModel || context.observed.author === "script" || strings.length === 0) return undefined;
+  const place = placeOfCut(context, 0);
   return place.insideCall ? { by: "stop", strings, byClient: false, ...place } : undefined;
 }
 
-export function findOutputCut(trial: Trial, reachedLimit: boolean): OutputCut | undefined {
-  if (trial.attempt.rawUnfinished) return undefined;
-  return reachedLimit && trial.attempt.stopString === undefined ? cutByLimit(trial) : cutByStopString(trial);
+export function findOutputCut(context: RuleContext, reachedLimit: boolean): OutputCut | undefined {
+  if (context.attempt.rawUnfinished) return undefined;
+  return reachedLimit && context.attempt.stopString === undefined
+    ? cutByLimit(context)
+    : cutByStopString(context);
 }

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { runInNewContext } from "node:vm";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
-import { asString, type JsonObject, stringifyJson } from "../model/json.js";
+import { asString, type JsonObject, stringifyJson } from "../util/json.js";
 
 const CACHED_SCHEMAS = 512;
 const PATTERN_TIMEOUT_MS = 250;

@@ -1,7 +1,7 @@
 // The status of a result. A pass means that something was checked.
-import { type Attempt, isSetUpStatus, type Observed, type Refusal } from "../model/observation.js";
-import type { Finding, Rate, Result } from "../model/result.js";
-import type { Subject } from "../model/subject.js";
+import { type Attempt, isSetUpStatus, type Observed, type Refusal } from "../core/observation.js";
+import type { Finding, Rate, Result } from "../core/result.js";
+import type { Subject } from "../core/subject.js";
 import { isAmong, REQUEST_RULES } from "./rules/index.js";
 
 type Outcome = Pick<Result, "status" | "reason" | "blocked_at"> & { findings?: Finding[] };
@@ -59,7 +59,12 @@ function noteOnPass({ promotedFor = [] }: Subject, { note, parser }: Observed): 
   return `Only our own parser ran. It was promoted for ${promotedFor.join(", ")}: replay it with --llama-server.`;
 }
 
-export function statusOf(subject: Subject, observed: Observed, findings: Finding[], rate?: Rate): Outcome {
+export function decideStatus(
+  subject: Subject,
+  observed: Observed,
+  findings: Finding[],
+  rate?: Rate,
+): Outcome {
   const { refusal, unfinished, note } = observed;
   if (refusal) return afterRefusedToken(refusal, findings);
   if (hasError(findings)) return { status: "fail", reason: unfinished ?? note };

@@ -1,11 +1,11 @@
+import type { ToolCall } from "../core/reply.js";
+import type { Tool } from "../core/request.js";
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
-import { tryParseJson } from "../model/json.js";
-import type { ToolCall } from "../model/reply.js";
-import type { Tool } from "../model/request.js";
-import { anyOf } from "../model/text.js";
+import { tryParseJson } from "../util/json.js";
+import { anyOf } from "../util/text.js";
 import { outsideCode } from "./markers.js";
-import type { Trial } from "./trial.js";
+import type { RuleContext } from "./rule-context.js";
 
 /** How much text after an opener may stand before the tool's name. */
 const NAME_WITHIN = 160;
@@ -46,7 +46,7 @@ function strayCallAt(
   return { offset, name: call.name, complete: true, finalCalls: final ? reply.calls : undefined };
 }
 
-function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall[] {
+function findStrayCalls(format: Format, text: string, { tools }: RuleContext): StrayCall[] {
   const names = new RegExp(`(?<![\\w-])(?:${anyOf(tools.map((tool) => tool.name))})(?![\\w-])`);
   // In some formats the prompt supplies the first opener.
   const atStart = format.recognise.output?.exec(text.slice(0, NAME_WITHIN))?.index === 0 ? "|^" : "";
@@ -60,14 +60,14 @@ function strayCallsOf(format: Format, text: string, { tools }: Trial): StrayCall
 /** The clearest piece of call syntax in `text` that names a declared tool and is not quoted as code. */
 export function findStrayCall(
   text: string,
-  trial: Trial,
-  formats = trial.formats.formats,
+  context: RuleContext,
+  formats = context.formats.formats,
 ): StrayCall | undefined {
-  const found = formats.flatMap((format) => strayCallsOf(format, text, trial));
+  const found = formats.flatMap((format) => findStrayCalls(format, text, context));
   return found.find(({ finalCalls }) => finalCalls) ?? found.find(({ complete }) => complete) ?? found[0];
 }
 
 /** JSON that the request asked for is an answer, however much it looks like a call. */
-export function isJsonAnswer({ subject }: Trial, content: string): boolean {
+export function isJsonAnswer({ subject }: RuleContext, content: string): boolean {
   return Boolean(subject.request.response_format) && tryParseJson(content) !== undefined;
 }

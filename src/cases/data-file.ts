@@ -1,8 +1,8 @@
 // YAML and JSON files that people write, with errors that point at the line.
 import { type ErrorCode, isCollection, isNode, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { ConformError, explaining } from "../model/errors.js";
-import { MAX_NESTING } from "../model/nesting.js";
+import { MAX_NESTING } from "../core/nesting.js";
+import { ConformError, explaining } from "../util/errors.js";
 
 const TOO_DEEP = `it is nested over the limit of ${MAX_NESTING} levels`;
 const MESSAGES: Partial<Record<ErrorCode, string>> = {

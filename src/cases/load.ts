@@ -1,13 +1,13 @@
 import { extname, relative, sep } from "node:path";
 import { z } from "zod";
 import { requestIn } from "../apis/dialects.js";
-import type { Expectation } from "../model/expectation.js";
-import { isObject } from "../model/json.js";
-import { matchersIn, withMatchersDescribed } from "../model/matcher.js";
-import type { Subject } from "../model/subject.js";
+import type { Expectation } from "../core/expectation.js";
+import { matchersIn, withMatchersDescribed } from "../core/matcher.js";
+import type { Subject } from "../core/subject.js";
+import { isObject } from "../util/json.js";
+import { readTextFile } from "../util/text-file.js";
 import { parseData } from "./data-file.js";
 import { type Case, caseSchema } from "./schema.js";
-import { readTextFile } from "./text-file.js";
 
 export function parseCase(text: string, file: string): Case {
   // A field with nothing after its colon is one that was left out.

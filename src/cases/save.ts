@@ -5,7 +5,7 @@ import type { Case } from "./schema.js";
 const fitsBlock = (text: string): boolean =>
   /^\n*\S/.test(text) && !/[^\S\n]$|[^\P{C}\n]|[^\S\n ]/mu.test(text);
 
-function styleOf(text: string): Scalar.Type | undefined {
+function chooseScalarStyle(text: string): Scalar.Type | undefined {
   if (text.includes("\n"))
     return fitsBlock(text) && !text.endsWith("\n\n") ? "BLOCK_LITERAL" : "QUOTE_DOUBLE";
   return /\p{C}|[^\S ]/u.test(text) ? "QUOTE_DOUBLE" : undefined;
@@ -15,7 +15,7 @@ export function caseToYaml(data: Case, comments: string[] = []): string {
   const document = new Document(data, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
-      if (typeof node.value === "string") node.type = styleOf(node.value);
+      if (typeof node.value === "string") node.type = chooseScalarStyle(node.value);
     },
   });
   if (comments.length > 0)

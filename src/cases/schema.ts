@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../core/matcher.js";
+import { APIS, conversationLack } from "../core/request.js";
+import { LEVELS } from "../core/result.js";
 import { PARSING_FLAGS, splitServerArgs } from "../engines/llama-cpp/server-args.js";
-import { causeOf } from "../model/errors.js";
-import { isObject, type JsonObject } from "../model/json.js";
-import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../model/matcher.js";
-import { APIS, conversationLack } from "../model/request.js";
-import { LEVELS } from "../model/result.js";
+import { describeError } from "../util/errors.js";
+import { isObject, type JsonObject } from "../util/json.js";
 
 export const CASE_VERSION = 1;
 
@@ -39,7 +39,7 @@ const expectation = z.strictObject({
   findings: z
     .array(z.string())
     .optional()
-    .describe("Rules that the case should draw, and that then do not fail it."),
+    .describe("Rules that the case should trigger, and that then do not fail it."),
 });
 
 export const caseSchema = z
@@ -92,7 +92,7 @@ export const caseSchema = z
       try {
         if ("$pattern" in matcher) RegExp(matcher.$pattern, "u");
       } catch (error) {
-        context.addIssue({ code: "custom", path: ["expect"], message: causeOf(error) });
+        context.addIssue({ code: "custom", path: ["expect"], message: describeError(error) });
       }
   })
   .superRefine(({ api = "chat", request }, context) => {

@@ -1,8 +1,8 @@
+import { EXIT } from "../core/options.js";
 import { type BisectOutcome, bisect, type TestedBuild } from "../diagnose/bisect.js";
-import { outcomeOf } from "../diagnose/failure/symptom.js";
-import { EXIT } from "../model/options.js";
-import { clip } from "../model/text.js";
-import { inColourOf, printable } from "../report/terminal-text.js";
+import { describeOutcome } from "../diagnose/failure/main-finding.js";
+import { inStatusColour, printable } from "../report/terminal-text.js";
+import { clip } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { failureLibraryOptions, failureOptions } from "./options.js";
 import { print } from "./output.js";
@@ -10,9 +10,9 @@ import { interruptible } from "./signals.js";
 
 function verdict({ mark, result, finding }: TestedBuild): string {
   if (mark === "unknown")
-    return `${inColourOf("skip", "passed over")} (${printable(outcomeOf(result))}${result.status === "fail" ? "; see --finding" : ""})`;
-  if (!finding) return inColourOf("pass", mark);
-  return `${inColourOf("fail", mark)}   ${printable(`${finding.rule}: ${clip(finding.message, 100)}`)}`;
+    return `${inStatusColour("skip", "skipped")} (${printable(describeOutcome(result))}${result.status === "fail" ? "; see --finding" : ""})`;
+  if (!finding) return inStatusColour("pass", mark);
+  return `${inStatusColour("fail", mark)}   ${printable(`${finding.rule}: ${clip(finding.message, 100)}`)}`;
 }
 
 /** What the marks say beside the answer. */

@@ -1,5 +1,5 @@
 import type { ArgumentsCamelCase, Argv } from "yargs";
-import type { ExitCode } from "../model/options.js";
+import type { ExitCode } from "../core/options.js";
 
 /** Adds a command to the parser. `done` gets its exit code. */
 export type Command = (parser: Argv, done: (code: ExitCode) => void) => void;

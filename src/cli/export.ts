@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { EXIT } from "../core/options.js";
 import { FILES } from "../diagnose/export/bundle.js";
 import { EXPORT_KINDS, type ExportOutcome, exportFailure } from "../diagnose/export.js";
-import { EXIT } from "../model/options.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { failureLibraryOptions, failureOptions, redactOption, text } from "./options.js";

@@ -2,14 +2,14 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Judge } from "../assert/judge.js";
+import type { Exchange } from "../core/exchange.js";
+import { ignore } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { causeOf } from "../model/errors.js";
-import type { Exchange } from "../model/exchange.js";
-import { ignore } from "../model/options.js";
 import { loadLevels } from "../replay/config.js";
 import { judgeExchange } from "../replay/runner.js";
 import { currentSize, pauseUnderLoad, Tail } from "../replay/tail.js";
 import { exchangeLines } from "../report/exchange-line.js";
+import { describeError } from "../util/errors.js";
 import type { JudgeSettings, Tally } from "./judge-process.js";
 import { print, warn } from "./output.js";
 
@@ -49,7 +49,7 @@ async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
     try {
       tell(exchange);
     } catch (error) {
-      warn(`exchange #${exchange.number} could not be judged: ${causeOf(error)}`);
+      warn(`exchange #${exchange.number} could not be judged: ${describeError(error)}`);
     }
 }
 

@@ -1,7 +1,7 @@
 // Judging runs in a process of its own, which follows the recording file. It may lag, hang or crash,
 // and traffic goes on.
 import { type ChildProcess, fork } from "node:child_process";
-import { causeOf } from "../model/errors.js";
+import { describeError } from "../util/errors.js";
 import { warn } from "./output.js";
 
 /** How long a stopping recorder lets judging catch up. llama-swap allows ten seconds for all of stopping. */
@@ -35,7 +35,7 @@ export class JudgeProcess {
     this.#ended = new Promise<string>((resolve) =>
       this.#child
         .on("close", (code, signal) => resolve(`it ended with ${signal ?? `code ${code}`}`))
-        .on("error", (error) => resolve(causeOf(error))),
+        .on("error", (error) => resolve(describeError(error))),
     ).then((cause) => {
       // Ctrl-C reaches it too, and ends it if it is still starting.
       if (!this.#finishing && this.#child.signalCode !== "SIGINT")

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { ConformError, causeOf } from "../model/errors.js";
+import { ConformError, describeError } from "../util/errors.js";
 
 export const LOOPBACK = "127.0.0.1";
 
@@ -21,7 +21,9 @@ export async function serving(
     else response.writeHead(403, { "content-type": "text/plain" }).end(`Use ${LOOPBACK} or localhost.\n`);
   });
   await once(server.listen(port, host), "listening").catch((error) => {
-    throw new ConformError(`cannot listen on ${host}:${port}: ${causeOf(error)}. Choose another with --port`);
+    throw new ConformError(
+      `cannot listen on ${host}:${port}: ${describeError(error)}. Choose another with --port`,
+    );
   });
   try {
     await work(`http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`);

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type Yargs from "yargs";
-import { ConformError, errorCode } from "../model/errors.js";
-import { EXIT, type ExitCode, refuseEmptyFlags } from "../model/options.js";
+import { EXIT, type ExitCode, refuseEmptyFlags } from "../core/options.js";
+import { ConformError, errorCode } from "../util/errors.js";
 import type { Command } from "./command.js";
 
 const require = createRequire(import.meta.url);

@@ -1,6 +1,6 @@
-import { ConformError } from "../model/errors.js";
 import { Gate } from "../replay/gate.js";
 import { mergeResults } from "../replay/merge.js";
+import { ConformError } from "../util/errors.js";
 import { defineCommand } from "./command.js";
 import { gateOptions } from "./options.js";
 import { print, warn } from "./output.js";

@@ -1,12 +1,12 @@
 import type { Case } from "../cases/schema.js";
+import { EXIT, flags } from "../core/options.js";
+import { declaredTools } from "../core/request.js";
 import { sizeOf } from "../diagnose/minimize/reduction.js";
 import { keywordsLeft } from "../diagnose/minimize/schemas.js";
 import { type MinimizeOptions, type MinimizeOutcome, minimize } from "../diagnose/minimize.js";
-import { asArray, stringifyJson } from "../model/json.js";
-import { EXIT, flags } from "../model/options.js";
-import { declaredTools } from "../model/request.js";
-import { clip, plural } from "../model/text.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
+import { asArray, stringifyJson } from "../util/json.js";
+import { clip, plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { failureLibraryOptions, failureOptions, text } from "./options.js";
 import { print, shellWord, warn } from "./output.js";

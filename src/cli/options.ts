@@ -1,13 +1,13 @@
 // The flags that several commands share, and their way into the library's options.
 import type { Argv } from "yargs";
-import type { FailureOptions } from "../diagnose/failure/context.js";
 import {
   DEFAULT_CONCURRENCY,
   DEFAULT_CUTS,
   isKnownOption,
   type NumberOption,
   wholeNumber,
-} from "../model/options.js";
+} from "../core/options.js";
+import type { FailureOptions } from "../diagnose/failure/context.js";
 import { warn } from "./output.js";
 
 /** When a flag with one value is given twice, the last counts. */

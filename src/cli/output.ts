@@ -1,6 +1,6 @@
 import { chalkStderr } from "chalk";
-import { shellQuoted } from "../model/text.js";
 import { printable } from "../report/terminal-text.js";
+import { shellQuoted } from "../util/text.js";
 
 const safeLines = (text: string): string => text.split("\n").map(printable).join("\n  ");
 

@@ -1,15 +1,15 @@
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { parseData } from "../cases/data-file.js";
-import { decodeText, readTextFile } from "../cases/text-file.js";
+import { EXIT } from "../core/options.js";
+import { toMessage } from "../core/reply.js";
+import { readTool, type Tool } from "../core/request.js";
 import { parseOutput } from "../formats/parser.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { ConformError } from "../model/errors.js";
-import { asObject, isObject, stringifyJson } from "../model/json.js";
-import { EXIT } from "../model/options.js";
-import { toMessage } from "../model/reply.js";
-import { readTool, type Tool } from "../model/request.js";
-import { chunksOf } from "../model/text.js";
+import { ConformError } from "../util/errors.js";
+import { asObject, isObject, stringifyJson } from "../util/json.js";
+import { splitIntoChunks } from "../util/text.js";
+import { decodeText, readTextFile } from "../util/text-file.js";
 import { defineCommand } from "./command.js";
 import { count, formatsOrParserOption, text } from "./options.js";
 import { print, warn } from "./output.js";
@@ -56,7 +56,7 @@ export const parseCommand = defineCommand(
         `the output does not show its format. Name it with --format: ${formats.formats.map(({ id }) => id).join(", ")}`,
       );
 
-    const chunks = args.chunk ? chunksOf(output, args.chunk) : output;
+    const chunks = args.chunk ? splitIntoChunks(output, args.chunk) : output;
     const { reply, malformations } = parseOutput(format, chunks, { tools, thinkingOpen: args.thinkingOpen });
     // JSON leaves these as they are, and a terminal would obey them.
     print(

@@ -1,5 +1,5 @@
+import { EXIT } from "../core/options.js";
 import { promote } from "../diagnose/promote.js";
-import { EXIT } from "../model/options.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import {

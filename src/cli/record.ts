@@ -1,10 +1,10 @@
 import chalk, { chalkStderr } from "chalk";
-import { ConformError } from "../model/errors.js";
-import { EXIT } from "../model/options.js";
-import { plural } from "../model/text.js";
+import { EXIT } from "../core/options.js";
 import { record, type Traffic } from "../recorder/record.js";
 import { loadLevels } from "../replay/config.js";
 import { printable } from "../report/terminal-text.js";
+import { ConformError } from "../util/errors.js";
+import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { JudgeProcess, type Tally } from "./judge-process.js";
 import { afterDashes, count, formatsOrParserOption, libraryOptions, ruleOptions, text } from "./options.js";

@@ -1,9 +1,9 @@
 import type { Argv } from "yargs";
-import { ConformError } from "../model/errors.js";
-import { EXIT, type ExitCode } from "../model/options.js";
+import { EXIT, type ExitCode } from "../core/options.js";
 import { outputPaths } from "../replay/gate.js";
 import { inputPaths, type RunOptions, run } from "../replay/run.js";
 import { setUpFiles } from "../replay/set-up-files.js";
+import { ConformError } from "../util/errors.js";
 import { defineCommand } from "./command.js";
 import { gateOptions, libraryOptions, ruleOptions, targetOptions, text } from "./options.js";
 import { complain } from "./output.js";

@@ -1,11 +1,11 @@
 import chalk from "chalk";
-import { ConformError } from "../model/errors.js";
-import { EXIT } from "../model/options.js";
-import { plural } from "../model/text.js";
-import { findInputs, readExchanges } from "../replay/inputs.js";
+import { EXIT } from "../core/options.js";
 import { Library } from "../replay/serve/library.js";
 import { recordingListener } from "../replay/serve/listener.js";
 import { printable } from "../report/terminal-text.js";
+import { findInputs, readExchanges } from "../traffic/input-files.js";
+import { ConformError } from "../util/errors.js";
+import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { LOOPBACK, serving } from "./listening.js";
 import { count, repeatable, text } from "./options.js";

@@ -1,10 +1,10 @@
+import { EXIT, serverKey } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { EXIT, serverKey } from "../model/options.js";
-import { CONFIG_FILES } from "../replay/inputs.js";
 import { checkPaths } from "../replay/output-paths.js";
-import { templateFrom } from "../replay/templates/sources.js";
 import { writeWhole } from "../report/output-file.js";
 import { printable } from "../report/terminal-text.js";
+import { templateFrom } from "../templates/sources.js";
+import { CONFIG_FILES } from "../traffic/input-files.js";
 import { defineCommand } from "./command.js";
 import { formatsOption, text } from "./options.js";
 import { print } from "./output.js";

@@ -6,19 +6,19 @@ import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import chalk from "chalk";
 import { Judge } from "../assert/judge.js";
+import type { Exchange } from "../core/exchange.js";
+import { EXIT } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { ConformError, explaining } from "../model/errors.js";
-import type { Exchange } from "../model/exchange.js";
-import { EXIT } from "../model/options.js";
-import { isTrafficFile } from "../recorder/importers/traffic-files.js";
 import { loadLevels } from "../replay/config.js";
 import { Follower } from "../replay/follow.js";
-import { findInputs } from "../replay/inputs.js";
 import { readResults } from "../replay/results-file.js";
 import { judgeExchange } from "../replay/runner.js";
 import { RECORDED_LABEL } from "../replay/targets/recorded.js";
 import { LivePage } from "../report/live-page.js";
 import { printable } from "../report/terminal-text.js";
+import { isTrafficFile } from "../traffic/importers/traffic-files.js";
+import { findInputs } from "../traffic/input-files.js";
+import { ConformError, explaining } from "../util/errors.js";
 import { defineCommand } from "./command.js";
 import { LOOPBACK, serving } from "./listening.js";
 import { count, formatsOrParserOption, ruleOptions } from "./options.js";
@@ -81,7 +81,7 @@ function traffic(path: string, judge: Judge): Shown {
   return { answer: page.answer.bind(page), follower: new Follower([path], add, warn) };
 }
 
-function shownOf(path: string, judge: Judge): Shown {
+function buildShown(path: string, judge: Judge): Shown {
   const isFolder = explaining(`cannot read ${path}`, () => statSync(path)).isDirectory();
   if (isFolder && existsSync(join(path, "index.html")) && findInputs([path]).recordings.length === 0)
     return reportFile(join(path, "index.html"));
@@ -120,7 +120,7 @@ export const viewCommand = defineCommand(
       .example("$0 view results.json", "Look into the results of a CI run"),
   async (args) => {
     const path = args.path ?? defaultPath();
-    const shown = shownOf(path, new Judge(await loadFormats(args.formats), loadLevels(args)));
+    const shown = buildShown(path, new Judge(await loadFormats(args.formats), loadLevels(args)));
     const listener: RequestListener = ({ url = "/" }, response) => {
       for (const [name, value] of PRIVATE) response.setHeader(name, value);
       if (!shown.answer(url.replace(/\?.*/s, ""), response)) response.writeHead(404).end();

@@ -6,8 +6,8 @@ import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import chalk from "chalk";
-import { filesUnder } from "../replay/inputs.js";
 import { printable } from "../report/terminal-text.js";
+import { filesUnder } from "../traffic/input-files.js";
 import { print } from "./output.js";
 import { onInterrupt } from "./signals.js";
 
@@ -35,7 +35,7 @@ function filesOf(path: string): string[] {
   }
 }
 
-function stampsOf(paths: readonly string[], outputs: readonly string[]): Map<string, string> {
+function readStamps(paths: readonly string[], outputs: readonly string[]): Map<string, string> {
   const written = outputs.map((path) => resolve(path));
   const files = paths.flatMap(filesOf).filter((file) => !written.includes(resolve(file)));
   return new Map(
@@ -59,7 +59,7 @@ export async function watch(
     return ended;
   };
   onInterrupt(stop);
-  let stamps = stampsOf(paths, outputs);
+  let stamps = readStamps(paths, outputs);
   for (;;) {
     const run = spawn(process.execPath, [BIN, ...argv], { stdio: ["ignore", "inherit", "inherit"] });
     child = run;
@@ -69,7 +69,7 @@ export async function watch(
     let changed: string | undefined;
     while (changed === undefined) {
       await sleep(POLL_MS);
-      const [before, now] = [stamps, stampsOf(paths, outputs)];
+      const [before, now] = [stamps, readStamps(paths, outputs)];
       changed = [...now.keys(), ...before.keys()].find((file) => now.get(file) !== before.get(file));
       stamps = now;
     }

@@ -1,8 +1,8 @@
 // Finds the first of some builds that shows a fault.
 
-import type { Finding, Result } from "../model/result.js";
-import { fingerprintOf } from "../model/result.js";
-import { mainFinding } from "./failure/symptom.js";
+import type { Finding, Result } from "../core/result.js";
+import { fingerprintOf } from "../core/result.js";
+import { mainFinding } from "./failure/main-finding.js";
 
 /** A build that is `unknown` cannot run the case, or fails it in another way. */
 export type Mark = "good" | "bad" | "unknown";

@@ -1,8 +1,8 @@
 // The `bisect` workflow: finds the first of some builds that shows a failure.
 import { unjudged } from "../assert/judge.js";
-import { ConformError } from "../model/errors.js";
-import type { Finding, Result } from "../model/result.js";
+import type { Finding, Result } from "../core/result.js";
 import { runOn, withOpen } from "../replay/runner.js";
+import { ConformError } from "../util/errors.js";
 import { findFirstBad, type Mark } from "./bisect-search.js";
 import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
 import { toSubject } from "./failure/failing-case.js";

@@ -1,17 +1,17 @@
 // The `export` workflow: writes a failure as evidence for llama.cpp's maintainers.
 import { dirname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
-import { ConformError } from "../model/errors.js";
-import { stringifyJson } from "../model/json.js";
-import { ignore } from "../model/options.js";
-import type { Finding, Result } from "../model/result.js";
+import { ignore } from "../core/options.js";
+import type { Finding, Result } from "../core/result.js";
 import { checkPaths, isSameFile, refuseInputs } from "../replay/output-paths.js";
 import { type Run, runOn, withOpen } from "../replay/runner.js";
 import { writeWhole } from "../report/output-file.js";
+import { ConformError } from "../util/errors.js";
+import { stringifyJson } from "../util/json.js";
 import {
+  collectEvidence,
   curlFile,
   evidenceFiles,
-  evidenceOf,
   FILES,
   type Files,
   modeShowing,
@@ -21,9 +21,9 @@ import { cppTest, lackOfCppTest } from "./export/cpp-test.js";
 import { checkFolder, replacedPaths, writeFolder } from "./export/folder.js";
 import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
 import { toSubject } from "./failure/failing-case.js";
+import { describeOutcome, mainFinding } from "./failure/main-finding.js";
 import { asItRan, caseText, ownTemplate } from "./failure/save.js";
 import { secondOpinion } from "./failure/second-opinion.js";
-import { mainFinding, outcomeOf } from "./failure/symptom.js";
 import { SecretScreen } from "./secret-screen.js";
 
 export const EXPORT_KINDS = ["bundle", "cpp", "curl"] as const;
@@ -69,7 +69,7 @@ async function runToShow(
     runs.push(run);
   }
   const ran = runs.find(({ observed }) => observed);
-  const outcomes = runs.map(({ result }) => `${result.target}: ${outcomeOf(result)}`).join("\n");
+  const outcomes = runs.map(({ result }) => `${result.target}: ${describeOutcome(result)}`).join("\n");
   if (!ran && runs.some(({ result }) => result.status === "error")) throw new ConformError(outcomes);
   if (runs.length > 0)
     warn(
@@ -102,7 +102,10 @@ async function collectFiles(
   const data = await secrets.screen(asItRan(screened, own, run), failingCase.name);
   const subject = toSubject(failingCase, data);
   const opinion = secondOpinion(subject, judge.formats, own?.text ?? run?.observed?.template);
-  const files = evidenceFiles(subject, result && (await secrets.screen(evidenceOf(result), "the reply")));
+  const files = evidenceFiles(
+    subject,
+    result && (await secrets.screen(collectEvidence(result), "the reply")),
+  );
   files.set(FILES.case, caseText(data, FILES.case));
   if (own) files.set(own.name, own.text);
   files.set(FILES.curl, curlFile(subject, mode, options.model));

@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
-import { readTemplateFile } from "../cases/templates.js";
-import { ConformError } from "../model/errors.js";
-import type { Finding } from "../model/result.js";
+import type { Finding } from "../core/result.js";
 import { checkPaths, isSameFile, MINIMIZED_TAG } from "../replay/output-paths.js";
 import { withOpen } from "../replay/runner.js";
 import { writeWhole } from "../report/output-file.js";
+import { readTemplateFile } from "../templates/files.js";
+import { ConformError } from "../util/errors.js";
 import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
 import { asItRan, caseText, ownTemplate, type TemplateFile } from "./failure/save.js";
 import { type SeenFailure, shrinkCase } from "./minimize/shrink-case.js";

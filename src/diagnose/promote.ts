@@ -1,12 +1,12 @@
 // The `promote` workflow: turns recorded exchanges into case files.
 import { join } from "node:path";
+import { promote as promoteExchange, savePromotion } from "../cases/promote.js";
+import { type CommonOptions, checkOptions, ignore } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { ConformError } from "../model/errors.js";
-import { type CommonOptions, checkOptions, ignore } from "../model/options.js";
-import { plural } from "../model/text.js";
-import { promote as promoteExchange, savePromotion } from "../recorder/promote.js";
 import { loadLevels, type RuleOptions } from "../replay/config.js";
-import { findInputs, readExchanges } from "../replay/inputs.js";
+import { findInputs, readExchanges } from "../traffic/input-files.js";
+import { ConformError } from "../util/errors.js";
+import { plural } from "../util/text.js";
 import { SecretScreen } from "./secret-screen.js";
 
 export interface PromoteOptions extends CommonOptions, RuleOptions {
@@ -56,7 +56,7 @@ export async function promote(options: PromoteOptions): Promise<PromoteOutcome> 
     if (wanted && !wanted.includes(exchange.number)) continue;
     const promotion = promoteExchange(exchange, file, formats, levels);
     if (!promotion) {
-      warn(`${exchange.id} was passed over: its request holds no conversation, or is nested too deeply`);
+      warn(`${exchange.id} was skipped: its request holds no conversation, or is nested too deeply`);
       continue;
     }
     const path = join(out, promotion.name);

@@ -1,11 +1,11 @@
 // Keeps secrets out of what is written to be shared.
 import { subjectOfCase } from "../cases/load.js";
+import { Redactor } from "../cases/redaction/redactor.js";
+import type { Sighting } from "../cases/redaction/secrets.js";
 import type { Case } from "../cases/schema.js";
+import type { Warn } from "../core/options.js";
 import type { Registry } from "../formats/registry.js";
-import { ConformError } from "../model/errors.js";
-import type { Warn } from "../model/options.js";
-import { Redactor } from "../recorder/redaction/redactor.js";
-import type { Sighting } from "../recorder/redaction/secrets.js";
+import { ConformError } from "../util/errors.js";
 import { secondOpinion } from "./failure/second-opinion.js";
 
 const MAX_SHOWN = 8;
@@ -34,10 +34,10 @@ export class SecretScreen {
   async screenCase(data: Case, name: string): Promise<Case> {
     const screened = await this.screen(data, name);
     if (!this.redacts) return data;
-    const doubtsOf = (each: Case): string[] => [
+    const listDoubts = (each: Case): string[] => [
       ...secondOpinion(subjectOfCase(each, name), this.formats).doubts.values(),
     ];
-    const [before, after] = [this.#redactor.redact(doubtsOf(data)), doubtsOf(screened)];
+    const [before, after] = [this.#redactor.redact(listDoubts(data)), listDoubts(screened)];
     const [changed] =
       after.length === before.length
         ? []

@@ -1,17 +1,12 @@
 // All that the recorder and the live target know of a server. Each engine is a folder beside this file.
-import type { HttpClient } from "../llama/http.js";
-import type { LogSource } from "../llama/log-sources.js";
-import type { EngineTraits } from "../model/engine-traits.js";
-import type {
-  Exchange,
-  ServerFacts,
-  SideEvidence,
-  Transfer,
-  WireExchange,
-  WireMessage,
-} from "../model/exchange.js";
-import type { JsonObject } from "../model/json.js";
-import type { Api } from "../model/request.js";
+
+import type { EngineTraits } from "../core/engine-traits.js";
+import type { Exchange, ServerFacts, SideEvidence, WireExchange } from "../core/exchange.js";
+import type { Api } from "../core/request.js";
+import type { HttpClient } from "../util/http.js";
+import type { JsonObject } from "../util/json.js";
+import type { LogSource } from "../util/log-sources.js";
+import type { Transfer, WireMessage } from "../util/wire.js";
 
 export interface Engine {
   /** What the rules may know of it. `traits.id` is what recordings store. */

@@ -1,7 +1,7 @@
 // What a server's error says. It may quote the model or the request, and their words must not decide the blame.
-import type { ErrorKind, ServerError } from "../model/engine-traits.js";
-import { type Failure, isSetUpStatus } from "../model/observation.js";
-import { clip } from "../model/text.js";
+import type { ErrorKind, ServerError } from "../core/engine-traits.js";
+import { type Failure, isSetUpStatus } from "../core/observation.js";
+import { clip } from "../util/text.js";
 
 /** The first that fits the server's own words counts. */
 export type ErrorSigns = readonly [ErrorKind, RegExp][];
@@ -18,10 +18,10 @@ const TEMPLATE_REFUSAL = /Jinja Exception|raise_exception|TemplateError/;
 /** Builds word these differently, and mean the same. */
 const SELF_EXPLAINING: ErrorKind[] = ["output-parse", "stream-diff", "tools-disabled"];
 
-export const ownWordsOf = (message: string): string => message.slice(0, QUOTATION.exec(message)?.index);
+export const withoutQuotation = (message: string): string => message.slice(0, QUOTATION.exec(message)?.index);
 
 function statementIn(text: string): string {
-  const general = ownWordsOf(text)
+  const general = withoutQuotation(text)
     .replace(/(?<!\w)(?:[A-Z]:)?[\\/]\S+/g, "")
     .replace(/[\w-]*\d[\w-]*/g, "#");
   return clip(general.trim().replace(/\s+/g, " "), 100);
@@ -41,7 +41,7 @@ export function classifyBySigns(
   if (source !== "status" && source !== "stream")
     return { ...whole, kind: "other", statement: /\bSIG[A-Z]+\b/.exec(message)?.[0] };
 
-  const ownWords = ownWordsOf(message);
+  const ownWords = withoutQuotation(message);
   const kind = signs.find(([, sign]) => sign.test(ownWords))?.[0] ?? "other";
   if (kind !== "template-fault")
     return { ...whole, kind, statement: SELF_EXPLAINING.includes(kind) ? undefined : statementIn(message) };

@@ -1,8 +1,8 @@
 // Any server with OpenAI's API, of which nothing more is known.
 
-import type { EngineTraits, ParsingFacts } from "../model/engine-traits.js";
-import type { SideEvidence } from "../model/exchange.js";
-import { asObject, asString, type JsonObject } from "../model/json.js";
+import type { EngineTraits, ParsingFacts } from "../core/engine-traits.js";
+import type { SideEvidence } from "../core/exchange.js";
+import { asObject, asString, type JsonObject } from "../util/json.js";
 import type { Coverage, Engine } from "./engine.js";
 import { COMMON_SIGNS, classifyBySigns } from "./errors.js";
 

@@ -1,9 +1,11 @@
 // The engines that conform knows, and how it tells which one a server is.
-import type { HttpClient } from "../llama/http.js";
-import type { EngineTraits } from "../model/engine-traits.js";
-import type { SideEvidence, Transfer, WireExchange } from "../model/exchange.js";
-import type { Attempt } from "../model/observation.js";
-import type { Api } from "../model/request.js";
+
+import type { EngineTraits } from "../core/engine-traits.js";
+import type { SideEvidence, WireExchange } from "../core/exchange.js";
+import type { Attempt } from "../core/observation.js";
+import type { Api } from "../core/request.js";
+import type { HttpClient } from "../util/http.js";
+import type { Transfer } from "../util/wire.js";
 import type { Engine } from "./engine.js";
 import { genericEngine, genericEvidence } from "./generic.js";
 import { llamaCppEngine } from "./llama-cpp/engine.js";

@@ -1,6 +1,6 @@
 // A format that a module declares as data. No code of the module's runs while text is parsed.
 import { z } from "zod";
-import { escapeRegExp } from "../model/text.js";
+import { escapeRegExp } from "../util/text.js";
 import type { Format } from "./format.js";
 import { call } from "./scan/calls.js";
 import { jsonCallList, wrappedJsonCall } from "./scan/json-calls.js";
@@ -39,7 +39,7 @@ export const formatDeclaration = z.strictObject({
 /** What a plug-in module lists in its `formats` export. */
 export type FormatDeclaration = z.input<typeof formatDeclaration>;
 
-function readerOf(declared: z.output<typeof calls>): TurnSyntax["readCalls"] {
+function buildCallReader(declared: z.output<typeof calls>): TurnSyntax["readCalls"] {
   const { open } = declared;
   if (declared.syntax === "python-list") return pythonCallList(open, declared.close);
   if (declared.syntax === "tags") {
@@ -75,6 +75,6 @@ export function declaredFormat({
     callOpeners: [calls.open],
     templates: template ? [template] : [],
     recognise: { template: opener, output: opener },
-    readCalls: readerOf(calls),
+    readCalls: buildCallReader(calls),
   });
 }

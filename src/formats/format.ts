@@ -1,4 +1,4 @@
-import type { Tool } from "../model/request.js";
+import type { Tool } from "../core/request.js";
 import type { Cursor, Scan } from "./scan/cursor.js";
 
 export interface ParseContext {

@@ -1,4 +1,4 @@
-import type { ParseEvent, Reading } from "../model/reading.js";
+import type { ParseEvent, Reading } from "../core/reading.js";
 import type { Format, ParseContext } from "./format.js";
 import { Cursor } from "./scan/cursor.js";
 

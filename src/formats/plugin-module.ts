@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { ConformError, causeOf } from "../model/errors.js";
+import { ConformError, describeError } from "../util/errors.js";
 import { builtinFormats } from "./builtin.js";
 import { declaredFormat, formatDeclaration } from "./declared-format.js";
 import type { Format } from "./format.js";
@@ -18,7 +18,7 @@ export interface Plugin {
 export async function loadPlugin(path: string): Promise<Plugin> {
   if (!existsSync(path)) throw new ConformError(`cannot load ${path}: no such file`);
   const module = await import(pathToFileURL(resolve(path)).href).catch((error) => {
-    throw new ConformError(`cannot load ${path}: ${causeOf(error)}`);
+    throw new ConformError(`cannot load ${path}: ${describeError(error)}`);
   });
   const { formats = [], parse } = { ...module.default, ...module };
   const declared = z.array(formatDeclaration).safeParse(formats);

@@ -1,4 +1,4 @@
-import { ConformError } from "../model/errors.js";
+import { ConformError } from "../util/errors.js";
 import type { Format } from "./format.js";
 
 export interface Clues {

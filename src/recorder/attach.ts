@@ -1,10 +1,10 @@
 // Gives a recording the raw output that it lacks, from a log that is read afterwards.
 import type { RecordedExchange } from "../engines/engine.js";
 import { DEFAULT_ENGINE } from "../engines/registry.js";
-import type { HttpClient } from "../llama/http.js";
-import { ConformError, causeOf, errorCode } from "../model/errors.js";
-import { appendAttached } from "./recording/attached.js";
-import { readRecording } from "./recording/reader.js";
+import { appendAttached } from "../traffic/recording/attached.js";
+import { readRecording } from "../traffic/recording/reader.js";
+import { ConformError, describeError, errorCode } from "../util/errors.js";
+import type { HttpClient } from "../util/http.js";
 
 export interface AttachOptions {
   name: string;
@@ -35,7 +35,7 @@ export async function attachLog(
       yield* open();
     } catch (error) {
       throw errorCode(error)
-        ? new ConformError(`cannot read the server log ${name}: ${causeOf(error)}`)
+        ? new ConformError(`cannot read the server log ${name}: ${describeError(error)}`)
         : error;
     }
   }

@@ -1,9 +1,10 @@
 // The `record` workflow: starts a recorder in front of a server, and the server too if it is asked to.
+
+import { type CommonOptions, checkOptions, ignore, serverKey } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { displayUrl } from "../llama/http.js";
-import type { LogSource } from "../llama/log-sources.js";
-import { ConformError } from "../model/errors.js";
-import { type CommonOptions, checkOptions, ignore, serverKey } from "../model/options.js";
+import { ConformError } from "../util/errors.js";
+import { displayUrl } from "../util/http.js";
+import type { LogSource } from "../util/log-sources.js";
 import type { Upstream } from "./upstream.js";
 
 export interface RecordOptions extends CommonOptions {

@@ -1,16 +1,17 @@
 import { setMaxListeners } from "node:events";
 import { Worker } from "node:worker_threads";
 import { dialectOfExchange } from "../apis/dialects.js";
+import type { Exchange, SideEvidence } from "../core/exchange.js";
+import type { Api } from "../core/request.js";
 import type { EvidenceCollector, EvidenceSource } from "../engines/engine.js";
 import { readReplyEvidence } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
-import { ConformError, causeOf } from "../model/errors.js";
-import type { Exchange, SideEvidence, Transfer, WireMessage } from "../model/exchange.js";
-import type { Api } from "../model/request.js";
+import { storable } from "../traffic/recording/writer.js";
+import { ConformError, describeError } from "../util/errors.js";
+import type { Transfer, WireMessage } from "../util/wire.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
 import { Outbox } from "./forwarding/outbox.js";
-import { storable } from "./recording/writer.js";
-import { callOpenersOf } from "./repair/call-start.js";
+import { listCallOpeners } from "./repair/call-start.js";
 import { decideRepair } from "./repair/decide.js";
 import type { Upstream } from "./upstream.js";
 
@@ -56,7 +57,7 @@ export class Recorder {
     });
     this.#outbox = new Outbox(this.#thread);
     this.broke = new Promise((resolve) =>
-      this.#thread.on("error", (error) => resolve(`forwarding has stopped: ${causeOf(error)}`)),
+      this.#thread.on("error", (error) => resolve(`forwarding has stopped: ${describeError(error)}`)),
     );
     this.#thread.on("message", (notices: Notice[]) => {
       for (const notice of notices) this.#hear(notice);
@@ -82,7 +83,7 @@ export class Recorder {
       upstream: upstream.url.href,
       folder,
       unstream,
-      callOpeners: repair && callOpenersOf(repair),
+      callOpeners: repair && listCallOpeners(repair),
     };
     return (await this.#ask({ type: "record", settings })).file ?? "";
   }
@@ -144,7 +145,7 @@ export class Recorder {
     try {
       collector = this.#collect?.(dialectOfExchange({ path }).api, request, at);
     } catch (error) {
-      this.options.warn(`a request to ${path} will be recorded without evidence: ${causeOf(error)}`);
+      this.options.warn(`a request to ${path} will be recorded without evidence: ${describeError(error)}`);
     }
     this.#open.set(ticket, { request, collector });
     if (waits) Promise.resolve(collector?.admissible).then(() => this.#order({ type: "admit", ticket }));
@@ -163,7 +164,7 @@ export class Recorder {
         evidence.repair = decideRepair({ ...exchange, ...gathered }, repair);
     } catch (error) {
       collector?.cancel?.();
-      warn(`exchange #${exchange.number} was recorded, but working on it failed: ${causeOf(error)}`);
+      warn(`exchange #${exchange.number} was recorded, but working on it failed: ${describeError(error)}`);
     }
     this.#order({ type: "evidence", ticket, evidence });
   }

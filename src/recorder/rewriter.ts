@@ -4,8 +4,8 @@ import { decodeRequest } from "../apis/body.js";
 import { encodeStream } from "../apis/chat/reply.js";
 import { withStream } from "../apis/chat/request.js";
 import { isEventStream } from "../apis/event-stream.js";
-import type { WireMessage } from "../model/exchange.js";
-import { asObject, stringifyJson, tryParseJson } from "../model/json.js";
+import { asObject, stringifyJson, tryParseJson } from "../util/json.js";
+import type { WireMessage } from "../util/wire.js";
 import { type CallOpeners, CallStart, repairableTools } from "./repair/call-start.js";
 import { type Decide, repairedWhole, StreamRepairer } from "./repair/rewrite.js";
 

@@ -1,7 +1,7 @@
 // Chooses the engine for the server behind the recorder: one that we start, or one that is already running.
 import type { CaptureOptions, Upstream, UpstreamOptions } from "../engines/engine.js";
 import { DEFAULT_ENGINE, detectEngine } from "../engines/registry.js";
-import { HttpClient, keyHeaders, serverUrl } from "../llama/http.js";
+import { HttpClient, keyHeaders, serverUrl } from "../util/http.js";
 
 export type { Upstream };
 

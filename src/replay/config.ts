@@ -4,10 +4,10 @@ import { z } from "zod";
 import type { Levels } from "../assert/findings.js";
 import { RULES } from "../assert/rules/index.js";
 import { parseData } from "../cases/data-file.js";
-import { readTextFile } from "../cases/text-file.js";
-import { ConformError } from "../model/errors.js";
-import { LEVELS } from "../model/result.js";
-import { CONFIG_FILES } from "./inputs.js";
+import { LEVELS } from "../core/result.js";
+import { CONFIG_FILES } from "../traffic/input-files.js";
+import { ConformError } from "../util/errors.js";
+import { readTextFile } from "../util/text-file.js";
 
 export interface RuleOptions {
   /** Each is `ID=off`, `ID=warning`, `ID=error` or `ID=on`, and wins over the config file. */

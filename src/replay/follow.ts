@@ -1,11 +1,11 @@
 // Follows traffic files that another process may still be writing.
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ConformError } from "../model/errors.js";
-import type { Exchange } from "../model/exchange.js";
-import { readTraffic } from "../recorder/importers/traffic-files.js";
-import { isRecordingFile } from "../recorder/recording/reader.js";
-import { findInputs, idPrefix } from "./inputs.js";
+import type { Exchange } from "../core/exchange.js";
+import { readTraffic } from "../traffic/importers/traffic-files.js";
+import { findInputs, idPrefix } from "../traffic/input-files.js";
+import { isRecordingFile } from "../traffic/recording/reader.js";
+import { ConformError } from "../util/errors.js";
 import { Tail } from "./tail.js";
 
 const POLL_MS = 250;

@@ -1,9 +1,7 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
 import { existsSync } from "node:fs";
-import { ConformError } from "../model/errors.js";
-import { EXIT, type ExitCode, ignore, type Warn } from "../model/options.js";
-import type { Column, Result, Shard } from "../model/result.js";
-import { plural } from "../model/text.js";
+import { EXIT, type ExitCode, ignore, type Warn } from "../core/options.js";
+import type { Column, Result, Shard } from "../core/result.js";
 import { htmlReporter } from "../report/html.js";
 import { jsonReporter } from "../report/json.js";
 import { junitReporter } from "../report/junit.js";
@@ -13,6 +11,8 @@ import type { Reporter } from "../report/reporter.js";
 import { type RunVerdict, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
+import { ConformError } from "../util/errors.js";
+import { plural } from "../util/text.js";
 import { Baseline } from "./baseline.js";
 import { checkPaths } from "./output-paths.js";
 
@@ -49,7 +49,7 @@ export const outputPaths = ({
 async function withMaskedLabels(baseline: Baseline, labels: readonly string[]): Promise<Baseline> {
   const strangers = baseline.targets.filter((target) => !labels.includes(target));
   if (strangers.length === 0) return baseline;
-  const { maskFor } = await import("../recorder/redaction/command-secrets.js");
+  const { maskFor } = await import("../cases/redaction/command-secrets.js");
   const masked = new Map<string, string>();
   for (const label of strangers) {
     const mask = await maskFor(label);

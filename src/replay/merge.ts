@@ -1,6 +1,7 @@
 // Joins the results of shards, and of runs on different targets, as one run would have ordered them.
-import { ConformError } from "../model/errors.js";
-import type { Result } from "../model/result.js";
+
+import type { Result } from "../core/result.js";
+import { ConformError } from "../util/errors.js";
 import { readResults, type StoredRun } from "./results-file.js";
 
 type Part = StoredRun & { file: string };

@@ -2,10 +2,10 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { loadCase } from "../cases/load.js";
-import { ConformError, explaining } from "../model/errors.js";
-import { head, isTrafficFile, startsAsRecording } from "../recorder/importers/traffic-files.js";
 import { isWrittenInPlace } from "../report/output-file.js";
-import { isCaseFile } from "./inputs.js";
+import { head, isTrafficFile, startsAsRecording } from "../traffic/importers/traffic-files.js";
+import { isCaseFile } from "../traffic/input-files.js";
+import { ConformError, explaining } from "../util/errors.js";
 import { isResultsFile } from "./results-file.js";
 
 /** By this tag, minimize tells its own earlier output from a case that someone wrote. */

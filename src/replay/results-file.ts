@@ -1,11 +1,11 @@
 // Reads what `--json` wrote.
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import { decodeText } from "../cases/text-file.js";
-import { ConformError, explaining } from "../model/errors.js";
-import { asObject, parseJson } from "../model/json.js";
-import { type Column, RESULTS_VERSION, type Result, type Shard, STATUSES } from "../model/result.js";
-import { head } from "../recorder/importers/traffic-files.js";
+import { type Column, RESULTS_VERSION, type Result, type Shard, STATUSES } from "../core/result.js";
+import { head } from "../traffic/importers/traffic-files.js";
+import { ConformError, explaining } from "../util/errors.js";
+import { asObject, parseJson } from "../util/json.js";
+import { decodeText } from "../util/text-file.js";
 
 const finding = z.looseObject({
   rule: z.string(),

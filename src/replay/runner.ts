@@ -1,13 +1,14 @@
 // Runs subjects on targets, and has them judged.
+
+import pLimit from "p-limit";
 import { type Judge, unjudged } from "../assert/judge.js";
-import { ConformError } from "../model/errors.js";
-import type { Exchange } from "../model/exchange.js";
-import { repliedTooDeep, TOO_DEEP } from "../model/nesting.js";
-import type { Observation, Observed } from "../model/observation.js";
-import type { Result, Shard } from "../model/result.js";
-import type { Subject } from "../model/subject.js";
-import { subjectOfExchange } from "../recorder/subject.js";
-import { limit } from "./limit.js";
+import type { Exchange } from "../core/exchange.js";
+import { repliedTooDeep, TOO_DEEP } from "../core/nesting.js";
+import type { Observation, Observed } from "../core/observation.js";
+import type { Result, Shard } from "../core/result.js";
+import type { Subject } from "../core/subject.js";
+import { subjectOfExchange } from "../traffic/subject.js";
+import { ConformError } from "../util/errors.js";
 import { inShard, WHOLE_RUN } from "./shard.js";
 import type { Target } from "./target.js";
 import { RECORDED_LABEL } from "./targets/recorded.js";
@@ -83,7 +84,7 @@ export async function withOpen<T>(targets: readonly Target[], work: () => Promis
 
 export const covers = (target: Target, subject: Subject): boolean => target.covers?.(subject) ?? true;
 
-const weightOf = ({ recorded }: Subject): number => (recorded ? EXCHANGE_WEIGHT : 1);
+const weighSubject = ({ recorded }: Subject): number => (recorded ? EXCHANGE_WEIGHT : 1);
 
 /** Runs the subjects on all targets at once, and yields the results in order, so that memory stays flat. */
 export async function* replay(
@@ -92,7 +93,7 @@ export async function* replay(
   judge: Judge,
   { upcoming = [], shard = WHOLE_RUN }: ReplayOptions = {},
 ): AsyncGenerator<Result> {
-  const columns = targets.map((target) => ({ target, inTurn: limit(target.concurrent ? Infinity : 1) }));
+  const columns = targets.map((target) => ({ target, inTurn: pLimit(target.concurrent ? Infinity : 1) }));
   const room = targets.some(({ concurrent }) => concurrent) ? LOOK_AHEAD : 0;
   const underWay: { subject: Subject; runs: Promise<PendingRun>[] }[] = [];
   let [load, place] = [0, 0];
@@ -100,7 +101,7 @@ export async function* replay(
   async function* finishDownTo(level: number): AsyncGenerator<Result> {
     while (load > level) {
       const { subject, runs } = underWay.shift() as (typeof underWay)[number];
-      load -= weightOf(subject);
+      load -= weighSubject(subject);
       // Another shard's exchange may hold the cause of a fault in this one's.
       if (runs.length === 0 && subject.recorded) judgeObservation(subject, "", subject.recorded, judge);
       for (const pending of runs) yield (await pending)().result;
@@ -116,7 +117,7 @@ export async function* replay(
         ? covering.map(({ target, inTurn }) => inTurn(() => observe(subject, target, judge)))
         : [];
       underWay.push({ subject, runs });
-      load += weightOf(subject);
+      load += weighSubject(subject);
       yield* finishDownTo(room);
     }
     yield* finishDownTo(0);

@@ -1,12 +1,12 @@
 // The files that a command reads besides its cases and recordings.
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { labelled } from "../core/options.js";
+import type { Subject } from "../core/subject.js";
 import type { Registry } from "../formats/registry.js";
-import { labelled } from "../model/options.js";
-import type { Subject } from "../model/subject.js";
-import { wordsOfCommand } from "../model/text.js";
+import { CONFIG_FILES } from "../traffic/input-files.js";
+import { wordsOfCommand } from "../util/text.js";
 import type { RuleOptions } from "./config.js";
-import { CONFIG_FILES } from "./inputs.js";
 import { type TargetOptions, templatesFolder } from "./targets/options.js";
 
 const mayNameFile = (word: string): boolean =>

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { ConformError } from "../model/errors.js";
-import type { Shard } from "../model/result.js";
+import type { Shard } from "../core/result.js";
+import { ConformError } from "../util/errors.js";
 
 export const WHOLE_RUN: Shard = { index: 1, count: 1 };
 

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Exchange } from "../model/exchange.js";
-import { attachedIn } from "../recorder/recording/attached.js";
-import { blocksOf } from "../recorder/recording/lines.js";
-import { exchangesIn } from "../recorder/recording/reader.js";
+import type { Exchange } from "../core/exchange.js";
+import { attachedIn } from "../traffic/recording/attached.js";
+import { blocksOf } from "../traffic/recording/lines.js";
+import { exchangesIn } from "../traffic/recording/reader.js";
 
 const LOAD_POLL_MS = 50;
 /** 2 MB a second, which takes some 10,000 streamed tokens. */

@@ -1,6 +1,6 @@
-import type { Observation } from "../model/observation.js";
-import type { Subject } from "../model/subject.js";
-import type { Exhibit } from "./puppet/exhibit.js";
+import type { Observation } from "../core/observation.js";
+import type { Subject } from "../core/subject.js";
+import type { StandaloneRepro } from "../engines/llama-cpp/puppet/standalone-repro.js";
 
 /** Something that can turn a subject into replies: one column of the report. */
 export interface Target {
@@ -16,6 +16,6 @@ export interface Target {
   /** Throws a ConformError if this subject could not be run. */
   observe(subject: Subject): Promise<Observation>;
   /** The files and the request that show the attempt with this mode without conform. */
-  standaloneRepro?(subject: Subject, mode: string): Promise<Exhibit>;
+  standaloneRepro?(subject: Subject, mode: string): Promise<StandaloneRepro>;
   close?(): Promise<void>;
 }

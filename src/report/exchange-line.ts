@@ -1,10 +1,10 @@
 import chalk from "chalk";
-import type { Exchange } from "../model/exchange.js";
-import type { AssistantMessage } from "../model/reply.js";
-import type { Result } from "../model/result.js";
-import { clip } from "../model/text.js";
+import type { Exchange } from "../core/exchange.js";
+import type { AssistantMessage } from "../core/reply.js";
+import type { Result } from "../core/result.js";
+import { clip } from "../util/text.js";
 import { fold } from "./folding.js";
-import { findingHeadline, inColourOf, printable } from "./terminal-text.js";
+import { findingHeadline, inStatusColour, printable } from "./terminal-text.js";
 
 function gist(reply: AssistantMessage | null): string {
   const calls = reply?.tool_calls?.map(({ function: call }) => `${call.name}(${clip(call.arguments, 60)})`);
@@ -25,7 +25,7 @@ export function exchangeLines({ number, response, ending, repair }: Exchange, re
     raw === null && "no raw output",
   ];
   const word = { pass: "ok", fail: "FAIL" }[status as string] ?? "--";
-  const line = `#${number} ${inColourOf(status, word.padEnd(4))} ${printable(gist(reply))}  ${chalk.dim(facts.filter(Boolean).join(", "))}`;
+  const line = `#${number} ${inStatusColour(status, word.padEnd(4))} ${printable(gist(reply))}  ${chalk.dim(facts.filter(Boolean).join(", "))}`;
   // A warning that only repeats an earlier turn's would bury the new ones.
   const findings = fold(result)
     .map(({ finding }) => finding)

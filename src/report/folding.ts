@@ -1,4 +1,4 @@
-import type { Finding, Result } from "../model/result.js";
+import type { Finding, Result } from "../core/result.js";
 
 export interface Folded {
   finding: Finding;

@@ -1,4 +1,4 @@
-import type { Column } from "../model/result.js";
+import type { Column } from "../core/result.js";
 import { OutputFile } from "./output-file.js";
 import type { Entry } from "./page/entry.js";
 import { blockElement, dataElement, pageShell } from "./page/shell.js";

@@ -1,5 +1,5 @@
-import { stringifyJson } from "../model/json.js";
-import { type Column, RESULTS_VERSION, type Shard } from "../model/result.js";
+import { type Column, RESULTS_VERSION, type Shard } from "../core/result.js";
+import { stringifyJson } from "../util/json.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 

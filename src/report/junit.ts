@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { stripVTControlCharacters } from "node:util";
 import type { Builder, TestSuite } from "junit-report-builder";
-import type { Result } from "../model/result.js";
-import { clip } from "../model/text.js";
+import type { Result } from "../core/result.js";
+import { clip } from "../util/text.js";
 import { fold } from "./folding.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";

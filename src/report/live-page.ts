@@ -1,7 +1,7 @@
 // The report as a page that is served, and that grows while it is open.
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import type { Column, Result } from "../model/result.js";
+import type { Column, Result } from "../core/result.js";
 import { pageShell } from "./page/shell.js";
 import { type Budget, PageStore } from "./page/store.js";
 

@@ -1,7 +1,8 @@
 // A summary for a CI job or a pull request.
-import { type Json, stringifyJson } from "../model/json.js";
-import type { Difference, Result } from "../model/result.js";
-import { clip, plural } from "../model/text.js";
+
+import type { Difference, Result } from "../core/result.js";
+import { type Json, stringifyJson } from "../util/json.js";
+import { clip, plural } from "../util/text.js";
 import { fold } from "./folding.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { explaining } from "../model/errors.js";
+import { explaining } from "../util/errors.js";
 
 /** A device or a pipe, such as /dev/stdout, cannot be replaced. */
 export const isWrittenInPlace = (path: string): boolean =>

@@ -1,4 +1,4 @@
-import type { Result } from "../model/result.js";
+import type { Result } from "../core/result.js";
 import type { RunVerdict } from "./tally.js";
 
 /** One output of a run. It gets results one by one, and keeps as few as it can. */

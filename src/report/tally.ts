@@ -1,6 +1,6 @@
 // The counts with which every output sums a run up.
-import { isSetUpStatus } from "../model/observation.js";
-import type { Rate, Result } from "../model/result.js";
+import { isSetUpStatus } from "../core/observation.js";
+import type { Rate, Result } from "../core/result.js";
 
 export const OUTCOME_WORDS = {
   fail: "failed",

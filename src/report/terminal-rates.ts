@@ -1,7 +1,7 @@
 // How often a live model did as its cases expect.
 import chalk from "chalk";
-import type { Rate, Result } from "../model/result.js";
-import { clip } from "../model/text.js";
+import type { Rate, Result } from "../core/result.js";
+import { clip } from "../util/text.js";
 import { intervalText } from "./tally.js";
 import { printable } from "./terminal-text.js";
 

@@ -1,7 +1,7 @@
 import chalk from "chalk";
-import { type Json, stringifyJson } from "../model/json.js";
-import type { Difference, Finding, Result } from "../model/result.js";
-import { clip } from "../model/text.js";
+import type { Difference, Finding, Result } from "../core/result.js";
+import { type Json, stringifyJson } from "../util/json.js";
+import { clip } from "../util/text.js";
 import { fold } from "./folding.js";
 import type { Outcome } from "./tally.js";
 
@@ -27,7 +27,7 @@ const STATUS_COLOURS = {
   fixed: chalk.green,
 };
 
-export const inColourOf = (status: Outcome, text: string): string => STATUS_COLOURS[status](text);
+export const inStatusColour = (status: Outcome, text: string): string => STATUS_COLOURS[status](text);
 
 const inQuotes = (text: string): string => printable(JSON.stringify(text).slice(1, -1));
 

@@ -1,10 +1,10 @@
 import chalk from "chalk";
-import { type Finding, fingerprintOf, type Result } from "../model/result.js";
-import { plural } from "../model/text.js";
+import { type Finding, fingerprintOf, type Result } from "../core/result.js";
+import { plural } from "../util/text.js";
 import type { Reporter } from "./reporter.js";
 import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
 import { RateTables } from "./terminal-rates.js";
-import { findingHeadline, findingLines, inColourOf, printable } from "./terminal-text.js";
+import { findingHeadline, findingLines, inStatusColour, printable } from "./terminal-text.js";
 
 /** More than this would scroll the first faults out of sight. The HTML report has them all. */
 const MAX_SHOWN = { fail: 25, blocked: 10 };
@@ -13,7 +13,7 @@ const GROUP_KINDS = ["warning", "pass", "fixed", "skip", "lost", "error"] as con
 
 function heading({ status, case: id, target, title, turn }: Result): string {
   const about = [turn !== undefined && turn > 1 && `turn ${turn}`, title].filter(Boolean).join(": ");
-  return `${chalk.bold(`${inColourOf(status, status.toUpperCase())} ${printable(id)}`)} on ${printable(target)}  ${chalk.dim(printable(about))}`;
+  return `${chalk.bold(`${inStatusColour(status, status.toUpperCase())} ${printable(id)}`)} on ${printable(target)}  ${chalk.dim(printable(about))}`;
 }
 
 /** Counts the results that share a key, and keeps the first of them, with its line, as the example. */
@@ -99,7 +99,7 @@ class TerminalReporter implements Reporter {
       this.print(
         kind === "warning" || kind === "fixed" || kind === "lost"
           ? `${line}\n  ${chalk.dim(`${first}${count > 1 ? ` and ${count - 1} more` : ""}`)}`
-          : `${inColourOf(kind, `${count} ${OUTCOME_WORDS[kind]}:`)} ${line}`,
+          : `${inStatusColour(kind, `${count} ${OUTCOME_WORDS[kind]}:`)} ${line}`,
       );
     if (groups.length > MAX_GROUPS)
       this.print(`${groups.length - MAX_GROUPS} more of this kind: see the HTML report.`);
@@ -123,7 +123,7 @@ class TerminalReporter implements Reporter {
     const width = Math.max(...[...this.#counts.keys()].map((target) => target.length));
     for (const [target, tally] of this.#counts) {
       const parts = OUTCOMES.filter((outcome) => tally.of(outcome) > 0).map((outcome) =>
-        inColourOf(outcome, `${tally.of(outcome)} ${OUTCOME_WORDS[outcome]}`),
+        inStatusColour(outcome, `${tally.of(outcome)} ${OUTCOME_WORDS[outcome]}`),
       );
       this.print(`${chalk.bold(printable(target).padEnd(width))}  ${parts.join(", ")}`);
     }

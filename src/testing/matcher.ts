@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { RULES } from "../assert/rules/index.js";
-import { ConformError } from "../model/errors.js";
-import { LEVELS, type Level } from "../model/result.js";
+import { LEVELS, type Level } from "../core/result.js";
 import type { Traffic } from "../recorder/record.js";
-import { findInputs } from "../replay/inputs.js";
 import { run } from "../replay/run.js";
 import { printable } from "../report/terminal-text.js";
+import { findInputs } from "../traffic/input-files.js";
+import { ConformError } from "../util/errors.js";
 
 export interface ConformOptions {
   /** Switches rules off, down or up, by their ids. These win over the config file. */

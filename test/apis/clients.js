@@ -2,8 +2,8 @@
 
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
+import { lastMessage, messageText } from "../../src/core/request.ts";
 import { toChat } from "../../src/engines/llama-cpp/chat-conversion.ts";
-import { lastMessage, messageText } from "../../src/model/request.ts";
 import { NOTE_REQUEST } from "../support/traffic.js";
 
 export const NOTE = NOTE_REQUEST.tools[0].function;

@@ -2,7 +2,7 @@
 
 import { Judge } from "../../src/assert/judge.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { subjectOfExchange } from "../../src/recorder/subject.ts";
+import { subjectOfExchange } from "../../src/traffic/subject.ts";
 
 export const sse = (events) =>
   events

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { toChat } from "../../src/engines/llama-cpp/chat-conversion.ts";
-import { LlamaClient } from "../../src/llama/client.ts";
+import { LlamaClient } from "../../src/engines/llama-cpp/server/client.ts";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";

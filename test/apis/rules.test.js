@@ -3,8 +3,8 @@ import { afterAll, describe, expect, it } from "vitest";
 import { dialectOfRoute } from "../../src/apis/dialects.ts";
 import { Judge } from "../../src/assert/judge.ts";
 import { parseCase } from "../../src/cases/load.ts";
+import { promote } from "../../src/cases/promote.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { promote } from "../../src/recorder/promote.ts";
 import { decideRepair } from "../../src/recorder/repair/decide.ts";
 import { brief, cleanUp, scratch } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
@@ -70,7 +70,7 @@ const changing = (type, change) => (events) => {
 };
 const repeating = (index) => (events) => events.toSpliced(index + 1, 0, events[index]);
 
-describe.each(["messages", "responses"])("a sound reply of the %s API", (api) => {
+describe.each(["messages", "responses"])("a correct reply of the %s API", (api) => {
   it("is the same whole and streamed, draws no finding, and is read by the SDK", async () => {
     for (const reply of [WHOLE[api], EVENTS[api]()])
       expect(judged(api, reply)).toMatchObject({ status: "pass", findings: [], reply: REPLY });

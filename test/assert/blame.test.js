@@ -3,7 +3,7 @@
 import { describe, expect, it } from "vitest";
 import { Judge } from "../../src/assert/judge.ts";
 import { subjectOfCase } from "../../src/cases/load.ts";
-import { mainFinding } from "../../src/diagnose/failure/symptom.ts";
+import { mainFinding } from "../../src/diagnose/failure/main-finding.ts";
 import { llamaCppTraits } from "../../src/engines/llama-cpp/traits.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { Baseline } from "../../src/replay/baseline.ts";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { diffIndentation, diffReply } from "../../src/assert/diff.ts";
-import { parseJson } from "../../src/model/json.ts";
+import { parseJson } from "../../src/util/json.ts";
 
 const reply = (more) => ({ content: "", reasoning: "", calls: [], finishReason: "stop", ...more });
 const calls = (...pairs) =>

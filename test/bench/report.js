@@ -9,8 +9,9 @@ import { Judge } from "../../dist/assert/judge.js";
 import { BUNDLED_CASES } from "../../dist/cases/bundled.js";
 import { llamaCppTraits } from "../../dist/engines/llama-cpp/traits.js";
 import { builtinFormats, parseOutput } from "../../dist/index.js";
-import { findInputs, loadCases } from "../../dist/replay/inputs.js";
+import { loadCases } from "../../dist/replay/load-cases.js";
 import { htmlReporter } from "../../dist/report/html.js";
+import { findInputs } from "../../dist/traffic/input-files.js";
 import { chromium } from "../support/needs.js";
 
 const RESULTS = 10_000;

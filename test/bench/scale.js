@@ -1,8 +1,8 @@
 // Ten times the input may cost twelve times the time: for cases on the reference parser, and for a recording.
 import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { TextPacker } from "../../dist/recorder/recording/text-store.js";
-import { findInputs } from "../../dist/replay/inputs.js";
+import { findInputs } from "../../dist/traffic/input-files.js";
+import { TextPacker } from "../../dist/traffic/recording/text-store.js";
 import { conform, inRepo, scratch } from "../support/cli.js";
 import { event, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 import { benchmark, table, timed } from "./measure.js";

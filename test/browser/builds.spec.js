@@ -1,6 +1,6 @@
 // The report of cases that were replayed on two real builds.
 import { expect } from "@playwright/test";
-import { wordsOfCommand } from "../../dist/model/text.js";
+import { wordsOfCommand } from "../../dist/util/text.js";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, results, scratch } from "../support/cli.js";
 import { scriptedModel, startServer } from "../support/scripted-model.js";

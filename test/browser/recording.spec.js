@@ -1,6 +1,6 @@
 // The report of traffic that was recorded in front of a real build, and `conform view`.
 import { expect } from "@playwright/test";
-import { wordsOfCommand } from "../../dist/model/text.js";
+import { wordsOfCommand } from "../../dist/util/text.js";
 import { cleanUp, conform, start } from "../support/cli.js";
 import { mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 import { caseNames, copied, expectAccessible, needing, open, region, test, viewLink } from "./pages.js";

@@ -1,7 +1,7 @@
 // The token is made up.
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { maskFor } from "../../src/recorder/redaction/command-secrets.ts";
+import { maskFor } from "../../src/cases/redaction/command-secrets.ts";
 import { noteCase, onBuild } from "../support/cases.js";
 import { cleanUp, conform, scratch } from "../support/cli.js";
 import { build } from "../support/needs.js";

@@ -1,5 +1,5 @@
 import { afterAll, expect, it } from "vitest";
-import { refuseEmptyFlags } from "../../src/model/options.ts";
+import { refuseEmptyFlags } from "../../src/core/options.ts";
 import { cleanUp, conform } from "../support/cli.js";
 
 afterAll(cleanUp);

@@ -2,7 +2,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { wordsOfCommand } from "../../src/model/text.ts";
+import { wordsOfCommand } from "../../src/util/text.ts";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, inRepo, scratch, start, startRecorder } from "../support/cli.js";
 import { har } from "../support/har.js";

@@ -1,5 +1,5 @@
 // What an agent asks of a model. Sampling is left to the server, so that repeats show what the agent would get.
-import { historyOf } from "./scenarios.js";
+import { readHistory } from "./scenarios.js";
 import { call, OVEN, TRAIN } from "./tools.js";
 
 const BOTH = ["next_train", "set_oven"];
@@ -12,7 +12,7 @@ const answering = (content) => ({ content, tool_calls: [], finish_reason: "stop"
 
 /** Earlier turns of one call each, with ids of their own. */
 const turns = (...calls) =>
-  calls.flatMap((each, turn) => JSON.parse(JSON.stringify(historyOf(each)).replaceAll("cW0", `cW${turn}`)));
+  calls.flatMap((each, turn) => JSON.parse(JSON.stringify(readHistory(each)).replaceAll("cW0", `cW${turn}`)));
 
 const [trainCall, trainResult] = turns(TRAIN);
 

@@ -7,7 +7,7 @@ const THOUGHT = "The timetable will know.";
 
 const RESULTS = { next_train: "18:42 from platform 5", set_oven: "Heating" };
 
-export const historyOf = (...calls) => [
+export const readHistory = (...calls) => [
   {
     role: "assistant",
     content: "",
@@ -177,21 +177,21 @@ export const scenarios = (writer, markers) => ({
     title: "A second call, after the first one's result",
     tags: ["call", "later-turn"],
     ask: ASK_BOTH,
-    history: historyOf(TRAIN),
+    history: readHistory(TRAIN),
     calls: [OVEN],
   },
   "later-turn-answer": {
     title: "An answer from a result",
     tags: ["content", "later-turn"],
     ask: ASK_TRAIN,
-    history: historyOf(TRAIN),
+    history: readHistory(TRAIN),
     content: "It leaves at 18:42 from platform 5.",
   },
   "after-parallel-calls": !writer.refusesParallelHistory && {
     title: "An answer after two calls in one turn",
     tags: ["content", "later-turn", "parallel"],
     ask: ASK_BOTH,
-    history: historyOf(TRAIN, OVEN),
+    history: readHistory(TRAIN, OVEN),
     tools: [OVEN.name],
     content: "The oven is heating, and the train leaves at 18:42.",
   },

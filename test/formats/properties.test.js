@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { callValue } from "../../src/core/expectation.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { createParser, parseOutput } from "../../src/formats/parser.ts";
-import { callValue } from "../../src/model/expectation.ts";
 import { canWrite, WRITERS, write } from "../corpus/writers.js";
 
 const RUNS = { seed: 20261225, numRuns: 150 };

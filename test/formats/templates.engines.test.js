@@ -2,11 +2,11 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
+import { callValue } from "../../src/core/expectation.ts";
+import { declaredTools } from "../../src/core/request.ts";
+import { LlamaClient } from "../../src/engines/llama-cpp/server/client.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { parseOutput } from "../../src/formats/parser.ts";
-import { LlamaClient } from "../../src/llama/client.ts";
-import { callValue } from "../../src/model/expectation.ts";
-import { declaredTools } from "../../src/model/request.ts";
 import { call, OVEN, toolsNamed } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 import { cleanUp } from "../support/cli.js";
@@ -35,7 +35,7 @@ const FORMAT_BY_NAME = [
   [/functionary/, "functionary-v3.2"],
   [/LFM2/, "pythonic"],
 ];
-const formatOf = (file) => FORMAT_BY_NAME.find(([name]) => name.test(file))?.[1];
+const recogniseFormat = (file) => FORMAT_BY_NAME.find(([name]) => name.test(file))?.[1];
 const files = templates.path ? readdirSync(templates.path) : [];
 const read = (file) => readFileSync(join(templates.path, file), "utf8");
 
@@ -63,7 +63,7 @@ it("recognises nothing in plain text or bare thinking, and goes by the first sig
 describeWith([templates], "the publishers' templates", () => {
   it("are each recognised as their format, or as none", () => {
     const recognised = files.map((file) => [file, builtinFormats.recognise({ template: read(file) })?.id]);
-    expect(recognised).toEqual(files.map((file) => [file, formatOf(file)]));
+    expect(recognised).toEqual(files.map((file) => [file, recogniseFormat(file)]));
   });
 
   it("include every one that a format names", () => {
@@ -73,10 +73,10 @@ describeWith([templates], "the publishers' templates", () => {
 });
 
 describeWith([templates, build(9222)], "calls that a real server renders", () => {
-  it.for(files.filter((file) => formatOf(file) && !CANNOT_RENDER.test(file)))(
+  it.for(files.filter((file) => recogniseFormat(file) && !CANNOT_RENDER.test(file)))(
     "parse back: %s",
     async (file) => {
-      const format = builtinFormats.get(formatOf(file));
+      const format = builtinFormats.get(recogniseFormat(file));
       const model = scriptedModel({ template: read(file), format: format.id });
       const { server } = await startServer(model.command(build(9222)));
       const client = new LlamaClient(server.url);

@@ -1,8 +1,8 @@
 // Spellings that models use and that no template writes, and text that only looks like a call.
 import { describe, expect, it } from "vitest";
+import { callValue } from "../../src/core/expectation.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { createParser, parseOutput } from "../../src/formats/parser.ts";
-import { callValue } from "../../src/model/expectation.ts";
 
 const properties = {
   s: { type: "string" },

@@ -1,9 +1,9 @@
 // What the fuzzer has found, and the limit on nesting.
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
+import { MAX_NESTING, nestsTooDeep, TOO_DEEP } from "../../src/core/nesting.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { parseOutput } from "../../src/formats/parser.ts";
-import { MAX_NESTING, nestsTooDeep, TOO_DEEP } from "../../src/model/nesting.ts";
 import { brief, cleanUp, scratch } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { completion, mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";

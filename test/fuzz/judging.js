@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { Judge } from "../../src/assert/judge.ts";
+import { promote } from "../../src/cases/promote.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { stringifyJson } from "../../src/model/json.ts";
-import { readTraffic } from "../../src/recorder/importers/traffic-files.ts";
-import { promote } from "../../src/recorder/promote.ts";
+import { readTraffic } from "../../src/traffic/importers/traffic-files.ts";
+import { stringifyJson } from "../../src/util/json.ts";
 import { judgedExchange } from "../apis/events.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { RAW } from "./seeds.js";

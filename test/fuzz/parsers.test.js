@@ -4,12 +4,12 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { loadCase } from "../../src/cases/load.ts";
+import { declaredTools } from "../../src/core/request.ts";
+import { STATUSES } from "../../src/core/result.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { parseOutput } from "../../src/formats/parser.ts";
-import { isObject } from "../../src/model/json.ts";
-import { declaredTools } from "../../src/model/request.ts";
-import { STATUSES } from "../../src/model/result.ts";
-import { chunksOf } from "../../src/model/text.ts";
+import { isObject } from "../../src/util/json.ts";
+import { splitIntoChunks } from "../../src/util/text.ts";
 import { cleanUp, inRepo, scratch } from "../support/cli.js";
 import { exchangeOfWire, resultsOfFile, throughEverything } from "./judging.js";
 import { damagedText, damagedValue, jsonText, RUNS, TIME_LIMIT_MS } from "./mutate.js";
@@ -32,7 +32,9 @@ describe("a damaged output", LONG, () => {
         );
       const read = ([output, tools], thinkingOpen, cutOff, size) => {
         const reading = parseOutput(format, output, { tools, thinkingOpen, cutOff });
-        expect(parseOutput(format, chunksOf(output, size), { tools, thinkingOpen, cutOff })).toEqual(reading);
+        expect(parseOutput(format, splitIntoChunks(output, size), { tools, thinkingOpen, cutOff })).toEqual(
+          reading,
+        );
         expect([...reading.spans.map(({ start }) => start), output.length]).toEqual([
           0,
           ...reading.spans.map(({ end }) => end),

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer, request as httpRequest } from "node:http";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { record } from "../../dist/testing/index.js";
-import { freePort } from "../../src/llama/process.ts";
+import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
 import { atEnd, cleanUp, conform, scratch, start, startRecorder } from "../support/cli.js";
 import {
   chat,

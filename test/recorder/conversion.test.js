@@ -4,9 +4,9 @@ import { expect, it } from "vitest";
 import { DIALECTS } from "../../src/apis/dialects.ts";
 import { Judge } from "../../src/assert/judge.ts";
 import { toChat as convert } from "../../src/engines/llama-cpp/chat-conversion.ts";
+import { findConversion } from "../../src/engines/llama-cpp/evidence/conversion-watch.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { findConversion } from "../../src/llama/conversion.ts";
-import { subjectOfExchange } from "../../src/recorder/subject.ts";
+import { subjectOfExchange } from "../../src/traffic/subject.ts";
 import { CLIENTS, NOTE } from "../apis/clients.js";
 import { brief } from "../support/cli.js";
 

@@ -5,7 +5,7 @@ import { afterAll, expect, it } from "vitest";
 import { diffReply } from "../../src/assert/diff.ts";
 import { loadCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { stringifyJson } from "../../src/model/json.ts";
+import { stringifyJson } from "../../src/util/json.ts";
 import { brief, cleanUp, inRepo, startRecorder } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { MAX_BODY_BYTES } from "../../src/apis/body.ts";
-import { freePort, ServerProcess } from "../../src/llama/process.ts";
+import { freePort, ServerProcess } from "../../src/engines/llama-cpp/server/process.ts";
 import { atEnd, cleanUp, inRepo, results, scratch, startRecorder } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
-import { joinPieces, LogReader, outputTokens } from "../../src/llama/log.ts";
-import { TextPacker, TextUnpacker } from "../../src/recorder/recording/text-store.ts";
+import { joinPieces, LogReader, outputTokens } from "../../src/engines/llama-cpp/log/reader.ts";
+import { TextPacker, TextUnpacker } from "../../src/traffic/recording/text-store.ts";
 
 const PIECES = ["a", "'", "''", "\n", "'\n", "'\n\n", "\r\n", " ", "\xc3", "\xa9", ");\n"];
 const PREFIXES = ["", "0.01.234.567 D ", "\x1b[34m0.01.234.567\x1b[0m \x1b[33mD "];

@@ -2,9 +2,9 @@
 import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { nextExchangeNumber } from "../../src/recorder/recording/numbering.ts";
-import { exchangesIn as exchangesInBlocks } from "../../src/recorder/recording/reader.ts";
-import { RecordingWriter, storable } from "../../src/recorder/recording/writer.ts";
+import { nextExchangeNumber } from "../../src/traffic/recording/numbering.ts";
+import { exchangesIn as exchangesInBlocks } from "../../src/traffic/recording/reader.ts";
+import { RecordingWriter, storable } from "../../src/traffic/recording/writer.ts";
 import { cleanUp, scratch } from "../support/cli.js";
 import { exchangesIn } from "../support/traffic.js";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it } from "vitest";
-import { connectionPool, send } from "../../src/llama/http.ts";
+import { connectionPool, send } from "../../src/util/http.ts";
 
 it("sends a side call again if it waited for a connection that the server then closed", async () => {
   // As llama-server does after an error, it drops a connection that it had not said it would close.

@@ -1,7 +1,7 @@
 // A stand-in for the hub, since a test cannot make the real one gate a model or go away.
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, it, vi } from "vitest";
-import { hubTemplate } from "../../src/replay/templates/hub.ts";
+import { hubTemplate } from "../../src/templates/hub.ts";
 import { cleanUp, conform, results, scratch } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";

@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { findInputs, readExchanges } from "../../src/replay/inputs.ts";
+import { findInputs, readExchanges } from "../../src/traffic/input-files.ts";
 import { cleanUp, inRepo, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
 import { completion } from "../support/traffic.js";

@@ -4,10 +4,11 @@ import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, it } from "vitest";
-import { cutsOf } from "../../src/replay/puppet/cuts.ts";
-import { puppetModel } from "../../src/replay/puppet/model.ts";
-import { cutOutput } from "../../src/replay/puppet/script.ts";
-import { TokenType, Vocabulary } from "../../src/replay/puppet/vocabulary.ts";
+import { puppetModel } from "../../src/puppet/model.ts";
+import { splitIntoPieces } from "../../src/puppet/script.ts";
+import { buildTokenizations } from "../../src/puppet/tokenizations.ts";
+import { Vocabulary } from "../../src/puppet/vocabulary.ts";
+import { TokenType } from "../../src/templates/model-file.ts";
 import { noteCase, onBuild } from "../support/cases.js";
 import { brief, cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
@@ -19,10 +20,14 @@ afterAll(cleanUp);
 
 it("cuts an output without losing a character, alike for one seed and otherwise for another", () => {
   const cut = (text, seed) =>
-    cutsOf(cutOutput(text, ["<a>"], [{ type: "content", start: 0, end: text.length }]), [], {
-      cuts: 3,
-      seed,
-    });
+    buildTokenizations(
+      splitIntoPieces(text, ["<a>"], [{ type: "content", start: 0, end: text.length }]),
+      [],
+      {
+        cuts: 3,
+        seed,
+      },
+    );
   const texts = fc.array(fc.constantFrom("<a>", "▁", "😀", " ", "\n", "word", "<", ">"), { maxLength: 60 });
   fc.assert(
     fc.property(texts, fc.nat(), (parts, seed) => {

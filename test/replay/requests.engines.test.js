@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { sortUserFlags } from "../../src/replay/puppet/user-flags.ts";
+import { sortUserFlags } from "../../src/engines/llama-cpp/puppet/user-flags.ts";
 import { noteCase } from "../support/cases.js";
 import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
 import { har } from "../support/har.js";

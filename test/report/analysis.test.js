@@ -2,12 +2,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { builtinFormats, parseOutput, toMessage } from "../../dist/index.js";
-import { callValue } from "../../src/model/expectation.ts";
+import { callValue } from "../../src/core/expectation.ts";
 import { changesBetween } from "../../src/report/viewer/analysis/changes.ts";
 import { commandsFor } from "../../src/report/viewer/analysis/commands.ts";
 import { comparedRows } from "../../src/report/viewer/analysis/compared-rows.ts";
 import { findPromptLocations } from "../../src/report/viewer/analysis/prompt-locations.ts";
-import { spanMapOf } from "../../src/report/viewer/analysis/span-map.ts";
+import { buildSpanMap } from "../../src/report/viewer/analysis/span-map.ts";
 import { departures } from "../../src/report/viewer/analysis/span-outcomes.ts";
 import { streamFault } from "../../src/report/viewer/analysis/stream-fault.ts";
 import { call, OVEN, TRAIN, toolsNamed } from "../corpus/tools.js";
@@ -67,7 +67,7 @@ describe("the span map", () => {
     const { reply, spans } = parseOutput(builtinFormats.get(id), raw, { tools, thinkingOpen });
     const calls = reply.calls.map(callValue);
     change(reply, raw);
-    const map = spanMapOf({ raw, spans, calls }, toMessage(reply));
+    const map = buildSpanMap({ raw, spans, calls }, toMessage(reply));
     const told = departures(raw, spans, map.traces).map(({ subject, verb, path = "" }) =>
       `${subject} ${verb} ${path}`.trim(),
     );
@@ -135,7 +135,7 @@ describe("the span map", () => {
   });
 
   it("accuses nobody where the format is not known", () => {
-    const { traces } = spanMapOf({ raw: "<x>Hello there</x>" }, { content: "Hello there" });
+    const { traces } = buildSpanMap({ raw: "<x>Hello there</x>" }, { content: "Hello there" });
     expect(traces).toMatchObject([{ outcome: "kept", raw: [3, 14] }]);
   });
 });

@@ -2,9 +2,9 @@
 import { randomBytes } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
-import { parseJson } from "../../dist/model/json.js";
 import { textIn } from "../../dist/report/page/block.js";
 import { PageStore } from "../../dist/report/page/store.js";
+import { parseJson } from "../../dist/util/json.js";
 
 const resultOf = (status, messages, more) => ({
   case: "c",

@@ -1,14 +1,15 @@
 // A model for a real llama-server that says whatever a test tells it to, so that raw output is known exactly.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { LlamaClient } from "../../src/engines/llama-cpp/server/client.ts";
+import { freePort, ServerProcess } from "../../src/engines/llama-cpp/server/process.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { LlamaClient } from "../../src/llama/client.ts";
-import { freePort, ServerProcess } from "../../src/llama/process.ts";
-import { withCues } from "../../src/replay/puppet/cue.ts";
-import { puppetModel } from "../../src/replay/puppet/model.ts";
-import { cutOutput, spell } from "../../src/replay/puppet/script.ts";
-import { vocabularyFor } from "../../src/replay/puppet/tokens.ts";
-import { EOS_ID, TokenType, Vocabulary } from "../../src/replay/puppet/vocabulary.ts";
+import { withCues } from "../../src/puppet/cue.ts";
+import { puppetModel } from "../../src/puppet/model.ts";
+import { spell, splitIntoPieces } from "../../src/puppet/script.ts";
+import { vocabularyFor } from "../../src/puppet/special-tokens.ts";
+import { EOS_ID, Vocabulary } from "../../src/puppet/vocabulary.ts";
+import { TokenType } from "../../src/templates/model-file.ts";
 import { atEnd, inRepo, scratch } from "./cli.js";
 
 export const TEST_TEMPLATE = readFileSync(inRepo("test/support/tagged-tools.jinja"), "utf8");
@@ -26,7 +27,7 @@ export function scriptedModel({ template = TEST_TEMPLATE, format: id = "qwen3-co
 
   const tokensOf = (output) =>
     spell(
-      cutOutput(
+      splitIntoPieces(
         output,
         [...format.markers, ...ODD_TOKENS],
         [{ type: "content", start: 0, end: output.length }],

@@ -69,8 +69,8 @@ describeWith([build(6441), build(8224), build(9222), templates], "conform bisect
   it("passes over a build that blocks the case and one that does not start", async () => {
     const broken = ["--llama-server", "broken=./missing"];
     const found = await run("qwen3-coder/indented-line", ...on(6441, 8224), ...broken, ...on(9222), "--all");
-    expect(found.stdout).toMatch(/broken +passed over \(error: cannot start/);
-    expect(found.stdout).toMatch(/6441 +passed over \(blocked/);
+    expect(found.stdout).toMatch(/broken +skipped \(error: cannot start/);
+    expect(found.stdout).toMatch(/6441 +skipped \(blocked/);
     expect(found.stdout).toContain("The last good build before it is 8224.\nIt may have come with broken");
     expect([found.code, lastLine(found)]).toEqual([0, "9222"]);
   });

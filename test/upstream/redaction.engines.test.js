@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { Redactor } from "../../src/recorder/redaction/redactor.ts";
-import { findSecrets } from "../../src/recorder/redaction/secrets.ts";
+import { Redactor } from "../../src/cases/redaction/redactor.ts";
+import { findSecrets } from "../../src/cases/redaction/secrets.ts";
 import { CORPUS_FILES } from "../corpus/corpus.js";
 import { brief, cleanUp, conform, results, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";

@@ -1,18 +1,18 @@
-import type { Fault } from "../../model/fault.js";
-import { argumentsText, functionOf } from "../../model/history.js";
+import type { Fault } from "../../core/fault.js";
+import { argumentsText, functionOf } from "../../core/history.js";
+import type { BreachRule } from "../../core/observation.js";
+import type { ToolCall } from "../../core/reply.js";
+import { messageText } from "../../core/request.js";
 import {
   asArray,
+  asNumber,
   asObject,
   asString,
   isObject,
   type Json,
   type JsonObject,
   stringifyJson,
-} from "../../model/json.js";
-import { asNumber } from "../../model/number.js";
-import type { BreachRule } from "../../model/observation.js";
-import type { ToolCall } from "../../model/reply.js";
-import { messageText } from "../../model/request.js";
+} from "../../util/json.js";
 import { ANY_API, CHAT } from "../breaches.js";
 import { Decoder } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";

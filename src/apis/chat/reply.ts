@@ -1,8 +1,8 @@
 // The replies of OpenAI's chat completions, whole and streamed.
 
-import type { Transfer } from "../../model/exchange.js";
-import { asArray, asObject, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { Reply } from "../../model/reply.js";
+import type { Reply } from "../../core/reply.js";
+import { asArray, asObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import type { Transfer } from "../../util/wire.js";
 import { type Decoded, decodeWith } from "../decoder.js";
 import { Assembler } from "./assembler.js";
 

@@ -1,5 +1,5 @@
 // Requests of OpenAI's chat completions, and the edits that are made to them.
-import { asObject, asString, type Json, type JsonObject } from "../../model/json.js";
+import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
 import { MEDIA_PLACEHOLDER, type RequestEdits } from "../request-edits.js";
 
 export const CHAT_PATH = "/v1/chat/completions";

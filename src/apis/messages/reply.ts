@@ -1,19 +1,19 @@
 // Replies of Anthropic's Messages API, whole and streamed.
 
-import type { Transfer } from "../../model/exchange.js";
-import type { Fault } from "../../model/fault.js";
-import { argumentsText } from "../../model/history.js";
+import type { Fault } from "../../core/fault.js";
+import { argumentsText } from "../../core/history.js";
+import type { ToolCall } from "../../core/reply.js";
 import {
   asArray,
+  asNumber,
   asObject,
   asString,
   isObject,
   type Json,
   type JsonObject,
   stringifyJson,
-} from "../../model/json.js";
-import { asNumber } from "../../model/number.js";
-import type { ToolCall } from "../../model/reply.js";
+} from "../../util/json.js";
+import type { Transfer } from "../../util/wire.js";
 import { MESSAGES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith, promptLength } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";

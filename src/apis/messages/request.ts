@@ -1,7 +1,7 @@
 // Requests of Anthropic's Messages API, in the shape of the chat API.
 
-import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
-import { withoutAbsent } from "../../model/request.js";
+import { withoutAbsent } from "../../core/request.js";
+import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { appendToParts, type RequestEdits, replaceImages } from "../request-edits.js";
 
 const DEFAULT_THINKING_BUDGET = 10_000;

@@ -1,7 +1,7 @@
 // The items of OpenAI's Responses API, which requests and replies share.
-import { argumentsText } from "../../model/history.js";
-import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { ToolCall } from "../../model/reply.js";
+import { argumentsText } from "../../core/history.js";
+import type { ToolCall } from "../../core/reply.js";
+import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 
 const joined = (parts: Json | undefined): string =>
   asArray(parts)

@@ -1,10 +1,9 @@
 // Replies of OpenAI's Responses API, whole and streamed.
 
-import type { Transfer } from "../../model/exchange.js";
-import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
-import { asNumber } from "../../model/number.js";
-import type { Attempt } from "../../model/observation.js";
-import type { Reply } from "../../model/reply.js";
+import type { Attempt } from "../../core/observation.js";
+import type { Reply } from "../../core/reply.js";
+import { asArray, asNumber, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
+import type { Transfer } from "../../util/wire.js";
 import { ANY_API, RESPONSES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";

@@ -1,7 +1,7 @@
 // Requests of OpenAI's Responses API, in the shape of the chat API.
 
-import { asArray, asObject, asString, type Json, type JsonObject } from "../../model/json.js";
-import { withoutAbsent } from "../../model/request.js";
+import { withoutAbsent } from "../../core/request.js";
+import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
 import { appendToParts, type RequestEdits, replaceImages } from "../request-edits.js";
 import { callOf, textOf } from "./items.js";
 

@@ -1,9 +1,9 @@
 // The items of a streamed response, as their events build them.
 
-import type { Fault } from "../../model/fault.js";
-import { asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { Breach } from "../../model/observation.js";
-import type { ToolCall } from "../../model/reply.js";
+import type { Fault } from "../../core/fault.js";
+import type { Breach } from "../../core/observation.js";
+import type { ToolCall } from "../../core/reply.js";
+import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
 import { ITERATE_INSTEAD, RESPONSES } from "../breaches.js";
 import type { Decoder } from "../decoder.js";
 import { callOf, textOf } from "./items.js";

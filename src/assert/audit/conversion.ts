@@ -1,15 +1,15 @@
 // What the server lost when it converted a request to chat never reached the template.
-import type { Loss } from "../../model/engine-traits.js";
-import { historyOf, type PastMessage } from "../../model/history.js";
-import type { Attempt } from "../../model/observation.js";
-import type { Trial } from "../trial.js";
-import { skeleton } from "./skeleton.js";
+import type { Loss } from "../../core/engine-traits.js";
+import { type PastMessage, readHistory } from "../../core/history.js";
+import type { Attempt } from "../../core/observation.js";
+import { alphanumeric } from "../../util/text.js";
+import type { RuleContext } from "../rule-context.js";
 
 /** False where the conversion is not known. */
 export function convertedLacksReasoning({ converted }: Attempt, reasoning: string): boolean {
   if (!converted) return false;
-  const kept = historyOf(converted).map((turn) => turn.reasoning + turn.text);
-  return !skeleton(kept.join("")).includes(skeleton(reasoning));
+  const kept = readHistory(converted).map((turn) => turn.reasoning + turn.text);
+  return !alphanumeric(kept.join("")).includes(alphanumeric(reasoning));
 }
 
 /** Whether the text, the reasoning or a call of a turn is gone. False where the conversion is not known. */
@@ -18,15 +18,15 @@ export function convertedLacksTurn(
   { role, text, reasoning, calls, answers }: PastMessage,
 ): boolean {
   if (!attempt.converted) return false;
-  const turns = historyOf(attempt.converted);
+  const turns = readHistory(attempt.converted);
   const texts = turns.filter((turn) => role !== "tool" || turn.answers === answers).map((turn) => turn.text);
   const keptCalls = turns.flatMap((turn) => turn.calls);
   const callIsKept = ({ id, name, arguments: sent }: PastMessage["calls"][number]): boolean =>
     keptCalls.some(
-      (kept) => kept.id === id && kept.name === name && skeleton(kept.arguments) === skeleton(sent),
+      (kept) => kept.id === id && kept.name === name && alphanumeric(kept.arguments) === alphanumeric(sent),
     );
   return (
-    !skeleton(texts.join("")).includes(skeleton(text)) ||
+    !alphanumeric(texts.join("")).includes(alphanumeric(text)) ||
     convertedLacksReasoning(attempt, reasoning) ||
     !calls.every(callIsKept)
   );
@@ -37,7 +37,7 @@ export function conversionLosses({
   subject: { api, native },
   observed,
   attempt: { converted },
-}: Trial): Loss[] {
+}: RuleContext): Loss[] {
   const losses = native ? (observed.engine.conversion?.losses(api, native) ?? []) : [];
   return losses
     .filter(({ ofMedia }) => !ofMedia || observed.author !== "script")

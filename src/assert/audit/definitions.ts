@@ -1,16 +1,18 @@
 // The second conversion: tool definitions to prompt.
-import type { Fault } from "../../model/fault.js";
-import type { PastMessage } from "../../model/history.js";
-import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { Tool } from "../../model/request.js";
+import type { Fault } from "../../core/fault.js";
+import type { PastMessage } from "../../core/history.js";
+import type { Tool } from "../../core/request.js";
+import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson } from "../../util/json.js";
+import { alphanumeric } from "../../util/text.js";
 import { GAPS, type Gap } from "./gap.js";
-import { skeleton } from "./skeleton.js";
 
 /** Whether a name stands in the text as a word of its own. */
 function names(text: string, name: string): boolean {
   for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1))
     if (!/\w/.test(text.charAt(at + name.length))) return true;
-  return name === "" || (/[^\x20-\x7e]|[<>&'"\\]/.test(name) && skeleton(text).includes(skeleton(name)));
+  return (
+    name === "" || (/[^\x20-\x7e]|[<>&'"\\]/.test(name) && alphanumeric(text).includes(alphanumeric(name)))
+  );
 }
 
 function* parametersOf(
@@ -58,9 +60,9 @@ function listsNone(
   const present = tools.filter((tool) => !absent.includes(tool));
   if (!present.every(mentioned)) return false;
   if (absent.length === 0 && /parameters|properties|string|object/i.test(prompt)) return false;
-  const said = skeleton(history.map(({ text }) => text).join(""));
+  const said = alphanumeric(history.map(({ text }) => text).join(""));
   return !present.some(
-    ({ description }) => description && shows(description) && !said.includes(skeleton(description)),
+    ({ description }) => description && shows(description) && !said.includes(alphanumeric(description)),
   );
 }
 
@@ -68,9 +70,9 @@ export function missingDefinitions(
   tools: Tool[],
   history: PastMessage[],
   prompt: string,
-  bones: string,
+  normalizedPrompt: string,
 ): Gap[] {
-  const shows = (text: string | undefined): boolean => bones.includes(skeleton(text ?? ""));
+  const shows = (text: string | undefined): boolean => normalizedPrompt.includes(alphanumeric(text ?? ""));
   const absent = tools.filter((tool) => !names(prompt, tool.name));
   if (tools.length > 0 && listsNone(tools, absent, history, prompt, shows))
     return [

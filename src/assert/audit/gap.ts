@@ -1,5 +1,5 @@
 // The things of a request that a prompt can fail to show as it should.
-import { type Advice, defineFault, type Fault, fixedFault } from "../../model/fault.js";
+import { type Advice, defineFault, type Fault, fixedFault } from "../../core/fault.js";
 
 export interface Gap {
   fault: Fault;

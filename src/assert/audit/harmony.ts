@@ -1,9 +1,9 @@
 // Harmony keeps the caller's instructions and functions apart from the system message.
-import type { PastMessage } from "../../model/history.js";
-import { asArray, asObject, asString, type JsonObject } from "../../model/json.js";
-import type { Tool } from "../../model/request.js";
+import type { PastMessage } from "../../core/history.js";
+import type { Tool } from "../../core/request.js";
+import { asArray, asObject, asString, type JsonObject } from "../../util/json.js";
+import { alphanumeric } from "../../util/text.js";
 import { GAPS, type Gap } from "./gap.js";
-import { skeleton } from "./skeleton.js";
 
 function messagesOf(role: string, prompt: string): string {
   return prompt
@@ -18,18 +18,18 @@ export function misplacedInHarmony(
   tools: Tool[],
   prompt: string,
 ): Gap[] {
-  const developer = skeleton(messagesOf("developer", prompt));
+  const developer = alphanumeric(messagesOf("developer", prompt));
   const system = messagesOf("system", prompt);
   const builtIn = asArray(asObject(request.chat_template_kwargs).builtin_tools).map(asString);
   // One that is nowhere in the prompt is missing, not misplaced.
   const instructions = history.filter(
     ({ role, text }) =>
       ["system", "developer"].includes(role) &&
-      !developer.includes(skeleton(text)) &&
-      skeleton(prompt).includes(skeleton(text)),
+      !developer.includes(alphanumeric(text)) &&
+      alphanumeric(prompt).includes(alphanumeric(text)),
   );
   const functions = tools.filter(
-    ({ name }) => prompt.includes(name) && !builtIn.includes(name) && !developer.includes(skeleton(name)),
+    ({ name }) => prompt.includes(name) && !builtIn.includes(name) && !developer.includes(alphanumeric(name)),
   );
   return [
     ...instructions.map(({ role, path, text }) => ({

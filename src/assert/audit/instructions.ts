@@ -1,25 +1,27 @@
 // System and developer messages, which some templates keep only in the first place.
-import type { PastMessage } from "../../model/history.js";
+import type { PastMessage } from "../../core/history.js";
+import { alphanumeric } from "../../util/text.js";
 import { GAPS, type Gap } from "./gap.js";
-import { skeleton } from "./skeleton.js";
 
 /** Templates obey switches such as `/no_think`, and take them out. Servers rewrite Claude Code's stamp. */
 const CONSUMED = /(?<!\S)\/\w+(?!\S)|<\|\w+\|>|^x-anthropic-billing-header:.*?cch=\w+;/g;
 
 /** A template may rewrite a part of the message. It counts as dropped only if most of it is gone. */
-function isDropped(text: string, bones: string): boolean {
-  if (bones.includes(skeleton(text))) return false;
+function isDropped(text: string, normalizedPrompt: string): boolean {
+  if (normalizedPrompt.includes(alphanumeric(text))) return false;
   const passages = text
     .replace(CONSUMED, "\n")
     .split(/\n|(?<=[.!?])\s/)
-    .map(skeleton);
-  const shown = passages.filter((passage) => bones.includes(passage));
+    .map(alphanumeric);
+  const shown = passages.filter((passage) => normalizedPrompt.includes(passage));
   return 2 * shown.join("").length < passages.join("").length;
 }
 
-export function missingInstructions(history: PastMessage[], bones: string): Gap[] {
+export function missingInstructions(history: PastMessage[], normalizedPrompt: string): Gap[] {
   return history
-    .filter(({ role, text }) => (role === "system" || role === "developer") && isDropped(text, bones))
+    .filter(
+      ({ role, text }) => (role === "system" || role === "developer") && isDropped(text, normalizedPrompt),
+    )
     .map(({ role, path, text }) => ({
       grave: true,
       failsAnyCase: true,

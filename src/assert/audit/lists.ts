@@ -1,8 +1,8 @@
 // The rest of the audit ignores punctuation, and so cannot see a list whose items have run together.
 
-import type { PastMessage } from "../../model/history.js";
-import { asObject, type Json, tryParseJson } from "../../model/json.js";
-import { escapeRegExp } from "../../model/text.js";
+import type { PastMessage } from "../../core/history.js";
+import { asObject, type Json, tryParseJson } from "../../util/json.js";
+import { escapeRegExp } from "../../util/text.js";
 import { changeTemplate } from "../rules/advice.js";
 import { GAPS, type Gap } from "./gap.js";
 

@@ -1,12 +1,12 @@
 // The third conversion: earlier calls and results to prompt.
 
-import type { Fault } from "../../model/fault.js";
-import type { PastMessage } from "../../model/history.js";
-import { asObject, type Json, tryParseJson } from "../../model/json.js";
-import type { ToolCall } from "../../model/reply.js";
+import type { Fault } from "../../core/fault.js";
+import type { PastMessage } from "../../core/history.js";
+import type { ToolCall } from "../../core/reply.js";
+import { asObject, type Json, tryParseJson } from "../../util/json.js";
+import { alphanumeric } from "../../util/text.js";
 import { changeBuild } from "../rules/advice.js";
 import { GAPS, type Gap } from "./gap.js";
-import { skeleton } from "./skeleton.js";
 
 /** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
 const SLACK = 120;
@@ -27,19 +27,19 @@ function leaves(value: Json | undefined): string[] {
 /** Where the call's name stands with all its arguments near it. Failing that, the least that is lacking. */
 function findCall(
   { name, arguments: text }: ToolCall,
-  bones: string,
+  normalizedPrompt: string,
   from: number,
 ): number | string[] | undefined {
-  const needle = skeleton(name);
-  const values = leaves(tryParseJson(text)).map((leaf) => [leaf, skeleton(leaf)] as const);
+  const needle = alphanumeric(name);
+  const values = leaves(tryParseJson(text)).map((leaf) => [leaf, alphanumeric(leaf)] as const);
   const reach = needle.length + SLACK + values.reduce((sum, [, bone]) => sum + bone.length + SLACK, 0);
   let least: string[] | undefined;
   for (
-    let at = bones.indexOf(needle, from);
-    at >= 0 && at < bones.length;
-    at = bones.indexOf(needle, at + 1)
+    let at = normalizedPrompt.indexOf(needle, from);
+    at >= 0 && at < normalizedPrompt.length;
+    at = normalizedPrompt.indexOf(needle, at + 1)
   ) {
-    const near = bones.slice(Math.max(from, at - reach), at + reach);
+    const near = normalizedPrompt.slice(Math.max(from, at - reach), at + reach);
     const lacking = values.filter(([, bone]) => !near.includes(bone)).map(([leaf]) => leaf);
     if (lacking.length === 0) return at + needle.length;
     if (!least || lacking.length < least.length) least = lacking;
@@ -59,9 +59,9 @@ function encodedAgainIn(prompt: string): (json: string) => boolean {
 
 /**
  * Takes each item at its earliest place after the one before. If the prompt has them all in order, this
- * finds them, so it cannot accuse a sound template.
+ * finds them, so it cannot accuse a correct template.
  */
-export function missingTurns(history: PastMessage[], prompt: string, bones: string): Gap[] {
+export function missingTurns(history: PastMessage[], prompt: string, normalizedPrompt: string): Gap[] {
   const gaps: Gap[] = [];
   const encodedAgain = encodedAgainIn(prompt);
   const shownAnyway = (text: string): boolean =>
@@ -72,17 +72,18 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
   for (const { path, role, text, calls, answers } of history) {
     const gap = (grave: boolean, fault: Fault, shown: string, doubt?: Gap["doubt"]): number =>
       gaps.push({ grave, fault, doubt, in: `request.${path}`, text: shown });
-    const said = role === "user" ? bones.indexOf(skeleton(text), cursor) : -1;
-    if (said >= 0) cursor = said + skeleton(text).length;
+    const said = role === "user" ? normalizedPrompt.indexOf(alphanumeric(text), cursor) : -1;
+    if (said >= 0) cursor = said + alphanumeric(text).length;
     conversationStart ||= cursor;
     for (const call of calls) {
-      const found = findCall(call, bones, cursor);
+      const found = findCall(call, normalizedPrompt, cursor);
       const which = { id: call.id ?? "", tool: call.name };
       if (typeof found === "number") cursor = found;
       else if (found) gap(true, GAPS.argument(which), found.join(", "));
       else {
         const hasValues = leaves(tryParseJson(call.arguments)).length > 0;
-        const standsEarlier = hasValues && typeof findCall(call, bones, conversationStart) === "number";
+        const standsEarlier =
+          hasValues && typeof findCall(call, normalizedPrompt, conversationStart) === "number";
         gap(true, standsEarlier ? GAPS.callOrder(which) : GAPS.call(which), call.arguments);
       }
       if (encodedAgain(call.arguments) && !shownAnyway(call.arguments))
@@ -90,8 +91,8 @@ export function missingTurns(history: PastMessage[], prompt: string, bones: stri
     }
     if (answers === undefined) continue;
     // Some templates sort a turn's results by call, so the cursor stays before them.
-    if (!bones.includes(skeleton(text), cursor)) {
-      const standsEarlier = bones.includes(skeleton(text), conversationStart);
+    if (!normalizedPrompt.includes(alphanumeric(text), cursor)) {
+      const standsEarlier = normalizedPrompt.includes(alphanumeric(text), conversationStart);
       gap(true, (standsEarlier ? GAPS.resultOrder : GAPS.result)({ id: answers }), text);
     } else if (text && encodedAgain(JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))
       gap(false, GAPS.resultTwice({ id: answers }), text);

@@ -1,8 +1,8 @@
 // The remedies that several rules name. Where an engine has its own way to meet a need, that is the one named.
-import type { Need } from "../../model/engine-traits.js";
-import type { Advice, Remedy } from "../../model/fault.js";
-import type { Layer } from "../../model/result.js";
-import type { Trial } from "../trial.js";
+import type { Need } from "../../core/engine-traits.js";
+import type { Advice, Remedy } from "../../core/fault.js";
+import type { Layer } from "../../core/result.js";
+import type { RuleContext } from "../rule-context.js";
 
 const adviceOfKind =
   (kind: Remedy["kind"]) =>
@@ -37,12 +37,12 @@ const FOR_ANY_SERVER: Record<Need, Advice | undefined> = {
 };
 
 /** Empty where the server has no known way to meet the need. */
-export function adviceFor({ observed }: Trial, need: Need): Advice[] {
+export function adviceFor({ observed }: RuleContext, need: Need): Advice[] {
   const advice = observed.engine.advice[need] ?? FOR_ANY_SERVER[need];
   return advice ? [advice] : [];
 }
 
-export const narrowDown = (trial: Trial): Advice[] => adviceFor(trial, "narrow-down");
+export const narrowDown = (context: RuleContext): Advice[] => adviceFor(context, "narrow-down");
 
 export const RAISE_LIMIT = changeClient(
   "raise-limit",
@@ -60,20 +60,20 @@ export const REPORT_TO_SERVER = changeBuild(
 );
 
 /** What would settle a blame that the evidence leaves open. */
-export function howToSettle(trial: Trial): Advice[] {
-  if (trial.formatInDoubt)
+export function howToSettle(context: RuleContext): Advice[] {
+  if (context.formatInDoubt)
     return [
       investigate(
         "declare-format",
         "The format was only guessed from the template, and does not fit this output. Compare the raw output with the reply, or declare the format with --formats.",
       ),
     ];
-  if (trial.attempt.raw === undefined) return adviceFor(trial, "capture-raw-output");
+  if (context.attempt.raw === undefined) return adviceFor(context, "capture-raw-output");
   return [investigate("compare-raw-output", "Compare the raw output with the reply.")];
 }
 
 /** The usual advice on a fault in a reply, by whose it is. */
-export function adviceByLayer(trial: Trial, layer: Layer): Advice[] {
-  if (layer === "server") return narrowDown(trial);
-  return layer === "model" ? [CHECK_MODEL] : howToSettle(trial);
+export function adviceByLayer(context: RuleContext, layer: Layer): Advice[] {
+  if (layer === "server") return narrowDown(context);
+  return layer === "model" ? [CHECK_MODEL] : howToSettle(context);
 }

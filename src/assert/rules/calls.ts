@@ -1,31 +1,31 @@
 // Faults inside a call. The raw output shows whether the model wrote them or the server made them.
 
-import { defineFault } from "../../model/fault.js";
-import { isObject, type Json, stringifyJson, tryParseJson } from "../../model/json.js";
-import { nestsTooDeep } from "../../model/nesting.js";
-import { type Quote, quote } from "../../model/quote.js";
-import type { ToolCall } from "../../model/reply.js";
+import { defineFault } from "../../core/fault.js";
+import { nestsTooDeep } from "../../core/nesting.js";
+import { type Quote, quote } from "../../core/quote.js";
+import type { ToolCall } from "../../core/reply.js";
+import { isObject, type Json, stringifyJson, tryParseJson } from "../../util/json.js";
 import { defineDifference, differenceParams } from "../describe.js";
 import { diffReply } from "../diff.js";
 import { withoutMarkers } from "../markers.js";
+import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
-import type { Rule, Trial, Verdict } from "../trial.js";
 import { adviceByLayer, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
 import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";
 
 /** Checks each call of a reply that ran to its end. */
 const eachCall =
-  (check: (call: ToolCall, trial: Trial, index: number) => Verdict | undefined): Rule["check"] =>
-  (trial) =>
-    finishedReply(trial)?.calls.flatMap((call, index) => check(call, trial, index) ?? []) ?? [];
+  (check: (call: ToolCall, context: RuleContext, index: number) => Verdict | undefined): Rule["check"] =>
+  (context) =>
+    finishedReply(context)?.calls.flatMap((call, index) => check(call, context, index) ?? []) ?? [];
 
 const inCall = (index: number, text: string): Quote => quote(`tool_calls[${index}]`, text);
 
 /** The last call of a reply that a token limit ended may be only the start of one. */
-const isCut = ({ attempt: { reply } }: Trial, index: number): boolean =>
+const isCut = ({ attempt: { reply } }: RuleContext, index: number): boolean =>
   reply?.finishReason === "length" && index === reply.calls.length - 1;
 
-function writtenCall({ reading }: Trial, { name }: ToolCall, index: number): ToolCall | undefined {
+function writtenCall({ reading }: RuleContext, { name }: ToolCall, index: number): ToolCall | undefined {
   const call = reading?.reply.calls[index];
   return call?.name === name ? call : undefined;
 }
@@ -59,14 +59,14 @@ export const argumentsInvalidJson: Rule = {
   description:
     "A call's arguments are empty, cut short, doubled or badly escaped. It is a warning if a token limit ended the reply.",
   blames: BY_RAW_OUTPUT,
-  check: eachCall((call, trial, index) => {
+  check: eachCall((call, context, index) => {
     if (isObject(tryParseJson(call.arguments))) return undefined;
     const fault = damagedArguments({ tool: call.name, damage: kindOfDamage(call.arguments) });
     const shown = inCall(index, call.arguments);
-    if (isCut(trial, index)) return warning(error(fault, ["client", RAISE_LIMIT], shown));
-    const brokenOutput = trial.reading?.malformations.some(({ intentClear }) => !intentClear);
-    const layer = writtenCall(trial, call, index) ? "server" : brokenOutput ? "model" : "unknown";
-    return error(fault, [layer, adviceByLayer(trial, layer)], shown);
+    if (isCut(context, index)) return warning(error(fault, ["client", RAISE_LIMIT], shown));
+    const brokenOutput = context.reading?.malformations.some(({ intentClear }) => !intentClear);
+    const layer = writtenCall(context, call, index) ? "server" : brokenOutput ? "model" : "unknown";
+    return error(fault, [layer, adviceByLayer(context, layer)], shown);
   }),
 };
 
@@ -91,18 +91,18 @@ export const argumentsSchema: Rule = {
   description:
     "A call's arguments break the tool's schema. Remote references, and patterns that take over 250 ms, are not checked.",
   blames: BY_RAW_OUTPUT,
-  check: eachCall((call, trial, index) => {
-    const namesakes = trial.tools.filter(({ name }) => name === call.name);
+  check: eachCall((call, context, index) => {
+    const namesakes = context.tools.filter(({ name }) => name === call.name);
     // Tools of different namespaces can have one name, and then the schema is in doubt.
     const schema = namesakes.length === 1 ? namesakes[0]?.parameters : undefined;
-    if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(trial, index)) return undefined;
+    if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(context, index)) return undefined;
     const problem = violation(schema, call.arguments);
     if (!problem) return undefined;
-    const written = writtenCall(trial, call, index);
+    const written = writtenCall(context, call, index);
     const layer = !written ? "unknown" : violation(schema, written.arguments) ? "model" : "server";
     const quoted = layer !== "model" && !violation(schema, unquoted(call.arguments));
     const fault = schemaBroken({ tool: call.name, ...problem, quoted });
-    return error(fault, [layer, adviceByLayer(trial, layer)], inCall(index, call.arguments));
+    return error(fault, [layer, adviceByLayer(context, layer)], inCall(index, call.arguments));
   }),
 };
 
@@ -113,9 +113,9 @@ export const argumentsAltered: Rule = {
   description:
     "A string in a call's arguments is not as the model wrote it, such as code that has lost its indentation.",
   blames: "server",
-  check(trial) {
-    const reply = judgedReply(trial);
-    const { reference, reading, attempt } = trial;
+  check(context) {
+    const reply = judgedReply(context);
+    const { reference, reading, attempt } = context;
     if (!reply || !reference?.tool_calls) return [];
     const differences = diffReply({ tool_calls: reference.tool_calls }, reply).filter(
       ({ path, offset }) => offset !== undefined && /^tool_calls\[\d+\]\.arguments./.test(path),
@@ -128,7 +128,7 @@ export const argumentsAltered: Rule = {
     const offset = reading?.spans.find(
       ({ type, start, end }) => type === "argument" && holdsValue(raw.slice(start, end)),
     )?.start;
-    const verdict = error(stringAltered(differenceParams(differences)), ["server", narrowDown(trial)]);
+    const verdict = error(stringAltered(differenceParams(differences)), ["server", narrowDown(context)]);
     return [{ ...verdict, evidence: { differences, offset } }];
   },
 };
@@ -147,19 +147,19 @@ export const unknownTool: Rule = {
   id: "unknown-tool",
   description: "The reply calls a tool that the request does not declare.",
   blames: BY_RAW_OUTPUT,
-  check: eachCall((call, trial, index) => {
-    const declared = (name: string): boolean => trial.tools.some((tool) => tool.name === name);
+  check: eachCall((call, context, index) => {
+    const declared = (name: string): boolean => context.tools.some((tool) => tool.name === name);
     // With a marker stuck to a declared name, it is a marker-leak.
     if (
       declared(call.name) ||
       declared(withoutMarkers(call.name)) ||
-      (isCut(trial, index) && !call.arguments)
+      (isCut(context, index) && !call.arguments)
     )
       return undefined;
-    const written = trial.reading?.reply.calls[index];
+    const written = context.reading?.reply.calls[index];
     const layer =
       written?.name === call.name ? "model" : written && declared(written.name) ? "server" : "unknown";
-    const advice = layer === "model" ? LIST_TOOLS : adviceByLayer(trial, layer);
+    const advice = layer === "model" ? LIST_TOOLS : adviceByLayer(context, layer);
     return error(undeclared({ tool: call.name }), [layer, advice], inCall(index, call.name));
   }),
 };

@@ -1,18 +1,18 @@
 // Rules that hold a reply against another: the case's, the reference parser's, or another attempt's.
 
-import { expectationOf } from "../../model/expectation.js";
-import { defineFault, type Fault } from "../../model/fault.js";
-import { describeMatcher, matchersIn } from "../../model/matcher.js";
-import { quote } from "../../model/quote.js";
-import type { Reply } from "../../model/reply.js";
-import { isPrefilled, lastMessage, messageText } from "../../model/request.js";
-import type { Difference, Severity } from "../../model/result.js";
-import { anyOf, escapeRegExp } from "../../model/text.js";
+import { toExpectation } from "../../core/expectation.js";
+import { defineFault, type Fault } from "../../core/fault.js";
+import { describeMatcher, matchersIn } from "../../core/matcher.js";
+import { quote } from "../../core/quote.js";
+import type { Reply } from "../../core/reply.js";
+import { isPrefilled, lastMessage, messageText } from "../../core/request.js";
+import type { Difference, Severity } from "../../core/result.js";
+import { anyOf, escapeRegExp } from "../../util/text.js";
+import { keepsThinkingInContent } from "../comparable-fields.js";
 import { type DifferenceParams, defineDifference, differenceParams } from "../describe.js";
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
-import { expectationOfTrial } from "../fitting.js";
-import { keepsThinkingInContent } from "../settled.js";
-import type { Rule, Trial, Verdict } from "../trial.js";
+import { resolveExpectation } from "../fitting.js";
+import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { changeBuild, howToSettle, investigate, narrowDown } from "./advice.js";
 import { type Blame, BY_RAW_OUTPUT, error, finishedReply } from "./verdict.js";
 
@@ -46,33 +46,33 @@ const checkCase = (why: string): Blame => [
   investigate("check-expect", `${why} Check the case's expect.`),
 ];
 
-function blameExpectation(trial: Trial, differences: Difference[], reply: Reply): Blame {
-  const { observed, attempt, reading, reference } = trial;
-  if (trial.formatInDoubt) return ["unknown", howToSettle(trial)];
+function blameExpectation(context: RuleContext, differences: Difference[], reply: Reply): Blame {
+  const { observed, attempt, reading, reference } = context;
+  if (context.formatInDoubt) return ["unknown", howToSettle(context)];
   if (observed.parser === "reference") return checkCase("The case and the reference parser disagree.");
   if (!reading && observed.author === "script")
     return ["unknown", investigate("declare-format", "Name the case's format to get a second opinion.")];
-  if (!reading) return ["unknown", howToSettle(trial)];
+  if (!reading) return ["unknown", howToSettle(context)];
   const fields = new Set(differences.map(fieldOf));
   const atIssue = (difference: Difference): boolean => fields.has(fieldOf(difference));
-  const ofOutput = expectationOfTrial({ ...trial, attempt: { ...attempt, reply: reading.reply } });
-  if (!diffReply(ofOutput ?? {}, reading.reply).some(atIssue)) return ["server", narrowDown(trial)];
+  const ofOutput = resolveExpectation({ ...context, attempt: { ...attempt, reply: reading.reply } });
+  if (!diffReply(ofOutput ?? {}, reading.reply).some(atIssue)) return ["server", narrowDown(context)];
   if (observed.author === "script")
     return checkCase("The reference parser does not read this in the output either.");
   const faithful = !diffReply(reference ?? {}, reply).some(atIssue);
   return faithful
     ? ["model", investigate("compare-raw-output", "The model wrote something else than the case expects.")]
-    : ["unknown", narrowDown(trial)];
+    : ["unknown", narrowDown(context)];
 }
 
 export const expectation: Rule = {
   id: "expectation",
   description: "The reply is not what the case's `expect` says.",
   blames: BY_RAW_OUTPUT,
-  check(trial) {
-    const { subject, observed } = trial;
-    const reply = finishedReply(trial);
-    const expected = expectationOfTrial(trial);
+  check(context) {
+    const { subject, observed } = context;
+    const reply = finishedReply(context);
+    const expected = resolveExpectation(context);
     if (!expected || !reply) return [];
     const inWords = matchersIn(subject.matching).map(describeMatcher);
     // A matcher in words has no first character that differs.
@@ -86,7 +86,7 @@ export const expectation: Rule = {
     const isWording = (difference: Difference): boolean =>
       mayReword && fieldOf(difference).endsWith("content");
     const errors = differences.filter((difference) => !isWording(difference));
-    const blame = blameExpectation(trial, errors.length > 0 ? errors : differences, reply);
+    const blame = blameExpectation(context, errors.length > 0 ? errors : differences, reply);
     const misindented = subject.matching ? [] : diffIndentation(expected, reply);
     return [
       ...differing("error", notAsExpected, errors, blame),
@@ -101,12 +101,12 @@ export const parseDiffers: Rule = {
   description:
     "The reply is not what the reference parser reads in the raw output. It is a warning if only the reasoning differs.",
   blames: "server",
-  check(trial) {
-    const { observed, attempt, reading, reference } = trial;
-    const reply = finishedReply(trial);
+  check(context) {
+    const { observed, attempt, reading, reference } = context;
+    const reply = finishedReply(context);
     if (!reply || !reference || observed.parser === "reference" || reading?.malformations.length) return [];
     // Where a case states a field, its author has the last word on it.
-    const stated = observed.author === "script" ? (expectationOfTrial(trial) ?? {}) : {};
+    const stated = observed.author === "script" ? (resolveExpectation(context) ?? {}) : {};
     const unmet = new Set(diffReply(stated, reply).map(fieldOf));
     const differences = diffReply({ ...reference, finish_reason: undefined }, reply).filter(
       (difference) => stated[fieldOf(difference)] === undefined || unmet.has(fieldOf(difference)),
@@ -115,7 +115,7 @@ export const parseDiffers: Rule = {
     const { vanished = [] } = attempt;
     const text = `The server drops ${vanished.join(" and ")} before it parses.`;
     const dropped = vanished.length > 0 ? [changeBuild("preserve-tokens", text, { tokens: vanished })] : [];
-    const blame: Blame = ["server", [...dropped, ...narrowDown(trial)]];
+    const blame: Blame = ["server", [...dropped, ...narrowDown(context)]];
     return differing(onlyReasoning ? "warning" : "error", notAsWritten, differences, blame);
   },
 };
@@ -125,22 +125,22 @@ export const streamDiffers: Rule = {
   description:
     "The same output gives different replies whole and streamed. It is a warning if only the reasoning differs, or if the output is broken.",
   blames: "server",
-  check(trial, trials) {
-    const { raw, variant, failure } = trial.attempt;
-    const { mode } = trial.attempt;
-    const first = trials.find((other) => other.attempt.raw === raw && finishedReply(other));
-    const [reply, firstReply] = [finishedReply(trial), first && finishedReply(first)];
+  check(context, contexts) {
+    const { raw, variant, failure } = context.attempt;
+    const { mode } = context.attempt;
+    const first = contexts.find((other) => other.attempt.raw === raw && finishedReply(other));
+    const [reply, firstReply] = [finishedReply(context), first && finishedReply(first)];
     // Where the first cut streams well, a failure under another is the cut's doing.
-    const uncut = trials.find(({ attempt }) => attempt.mode === "streamed");
-    if (failure && variant && trial.observed.author === "script" && uncut && finishedReply(uncut))
+    const uncut = contexts.find(({ attempt }) => attempt.mode === "streamed");
+    if (failure && variant && context.observed.author === "script" && uncut && finishedReply(uncut))
       return [
-        error(failsByTokens({ variant }), ["server", narrowDown(trial)], quote("error", failure.message)),
+        error(failsByTokens({ variant }), ["server", narrowDown(context)], quote("error", failure.message)),
       ];
-    if (raw === undefined || !reply || !first || !firstReply || first === trial) return [];
+    if (raw === undefined || !reply || !first || !firstReply || first === context) return [];
     // With thinking left in the content, only a whole reply repeats the think tags that the prompt ends in.
-    const { open = "", close = "" } = (keepsThinkingInContent(trial) && trial.format?.thinking) || {};
+    const { open = "", close = "" } = (keepsThinkingInContent(context) && context.format?.thinking) || {};
     // Nor does a stream repeat a prefill.
-    const { request } = trial.subject;
+    const { request } = context.subject;
     const prefill = new RegExp(
       `^${isPrefilled(request) ? escapeRegExp(messageText(lastMessage(request))) : ""}`,
     );
@@ -149,10 +149,10 @@ export const streamDiffers: Rule = {
       ...each,
       content: each.content.replace(prefill, "").replace(promptTags, ""),
     });
-    const differences = diffReply(expectationOf(bare(firstReply)), bare(reply));
+    const differences = diffReply(toExpectation(bare(firstReply)), bare(reply));
     const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
     // Once a broken call has begun to stream, a server cannot take it back.
-    const brokenOutput = trial.reading?.malformations.some(({ intentClear }) => !intentClear);
+    const brokenOutput = context.reading?.malformations.some(({ intentClear }) => !intentClear);
     const fault = (params: DifferenceParams) =>
       differsByMode({ ...params, mode, firstMode: first.attempt.mode });
     return differing(onlyReasoning || brokenOutput ? "warning" : "error", fault, differences, ["server", []]);

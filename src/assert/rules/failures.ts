@@ -1,13 +1,13 @@
 // Errors that a server gave in place of a reply, or in the middle of one.
-import type { ServerError } from "../../model/engine-traits.js";
-import { defineFault, type Fault } from "../../model/fault.js";
-import type { Failure } from "../../model/observation.js";
-import { quote } from "../../model/quote.js";
-import { conversationLack } from "../../model/request.js";
-import { clip } from "../../model/text.js";
+import type { ServerError } from "../../core/engine-traits.js";
+import { defineFault, type Fault } from "../../core/fault.js";
+import type { Failure } from "../../core/observation.js";
+import { quote } from "../../core/quote.js";
+import { conversationLack } from "../../core/request.js";
+import { clip } from "../../util/text.js";
 import { conversionLosses } from "../audit/conversion.js";
+import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall } from "../stray-calls.js";
-import type { Rule, Trial, Verdict } from "../trial.js";
 import {
   adviceFor,
   changeBuild,
@@ -45,9 +45,10 @@ const UNREADABLE_REQUEST: Blame = [
   ),
 ];
 
-function blameTemplate(trial: Trial, { kind, gist }: ServerError): Blame {
-  const { subject, history } = trial;
-  const reordering = kind === "template-refusal" && conversionLosses(trial).find(({ reorders }) => reorders);
+function blameTemplate(context: RuleContext, { kind, gist }: ServerError): Blame {
+  const { subject, history } = context;
+  const reordering =
+    kind === "template-refusal" && conversionLosses(context).find(({ reorders }) => reorders);
   if (reordering)
     return [
       "unknown",
@@ -79,13 +80,13 @@ function blameTemplate(trial: Trial, { kind, gist }: ServerError): Blame {
   ];
 }
 
-function blameParse(trial: Trial, { quotedOutput = "" }: ServerError): Blame {
-  const { reading, cut } = trial;
-  const serversFault: Blame = ["server", narrowDown(trial)];
+function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): Blame {
+  const { reading, cut } = context;
+  const serversFault: Blame = ["server", narrowDown(context)];
   if (!reading) {
-    const call = findStrayCall(quotedOutput, trial);
+    const call = findStrayCall(quotedOutput, context);
     const quotesWellFormedCalls = call?.offset === 0 && call.finalCalls !== undefined;
-    return quotesWellFormedCalls ? serversFault : ["unknown", howToSettle(trial)];
+    return quotesWellFormedCalls ? serversFault : ["unknown", howToSettle(context)];
   }
   // The API has a finish reason for an output that a token limit has ended.
   if (reading.malformations.length === 0 || (cut?.by === "limit" && cut.insideCall)) return serversFault;
@@ -99,21 +100,21 @@ function blameParse(trial: Trial, { quotedOutput = "" }: ServerError): Blame {
 }
 
 /** Undefined where the server's words do not settle it. */
-function blame(trial: Trial, error: ServerError): Blame | undefined {
+function blame(context: RuleContext, error: ServerError): Blame | undefined {
   switch (error.kind) {
     case "tools-disabled":
-      return ["server", adviceFor(trial, "enable-tools")];
+      return ["server", adviceFor(context, "enable-tools")];
     case "unreadable-request":
       return UNREADABLE_REQUEST;
     case "template-refusal":
     case "template-fault":
-      return blameTemplate(trial, error);
+      return blameTemplate(context, error);
     case "output-parse":
-      return blameParse(trial, error);
+      return blameParse(context, error);
     case "stream-diff":
     case "schema-grammar":
     case "other-grammar":
-      return ["server", narrowDown(trial)];
+      return ["server", narrowDown(context)];
     default:
       return undefined;
   }
@@ -136,18 +137,18 @@ export const serverError: Rule = {
   description:
     "The server answered with a 5xx, lost the connection, sent a body that cannot be read, or gave a 400 from its own parser or grammar.",
   blames: BY_MESSAGE,
-  check(trial) {
+  check(context) {
     const {
       attempt: { failure },
       error,
-    } = trial;
+    } = context;
     if (!failure || !error) return [];
     const { kind, status = 0 } = failure;
     const withoutAnswer = WITHOUT_ANSWER[kind];
     if (withoutAnswer) return [failed(withoutAnswer, failure, error, ["server", SEE_LOG])];
     if (kind !== "status" || (status < 500 && !error.ownFault)) return [];
-    const unsettled: Blame = status < 500 ? ["server", narrowDown(trial)] : ["unknown", SEE_LOG];
-    return [failed(errorStatus, failure, error, blame(trial, error) ?? unsettled)];
+    const unsettled: Blame = status < 500 ? ["server", narrowDown(context)] : ["unknown", SEE_LOG];
+    return [failed(errorStatus, failure, error, blame(context, error) ?? unsettled)];
   },
 };
 
@@ -155,18 +156,18 @@ export const streamError: Rule = {
   id: "stream-error",
   description: "A stream that began with HTTP 200 ended in an error event.",
   blames: BY_MESSAGE,
-  check(trial) {
+  check(context) {
     const {
       attempt: { failure },
       error,
-    } = trial;
+    } = context;
     if (failure?.kind !== "stream" || !error) return [];
-    return [failed(errorEvent, failure, error, blame(trial, error) ?? ["unknown", SEE_LOG])];
+    return [failed(errorEvent, failure, error, blame(context, error) ?? ["unknown", SEE_LOG])];
   },
 };
 
-function blameRefusal(trial: Trial, error: ServerError): Blame {
-  const { api, request, native = request } = trial.subject;
+function blameRefusal(context: RuleContext, error: ServerError): Blame {
+  const { api, request, native = request } = context.subject;
   if (error.kind === "unsupported")
     return [
       "server",
@@ -175,10 +176,13 @@ function blameRefusal(trial: Trial, error: ServerError): Blame {
         "The server lacks something that the request needs. Its message says what.",
       ),
     ];
-  if (conversationLack(api, native) || REQUEST_FAULTS.some((rule) => rule.check(trial, [trial]).length > 0))
+  if (
+    conversationLack(api, native) ||
+    REQUEST_FAULTS.some((rule) => rule.check(context, [context]).length > 0)
+  )
     return UNREADABLE_REQUEST;
   // A grammar of the client's own may be the one that the server names.
-  const settled = error.kind === "other-grammar" ? undefined : blame(trial, error);
+  const settled = error.kind === "other-grammar" ? undefined : blame(context, error);
   return (
     settled ?? [
       "unknown",
@@ -195,16 +199,16 @@ export const requestRefused: Rule = {
   description:
     "The server answered the request with a 4xx. A missing key, a wrong address and a rate limit count as faults of the set-up instead.",
   blames: BY_MESSAGE,
-  check(trial) {
+  check(context) {
     const {
       attempt: { failure },
       error,
       subject,
-    } = trial;
+    } = context;
     const status = failure?.status ?? 0;
     if (!failure || !error || status < 400 || status >= 500 || error.kind === "set-up" || error.ownFault)
       return [];
-    const verdict = failed(refusal, failure, error, blameRefusal(trial, error));
+    const verdict = failed(refusal, failure, error, blameRefusal(context, error));
     return [{ ...verdict, former_rule: subject.expect && "expectation" }];
   },
 };

@@ -1,4 +1,4 @@
-import type { Rule } from "../trial.js";
+import type { Rule } from "../rule-context.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
 import { expectation, parseDiffers, streamDiffers } from "./comparisons.js";
 import { unlessCut, unlessHalfCall } from "./cut-replies.js";

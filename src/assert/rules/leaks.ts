@@ -1,13 +1,13 @@
 // Text that is in the wrong field, or in none.
 
+import { defineFault } from "../../core/fault.js";
+import { quote } from "../../core/quote.js";
+import { isPrefilled } from "../../core/request.js";
 import { templateHasThinking } from "../../formats/registry.js";
-import { defineFault } from "../../model/fault.js";
-import { quote } from "../../model/quote.js";
-import { isPrefilled } from "../../model/request.js";
-import { anyOf, plural } from "../../model/text.js";
+import { anyOf, plural } from "../../util/text.js";
+import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
 import { isWordLike, markerPattern, outsideCode, withoutMarkers } from "../markers.js";
-import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../settled.js";
-import type { Rule, Trial, Verdict } from "../trial.js";
+import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import {
   adviceByLayer,
   adviceFor,
@@ -21,7 +21,7 @@ import {
 import { type Blame, BY_RAW_OUTPUT, error, judgedReply, warning } from "./verdict.js";
 
 /** A model may repeat what it was shown. */
-const isQuoted = ({ history }: Trial, text: string): boolean =>
+const isQuoted = ({ history }: RuleContext, text: string): boolean =>
   history.some((message) => message.role !== "assistant" && message.text.includes(text));
 
 /** A marker that stands between the words of a sentence is more likely talked about than leaked. */
@@ -54,10 +54,10 @@ const noAnswer = defineFault(
   ["onlyReasoning"],
 );
 
-function blameThinking(trial: Trial, tag: string): Blame {
-  const { reading, format, attempt, observed } = trial;
-  const checkSetting = adviceFor(trial, "parse-reasoning");
-  if (!reading) return ["unknown", [...checkSetting, ...howToSettle(trial)]];
+function blameThinking(context: RuleContext, tag: string): Blame {
+  const { reading, format, attempt, observed } = context;
+  const checkSetting = adviceFor(context, "parse-reasoning");
+  if (!reading) return ["unknown", [...checkSetting, ...howToSettle(context)]];
   if (reading.reply.content.includes(tag)) {
     const text = "The prompt opened no think block for this tag to close. Check the thinking switches.";
     return ["model", attempt.prompt === undefined ? CHECK_MODEL : changeClient("thinking-switches", text)];
@@ -67,7 +67,7 @@ function blameThinking(trial: Trial, tag: string): Blame {
       "The template has no thinking, so the server does not look for it. Use the model's own template.";
     return ["template", changeTemplate("models-own-template", text)];
   }
-  return ["server", [...checkSetting, ...narrowDown(trial)]];
+  return ["server", [...checkSetting, ...narrowDown(context)]];
 }
 
 export const reasoningInContent: Rule = {
@@ -75,20 +75,24 @@ export const reasoningInContent: Rule = {
   description:
     "The content starts with a think tag, or holds a lone closing one. It is a warning if the tag stands inside a sentence.",
   blames: BY_RAW_OUTPUT,
-  check(trial) {
-    const reply = judgedReply(trial);
-    const kept = keepsThinkingInContent(trial);
-    if (!reply || kept || isPrefilled(trial.subject.request)) return [];
-    const pairs = trial.formats.formats.flatMap(({ thinking }) => thinking ?? []);
+  check(context) {
+    const reply = judgedReply(context);
+    const kept = keepsThinkingInContent(context);
+    if (!reply || kept || isPrefilled(context.subject.request)) return [];
+    const pairs = context.formats.formats.flatMap(({ thinking }) => thinking ?? []);
     const opens = [...pairs.map(({ open }) => open), "<|channel|>analysis"];
     const [tag] = outsideCode(reply.content, anyOf([...opens, ...pairs.map(({ close }) => close)]));
-    if (!tag || isQuoted(trial, tag.text)) return [];
+    if (!tag || isQuoted(context, tag.text)) return [];
     const opening = opens.includes(tag.text);
     if (opening && reply.content.slice(0, tag.offset).trim()) return [];
     const fault = thinkTag({ tag: tag.text, opening });
-    const verdict = error(fault, blameThinking(trial, tag.text), quote("content", reply.content, tag.offset));
+    const verdict = error(
+      fault,
+      blameThinking(context, tag.text),
+      quote("content", reply.content, tag.offset),
+    );
     // A server that we did not start may have been told to do this.
-    const mayBeFlag = kept === undefined && trial.observed.template !== undefined;
+    const mayBeFlag = kept === undefined && context.observed.template !== undefined;
     const empty = /^\s*<think>\s*<\/think>/.test(reply.content);
     if (mayBeFlag) return [warning({ ...verdict, layer: "unknown" })];
     return [empty || isMention(reply.content, tag) ? warning(verdict) : verdict];
@@ -100,26 +104,26 @@ export const markerLeak: Rule = {
   description:
     "A special token of the format is in the content or in a tool's name. It is a warning if it stands inside a sentence, if the model wrote it as text, or if it is a word such as `[ARGS]` and no format is known.",
   blames: BY_RAW_OUTPUT,
-  check(trial) {
-    const reply = judgedReply(trial);
-    const { reading, format, formats, tools, parsing } = trial;
+  check(context) {
+    const reply = judgedReply(context);
+    const { reading, format, formats, tools, parsing } = context;
     if (!reply) return [];
     const inNames = reply.calls.flatMap(({ name }, index) => {
       const declared = tools.some((tool) => tool.name === name);
       if (declared || !tools.some((tool) => tool.name === withoutMarkers(name))) return [];
       const layer = reading ? "server" : "unknown";
       const fault = markerInName({ tool: withoutMarkers(name) });
-      return error(fault, [layer, adviceByLayer(trial, layer)], quote(`tool_calls[${index}]`, name));
+      return error(fault, [layer, adviceByLayer(context, layer)], quote(`tool_calls[${index}]`, name));
     });
     // In these cases the server passes syntax on because it was asked to, or because there was no more of it.
     const passesSyntax =
-      keepsThinkingInContent(trial) ||
-      (!looksForCalls(trial) && tools.length > 0) ||
+      keepsThinkingInContent(context) ||
+      (!looksForCalls(context) && tools.length > 0) ||
       reply.finishReason === "length";
     if (passesSyntax || parsing.showsSpecialTokens) return inNames;
     const candidates = format ? [format] : formats.formats;
     const found = [...outsideCode(reply.content, markerPattern(candidates))].filter(
-      ({ text }) => !isQuoted(trial, text),
+      ({ text }) => !isQuoted(context, text),
     );
     const mayBeWord = ({ text }: { text: string }): boolean => !format && isWordLike(text);
     const marker = found.find((each) => !mayBeWord(each)) ?? found[0];
@@ -127,10 +131,14 @@ export const markerLeak: Rule = {
     const endsTurn =
       formats.formats.some(({ endTokens }) => endTokens.includes(marker.text)) &&
       reply.content.trimEnd().endsWith(marker.text);
-    const shouldStrip = endsTurn || (reading && !templateLacksFormat(trial));
+    const shouldStrip = endsTurn || (reading && !templateLacksFormat(context));
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
     const shown = quote("content", reply.content, marker.offset);
-    const leak = error(markerInContent({ marker: marker.text }), [layer, adviceByLayer(trial, layer)], shown);
+    const leak = error(
+      markerInContent({ marker: marker.text }),
+      [layer, adviceByLayer(context, layer)],
+      shown,
+    );
     const mayBeText = layer === "model" || mayBeWord(marker) || isMention(reply.content, marker);
     return [...inNames, mayBeText ? warning(leak) : leak];
   },
@@ -140,12 +148,12 @@ export const emptyReply: Rule = {
   id: "empty-reply",
   description: "The reply stops with no content and no call.",
   blames: BY_RAW_OUTPUT,
-  check(trial) {
-    const reply = judgedReply(trial);
-    const { reading, attempt } = trial;
+  check(context) {
+    const reply = judgedReply(context);
+    const { reading, attempt } = context;
     if (reply?.finishReason !== "stop" || reply.content.trim() || reply.calls.length > 0) return [];
     if (attempt.builtInCalls) return [];
-    const tokens = trial.observed.author === "script" ? undefined : attempt.completionTokens;
+    const tokens = context.observed.author === "script" ? undefined : attempt.completionTokens;
     const fault = noAnswer({ onlyReasoning: reply.reasoning.trim() !== "", tokens });
     const shown = attempt.raw === undefined ? quote("content", reply.content) : quote("raw", attempt.raw);
     const say = (...blame: Blame): Verdict => error(fault, blame, shown);
@@ -158,10 +166,10 @@ export const emptyReply: Rule = {
       return [
         say("server", [
           investigate("compare-raw-output", "The server discarded what the model wrote."),
-          ...narrowDown(trial),
+          ...narrowDown(context),
         ]),
       ];
-    if (wroteNothing && trial.subject.request.stop)
+    if (wroteNothing && context.subject.request.stop)
       return [
         warning(
           say(
@@ -172,6 +180,6 @@ export const emptyReply: Rule = {
       ];
     if (reading || wroteNothing)
       return [say("model", investigate("compare-raw-output", "The model stopped without a usable answer."))];
-    return [say("unknown", howToSettle(trial))];
+    return [say("unknown", howToSettle(context))];
   },
 };

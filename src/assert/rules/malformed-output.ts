@@ -1,8 +1,8 @@
-import { defineFault } from "../../model/fault.js";
-import { quote } from "../../model/quote.js";
-import type { Malformation } from "../../model/reading.js";
+import { defineFault } from "../../core/fault.js";
+import { quote } from "../../core/quote.js";
+import type { Malformation } from "../../core/reading.js";
 import { isNearEnd } from "../output-cut.js";
-import type { Rule } from "../trial.js";
+import type { Rule } from "../rule-context.js";
 import { CHECK_MODEL, RAISE_LIMIT } from "./advice.js";
 
 const CONTEXT = 40;

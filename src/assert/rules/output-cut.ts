@@ -1,8 +1,8 @@
-import { type Advice, defineFault } from "../../model/fault.js";
-import { quote } from "../../model/quote.js";
-import { toolChoiceOf } from "../../model/request.js";
+import { type Advice, defineFault } from "../../core/fault.js";
+import { quote } from "../../core/quote.js";
+import { readToolChoice } from "../../core/request.js";
 import type { OutputCut } from "../output-cut.js";
-import type { Rule, Trial } from "../trial.js";
+import type { Rule, RuleContext } from "../rule-context.js";
 import { changeClient, RAISE_LIMIT } from "./advice.js";
 
 const CONTEXT = 40;
@@ -38,9 +38,9 @@ const cutByStopString = defineFault(
 );
 
 /** The output ended before a call that `tool_choice` demands, and might have gone on to one. */
-export const cutBeforeRequiredCall = ({ cut, subject, attempt, reading }: Trial): boolean =>
+export const cutBeforeRequiredCall = ({ cut, subject, attempt, reading }: RuleContext): boolean =>
   cut !== undefined &&
-  toolChoiceOf(subject.request).mode === "required" &&
+  readToolChoice(subject.request).mode === "required" &&
   attempt.reply?.calls.length === 0 &&
   !attempt.builtInCalls &&
   !reading?.reply.calls.length;
@@ -50,9 +50,9 @@ export const outputCut: Rule = {
   description:
     "A token limit or a stop string ended the output inside a call, or before a call that `tool_choice` demands. It is a warning for a limit, since the reply reports that.",
   blames: "client, or unknown if the request may not have caused it",
-  check(trial) {
-    const { cut, attempt } = trial;
-    if (!cut || !(cut.insideCall || cutBeforeRequiredCall(trial))) return [];
+  check(context) {
+    const { cut, attempt } = context;
+    if (!cut || !(cut.insideCall || cutBeforeRequiredCall(context))) return [];
     const { by, limit, strings = [], byClient, insideCall, malformation } = cut;
     const fault =
       by === "limit"

@@ -1,12 +1,13 @@
 // The prompt audit: what the request holds, against the server's own rendering of it.
 import { DIALECTS } from "../../apis/dialects.js";
-import { callValue } from "../../model/expectation.js";
-import { defineFault, fixedFault } from "../../model/fault.js";
-import type { PastMessage } from "../../model/history.js";
-import { asArray, asObject, stringifyJson } from "../../model/json.js";
-import { quote } from "../../model/quote.js";
-import type { Reply } from "../../model/reply.js";
-import { declaredTools, type Tool } from "../../model/request.js";
+import { callValue } from "../../core/expectation.js";
+import { defineFault, fixedFault } from "../../core/fault.js";
+import type { PastMessage } from "../../core/history.js";
+import { quote } from "../../core/quote.js";
+import type { Reply } from "../../core/reply.js";
+import { declaredTools, type Tool } from "../../core/request.js";
+import { asArray, asObject, stringifyJson } from "../../util/json.js";
+import { alphanumeric } from "../../util/text.js";
 import { conversionLosses, convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
 import { missingDefinitions } from "../audit/definitions.js";
 import type { Gap } from "../audit/gap.js";
@@ -14,9 +15,8 @@ import { misplacedInHarmony } from "../audit/harmony.js";
 import { missingInstructions } from "../audit/instructions.js";
 import { listsRunTogether } from "../audit/lists.js";
 import { missingTurns } from "../audit/past-turns.js";
-import { skeleton } from "../audit/skeleton.js";
 import { firstDifference } from "../diff.js";
-import type { Rule, Trial, Verdict } from "../trial.js";
+import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { adviceFor, changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
 import { type Blame, error, warning } from "./verdict.js";
 
@@ -75,7 +75,7 @@ function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): b
 }
 
 /** The server keeps the last prompt and output in its cache, and can use them up to the first difference. */
-function cacheLoss({ previous, attempt }: Trial, prompt: string): Verdict[] {
+function cacheLoss({ previous, attempt }: RuleContext, prompt: string): Verdict[] {
   const { prompt: before, raw, reply } = previous?.attempt ?? {};
   if (!previous?.extended || before === undefined || raw === undefined || !reply) return [];
   const cached = before + raw;
@@ -102,29 +102,34 @@ function cacheLoss({ previous, attempt }: Trial, prompt: string): Verdict[] {
 }
 
 /** A template is not to blame for a tool that the server never gave it. */
-function toolsForTemplate({ subject: { api, request, native }, observed, attempt, tools }: Trial): Tool[] {
+function toolsForTemplate({
+  subject: { api, request, native },
+  observed,
+  attempt,
+  tools,
+}: RuleContext): Tool[] {
   // A server may leave out tools that must not be called.
   if (request.tool_choice === "none") return [];
   const converted = native && (attempt.converted ?? observed.engine.conversion?.toChat(api, native));
   return converted ? declaredTools(converted) : tools;
 }
 
-function lossWarnings(trial: Trial): Verdict[] {
-  const { title: server, conversion } = trial.observed.engine;
-  const wasSeen = trial.attempt.converted !== undefined;
+function lossWarnings(context: RuleContext): Verdict[] {
+  const { title: server, conversion } = context.observed.engine;
+  const wasSeen = context.attempt.converted !== undefined;
   const knownOf = wasSeen ? undefined : conversion?.knownOf;
-  const blame: Blame = wasSeen ? LOST_IN_CONVERSION : ["server", adviceFor(trial, "show-conversion")];
-  return conversionLosses(trial).map(({ code, what, at }) =>
+  const blame: Blame = wasSeen ? LOST_IN_CONVERSION : ["server", adviceFor(context, "show-conversion")];
+  return conversionLosses(context).map(({ code, what, at }) =>
     warning(error(lostInConversion({ loss: code, server, what, knownOf }), blame, at)),
   );
 }
 
-function blameGap(trial: Trial, gap: Gap): Blame {
+function blameGap(context: RuleContext, gap: Gap): Blame {
   const {
     subject: { request },
     history,
     attempt,
-  } = trial;
+  } = context;
   if (request.functions !== undefined && request.tools === undefined)
     return [
       "client",
@@ -133,31 +138,31 @@ function blameGap(trial: Trial, gap: Gap): Blame {
   if (gap.doubt) return ["unknown", gap.doubt];
   const turn = history.find(({ path }) => gap.in === `request.${path}`);
   if (turn && convertedLacksTurn(attempt, { ...turn, reasoning: "" })) return LOST_IN_CONVERSION;
-  return ["template", adviceFor(trial, "replace-template")];
+  return ["template", adviceFor(context, "replace-template")];
 }
 
 export const promptMismatch: Rule = {
   id: "prompt-mismatch",
   description: "The prompt that the server rendered lacks or changes something that the request holds.",
   blames: "template, client or server",
-  check(trial) {
-    const { attempt, history, subject, format } = trial;
+  check(context) {
+    const { attempt, history, subject, format } = context;
     const { prompt } = attempt;
     if (prompt === undefined) return [];
-    const bones = skeleton(prompt);
-    const tools = toolsForTemplate(trial);
+    const normalizedPrompt = alphanumeric(prompt);
+    const tools = toolsForTemplate(context);
     const gaps = [
-      ...missingDefinitions(tools, history, prompt, bones),
+      ...missingDefinitions(tools, history, prompt, normalizedPrompt),
       ...(format?.id === "harmony" ? misplacedInHarmony(subject.request, history, tools, prompt) : []),
-      ...missingInstructions(history, bones),
-      ...missingTurns(history, prompt, bones),
+      ...missingInstructions(history, normalizedPrompt),
+      ...missingTurns(history, prompt, normalizedPrompt),
       ...listsRunTogether(history, prompt),
     ];
     const verdicts = gaps.map((gap) => {
-      const verdict = error(gap.fault, blameGap(trial, gap), quote(gap.in, gap.text));
+      const verdict = error(gap.fault, blameGap(context, gap), quote(gap.in, gap.text));
       return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : warning(verdict);
     });
-    return [...verdicts, ...lossWarnings(trial), ...cacheLoss(trial, prompt)];
+    return [...verdicts, ...lossWarnings(context), ...cacheLoss(context, prompt)];
   },
 };
 
@@ -170,8 +175,8 @@ const NOT_RENDERED = fixedFault(
   "The reasoning that came with a call is missing from the prompt.",
 );
 
-function blameUnrendered(trial: Trial, lost: PastMessage): Blame {
-  const { attempt, subject, history, observed } = trial;
+function blameUnrendered(context: RuleContext, lost: PastMessage): Blame {
+  const { attempt, subject, history, observed } = context;
   if (convertedLacksReasoning(attempt, lost.reasoning)) return LOST_IN_CONVERSION;
   const sent = asObject(asArray(subject.request.messages)[history.indexOf(lost)]);
   if (!sent.reasoning_content)
@@ -182,7 +187,7 @@ function blameUnrendered(trial: Trial, lost: PastMessage): Blame {
       }),
     ];
   const templateMayReadIt = /reasoning|thinking/.test(observed.template ?? "reasoning");
-  if (!templateMayReadIt) return ["template", adviceFor(trial, "replace-template")];
+  if (!templateMayReadIt) return ["template", adviceFor(context, "replace-template")];
   return [
     "unknown",
     changeBuild(
@@ -197,8 +202,8 @@ export const reasoningDropped: Rule = {
   description:
     "The reasoning of a tool loop that is still going on is missing from the next request or from its prompt. It is a warning.",
   blames: "client, template or server",
-  check(trial) {
-    const { history, attempt, previous, format, observed, subject } = trial;
+  check(context) {
+    const { history, attempt, previous, format, observed, subject } = context;
     const templateReadsIt = observed.template?.includes("reasoning_content");
     if (!format?.needsReasoning && !templateReadsIt) return [];
     const loop = history
@@ -207,7 +212,7 @@ export const reasoningDropped: Rule = {
 
     const given = previous?.attempt.reply?.reasoning.trim() ?? "";
     const sent = loop.find((message) => message === previous?.sentBack);
-    if (given && sent && !skeleton(sent.reasoning + sent.text).includes(skeleton(given))) {
+    if (given && sent && !alphanumeric(sent.reasoning + sent.text).includes(alphanumeric(given))) {
       const { reasoning: field } = DIALECTS[subject.api].terms;
       const advice = changeClient("send-reasoning", `Send it as ${field} until the tool loop ends.`, {
         as: field,
@@ -216,12 +221,12 @@ export const reasoningDropped: Rule = {
     }
 
     if (attempt.prompt === undefined) return [];
-    const bones = skeleton(attempt.prompt);
-    const lost = loop.find(({ reasoning }) => !bones.includes(skeleton(reasoning)));
+    const normalizedPrompt = alphanumeric(attempt.prompt);
+    const lost = loop.find(({ reasoning }) => !normalizedPrompt.includes(alphanumeric(reasoning)));
     if (!lost) return [];
     return [
       warning(
-        error(NOT_RENDERED, blameUnrendered(trial, lost), quote(`request.${lost.path}`, lost.reasoning)),
+        error(NOT_RENDERED, blameUnrendered(context, lost), quote(`request.${lost.path}`, lost.reasoning)),
       ),
     ];
   },

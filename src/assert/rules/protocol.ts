@@ -1,13 +1,12 @@
 // Breaches of the API's own rules. They need no raw output to blame the server.
 import { DIALECTS } from "../../apis/dialects.js";
-import { defineFault, type Fault, fixedFault } from "../../model/fault.js";
-import { stringifyJson, tryParseJson } from "../../model/json.js";
-import { asNumber } from "../../model/number.js";
-import type { BreachRule } from "../../model/observation.js";
-import { quote } from "../../model/quote.js";
-import type { Reply } from "../../model/reply.js";
-import { tokenLimitOf, toolChoiceOf } from "../../model/request.js";
-import type { Rule, Trial, Verdict } from "../trial.js";
+import { defineFault, type Fault, fixedFault } from "../../core/fault.js";
+import type { BreachRule } from "../../core/observation.js";
+import { quote } from "../../core/quote.js";
+import type { Reply } from "../../core/reply.js";
+import { readTokenLimit, readToolChoice } from "../../core/request.js";
+import { asNumber, stringifyJson, tryParseJson } from "../../util/json.js";
+import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { changeClient, REPORT_TO_SERVER } from "./advice.js";
 import { cutBeforeRequiredCall } from "./output-cut.js";
 import { type Blame, error, finishedReply, warning } from "./verdict.js";
@@ -16,10 +15,10 @@ const BREAKS_API: Blame = ["server", REPORT_TO_SERVER];
 
 /** Checks a reply that came over the wire. */
 const onWire =
-  (check: (reply: Reply, trial: Trial) => Verdict | false | undefined): Rule["check"] =>
-  (trial) => {
-    const reply = trial.observed.parser === "server" && finishedReply(trial);
-    const verdict = reply && check(reply, trial);
+  (check: (reply: Reply, context: RuleContext) => Verdict | false | undefined): Rule["check"] =>
+  (context) => {
+    const reply = context.observed.parser === "server" && finishedReply(context);
+    const verdict = reply && check(reply, context);
     return verdict ? [verdict] : [];
   };
 
@@ -131,8 +130,8 @@ const limitHidden = defineFault(
 );
 
 /** The limit that a reply reached without saying so. */
-function hiddenLimit({ attempt, subject: { request } }: Trial, reason: string): number | undefined {
-  const asked = (tokenLimitOf(request) ?? 0) * asNumber(request.n ?? 1);
+function hiddenLimit({ attempt, subject: { request } }: RuleContext, reason: string): number | undefined {
+  const asked = (readTokenLimit(request) ?? 0) * asNumber(request.n ?? 1);
   const usedUp = reason !== "length" && asked > 0 && (attempt.completionTokens ?? 0) >= asked;
   return attempt.unreportedLimit ?? (usedUp ? asked : undefined);
 }
@@ -141,17 +140,17 @@ export const finishReason: Rule = {
   id: "finish-reason",
   description: "The finish reason contradicts the reply's calls or its count of tokens.",
   blames: "server",
-  check: onWire(({ calls, finishReason: reason }, trial) => {
-    const { attempt, subject, reading } = trial;
+  check: onWire(({ calls, finishReason: reason }, context) => {
+    const { attempt, subject, reading } = context;
     const { terms } = DIALECTS[subject.api];
     const inOwnTerms = reason === "stop" || reason === "tool_calls" ? terms[reason] : String(reason);
     const finish = { field: terms.finishReason, stated: attempt.unreportedLimit ? terms.stop : inOwnTerms };
     const say = (fault: Fault): Verdict => error(fault, BREAKS_API, quote(finish.field, finish.stated));
-    if (calls.length > 0 && reason === "stop" && toolChoiceOf(subject.request).mode !== "required")
+    if (calls.length > 0 && reason === "stop" && readToolChoice(subject.request).mode !== "required")
       return say(stopWithCalls(finish));
     if (calls.length === 0 && reason === "tool_calls") return say(callsAnnounced(finish));
     if (reason === null) return attempt.mode === "whole" && say(reasonMissing(finish));
-    const limit = hiddenLimit(trial, reason);
+    const limit = hiddenLimit(context, reason);
     // A turn can also end by itself on its very last token.
     if (!limit || (reading && reading.malformations.length === 0)) return false;
     const atLimit = say(limitHidden({ ...finish, limit, due: terms.length }));
@@ -176,15 +175,15 @@ export const toolChoiceIgnored: Rule = {
   id: "tool-choice-ignored",
   description: "The reply's calls do not follow the request's `tool_choice`.",
   blames: "server",
-  check: onWire((reply, trial) => {
-    const { request } = trial.subject;
-    const { mode, only } = toolChoiceOf(request);
+  check: onWire((reply, context) => {
+    const { request } = context.subject;
+    const { mode, only } = readToolChoice(request);
     const shown = quote("request.tool_choice", stringifyJson(request.tool_choice ?? request.function_call));
     const say = (fault: Fault): Verdict => error(fault, only ? ["server", NARROW_TOOLS] : BREAKS_API, shown);
     const forbidden = reply.calls.find(({ name }) => mode === "none" || (only && !only.includes(name)));
     if (forbidden) return say(callForbidden({ tool: forbidden.name, allowed: only }));
-    const lacksCall = mode === "required" && reply.calls.length === 0 && !trial.attempt.builtInCalls;
-    return lacksCall && !cutBeforeRequiredCall(trial) && say(CALL_MISSING);
+    const lacksCall = mode === "required" && reply.calls.length === 0 && !context.attempt.builtInCalls;
+    return lacksCall && !cutBeforeRequiredCall(context) && say(CALL_MISSING);
   }),
 };
 

@@ -1,13 +1,13 @@
 // Faults that are in the request before any model sees it.
 
-import { defineFault } from "../../model/fault.js";
-import type { PastMessage } from "../../model/history.js";
-import { asArray, asObject, isObject, stringifyJson, tryParseJson } from "../../model/json.js";
-import { quote } from "../../model/quote.js";
-import type { ToolCall } from "../../model/reply.js";
-import { continuesStored } from "../../model/request.js";
+import { defineFault } from "../../core/fault.js";
+import type { PastMessage } from "../../core/history.js";
+import { quote } from "../../core/quote.js";
+import type { ToolCall } from "../../core/reply.js";
+import { continuesStored } from "../../core/request.js";
+import { asArray, asObject, isObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import type { Rule, RuleContext } from "../rule-context.js";
 import { schemaProblem } from "../schemas.js";
-import type { Rule, Trial } from "../trial.js";
 import { changeClient } from "./advice.js";
 import { type Blame, error } from "./verdict.js";
 
@@ -20,7 +20,7 @@ interface Pairing {
  * Pairs results with calls: by id, or in order where either has none. Chat wants a result right after
  * its call. The other APIs let one turn take several messages, so there it may come later.
  */
-function pair({ history, subject }: Trial): Pairing {
+function pair({ history, subject }: RuleContext): Pairing {
   const orphans: PastMessage[] = [];
   const passed: Pairing["unanswered"] = [];
   let open: Pairing["unanswered"] = [];
@@ -66,12 +66,12 @@ export const orphanToolResult: Rule = {
   id: "orphan-tool-result",
   description: "A tool's result answers no call that is still open.",
   blames: "client",
-  check(trial) {
+  check(context) {
     const blame = byClient(
       "drop-in-pairs",
       "When the history is shortened, drop a call and its result together.",
     );
-    return pair(trial).orphans.map(({ answers, path, text }) =>
+    return pair(context).orphans.map(({ answers, path, text }) =>
       error(orphan({ id: answers }), blame, quote(`request.${path}`, text)),
     );
   },
@@ -82,12 +82,12 @@ export const missingToolResult: Rule = {
   description:
     "A call has no result when the next message comes. In Messages and Responses, the result may come later.",
   blames: "client",
-  check(trial) {
+  check(context) {
     const blame = byClient(
       "answer-every-call",
       "Send a result for every call, also for one that was cancelled.",
     );
-    return pair(trial).unanswered.map(([{ path }, call]) =>
+    return pair(context).unanswered.map(([{ path }, call]) =>
       error(
         unanswered({ id: call.id ?? "", tool: call.name }),
         blame,

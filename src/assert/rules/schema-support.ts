@@ -1,8 +1,8 @@
-import { type Advice, fixedFault } from "../../model/fault.js";
-import { quote } from "../../model/quote.js";
-import { clip } from "../../model/text.js";
+import { type Advice, fixedFault } from "../../core/fault.js";
+import { quote } from "../../core/quote.js";
+import { clip } from "../../util/text.js";
+import type { Rule, RuleContext } from "../rule-context.js";
 import { schemaProblem } from "../schemas.js";
-import type { Rule, Trial } from "../trial.js";
 import { changeClient, investigate } from "./advice.js";
 import { error } from "./verdict.js";
 
@@ -14,7 +14,7 @@ const UNCONSTRAINED = fixedFault(
   "The server could not parse its own grammar for these schemas, and ran the model unconstrained.",
 );
 
-function adviceOnSchemas({ tools, observed: { engine } }: Trial): Advice {
+function adviceOnSchemas({ tools, observed: { engine } }: RuleContext): Advice {
   const suspects = tools
     .flatMap(
       (tool) =>
@@ -36,14 +36,14 @@ export const schemaUnsupported: Rule = {
   description:
     "The server cannot make a grammar of a valid schema. It refuses the request, or its log shows that it ran the model without one.",
   blames: "server",
-  check(trial) {
-    const { attempt, tools, subject } = trial;
-    const refusal = trial.error?.kind === "schema-grammar" ? attempt.failure?.message : undefined;
+  check(context) {
+    const { attempt, tools, subject } = context;
+    const refusal = context.error?.kind === "schema-grammar" ? attempt.failure?.message : undefined;
     const said = refusal ?? attempt.grammarError;
     if (said === undefined || tools.length === 0) return [];
     // With an invalid schema, or a grammar of the client's own, the fault is not the server's.
     if (subject.request.grammar || tools.some(({ parameters }) => schemaProblem(parameters))) return [];
     const shown = quote(refusal ? "error" : "log", said);
-    return [error(refusal ? NO_GRAMMAR : UNCONSTRAINED, ["server", adviceOnSchemas(trial)], shown)];
+    return [error(refusal ? NO_GRAMMAR : UNCONSTRAINED, ["server", adviceOnSchemas(context)], shown)];
   },
 };

@@ -1,8 +1,8 @@
-import type { Advice, Fault } from "../../model/fault.js";
-import type { Quote } from "../../model/quote.js";
-import type { Reply } from "../../model/reply.js";
-import type { Layer } from "../../model/result.js";
-import type { Trial, Verdict } from "../trial.js";
+import type { Advice, Fault } from "../../core/fault.js";
+import type { Quote } from "../../core/quote.js";
+import type { Reply } from "../../core/reply.js";
+import type { Layer } from "../../core/result.js";
+import type { RuleContext, Verdict } from "../rule-context.js";
 
 /** Whose fault it is, and what to do about it. */
 export type Blame = [layer: Layer, advice: Advice | Advice[]];
@@ -20,8 +20,9 @@ export const error = (fault: Fault, [layer, advice]: Blame, ...quotes: Quote[]):
 export const warning = (verdict: Verdict): Verdict => ({ ...verdict, severity: "warning" });
 
 /** The reply of an attempt that ran to its end. */
-export const finishedReply = ({ attempt }: Trial): Reply | null => (attempt.failure ? null : attempt.reply);
+export const finishedReply = ({ attempt }: RuleContext): Reply | null =>
+  attempt.failure ? null : attempt.reply;
 
 /** The same, unless our own parser made it. */
-export const judgedReply = (trial: Trial): Reply | null =>
-  trial.observed.parser === "reference" ? null : finishedReply(trial);
+export const judgedReply = (context: RuleContext): Reply | null =>
+  context.observed.parser === "reference" ? null : finishedReply(context);

@@ -2,10 +2,10 @@
 import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS } from "../../apis/dialects.js";
 import { REQUEST_RULES } from "../../assert/rules/index.js";
-import { stringifyJson } from "../../model/json.js";
-import type { Finding, Result } from "../../model/result.js";
-import type { Subject } from "../../model/subject.js";
-import type { Exhibit } from "../../replay/puppet/exhibit.js";
+import type { Finding, Result } from "../../core/result.js";
+import type { Subject } from "../../core/subject.js";
+import type { StandaloneRepro } from "../../engines/llama-cpp/puppet/standalone-repro.js";
+import { stringifyJson } from "../../util/json.js";
 import { curlScript, MODEL_FILE, runScript, serverArguments } from "./scripts.js";
 
 export type Files = Map<string, string | Buffer>;
@@ -41,7 +41,7 @@ export function curlFile({ api, native, request }: Subject, mode: string, model?
 }
 
 /** What a result shows, without the paths and labels of this machine. */
-export function evidenceOf({ status, reason, findings, attempts, raw, expected, detail }: Result) {
+export function collectEvidence({ status, reason, findings, attempts, raw, expected, detail }: Result) {
   return {
     raw,
     expected,
@@ -62,7 +62,7 @@ export function evidenceOf({ status, reason, findings, attempts, raw, expected, 
   };
 }
 
-export function evidenceFiles(subject: Subject, evidence?: ReturnType<typeof evidenceOf>): Files {
+export function evidenceFiles(subject: Subject, evidence?: ReturnType<typeof collectEvidence>): Files {
   const texts = {
     [FILES.output]: evidence?.raw ?? subject.output,
     [FILES.expected]: jsonFile(evidence?.expected ?? subject.expect ?? {}),
@@ -74,7 +74,7 @@ export function evidenceFiles(subject: Subject, evidence?: ReturnType<typeof evi
 
 /** What runs the case with only llama-server and curl. */
 export function puppetFiles(
-  { model, args, path, request }: Exhibit,
+  { model, args, path, request }: StandaloneRepro,
   subject: Subject,
   finding?: Finding,
 ): Files {

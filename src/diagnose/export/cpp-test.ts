@@ -1,13 +1,13 @@
 // A case as a block for test_template_output_peg_parsers() in llama.cpp's tests/test-chat.cpp.
 import { basename } from "node:path";
 import { diffValues } from "../../assert/diff.js";
+import { callValue } from "../../core/expectation.js";
+import { readHistory } from "../../core/history.js";
+import type { Reply, ToolCall } from "../../core/reply.js";
+import { declaredTools, isPrefilled, readToolChoice } from "../../core/request.js";
+import type { Subject } from "../../core/subject.js";
 import { flagValue, hasFlag } from "../../engines/llama-cpp/server-args.js";
-import { callValue } from "../../model/expectation.js";
-import { historyOf } from "../../model/history.js";
-import { asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { Reply, ToolCall } from "../../model/reply.js";
-import { declaredTools, isPrefilled, toolChoiceOf } from "../../model/request.js";
-import type { Subject } from "../../model/subject.js";
+import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Opinion } from "../failure/second-opinion.js";
 import { cppComment, cppJson, cppString } from "./cpp-literal.js";
 
@@ -45,7 +45,7 @@ function expectedReply(
 }
 
 function messagesStep(request: JsonObject): string[] {
-  const history = historyOf(request);
+  const history = readHistory(request);
   // The tester has a user's message of its own.
   if (history.length === 1 && history[0]?.role === "user") return [];
   const messages = history.map(({ role, text, calls, reasoning, answers = "" }) => {
@@ -56,7 +56,7 @@ function messagesStep(request: JsonObject): string[] {
 }
 
 function settingSteps({ request, serverArgs }: Subject, { thinkingOpen, reading }: Opinion): string[] {
-  const { mode } = toolChoiceOf(request);
+  const { mode } = readToolChoice(request);
   const thinks = thinkingOpen || Boolean(reading?.reply.reasoning);
   const keptInContent =
     (asString(request.reasoning_format) || flagValue(serverArgs, "--reasoning-format")) === "none";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ConformError, explaining } from "../../model/errors.js";
+import { ConformError, explaining } from "../../util/errors.js";
 import { FILES, type Files } from "./bundle.js";
 
 /** Only an earlier export may be written over. */

@@ -1,6 +1,6 @@
 // Shell scripts that need only a POSIX shell and curl.
-import { type JsonObject, stringifyJson } from "../../model/json.js";
-import { shellQuoted } from "../../model/text.js";
+import { type JsonObject, stringifyJson } from "../../util/json.js";
+import { shellQuoted } from "../../util/text.js";
 
 const POST = "curl --silent --show-error --no-buffer -H 'Content-Type: application/json'";
 

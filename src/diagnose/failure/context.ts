@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Judge } from "../../assert/judge.js";
-import { explaining } from "../../model/errors.js";
-import { checkOptions, ignore } from "../../model/options.js";
+import { checkOptions, ignore } from "../../core/options.js";
 import { loadLevels, type RuleOptions } from "../../replay/config.js";
 import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
 import { namesTarget, type TargetOptions } from "../../replay/targets/options.js";
+import { explaining } from "../../util/errors.js";
 import { type FailingCase, loadFailingCase } from "./failing-case.js";
 
 export interface FailureOptions extends TargetOptions, RuleOptions {

@@ -2,18 +2,19 @@
 import { basename, extname, join } from "node:path";
 import type { Judge } from "../../assert/judge.js";
 import { parseCase, subjectOfCase } from "../../cases/load.js";
+import { promote, savePromotion } from "../../cases/promote.js";
 import type { Case } from "../../cases/schema.js";
-import { readTextFile } from "../../cases/text-file.js";
-import { ConformError } from "../../model/errors.js";
-import type { Exchange } from "../../model/exchange.js";
-import type { Warn } from "../../model/options.js";
-import type { Result } from "../../model/result.js";
-import type { Subject } from "../../model/subject.js";
-import { plural } from "../../model/text.js";
-import { promote, savePromotion } from "../../recorder/promote.js";
-import { findInputs, loadCases, readExchanges } from "../../replay/inputs.js";
+import type { Exchange } from "../../core/exchange.js";
+import type { Warn } from "../../core/options.js";
+import type { Result } from "../../core/result.js";
+import type { Subject } from "../../core/subject.js";
+import { loadCases } from "../../replay/load-cases.js";
 import { judgeExchange } from "../../replay/runner.js";
-import { mainFinding } from "./symptom.js";
+import { findInputs, readExchanges } from "../../traffic/input-files.js";
+import { ConformError } from "../../util/errors.js";
+import { plural } from "../../util/text.js";
+import { readTextFile } from "../../util/text-file.js";
+import { mainFinding } from "./main-finding.js";
 
 export interface FailingCase {
   /** Fit for a file name. */

@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import { basename, extname } from "node:path";
 import { caseToYaml } from "../../cases/save.js";
 import { type Case, caseSchema } from "../../cases/schema.js";
-import { findTemplate } from "../../cases/templates.js";
 import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
-import { stringifyJson } from "../../model/json.js";
 import type { Run } from "../../replay/runner.js";
+import { findTemplate } from "../../templates/files.js";
+import { stringifyJson } from "../../util/json.js";
 import type { FailingCase } from "./failing-case.js";
 
 export interface TemplateFile {

@@ -1,15 +1,15 @@
-// What a correct server would make of a case. A case that is rewritten must not become less sound.
+// What a correct server would make of a case. A case that is rewritten must not become less valid.
 
 import { Judge } from "../../assert/judge.js";
-import { trialOf } from "../../assert/trial.js";
+import { buildRuleContext } from "../../assert/rule-context.js";
+import { FIELDS } from "../../core/expectation.js";
+import type { Observed } from "../../core/observation.js";
+import type { Reading } from "../../core/reading.js";
+import { fingerprintOf } from "../../core/result.js";
+import type { Subject } from "../../core/subject.js";
 import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import type { Format } from "../../formats/format.js";
 import type { Registry } from "../../formats/registry.js";
-import { FIELDS } from "../../model/expectation.js";
-import type { Observed } from "../../model/observation.js";
-import type { Reading } from "../../model/reading.js";
-import { fingerprintOf } from "../../model/result.js";
-import type { Subject } from "../../model/subject.js";
 
 export interface Opinion {
   format?: Format;
@@ -17,7 +17,7 @@ export interface Opinion {
   reading?: Reading;
   /** That reading is what the case expects. */
   bearsOutExpect: boolean;
-  /** All that is wrong with the case itself, or on which sound servers may differ: for each, a key and its words. */
+  /** All that is wrong with the case itself, or on which correct servers may differ: for each, a key and its words. */
   doubts: Map<string, string>;
 }
 
@@ -31,7 +31,12 @@ export function secondOpinion(subject: Subject, formats: Registry, template?: st
     serverArgs: subject.serverArgs,
     template,
   };
-  const { format, thinkingOpen, reading, reference = {} } = trialOf(subject, observed, attempt, formats);
+  const {
+    format,
+    thinkingOpen,
+    reading,
+    reference = {},
+  } = buildRuleContext(subject, observed, attempt, formats);
   const flawless = { ...observed, attempts: [{ ...attempt, reply: reading?.reply ?? null }] };
   const { findings } = new Judge(formats).judge(subject, "reference", flawless);
   const remarks = [...(reading?.malformations ?? []), ...(reading?.ambiguities ?? [])];

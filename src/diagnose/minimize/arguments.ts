@@ -1,10 +1,10 @@
 // Passes over the arguments in a raw output. They know no format's syntax: the reference parser checks each cut.
-import { callValue, type ExpectedCall } from "../../model/expectation.js";
-import { type Json, stringifyJson } from "../../model/json.js";
-import type { Reading, Span } from "../../model/reading.js";
+import { callValue, type ExpectedCall } from "../../core/expectation.js";
+import type { Reading, Span } from "../../core/reading.js";
+import { type Json, stringifyJson } from "../../util/json.js";
 import { callSpans, spliced } from "./output.js";
 import type { Pass, Reduction } from "./reduction.js";
-import { edited, removal, type Slot, shrinkText, slotsOf, UNIT } from "./shrink.js";
+import { edited, listSlots, removal, type Slot, shrinkText, UNIT } from "./shrink.js";
 
 /** How many words and signs of syntax may stand on either side of a key and its value. */
 const MARGIN = 14;
@@ -54,10 +54,10 @@ function locate(output: string, spans: Span[], values: Json): Place[] {
     const valueStart = advance(slot.value, spans.slice(1));
     if (keyStart === undefined) place.start = valueStart ?? place.start;
     if (typeof slot.value === "string") place.textStart = valueStart;
-    slotsOf(slot.value).forEach(visit);
+    listSlots(slot.value).forEach(visit);
     place.end = cursor;
   }
-  slotsOf(values).forEach(visit);
+  listSlots(values).forEach(visit);
   return places;
 }
 

@@ -7,16 +7,16 @@ import {
   type JsonObject,
   stringifyJson,
   tryParseJson,
-} from "../../model/json.js";
+} from "../../util/json.js";
 import type { Pass } from "./reduction.js";
-import { applyMost, edited, removal, type Slot, shrinkList, shrinkText, slotsOf } from "./shrink.js";
+import { applyMost, edited, listSlots, removal, type Slot, shrinkList, shrinkText } from "./shrink.js";
 
 const MESSAGE_MEMBERS = ["role", "content", "tool_calls", "tool_call_id"];
 const STAND_IN = "Hi";
 
 const messagesOf = (request: JsonObject): JsonObject[] => asArray(request.messages).map(asObject);
 const callsOf = (request: JsonObject): Slot[] =>
-  messagesOf(request).flatMap(({ tool_calls }) => slotsOf(tool_calls));
+  messagesOf(request).flatMap(({ tool_calls }) => listSlots(tool_calls));
 
 /** How a conversation begins and ends, which templates are strict about. */
 function outline(messages: JsonObject[]): string {
@@ -50,7 +50,7 @@ export const dropPastCalls: Pass = async (reduction) => {
   await shrinkList(calls, async (kept) => {
     if (calls.some(({ owner }) => !kept.some((call) => call.owner === owner))) return false;
     const dropped = calls.filter((call) => !kept.includes(call));
-    const results = slotsOf(request.messages).filter(({ value }) =>
+    const results = listSlots(request.messages).filter(({ value }) =>
       dropped.some((call) => (asObject(call.value).id ?? null) === asObject(value).tool_call_id),
     );
     return reduction.tryRequest(edited(request, [...dropped, ...results].map(removal)));
@@ -60,8 +60,8 @@ export const dropPastCalls: Pass = async (reduction) => {
 export const dropMessageParts: Pass = async (reduction) => {
   const { request } = reduction.best;
   const spare = messagesOf(request).flatMap((message) => [
-    ...slotsOf(message).filter(({ key }) => !MESSAGE_MEMBERS.includes(key)),
-    ...slotsOf(message.content),
+    ...listSlots(message).filter(({ key }) => !MESSAGE_MEMBERS.includes(key)),
+    ...listSlots(message.content),
   ]);
   await applyMost(
     request,
@@ -75,7 +75,7 @@ export const dropMessageParts: Pass = async (reduction) => {
 function textsOf(request: JsonObject): Slot[] {
   return messagesOf(request)
     .flatMap((message) => [message, ...asArray(message.content)])
-    .flatMap(slotsOf)
+    .flatMap(listSlots)
     .filter(({ key }) => ["content", "text", "reasoning_content", "reasoning"].includes(key))
     .filter(({ value }) => asString(value).length > STAND_IN.length);
 }
@@ -107,9 +107,9 @@ export const shrinkPastArguments: Pass = async (reduction) => {
       continue;
     }
     const tryValues = (changed: JsonObject): Promise<boolean> => tryText(stringifyJson(changed));
-    const needed = await applyMost(values, slotsOf(values).map(removal), tryValues);
+    const needed = await applyMost(values, listSlots(values).map(removal), tryValues);
     const left = Object.fromEntries(needed.map(({ key }) => [key, values[key]]));
-    const texts = slotsOf(left).filter(({ value }) => typeof value === "string");
+    const texts = listSlots(left).filter(({ value }) => typeof value === "string");
     await applyMost(
       left,
       texts.map((slot) => ({ ...slot, value: "a" })),

@@ -1,7 +1,8 @@
 // Passes over the raw output. Markers keep the layout that the model gave them: a server need not read another.
+
+import { groupSpansByCall, type Span } from "../../core/reading.js";
 import { plainAnswer } from "../../formats/plain-answer.js";
-import { groupSpansByCall, type Span } from "../../model/reading.js";
-import { anyOf, escapeRegExp } from "../../model/text.js";
+import { anyOf, escapeRegExp } from "../../util/text.js";
 import type { Pass, Reduction } from "./reduction.js";
 import { shrinkList, shrinkText, UNIT } from "./shrink.js";
 
@@ -10,12 +11,12 @@ const STAND_IN = "OK";
 export const spliced = (text: string, start: number, end: number, insert = ""): string =>
   text.slice(0, start) + insert + text.slice(end);
 
-const spansOf = ({ opinion }: Reduction): Span[] => opinion.reading?.spans ?? [];
+const listSpans = ({ opinion }: Reduction): Span[] => opinion.reading?.spans ?? [];
 const isText = ({ type }: Span): boolean => type === "content" || type === "reasoning";
 
 /** For each call, its name and its arguments, in the order in which they stand. */
 export const callSpans = (reduction: Reduction): Span[][] =>
-  groupSpansByCall(spansOf(reduction)).map(({ name, arguments: spans }) =>
+  groupSpansByCall(listSpans(reduction)).map(({ name, arguments: spans }) =>
     [...(name ? [name] : []), ...spans].sort((a, b) => a.start - b.start),
   );
 
@@ -54,11 +55,11 @@ export const dropTexts: Pass = async (reduction) => {
       ),
     );
   const [opener] = new RegExp(`^(?:${anyOf(format?.markers ?? [])})`).exec(reduction.output) ?? [];
-  const text = spansOf(reduction).find(isText);
+  const text = listSpans(reduction).find(isText);
   const again = opener && text ? reduction.output.indexOf(opener, text.end) : -1;
   if (again > 0) await reduction.tryOutput(reduction.output.slice(again));
   if (callSpans(reduction).length === 0) return;
-  for (const { type, start, end } of spansOf(reduction).toReversed())
+  for (const { type, start, end } of listSpans(reduction).toReversed())
     if (type === "content") await reduction.tryOutput(spliced(reduction.output, start, end));
 };
 
@@ -66,7 +67,7 @@ export const shrinkTexts: Pass = async (reduction) => {
   const { malformations = [] } = reduction.opinion.reading ?? {};
   const cutAt = reduction.best.cut_off ? Math.min(...malformations.map(({ offset }) => offset)) : Infinity;
   // What a token limit left of a call is no free text.
-  const texts = spansOf(reduction).filter((span) => isText(span) && span.end < cutAt);
+  const texts = listSpans(reduction).filter((span) => isText(span) && span.end < cutAt);
   for (const { start, end } of texts.toReversed()) {
     const { output } = reduction;
     await shrinkText(output.slice(start, end), STAND_IN, (text) =>

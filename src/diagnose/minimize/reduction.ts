@@ -1,17 +1,17 @@
 // The smallest case so far, and the test that a smaller one must pass to take its place.
 import { createHash } from "node:crypto";
 import type { Case } from "../../cases/schema.js";
-import { callValue } from "../../model/expectation.js";
-import { asObject, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { Reading } from "../../model/reading.js";
-import type { Reply } from "../../model/reply.js";
-import { escapeRegExp } from "../../model/text.js";
+import { callValue } from "../../core/expectation.js";
+import type { Reading } from "../../core/reading.js";
+import type { Reply } from "../../core/reply.js";
+import { asObject, type JsonObject, stringifyJson } from "../../util/json.js";
+import { escapeRegExp } from "../../util/text.js";
 import type { Opinion } from "../failure/second-opinion.js";
 
 export interface Examiner {
   /** The reference parser's reading of another output to the same request. */
   read(data: Case, output: string): Reading | undefined;
-  opinionOf(data: Case): Opinion;
+  describeOpinion(data: Case): Opinion;
   /** Runs the case, and says whether it shows the fault. */
   showsFault(data: Case): Promise<boolean>;
 }
@@ -50,7 +50,7 @@ export class Reduction {
     readonly examiner: Examiner,
   ) {
     this.#best = start;
-    this.#opinion = examiner.opinionOf(start);
+    this.#opinion = examiner.describeOpinion(start);
   }
 
   get best(): Case {
@@ -73,7 +73,7 @@ export class Reduction {
   tryRequest = (request: JsonObject): Promise<boolean> => this.try({ request });
   tryOutput = (output: string): Promise<boolean> => this.try({ output });
 
-  /** Keeps the change if the case gets smaller, stays as sound, and still shows the fault. */
+  /** Keeps the change if the case gets smaller, stays as valid, and still shows the fault. */
   async try(change: Partial<Case>): Promise<boolean> {
     const candidate = { ...this.#best, ...change };
     if (sizeOf(candidate) >= sizeOf(this.#best)) return false;
@@ -87,7 +87,7 @@ export class Reduction {
       // A schema can decide how a value is read.
       if (stringifyJson(reply) !== stringifyJson(this.#opinion.reading?.reply)) return false;
     } else if (reply) candidate.expect = following(candidate.expect, reply);
-    const opinion = this.examiner.opinionOf(candidate);
+    const opinion = this.examiner.describeOpinion(candidate);
     if ([...opinion.doubts.keys()].some((doubt) => !this.#opinion.doubts.has(doubt))) return false;
     if (!(await this.examiner.showsFault(candidate))) return false;
     this.#best = candidate;

@@ -1,10 +1,10 @@
 // Passes over a request's tools and settings.
 
+import { readTool, readToolChoice } from "../../core/request.js";
 import { PARSING_FLAGS, splitServerArgs } from "../../engines/llama-cpp/server-args.js";
-import { asArray, asObject, asString } from "../../model/json.js";
-import { readTool, toolChoiceOf } from "../../model/request.js";
+import { asArray, asObject, asString } from "../../util/json.js";
 import type { Pass } from "./reduction.js";
-import { applyMost, removal, shrinkList, slotsOf } from "./shrink.js";
+import { applyMost, listSlots, removal, shrinkList } from "./shrink.js";
 
 /** Without these, the prompt would end in another thinking state on other builds. */
 const THINKING_SWITCHES = ["thinking", "enable_thinking"];
@@ -13,8 +13,8 @@ const TOOL_MEMBERS = ["type", "function", "name", "description", "parameters"];
 
 export const dropTools: Pass = async (reduction) => {
   const { request } = reduction.best;
-  const chosen = toolChoiceOf(request).only ?? [];
-  const spare = slotsOf(request.tools ?? request.functions).filter(({ value }) => {
+  const chosen = readToolChoice(request).only ?? [];
+  const spare = listSlots(request.tools ?? request.functions).filter(({ value }) => {
     const { name } = readTool(value);
     return !chosen.includes(name) && !reduction.outputNames(name);
   });
@@ -25,7 +25,7 @@ export const dropTools: Pass = async (reduction) => {
 
 export const dropSettings: Pass = async (reduction) => {
   const { request, output } = reduction.best;
-  const switches = slotsOf(request.chat_template_kwargs);
+  const switches = listSlots(request.chat_template_kwargs);
   const needed = [
     ...["messages", "tools", "functions"],
     ...(switches.some(({ key }) => THINKING_SWITCHES.includes(key)) ? ["chat_template_kwargs"] : []),
@@ -37,14 +37,14 @@ export const dropSettings: Pass = async (reduction) => {
     .map(asObject)
     .filter((tool) => tool.function);
   const spare = [
-    ...slotsOf(request).filter(({ key }) => !needed.includes(key)),
+    ...listSlots(request).filter(({ key }) => !needed.includes(key)),
     ...switches.filter(({ key }) => !THINKING_SWITCHES.includes(key)),
     ...tools
-      .flatMap((tool) => [...slotsOf(tool), ...slotsOf(tool.function)])
+      .flatMap((tool) => [...listSlots(tool), ...listSlots(tool.function)])
       .filter(({ key }) => !TOOL_MEMBERS.includes(key)),
   ];
   const descriptions = tools
-    .flatMap((tool) => slotsOf(tool.function))
+    .flatMap((tool) => listSlots(tool.function))
     .filter(({ key, value }) => key === "description" && asString(value).length > "A tool".length)
     .map((slot) => ({ ...slot, value: "A tool" }));
   await applyMost(request, [...spare.map(removal), ...descriptions], reduction.tryRequest);

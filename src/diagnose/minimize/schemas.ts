@@ -1,5 +1,6 @@
 // The pass over tools' JSON Schemas, and what is left of them afterwards.
 import { memberPath } from "../../assert/diff.js";
+import { declaredTools } from "../../core/request.js";
 import {
   asArray,
   asObject,
@@ -8,10 +9,9 @@ import {
   type Json,
   type JsonObject,
   member,
-} from "../../model/json.js";
-import { declaredTools } from "../../model/request.js";
+} from "../../util/json.js";
 import type { Pass } from "./reduction.js";
-import { applyMost, edited, removal, type Slot, slotsOf } from "./shrink.js";
+import { applyMost, edited, listSlots, removal, type Slot } from "./shrink.js";
 
 /** Keywords that hold one schema, and those that hold a list or a map of them. */
 const HOLDS_ONE = ["items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames"];
@@ -35,11 +35,11 @@ interface Node {
 }
 
 function children({ tool, path, schema }: Node): Node[] {
-  const inner = slotsOf(schema).flatMap(({ key, value }): [string, Json | undefined][] => {
+  const inner = listSlots(schema).flatMap(({ key, value }): [string, Json | undefined][] => {
     const at = memberPath(path, key);
     if (HOLDS_ONE.includes(key) && isObject(value)) return [[at, value]];
     if (!HOLDS_MANY.includes(key) && key !== "items") return [];
-    return slotsOf(value).map((slot) => [
+    return listSlots(value).map((slot) => [
       Array.isArray(value) ? `${at}[${slot.key}]` : memberPath(at, slot.key),
       slot.value,
     ]);
@@ -48,7 +48,7 @@ function children({ tool, path, schema }: Node): Node[] {
 }
 
 /** The schemas of all tools, by depth. */
-function levelsOf(request: JsonObject): Node[][] {
+function parseLevels(request: JsonObject): Node[][] {
   const levels: Node[][] = [];
   let level = declaredTools(request).map(({ name, parameters }) => ({
     tool: name,
@@ -67,10 +67,10 @@ function looseEnds(request: JsonObject): number {
       .split("/")
       .slice(1)
       .reduce<Json | undefined>(
-        (node, key) => slotsOf(node).find((slot) => slot.key === key)?.value,
+        (node, key) => listSlots(node).find((slot) => slot.key === key)?.value,
         roots.get(tool),
       ) !== undefined;
-  return levelsOf(request)
+  return parseLevels(request)
     .flat()
     .filter(
       ({ tool, schema }) =>
@@ -80,11 +80,11 @@ function looseEnds(request: JsonObject): number {
 
 /** A property that is gone is no longer required. */
 function withoutLostRequirements(request: JsonObject): JsonObject {
-  const lost = levelsOf(request)
+  const lost = parseLevels(request)
     .flat()
     .filter(({ schema }) => schema.properties)
     .flatMap(({ schema }) =>
-      slotsOf(schema.required).filter(
+      listSlots(schema.required).filter(
         ({ value }) => member(asObject(schema.properties), asString(value)) === undefined,
       ),
     );
@@ -93,15 +93,16 @@ function withoutLostRequirements(request: JsonObject): JsonObject {
 
 /** From the top down, so that a large part goes in one step. */
 export const shrinkSchemas: Pass = async (reduction) => {
-  const keywords = (schema: JsonObject): Slot[] => slotsOf(schema).filter(({ key }) => !FRAME.includes(key));
+  const keywords = (schema: JsonObject): Slot[] =>
+    listSlots(schema).filter(({ key }) => !FRAME.includes(key));
   const choices = (schema: JsonObject): Slot[] =>
     [...HOLDS_MANY, "enum"].flatMap((keyword) =>
-      slotsOf(schema[keyword]).filter(({ key }) => keyword !== "properties" || !reduction.outputNames(key)),
+      listSlots(schema[keyword]).filter(({ key }) => keyword !== "properties" || !reduction.outputNames(key)),
     );
-  for (let depth = 0; depth < levelsOf(reduction.best.request).length; depth++)
+  for (let depth = 0; depth < parseLevels(reduction.best.request).length; depth++)
     for (const spareIn of [choices, keywords]) {
       const { request } = reduction.best;
-      const spare = (levelsOf(request)[depth] ?? []).flatMap(({ schema }) => spareIn(schema));
+      const spare = (parseLevels(request)[depth] ?? []).flatMap(({ schema }) => spareIn(schema));
       const allowed = looseEnds(request);
       await applyMost(
         request,
@@ -123,10 +124,10 @@ export interface Keyword {
 export function keywordsLeft(request: JsonObject): Keyword[] {
   const holds = ({ key, value }: Slot): boolean =>
     HOLDS_MANY.includes(key) || (HOLDS_ONE.includes(key) && typeof value === "object");
-  return levelsOf(request)
+  return parseLevels(request)
     .flat()
     .flatMap(({ tool, path, schema }) =>
-      slotsOf(schema)
+      listSlots(schema)
         .filter((slot) => !FRAME.includes(slot.key) && !holds(slot))
         .map(({ key, value }) => ({ tool, path: memberPath(path, key), value })),
     );

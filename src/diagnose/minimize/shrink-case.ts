@@ -1,10 +1,10 @@
 // Shrinks a case for as long as it shows the same fault.
 
 import type { Judge } from "../../assert/judge.js";
-import { readOutput } from "../../assert/trial.js";
 import type { Case } from "../../cases/schema.js";
-import type { Finding } from "../../model/result.js";
-import { fingerprintOf } from "../../model/result.js";
+import type { Finding } from "../../core/result.js";
+import { fingerprintOf } from "../../core/result.js";
+import { readOutput } from "../../formats/subject-reading.js";
 import { type Run, runOn } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
 import { type FailingCase, toSubject } from "../failure/failing-case.js";
@@ -61,8 +61,9 @@ export async function shrinkCase(
   const { formats } = judge;
   const { target, observed } = start.run;
   const fingerprint = fingerprintOf(start.finding);
-  const opinionOf = (data: Case) => secondOpinion(toSubject(failingCase, data), formats, observed?.template);
-  const { format, thinkingOpen } = opinionOf(start.data);
+  const describeOpinion = (data: Case) =>
+    secondOpinion(toSubject(failingCase, data), formats, observed?.template);
+  const { format, thinkingOpen } = describeOpinion(start.data);
   const { cutOff, output } = toSubject(failingCase, start.data);
   // What was worked out from the whole output might not be from a part of it.
   const pinned =
@@ -98,7 +99,7 @@ export async function shrinkCase(
   const reduction = new Reduction(best.data, {
     read: (data, raw) =>
       format && readOutput(toSubject(failingCase, data), format, raw, thinkingOpen, cutOff),
-    opinionOf,
+    describeOpinion,
     showsFault,
   });
   // Only where the reference parser bears out `expect` can it say what another output should give.

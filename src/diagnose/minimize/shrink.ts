@@ -1,5 +1,5 @@
 // Delta debugging over lists, texts and the places of a JSON value.
-import { isObject, type Json, type JsonObject } from "../../model/json.js";
+import { isObject, type Json, type JsonObject } from "../../util/json.js";
 
 /** Takes away ever smaller runs of items, for as long as `works` says that the rest will do. */
 export async function shrinkList<T>(
@@ -42,7 +42,7 @@ export interface Slot {
   value: Json | undefined;
 }
 
-export function slotsOf(owner: Json | undefined): Slot[] {
+export function listSlots(owner: Json | undefined): Slot[] {
   if (typeof owner !== "object" || owner === null) return [];
   return Object.entries(owner).map(([key, value]) => ({ owner, key, value }));
 }
@@ -54,7 +54,7 @@ export function edited<T extends Json>(root: T, edits: readonly Slot[]): T {
     byOwner.set(edit.owner, (byOwner.get(edit.owner) ?? new Map()).set(edit.key, edit));
   function copy(node: Json): Json {
     if (typeof node !== "object" || node === null) return node;
-    const entries = slotsOf(node).flatMap((slot): [string, Json][] => {
+    const entries = listSlots(node).flatMap((slot): [string, Json][] => {
       const { value } = byOwner.get(node)?.get(slot.key) ?? slot;
       return value === undefined ? [] : [[slot.key, copy(value)]];
     });

@@ -2,17 +2,17 @@
 
 import type { Judge } from "../../assert/judge.js";
 import type { Case } from "../../cases/schema.js";
-import { ConformError } from "../../model/errors.js";
-import { fingerprintOf } from "../../model/result.js";
+import { fingerprintOf } from "../../core/result.js";
 import { type Run, runOn } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
+import { ConformError } from "../../util/errors.js";
 import { type FailingCase, toSubject } from "../failure/failing-case.js";
-import { mainFinding, outcomeOf } from "../failure/symptom.js";
+import { describeOutcome, mainFinding } from "../failure/main-finding.js";
 import type { SeenFailure, Start } from "./shrink-case.js";
 
 function nothingToKeep(name: string, runs: Run[], words: string | undefined): ConformError {
   const lines = runs.flatMap(({ result }) => [
-    `${result.target}: ${outcomeOf(result)}`,
+    `${result.target}: ${describeOutcome(result)}`,
     ...result.findings.map(({ rule, severity, message }) => `  ${rule} (${severity}) ${message}`),
   ]);
   const hint = runs.some(({ result }) => result.findings.length > 0)

@@ -9,10 +9,10 @@ import {
   splitTurn,
 } from "../../apis/messages/request.js";
 import { buildPlainChatRequest, findOtherTools } from "../../apis/responses/request.js";
-import type { Loss } from "../../model/engine-traits.js";
-import { asObject, asString, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
-import { quote } from "../../model/quote.js";
-import { type Api, declaredTools } from "../../model/request.js";
+import type { Loss } from "../../core/engine-traits.js";
+import { quote } from "../../core/quote.js";
+import { type Api, declaredTools } from "../../core/request.js";
+import { asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 
 export function toChat(api: Api, request: JsonObject): JsonObject {
   if (api === "messages") return convertMessages(request);

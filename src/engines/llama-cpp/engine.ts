@@ -1,16 +1,16 @@
 // llama.cpp's llama-server: alone, as a router, or behind llama-swap.
 import { bodyText } from "../../apis/body.js";
 import { DIALECTS, dialectOfExchange } from "../../apis/dialects.js";
-import { isProps, LlamaClient } from "../../llama/client.js";
-import { detectDeployment } from "../../llama/deployment.js";
-import type { HttpClient } from "../../llama/http.js";
-import { confirmedPrompt, renderAndCount } from "../../llama/rendering.js";
-import { readVerbose } from "../../llama/verbose.js";
-import type { ServerFacts, SideEvidence, WireExchange } from "../../model/exchange.js";
-import { asObject, asString } from "../../model/json.js";
+import type { ServerFacts, SideEvidence, WireExchange } from "../../core/exchange.js";
+import type { HttpClient } from "../../util/http.js";
+import { asObject, asString } from "../../util/json.js";
 import type { DescriptionContext, Engine, ServerDescription } from "../engine.js";
 import { toChat } from "./chat-conversion.js";
 import { isOwnError } from "./errors.js";
+import { confirmedPrompt, renderAndCount } from "./evidence/rendering.js";
+import { readVerbose } from "./evidence/verbose-field.js";
+import { isProps, LlamaClient } from "./server/client.js";
+import { detectDeployment } from "./server/deployment.js";
 import { llamaCppTraits } from "./traits.js";
 
 /** Inside a JSON string the quotes would be escaped, so a model's text cannot look like these. */
@@ -97,9 +97,9 @@ export const llamaCppEngine = {
   log: {
     sign: LOG_SIGN,
     async *readExchanges(file, warn) {
-      yield* (await import("./log-import.js")).readServerLog(file, warn);
+      yield* (await import("./log/import.js")).readServerLog(file, warn);
     },
     findOutputs: async (exchanges, search) =>
-      (await import("./log-search.js")).findOutputs(exchanges, search),
+      (await import("./log/search.js")).findOutputs(exchanges, search),
   },
 } satisfies Engine;

@@ -1,6 +1,6 @@
-import type { ServerError } from "../../model/engine-traits.js";
-import type { Failure } from "../../model/observation.js";
-import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, ownWordsOf } from "../errors.js";
+import type { ServerError } from "../../core/engine-traits.js";
+import type { Failure } from "../../core/observation.js";
+import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, withoutQuotation } from "../errors.js";
 
 /** Only llama.cpp words its errors so. */
 const OWN_SIGNS: ErrorSigns = [
@@ -20,7 +20,7 @@ const OWN_SIGNS: ErrorSigns = [
 ];
 
 export const isOwnError = (message: string): boolean =>
-  OWN_SIGNS.some(([, sign]) => sign.test(ownWordsOf(message)));
+  OWN_SIGNS.some(([, sign]) => sign.test(withoutQuotation(message)));
 
 /** Its Jinja engine shows the template's source first, and says what went wrong on the last line. */
 const LAST_LINE_OF_TRACE = /(?<=\n *\^\s*\n)Error: /;
@@ -33,7 +33,7 @@ export function classifyError(failure: Failure): ServerError {
     LAST_LINE_OF_TRACE.exec(message)?.index,
   );
   const { kind } = error;
-  const buildsNoParser = kind !== "set-up" && ownWordsOf(message).includes("Unable to generate parser");
+  const buildsNoParser = kind !== "set-up" && withoutQuotation(message).includes("Unable to generate parser");
   return {
     ...error,
     ownFault: kind === "output-parse" || kind === "schema-grammar" || buildsNoParser,

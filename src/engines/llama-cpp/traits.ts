@@ -1,7 +1,7 @@
 // What the rules may know of llama.cpp's llama-server.
 
-import type { EngineTraits, ParsingFacts } from "../../model/engine-traits.js";
-import { type JsonObject, stringifyJson } from "../../model/json.js";
+import type { EngineTraits, ParsingFacts } from "../../core/engine-traits.js";
+import { type JsonObject, stringifyJson } from "../../util/json.js";
 import { genericTraits, keepsThinking } from "../generic.js";
 import { findLosses, toChat } from "./chat-conversion.js";
 import { classifyError } from "./errors.js";

@@ -2,17 +2,17 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { DIALECTS } from "../../apis/dialects.js";
-import { LlamaClient } from "../../llama/client.js";
-import { childrenShareLog, type Deployment, detectDeployment } from "../../llama/deployment.js";
-import { keyHeaders } from "../../llama/http.js";
-import { launchForCapture, readApiKey } from "../../llama/launch.js";
-import { LogReader } from "../../llama/log.js";
-import { checkLog, isProbe } from "../../llama/log-probe.js";
-import { describeSource, followLog, isStandardInput } from "../../llama/log-sources.js";
+import { keyHeaders } from "../../util/http.js";
+import { describeSource, followLog, isStandardInput } from "../../util/log-sources.js";
 import type { CaptureOptions, Upstream, UpstreamOptions } from "../engine.js";
-import { assessCoverage, mayEcho } from "./coverage.js";
-import { LlamaEvidenceCollector } from "./evidence.js";
-import { type Server, SideCalls } from "./side-calls.js";
+import { LlamaEvidenceCollector } from "./evidence/collector.js";
+import { assessCoverage, mayEcho } from "./evidence/coverage.js";
+import { type Server, SideCalls } from "./evidence/side-calls.js";
+import { checkLog, isProbe } from "./log/probe.js";
+import { LogReader } from "./log/reader.js";
+import { LlamaClient } from "./server/client.js";
+import { childrenShareLog, type Deployment, detectDeployment } from "./server/deployment.js";
+import { launchForCapture, readApiKey } from "./server/launch.js";
 
 const CALL_TIMEOUT_MS = 10_000;
 const FILE_WAIT_MS = 1500;

@@ -1,4 +1,4 @@
-import { FIELDS } from "../../model/expectation.js";
+import { FIELDS } from "../../core/expectation.js";
 import { type Format, type ParseContext, toolNamed } from "../format.js";
 
 import { bareCode, name } from "../scan/calls.js";

@@ -1,4 +1,4 @@
-import { FIELDS } from "../../model/expectation.js";
+import { FIELDS } from "../../core/expectation.js";
 import type { ParseContext } from "../format.js";
 import { type CallScan, call } from "../scan/calls.js";
 import type { Cursor, Scan } from "../scan/cursor.js";

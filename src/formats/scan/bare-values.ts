@@ -1,4 +1,7 @@
 // Arguments written as bare text between tags, where only the tool's schema tells a string from a number.
+
+import { nestsTooDeep } from "../../core/nesting.js";
+import type { Tool } from "../../core/request.js";
 import {
   asArray,
   asObject,
@@ -7,9 +10,7 @@ import {
   type JsonObject,
   member,
   tryParseJson,
-} from "../../model/json.js";
-import { nestsTooDeep } from "../../model/nesting.js";
-import type { Tool } from "../../model/request.js";
+} from "../../util/json.js";
 import { type Cursor, NestingLimit, type Scan } from "./cursor.js";
 import { Stops } from "./input.js";
 

@@ -1,5 +1,5 @@
 // The parts that call syntaxes share: names, closing markers, and blocks of several calls.
-import type { ToolCall } from "../../model/reply.js";
+import type { ToolCall } from "../../core/reply.js";
 import type { ParseContext } from "../format.js";
 import type { Cursor, Scan } from "./cursor.js";
 import { objectText } from "./values.js";

@@ -1,7 +1,7 @@
-import type { Field } from "../../model/expectation.js";
-import { MAX_NESTING } from "../../model/nesting.js";
-import type { ParseEvent } from "../../model/reading.js";
-import type { ToolCall } from "../../model/reply.js";
+import type { Field } from "../../core/expectation.js";
+import { MAX_NESTING } from "../../core/nesting.js";
+import type { ParseEvent } from "../../core/reading.js";
+import type { ToolCall } from "../../core/reply.js";
 import { Input, type Scan } from "./input.js";
 
 export type { Scan } from "./input.js";

@@ -1,4 +1,4 @@
-import { anyOf } from "../../model/text.js";
+import { anyOf } from "../../util/text.js";
 
 /**
  * A scanner is a generator that yields when it needs more input. A parser therefore reads like a plain

@@ -1,5 +1,5 @@
 // Calls written as one JSON object that holds both name and arguments.
-import { isObject, tryParseJson } from "../../model/json.js";
+import { isObject, tryParseJson } from "../../util/json.js";
 import { type ParseContext, toolNamed } from "../format.js";
 import { type CallScan, call, closing } from "./calls.js";
 import { type Cursor, Mismatch, type Scan } from "./cursor.js";

@@ -1,6 +1,6 @@
 // Calls written as Python: a name, and keyword arguments that are literals.
 
-import { FIELDS } from "../../model/expectation.js";
+import { FIELDS } from "../../core/expectation.js";
 import { type ParseContext, toolNamed } from "../format.js";
 import { PYTHON_WORDS } from "./bare-values.js";
 import { type CallScan, call, closing, name } from "./calls.js";

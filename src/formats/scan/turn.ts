@@ -1,5 +1,5 @@
 // The shape that most formats share: optional thinking, then content with blocks of calls in it.
-import { FIELDS } from "../../model/expectation.js";
+import { FIELDS } from "../../core/expectation.js";
 import { CodeTracker } from "../code-tracker.js";
 import type { Format, ParseContext, Thinking } from "../format.js";
 import { type Cursor, Mismatch, type Scan } from "./cursor.js";

@@ -1,5 +1,5 @@
 // Values with brackets: JSON, and the literal syntaxes that differ from it only in their strings and words.
-import { MAX_NESTING } from "../../model/nesting.js";
+import { MAX_NESTING } from "../../core/nesting.js";
 import { type Cursor, Mismatch, NestingLimit, type Scan } from "./cursor.js";
 import { TextBuilder } from "./input.js";
 

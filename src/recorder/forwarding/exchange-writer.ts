@@ -1,8 +1,9 @@
 // Writes each exchange the moment it ends, and its evidence when the main thread has gathered that.
 import { MAX_BODY_BYTES } from "../../apis/body.js";
-import { causeOf } from "../../model/errors.js";
-import type { Repair, WireExchange, WireMessage } from "../../model/exchange.js";
-import type { RecordingWriter, StorableEvidence } from "../recording/writer.js";
+import type { Repair, WireExchange } from "../../core/exchange.js";
+import type { RecordingWriter, StorableEvidence } from "../../traffic/recording/writer.js";
+import { describeError } from "../../util/errors.js";
+import type { WireMessage } from "../../util/wire.js";
 import type { Notice } from "./messages.js";
 import type { ExchangeListener } from "./relay.js";
 
@@ -115,7 +116,7 @@ export class ExchangeWriter {
       write();
       return true;
     } catch (error) {
-      this.notify({ type: "warning", message: `exchange ${outcome}: ${causeOf(error)}` });
+      this.notify({ type: "warning", message: `exchange ${outcome}: ${describeError(error)}` });
       return false;
     }
   }

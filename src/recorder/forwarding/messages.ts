@@ -1,6 +1,8 @@
 // What passes between the forwarding thread and the main one. A ticket names an exchange before it has a number.
-import type { WireExchange, WireMessage } from "../../model/exchange.js";
-import type { StorableEvidence } from "../recording/writer.js";
+
+import type { WireExchange } from "../../core/exchange.js";
+import type { StorableEvidence } from "../../traffic/recording/writer.js";
+import type { WireMessage } from "../../util/wire.js";
 import type { CallOpeners } from "../repair/call-start.js";
 
 export interface ListenOptions {

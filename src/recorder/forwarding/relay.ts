@@ -2,13 +2,14 @@
 import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
 import { dialectOfExchange, dialectOfRoute } from "../../apis/dialects.js";
-import { displayUrl, flatHeaders, openRequest, ResponseCapture, wasStale } from "../../llama/http.js";
-import { causeOf } from "../../model/errors.js";
-import type { Ending, Repair, WireExchange, WireMessage, WireResponse } from "../../model/exchange.js";
+import type { Repair, WireExchange } from "../../core/exchange.js";
+import { describeError } from "../../util/errors.js";
+import { displayUrl, flatHeaders, openRequest, ResponseCapture, wasStale } from "../../util/http.js";
+import type { Ending, WireMessage, WireResponse } from "../../util/wire.js";
 import { type Rewrites, rewriterFor, unstreamedBody } from "../rewriter.js";
 import { addressHeaders, headersWithout } from "./headers.js";
 import { ReplyPump } from "./reply-pump.js";
-import { conversationIdOf, serverKeepsReply } from "./resumable.js";
+import { readConversationId, serverKeepsReply } from "./resumable.js";
 
 export interface ExchangeListener {
   /** Where it is given, the request waits for it. */
@@ -89,12 +90,12 @@ export class Relay {
   }
 
   noteStop(conversationId: string): void {
-    this.#stopped ||= conversationIdOf(this.incoming) === conversationId;
+    this.#stopped ||= readConversationId(this.incoming) === conversationId;
   }
 
   /** A reply that the server keeps for the client to resume is recorded to its end. */
   async #clientLeft(): Promise<void> {
-    const mayBeKept = !this.#ended && this.#listener && this.#upstream && conversationIdOf(this.incoming);
+    const mayBeKept = !this.#ended && this.#listener && this.#upstream && readConversationId(this.incoming);
     if (mayBeKept && (await serverKeepsReply(this.options.upstream, this.incoming))) this.readToEnd();
     else this.abandon("client-abort");
   }
@@ -209,9 +210,9 @@ export class Relay {
   #fail(error: Error): void {
     this.#pump?.settle();
     if (this.#ended) return;
-    this.#end("server-error", causeOf(error));
+    this.#end("server-error", describeError(error));
     const { outgoing } = this;
-    const message = `conform got no reply from ${displayUrl(this.options.upstream)}: ${causeOf(error)}`;
+    const message = `conform got no reply from ${displayUrl(this.options.upstream)}: ${describeError(error)}`;
     if (this.#pump) this.#pump.breakOff();
     else if (outgoing.headersSent) outgoing.write("", () => outgoing.destroy());
     else sendError(outgoing, 502, "upstream_error", message);

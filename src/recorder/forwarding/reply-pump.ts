@@ -1,8 +1,8 @@
 // Carries a model's reply to the client, and keeps a copy.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
-import { ResponseCapture } from "../../llama/http.js";
-import type { Repair } from "../../model/exchange.js";
+import type { Repair } from "../../core/exchange.js";
+import { ResponseCapture } from "../../util/http.js";
 import type { Rewriter } from "../rewriter.js";
 
 export interface PumpOptions {

@@ -4,15 +4,15 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { connectionPool, displayUrl } from "../../llama/http.js";
-import { causeOf } from "../../model/errors.js";
-import { nextExchangeNumber } from "../recording/numbering.js";
-import { RecordingWriter } from "../recording/writer.js";
+import { nextExchangeNumber } from "../../traffic/recording/numbering.js";
+import { RecordingWriter } from "../../traffic/recording/writer.js";
+import { describeError } from "../../util/errors.js";
+import { connectionPool, displayUrl } from "../../util/http.js";
 import { ExchangeWriter } from "./exchange-writer.js";
 import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { Relay, type RelayOptions, sendError } from "./relay.js";
-import { stoppedConversationOf } from "./resumable.js";
+import { readStoppedConversation } from "./resumable.js";
 import { asksForWebSocket, declineUpgrade, tunnel } from "./upgrade.js";
 
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
@@ -48,7 +48,7 @@ const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (i
     if (outgoing.destroyed) return;
     if (!options)
       return sendError(outgoing, 503, "unavailable_error", "conform stopped before its server was ready");
-    const stopped = stoppedConversationOf(incoming);
+    const stopped = readStoppedConversation(incoming);
     if (stopped) for (const relay of relays) relay.noteStop(stopped);
     const relay = new Relay(incoming, outgoing, options);
     relays.add(relay);
@@ -102,7 +102,7 @@ function obey(order: Order): void {
     gateClosed = order.closed;
     if (exchangeWriter) exchangeWriter.gateClosed = gateClosed;
   } else if (order.type === "record")
-    record(order.settings).catch((error) => answer({ refusal: causeOf(error) }));
+    record(order.settings).catch((error) => answer({ refusal: describeError(error) }));
   else if (order.type === "interrupt") interrupt(order.serverDied).finally(() => answer({}));
   else {
     try {
@@ -118,10 +118,10 @@ process.on("uncaughtException", (error) => warn(`this is a fault in conform itse
 main.on("message", (orders: Order[]) => orders.forEach(obey));
 
 server.on("error", (error) => {
-  if (server.listening) warn(`cannot take a connection: ${causeOf(error)}`);
+  if (server.listening) warn(`cannot take a connection: ${describeError(error)}`);
   else
     answer({
-      refusal: `cannot listen on ${host}:${port}: ${causeOf(error)}. Choose another with --port or --host`,
+      refusal: `cannot listen on ${host}:${port}: ${describeError(error)}. Choose another with --port or --host`,
     });
 });
 server.listen(port, host, () => answer({ port: (server.address() as AddressInfo).port }));

@@ -1,8 +1,8 @@
 // Requests to switch protocols. A WebSocket is passed through, and any other such wish is declined.
 import type { IncomingMessage, Server } from "node:http";
 import type { Duplex } from "node:stream";
-import { displayUrl, openRequest } from "../../llama/http.js";
-import { causeOf } from "../../model/errors.js";
+import { describeError } from "../../util/errors.js";
+import { displayUrl, openRequest } from "../../util/http.js";
 import { addressHeaders, headersWithout } from "./headers.js";
 
 export const asksForWebSocket = ({ headers }: IncomingMessage): boolean =>
@@ -54,7 +54,7 @@ export function tunnel(upstream: URL, incoming: IncomingMessage, client: Duplex,
   });
   request.on("error", (error) => {
     const head = headOf("HTTP/1.1 502 Bad Gateway", ["Connection", "close"]);
-    client.resume().end(`${head}conform got no reply from ${displayUrl(upstream)}: ${causeOf(error)}`);
+    client.resume().end(`${head}conform got no reply from ${displayUrl(upstream)}: ${describeError(error)}`);
   });
   request.end();
 }

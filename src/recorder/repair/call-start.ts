@@ -1,10 +1,11 @@
 // Where in a reply's text a call that can be repaired may begin, judged from as much as has arrived.
+
+import { declaredTools, readToolChoice } from "../../core/request.js";
 import { CodeTracker } from "../../formats/code-tracker.js";
 import type { Registry } from "../../formats/registry.js";
 import { Stops } from "../../formats/scan/input.js";
-import type { JsonObject } from "../../model/json.js";
-import { asNumber } from "../../model/number.js";
-import { declaredTools, toolChoiceOf } from "../../model/request.js";
+import type { JsonObject } from "../../util/json.js";
+import { asNumber } from "../../util/json.js";
 
 /** How much text after an opener may stand before the tool's name. */
 const NAME_WITHIN = 160;
@@ -18,14 +19,14 @@ export interface CallOpeners {
   weak: readonly string[];
 }
 
-export const callOpenersOf = ({ callOpeners, formats }: Registry): CallOpeners => ({
+export const listCallOpeners = ({ callOpeners, formats }: Registry): CallOpeners => ({
   all: callOpeners,
   weak: formats.flatMap(({ weakOpeners = [] }) => weakOpeners),
 });
 
 /** The tools to which a reply to this request can have a call repaired. */
 export function repairableTools(request: JsonObject): string[] {
-  const { mode, only } = toolChoiceOf(request);
+  const { mode, only } = readToolChoice(request);
   if (mode === "none" || asNumber(request.n ?? 1) > 1) return [];
   return declaredTools(request)
     .map(({ name }) => name)

@@ -1,6 +1,7 @@
 // Puts repaired calls into a reply, whole or streamed.
 import { readEvents } from "../../apis/event-stream.js";
-import type { Repair } from "../../model/exchange.js";
+import type { Repair } from "../../core/exchange.js";
+import { toMessage } from "../../core/reply.js";
 import {
   asArray,
   asObject,
@@ -8,8 +9,7 @@ import {
   type JsonObject,
   stringifyJson,
   tryParseJson,
-} from "../../model/json.js";
-import { toMessage } from "../../model/reply.js";
+} from "../../util/json.js";
 import type { CallStart } from "./call-start.js";
 
 type Field = Repair["field"];

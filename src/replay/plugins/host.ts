@@ -2,8 +2,8 @@
 import { Console } from "node:console";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
-import { causeOf } from "../../model/errors.js";
-import { asObject, parseJson, stringifyJson } from "../../model/json.js";
+import { describeError } from "../../util/errors.js";
+import { asObject, parseJson, stringifyJson } from "../../util/json.js";
 
 // Standard output belongs to the protocol.
 globalThis.console = new Console(process.stderr);
@@ -17,7 +17,7 @@ async function answer(request: unknown): Promise<object> {
     if (result === undefined || result === null) return { skip: "The parser does not read this format." };
     return Array.isArray(result) ? { deltas: result } : { message: result };
   } catch (error) {
-    return { error: causeOf(error) };
+    return { error: describeError(error) };
   }
 }
 

@@ -1,15 +1,14 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { causeOf } from "../../model/errors.js";
-import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../../model/json.js";
-import { clip } from "../../model/text.js";
+import { describeError } from "../../util/errors.js";
+import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import { signalTree, spawnTree } from "../../util/process-tree.js";
+import { clip } from "../../util/text.js";
 import type { ParseRequest } from "./protocol.js";
 
 /** A line for the system's shell, or a program and its arguments. */
 export type ParserCommand = string | [program: string, ...args: string[]];
-
-const HAS_GROUPS = process.platform !== "win32";
 
 /** One long-lived process that answers JSON lines. It does not outlive this one. */
 export class ParserProcess {
@@ -20,26 +19,21 @@ export class ParserProcess {
   #stderr = "";
 
   constructor(command: ParserCommand) {
-    // In a group of its own, what the shell starts can be ended along with it.
-    const options = { detached: HAS_GROUPS, shell: typeof command === "string" };
-    const [program = "", ...args] = [command].flat();
-    this.#child = spawn(program, args, options);
+    this.#child = spawnTree(command, process.env, "pipe") as ChildProcessWithoutNullStreams;
     this.#child.stdin.on("error", () => {});
     this.#child.stderr.on("data", (chunk) => {
       this.#stderr = (this.#stderr + chunk).slice(-4000);
     });
     this.#lines = createInterface({ input: this.#child.stdout });
-    process.on("exit", this.kill);
     this.ended = once(this.#child, "close")
       .then(([code, signal]) => ({
         code,
         how: `${signal ? `was ended by ${signal}` : `exited with code ${code}`}${this.#lastWords()}`,
       }))
-      .catch((error) => ({ code: null, how: `could not be started: ${causeOf(error)}` }))
-      .finally(() => process.off("exit", this.kill));
+      .catch((error) => ({ code: null, how: `could not be started: ${describeError(error)}` }));
   }
 
-  /** The answer, or what happened in its place. Lines that answer nothing, such as a banner, are passed over. */
+  /** The answer, or what happened in its place. Lines that answer nothing, such as a banner, are skipped. */
   ask(request: ParseRequest, timeoutMs: number): Promise<JsonObject | string> {
     return new Promise((resolve) => {
       const settle = (outcome: JsonObject | string): void => {
@@ -71,14 +65,7 @@ export class ParserProcess {
     return this.ended.finally(() => clearTimeout(timer));
   }
 
-  readonly kill = (): void => {
-    const { pid } = this.#child;
-    try {
-      if (pid !== undefined) process.kill(HAS_GROUPS ? -pid : pid, "SIGKILL");
-    } catch {
-      // It has left already.
-    }
-  };
+  readonly kill = (): void => signalTree(this.#child, "SIGKILL");
 
   #lastWords(): string {
     const lines = this.#stderr.trim().split("\n");

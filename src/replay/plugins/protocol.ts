@@ -1,5 +1,5 @@
 // What conform and someone else's parser say to each other, one JSON line each way. docs/plug-ins.md is its manual.
-import type { Json } from "../../model/json.js";
+import type { Json } from "../../util/json.js";
 
 export interface ParseRequest {
   id: number;

@@ -2,9 +2,10 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dialectOfExchange } from "../../apis/dialects.js";
-import type { Exchange, WireResponse } from "../../model/exchange.js";
-import type { JsonObject } from "../../model/json.js";
+import type { Exchange } from "../../core/exchange.js";
 import { rewriterFor } from "../../recorder/rewriter.js";
+import type { JsonObject } from "../../util/json.js";
+import type { WireResponse } from "../../util/wire.js";
 
 export interface Answer {
   /** Of the exchange. */
@@ -30,7 +31,7 @@ async function asStreamed({ request }: Exchange, response: WireResponse): Promis
   return { ...response, headers, body, chunks: [[response.chunks.at(-1)?.[0] ?? 0, body.length]] };
 }
 
-export async function answerOf(exchange: Exchange, request: JsonObject): Promise<Answer> {
+export async function buildAnswer(exchange: Exchange, request: JsonObject): Promise<Answer> {
   const { id, response, ending, unstreamed } = exchange;
   const abandoned =
     ending !== "complete" &&

@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import { decodeRequest } from "../../apis/body.js";
 import { dialectOfRoute } from "../../apis/dialects.js";
 import { diffValues, memberPath } from "../../assert/diff.js";
-import type { Exchange, WireExchange } from "../../model/exchange.js";
-import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { Difference } from "../../model/result.js";
-import { type Answer, answerOf } from "./answer.js";
+import type { Exchange, WireExchange } from "../../core/exchange.js";
+import type { Difference } from "../../core/result.js";
+import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { type Answer, buildAnswer } from "./answer.js";
 
 export type Asked = Pick<WireExchange, "method" | "path" | "request">;
 
@@ -53,7 +53,7 @@ export class Library {
     const key = keyOf(parts.map(([partKey]) => partKey));
     const twins = this.#byRequest.get(key) ?? { parts: parts.map(([, part]) => part), answers: [], given: 0 };
     this.#byRequest.set(key, twins);
-    twins.answers.push(await answerOf(exchange, body ?? {}));
+    twins.answers.push(await buildAnswer(exchange, body ?? {}));
     if (asString(body?.model)) this.models.add(asString(body?.model));
     this.props = exchange.server?.props ?? this.props;
     this.size++;
@@ -82,7 +82,7 @@ export class Library {
       if (distance < best.distance || agreement(next.parts, parts) > agreement(best.parts, parts))
         best = next;
     }
-    return { nearest: best.id, differences: differencesOf(best.parts, parts) };
+    return { nearest: best.id, differences: listDifferences(best.parts, parts) };
   }
 
   #partsOf({ method, path, request }: Asked, body: JsonObject | undefined): Parts {
@@ -112,7 +112,7 @@ export class Library {
 
 const keyOf = (partKeys: string[]): string => digest(partKeys.sort().join());
 
-function differencesOf(recorded: Parts, asked: Parts): Difference[] {
+function listDifferences(recorded: Parts, asked: Parts): Difference[] {
   return [...new Set([...recorded.keys(), ...asked.keys()])].flatMap((path) =>
     diffValues(path, recorded.get(path), asked.get(path)),
   );
@@ -120,5 +120,5 @@ function differencesOf(recorded: Parts, asked: Parts): Difference[] {
 
 /** Among requests that are equally far: the one whose differences are fewest, and begin latest. */
 function agreement(recorded: Parts, asked: Parts): number {
-  return differencesOf(recorded, asked).reduce((sum, { offset = 0 }) => sum - 1 / (1 + offset), 0);
+  return listDifferences(recorded, asked).reduce((sum, { offset = 0 }) => sum - 1 / (1 + offset), 0);
 }

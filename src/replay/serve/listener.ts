@@ -1,11 +1,11 @@
 // Answers HTTP requests from a library of recorded exchanges.
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
-import { flatHeaders } from "../../llama/http.js";
-import { causeOf } from "../../model/errors.js";
-import { type Json, stringifyJson } from "../../model/json.js";
-import type { Difference } from "../../model/result.js";
-import { clip } from "../../model/text.js";
+import type { Difference } from "../../core/result.js";
+import { describeError } from "../../util/errors.js";
+import { flatHeaders } from "../../util/http.js";
+import { type Json, stringifyJson } from "../../util/json.js";
+import { clip } from "../../util/text.js";
 import { play } from "./answer.js";
 import type { Library, Miss } from "./library.js";
 
@@ -101,6 +101,6 @@ export function recordingListener(
   return (incoming, outgoing) =>
     respond(incoming, outgoing).catch((error) => {
       if (outgoing.headersSent || outgoing.destroyed) outgoing.destroy();
-      else refuse(outgoing, 400, { message: `The request cannot be answered: ${causeOf(error)}` });
+      else refuse(outgoing, 400, { message: `The request cannot be answered: ${describeError(error)}` });
     });
 }

@@ -1,12 +1,12 @@
 // Makes the targets that the options name. The code of a kind of target is loaded only if it is named.
 import { basename } from "node:path";
+import type { Mask } from "../../cases/redaction/command-secrets.js";
+import { flags, labelled, serverKey } from "../../core/options.js";
+import type { Column } from "../../core/result.js";
+import { sortUserFlags } from "../../engines/llama-cpp/puppet/user-flags.js";
 import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
-import { ConformError } from "../../model/errors.js";
-import { flags, labelled, serverKey } from "../../model/options.js";
-import type { Column } from "../../model/result.js";
-import type { Mask } from "../../recorder/redaction/command-secrets.js";
-import { sortUserFlags } from "../puppet/user-flags.js";
+import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
 import { type TargetOptions, templatesFolder } from "./options.js";
 import { recordedTarget } from "./recorded.js";
@@ -45,7 +45,7 @@ async function commandTarget(
   create: (mask: Mask) => Target,
   moreArgs: string[] = [],
 ): Promise<Described> {
-  const { maskFor } = await import("../../recorder/redaction/command-secrets.js");
+  const { maskFor } = await import("../../cases/redaction/command-secrets.js");
   const mask = await maskFor(option);
   const target = create(mask ?? ((text) => text));
   // Another word may hold one too, such as the URL of a template.
@@ -93,7 +93,7 @@ async function liveTargets(options: TargetOptions): Promise<Described[]> {
   if (!server?.length) return [];
   const [{ LiveTarget }, { displayUrl, serverUrl }] = await Promise.all([
     import("./live.js"),
-    import("../../llama/http.js"),
+    import("../../util/http.js"),
   ]);
   const shared = { model, key: serverKey(), timeoutMs: timeoutInMs(options), repeat, concurrency, stream };
   return server

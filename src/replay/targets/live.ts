@@ -1,20 +1,20 @@
 import { setMaxListeners } from "node:events";
+import pLimit, { type LimitFunction } from "p-limit";
 import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS, type Dialect } from "../../apis/dialects.js";
 import { isBundled } from "../../cases/bundled.js";
+import type { Attempt, Observation } from "../../core/observation.js";
+import { DEFAULT_CONCURRENCY } from "../../core/options.js";
+import { declaredTools } from "../../core/request.js";
+import type { Subject } from "../../core/subject.js";
 import type { Engine, RenderedPrompt } from "../../engines/engine.js";
 import { genericEngine } from "../../engines/generic.js";
 import { chooseTraits, type Detection, detectEngine, readReplyEvidence } from "../../engines/registry.js";
-import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../llama/http.js";
-import { ConformError } from "../../model/errors.js";
-import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../model/json.js";
-import type { Attempt, Observation } from "../../model/observation.js";
-import { DEFAULT_CONCURRENCY } from "../../model/options.js";
-import { declaredTools } from "../../model/request.js";
-import type { Subject } from "../../model/subject.js";
-import { type Limit, limit } from "../limit.js";
-import { Backoff, BUSY } from "../live/backoff.js";
+import { ConformError } from "../../util/errors.js";
+import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../util/http.js";
+import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Target } from "../target.js";
+import { Backoff, BUSY } from "./backoff.js";
 
 /** A large model on a CPU is slow. */
 const DEFAULT_TIMEOUT_MS = 600_000;
@@ -54,7 +54,7 @@ export class LiveTarget implements Target {
   readonly #client: HttpClient;
   readonly #closing = new AbortController();
   readonly #backoff = new Backoff(this.#closing.signal);
-  readonly #inTurn: Limit;
+  readonly #inTurn: LimitFunction;
   #detection: Detection | undefined;
   /** The models that the server lists. */
   #listed: string[] = [];
@@ -72,7 +72,7 @@ export class LiveTarget implements Target {
     setMaxListeners(0, signal);
     this.label = label ?? displayUrl(url).replace(/^\w+:\/\//, "");
     this.#client = new HttpClient(url, { headers: keyHeaders(key), timeoutMs, signal });
-    this.#inTurn = limit(concurrency);
+    this.#inTurn = pLimit(concurrency);
   }
 
   /** Hundreds of skipped parser cases would only bury the live suite. */

@@ -1,4 +1,4 @@
-import type { CommonOptions } from "../../model/options.js";
+import type { CommonOptions } from "../../core/options.js";
 
 /** What a run replays on. Each binary, server and parser may be written `LABEL=VALUE`, to name its column. */
 export interface TargetOptions extends CommonOptions {

@@ -1,18 +1,18 @@
 import { fileURLToPath } from "node:url";
 import { assembleDeltas } from "../../apis/chat/reply.js";
-import { readOutput } from "../../assert/trial.js";
+import type { Attempt, Observation } from "../../core/observation.js";
+import type { Subject } from "../../core/subject.js";
 import { genericTraits } from "../../engines/generic.js";
 import type { Plugin } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
-import { ConformError } from "../../model/errors.js";
-import { asArray, asString, isObject, type JsonObject } from "../../model/json.js";
-import type { Attempt, Observation } from "../../model/observation.js";
-import type { Subject } from "../../model/subject.js";
-import { chunksOf } from "../../model/text.js";
+import { readOutput } from "../../formats/subject-reading.js";
+import { ConformError } from "../../util/errors.js";
+import { asArray, asString, isObject, type JsonObject } from "../../util/json.js";
+import { splitIntoChunks } from "../../util/text.js";
 import { type ParserCommand, ParserProcess } from "../plugins/parser-process.js";
 import type { ParseRequest } from "../plugins/protocol.js";
 import type { Target } from "../target.js";
-import { CHUNK_CHARACTERS, scriptOf } from "./scripted.js";
+import { CHUNK_CHARACTERS, loadScript } from "./scripted.js";
 
 const HOST = fileURLToPath(new URL("../../../dist/replay/plugins/host.js", import.meta.url));
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -59,7 +59,7 @@ export class CommandTarget implements Target {
   }
 
   async observe(subject: Subject): Promise<Observation> {
-    const script = scriptOf(subject, this.options.formats, this.options.templatesDir);
+    const script = loadScript(subject, this.options.formats, this.options.templatesDir);
     if ("skipped" in script) return script;
     const { raw, stopString, format, thinkingOpen, template } = script;
     const attempts: Attempt[] = [];
@@ -68,7 +68,7 @@ export class CommandTarget implements Target {
         id: this.#nextId++,
         format: format.id,
         output: raw,
-        chunks: stream ? chunksOf(raw, CHUNK_CHARACTERS) : [raw],
+        chunks: stream ? splitIntoChunks(raw, CHUNK_CHARACTERS) : [raw],
         stream,
         tools: asArray(subject.request.tools),
         thinking_open: thinkingOpen,
@@ -118,7 +118,7 @@ export function moduleTarget({ path, parses, formats: declared }: Plugin, option
   return {
     label: options.label,
     async observe(subject) {
-      const script = scriptOf(subject, options.formats, options.templatesDir);
+      const script = loadScript(subject, options.formats, options.templatesDir);
       if ("skipped" in script) return script;
       const { raw, stopString, format, thinkingOpen, template } = script;
       if (!declared.includes(format)) return { skipped: "The module does not declare this format." };
@@ -126,7 +126,7 @@ export function moduleTarget({ path, parses, formats: declared }: Plugin, option
         readOutput(subject, format, input, thinkingOpen, subject.cutOff).reply;
       const attempts = [
         { mode: "whole", raw, stopString, reply: read(raw) },
-        { mode: "chunked", raw, stopString, reply: read(chunksOf(raw, CHUNK_CHARACTERS)) },
+        { mode: "chunked", raw, stopString, reply: read(splitIntoChunks(raw, CHUNK_CHARACTERS)) },
       ];
       return { author: "script", parser: "reference", engine: genericTraits, template, attempts };
     },

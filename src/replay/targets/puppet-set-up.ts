@@ -1,13 +1,13 @@
 import { availableParallelism } from "node:os";
-import { readTemplateFile } from "../../cases/templates.js";
+import { ignore, serverKey } from "../../core/options.js";
+import { Pool } from "../../engines/llama-cpp/puppet/pool.js";
+import { sortUserFlags } from "../../engines/llama-cpp/puppet/user-flags.js";
 import type { Registry } from "../../formats/registry.js";
-import { ConformError } from "../../model/errors.js";
-import { ignore, serverKey } from "../../model/options.js";
-import { Pool } from "../puppet/pool.js";
-import { sortUserFlags } from "../puppet/user-flags.js";
-import { TemplateLibrary } from "../templates/library.js";
-import { readModelHeader } from "../templates/model-file.js";
-import { templateFrom } from "../templates/sources.js";
+import { readTemplateFile } from "../../templates/files.js";
+import { TemplateLibrary } from "../../templates/library.js";
+import { readModelHeader } from "../../templates/model-file.js";
+import { templateFrom } from "../../templates/sources.js";
+import { ConformError } from "../../util/errors.js";
 import { type TargetOptions, templatesFolder } from "./options.js";
 import type { PuppetOptions } from "./puppet.js";
 

@@ -1,24 +1,31 @@
 import { availableParallelism } from "node:os";
-import { formatOf } from "../../assert/trial.js";
 import { isBundled } from "../../cases/bundled.js";
-import { ConformError } from "../../model/errors.js";
-import type { Observation } from "../../model/observation.js";
-import { DEFAULT_CUTS } from "../../model/options.js";
-import type { Subject } from "../../model/subject.js";
-import { Binary } from "../puppet/binary.js";
-import { type Exhibit, exhibit } from "../puppet/exhibit.js";
-import { formatReadsRenderedCall } from "../puppet/format-check.js";
-import { answeringPlainly, isRequestOnly, type Part, partOf } from "../puppet/part.js";
-import { perform } from "../puppet/performance.js";
-import type { Setting } from "../puppet/plan.js";
-import { type Lane, Pool } from "../puppet/pool.js";
-import { Repertoire } from "../puppet/repertoire.js";
-import type { StagePlan } from "../puppet/stage.js";
-import { vocabularyFor } from "../puppet/tokens.js";
+import type { Observation } from "../../core/observation.js";
+import { DEFAULT_CUTS } from "../../core/options.js";
+import type { Subject } from "../../core/subject.js";
+import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
+import { formatReadsRenderedCall } from "../../engines/llama-cpp/puppet/format-check.js";
+import { Pool, type ServerSlot } from "../../engines/llama-cpp/puppet/pool.js";
+import { runScriptedCase } from "../../engines/llama-cpp/puppet/run-case.js";
+import {
+  buildStandaloneRepro,
+  type StandaloneRepro,
+} from "../../engines/llama-cpp/puppet/standalone-repro.js";
+import { recogniseFormat } from "../../formats/subject-reading.js";
+import type { PuppetPlan, TemplateConfig } from "../../puppet/plan.js";
+import {
+  answeringPlainly,
+  buildScriptedCase,
+  isRequestOnly,
+  type ScriptedCase,
+} from "../../puppet/scripted-case.js";
+import { SharedVocabulary } from "../../puppet/shared-vocabulary.js";
+import { vocabularyFor } from "../../puppet/special-tokens.js";
+import { TemplateRefused } from "../../templates/hub.js";
+import type { TemplateLibrary } from "../../templates/library.js";
+import type { ModelHeader } from "../../templates/model-file.js";
+import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
-import { TemplateRefused } from "../templates/hub.js";
-import type { TemplateLibrary } from "../templates/library.js";
-import type { ModelHeader } from "../templates/model-file.js";
 import { noOutput } from "./scripted.js";
 
 type Skipped = { skipped: string };
@@ -49,8 +56,8 @@ export class PuppetTarget implements Target {
   readonly ownTemplate: string | undefined;
   readonly #binary: Binary;
   readonly #pool: Pool;
-  readonly #repertoire = new Repertoire();
-  readonly #formatChecks = new Map<StagePlan, Promise<boolean | undefined>>();
+  readonly #sharedVocabulary = new SharedVocabulary();
+  readonly #formatChecks = new Map<PuppetPlan, Promise<boolean | undefined>>();
   #closed = false;
 
   constructor(readonly options: PuppetOptions) {
@@ -71,22 +78,25 @@ export class PuppetTarget implements Target {
     await this.#binary.check();
     for (const subject of upcoming) {
       // A case that cannot run says so when its turn comes.
-      const part = await this.#partOf(subject).catch(() => undefined);
-      if (part && !("skipped" in part)) this.#repertoire.add(part);
+      const scripted = await this.#scriptCase(subject).catch(() => undefined);
+      if (scripted && !("skipped" in scripted)) this.#sharedVocabulary.add(scripted);
     }
   }
 
   async observe(subject: Subject): Promise<Observation> {
-    const part = await this.#verifiedPart(subject);
-    if ("skipped" in part) return part;
-    const plan = this.#repertoire.planFor(part.setting);
-    return this.#inPool(plan, (lane) => perform(lane, part, this.options.stream ?? true));
+    const scripted = await this.#scriptVerified(subject);
+    if ("skipped" in scripted) return scripted;
+    const plan = this.#sharedVocabulary.planFor(scripted.config);
+    return this.#inPool(plan, (slot) => runScriptedCase(slot, scripted, this.options.stream ?? true));
   }
 
-  async standaloneRepro(subject: Subject, mode: string): Promise<Exhibit> {
-    const part = await this.#verifiedPart(subject);
-    if ("skipped" in part) throw new ConformError(`${subject.id} cannot run on the puppet: ${part.skipped}`);
-    return this.#inPool(this.#repertoire.planFor(part.setting), (lane) => exhibit(lane, part, mode));
+  async standaloneRepro(subject: Subject, mode: string): Promise<StandaloneRepro> {
+    const scripted = await this.#scriptVerified(subject);
+    if ("skipped" in scripted)
+      throw new ConformError(`${subject.id} cannot run on the puppet: ${scripted.skipped}`);
+    return this.#inPool(this.#sharedVocabulary.planFor(scripted.config), (slot) =>
+      buildStandaloneRepro(slot, scripted, mode),
+    );
   }
 
   close(): Promise<void> {
@@ -95,35 +105,35 @@ export class PuppetTarget implements Target {
   }
 
   /** A case that was still waiting for its template must not start a server after the run. */
-  #inPool<T>(plan: StagePlan, task: (lane: Lane) => Promise<T>): Promise<T> {
+  #inPool<T>(plan: PuppetPlan, task: (slot: ServerSlot) => Promise<T>): Promise<T> {
     if (this.#closed) throw new ConformError("the run was stopped");
     return this.#pool.run(this.#binary, plan, task);
   }
 
   /** A case that names its format has its author's word for it. Any other format is only suggested by the template. */
-  async #verifiedPart(subject: Subject): Promise<Part | Skipped> {
-    const part = await this.#partOf(subject);
-    if ("skipped" in part || isRequestOnly(part)) return part;
-    const { format } = part.setting;
+  async #scriptVerified(subject: Subject): Promise<ScriptedCase | Skipped> {
+    const scripted = await this.#scriptCase(subject);
+    if ("skipped" in scripted || isRequestOnly(scripted)) return scripted;
+    const { format } = scripted.config;
     const isNamed = subject.format !== undefined && !subject.recorded;
     const hasOwnTemplate = this.options.templates.options.own !== undefined;
-    if (!format || (isNamed && !hasOwnTemplate)) return part;
+    if (!format || (isNamed && !hasOwnTemplate)) return scripted;
 
-    const plan = this.#repertoire.planFor(part.setting);
+    const plan = this.#sharedVocabulary.planFor(scripted.config);
     const check =
       this.#formatChecks.get(plan) ??
-      this.#inPool(plan, async (lane) => formatReadsRenderedCall((await lane.stage()).client, format));
+      this.#inPool(plan, async (slot) => formatReadsRenderedCall((await slot.server()).client, format));
     this.#formatChecks.set(plan, check);
     const formatVerified = await check;
-    if (formatVerified !== false) return { ...part, setting: { ...part.setting, formatVerified } };
+    if (formatVerified !== false) return { ...scripted, config: { ...scripted.config, formatVerified } };
     if (isNamed)
       return {
         skipped: `The template looks like ${format.id}, but the server renders its calls in another format.`,
       };
-    return this.#partIn(subject, { template: part.setting.template, formatVerified });
+    return this.#scriptWith(subject, { template: scripted.config.template, formatVerified });
   }
 
-  async #partOf(subject: Subject): Promise<Part | Skipped> {
+  async #scriptCase(subject: Subject): Promise<ScriptedCase | Skipped> {
     const { templates } = this.options;
     if (subject.recorded && "skipped" in subject.recorded)
       return { skipped: String(subject.recorded.skipped) };
@@ -137,7 +147,10 @@ export class PuppetTarget implements Target {
       };
     try {
       const template = await templates.templateFor(subject);
-      return this.#partIn(subject, { template, format: formatOf(subject, templates.formats, template) });
+      return this.#scriptWith(subject, {
+        template,
+        format: recogniseFormat(subject, templates.formats, template),
+      });
     } catch (error) {
       if (!(error instanceof ConformError)) throw error;
       if (subject.output === undefined)
@@ -148,14 +161,17 @@ export class PuppetTarget implements Target {
     }
   }
 
-  #partIn(subject: Subject, rendering: Pick<Setting, "template" | "format" | "formatVerified">): Part {
+  #scriptWith(
+    subject: Subject,
+    rendering: Pick<TemplateConfig, "template" | "format" | "formatVerified">,
+  ): ScriptedCase {
     const { model, serverArgs = [], stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.options;
-    const setting = {
+    const config = {
       ...rendering,
       serverArgs: [...subject.serverArgs, ...serverArgs],
       vocabulary: vocabularyFor(rendering.format, rendering.template, model),
     };
-    if (subject.output === undefined) return answeringPlainly({ subject, setting });
-    return partOf(subject, subject.output, setting, { cuts: stream ? cuts : 0, seed });
+    if (subject.output === undefined) return answeringPlainly({ subject, config });
+    return buildScriptedCase(subject, subject.output, config, { cuts: stream ? cuts : 0, seed });
   }
 }

@@ -1,8 +1,8 @@
-import { readOutput } from "../../assert/trial.js";
 import { genericTraits } from "../../engines/generic.js";
 import type { Registry } from "../../formats/registry.js";
+import { readOutput } from "../../formats/subject-reading.js";
 import type { Target } from "../target.js";
-import { scriptOf } from "./scripted.js";
+import { loadScript } from "./scripted.js";
 
 /** Runs our own parser on the case's raw output. */
 export function referenceTarget(formats: Registry, templatesDir?: string): Target {
@@ -10,7 +10,7 @@ export function referenceTarget(formats: Registry, templatesDir?: string): Targe
     label: "reference",
     covers: ({ recorded }) => recorded === undefined,
     async observe(subject) {
-      const script = scriptOf(subject, formats, templatesDir);
+      const script = loadScript(subject, formats, templatesDir);
       if ("skipped" in script) return script;
       const { raw, stopString, format, thinkingOpen, template } = script;
       const { reply } = readOutput(subject, format, raw, thinkingOpen, subject.cutOff);

@@ -1,10 +1,11 @@
 // What the targets that parse a case's output by themselves have in common.
-import { formatOf, thinkingOpenOf } from "../../assert/trial.js";
-import { findTemplate } from "../../cases/templates.js";
+
+import { untilStopString } from "../../core/request.js";
+import type { Subject } from "../../core/subject.js";
 import type { Format } from "../../formats/format.js";
 import type { Registry } from "../../formats/registry.js";
-import { untilStopString } from "../../model/request.js";
-import type { Subject } from "../../model/subject.js";
+import { recogniseFormat, startsInThinking } from "../../formats/subject-reading.js";
+import { findTemplate } from "../../templates/files.js";
 
 /** Small enough to cut through every marker, and odd, so that the cuts fall in varying places. */
 export const CHUNK_CHARACTERS = 3;
@@ -25,7 +26,7 @@ export const noOutput = ({ recorded }: Subject): { skipped: string } => ({
     "It has no raw output. A live server can run it: --server URL. With a template, --llama-server judges its request.",
 });
 
-export function scriptOf(
+export function loadScript(
   subject: Subject,
   formats: Registry,
   templatesDir?: string,
@@ -35,7 +36,7 @@ export function scriptOf(
   const { text: raw, stopString } = untilStopString(output, request);
   const template =
     subject.format === undefined && name ? findTemplate(name, subject.file, templatesDir) : undefined;
-  const format = formatOf(subject, formats, template);
+  const format = recogniseFormat(subject, formats, template);
   if (!format) return { skipped: "Its format is not named, and neither template nor output shows it." };
-  return { raw, stopString, format, thinkingOpen: thinkingOpenOf(subject, format), template };
+  return { raw, stopString, format, thinkingOpen: startsInThinking(subject, format), template };
 }

@@ -1,8 +1,8 @@
 // What every kind of target gets on top of its own work.
 import { setMaxListeners } from "node:events";
-import { ConformError } from "../../model/errors.js";
-import type { Attempt, Observation } from "../../model/observation.js";
-import type { Mask } from "../../recorder/redaction/command-secrets.js";
+import type { Mask } from "../../cases/redaction/command-secrets.js";
+import type { Attempt, Observation } from "../../core/observation.js";
+import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
 
 /** Each call that does work goes through `around`. */

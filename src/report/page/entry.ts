@@ -1,9 +1,9 @@
 // What the page holds of a result: an entry that is always read, and two texts that are decoded on demand.
 
-import type { Detail } from "../../model/detail.js";
-import { historyOf } from "../../model/history.js";
-import type { Finding, Result } from "../../model/result.js";
-import { clip } from "../../model/text.js";
+import type { Detail } from "../../core/detail.js";
+import { readHistory } from "../../core/history.js";
+import type { Finding, Result } from "../../core/result.js";
+import { clip } from "../../util/text.js";
 import { fold } from "../folding.js";
 
 /** Where a text is stored. */
@@ -51,7 +51,7 @@ export interface PageResult extends Omit<Result, "detail"> {
 const MESSAGE_LENGTH = 200;
 const HEARD_LENGTH = 2000;
 
-export function entryOf(result: Result): Entry {
+export function toEntry(result: Result): Entry {
   const { target, status, title, tags, format, conversation, turn, baseline, rate, reply } = result;
   const faults = fold(result).map(({ finding, consequences }): Fault => {
     const { rule, layer, fingerprint, severity, expected, known, caused_by } = finding;
@@ -78,8 +78,8 @@ export function entryOf(result: Result): Entry {
   };
 }
 
-export function pageResultOf({ detail, ...result }: Result): PageResult {
-  const history = detail && result.conversation !== undefined ? historyOf(detail.request) : undefined;
+export function toPageResult({ detail, ...result }: Result): PageResult {
+  const history = detail && result.conversation !== undefined ? readHistory(detail.request) : undefined;
   const heard = history
     ?.slice(history.findLastIndex(({ role }) => role === "assistant") + 1)
     .map(({ role, text, answers }) => ({ role, text: clip(text, HEARD_LENGTH), answers }));

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import type { Column } from "../../model/result.js";
+import type { Column } from "../../core/result.js";
 
 // Both src/report/page and dist/report/page lie three folders below the package.
 const asset = (name: string): string =>

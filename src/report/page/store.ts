@@ -1,10 +1,10 @@
 // Packs results into compressed blocks as they come, within a budget that favours failures.
 import { gzipSync } from "node:zlib";
-import type { Detail } from "../../model/detail.js";
-import { stringifyJson } from "../../model/json.js";
-import type { Result } from "../../model/result.js";
+import type { Detail } from "../../core/detail.js";
+import type { Result } from "../../core/result.js";
+import { stringifyJson } from "../../util/json.js";
 import { BlockBuilder } from "./block.js";
-import { type Entry, entryOf, type Place, pageResultOf } from "./entry.js";
+import { type Entry, type Place, toEntry, toPageResult } from "./entry.js";
 
 /** Compressed bytes. Each kind has its own, so that no number of passes crowds out a late failure. */
 export type Budget = Record<"failures" | "others", { results: number; details: number }>;
@@ -78,9 +78,9 @@ export class PageStore {
     const { status, detail } = result;
     const { results, details } =
       this.#shelves[status === "pass" || status === "skip" ? "others" : "failures"];
-    const place = results.add(() => pageResultOf(result));
+    const place = results.add(() => toPageResult(result));
     return {
-      ...entryOf(result),
+      ...toEntry(result),
       result: place,
       detail: detail && ((place && details.add(() => pageDetailOf(detail))) ?? "dropped"),
     };

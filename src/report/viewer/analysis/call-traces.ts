@@ -1,10 +1,10 @@
 // Traces the calls that the model wrote into those of the reply, value by value.
 
 import { alignCalls, diffValues } from "../../../assert/diff.js";
-import type { ExpectedCall } from "../../../model/expectation.js";
-import type { Json } from "../../../model/json.js";
-import type { CallSpans } from "../../../model/reading.js";
-import { isWithin, type Leaf, leavesOf, textOf, typeOf } from "./leaves.js";
+import type { ExpectedCall } from "../../../core/expectation.js";
+import type { CallSpans } from "../../../core/reading.js";
+import type { Json } from "../../../util/json.js";
+import { isWithin, type Leaf, listLeaves, textOf, typeOf } from "./leaves.js";
 import { changeTraces, type Field, type Trace, whole } from "./traces.js";
 import { type Located, ValueFinder } from "./written-calls.js";
 
@@ -28,7 +28,7 @@ const nameField = (call: number, text: string): Field => ({
 
 /** A call with no arguments has no value to show. */
 const valuesOf = (value: Json = {}): Leaf[] =>
-  leavesOf(value).filter((leaf) => leaf.path !== "" || textOf(leaf.value) !== "{}");
+  listLeaves(value).filter((leaf) => leaf.path !== "" || textOf(leaf.value) !== "{}");
 
 export interface CallTraces {
   fields: Field[];

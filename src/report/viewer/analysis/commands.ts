@@ -1,6 +1,6 @@
 // The commands that act on one result, as a user may paste them into a POSIX shell.
-import type { Column, Result } from "../../../model/result.js";
-import { escapeRegExp, shellQuoted } from "../../../model/text.js";
+import type { Column, Result } from "../../../core/result.js";
+import { escapeRegExp, shellQuoted } from "../../../util/text.js";
 
 export interface ShellCommand {
   name: string;

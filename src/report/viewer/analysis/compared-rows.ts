@@ -1,8 +1,8 @@
 // Lays two replies side by side, one row for each field and each value of an argument.
 import { alignCalls, diffValues, memberPath } from "../../../assert/diff.js";
-import { callValue, type Expectation, type ExpectedCall } from "../../../model/expectation.js";
-import { isObject, type Json, member } from "../../../model/json.js";
-import type { AttemptResult } from "../../../model/result.js";
+import { callValue, type Expectation, type ExpectedCall } from "../../../core/expectation.js";
+import type { AttemptResult } from "../../../core/result.js";
+import { isObject, type Json, member } from "../../../util/json.js";
 
 /** A side that is `open` does not say what the field should be. */
 export interface ComparedRow {

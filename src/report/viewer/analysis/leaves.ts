@@ -1,5 +1,5 @@
 import { memberPath } from "../../../assert/diff.js";
-import { isObject, type Json, stringifyJson } from "../../../model/json.js";
+import { isObject, type Json, stringifyJson } from "../../../util/json.js";
 
 export interface Leaf {
   path: string;
@@ -9,7 +9,7 @@ export interface Leaf {
 }
 
 /** The strings, numbers, literals and empty containers in a value, in order. */
-export function leavesOf(root: Json, rootPath = ""): Leaf[] {
+export function listLeaves(root: Json, rootPath = ""): Leaf[] {
   const leaves: Leaf[] = [];
   function walk(value: Json, path: string, keys: string[]): void {
     const members = isObject(value) ? Object.entries(value) : [];

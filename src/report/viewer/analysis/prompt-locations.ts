@@ -1,9 +1,10 @@
 // Finds the tools and messages of a request in its rendered prompt. It shows, and leaves judging to the rules.
-import { skeleton } from "../../../assert/audit/skeleton.js";
-import { historyOf, type PastMessage } from "../../../model/history.js";
-import { asObject, asString, type JsonObject, tryParseJson } from "../../../model/json.js";
-import { declaredTools, type Tool } from "../../../model/request.js";
-import { leavesOf, textOf } from "./leaves.js";
+
+import { type PastMessage, readHistory } from "../../../core/history.js";
+import { declaredTools, type Tool } from "../../../core/request.js";
+import { asObject, asString, type JsonObject, tryParseJson } from "../../../util/json.js";
+import { alphanumeric } from "../../../util/text.js";
+import { listLeaves, textOf } from "./leaves.js";
 import { indexOfWord, type Range, type Rewritten, rewrite, verbatim } from "./rewritten.js";
 
 export interface PromptLocation {
@@ -23,16 +24,16 @@ const SLACK = 300;
 const EDGE = 40;
 
 /** Letters and digits alone, which stay the same however a template quotes and escapes. */
-const bonesOf = (text: string): Rewritten =>
+const normalize = (text: string): Rewritten =>
   rewrite(
     verbatim(text),
     /\\+(?:u\p{AHex}{4}|[bfnrt])?|[^\p{L}\p{N}\\]+/gu,
-    (found) => skeleton(found) && String.fromCharCode(Number.parseInt(found.slice(-4), 16)),
+    (found) => alphanumeric(found) && String.fromCharCode(Number.parseInt(found.slice(-4), 16)),
   );
 
 class Prompt {
   readonly taken: Range[] = [];
-  #bones: Rewritten | undefined;
+  #normalized: Rewritten | undefined;
 
   constructor(readonly text: string) {}
 
@@ -42,15 +43,18 @@ class Prompt {
     const near = this.text.slice(from, from + reach + text.length);
     for (let at = indexOfWord(near, text); at >= 0; at = indexOfWord(near, text, at + 1))
       if (this.#free(from + at)) return [from + at, from + at + text.length];
-    const needle = bonesOf(text).text;
+    const needle = normalize(text).text;
     // A short word is in too many others.
     if (needle.length < 8 && needle === text) return undefined;
-    this.#bones ??= bonesOf(this.text);
-    const bones = this.#bones;
-    const start = bones.fromSource(from);
-    const hay = bones.text.slice(start, start + reach + needle.length);
+    this.#normalized ??= normalize(this.text);
+    const normalizedPrompt = this.#normalized;
+    const start = normalizedPrompt.fromSource(from);
+    const hay = normalizedPrompt.text.slice(start, start + reach + needle.length);
     for (let at = needle ? hay.indexOf(needle) : -1; at >= 0; at = hay.indexOf(needle, at + 1)) {
-      const range: Range = [bones.toSource(start + at), bones.toSource(start + at + needle.length - 1) + 1];
+      const range: Range = [
+        normalizedPrompt.toSource(start + at),
+        normalizedPrompt.toSource(start + at + needle.length - 1) + 1,
+      ];
       if (this.#free(range[0])) return range;
     }
     return undefined;
@@ -125,7 +129,7 @@ function locateMessages(prompt: Prompt | undefined, history: PastMessage[]): Pro
     if (reasoning.trim()) land(path, "reasoning", reasoning, (from) => prompt?.find(reasoning, from));
     if (text.trim()) land(path, role === "tool" ? "result" : role, text, (from) => prompt?.find(text, from));
     for (const call of calls) {
-      const values = leavesOf(tryParseJson(call.arguments) ?? "").flatMap(({ keys, value }) => [
+      const values = listLeaves(tryParseJson(call.arguments) ?? "").flatMap(({ keys, value }) => [
         ...keys,
         textOf(value),
       ]);
@@ -142,7 +146,7 @@ export function findPromptLocations(request: JsonObject, promptText: string | un
   const prompt = promptText === undefined ? undefined : new Prompt(promptText);
   const tools = declaredTools(request);
   const definitions = tools.map((tool) => prompt?.take(definitionOf(prompt, tool)));
-  const messages = locateMessages(prompt, historyOf(request));
+  const messages = locateMessages(prompt, readHistory(request));
   for (const { range } of messages) prompt?.take(range);
   // The history names the tools too, so a bare name counts only outside it.
   const toolLocations = tools.map((tool, index): PromptLocation => {

@@ -1,9 +1,9 @@
 // What became of each part of a raw output.
 
-import { callValue, type ExpectedCall } from "../../../model/expectation.js";
-import type { Span } from "../../../model/reading.js";
-import { groupSpansByCall } from "../../../model/reading.js";
-import type { AssistantMessage } from "../../../model/reply.js";
+import { callValue, type ExpectedCall } from "../../../core/expectation.js";
+import type { Span } from "../../../core/reading.js";
+import { groupSpansByCall } from "../../../core/reading.js";
+import type { AssistantMessage } from "../../../core/reply.js";
 import { traceCalls } from "./call-traces.js";
 import { type Range, trimmed, uncovered } from "./rewritten.js";
 import { TextTracer } from "./text-traces.js";
@@ -30,7 +30,7 @@ function textFields({ reasoning_content, content }: AssistantMessage): Field[] {
   return fields.filter(({ text }) => text);
 }
 
-export function spanMapOf(written: Written | undefined, reply: AssistantMessage | null): SpanMap {
+export function buildSpanMap(written: Written | undefined, reply: AssistantMessage | null): SpanMap {
   if (!reply) return { fields: [], traces: [] };
   const { raw = "", spans } = written ?? {};
   const replied = reply.tool_calls?.map((call) => callValue(call.function)) ?? [];

@@ -1,8 +1,8 @@
 // Puts a span map into words.
 
-import type { Span, SpanType } from "../../../model/reading.js";
-import { groupSpansByCall } from "../../../model/reading.js";
-import { clip, plural } from "../../../model/text.js";
+import type { Span, SpanType } from "../../../core/reading.js";
+import { groupSpansByCall } from "../../../core/reading.js";
+import { clip, plural } from "../../../util/text.js";
 import type { SpanOutcome, Trace } from "./traces.js";
 
 export interface Told {

@@ -1,8 +1,8 @@
 // Finds the event of a stream with which a fault reached the client.
 import { firstDifference } from "../../../assert/diff.js";
-import type { StreamStep } from "../../../model/observation.js";
-import type { Quote } from "../../../model/quote.js";
-import type { AttemptResult, Difference, Finding } from "../../../model/result.js";
+import type { StreamStep } from "../../../core/observation.js";
+import type { Quote } from "../../../core/quote.js";
+import type { AttemptResult, Difference, Finding } from "../../../core/result.js";
 import { textOf } from "./leaves.js";
 import { indexOfWord, unescaped, verbatim } from "./rewritten.js";
 

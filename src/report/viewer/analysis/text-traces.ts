@@ -1,5 +1,5 @@
 // Traces the reasoning and the content of a reply back to the raw output.
-import type { Span } from "../../../model/reading.js";
+import type { Span } from "../../../core/reading.js";
 import { changesBetween } from "./changes.js";
 import { type Range, trimmed, uncovered } from "./rewritten.js";
 import type { Field, Trace } from "./traces.js";

@@ -1,5 +1,5 @@
 // The terms of the span map: the fields of a reply, and what ties them to the raw output.
-import type { SpanType } from "../../../model/reading.js";
+import type { SpanType } from "../../../core/reading.js";
 import { changesBetween } from "./changes.js";
 import type { Range } from "./rewritten.js";
 

@@ -1,6 +1,7 @@
 // Finds each call, and each value of its arguments, in the raw output.
-import type { Json } from "../../../model/json.js";
-import type { CallSpans } from "../../../model/reading.js";
+
+import type { CallSpans } from "../../../core/reading.js";
+import type { Json } from "../../../util/json.js";
 import type { Leaf } from "./leaves.js";
 import { textOf } from "./leaves.js";
 import { indexOfWord, type Range, type Rewritten, unescaped, verbatim } from "./rewritten.js";

@@ -1,4 +1,4 @@
-import { fingerprintOf } from "../../../model/result.js";
+import { fingerprintOf } from "../../../core/result.js";
 import type { Entry, Fault } from "../../page/entry.js";
 import { faultsOf, type Run } from "./run.js";
 
@@ -12,11 +12,11 @@ export interface Problem {
   consequences: Set<Entry>;
 }
 
-export function problemsOf(run: Run, entries: Entry[]): Problem[] {
+export function groupProblems(run: Run, entries: Entry[]): Problem[] {
   const problems = new Map<string, Problem>();
   for (const entry of entries)
     for (const own of faultsOf(entry)) {
-      const [first, fault] = run.causeOf(entry, own);
+      const [first, fault] = run.describeError(entry, own);
       const key = fingerprintOf(fault);
       const problem = problems.get(key) ?? { fault, first, entries: new Set(), consequences: new Set() };
       problems.set(key, problem);

@@ -1,5 +1,5 @@
 // The entries of a run, arranged for the list, the filters and the overview.
-import { fingerprintOf, STATUSES } from "../../../model/result.js";
+import { fingerprintOf, STATUSES } from "../../../core/result.js";
 import type { Entry, Fault } from "../../page/entry.js";
 import { FACETS, type Facet, type Filters } from "./url-state.js";
 
@@ -64,7 +64,7 @@ export class Run {
   }
 
   /** The fault of an earlier exchange from which this one follows, or else itself. */
-  causeOf(entry: Entry, fault: Fault): [Entry, Fault] {
+  describeError(entry: Entry, fault: Fault): [Entry, Fault] {
     const { case: id, rule = "" } = fault.caused_by ?? {};
     const earlier = id === undefined || id === entry.case ? undefined : this.entry(id, entry.target);
     const cause = earlier?.faults.find((each) => each.rule === rule || each.leadsTo?.includes(rule));
@@ -98,7 +98,7 @@ export class Run {
 
   #blamed(entry: Entry): Fault[] {
     return entry.faults.flatMap((fault) =>
-      fault.caused_by ? [fault, this.causeOf(entry, fault)[1]] : [fault],
+      fault.caused_by ? [fault, this.describeError(entry, fault)[1]] : [fault],
     );
   }
 

@@ -1,7 +1,7 @@
 // Where the page gets its results: from its own elements, or from `conform view`.
-import type { Detail } from "../../../model/detail.js";
-import { parseJson } from "../../../model/json.js";
-import type { Column } from "../../../model/result.js";
+import type { Detail } from "../../../core/detail.js";
+import type { Column } from "../../../core/result.js";
+import { parseJson } from "../../../util/json.js";
 import { type Block, textIn } from "../../page/block.js";
 import type { Entry, PageResult, Place } from "../../page/entry.js";
 

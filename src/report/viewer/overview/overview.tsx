@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../page/entry.js";
-import { problemsOf } from "../data/problems.js";
+import { groupProblems } from "../data/problems.js";
 import { groupBy, type Run } from "../data/run.js";
 import type { Feed } from "../data/source.js";
 import { counted } from "../parts/status.js";
@@ -26,7 +26,7 @@ function headline(entries: Entry[]): string {
 }
 
 export function Overview({ run, entries, feed }: { run: Run; entries: Entry[]; feed: Feed }) {
-  const problems = useMemo(() => problemsOf(run, entries), [run, entries]);
+  const problems = useMemo(() => groupProblems(run, entries), [run, entries]);
   if (entries.length === 0)
     return (
       <section class="overview" aria-label="Overview">

@@ -1,4 +1,4 @@
-import { fingerprintOf } from "../../../model/result.js";
+import { fingerprintOf } from "../../../core/result.js";
 import type { Problem } from "../data/problems.js";
 import { groupBy } from "../data/run.js";
 import { selecting, useNavigation } from "../data/url-state.js";

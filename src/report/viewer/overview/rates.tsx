@@ -1,4 +1,4 @@
-import type { Rate } from "../../../model/result.js";
+import type { Rate } from "../../../core/result.js";
 import type { Entry } from "../../page/entry.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { Paged } from "../parts/text.js";

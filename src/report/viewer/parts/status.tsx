@@ -1,4 +1,4 @@
-import type { Layer, Severity, Status } from "../../../model/result.js";
+import type { Layer, Severity, Status } from "../../../core/result.js";
 import type { Entry } from "../../page/entry.js";
 import { isWarned } from "../data/run.js";
 import { Icon } from "./icon.js";

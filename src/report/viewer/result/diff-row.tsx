@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { type Json, stringifyJson } from "../../../model/json.js";
+import { type Json, stringifyJson } from "../../../util/json.js";
 import { type Change, changesBetween } from "../analysis/changes.js";
 import type { ComparedRow } from "../analysis/compared-rows.js";
 import { Path, Text } from "../parts/text.js";
@@ -9,7 +9,7 @@ export type Side = "left" | "right";
 const EQUAL_KEPT = 160;
 const REVEAL_UP_TO = 12;
 
-function changesOf({ path, left, right, differs }: ComparedRow): Change[] {
+function listChanges({ path, left, right, differs }: ComparedRow): Change[] {
   // Strings show bare, unless quotes are what tells "3" from 3, or "" from nothing.
   const bare = [left, right].every(
     (value) => value === undefined || (typeof value === "string" && value !== ""),
@@ -21,7 +21,7 @@ function changesOf({ path, left, right, differs }: ComparedRow): Change[] {
 }
 
 export function DiffRow({ row }: { row: ComparedRow }) {
-  const changes = useMemo(() => changesOf(row), [row]);
+  const changes = useMemo(() => listChanges(row), [row]);
   const cell = (side: Side, Mark: "del" | "ins") => (
     <td>
       {row[side] === undefined ? (

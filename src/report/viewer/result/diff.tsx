@@ -1,7 +1,7 @@
 // Any two of a case's replies and expectations, field by field.
 import { useMemo } from "preact/hooks";
-import type { Expectation } from "../../../model/expectation.js";
-import type { Failure } from "../../../model/observation.js";
+import type { Expectation } from "../../../core/expectation.js";
+import type { Failure } from "../../../core/observation.js";
 import type { PageResult } from "../../page/entry.js";
 import { comparedRows, sideOf } from "../analysis/compared-rows.js";
 import { loadResult } from "../data/source.js";

@@ -1,6 +1,6 @@
 import { Fragment } from "preact";
 import { useMemo } from "preact/hooks";
-import type { AttemptResult } from "../../../model/result.js";
+import type { AttemptResult } from "../../../core/result.js";
 import { piecesOf, type SpanMap } from "../analysis/span-map.js";
 import type { Field, Trace } from "../analysis/traces.js";
 import { Paged, Path, Text } from "../parts/text.js";

@@ -1,4 +1,4 @@
-import type { Finding } from "../../../model/result.js";
+import type { Finding } from "../../../core/result.js";
 import { type Folded, fold } from "../../folding.js";
 import type { PageResult } from "../../page/entry.js";
 import { selecting, useNavigation } from "../data/url-state.js";
@@ -32,7 +32,7 @@ function Summary({ finding, result }: { finding: Finding; result: PageResult }) 
   );
 }
 
-function figuresOf({
+function computeFigures({
   evidence: { quotes = [], differences = [] },
 }: Finding): [caption: string, text: string][] {
   // Differences between replies have their own view. Only the prompt's are shown here.
@@ -52,7 +52,7 @@ function Item({ finding, consequences, result }: Folded & { result: PageResult }
   const { link } = useNavigation();
   const { caused_by: cause, next } = finding;
   const tone = toneOfFinding(finding);
-  const figures = figuresOf(finding);
+  const figures = computeFigures(finding);
   const rules = [...new Set(consequences.map(({ rule }) => rule))].join(", ");
   return (
     <div class={`finding ${tone}`}>

@@ -1,10 +1,10 @@
 // Request, prompt, raw output and reply in order, with the blamed one marked.
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { stringifyJson } from "../../../model/json.js";
-import type { Finding } from "../../../model/result.js";
+import type { Finding } from "../../../core/result.js";
+import { stringifyJson } from "../../../util/json.js";
 import { findPromptLocations } from "../analysis/prompt-locations.js";
-import { spanMapOf } from "../analysis/span-map.js";
+import { buildSpanMap } from "../analysis/span-map.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { CopyButton } from "../parts/copy-button.js";
@@ -12,7 +12,7 @@ import { capitalised, Sign, toneOfFinding } from "../parts/status.js";
 import { Fields } from "./fields.js";
 import { RawText } from "./linked-text.js";
 import { PromptText, RequestParts } from "./request-parts.js";
-import { blaming, LAYERS, pinOf, type Shown, whyNoDetail, writtenOf } from "./shown.js";
+import { blaming, LAYERS, locateFault, readWrittenOutput, type Shown, whyNoDetail } from "./shown.js";
 
 interface LayerCardProps {
   place: number;
@@ -58,11 +58,11 @@ export function Layers({ entry, result, attempt }: Shown) {
     () => (detail ? findPromptLocations(detail.request, detail.prompt) : []),
     [detail],
   );
-  const map = useMemo(() => spanMapOf(undefined, attempt?.reply ?? null), [attempt]);
+  const map = useMemo(() => buildSpanMap(undefined, attempt?.reply ?? null), [attempt]);
   const [chosen, choose] = useState<number>();
   if (!done) return null;
   const blamed = blaming(result);
-  const { raw = null, spans } = writtenOf(result, attempt) ?? {};
+  const { raw = null, spans } = readWrittenOutput(result, attempt) ?? {};
   const { prompt, native, request } = detail ?? {};
   const missing = (what: string) => (
     <p class="empty">{attempt ? whyNoDetail(entry, what) : "It was not run."}</p>
@@ -103,7 +103,7 @@ export function Layers({ entry, result, attempt }: Shown) {
         {raw === null ? (
           <p class="empty">The raw output is not known.</p>
         ) : (
-          <RawText raw={raw} spans={spans} pin={pinOf(result, attempt)} />
+          <RawText raw={raw} spans={spans} pin={locateFault(result, attempt)} />
         )}
       </LayerCard>
       <LayerCard

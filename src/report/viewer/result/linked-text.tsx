@@ -1,7 +1,7 @@
 // Text in pieces that light up their partners on the other side of the span map.
 import { createContext, Fragment } from "preact";
 import { useContext, useMemo } from "preact/hooks";
-import type { Span } from "../../../model/reading.js";
+import type { Span } from "../../../core/reading.js";
 import { type Piece, piecesOf } from "../analysis/span-map.js";
 import type { Trace } from "../analysis/traces.js";
 import { Paged, Text } from "../parts/text.js";

@@ -1,10 +1,10 @@
 // The tools and messages of a request, and where each stands in the prompt.
 import { Fragment } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Detail } from "../../../model/detail.js";
-import { stringifyJson } from "../../../model/json.js";
-import type { Finding } from "../../../model/result.js";
-import { clip } from "../../../model/text.js";
+import type { Detail } from "../../../core/detail.js";
+import type { Finding } from "../../../core/result.js";
+import { stringifyJson } from "../../../util/json.js";
+import { clip } from "../../../util/text.js";
 import { isWithin } from "../analysis/leaves.js";
 import type { PromptLocation } from "../analysis/prompt-locations.js";
 import { counted, Sign } from "../parts/status.js";

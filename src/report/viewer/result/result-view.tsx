@@ -1,6 +1,6 @@
 import type { FunctionComponent } from "preact";
 import { useErrorBoundary } from "preact/hooks";
-import type { AttemptResult } from "../../../model/result.js";
+import type { AttemptResult } from "../../../core/result.js";
 import type { Entry, PageResult } from "../../page/entry.js";
 import { useKeys } from "../data/keys.js";
 import type { Run } from "../data/run.js";
@@ -41,7 +41,7 @@ function AttemptChoice({ attempts, attempt }: { attempts: AttemptResult[]; attem
   );
 }
 
-/** The span map shows neither a fault in the request or the prompt, nor an unmet expectation of a sound reply. */
+/** The span map shows neither a fault in the request or the prompt, nor an unmet expectation of a correct reply. */
 function firstView(result: PageResult): string {
   const errors = blaming(result).filter(({ severity }) => severity === "error");
   if (errors.length === 0) return "map";

@@ -1,5 +1,5 @@
-import { callValue } from "../../../model/expectation.js";
-import type { AttemptResult, Finding, Layer } from "../../../model/result.js";
+import { callValue } from "../../../core/expectation.js";
+import type { AttemptResult, Finding, Layer } from "../../../core/result.js";
 import { fold } from "../../folding.js";
 import type { Entry, PageResult } from "../../page/entry.js";
 import type { Written } from "../analysis/span-map.js";
@@ -43,7 +43,7 @@ export function faultyAttempt(result: PageResult, among = result.attempts): Atte
 }
 
 /** An attempt's raw output with its reading. A blocked attempt said less than the script, which is shown instead. */
-export function writtenOf(result: PageResult, attempt?: AttemptResult): Written | undefined {
+export function readWrittenOutput(result: PageResult, attempt?: AttemptResult): Written | undefined {
   const own = attempt?.raw !== undefined && result.status !== "blocked";
   const raw = own ? attempt.raw : result.raw;
   if (typeof raw !== "string") return undefined;
@@ -71,7 +71,7 @@ const PIN_LABELS = new Map([
   ["output-cut", "cut here"],
 ]);
 
-export function pinOf({ blocked_at, findings }: PageResult, attempt?: AttemptResult): Pin | undefined {
+export function locateFault({ blocked_at, findings }: PageResult, attempt?: AttemptResult): Pin | undefined {
   if (blocked_at !== undefined) return { offset: blocked_at, label: "refused here", tone: "blocked" };
   const finding = findings.find((each) => PIN_LABELS.has(each.rule) && showsIn(each, attempt));
   const offset = finding?.evidence.offset;

@@ -1,7 +1,7 @@
 // The raw output beside the reply, with each part tied to the field where it landed.
 import { useMemo, useRef, useState } from "preact/hooks";
-import type { Span, SpanType } from "../../../model/reading.js";
-import { spanMapOf } from "../analysis/span-map.js";
+import type { Span, SpanType } from "../../../core/reading.js";
+import { buildSpanMap } from "../analysis/span-map.js";
 import { departures, type Told, tell } from "../analysis/span-outcomes.js";
 import type { Trace } from "../analysis/traces.js";
 import { CopyButton } from "../parts/copy-button.js";
@@ -10,7 +10,7 @@ import { Paged, Path } from "../parts/text.js";
 import { Fields } from "./fields.js";
 import { Linking, RawText } from "./linked-text.js";
 import { Ribbons } from "./ribbons.js";
-import { pinOf, replyPins, type Shown, showsIn, writtenOf } from "./shown.js";
+import { locateFault, readWrittenOutput, replyPins, type Shown, showsIn } from "./shown.js";
 
 const TYPES: SpanType[] = ["reasoning", "content", "name", "argument", "marker"];
 
@@ -38,8 +38,8 @@ function Legend({ spans = [] }: { spans?: Span[] }) {
 
 export function SpanMapView({ result, attempt }: Shown) {
   const blocked = result.status === "blocked";
-  const written = useMemo(() => writtenOf(result, attempt), [result, attempt]);
-  const map = useMemo(() => spanMapOf(written, blocked ? null : (attempt?.reply ?? null)), [written]);
+  const written = useMemo(() => readWrittenOutput(result, attempt), [result, attempt]);
+  const map = useMemo(() => buildSpanMap(written, blocked ? null : (attempt?.reply ?? null)), [written]);
   const { raw = "", spans } = written ?? {};
   const told = useMemo(() => departures(raw, spans ?? [], map.traces), [map]);
   const [active, setActive] = useState<Trace[]>([]);
@@ -100,7 +100,7 @@ export function SpanMapView({ result, attempt }: Shown) {
               {written && <CopyButton name="" label="Copy the raw output" text={() => raw} />}
             </h3>
             {written ? (
-              <RawText raw={raw} spans={spans} traces={map.traces} pin={pinOf(result, attempt)} />
+              <RawText raw={raw} spans={spans} traces={map.traces} pin={locateFault(result, attempt)} />
             ) : (
               <p class="empty">The raw output is not known, so nothing can be traced.</p>
             )}

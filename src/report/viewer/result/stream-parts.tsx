@@ -1,6 +1,6 @@
-import type { StreamStep } from "../../../model/observation.js";
-import type { AttemptResult } from "../../../model/result.js";
-import { clip } from "../../../model/text.js";
+import type { StreamStep } from "../../../core/observation.js";
+import type { AttemptResult } from "../../../core/result.js";
+import { clip } from "../../../util/text.js";
 import type { StreamFault } from "../analysis/stream-fault.js";
 import type { Field } from "../analysis/traces.js";
 import { Sign, toneOfFinding } from "../parts/status.js";
@@ -52,7 +52,7 @@ function fieldsAt(steps: StreamStep[], { reply }: AttemptResult, at: number): Gr
 }
 
 /** What an event says when it adds no text. */
-function gistOf({ event, data }: StreamStep): string {
+function summarise({ event, data }: StreamStep): string {
   const [, reason] = /"(?:finish|stop)_reason":\s*"([^"]*)"/.exec(data) ?? [];
   if (reason) return `finish: ${reason}`;
   return event ?? (/"error"\s*:/.test(data) ? "error" : data.startsWith("{") ? "no text" : clip(data, 40));
@@ -81,7 +81,7 @@ export function EventList({ steps, attempt, at, fault, go }: Props) {
                     <Text text={clip(text.slice(since, since + 81), 80)} reveal />
                   </span>
                 ))}
-                {news.length === 0 && <em class="muted">{gistOf(step)}</em>}
+                {news.length === 0 && <em class="muted">{summarise(step)}</em>}
               </span>
               {index === fault?.step && (
                 <span class="state">

@@ -1,7 +1,7 @@
 // A stream event by event, beside the message as far as it has come.
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { StreamStep } from "../../../model/observation.js";
-import type { AttemptResult, Finding } from "../../../model/result.js";
+import type { StreamStep } from "../../../core/observation.js";
+import type { AttemptResult, Finding } from "../../../core/result.js";
 import { streamFault } from "../analysis/stream-fault.js";
 import { useKeys } from "../data/keys.js";
 import { loadDetail } from "../data/source.js";

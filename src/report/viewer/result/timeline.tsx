@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { StreamStep } from "../../../model/observation.js";
+import type { StreamStep } from "../../../core/observation.js";
 import { toneOfFinding } from "../parts/status.js";
 import type { Props } from "./stream-parts.js";
 

@@ -1,4 +1,4 @@
-import type { AssistantMessage } from "../../../model/reply.js";
+import type { AssistantMessage } from "../../../core/reply.js";
 import type { Entry, Heard, PageResult } from "../../page/entry.js";
 import { faultsOf } from "../data/run.js";
 import { selecting, useNavigation } from "../data/url-state.js";

@@ -1,0 +1,37 @@
+// Each folder of src, and the folders that it may import from. Any other import fails the linter.
+const BASE = ["util", "core"];
+const ALLOWED = {
+  util: [],
+  core: ["util"],
+  apis: BASE,
+  formats: BASE,
+  assert: [...BASE, "apis", "formats"],
+  engines: [...BASE, "apis"],
+  traffic: [...BASE, "apis", "formats", "engines"],
+  templates: [...BASE, "formats", "engines", "traffic"],
+  puppet: [...BASE, "apis", "formats", "templates"],
+  cases: [...BASE, "apis", "formats", "assert", "engines", "traffic", "templates"],
+  recorder: [...BASE, "apis", "formats", "assert", "engines", "traffic"],
+  report: [...BASE, "assert"],
+};
+const BELOW_REPLAY = Object.keys(ALLOWED);
+ALLOWED.replay = BELOW_REPLAY;
+ALLOWED.diagnose = [...BELOW_REPLAY, "replay"];
+ALLOWED.testing = [...BELOW_REPLAY, "replay"];
+ALLOWED.cli = [...BELOW_REPLAY, "replay", "diagnose"];
+
+const inFolders = (folders) => `^src/(${folders.join("|")})/`;
+
+module.exports = {
+  allowed: [
+    ...Object.entries(ALLOWED).map(([folder, others]) => ({
+      from: { path: inFolders([folder]) },
+      to: { path: inFolders([folder, ...others]) },
+    })),
+    // Only the part of an engine that replays a script knows the puppet.
+    { from: { path: "^src/engines/[^/]+/puppet/" }, to: { path: inFolders(["puppet", "formats"]) } },
+    { from: { path: "^src/index\\.ts$" }, to: { pathNot: inFolders(["cli"]) } },
+  ],
+  allowedSeverity: "error",
+  options: { includeOnly: "^src/", tsPreCompilationDeps: true },
+};

@@ -1,0 +1,171 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { diffReply, fieldOf } from "../assert/diff.js";
+import { faultsToKeep, type Levels } from "../assert/findings.js";
+import { Judge } from "../assert/judge.js";
+import { buildRuleContext, type RuleContext } from "../assert/rule-context.js";
+import { isAmong, RULES_WITHOUT_OUTPUT } from "../assert/rules/index.js";
+import type { Exchange } from "../core/exchange.js";
+import { type Expectation, toExpectation } from "../core/expectation.js";
+import type { Attempt } from "../core/observation.js";
+import { continuesStored, conversationLack } from "../core/request.js";
+import type { Finding } from "../core/result.js";
+import { explainMissingOutput } from "../engines/registry.js";
+import type { Registry } from "../formats/registry.js";
+import { subjectOfExchange } from "../traffic/subject.js";
+import { explaining } from "../util/errors.js";
+import { isObject } from "../util/json.js";
+import { readTextFile } from "../util/text-file.js";
+import { caseToYaml } from "./save.js";
+import { CASE_VERSION, type Case } from "./schema.js";
+
+export interface Promotion {
+  /** The case's file name. */
+  name: string;
+  data: Case;
+  /** The file's first line. */
+  comment: string;
+  template?: { name: string; text: string };
+  /** Why the case cannot be trusted until someone has read it. */
+  review?: string;
+}
+
+/** A call whose arguments are no object cannot be written as an expected one. */
+function caseExpectation({ tool_calls, ...rest }: Expectation): Case["expect"] {
+  const calls = tool_calls?.map(({ name, arguments: value }) => ({
+    name,
+    arguments: isObject(value) ? value : undefined,
+  }));
+  const { finish_reason, ...text } = rest;
+  return { ...text, tool_calls: calls, finish_reason };
+}
+
+/** What the case should expect, and why that needs a review, if it does. */
+function expectationFor(
+  context: RuleContext,
+  observed: Attempt,
+  rawMissing?: string,
+): [Expectation | undefined, string?] {
+  const { reading, reference, attempt } = context;
+  if (reference && Object.keys(reference).length > 0) return [reference];
+  const reply = observed.failure || observed.aborted ? null : observed.reply;
+  const malformed = reading?.malformations.find(({ intentClear }) => !intentClear);
+  let why = malformed
+    ? `the raw output is malformed: ${malformed.message}`
+    : "correct servers may read this output in more than one way";
+  if (attempt.raw === undefined) why = `there is no raw output: ${rawMissing}`;
+  else if (!reading) why = "no reference parser knows this model's format";
+
+  if (!reply) return [undefined, `there is no expect, since the reply did not finish and ${why}`];
+  if (!reading)
+    return [toExpectation(reply), `expect is only what the server was observed to reply, since ${why}`];
+  const disputed = new Set(diffReply(toExpectation(reading.reply), reply).map(fieldOf));
+  return [
+    toExpectation(reply, disputed),
+    `expect is only what the server was observed to reply, where the reference parser agrees, since ${why}`,
+  ];
+}
+
+/** Errors after which the model had begun to write, and which therefore depend on what it wrote. */
+const ERRORS_OF_OUTPUT = ["output-parse", "stream-diff"];
+
+function liesInReply({ rule }: Finding, { attempt, error }: RuleContext): boolean {
+  if (!isAmong(RULES_WITHOUT_OUTPUT, rule)) return true;
+  const isServersError = rule === "server-error" || rule === "stream-error";
+  return (
+    isServersError && (attempt.failure?.kind !== "status" || ERRORS_OF_OUTPUT.includes(error?.kind ?? ""))
+  );
+}
+
+/** The fields that keep the case failing for what the exchange failed for. */
+function faultFields(findings: Finding[], context: RuleContext, levels: Levels): Partial<Case> {
+  const faults = faultsToKeep(findings);
+  if (faults.length === 0) return {};
+  const rules = [...new Set(faults.map(({ rule }) => rule))];
+  const raised = findings.map(({ rule }) => rule).filter((rule) => levels.get(rule) === "error");
+  const needsOutput =
+    context.attempt.raw === undefined && faults.every((fault) => liesInReply(fault, context));
+  return {
+    promoted_for: rules,
+    needs_output: needsOutput || undefined,
+    rules: raised.length > 0 ? Object.fromEntries(raised.map((rule) => [rule, "error"])) : undefined,
+  };
+}
+
+/** Makes a case of an exchange. Undefined if its request holds no conversation at all, or it is past a limit. */
+export function promote(
+  exchange: Exchange,
+  file: string,
+  formats: Registry,
+  levels: Levels = new Map(),
+): Promotion | undefined {
+  const subject = subjectOfExchange(exchange, file, formats);
+  const { api, recorded, native: request = subject.request } = subject;
+  const [attempt] = recorded.attempts;
+  if (!attempt || "skipped" in recorded || conversationLack(api, request)) return undefined;
+
+  // What the server made of the output has no say in what the case expects.
+  const context = buildRuleContext(subject, recorded, { ...attempt, reply: null }, formats);
+  const [expect, doubt] = expectationFor(context, attempt, explainMissingOutput(exchange));
+  const review = continuesStored(request)
+    ? "the request refers to earlier turns that only its server holds"
+    : doubt;
+
+  // The case stands alone, so it is judged without the rest of its conversation.
+  const { findings } = new Judge(formats, levels).judge(subject, "recorded", recorded);
+  const format = context.format?.id;
+  const text = recorded.template;
+  const hash = createHash("sha256")
+    .update(text ?? "")
+    .digest("hex")
+    .slice(0, 8);
+  const template = text === undefined ? undefined : { name: `${format ?? "template"}-${hash}.jinja`, text };
+  const { stream, stream_options, ...asked } = request;
+  const id = exchange.id.replace(/[^\p{L}\p{N}_.-]+/gu, "-").replace(/^[.-]+/, "");
+  const data: Case = {
+    version: CASE_VERSION,
+    id,
+    title: subject.title || undefined,
+    tags: review ? ["needs-review"] : undefined,
+    source: `recording ${exchange.id}`,
+    api: api === "chat" ? undefined : api,
+    format,
+    template: template?.name,
+    server_args: subject.serverArgs.length > 0 ? subject.serverArgs : undefined,
+    live: true,
+    request: asked,
+    thinking_open: format === undefined ? undefined : subject.thinkingOpen,
+    // With its stop string, the output is cut again in a replay.
+    output: subject.output === undefined ? undefined : subject.output + (attempt.stopString ?? ""),
+    cut_off: subject.cutOff || undefined,
+    ...faultFields(findings, context, levels),
+    expect: expect && caseExpectation(expect),
+  };
+  const comment = review
+    ? `NEEDS REVIEW: ${review}.`
+    : `expect is the ${format} reference parser's reading of output.`;
+  return { name: `${id}.yaml`, data, comment, template, review };
+}
+
+export type Saved = "written" | "unchanged" | "conflict";
+
+function saveFile(path: string, text: string, overwrite: boolean): Saved {
+  if (existsSync(path)) {
+    if (readTextFile(path).replaceAll("\r\n", "\n") === text.replaceAll("\r\n", "\n")) return "unchanged";
+    if (!overwrite) return "conflict";
+  }
+  explaining(`cannot write ${path}`, () => writeFileSync(path, text));
+  return "written";
+}
+
+/** Writes the case, and its template beside it. A file that was edited since is kept, unless `overwrite`. */
+export function savePromotion(
+  { name, data, comment, template }: Promotion,
+  folder: string,
+  overwrite: boolean,
+): Saved {
+  explaining(`cannot write to ${folder}`, () => mkdirSync(folder, { recursive: true }));
+  if (template) saveFile(join(folder, template.name), template.text, overwrite);
+  return saveFile(join(folder, name), caseToYaml(data, [comment]), overwrite);
+}

@@ -1,0 +1,92 @@
+// What the rules may know of a server's make. All of it is neutral: no flag or error text of any engine is here.
+
+import type { JsonObject } from "../util/json.js";
+import type { Advice } from "./fault.js";
+import type { Failure } from "./observation.js";
+import type { Quote } from "./quote.js";
+import type { Api, Tool } from "./request.js";
+
+export type ErrorKind =
+  | "set-up"
+  | "tools-disabled"
+  | "unreadable-request"
+  | "output-parse"
+  | "stream-diff"
+  | "schema-grammar"
+  | "template-refusal"
+  | "template-fault"
+  | "other-grammar"
+  | "unsupported"
+  | "other";
+
+export interface ServerError {
+  kind: ErrorKind;
+  /** The server's own parser or grammar failed. Some builds answer that with a 400, which is no refusal. */
+  ownFault: boolean;
+  /** The part of the message that is worth showing, and where it starts. */
+  gist: string;
+  gistOffset: number;
+  /** The server's own words, without numbers, paths or what it quotes. Absent where the kind says it all. */
+  statement?: string;
+  /** The model's output, from where the parser gave up. */
+  quotedOutput?: string;
+}
+
+/** How a server was told to read the model's output, by its settings or by the request. */
+export interface ParsingFacts {
+  /** Undefined where its settings are not known. */
+  keepsReasoningInContent?: boolean;
+  thinkingOff: boolean;
+  parsesCalls: boolean;
+  showsSpecialTokens: boolean;
+}
+
+/** Something of a request that may not survive a server's conversion of it to chat. */
+export interface Loss {
+  code: string;
+  /** What the server does, as the rest of a sentence. */
+  what: string;
+  at: Quote;
+  /** It changes the order of the messages, which a template may refuse. */
+  reorders?: boolean;
+  /** It is of an image, which the puppet never sends. */
+  ofMedia?: boolean;
+  /** Whether the chat request that a server really made has this loss. */
+  showsIn(converted: JsonObject): boolean;
+}
+
+/** How one version of an engine turns a request of another API into a chat request. Other versions may differ. */
+export interface Conversion {
+  /** Such as "build 9222". */
+  knownOf: string;
+  toChat(api: Api, request: JsonObject): JsonObject;
+  losses(api: Api, request: JsonObject): Loss[];
+}
+
+/** What a rule may want done. Each engine has its own way to do it. */
+export type Need =
+  | "capture-raw-output"
+  | "narrow-down"
+  | "enable-tools"
+  | "keep-reasoning-in-content"
+  | "parse-reasoning"
+  | "replace-template"
+  | "raise-server-limit"
+  | "show-conversion";
+
+export interface EngineTraits {
+  /** As recordings store it. */
+  id: string;
+  /** What a sentence calls the server. */
+  title: string;
+  classifyError(failure: Failure): ServerError;
+  /** `args` are the server's settings, where they are known. */
+  parsingFacts(args: readonly string[] | undefined, request: JsonObject): ParsingFacts;
+  /** A rule has neutral words for a need that is left out. */
+  advice: Partial<Record<Need, Advice>>;
+  conversion?: Conversion;
+  /** The keywords of a tool's schema that are known to break its grammars. */
+  suspectKeywords?(tool: Tool): string[];
+  /** Whether an output is in a format that the server itself imposed on the model. */
+  imposedFormat?(output: string): boolean;
+}

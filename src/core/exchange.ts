@@ -1,0 +1,67 @@
+import type { JsonObject } from "../util/json.js";
+import type { Transfer, WireMessage } from "../util/wire.js";
+import type { ToolCall } from "./reply.js";
+
+/** What a server says of itself, in a form that only its engine reads, and the parsing flags it was started with, where those are known. */
+export interface ServerFacts {
+  props: JsonObject;
+  args?: string[];
+}
+
+export interface RawOutput {
+  /** Without the end-of-turn token. */
+  text: string;
+  /** Where it came from: `log`, `verbose` or `slots`. */
+  source: string;
+  /** The token ids as generated, the end-of-turn token included. */
+  tokens?: number[];
+  /** Special tokens in `text` that the server dropped before its parser saw them. */
+  vanished?: string[];
+  /** The stop string of the request that ended it. `text` does not hold it. */
+  stop?: string;
+  /** The model ended it, with its end-of-turn token. */
+  eos?: boolean;
+  /** The server crashed or gave up before the model had finished. */
+  unfinished?: boolean;
+}
+
+export interface Repair {
+  /** The field in which the server left the calls, and where in it they begin. */
+  field: "content" | "reasoning_content";
+  offset: number;
+  calls: ToolCall[];
+}
+
+/** What is learnt about an exchange from beside the wire, often after it has ended. */
+export interface SideEvidence {
+  /** The id of the engine that answered. Absent in older recordings, and where the server could not be asked. */
+  engine?: string;
+  server?: ServerFacts;
+  prompt?: string;
+  /** The JSON of the chat request that the server made of a request in another API. */
+  converted?: string;
+  /** The length of the prompt of a failed reply, by which a log can be searched for it later. */
+  promptTokens?: number;
+  raw?: RawOutput;
+  /** Why there is no raw output, and what would get it. */
+  rawMissing?: string;
+  /** What the server logged when it could not parse its own grammar. */
+  grammarError?: string;
+  /** What `--repair` gave the client in place of the text that held the calls. */
+  repair?: Repair;
+}
+
+export interface WireExchange extends Transfer {
+  startedAt: string;
+  method: string;
+  path: string;
+  request: WireMessage;
+  /** This body was past the limit on size. It was forwarded, and is empty here, as is the reply to such a request. */
+  oversized?: "request" | "response";
+}
+
+export interface Exchange extends WireExchange, SideEvidence {
+  id: string;
+  /** As printed while recording; `conform promote --exchange` takes it. */
+  number: number;
+}

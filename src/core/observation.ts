@@ -1,0 +1,125 @@
+import type { JsonObject } from "../util/json.js";
+import type { EngineTraits } from "./engine-traits.js";
+import type { Advice, Fault } from "./fault.js";
+import type { Quote } from "./quote.js";
+import type { Reply } from "./reply.js";
+
+/** The server gave an error in place of a reply, or in the middle of one. */
+export interface Failure {
+  kind: "status" | "stream" | "connection" | "body" | "parser";
+  status?: number;
+  message: string;
+}
+
+/** A missing key, a wrong address or a used-up quota says nothing about the request. */
+const SET_UP_STATUSES = [401, 402, 403, 404, 407, 429];
+
+export const isSetUpStatus = (status: number | undefined): boolean =>
+  status !== undefined && (SET_UP_STATUSES.includes(status) || (status >= 300 && status < 400));
+
+export type BreachRule =
+  "arguments-not-string" | "delta-index" | "delta-name-repeated" | "endpoint-dialect" | "stream-unterminated";
+
+/** A fault in the framing of a reply, which the assembled reply no longer shows. */
+export interface Breach {
+  rule: BreachRule;
+  fault: Fault;
+  at: Quote;
+  /** Only some clients mind. */
+  minor?: boolean;
+  /** A way round it. */
+  advice?: Advice;
+}
+
+/** One event of a stream, and how much of the final reply had arrived with it. */
+export interface StreamStep {
+  /** Since the request began. */
+  ms: number;
+  event?: string;
+  data: string;
+  content: number;
+  reasoning: number;
+  /** For each call so far, the length of its arguments. */
+  calls: number[];
+}
+
+/** One run of a request on a target. */
+export interface Attempt {
+  /** `whole`, `streamed` or `chunked`. */
+  mode: string;
+  /** What sets it apart from others of its mode, such as `in pieces` or `run 2`. */
+  variant?: string;
+  /** As much as arrived. */
+  reply: Reply | null;
+  failure?: Failure;
+  /** The client or the recorder left before the reply had ended. */
+  aborted?: boolean;
+  /** Its JSON is past the limit on nesting, and was not read. */
+  tooDeep?: boolean;
+  breaches?: Breach[];
+  steps?: StreamStep[];
+  /** The call came as the legacy `function_call`, which has no id. */
+  legacyCall?: boolean;
+  /** It calls a tool that the API itself defines, which is not among the reply's calls. */
+  builtInCalls?: boolean;
+  /** The id by which a later request can continue it. */
+  replyId?: string;
+  /** The length of the prompt, by the server's own count. */
+  promptTokens?: number;
+  completionTokens?: number;
+  /** It reached this token limit, and so counts as cut short, though the server did not say so. */
+  unreportedLimit?: number;
+  /** The stop string of the request that is known to have ended the output. `raw` does not hold it. */
+  stopString?: string;
+  /** The model is known to have ended the turn itself. */
+  endedByModel?: boolean;
+  /** What the server logged when it could not parse its own grammar. */
+  grammarError?: string;
+  raw?: string;
+  /** The server crashed or gave up in the middle of `raw`, so its end is neither the model's doing nor a limit's. */
+  rawUnfinished?: boolean;
+  /** Special tokens in `raw` that the server dropped before its parser saw them. */
+  vanished?: string[];
+  prompt?: string;
+  /** The chat request that the server made of a request in another API, where its log showed that. */
+  converted?: JsonObject;
+}
+
+/** The name by which results refer to an attempt. */
+export const attemptName = ({ mode, variant }: Pick<Attempt, "mode" | "variant">): string =>
+  variant ? `${mode}, ${variant}` : mode;
+
+/** The place where the server's grammar would not let the puppet go on with its script. */
+export interface Refusal {
+  offset: number;
+  /** The refused token, or "" for the end of the turn. */
+  token: string;
+  /** Nothing but closing markers was left to say. */
+  onlyClosingLeft: boolean;
+}
+
+export interface Observed {
+  /** Who wrote the raw output: the case's `output`, or a model. */
+  author: "script" | "model";
+  /** Whose parser made the replies. */
+  parser: "server" | "plug-in" | "reference";
+  /** The make of that server. */
+  engine: EngineTraits;
+  /** The model was asked for this run, and may answer otherwise next time. */
+  live?: boolean;
+  attempts: Attempt[];
+  /** The server's parsing flags, where they are known. */
+  serverArgs?: readonly string[];
+  /** The chat template in use, where it is known. */
+  template?: string;
+  /** Whether the format that the template suggests reads the server's own rendering of a call, where that was tried. */
+  formatVerified?: boolean;
+  /** The subject has no output, and was given a plain answer. Only its request and its prompt can be judged. */
+  requestOnly?: boolean;
+  /** Why some of the attempts could not be run. */
+  unfinished?: string;
+  refusal?: Refusal;
+  note?: string;
+}
+
+export type Observation = Observed | { skipped: string };

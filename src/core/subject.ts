@@ -1,0 +1,43 @@
+import type { JsonObject } from "../util/json.js";
+import type { Expectation } from "./expectation.js";
+import type { Observed } from "./observation.js";
+import type { Api } from "./request.js";
+import type { Level } from "./result.js";
+
+/** What gets replayed: a case, or a recorded exchange seen as one. */
+export interface Subject {
+  id: string;
+  title?: string;
+  tags: string[];
+  source?: string;
+  /** The case file or recording that it came from. */
+  file: string;
+  api: Api;
+  /** In the shape of the chat API. */
+  request: JsonObject;
+  /** The request itself, where `api` is another. */
+  native?: JsonObject;
+  serverArgs: string[];
+  format?: string;
+  /** A file name, to be looked up only by a target that renders it. */
+  template?: string;
+  output?: string;
+  thinkingOpen?: boolean;
+  /** A token limit ended `output`, not the model. */
+  cutOff: boolean;
+  live: boolean;
+  /** With each matcher in words. */
+  expect?: Expectation;
+  /** The same as it was written, if it has matchers. */
+  matching?: JsonObject;
+  /** Rules that it should trigger. */
+  expectedFindings: string[];
+  /** Rules that fail it as they failed the exchange that it was made of, whichever layer they blame. */
+  promotedFor?: string[];
+  /** Its fault lay in a reply whose raw output was not captured. */
+  needsOutput?: boolean;
+  /** Its own settings of rules. The user's come after them. */
+  levels?: Record<string, Level>;
+  /** For an exchange: what happened when it was recorded. */
+  recorded?: Observed;
+}

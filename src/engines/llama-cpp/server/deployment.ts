@@ -1,0 +1,87 @@
+// What answers at an address: one llama-server, a router of several, llama-swap, or something else.
+
+import { basename } from "node:path";
+import { jsonBody } from "../../../util/http.js";
+import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
+import { flagValue, splitServerArgs } from "../server-args.js";
+import { isProps, type LlamaClient } from "./client.js";
+
+export type Deployment =
+  | { kind: "single"; props: JsonObject }
+  | { kind: "router" | "llama-swap" }
+  /** It refuses the key, or is down or busy. What it is remains open. */
+  | { kind: "locked" | "unavailable" }
+  /** Known not to be llama-server. */
+  | { kind: "other" };
+
+const isTemporary = (status: number): boolean => status >= 500 || status === 408 || status === 429;
+
+/** None of these calls names a model, so none can load one. llama-swap ignores `autoload=false`. */
+export async function detectDeployment(client: LlamaClient): Promise<Deployment> {
+  const answer = await client.get("/props?autoload=false");
+  const props = jsonBody(answer);
+  if (props && isProps(props))
+    return props.role === "router" ? { kind: "router" } : { kind: "single", props };
+  if (!answer.response || answer.ending !== "complete") return { kind: "unavailable" };
+  if (answer.response.status === 401 || answer.response.status === 403) return { kind: "locked" };
+  const { response } = await client.get("/health");
+  const mayBeSwap = new TextDecoder().decode(response?.body) === "OK";
+  if (mayBeSwap && (await swapModels(client))) return { kind: "llama-swap" };
+  return { kind: !response || isTemporary(answer.response.status) ? "unavailable" : "other" };
+}
+
+const listed = async (client: LlamaClient): Promise<JsonObject[]> =>
+  asArray(jsonBody(await client.get("/v1/models"))?.data).map(asObject);
+
+/** The parsing flags with which a router starts this model. */
+export async function routerArgs(client: LlamaClient, model: string): Promise<string[] | undefined> {
+  const entry = (await listed(client)).find(({ id, aliases }) => [id, ...asArray(aliases)].includes(model));
+  const { args } = asObject(entry?.status);
+  return Array.isArray(args) ? splitServerArgs(args.map(String)).parsing : undefined;
+}
+
+/** Whether a router hands this file on to its children as --log-file, so that they overwrite one another. */
+export async function childrenShareLog(client: LlamaClient, file: string): Promise<boolean> {
+  const files = (await listed(client)).map(({ status }) =>
+    flagValue(asArray(asObject(status).args).map(String), "--log-file"),
+  );
+  return files.some((each) => each !== undefined && basename(each) === basename(file));
+}
+
+export interface SwapModel {
+  id: string;
+  ready: boolean;
+  /** Its parsing flags. The rest of its command may hold a key. */
+  args: string[];
+}
+
+/** The words of a `cmd` in llama-swap's configuration, which may have quotes and comment lines. */
+function wordsOfCommand(command: string): string[] {
+  const words = command.replace(/^\s*#.*|\\$/gm, "").match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/g);
+  return (words ?? []).map((word) =>
+    word.replace(
+      /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/g,
+      (_, double, single, escaped) => double?.replace(/\\(["\\])/g, "$1") ?? single ?? escaped,
+    ),
+  );
+}
+
+/** The models that llama-swap has started. Undefined if the server is not llama-swap. */
+export async function swapModels(client: LlamaClient): Promise<SwapModel[] | undefined> {
+  const running = jsonBody(await client.get("/running"))?.running;
+  if (!Array.isArray(running)) return undefined;
+  return running.map(asObject).map(({ model, state, cmd }) => ({
+    id: asString(model),
+    ready: state === "ready",
+    args: splitServerArgs(wordsOfCommand(asString(cmd))).parsing,
+  }));
+}
+
+/** llama-swap's model ids, by alias. */
+export async function swapAliases(client: LlamaClient): Promise<Map<string, string>> {
+  return new Map(
+    (await listed(client)).flatMap(({ id, meta }) =>
+      asArray(asObject(asObject(meta).llamaswap).aliases).map((alias) => [asString(alias), asString(id)]),
+    ),
+  );
+}

@@ -1,0 +1,66 @@
+// llama-server takes most flags from the environment too, under names that change between builds.
+import { basename } from "node:path";
+import { PARSING_FLAGS } from "../server-args.js";
+import { fetchHelp } from "./process.js";
+
+/** For a wrapper that shows no help. */
+const USUAL_FLAGS = new Map([
+  ["LLAMA_ARG_THINK", "--reasoning-format"],
+  ["LLAMA_ARG_REASONING", "--reasoning"],
+  ["LLAMA_ARG_THINK_BUDGET", "--reasoning-budget"],
+  ["LLAMA_CHAT_TEMPLATE_KWARGS", "--chat-template-kwargs"],
+  ["LLAMA_ARG_CHAT_TEMPLATE_KWARGS", "--chat-template-kwargs"],
+  ["LLAMA_LOG_FILE", "--log-file"],
+  ["LLAMA_ARG_LOG_FILE", "--log-file"],
+]);
+
+const TRUE_VALUES = ["1", "on", "true", "enabled"];
+
+export interface FlagVariable {
+  name: string;
+  flag: string;
+  value: string;
+}
+
+/** The flag that each variable stands for. An entry of the help begins with its flags, and ends with `(env: NAME)`. */
+export function flagsByVariable(help: string): Map<string, string> {
+  const entries = help.split(/^(?=-)/m).flatMap((entry): [string, string][] => {
+    const flag = /--[\w-]+/.exec(entry)?.[0];
+    const name = /\(env: (\w+)\)/.exec(entry)?.[1];
+    return flag && name ? [[name, flag]] : [];
+  });
+  return new Map(entries);
+}
+
+/** The command up to the server's own flags, some of which act even beside `--help`. */
+function withoutServerFlags(command: readonly string[]): readonly string[] {
+  const server = command.findIndex((word) => basename(word).startsWith("llama-server"));
+  const firstFlag = command.findIndex((word) => word.startsWith("-"));
+  return command.slice(0, server >= 0 ? server + 1 : firstFlag > 0 ? firstFlag : undefined);
+}
+
+/** The flags that this command's build takes from the environment. A switch is off if `LLAMA_ARG_NO_...` is set. */
+export async function flagVariables(command: readonly string[], env = process.env): Promise<FlagVariable[]> {
+  const isServers = (name: string): boolean => name.startsWith("LLAMA_");
+  if (!Object.keys(env).some(isServers)) return [];
+  const plainEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !isServers(name)));
+  const named = flagsByVariable(await fetchHelp(withoutServerFlags(command), plainEnv).catch(() => ""));
+  return [...(named.size > 0 ? named : USUAL_FLAGS)].flatMap(([name, flag]) => {
+    const negation = name.replace("LLAMA_ARG_", "LLAMA_ARG_NO_");
+    const negated = negation !== name && negation in env && PARSING_FLAGS.get(flag) === false;
+    const value = negated ? "0" : env[name];
+    return value ? [{ name, flag, value }] : [];
+  });
+}
+
+/** The parsing flags among them, as a command line would have them. */
+export function parsingArgsIn(variables: FlagVariable[]): string[] {
+  return variables.flatMap(({ flag, value }) => {
+    const takesValue = PARSING_FLAGS.get(flag);
+    if (takesValue === undefined) return [];
+    if (takesValue) return [flag, value];
+    if (TRUE_VALUES.includes(value)) return [flag];
+    const opposite = flag.replace("--", "--no-");
+    return PARSING_FLAGS.has(opposite) ? [opposite] : [];
+  });
+}

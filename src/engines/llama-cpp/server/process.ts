@@ -1,0 +1,107 @@
+import { type ChildProcess, execFile } from "node:child_process";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ConformError, describeError } from "../../../util/errors.js";
+import { send } from "../../../util/http.js";
+import { STOP_GRACE_MS, signalTree, spawnTree } from "../../../util/process-tree.js";
+import { clip } from "../../../util/text.js";
+import { decodeBytes, LogReader } from "../log/reader.js";
+
+const HELP_TIMEOUT_MS = 30_000;
+
+const KEPT_LINES = 40;
+
+/** The text of `--help`. A build's own version number is often wrong, so this is how to tell what it can do. */
+export function fetchHelp([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
+  return new Promise((resolve, reject) => {
+    execFile(binary, [...args, "--help"], { timeout: HELP_TIMEOUT_MS, env }, (error, stdout, stderr) => {
+      if (typeof error?.code === "string")
+        reject(new ConformError(`cannot start ${binary}: ${describeError(error)}`));
+      else resolve(stdout + stderr);
+    });
+  });
+}
+
+/** Marks each record with its level, which tells warnings from the rest. */
+export const LOG_LEVEL_ARGS = ["--log-prefix", "--log-timestamps"];
+/** Logs every token. Unlike `--verbose`, it leaves replies as they are. Build 9222's help says 4, wrongly. */
+export const TOKEN_LOG_ARGS = ["-lv", "5", ...LOG_LEVEL_ARGS];
+
+/** A free loopback port: the one asked for, or any. */
+export async function freePort(wanted = 0): Promise<number> {
+  const probe = createServer().listen(wanted, "127.0.0.1");
+  await once(probe, "listening").catch((error) => {
+    throw new ConformError(`cannot start the server on port ${wanted}: ${describeError(error)}`);
+  });
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
+/** A llama-server that we started. It does not outlive this process. */
+export class ServerProcess {
+  readonly log = new LogReader();
+  /** Resolves with how it ended, once all of its log has been read. */
+  readonly exited: Promise<string>;
+  readonly #child: ChildProcess;
+  readonly #lastLines: string[] = [];
+  alive = true;
+
+  constructor(
+    readonly command: readonly string[],
+    readonly url: URL,
+    env: NodeJS.ProcessEnv = process.env,
+  ) {
+    this.#child = spawnTree(command, env);
+    // A router passes its children's logs on through its standard output.
+    this.#child.stdout?.on("data", (chunk) => this.log.write(chunk, "out"));
+    this.#child.stderr?.on("data", (chunk) => this.log.write(chunk));
+    this.log.on("line", (line) => {
+      if (line.trim() && this.#lastLines.push(line) > KEPT_LINES) this.#lastLines.shift();
+    });
+    this.exited = once(this.#child, "close")
+      .then(([code, signal]) => (signal ? `was ended by ${signal}` : `exited with code ${code}`))
+      .catch((error) => `could not be started: ${describeError(error)}`)
+      .finally(() => {
+        this.alive = false;
+      });
+  }
+
+  /** The lines most likely to say why it stopped. */
+  lastWords(): string {
+    const telling = this.#lastLines.filter((line) => /error|fail|invalid|couldn't/i.test(line));
+    // An abort writes into the middle of whatever line the log is at.
+    const thrown = this.#lastLines.flatMap((line) => /(?:what\(\)|GGML_ASSERT).*/.exec(line) ?? []);
+    const lines =
+      [thrown, telling, this.#lastLines.slice(-2)].find((found) => found.length > 0)?.slice(0, 4) ?? [];
+    return lines.map((line) => clip(decodeBytes(line).trim(), 300)).join("\n");
+  }
+
+  /** Waits for as long as loading takes, unless a limit is given. */
+  async ready(timeoutMs = Infinity, signal?: AbortSignal): Promise<void> {
+    const started = performance.now();
+    while (this.alive && !signal?.aborted && performance.now() - started < timeoutMs) {
+      const { response } = await send(this.url, "/health", { timeoutMs: 2000 });
+      // Under --api-prefix, even /health asks for the key, once the model has loaded.
+      if (response?.status === 200 || response?.status === 401) return;
+      await sleep(Math.min(250, 10 + (performance.now() - started) / 20));
+    }
+    const how = this.alive ? "did not become ready" : await this.exited;
+    await this.stop();
+    throw new ConformError(`${this.command[0]} ${how}:\n${this.lastWords()}`.replace(/:\n$/, ""));
+  }
+
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    if (!this.alive) return;
+    signalTree(this.#child, signal);
+    const timer = setTimeout(() => {
+      signalTree(this.#child, "SIGKILL");
+      // A process that has left the group may still hold the pipes open.
+      this.#child.stdout?.destroy();
+      this.#child.stderr?.destroy();
+    }, STOP_GRACE_MS);
+    await this.exited;
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,90 @@
+// Sizes a puppet for a case. The prompt's length in tokens is the main cost of a run.
+import type { Format } from "../formats/format.js";
+import { TokenType } from "../templates/model-file.js";
+import { anyOf } from "../util/text.js";
+import type { VocabularySpec } from "./vocabulary.js";
+
+/** A prompt may cost this many tokens before a puppet that packs it pays for its start. */
+export const PROMPT_BUDGET = 1500;
+const MIN_LAG = 384;
+/** Shorter tokens could be mistaken for the markers and trigger words that the server looks up. */
+const MIN_PACKED = 32;
+/** Tokenizing takes time in proportion to the number of packed tokens, and attention to the square of all. */
+const MAX_STRETCHES = 500;
+
+/** A template, and all else that cases must have in common to share a server. */
+export interface TemplateConfig {
+  template: string;
+  serverArgs: readonly string[];
+  format?: Format;
+  /** Whether the format that the template suggests reads the server's rendering of a call, where that was tried. */
+  formatVerified?: boolean;
+  /** The special tokens. */
+  vocabulary: VocabularySpec;
+}
+
+/** All that a puppet and its server are built from. */
+export interface PuppetPlan {
+  template: string;
+  serverArgs: readonly string[];
+  vocabulary: VocabularySpec;
+  lag: number;
+  context: number;
+}
+
+const contextFor = (tokens: number): number => Math.ceil((tokens + 1) / 1024) * 1024;
+
+/** The puppet that most cases of a template share. */
+export function basicPlan(
+  { template, serverArgs, vocabulary }: TemplateConfig,
+  more: VocabularySpec["tokens"],
+): PuppetPlan {
+  return {
+    template,
+    serverArgs,
+    vocabulary: { ...vocabulary, tokens: [...vocabulary.tokens, ...more] },
+    lag: MIN_LAG,
+    context: contextFor(PROMPT_BUDGET + 2 * MIN_LAG),
+  };
+}
+
+const UNPACKABLE = "[\\u{f0000}-\\u{fffff}\\0]+";
+
+/** Joins neighbouring stretches, with the markers between them, until few are left. */
+function longRuns(prompt: string, markers: string[]): string[] {
+  const least = prompt.length / MAX_STRETCHES;
+  const beforeMarker = new RegExp(`(?=${anyOf(markers)})`, "u");
+  return prompt.split(new RegExp(UNPACKABLE, "u")).flatMap((part) => {
+    const runs = [""];
+    for (const stretch of part.split(beforeMarker))
+      if ((runs.at(-1) ?? "").length >= least) runs.push(stretch);
+      else runs[runs.length - 1] += stretch;
+    return runs;
+  });
+}
+
+/**
+ * Makes a token of each stretch between markers, so that thousands of characters cost one position. They stay
+ * whole: the server looks for the longest first, and a part of a repeated text would match in the wrong place.
+ */
+function packed(prompt: string, markers: string[]): string[] {
+  const stretches = prompt.split(new RegExp(`${anyOf(markers)}|${UNPACKABLE}`, "u"));
+  const texts = stretches.length > MAX_STRETCHES ? longRuns(prompt, markers) : stretches;
+  return [...new Set(texts)].filter((text) => text.length >= MIN_PACKED).sort((a, b) => b.length - a.length);
+}
+
+/** A puppet with the pieces of one script, and with that case's prompt packed. */
+export function ownPlan(config: TemplateConfig, pieces: readonly string[], prompt: string): PuppetPlan {
+  const { bos, eos, tokens } = config.vocabulary;
+  const markers = [bos, eos, ...tokens.map(([text]) => text)];
+  return basicPlan(config, [
+    ...pieces.map((text): [string, TokenType] => [text, TokenType.Normal]),
+    ...packed(prompt, markers).map((text): [string, TokenType] => [text, TokenType.UserDefined]),
+  ]);
+}
+
+/** The same puppet, with room for a script that needs `lag` in a prompt of `promptTokens`. */
+export function resizedPlan(plan: PuppetPlan, lag: number, promptTokens: number): PuppetPlan {
+  const roomy = Math.max(MIN_LAG, Math.ceil(lag / 128) * 128);
+  return { ...plan, lag: roomy, context: contextFor(Math.max(promptTokens, PROMPT_BUDGET) + 2 * roomy) };
+}

@@ -1,0 +1,55 @@
+// What the puppet is to say for one subject, and in which tokens.
+
+import type { Span } from "../core/reading.js";
+import type { Subject } from "../core/subject.js";
+import { plainAnswer } from "../formats/plain-answer.js";
+import { promptOpensThinking } from "../formats/registry.js";
+import { readOutput, startsInThinking } from "../formats/subject-reading.js";
+import type { TemplateConfig } from "./plan.js";
+import { splitIntoPieces } from "./script.js";
+import { buildTokenizations, type Tokenization, type TokenizationOptions } from "./tokenizations.js";
+
+export interface ScriptedCase {
+  subject: Subject;
+  output: string;
+  config: TemplateConfig;
+  spans: Span[];
+  tokenizations: Tokenization[];
+}
+
+export function buildScriptedCase(
+  subject: Subject,
+  output: string,
+  config: TemplateConfig,
+  options: TokenizationOptions,
+): ScriptedCase {
+  const { format, vocabulary } = config;
+  const reading =
+    format && readOutput(subject, format, output, startsInThinking(subject, format), subject.cutOff);
+  const spans = reading?.spans ?? [{ type: "content", start: 0, end: output.length }];
+  const markers = [vocabulary.eos, ...vocabulary.tokens.map(([text]) => text)];
+  const inArguments = format?.markersInArguments?.filter((marker) => markers.includes(marker));
+  const first = splitIntoPieces(output, markers, spans, inArguments);
+  const tokenizations = buildTokenizations(first, [vocabulary.eos, ...(format?.endTokens ?? [])], options);
+  return { subject, output, config, spans, tokenizations };
+}
+
+/** For a subject without output: a plain answer that fits the end of its prompt. */
+export function answeringPlainly(
+  { subject, config }: Pick<ScriptedCase, "subject" | "config">,
+  prompt = "",
+): ScriptedCase {
+  const { format } = config;
+  const thinkingOpen = format !== undefined && promptOpensThinking(format, prompt);
+  const answered = { ...subject, thinkingOpen, cutOff: false };
+  return buildScriptedCase(answered, plainAnswer(format, thinkingOpen), config, { cuts: 0, seed: 0 });
+}
+
+export const hasThinking = ({ spans }: ScriptedCase): boolean =>
+  spans.some(({ type }) => type === "reasoning");
+
+export const isRequestOnly = ({ subject }: ScriptedCase): boolean => subject.output === undefined;
+
+/** The pieces of one kind that the puppet's vocabulary must have for this case. */
+export const listPieces = ({ tokenizations }: ScriptedCase, wanted: "word" | "long"): string[] =>
+  tokenizations.flatMap(({ pieces }) => pieces.filter(({ kind }) => kind === wanted).map(({ text }) => text));

@@ -1,0 +1,74 @@
+// Fetches a model's chat template from Hugging Face, once, into a cache.
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ConformError, describeError, explaining } from "../util/errors.js";
+import { asArray, asObject, asString, tryParseJson } from "../util/json.js";
+import { readTextFile } from "../util/text-file.js";
+import { cacheHome, hubToken, offlineVariable } from "./hub-settings.js";
+
+const TIMEOUT_MS = 30_000;
+
+export const isModelId = (text: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(text);
+
+/** The hub answered, and the answer was no. */
+export class TemplateRefused extends ConformError {}
+
+function templateInConfig(text: string): string {
+  const { chat_template: entry } = asObject(tryParseJson(text));
+  const named = (name: string) =>
+    asArray(entry)
+      .map(asObject)
+      .find((each) => each.name === name)?.template;
+  return asString(named("tool_use") ?? named("default") ?? entry);
+}
+
+/** Where publishers put it, the one for tool use first. */
+const FILES: [name: string, read: (text: string) => string][] = [
+  ["additional_chat_templates/tool_use.jinja", String],
+  ["chat_template.jinja", String],
+  ["tokenizer_config.json", templateInConfig],
+  ["chat_template.json", templateInConfig],
+];
+
+async function download(model: string): Promise<string> {
+  const offline = offlineVariable();
+  if (offline) throw new ConformError(`${model} is not in the cache, and ${offline} is set`);
+  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
+  const token = hubToken();
+  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+  let refusal: number | undefined;
+  for (const [name, read] of FILES) {
+    const [status, text] = await fetch(`${hub}/${model}/resolve/main/${name}`, {
+      headers,
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    })
+      .then(async (response) => [response.status, await response.text()] as const)
+      .catch((error) => {
+        throw new ConformError(
+          `Hugging Face cannot be reached (${describeError(error.cause ?? error)}). Are you offline?`,
+        );
+      });
+    if (status === 200 && read(text)) return read(text);
+    if (status === 401 || status === 403) refusal = status;
+    else if (status !== 200 && status !== 404)
+      throw new ConformError(`Hugging Face answered ${status} for ${model}`);
+  }
+  if (!refusal) throw new TemplateRefused(`${model} has no chat template on Hugging Face`);
+  const login = token ? "check that your token is still valid" : "set HF_TOKEN, or run hf auth login";
+  throw new TemplateRefused(
+    `Hugging Face refused ${model} (${refusal}). If it is gated, accept its licence there and ${login}`,
+  );
+}
+
+export async function hubTemplate(model: string): Promise<string> {
+  const cache = join(cacheHome(), "conform", "templates");
+  const path = join(cache, `${model}.jinja`);
+  if (existsSync(path)) return readTextFile(path);
+  const template = await download(model);
+  explaining(`cannot write ${path}`, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.${process.pid}`, template);
+    renameSync(`${path}.${process.pid}`, path);
+  });
+  return template;
+}

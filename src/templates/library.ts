@@ -1,0 +1,72 @@
+import type { Subject } from "../core/subject.js";
+import type { Format } from "../formats/format.js";
+import type { Registry } from "../formats/registry.js";
+import { recogniseFormat } from "../formats/subject-reading.js";
+import { ConformError, describeError } from "../util/errors.js";
+import { findTemplate } from "./files.js";
+import { hubTemplate, TemplateRefused } from "./hub.js";
+
+export interface TemplateOptions {
+  /** Where templates are looked up by file name. With it, nothing is downloaded. */
+  folder?: string;
+  /** The user's own template, which stands in for the one that a case names. */
+  own?: string;
+}
+
+/** Finds the template with which a subject is rendered. */
+export class TemplateLibrary {
+  readonly #downloads = new Map<string, Promise<string>>();
+  readonly #ownFormat: Format | undefined;
+
+  constructor(
+    readonly formats: Registry,
+    readonly options: TemplateOptions = {},
+  ) {
+    this.#ownFormat = formats.recognise({ template: options.own });
+  }
+
+  /** The user's own template can only render cases of its format, and of its layout of calls. */
+  fits(subject: Subject): boolean {
+    const { own } = this.options;
+    if (own === undefined) return true;
+    const written = this.#writtenFormat(subject);
+    if (!written) return true;
+    const templates = this.#ownFormat?.templates ?? [];
+    const named = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));
+    const sameLayout = !named || named.layout === templates.find(({ layout }) => layout?.test(own))?.layout;
+    return written === this.#ownFormat && sameLayout;
+  }
+
+  /** A subject without output, or whose output shows no format, fits any template. */
+  #writtenFormat(subject: Subject): Format | undefined {
+    return subject.output === undefined ? undefined : recogniseFormat(subject, this.formats);
+  }
+
+  async templateFor(subject: Subject): Promise<string> {
+    const { own, folder } = this.options;
+    const given = own ?? subject.recorded?.template;
+    if (given !== undefined) return given;
+    const name = subject.template ?? recogniseFormat(subject, this.formats)?.templates[0]?.file;
+    if (name === undefined)
+      throw new ConformError(
+        `${subject.file}: the puppet needs a template. Name one in the case, or with --template`,
+      );
+    const found = findTemplate(name, subject.file, folder);
+    if (found !== undefined) return found;
+    if (folder !== undefined)
+      throw new ConformError(`the template ${name} is neither beside the case nor in ${folder}`);
+
+    const missing = `the template ${name} is not beside the case. Name its folder with --templates DIR`;
+    const model = this.formats.formats
+      .flatMap(({ templates }) => templates)
+      .find(({ file }) => file === name)?.model;
+    if (model === undefined) throw new ConformError(missing);
+    const download = this.#downloads.get(model) ?? hubTemplate(model);
+    this.#downloads.set(model, download);
+    return download.catch((error) => {
+      throw new (error instanceof TemplateRefused ? TemplateRefused : ConformError)(
+        `${missing}. ${describeError(error)}`,
+      );
+    });
+  }
+}

@@ -1,0 +1,63 @@
+// Finds the cases and the traffic among the paths that a user gives.
+import { statSync } from "node:fs";
+import { basename, dirname, extname, resolve, sep } from "node:path";
+import type { Exchange } from "../core/exchange.js";
+import { ConformError, explaining } from "../util/errors.js";
+import { FolderWalk } from "../util/folder-walk.js";
+import { isTrafficFile, readTraffic } from "./importers/traffic-files.js";
+
+export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "conform.config.json"];
+
+export const isCaseFile = (path: string): boolean =>
+  [".yaml", ".yml", ".json"].includes(extname(path).toLowerCase());
+
+function isIgnored(path: string): boolean {
+  const name = basename(path);
+  return name.startsWith(".") || name === "node_modules" || CONFIG_FILES.includes(name);
+}
+
+export function filesUnder(folder: string): string[] {
+  const walk = new FolderWalk(isIgnored);
+  return [...walk.filesIn(folder), ...walk.linkedFiles()];
+}
+
+export interface InputFiles {
+  cases: string[];
+  recordings: string[];
+}
+
+/** In a folder, other kinds of file are skipped. A file that is named must be of a known kind. */
+export function findInputs(paths: readonly string[], passOver = (_file: string) => false): InputFiles {
+  const walk = new FolderWalk((path) => isIgnored(path) || passOver(path));
+  const direct = paths.flatMap((path) => {
+    if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory()) return walk.filesIn(path);
+    if (isCaseFile(path) || isTrafficFile(path)) return [path];
+    throw new ConformError(
+      `${path} is neither a case (.yaml, .yml, .json) nor a recording, HAR file, mitmproxy flow file or llama-server log`,
+    );
+  });
+  const found = [...direct, ...walk.linkedFiles()];
+  const files = [...new Map(found.map((file) => [resolve(file), file])).values()];
+  const recordings = new Set(files.filter(isTrafficFile));
+  return {
+    cases: files.filter((file) => !recordings.has(file) && isCaseFile(file)),
+    recordings: [...recordings],
+  };
+}
+
+/** Ids are made of the file's name. Where two files share one, the folder tells them apart. */
+export function idPrefix(file: string, files: readonly string[]): string {
+  const shared = files.some((other) => other !== file && basename(other) === basename(file));
+  return shared ? `${dirname(file).replaceAll(sep, "/")}/` : "";
+}
+
+export async function* readExchanges(
+  files: readonly string[],
+  warn: (message: string) => void,
+): AsyncGenerator<[Exchange, file: string]> {
+  for (const file of files) {
+    const prefix = idPrefix(file, files);
+    for await (const exchange of readTraffic(file, warn))
+      yield [{ ...exchange, id: prefix + exchange.id }, file];
+  }
+}

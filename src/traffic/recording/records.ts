@@ -1,0 +1,84 @@
+// The lines of a recording file. docs/file-formats.md describes them.
+import { z } from "zod";
+import { ENDINGS } from "../../util/wire.js";
+
+export const RECORDING_VERSION = 1;
+export const RECORDING_EXTENSION = ".jsonl";
+/** Evidence names only one of this many latest `server` records. */
+export const MAX_SERVERS = 256;
+
+const count = z.int().nonnegative();
+
+/** A text as literal pieces and copies from earlier texts. Texts with ids below `oldest` are not used again. */
+const storedText = z.object({
+  id: count,
+  oldest: count,
+  parts: z.array(z.union([z.string(), z.tuple([count, count, count])])),
+});
+export type StoredText = z.infer<typeof storedText>;
+
+const storedMessage = z.object({
+  headers: z.record(z.string(), z.string()),
+  body: z.union([z.string(), storedText]),
+  base64: z.boolean().optional(),
+});
+export type StoredMessage = z.infer<typeof storedMessage>;
+
+export const headerRecord = z.object({
+  type: z.literal("recording"),
+  version: z.number(),
+  upstream: z.string().optional(),
+  first_number: count.optional(),
+});
+
+export const bodyRecord = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("exchange"),
+    number: count,
+    started_at: z.string(),
+    method: z.string(),
+    path: z.string(),
+    request: storedMessage,
+    response: storedMessage
+      .extend({ status: count, chunks: z.array(z.tuple([z.number(), count])) })
+      .nullable(),
+    ending: z.enum(ENDINGS),
+    error: z.string().optional(),
+    unstreamed: z.boolean().optional(),
+    oversized: z.enum(["request", "response"]).optional(),
+  }),
+  z.object({ type: z.literal("server"), id: count, props: z.string(), args: z.array(z.string()).optional() }),
+  z.object({
+    type: z.literal("evidence"),
+    attached: z.boolean().optional(),
+    exchange: count,
+    engine: z.string().optional(),
+    server: count.optional(),
+    prompt: storedText.optional(),
+    converted: storedText.optional(),
+    prompt_tokens: count.optional(),
+    raw: z
+      .object({
+        text: z.string(),
+        source: z.string(),
+        tokens: z.array(count).optional(),
+        stop: z.string().optional(),
+        eos: z.boolean().optional(),
+        vanished: z.array(z.string()).optional(),
+        unfinished: z.boolean().optional(),
+      })
+      .optional(),
+    raw_missing: z.string().optional(),
+    grammar_error: z.string().optional(),
+    repair: z
+      .object({
+        field: z.enum(["content", "reasoning_content"]),
+        offset: count,
+        calls: z.array(z.object({ id: z.string().nullable(), name: z.string(), arguments: z.string() })),
+      })
+      .optional(),
+  }),
+]);
+
+export type BodyRecord = z.infer<typeof bodyRecord>;
+export type AnyRecord = z.infer<typeof headerRecord> | BodyRecord;

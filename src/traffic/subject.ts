@@ -1,0 +1,86 @@
+import { bodyText, decodeRequest, TOO_LARGE } from "../apis/body.js";
+import { dialectOfExchange, requestIn } from "../apis/dialects.js";
+import { noteLimit } from "../apis/responses/reply.js";
+import type { Exchange } from "../core/exchange.js";
+import { sendsBackTooDeep } from "../core/history.js";
+import { nestsTooDeep, TOO_DEEP } from "../core/nesting.js";
+import type { Observed } from "../core/observation.js";
+import { declaredTools, lastMessage, messageText, readTokenLimit } from "../core/request.js";
+import type { Subject } from "../core/subject.js";
+import { chooseTraits, explainMissingOutput, identifyEngine } from "../engines/registry.js";
+import { promptOpensThinking, type Registry } from "../formats/registry.js";
+import { asObject, tryParseJson } from "../util/json.js";
+import { clip, plural } from "../util/text.js";
+
+/** Sees an exchange as a case with no expectation, so that any target can run it. */
+export function subjectOfExchange(
+  exchange: Exchange,
+  file: string,
+  formats: Registry,
+): Subject & { recorded: Observed } {
+  const { api, decodeReply } = dialectOfExchange(exchange);
+  const sent = decodeRequest(exchange.request);
+  const { request, native } = requestIn(api, sent ?? {});
+  const { attempt, envelope } = decodeReply(exchange, request);
+  const { server, prompt, raw } = exchange;
+  const engine = identifyEngine(exchange);
+  const withTools = declaredTools(request).length > 0;
+  const { template, contextSize, settings: serverArgs } = engine.describe(server, { withTools, envelope });
+  if (api === "responses") noteLimit(attempt, asObject(envelope.usage).total_tokens, contextSize);
+  const format = formats.recognise({ template, prompt, output: raw?.text });
+  const last = lastMessage(request);
+  const text = clip(messageText(last).trim().replace(/\s+/g, " "), 70);
+  const tooDeep =
+    attempt.tooDeep || (sent ? sendsBackTooDeep(request) : nestsTooDeep(bodyText(exchange.request) ?? ""));
+  const skipped = exchange.oversized ? TOO_LARGE[exchange.oversized] : tooDeep ? TOO_DEEP : undefined;
+  const converted = exchange.converted === undefined ? undefined : asObject(tryParseJson(exchange.converted));
+  // An error in place of a reply has no finish reason.
+  const usedAllTokens =
+    !raw?.eos &&
+    raw?.stop === undefined &&
+    (raw?.tokens?.length ?? 0) >= (readTokenLimit(request) ?? Infinity);
+  const reachedLimit = attempt.failure ? usedAllTokens : attempt.reply?.finishReason === "length";
+  const notes = [
+    !raw && `No raw output: ${explainMissingOutput(exchange) ?? "it was not captured"}.`,
+    exchange.repair &&
+      `--repair gave the client ${plural(exchange.repair.calls.length, "call")} from ${exchange.repair.field}.`,
+  ];
+  return {
+    id: exchange.id,
+    title: last.role === "tool" ? `After the tool result ${text}` : text,
+    tags: [],
+    file,
+    api,
+    request,
+    native,
+    serverArgs: serverArgs ?? [],
+    format: format?.id,
+    output: skipped ? undefined : raw?.text,
+    thinkingOpen: format && prompt !== undefined ? promptOpensThinking(format, prompt) : undefined,
+    cutOff: attempt.aborted === true || raw?.unfinished === true || reachedLimit,
+    live: !skipped,
+    expectedFindings: [],
+    recorded: {
+      author: "model",
+      parser: "server",
+      engine: chooseTraits(engine, [attempt]),
+      attempts: [
+        {
+          ...attempt,
+          raw: raw?.text,
+          rawUnfinished: raw?.unfinished,
+          stopString: raw?.stop,
+          endedByModel: raw?.eos,
+          vanished: raw?.vanished,
+          grammarError: exchange.grammarError,
+          prompt,
+          converted,
+        },
+      ],
+      serverArgs,
+      template,
+      note: notes.filter(Boolean).join(" ") || undefined,
+      ...(skipped && { skipped }),
+    },
+  };
+}

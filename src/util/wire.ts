@@ -1,0 +1,27 @@
+// An HTTP exchange as it crossed the wire.
+
+/** How a transfer ended. `interrupted` means that the recorder was stopped first. */
+export const ENDINGS = ["complete", "client-abort", "server-error", "interrupted"] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+export interface WireMessage {
+  /** By lower-case name. */
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+export interface WireResponse extends WireMessage {
+  status: number;
+  /** For each chunk: milliseconds since the request began, and its size in bytes. */
+  chunks: [ms: number, bytes: number][];
+}
+
+/** What came back for one request. */
+export interface Transfer {
+  response: WireResponse | null;
+  ending: Ending;
+  /** What broke the connection, when the ending is `server-error`. */
+  error?: string;
+  /** The client asked for a stream, and `response` is the whole reply that it was made from. */
+  unstreamed?: boolean;
+}
