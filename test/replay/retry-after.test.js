@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { Patience } from "../../src/replay/live/patience.ts";
+import { Backoff } from "../../src/replay/targets/backoff.ts";
 import { replaceSleep } from "../support/clock.js";
 
 it("sends no request to a busy server before its Retry-After", async () => {
@@ -9,7 +9,7 @@ it("sends no request to a busy server before its Retry-After", async () => {
   const busy = { response: { status: 429, headers: { "retry-after": "2" } } };
   const fine = { response: { status: 200, headers: {} } };
   const request = vi.fn().mockResolvedValueOnce(busy).mockResolvedValue(fine);
-  const server = new Patience(new AbortController().signal);
+  const server = new Backoff(new AbortController().signal);
   const refused = server.send(request);
   await vi.advanceTimersByTimeAsync(1000);
   const later = server.send(request);

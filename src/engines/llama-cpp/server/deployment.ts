@@ -56,7 +56,7 @@ export interface SwapModel {
 }
 
 /** The words of a `cmd` in llama-swap's configuration, which may have quotes and comment lines. */
-function wordsOfCommand(command: string): string[] {
+function splitSwapCommand(command: string): string[] {
   const words = command.replace(/^\s*#.*|\\$/gm, "").match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/g);
   return (words ?? []).map((word) =>
     word.replace(
@@ -73,7 +73,7 @@ export async function swapModels(client: LlamaClient): Promise<SwapModel[] | und
   return running.map(asObject).map(({ model, state, cmd }) => ({
     id: asString(model),
     ready: state === "ready",
-    args: splitServerArgs(wordsOfCommand(asString(cmd))).parsing,
+    args: splitServerArgs(splitSwapCommand(asString(cmd))).parsing,
   }));
 }
 
