@@ -3,7 +3,7 @@
 import { type Expectation, FIELDS, type Field, toExpectation } from "../core/expectation.js";
 import type { Reading } from "../core/reading.js";
 import { isPrefilled, readToolChoice } from "../core/request.js";
-import { templateHasThinking } from "../formats/registry.js";
+import { templateHasThinking } from "../formats/thinking.js";
 import type { RuleContext } from "./rule-context.js";
 
 const TEXT: Field[] = ["content", "reasoning_content"];

@@ -1,9 +1,10 @@
-// A format that a module declares as data. No code of the module's runs while text is parsed.
+// A format as data, which a module declares or which was derived from a template.
 import { z } from "zod";
 import { escapeRegExp } from "../util/text.js";
 import type { Format } from "./format.js";
 import { call } from "./scan/calls.js";
 import { jsonCallList, wrappedJsonCall } from "./scan/json-calls.js";
+import { leadingText, patternedCalls } from "./scan/patterned-calls.js";
 import { pythonCallList } from "./scan/python.js";
 import { taggedCall } from "./scan/tagged-calls.js";
 import { type TurnSyntax, turnFormat } from "./scan/turn.js";
@@ -12,6 +13,26 @@ const marker = z.string().min(1);
 const keys = z
   .strictObject({ name: marker, arguments: marker, id: marker.optional() })
   .default({ name: "name", arguments: "arguments", id: "id" });
+
+const pattern = z.string();
+const openingPattern = pattern.refine((text) => leadingText(text) !== "", "it must begin with fixed text");
+
+const body = z.discriminatedUnion("shape", [
+  z.strictObject({ shape: z.literal("json"), keys }),
+  z.strictObject({ shape: z.literal("name-json"), afterName: pattern }),
+  z.strictObject({ shape: z.literal("python") }),
+  z.strictObject({
+    shape: z.literal("tags"),
+    afterName: pattern,
+    parameter: z.strictObject({
+      open: openingPattern,
+      afterKey: marker,
+      afterKeyOfOthers: marker.optional(),
+      close: marker,
+      valuesOnOwnLines: z.boolean().optional(),
+    }),
+  }),
+]);
 
 const calls = z.discriminatedUnion("syntax", [
   z.strictObject({ syntax: z.literal("json"), open: marker, close: marker, keys }),
@@ -25,15 +46,25 @@ const calls = z.discriminatedUnion("syntax", [
     parameter: z.strictObject({ open: marker, afterKey: marker, close: marker }),
     valuesOnOwnLines: z.boolean().optional(),
   }),
+  z.strictObject({
+    syntax: z.literal("pattern"),
+    open: openingPattern,
+    body,
+    end: pattern.default(""),
+    separator: pattern.optional(),
+    close: pattern.default(""),
+  }),
 ]);
 
 export const formatDeclaration = z.strictObject({
   id: z.string().regex(/^[\w.-]+$/),
   calls,
   thinking: z.strictObject({ open: marker, close: marker }).optional(),
+  answer: z.strictObject({ open: marker, close: marker.optional() }).optional(),
   endTokens: z.tuple([marker], marker).default(["</s>"]),
   tokens: z.array(marker).default([]),
   template: z.strictObject({ file: marker, model: marker.optional() }).optional(),
+  derived: z.boolean().optional(),
 });
 
 /** What a plug-in module lists in its `formats` export. */
@@ -41,6 +72,7 @@ export type FormatDeclaration = z.input<typeof formatDeclaration>;
 
 function buildCallReader(declared: z.output<typeof calls>): TurnSyntax["readCalls"] {
   const { open } = declared;
+  if (declared.syntax === "pattern") return patternedCalls(declared);
   if (declared.syntax === "python-list") return pythonCallList(open, declared.close);
   if (declared.syntax === "tags") {
     const { afterName, close, parameter, valuesOnOwnLines: onOwnLines } = declared;
@@ -58,23 +90,23 @@ function buildCallReader(declared: z.output<typeof calls>): TurnSyntax["readCall
     : jsonCallList([open], declared.close, callKeys);
 }
 
-export function declaredFormat({
-  id,
-  calls,
-  thinking,
-  endTokens,
-  tokens,
-  template,
-}: z.output<typeof formatDeclaration>): Format {
-  const opener = new RegExp(escapeRegExp(calls.open));
+export function declaredFormat(declaration: z.output<typeof formatDeclaration>): Format {
+  const { id, calls, thinking, answer, endTokens, tokens, template, derived } = declaration;
+  const opener = calls.syntax === "pattern" ? leadingText(calls.open) : calls.open;
+  const anywhere = new RegExp(escapeRegExp(opener));
+  const mayBeProse = calls.syntax === "pattern" && !/^[<[]/.test(opener);
   return turnFormat({
     id,
+    declaration,
+    derived,
     markers: tokens,
     endTokens,
     thinking,
-    callOpeners: [calls.open],
+    wrappers: answer && [answer.open, answer.close ?? endTokens[0]],
+    callOpeners: [opener],
+    weakOpeners: mayBeProse ? [opener] : undefined,
     templates: template ? [template] : [],
-    recognise: { template: opener, output: opener },
+    recognise: { template: anywhere, output: anywhere },
     readCalls: buildCallReader(calls),
   });
 }

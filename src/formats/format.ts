@@ -30,6 +30,10 @@ export interface KnownTemplate {
 /** All that is known of one way of writing reasoning and calls. */
 export interface Format {
   id: string;
+  /** The data that it was made from, unless it is built in. */
+  declaration?: object;
+  /** It was worked out from a template, and so is sure only of what that template writes. */
+  derived?: boolean;
   /** The strings that are single tokens in the model's vocabulary. */
   markers: readonly string[];
   /** Those of them that are syntax even inside the arguments. */

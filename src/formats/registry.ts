@@ -1,5 +1,9 @@
+import { localRenderer } from "../oracle/local-renderer.js";
+import { type Habits, hasHabits, type ProbeFailure, probeTemplate } from "../oracle/probe.js";
+import { renderWith } from "../oracle/rendering.js";
 import { ConformError } from "../util/errors.js";
 import type { Format } from "./format.js";
+import { findFittingFormat } from "./verify.js";
 
 export interface Clues {
   format?: string;
@@ -9,8 +13,20 @@ export interface Clues {
   output?: string;
 }
 
+/** What is known of a template. */
+export interface TemplateReading {
+  probed: Habits | ProbeFailure;
+  /** With habits, it has read the template's own outputs back. Without, only the template's text suggests it. */
+  format?: Format;
+}
+
+/** A recording seldom has more, and a long-running recorder must not keep them all. */
+const MAX_TEMPLATES = 200;
+
 /** The formats in use. It is a value that callers pass, so that a plug-in can extend it. */
 export class Registry {
+  readonly #templates = new Map<string, TemplateReading>();
+
   constructor(readonly formats: readonly Format[]) {}
 
   get callOpeners(): string[] {
@@ -30,20 +46,40 @@ export class Registry {
     throw new ConformError(`unknown format "${id}". Known: ${this.formats.map(({ id }) => id).join(", ")}`);
   }
 
+  /** Renders the template the first time that it is asked for. */
+  readTemplate(template: string): TemplateReading {
+    return (
+      this.#templates.get(template) ??
+      this.learn(template, renderWith(localRenderer(template), probeTemplate(template)))
+    );
+  }
+
+  /** Takes the outcome of probing a template, such as a server's where our own renderer fails. */
+  learn(template: string, probed: Habits | ProbeFailure): TemplateReading {
+    const format = hasHabits(probed)
+      ? findFittingFormat(this.formats, probed, template)
+      : this.#only(({ recognise }) => recognise.template.test(template));
+    if (this.#templates.size >= MAX_TEMPLATES) this.#templates.clear();
+    this.#templates.set(template, { probed, format });
+    return { probed, format };
+  }
+
   /** The format that is named, or else the one that the strongest clue points to. */
   recognise(clues: Clues): Format | undefined {
     if (clues.format !== undefined) return this.get(clues.format);
     return (
-      this.#only(({ recognise }) => recognise.template.test(clues.template ?? "")) ??
+      (clues.template ? this.readTemplate(clues.template).format : undefined) ??
       this.#only(({ templates }) => templates.some(({ file }) => file === clues.templateFile)) ??
       this.#only(({ recognise }) => recognise.prompt?.test(clues.prompt ?? "")) ??
       this.#firstIn(clues.output ?? "")
     );
   }
 
+  /** A declared format is known by its opener alone, so it gives way to a built-in one that matches too. */
   #only(test: (format: Format) => boolean | undefined): Format | undefined {
     const matches = this.formats.filter(test);
-    return matches.length === 1 ? matches[0] : undefined;
+    const builtIn = matches.filter(({ declaration }) => !declaration);
+    return [matches, builtIn].find(({ length }) => length === 1)?.[0];
   }
 
   /** An argument may quote another format, so the sign that comes first decides. */
@@ -52,25 +88,4 @@ export class Registry {
     const first = Math.min(...this.formats.map(place));
     return first === Infinity ? undefined : this.#only((format) => place(format) === first);
   }
-}
-
-export function promptOpensThinking({ thinking }: Format, prompt: string): boolean {
-  return thinking !== undefined && prompt.trimEnd().endsWith(thinking.open);
-}
-
-/** With thinking switched off, many templates end the prompt in a think block that is already closed. */
-export function promptClosesThinking({ thinking }: Format, prompt: string): boolean {
-  return thinking !== undefined && prompt.trimEnd().endsWith(thinking.close);
-}
-
-/** Without the prompt, a think block that closes but never opens shows that the prompt opened it. */
-export function outputClosesThinking({ thinking }: Format, output: string): boolean {
-  const close = thinking ? output.indexOf(thinking.close) : -1;
-  return thinking !== undefined && close >= 0 && !output.slice(0, close).includes(thinking.open);
-}
-
-/** False for the template of a model that does not reason, in a format whose other models do. */
-export function templateHasThinking(format: Format | undefined, template: string): boolean {
-  const { thinking } = format ?? {};
-  return !thinking || template.includes(thinking.open) || template.includes(thinking.close);
 }

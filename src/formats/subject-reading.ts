@@ -4,7 +4,8 @@ import { declaredTools } from "../core/request.js";
 import type { Subject } from "../core/subject.js";
 import type { Format } from "./format.js";
 import { parseOutput } from "./parser.js";
-import { outputClosesThinking, type Registry } from "./registry.js";
+import type { Registry } from "./registry.js";
+import { outputClosesThinking } from "./thinking.js";
 
 export function recogniseFormat(
   subject: Subject,

@@ -3,8 +3,8 @@
 import type { Span } from "../core/reading.js";
 import type { Subject } from "../core/subject.js";
 import { plainAnswer } from "../formats/plain-answer.js";
-import { promptOpensThinking } from "../formats/registry.js";
 import { readOutput, startsInThinking } from "../formats/subject-reading.js";
+import { promptOpensThinking } from "../formats/thinking.js";
 import type { TemplateConfig } from "./plan.js";
 import { splitIntoPieces } from "./script.js";
 import { buildTokenizations, type Tokenization, type TokenizationOptions } from "./tokenizations.js";

@@ -8,7 +8,8 @@ import type { Observed } from "../core/observation.js";
 import { declaredTools, lastMessage, messageText, readTokenLimit } from "../core/request.js";
 import type { Subject } from "../core/subject.js";
 import { chooseTraits, explainMissingOutput, identifyEngine } from "../engines/registry.js";
-import { promptOpensThinking, type Registry } from "../formats/registry.js";
+import type { Registry } from "../formats/registry.js";
+import { promptOpensThinking } from "../formats/thinking.js";
 import { asObject, tryParseJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
 

@@ -3,7 +3,7 @@
 import { defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { isPrefilled } from "../../core/request.js";
-import { templateHasThinking } from "../../formats/registry.js";
+import { templateHasThinking } from "../../formats/thinking.js";
 import { anyOf, plural } from "../../util/text.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
 import { isWordLike, markerPattern, outsideCode, withoutMarkers } from "../markers.js";

@@ -1,8 +1,8 @@
 // Finds a form of the request whose prompt shows the cues, and ends in the thinking state of the script.
 
 import { type Api, isPrefilled } from "../../../core/request.js";
-import { promptClosesThinking, promptOpensThinking } from "../../../formats/registry.js";
 import { startsInThinking } from "../../../formats/subject-reading.js";
+import { promptClosesThinking, promptOpensThinking } from "../../../formats/thinking.js";
 import { forPuppet, listTurns, withCues, withThinking } from "../../../puppet/cue.js";
 import { hasThinking, isRequestOnly, type ScriptedCase } from "../../../puppet/scripted-case.js";
 import { CUE_RANGE, EOS_ID, Vocabulary } from "../../../puppet/vocabulary.js";

@@ -4,7 +4,7 @@ import { withStream } from "../../../apis/chat/request.js";
 import { DIALECTS } from "../../../apis/dialects.js";
 import type { Attempt, Failure, Observation, Observed, Refusal } from "../../../core/observation.js";
 import { untilStopString } from "../../../core/request.js";
-import { templateHasThinking } from "../../../formats/registry.js";
+import { templateHasThinking } from "../../../formats/thinking.js";
 import { withTokenLimit } from "../../../puppet/cue.js";
 import { findRefusal } from "../../../puppet/script.js";
 import {
