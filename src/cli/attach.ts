@@ -24,7 +24,9 @@ export const attachCommand = defineCommand(
       })
       .options({
         "server-log": { ...text("The server's -lv 5 log, or - for standard input"), demandOption: true },
-        upstream: text("The server, if it still has that model: it spells the tokens that the log does not"),
+        upstream: text(
+          "The server, if it still has that model. It detokenizes the tokens that the log does not show",
+        ),
       })
       .example("$0 attach recordings --server-log server.log", "")
       .example("docker logs llama 2>&1 | $0 attach recordings --server-log -", ""),

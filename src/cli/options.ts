@@ -62,7 +62,10 @@ export const gateOptions = {
   junit: text("Also write them as JUnit XML"),
   markdown: text("Also write a summary for a CI job or a pull request"),
   baseline: text("Let the failures in this file through, and fail only on new ones"),
-  "update-baseline": { type: "boolean", describe: "Write this run's failures into the --baseline file" },
+  "update-baseline": {
+    type: "boolean",
+    describe: "Write this run's failures and passes into the --baseline file",
+  },
 } as const;
 
 const puppetOptions = {
@@ -74,8 +77,8 @@ const puppetOptions = {
     "Replay only the cases that fit this template: a file, GGUF, recording, URL or Hugging Face id",
   ),
   "model-file": text("Take the template and the token types from this GGUF file's header"),
-  cuts: count("cuts", `How many other cuts of an output into tokens to stream. Default: ${DEFAULT_CUTS}`),
-  seed: count("seed", "The seed of those cuts. Default: 1"),
+  cuts: count("cuts", `How many more tokenizations of each output to stream. Default: ${DEFAULT_CUTS}`),
+  seed: count("seed", "The seed of those tokenizations. Default: 1"),
   jobs: count("jobs", "How many puppet servers work at once. Default: one a core"),
 };
 

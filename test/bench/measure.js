@@ -12,12 +12,12 @@ export function table(head, rows) {
   console.log(`${[head, rule, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n")}\n`);
 }
 
-/** `measure` returns whether the targets were met. */
+/** `measure` returns whether its figures are within their bounds. */
 export async function benchmark(needs, measure) {
   const lack = lacking(...needs);
   if (lack) return console.log(`Skipped: this benchmark ${lack}\n`);
   if (!(await measure().finally(cleanUp))) {
-    console.log("A target was missed.\n");
+    console.log("A figure is out of bounds.\n");
     process.exitCode = 1;
   }
 }

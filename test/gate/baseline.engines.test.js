@@ -65,7 +65,12 @@ describe("a baseline file", () => {
     await conform([...BASELINE, "--update-baseline", "--grep", "cases/a"], { cwd });
     const { failures } = JSON.parse(readFileSync(join(cwd, "known.json"), "utf8"));
     expect(failures).toEqual([
-      { case: "cases/a", target: "reference", rules: ["expectation"] },
+      {
+        case: "cases/a",
+        target: "reference",
+        rules: ["expectation"],
+        fingerprints: ["expectation/unknown/not-as-expected?changes=content missing"],
+      },
       JSON.parse(listed).failures[0],
     ]);
   });

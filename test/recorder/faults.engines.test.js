@@ -334,7 +334,7 @@ it("records without evidence, in place of queueing without end, when the side ro
   let stalling = false;
   const server = createServer((request, response) => {
     if (request.url === "/v1/chat/completions") request.resume().on("end", () => response.end(HI));
-    else if (!stalling) response.writeHead(404).end();
+    else if (!stalling) response.end(JSON.stringify({ build_info: "b1" }));
   });
   const recorder = await startRecorder(["--upstream", `127.0.0.1:${await listening(server)}`]);
   stalling = true;

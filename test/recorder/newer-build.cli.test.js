@@ -27,12 +27,13 @@ it("follows the log while recording, and gives the broken grammar to no other re
   for await (const exchange of readRecording(RECORDING)) sampled.push(exchange);
   const cwd = scratch({ "server.log": "" });
   const log = (bytes) => appendFileSync(join(cwd, "server.log"), bytes);
-  const upstream = await mockServer((_, response, body) => {
+  const answerAsSampled = (_, response, body) => {
     const index = sampled.findIndex(({ request }) => body.equals(request.body));
     log(LOGS[index] ?? `${PROBE_LOG}`.replaceAll("PROBE", JSON.parse(body).tool_choice));
     const { status = 400, headers, body: reply } = sampled[index]?.response ?? {};
     response.writeHead(status, headers).end(reply);
-  });
+  };
+  const upstream = await mockServer(answerAsSampled, { props: { build_info: "b9749" } });
   const recorder = await startRecorder(["--upstream", upstream.url, "--server-log", "server.log"], { cwd });
   expect(recorder.stdout + recorder.stderr).toContain("Captures raw output: yes.");
   for (const { path, request } of sampled)

@@ -27,10 +27,11 @@ export async function exchangesIn(folder, warn) {
 }
 
 /** A server for faults and timings that a real one cannot be made to show. `handle` gets all but the side routes. */
-export async function mockServer(handle) {
+export async function mockServer(handle, { props } = {}) {
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray().catch(() => []));
-    if (/\/(?:health|props|apply-template|tokenize)\b/.test(request.url)) response.writeHead(404).end();
+    if (props && request.url.startsWith("/props")) response.end(JSON.stringify(props));
+    else if (/\/(?:health|props|apply-template|tokenize)\b/.test(request.url)) response.writeHead(404).end();
     else handle(request, response, body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

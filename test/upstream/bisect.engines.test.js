@@ -8,19 +8,17 @@ import { lastLine, on } from "./support.js";
 
 afterAll(cleanUp);
 
-const failing = (rule, error) => ({
+const failing = (rule, code, message = "") => ({
   case: "a",
   status: "fail",
-  findings: [
-    { rule, severity: "error", message: error ?? "", evidence: { quotes: error && [{ in: "error" }] } },
-  ],
+  findings: [{ rule, severity: "error", message, fingerprint: `${rule}/server/${code}` }],
 });
 const RESULTS = {
   g: { case: "a", status: "pass", findings: [] },
-  B: failing("empty-reply"),
-  x: failing("server-error", "HTTP 500: Failed to parse input at pos 12: a"),
-  y: failing("server-error", "HTTP 400: Failed to parse input at pos 0: b"),
-  z: failing("server-error", "HTTP 500: Unknown filter"),
+  B: failing("empty-reply", "empty"),
+  x: failing("server-error", "parse", "HTTP 500: Failed to parse input at pos 12: a"),
+  y: failing("server-error", "parse", "HTTP 400: Failed to parse input at pos 0: b"),
+  z: failing("server-error", "template", "HTTP 500: Unknown filter"),
   "?": { case: "a", status: "blocked", findings: [] },
 };
 
@@ -58,7 +56,7 @@ it("follows the finding that is named, not that of the newest build", async () =
   expect((await search("gBBxx", { finding: "EMPTY" })).firstBad).toBe(1);
 });
 
-it("takes an error for the same fault by its words", async () => {
+it("takes an error for the same fault by its fingerprint, whatever its words", async () => {
   expect((await search("gzyx", { all: true })).marks).toEqual(["good", "unknown", "bad", "bad"]);
 });
 
