@@ -16,6 +16,10 @@ export interface Thinking {
   holdsCalls?: boolean;
   /** A think block may also open after content, and a stray closing marker means nothing. */
   recurs?: boolean;
+  /** A turn without reasoning begins with the closing marker alone. */
+  closesWhenUnused?: boolean;
+  /** Tags in which the output's first think block may also stand. Not every server knows them. */
+  otherTags?: { open: string; close: string; malformed?: boolean };
 }
 
 export interface KnownTemplate {

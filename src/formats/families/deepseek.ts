@@ -1,5 +1,6 @@
 // DeepSeek spells its markers with ｜ (U+FF5C) and ▁ (U+2581), not with | and _.
 
+import type { ParseContext } from "../format.js";
 import { type CallScan, callBlock, closing, name } from "../scan/calls.js";
 import type { Cursor, Scan } from "../scan/cursor.js";
 import { taggedCall } from "../scan/tagged-calls.js";
@@ -91,13 +92,27 @@ export const deepseekR1 = turnFormat({
 });
 
 const DSML = "｜DSML｜";
-const DSML_OPENERS = [`<${DSML}function_calls>`, `<${DSML}tool_calls>`];
-const invoke = taggedCall({
-  call: [`<${DSML}invoke name="`, '">', `</${DSML}invoke>`],
-  parameter: [`<${DSML}parameter name="`, `</${DSML}parameter>`],
-  afterKey: ['" string='],
-  flags: ['"true">', '"false">'],
-});
+
+/** `gap` stands between the token and the name of each tag. */
+function dsmlBlock(blockName: string, gap = "") {
+  const tag = (tagName: string): string => `${DSML}${gap}${tagName}`;
+  const [open, close] = [`<${tag(blockName)}>`, `</${tag(blockName)}>`];
+  const invoke = taggedCall({
+    call: [`<${tag("invoke")} name="`, '">', `</${tag("invoke")}>`],
+    parameter: [`<${tag("parameter")} name="`, `</${tag("parameter")}>`],
+    afterKey: ['" string='],
+    flags: ['"true">', '"false">'],
+    selfClosing: '"/>',
+    afterCall: [close, `<${tag("invoke")}`],
+  });
+  const read = (cursor: Cursor, context: ParseContext): Scan =>
+    callBlock(cursor, `<${tag("invoke")}`, () => invoke(cursor, context), close);
+  return { open, read };
+}
+
+/** Those of V3.2, V4 and V4.1. */
+const DSML_BLOCKS = [dsmlBlock("function_calls"), dsmlBlock("tool_calls"), dsmlBlock("calls", " ")];
+const DSML_OPENERS = DSML_BLOCKS.map(({ open }) => open);
 
 export const deepseekDsml = turnFormat({
   id: "deepseek-dsml",
@@ -109,8 +124,9 @@ export const deepseekDsml = turnFormat({
     {
       file: "deepseek-ai-DeepSeek-V4.jinja",
       model: "deepseek-ai/DeepSeek-V4-Flash",
-      layout: /^(?!.*function_calls>)/s,
+      layout: /^(?!.*(?:function_| )calls>)/s,
     },
+    { file: "deepseek-ai-DeepSeek-V4.1-Flash.jinja", layout: / calls>/ },
   ],
   recognise: {
     template: /｜DSML｜/,
@@ -119,6 +135,7 @@ export const deepseekDsml = turnFormat({
   },
   *readCalls(cursor, context) {
     const opener = yield* cursor.expect(...DSML_OPENERS);
-    yield* callBlock(cursor, `<${DSML}invoke`, () => invoke(cursor, context), opener.replace("<", "</"));
+    const block = DSML_BLOCKS.find(({ open }) => open === opener);
+    if (block) yield* block.read(cursor, context);
   },
 });

@@ -6,6 +6,7 @@ const readCall = taggedCall({
   call: ["<tool_call>", "", "</tool_call>"],
   parameter: ["<arg_key>", "</arg_value>"],
   afterKey: ["</arg_key>", "<arg_value>"],
+  afterCall: ["<tool_call>"],
 });
 
 export const glm = turnFormat({
@@ -16,6 +17,7 @@ export const glm = turnFormat({
   endTokens: ["<|user|>", "<|observation|>"],
   thinking: THINK_TAGS,
   callOpeners: ["<tool_call>"],
+  callCloser: "</tool_call>",
   templates: [
     { file: "GLM-4.6.jinja", model: "zai-org/GLM-4.6" },
     { file: "GLM-4.7-Flash.jinja", model: "zai-org/GLM-4.7-Flash", layout: /<\/arg_key><arg_value>/ },

@@ -117,7 +117,7 @@ export const harmony: Format = {
   templates: [{ file: "openai-gpt-oss-120b.jinja", model: "openai/gpt-oss-120b" }],
   recognise: {
     template: /<\|channel\|>/,
-    prompt: /<\|start\|>assistant$/,
+    prompt: /(?<!<\|eot\|>)<\|start\|>assistant$/,
     output: /<\|channel\|>/,
   },
   read,

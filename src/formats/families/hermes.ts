@@ -7,6 +7,7 @@ export const hermes = turnFormat({
   endTokens: ["<|im_end|>"],
   thinking: THINK_TAGS,
   callOpeners: ["<tool_call>"],
+  callCloser: "</tool_call>",
   templates: [
     { file: "Qwen-Qwen3-0.6B.jinja", model: "Qwen/Qwen3-0.6B" },
     { file: "Qwen-Qwen2.5-7B-Instruct.jinja", model: "Qwen/Qwen2.5-7B-Instruct" },
@@ -17,7 +18,7 @@ export const hermes = turnFormat({
     },
   ],
   recognise: {
-    template: /^(?!.*(?:<function=|<arg_key>)).*<tool_call>/s,
+    template: /^(?!.*(?:<function=|<arg_key>|\]<\]minimax\[>\[)).*<tool_call>/s,
     prompt: /<tool_call>\n\{"name": <function-name>/,
     output: /<tool_call>\s*\{/,
   },

@@ -7,7 +7,11 @@ import { keywordArguments } from "../scan/python.js";
 import { turnFormat } from "../scan/turn.js";
 
 const TAG = "<|python_tag|>";
-const KEYS: CallKeys = { name: "name", arguments: ["parameters", "arguments"], needsArguments: true };
+export const LLAMA_KEYS: CallKeys = {
+  name: "name",
+  arguments: ["parameters", "arguments"],
+  needsArguments: true,
+};
 
 /** The built-in tools have a syntax of their own: `NAME.call(key="value")`. */
 function* builtInCall(cursor: Cursor): CallScan {
@@ -24,11 +28,11 @@ function* readCalls(cursor: Cursor, context: ParseContext): Scan {
   if (tagged && !(yield* cursor.peek("{"))) return yield* call(cursor, builtInCall(cursor));
   if (!tagged && /[{[]/.test(contentStart)) yield* cursor.fail("no call inside a JSON answer");
   if (contentStart && !tagged) cursor.ambiguous("bare JSON follows prose", [...FIELDS]);
-  yield* call(cursor, jsonCall(cursor, context, KEYS));
+  yield* call(cursor, jsonCall(cursor, context, LLAMA_KEYS));
   while (yield* cursor.accept(";")) {
     cursor.ambiguous("the template allows one call in a turn", [...FIELDS]);
     yield* cursor.layout();
-    if (yield* cursor.peek("{")) yield* call(cursor, jsonCall(cursor, context, KEYS));
+    if (yield* cursor.peek("{")) yield* call(cursor, jsonCall(cursor, context, LLAMA_KEYS));
   }
 }
 

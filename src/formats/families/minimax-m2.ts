@@ -9,6 +9,7 @@ const invoke = taggedCall({
   call: ['<invoke name="', '">', "</invoke>"],
   parameter: ['<parameter name="', "</parameter>"],
   afterKey: ['">'],
+  afterCall: [CLOSE, '<invoke name="'],
 });
 
 export const minimaxM2 = turnFormat({

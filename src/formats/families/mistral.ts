@@ -1,7 +1,7 @@
 import { type CallScan, call, name } from "../scan/calls.js";
 import type { Cursor } from "../scan/cursor.js";
 import { jsonCallList } from "../scan/json-calls.js";
-import { turnFormat } from "../scan/turn.js";
+import { THINK_TAGS, turnFormat } from "../scan/turn.js";
 import { argumentsObject } from "../scan/values.js";
 
 const CALLS = "[TOOL_CALLS]";
@@ -31,7 +31,8 @@ export const mistral = turnFormat({
   id: "mistral",
   markers: ["[THINK]", "[/THINK]", CALLS, "[CALL_ID]", "[ARGS]"],
   endTokens: ["</s>"],
-  thinking: { open: "[THINK]", close: "[/THINK]", recurs: true },
+  // The first Magistral has no tokens for thinking, and writes plain tags.
+  thinking: { open: "[THINK]", close: "[/THINK]", recurs: true, otherTags: THINK_TAGS },
   callOpeners: [CALLS],
   templates: [
     {

@@ -12,6 +12,7 @@ const readFunction = taggedCall({
   parameter: ["<parameter=", "</parameter>"],
   afterKey: [">"],
   onOwnLines: true,
+  afterCall: [CLOSE],
 });
 
 function* readCall(cursor: Cursor, context: ParseContext): CallScan {
@@ -28,6 +29,7 @@ export const qwen3Coder = turnFormat({
   endTokens: ["<|im_end|>"],
   thinking: { ...THINK_TAGS, holdsCalls: true },
   callOpeners: [OPEN, "<function="],
+  callCloser: CLOSE,
   weakOpeners: ["<function="],
   templates: [
     { file: "Qwen3-Coder.jinja", model: "Qwen/Qwen3-Coder-30B-A3B-Instruct" },

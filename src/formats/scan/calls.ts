@@ -1,4 +1,5 @@
 // The parts that call syntaxes share: names, closing markers, and blocks of several calls.
+import { FIELDS } from "../../core/expectation.js";
 import type { ToolCall } from "../../core/reply.js";
 import type { ParseContext } from "../format.js";
 import type { Cursor, Scan } from "./cursor.js";
@@ -37,9 +38,19 @@ export function* closing(cursor: Cursor, marker: string, orNext: string[] = []):
   if (marker.startsWith(rest)) yield* cursor.accept(rest);
 }
 
+/** Reads the end of a block that has only just opened, if it is next. Some servers keep such a block as text. */
+export function* emptyBlock(cursor: Cursor, close: string): Scan<boolean> {
+  if (!(yield* cursor.peek(close))) return false;
+  cursor.slip("the block holds no call");
+  cursor.ambiguous("a block of calls is empty", [...FIELDS]);
+  yield* cursor.accept(close);
+  return true;
+}
+
 /** Reads one or more calls that each begin with `opener`, then the marker that ends their block. */
 export function* callBlock(cursor: Cursor, opener: string, readCall: () => CallScan, close: string): Scan {
   yield* cursor.layout();
+  if (yield* emptyBlock(cursor, close)) return;
   do {
     yield* call(cursor, readCall());
     yield* cursor.layout();

@@ -115,9 +115,7 @@ export class Cursor extends Input {
    * or with `keepCalls` to the end of the last complete call.
    */
   *attempt(scan: Scan<unknown>, { keepCalls = false } = {}): Scan<Mismatch | undefined> {
-    const start = this.#mark();
-    this.#attempts.push(start);
-    this.retain = true;
+    const start = this.#beginAttempt();
     try {
       yield* scan;
       return undefined;
@@ -126,15 +124,46 @@ export class Cursor extends Input {
       const kept = this.#afterLastCall;
       const mark = keepCalls && kept && kept.offset > start.offset ? kept : start;
       this.farthest = this.offset;
-      this.rewind(mark.offset);
-      this.#labelled = mark.labelled;
-      this.#events.length = mark.events - this.#drained;
+      this.#restore(mark);
       this.#afterLastCall = undefined;
       return error;
     } finally {
-      this.#attempts.pop();
-      this.retain = this.#attempts.length > 0;
+      this.#endAttempt();
     }
+  }
+
+  /** Runs a scanner, and goes back if its result shows that the text must be read in another way. */
+  *rewindIf<T>(scan: Scan<T>, mustReadAgain: (result: T) => boolean): Scan<T> {
+    const afterLastCall = this.#afterLastCall;
+    const start = this.#beginAttempt();
+    try {
+      const result = yield* scan;
+      if (mustReadAgain(result)) {
+        this.#restore(start);
+        this.#afterLastCall = afterLastCall;
+      }
+      return result;
+    } finally {
+      this.#endAttempt();
+    }
+  }
+
+  #beginAttempt(): Mark {
+    const start = this.#mark();
+    this.#attempts.push(start);
+    this.retain = true;
+    return start;
+  }
+
+  #endAttempt(): void {
+    this.#attempts.pop();
+    this.retain = this.#attempts.length > 0;
+  }
+
+  #restore(mark: Mark): void {
+    this.rewind(mark.offset);
+    this.#labelled = mark.labelled;
+    this.#events.length = mark.events - this.#drained;
   }
 
   #mark(): Mark {

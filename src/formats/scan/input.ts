@@ -92,6 +92,11 @@ export class Input {
     return this.#text.slice(this.#index, this.#index + length);
   }
 
+  /** Whether the input ends before `marker` is complete, or right after it. */
+  *endsWithin(marker: string): Scan<boolean> {
+    return marker.startsWith(yield* this.ahead(marker.length + 1));
+  }
+
   *atEnd(): Scan<boolean> {
     return (yield* this.ahead(1)) === "";
   }

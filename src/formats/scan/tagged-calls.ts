@@ -1,8 +1,12 @@
 // Calls written as tags around bare text. They look like XML, but nothing in them is ever escaped.
+import { FIELDS } from "../../core/expectation.js";
 import { type ParseContext, toolNamed } from "../format.js";
-import { bareValue, flagged, typed } from "./bare-values.js";
-import { type CallScan, name } from "./calls.js";
-import type { Cursor } from "./cursor.js";
+import { type BareValue, flagged, typed } from "./bare-values.js";
+import { type CallScan, closing, name } from "./calls.js";
+import type { Cursor, Scan } from "./cursor.js";
+import { Stops } from "./input.js";
+import { TaggedValueReader } from "./tagged-values.js";
+import { ValueSchema } from "./value-schema.js";
 import { objectText } from "./values.js";
 
 export interface CallTags {
@@ -16,39 +20,136 @@ export interface CallTags {
   flags?: [string: string, json: string];
   /** A line break on each side of a value belongs to the tags. */
   onOwnLines?: boolean;
+  /** What follows a whole call, and so shows that its last tag is missing. */
+  afterCall?: string[];
+  /** What a model may write after the name to end a call that has no arguments. */
+  selfClosing?: string;
+  /** Turns a value into JSON text. By default its schema alone decides. */
+  toJson?: typeof typed;
 }
 
-export function taggedCall(tags: CallTags): (cursor: Cursor, context: ParseContext) => CallScan {
-  const {
-    call: [open, afterName, close],
-    parameter: [parameter, parameterClose],
-    afterKey,
-    flags,
-    onOwnLines,
-  } = tags;
-  const readValue = bareValue({ close: parameterClose, followers: [parameter, close], onOwnLines });
-  return function* (cursor, context) {
+interface Parameter {
+  key: string;
+  value: BareValue;
+  json: string;
+}
+
+class TaggedCallReader {
+  readonly #values: TaggedValueReader;
+  readonly #keyEnd: Stops;
+
+  constructor(readonly tags: CallTags) {
+    const { call, parameter, afterKey, afterCall, onOwnLines } = tags;
+    const [next, close] = parameter;
+    this.#values = new TaggedValueReader({ close, next, callClose: call[2], afterCall, onOwnLines });
+    this.#keyEnd = new Stops([...afterKey, ...parameter, call[2], '"', "\n"]);
+  }
+
+  *read(cursor: Cursor, context: ParseContext): CallScan {
+    const { selfClosing } = this.tags;
+    const [open, afterName] = this.tags.call;
     yield* cursor.expect(open);
     yield* cursor.layout();
     const toolName = yield* name(cursor);
     const tool = toolNamed(context, toolName);
     cursor.surelyCall ||= tool !== undefined;
+    if (selfClosing && (yield* cursor.peek(selfClosing))) {
+      cursor.slip("the call closes itself");
+      cursor.ambiguous("a call has no closing tag of its own", [...FIELDS]);
+      yield* cursor.accept(selfClosing);
+      return { name: toolName, arguments: "{}" };
+    }
     if (afterName) yield* cursor.expect(afterName);
     yield* cursor.layout();
-    const members: [string, string][] = [];
-    while ((yield* cursor.expect(parameter, close)) === parameter) {
-      const key = yield* cursor.run(/[^<>"\n]*/y);
+
+    const schema = ValueSchema.ofArguments(tool);
+    const parameters = yield* this.#parametersWithSwallowed(cursor, context, schema);
+    // Nothing but the last tag marks the end of the arguments, so without it they must be evidently complete.
+    const hasRequired = schema.requiredKeys.every((required) =>
+      parameters.some(({ key }) => key === required),
+    );
+    const mayEndHere = tool !== undefined && parameters.length > 0 && hasRequired && !context.cutOff;
+    yield* this.#end(cursor, mayEndHere);
+    return { name: toolName, arguments: objectText(parameters.map(({ key, json }) => [key, json])) };
+  }
+
+  *#end(cursor: Cursor, mayLackTag: boolean): Scan {
+    const { call, parameter, afterCall } = this.tags;
+    const close = call[2];
+    if (yield* cursor.accept(close)) return;
+    if (!mayLackTag) yield* cursor.fail(`${parameter[0]} or ${close}`);
+    yield* closing(cursor, close, afterCall);
+  }
+
+  /** Reads the parameters as they stand, and again if a value turns out to have swallowed one. */
+  *#parametersWithSwallowed(cursor: Cursor, context: ParseContext, schema: ValueSchema): Scan<Parameter[]> {
+    let swallowedAt: number[] = [];
+    const asWritten = yield* cursor.rewindIf(this.#parameters(cursor, context, schema), (parameters) => {
+      swallowedAt = this.#findSwallowed(parameters, schema);
+      return swallowedAt.length > 0;
+    });
+    if (swallowedAt.length === 0) return asWritten;
+
+    const writtenEnds = asWritten.map(({ value }) => value.offset + value.text.length);
+    function findUnclosedEnd(start: number): number | undefined {
+      const writtenEnd = writtenEnds.find((end) => end >= start) ?? Infinity;
+      return swallowedAt.find((offset) => offset >= start && offset < writtenEnd);
+    }
+    return yield* this.#parameters(cursor, context, schema, findUnclosedEnd);
+  }
+
+  /** The offsets inside values at which a declared parameter opens that the call otherwise lacks. */
+  #findSwallowed(parameters: Parameter[], schema: ValueSchema): number[] {
+    const { call, parameter, afterKey } = this.tags;
+    const lacking = schema.declaredKeys.filter((declared) => !parameters.some(({ key }) => key === declared));
+    const offsets = lacking.flatMap((key) => {
+      const tag = `${parameter[0]}${key}${afterKey[0]}`;
+      const holder = parameters.find(({ value }) => value.text.includes(tag))?.value;
+      if (!holder) return [];
+      const before = holder.text.slice(0, holder.text.indexOf(tag));
+      const belongsToAnotherCall = before.includes(call[2]);
+      const isOnlyMentioned = !before.endsWith("\n") && !schema.requiredKeys.includes(key);
+      return belongsToAnotherCall || isOnlyMentioned ? [] : [holder.offset + before.length];
+    });
+    return offsets.sort((first, second) => first - second);
+  }
+
+  *#parameters(
+    cursor: Cursor,
+    context: ParseContext,
+    schema: ValueSchema,
+    findUnclosedEnd?: (start: number) => number | undefined,
+  ): Scan<Parameter[]> {
+    const { parameter, afterKey, flags, toJson = typed } = this.tags;
+    const parameters: Parameter[] = [];
+    while (yield* cursor.accept(parameter[0])) {
+      const key = yield* tagKey(cursor, schema, afterKey[0] ?? "", this.#keyEnd);
       for (const tag of afterKey) {
         yield* cursor.layout();
         yield* cursor.expect(tag);
       }
       const flag = flags && (yield* cursor.expect(...flags));
-      const value = yield* readValue(cursor);
-      members.push([
-        key,
-        flags ? flagged(cursor, value, flag === flags[0], tool, key) : typed(cursor, value, tool, key),
-      ]);
+      const value = yield* this.#values.read(cursor, context, findUnclosedEnd?.(cursor.offset));
+      const valueSchema = schema.property(key);
+      const json = flags
+        ? flagged(cursor, value, flag === flags[0], valueSchema, key)
+        : toJson(cursor, value, valueSchema, key);
+      parameters.push({ key, value, json });
     }
-    return { name: toolName, arguments: objectText(members) };
-  };
+    return parameters;
+  }
+}
+
+/** Reads a key up to `afterKey`. A declared key may hold any character, even that tag's own. */
+export function* tagKey(cursor: Cursor, schema: ValueSchema, afterKey: string, stops: Stops): Scan<string> {
+  const declared = yield* cursor.peek(...schema.declaredKeys.map((key) => key + afterKey));
+  if (declared === undefined) return yield* cursor.textUntil(stops);
+  const key = declared.slice(0, declared.length - afterKey.length);
+  yield* cursor.take(key);
+  return key;
+}
+
+export function taggedCall(tags: CallTags): (cursor: Cursor, context: ParseContext) => CallScan {
+  const reader = new TaggedCallReader(tags);
+  return (cursor, context) => reader.read(cursor, context);
 }

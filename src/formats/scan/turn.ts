@@ -9,12 +9,24 @@ export interface TurnSyntax extends Omit<Format, "read"> {
   /** Reads one block of calls, from its opener on. */
   readCalls(cursor: Cursor, context: ParseContext): Scan;
 
-  /** Markers that only wrap the content. */
-  wrappers?: readonly [open: string, close: string];
+  /** Pairs of markers that only wrap the content. */
+  wrappers?: readonly (readonly [open: string, close: string])[];
+  /** The marker that ends a block of calls, where models are apt to write it twice. */
+  callCloser?: string;
+  /** A marker that closes the whole turn, before its end token. */
+  trailer?: string;
 }
 
 /** Enough for some whitespace and any marker. */
 const LOOKAHEAD = 64;
+
+function listEndings({ endTokens, trailer }: TurnSyntax): string[] {
+  return trailer ? [trailer, ...endTokens] : [...endTokens];
+}
+
+function listThinkingClosers({ thinking }: TurnSyntax): string[] {
+  return [thinking?.close, thinking?.otherTags?.close].filter((marker) => marker !== undefined);
+}
 
 class Turn {
   #field: "reasoning" | "content" = "content";
@@ -27,12 +39,19 @@ class Turn {
   #called = false;
   /** Text after calls is worth one remark, not one for each chunk. */
   #strayTextSeen = false;
+  /** The marker that ends the thinking, which depends on the one that opened it. */
+  #thinkingClose: string | undefined;
+  /** The markers after which a turn has nothing more to say. */
+  readonly #endings: string[];
 
   constructor(
     readonly syntax: TurnSyntax,
     readonly cursor: Cursor,
     readonly context: ParseContext,
-  ) {}
+  ) {
+    this.#thinkingClose = syntax.thinking?.close;
+    this.#endings = listEndings(syntax);
+  }
 
   *read(stops: Stops): Scan {
     const { cursor, syntax } = this;
@@ -40,10 +59,11 @@ class Turn {
     for (;;) {
       const stop = yield* cursor.until(stops, (text) => this.#write(text));
       if (stop === undefined) break;
-      if (stop === syntax.thinking?.close) yield* this.#closeThinking(stop);
+      if (stop === this.#thinkingClose) yield* this.#closeThinking(stop);
+      else if (listThinkingClosers(syntax).includes(stop)) yield* this.#asText(stop);
       else if (stop === syntax.thinking?.open) yield* this.#reopenThinking(stop);
-      else if (syntax.endTokens.includes(stop)) yield* this.#endToken(stop);
-      else if (syntax.wrappers?.includes(stop)) yield* this.#contentWrapper(stop);
+      else if (this.#endings.includes(stop)) yield* this.#endToken(stop);
+      else if (syntax.wrappers?.flat().includes(stop)) yield* this.#contentWrapper(stop);
       else yield* this.#calls(stop);
     }
     cursor.say(this.#field, this.#gap);
@@ -63,9 +83,23 @@ class Turn {
     yield* this.#afterMarker();
     if (!thinking) return;
     this.#gap = yield* this.cursor.whitespace();
-    const opened = yield* this.cursor.take(thinking.open);
+    if (thinking.closesWhenUnused && (yield* this.cursor.peek(thinking.close)))
+      return yield* this.#marker(thinking.close);
+    const opened = (yield* this.cursor.take(thinking.open)) ?? (yield* this.#openInOtherTags(thinking));
     if (opened) yield* this.#afterMarker();
     if (opened || this.context.thinkingOpen) this.#field = "reasoning";
+  }
+
+  *#openInOtherTags({ open, otherTags }: Thinking): Scan<string | undefined> {
+    const { cursor } = this;
+    if (!otherTags || this.context.thinkingOpen || !(yield* cursor.peek(otherTags.open))) return undefined;
+    // The two openers may begin alike, and the output end between them.
+    const isCutShort = yield* cursor.endsWithin(open);
+    if (otherTags.malformed && !isCutShort)
+      cursor.slip(`the thinking opens with ${otherTags.open}, not ${open}`);
+    cursor.ambiguous(`the thinking opens with ${otherTags.open}`, ["reasoning_content", "content"]);
+    this.#thinkingClose = otherTags.close;
+    return yield* cursor.take(otherTags.open);
   }
 
   #write(text: string): void {
@@ -106,6 +140,7 @@ class Turn {
       this.cursor.ambiguous("a call stands inside the thinking", [...FIELDS]);
     yield* this.#marker(stop);
     this.#field = "content";
+    this.#thinkingClose = this.syntax.thinking?.close;
     this.#code = new CodeTracker();
   }
 
@@ -123,8 +158,9 @@ class Turn {
     const { cursor, syntax } = this;
     const after = (yield* cursor.ahead(stop.length + LOOKAHEAD)).slice(stop.length).trimStart();
     const endsContent =
-      after === "" || [...syntax.endTokens, ...syntax.callOpeners].some((next) => after.startsWith(next));
-    const wraps = stop === syntax.wrappers?.[0] ? !cursor.contentStart : endsContent;
+      after === "" || [...this.#endings, ...syntax.callOpeners].some((next) => after.startsWith(next));
+    const opens = syntax.wrappers?.some(([open]) => open === stop);
+    const wraps = opens ? !cursor.contentStart : endsContent;
     yield* wraps && this.#field === "content" ? this.#marker(stop) : this.#asText(stop);
   }
 
@@ -141,6 +177,7 @@ class Turn {
 
   *#nothingMore(): Scan {
     yield* this.cursor.layout();
+    if (this.syntax.trailer && (yield* this.cursor.accept(this.syntax.trailer))) yield* this.cursor.layout();
     yield* this.cursor.accept(...this.syntax.endTokens);
     yield* this.cursor.layout();
     if (!(yield* this.cursor.atEnd())) throw new Mismatch(this.cursor.offset, "text follows");
@@ -154,6 +191,51 @@ class Turn {
       yield* cursor.layout();
     } while (yield* cursor.peek(...syntax.callOpeners));
     yield* this.#nothingMore();
+  }
+
+  /** Whether words come next, and not a marker or the end. */
+  *#textFollows(): Scan<boolean> {
+    const { cursor, syntax } = this;
+    const { callOpeners, callCloser, thinking, wrappers = [] } = syntax;
+    const markers = [...callOpeners, ...this.#endings, ...wrappers.flat(), callCloser, thinking?.open];
+    const marker = yield* cursor.peek(...markers.filter((text) => text !== undefined));
+    return marker === undefined && !(yield* cursor.atEnd());
+  }
+
+  /** Whether content has begun, so that whitespace around a call may lie inside it. */
+  get #inContent(): boolean {
+    return this.#field === "content" && this.cursor.contentStart !== "";
+  }
+
+  /** The whitespace before a block is layout, unless the content goes on after the block. */
+  *#block(): Scan {
+    const { cursor, syntax, context } = this;
+    if (this.#gap && this.#inContent) {
+      const interruptsText = yield* cursor.rewindIf(this.#blockInterruptsText(), (interrupts) => interrupts);
+      if (!interruptsText) return;
+      cursor.say("content", this.#gap);
+    }
+    yield* syntax.readCalls(cursor, context);
+  }
+
+  *#blockInterruptsText(): Scan<boolean> {
+    yield* this.syntax.readCalls(this.cursor, this.context);
+    yield* this.cursor.whitespace();
+    return yield* this.#textFollows();
+  }
+
+  *#afterBlock(): Scan {
+    const { cursor } = this;
+    const { callCloser } = this.syntax;
+    let space = yield* cursor.whitespace();
+    while (callCloser && (yield* cursor.peek(callCloser))) {
+      cursor.slip(`${callCloser} closes nothing`);
+      cursor.ambiguous(`${callCloser} is repeated`, ["content"]);
+      yield* cursor.accept(callCloser);
+      space = yield* cursor.whitespace();
+    }
+    if (this.#inContent && (yield* this.#textFollows())) this.#gap = space;
+    cursor.label("marker", cursor.offset - this.#gap.length);
   }
 
   *#calls(opener: string): Scan {
@@ -170,11 +252,11 @@ class Turn {
     const mayBeDraft = quoted || (inThinking && !syntax.thinking?.holdsCalls);
     const mismatch = mayBeDraft
       ? yield* cursor.attempt(this.#finalCalls())
-      : yield* cursor.attempt(syntax.readCalls(cursor, this.context), { keepCalls: true });
+      : yield* cursor.attempt(this.#block(), { keepCalls: true });
     if (cursor.offset > start) {
       this.#called = true;
       this.#gap = "";
-      if (!mismatch) yield* cursor.layout();
+      if (!mismatch) yield* this.#afterBlock();
       else cursor.fault(mismatch);
     } else {
       if (mismatch && cursor.surelyCall) this.#noCall(opener, mismatch, quoted);
@@ -205,9 +287,15 @@ export const THINK_TAGS: Thinking = { open: "<think>", close: "</think>" };
 
 /** Makes a format from its markers and the syntax of its calls. */
 export function turnFormat(syntax: TurnSyntax): Format {
-  const { readCalls, wrappers = [], ...facts } = syntax;
+  const { readCalls, wrappers = [], callCloser, trailer, ...facts } = syntax;
   const { thinking, weakOpeners = [] } = facts;
-  const tags = thinking ? [thinking.close, ...(thinking.recurs ? [thinking.open] : [])] : [];
-  const stops = new Stops([...facts.callOpeners, ...weakOpeners, ...wrappers, ...facts.endTokens, ...tags]);
+  const stops = new Stops([
+    ...facts.callOpeners,
+    ...weakOpeners,
+    ...wrappers.flat(),
+    ...listEndings(syntax),
+    ...listThinkingClosers(syntax),
+    ...(thinking?.recurs ? [thinking.open] : []),
+  ]);
   return { ...facts, read: (cursor, context) => new Turn(syntax, cursor, context).read(stops) };
 }
