@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import { rateOf } from "../../src/assert/choices.ts";
+import { computeRate } from "../../src/assert/choices.ts";
 import { verdict } from "../assert/verdict.js";
 import { call } from "../corpus/tools.js";
 import { brief, cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
@@ -225,7 +225,7 @@ describe("matchers", () => {
 });
 
 it("gives Wilson's interval", () => {
-  expect([rateOf(8, 10), rateOf(50, 100)]).toMatchObject([
+  expect([computeRate(8, 10), computeRate(50, 100)]).toMatchObject([
     { low: 0.49, high: 0.943 },
     { low: 0.404, high: 0.596 },
   ]);
