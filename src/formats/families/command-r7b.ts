@@ -11,10 +11,7 @@ export const commandR7b = turnFormat({
   endTokens: ["<|END_OF_TURN_TOKEN|>"],
   thinking: { open: "<|START_THINKING|>", close: "<|END_THINKING|>" },
   // Cohere2MoE differs only in the second pair.
-  wrappers: [
-    ["<|START_RESPONSE|>", "<|END_RESPONSE|>"],
-    ["<|START_TEXT|>", "<|END_TEXT|>"],
-  ],
+  wrappers: ["<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|START_TEXT|>", "<|END_TEXT|>"],
   callOpeners: ["<|START_ACTION|>"],
   templates: [
     {

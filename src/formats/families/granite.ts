@@ -9,7 +9,7 @@ export const granite = turnFormat({
   markers: ["<|tool_call|>"],
   endTokens: ["<|end_of_text|>"],
   thinking: THINK_TAGS,
-  wrappers: [["<response>", "</response>"]],
+  wrappers: ["<response>", "</response>"],
   callOpeners: OPENERS,
   templates: [
     { file: "ibm-granite-granite-3.3-2B-Instruct.jinja", model: "ibm-granite/granite-3.3-2b-instruct" },

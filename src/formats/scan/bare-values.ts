@@ -1,10 +1,12 @@
 // Arguments written as bare text between tags, where only the tool's schema tells a string from a number.
 
 import { nestsTooDeep } from "../../core/nesting.js";
+import type { Tool } from "../../core/request.js";
 import { type Json, tryParseJson } from "../../util/json.js";
-import { type Cursor, NestingLimit } from "./cursor.js";
+import { type Cursor, NestingLimit, type Scan } from "./cursor.js";
+import { Stops } from "./input.js";
 import { PYTHON_WORDS } from "./python-literals.js";
-import { typeOf, type ValueSchema } from "./value-schema.js";
+import { typeOf, ValueSchema } from "./value-schema.js";
 
 export interface BareValue {
   text: string;
@@ -18,7 +20,12 @@ function parseValue(text: string, offset: number): Json | undefined {
 }
 
 /** Turns a bare value into JSON text of the type that the tool declares for it. */
-export function typed(
+export function typed(cursor: Cursor, value: BareValue, tool: Tool | undefined, key: string): string {
+  return typedBySchema(cursor, value, ValueSchema.ofArguments(tool).property(key), key);
+}
+
+/** As `typed`, for a value at any depth. */
+export function typedBySchema(
   cursor: Cursor,
   { text, offset }: BareValue,
   { types }: ValueSchema,
@@ -46,12 +53,66 @@ export function flagged(
   cursor: Cursor,
   { text, offset }: BareValue,
   isString: boolean,
-  { types }: ValueSchema,
+  tool: Tool | undefined,
   key: string,
 ): string {
+  const { types } = ValueSchema.ofArguments(tool).property(key);
   const parsed = isString ? text : parseValue(text, offset);
   if (parsed === undefined) cursor.slip(`"${key}" is not valid JSON`, offset);
   else if (types.size > 0 && !types.has(typeOf(parsed)))
     cursor.ambiguous(`the flag of "${key}" contradicts its schema`, ["tool_calls"], offset);
   return isString || parsed === undefined ? JSON.stringify(text) : text.trim();
+}
+
+export interface BareSyntax {
+  close: string;
+  /** What may follow a value. A closing tag that is followed by anything else is part of the value. */
+  followers: string[];
+  /** Tags that follow a value only where the model left one of `followers` out. */
+  laterTags?: string[];
+  /** One line break at each end belongs to the tags. */
+  onOwnLines?: boolean;
+}
+
+/** Reads a value's text with `scan`, and gives it a span that leaves out the line breaks of its tags. */
+export function* labelledValue(cursor: Cursor, scan: Scan<string>, onOwnLines?: boolean): Scan<BareValue> {
+  const lineBreak = onOwnLines ? ((yield* cursor.take("\n", "\r\n")) ?? "\n") : "";
+  cursor.label("marker");
+  const { offset } = cursor;
+  let text = yield* scan;
+  if (lineBreak && text.endsWith(lineBreak)) text = text.slice(0, -lineBreak.length);
+  cursor.label("argument", offset + text.length);
+  cursor.label("marker");
+  return { text, offset };
+}
+
+/** Makes a scanner for a value, from after its opening tag to the next tag after its closing one. */
+export function bareValue(syntax: BareSyntax): (cursor: Cursor) => Scan<BareValue> {
+  const { close, followers, laterTags = [], onOwnLines } = syntax;
+  const stops = new Stops([close]);
+
+  function* valueHasEnded(cursor: Cursor): Scan<boolean> {
+    if (yield* cursor.peek(...followers, ...laterTags)) return true;
+    for (const tag of followers) if (yield* cursor.endsWithin(tag)) return true;
+    return false;
+  }
+
+  function* readText(cursor: Cursor): Scan<string> {
+    const { offset } = cursor;
+    let text = "";
+    for (let inner = 0; ; inner++) {
+      text += yield* cursor.textUntil(stops);
+      if (!(yield* cursor.take(close))) yield* cursor.fail(close);
+      const space = yield* cursor.whitespace();
+      if (yield* valueHasEnded(cursor)) break;
+      if (inner === 0) cursor.ambiguous(`a value holds ${close}`, ["tool_calls"], offset + text.length);
+      text += close + space;
+    }
+    // The model may have forgotten a closing tag, and this value run on over the next.
+    const inside = followers.find((tag) => text.includes(tag));
+    if (inside) cursor.ambiguous(`a value holds ${inside}`, ["tool_calls"], offset + text.indexOf(inside));
+    return text;
+  }
+
+  return (cursor) => labelledValue(cursor, readText(cursor), onOwnLines);
 }

@@ -1,5 +1,6 @@
 // Calls written as tags around bare text. They look like XML, but nothing in them is ever escaped.
 import { FIELDS } from "../../core/expectation.js";
+import type { Tool } from "../../core/request.js";
 import { type ParseContext, toolNamed } from "../format.js";
 import { type BareValue, flagged, typed } from "./bare-values.js";
 import { type CallScan, closing, name } from "./calls.js";
@@ -34,6 +35,12 @@ interface Parameter {
   json: string;
 }
 
+function hasAllKeys(parameters: Parameter[], tool: Tool | undefined): boolean {
+  const { declaredKeys } = ValueSchema.ofArguments(tool);
+  const isWritten = (declared: string): boolean => parameters.some(({ key }) => key === declared);
+  return declaredKeys.length > 0 && declaredKeys.every(isWritten);
+}
+
 class TaggedCallReader {
   readonly #values: TaggedValueReader;
   readonly #keyEnd: Stops;
@@ -62,30 +69,25 @@ class TaggedCallReader {
     if (afterName) yield* cursor.expect(afterName);
     yield* cursor.layout();
 
-    const schema = ValueSchema.ofArguments(tool);
-    const parameters = yield* this.#parametersWithSwallowed(cursor, context, schema);
-    // Nothing but the last tag marks the end of the arguments, so without it they must be evidently complete.
-    const hasRequired = schema.requiredKeys.every((required) =>
-      parameters.some(({ key }) => key === required),
-    );
-    const mayEndHere = tool !== undefined && parameters.length > 0 && hasRequired && !context.cutOff;
-    yield* this.#end(cursor, mayEndHere);
+    const parameters = yield* this.#parametersWithSwallowed(cursor, context, tool);
+    yield* this.#end(cursor, !context.cutOff && hasAllKeys(parameters, tool));
     return { name: toolName, arguments: objectText(parameters.map(({ key, json }) => [key, json])) };
   }
 
-  *#end(cursor: Cursor, mayLackTag: boolean): Scan {
-    const { call, parameter, afterCall } = this.tags;
+  /** Nothing but the last tag marks the end of the arguments, so without it they must be evidently complete. */
+  *#end(cursor: Cursor, isComplete: boolean): Scan {
+    const { call, parameter, afterCall = [] } = this.tags;
     const close = call[2];
     if (yield* cursor.accept(close)) return;
-    if (!mayLackTag) yield* cursor.fail(`${parameter[0]} or ${close}`);
+    if (!isComplete && !(yield* cursor.peek(...afterCall))) yield* cursor.fail(`${parameter[0]} or ${close}`);
     yield* closing(cursor, close, afterCall);
   }
 
   /** Reads the parameters as they stand, and again if a value turns out to have swallowed one. */
-  *#parametersWithSwallowed(cursor: Cursor, context: ParseContext, schema: ValueSchema): Scan<Parameter[]> {
+  *#parametersWithSwallowed(cursor: Cursor, context: ParseContext, tool: Tool | undefined): Scan<Parameter[]> {
     let swallowedAt: number[] = [];
-    const asWritten = yield* cursor.rewindIf(this.#parameters(cursor, context, schema), (parameters) => {
-      swallowedAt = this.#findSwallowed(parameters, schema);
+    const asWritten = yield* cursor.rewindIf(this.#parameters(cursor, context, tool), (parameters) => {
+      swallowedAt = this.#findSwallowed(parameters, ValueSchema.ofArguments(tool));
       return swallowedAt.length > 0;
     });
     if (swallowedAt.length === 0) return asWritten;
@@ -95,7 +97,7 @@ class TaggedCallReader {
       const writtenEnd = writtenEnds.find((end) => end >= start) ?? Infinity;
       return swallowedAt.find((offset) => offset >= start && offset < writtenEnd);
     }
-    return yield* this.#parameters(cursor, context, schema, findUnclosedEnd);
+    return yield* this.#parameters(cursor, context, tool, findUnclosedEnd);
   }
 
   /** The offsets inside values at which a declared parameter opens that the call otherwise lacks. */
@@ -117,10 +119,11 @@ class TaggedCallReader {
   *#parameters(
     cursor: Cursor,
     context: ParseContext,
-    schema: ValueSchema,
+    tool: Tool | undefined,
     findUnclosedEnd?: (start: number) => number | undefined,
   ): Scan<Parameter[]> {
     const { parameter, afterKey, flags, toJson = typed } = this.tags;
+    const schema = ValueSchema.ofArguments(tool);
     const parameters: Parameter[] = [];
     while (yield* cursor.accept(parameter[0])) {
       const key = yield* tagKey(cursor, schema, afterKey[0] ?? "", this.#keyEnd);
@@ -130,10 +133,9 @@ class TaggedCallReader {
       }
       const flag = flags && (yield* cursor.expect(...flags));
       const value = yield* this.#values.read(cursor, context, findUnclosedEnd?.(cursor.offset));
-      const valueSchema = schema.property(key);
       const json = flags
-        ? flagged(cursor, value, flag === flags[0], valueSchema, key)
-        : toJson(cursor, value, valueSchema, key);
+        ? flagged(cursor, value, flag === flags[0], tool, key)
+        : toJson(cursor, value, tool, key);
       parameters.push({ key, value, json });
     }
     return parameters;

@@ -2,7 +2,7 @@
 import { FIELDS } from "../../core/expectation.js";
 import { escapeRegExp } from "../../util/text.js";
 import type { ParseContext } from "../format.js";
-import type { BareValue } from "./bare-values.js";
+import { type BareValue, bareValue, labelledValue } from "./bare-values.js";
 import type { Cursor, Scan } from "./cursor.js";
 import { Stops } from "./input.js";
 
@@ -20,27 +20,23 @@ export interface ValueTags {
 /** Reads a value, from after its opening tag to the next tag after its closing one. */
 export class TaggedValueReader {
   readonly #closeTag: Stops;
+  readonly #readClosed: (cursor: Cursor) => Scan<BareValue>;
   /** The tags that close a call, at the very end of a text. */
   readonly #endOfCall: RegExp;
 
   constructor(readonly tags: ValueTags) {
-    const { close, callClose, afterCall = [] } = tags;
+    const { close, next, callClose, afterCall = [], onOwnLines } = tags;
     const outerTags = afterCall.map(escapeRegExp).join("|");
     this.#closeTag = new Stops([close]);
+    this.#readClosed = bareValue({ close, followers: [next, callClose], laterTags: afterCall, onOwnLines });
     this.#endOfCall = new RegExp(String.raw`${escapeRegExp(callClose)}(?:\s*(?:${outerTags}))?$`);
   }
 
   /** `unclosedEnd` is the offset at which the value ends, where it is known to have no closing tag. */
   *read(cursor: Cursor, { cutOff }: ParseContext, unclosedEnd?: number): Scan<BareValue> {
-    const lineBreak = this.tags.onOwnLines ? ((yield* cursor.take("\n", "\r\n")) ?? "\n") : "";
-    cursor.label("marker");
-    const offset = cursor.offset;
     const end = unclosedEnd ?? (cutOff ? undefined : yield* this.#findUnclosedEnd(cursor));
-    let text = end === undefined ? yield* this.#closedText(cursor) : yield* this.#unclosedText(cursor, end);
-    if (lineBreak && text.endsWith(lineBreak)) text = text.slice(0, -lineBreak.length);
-    cursor.label("argument", offset + text.length);
-    cursor.label("marker");
-    return { text, offset };
+    if (end === undefined) return yield* this.#readClosed(cursor);
+    return yield* labelledValue(cursor, this.#unclosedText(cursor, end), this.tags.onOwnLines);
   }
 
   /** Where the value ends, if the call and the output both end while it is still open. */
@@ -60,31 +56,12 @@ export class TaggedValueReader {
   }
 
   *#unclosedText(cursor: Cursor, end: number): Scan<string> {
-    const { close, onOwnLines } = this.tags;
+    const { close } = this.tags;
     const text = yield* cursor.ahead(Math.max(0, end - cursor.offset));
     yield* cursor.take(text);
     cursor.slip(`${close} is missing`);
     cursor.ambiguous(`a value ends without ${close}`, [...FIELDS]);
     // The line break after the missing tag was layout.
-    return onOwnLines ? text : text.replace(/\r?\n$/, "");
-  }
-
-  /** A closing tag is part of the value, unless it is followed by what may follow a value. */
-  *#closedText(cursor: Cursor): Scan<string> {
-    const { close, next, callClose, afterCall = [] } = this.tags;
-    const { offset } = cursor;
-    let text = "";
-    for (let inner = 0; ; inner++) {
-      text += yield* cursor.textUntil(this.#closeTag);
-      if (!(yield* cursor.take(close))) yield* cursor.fail(close);
-      const space = yield* cursor.whitespace();
-      if ((yield* cursor.peek(next, callClose, ...afterCall)) || (yield* cursor.endsWithin(callClose))) break;
-      if (inner === 0) cursor.ambiguous(`a value holds ${close}`, ["tool_calls"], offset + text.length);
-      text += close + space;
-    }
-    // The model may have forgotten a closing tag, and this value run on over the next.
-    const inside = [next, callClose].find((tag) => text.includes(tag));
-    if (inside) cursor.ambiguous(`a value holds ${inside}`, ["tool_calls"], offset + text.indexOf(inside));
-    return text;
+    return this.tags.onOwnLines ? text : text.replace(/\r?\n$/, "");
   }
 }

@@ -9,8 +9,8 @@ export interface TurnSyntax extends Omit<Format, "read"> {
   /** Reads one block of calls, from its opener on. */
   readCalls(cursor: Cursor, context: ParseContext): Scan;
 
-  /** Pairs of markers that only wrap the content. */
-  wrappers?: readonly (readonly [open: string, close: string])[];
+  /** Markers that only wrap the content: each opening one, and then its closing one. */
+  wrappers?: readonly string[];
   /** The marker that ends a block of calls, where models are apt to write it twice. */
   callCloser?: string;
   /** A marker that closes the whole turn, before its end token. */
@@ -63,7 +63,7 @@ class Turn {
       else if (listThinkingClosers(syntax).includes(stop)) yield* this.#asText(stop);
       else if (stop === syntax.thinking?.open) yield* this.#reopenThinking(stop);
       else if (this.#endings.includes(stop)) yield* this.#endToken(stop);
-      else if (syntax.wrappers?.flat().includes(stop)) yield* this.#contentWrapper(stop);
+      else if (syntax.wrappers?.includes(stop)) yield* this.#contentWrapper(stop);
       else yield* this.#calls(stop);
     }
     cursor.say(this.#field, this.#gap);
@@ -159,7 +159,7 @@ class Turn {
     const after = (yield* cursor.ahead(stop.length + LOOKAHEAD)).slice(stop.length).trimStart();
     const endsContent =
       after === "" || [...this.#endings, ...syntax.callOpeners].some((next) => after.startsWith(next));
-    const opens = syntax.wrappers?.some(([open]) => open === stop);
+    const opens = (syntax.wrappers ?? []).indexOf(stop) % 2 === 0;
     const wraps = opens ? !cursor.contentStart : endsContent;
     yield* wraps && this.#field === "content" ? this.#marker(stop) : this.#asText(stop);
   }
@@ -197,7 +197,7 @@ class Turn {
   *#textFollows(): Scan<boolean> {
     const { cursor, syntax } = this;
     const { callOpeners, callCloser, thinking, wrappers = [] } = syntax;
-    const markers = [...callOpeners, ...this.#endings, ...wrappers.flat(), callCloser, thinking?.open];
+    const markers = [...callOpeners, ...this.#endings, ...wrappers, callCloser, thinking?.open];
     const marker = yield* cursor.peek(...markers.filter((text) => text !== undefined));
     return marker === undefined && !(yield* cursor.atEnd());
   }
@@ -292,7 +292,7 @@ export function turnFormat(syntax: TurnSyntax): Format {
   const stops = new Stops([
     ...facts.callOpeners,
     ...weakOpeners,
-    ...wrappers.flat(),
+    ...wrappers,
     ...listEndings(syntax),
     ...listThinkingClosers(syntax),
     ...(thinking?.recurs ? [thinking.open] : []),
