@@ -7,7 +7,7 @@ import { LIVE } from "./live.js";
 import { scenarios } from "./scenarios.js";
 import { TRAIN, toolsNamed } from "./tools.js";
 import { VARIANTS } from "./variants.js";
-import { canWrite, WRITERS, write } from "./writers.js";
+import { canWrite, FORMATS_WITH_CASES, WRITERS, write } from "./writers.js";
 
 const thinking = (on) => ({ thinking: on, enable_thinking: on });
 
@@ -85,7 +85,7 @@ function casesOf(format) {
   const writer = WRITERS[format];
   const { markers, callOpeners } = builtinFormats.get(format);
   const quotable = [...new Set([...markers, ...callOpeners])].filter(
-    (marker) => !writer.unwritable?.includes(marker),
+    (marker) => !writer.unwritable?.includes(marker) && !writer.ofOtherModels?.includes(marker),
   );
   const written = Object.entries(scenarios(writer, quotable)).filter(
     ([, scenario]) => scenario && canWrite(writer, scenario),
@@ -120,7 +120,7 @@ const schema = z.toJSONSchema(caseSchema, { io: "input", target: "draft-7", unre
 const SCHEMA_LINE = "yaml-language-server: $schema=../../schemas/case.schema.json";
 
 export const CORPUS_FILES = new Map([
-  ...[...Object.keys(WRITERS).flatMap(casesOf), ...liveCases].map((data) => [
+  ...[...FORMATS_WITH_CASES.flatMap(casesOf), ...liveCases].map((data) => [
     `cases/${data.id}.yaml`,
     caseToYaml({ version: 1, ...data }, [SCHEMA_LINE]),
   ]),

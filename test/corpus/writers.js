@@ -4,6 +4,12 @@ import { stringify } from "lossless-json";
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
+export function jsonType(value) {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return typeof value === "bigint" ? "number" : typeof value;
+}
+
 /** Spaced as Python's json.dumps spaces it. `leaf` and `key` let other literal syntaxes share the layout. */
 function literal(value, { leaf = stringify, key = stringify, space = " " } = {}) {
   const write = (item) => literal(item, { leaf, key, space });
@@ -28,9 +34,12 @@ const PYTHON_WORDS = new Map([
   [null, "None"],
 ]);
 const python = (value) => literal(value, { leaf: (item) => PYTHON_WORDS.get(item) ?? stringify(item) });
-const gemma = (value) =>
+const pythonCall = (call, write = python) =>
+  `${call.name}(${eachArgument(call, (key, value) => `${key}=${write(value)}`, ", ")})`;
+const pythonList = (calls) => `[${each(calls, (call) => pythonCall(call), ", ")}]`;
+const gemma = (value, quote = '<|"|>') =>
   literal(value, {
-    leaf: (item) => (typeof item === "string" ? `<|"|>${item}<|"|>` : stringify(item)),
+    leaf: (item) => (typeof item === "string" ? quote + item + quote : stringify(item)),
     key: String,
     space: "",
   });
@@ -46,9 +55,31 @@ const dsmlInvoke = (call) =>
 
 const harmonyMessage = (header, body) => `<|channel|>${header}<|message|>${body}`;
 
+const M3 = "]<]minimax[>[";
+const m3Element = (tag, value) => `${M3}<${tag}>${m3Body(value)}${M3}</${tag}>`;
+
+function m3Body(value) {
+  if (Array.isArray(value)) return each(value, (item) => m3Element("item", item));
+  if (isObject(value)) return each(Object.entries(value), ([key, item]) => m3Element(key, item));
+  return value === null ? "" : bare(value);
+}
+
+const k3Element = (tag, attributes, body) => `<|open|>${tag}${attributes}<|sep|>${body}<|close|>${tag}<|sep|>`;
+const k3Argument = (key, value) => k3Element("argument", ` key="${key}" type="${jsonType(value)}"`, bare(value));
+const k3Call = (call, index) =>
+  k3Element("call", ` tool="${call.name}" index="${index + 1}"`, eachArgument(call, k3Argument));
+
+const NEXT_MUSE_MESSAGE = "<|eom|><|start|>assistant";
+const museCall = (call) =>
+  ` to=${call.name}<|message|><atem:function_calls>\n<atem:invoke name="${call.name}">\n${eachArgument(call, (key, value) => `<atem:parameter name="${key}">${bare(value)}</atem:parameter>\n`)}</atem:invoke>\n</atem:function_calls>`;
+
+const seedCall = (call) =>
+  `<seed:tool_call>\n<function=${call.name}>\n${eachArgument(call, (key, value) => `<parameter=${key}>${bare(value)}</parameter>\n`)}</function>\n</seed:tool_call>`;
+
 /**
  * `think` writes the reasoning and `say` the rest of the turn. `opens` means that the prompt opens the think
  * block. `unwritable` lists what a string cannot hold. `template` and `thinkingTemplate` replace the default.
+ * `ofOtherModels` lists markers that the default template's model lacks, which its cases therefore do not quote.
  */
 export const WRITERS = {
   harmony: {
@@ -88,6 +119,7 @@ export const WRITERS = {
   "deepseek-dsml": {
     opens: true,
     unwritable: ["</｜DSML｜parameter>"],
+    ofOtherModels: ["<｜DSML｜ calls>"],
     think: (text) => `${text}</think>`,
     say: (content, calls) =>
       content +
@@ -181,6 +213,7 @@ export const WRITERS = {
       content + each(calls, (call) => `<|tool_call>call:${call.name}${gemma(call.arguments)}<tool_call|>`),
   },
   "command-r7b": {
+    ofOtherModels: ["<|START_TEXT|>", "<|END_TEXT|>"],
     callAlone: true,
     think: (text) => `<|START_THINKING|>${text}<|END_THINKING|>`,
     say: (content, calls) =>
@@ -205,15 +238,73 @@ export const WRITERS = {
       ),
   },
   pythonic: {
+    ofOtherModels: ["<|python_start|>"],
     think: (text) => `<think>${text}</think>`,
     say: (content, calls) =>
       content +
       some(
         calls,
-        `<|tool_call_start|>[${each(calls, (call) => `${call.name}(${eachArgument(call, (key, value) => `${key}=${python(value)}`, ", ")})`, ", ")}]<|tool_call_end|>`,
+        `<|tool_call_start|>${pythonList(calls)}<|tool_call_end|>`,
+      ),
+  },
+  "minimax-m3": {
+    noCases: true,
+    unwritable: [M3],
+    think: (text) => `<mm:think>${text}</mm:think>`,
+    say: (content, calls) =>
+      content +
+      some(
+        calls,
+        `${M3}<tool_call>\n${each(calls, (call) => `${M3}<invoke name="${call.name}">${m3Body(call.arguments)}${M3}</invoke>\n`)}${M3}</tool_call>`,
+      ),
+  },
+  "kimi-k3": {
+    noCases: true,
+    opens: true,
+    unwritable: ["<|close|>"],
+    think: (text) => `${text}<|close|>think<|sep|><|open|>response<|sep|>`,
+    say: (content, calls) =>
+      `${content}<|close|>response<|sep|>${some(calls, k3Element("tools", "", each(calls, k3Call)))}<|close|>message<|sep|>`,
+  },
+  "muse-glimmer": {
+    noCases: true,
+    unwritable: ["</atem:parameter>"],
+    think: (text) => ` to=self<|message|>${text}${NEXT_MUSE_MESSAGE}`,
+    say: (content, calls) =>
+      parts(NEXT_MUSE_MESSAGE, content && ` to=user<|message|>${content}`, ...calls.map(museCall)),
+  },
+  llama4: {
+    noCases: true,
+    say: (content, calls) => content + some(calls, `<|python_start|>${pythonList(calls)}<|python_end|>`),
+  },
+  olmo3: {
+    noCases: true,
+    opens: true,
+    think: (text) => `${text}</think>`,
+    say: (content, calls) =>
+      content +
+      some(calls, `<function_calls>${each(calls, (call) => pythonCall(call, json), "\n")}</function_calls>`),
+  },
+  "seed-oss": {
+    noCases: true,
+    unwritable: ["</parameter>"],
+    think: (text) => `<seed:think>${text}</seed:think>`,
+    say: (content, calls) => parts("\n", content, ...calls.map(seedCall)),
+  },
+  functiongemma: {
+    noCases: true,
+    unwritable: ["<escape>"],
+    say: (content, calls) =>
+      content +
+      each(
+        calls,
+        (call) => `<start_function_call>call:${call.name}${gemma(call.arguments, "<escape>")}<end_function_call>`,
       ),
   },
 };
+
+/** The others get their cases from a user's template, since few users have a copy of theirs. */
+export const FORMATS_WITH_CASES = Object.keys(WRITERS).filter((id) => !WRITERS[id].noCases);
 
 /** Whether a format can express a turn at all. */
 export function canWrite(writer, { reasoning = "", content = "", calls = [] }) {

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { callValue } from "../../src/core/expectation.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { createParser, parseOutput } from "../../src/formats/parser.ts";
-import { canWrite, WRITERS, write } from "../corpus/writers.js";
+import { canWrite, jsonType, WRITERS, write } from "../corpus/writers.js";
 
 const RUNS = { seed: 20261225, numRuns: 150 };
 const NAMES = ["find", "set_lamp", "fs.read-file", "Größe2"];
@@ -71,19 +71,17 @@ function turns(format, writer) {
     .filter((turn) => canWrite(writer, turn) && (turn.content || turn.calls.length > 0));
 }
 
-function typeOf(value) {
-  if (value === null) return "null";
-  return Array.isArray(value) ? "array" : typeof value === "bigint" ? "integer" : typeof value;
+function describeValue(value) {
+  const type = jsonType(value);
+  if (type === "array") return { type, prefixItems: value.map(describeValue) };
+  if (type !== "object") return { type };
+  const members = Object.entries(value).map(([key, item]) => [key, describeValue(item)]);
+  return { type, properties: Object.fromEntries(members) };
 }
 
 function written(writer, turn) {
   const { output, thinkingOpen } = write(writer, turn);
-  const properties = (args) =>
-    Object.fromEntries(Object.entries(args).map(([key, value]) => [key, { type: typeOf(value) }]));
-  const tools = turn.calls.map(({ name, arguments: args }) => ({
-    name,
-    parameters: { properties: properties(args) },
-  }));
+  const tools = turn.calls.map(({ name, arguments: args }) => ({ name, parameters: describeValue(args) }));
   return { output, context: { tools, thinkingOpen } };
 }
 
@@ -107,9 +105,9 @@ function split(text, sizes) {
   return chunks;
 }
 
-it("has a writer for each of the 17 formats", () => {
+it("has a writer for each of the 24 formats", () => {
   expect(Object.keys(WRITERS)).toEqual(builtinFormats.formats.map(({ id }) => id));
-  expect(builtinFormats.formats).toHaveLength(17);
+  expect(builtinFormats.formats).toHaveLength(24);
 });
 
 describe.each(builtinFormats.formats)("$id", (format) => {

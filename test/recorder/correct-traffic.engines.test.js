@@ -6,6 +6,7 @@ import { diffReply } from "../../src/assert/diff.ts";
 import { loadCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { stringifyJson } from "../../src/util/json.ts";
+import { FORMATS_WITH_CASES } from "../corpus/writers.js";
 import { brief, cleanUp, inRepo, startRecorder } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
@@ -75,7 +76,7 @@ function expectVerdict(subject, result) {
 }
 
 describeWith([build(9222), templates], "correct traffic gets no error", () => {
-  it.for(builtinFormats.formats.map(({ id }) => id))("%s", async (id) => {
+  it.for(FORMATS_WITH_CASES)("%s", async (id) => {
     const all = readdirSync(inRepo("cases", id)).map((name) => loadCase(inRepo("cases", id, name)));
     const templateOf = (subject) => subject.template ?? builtinFormats.get(id).templates[0].file;
     for (const file of new Set(all.map(templateOf))) {

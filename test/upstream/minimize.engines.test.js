@@ -9,6 +9,7 @@ import { llamaCppTraits } from "../../src/engines/llama-cpp/traits.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { runOn } from "../../src/replay/runner.ts";
 import { referenceTarget } from "../../src/replay/targets/reference.ts";
+import { FORMATS_WITH_CASES } from "../corpus/writers.js";
 import { cleanUp, conform, inRepo, scratch, start } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
@@ -46,7 +47,7 @@ async function smallest(data, ...targets) {
   return best.data;
 }
 
-describe.each(builtinFormats.formats.map(({ id }) => id))("in the %s format", (format) => {
+describe.each(FORMATS_WITH_CASES)("in the %s format", (format) => {
   const bundled = (name) => readCase(inRepo("cases", format, `${name}.yaml`));
 
   it("arguments shrink to the one value that matters, and expect follows", async () => {

@@ -14,7 +14,7 @@ export const functionGemma = turnFormat({
   endTokens: ["<end_of_turn>", "<start_function_response>"],
   callOpeners: [OPEN],
   callCloser: CLOSE,
-  templates: [{ file: "google-functiongemma-270m-it.jinja" }],
+  templates: [{ file: "google-functiongemma-270m-it.jinja", model: "google/functiongemma-270m-it" }],
   recognise: {
     template: /<start_function_call>/,
     prompt: /<start_function_declaration>/,

@@ -81,7 +81,7 @@ function* body(cursor: Cursor, key: string, schema: ValueSchema, depth: number):
   const { offset } = cursor;
   const { types } = schema;
   const space = yield* cursor.whitespace();
-  const isOnlyText = types.size === 1 && types.has("string");
+  const isOnlyText = types.has("string") && !types.has("array") && !types.has("object");
   if (!isOnlyText && (yield* atOpeningTag(cursor))) {
     if (depth >= MAX_NESTING) throw new NestingLimit(offset);
     if (types.size === 0 || types.has("string"))

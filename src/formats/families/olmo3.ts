@@ -25,7 +25,7 @@ export const olmo3 = turnFormat({
   thinking: THINK_TAGS,
   callOpeners: [OPEN],
   callCloser: CLOSE,
-  templates: [{ file: "allenai-Olmo-3-7B-Instruct.jinja" }],
+  templates: [{ file: "allenai-Olmo-3-7B-Instruct.jinja", model: "allenai/Olmo-3-7B-Instruct" }],
   recognise: {
     template: /^(?=.*<functions>)(?!.*<invoke).*<function_calls>/s,
     prompt: /within <function_calls><\/function_calls> XML tags/,

@@ -90,9 +90,11 @@ class Turn {
     if (opened || this.context.thinkingOpen) this.#field = "reasoning";
   }
 
-  *#openInOtherTags({ open, otherTags }: Thinking): Scan<string | undefined> {
+  *#openInOtherTags({ open, close, otherTags }: Thinking): Scan<string | undefined> {
     const { cursor } = this;
-    if (!otherTags || this.context.thinkingOpen || !(yield* cursor.peek(otherTags.open))) return undefined;
+    if (!otherTags || !(yield* cursor.peek(otherTags.open))) return undefined;
+    // A block that the prompt opened can only end in the usual marker.
+    if (this.context.thinkingOpen && otherTags.close !== close) return undefined;
     // The two openers may begin alike, and the output end between them.
     const isCutShort = yield* cursor.endsWithin(open);
     if (otherTags.malformed && !isCutShort)
