@@ -21,8 +21,13 @@ export function looksForCalls({ subject, parsing, tools }: RuleContext): boolean
 }
 
 /** A server builds its parser from the template, so it cannot know a syntax that only the model writes. */
-export function templateLacksFormat({ observed: { template, author }, format }: RuleContext): boolean {
-  return author === "model" && template !== undefined && !format?.recognise.template.test(template);
+export function templateLacksFormat({
+  observed: { template, author },
+  format,
+  formats,
+}: RuleContext): boolean {
+  if (author !== "model" || template === undefined) return false;
+  return !format || !(formats.fitsTemplate(format, template) ?? format.recognise.template.test(template));
 }
 
 function fieldsInDoubt(context: RuleContext, { reply, malformations, ambiguities }: Reading): Field[] {

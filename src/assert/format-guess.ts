@@ -2,6 +2,9 @@
 
 import type { Reading } from "../core/reading.js";
 import type { Format } from "../formats/format.js";
+import { writesExactly } from "../formats/rewrite.js";
+import { hasHabits } from "../oracle/probe.js";
+import { renderWith } from "../oracle/rendering.js";
 import { outsideCode } from "./markers.js";
 import type { RuleContext } from "./rule-context.js";
 
@@ -21,14 +24,14 @@ function leavesTemplateSyntax(format: Format, { reply, malformations }: Reading,
 export function guessDoesNotFit(
   format: Format,
   reading: Reading,
-  { observed, attempt }: RuleContext,
+  { observed, attempt, formats }: RuleContext,
 ): boolean {
-  const { template, formatVerified } = observed;
+  const { template } = observed;
   const { recognise } = format;
   if (template === undefined || !recognise.template.test(template)) return false;
   if (leavesTemplateSyntax(format, reading, template)) return true;
   const hasSecondSign =
-    formatVerified ||
+    formats.fitsTemplate(format, template) ||
     reading.reply.calls.length > 0 ||
     recognise.prompt?.test(attempt.prompt ?? "") ||
     recognise.output?.test(attempt.raw ?? "");
@@ -36,4 +39,24 @@ export function guessDoesNotFit(
   const departs =
     reading.reply.finishReason !== "length" && reading.malformations.some(({ intentClear }) => !intentClear);
   return departs && !hasSecondSign;
+}
+
+/** The template writes calls, and no format reads them back. */
+export function noFormatFits({ observed: { template }, formats }: RuleContext): boolean {
+  if (template === undefined) return false;
+  const { probed, format } = formats.readTemplate(template);
+  return hasHabits(probed) && !format;
+}
+
+/** Whether the template would write what was read in the output in just the way that it stands there. */
+export function isTemplatesOwn(
+  { reply }: Reading,
+  { observed, attempt, formats, tools }: RuleContext,
+): boolean {
+  if (observed.isTemplatesOwn !== undefined) return observed.isTemplatesOwn;
+  const local = observed.template === undefined ? undefined : formats.readTemplate(observed.template).local;
+  return (
+    local !== undefined &&
+    renderWith(local.render, writesExactly(local.habits, attempt.raw ?? "", reply, tools))
+  );
 }

@@ -16,7 +16,7 @@ import { readOutput, recogniseFormat, startsInThinking } from "../formats/subjec
 import { outputClosesThinking, promptOpensThinking } from "../formats/thinking.js";
 import { comparableFields } from "./comparable-fields.js";
 import type { Previous } from "./conversations.js";
-import { guessDoesNotFit } from "./format-guess.js";
+import { guessDoesNotFit, isTemplatesOwn, noFormatFits } from "./format-guess.js";
 import { findOutputCut, type OutputCut } from "./output-cut.js";
 
 export interface RuleContext {
@@ -40,6 +40,8 @@ export interface RuleContext {
   cut?: OutputCut;
   /** The reference parser's reading, where the raw output and its format are known. */
   reading?: Reading;
+  /** The format is derived, and the output is not one that its template writes in just that way. */
+  readingInDoubt?: boolean;
   /** The part of that reading with which every correct server must agree. */
   reference?: Expectation;
 }
@@ -72,11 +74,12 @@ function withReading(context: RuleContext, cutOff: boolean): RuleContext {
   const { subject, observed, attempt, formats } = context;
   const { raw, prompt } = attempt;
   const { template } = observed;
-  if (observed.formatVerified === false) return { ...context, formatInDoubt: true };
   const ownOutput = hasOwnOutput(context);
   const format = ownOutput
     ? recogniseFormat(subject, formats, template, prompt)
     : formats.recognise({ template, prompt, output: raw });
+  const isNamed = ownOutput && subject.format !== undefined && !subject.recorded;
+  if (!isNamed && noFormatFits(context)) return { ...context, formatInDoubt: true };
   if (!format) return context;
 
   const byOutput = ownOutput ? startsInThinking(subject, format) : outputClosesThinking(format, raw ?? "");
@@ -85,9 +88,9 @@ function withReading(context: RuleContext, cutOff: boolean): RuleContext {
   if (raw === undefined) return withFormat;
   const reading = readOutput(subject, format, raw, thinkingOpen, cutOff);
   if (reading.malformations.some(({ pastLimit }) => pastLimit)) return withFormat;
-  const isNamed = ownOutput && subject.format !== undefined && !subject.recorded;
   if (!isNamed && guessDoesNotFit(format, reading, context)) return { ...context, formatInDoubt: true };
-  return { ...withFormat, reading, reference: comparableFields(withFormat, reading) };
+  const readingInDoubt = format.derived && !isTemplatesOwn(reading, context);
+  return { ...withFormat, reading, readingInDoubt, reference: comparableFields(withFormat, reading) };
 }
 
 export function buildRuleContext(

@@ -18,7 +18,7 @@ import { explaining } from "../util/errors.js";
 import { isObject } from "../util/json.js";
 import { readTextFile } from "../util/text-file.js";
 import { caseToYaml } from "./save.js";
-import { CASE_VERSION, type Case } from "./schema.js";
+import { CASE_VERSION, type Case, formatFields } from "./schema.js";
 
 export interface Promotion {
   /** The case's file name. */
@@ -130,7 +130,7 @@ export function promote(
     tags: review ? ["needs-review"] : undefined,
     source: `recording ${exchange.id}`,
     api: api === "chat" ? undefined : api,
-    format,
+    ...formatFields(context.format),
     template: template?.name,
     server_args: subject.serverArgs.length > 0 ? subject.serverArgs : undefined,
     live: true,

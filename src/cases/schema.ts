@@ -3,6 +3,8 @@ import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../core/ma
 import { APIS, conversationLack } from "../core/request.js";
 import { LEVELS } from "../core/result.js";
 import { PARSING_FLAGS, splitServerArgs } from "../engines/llama-cpp/server-args.js";
+import { formatDeclaration } from "../formats/declared-format.js";
+import type { Format } from "../formats/format.js";
 import { describeError } from "../util/errors.js";
 import { isObject, type JsonObject } from "../util/json.js";
 
@@ -52,6 +54,7 @@ export const caseSchema = z
     source: z.string().optional().describe("A link, or the recording that the case came from."),
     api: z.enum(APIS).optional().describe("The API of the request. Default: chat."),
     format: z.string().optional().describe("The id of a reference format."),
+    format_declaration: formatDeclaration.optional().describe("The format as data, if it is not built in."),
     template: z.string().optional().describe("A template file, beside the case or in the templates folder."),
     server_args: serverArgs.optional().describe("llama-server flags that affect templates and parsing."),
     live: z
@@ -62,6 +65,14 @@ export const caseSchema = z
     thinking_open: z.boolean().optional().describe("The prompt ends inside a think block."),
     output: z.string().optional().describe("The raw model output, without the end-of-turn token."),
     cut_off: z.boolean().optional().describe("A token limit ended the output."),
+    guess: z
+      .string()
+      .optional()
+      .describe("What had to be made up in the output. With it, a failure only warns."),
+    other_rendering: z
+      .strictObject({ renderer: z.string(), output: z.string() })
+      .optional()
+      .describe("What another renderer made the template write in place of the output."),
     promoted_for: z
       .array(z.string())
       .optional()
@@ -101,3 +112,9 @@ export const caseSchema = z
   });
 
 export type Case = z.infer<typeof caseSchema>;
+
+/** The fields by which a case refers to its format. A derived one is in no release, so it travels as data. */
+export const formatFields = (format: Format | undefined): Pick<Case, "format" | "format_declaration"> => ({
+  format: format?.id,
+  format_declaration: format?.derived ? formatDeclaration.parse(format.declaration) : undefined,
+});

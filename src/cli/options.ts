@@ -74,11 +74,11 @@ const puppetOptions = {
   ),
   templates: text("Folder in which templates are looked up by file name (env CONFORM_TEMPLATES)"),
   template: text(
-    "Replay only the cases that fit this template: a file, GGUF, recording, URL or Hugging Face id",
+    "Test this template, with cases that it writes itself: a file, GGUF, recording, URL or Hugging Face id",
   ),
   "model-file": text("Take the template and the token types from this GGUF file's header"),
   cuts: count("cuts", `How many more tokenizations of each output to stream. Default: ${DEFAULT_CUTS}`),
-  seed: count("seed", "The seed of those tokenizations. Default: 1"),
+  seed: count("seed", "The seed of those tokenizations, and of --generate. Default: 1"),
   jobs: count("jobs", "How many puppet servers work at once. Default: one a core"),
 };
 

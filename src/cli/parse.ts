@@ -1,32 +1,31 @@
 import { buffer } from "node:stream/consumers";
-import { z } from "zod";
-import { parseData } from "../cases/data-file.js";
-import { EXIT } from "../core/options.js";
+import { loadTools } from "../cases/tool-list.js";
+import { EXIT, serverKey } from "../core/options.js";
 import { toMessage } from "../core/reply.js";
-import { readTool, type Tool } from "../core/request.js";
+import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
 import { loadFormats } from "../formats/plugin-module.js";
+import type { Registry } from "../formats/registry.js";
+import { outputClosesThinking } from "../formats/thinking.js";
+import { hasHabits } from "../oracle/probe.js";
+import { templateFrom } from "../templates/sources.js";
 import { ConformError } from "../util/errors.js";
-import { asObject, isObject, stringifyJson } from "../util/json.js";
+import { stringifyJson } from "../util/json.js";
 import { splitIntoChunks } from "../util/text.js";
 import { decodeText, readTextFile } from "../util/text-file.js";
 import { defineCommand } from "./command.js";
 import { count, formatsOrParserOption, text } from "./options.js";
 import { print, warn } from "./output.js";
 
-/** A list of tools, bare or inside a request, an MCP `tools/list` result, or its JSON-RPC reply. */
-const toolList = z.preprocess(
-  (file) => (isObject(file) ? asObject(file.result ?? file).tools : file),
-  z.array(
-    z
-      .unknown()
-      .transform(readTool)
-      .refine(({ name }) => name !== "", "a tool needs a name"),
-    'expected a list of tools, or an object with "tools"',
-  ),
-);
-
-const loadTools = (file: string): Tool[] => parseData(readTextFile(file), file, toolList);
+async function findTemplateFormat(source: string, formats: Registry): Promise<Format> {
+  const { probed, format } = formats.readTemplate(await templateFrom(source, serverKey()));
+  if (format) return format;
+  const why =
+    !hasHabits(probed) && probed.error
+      ? `it does not render without a binary (${probed.error})`
+      : "no format reads its calls back, or it writes none";
+  throw new ConformError(`the template of ${source} shows no format: ${why}. Name one with --format`);
+}
 
 export const parseCommand = defineCommand(
   "parse [file]",
@@ -37,27 +36,33 @@ export const parseCommand = defineCommand(
       .options({
         formats: formatsOrParserOption,
         format: text("The format's id. Default: worked out from the output"),
+        template: text("Take the format from this template: a file, GGUF, recording, URL or Hugging Face id"),
         tools: text("JSON file with the tools, whose schemas type the arguments"),
         "thinking-open": { type: "boolean", describe: "The prompt ended inside a think block" },
         chunk: count("chunk", "Feed the parser this many characters at a time"),
       })
+      .conflicts("format", "template")
       .example("$0 parse --format qwen3-coder --tools tools.json output.txt", ""),
   async (args) => {
     const formats = await loadFormats(args.formats);
     const named = args.format === undefined ? undefined : formats.get(args.format);
-    const tools = args.tools === undefined ? [] : loadTools(args.tools);
+    const ofTemplate =
+      args.template === undefined ? undefined : await findTemplateFormat(args.template, formats);
+    const tools = args.tools === undefined ? [] : await loadTools(args.tools, warn);
     const output =
       args.file && args.file !== "-"
         ? readTextFile(args.file)
         : decodeText(await buffer(process.stdin), "standard input");
-    const format = named ?? formats.recognise({ output });
+    const format = named ?? ofTemplate ?? formats.recognise({ output });
     if (!format)
       throw new ConformError(
         `the output does not show its format. Name it with --format: ${formats.formats.map(({ id }) => id).join(", ")}`,
       );
 
     const chunks = args.chunk ? splitIntoChunks(output, args.chunk) : output;
-    const { reply, malformations } = parseOutput(format, chunks, { tools, thinkingOpen: args.thinkingOpen });
+    // Who gives a template has not seen its prompt, so the output has to show whether that opened the thinking.
+    const thinkingOpen = args.thinkingOpen ?? (ofTemplate && outputClosesThinking(format, output));
+    const { reply, malformations } = parseOutput(format, chunks, { tools, thinkingOpen });
     // JSON leaves these as they are, and a terminal would obey them.
     print(
       stringifyJson(toMessage(reply), 2).replace(

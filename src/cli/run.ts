@@ -5,7 +5,7 @@ import { inputPaths, type RunOptions, run } from "../replay/run.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { ConformError } from "../util/errors.js";
 import { defineCommand } from "./command.js";
-import { gateOptions, libraryOptions, ruleOptions, targetOptions, text } from "./options.js";
+import { count, gateOptions, libraryOptions, ruleOptions, targetOptions, text } from "./options.js";
 import { complain } from "./output.js";
 import { Progress } from "./progress.js";
 import { interruptible } from "./signals.js";
@@ -21,6 +21,11 @@ const runOptions = (parser: Argv) =>
       ...ruleOptions,
       ...gateOptions,
       bundled: { type: "boolean", describe: "Run the bundled cases, as well as any paths" },
+      generate: count(
+        "generate",
+        "Also draw this many calls from --tools, as --template writes them. --seed varies them",
+      ),
+      tools: text("For --generate: a request, a case, a recording or an MCP list of tools"),
       grep: text("Run only what matches this pattern, by id, title or tag"),
       shard: text("I/N runs the I-th of N parts. conform merge joins their --json files"),
       strict: { type: "boolean", describe: "A live model's poor choices fail the run too" },

@@ -94,8 +94,23 @@ export interface Refusal {
   offset: number;
   /** The refused token, or "" for the end of the turn. */
   token: string;
+  /** The token that was written in its place, or "" for the end of the turn. */
+  instead: string;
   /** Nothing but closing markers was left to say. */
   onlyClosingLeft: boolean;
+}
+
+export type Respelling = "whitespace" | "literal" | "key-order";
+
+/** The grammar refused output that the template itself writes. */
+export interface FormatRefusal {
+  /** The output as the template writes it, and the place in it. */
+  output: string;
+  offset: number;
+  /** What was written from there on, in place of the output. "" is the end of the turn. */
+  demanded: string;
+  /** Set where the grammar took another spelling of the same reply. The attempts are of that spelling. */
+  respelling?: Respelling;
 }
 
 export interface Observed {
@@ -112,13 +127,14 @@ export interface Observed {
   serverArgs?: readonly string[];
   /** The chat template in use, where it is known. */
   template?: string;
-  /** Whether the format that the template suggests reads the server's own rendering of a call, where that was tried. */
-  formatVerified?: boolean;
+  /** For a derived format: whether the template writes the output in just that way, where the target has tried that. */
+  isTemplatesOwn?: boolean;
   /** The subject has no output, and was given a plain answer. Only its request and its prompt can be judged. */
   requestOnly?: boolean;
   /** Why some of the attempts could not be run. */
   unfinished?: string;
   refusal?: Refusal;
+  formatRefusal?: FormatRefusal;
   note?: string;
 }
 

@@ -28,6 +28,7 @@ const RANGES = {
   concurrency: [1, 256],
   cuts: [0, 100],
   exchange: [1, NO_LIMIT],
+  generate: [1, 10_000],
   jobs: [1, 256],
   port: [0, 65_535],
   repeat: [1, 1000],
@@ -54,7 +55,7 @@ const OTHER_OPTIONS = [
   ...["all", "as", "baseline", "bisectSkip", "bundled", "config", "file", "finding", "force", "grep", "host"],
   ...["html", "json", "junit", "keepResults", "markdown", "model", "modelFile", "out", "redact", "repair"],
   ...["requireTarget", "serverLog", "serverLogCmd", "shard", "stream", "strict", "template", "templates"],
-  ...["unstream", "updateBaseline", "upstream", "signal"],
+  ...["tools", "unstream", "updateBaseline", "upstream", "signal"],
 ];
 
 export const isKnownOption = (name: string): boolean =>

@@ -23,13 +23,13 @@ export interface Tool {
   parameters: JsonObject;
 }
 
-/** Reads one tool definition: OpenAI's, with or without its `function` wrapper, or MCP's. */
+/** Reads one tool definition: OpenAI's, with or without its `function` wrapper, Anthropic's or MCP's. */
 export function readTool(definition: unknown): Tool {
   const tool = asObject(asObject(definition).function ?? asObject(definition).custom ?? definition);
   return {
     name: asString(tool.name),
     description: asString(tool.description),
-    parameters: asObject(tool.parameters ?? tool.inputSchema),
+    parameters: asObject(tool.parameters ?? tool.inputSchema ?? tool.input_schema),
   };
 }
 

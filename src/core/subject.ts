@@ -19,6 +19,8 @@ export interface Subject {
   native?: JsonObject;
   serverArgs: string[];
   format?: string;
+  /** That format as data, where no module or release has it. */
+  formatDeclaration?: object;
   /** A file name, to be looked up only by a target that renders it. */
   template?: string;
   output?: string;
@@ -38,6 +40,12 @@ export interface Subject {
   needsOutput?: boolean;
   /** Its own settings of rules. The user's come after them. */
   levels?: Record<string, Level>;
+  /** What had to be made up when its template wrote `output`. */
+  guess?: string;
+  /** What another renderer wrote in place of `output`. */
+  otherRendering?: { renderer: string; output: string };
+  /** Why its template could not write it. No target runs it. */
+  unwritten?: string;
   /** For an exchange: what happened when it was recorded. */
   recorded?: Observed;
 }

@@ -110,3 +110,13 @@ export function declaredFormat(declaration: z.output<typeof formatDeclaration>):
     readCalls: buildCallReader(calls),
   });
 }
+
+const formatsByDeclaration = new WeakMap<object, Format>();
+
+/** For a declaration that has been checked before, as that of a loaded case has. */
+export function formatOfDeclaration(declaration: object): Format {
+  const format =
+    formatsByDeclaration.get(declaration) ?? declaredFormat(formatDeclaration.parse(declaration));
+  formatsByDeclaration.set(declaration, format);
+  return format;
+}

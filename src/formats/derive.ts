@@ -39,7 +39,7 @@ function deriveAnswer(text: string): { open: string; close?: string } | undefine
 }
 
 /** Undefined if the calls have none of the shapes that can be derived. */
-export function deriveFormat({ samples, endings }: Habits, template: string): Format | undefined {
+export function deriveFormat({ template, samples, endings }: Habits): Format | undefined {
   const thinking = deriveThinking(samples, template);
   const [answer = "", call = "", twoCalls, numbers] = [
     samples.answer,

@@ -1,11 +1,14 @@
 import { localRenderer } from "../oracle/local-renderer.js";
 import { type Habits, hasHabits, type ProbeFailure, probeTemplate } from "../oracle/probe.js";
-import { renderWith } from "../oracle/rendering.js";
+import { type Rendered, type RenderRequest, renderWith } from "../oracle/rendering.js";
 import { ConformError } from "../util/errors.js";
+import { formatOfDeclaration } from "./declared-format.js";
 import type { Format } from "./format.js";
-import { findFittingFormat } from "./verify.js";
+import { findFittingFormat, scoreFormat } from "./verify.js";
 
 export interface Clues {
+  /** A format that a case carries as data. */
+  declaration?: object;
   format?: string;
   templateFile?: string;
   template?: string;
@@ -18,6 +21,8 @@ export interface TemplateReading {
   probed: Habits | ProbeFailure;
   /** With habits, it has read the template's own outputs back. Without, only the template's text suggests it. */
   format?: Format;
+  /** Where our own renderer can have it write. */
+  local?: { habits: Habits; render(request: RenderRequest): Rendered };
 }
 
 /** A recording seldom has more, and a long-running recorder must not keep them all. */
@@ -48,24 +53,38 @@ export class Registry {
 
   /** Renders the template the first time that it is asked for. */
   readTemplate(template: string): TemplateReading {
-    return (
-      this.#templates.get(template) ??
-      this.learn(template, renderWith(localRenderer(template), probeTemplate(template)))
-    );
+    const known = this.#templates.get(template);
+    if (known) return known;
+    const render = localRenderer(template);
+    const probed = renderWith(render, probeTemplate(template));
+    const local = hasHabits(probed) ? { habits: probed, render } : undefined;
+    const format = local
+      ? findFittingFormat(this.formats, local.habits)
+      : this.#only(({ recognise }) => recognise.template.test(template));
+    const reading = { probed, format, local };
+    if (this.#templates.size >= MAX_TEMPLATES) this.#templates.clear();
+    this.#templates.set(template, reading);
+    return reading;
   }
 
-  /** Takes the outcome of probing a template, such as a server's where our own renderer fails. */
-  learn(template: string, probed: Habits | ProbeFailure): TemplateReading {
-    const format = hasHabits(probed)
-      ? findFittingFormat(this.formats, probed, template)
-      : this.#only(({ recognise }) => recognise.template.test(template));
-    if (this.#templates.size >= MAX_TEMPLATES) this.#templates.clear();
-    this.#templates.set(template, { probed, format });
-    return { probed, format };
+  /** Takes what a server's renderer has shown of a template, unless our own has already settled its format. */
+  learn(habits: Habits): void {
+    const { local, format } = this.readTemplate(habits.template);
+    if (local && format) return;
+    const fitting = findFittingFormat(this.formats, habits);
+    this.#templates.set(habits.template, { probed: habits, format: fitting, local });
+  }
+
+  /** Whether the format has read the template's own outputs back. Undefined if the template wrote none. */
+  fitsTemplate(format: Format, template: string): boolean | undefined {
+    const { probed, format: best } = this.readTemplate(template);
+    if (!hasHabits(probed)) return undefined;
+    return format.id === best?.id || (format.derived === true && scoreFormat(format, probed) > 0);
   }
 
   /** The format that is named, or else the one that the strongest clue points to. */
   recognise(clues: Clues): Format | undefined {
+    if (clues.declaration) return formatOfDeclaration(clues.declaration);
     if (clues.format !== undefined) return this.get(clues.format);
     return (
       (clues.template ? this.readTemplate(clues.template).format : undefined) ??

@@ -14,6 +14,7 @@ export function recogniseFormat(
   prompt?: string,
 ): Format | undefined {
   return formats.recognise({
+    declaration: subject.formatDeclaration,
     format: subject.format,
     templateFile: subject.template,
     output: subject.output,
@@ -38,3 +39,9 @@ export function readOutput(
   if (cutOff) reading.reply.finishReason = "length";
   return reading;
 }
+
+/** How a subject refers to its format. A derived one is in no registry, so it travels as data. */
+export const referToFormat = (format: Format | undefined): Pick<Subject, "format" | "formatDeclaration"> => ({
+  format: format?.id,
+  formatDeclaration: format?.derived ? format.declaration : undefined,
+});

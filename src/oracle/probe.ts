@@ -3,10 +3,11 @@ import { findEndings } from "./endings.js";
 import { type Output, toOutput } from "./output.js";
 import { PROBE, PROBE_LEAD, PROBE_TURNS, type SampleName } from "./probe-turns.js";
 import type { Rendering } from "./rendering.js";
-import { type Conventions, type WrittenTurn, writeTurn } from "./turn.js";
+import { type Conventions, type Lead, type Turn, type WrittenTurn, writeTurn } from "./turn.js";
 
 /** What trials have shown of a template. */
 export interface Habits {
+  template: string;
   conventions: Conventions;
   /** The texts with which it ends a turn. */
   endings: string[];
@@ -89,7 +90,18 @@ export function* probeTemplate(template: string): Rendering<Habits | ProbeFailur
     name,
     toOutput(turn, PROBE_TURNS[name], template, endings),
   ]);
-  return { conventions, endings, samples: Object.fromEntries(samples) };
+  return { template, conventions, endings, samples: Object.fromEntries(samples) };
 }
 
 export const hasHabits = (probed: Habits | ProbeFailure): probed is Habits => "samples" in probed;
+
+/** Has the template write any turn, as its model would. */
+export function* writeOutput(
+  { template, conventions, endings }: Habits,
+  lead: Lead,
+  turn: Turn,
+  thinks: boolean,
+): Rendering<Output | { error: string }> {
+  const written = yield* writeTurn(lead, turn, conventions, thinks);
+  return "error" in written ? written : toOutput(written, turn, template, endings);
+}

@@ -6,6 +6,8 @@ import type { Rendering } from "./rendering.js";
 export interface TurnCall {
   name: string;
   arguments: JsonObject;
+  /** Where a model has written one. */
+  id?: string;
 }
 
 /** What the model is to say. */
@@ -35,6 +37,14 @@ export interface Conventions {
   toolsAsText: boolean;
 }
 
+/** As a client sends its messages. */
+export const API_CONVENTIONS: Conventions = {
+  arguments: "string",
+  noContent: "",
+  nameInId: false,
+  toolsAsText: false,
+};
+
 export interface WrittenTurn {
   /** With whatever ends the turn. */
   text: string;
@@ -61,8 +71,8 @@ function withReasoning({ reasoning, content }: Turn, conventions: Conventions): 
 }
 
 function assistantMessage(turn: Turn, conventions: Conventions, firstIndex: number): JsonObject {
-  const calls = turn.calls.map(({ name, arguments: values }, index) => ({
-    id: callId(conventions, name, firstIndex + index),
+  const calls = turn.calls.map(({ id, name, arguments: values }, index) => ({
+    id: id ?? callId(conventions, name, firstIndex + index),
     type: "function",
     function: { name, arguments: conventions.arguments === "string" ? stringifyJson(values) : values },
   }));

@@ -17,8 +17,6 @@ export interface TemplateConfig {
   template: string;
   serverArgs: readonly string[];
   format?: Format;
-  /** Whether the format that the template suggests reads the server's rendering of a call, where that was tried. */
-  formatVerified?: boolean;
   /** The special tokens. */
   vocabulary: VocabularySpec;
 }

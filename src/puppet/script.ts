@@ -97,15 +97,16 @@ export function spell(
 /** The puppet always prefers its script. So where it said anything else, the grammar left it no choice. */
 export function findRefusal(
   script: ScriptToken[],
-  said: number[],
+  said: readonly { id: number; piece?: string }[],
   endedByEos: boolean,
   spans: readonly Span[],
 ): Refusal | undefined {
-  const index = said.findIndex((id, at) => at < script.length && id !== script[at]?.id);
+  const index = said.findIndex(({ id }, at) => at < script.length && id !== script[at]?.id);
   const piece = script[index]?.piece;
   const endedThere = endedByEos && index === said.length - 1;
   // Any end-of-turn token serves as well as the scripted one.
   if (!piece || (endedThere && piece.text === "")) return undefined;
   const onlyMarkersLeft = spans.every(({ type, end }) => type === "marker" || end <= piece.offset);
-  return { offset: piece.offset, token: piece.text, onlyClosingLeft: endedThere && onlyMarkersLeft };
+  const instead = endedThere ? "" : (said[index]?.piece ?? "");
+  return { offset: piece.offset, token: piece.text, instead, onlyClosingLeft: endedThere && onlyMarkersLeft };
 }

@@ -1,6 +1,6 @@
 // What the puppet is to say for one subject, and in which tokens.
 
-import type { Span } from "../core/reading.js";
+import type { Reading, Span } from "../core/reading.js";
 import type { Subject } from "../core/subject.js";
 import { plainAnswer } from "../formats/plain-answer.js";
 import { readOutput, startsInThinking } from "../formats/subject-reading.js";
@@ -13,6 +13,7 @@ export interface ScriptedCase {
   subject: Subject;
   output: string;
   config: TemplateConfig;
+  reading?: Reading;
   spans: Span[];
   tokenizations: Tokenization[];
 }
@@ -31,7 +32,7 @@ export function buildScriptedCase(
   const inArguments = format?.markersInArguments?.filter((marker) => markers.includes(marker));
   const first = splitIntoPieces(output, markers, spans, inArguments);
   const tokenizations = buildTokenizations(first, [vocabulary.eos, ...(format?.endTokens ?? [])], options);
-  return { subject, output, config, spans, tokenizations };
+  return { subject, output, config, reading, spans, tokenizations };
 }
 
 /** For a subject without output: a plain answer that fits the end of its prompt. */

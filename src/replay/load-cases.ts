@@ -5,11 +5,11 @@ import type { Registry } from "../formats/registry.js";
 import { ConformError, describeError } from "../util/errors.js";
 
 function checkNames(
-  { file, format, expectedFindings, promotedFor = [], levels = {} }: Subject,
+  { file, format, formatDeclaration, expectedFindings, promotedFor = [], levels = {} }: Subject,
   formats: Registry,
 ): void {
   try {
-    if (format !== undefined) formats.get(format);
+    if (format !== undefined && !formatDeclaration) formats.get(format);
   } catch (error) {
     throw new ConformError(`${file}: format: ${describeError(error)}`);
   }

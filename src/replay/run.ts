@@ -18,14 +18,19 @@ import { isResultsFile } from "./results-file.js";
 import { covers, replay } from "./runner.js";
 import { setUpFiles, templateFiles } from "./set-up-files.js";
 import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "./shard.js";
-import { createTargets } from "./targets/create.js";
+import { createTargets, type TargetSet } from "./targets/create.js";
 import { namesTarget, type TargetOptions } from "./targets/options.js";
+import { type TemplateCases, templateCasesFolder, withTemplateCases } from "./template-run.js";
 
 export interface RunOptions extends TargetOptions, RuleOptions, GateOptions {
   /** Cases, recordings or folders. Default: `cases`, else the bundled cases. */
   paths?: readonly string[];
   /** Runs the bundled cases, as well as any paths. */
   bundled?: boolean;
+  /** Also draws this many calls from `tools`, which the user's own template writes. */
+  generate?: number;
+  /** For `generate`: a request, a case, a recording or an MCP list of tools. */
+  tools?: string;
   /** Runs only what matches this pattern, by id, title or tag. */
   grep?: string;
   /** `I/N` runs the I-th of N parts. */
@@ -59,17 +64,22 @@ function selector(grep: string | undefined): (subject: Subject) => boolean {
   return ({ id, title, tags }) => [id, ...(title ? [title] : []), ...tags].some((text) => pattern.test(text));
 }
 
-export function inputPaths({ paths = [], bundled }: RunOptions): readonly string[] {
-  if (bundled || (paths.length === 0 && !existsSync("cases")))
-    return [...paths, relative(".", BUNDLED_CASES) || "."];
+const runsBundled = ({ paths = [], bundled }: RunOptions): boolean =>
+  bundled || (paths.length === 0 && !existsSync("cases"));
+
+export function inputPaths(options: RunOptions): readonly string[] {
+  const { paths = [] } = options;
+  if (runsBundled(options)) return [...paths, relative(".", BUNDLED_CASES) || "."];
   return paths.length > 0 ? paths : ["cases"];
 }
 
 function findRunInputs(paths: readonly string[], options: RunOptions): InputFiles {
   const { json, baseline } = options;
-  // The baseline and the last run's results may well lie among the cases.
+  // The baseline, and what the last run wrote, may well lie among the cases.
   const lastResults = json !== undefined && isResultsFile(json) ? json : undefined;
-  const besides = [lastResults, baseline].flatMap((path) => (path ? resolve(path) : []));
+  const besides = [lastResults, baseline, templateCasesFolder(options)].flatMap((path) =>
+    path ? resolve(path) : [],
+  );
   const files = findInputs(paths, (file) => besides.includes(resolve(file)));
   const checksUsersOwn = namesTarget(options) || options.formats?.length || files.recordings.length > 0;
   if (options.requireTarget && !checksUsersOwn) throw new ConformError(NOTHING_TO_CHECK);
@@ -84,17 +94,30 @@ function bisectExitCode(tally: Tally, usual: ExitCode): ExitCode {
 /** Runs cases and judges recordings. Misuse and a broken set-up reject with a `ConformError`. */
 export async function run(options: RunOptions = {}): Promise<RunOutcome> {
   checkOptions(options);
+  const targetSet = await createTargets(options);
+  return withTemplateCases(options, targetSet, runsBundled(options), (written) =>
+    runWith(options, targetSet, written),
+  );
+}
+
+async function runWith(
+  options: RunOptions,
+  targetSet: TargetSet,
+  written: TemplateCases,
+): Promise<RunOutcome> {
   const { grep, signal, keepResults = true, print = ignore, warn = ignore } = options;
+  const { targets, columns, formats, ownTemplate } = targetSet;
   const paths = inputPaths(options);
   const shard = options.shard === undefined ? undefined : parseShard(options.shard);
   const selected = selector(grep);
-  const { targets, columns, formats } = await createTargets(options);
   const judge = new Judge(formats, loadLevels(options), options.strict);
   const files = findRunInputs(paths, options);
-  const wanted = loadCases(files.cases, formats).filter(selected);
-  const cases = wanted.filter((subject) => targets.some((target) => covers(target, subject)));
+  const wanted = [...loadCases(files.cases, formats), ...written.subjects].filter(selected);
+  const cases = wanted.filter(
+    (subject) => written.suits(subject) && targets.some((target) => covers(target, subject)),
+  );
   const leftOut = wanted.length - cases.length;
-  if (leftOut > 0 && options.llamaServer?.length)
+  if (leftOut > 0 && ownTemplate)
     print(`Left out: ${plural(leftOut, "bundled case")} for other templates than yours.`);
 
   let found = cases.length > 0;

@@ -49,7 +49,7 @@ function judgeObservation(
 
 async function observe(subject: Subject, target: Target, judge: Judge): Promise<PendingRun> {
   try {
-    const observation = await target.observe(subject);
+    const observation = subject.unwritten ? { skipped: subject.unwritten } : await target.observe(subject);
     return () => ({ target, ...judgeObservation(subject, target.label, observation, judge) });
   } catch (error) {
     return () => {

@@ -13,11 +13,17 @@ const mayNameFile = (word: string): boolean =>
   /\.\w+$|llama-server$/.test(word) || (existsSync(word) && statSync(word).isFile());
 
 /** Every word of the flags that may name such a file. */
-export function setUpFiles(options: TargetOptions & RuleOptions): string[] {
+export function setUpFiles(options: TargetOptions & RuleOptions & { tools?: string }): string[] {
   const { llamaServer = [], parser = [], parserCmd = [], formats = [], serverArgs = [] } = options;
   const commands = [...llamaServer, ...parser, ...parserCmd].map((option) => labelled(option).value);
   const words = [...commands.flatMap(wordsOfCommand), ...serverArgs].filter(mayNameFile);
-  const named = [templatesFolder(options), options.template, options.modelFile, options.config];
+  const named = [
+    templatesFolder(options),
+    options.template,
+    options.modelFile,
+    options.config,
+    options.tools,
+  ];
   return [...formats, ...commands, ...words, ...named.filter((file) => file !== undefined), ...CONFIG_FILES];
 }
 

@@ -1,6 +1,8 @@
 import type { Observation } from "../core/observation.js";
 import type { Subject } from "../core/subject.js";
 import type { StandaloneRepro } from "../engines/llama-cpp/puppet/standalone-repro.js";
+import type { ProbeFailure } from "../oracle/probe.js";
+import type { TemplateWriter } from "../oracle/writer.js";
 
 /** Something that can turn a subject into replies: one column of the report. */
 export interface Target {
@@ -15,6 +17,8 @@ export interface Target {
   open?(upcoming?: readonly Subject[]): Promise<void>;
   /** Throws a ConformError if this subject could not be run. */
   observe(subject: Subject): Promise<Observation>;
+  /** Finds out how the template writes on the target's own renderer. */
+  probeTemplate?(template: string): Promise<TemplateWriter | ProbeFailure>;
   /** The files and the request that show the attempt with this mode without conform. */
   standaloneRepro?(subject: Subject, mode: string): Promise<StandaloneRepro>;
   close?(): Promise<void>;

@@ -16,14 +16,11 @@ export interface TemplateOptions {
 /** Finds the template with which a subject is rendered. */
 export class TemplateLibrary {
   readonly #downloads = new Map<string, Promise<string>>();
-  readonly #ownFormat: Format | undefined;
 
   constructor(
     readonly formats: Registry,
     readonly options: TemplateOptions = {},
-  ) {
-    this.#ownFormat = formats.recognise({ template: options.own });
-  }
+  ) {}
 
   /** The user's own template can only render cases of its format, and of its layout of calls. */
   fits(subject: Subject): boolean {
@@ -31,10 +28,12 @@ export class TemplateLibrary {
     if (own === undefined) return true;
     const written = this.#writtenFormat(subject);
     if (!written) return true;
-    const templates = this.#ownFormat?.templates ?? [];
+    if (written.derived) return this.formats.fitsTemplate(written, own) ?? true;
+    const { format } = this.formats.readTemplate(own);
+    const templates = format?.templates ?? [];
     const named = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));
     const sameLayout = !named || named.layout === templates.find(({ layout }) => layout?.test(own))?.layout;
-    return written === this.#ownFormat && sameLayout;
+    return written === format && sameLayout;
   }
 
   /** A subject without output, or whose output shows no format, fits any template. */

@@ -9,6 +9,7 @@ import { declaredTools, lastMessage, messageText, readTokenLimit } from "../core
 import type { Subject } from "../core/subject.js";
 import { chooseTraits, explainMissingOutput, identifyEngine } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
+import { referToFormat } from "../formats/subject-reading.js";
 import { promptOpensThinking } from "../formats/thinking.js";
 import { asObject, tryParseJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
@@ -55,7 +56,7 @@ export function subjectOfExchange(
     request,
     native,
     serverArgs: serverArgs ?? [],
-    format: format?.id,
+    ...referToFormat(format),
     output: skipped ? undefined : raw?.text,
     thinkingOpen: format && prompt !== undefined ? promptOpensThinking(format, prompt) : undefined,
     cutOff: attempt.aborted === true || raw?.unfinished === true || reachedLimit,

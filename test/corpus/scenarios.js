@@ -1,205 +1,33 @@
-// What a model may want to say. Each is written in every format that can express it.
-import { call, OVEN, TRAIN } from "./tools.js";
-
-const ASK_TRAIN = "When is the next train from Leiden?";
-const ASK_BOTH = "Find the next train from Leiden, and heat the oven to 180.";
-const THOUGHT = "The timetable will know.";
+// Which of the scenarios a writer of the corpus is given.
+import { listScenarios } from "../../dist/cases/scenarios.js";
+import { API_CONVENTIONS, leadMessages } from "../../dist/oracle/turn.js";
+import { TRAIN } from "./tools.js";
 
 const RESULTS = { next_train: "18:42 from platform 5", set_oven: "Heating" };
 
-export const readHistory = (...calls) => [
-  {
-    role: "assistant",
-    content: "",
-    tool_calls: calls.map(({ name, arguments: args }, index) => ({
-      id: `Rt4nV8cW${index}`,
-      type: "function",
-      function: { name, arguments: JSON.stringify(args) },
-    })),
-  },
-  ...calls.map(({ name }, index) => ({
-    role: "tool",
-    tool_call_id: `Rt4nV8cW${index}`,
-    name,
-    content: RESULTS[name],
-  })),
-];
+/** The messages of an earlier turn with these calls, and of their results. */
+export function readHistory(...calls) {
+  const earlier = calls.map((call) => ({ result: RESULTS[call.name], ...call }));
+  return leadMessages({ ask: "", earlier }, API_CONVENTIONS).slice(1);
+}
+
+function suits(writer, { tags, thinkingOff, earlier = [] }) {
+  if (thinkingOff) return writer.think && !writer.alwaysThinks;
+  if (tags.includes("draft")) return writer.think;
+  return earlier.length < 2 || !writer.refusesParallelHistory;
+}
 
 /** `writer` and `markers` are those of the format at hand. */
-export const scenarios = (writer, markers) => ({
-  "plain-answer": {
-    title: "An answer with no call",
-    tags: ["content"],
-    ask: "Say hello.",
-    content: "Hello! Where would you like to go?",
-  },
-  "answer-with-code": {
-    title: "An answer with a code fence, brackets and a link",
-    tags: ["content"],
-    ask: "How do I add two numbers in Python?",
-    content:
-      "Like this:\n\n```python\ndef add(a, b):\n    return a + b  # {a: [b]}\n```\n\nSee [the tutorial](https://example.org).",
-  },
-  "reasoned-answer": {
-    title: "Reasoning, then an answer",
-    tags: ["reasoning"],
-    ask: "What is 12 times 12?",
-    reasoning: "Twelve squared.\n\nThat is 144.",
-    content: "It is 144.",
-  },
-  "one-call": { title: "One call", tags: ["call"], ask: ASK_TRAIN, calls: [TRAIN] },
-  "reasoned-call": {
-    title: "Reasoning, then a call",
-    tags: ["call", "reasoning", ...(writer.opens ? ["thinking-open"] : [])],
-    ask: ASK_TRAIN,
-    reasoning: THOUGHT,
-    calls: [TRAIN],
-  },
-  "thinking-off": writer.think &&
-    !writer.alwaysThinks && {
-      title: "A call with thinking switched off, on a model that can think",
-      tags: ["call", "thinking-off"],
-      ask: "Heat the oven to 180.",
-      thinkingOff: true,
-      calls: [OVEN],
-    },
-  "parallel-calls": {
-    title: "Two calls in one turn",
-    tags: ["call", "parallel"],
-    ask: ASK_BOTH,
-    calls: [TRAIN, OVEN],
-  },
-  "text-before-call": {
-    title: "A sentence, then a call",
-    tags: ["call", "content"],
-    source: "https://github.com/ggml-org/llama.cpp/issues/20260",
-    ask: ASK_TRAIN,
-    content: "Let me look that up.",
-    calls: [TRAIN],
-  },
-  "no-arguments": {
-    title: "A call with no arguments",
-    tags: ["call", "no-arguments"],
-    ask: "Which alarms are set?",
-    calls: [call("list_alarms")],
-  },
-  "typed-values": {
-    title: "An enum, a fraction, a negative number and a boolean",
-    tags: ["call", "types"],
-    ask: "Tune to 98.4 FM in mono, two steps down.",
-    calls: [call("tune_radio", { band: "fm", megahertz: 98.4, offset: -2, stereo: false })],
-  },
-  "string-like-number": {
-    title: "Strings that look like a number and a boolean",
-    tags: ["call", "types"],
-    ask: "Unlock the room named true with the pin 4071.",
-    calls: [call("unlock_door", { pin: "4071", room: "true" })],
-  },
-  "large-integer": {
-    title: "An integer that a double cannot hold",
-    tags: ["call", "types"],
-    ask: "Where is parcel 9007199254740993?",
-    calls: [call("track_parcel", { number: 9007199254740993n })],
-  },
-  "nested-schema": {
-    title: "An object, and a list of objects",
-    tags: ["call", "nested"],
-    ask: "Send two packets of kale and one of dill to Mill Lane, third floor.",
-    calls: [
-      call("order_seeds", {
-        address: { floor: 3, street: "Mill Lane" },
-        packets: [
-          { count: 2, plant: "kale" },
-          { count: 1, plant: "dill" },
-        ],
-      }),
-    ],
-  },
-  "ref-schema": {
-    title: "Types that stand behind $ref",
-    tags: ["call", "ref"],
-    ask: "Draw a line of width 2 from 4,7.",
-    calls: [call("draw_line", { from: { x: 4, y: 7 }, width: 2 })],
-  },
-  "union-schema": {
-    title: "A number under anyOf, and a string that could have been null",
-    tags: ["call", "union"],
-    source: "https://github.com/ggml-org/llama.cpp/issues/14227",
-    ask: "Book a room for 3 in the north wing.",
-    calls: [call("book_room", { guests: 3, wing: "north" })],
-  },
-  unicode: {
-    title: "Accents, other scripts and emoji",
-    tags: ["call", "unicode"],
-    ask: "Post my greeting.",
-    calls: [call("post_note", { text: "Grüße aus Łódź, 東京 и مرحبا 👩‍🔧" })],
-  },
-  "indented-code": {
-    title: "Code whose first line is indented",
-    tags: ["call", "code"],
-    ask: "Save the loop body to body.py.",
-    calls: [call("write_file", { path: "body.py", text: "    if n < 2 and m > 0:\n\n    \treturn n & m\n" })],
-  },
-  "quotes-and-backslashes": {
-    title: "Quotes, backslashes and an entity stay as they are",
-    tags: ["call", "code"],
-    ask: "Post the path.",
-    calls: [call("post_note", { text: 'It\'s in "C:\\new\\table" &amp; nowhere else' })],
-  },
-  "markers-in-string": {
-    title: "The format's own markers inside a string",
-    tags: ["call", "markers"],
-    source: "https://github.com/vllm-project/vllm/issues/45167",
-    ask: "Post a note that lists your markers.",
-    calls: [call("post_note", { text: `Markers: ${markers.join(" ")} and no more.` })],
-  },
-  "draft-in-reasoning": writer.think && {
-    title: "A call that is only drafted in the reasoning",
-    tags: ["reasoning", "draft"],
-    ask: "Do trains run from Leiden?",
-    // Where a marker in the reasoning would start a real call or a new message, the draft has none.
-    reasoning: `I could send ${writer.draftIsCall || writer.oneCall ? 'next_train {"station": "Leiden"}' : writer.say("", [TRAIN]).trim()} but there is no need.`,
-    content: "Yes, all day.",
-  },
-  "dotted-name": {
-    title: "A tool with dots in its name",
-    tags: ["call", "names"],
-    ask: "Water bed 2.",
-    calls: [call("garden.valves.open", { bed: 2 })],
-  },
-  "hyphenated-name": {
-    title: "A tool with hyphens in its name",
-    tags: ["call", "names"],
-    ask: "What does tarn mean?",
-    calls: [call("look-up-word", { word: "tarn" })],
-  },
-  "later-turn-call": {
-    title: "A second call, after the first one's result",
-    tags: ["call", "later-turn"],
-    ask: ASK_BOTH,
-    history: readHistory(TRAIN),
-    calls: [OVEN],
-  },
-  "later-turn-answer": {
-    title: "An answer from a result",
-    tags: ["content", "later-turn"],
-    ask: ASK_TRAIN,
-    history: readHistory(TRAIN),
-    content: "It leaves at 18:42 from platform 5.",
-  },
-  "after-parallel-calls": !writer.refusesParallelHistory && {
-    title: "An answer after two calls in one turn",
-    tags: ["content", "later-turn", "parallel"],
-    ask: ASK_BOTH,
-    history: readHistory(TRAIN, OVEN),
-    tools: [OVEN.name],
-    content: "The oven is heating, and the train leaves at 18:42.",
-  },
-  "cut-off-call": {
-    title: "A token limit ends the output inside an argument",
-    tags: ["cut-off"],
-    ask: ASK_TRAIN,
-    calls: [TRAIN],
-    cutAfter: "Lei",
-  },
-});
+export function scenarios(writer, markers) {
+  // Where a marker in the reasoning would start a real call or a new message, the draft has none.
+  const draftedCall = writer.draftIsCall || writer.oneCall ? undefined : writer.say("", [TRAIN]).trim();
+  const all = listScenarios({ markers, draftedCall });
+  if (writer.opens) all["reasoned-call"].tags.push("thinking-open");
+  const suited = Object.entries(all).filter(([, scenario]) => suits(writer, scenario));
+  return Object.fromEntries(
+    suited.map(([name, scenario]) => [
+      name,
+      { ...scenario, history: scenario.earlier && readHistory(...scenario.earlier) },
+    ]),
+  );
+}

@@ -1,3 +1,4 @@
+import { blamingOnlyIfSure } from "../derived-blame.js";
 import type { Rule } from "../rule-context.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
 import { expectation, parseDiffers, streamDiffers } from "./comparisons.js";
@@ -22,6 +23,7 @@ import {
 } from "./protocol.js";
 import { REQUEST_FAULTS } from "./requests.js";
 import { schemaUnsupported } from "./schema-support.js";
+import { grammarRefusesFormat, renderersDiffer } from "./template-output.js";
 
 const MISPLACED_CALLS = [callInReasoning, callInContent];
 const BROKEN_OUTPUT = [outputCut, malformedOutput];
@@ -38,6 +40,9 @@ const PARSE_FAULTS = [
 
 /** These look at the request and its prompt, and never at the reply. */
 export const REQUEST_RULES = [...REQUEST_FAULTS, promptMismatch, reasoningDropped];
+
+/** These do not depend on the reply either, and so still hold where the grammar refused the output. */
+export const RULES_BEFORE_REPLY = [...REQUEST_RULES, renderersDiffer, grammarRefusesFormat];
 
 /** These find a reply that is not what the model wrote. */
 export const MISREADINGS = [...PARSE_FAULTS, parseDiffers];
@@ -58,21 +63,22 @@ export const RULES: readonly Rule[] = [
   ...REQUEST_RULES,
   schemaUnsupported,
   requestRefused,
+  renderersDiffer,
+  grammarRefusesFormat,
   outputCut,
-  ...[malformedOutput, serverError, streamError].map(unlessCut),
+  ...[malformedOutput, serverError, streamError].map(unlessCut).map(blamingOnlyIfSure),
   streamUnterminated,
   endpointDialect,
   deltaIndex,
   deltaNameRepeated,
   argumentsNotString,
-  ...PARSE_FAULTS.map(unlessCut),
+  ...PARSE_FAULTS.map(unlessCut).map(blamingOnlyIfSure),
   callIdMissing,
   callIdDuplicate,
   finishReason,
   toolChoiceIgnored,
   parallelCallsIgnored,
-  expectation,
-  parseDiffers,
+  ...[expectation, parseDiffers].map(blamingOnlyIfSure),
   unlessHalfCall(streamDiffers),
 ];
 

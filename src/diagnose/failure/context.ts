@@ -8,8 +8,8 @@ import { loadLevels, type RuleOptions } from "../../replay/config.js";
 import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
-import { namesTarget, type TargetOptions } from "../../replay/targets/options.js";
-import { explaining } from "../../util/errors.js";
+import { namesTarget, OWN_TEMPLATE_UNUSED, type TargetOptions } from "../../replay/targets/options.js";
+import { ConformError, explaining } from "../../util/errors.js";
 import { type FailingCase, loadFailingCase } from "./failing-case.js";
 
 export interface FailureOptions extends TargetOptions, RuleOptions {
@@ -45,7 +45,8 @@ export async function withFailure<T>(
 ): Promise<T> {
   checkOptions(options, ["file"]);
   const { file, signal, warn = ignore } = options;
-  const { targets, formats } = await createTargets(options);
+  const { targets, formats, ownTemplate } = await createTargets(options);
+  if (ownTemplate && !options.llamaServer?.length) throw new ConformError(OWN_TEMPLATE_UNUSED);
   const judge = new Judge(formats, loadLevels(options));
   let folder: string | undefined;
   function makeFolder(): string {

@@ -84,7 +84,11 @@ class TaggedCallReader {
   }
 
   /** Reads the parameters as they stand, and again if a value turns out to have swallowed one. */
-  *#parametersWithSwallowed(cursor: Cursor, context: ParseContext, tool: Tool | undefined): Scan<Parameter[]> {
+  *#parametersWithSwallowed(
+    cursor: Cursor,
+    context: ParseContext,
+    tool: Tool | undefined,
+  ): Scan<Parameter[]> {
     let swallowedAt: number[] = [];
     const asWritten = yield* cursor.rewindIf(this.#parameters(cursor, context, tool), (parameters) => {
       swallowedAt = this.#findSwallowed(parameters, ValueSchema.ofArguments(tool));

@@ -8,17 +8,23 @@ export function typeOf(value: Json): string {
   return typeof value === "bigint" ? "number" : typeof value;
 }
 
+/** Undefined for a reference to another document. */
+export function resolveReference(reference: string, root: JsonObject): JsonObject | undefined {
+  if (!reference.startsWith("#")) return undefined;
+  const steps = reference.split("/").slice(1);
+  return steps.reduce(
+    (node, step) => asObject(member(node, step.replaceAll("~1", "/").replaceAll("~0", "~"))),
+    root,
+  );
+}
+
 /** The schema and those that it includes by local `$ref` or by combination. */
 function branches(schema: Json | undefined, root: JsonObject): JsonObject[] {
   const found = new Set([asObject(schema)]);
   for (const { $ref, anyOf, oneOf, allOf } of found) {
     for (const branch of [anyOf, oneOf, allOf].flatMap(asArray)) found.add(asObject(branch));
-    if (typeof $ref !== "string" || !$ref.startsWith("#")) continue;
-    const steps = $ref
-      .split("/")
-      .slice(1)
-      .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-    found.add(steps.reduce((node, step) => asObject(member(node, step)), root));
+    const referred = typeof $ref === "string" && resolveReference($ref, root);
+    if (referred) found.add(referred);
   }
   return [...found];
 }

@@ -9,6 +9,7 @@ import type { Registry } from "../../formats/registry.js";
 import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
 import { type TargetOptions, templatesFolder } from "./options.js";
+import type { OwnTemplate } from "./own-template.js";
 import { recordedTarget } from "./recorded.js";
 import { referenceTarget } from "./reference.js";
 import { abortable, stoppable, withMaskedMessages } from "./wrappers.js";
@@ -17,6 +18,7 @@ export interface TargetSet {
   targets: Target[];
   columns: Column[];
   formats: Registry;
+  ownTemplate?: OwnTemplate;
 }
 
 /** A target, and the flags that give its column again. */
@@ -53,29 +55,30 @@ async function commandTarget(
   return [mask ? withMaskedMessages(target, mask) : target, [flag, ...(await Promise.all(masked))]];
 }
 
-function refuseStrayOptions({
-  llamaServer,
-  server,
-  repeat,
-  template,
-  modelFile,
-  serverArgs,
-}: TargetOptions): void {
+function refuseStrayOptions({ llamaServer, server, repeat, serverArgs }: TargetOptions): void {
   if (repeat !== undefined && !server?.length) throw new ConformError("--repeat goes with --server");
-  if (llamaServer?.length) return;
-  if (template !== undefined) throw new ConformError("--template goes with --llama-server");
-  if (modelFile !== undefined) throw new ConformError("--model-file goes with --llama-server");
-  if (serverArgs?.length) throw new ConformError("flags after -- go with --llama-server");
+  if (serverArgs?.length && !llamaServer?.length)
+    throw new ConformError("flags after -- go with --llama-server");
 }
 
-async function puppetTargets(options: TargetOptions, formats: Registry): Promise<Described[]> {
+async function findOwnTemplate(options: TargetOptions): Promise<OwnTemplate | undefined> {
+  const { template, modelFile, serverArgs } = options;
+  if (template === undefined && modelFile === undefined && !serverArgs?.length) return undefined;
+  return (await import("./own-template.js")).loadOwnTemplate(options);
+}
+
+async function puppetTargets(
+  options: TargetOptions,
+  formats: Registry,
+  own?: OwnTemplate,
+): Promise<Described[]> {
   if (!options.llamaServer?.length) return [];
   const [{ PuppetTarget }, { puppetSetUp }] = await Promise.all([
     import("./puppet.js"),
     import("./puppet-set-up.js"),
   ]);
   const shared = {
-    ...(await puppetSetUp(options, formats)),
+    ...puppetSetUp(options, formats, own),
     timeoutMs: timeoutInMs(options),
     stream: options.stream,
   };
@@ -134,9 +137,10 @@ export async function createTargets(options: TargetOptions): Promise<TargetSet> 
   );
   const plugins = modules.map(({ plugin }) => plugin);
   const formats = await loadFormats(options.formats, plugins);
+  // The user's template may have to be downloaded.
+  const ownTemplate = await abortable(findOwnTemplate(options), signal);
   const described = [
-    // The user's template may have to be downloaded.
-    ...(await abortable(puppetTargets(options, formats), signal)),
+    ...(await puppetTargets(options, formats, ownTemplate)),
     ...(await liveTargets(options)),
     ...(await parserTargets(options, modules, formats)),
   ];
@@ -149,5 +153,5 @@ export async function createTargets(options: TargetOptions): Promise<TargetSet> 
   const twin = labels.find((label, index) => labels.indexOf(label) < index);
   if (twin !== undefined)
     throw new ConformError(`two targets are labelled ${twin}. Tell them apart with LABEL=...`);
-  return { formats, columns, targets: described.map(([target]) => stoppable(target, signal)) };
+  return { formats, columns, ownTemplate, targets: described.map(([target]) => stoppable(target, signal)) };
 }

@@ -40,3 +40,6 @@ export const namesTarget = ({ llamaServer, server, parser, parserCmd }: TargetOp
 
 export const templatesFolder = ({ templates }: TargetOptions): string | undefined =>
   templates ?? (process.env.CONFORM_TEMPLATES || undefined);
+
+export const OWN_TEMPLATE_UNUSED =
+  "without --llama-server, --template and --model-file go only with the bundled cases or --generate";

@@ -1,17 +1,23 @@
 import { availableParallelism } from "node:os";
 import { isBundled } from "../../cases/bundled.js";
-import type { Observation } from "../../core/observation.js";
+import type { Observation, Observed } from "../../core/observation.js";
 import { DEFAULT_CUTS } from "../../core/options.js";
+import { declaredTools } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
-import { formatReadsRenderedCall } from "../../engines/llama-cpp/puppet/format-check.js";
 import { Pool, type ServerSlot } from "../../engines/llama-cpp/puppet/pool.js";
 import { runScriptedCase } from "../../engines/llama-cpp/puppet/run-case.js";
+import { renderingPlan, renderOnServer } from "../../engines/llama-cpp/puppet/server-renderer.js";
 import {
   buildStandaloneRepro,
   type StandaloneRepro,
 } from "../../engines/llama-cpp/puppet/standalone-repro.js";
-import { recogniseFormat } from "../../formats/subject-reading.js";
+import type { Format } from "../../formats/format.js";
+import { writesExactly } from "../../formats/rewrite.js";
+import { readOutput, recogniseFormat, startsInThinking } from "../../formats/subject-reading.js";
+import { hasHabits, type ProbeFailure, probeTemplate } from "../../oracle/probe.js";
+import { type Rendering, renderWithAsync } from "../../oracle/rendering.js";
+import type { TemplateWriter } from "../../oracle/writer.js";
 import type { PuppetPlan, TemplateConfig } from "../../puppet/plan.js";
 import {
   answeringPlainly,
@@ -26,6 +32,8 @@ import type { TemplateLibrary } from "../../templates/library.js";
 import type { ModelHeader } from "../../templates/model-file.js";
 import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
+import { examineRefusal } from "./format-refusal.js";
+import { localWriter } from "./local-writer.js";
 import { noOutput } from "./scripted.js";
 
 type Skipped = { skipped: string };
@@ -57,7 +65,7 @@ export class PuppetTarget implements Target {
   readonly #binary: Binary;
   readonly #pool: Pool;
   readonly #sharedVocabulary = new SharedVocabulary();
-  readonly #formatChecks = new Map<PuppetPlan, Promise<boolean | undefined>>();
+  readonly #probes = new Map<string, Promise<TemplateWriter | ProbeFailure>>();
   #closed = false;
 
   constructor(readonly options: PuppetOptions) {
@@ -84,14 +92,23 @@ export class PuppetTarget implements Target {
   }
 
   async observe(subject: Subject): Promise<Observation> {
-    const scripted = await this.#scriptVerified(subject);
+    const scripted = await this.#scriptCase(subject);
     if ("skipped" in scripted) return scripted;
-    const plan = this.#sharedVocabulary.planFor(scripted.config);
-    return this.#inPool(plan, (slot) => runScriptedCase(slot, scripted, this.options.stream ?? true));
+    const first = await this.#run(scripted);
+    if ("skipped" in first || isRequestOnly(scripted)) return first;
+    const observation = await this.#examineRefusal(scripted, first);
+    if ("skipped" in observation || !scripted.config.format?.derived) return observation;
+    return { ...observation, isTemplatesOwn: await this.#isTemplatesOwn(scripted) };
+  }
+
+  probeTemplate(template: string): Promise<TemplateWriter | ProbeFailure> {
+    const probe = this.#probes.get(template) ?? this.#probeOnServer(template);
+    this.#probes.set(template, probe);
+    return probe;
   }
 
   async standaloneRepro(subject: Subject, mode: string): Promise<StandaloneRepro> {
-    const scripted = await this.#scriptVerified(subject);
+    const scripted = await this.#scriptCase(subject);
     if ("skipped" in scripted)
       throw new ConformError(`${subject.id} cannot run on the puppet: ${scripted.skipped}`);
     return this.#inPool(this.#sharedVocabulary.planFor(scripted.config), (slot) =>
@@ -110,27 +127,80 @@ export class PuppetTarget implements Target {
     return this.#pool.run(this.#binary, plan, task);
   }
 
-  /** A case that names its format has its author's word for it. Any other format is only suggested by the template. */
-  async #scriptVerified(subject: Subject): Promise<ScriptedCase | Skipped> {
-    const scripted = await this.#scriptCase(subject);
-    if ("skipped" in scripted || isRequestOnly(scripted)) return scripted;
-    const { format } = scripted.config;
-    const isNamed = subject.format !== undefined && !subject.recorded;
-    const hasOwnTemplate = this.options.templates.options.own !== undefined;
-    if (!format || (isNamed && !hasOwnTemplate)) return scripted;
-
+  #run(scripted: ScriptedCase, streams = this.options.stream ?? true): Promise<Observation> {
     const plan = this.#sharedVocabulary.planFor(scripted.config);
-    const check =
-      this.#formatChecks.get(plan) ??
-      this.#inPool(plan, async (slot) => formatReadsRenderedCall((await slot.server()).client, format));
-    this.#formatChecks.set(plan, check);
-    const formatVerified = await check;
-    if (formatVerified !== false) return { ...scripted, config: { ...scripted.config, formatVerified } };
-    if (isNamed)
-      return {
-        skipped: `The template looks like ${format.id}, but the server renders its calls in another format.`,
-      };
-    return this.#scriptWith(subject, { template: scripted.config.template, formatVerified });
+    return this.#inPool(plan, (slot) => runScriptedCase(slot, scripted, streams));
+  }
+
+  async #probeOnServer(template: string): Promise<TemplateWriter | ProbeFailure> {
+    await this.#binary.check();
+    const plan = renderingPlan(template, this.options.serverArgs ?? []);
+    const perform = <T>(work: Rendering<T>): Promise<T> =>
+      this.#inPool(plan, async (slot) =>
+        renderWithAsync(async (request) => renderOnServer((await slot.server()).client, request), work),
+      );
+    const habits = await perform(probeTemplate(template)).catch((error) => {
+      // A server that cannot parse the template does not start.
+      if (error instanceof ConformError) return { error: error.message };
+      throw error;
+    });
+    if (!hasHabits(habits)) return habits;
+    this.options.templates.formats.learn(habits);
+    return { renderer: this.label, habits, perform };
+  }
+
+  /** Our own renderer comes first, since it needs no server. */
+  async *#writers(template: string): AsyncGenerator<TemplateWriter> {
+    const local = localWriter(template, this.options.templates.formats);
+    if (local) yield local;
+    const onServer = await this.probeTemplate(template);
+    if ("habits" in onServer) yield onServer;
+  }
+
+  async #isTemplatesOwn({ subject, output, config, reading }: ScriptedCase): Promise<boolean> {
+    if (!reading) return false;
+    const tools = declaredTools(subject.request);
+    for await (const { habits, perform } of this.#writers(config.template))
+      if (await perform(writesExactly(habits, output, reading.reply, tools))) return true;
+    return false;
+  }
+
+  /** Where the grammar takes another spelling of the template's own output, that spelling is what gets judged. */
+  async #examineRefusal({ subject, output, config }: ScriptedCase, observed: Observed): Promise<Observation> {
+    const { refusal } = observed;
+    const { format, template } = config;
+    if (!refusal || refusal.onlyClosingLeft || !format) return observed;
+    const { value: writer } = await this.#writers(template).next();
+    if (!writer) return observed;
+    const examined = await examineRefusal({
+      request: subject.request,
+      output,
+      refusal,
+      format,
+      writer,
+      read: (text) => readOutput(subject, format, text, startsInThinking(subject, format), subject.cutOff),
+      tryOutput: async (text) => {
+        const tried = await this.#run(buildScriptedCase(subject, text, config, { cuts: 0, seed: 0 }), false);
+        return "skipped" in tried ? refusal : tried.refusal;
+      },
+    });
+    if (!examined) return observed;
+    const { formatRefusal, accepted } = examined;
+    const judged =
+      accepted === undefined
+        ? observed
+        : await this.#run(this.#scriptWith({ ...subject, output: accepted }, config));
+    return { ...judged, formatRefusal };
+  }
+
+  /** A case that names its format has its author's word for it. For any other, the template must write calls that it reads. */
+  async #findFormat(subject: Subject, template: string): Promise<Format | undefined> {
+    const { formats } = this.options.templates;
+    const isNamed = subject.format !== undefined && !subject.recorded;
+    if (isNamed || subject.output === undefined) return recogniseFormat(subject, formats, template);
+    if (!formats.readTemplate(template).local) await this.probeTemplate(template);
+    const { probed, format } = formats.readTemplate(template);
+    return hasHabits(probed) && !format ? undefined : recogniseFormat(subject, formats, template);
   }
 
   async #scriptCase(subject: Subject): Promise<ScriptedCase | Skipped> {
@@ -141,6 +211,9 @@ export class PuppetTarget implements Target {
       return {
         skipped: "Its fault lay in a reply whose raw output was not captured. Only a live server can run it.",
       };
+    const { ownTemplate } = this;
+    if (ownTemplate !== undefined && !templates.formats.readTemplate(ownTemplate).local)
+      await this.probeTemplate(ownTemplate);
     if (!templates.fits(subject))
       return {
         skipped: "Its output is written for another format or layout of calls than your template has.",
@@ -149,7 +222,7 @@ export class PuppetTarget implements Target {
       const template = await templates.templateFor(subject);
       return this.#scriptWith(subject, {
         template,
-        format: recogniseFormat(subject, templates.formats, template),
+        format: await this.#findFormat(subject, template),
       });
     } catch (error) {
       if (!(error instanceof ConformError)) throw error;
@@ -161,10 +234,7 @@ export class PuppetTarget implements Target {
     }
   }
 
-  #scriptWith(
-    subject: Subject,
-    rendering: Pick<TemplateConfig, "template" | "format" | "formatVerified">,
-  ): ScriptedCase {
+  #scriptWith(subject: Subject, rendering: Pick<TemplateConfig, "template" | "format">): ScriptedCase {
     const { model, serverArgs = [], stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.options;
     const config = {
       ...rendering,

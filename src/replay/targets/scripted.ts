@@ -16,7 +16,7 @@ export interface Script {
   stopString?: string;
   format: Format;
   thinkingOpen: boolean;
-  /** Only where it was needed to tell the format. */
+  /** Only where it was needed to tell the format, or is what the format was derived from. */
   template?: string;
 }
 
@@ -34,8 +34,8 @@ export function loadScript(
   const { output, request, template: name } = subject;
   if (output === undefined) return noOutput(subject);
   const { text: raw, stopString } = untilStopString(output, request);
-  const template =
-    subject.format === undefined && name ? findTemplate(name, subject.file, templatesDir) : undefined;
+  const needsTemplate = subject.format === undefined || subject.formatDeclaration !== undefined;
+  const template = needsTemplate && name ? findTemplate(name, subject.file, templatesDir) : undefined;
   const format = recogniseFormat(subject, formats, template);
   if (!format) return { skipped: "Its format is not named, and neither template nor output shows it." };
   return { raw, stopString, format, thinkingOpen: startsInThinking(subject, format), template };

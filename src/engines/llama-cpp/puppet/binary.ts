@@ -21,6 +21,7 @@ export class Binary {
   /** The flags that make a puppet fast, as far as this build has them. */
   tuning: string[] = [];
   readonly #words: string[];
+  #checked: Promise<void> | undefined;
 
   /** `timeoutMs` is the longest silence to wait through, before the server counts as hung. */
   constructor(
@@ -43,7 +44,12 @@ export class Binary {
     return words.includes("--host") ? words : [...words, "--host", "127.0.0.1"];
   }
 
-  async check(): Promise<void> {
+  check(): Promise<void> {
+    this.#checked ??= this.#readHelp();
+    return this.#checked;
+  }
+
+  async #readHelp(): Promise<void> {
     const help = await fetchHelp(
       this.#words.length > 1 ? this.command(await freePort(), tmpdir()) : this.#words,
     );

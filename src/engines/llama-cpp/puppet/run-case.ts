@@ -109,12 +109,7 @@ async function runAttempt(
       grammarError: task?.grammarError,
       vanished: [...new Set(vanished.map(({ piece }) => piece.text))],
     },
-    findRefusal(
-      cued.script,
-      said.map(({ id }) => id),
-      task?.endedByEos ?? false,
-      scripted.spans,
-    ),
+    findRefusal(cued.script, said, task?.endedByEos ?? false, scripted.spans),
   ];
 }
 
@@ -196,7 +191,7 @@ export async function runScriptedCase(
   scripted: ScriptedCase,
   streams: boolean,
 ): Promise<Observation> {
-  const { format, formatVerified, template, serverArgs } = scripted.config;
+  const { format, template, serverArgs } = scripted.config;
   if (hasThinking(scripted) && !templateHasThinking(format, template))
     return { skipped: "The output has thinking, and this template has none." };
   const requestOnly = isRequestOnly(scripted) || undefined;
@@ -208,7 +203,6 @@ export async function runScriptedCase(
     engine: llamaCppTraits,
     template,
     serverArgs,
-    formatVerified,
     requestOnly,
     note,
   } as const;

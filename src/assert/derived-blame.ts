@@ -1,0 +1,26 @@
+// A derived format is sure only of what its template writes. Of any other output, our reading may be the wrong one.
+import type { Rule, Verdict } from "./rule-context.js";
+import { investigate } from "./rules/advice.js";
+
+/** These have no other evidence than our reading. */
+const BY_READING_ALONE = ["malformed-output", "parse-differs", "arguments-altered"];
+
+const COMPARE = investigate(
+  "compare-raw-output",
+  "The format was derived from the template, which does not write this output in just this way. Compare the raw output with the reply.",
+);
+
+function withoutBlame(rule: Rule, verdict: Verdict): Verdict {
+  if (verdict.layer !== "server" && verdict.layer !== "model") return verdict;
+  const severity = BY_READING_ALONE.includes(rule.id) ? "warning" : verdict.severity;
+  return { ...verdict, severity, layer: "unknown", advice: [COMPARE] };
+}
+
+/** For a rule that decides the layer by the reference parser's reading. */
+export const blamingOnlyIfSure = (rule: Rule): Rule => ({
+  ...rule,
+  check(context, contexts) {
+    const verdicts = rule.check(context, contexts);
+    return context.readingInDoubt ? verdicts.map((verdict) => withoutBlame(rule, verdict)) : verdicts;
+  },
+});

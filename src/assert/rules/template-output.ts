@@ -1,0 +1,77 @@
+// Rules about output that the template itself writes.
+import { defineFault } from "../../core/fault.js";
+import type { Respelling } from "../../core/observation.js";
+import { quote } from "../../core/quote.js";
+import { firstDifference } from "../diff.js";
+import type { Rule } from "../rule-context.js";
+import { investigate, narrowDown } from "./advice.js";
+import { error, warning } from "./verdict.js";
+
+const SHOWN_CHARACTERS = 24;
+
+type RefusalParams = { offset: number; written: string; demanded: string };
+
+const showText = (text: string): string => (text ? JSON.stringify(text) : "the end of the turn");
+const describeRefusal = ({ offset, written, demanded }: RefusalParams): string =>
+  `At character ${offset} the template writes ${showText(written)}, but the server's grammar forced ${showText(demanded)}.`;
+
+const forcedOffFormat = defineFault("forced-off-format", describeRefusal);
+
+const RESPELLINGS: Record<Respelling, string> = {
+  whitespace: "With other whitespace",
+  literal: "With that value in JSON",
+  "key-order": "Parameters must come in the schema's order, with the required ones first. In that order",
+};
+
+const respelt = defineFault(
+  "respelt",
+  (params: RefusalParams & { respelling: Respelling }) =>
+    `${describeRefusal(params)} ${RESPELLINGS[params.respelling]}, the same reply gets through.`,
+  ["respelling"],
+);
+
+export const grammarRefusesFormat: Rule = {
+  id: "grammar-refuses-format",
+  description:
+    "The server's grammar forbids what the template itself writes, so the model is forced away from its training. It is a warning if another spelling gives the same reply.",
+  blames: "server",
+  check(context) {
+    const { formatRefusal } = context.observed;
+    if (!formatRefusal) return [];
+    const { output, offset, demanded, respelling } = formatRefusal;
+    const params = { offset, written: output.slice(offset, offset + SHOWN_CHARACTERS), demanded };
+    if (respelling) return [warning(error(respelt({ ...params, respelling }), ["server", []]))];
+    const verdict = error(
+      forcedOffFormat(params),
+      ["server", narrowDown(context)],
+      quote("raw", output, offset),
+    );
+    return [{ ...verdict, evidence: { ...verdict.evidence, offset } }];
+  },
+};
+
+const renderedOtherwise = defineFault(
+  "rendered-otherwise",
+  ({ renderer, offset, ours, theirs }: { renderer: string; offset: number; ours: string; theirs: string }) =>
+    `At character ${offset} the case's output has ${showText(ours)}, where ${renderer} makes the template write ${showText(theirs)}.`,
+);
+
+const COMPARE_RENDERERS = investigate(
+  "compare-renderers",
+  "One of the two Jinja engines departs from Python's. Render the template with Transformers to see which.",
+);
+
+export const renderersDiffer: Rule = {
+  id: "renderers-differ",
+  description: "Two Jinja engines make the template write one turn differently. It is always a warning.",
+  blames: "unknown",
+  check({ subject: { output, otherRendering }, observed }) {
+    if (output === undefined || !otherRendering || observed.author !== "script") return [];
+    const offset = firstDifference(output, otherRendering.output);
+    const [ours = "", theirs = ""] = [output, otherRendering.output].map((text) =>
+      text.slice(offset, offset + SHOWN_CHARACTERS),
+    );
+    const fault = renderedOtherwise({ renderer: otherRendering.renderer, offset, ours, theirs });
+    return [warning(error(fault, ["unknown", COMPARE_RENDERERS]))];
+  },
+};
