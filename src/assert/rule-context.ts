@@ -79,7 +79,8 @@ function withReading(context: RuleContext, cutOff: boolean): RuleContext {
     ? recogniseFormat(subject, formats, template, prompt)
     : formats.recognise({ template, prompt, output: raw });
   const isNamed = ownOutput && subject.format !== undefined && !subject.recorded;
-  if (!isNamed && noFormatFits(context)) return { ...context, formatInDoubt: true };
+  if (!isNamed && !subject.formatDeclaration && noFormatFits(context))
+    return { ...context, formatInDoubt: true };
   if (!format) return context;
 
   const byOutput = ownOutput ? startsInThinking(subject, format) : outputClosesThinking(format, raw ?? "");

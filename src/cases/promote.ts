@@ -130,7 +130,7 @@ export function promote(
     tags: review ? ["needs-review"] : undefined,
     source: `recording ${exchange.id}`,
     api: api === "chat" ? undefined : api,
-    ...formatFields(context.format),
+    ...formatFields(context.format, formats),
     template: template?.name,
     server_args: subject.serverArgs.length > 0 ? subject.serverArgs : undefined,
     live: true,

@@ -5,6 +5,7 @@ import { LEVELS } from "../core/result.js";
 import { PARSING_FLAGS, splitServerArgs } from "../engines/llama-cpp/server-args.js";
 import { formatDeclaration } from "../formats/declared-format.js";
 import type { Format } from "../formats/format.js";
+import type { Registry } from "../formats/registry.js";
 import { describeError } from "../util/errors.js";
 import { isObject, type JsonObject } from "../util/json.js";
 
@@ -113,8 +114,12 @@ export const caseSchema = z
 
 export type Case = z.infer<typeof caseSchema>;
 
-/** The fields by which a case refers to its format. A derived one is in no release, so it travels as data. */
-export const formatFields = (format: Format | undefined): Pick<Case, "format" | "format_declaration"> => ({
+/** The fields by which a case refers to its format. */
+export const formatFields = (
+  format: Format | undefined,
+  formats: Registry,
+): Pick<Case, "format" | "format_declaration"> => ({
   format: format?.id,
-  format_declaration: format?.derived ? formatDeclaration.parse(format.declaration) : undefined,
+  format_declaration:
+    format && !formats.has(format) ? formatDeclaration.parse(format.declaration) : undefined,
 });

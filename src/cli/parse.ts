@@ -8,6 +8,7 @@ import { loadFormats } from "../formats/plugin-module.js";
 import type { Registry } from "../formats/registry.js";
 import { outputClosesThinking } from "../formats/thinking.js";
 import { hasHabits } from "../oracle/probe.js";
+import { withPublishedFormat } from "../templates/published-format.js";
 import { templateFrom } from "../templates/sources.js";
 import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
@@ -18,7 +19,10 @@ import { count, formatsOrParserOption, text } from "./options.js";
 import { print, warn } from "./output.js";
 
 async function findTemplateFormat(source: string, formats: Registry): Promise<Format> {
-  const { probed, format } = formats.readTemplate(await templateFrom(source, serverKey()));
+  const template = await templateFrom(source, serverKey());
+  const { probed, format } = (await withPublishedFormat(formats, template, source, warn)).readTemplate(
+    template,
+  );
   if (format) return format;
   const why =
     !hasHabits(probed) && probed.error

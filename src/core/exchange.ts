@@ -64,4 +64,6 @@ export interface Exchange extends WireExchange, SideEvidence {
   id: string;
   /** As printed while recording; `conform promote --exchange` takes it. */
   number: number;
+  /** The declarations of the formats that the recorder was given. */
+  declaredFormats?: object[];
 }

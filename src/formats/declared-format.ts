@@ -1,4 +1,5 @@
 // A format as data, which a module declares or which was derived from a template.
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { escapeRegExp } from "../util/text.js";
 import type { Format } from "./format.js";
@@ -119,4 +120,16 @@ export function formatOfDeclaration(declaration: object): Format {
     formatsByDeclaration.get(declaration) ?? declaredFormat(formatDeclaration.parse(declaration));
   formatsByDeclaration.set(declaration, format);
   return format;
+}
+
+/** A format that nobody has named. The same syntax always gets the same id. Undefined if it makes no declaration. */
+export function derivedFormat(origin: string, syntax: object, tokens: string[]): Format | undefined {
+  const digest = createHash("sha256").update(JSON.stringify(syntax)).digest("hex").slice(0, 8);
+  const declared = formatDeclaration.safeParse({
+    id: `${origin}-${digest}`,
+    ...syntax,
+    tokens,
+    derived: true,
+  });
+  return declared.success ? declaredFormat(declared.data) : undefined;
 }

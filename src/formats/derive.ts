@@ -1,10 +1,9 @@
 // Derives the declaration of a format from the outputs that its template wrote.
-import { createHash } from "node:crypto";
 import { findClosingTag, listMarkers, listWords } from "../oracle/markers.js";
 import type { Habits } from "../oracle/probe.js";
 import { PROBE } from "../oracle/probe-turns.js";
 import { EOS_TOKEN } from "../oracle/rendering.js";
-import { declaredFormat, formatDeclaration } from "./declared-format.js";
+import { derivedFormat } from "./declared-format.js";
 import { deriveCalls, splitSharedStart } from "./derive-calls.js";
 import type { Format, Thinking } from "./format.js";
 import { THINK_TAGS } from "./scan/turn.js";
@@ -62,7 +61,5 @@ export function deriveFormat({ template, samples, endings }: Habits): Format | u
   };
   const isFixed = (marker: string): boolean => !/probe/i.test(marker) && !ends.includes(marker);
   const tokens = [...new Set(listMarkers((thinking?.open ?? "") + outputs))].filter(isFixed);
-  const digest = createHash("sha256").update(JSON.stringify(syntax)).digest("hex").slice(0, 8);
-  const declared = formatDeclaration.safeParse({ id: `derived-${digest}`, ...syntax, tokens, derived: true });
-  return declared.success ? declaredFormat(declared.data) : undefined;
+  return derivedFormat("derived", syntax, tokens);
 }

@@ -31,6 +31,7 @@ const MAX_TEMPLATES = 200;
 /** The formats in use. It is a value that callers pass, so that a plug-in can extend it. */
 export class Registry {
   readonly #templates = new Map<string, TemplateReading>();
+  readonly #withCarried = new WeakMap<object[], Registry>();
 
   constructor(readonly formats: readonly Format[]) {}
 
@@ -43,6 +44,21 @@ export class Registry {
     return new Registry([
       ...new Map([...this.formats, ...added].map((format) => [format.id, format])).values(),
     ]);
+  }
+
+  /** This registry with the formats that a recording carries. One that is known by its id keeps its place. */
+  withCarried(declarations: object[] | undefined): Registry {
+    if (!declarations) return this;
+    const extended =
+      this.#withCarried.get(declarations) ??
+      this.with(declarations.map(formatOfDeclaration).filter((format) => !this.has(format)));
+    this.#withCarried.set(declarations, extended);
+    return extended;
+  }
+
+  /** Whether the format can be had by its id. Any other has to travel as data. */
+  has({ id, derived }: Format): boolean {
+    return !derived && this.formats.some((known) => known.id === id);
   }
 
   get(id: string): Format {
@@ -79,7 +95,7 @@ export class Registry {
   fitsTemplate(format: Format, template: string): boolean | undefined {
     const { probed, format: best } = this.readTemplate(template);
     if (!hasHabits(probed)) return undefined;
-    return format.id === best?.id || (format.derived === true && scoreFormat(format, probed) > 0);
+    return format.id === best?.id || (!this.has(format) && scoreFormat(format, probed) > 0);
   }
 
   /** The format that is named, or else the one that the strongest clue points to. */

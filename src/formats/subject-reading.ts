@@ -39,9 +39,3 @@ export function readOutput(
   if (cutOff) reading.reply.finishReason = "length";
   return reading;
 }
-
-/** How a subject refers to its format. A derived one is in no registry, so it travels as data. */
-export const referToFormat = (format: Format | undefined): Pick<Subject, "format" | "formatDeclaration"> => ({
-  format: format?.id,
-  formatDeclaration: format?.derived ? format.declaration : undefined,
-});

@@ -92,6 +92,9 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     folder: out,
     unstream,
     repair: options.repair ? formats : undefined,
+    declaredFormats: options.formats?.length
+      ? formats.formats.flatMap(({ declaration }) => declaration ?? [])
+      : undefined,
     warn,
   });
   const stopping = new AbortController();

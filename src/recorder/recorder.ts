@@ -25,6 +25,8 @@ export interface RecorderOptions extends ListenOptions {
   unstream: boolean;
   /** Repair calls in these formats. */
   repair?: Registry;
+  /** The recording carries these, so that it can be read without their module. */
+  declaredFormats?: object[];
   warn(message: string): void;
 }
 
@@ -84,6 +86,7 @@ export class Recorder {
       folder,
       unstream,
       callOpeners: repair && listCallOpeners(repair),
+      declaredFormats: this.options.declaredFormats,
     };
     return (await this.#ask({ type: "record", settings })).file ?? "";
   }

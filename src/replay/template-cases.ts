@@ -97,7 +97,7 @@ export async function writeTemplateCases(run: TemplateRun, options: RunOptions):
   if (silence && (!format || options.generate !== undefined))
     throw new ConformError(`the template of ${own.source} ${silence}`);
 
-  const caseWriters = { writers, format, templateFile: TEMPLATE_FILE };
+  const caseWriters = { writers, format, formats, templateFile: TEMPLATE_FILE };
   const written: TemplateCase[] = [];
   for (const [id, scenario] of run.withScenarios ? listTemplateScenarios(format) : [])
     written.push(

@@ -7,13 +7,14 @@ import { readTextFile } from "../util/text-file.js";
 import { cacheHome, hubToken, offlineVariable } from "./hub-settings.js";
 
 const TIMEOUT_MS = 30_000;
+export const TOKENIZER_CONFIG = "tokenizer_config.json";
 
 export const isModelId = (text: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(text);
 
 /** The hub answered, and the answer was no. */
 export class TemplateRefused extends ConformError {}
 
-function templateInConfig(text: string): string {
+export function templateInConfig(text: string): string {
   const { chat_template: entry } = asObject(tryParseJson(text));
   const named = (name: string) =>
     asArray(entry)
@@ -26,35 +27,43 @@ function templateInConfig(text: string): string {
 const FILES: [name: string, read: (text: string) => string][] = [
   ["additional_chat_templates/tool_use.jinja", String],
   ["chat_template.jinja", String],
-  ["tokenizer_config.json", templateInConfig],
+  [TOKENIZER_CONFIG, templateInConfig],
   ["chat_template.json", templateInConfig],
 ];
+
+function fetchFile(model: string, name: string): Promise<readonly [status: number, text: string]> {
+  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
+  const token = hubToken();
+  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+  return fetch(`${hub}/${model}/resolve/main/${name}`, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) })
+    .then(async (response) => [response.status, await response.text()] as const)
+    .catch((error) => {
+      throw new ConformError(
+        `Hugging Face cannot be reached (${describeError(error.cause ?? error)}). Are you offline?`,
+      );
+    });
+}
+
+/** Undefined where it cannot be had. A run can do without it. */
+export async function hubTokenizerConfig(model: string): Promise<string | undefined> {
+  if (offlineVariable()) return undefined;
+  const [status, text] = await fetchFile(model, TOKENIZER_CONFIG).catch(() => []);
+  return status === 200 ? text : undefined;
+}
 
 async function download(model: string): Promise<string> {
   const offline = offlineVariable();
   if (offline) throw new ConformError(`${model} is not in the cache, and ${offline} is set`);
-  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
-  const token = hubToken();
-  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
   let refusal: number | undefined;
   for (const [name, read] of FILES) {
-    const [status, text] = await fetch(`${hub}/${model}/resolve/main/${name}`, {
-      headers,
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    })
-      .then(async (response) => [response.status, await response.text()] as const)
-      .catch((error) => {
-        throw new ConformError(
-          `Hugging Face cannot be reached (${describeError(error.cause ?? error)}). Are you offline?`,
-        );
-      });
+    const [status, text] = await fetchFile(model, name);
     if (status === 200 && read(text)) return read(text);
     if (status === 401 || status === 403) refusal = status;
     else if (status !== 200 && status !== 404)
       throw new ConformError(`Hugging Face answered ${status} for ${model}`);
   }
   if (!refusal) throw new TemplateRefused(`${model} has no chat template on Hugging Face`);
-  const login = token ? "check that your token is still valid" : "set HF_TOKEN, or run hf auth login";
+  const login = hubToken() ? "check that your token is still valid" : "set HF_TOKEN, or run hf auth login";
   throw new TemplateRefused(
     `Hugging Face refused ${model} (${refusal}). If it is gated, accept its licence there and ${login}`,
   );

@@ -28,7 +28,7 @@ export class TemplateLibrary {
     if (own === undefined) return true;
     const written = this.#writtenFormat(subject);
     if (!written) return true;
-    if (written.derived) return this.formats.fitsTemplate(written, own) ?? true;
+    if (!this.formats.has(written)) return this.formats.fitsTemplate(written, own) ?? true;
     const { format } = this.formats.readTemplate(own);
     const templates = format?.templates ?? [];
     const named = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));

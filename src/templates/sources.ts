@@ -1,14 +1,15 @@
 // Wherever a user may have a chat template: the project ships none.
 
 import { existsSync, statSync } from "node:fs";
-import { extname } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { detectEngine, identifyEngine } from "../engines/registry.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { isRecordingFile } from "../traffic/recording/reader.js";
 import { ConformError } from "../util/errors.js";
 import { HttpClient, keyHeaders, serverUrl } from "../util/http.js";
+import { readTextFile } from "../util/text-file.js";
 import { readTemplateFile } from "./files.js";
-import { hubTemplate, isModelId } from "./hub.js";
+import { hubTemplate, isModelId, templateInConfig } from "./hub.js";
 import { readModelHeader } from "./model-file.js";
 
 async function fromServer(address: string, key?: string): Promise<string | undefined> {
@@ -31,10 +32,18 @@ async function fromRecording(path: string): Promise<string | undefined> {
   return template;
 }
 
+/** Newer models keep the template in a file of its own, beside the config. */
+function fromConfig(path: string): string {
+  const beside = join(dirname(path), "chat_template.jinja");
+  return templateInConfig(readTextFile(path)) || (existsSync(beside) ? readTemplateFile(beside) : "");
+}
+
 function read(source: string, key?: string): Promise<string | undefined> | string {
   if (existsSync(source)) {
     if (statSync(source).isDirectory() || isRecordingFile(source)) return fromRecording(source);
-    return extname(source).toLowerCase() === ".gguf"
+    const extension = extname(source).toLowerCase();
+    if (extension === ".json") return fromConfig(source);
+    return extension === ".gguf"
       ? readModelHeader(source).then(({ template }) => template)
       : readTemplateFile(source);
   }
@@ -43,7 +52,7 @@ function read(source: string, key?: string): Promise<string | undefined> | strin
   throw new ConformError(`${source} is no file, no server's URL and no Hugging Face model id`);
 }
 
-/** `source` is a template file, a GGUF file, a recording, a server's URL or a Hugging Face model id. */
+/** `source` is a template file, a tokenizer_config.json, a GGUF file, a recording, a server's URL or a Hugging Face model id. */
 export async function templateFrom(source: string, key?: string): Promise<string> {
   const template = await read(source, key);
   if (!template) throw new ConformError(`${source} holds no chat template`);

@@ -9,7 +9,6 @@ import { declaredTools, lastMessage, messageText, readTokenLimit } from "../core
 import type { Subject } from "../core/subject.js";
 import { chooseTraits, explainMissingOutput, identifyEngine } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
-import { referToFormat } from "../formats/subject-reading.js";
 import { promptOpensThinking } from "../formats/thinking.js";
 import { asObject, tryParseJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
@@ -29,7 +28,9 @@ export function subjectOfExchange(
   const withTools = declaredTools(request).length > 0;
   const { template, contextSize, settings: serverArgs } = engine.describe(server, { withTools, envelope });
   if (api === "responses") noteLimit(attempt, asObject(envelope.usage).total_tokens, contextSize);
-  const format = formats.recognise({ template, prompt, output: raw?.text });
+  const format = formats
+    .withCarried(exchange.declaredFormats)
+    .recognise({ template, prompt, output: raw?.text });
   const last = lastMessage(request);
   const text = clip(messageText(last).trim().replace(/\s+/g, " "), 70);
   const tooDeep =
@@ -56,7 +57,8 @@ export function subjectOfExchange(
     request,
     native,
     serverArgs: serverArgs ?? [],
-    ...referToFormat(format),
+    format: format?.id,
+    formatDeclaration: format && !formats.has(format) ? format.declaration : undefined,
     output: skipped ? undefined : raw?.text,
     thinkingOpen: format && prompt !== undefined ? promptOpensThinking(format, prompt) : undefined,
     cutOff: attempt.aborted === true || raw?.unfinished === true || reachedLimit,

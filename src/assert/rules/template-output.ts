@@ -39,7 +39,14 @@ export const grammarRefusesFormat: Rule = {
     const { formatRefusal } = context.observed;
     if (!formatRefusal) return [];
     const { output, offset, demanded, respelling } = formatRefusal;
-    const params = { offset, written: output.slice(offset, offset + SHOWN_CHARACTERS), demanded };
+    // A marker is shown from its start, though the grammar may have refused it only halfway.
+    const begun = /[<[][^\s<>[\]]{0,40}$/.exec(output.slice(0, offset))?.[0] ?? "";
+    const written = output.slice(offset, offset + SHOWN_CHARACTERS);
+    const params = {
+      offset: offset - begun.length,
+      written: written && begun + written,
+      demanded: demanded && begun + demanded,
+    };
     if (respelling) return [warning(error(respelt({ ...params, respelling }), ["server", []]))];
     const verdict = error(
       forcedOffFormat(params),

@@ -1,5 +1,6 @@
 // Makes a case whose output is what the template itself writes.
 import type { Format } from "../../formats/format.js";
+import type { Registry } from "../../formats/registry.js";
 import { promptOpensThinking } from "../../formats/thinking.js";
 import { API_CONVENTIONS, type Lead, leadMessages, thinkingSwitches } from "../../oracle/turn.js";
 import type { TemplateWriter } from "../../oracle/writer.js";
@@ -12,6 +13,7 @@ export interface CaseWriters {
   /** The first that can write a scenario does. The others are compared with it. */
   writers: readonly TemplateWriter[];
   format?: Format;
+  formats: Registry;
   /** The name of the template's file, beside the cases. */
   templateFile: string;
 }
@@ -61,7 +63,7 @@ export async function writeTemplateCase(
   id: string,
   scenario: Scenario,
   tools: JsonObject[],
-  { writers, format, templateFile }: CaseWriters,
+  { writers, format, formats, templateFile }: CaseWriters,
 ): Promise<TemplateCase> {
   const { title, tags, source, ask, earlier, cutAfter } = scenario;
   const lead = { ask, earlier, tools };
@@ -83,7 +85,7 @@ export async function writeTemplateCase(
     title,
     tags,
     source,
-    ...formatFields(format),
+    ...formatFields(format, formats),
     template: templateFile,
     request: requestFor(lead, outcome, writer),
     thinking_open: format && promptOpensThinking(format, outcome.output.promptEnd),

@@ -70,7 +70,7 @@ export function* writeScenario(
     turn = { ...turn, reasoning: SHORT_THOUGHT };
     output = yield* writeOutput(habits, lead, turn, true);
   }
-  if ("error" in output) return { why: `The template fails on this turn: ${output.error}` };
+  if ("error" in output) return { why: `The template could not be rendered for this turn: ${output.error}` };
 
   const omission = findOmission(output, { ...scenario, reasoning: turn.reasoning });
   if (omission) return { why: omission };

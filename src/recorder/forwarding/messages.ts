@@ -16,6 +16,7 @@ export interface Settings {
   unstream: boolean;
   /** With --repair: the texts with which a call can begin. */
   callOpeners?: CallOpeners;
+  declaredFormats?: object[];
 }
 
 export type Order =

@@ -77,10 +77,16 @@ async function interrupt(serverDied: boolean): Promise<void> {
   server.closeAllConnections();
 }
 
-async function record({ upstream: address, folder, unstream, callOpeners }: Settings): Promise<void> {
+async function record({
+  upstream: address,
+  folder,
+  unstream,
+  callOpeners,
+  declaredFormats,
+}: Settings): Promise<void> {
   const upstream = new URL(address);
   const first = await nextExchangeNumber(folder);
-  const writer = new RecordingWriter(folder, displayUrl(upstream), first, warn);
+  const writer = new RecordingWriter(folder, displayUrl(upstream), first, warn, declaredFormats);
   const ready = Object.assign(new ExchangeWriter(writer, first, notify), { gateClosed });
   exchangeWriter = ready;
   forwarding = {

@@ -1,7 +1,7 @@
 // Makes the targets that the options name. The code of a kind of target is loaded only if it is named.
 import { basename } from "node:path";
 import type { Mask } from "../../cases/redaction/command-secrets.js";
-import { flags, labelled, serverKey } from "../../core/options.js";
+import { flags, ignore, labelled, serverKey } from "../../core/options.js";
 import type { Column } from "../../core/result.js";
 import { sortUserFlags } from "../../engines/llama-cpp/puppet/user-flags.js";
 import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-module.js";
@@ -61,10 +61,23 @@ function refuseStrayOptions({ llamaServer, server, repeat, serverArgs }: TargetO
     throw new ConformError("flags after -- go with --llama-server");
 }
 
-async function findOwnTemplate(options: TargetOptions): Promise<OwnTemplate | undefined> {
-  const { template, modelFile, serverArgs } = options;
-  if (template === undefined && modelFile === undefined && !serverArgs?.length) return undefined;
-  return (await import("./own-template.js")).loadOwnTemplate(options);
+/** The user's own template, and the formats with any that its publisher declares. */
+async function loadTemplateAndFormats(
+  options: TargetOptions,
+  plugins: Plugin[],
+): Promise<Pick<TargetSet, "formats" | "ownTemplate">> {
+  const { template, modelFile, serverArgs, warn = ignore } = options;
+  const formats = await loadFormats(options.formats, plugins);
+  if (template === undefined && modelFile === undefined && !serverArgs?.length) return { formats };
+  const [{ loadOwnTemplate }, { withPublishedFormat }] = await Promise.all([
+    import("./own-template.js"),
+    import("../../templates/published-format.js"),
+  ]);
+  const own = await loadOwnTemplate(options);
+  return {
+    ownTemplate: own,
+    formats: own ? await withPublishedFormat(formats, own.text, own.source, warn) : formats,
+  };
 }
 
 async function puppetTargets(
@@ -136,9 +149,8 @@ export async function createTargets(options: TargetOptions): Promise<TargetSet> 
     parser.map(async (option) => ({ option, plugin: await loadPlugin(labelled(option).value) })),
   );
   const plugins = modules.map(({ plugin }) => plugin);
-  const formats = await loadFormats(options.formats, plugins);
   // The user's template may have to be downloaded.
-  const ownTemplate = await abortable(findOwnTemplate(options), signal);
+  const { formats, ownTemplate } = await abortable(loadTemplateAndFormats(options, plugins), signal);
   const described = [
     ...(await puppetTargets(options, formats, ownTemplate)),
     ...(await liveTargets(options)),

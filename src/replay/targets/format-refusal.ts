@@ -16,7 +16,7 @@ import { applyEdit, giveWay, isWhitespace, listJsonEdits, withKeysInOrder } from
 /** A grammar may allow 20 characters of whitespace before the text that it insists on. */
 const MAX_EDITS = 48;
 /** Past this, the puppet is only making things up where the grammar leaves it a choice. */
-const MAX_DEMANDED_CHARACTERS = 12;
+const MAX_DEMANDED_CHARACTERS = 20;
 const SHOWN_CHARACTERS = 24;
 
 export interface RefusedOutput {

@@ -27,13 +27,14 @@ export const isRecordingFile = (path: string): boolean => extname(path).toLowerC
 export const exchangeId = (file: string, number: number): string =>
   `${basename(file, extname(file))}#${number}`;
 
-function checkHeader(line: string, file: string): void {
+function readHeader(line: string, file: string): { formats?: object[] } {
   const header = headerRecord.safeParse(tryParseJson(line)).data;
   if (!header) throw new ConformError(`${file}:1: not a conform recording`);
   if (header.version !== RECORDING_VERSION)
     throw new ConformError(
       `${file}:1: the recording has version ${header.version}. Upgrade conform to read it`,
     );
+  return header;
 }
 
 function parseRecord(line: string): BodyRecord {
@@ -68,7 +69,10 @@ class Assembly {
 
   readonly #bytes = { lacking: 0, held: 0 };
 
-  constructor(readonly file: string) {}
+  constructor(
+    readonly file: string,
+    readonly declaredFormats?: object[],
+  ) {}
 
   add(record: BodyRecord): void {
     if (record.type === "server") {
@@ -79,6 +83,7 @@ class Assembly {
       this.#keep("lacking", {
         ...rest,
         id: exchangeId(this.file, record.number),
+        ...(this.declaredFormats && { declaredFormats: this.declaredFormats }),
         startedAt: started_at,
         request: this.#message(request),
         response: response && {
@@ -147,8 +152,7 @@ export async function* exchangesIn(
       const line = bytes.toString().trim();
       if (!line) continue;
       if (!assembly) {
-        checkHeader(line, file);
-        assembly = new Assembly(file);
+        assembly = new Assembly(file, readHeader(line, file).formats);
         continue;
       }
       try {

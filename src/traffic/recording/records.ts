@@ -1,5 +1,6 @@
 // The lines of a recording file. docs/file-formats.md describes them.
 import { z } from "zod";
+import { formatDeclaration } from "../../formats/declared-format.js";
 import { ENDINGS } from "../../util/wire.js";
 
 export const RECORDING_VERSION = 1;
@@ -29,6 +30,10 @@ export const headerRecord = z.object({
   version: z.number(),
   upstream: z.string().optional(),
   first_number: count.optional(),
+  formats: z
+    .array(z.custom<object>((declared) => formatDeclaration.safeParse(declared).success))
+    .optional()
+    .catch(undefined),
 });
 
 export const bodyRecord = z.discriminatedUnion("type", [

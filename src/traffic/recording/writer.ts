@@ -61,10 +61,18 @@ export class RecordingWriter {
     upstream: string,
     firstNumber: number,
     warn: (message: string) => void = () => {},
+    /** The declarations of the formats that a module gave the recorder. */
+    formats?: object[],
   ) {
     const stamp = new Date().toISOString().replace(/[-:]/g, "").replace("T", "-").slice(0, 15);
     this.path = join(folder, `${stamp}-${randomBytes(2).toString("hex")}${RECORDING_EXTENSION}`);
-    this.#header = { type: "recording", version: RECORDING_VERSION, upstream, first_number: firstNumber };
+    this.#header = {
+      type: "recording",
+      version: RECORDING_VERSION,
+      upstream,
+      first_number: firstNumber,
+      formats,
+    };
     try {
       this.#open();
     } catch (error) {
