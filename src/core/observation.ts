@@ -100,7 +100,7 @@ export interface Refusal {
   onlyClosingLeft: boolean;
 }
 
-export type Respelling = "whitespace" | "literal" | "key-order";
+export type Respelling = "whitespace" | "literal" | "key-order" | "no-closer";
 
 /** The grammar refused output that the template itself writes. */
 export interface FormatRefusal {

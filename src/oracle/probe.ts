@@ -3,7 +3,14 @@ import { findEndings } from "./endings.js";
 import { type Output, toOutput } from "./output.js";
 import { PROBE, PROBE_LEAD, PROBE_TURNS, type SampleName } from "./probe-turns.js";
 import type { Rendering } from "./rendering.js";
-import { type Conventions, type Lead, type Turn, type WrittenTurn, writeTurn } from "./turn.js";
+import {
+  type Conventions,
+  type Lead,
+  type RenderFailure,
+  type Turn,
+  type WrittenTurn,
+  writeTurn,
+} from "./turn.js";
 
 /** What trials have shown of a template. */
 export interface Habits {
@@ -101,7 +108,12 @@ export function* writeOutput(
   lead: Lead,
   turn: Turn,
   thinks: boolean,
-): Rendering<Output | { error: string }> {
+): Rendering<Output | RenderFailure> {
   const written = yield* writeTurn(lead, turn, conventions, thinks);
-  return "error" in written ? written : toOutput(written, turn, template, endings);
+  if ("error" in written) return written;
+  const output = toOutput(written, turn, template, endings);
+  const hasOurThinkBlock = conventions.reasoning === "inline" && turn.reasoning !== "";
+  return hasOurThinkBlock
+    ? { ...output, guess: "the template has no field for reasoning, so the think block is ours" }
+    : output;
 }

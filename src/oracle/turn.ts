@@ -54,6 +54,12 @@ export interface WrittenTurn {
   promptOnly: string;
 }
 
+export interface RenderFailure {
+  error: string;
+  /** The request already fails to render, before the turn is added. */
+  inRequest?: boolean;
+}
+
 /** Nine letters and digits, since Mistral's templates refuse any other id. */
 export const plainCallId = (index: number): string => `Rt4nV8cW${index}`;
 
@@ -135,13 +141,13 @@ export function* writeTurn(
   turn: Turn,
   conventions: Conventions,
   thinks: boolean,
-): Rendering<WrittenTurn | { error: string }> {
+): Rendering<WrittenTurn | RenderFailure> {
   const { tools, earlier = [] } = lead;
   const messages = leadMessages(lead, conventions);
   const asText = conventions.toolsAsText && { functions: stringifyJson(tools), datetime: "today" };
   const variables = { ...thinkingSwitches(thinks), ...asText };
   const prompt = yield { messages, tools, variables, addGenerationPrompt: true };
-  if ("error" in prompt) return prompt;
+  if ("error" in prompt) return { ...prompt, inRequest: true };
   const answered = [...messages, assistantMessage(turn, conventions, earlier.length)];
   const history = yield { messages: answered, tools, variables, addGenerationPrompt: false };
   if ("error" in history) return history;

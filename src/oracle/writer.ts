@@ -5,6 +5,7 @@ import type { Rendering } from "./rendering.js";
 export interface TemplateWriter {
   /** Whose renderer it is, for messages. */
   renderer: string;
+  isServer?: boolean;
   habits: Habits;
   perform<T>(work: Rendering<T>): Promise<T>;
 }

@@ -104,8 +104,9 @@ export function findRefusal(
   const index = said.findIndex(({ id }, at) => at < script.length && id !== script[at]?.id);
   const piece = script[index]?.piece;
   const endedThere = endedByEos && index === said.length - 1;
-  // Any end-of-turn token serves as well as the scripted one.
-  if (!piece || (endedThere && piece.text === "")) return undefined;
+  // Any end-of-turn token serves as well as the scripted one, and whitespace before it means nothing.
+  const onlySpaceLeft = script.slice(index).every((token) => token.piece.text.trim() === "");
+  if (!piece || (endedThere && onlySpaceLeft)) return undefined;
   const onlyMarkersLeft = spans.every(({ type, end }) => type === "marker" || end <= piece.offset);
   const instead = endedThere ? "" : (said[index]?.piece ?? "");
   return { offset: piece.offset, token: piece.text, instead, onlyClosingLeft: endedThere && onlyMarkersLeft };

@@ -40,8 +40,8 @@ async function findWriters({
   targets,
 }: TemplateRun): Promise<{ writers: TemplateWriter[]; failures: ProbeFailure[] }> {
   const onServers = await Promise.all(targets.flatMap((target) => target.probeTemplate?.(own.text) ?? []));
-  const firstServer = onServers.find((probed) => "habits" in probed);
-  const writers = [firstServer, localWriter(own.text, formats)].filter((writer) => writer !== undefined);
+  const local = localWriter(own.text, formats);
+  const writers = [...onServers.filter((probed) => "habits" in probed), ...(local ? [local] : [])];
   return { writers, failures: onServers.filter((probed): probed is ProbeFailure => !("habits" in probed)) };
 }
 

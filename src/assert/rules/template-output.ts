@@ -18,15 +18,17 @@ const describeRefusal = ({ offset, written, demanded }: RefusalParams): string =
 const forcedOffFormat = defineFault("forced-off-format", describeRefusal);
 
 const RESPELLINGS: Record<Respelling, string> = {
-  whitespace: "With other whitespace",
-  literal: "With that value in JSON",
-  "key-order": "Parameters must come in the schema's order, with the required ones first. In that order",
+  whitespace: "With other whitespace, the same reply gets through.",
+  literal: "With that value in JSON, the same reply gets through.",
+  "key-order":
+    "Required parameters must come first, and all in the order of their schema. In that order, the same reply gets through.",
+  "no-closer": "Only closing markers were left to write.",
 };
 
 const respelt = defineFault(
   "respelt",
   (params: RefusalParams & { respelling: Respelling }) =>
-    `${describeRefusal(params)} ${RESPELLINGS[params.respelling]}, the same reply gets through.`,
+    `${describeRefusal(params)} ${RESPELLINGS[params.respelling]}`,
   ["respelling"],
 );
 

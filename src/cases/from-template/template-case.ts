@@ -2,6 +2,7 @@
 import type { Format } from "../../formats/format.js";
 import type { Registry } from "../../formats/registry.js";
 import { promptOpensThinking } from "../../formats/thinking.js";
+import type { Output } from "../../oracle/output.js";
 import { API_CONVENTIONS, type Lead, leadMessages, thinkingSwitches } from "../../oracle/turn.js";
 import type { TemplateWriter } from "../../oracle/writer.js";
 import type { JsonObject } from "../../util/json.js";
@@ -10,7 +11,7 @@ import { CASE_VERSION, type Case, formatFields } from "../schema.js";
 import { type Unwritten, type WrittenScenario, writeScenario } from "./write-scenario.js";
 
 export interface CaseWriters {
-  /** The first that can write a scenario does. The others are compared with it. */
+  /** At least one. The first that can write a scenario does. The others are compared with it. */
   writers: readonly TemplateWriter[];
   format?: Format;
   formats: Registry;
@@ -25,15 +26,16 @@ export type TemplateCase = { id: string; title: string; tags: string[] } & (
 
 function expectationFor(
   { cutAfter }: Scenario,
-  { reasoning, content, calls }: WrittenScenario["turn"],
+  { turn, hasFillerReasoning }: WrittenScenario,
 ): Case["expect"] {
   // A server may pass on as much of a cut call as it has, so the calls are not checked.
   if (cutAfter) return { finish_reason: "length", findings: ["output-cut"] };
   return {
-    reasoning_content: reasoning,
-    content,
-    tool_calls: calls,
-    finish_reason: calls.length > 0 ? "tool_calls" : "stop",
+    // A fault in reading the reasoning then fails only the cases that are about reasoning.
+    reasoning_content: hasFillerReasoning ? undefined : turn.reasoning,
+    content: turn.content,
+    tool_calls: turn.calls,
+    finish_reason: turn.calls.length > 0 ? "tool_calls" : "stop",
   };
 }
 
@@ -51,12 +53,21 @@ const cutShort = (text: string, { cutAfter }: Scenario): string =>
 
 type Try = { writer: TemplateWriter; outcome: WrittenScenario | Unwritten };
 
-function findOtherRendering(tries: Try[], output: string, scenario: Scenario): Case["other_rendering"] {
+function findOtherRendering(tries: Try[], chosen: Output, scenario: Scenario): Case["other_rendering"] {
   const renderings = tries.flatMap(({ writer, outcome }) => {
-    const text = "output" in outcome ? outcome.output.text : outcome.text;
-    return text === undefined ? [] : { renderer: writer.renderer, output: cutShort(text, scenario) };
+    const other = "output" in outcome ? outcome.output : outcome.written;
+    // Where only one of the two is a guess, the difference is ours.
+    return other && other.guess === chosen.guess
+      ? { renderer: writer.renderer, output: cutShort(other.text, scenario) }
+      : [];
   });
-  return renderings.find((rendering) => rendering.output !== output);
+  return renderings.find(({ output }) => output !== cutShort(chosen.text, scenario));
+}
+
+function chooseTry(tries: Try[]): Try {
+  const written = tries.filter(({ outcome }) => "output" in outcome);
+  const certain = written.find(({ outcome }) => "output" in outcome && !outcome.output.guess);
+  return (certain ?? written[0] ?? tries[0]) as Try;
 }
 
 export async function writeTemplateCase(
@@ -73,27 +84,26 @@ export async function writeTemplateCase(
       outcome: await writer.perform(writeScenario(scenario, lead, writer.habits, format)),
     })),
   );
-  const chosen = tries.find(({ outcome }) => "output" in outcome) ?? tries[0];
-  if (!chosen) throw new Error("a case needs a writer");
-  const { writer, outcome } = chosen;
-  if ("why" in outcome) return { id, title, tags, unwritten: outcome.why };
+  const { writer, outcome } = chooseTry(tries);
+  const heading = { version: CASE_VERSION, id, title, tags, source } as const;
+  if ("why" in outcome) {
+    if (!outcome.failsOnTools || !writer.isServer) return { id, title, tags, unwritten: outcome.why };
+    // That the server cannot take these tools is a result. A case without output shows it.
+    const request = { messages: leadMessages(lead, API_CONVENTIONS), tools };
+    return { id, title, tags, data: { ...heading, template: templateFile, live: false, request } };
+  }
 
-  const output = cutShort(outcome.output.text, scenario);
   const data: Case = {
-    version: CASE_VERSION,
-    id,
-    title,
-    tags,
-    source,
+    ...heading,
     ...formatFields(format, formats),
     template: templateFile,
     request: requestFor(lead, outcome, writer),
     thinking_open: format && promptOpensThinking(format, outcome.output.promptEnd),
-    output,
+    output: cutShort(outcome.output.text, scenario),
     cut_off: cutAfter ? true : undefined,
     guess: outcome.output.guess,
-    other_rendering: findOtherRendering(tries, output, scenario),
-    expect: expectationFor(scenario, outcome.turn),
+    other_rendering: findOtherRendering(tries, outcome.output, scenario),
+    expect: expectationFor(scenario, outcome),
   };
   return { id, title, tags, data };
 }

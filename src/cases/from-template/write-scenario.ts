@@ -17,12 +17,19 @@ export interface WrittenScenario {
   output: Output;
   /** What the output says. */
   turn: Turn;
+  /** Its reasoning is there only because the model cannot do without. */
+  hasFillerReasoning: boolean;
   /** How the template's thinking switches were set. Undefined if it has no thinking. */
   thinks?: boolean;
 }
 
-/** `text` is what the template wrote all the same. */
-export type Unwritten = { why: string; text?: string };
+export interface Unwritten {
+  why: string;
+  /** What the template wrote all the same. */
+  written?: Output;
+  /** A request with these tools does not render at all. */
+  failsOnTools?: boolean;
+}
 
 const canThink = ({ samples }: Habits): boolean =>
   [samples.answer, samples.call].some(({ text }) => text.includes(PROBE.reasoning));
@@ -44,7 +51,7 @@ function withDoubts(output: Output, turn: Turn, tools: JsonObject[], format?: Fo
   if (!reading)
     return {
       why: "What the template writes for this turn does not read back as the same turn.",
-      text: output.text,
+      written: output,
     };
   const [ambiguity] = reading.ambiguities;
   return {
@@ -70,12 +77,21 @@ export function* writeScenario(
     turn = { ...turn, reasoning: SHORT_THOUGHT };
     output = yield* writeOutput(habits, lead, turn, true);
   }
-  if ("error" in output) return { why: `The template could not be rendered for this turn: ${output.error}` };
+  if ("error" in output)
+    return {
+      why: `The template could not be rendered for this turn: ${output.error}`,
+      failsOnTools: output.inRequest && !lead.earlier,
+    };
 
   const omission = findOmission(output, { ...scenario, reasoning: turn.reasoning });
   if (omission) return { why: omission };
   const checked = withDoubts(output, turn, lead.tools, format);
   if ("why" in checked) return checked;
   const thinks = canThink(habits) ? turn.reasoning !== "" : undefined;
-  return { output: checked, turn: shownIn(output, turn), thinks };
+  return {
+    output: checked,
+    turn: shownIn(output, turn),
+    hasFillerReasoning: turn.reasoning !== reasoning,
+    thinks,
+  };
 }

@@ -24,7 +24,8 @@ export interface RefusedOutput {
   output: string;
   refusal: Refusal;
   format: Format;
-  writer: TemplateWriter;
+  /** Renderers differ in small ways, so the template is tried on each. */
+  writers: AsyncIterable<TemplateWriter>;
   read(output: string): Reading;
   /** Has the puppet say another output. Undefined if the grammar lets it. */
   tryOutput(output: string): Promise<Refusal | undefined>;
@@ -43,16 +44,21 @@ function startOfComparison({ output, refusal, format, read }: RefusedOutput): nu
   return start < refusal.offset ? start : 0;
 }
 
-const rewrite = ({ writer, request }: RefusedOutput, turn: Turn): Promise<string[]> =>
+const rewrite = ({ request }: RefusedOutput, writer: TemplateWriter, turn: Turn): Promise<string[]> =>
   writer.perform(rewriteTurn(writer.habits, turn, declaredTools(request)));
 
-async function templateWritesIt(refused: RefusedOutput): Promise<boolean> {
+async function writesRefusedText(refused: RefusedOutput, writer: TemplateWriter): Promise<boolean> {
   const { output, refusal, read } = refused;
   const start = startOfComparison(refused);
   const upToRefusal = output.slice(start, refusal.offset + refusal.token.length);
-  const texts = await rewrite(refused, toTurn(read(output).reply));
+  const texts = await rewrite(refused, writer, toTurn(read(output).reply));
   if (refusal.token === "") return texts.some((text) => text.endsWith(upToRefusal));
   return texts.some((text) => (start === 0 ? text.startsWith(upToRefusal) : text.includes(upToRefusal)));
+}
+
+async function findAgreeingWriter(refused: RefusedOutput): Promise<TemplateWriter | undefined> {
+  for await (const writer of refused.writers) if (await writesRefusedText(refused, writer)) return writer;
+  return undefined;
 }
 
 function readsAlike({ output, read }: RefusedOutput, other: string): boolean {
@@ -63,13 +69,13 @@ function readsAlike({ output, read }: RefusedOutput, other: string): boolean {
 }
 
 /** The output with its calls as the template writes them once their keys are in order, if that changes it. */
-async function reorderKeys(refused: RefusedOutput): Promise<string | undefined> {
+async function reorderKeys(refused: RefusedOutput, writer: TemplateWriter): Promise<string | undefined> {
   const { output, request, read } = refused;
   const turn = toTurn(read(output).reply);
   const start = startOfComparison(refused);
   const [asGiven, inOrder] = [
-    await rewrite(refused, turn),
-    await rewrite(refused, withKeysInOrder(turn, declaredTools(request))),
+    await rewrite(refused, writer, turn),
+    await rewrite(refused, writer, withKeysInOrder(turn, declaredTools(request))),
   ];
   const index = asGiven.findIndex((text) => text.includes(output.slice(start).trimEnd()));
   const inText = asGiven[index]?.indexOf(output.slice(start).trimEnd());
@@ -100,10 +106,13 @@ export async function examineRefusal(
   refused: RefusedOutput,
 ): Promise<{ formatRefusal: FormatRefusal; accepted?: string } | undefined> {
   const { request, output: written, refusal: first, read, tryOutput } = refused;
-  if (!requestAllows(request, read(written), first.offset) || !(await templateWritesIt(refused)))
-    return undefined;
+  const writer = requestAllows(request, read(written), first.offset) && (await findAgreeingWriter(refused));
+  if (!writer) return undefined;
 
-  let reordered = await reorderKeys(refused);
+  const place = { output: written, offset: first.offset };
+  if (first.onlyClosingLeft) return { formatRefusal: { ...place, demanded: "", respelling: "no-closer" } };
+
+  let reordered = await reorderKeys(refused, writer);
   const steps: Step[] = [];
   let output = written;
   let refusal: Refusal | undefined = first;
@@ -118,7 +127,6 @@ export async function examineRefusal(
     refusal = await tryOutput(output);
   }
 
-  const place = { output: written, offset: first.offset };
   const demanded = output.slice(first.offset, first.offset + SHOWN_CHARACTERS);
   if (!refusal && !forced && readsAlike(refused, output))
     return { formatRefusal: { ...place, demanded, respelling: steps[0]?.respelling }, accepted: output };

@@ -146,7 +146,7 @@ export class PuppetTarget implements Target {
     });
     if (!hasHabits(habits)) return habits;
     this.options.templates.formats.learn(habits);
-    return { renderer: this.label, habits, perform };
+    return { renderer: this.label, isServer: true, habits, perform };
   }
 
   /** Our own renderer comes first, since it needs no server. */
@@ -169,15 +169,13 @@ export class PuppetTarget implements Target {
   async #examineRefusal({ subject, output, config }: ScriptedCase, observed: Observed): Promise<Observation> {
     const { refusal } = observed;
     const { format, template } = config;
-    if (!refusal || refusal.onlyClosingLeft || !format) return observed;
-    const { value: writer } = await this.#writers(template).next();
-    if (!writer) return observed;
+    if (!refusal || !format) return observed;
     const examined = await examineRefusal({
       request: subject.request,
       output,
       refusal,
       format,
-      writer,
+      writers: this.#writers(template),
       read: (text) => readOutput(subject, format, text, startsInThinking(subject, format), subject.cutOff),
       tryOutput: async (text) => {
         const tried = await this.#run(buildScriptedCase(subject, text, config, { cuts: 0, seed: 0 }), false);
@@ -186,6 +184,8 @@ export class PuppetTarget implements Target {
     });
     if (!examined) return observed;
     const { formatRefusal, accepted } = examined;
+    // A real model would be stopped at the same place, and get the same reply.
+    if (refusal.onlyClosingLeft) return { ...observed, refusal: undefined, formatRefusal };
     const judged =
       accepted === undefined
         ? observed

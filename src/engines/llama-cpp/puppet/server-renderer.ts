@@ -41,6 +41,13 @@ function withArgumentsAsText(message: JsonObject): JsonObject {
   return calls.length > 0 ? { ...message, tool_calls: calls } : message;
 }
 
+/** The Jinja engine's message quotes the template over several lines. The last says what is wrong. */
+export function summariseError(message: string): string {
+  const place = [...message.matchAll(/at line \d+, column \d+/g)].at(-1)?.[0];
+  const lastLine = message.trim().split("\n").at(-1) ?? "";
+  return place ? `${clip(lastLine.replace(/^Error: /, ""), 300)} (${place})` : clip(message.trim(), 500);
+}
+
 export async function renderOnServer(client: LlamaClient, request: RenderRequest): Promise<Rendered> {
   const { response, error } = await client.render({
     messages: request.messages.map(withArgumentsAsText),
@@ -52,7 +59,7 @@ export async function renderOnServer(client: LlamaClient, request: RenderRequest
   const body = asObject(response && tryParseJson(Buffer.from(response.body).toString()));
   if (typeof body.prompt !== "string")
     return {
-      error: clip(asString(asObject(body.error).message).trim() || (error ?? "it gave no prompt"), 500),
+      error: summariseError(asString(asObject(body.error).message) || (error ?? "it gave no prompt")),
     };
   if (GENERIC_CALL.test(body.prompt)) return { error: "this build writes its calls in a JSON of its own" };
   return { text: body.prompt };
