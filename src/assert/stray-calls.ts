@@ -57,11 +57,15 @@ function findStrayCalls(format: Format, text: string, { tools }: RuleContext): S
     .flatMap(({ offset, named = "" }) => strayCallAt(format, text, offset, named, tools) ?? []);
 }
 
+/** A format that was derived, or that a case carries, is not among the known ones. */
+const listCandidates = ({ format, formats }: RuleContext): readonly Format[] =>
+  format && !formats.has(format) ? [format, ...formats.formats] : formats.formats;
+
 /** The clearest piece of call syntax in `text` that names a declared tool and is not quoted as code. */
 export function findStrayCall(
   text: string,
   context: RuleContext,
-  formats = context.formats.formats,
+  formats = listCandidates(context),
 ): StrayCall | undefined {
   const found = formats.flatMap((format) => findStrayCalls(format, text, context));
   return found.find(({ finalCalls }) => finalCalls) ?? found.find(({ complete }) => complete) ?? found[0];

@@ -16,6 +16,12 @@ function findAnswerEnd(answerTail: string, callTails: string[], betweenTurns: st
   );
 }
 
+/** Such a marker closes a call. A template that forgets its end token may stop right after it. */
+const standsBetweenCalls = (marker: string | undefined, withCalls: WrittenTurn[]): boolean =>
+  withCalls.some(
+    ({ text }) => marker && text.slice(0, Math.max(0, text.indexOf(PROBE.names[1]))).includes(marker),
+  );
+
 /** Each text with which a turn may end, from its end token on. The longest comes first. */
 export function findEndings(answer: WrittenTurn, withCalls: WrittenTurn[]): string[] {
   const betweenTurns = [EOS_TOKEN, ...listMarkers(answer.promptEnd)];
@@ -26,7 +32,9 @@ export function findEndings(answer: WrittenTurn, withCalls: WrittenTurn[]): stri
   const anyEnd = new RegExp(anyOf([answerEnd, ...betweenTurns]));
   const afterCalls = callTails.flatMap((tail) => {
     // Some models end their calls with another token than their answers, to say that they wait for a result.
-    const end = anyEnd.exec(tail)?.[0] ?? listMarkers(tail).at(-1);
+    const lastMarker = listMarkers(tail).at(-1);
+    const end =
+      anyEnd.exec(tail)?.[0] ?? (standsBetweenCalls(lastMarker, withCalls) ? undefined : lastMarker);
     return end === undefined ? [] : tail.slice(tail.indexOf(end));
   });
   const endings = [answerTail.slice(answerTail.indexOf(answerEnd)), ...afterCalls].map((ending) =>

@@ -32,7 +32,7 @@ export function toOutput(
   if (close && turn.reasoning && !text.includes(turn.reasoning)) {
     if (text.trimStart().startsWith(close))
       return { text: turn.reasoning + text, promptEnd, guess: THINK_BLOCK_GUESS };
-    if (promptOnly)
+    if (promptOnly || !text.includes(close))
       return { text: `${turn.reasoning}\n${close}\n\n${text}`, promptEnd, guess: THINK_BLOCK_GUESS };
   }
   const [firstCall] = turn.calls;

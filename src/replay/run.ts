@@ -74,10 +74,10 @@ export function inputPaths(options: RunOptions): readonly string[] {
 }
 
 function findRunInputs(paths: readonly string[], options: RunOptions): InputFiles {
-  const { json, baseline } = options;
-  // The baseline, and what the last run wrote, may well lie among the cases.
+  const { json, baseline, tools } = options;
+  // The baseline, the tools, and what the last run wrote, may well lie among the cases.
   const lastResults = json !== undefined && isResultsFile(json) ? json : undefined;
-  const besides = [lastResults, baseline, templateCasesFolder(options)].flatMap((path) =>
+  const besides = [lastResults, baseline, tools, templateCasesFolder(options)].flatMap((path) =>
     path ? resolve(path) : [],
   );
   const files = findInputs(paths, (file) => besides.includes(resolve(file)));

@@ -11,6 +11,7 @@ import { TRAIN } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 import { brief } from "../support/cli.js";
 import { NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { HERMES_LIKE } from "../templates/invented.js";
 import { judged, replyCalling, verdict } from "./verdict.js";
 
 const CALL = write(WRITERS.hermes, { calls: [TRAIN] }).output;
@@ -168,10 +169,10 @@ describe("a format that the template only suggests", () => {
     expect(verdict(unread, under())).toEqual(["fail", "server-error:unknown"]);
   });
 
-  it("blames as before once the output or the server bears it out", () => {
+  it("blames as before once the output or the template's own rendering bears it out", () => {
     const broken = { raw: HALF_CALL, content: HALF_CALL };
     expect(verdict(broken, under())).toEqual(["fail", "malformed-output:model"]);
-    expect(verdict({ raw: otherSyntax, content: "Hm" }, under({ formatVerified: true }))[1]).toBe(
+    expect(verdict({ raw: otherSyntax, content: "Hm" }, under({ template: HERMES_LIKE }))[1]).toBe(
       "malformed-output:model",
     );
     expect(verdict({ raw: "<b>Hi</b>", content: "Hi" }, under())).toEqual(["fail", "parse-differs:server"]);

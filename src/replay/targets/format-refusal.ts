@@ -32,16 +32,16 @@ export interface RefusedOutput {
 }
 
 /** Where the calls begin, if the refusal lies in them. Templates often leave out the text before. */
-function startOfComparison({ output, refusal, format, read }: RefusedOutput): number {
+function findStartOfCalls({ output, refusal, format, read }: RefusedOutput): number | undefined {
   const { spans } = read(output);
   const firstName = spans.find(({ type }) => type === "name");
-  if (!firstName) return 0;
+  if (!firstName) return undefined;
   const textEnd =
     spans.findLast(({ type, end }) => (type === "content" || type === "reasoning") && end <= firstName.start)
       ?.end ?? 0;
   const opener = output.slice(textEnd, firstName.end).search(new RegExp(anyOf(format.callOpeners)));
   const start = opener < 0 ? firstName.start : textEnd + opener;
-  return start < refusal.offset ? start : 0;
+  return start < refusal.offset ? start : undefined;
 }
 
 const rewrite = ({ request }: RefusedOutput, writer: TemplateWriter, turn: Turn): Promise<string[]> =>
@@ -49,11 +49,13 @@ const rewrite = ({ request }: RefusedOutput, writer: TemplateWriter, turn: Turn)
 
 async function writesRefusedText(refused: RefusedOutput, writer: TemplateWriter): Promise<boolean> {
   const { output, refusal, read } = refused;
-  const start = startOfComparison(refused);
+  const start = findStartOfCalls(refused);
   const upToRefusal = output.slice(start, refusal.offset + refusal.token.length);
   const texts = await rewrite(refused, writer, toTurn(read(output).reply));
   if (refusal.token === "") return texts.some((text) => text.endsWith(upToRefusal));
-  return texts.some((text) => (start === 0 ? text.startsWith(upToRefusal) : text.includes(upToRefusal)));
+  return texts.some((text) =>
+    start === undefined ? text.startsWith(upToRefusal) : text.includes(upToRefusal),
+  );
 }
 
 async function findAgreeingWriter(refused: RefusedOutput): Promise<TemplateWriter | undefined> {
@@ -72,7 +74,7 @@ function readsAlike({ output, read }: RefusedOutput, other: string): boolean {
 async function reorderKeys(refused: RefusedOutput, writer: TemplateWriter): Promise<string | undefined> {
   const { output, request, read } = refused;
   const turn = toTurn(read(output).reply);
-  const start = startOfComparison(refused);
+  const start = findStartOfCalls(refused) ?? 0;
   const [asGiven, inOrder] = [
     await rewrite(refused, writer, turn),
     await rewrite(refused, writer, withKeysInOrder(turn, declaredTools(request))),

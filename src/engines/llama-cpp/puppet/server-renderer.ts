@@ -42,7 +42,7 @@ function withArgumentsAsText(message: JsonObject): JsonObject {
 }
 
 /** The Jinja engine's message quotes the template over several lines. The last says what is wrong. */
-export function summariseError(message: string): string {
+function summariseError(message: string): string {
   const place = [...message.matchAll(/at line \d+, column \d+/g)].at(-1)?.[0];
   const lastLine = message.trim().split("\n").at(-1) ?? "";
   return place ? `${clip(lastLine.replace(/^Error: /, ""), 300)} (${place})` : clip(message.trim(), 500);

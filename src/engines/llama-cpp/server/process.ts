@@ -70,7 +70,9 @@ export class ServerProcess {
 
   /** The lines most likely to say why it stopped. */
   lastWords(): string {
-    const telling = this.#lastLines.filter((line) => /error|fail|invalid|couldn't/i.test(line));
+    const telling = this.#lastLines.filter((line) =>
+      /error|fail|invalid|couldn't|at line \d+, column/i.test(line),
+    );
     // An abort writes into the middle of whatever line the log is at.
     const thrown = this.#lastLines.flatMap((line) => /(?:what\(\)|GGML_ASSERT).*/.exec(line) ?? []);
     const lines =
