@@ -64,8 +64,10 @@ function m3Body(value) {
   return value === null ? "" : bare(value);
 }
 
-const k3Element = (tag, attributes, body) => `<|open|>${tag}${attributes}<|sep|>${body}<|close|>${tag}<|sep|>`;
-const k3Argument = (key, value) => k3Element("argument", ` key="${key}" type="${jsonType(value)}"`, bare(value));
+const k3Element = (tag, attributes, body) =>
+  `<|open|>${tag}${attributes}<|sep|>${body}<|close|>${tag}<|sep|>`;
+const k3Argument = (key, value) =>
+  k3Element("argument", ` key="${key}" type="${jsonType(value)}"`, bare(value));
 const k3Call = (call, index) =>
   k3Element("call", ` tool="${call.name}" index="${index + 1}"`, eachArgument(call, k3Argument));
 
@@ -241,11 +243,7 @@ export const WRITERS = {
     ofOtherModels: ["<|python_start|>"],
     think: (text) => `<think>${text}</think>`,
     say: (content, calls) =>
-      content +
-      some(
-        calls,
-        `<|tool_call_start|>${pythonList(calls)}<|tool_call_end|>`,
-      ),
+      content + some(calls, `<|tool_call_start|>${pythonList(calls)}<|tool_call_end|>`),
   },
   "minimax-m3": {
     noCases: true,
@@ -298,7 +296,8 @@ export const WRITERS = {
       content +
       each(
         calls,
-        (call) => `<start_function_call>call:${call.name}${gemma(call.arguments, "<escape>")}<end_function_call>`,
+        (call) =>
+          `<start_function_call>call:${call.name}${gemma(call.arguments, "<escape>")}<end_function_call>`,
       ),
   },
 };

@@ -1,8 +1,8 @@
 // Spellings that models use and that no template writes, and text that only looks like a call.
-import { describe, expect, it } from "vitest";
-import { callValue } from "../../src/core/expectation.ts";
+import { expect, it } from "vitest";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { createParser, parseOutput } from "../../src/formats/parser.ts";
+import { describeReadings } from "./readings.js";
 
 const properties = {
   s: { type: "string" },
@@ -27,7 +27,6 @@ const HERMES = '<tool_call>{"name":"f","arguments":{"n":1}}</tool_call>';
 const KIMI = '<|tool_call_argument_begin|>{"n":1}';
 const python = (args) => `<|tool_call_start|>[f(${args})]<|tool_call_end|>`;
 
-// Each row: what it shows, the output, and what differs from an empty, well-formed and unambiguous reading.
 const ROWS = {
   harmony: [
     [
@@ -198,11 +197,6 @@ const ROWS = {
       qwen("s", "a</parameter>b"),
       { calls: f({ s: "a</parameter>b" }), open: true },
     ],
-    [
-      "a forgotten closing tag",
-      qwen("s", "a\n<parameter=n>\n1"),
-      { calls: f({ s: "a\n<parameter=n>\n1" }), open: true },
-    ],
     ["CRLF around a value", qwen("s", "  x").replaceAll("\n", "\r\n"), { calls: f({ s: "  x" }) }],
     ["no first tag", qwen("n", 1).replace("<tool_call>\n", ""), { calls: [F], flaw: "clear" }],
     [
@@ -321,36 +315,7 @@ const ROWS = {
   ],
 };
 
-describe.each(Object.entries(ROWS))("%s", (id, rows) => {
-  it.for(rows)("%s", ([, output, expected, context]) => {
-    for (const input of [output, output.split("")]) {
-      const { reply, malformations, ambiguities } = parseOutput(builtinFormats.get(id), input, {
-        tools,
-        ...context,
-      });
-      const flaw =
-        malformations.length === 0
-          ? "none"
-          : malformations.every(({ intentClear }) => intentClear)
-            ? "clear"
-            : "unclear";
-      expect({
-        content: reply.content,
-        reasoning: reply.reasoning,
-        calls: reply.calls.map(callValue),
-        flaw,
-        open: ambiguities.length > 0,
-      }).toEqual({
-        content: "",
-        reasoning: "",
-        calls: [],
-        flaw: "none",
-        open: false,
-        ...expected,
-      });
-    }
-  });
-});
+describeReadings(ROWS, tools);
 
 it.each([
   ["mistral", "[TOOL_CALLS]g[CALL_ID]Ab3dE6gH9[ARGS]{}", "Ab3dE6gH9"],

@@ -10,6 +10,8 @@ import { builtinFormats } from "../../src/formats/builtin.ts";
 import { parseOutput } from "../../src/formats/parser.ts";
 import { isObject } from "../../src/util/json.ts";
 import { splitIntoChunks } from "../../src/util/text.ts";
+import { call, TRAIN, toolsNamed } from "../corpus/tools.js";
+import { FORMATS_WITH_CASES, WRITERS, write } from "../corpus/writers.js";
 import { cleanUp, inRepo, scratch } from "../support/cli.js";
 import { exchangeOfWire, resultsOfFile, throughEverything } from "./judging.js";
 import { damagedText, damagedValue, jsonText, RUNS, TIME_LIMIT_MS } from "./mutate.js";
@@ -19,17 +21,25 @@ afterAll(cleanUp);
 
 const LONG = { timeout: TIME_LIMIT_MS };
 
+function soundOutputs(id) {
+  if (FORMATS_WITH_CASES.includes(id))
+    return readdirSync(inRepo("cases", id))
+      .filter((name) => /call|typed|nested|code/.test(name))
+      .map((name) => loadCase(inRepo("cases", id, name)));
+  const seeds = call("order_seeds", { address: { floor: 3 }, packets: [{ count: 2, plant: "kale" }] });
+  const reasoning = WRITERS[id].think && "Both.";
+  const { output } = write(WRITERS[id], { reasoning, content: "Sure.", calls: [TRAIN, seeds] });
+  return [{ output, request: { tools: toolsNamed([TRAIN.name, seeds.name]) } }];
+}
+
 describe("a damaged output", LONG, () => {
   it.each(builtinFormats.formats.map((format) => [format.id, format]))(
     "in %s is read to its end, the same under any split, and gives only calls that are JSON",
     (id, format) => {
       const syntax = [...format.markers, ...format.callOpeners, ...format.endTokens];
-      const outputs = readdirSync(inRepo("cases", id))
-        .filter((name) => /call|typed|nested|code/.test(name))
-        .map((name) => loadCase(inRepo("cases", id, name)))
-        .map(({ output, request }) =>
-          fc.tuple(damagedText(output, syntax), fc.constant(declaredTools(request))),
-        );
+      const outputs = soundOutputs(id).map(({ output, request }) =>
+        fc.tuple(damagedText(output, syntax), fc.constant(declaredTools(request))),
+      );
       const read = ([output, tools], thinkingOpen, cutOff, size) => {
         const reading = parseOutput(format, output, { tools, thinkingOpen, cutOff });
         expect(parseOutput(format, splitIntoChunks(output, size), { tools, thinkingOpen, cutOff })).toEqual(

@@ -103,7 +103,8 @@ function dsmlBlock(blockName: string, gap = "") {
     afterKey: ['" string='],
     flags: ['"true">', '"false">'],
     selfClosing: '"/>',
-    afterCall: [close, `<${tag("invoke")}`],
+    outerClose: close,
+    nextCall: `<${tag("invoke")}`,
   });
   const read = (cursor: Cursor, context: ParseContext): Scan =>
     callBlock(cursor, `<${tag("invoke")}`, () => invoke(cursor, context), close);

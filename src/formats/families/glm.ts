@@ -6,7 +6,7 @@ const readCall = taggedCall({
   call: ["<tool_call>", "", "</tool_call>"],
   parameter: ["<arg_key>", "</arg_value>"],
   afterKey: ["</arg_key>", "<arg_value>"],
-  afterCall: ["<tool_call>"],
+  nextCall: "<tool_call>",
 });
 
 export const glm = turnFormat({

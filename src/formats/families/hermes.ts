@@ -18,7 +18,7 @@ export const hermes = turnFormat({
     },
   ],
   recognise: {
-    template: /^(?!.*(?:<function=|<arg_key>|\]<\]minimax\[>\[)).*<tool_call>/s,
+    template: /^(?!.*(?:<function=|<arg_key>|<tool_calls>|\]<\]minimax\[>\[)).*<tool_call>/s,
     prompt: /<tool_call>\n\{"name": <function-name>/,
     output: /<tool_call>\s*\{/,
   },

@@ -54,7 +54,12 @@ export const llama4 = turnFormat({
   endTokens: ["<|eot|>", "<|eom|>"],
   callOpeners: [PYTHON_START, '{"name"'],
   weakOpeners: ["[", "{", '{"name"'],
-  templates: [{ file: "meta-llama-Llama-4-Scout-17B-16E-Instruct.jinja", model: "meta-llama/Llama-4-Scout-17B-16E-Instruct" }],
+  templates: [
+    {
+      file: "meta-llama-Llama-4-Scout-17B-16E-Instruct.jinja",
+      model: "meta-llama/Llama-4-Scout-17B-16E-Instruct",
+    },
+  ],
   recognise: {
     template: /<\|header_start\|>ipython/,
     prompt: /<\|header_start\|>assistant<\|header_end\|>\n\n$/,

@@ -9,7 +9,8 @@ const invoke = taggedCall({
   call: ['<invoke name="', '">', "</invoke>"],
   parameter: ['<parameter name="', "</parameter>"],
   afterKey: ['">'],
-  afterCall: [CLOSE, '<invoke name="'],
+  outerClose: CLOSE,
+  nextCall: '<invoke name="',
 });
 
 export const minimaxM2 = turnFormat({

@@ -96,7 +96,10 @@ function* body(cursor: Cursor, key: string, schema: ValueSchema, depth: number):
   if (!isEmpty) return typedBySchema(cursor, { text, offset }, schema, key);
   if (types.size !== 1)
     cursor.ambiguous(`"${key}" is empty, and may be of several types`, ["tool_calls"], offset);
-  return EMPTY_VALUES.find(([type]) => types.has(type))?.[1] ?? typedBySchema(cursor, { text, offset }, schema, key);
+  return (
+    EMPTY_VALUES.find(([type]) => types.has(type))?.[1] ??
+    typedBySchema(cursor, { text, offset }, schema, key)
+  );
 }
 
 function* readCall(cursor: Cursor, context: ParseContext): CallScan {

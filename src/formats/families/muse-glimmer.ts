@@ -21,7 +21,8 @@ const readInvoke = taggedCall({
   call: [INVOKE, '">', "</atem:invoke>"],
   parameter: ['<atem:parameter name="', "</atem:parameter>"],
   afterKey: ['">'],
-  afterCall: [CLOSE, INVOKE],
+  outerClose: CLOSE,
+  nextCall: INVOKE,
 });
 
 /** The prompt offers a tool `read` as the namespace `read.*`, so the model may write `read.read`. */

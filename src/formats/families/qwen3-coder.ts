@@ -12,7 +12,7 @@ const readFunction = taggedCall({
   parameter: ["<parameter=", "</parameter>"],
   afterKey: [">"],
   onOwnLines: true,
-  afterCall: [CLOSE],
+  outerClose: CLOSE,
 });
 
 function* readCall(cursor: Cursor, context: ParseContext): CallScan {

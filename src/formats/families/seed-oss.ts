@@ -34,7 +34,7 @@ const readFunction = taggedCall({
   call: ["<function=", ">", "</function>"],
   parameter: ["<parameter=", "</parameter>"],
   afterKey: [">"],
-  afterCall: [CLOSE],
+  outerClose: CLOSE,
   toJson,
 });
 

@@ -21,8 +21,10 @@ export interface CallTags {
   flags?: [string: string, json: string];
   /** A line break on each side of a value belongs to the tags. */
   onOwnLines?: boolean;
-  /** What follows a whole call, and so shows that its last tag is missing. */
-  afterCall?: string[];
+  /** The tag that closes what stands around the call. */
+  outerClose?: string;
+  /** What opens the next call. Like `outerClose`, it shows that this call's last tag is missing. */
+  nextCall?: string;
   /** What a model may write after the name to end a call that has no arguments. */
   selfClosing?: string;
   /** Turns a value into JSON text. By default its schema alone decides. */
@@ -44,11 +46,21 @@ function hasAllKeys(parameters: Parameter[], tool: Tool | undefined): boolean {
 class TaggedCallReader {
   readonly #values: TaggedValueReader;
   readonly #keyEnd: Stops;
+  readonly #afterCall: string[];
 
   constructor(readonly tags: CallTags) {
-    const { call, parameter, afterKey, afterCall, onOwnLines } = tags;
+    const { call, parameter, afterKey, outerClose, nextCall, onOwnLines } = tags;
+    const afterCall = [outerClose, nextCall].filter((tag) => tag !== undefined);
+    this.#afterCall = afterCall;
     const [next, close] = parameter;
-    this.#values = new TaggedValueReader({ close, next, callClose: call[2], afterCall, onOwnLines });
+    this.#values = new TaggedValueReader({
+      close,
+      next,
+      callClose: call[2],
+      outerClose,
+      afterCall,
+      onOwnLines,
+    });
     this.#keyEnd = new Stops([...afterKey, ...parameter, call[2], '"', "\n"]);
   }
 
@@ -76,15 +88,20 @@ class TaggedCallReader {
 
   /** Nothing but the last tag marks the end of the arguments, so without it they must be evidently complete. */
   *#end(cursor: Cursor, isComplete: boolean): Scan {
-    const { call, parameter, afterCall = [] } = this.tags;
+    const { call, parameter } = this.tags;
     const close = call[2];
     if (yield* cursor.accept(close)) return;
-    if (!isComplete && !(yield* cursor.peek(...afterCall))) yield* cursor.fail(`${parameter[0]} or ${close}`);
-    yield* closing(cursor, close, afterCall);
+    if (!isComplete && !(yield* cursor.peek(...this.#afterCall)))
+      yield* cursor.fail(`${parameter[0]} or ${close}`);
+    yield* closing(cursor, close, this.#afterCall);
   }
 
   /** Reads the parameters as they stand, and again if a value turns out to have swallowed one. */
-  *#parametersWithSwallowed(cursor: Cursor, context: ParseContext, tool: Tool | undefined): Scan<Parameter[]> {
+  *#parametersWithSwallowed(
+    cursor: Cursor,
+    context: ParseContext,
+    tool: Tool | undefined,
+  ): Scan<Parameter[]> {
     let swallowedAt: number[] = [];
     const asWritten = yield* cursor.rewindIf(this.#parameters(cursor, context, tool), (parameters) => {
       swallowedAt = this.#findSwallowed(parameters, ValueSchema.ofArguments(tool));

@@ -11,6 +11,8 @@ export interface ValueTags {
   /** What opens the next value. */
   next: string;
   callClose: string;
+  /** The tag that closes what stands around the call. */
+  outerClose?: string;
   /** What follows a whole call. */
   afterCall?: string[];
   /** One line break at each end belongs to the tags. */
@@ -21,15 +23,15 @@ export interface ValueTags {
 export class TaggedValueReader {
   readonly #closeTag: Stops;
   readonly #readClosed: (cursor: Cursor) => Scan<BareValue>;
-  /** The tags that close a call, at the very end of a text. */
-  readonly #endOfCall: RegExp;
+  /** Both tags that close a call, at the very end of a text. One alone may be data in a value that was cut. */
+  readonly #endOfCall: RegExp | undefined;
 
   constructor(readonly tags: ValueTags) {
-    const { close, next, callClose, afterCall = [], onOwnLines } = tags;
-    const outerTags = afterCall.map(escapeRegExp).join("|");
+    const { close, next, callClose, outerClose, afterCall, onOwnLines } = tags;
     this.#closeTag = new Stops([close]);
     this.#readClosed = bareValue({ close, followers: [next, callClose], laterTags: afterCall, onOwnLines });
-    this.#endOfCall = new RegExp(String.raw`${escapeRegExp(callClose)}(?:\s*(?:${outerTags}))?$`);
+    if (outerClose)
+      this.#endOfCall = new RegExp(String.raw`${escapeRegExp(callClose)}\s*${escapeRegExp(outerClose)}$`);
   }
 
   /** `unclosedEnd` is the offset at which the value ends, where it is known to have no closing tag. */
@@ -41,6 +43,7 @@ export class TaggedValueReader {
 
   /** Where the value ends, if the call and the output both end while it is still open. */
   *#findUnclosedEnd(cursor: Cursor): Scan<number | undefined> {
+    if (!this.#endOfCall) return undefined;
     const { offset } = cursor;
     const textAhead = this.#textIfNeverClosed(cursor);
     const text = yield* cursor.rewindIf(textAhead, () => true);
