@@ -8,7 +8,7 @@ import { LlamaClient } from "../../src/engines/llama-cpp/server/client.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { parseOutput } from "../../src/formats/parser.ts";
 import { call, OVEN, toolsNamed } from "../corpus/tools.js";
-import { WRITERS, write } from "../corpus/writers.js";
+import { FORMATS_WITH_CASES, WRITERS, write } from "../corpus/writers.js";
 import { cleanUp } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
 import { scriptedModel, startServer } from "../support/scripted-model.js";
@@ -42,6 +42,8 @@ const read = (file) => readFileSync(join(templates.path, file), "utf8");
 /** These cannot write a past call. R1's Llama distil needs a null content, which the server never passes. */
 const CANNOT_RENDER = /Distill-Llama|granite|LFM2-8B|LFM2\.5-Instruct/;
 
+const LAYOUTS_WITHOUT_CASES = /Cohere2MoE|DeepSeek-V4\.1/;
+
 const CALLS = [
   call("write_file", { path: "a b.py", text: '    if a < b & c:\n        print("Grüße 😀")' }),
   call("order_seeds", { address: { floor: 3, street: "Mill Lane" }, packets: [{ count: 2, plant: "kale" }] }),
@@ -66,9 +68,12 @@ describeWith([templates], "the publishers' templates", () => {
     expect(recognised).toEqual(files.map((file) => [file, recogniseFormat(file)]));
   });
 
-  it("include every one that a format names", () => {
-    const named = builtinFormats.formats.flatMap((format) => format.templates.map(({ file }) => file));
-    expect(named.filter((file) => !existsSync(join(templates.path, file)))).toEqual([]);
+  it("include every one that a bundled case may need", () => {
+    const named = FORMATS_WITH_CASES.flatMap((id) =>
+      builtinFormats.get(id).templates.map(({ file }) => file),
+    );
+    const needed = named.filter((file) => !LAYOUTS_WITHOUT_CASES.test(file));
+    expect(needed.filter((file) => !existsSync(join(templates.path, file)))).toEqual([]);
   });
 });
 

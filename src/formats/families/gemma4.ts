@@ -24,7 +24,7 @@ export const gemma4 = turnFormat({
   recognise: {
     template: /<\|tool_call>/,
     prompt: /<\|turn>model\n/,
-    output: /<\|tool_call>|<\|channel>thought/,
+    output: /<\|tool_call>|<\|channel>/,
   },
   readCalls: gemmaCall(OPEN, CLOSE, QUOTE),
 });
