@@ -18,7 +18,7 @@ const CALLS = {
     "<|end_of_msg|>",
   ],
   "muse-glimmer": [
-    ` to={{ call.name }}<|message|><atem:function_calls><atem:invoke name="{{ call.name }}">${eachArgument(`<atem:parameter name="{{ key }}">${BARE}</atem:parameter>`)}</atem:invoke></atem:function_calls>`,
+    `{% if entry.function.name != message.tool_calls[0].function.name %}<|eom|><|start|>assistant{% endif %} to={{ call.name }}<|message|><atem:function_calls><atem:invoke name="{{ call.name }}">${eachArgument(`<atem:parameter name="{{ key }}">${BARE}</atem:parameter>`)}</atem:invoke></atem:function_calls>`,
     "<|eot|>",
     " to=user<|message|>",
   ],

@@ -116,7 +116,8 @@ describe("--repair without raw output", () => {
   });
   const CALL = callIn("hermes");
 
-  it.each(Object.keys(WRITERS).filter((id) => id !== "functionary-v3.2"))(
+  // In these two a call begins with the tool's name, so nothing marks where the prose ends.
+  it.each(Object.keys(WRITERS).filter((id) => !["functionary-v3.2", "muse-glimmer"].includes(id)))(
     "recovers a %s call from the content",
     async (id) => {
       // Bare JSON is a call only where it is all that was said.

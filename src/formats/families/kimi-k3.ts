@@ -12,6 +12,8 @@ const SEPARATOR = "<|sep|>";
 const opening = (element: string): string => `<|open|>${element}${SEPARATOR}`;
 const ending = (element: string): string => `<|close|>${element}${SEPARATOR}`;
 
+/** The end of the response counts as part of the block, so that no repair leaves it behind in the content. */
+const CALL_OPENERS = [opening("tools"), ending("response") + opening("tools")];
 const CALL = '<|open|>call tool="';
 const ARGUMENT = '<|open|>argument key="';
 const JSON_BLOCK = "<|open|>json";
@@ -84,7 +86,7 @@ export const kimiK3 = turnFormat({
   thinking: { open: opening("think"), close: ending("think") },
   wrappers: [opening("response"), ending("response")],
   trailer: ending("message"),
-  callOpeners: [opening("tools")],
+  callOpeners: CALL_OPENERS,
   templates: [{ file: "Kimi-K3.jinja" }],
   recognise: {
     template: /^(?=.*<\|end_of_msg\|>).*<\|open\|>/s,
@@ -92,7 +94,7 @@ export const kimiK3 = turnFormat({
     output: /<\|(?:open|close)\|>(?:think|response|tools)<\|sep\|>/,
   },
   *readCalls(cursor, context) {
-    yield* cursor.expect(opening("tools"));
+    yield* cursor.expect(...CALL_OPENERS);
     yield* callBlock(cursor, CALL, () => readCall(cursor, context), ending("tools"));
   },
 });
