@@ -18,6 +18,8 @@ export interface Thinking {
   recurs?: boolean;
   /** A turn without reasoning begins with the closing marker alone. */
   closesWhenUnused?: boolean;
+  /** What shows the thinking in a template that builds these markers from parts. */
+  inTemplate?: RegExp;
   /** Tags in which the output's first think block may also stand. Not every server knows them. */
   otherTags?: { open: string; close: string; malformed?: boolean };
 }

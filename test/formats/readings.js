@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { expect } from "vitest";
 import { callValue } from "../../src/core/expectation.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { parseOutput } from "../../src/formats/parser.ts";
@@ -18,16 +18,12 @@ function summarise({ reply, malformations, ambiguities }) {
 }
 
 /**
- * Tests rows for each format, whole and one character at a time. A row has what it shows, the output, what
- * differs from an empty, well-formed and unambiguous reading, and perhaps a context.
+ * Checks a row's output, whole and one character at a time. A row has what it shows, the output, what differs
+ * from an empty, well-formed and unambiguous reading, and perhaps a context.
  */
-export function describeReadings(rowsByFormat, tools) {
-  describe.each(Object.entries(rowsByFormat))("%s", (id, rows) => {
-    it.for(rows)("%s", ([, output, expected, context]) => {
-      for (const input of [output, output.split("")]) {
-        const reading = parseOutput(builtinFormats.get(id), input, { tools, ...context });
-        expect(summarise(reading)).toEqual({ ...PLAIN, ...expected });
-      }
-    });
-  });
+export function expectReading(id, tools, [, output, expected, context]) {
+  for (const input of [output, output.split("")]) {
+    const reading = parseOutput(builtinFormats.get(id), input, { tools, ...context });
+    expect(summarise(reading)).toEqual({ ...PLAIN, ...expected });
+  }
 }

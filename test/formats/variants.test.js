@@ -1,8 +1,8 @@
 // Spellings that models use and that no template writes, and text that only looks like a call.
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { createParser, parseOutput } from "../../src/formats/parser.ts";
-import { describeReadings } from "./readings.js";
+import { expectReading } from "./readings.js";
 
 const properties = {
   s: { type: "string" },
@@ -315,7 +315,9 @@ const ROWS = {
   ],
 };
 
-describeReadings(ROWS, tools);
+describe.each(Object.entries(ROWS))("%s", (id, rows) => {
+  it.for(rows)("%s", (row) => expectReading(id, tools, row));
+});
 
 it.each([
   ["mistral", "[TOOL_CALLS]g[CALL_ID]Ab3dE6gH9[ARGS]{}", "Ab3dE6gH9"],

@@ -83,7 +83,7 @@ export const kimiK3 = turnFormat({
   markers: ["<|open|>", "<|close|>", SEPARATOR],
   bosToken: "[BOS]",
   endTokens: ["<|end_of_msg|>"],
-  thinking: { open: opening("think"), close: ending("think") },
+  thinking: { open: opening("think"), close: ending("think"), inTemplate: /["']think["']/ },
   wrappers: [opening("response"), ending("response")],
   trailer: ending("message"),
   callOpeners: CALL_OPENERS,
