@@ -40,8 +40,8 @@ async function findWriters({
   targets,
 }: TemplateRun): Promise<{ writers: TemplateWriter[]; failures: ProbeFailure[] }> {
   const onServers = await Promise.all(targets.flatMap((target) => target.probeTemplate?.(own.text) ?? []));
-  const firstServer = onServers.find((probed) => "habits" in probed);
-  const writers = [firstServer, localWriter(own.text, formats)].filter((writer) => writer !== undefined);
+  const local = localWriter(own.text, formats);
+  const writers = [...onServers.filter((probed) => "habits" in probed), ...(local ? [local] : [])];
   return { writers, failures: onServers.filter((probed): probed is ProbeFailure => !("habits" in probed)) };
 }
 
@@ -97,7 +97,7 @@ export async function writeTemplateCases(run: TemplateRun, options: RunOptions):
   if (silence && (!format || options.generate !== undefined))
     throw new ConformError(`the template of ${own.source} ${silence}`);
 
-  const caseWriters = { writers, format, templateFile: TEMPLATE_FILE };
+  const caseWriters = { writers, format, formats, templateFile: TEMPLATE_FILE };
   const written: TemplateCase[] = [];
   for (const [id, scenario] of run.withScenarios ? listTemplateScenarios(format) : [])
     written.push(
