@@ -30,6 +30,11 @@ export function templateLacksFormat({
   return !format || !(formats.fitsTemplate(format, template) ?? format.recognise.template.test(template));
 }
 
+/** Whether the output can fairly be read with another value in this field. */
+export function isOpen({ reading }: RuleContext, field: Field): boolean {
+  return reading?.ambiguities.some(({ fields }) => fields.includes(field)) ?? false;
+}
+
 function fieldsInDoubt(context: RuleContext, { reply, malformations, ambiguities }: Reading): Field[] {
   const { subject, observed, parsing, attempt, format, tools } = context;
   const { request } = subject;

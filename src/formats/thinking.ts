@@ -19,5 +19,6 @@ export function outputClosesThinking({ thinking }: Format, output: string): bool
 /** False for the template of a model that does not reason, in a format whose other models do. */
 export function templateHasThinking(format: Format | undefined, template: string): boolean {
   const { thinking } = format ?? {};
-  return !thinking || template.includes(thinking.open) || template.includes(thinking.close);
+  if (!thinking || thinking.inTemplate?.test(template)) return true;
+  return template.includes(thinking.open) || template.includes(thinking.close);
 }

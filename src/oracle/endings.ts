@@ -22,10 +22,17 @@ const standsBetweenCalls = (marker: string | undefined, withCalls: WrittenTurn[]
     ({ text }) => marker && text.slice(0, Math.max(0, text.indexOf(PROBE.names[1]))).includes(marker),
   );
 
+/** A marker that recurs before the last one, as Kimi K3's `<|close|>` does, closes elements and not the turn. */
+function closesElements(marker: string, answerTail: string): boolean {
+  const markers = listMarkers(answerTail);
+  return marker !== markers.at(-1) && markers.indexOf(marker) !== markers.lastIndexOf(marker);
+}
+
 /** Each text with which a turn may end, from its end token on. The longest comes first. */
 export function findEndings(answer: WrittenTurn, withCalls: WrittenTurn[]): string[] {
-  const betweenTurns = [EOS_TOKEN, ...listMarkers(answer.promptEnd)];
   const answerTail = textAfter(answer.text, PROBE.content);
+  const separators = listMarkers(answer.promptEnd).filter((marker) => !closesElements(marker, answerTail));
+  const betweenTurns = [EOS_TOKEN, ...separators];
   const callTails = withCalls.map(({ text }) => textAfter(text, PROBE.values[1]));
   const answerEnd = findAnswerEnd(answerTail, callTails, betweenTurns);
   if (answerEnd === undefined) return [];

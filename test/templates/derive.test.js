@@ -151,3 +151,8 @@ describe("a publisher's response_template", () => {
     expect(declaring({ open: "<deed>", content: "kv-lines" })).toBeUndefined();
   });
 });
+
+it("finds the end of a turn behind markers that only close its elements", () => {
+  const template = HERMES_LIKE.replaceAll("<|done|>", "<|shut|>text<|shut|>message<|done|>");
+  expect(builtinFormats.readTemplate(template).probed.endings).toEqual(["<|done|>"]);
+});

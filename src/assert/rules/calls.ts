@@ -5,6 +5,7 @@ import { nestsTooDeep } from "../../core/nesting.js";
 import { type Quote, quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
 import { isObject, type Json, stringifyJson, tryParseJson } from "../../util/json.js";
+import { isOpen } from "../comparable-fields.js";
 import { defineDifference, differenceParams } from "../describe.js";
 import { diffReply } from "../diff.js";
 import { withoutMarkers } from "../markers.js";
@@ -25,7 +26,10 @@ const inCall = (index: number, text: string): Quote => quote(`tool_calls[${index
 const isCut = ({ attempt: { reply } }: RuleContext, index: number): boolean =>
   reply?.finishReason === "length" && index === reply.calls.length - 1;
 
-function writtenCall({ reading }: RuleContext, { name }: ToolCall, index: number): ToolCall | undefined {
+/** A call that the parser pieced together from a malformed output is a guess, and so no evidence. */
+function writtenCall(context: RuleContext, { name }: ToolCall, index: number): ToolCall | undefined {
+  const { reading } = context;
+  if (isOpen(context, "tool_calls") && reading?.malformations.length !== 0) return undefined;
   const call = reading?.reply.calls[index];
   return call?.name === name ? call : undefined;
 }

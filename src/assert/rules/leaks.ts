@@ -5,7 +5,7 @@ import { quote } from "../../core/quote.js";
 import { isPrefilled } from "../../core/request.js";
 import { templateHasThinking } from "../../formats/thinking.js";
 import { anyOf, plural } from "../../util/text.js";
-import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
+import { isOpen, keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
 import { isWordLike, markerPattern, outsideCode, withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import {
@@ -67,6 +67,10 @@ function blameThinking(context: RuleContext, tag: string): Blame {
       "The template has no thinking, so the server does not look for it. Use the model's own template.";
     return ["template", changeTemplate("models-own-template", text)];
   }
+  const { otherTags } = format?.thinking ?? {};
+  const isInOtherTags =
+    otherTags && isOpen(context, "reasoning_content") && attempt.raw?.trimStart().startsWith(otherTags.open);
+  if (isInOtherTags) return ["unknown", checkSetting];
   return ["server", [...checkSetting, ...narrowDown(context)]];
 }
 
@@ -80,7 +84,7 @@ export const reasoningInContent: Rule = {
     const kept = keepsThinkingInContent(context);
     if (!reply || kept || isPrefilled(context.subject.request)) return [];
     const pairs = context.formats.formats.flatMap(({ thinking }) => thinking ?? []);
-    const opens = [...pairs.map(({ open }) => open), "<|channel|>analysis"];
+    const opens = [...pairs.map(({ open }) => open), "<|channel|>analysis", "to=self<|message|>"];
     const [tag] = outsideCode(reply.content, anyOf([...opens, ...pairs.map(({ close }) => close)]));
     if (!tag || isQuoted(context, tag.text)) return [];
     const opening = opens.includes(tag.text);
@@ -131,7 +135,8 @@ export const markerLeak: Rule = {
     const endsTurn =
       formats.formats.some(({ endTokens }) => endTokens.includes(marker.text)) &&
       reply.content.trimEnd().endsWith(marker.text);
-    const shouldStrip = endsTurn || (reading && !templateLacksFormat(context));
+    const isGuess = isOpen(context, "content") && reading?.malformations.length !== 0;
+    const shouldStrip = endsTurn || (reading && !templateLacksFormat(context) && !isGuess);
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
     const shown = quote("content", reply.content, marker.offset);
     const leak = error(

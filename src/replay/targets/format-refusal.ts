@@ -72,17 +72,17 @@ function readsAlike({ output, read }: RefusedOutput, other: string): boolean {
 
 /** The output with its calls as the template writes them once their keys are in order, if that changes it. */
 async function reorderKeys(refused: RefusedOutput, writer: TemplateWriter): Promise<string | undefined> {
-  const { output, request, read } = refused;
+  const { output, refusal, request, read } = refused;
   const turn = toTurn(read(output).reply);
   const start = findStartOfCalls(refused) ?? 0;
-  const [asGiven, inOrder] = [
-    await rewrite(refused, writer, turn),
-    await rewrite(refused, writer, withKeysInOrder(turn, declaredTools(request))),
-  ];
-  const index = asGiven.findIndex((text) => text.includes(output.slice(start).trimEnd()));
-  const inText = asGiven[index]?.indexOf(output.slice(start).trimEnd());
-  const reordered = output.slice(0, start) + (inOrder[index] ?? "").slice(inText);
-  return reordered.trimEnd() !== output.trimEnd() && readsAlike(refused, reordered) ? reordered : undefined;
+  const upToRefusal = output.slice(start, refusal.offset);
+  const asGiven = await rewrite(refused, writer, turn);
+  const inOrder = await rewrite(refused, writer, withKeysInOrder(turn, declaredTools(request)));
+  const index = asGiven.findIndex((text) => text.includes(upToRefusal));
+  const [given, ordered] = [asGiven[index], inOrder[index]];
+  if (given === undefined || ordered === undefined || given === ordered) return undefined;
+  const reordered = output.slice(0, start) + ordered.slice(given.indexOf(upToRefusal));
+  return readsAlike(refused, reordered) ? reordered : undefined;
 }
 
 interface Step {
