@@ -31,6 +31,7 @@ export function subjectOfCase(data: Case, file: string): Subject {
     formatDeclaration: data.format_declaration,
     template: data.template,
     output: data.output,
+    endToken: data.end_token,
     thinkingOpen: data.thinking_open,
     cutOff: data.cut_off ?? expect.finish_reason === "length",
     live: data.live ?? data.output === undefined,

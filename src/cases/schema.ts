@@ -65,6 +65,11 @@ export const caseSchema = z
     request: object("the request, as an object"),
     thinking_open: z.boolean().optional().describe("The prompt ends inside a think block."),
     output: z.string().optional().describe("The raw model output, without the end-of-turn token."),
+    end_token: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("The token that ends the turn. Default: the model's EOS token."),
     cut_off: z.boolean().optional().describe("A token limit ended the output."),
     guess: z
       .string()

@@ -24,6 +24,8 @@ export interface Subject {
   /** A file name, to be looked up only by a target that renders it. */
   template?: string;
   output?: string;
+  /** The token after `output`, where that is not the EOS token. */
+  endToken?: string;
   thinkingOpen?: boolean;
   /** A token limit ended `output`, not the model. */
   cutOff: boolean;

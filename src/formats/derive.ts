@@ -38,7 +38,7 @@ function deriveAnswer(text: string): { open: string; close?: string } | undefine
 }
 
 /** Undefined if the calls have none of the shapes that can be derived. */
-export function deriveFormat({ template, samples, endings }: Habits): Format | undefined {
+export function deriveFormat({ template, samples }: Habits): Format | undefined {
   const thinking = deriveThinking(samples, template);
   const [answer = "", call = "", twoCalls, numbers] = [
     samples.answer,
@@ -50,7 +50,12 @@ export function deriveFormat({ template, samples, endings }: Habits): Format | u
   if (!calls) return undefined;
 
   const outputs = samples.answer.text + samples.call.text;
-  const ends = [...new Set(endings.flatMap((ending) => listWords(ending).slice(0, 1)))];
+  // A template that forgets to end its calls goes on with the token that begins a turn, as the prompt shows it.
+  const ofCall =
+    samples.call.endToken && !samples.call.promptEnd.includes(samples.call.endToken)
+      ? samples.call.endToken
+      : undefined;
+  const ends = [...new Set([samples.answer.endToken, ofCall])].filter((token) => token !== undefined);
   // A token that also stands inside an output only ends a message. A server could take it for the end of the turn.
   const endTokens = ends.filter((token) => !outputs.includes(token));
   const syntax = {

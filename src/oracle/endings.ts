@@ -51,11 +51,16 @@ export function findEndings(answer: WrittenTurn, withCalls: WrittenTurn[]): stri
 }
 
 /** Some templates begin the next turn unasked, with markers that depend on their switches. */
-export function withoutEnding(text: string, endings: readonly string[]): string {
-  const starts = endings.flatMap((ending) => {
-    const start = text.lastIndexOf(ending);
-    const rest = text.slice(start + ending.length);
-    return start >= 0 && listWords(rest).length === listMarkers(rest).length ? start : [];
+export function splitOffEnding(
+  turn: string,
+  endings: readonly string[],
+): { text: string; endToken?: string } {
+  const [start] = endings.flatMap((ending) => {
+    const found = turn.lastIndexOf(ending);
+    const rest = turn.slice(found + ending.length);
+    return found >= 0 && listWords(rest).length === listMarkers(rest).length ? found : [];
   });
-  return text.slice(0, starts[0]);
+  return start === undefined
+    ? { text: turn }
+    : { text: turn.slice(0, start), endToken: listWords(turn.slice(start))[0] };
 }

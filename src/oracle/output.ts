@@ -1,5 +1,5 @@
 // Turns a rendered turn into what a model would generate. History does not always show that.
-import { withoutEnding } from "./endings.js";
+import { splitOffEnding } from "./endings.js";
 import { findClosingTag, listMarkers } from "./markers.js";
 import type { Turn, WrittenTurn } from "./turn.js";
 
@@ -7,6 +7,8 @@ export interface Output {
   text: string;
   /** The prompt that it follows, from the last message on. */
   promptEnd: string;
+  /** The token that follows it in the history. */
+  endToken?: string;
   /** What had to be made up, in words. Without it, the text is the template's own. */
   guess?: string;
 }
@@ -26,17 +28,18 @@ export function toOutput(
   endings: readonly string[],
 ): Output {
   const { promptEnd, promptOnly } = written;
-  const text = withoutEnding(withoutRepeatedHeader(written), endings);
+  const { text, endToken } = splitOffEnding(withoutRepeatedHeader(written), endings);
+  const output = { text, promptEnd, endToken };
   const lastMarker = listMarkers(promptEnd).at(-1) ?? "";
   const close = promptEnd.trimEnd().endsWith(lastMarker) ? findClosingTag(lastMarker, template) : undefined;
   if (close && turn.reasoning && !text.includes(turn.reasoning)) {
     if (text.trimStart().startsWith(close))
-      return { text: turn.reasoning + text, promptEnd, guess: THINK_BLOCK_GUESS };
+      return { ...output, text: turn.reasoning + text, guess: THINK_BLOCK_GUESS };
     if (promptOnly || !text.includes(close))
-      return { text: `${turn.reasoning}\n${close}\n\n${text}`, promptEnd, guess: THINK_BLOCK_GUESS };
+      return { ...output, text: `${turn.reasoning}\n${close}\n\n${text}`, guess: THINK_BLOCK_GUESS };
   }
   const [firstCall] = turn.calls;
   if (firstCall && turn.content && text.indexOf(turn.content) > text.indexOf(firstCall.name))
-    return { text, promptEnd, guess: "the template moves text from before the calls to after them" };
-  return { text, promptEnd };
+    return { ...output, guess: "the template moves text from before the calls to after them" };
+  return output;
 }

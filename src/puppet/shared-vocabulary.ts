@@ -26,8 +26,8 @@ export class SharedVocabulary {
     return entry.plan;
   }
 
-  #entry({ format, serverArgs, template }: TemplateConfig) {
-    const key = JSON.stringify([format?.id, serverArgs]) + template;
+  #entry({ format, serverArgs, template, vocabulary }: TemplateConfig) {
+    const key = JSON.stringify([format?.id, serverArgs, vocabulary.eos]) + template;
     const entry = this.#byConfig.get(key) ?? { pieces: new Set<string>() };
     this.#byConfig.set(key, entry);
     return entry;

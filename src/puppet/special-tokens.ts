@@ -33,3 +33,13 @@ export function vocabularyFor(
   // The puppet needs two tokens here, where some models have one.
   return { bos: bos === eos ? "<|start of text|>" : bos, eos, tokens };
 }
+
+/** The puppet always ends with its EOS token, so another end token has to take that place. */
+export function endingWith(vocabulary: VocabularySpec, endToken = vocabulary.eos): VocabularySpec {
+  if (endToken === vocabulary.eos) return vocabulary;
+  return {
+    ...vocabulary,
+    eos: endToken,
+    tokens: [[vocabulary.eos, TokenType.Control], ...vocabulary.tokens],
+  };
+}

@@ -51,6 +51,10 @@ function requestFor(lead: Lead, { turn, thinks }: WrittenScenario, { habits }: T
 const cutShort = (text: string, { cutAfter }: Scenario): string =>
   cutAfter ? text.slice(0, text.lastIndexOf(cutAfter) + cutAfter.length) : text;
 
+/** Some models end their calls with a token of its own, and a server's parser may count on that. */
+const findOtherEndToken = ({ endToken }: Output, format?: Format): string | undefined =>
+  format?.endTokens.slice(1).find((token) => token === endToken);
+
 type Try = { writer: TemplateWriter; outcome: WrittenScenario | Unwritten };
 
 function findOtherRendering(tries: Try[], chosen: Output, scenario: Scenario): Case["other_rendering"] {
@@ -100,6 +104,7 @@ export async function writeTemplateCase(
     request: requestFor(lead, outcome, writer),
     thinking_open: format && promptOpensThinking(format, outcome.output.promptEnd),
     output: cutShort(outcome.output.text, scenario),
+    end_token: findOtherEndToken(outcome.output, format),
     cut_off: cutAfter ? true : undefined,
     guess: outcome.output.guess,
     other_rendering: findOtherRendering(tries, outcome.output, scenario),

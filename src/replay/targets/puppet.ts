@@ -26,7 +26,7 @@ import {
   type ScriptedCase,
 } from "../../puppet/scripted-case.js";
 import { SharedVocabulary } from "../../puppet/shared-vocabulary.js";
-import { vocabularyFor } from "../../puppet/special-tokens.js";
+import { endingWith, vocabularyFor } from "../../puppet/special-tokens.js";
 import { TemplateRefused } from "../../templates/hub.js";
 import type { TemplateLibrary } from "../../templates/library.js";
 import type { ModelHeader } from "../../templates/model-file.js";
@@ -239,7 +239,7 @@ export class PuppetTarget implements Target {
     const config = {
       ...rendering,
       serverArgs: [...subject.serverArgs, ...serverArgs],
-      vocabulary: vocabularyFor(rendering.format, rendering.template, model),
+      vocabulary: endingWith(vocabularyFor(rendering.format, rendering.template, model), subject.endToken),
     };
     if (subject.output === undefined) return answeringPlainly({ subject, config });
     return buildScriptedCase(subject, subject.output, config, { cuts: stream ? cuts : 0, seed });
