@@ -18,7 +18,7 @@ export function outputClosesThinking({ thinking }: Format, output: string): bool
 
 /** False for the template of a model that does not reason, in a format whose other models do. */
 export function templateHasThinking(format: Format | undefined, template: string): boolean {
-  const { thinking } = format ?? {};
-  if (!thinking || thinking.inTemplate?.test(template)) return true;
+  const { thinking, derived } = format ?? {};
+  if (!thinking || derived || thinking.inTemplate?.test(template)) return true;
   return template.includes(thinking.open) || template.includes(thinking.close);
 }

@@ -35,7 +35,9 @@ export function findEndings(answer: WrittenTurn, withCalls: WrittenTurn[]): stri
   const betweenTurns = [EOS_TOKEN, ...separators];
   const callTails = withCalls.map(({ text }) => textAfter(text, PROBE.values[1]));
   const answerEnd = findAnswerEnd(answerTail, callTails, betweenTurns);
-  if (answerEnd === undefined) return [];
+  // A template may leave its last answer open. After calls, only its name then tells an end token from a closing marker.
+  if (answerEnd === undefined)
+    return [...new Set(callTails.flatMap(listMarkers))].filter((marker) => /eos|eot/i.test(marker));
   const anyEnd = new RegExp(anyOf([answerEnd, ...betweenTurns]));
   const afterCalls = callTails.flatMap((tail) => {
     // Some models end their calls with another token than their answers, to say that they wait for a result.

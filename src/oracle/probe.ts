@@ -81,10 +81,21 @@ function* findReasoningField(template: string, conventions: Conventions): Render
   return undefined;
 }
 
+/** Prompt and history part where the prompt has closed a think block that the history fills. */
+function* withEffortIfNeeded(template: string, conventions: Conventions): Rendering<Conventions> {
+  if (!conventions.reasoning || !template.includes("reasoning_effort")) return conventions;
+  for (const tried of [conventions, { ...conventions, needsEffort: true }]) {
+    const call = yield* writeTurn(PROBE_LEAD, PROBE_TURNS.call, tried, true);
+    if (!("error" in call) && call.promptOnly === "") return tried;
+  }
+  return conventions;
+}
+
 export function* probeTemplate(template: string): Rendering<Habits | ProbeFailure> {
   const forCalls = yield* findCallConventions();
   if (!("arguments" in forCalls)) return forCalls;
-  const conventions = { ...forCalls, reasoning: yield* findReasoningField(template, forCalls) };
+  const reasoning = yield* findReasoningField(template, forCalls);
+  const conventions = yield* withEffortIfNeeded(template, { ...forCalls, reasoning });
   const written = new Map<SampleName, WrittenTurn>();
   for (const name of Object.keys(PROBE_TURNS) as SampleName[]) {
     const turn = yield* writeTurn(PROBE_LEAD, PROBE_TURNS[name], conventions, true);

@@ -35,6 +35,8 @@ export interface Conventions {
   nameInId: boolean;
   /** The template takes the tools as one JSON text, named `functions`. */
   toolsAsText: boolean;
+  /** Thinking is off unless a `reasoning_effort` is asked for. */
+  needsEffort?: boolean;
 }
 
 /** As a client sends its messages. */
@@ -134,7 +136,11 @@ function cutOffPrompt(promptEnd: string, history: string): WrittenTurn {
   return { text: history.slice(inHistory).trimStart(), promptEnd, promptOnly: "" };
 }
 
-export const thinkingSwitches = (on: boolean): JsonObject => ({ thinking: on, enable_thinking: on });
+export const thinkingSwitches = ({ needsEffort }: Conventions, on: boolean): JsonObject => ({
+  thinking: on,
+  enable_thinking: on,
+  ...(needsEffort && on && { reasoning_effort: "high" }),
+});
 
 export function* writeTurn(
   lead: Lead,
@@ -145,7 +151,7 @@ export function* writeTurn(
   const { tools, earlier = [] } = lead;
   const messages = leadMessages(lead, conventions);
   const asText = conventions.toolsAsText && { functions: stringifyJson(tools), datetime: "today" };
-  const variables = { ...thinkingSwitches(thinks), ...asText };
+  const variables = { ...thinkingSwitches(conventions, thinks), ...asText };
   const prompt = yield { messages, tools, variables, addGenerationPrompt: true };
   if ("error" in prompt) return { ...prompt, inRequest: true };
   const answered = [...messages, assistantMessage(turn, conventions, earlier.length)];

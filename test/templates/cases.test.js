@@ -64,6 +64,26 @@ describe("the scenarios, written by a template", () => {
     );
   });
 
+  it("ask for an effort where only that switches thinking on", async () => {
+    const thinking = inventedTemplate({ ...SHAPES["JSON in markers"], thinking: "always" });
+    const results = await runWith(
+      `${thinking}{% if add_generation_prompt and not reasoning_effort %}</muse>{% endif %}`,
+    );
+    const [thought, plain] = ["reasoned-call", "one-call"].map((name) => loadCase(results[name].file));
+    expect(thought).toMatchObject({
+      thinkingOpen: true,
+      request: { chat_template_kwargs: { reasoning_effort: "high" } },
+    });
+    expect(plain).toMatchObject({ thinkingOpen: false, output: expect.stringMatching(/^<deed>/) });
+  });
+
+  it("end with the token that the template writes after calls", async () => {
+    const ending = "{{ '<|wait|>' if message.tool_calls else '<|done|>' }}{% endfor %}";
+    const results = await runWith(TAGGED.replace("<|done|>{% endfor %}", ending));
+    expect(loadCase(results["one-call"].file)).toMatchObject({ output: TAGGED_CALL, endToken: "<|wait|>" });
+    expect(loadCase(results["plain-answer"].file).endToken).toBeUndefined();
+  });
+
   it("get their arguments as text where the template wants that", async () => {
     const call = "<|deed|>{{ call.function.name }}<|with|>{{ '' + call.function.arguments }}<|so|>";
     expect((await runWith(inventedTemplate({ call })))["one-call"].raw).toBe(

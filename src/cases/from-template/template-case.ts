@@ -44,7 +44,7 @@ function requestFor(lead: Lead, { turn, thinks }: WrittenScenario, { habits }: T
     messages: leadMessages(lead, { ...API_CONVENTIONS, nameInId: habits.conventions.nameInId }),
     tools: lead.tools,
     parallel_tool_calls: turn.calls.length > 1 || undefined,
-    chat_template_kwargs: thinks === undefined ? undefined : thinkingSwitches(thinks),
+    chat_template_kwargs: thinks === undefined ? undefined : thinkingSwitches(habits.conventions, thinks),
   };
 }
 
