@@ -45,10 +45,7 @@ const CACHE_LOSSES = {
   conversion: { reason: "", blame: LOST_IN_CONVERSION },
   template: {
     reason: "",
-    blame: [
-      "template",
-      changeTemplate("replace-template", "It costs time, not correctness. Another template may avoid it."),
-    ],
+    blame: ["template", changeTemplate("replace-template", "Another template may avoid it.")],
   },
 } satisfies Record<string, { reason: string; blame: Blame }>;
 
