@@ -4,20 +4,13 @@ import { nestsTooDeep, repliedTooDeep } from "../core/nesting.js";
 import type { Attempt, Breach, Failure, StreamStep } from "../core/observation.js";
 import { quote } from "../core/quote.js";
 import type { Reply } from "../core/reply.js";
-import {
-  asNumber,
-  asObject,
-  asString,
-  isObject,
-  type Json,
-  type JsonObject,
-  tryParseJson,
-} from "../util/json.js";
+import { asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from "../util/json.js";
 import { clip } from "../util/text.js";
 import type { Transfer } from "../util/wire.js";
 import { bodyText } from "./body.js";
 import { ANY_API } from "./breaches.js";
 import type { Framing, StreamEvent } from "./framing.js";
+import { cachedLength, promptLength, promptTime } from "./usage.js";
 
 export interface Decoded {
   attempt: Attempt;
@@ -29,15 +22,6 @@ export interface Decoded {
 export function errorMessage(text: string): string {
   const body = asObject(tryParseJson(text));
   return asString(asObject(body.error).message ?? body.error ?? body.message) || clip(text.trim(), 2000);
-}
-
-/** How many tokens the prompt had, by the reply's own account. Messages counts the cached ones apart. */
-export function promptLength({ usage, timings }: JsonObject): number | undefined {
-  const { prompt_tokens, input_tokens, cache_read_input_tokens } = asObject(usage);
-  const { prompt_n, cache_n } = asObject(timings);
-  if (typeof prompt_tokens === "number") return prompt_tokens;
-  if (typeof input_tokens === "number") return input_tokens + (asNumber(cache_read_input_tokens) || 0);
-  return typeof prompt_n === "number" && typeof cache_n === "number" ? prompt_n + cache_n : undefined;
 }
 
 /** Builds the reply that the server meant, and notes where it broke its API on the way. */
@@ -167,6 +151,8 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
       breaches,
       steps: streamed ? steps : undefined,
       promptTokens: facts.promptTokens ?? promptLength(envelope),
+      cachedTokens: cachedLength(envelope) ?? facts.cachedTokens,
+      promptMs: promptTime(envelope, transfer.unstreamed ? undefined : steps),
       completionTokens: typeof tokens === "number" ? tokens : undefined,
     },
     envelope,

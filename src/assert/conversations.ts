@@ -6,10 +6,18 @@ import type { ToolCall } from "../core/reply.js";
 import type { Finding } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { stringifyJson, tryParseJson } from "../util/json.js";
+import {
+  type Continuation,
+  compareInputs,
+  isInstruction,
+  type PromptInput,
+  readPromptInput,
+} from "./continuation.js";
 
 // These bound the memory, however long the traffic.
 const REMEMBERED_REPLIES = 20_000;
 const REMEMBERED_ATTEMPTS = 32;
+const REMEMBERED_CHARACTERS = 16_000_000;
 /** A reply at least this long that turns up inside a later message is taken for a summary. */
 const SUMMARY_LENGTH = 80;
 
@@ -39,7 +47,18 @@ export interface Previous {
   sentBack: PastMessage;
   /** The request before that reply has not changed. */
   extended: boolean;
+  continuation: Continuation;
+  /** The calls in its raw output, where that could be read. */
+  writtenCalls?: ToolCall[];
   misreading?: Misreading;
+}
+
+interface RecentExchange {
+  attempt: Attempt;
+  input: PromptInput;
+  template?: string;
+  writtenCalls?: ToolCall[];
+  characters: number;
 }
 
 const digest = (...parts: unknown[]): string =>
@@ -58,18 +77,30 @@ function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, limi
   for (const oldest of map.keys()) if (map.size <= limit || !map.delete(oldest)) break;
 }
 
-const contextKey = ({ request }: Subject, history: PastMessage[]): string =>
-  digest(request.tools, request.chat_template_kwargs, JSON.stringify(history));
+/**
+ * Finds a turn whose ids the client has rewritten. Many conversations make the same call, so the key also holds
+ * the conversation's start, its length and its last message.
+ */
+function keyWithoutIds(history: PastMessage[], length: number, calls: ToolCall[]): string {
+  const opening = history.find((message) => !isInstruction(message));
+  const callKeys = calls.map((call) => callKey({ ...call, id: null }));
+  return digest("calls", opening?.text, length, history[length - 1]?.text, callKeys);
+}
+
+function follow(earlier: RecentExchange, now: RecentExchange, at: number): Continuation {
+  return earlier.template === now.template ? compareInputs(earlier.input, now.input, at) : "replaced";
+}
 
 export class Conversations {
   readonly #byReply = new Map<string, Turn>();
-  readonly #recent = new Map<Turn, { attempt: Attempt; context: string }>();
+  readonly #recent = new Map<Turn, RecentExchange>();
 
   /** Places an exchange in its conversation. Exchanges must come in the order in which they ended. */
   add(
     subject: Subject,
     attempt: Attempt,
     history = readHistory(subject.request),
+    writtenCalls?: ToolCall[],
   ): { turn: Turn; previous?: Previous } {
     const at = history.findLastIndex((_, index) => this.#turnOf(history, index));
     const sentBack = history[at];
@@ -77,23 +108,44 @@ export class Conversations {
     const parent = stored ?? this.#turnOf(history, at) ?? this.#summarised(history);
     const conversation = parent?.conversation ?? { id: subject.id, firstSeen: new Map() };
     const turn = { exchange: subject.id, conversation, number: (parent?.number ?? 0) + 1 };
-    const known = !stored && parent && this.#recent.get(parent);
-    const previous =
-      known && sentBack
-        ? {
-            attempt: known.attempt,
-            sentBack,
-            misreading: parent?.misreading,
-            extended: known.context === contextKey(subject, history.slice(0, at)),
-          }
-        : undefined;
+    const exchange: RecentExchange = {
+      attempt,
+      input: readPromptInput(subject.request, history),
+      template: subject.recorded?.template,
+      writtenCalls,
+      characters: history.reduce((sum, { text, reasoning }) => sum + text.length + reasoning.length, 0),
+    };
+    const earlier = !stored && parent && this.#recent.get(parent);
+    let previous: Previous | undefined;
+    if (earlier && sentBack) {
+      const continuation = follow(earlier, exchange, at);
+      previous = {
+        attempt: earlier.attempt,
+        writtenCalls: earlier.writtenCalls,
+        sentBack,
+        misreading: parent.misreading,
+        extended: continuation === "extended",
+        continuation,
+      };
+    }
 
     const { calls = [], content = "" } = attempt.reply ?? {};
     const keys = [...calls.map(callKey), ...(content.trim() ? [textKey(history.at(-1), content)] : [])];
+    if (calls.length > 0) keys.push(keyWithoutIds(history, history.length, calls));
     if (attempt.replyId) keys.push(idKey(attempt.replyId));
     for (const key of keys) remember(this.#byReply, key, turn, REMEMBERED_REPLIES);
-    remember(this.#recent, turn, { attempt, context: contextKey(subject, history) }, REMEMBERED_ATTEMPTS);
+    this.#keepRecent(turn, exchange);
     return { turn, previous };
+  }
+
+  #keepRecent(turn: Turn, exchange: RecentExchange): void {
+    remember(this.#recent, turn, exchange, REMEMBERED_ATTEMPTS);
+    let characters = [...this.#recent.values()].reduce((sum, each) => sum + each.characters, 0);
+    for (const [oldest, each] of this.#recent) {
+      if (characters <= REMEMBERED_CHARACTERS || oldest === turn) break;
+      this.#recent.delete(oldest);
+      characters -= each.characters;
+    }
   }
 
   /** The exchange whose reply held this call. */
@@ -104,9 +156,13 @@ export class Conversations {
   #turnOf(history: PastMessage[], index: number): Turn | undefined {
     const message = history[index];
     if (message?.role !== "assistant") return undefined;
+    const isLastReply = index === history.findLastIndex(({ role }) => role === "assistant");
     return (
       message.calls.map((call) => this.origin(call)).find(Boolean) ??
-      this.#byReply.get(textKey(history[index - 1], message.text))
+      this.#byReply.get(textKey(history[index - 1], message.text)) ??
+      (isLastReply && message.calls.length > 0
+        ? this.#byReply.get(keyWithoutIds(history, index, message.calls))
+        : undefined)
     );
   }
 

@@ -12,7 +12,7 @@ import { error } from "./rules/verdict.js";
 /** Rules that the user has switched off, down or up. `on` undoes a case's own setting. */
 export type Levels = ReadonlyMap<string, Level | "on">;
 
-export type Found = Finding & Pick<Verdict, "stemsFrom" | "failsAnyCase">;
+export type Found = Finding & Pick<Verdict, "stemsFrom" | "failsAnyCase" | "recurs">;
 
 /** These count whichever layer they blame, and whatever they follow from. */
 const ALWAYS_COUNTED = ["expectation", "request-refused", "server-error", "stream-error"];
@@ -58,7 +58,7 @@ function worded(rule: string, { fault, advice, severity, layer, ...rest }: Verdi
 function collect(rules: readonly Rule[], observed: Observed, contexts: RuleContext[]): Found[] {
   const merged = new Map<string, Found & { attempts: string[] }>();
   for (const rule of rules)
-    for (const context of contexts.filter(({ attempt }) => !attempt.aborted))
+    for (const context of contexts.filter(({ attempt }) => !attempt.aborted || rule.judgesAbandoned))
       for (const verdict of errorsFirst(rule.check(context, contexts)).slice(0, MAX_PER_RULE)) {
         const key = stringifyJson([
           rule.id,
@@ -140,6 +140,15 @@ function withStandingCause(finding: Found, weighed: Found[], subject: Subject): 
   return stands ? finding : { ...finding, caused_by: undefined };
 }
 
+/** An error is never folded under a warning, but it is listed after one that may be its cause. */
+function withPossibleEffects(finding: Found, findings: Found[]): Found {
+  if (finding.severity === "error") return finding;
+  const effects = findings
+    .filter(({ severity, rule }) => severity === "error" && CAUSES.get(rule)?.includes(finding.rule))
+    .map(({ rule }) => rule);
+  return effects.length > 0 ? { ...finding, may_cause: [...new Set(effects)] } : finding;
+}
+
 export interface Judging {
   subject: Subject;
   observed: Observed;
@@ -155,7 +164,7 @@ export function runRules(contexts: RuleContext[], judging: Judging): Found[] {
   const expectedRules = subject.expectedFindings.filter((id) => isAmong(rules, id));
   const found = [...triggered, ...unmetExpectations(expectedRules, triggered)];
   const weighed = found.flatMap((finding) => weigh(finding, causeAmong(found, finding), judging) ?? []);
-  return weighed.map((finding) => withStandingCause(finding, weighed, subject));
+  return weighed.map((finding) => withPossibleEffects(withStandingCause(finding, weighed, subject), weighed));
 }
 
 /**

@@ -12,6 +12,7 @@ import { resolveExpectation } from "./fitting.js";
 import { findMisreading } from "./misreading.js";
 import { buildRuleContext, type RuleContext } from "./rule-context.js";
 import { decideStatus } from "./status.js";
+import { measureUsage } from "./usage.js";
 
 function attemptResult(context: RuleContext, first: RuleContext): AttemptResult {
   const { attempt } = context;
@@ -90,7 +91,7 @@ export class Judge {
     const [first] = contexts;
     const link =
       first && observation === subject.recorded
-        ? this.#conversations.add(subject, first.attempt, first.history)
+        ? this.#conversations.add(subject, first.attempt, first.history, first.reading?.reply.calls)
         : undefined;
     if (first) first.previous = link?.previous;
     const judged = observation.author === "script" ? this.#asPromoted(subject) : subject;
@@ -112,6 +113,7 @@ export class Judge {
       ...unjudged(subject, target, "skip"),
       conversation: link?.turn.conversation.id,
       turn: link?.turn.number,
+      usage: link && first && measureUsage(first),
       format: first?.format?.id ?? null,
       findings,
       raw: first?.attempt.raw ?? null,
@@ -138,16 +140,17 @@ export class Judge {
   }
 
   /** A fault in a request comes from the reply that brought it in, or repeats that of an earlier request. */
-  #traced({ stemsFrom, failsAnyCase, ...finding }: Found, turn: Turn | undefined): Finding {
+  #traced({ stemsFrom, failsAnyCase, recurs, ...finding }: Found, turn: Turn | undefined): Finding {
     if (!turn || finding.caused_by) return finding;
     const origin = stemsFrom && this.#conversations.origin(stemsFrom);
     if (origin?.fault) return { ...finding, caused_by: { case: origin.exchange, rule: origin.fault } };
     // How a server renders requests and frames another API is as much the same in every turn.
     const habit =
+      recurs ||
       finding.rule === "prompt-mismatch" ||
       (finding.rule === "endpoint-dialect" && finding.severity === "warning");
     if (finding.layer !== "client" && finding.layer !== "template" && !habit) return finding;
-    const key = stringifyJson([finding.fingerprint, finding.params]);
+    const key = stringifyJson([finding.fingerprint, recurs ? null : finding.params]);
     const caused_by = turn.conversation.firstSeen.get(key);
     if (!caused_by) turn.conversation.firstSeen.set(key, { case: turn.exchange, rule: finding.rule });
     return { ...finding, caused_by };

@@ -51,6 +51,8 @@ export type Verdict = Pick<Finding, "severity" | "layer" | "evidence" | "former_
   stemsFrom?: ToolCall;
   /** It is an error even in a case that is there to test a parser. */
   failsAnyCase?: boolean;
+  /** Its params differ from turn to turn, but in one conversation it is the same fault. */
+  recurs?: boolean;
 };
 
 export interface Rule {
@@ -58,6 +60,8 @@ export interface Rule {
   /** The fault in a sentence or two, and how its layer is decided. The manual's table is checked against these. */
   description: string;
   blames: string;
+  /** It also looks at a reply that the client left before its end. */
+  judgesAbandoned?: boolean;
   /** `contexts` holds every attempt of the result, for rules that compare them. */
   check(context: RuleContext, contexts: readonly RuleContext[]): Verdict[];
 }

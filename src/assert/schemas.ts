@@ -86,6 +86,7 @@ export const schemaProblem = (schema: JsonObject): string | undefined => compile
 export function violation(
   schema: JsonObject,
   argumentsText: string,
+  root = "arguments",
 ): { problem: string; keyword: string } | undefined {
   const { validate, hasPatterns } = compiled(schema);
   if (!validate) return undefined;
@@ -98,5 +99,5 @@ export function violation(
     return undefined;
   }
   const error = validate.errors?.[0];
-  return error && { problem: describe(error, "arguments"), keyword: error.keyword };
+  return error && { problem: describe(error, root), keyword: error.keyword };
 }

@@ -15,10 +15,11 @@ import { explainMissingOutput } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { explaining } from "../util/errors.js";
-import { isObject } from "../util/json.js";
+import { isObject, type JsonObject } from "../util/json.js";
 import { readTextFile } from "../util/text-file.js";
 import { caseToYaml } from "./save.js";
 import { CASE_VERSION, type Case } from "./schema.js";
+import { cutToSingleCall } from "./single-call.js";
 
 export interface Promotion {
   /** The case's file name. */
@@ -93,6 +94,23 @@ function faultFields(findings: Finding[], context: RuleContext, levels: Levels):
   };
 }
 
+/** Where the model ended the turn itself, or the server made the copies, the grammar is not in question. */
+const mayBeForcedLoop = ({ rule, code, layer }: Finding): boolean =>
+  rule === "repeated-call" && code === "in-one-reply" && layer === "unknown";
+
+/** The context of a model that wrote `raw`, and then ended its turn. */
+function withOutput({ subject, observed, attempt, formats }: RuleContext, raw: string): RuleContext {
+  const ended = { mode: attempt.mode, reply: null, prompt: attempt.prompt, raw, endedByModel: true };
+  return buildRuleContext({ ...subject, output: raw, cutOff: false }, observed, ended, formats);
+}
+
+function whyNotReplayable(request: JsonObject, findings: Finding[]): string | undefined {
+  if (continuesStored(request)) return "the request refers to earlier turns that only its server holds";
+  if (faultsToKeep(findings).some(({ rule }) => rule === "context-overflow"))
+    return "its fault lay in the size of the server's context, which only a run with --server can show";
+  return undefined;
+}
+
 /** Makes a case of an exchange. Undefined if its request holds no conversation at all, or it is past a limit. */
 export function promote(
   exchange: Exchange,
@@ -106,14 +124,16 @@ export function promote(
   if (!attempt || "skipped" in recorded || conversationLack(api, request)) return undefined;
 
   // What the server made of the output has no say in what the case expects.
-  const context = buildRuleContext(subject, recorded, { ...attempt, reply: null }, formats);
-  const [expect, doubt] = expectationFor(context, attempt, explainMissingOutput(exchange));
-  const review = continuesStored(request)
-    ? "the request refers to earlier turns that only its server holds"
-    : doubt;
-
+  const asRecorded = buildRuleContext(subject, recorded, { ...attempt, reply: null }, formats);
   // The case stands alone, so it is judged without the rest of its conversation.
   const { findings } = new Judge(formats, levels).judge(subject, "recorded", recorded);
+  const singleCall = findings.some(mayBeForcedLoop) ? cutToSingleCall(asRecorded) : undefined;
+  const context = singleCall === undefined ? asRecorded : withOutput(asRecorded, singleCall);
+  const [expect, doubt] = expectationFor(context, attempt, explainMissingOutput(exchange));
+  const review = whyNotReplayable(request, findings) ?? doubt;
+  // With its stop string, the output is cut again in a replay.
+  const output =
+    singleCall ?? (subject.output === undefined ? undefined : subject.output + (attempt.stopString ?? ""));
   const format = context.format?.id;
   const text = recorded.template;
   const hash = createHash("sha256")
@@ -136,15 +156,16 @@ export function promote(
     live: true,
     request: asked,
     thinking_open: format === undefined ? undefined : subject.thinkingOpen,
-    // With its stop string, the output is cut again in a replay.
-    output: subject.output === undefined ? undefined : subject.output + (attempt.stopString ?? ""),
-    cut_off: subject.cutOff || undefined,
+    output,
+    cut_off: context.subject.cutOff || undefined,
     ...faultFields(findings, context, levels),
     expect: expect && caseExpectation(expect),
   };
+  const origin =
+    singleCall === undefined ? "" : "output is the first call of a loop, and then the end of the turn. ";
   const comment = review
     ? `NEEDS REVIEW: ${review}.`
-    : `expect is the ${format} reference parser's reading of output.`;
+    : `${origin}expect is the ${format} reference parser's reading of output.`;
   return { name: `${id}.yaml`, data, comment, template, review };
 }
 

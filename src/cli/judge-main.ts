@@ -8,7 +8,8 @@ import { loadFormats } from "../formats/plugin-module.js";
 import { loadLevels } from "../replay/config.js";
 import { judgeExchange } from "../replay/runner.js";
 import { currentSize, pauseUnderLoad, Tail } from "../replay/tail.js";
-import { exchangeLines } from "../report/exchange-line.js";
+import { exchangeLines, WarningFilter } from "../report/exchange-line.js";
+import { TrafficTally } from "../report/traffic-summary.js";
 import { describeError } from "../util/errors.js";
 import type { JudgeSettings, Tally } from "./judge-process.js";
 import { print, warn } from "./output.js";
@@ -29,6 +30,8 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 
 const judge = new Judge(await loadFormats(settings.formats), loadLevels(settings));
 const tally: Tally = { judged: 0, failures: 0 };
+const traffic = new TrafficTally();
+const warnings = new WarningFilter();
 const causes = new Set<string>();
 
 /** Says once for each cause why raw output is missing. */
@@ -36,8 +39,10 @@ function tell(exchange: Exchange): void {
   const result = judgeExchange(exchange, file, judge);
   tally.judged++;
   if (result.status === "fail") tally.failures++;
+  traffic.add(result);
+  tally.summary = traffic.summary;
   process.send?.(tally, () => {});
-  print(exchangeLines(exchange, result));
+  print(exchangeLines(exchange, result, warnings));
   const cause = exchange.rawMissing;
   if (cause === undefined || causes.has(cause) || result.status === "skip") return;
   causes.add(cause);

@@ -1,6 +1,7 @@
 // Judging runs in a process of its own, which follows the recording file. It may lag, hang or crash,
 // and traffic goes on.
 import { type ChildProcess, fork } from "node:child_process";
+import type { TrafficSummary } from "../report/traffic-summary.js";
 import { describeError } from "../util/errors.js";
 import { warn } from "./output.js";
 
@@ -17,6 +18,7 @@ export interface JudgeSettings {
 export interface Tally {
   judged: number;
   failures: number;
+  summary?: TrafficSummary;
 }
 
 export class JudgeProcess {

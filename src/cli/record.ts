@@ -3,6 +3,7 @@ import { EXIT } from "../core/options.js";
 import { record, type Traffic } from "../recorder/record.js";
 import { loadLevels } from "../replay/config.js";
 import { printable } from "../report/terminal-text.js";
+import { summaryLines } from "../report/traffic-summary-text.js";
 import { ConformError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
@@ -19,10 +20,11 @@ function announce({ baseURL, upstream, coverage, file }: Traffic): void {
   print(chalk.dim(`Recording ${upstream.replace(/^\w+:\/\//, "")} into ${printable(file)}. Ctrl-C stops.`));
 }
 
-function summary(recorded: number, { judged, failures }: Tally, folder: string): string {
+function closingLines(recorded: number, { judged, failures, summary }: Tally, folder: string): string {
   const unjudged = recorded > judged ? `, ${recorded - judged} not judged` : "";
   const next = recorded > 0 ? ` Next: conform ${shellWord(folder)}` : "";
-  return `\nRecorded ${plural(recorded, "exchange")}, ${failures} with a fault${unjudged}.${next}`;
+  const last = `Recorded ${plural(recorded, "exchange")}, ${failures} with a fault${unjudged}.${next}`;
+  return ["", ...(summary ? summaryLines(summary) : []), last].join("\n");
 }
 
 export const recordCommand = defineCommand(
@@ -86,7 +88,7 @@ export const recordCommand = defineCommand(
       const breakage = await Promise.race([stopped(signal).then(() => undefined), traffic.broken]);
       await traffic.stop();
       const tally = await judged;
-      if (tally && recorded !== undefined) print(summary(recorded, tally, args.out));
+      if (tally && recorded !== undefined) print(closingLines(recorded, tally, args.out));
       if (breakage !== undefined) throw new ConformError(breakage);
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -1,13 +1,14 @@
 // What the rules may know of a server's make. All of it is neutral: no flag or error text of any engine is here.
 
-import type { JsonObject } from "../util/json.js";
+import type { Json, JsonObject } from "../util/json.js";
 import type { Advice } from "./fault.js";
 import type { Failure } from "./observation.js";
 import type { Quote } from "./quote.js";
-import type { Api, Tool } from "./request.js";
+import type { Api } from "./request.js";
 
 export type ErrorKind =
   | "set-up"
+  | "context-size"
   | "tools-disabled"
   | "unreadable-request"
   | "output-parse"
@@ -19,8 +20,24 @@ export type ErrorKind =
   | "unsupported"
   | "other";
 
+/** What in a request an error is about, where its words tell. */
+export type ErrorTopic =
+  | "no-user-message"
+  | "late-instructions"
+  | "instructions"
+  | "repeated-role"
+  | "unknown-role"
+  | "parallel-calls"
+  | "call-id"
+  | "tool-type"
+  | "media"
+  | "hidden-method";
+
 export interface ServerError {
   kind: ErrorKind;
+  topic?: ErrorTopic;
+  /** The sizes that an error of the kind `context-size` states. */
+  sizes?: { promptTokens?: number; contextSize?: number };
   /** The server's own parser or grammar failed. Some builds answer that with a 400, which is no refusal. */
   ownFault: boolean;
   /** The part of the message that is worth showing, and where it starts. */
@@ -72,7 +89,15 @@ export type Need =
   | "parse-reasoning"
   | "replace-template"
   | "raise-server-limit"
+  | "raise-context"
   | "show-conversion";
+
+export interface SchemaKeyword {
+  name: string;
+  value: Json | undefined;
+  /** 1 in a parameter's own schema, and more in a schema inside that. */
+  depth: number;
+}
 
 export interface EngineTraits {
   /** As recordings store it. */
@@ -85,8 +110,8 @@ export interface EngineTraits {
   /** A rule has neutral words for a need that is left out. */
   advice: Partial<Record<Need, Advice>>;
   conversion?: Conversion;
-  /** The keywords of a tool's schema that are known to break its grammars. */
-  suspectKeywords?(tool: Tool): string[];
+  /** How likely a keyword of a tool's schema is to break its grammars: 0 is not at all, 1 perhaps, 2 known to. */
+  rateKeyword?(keyword: SchemaKeyword, template?: string): number;
   /** Whether an output is in a format that the server itself imposed on the model. */
   imposedFormat?(output: string): boolean;
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../util/json.js";
+import type { Culprit } from "./culprit.js";
 import type { EngineTraits } from "./engine-traits.js";
 import type { Advice, Fault } from "./fault.js";
 import type { Quote } from "./quote.js";
@@ -66,7 +67,15 @@ export interface Attempt {
   replyId?: string;
   /** The length of the prompt, by the server's own count. */
   promptTokens?: number;
+  /** Those of the prompt's tokens that came from the server's cache. */
+  cachedTokens?: number;
+  /** How long the server took over the rest of them. */
+  promptMs?: number;
   completionTokens?: number;
+  /** The reply itself says that a full context ended it. */
+  contextFull?: boolean;
+  /** Its content is the model's refusal to answer, which no format applies to. */
+  declined?: boolean;
   /** It reached this token limit, and so counts as cut short, though the server did not say so. */
   unreportedLimit?: number;
   /** The stop string of the request that is known to have ended the output. `raw` does not hold it. */
@@ -110,6 +119,10 @@ export interface Observed {
   attempts: Attempt[];
   /** The server's parsing flags, where they are known. */
   serverArgs?: readonly string[];
+  /** How many tokens a prompt and its reply may have together, where that is known. */
+  contextSize?: number;
+  /** The parts of a refused request that were found, by trying it without them, to cause the refusal. */
+  culprits?: Culprit[];
   /** The chat template in use, where it is known. */
   template?: string;
   /** Whether the format that the template suggests reads the server's own rendering of a call, where that was tried. */

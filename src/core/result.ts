@@ -6,6 +6,7 @@ import type { Failure } from "./observation.js";
 import type { Quote } from "./quote.js";
 import type { Span } from "./reading.js";
 import type { AssistantMessage } from "./reply.js";
+import type { Usage } from "./usage.js";
 
 export const RESULTS_VERSION = 1;
 
@@ -62,6 +63,8 @@ export interface Finding {
   choice?: boolean;
   /** The finding, in this result or an earlier one of its conversation, of which this is a consequence. */
   caused_by?: { case: string; rule: string };
+  /** On a warning: the rules of this result's errors that may follow from it. */
+  may_cause?: string[];
 }
 
 export const fingerprintOf = ({
@@ -99,6 +102,7 @@ export interface Result {
   /** For an exchange: the id of its conversation's first exchange, and its own place in that. */
   conversation?: string;
   turn?: number;
+  usage?: Usage;
   format: string | null;
   findings: Finding[];
   raw: string | null;

@@ -2,11 +2,13 @@
 import type { ErrorKind, ServerError } from "../core/engine-traits.js";
 import { type Failure, isSetUpStatus } from "../core/observation.js";
 import { clip } from "../util/text.js";
+import { CONTEXT_SIZE_SIGN, findTopic, readSizes } from "./error-topics.js";
 
 /** The first that fits the server's own words counts. */
 export type ErrorSigns = readonly [ErrorKind, RegExp][];
 
 export const COMMON_SIGNS: ErrorSigns = [
+  ["context-size", CONTEXT_SIZE_SIGN],
   ["template-fault", /jinja|template/i],
   ["other-grammar", /grammar/i],
   ["unsupported", /not support|unsupported|requires --/i],
@@ -43,9 +45,19 @@ export function classifyBySigns(
 
   const ownWords = withoutQuotation(message);
   const kind = signs.find(([, sign]) => sign.test(ownWords))?.[0] ?? "other";
+  if (SELF_EXPLAINING.includes(kind)) return { ...whole, kind };
+  if (kind === "context-size")
+    return { ...whole, kind, statement: statementIn(message), sizes: readSizes(message) };
   if (kind !== "template-fault")
-    return { ...whole, kind, statement: SELF_EXPLAINING.includes(kind) ? undefined : statementIn(message) };
+    return { ...whole, kind, statement: statementIn(message), topic: findTopic(ownWords) };
   const gist = message.slice(gistOffset);
   const refined = TEMPLATE_REFUSAL.test(gist) ? "template-refusal" : kind;
-  return { kind: refined, ownFault: false, gist, gistOffset, statement: statementIn(gist) };
+  return {
+    kind: refined,
+    ownFault: false,
+    gist,
+    gistOffset,
+    statement: statementIn(gist),
+    topic: findTopic(gist),
+  };
 }

@@ -9,6 +9,7 @@ import type { Result, Shard } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
+import { withCulprits } from "./culprits/search.js";
 import { inShard, WHOLE_RUN } from "./shard.js";
 import type { Target } from "./target.js";
 import { RECORDED_LABEL } from "./targets/recorded.js";
@@ -47,9 +48,16 @@ function judgeObservation(
   return { result: judge.judge(subject, label, observation), observed: observation };
 }
 
-async function observe(subject: Subject, target: Target, judge: Judge): Promise<PendingRun> {
+/** Only a run looks for the cause of a refusal. `minimize` and `bisect` would do so again at every step. */
+async function observe(
+  subject: Subject,
+  target: Target,
+  judge: Judge,
+  findsCause = false,
+): Promise<PendingRun> {
   try {
-    const observation = await target.observe(subject);
+    const plain = await target.observe(subject);
+    const observation = findsCause ? await withCulprits(subject, target, plain) : plain;
     return () => ({ target, ...judgeObservation(subject, target.label, observation, judge) });
   } catch (error) {
     return () => {
@@ -114,7 +122,7 @@ export async function* replay(
       const covering = columns.filter(({ target }) => covers(target, subject));
       if (covering.length === 0) continue;
       const runs = inShard(shard, place++)
-        ? covering.map(({ target, inTurn }) => inTurn(() => observe(subject, target, judge)))
+        ? covering.map(({ target, inTurn }) => inTurn(() => observe(subject, target, judge, true)))
         : [];
       underWay.push({ subject, runs });
       load += weighSubject(subject);

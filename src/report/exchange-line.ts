@@ -1,35 +1,69 @@
 import chalk from "chalk";
+import { isAmong, REQUEST_RULES } from "../assert/rules/index.js";
 import type { Exchange } from "../core/exchange.js";
 import type { AssistantMessage } from "../core/reply.js";
-import type { Result } from "../core/result.js";
+import { type Finding, fingerprintOf, type Result } from "../core/result.js";
+import type { Usage } from "../core/usage.js";
 import { clip } from "../util/text.js";
 import { fold } from "./folding.js";
 import { findingHeadline, inStatusColour, printable } from "./terminal-text.js";
 
+const MAX_CALLS_SHOWN = 4;
+/** Fingerprints are few, but a tool's name can be part of one. */
+const MAX_REMEMBERED_WARNINGS = 1000;
+
 function gist(reply: AssistantMessage | null): string {
   const calls = reply?.tool_calls?.map(({ function: call }) => `${call.name}(${clip(call.arguments, 60)})`);
+  if (calls && calls.length > MAX_CALLS_SHOWN) return `${calls[0]} and ${calls.length - 1} more calls`;
   if (calls) return calls.join(" ");
   if (reply?.content?.trim()) return JSON.stringify(clip(reply.content.trim(), 60));
   return reply?.reasoning_content ? "only reasoning" : "no reply";
 }
 
+function describeUsage({ prompt_tokens, context_size, cached_tokens }: Usage): string[] {
+  if (prompt_tokens === undefined) return [];
+  const size = `${prompt_tokens}${context_size === undefined ? "" : `/${context_size}`} tokens`;
+  return cached_tokens === undefined ? [size] : [size, `${cached_tokens} cached`];
+}
+
+/** It comes from how the client, the template or the server always works, and not from what the model wrote this time. */
+const isStanding = ({ rule }: Finding): boolean =>
+  isAmong(REQUEST_RULES, rule) || rule === "endpoint-dialect";
+
+/** Lets each standing warning through once, since its repeats would bury what is new. */
+export class WarningFilter {
+  readonly #shown = new Set<string>();
+
+  admits(finding: Finding): boolean {
+    if (finding.severity === "error") return true;
+    const key = fingerprintOf(finding);
+    if (finding.caused_by || this.#shown.has(key)) return false;
+    if (isStanding(finding) && this.#shown.size < MAX_REMEMBERED_WARNINGS) this.#shown.add(key);
+    return true;
+  }
+}
+
 /** What the recorder prints for an exchange: one line, and one more for each finding. */
-export function exchangeLines({ number, response, ending, repair }: Exchange, result: Result): string {
-  const { status, reply, raw, attempts } = result;
+export function exchangeLines(
+  { number, response, ending, repair }: Exchange,
+  result: Result,
+  warnings: WarningFilter,
+): string {
+  const { status, reply, raw, attempts, usage = {} } = result;
   const seconds = ((response?.chunks.at(-1)?.[0] ?? 0) / 1000).toFixed(1);
   const facts = [
     response?.status,
     attempts[0]?.mode,
     response && `${seconds}s`,
+    ...describeUsage(usage),
     status !== "pass" && ending !== "complete" && ending,
     raw === null && "no raw output",
   ];
   const word = { pass: "ok", fail: "FAIL" }[status as string] ?? "--";
   const line = `#${number} ${inStatusColour(status, word.padEnd(4))} ${printable(gist(reply))}  ${chalk.dim(facts.filter(Boolean).join(", "))}`;
-  // A warning that only repeats an earlier turn's would bury the new ones.
   const findings = fold(result)
     .map(({ finding }) => finding)
-    .filter(({ severity, caused_by }) => severity === "error" || !caused_by);
+    .filter((finding) => warnings.admits(finding));
   const repaired = repair
     ? [chalk.green(`repaired: the client got ${printable(repair.calls.map(({ name }) => name).join(", "))}`)]
     : [];

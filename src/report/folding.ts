@@ -6,7 +6,9 @@ export interface Folded {
   consequences: Finding[];
 }
 
-/** A result's first faults, each with its consequences. Errors come before warnings. */
+const comesLast = ({ severity, may_cause }: Finding): number => Number(severity === "warning" && !may_cause);
+
+/** A result's first faults, each with its consequences. Errors come first, with any warning that may have caused one. */
 export function fold({ case: id, findings }: Result): Folded[] {
   const rootOf = (finding: Finding): Finding => {
     const cause =
@@ -19,5 +21,5 @@ export function fold({ case: id, findings }: Result): Folded[] {
       finding,
       consequences: findings.filter((other) => other !== finding && rootOf(other) === finding),
     }))
-    .sort((a, b) => a.finding.severity.localeCompare(b.finding.severity));
+    .sort((a, b) => comesLast(a.finding) - comesLast(b.finding));
 }

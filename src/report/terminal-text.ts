@@ -72,7 +72,9 @@ function differenceLines({ path, expected, actual, offset }: Difference, [left, 
   ];
 }
 
-export function findingHeadline({ rule, layer, severity, message, known }: Finding): string {
+type Headline = Pick<Finding, "rule" | "layer" | "severity" | "message" | "known">;
+
+export function findingHeadline({ rule, layer, severity, message, known }: Headline): string {
   const name =
     severity === "error" && !known
       ? chalk.red(rule)

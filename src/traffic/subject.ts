@@ -77,6 +77,7 @@ export function subjectOfExchange(
           converted,
         },
       ],
+      contextSize,
       serverArgs,
       template,
       note: notes.filter(Boolean).join(" ") || undefined,

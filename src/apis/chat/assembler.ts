@@ -52,6 +52,7 @@ export class Assembler extends Decoder {
     const delta = asObject(choice.delta ?? choice.message);
     this.reply.content +=
       messageText(delta) || asString(delta.refusal) || asString(asObject(delta.audio).transcript);
+    if (delta.refusal) this.facts.declined = true;
     this.reply.reasoning += asString(delta.reasoning_content) || asString(delta.reasoning);
     this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
     const parts = asArray(delta.tool_calls).map(asObject);

@@ -15,9 +15,10 @@ import {
 } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import { MESSAGES } from "../breaches.js";
-import { type Decoded, Decoder, decodeWith, promptLength } from "../decoder.js";
+import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";
 import type { StreamEvent } from "../framing.js";
+import { cachedLength, promptLength } from "../usage.js";
 
 const FINISH_REASONS = new Map([
   ["end_turn", "stop"],
@@ -97,7 +98,8 @@ class MessageDecoder extends Decoder {
     if (this.#started) this.#fault(MESSAGES.startRepeated);
     if (!Array.isArray(content) || !isObject(message.usage)) this.#fault(MESSAGES.startIncomplete);
     this.#started = true;
-    this.facts.promptTokens = promptLength(message);
+    this.facts.promptTokens = promptLength(message) || undefined;
+    this.facts.cachedTokens = cachedLength(message);
     // Its usage counts only the first tokens.
     Object.assign(this.envelope, message, { usage: undefined });
     for (const [index, block] of asArray(content).entries()) {
@@ -159,6 +161,7 @@ class MessageDecoder extends Decoder {
     Object.assign(this.envelope, members);
     const reason = asString(members.stop_reason);
     if (!reason) return;
+    if (reason === "model_context_window_exceeded") this.facts.contextFull = true;
     const { calls } = this.reply;
     this.reply.finishReason =
       reason === "stop_sequence" && calls.length > 0 ? "tool_calls" : (FINISH_REASONS.get(reason) ?? reason);

@@ -33,6 +33,7 @@ const FOR_ANY_SERVER: Record<Need, Advice | undefined> = {
     "raise-server-limit",
     "The model stopped early, or a limit of the server's cut it short, which this API does not report. Check that setting.",
   ),
+  "raise-context": investigate("raise-context", "Give the server a larger context."),
   "show-conversion": undefined,
 };
 

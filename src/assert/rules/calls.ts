@@ -7,10 +7,11 @@ import type { ToolCall } from "../../core/reply.js";
 import { isObject, type Json, stringifyJson, tryParseJson } from "../../util/json.js";
 import { defineDifference, differenceParams } from "../describe.js";
 import { diffReply } from "../diff.js";
+import { losesEarlierThinking } from "../earlier-thinking.js";
 import { withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
-import { adviceByLayer, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
+import { adviceByLayer, changeClient, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
 import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";
 
 /** Checks each call of a reply that ran to its end. */
@@ -86,6 +87,12 @@ const schemaBroken = defineFault(
   ["keyword", "quoted"],
 );
 
+const KEEP_EARLIER_THINKING = changeClient(
+  "keep-earlier-thinking",
+  "Some models send empty arguments once the thinking of their earlier calls is gone from the prompt. Keep it there, with chat_template_kwargs.preserve_thinking if the template has that switch.",
+  { chat_template_kwargs: "preserve_thinking" },
+);
+
 export const argumentsSchema: Rule = {
   id: "arguments-schema",
   description:
@@ -102,7 +109,9 @@ export const argumentsSchema: Rule = {
     const layer = !written ? "unknown" : violation(schema, written.arguments) ? "model" : "server";
     const quoted = layer !== "model" && !violation(schema, unquoted(call.arguments));
     const fault = schemaBroken({ tool: call.name, ...problem, quoted });
-    return error(fault, [layer, adviceByLayer(context, layer)], inCall(index, call.arguments));
+    const isEmpty = layer !== "server" && /^\s*\{\s*\}\s*$/.test(call.arguments);
+    const hint = isEmpty && losesEarlierThinking(context) ? [KEEP_EARLIER_THINKING] : [];
+    return error(fault, [layer, [...hint, ...adviceByLayer(context, layer)]], inCall(index, call.arguments));
   }),
 };
 

@@ -8,6 +8,7 @@ import { clip } from "../../util/text.js";
 import { conversionLosses } from "../audit/conversion.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall } from "../stray-calls.js";
+import { findSuspects } from "../suspects.js";
 import {
   adviceFor,
   changeBuild,
@@ -17,6 +18,7 @@ import {
   investigate,
   narrowDown,
 } from "./advice.js";
+import { changeCulprits, namingCulprits } from "./culprits.js";
 import { REQUEST_FAULTS } from "./requests.js";
 import { type Blame, error as errorVerdict } from "./verdict.js";
 
@@ -102,6 +104,8 @@ function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): B
 /** Undefined where the server's words do not settle it. */
 function blame(context: RuleContext, error: ServerError): Blame | undefined {
   switch (error.kind) {
+    case "context-size":
+      return ["server", adviceFor(context, "raise-context")];
     case "tools-disabled":
       return ["server", adviceFor(context, "enable-tools")];
     case "unreadable-request":
@@ -132,6 +136,22 @@ function failed(
   return errorVerdict(fault(params), blamed, quote("error", failure.message, gistOffset));
 }
 
+/** These only send the reader elsewhere, which a named cause makes needless. */
+const POINTERS = ["see-log", "read-message"];
+
+function withCause(verdict: Verdict, context: RuleContext, error: ServerError): Verdict {
+  const { observed, attempt } = context;
+  // After the model has begun to write, an error may well quote it.
+  const hasBegun = Boolean(attempt.reply?.content || attempt.reply?.reasoning || attempt.reply?.calls.length);
+  const suspects = hasBegun ? [] : findSuspects(context, error);
+  const culprits = observed.culprits ?? suspects;
+  if (culprits.length === 0) return verdict;
+  // Where both agree, the error's words say more about what is wrong with that part.
+  const described = culprits.map((found) => suspects.find(({ path }) => path === found.path) ?? found);
+  const advice = [...verdict.advice.filter(({ code }) => !POINTERS.includes(code)), changeCulprits(culprits)];
+  return namingCulprits({ ...verdict, advice }, described, observed.culprits ? "halving" : "error");
+}
+
 export const serverError: Rule = {
   id: "server-error",
   description:
@@ -148,7 +168,9 @@ export const serverError: Rule = {
     if (withoutAnswer) return [failed(withoutAnswer, failure, error, ["server", SEE_LOG])];
     if (kind !== "status" || (status < 500 && !error.ownFault)) return [];
     const unsettled: Blame = status < 500 ? ["server", narrowDown(context)] : ["unknown", SEE_LOG];
-    return [failed(errorStatus, failure, error, blame(context, error) ?? unsettled)];
+    return [
+      withCause(failed(errorStatus, failure, error, blame(context, error) ?? unsettled), context, error),
+    ];
   },
 };
 
@@ -162,7 +184,8 @@ export const streamError: Rule = {
       error,
     } = context;
     if (failure?.kind !== "stream" || !error) return [];
-    return [failed(errorEvent, failure, error, blame(context, error) ?? ["unknown", SEE_LOG])];
+    const verdict = failed(errorEvent, failure, error, blame(context, error) ?? ["unknown", SEE_LOG]);
+    return [withCause(verdict, context, error)];
   },
 };
 
@@ -209,6 +232,6 @@ export const requestRefused: Rule = {
     if (!failure || !error || status < 400 || status >= 500 || error.kind === "set-up" || error.ownFault)
       return [];
     const verdict = failed(refusal, failure, error, blameRefusal(context, error));
-    return [{ ...verdict, former_rule: subject.expect && "expectation" }];
+    return [{ ...withCause(verdict, context, error), former_rule: subject.expect && "expectation" }];
   },
 };

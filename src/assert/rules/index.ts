@@ -1,6 +1,9 @@
 import type { Rule } from "../rule-context.js";
+import { cacheLost } from "./cache-lost.js";
+import { callIdAltered } from "./call-id-altered.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
 import { expectation, parseDiffers, streamDiffers } from "./comparisons.js";
+import { contextOverflow } from "./context-overflow.js";
 import { unlessCut, unlessHalfCall } from "./cut-replies.js";
 import { requestRefused, serverError, streamError } from "./failures.js";
 import { emptyReply, markerLeak, reasoningInContent } from "./leaks.js";
@@ -20,7 +23,9 @@ import {
   streamUnterminated,
   toolChoiceIgnored,
 } from "./protocol.js";
+import { repeatedCall } from "./repeated-call.js";
 import { REQUEST_FAULTS } from "./requests.js";
+import { responseFormatIgnored } from "./response-format.js";
 import { schemaUnsupported } from "./schema-support.js";
 
 const MISPLACED_CALLS = [callInReasoning, callInContent];
@@ -36,8 +41,15 @@ const PARSE_FAULTS = [
   emptyReply,
 ];
 
+/** `cache-lost` reports a turn that is rendered otherwise than it was generated. */
+const promptAudit: Rule = {
+  ...promptMismatch,
+  check: (context, contexts) =>
+    promptMismatch.check(context, contexts).filter(({ fault }) => fault.code !== "turn-rendered-otherwise"),
+};
+
 /** These look at the request and its prompt, and never at the reply. */
-export const REQUEST_RULES = [...REQUEST_FAULTS, promptMismatch, reasoningDropped];
+export const REQUEST_RULES = [...REQUEST_FAULTS, callIdAltered, promptAudit, reasoningDropped, cacheLost];
 
 /** These find a reply that is not what the model wrote. */
 export const MISREADINGS = [...PARSE_FAULTS, parseDiffers];
@@ -45,6 +57,7 @@ export const MISREADINGS = [...PARSE_FAULTS, parseDiffers];
 /** These need no particular output, so a plain answer can show them. */
 export const RULES_WITHOUT_OUTPUT = [
   ...REQUEST_RULES,
+  contextOverflow,
   schemaUnsupported,
   requestRefused,
   serverError,
@@ -57,6 +70,8 @@ export const isAmong = (rules: readonly Rule[], id: string): boolean => rules.so
 export const RULES: readonly Rule[] = [
   ...REQUEST_RULES,
   schemaUnsupported,
+  repeatedCall,
+  contextOverflow,
   requestRefused,
   outputCut,
   ...[malformedOutput, serverError, streamError].map(unlessCut),
@@ -69,6 +84,7 @@ export const RULES: readonly Rule[] = [
   callIdMissing,
   callIdDuplicate,
   finishReason,
+  responseFormatIgnored,
   toolChoiceIgnored,
   parallelCallsIgnored,
   expectation,
@@ -81,16 +97,22 @@ const effects = (pairs: [effect: Rule, causes: Rule[]][]) =>
 
 /** For each rule, the rules of which it is a consequence when both are found in one exchange. */
 export const CAUSES: ReadonlyMap<string, string[]> = effects([
-  [requestRefused, REQUEST_FAULTS],
-  [serverError, [...REQUEST_FAULTS, schemaUnsupported, ...BROKEN_OUTPUT]],
-  [streamError, [schemaUnsupported, ...BROKEN_OUTPUT]],
+  [cacheLost, [callIdAltered, reasoningDropped]],
+  [repeatedCall, [promptMismatch, reasoningDropped]],
+  [contextOverflow, [repeatedCall]],
+  [requestRefused, [...REQUEST_FAULTS, contextOverflow]],
+  [outputCut, [repeatedCall, contextOverflow]],
+  [malformedOutput, [callIdAltered]],
+  [serverError, [...REQUEST_FAULTS, callIdAltered, contextOverflow, schemaUnsupported, ...BROKEN_OUTPUT]],
+  [streamError, [callIdAltered, contextOverflow, schemaUnsupported, ...BROKEN_OUTPUT]],
   [callInContent, BROKEN_OUTPUT],
   [markerLeak, [...BROKEN_OUTPUT, callInContent, reasoningInContent]],
   [argumentsInvalidJson, [...BROKEN_OUTPUT, deltaIndex]],
   [argumentsSchema, [schemaUnsupported, argumentsAltered]],
   [emptyReply, [...BROKEN_OUTPUT, callInReasoning]],
   [finishReason, MISPLACED_CALLS],
-  [toolChoiceIgnored, MISPLACED_CALLS],
+  [responseFormatIgnored, [schemaUnsupported, ...MISPLACED_CALLS, reasoningInContent, markerLeak]],
+  [toolChoiceIgnored, [...MISPLACED_CALLS, responseFormatIgnored]],
   [expectation, [...PARSE_FAULTS, outputCut]],
   [parseDiffers, PARSE_FAULTS],
 ]);

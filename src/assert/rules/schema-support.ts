@@ -1,9 +1,12 @@
+import type { Culprit } from "../../core/culprit.js";
 import { type Advice, fixedFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
-import { clip } from "../../util/text.js";
-import type { Rule, RuleContext } from "../rule-context.js";
+import type { Rule } from "../rule-context.js";
+import { findSchemaSuspects } from "../schema-suspects.js";
 import { schemaProblem } from "../schemas.js";
 import { changeClient, investigate } from "./advice.js";
+import { changeCulprits, isToolsWithFormat, namingCulprits } from "./culprits.js";
+import { TOOLS_BEFORE_FORMAT } from "./response-format.js";
 import { error } from "./verdict.js";
 
 const MAX_SUSPECTS = 3;
@@ -14,20 +17,19 @@ const UNCONSTRAINED = fixedFault(
   "The server could not parse its own grammar for these schemas, and ran the model unconstrained.",
 );
 
-function adviceOnSchemas({ tools, observed: { engine } }: RuleContext): Advice {
-  const suspects = tools
-    .flatMap(
-      (tool) =>
-        engine.suspectKeywords?.(tool).map((keyword) => ({ keyword: clip(keyword, 60), tool: tool.name })) ??
-        [],
-    )
-    .slice(0, MAX_SUSPECTS);
-  if (suspects.length === 0)
-    return investigate("halve-tools", "Halve the tools until it goes away. The limit can be on their sum.");
-  const text = `Try without ${suspects.map(({ keyword, tool }) => `${keyword} in ${tool}`).join(", ")}.`;
-  return changeClient("drop-keywords", text, {
-    keywords: suspects.map(({ keyword }) => keyword),
-    tools: suspects.map(({ tool }) => tool),
+const HALVE_TOOLS = investigate(
+  "halve-tools",
+  "Replay it with --llama-server, which halves the request until it finds the cause. The limit can be on the sum of the tools.",
+);
+
+function adviceOnSchemas(culprits: Culprit[]): Advice {
+  if (culprits.length === 0) return HALVE_TOOLS;
+  if (isToolsWithFormat(culprits)) return TOOLS_BEFORE_FORMAT;
+  const keywords = culprits.filter(({ keyword }) => keyword !== undefined).slice(0, MAX_SUSPECTS);
+  if (keywords.length === 0) return changeCulprits(culprits);
+  return changeClient("drop-keywords", `Try without ${keywords.map(({ label }) => label).join(", ")}.`, {
+    keywords: keywords.map(({ keyword = "" }) => keyword),
+    tools: keywords.map(({ tool = "" }) => tool),
   });
 }
 
@@ -37,13 +39,15 @@ export const schemaUnsupported: Rule = {
     "The server cannot make a grammar of a valid schema. It refuses the request, or its log shows that it ran the model without one.",
   blames: "server",
   check(context) {
-    const { attempt, tools, subject } = context;
+    const { attempt, tools, subject, observed } = context;
     const refusal = context.error?.kind === "schema-grammar" ? attempt.failure?.message : undefined;
     const said = refusal ?? attempt.grammarError;
     if (said === undefined || tools.length === 0) return [];
     // With an invalid schema, or a grammar of the client's own, the fault is not the server's.
     if (subject.request.grammar || tools.some(({ parameters }) => schemaProblem(parameters))) return [];
     const shown = quote(refusal ? "error" : "log", said);
-    return [error(refusal ? NO_GRAMMAR : UNCONSTRAINED, ["server", adviceOnSchemas(context)], shown)];
+    const culprits = observed.culprits ?? findSchemaSuspects(context, said);
+    const verdict = error(refusal ? NO_GRAMMAR : UNCONSTRAINED, ["server", adviceOnSchemas(culprits)], shown);
+    return [namingCulprits(verdict, culprits, observed.culprits ? "halving" : "error")];
   },
 };

@@ -1,13 +1,13 @@
 // What the rules may know of llama.cpp's llama-server.
 
 import type { EngineTraits, ParsingFacts } from "../../core/engine-traits.js";
-import { type JsonObject, stringifyJson } from "../../util/json.js";
+import type { JsonObject } from "../../util/json.js";
 import { genericTraits, keepsThinking } from "../generic.js";
 import { findLosses, toChat } from "./chat-conversion.js";
 import { classifyError } from "./errors.js";
+import { rateKeyword } from "./schema-keywords.js";
 import { flagValue, hasFlag } from "./server-args.js";
 
-const SUSPECT_KEYWORDS = /"(?:max|min)(?:Length|Items)":(?:[2-9]\d{3}|\d{5,})|"pattern":"(?:[^"\\]|\\.)*"/g;
 /** Builds that do not know a template make the model answer in this JSON of their own. */
 const IMPOSED_FORMAT = /^\s*\{\s*"(?:tool_calls?|response)"\s*:/;
 
@@ -66,6 +66,12 @@ const advice: EngineTraits["advice"] = {
     args: ["--n-predict", "-1"],
     text: "The model stopped early, or the server's --n-predict cut it short, which this API does not report. Check that flag.",
   },
+  "raise-context": {
+    kind: "server-flag",
+    code: "raise-context",
+    args: ["--ctx-size", "0"],
+    text: "Raise the server's --ctx-size, which its slots may have to share. 0 takes the model's own size.",
+  },
   "show-conversion": {
     kind: "investigate",
     code: "show-conversion",
@@ -80,6 +86,6 @@ export const llamaCppTraits: EngineTraits = {
   parsingFacts,
   advice,
   conversion: { knownOf: "build 9222", toChat, losses: findLosses },
-  suspectKeywords: ({ parameters }) => stringifyJson(parameters).match(SUSPECT_KEYWORDS) ?? [],
+  rateKeyword,
   imposedFormat: (output) => IMPOSED_FORMAT.test(output),
 };

@@ -10,6 +10,7 @@ import { assessCoverage, mayEcho } from "./evidence/coverage.js";
 import { type Server, SideCalls } from "./evidence/side-calls.js";
 import { checkLog, isProbe } from "./log/probe.js";
 import { LogReader } from "./log/reader.js";
+import { isRoutine, withoutNumbers } from "./log/routine.js";
 import { LlamaClient } from "./server/client.js";
 import { childrenShareLog, type Deployment, detectDeployment } from "./server/deployment.js";
 import { launchForCapture, readApiKey } from "./server/launch.js";
@@ -32,13 +33,15 @@ function evidenceFrom(
   };
 }
 
-/** A server repeats some warnings for every request. Once is enough, and those about our probes are not told. */
+/** A server repeats some warnings for every request. Once is enough, and its routine and our probes are not told. */
 function onceEach(tell: (text: string) => void): (text: string) => void {
   const told = new Set<string>();
   return (text) => {
     if (told.size >= MAX_REMEMBERED_COMPLAINTS) told.clear();
-    if (!told.has(text) && !isProbe(text)) tell(text);
-    told.add(text);
+    if (isRoutine(text) || isProbe(text)) return;
+    const wording = withoutNumbers(text);
+    if (!told.has(wording)) tell(text);
+    told.add(wording);
   };
 }
 
