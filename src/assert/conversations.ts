@@ -48,8 +48,8 @@ export interface Previous {
   /** The request before that reply has not changed. */
   extended: boolean;
   continuation: Continuation;
-  /** The calls in its raw output, where that could be read. */
-  writtenCalls?: ToolCall[];
+  /** The ids that the model wrote for its calls, where its raw output could be read. */
+  writtenIds?: (string | null)[];
   misreading?: Misreading;
 }
 
@@ -57,7 +57,7 @@ interface RecentExchange {
   attempt: Attempt;
   input: PromptInput;
   template?: string;
-  writtenCalls?: ToolCall[];
+  writtenIds?: (string | null)[];
   characters: number;
 }
 
@@ -100,7 +100,7 @@ export class Conversations {
     subject: Subject,
     attempt: Attempt,
     history = readHistory(subject.request),
-    writtenCalls?: ToolCall[],
+    writtenIds?: (string | null)[],
   ): { turn: Turn; previous?: Previous } {
     const at = history.findLastIndex((_, index) => this.#turnOf(history, index));
     const sentBack = history[at];
@@ -112,7 +112,7 @@ export class Conversations {
       attempt,
       input: readPromptInput(subject.request, history),
       template: subject.recorded?.template,
-      writtenCalls,
+      writtenIds,
       characters: history.reduce((sum, { text, reasoning }) => sum + text.length + reasoning.length, 0),
     };
     const earlier = !stored && parent && this.#recent.get(parent);
@@ -121,7 +121,7 @@ export class Conversations {
       const continuation = follow(earlier, exchange, at);
       previous = {
         attempt: earlier.attempt,
-        writtenCalls: earlier.writtenCalls,
+        writtenIds: earlier.writtenIds,
         sentBack,
         misreading: parent.misreading,
         extended: continuation === "extended",

@@ -12,7 +12,7 @@ import { error } from "./rules/verdict.js";
 /** Rules that the user has switched off, down or up. `on` undoes a case's own setting. */
 export type Levels = ReadonlyMap<string, Level | "on">;
 
-export type Found = Finding & Pick<Verdict, "stemsFrom" | "failsAnyCase" | "recurs">;
+export type Found = Finding & Pick<Verdict, "stemsFrom" | "failsAnyCase" | "recurs" | "standsAlone">;
 
 /** These count whichever layer they blame, and whatever they follow from. */
 const ALWAYS_COUNTED = ["expectation", "request-refused", "server-error", "stream-error"];
@@ -85,6 +85,7 @@ function unmetExpectations(expectedRules: string[], found: Found[]): Found[] {
 
 /** A consequence is folded only under a cause that is at least as grave, and that can explain its layer. */
 function causeAmong(findings: Found[], effect: Found): Found | undefined {
+  if (effect.standsAlone) return undefined;
   return findings.find(
     (cause) =>
       CAUSES.get(effect.rule)?.includes(cause.rule) &&

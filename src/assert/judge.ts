@@ -13,6 +13,7 @@ import { findMisreading } from "./misreading.js";
 import { buildRuleContext, type RuleContext } from "./rule-context.js";
 import { decideStatus } from "./status.js";
 import { measureUsage } from "./usage.js";
+import { readWrittenIds } from "./written-ids.js";
 
 function attemptResult(context: RuleContext, first: RuleContext): AttemptResult {
   const { attempt } = context;
@@ -91,7 +92,7 @@ export class Judge {
     const [first] = contexts;
     const link =
       first && observation === subject.recorded
-        ? this.#conversations.add(subject, first.attempt, first.history, first.reading?.reply.calls)
+        ? this.#conversations.add(subject, first.attempt, first.history, readWrittenIds(first))
         : undefined;
     if (first) first.previous = link?.previous;
     const judged = observation.author === "script" ? this.#asPromoted(subject) : subject;
@@ -140,7 +141,10 @@ export class Judge {
   }
 
   /** A fault in a request comes from the reply that brought it in, or repeats that of an earlier request. */
-  #traced({ stemsFrom, failsAnyCase, recurs, ...finding }: Found, turn: Turn | undefined): Finding {
+  #traced(
+    { stemsFrom, failsAnyCase, recurs, standsAlone, ...finding }: Found,
+    turn: Turn | undefined,
+  ): Finding {
     if (!turn || finding.caused_by) return finding;
     const origin = stemsFrom && this.#conversations.origin(stemsFrom);
     if (origin?.fault) return { ...finding, caused_by: { case: origin.exchange, rule: origin.fault } };

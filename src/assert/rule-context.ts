@@ -53,6 +53,8 @@ export type Verdict = Pick<Finding, "severity" | "layer" | "evidence" | "former_
   failsAnyCase?: boolean;
   /** Its params differ from turn to turn, but in one conversation it is the same fault. */
   recurs?: boolean;
+  /** No other finding of its exchange explains it, although its rule often follows from another. */
+  standsAlone?: boolean;
 };
 
 export interface Rule {

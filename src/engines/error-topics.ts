@@ -24,7 +24,7 @@ const TOPICS: readonly [ErrorTopic, RegExp][] = [
   ["repeated-role", /must alternate/i],
   ["unknown-role", /(?:unexpected|invalid|unknown|unsupported) (?:message )?role|roles are supported/i],
   ["parallel-calls", /single tool.calls?/i],
-  ["call-id", /tool.call.ids? (?:should|must)/i],
+  ["call-id", /tool.call.ids? (?:should|must) .{0,50}\b9\b/i],
   ["tool-type", /\btype'? of tool|(?:unsupported|unknown|invalid) tool type/i],
   ["media", /(?:image|audio) input is not supported/i],
   ["hidden-method", /not a function|not callable/i],

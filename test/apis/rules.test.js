@@ -366,6 +366,7 @@ describe("the other rules", () => {
       "arguments-invalid-json:unknown",
     ]);
     expect(brief(judged("responses", reply, under(29)))).toEqual([
+      "context-overflow:server",
       "output-cut:unknown?",
       "arguments-invalid-json:client?",
       "finish-reason:server",

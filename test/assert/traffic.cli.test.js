@@ -135,8 +135,8 @@ describe("conversations", () => {
     expect(run.results.map(brief)).toEqual([
       [],
       [],
-      ["prompt-mismatch:template?"],
-      ["prompt-mismatch:client?", "reasoning-dropped:client?"],
+      ["cache-lost:template?"],
+      ["reasoning-dropped:client?", "cache-lost:client?"],
     ]);
     expect(run.results[2].findings[0].evidence.quotes[0].text).toMatch(/^ json<\|message\|>/);
   });

@@ -168,6 +168,7 @@ function report({ cause, path, before, after }: Loss, context: RuleContext): Ver
     former_rule: path === "prompt" ? "prompt-mismatch" : undefined,
     caused_by: cause === "misreading" ? context.previous?.misreading?.cause : undefined,
     recurs: true,
+    standsAlone: path !== "prompt" || cause === "misreading",
     evidence: { differences: [difference], quotes: [quote(path, after, offset)] },
   };
 }

@@ -36,13 +36,13 @@ const BY_SERVER: Blame = [
 /** No server makes up an id that holds the tool's name in this form. */
 const namesItsTool = ({ id, name }: ToolCall): boolean => id?.replace(/:\d+$/, ":") === `functions.${name}:`;
 
-function findWrittenId({ attempt, writtenCalls }: Previous, index: number): string | undefined {
-  const given = attempt.reply?.calls[index];
-  if (!given) return undefined;
-  const written = writtenCalls?.[index] ?? (namesItsTool(given) ? given : undefined);
-  return written?.name === given.name && written.id && written.id.length >= SHORTEST_ID
-    ? written.id
-    : undefined;
+function findWrittenId({ attempt, writtenIds }: Previous, index: number): string | undefined {
+  const calls = attempt.reply?.calls ?? [];
+  const given = calls[index];
+  // Where the server lost a call, the places of the others say nothing.
+  const inOutput = writtenIds?.length === calls.length ? writtenIds[index] : undefined;
+  const id = inOutput ?? (given && namesItsTool(given) ? given.id : undefined);
+  return id && id.length >= SHORTEST_ID ? id : undefined;
 }
 
 function checkCall({ attempt: { prompt } }: RuleContext, previous: Previous, index: number): Verdict[] {
