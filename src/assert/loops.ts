@@ -8,7 +8,7 @@ const LONGEST_CYCLE = 8;
 const FEWEST_CALLS = 5;
 const FEWEST_ROUNDS = 3;
 /** Shell tools put these in front of every result. They differ each time, and tell the model nothing. */
-const RUN_STAMP = /\b(?:Chunk ID: \w+|Wall time: [\d.]+|duration_seconds\\*": ?[\d.]+)/g;
+const RUN_STAMP = /(?:Chunk ID: \w+|Wall time: [\d.]+|duration_seconds\\*": ?[\d.]+)/g;
 
 export interface Loop {
   /** The calls of one round. */

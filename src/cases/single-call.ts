@@ -23,10 +23,14 @@ export function cutToSingleCall(context: RuleContext): string | undefined {
   const earliest = Math.max(...first.map(({ end }) => end));
   const latest = Math.min(earliest + LONGEST_GAP, ...second.map(({ start }) => start));
 
+  const textBefore = reading.spans
+    .filter(({ type, end }) => type === "content" && end <= earliest)
+    .map(({ start, end }) => raw.slice(start, end))
+    .join("");
   const isSingleCall = ({ reply, malformations }: Reading): boolean =>
     malformations.length === 0 &&
     reply.calls.length === 1 &&
-    reading.reply.content.trim().startsWith(reply.content.trim());
+    reply.content.trim() === textBefore.trim();
   const closings = ["", "]", ...format.markers, ...format.markers.map((marker) => `]${marker}`)];
   for (const closing of closings)
     for (let end = latest; end >= earliest; end--) {

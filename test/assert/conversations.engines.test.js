@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { CUE_RANGE } from "../../src/puppet/vocabulary.ts";
 import { CLIENTS, cued } from "../apis/clients.js";
 import { onBuild } from "../support/cases.js";
 import { brief, cleanUp, conform, scratch, startRecorder } from "../support/cli.js";
@@ -16,7 +17,7 @@ afterAll(cleanUp);
 
 const { CONFORM_NEWER_BUILD } = process.env;
 const BINARY = CONFORM_NEWER_BUILD ? { path: CONFORM_NEWER_BUILD } : build(9222);
-const CONTEXT = 2048;
+const CONTEXT = 4096;
 const RULES = "You keep the notes of a small bakery, and you post each one as it is given.";
 
 describeWith([BINARY], "a recording of a real server", () => {
@@ -34,12 +35,18 @@ describeWith([BINARY], "a recording of a real server", () => {
     });
     const recorder = await startRecorder(["--", ...model.command(BINARY, "-np", "1", "-c", String(CONTEXT))]);
     const { url } = recorder;
+    // An agent sends its earlier messages back as they were, with their cues. Only the last message's count.
+    async function cue(address, request, output) {
+      const plain = JSON.parse(JSON.stringify(request).replace(CUE_RANGE, ""));
+      const { messages, ...rest } = await model.cue(address, plain, output);
+      return { ...rest, messages: request.messages.with(-1, messages.at(-1)) };
+    }
     let count = 0;
     function note(name) {
       numbers[name] = [...(numbers[name] ?? []), ++count];
     }
     async function ask(name, request, output, more) {
-      const sent = await model.cue(url, { ...NOTE_REQUEST, ...request }, output);
+      const sent = await cue(url, { ...NOTE_REQUEST, ...request }, output);
       const { choices } = await (await chat(url, { ...sent, ...more })).json();
       note(name);
       return [...sent.messages, choices?.[0].message];
@@ -48,7 +55,7 @@ describeWith([BINARY], "a recording of a real server", () => {
       let turns = [user(`Post the ${name} notes.`)];
       for (const turn of [1, 2, 3]) {
         const messages = [system(instructions(turn)), ...turns];
-        const [, ...said] = await ask(name, { messages }, noteCall(`${name} ${turn}`));
+        const [, ...said] = await ask(name, { messages }, noteCall(`${name}-${turn}`));
         turns = [...said, result(said.at(-1).tool_calls[0].id, "Posted")];
       }
     }
@@ -57,11 +64,11 @@ describeWith([BINARY], "a recording of a real server", () => {
     await toolLoop("clock", (turn) => `It is 10:0${turn}. ${RULES}`);
     await toolLoop("second clock", (turn) => `It is 11:0${turn}. ${RULES}`);
     for (const [api, client] of Object.entries(CLIENTS)) {
-      const opening = await cued(model, url, api, client.request, noteCall(api));
+      const opening = await cued({ cue }, url, api, client.request, noteCall(api));
       const [{ content }] = opening.messages ?? opening.input;
       const reply = await client.streamed(url, opening);
       const following = (text) => client.request(content[0].text, client.answer(reply, text));
-      await client.streamed(url, await cued(model, url, api, following, "Done."));
+      await client.streamed(url, await cued({ cue }, url, api, following, "Done."));
       note(api);
       note(api);
     }
@@ -172,7 +179,7 @@ describeWith([build(9222)], "halving on a real server", () => {
       ["tools[1]", "chat_template_kwargs.calm"],
     ],
     [
-      { tools: many.with(20, listOf("t20", "^(?!x)[a-z]+$")) },
+      { tools: many.with(20, listOf("t20", "^\\d+$")) },
       ["tools[20].function.parameters.properties.codes.items.pattern"],
     ],
     [{ messages: talk.slice(0, 3) }, undefined],

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { findNeeded } from "../../src/replay/culprits/halving.ts";
 import { findingLines } from "../../src/report/terminal-text.ts";
-import { answer, call, calling, judgeLast, result, system, tool, user } from "./exchanges.js";
+import { event } from "../support/traffic.js";
+import { answer, call, calling, judgeLast, result, system, tool, usage, user } from "./exchanges.js";
 
 const named = (error, fields) => judgeLast({ error, status: 500, ...fields }).findings[0].params.culprits;
 const NO_GRAMMAR = "Failed to initialize samplers: failed to parse grammar";
@@ -47,7 +48,7 @@ describe("an error's words point at", () => {
 
   it("the one pattern among 34 tools that no grammar can hold", () => {
     const coded = (pattern, index) => tool(`t${index}`, { code: { type: "string", pattern } });
-    const tools = Array(34).fill("^[A-Z]{2}$").with(20, "^(?!x)[a-z]+$").map(coded);
+    const tools = Array(34).fill("^[A-Z]{2}$").with(20, "^\\d+$").map(coded);
     expect(named(NO_GRAMMAR, { request: { tools } })).toEqual([
       "tools[20].function.parameters.properties.code.pattern",
     ]);
@@ -102,17 +103,19 @@ it("empty arguments get the advice to keep earlier thinking only where that was 
   expect(remedies([user("B")])).not.toContain("keep-earlier-thinking");
 });
 
-it("a warning is printed before an error that it may have caused", () => {
-  const printed = findingLines(
-    judgeLast({
-      request: { max_tokens: 9 },
-      raw: '<tool_call>\n{"name": "read", "arguments": {"pa',
-      reply: answer('<tool_call>\n{"name": "read", "arguments": {"pa'),
-      finish: "length",
-    }),
-  );
-  expect(printed.filter((line) => !line.startsWith(" ")).map((line) => line.split(" ")[0])).toEqual([
-    "output-cut",
-    "marker-leak",
-  ]);
+it("a warning is printed before an error only if it may have caused it", () => {
+  const headings = (fields) =>
+    findingLines(judgeLast(fields))
+      .filter((line) => !line.startsWith(" "))
+      .map((line) => line.split(" ")[0]);
+  const cutShort = {
+    request: { max_tokens: 9 },
+    raw: '<tool_call>\n{"name": "read", "arguments": {"pa',
+    envelope: usage(50, 9),
+    finish: "length",
+  };
+  const lostCall = { role: "assistant", tool_calls: [{ function: { name: "read", arguments: '{"pa' } }] };
+  expect(headings({ ...cutShort, reply: lostCall })).toEqual(["call-id-missing", "output-cut"]);
+  const stream = `${event({}, "length")}data: {"error":{"message":"Failed to parse input at pos 0"}}\n\n`;
+  expect(headings({ ...cutShort, stream, tokens: 9 })).toEqual(["output-cut", "stream-error"]);
 });

@@ -4,8 +4,8 @@ import { asNumber, asString } from "../../util/json.js";
 
 /** A grammar may not repeat an element this often. */
 const TOO_MANY_REPEATS = 2000;
-/** Look-arounds, shorthand classes and needless escapes have no form in a grammar. */
-const UNCONVERTIBLE_PATTERN = /\(\?[=!<]|\\[dDwWsSbBpP/-]/;
+/** Shorthand classes and needless escapes are copied into the grammar, which does not know them. */
+const UNCONVERTIBLE_PATTERN = /\\[dDwWsSbBpP/-]|\[[^\]]{0,200}\\\./;
 /** With these templates, a string parameter is free text, and its schema does not go into the grammar. */
 const WRITES_BARE_STRINGS = /<parameter[= ]|<arg_value>|｜parameter /;
 
