@@ -15,7 +15,7 @@ import {
 } from "./continuation.js";
 
 // These bound the memory, however long the traffic.
-const REMEMBERED_REPLIES = 20_000;
+const REMEMBERED_REPLIES = 40_000;
 const REMEMBERED_ATTEMPTS = 32;
 const REMEMBERED_CHARACTERS = 16_000_000;
 /** A reply at least this long that turns up inside a later message is taken for a summary. */
@@ -78,13 +78,17 @@ function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, limi
 }
 
 /**
- * Finds a turn whose ids the client has rewritten. Many conversations make the same call, so the key also holds
- * the conversation's start, its length and its last message.
+ * These find a turn whose ids the client has rewritten, or whose arguments it has filled in. Many conversations have
+ * the same call or the same id, so the keys also hold the conversation's start, its length and its last message.
  */
-function keyWithoutIds(history: PastMessage[], length: number, calls: ToolCall[]): string {
+function keysOfChangedCalls(history: PastMessage[], length: number, calls: ToolCall[]): string[] {
+  if (calls.length === 0) return [];
   const opening = history.find((message) => !isInstruction(message));
-  const callKeys = calls.map((call) => callKey({ ...call, id: null }));
-  return digest("calls", opening?.text, length, history[length - 1]?.text, callKeys);
+  const place = digest(opening?.text, length, history[length - 1]?.text);
+  const withoutIds = calls.map((call) => callKey({ ...call, id: null }));
+  const withoutArguments = calls.map((call) => callKey({ ...call, arguments: "" }));
+  const hasIds = calls.every(({ id }) => id !== null);
+  return [digest(place, withoutIds), ...(hasIds ? [digest(place, withoutArguments)] : [])];
 }
 
 function follow(earlier: RecentExchange, now: RecentExchange, at: number): Continuation {
@@ -131,7 +135,7 @@ export class Conversations {
 
     const { calls = [], content = "" } = attempt.reply ?? {};
     const keys = [...calls.map(callKey), ...(content.trim() ? [textKey(history.at(-1), content)] : [])];
-    if (calls.length > 0) keys.push(keyWithoutIds(history, history.length, calls));
+    keys.push(...keysOfChangedCalls(history, history.length, calls));
     if (attempt.replyId) keys.push(idKey(attempt.replyId));
     for (const key of keys) remember(this.#byReply, key, turn, REMEMBERED_REPLIES);
     this.#keepRecent(turn, exchange);
@@ -156,14 +160,13 @@ export class Conversations {
   #turnOf(history: PastMessage[], index: number): Turn | undefined {
     const message = history[index];
     if (message?.role !== "assistant") return undefined;
-    const isLastReply = index === history.findLastIndex(({ role }) => role === "assistant");
-    return (
+    const asGiven =
       message.calls.map((call) => this.origin(call)).find(Boolean) ??
-      this.#byReply.get(textKey(history[index - 1], message.text)) ??
-      (isLastReply && message.calls.length > 0
-        ? this.#byReply.get(keyWithoutIds(history, index, message.calls))
-        : undefined)
-    );
+      this.#byReply.get(textKey(history[index - 1], message.text));
+    if (asGiven || index !== history.findLastIndex(({ role }) => role === "assistant")) return asGiven;
+    return keysOfChangedCalls(history, index, message.calls)
+      .map((key) => this.#byReply.get(key))
+      .find(Boolean);
   }
 
   /** After a full compaction, all that is left of a conversation is the summary that it ended with. */

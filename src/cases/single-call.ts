@@ -28,9 +28,7 @@ export function cutToSingleCall(context: RuleContext): string | undefined {
     .map(({ start, end }) => raw.slice(start, end))
     .join("");
   const isSingleCall = ({ reply, malformations }: Reading): boolean =>
-    malformations.length === 0 &&
-    reply.calls.length === 1 &&
-    reply.content.trim() === textBefore.trim();
+    malformations.length === 0 && reply.calls.length === 1 && reply.content.trim() === textBefore.trim();
   const closings = ["", "]", ...format.markers, ...format.markers.map((marker) => `]${marker}`)];
   for (const closing of closings)
     for (let end = latest; end >= earliest; end--) {

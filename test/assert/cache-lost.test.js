@@ -132,6 +132,15 @@ describe("with the prompts at hand", () => {
     expect(causes(first, second(`${opening}Done.`, { messages }))).toEqual([]);
   });
 
+  it("a client that fills in a call's arguments is blamed, and stays in its conversation", () => {
+    const filled = calling(call("a", "read", { path: "a", all: false }));
+    const { turn, findings } = judgeLast(
+      { prompt: opening, raw: "read a", reply: calling(call("a")) },
+      { prompt: `${opening}read all=false a ok`, messages: [user("Go."), filled, result("a")] },
+    );
+    expect([turn, findings.at(-1).params.cause]).toEqual([2, "reply"]);
+  });
+
   it("the cost is estimated for a server that does not count its cached tokens", () => {
     const changed = second(`${opening.replace("Mon", "Tues")}Done.`, { envelope: usage(120) });
     const { findings } = judgeLast({ ...first, envelope: usage(100, 3) }, changed);

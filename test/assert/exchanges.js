@@ -48,7 +48,8 @@ export function exchange(fields, number = 1) {
       chunks: [],
     },
     ending,
-    raw: raw === undefined ? undefined : { text: raw, source: "log", tokens: Array(fields.tokens ?? 0).fill(1) },
+    raw:
+      raw === undefined ? undefined : { text: raw, source: "log", tokens: Array(fields.tokens ?? 0).fill(1) },
     prompt,
     server: template || contextSize ? { props } : undefined,
   };

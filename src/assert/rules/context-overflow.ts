@@ -97,8 +97,10 @@ function mayCountOnlyNewTokens({ attempt, history }: RuleContext, promptTokens: 
 }
 
 function checkCount(context: RuleContext): Verdict[] {
-  const { attempt, history } = context;
+  const { attempt, history, observed } = context;
   const { promptTokens = 0, prompt } = attempt;
+  // A scripted server is given all the context that its case needs.
+  if (observed.author === "script") return [];
   if (promptTokens < SMALLEST_CUT_PROMPT || asksForCut(context)) return [];
   // What a template leaves out of a known prompt is the audit's to report.
   const texts = prompt === undefined ? listSureTexts(history) : [prompt];

@@ -88,6 +88,8 @@ export const repeatedCall: Rule = {
   judgesAbandoned: true,
   check(context) {
     const verdict = checkReply(context) ?? checkTurns(context);
-    return verdict ? [verdict] : [];
+    if (!verdict) return [];
+    // Only a loop whose results are missing from the prompt follows from a fault in that prompt.
+    return [{ ...verdict, standsAlone: !verdict.recurs || verdict.layer === "model" }];
   },
 };
