@@ -53,6 +53,7 @@ const normalize = (line) =>
     .replace(/\b(?:127\.0\.0\.1|localhost):\d+/g, "ADDRESS")
     .replace(/\b\d{8}-\d{6}-[0-9a-f]{4}\b/g, "RECORDING")
     .replace(/\b\d+(?:\.\d+)? ?m?s\b/g, "TIME")
+    .replace(/(?<=\d(?:\/| of ))\d+(?= tokens)|\d+(?= cached)/g, "COUNT")
     .replace(/\S*\bconform-(?:test-)?\w{6}(?=\/)/g, "TEMP")
     .replace(/\p{Co}+…?/gu, "")
     .trimEnd();

@@ -1,12 +1,19 @@
-// llama-server logs its everyday work on the prompt cache at the level of warnings.
+// llama-server logs some of its everyday work at the level of warnings.
 
-/** A line starts with the last twelve characters of the name of the function that wrote it. */
-const CACHE_FUNCTIONS = /^srv +(?:prompt_save|get_availabl\w*|load|update|alloc): +(?!.*\b(?:fail|error))/i;
-const ROUTINE_WORDS =
-  /context checkpoint \(|created context checkpoint|cancel task, id_task|need to evaluate at least 1 token|n_past was set to|\| n_past = \d|clearing prompt with|purging slot/;
+const ROUTINE = [
+  // The prompt cache. A line starts with the first twelve characters of the name of the function that wrote it.
+  /^srv +(?:prompt_save|get_availabl|load|update|alloc): /,
+  /prompt cache is enabled|to disable the prompt cache|^srv +load_model: for more info see/,
+  // A slot's reuse of its last prompt.
+  /context checkpoint|need to evaluate at least 1 token|n_past was set to|\| n_past = \d/,
+  /clearing prompt with|purging slot|cancel task, id_task/,
+  // Every start.
+  /warming up the model|no implementations specified for speculative decoding/,
+];
+const TROUBLE = /\b(?:failed|error)\b/i;
 
 export const isRoutine = (line: string): boolean =>
-  CACHE_FUNCTIONS.test(line) || (ROUTINE_WORDS.test(line) && !/\bfailed\b/.test(line));
+  ROUTINE.some((sign) => sign.test(line)) && !TROUBLE.test(line);
 
 /** The same for two lines that differ only in a task's id, a count or a time. */
 export const withoutNumbers = (line: string): string => line.replace(/ *\b(?:0x[\da-f]+|\d[\d.]*)/g, "#");
