@@ -1,0 +1,66 @@
+// `--client`: the requests of an agent, from its profile or from a recording of it.
+import { existsSync } from "node:fs";
+import { listProfileFiles } from "../cases/profiles/files.js";
+import { pickProfileRequests } from "../cases/profiles/recorded.js";
+import { CLIENTS } from "../core/clients.js";
+import { ignore, type Warn } from "../core/options.js";
+import type { Subject } from "../core/subject.js";
+import { sortUserFlags } from "../engines/llama-cpp/puppet/user-flags.js";
+import type { Registry } from "../formats/registry.js";
+import { findInputs, readExchanges } from "../traffic/input-files.js";
+import { subjectOfExchange } from "../traffic/subject.js";
+import { ConformError } from "../util/errors.js";
+import { loadCases } from "./load-cases.js";
+import type { TargetOptions } from "./targets/options.js";
+
+export interface ClientOptions {
+  /** Agents whose kinds of request are run: `claude-code`, `codex`, `opencode`, `pi`, or a recording of any agent. */
+  client?: readonly string[];
+}
+
+/** Without a template or a model, every request would only be skipped. */
+function checkTargets({ llamaServer, server, template, modelFile, serverArgs = [] }: TargetOptions): void {
+  if (!llamaServer?.length && !server?.length)
+    throw new ConformError("--client needs --server URL, or --llama-server BIN with your template");
+  const flags = sortUserFlags(serverArgs);
+  const source = template ?? modelFile ?? flags.templateFile ?? flags.modelFile;
+  if (llamaServer?.length && source === undefined)
+    throw new ConformError("--client with --llama-server needs your template: --template or --model-file");
+}
+
+async function loadRecordedProfile(path: string, formats: Registry, warn: Warn): Promise<Subject[]> {
+  if (!existsSync(path))
+    throw new ConformError(`--client takes ${CLIENTS.join(", ")} or a recording, not "${path}"`);
+  async function* exchanges(): AsyncGenerator<Subject> {
+    for await (const [exchange, file] of readExchanges(findInputs([path]).recordings, warn))
+      yield subjectOfExchange(exchange, file, formats);
+  }
+  const requests = await pickProfileRequests(exchanges());
+  if (requests.length === 0) throw new ConformError(`--client: no recorded request was found in ${path}`);
+  return requests;
+}
+
+export async function loadClients(
+  options: ClientOptions & TargetOptions,
+  formats: Registry,
+): Promise<Subject[]> {
+  const { client: names = [], warn = ignore } = options;
+  if (names.length > 0) checkTargets(options);
+  const byId = new Map<string, Subject>();
+  for (const name of names) {
+    const known = CLIENTS.find((client) => client === name.toLowerCase());
+    const subjects = known
+      ? loadCases(listProfileFiles(known), formats)
+      : await loadRecordedProfile(name, formats, warn);
+    // An agent may be named twice. Two recordings of one name may not be taken for each other.
+    for (const subject of subjects) {
+      const twin = byId.get(subject.id);
+      if (twin && twin.file !== subject.file)
+        throw new ConformError(
+          `--client: ${twin.file} and ${subject.file} have one name. Rename one of them`,
+        );
+      byId.set(subject.id, subject);
+    }
+  }
+  return [...byId.values()];
+}
