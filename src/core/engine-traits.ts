@@ -47,6 +47,8 @@ export interface Loss {
   /** What the server does, as the rest of a sentence. */
   what: string;
   at: Quote;
+  /** It takes away tools that the model should be able to call. */
+  losesTools?: boolean;
   /** It changes the order of the messages, which a template may refuse. */
   reorders?: boolean;
   /** It is of an image, which the puppet never sends. */

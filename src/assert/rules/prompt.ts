@@ -30,6 +30,15 @@ const LOST_IN_CONVERSION: Blame = [
   ),
 ];
 
+/** Agents that have such tools do not speak the chat API. */
+const TOOLS_LOST: Blame = [
+  "server",
+  changeClient(
+    "flatten-tools",
+    "The model never learns of these tools, whatever the template. Send them as plain functions, or compare builds.",
+  ),
+];
+
 const CACHE_LOSSES = {
   misreading: {
     reason: ", since the server misread it",
@@ -114,14 +123,15 @@ function toolsForTemplate({
   return converted ? declaredTools(converted) : tools;
 }
 
-function lossWarnings(context: RuleContext): Verdict[] {
+function lossVerdicts(context: RuleContext): Verdict[] {
   const { title: server, conversion } = context.observed.engine;
   const wasSeen = context.attempt.converted !== undefined;
   const knownOf = wasSeen ? undefined : conversion?.knownOf;
   const blame: Blame = wasSeen ? LOST_IN_CONVERSION : ["server", adviceFor(context, "show-conversion")];
-  return conversionLosses(context).map(({ code, what, at }) =>
-    warning(error(lostInConversion({ loss: code, server, what, knownOf }), blame, at)),
-  );
+  return conversionLosses(context).map(({ code, what, at, losesTools }) => {
+    const fault = lostInConversion({ loss: code, server, what, knownOf });
+    return losesTools ? error(fault, TOOLS_LOST, at) : warning(error(fault, blame, at));
+  });
 }
 
 function blameGap(context: RuleContext, gap: Gap): Blame {
@@ -162,7 +172,7 @@ export const promptMismatch: Rule = {
       const verdict = error(gap.fault, blameGap(context, gap), quote(gap.in, gap.text));
       return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : warning(verdict);
     });
-    return [...verdicts, ...lossWarnings(context), ...cacheLoss(context, prompt)];
+    return [...verdicts, ...lossVerdicts(context), ...cacheLoss(context, prompt)];
   },
 };
 

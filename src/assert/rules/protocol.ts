@@ -1,5 +1,6 @@
 // Breaches of the API's own rules. They need no raw output to blame the server.
 import { DIALECTS } from "../../apis/dialects.js";
+import { isHarmlessTo } from "../../core/clients.js";
 import { defineFault, type Fault, fixedFault } from "../../core/fault.js";
 import type { BreachRule } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
@@ -28,9 +29,9 @@ function breachRule(id: BreachRule, description: string): Rule {
     id,
     description,
     blames: "server",
-    check: ({ attempt }) =>
+    check: ({ attempt, subject }) =>
       (attempt.breaches ?? [])
-        .filter(({ rule }) => rule === id)
+        .filter(({ rule, fault }) => rule === id && !isHarmlessTo(subject.client, fault.code))
         .map(({ fault, at, minor, advice = REPORT_TO_SERVER }) => {
           const verdict = error(fault, ["server", advice], at);
           return minor ? warning(verdict) : verdict;

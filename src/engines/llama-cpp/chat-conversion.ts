@@ -107,6 +107,7 @@ function findResponsesLosses(request: JsonObject): Loss[] {
     {
       code: "other-tools",
       what: "leaves out custom and namespaced tools",
+      losesTools: request.tool_choice !== "none",
       at: quote("native.tools", names.join(", ")),
       showsIn,
     },
