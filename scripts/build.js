@@ -1,4 +1,4 @@
-// Compiles the library and bundles the report's viewer, both into dist/.
+// Compiles the library, bundles the report's viewer and writes the agents' profiles, all into dist/.
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -8,6 +8,9 @@ rmSync("dist", { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 const { status } = spawnSync(process.execPath, [tsc], { stdio: "inherit" });
 if (status !== 0) process.exit(1);
+
+const { writeProfileFiles } = await import(new URL("../dist/cases/profiles/files.js", import.meta.url).href);
+writeProfileFiles();
 
 await build({
   entryPoints: ["src/report/viewer/main.tsx", "src/report/viewer/style.css"],

@@ -25,6 +25,7 @@ export function subjectOfCase(data: Case, file: string): Subject {
     tags: data.tags ?? [],
     source: data.source,
     file,
+    client: data.client,
     ...requestIn(data.api ?? "chat", data.request),
     serverArgs: data.server_args ?? [],
     format: data.format,

@@ -129,6 +129,7 @@ export function promote(
     title: subject.title || undefined,
     tags: review ? ["needs-review"] : undefined,
     source: `recording ${exchange.id}`,
+    client: subject.client,
     api: api === "chat" ? undefined : api,
     format,
     template: template?.name,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CLIENTS } from "../core/clients.js";
 import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../core/matcher.js";
 import { APIS, conversationLack } from "../core/request.js";
 import { LEVELS } from "../core/result.js";
@@ -50,6 +51,7 @@ export const caseSchema = z
     title: z.string().optional(),
     tags: z.array(z.string()).optional(),
     source: z.string().optional().describe("A link, or the recording that the case came from."),
+    client: z.enum(CLIENTS).optional().describe("The agent that sends this request."),
     api: z.enum(APIS).optional().describe("The API of the request. Default: chat."),
     format: z.string().optional().describe("The id of a reference format."),
     template: z.string().optional().describe("A template file, beside the case or in the templates folder."),

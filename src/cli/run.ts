@@ -5,7 +5,7 @@ import { inputPaths, type RunOptions, run } from "../replay/run.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { ConformError } from "../util/errors.js";
 import { defineCommand } from "./command.js";
-import { gateOptions, libraryOptions, ruleOptions, targetOptions, text } from "./options.js";
+import { gateOptions, libraryOptions, repeatable, ruleOptions, targetOptions, text } from "./options.js";
 import { complain } from "./output.js";
 import { Progress } from "./progress.js";
 import { interruptible } from "./signals.js";
@@ -21,6 +21,7 @@ const runOptions = (parser: Argv) =>
       ...ruleOptions,
       ...gateOptions,
       bundled: { type: "boolean", describe: "Run the bundled cases, as well as any paths" },
+      client: repeatable("Run an agent's kinds of request: claude-code, codex, opencode, pi, or a recording"),
       grep: text("Run only what matches this pattern, by id, title or tag"),
       shard: text("I/N runs the I-th of N parts. conform merge joins their --json files"),
       strict: { type: "boolean", describe: "A live model's poor choices fail the run too" },
@@ -39,6 +40,7 @@ const runOptions = (parser: Argv) =>
       "$0 --llama-server ./llama-server --model-file m.gguf -- --reasoning off",
       "Test a model's template, with your flags",
     )
+    .example("$0 --client codex --server localhost:8080", "See whether an agent can use a server")
     .example("$0 --server localhost:8080 --repeat 5", "Run the live suite");
 
 async function runWithProgress(options: RunOptions): Promise<ExitCode> {

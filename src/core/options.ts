@@ -38,6 +38,7 @@ const RANGES = {
 export type NumberOption = keyof typeof RANGES;
 
 const LISTS = [
+  "client",
   "command",
   "formats",
   "llamaServer",
@@ -95,6 +96,7 @@ const TARGET_FLAGS = {
 const FLAGS = {
   ...TARGET_FLAGS,
   baseline: "a file",
+  client: "an agent or a recording",
   config: "a file",
   formats: "a module",
   html: "a file",

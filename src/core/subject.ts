@@ -1,4 +1,5 @@
 import type { JsonObject } from "../util/json.js";
+import type { Client } from "./clients.js";
 import type { Expectation } from "./expectation.js";
 import type { Observed } from "./observation.js";
 import type { Api } from "./request.js";
@@ -12,6 +13,8 @@ export interface Subject {
   source?: string;
   /** The case file or recording that it came from. */
   file: string;
+  /** The agent that sends this request, where that is known. */
+  client?: Client;
   api: Api;
   /** In the shape of the chat API. */
   request: JsonObject;

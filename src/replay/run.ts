@@ -11,6 +11,7 @@ import { findInputs, type InputFiles, readExchanges } from "../traffic/input-fil
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError, explaining } from "../util/errors.js";
 import { plural } from "../util/text.js";
+import { type ClientOptions, loadClients } from "./clients.js";
 import { loadLevels, type RuleOptions } from "./config.js";
 import { Gate, type GateOptions } from "./gate.js";
 import { loadCases } from "./load-cases.js";
@@ -21,7 +22,7 @@ import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "./shard.js";
 import { createTargets } from "./targets/create.js";
 import { namesTarget, type TargetOptions } from "./targets/options.js";
 
-export interface RunOptions extends TargetOptions, RuleOptions, GateOptions {
+export interface RunOptions extends TargetOptions, RuleOptions, GateOptions, ClientOptions {
   /** Cases, recordings or folders. Default: `cases`, else the bundled cases. */
   paths?: readonly string[];
   /** Runs the bundled cases, as well as any paths. */
@@ -59,7 +60,8 @@ function selector(grep: string | undefined): (subject: Subject) => boolean {
   return ({ id, title, tags }) => [id, ...(title ? [title] : []), ...tags].some((text) => pattern.test(text));
 }
 
-export function inputPaths({ paths = [], bundled }: RunOptions): readonly string[] {
+export function inputPaths({ paths = [], bundled, client }: RunOptions): readonly string[] {
+  if (client?.length && !bundled) return paths;
   if (bundled || (paths.length === 0 && !existsSync("cases")))
     return [...paths, relative(".", BUNDLED_CASES) || "."];
   return paths.length > 0 ? paths : ["cases"];
@@ -91,7 +93,8 @@ export async function run(options: RunOptions = {}): Promise<RunOutcome> {
   const { targets, columns, formats } = await createTargets(options);
   const judge = new Judge(formats, loadLevels(options), options.strict);
   const files = findRunInputs(paths, options);
-  const wanted = loadCases(files.cases, formats).filter(selected);
+  const profiles = await loadClients(options, formats);
+  const wanted = [...loadCases(files.cases, formats), ...profiles].filter(selected);
   const cases = wanted.filter((subject) => targets.some((target) => covers(target, subject)));
   const leftOut = wanted.length - cases.length;
   if (leftOut > 0 && options.llamaServer?.length)
@@ -117,6 +120,7 @@ export async function run(options: RunOptions = {}): Promise<RunOutcome> {
     inputs: [
       ...files.cases,
       ...files.recordings,
+      ...profiles.map(({ file }) => file),
       ...setUpFiles(options),
       ...templateFiles(cases, formats, options),
     ],
@@ -134,7 +138,9 @@ export async function run(options: RunOptions = {}): Promise<RunOutcome> {
     }
     if (!found || (!shard && gate.tally.of(...OUTCOMES) === 0)) {
       const lack = grep === undefined ? "was found" : `matches --grep ${grep}`;
-      throw new ConformError(`no case or exchange ${lack} in ${paths.join(", ")}`);
+      throw new ConformError(
+        `no case or exchange ${lack} in ${[...paths, ...(options.client ?? [])].join(", ")}`,
+      );
     }
     const { verdict, exitCode } = gate.finish();
     return {

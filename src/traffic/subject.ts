@@ -1,6 +1,7 @@
 import { bodyText, decodeRequest, TOO_LARGE } from "../apis/body.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
+import { recogniseClient } from "../core/clients.js";
 import type { Exchange } from "../core/exchange.js";
 import { sendsBackTooDeep } from "../core/history.js";
 import { nestsTooDeep, TOO_DEEP } from "../core/nesting.js";
@@ -50,6 +51,7 @@ export function subjectOfExchange(
     title: last.role === "tool" ? `After the tool result ${text}` : text,
     tags: [],
     file,
+    client: recogniseClient(exchange.request.headers["user-agent"]),
     api,
     request,
     native,

@@ -9,6 +9,7 @@ import { declaredTools } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import type { Engine, RenderedPrompt } from "../../engines/engine.js";
 import { genericEngine } from "../../engines/generic.js";
+import { lacksVision } from "../../engines/llama-cpp/vision.js";
 import { chooseTraits, type Detection, detectEngine, readReplyEvidence } from "../../engines/registry.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../util/http.js";
@@ -111,6 +112,8 @@ export class LiveTarget implements Target {
     const attempts = answered.map((attempt) => ({ ...attempt, prompt }));
     const trouble = outcomes.find((outcome) => "reason" in outcome)?.reason;
     if (trouble && (attempts.length === 0 || !(trouble instanceof ConformError))) throw trouble;
+    if (subject.client !== undefined && attempts.every(({ failure }) => lacksVision(failure)))
+      return { skipped: "The model takes no images. With a projector, the server's --mmproj lets it." };
     return {
       author: "model",
       parser: "server",

@@ -21,6 +21,7 @@ import type { Task } from "../log/reader.js";
 import { flagValue } from "../server-args.js";
 import { llamaCppTraits } from "../traits.js";
 import { buildCuedRequests, type CuedRequest } from "./cued-requests.js";
+import { findImageRefusal } from "./image-refusal.js";
 import { type Placement, place, type Unrendered } from "./placement.js";
 import type { ServerSlot } from "./pool.js";
 import type { PuppetServer } from "./puppet-server.js";
@@ -222,6 +223,8 @@ export async function runScriptedCase(
       ? attempt
       : { ...observed, attempts: [{ ...attempt, raw: scripted.subject.output }] };
   }
+  const imageRefusal = requestOnly && (await findImageRefusal(server.client, scripted.subject));
+  if (imageRefusal) return { ...observed, attempts: [imageRefusal] };
   const answered = requestOnly ? answeringPlainly(scripted, placement.prompt) : scripted;
   const attempted = await runAllTokenizations(slot, answered, placement, streams);
   return "skipped" in attempted ? attempted : { ...observed, ...attempted };
