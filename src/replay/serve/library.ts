@@ -7,6 +7,7 @@ import type { Exchange, WireExchange } from "../../core/exchange.js";
 import type { Difference } from "../../core/result.js";
 import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { type Answer, buildAnswer } from "./answer.js";
+import { withoutChangingParts } from "./changing-parts.js";
 
 export type Asked = Pick<WireExchange, "method" | "path" | "request">;
 
@@ -29,9 +30,24 @@ function canonical(value: Json | undefined): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
 }
 
+/** The answers to one request, in the order of the recording. */
+class Answers {
+  readonly all: Answer[] = [];
+  #given = 0;
+
+  /** They are given in turn, and then the last one again. */
+  next(): Answer | undefined {
+    // That a client once hung up says nothing of the server, so a whole answer comes first.
+    const whole = this.all.filter(({ abandoned }) => !abandoned);
+    return whole[this.#given++] ?? whole.at(-1) ?? this.all.at(-1);
+  }
+}
+
 export class Library {
-  /** The exchanges for each request, in the order of the recording, and how many have been given. */
-  readonly #byRequest = new Map<string, { parts: [string, Json][]; answers: Answer[]; given: number }>();
+  /** By the request without what changes from run to run. */
+  readonly #byRequest = new Map<string, { parts: [string, Json][]; answers: Answers }>();
+  /** By the request with those parts, which tell two recorded sessions of one task apart. */
+  readonly #byExactRequest = new Map<string, Answers>();
   /** Requests repeat their history, so each part is kept once. */
   readonly #parts = new Map<string, [path: string, value: Json]>();
   readonly models = new Set<string>();
@@ -45,28 +61,34 @@ export class Library {
     // Its reply was not kept, and an empty one would be a lie.
     if (exchange.oversized) return;
     const body = decodeRequest(exchange.request);
-    const parts = [...this.#partsOf(exchange, body)].map((part) => {
+    const parts = [...this.#partsOf(exchange, body && withoutChangingParts(body))].map((part) => {
       const key = digest(canonical(part));
       if (!this.#parts.has(key)) this.#parts.set(key, structuredClone(part));
       return [key, this.#parts.get(key) ?? part] as const;
     });
     const key = keyOf(parts.map(([partKey]) => partKey));
-    const twins = this.#byRequest.get(key) ?? { parts: parts.map(([, part]) => part), answers: [], given: 0 };
+    const twins = this.#byRequest.get(key) ?? {
+      parts: parts.map(([, part]) => part),
+      answers: new Answers(),
+    };
     this.#byRequest.set(key, twins);
-    twins.answers.push(await buildAnswer(exchange, body ?? {}));
+    const exactKey = keyOfParts(this.#partsOf(exchange, body));
+    const exactTwins = this.#byExactRequest.get(exactKey) ?? new Answers();
+    this.#byExactRequest.set(exactKey, exactTwins);
+    const answer = await buildAnswer(exchange, body ?? {});
+    twins.answers.all.push(answer);
+    exactTwins.all.push(answer);
     if (asString(body?.model)) this.models.add(asString(body?.model));
     this.props = exchange.server?.props ?? this.props;
     this.size++;
   }
 
-  /** A request that was recorded several times gets its answers in turn, and then the last one again. */
   take(asked: Asked): Answer | Miss {
-    const parts = this.#partsOf(asked, decodeRequest(asked.request));
-    const twins = this.#byRequest.get(keyOf([...parts].map((part) => digest(canonical(part)))));
-    if (!twins) return this.#nearest(parts);
-    // That a client once hung up says nothing of the server, so a whole answer comes first.
-    const whole = twins.answers.filter(({ abandoned }) => !abandoned);
-    return whole[twins.given++] ?? whole.at(-1) ?? twins.answers.at(-1) ?? this.#nearest(parts);
+    const body = decodeRequest(asked.request);
+    const parts = this.#partsOf(asked, body && withoutChangingParts(body));
+    const exact = this.#byExactRequest.get(keyOfParts(this.#partsOf(asked, body)));
+    const answers = exact ?? this.#byRequest.get(keyOfParts(parts))?.answers;
+    return answers?.next() ?? this.#nearest(parts);
   }
 
   #nearest(parts: Parts): Miss {
@@ -78,7 +100,7 @@ export class Library {
       // A part that one side lacks counts for more than one that has changed.
       const distance = shared - equal + 1.5 * (parts.size + candidate.parts.length - 2 * shared);
       if (distance > best.distance) continue;
-      const next = { distance, id: candidate.answers[0]?.id, parts: new Map(candidate.parts) };
+      const next = { distance, id: candidate.answers.all[0]?.id, parts: new Map(candidate.parts) };
       if (distance < best.distance || agreement(next.parts, parts) > agreement(best.parts, parts))
         best = next;
     }
@@ -111,6 +133,8 @@ export class Library {
 }
 
 const keyOf = (partKeys: string[]): string => digest(partKeys.sort().join());
+
+const keyOfParts = (parts: Parts): string => keyOf([...parts].map((part) => digest(canonical(part))));
 
 function listDifferences(recorded: Parts, asked: Parts): Difference[] {
   return [...new Set([...recorded.keys(), ...asked.keys()])].flatMap((path) =>
