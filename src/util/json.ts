@@ -31,9 +31,17 @@ function exactNumber(digits: string): number | bigint {
 /** Spelt out, since the engine then skips through text where `\d{16}` looks at every character. */
 const SIXTEEN_DIGITS = new RegExp("\\d".repeat(16));
 
+/** Agents' schemas often name the largest safe integer, which has 16 digits too. */
+function mayHoldUnsafeInteger(text: string): boolean {
+  if (!SIXTEEN_DIGITS.test(text)) return false;
+  for (const [, digits] of text.matchAll(/(?:^|[\s,:[-])(\d{16,17})/g))
+    if (!Number.isSafeInteger(Number(digits))) return true;
+  return false;
+}
+
 export function parseJson(text: string): Json {
-  // The native parser is many times faster, and exact up to 15 digits.
-  if (!SIXTEEN_DIGITS.test(text) || !/(?:^|[\s,:[-])\d{16}/.test(text)) return JSON.parse(text);
+  // The native parser is many times faster, and exact for all but large integers.
+  if (!mayHoldUnsafeInteger(text)) return JSON.parse(text);
   return parse(text, null, { parseNumber: exactNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
 }
 
