@@ -95,3 +95,12 @@ export class Reduction {
     return true;
   }
 }
+
+/** Makes all the changes that these passes would like to, and tries them in one run. Most faults need no more. */
+export const allAtOnce =
+  (...passes: Pass[]): Pass =>
+  async (reduction) => {
+    const untried = new Reduction(reduction.best, { ...reduction.examiner, showsFault: async () => true });
+    for (const pass of passes) await pass(untried);
+    await reduction.tryRequest(untried.best.request);
+  };

@@ -4,6 +4,7 @@ import type { Judge } from "../../assert/judge.js";
 import type { Case } from "../../cases/schema.js";
 import type { Finding } from "../../core/result.js";
 import { fingerprintOf } from "../../core/result.js";
+import type { Subject } from "../../core/subject.js";
 import { readOutput } from "../../formats/subject-reading.js";
 import { type Run, runOn } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
@@ -18,18 +19,27 @@ import {
   shrinkPastArguments,
 } from "./history.js";
 import { answerPlainly, cutEarlier, dropCalls, dropTexts, shrinkTexts } from "./output.js";
-import { type Pass, Reduction, sizeOf } from "./reduction.js";
+import { allAtOnce, type Pass, Reduction, sizeOf } from "./reduction.js";
 import { dropServerArgs, dropSettings, dropTools } from "./request.js";
 import { shrinkSchemas } from "./schemas.js";
 
 /** What takes away most comes first, since a smaller case also runs faster. */
 const PASSES: [part: string, needs: "chat" | "output" | undefined, passes: Pass[]][] = [
+  [
+    "request",
+    "chat",
+    [allAtOnce(dropTurns, dropTools, dropMessageParts, shrinkMessageTexts, dropSettings, shrinkSchemas)],
+  ],
   ["history", "chat", [dropTurns]],
   ["tools", undefined, [dropTools]],
   ["history", "chat", [dropPastCalls, dropMessageParts, shrinkMessageTexts, shrinkPastArguments]],
-  ["output", "output", [answerPlainly, cutEarlier, dropCalls, dropTexts, shrinkTexts, shrinkStrings]],
-  ["tools", undefined, [dropTools, dropServerArgs]],
   ["settings", "chat", [dropSettings]],
+  [
+    "output",
+    "output",
+    [answerPlainly, cutEarlier, dropCalls, dropTexts, shrinkTexts, dropArguments, shrinkStrings],
+  ],
+  ["tools", undefined, [dropTools, dropServerArgs]],
   ["schemas", "chat", [shrinkSchemas]],
   ["arguments", "output", [dropArguments]],
 ];
@@ -52,15 +62,37 @@ export interface ShrinkListener {
   onPartDone(part: string): void;
 }
 
-export async function shrinkCase(
-  failingCase: FailingCase,
-  start: Start,
-  judge: Judge,
-  listener: ShrinkListener,
-): Promise<SeenFailure> {
+interface Search {
+  failingCase: FailingCase;
+  start: Start;
+  judge: Judge;
+  listener: ShrinkListener;
+  /** Without it, each candidate gets every attempt. */
+  onlyUpTo?: Subject["onlyUpTo"];
+}
+
+/** Undefined unless the case shows the same fault, and the targets that passed it still do. */
+async function seeFailure(
+  { failingCase, start, judge, onlyUpTo }: Search,
+  data: Case,
+): Promise<SeenFailure | undefined> {
+  const subject = { ...toSubject(failingCase, data), onlyUpTo };
+  const isSameFault = (found: Finding): boolean =>
+    fingerprintOf(found) === fingerprintOf(start.finding) && found.severity === start.finding.severity;
+  const run = await runOn(start.run.target, subject, judge);
+  const finding = run.result.findings.find(isSameFault);
+  if (!finding) return undefined;
+  for (const passing of start.passingTargets) {
+    const { result } = await runOn(passing, subject, judge);
+    if (result.status !== "pass" || result.findings.some(isSameFault)) return undefined;
+  }
+  return { data, run, finding };
+}
+
+async function shrink(search: Search): Promise<SeenFailure> {
+  const { failingCase, start, judge, listener } = search;
   const { formats } = judge;
-  const { target, observed } = start.run;
-  const fingerprint = fingerprintOf(start.finding);
+  const { observed } = start.run;
   const describeOpinion = (data: Case) =>
     secondOpinion(toSubject(failingCase, data), formats, observed?.template);
   const { format, thinkingOpen } = describeOpinion(start.data);
@@ -74,24 +106,10 @@ export async function shrinkCase(
   let part = "";
 
   async function showsFault(data: Case): Promise<boolean> {
-    const subject = toSubject(failingCase, data);
     listener.onRun(part);
-    const run = await runOn(target, subject, judge);
-    const finding = run.result.findings.find(
-      (found) => fingerprintOf(found) === fingerprint && found.severity === start.finding.severity,
-    );
-    if (!finding) return false;
-    for (const passing of start.passingTargets) {
-      const { result } = await runOn(passing, subject, judge);
-      if (
-        result.status !== "pass" ||
-        result.findings.some(
-          (found) => fingerprintOf(found) === fingerprint && found.severity === finding.severity,
-        )
-      )
-        return false;
-    }
-    best = { data, run, finding };
+    const seen = await seeFailure(search, data);
+    if (!seen) return false;
+    best = seen;
     listener.onSmaller(best);
     return true;
   }
@@ -115,4 +133,26 @@ export async function shrinkCase(
     }
   }
   return best;
+}
+
+/** Each further tokenization of a new output needs a server of its own, which costs more than all the rest. */
+export function fewestAttempts({ finding: { attempts = [] }, run }: SeenFailure): Subject["onlyUpTo"] {
+  const onPuppet = run.observed?.author === "script" && run.observed.parser === "server";
+  return onPuppet ? (["whole", "streamed"] as const).find((name) => attempts.includes(name)) : undefined;
+}
+
+/** Searches with the fewest attempts that show the fault, and then holds the outcome to all of them. */
+export async function shrinkCase(
+  failingCase: FailingCase,
+  start: Start,
+  judge: Judge,
+  listener: ShrinkListener,
+): Promise<SeenFailure> {
+  const thorough = { failingCase, start, judge, listener };
+  const onlyUpTo = fewestAttempts(start);
+  if (!onlyUpTo) return shrink(thorough);
+  const { data } = await shrink({ ...thorough, onlyUpTo });
+  const confirmed = await seeFailure(thorough, data);
+  listener.onSmaller(confirmed ?? start);
+  return confirmed ?? shrink(thorough);
 }

@@ -3,12 +3,13 @@
 import type { Judge } from "../../assert/judge.js";
 import type { Case } from "../../cases/schema.js";
 import { fingerprintOf } from "../../core/result.js";
+import type { Subject } from "../../core/subject.js";
 import { type Run, runOn } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
 import { ConformError } from "../../util/errors.js";
 import { type FailingCase, toSubject } from "../failure/failing-case.js";
 import { describeOutcome, mainFinding } from "../failure/main-finding.js";
-import type { SeenFailure, Start } from "./shrink-case.js";
+import { fewestAttempts, type SeenFailure, type Start } from "./shrink-case.js";
 
 function nothingToKeep(name: string, runs: Run[], words: string | undefined): ConformError {
   const lines = runs.flatMap(({ result }) => [
@@ -31,10 +32,14 @@ export async function findStart(
   words?: string,
 ): Promise<Start> {
   const runs: Run[] = [];
-  const run = (target: Target, data: Case): Promise<Run> =>
-    runOn(target, toSubject(failingCase, data), judge);
-  async function failing(target: Target, data: Case): Promise<SeenFailure | undefined> {
-    const seen = await run(target, data);
+  const run = (target: Target, data: Case, onlyUpTo?: Subject["onlyUpTo"]): Promise<Run> =>
+    runOn(target, { ...toSubject(failingCase, data), onlyUpTo }, judge);
+  async function failing(
+    target: Target,
+    data: Case,
+    onlyUpTo?: Subject["onlyUpTo"],
+  ): Promise<SeenFailure | undefined> {
+    const seen = await run(target, data, onlyUpTo);
     const finding = mainFinding(seen.result, words);
     if (!runs.some((earlier) => earlier.target === target)) runs.push(seen);
     return finding && { data, run: seen, finding };
@@ -55,7 +60,11 @@ export async function findStart(
   async function asChat(found: SeenFailure): Promise<SeenFailure> {
     if ((found.data.api ?? "chat") === "chat") return found;
     const { request } = toSubject(failingCase, found.data);
-    const chat = await failing(found.run.target, { ...found.data, api: undefined, request });
+    const chat = await failing(
+      found.run.target,
+      { ...found.data, api: undefined, request },
+      fewestAttempts(found),
+    );
     return chat && fingerprintOf(chat.finding) === fingerprintOf(found.finding) ? chat : found;
   }
 
