@@ -4,11 +4,8 @@ import type { Attempt } from "../../../core/observation.js";
 import type { Subject } from "../../../core/subject.js";
 import { withTokenLimit } from "../../../puppet/cue.js";
 import { hasMedia } from "../evidence/rendering.js";
+import { exceedsContext, lacksVision } from "../model-limits.js";
 import type { LlamaClient } from "../server/client.js";
-import { lacksVision } from "../vision.js";
-
-/** The server took the request, and only the puppet's context is too small for it. */
-const TOO_LONG = /exceeds the available context/;
 
 /**
  * Sends an agent's request with its images. A server that takes them gets as far as saying that the puppet has no
@@ -23,6 +20,6 @@ export async function findImageRefusal(client: LlamaClient, subject: Subject): P
     {},
   );
   const { failure } = attempt;
-  const isRefusal = failure?.status === 400 && !lacksVision(failure) && !TOO_LONG.test(failure.message);
+  const isRefusal = failure?.status === 400 && !lacksVision(failure) && !exceedsContext(failure);
   return isRefusal ? attempt : undefined;
 }
