@@ -41,6 +41,8 @@ export interface Subject {
   needsOutput?: boolean;
   /** Its own settings of rules. The user's come after them. */
   levels?: Record<string, Level>;
+  /** Asks the puppet for fewer attempts: only the whole reply, or that and one stream. */
+  onlyUpTo?: "whole" | "streamed";
   /** For an exchange: what happened when it was recorded. */
   recorded?: Observed;
 }

@@ -9,7 +9,7 @@ import { declaredTools } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import type { Engine, RenderedPrompt } from "../../engines/engine.js";
 import { genericEngine } from "../../engines/generic.js";
-import { lacksVision } from "../../engines/llama-cpp/vision.js";
+import { lacksVision } from "../../engines/llama-cpp/model-limits.js";
 import { chooseTraits, type Detection, detectEngine, readReplyEvidence } from "../../engines/registry.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../util/http.js";

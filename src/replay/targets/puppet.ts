@@ -5,8 +5,8 @@ import { DEFAULT_CUTS } from "../../core/options.js";
 import type { Subject } from "../../core/subject.js";
 import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
 import { formatReadsRenderedCall } from "../../engines/llama-cpp/puppet/format-check.js";
+import { runWithAnyHistory } from "../../engines/llama-cpp/puppet/long-history.js";
 import { Pool, type ServerSlot } from "../../engines/llama-cpp/puppet/pool.js";
-import { runScriptedCase } from "../../engines/llama-cpp/puppet/run-case.js";
 import {
   buildStandaloneRepro,
   type StandaloneRepro,
@@ -87,7 +87,8 @@ export class PuppetTarget implements Target {
     const scripted = await this.#scriptVerified(subject);
     if ("skipped" in scripted) return scripted;
     const plan = this.#sharedVocabulary.planFor(scripted.config);
-    return this.#inPool(plan, (slot) => runScriptedCase(slot, scripted, this.options.stream ?? true));
+    const streams = (this.options.stream ?? true) && subject.onlyUpTo !== "whole";
+    return this.#inPool(plan, (slot) => runWithAnyHistory(slot, scripted, streams));
   }
 
   async standaloneRepro(subject: Subject, mode: string): Promise<StandaloneRepro> {
@@ -172,6 +173,9 @@ export class PuppetTarget implements Target {
       vocabulary: vocabularyFor(rendering.format, rendering.template, model),
     };
     if (subject.output === undefined) return answeringPlainly({ subject, config });
-    return buildScriptedCase(subject, subject.output, config, { cuts: stream ? cuts : 0, seed });
+    return buildScriptedCase(subject, subject.output, config, {
+      cuts: stream && !subject.onlyUpTo ? cuts : 0,
+      seed,
+    });
   }
 }
