@@ -3,6 +3,7 @@ import { z } from "zod";
 import { caseToYaml } from "../../dist/cases/save.js";
 import { caseSchema } from "../../dist/cases/schema.js";
 import { builtinFormats } from "../../dist/index.js";
+import { TRANSLATORS } from "../apis/translate.js";
 import { LIVE } from "./live.js";
 import { scenarios } from "./scenarios.js";
 import { TRAIN, toolsNamed } from "./tools.js";
@@ -103,17 +104,26 @@ function casesOf(format) {
   }));
 }
 
-const liveCases = Object.entries(LIVE).map(([name, { title, ask, history, tools, request, expect }]) => ({
+const LIVE_TOKENS = 2048;
+
+/** The other APIs have a field of their own for the first system message. */
+function liveRequest({ api, opening = [], ask, history = [], tools, request }) {
+  const turns = [{ role: "user", content: ask }, ...history];
+  const asked = { messages: turns, tools: toolsNamed(tools), ...request };
+  if (!api) return { ...asked, messages: [...opening, ...turns], max_tokens: LIVE_TOKENS };
+  const [{ content: system }] = opening;
+  return api === "messages"
+    ? { system, ...TRANSLATORS.messages(asked), max_tokens: LIVE_TOKENS }
+    : { instructions: system, ...TRANSLATORS.responses(asked), max_output_tokens: LIVE_TOKENS };
+}
+
+const liveCases = Object.entries(LIVE).map(([name, scenario]) => ({
   id: `live/${name}`,
-  title,
+  title: scenario.title,
   tags: ["live"],
-  request: {
-    messages: [{ role: "user", content: ask }, ...(history ?? [])],
-    tools: toolsNamed(tools),
-    ...request,
-    max_tokens: 2048,
-  },
-  expect,
+  api: scenario.api,
+  request: liveRequest(scenario),
+  expect: scenario.expect,
 }));
 
 const schema = z.toJSONSchema(caseSchema, { io: "input", target: "draft-7", unrepresentable: "any" });

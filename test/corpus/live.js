@@ -16,6 +16,19 @@ const turns = (...calls) =>
 
 const [trainCall, trainResult] = turns(TRAIN);
 
+const SYSTEM = "You help in a household. The nearest station is Leiden.";
+const ASK_NEAREST = "When is the next train from the nearest station?";
+const TIME = { $pattern: "(18|6)[:.]42" };
+
+/** About as long as the first request of a coding agent. What the answer needs is at its very start. */
+const LONG_SYSTEM = [
+  SYSTEM,
+  ...Array.from(
+    { length: 600 },
+    (_, day) => `On day ${day + 1} the plants were watered, and the post was brought in.`,
+  ),
+].join("\n");
+
 export const LIVE = {
   "one-call": {
     title: "The model calls the tool that fits",
@@ -116,14 +129,14 @@ export const LIVE = {
     ask: ASK_TRAIN,
     history: turns(TRAIN),
     tools: BOTH,
-    expect: answering({ $pattern: "(18|6)[:.]42" }),
+    expect: answering(TIME),
   },
   "loop-of-turns": {
     title: "The third step of a loop uses the result of the first",
     ask: "Do these one by one: find the next train from Leiden, heat the oven to 180, and post a note with the train's time.",
     history: turns(TRAIN, OVEN),
     tools: [...BOTH, "post_note"],
-    expect: calling(call("post_note", { text: { $pattern: "(18|6)[:.]42" } })),
+    expect: calling(call("post_note", { text: TIME })),
   },
   "reasoning-before-call": {
     title: "Any reasoning stays apart from the call that follows it",
@@ -141,4 +154,43 @@ export const LIVE = {
     tools: BOTH,
     expect: calling(OVEN),
   },
+  "system-message": {
+    title: "A call uses what the system message says",
+    opening: [{ role: "system", content: SYSTEM }],
+    ask: ASK_NEAREST,
+    tools: BOTH,
+    expect: calling(train),
+  },
+  "later-system-message": {
+    title: "A system message after the user's reaches the model",
+    opening: [{ role: "system", content: "Keep your answers short." }],
+    ask: ASK_NEAREST,
+    history: [{ role: "system", content: SYSTEM }],
+    tools: BOTH,
+    expect: calling(train),
+  },
+  "large-prompt": {
+    title: "The start of a prompt of 40 kB reaches the model",
+    opening: [{ role: "system", content: LONG_SYSTEM }],
+    ask: ASK_NEAREST,
+    tools: BOTH,
+    expect: calling(train),
+  },
+  ...Object.fromEntries(
+    Object.entries({ messages: "Messages", responses: "Responses" }).flatMap(([api, name]) => {
+      const asked = { api, opening: [{ role: "system", content: SYSTEM }], ask: ASK_NEAREST, tools: BOTH };
+      return [
+        [`${api}-api-call`, { ...asked, title: `A call on the ${name} API`, expect: calling(train) }],
+        [
+          `${api}-api-loop`,
+          {
+            ...asked,
+            title: `The turn after a call on the ${name} API`,
+            history: turns(TRAIN),
+            expect: answering(TIME),
+          },
+        ],
+      ];
+    }),
+  ),
 };

@@ -68,7 +68,9 @@ describe("a server that is not llama-server", () => {
     mockServer((request, response, body) =>
       request.url.endsWith("/models")
         ? response.end(JSON.stringify({ data: models.map((id) => ({ id })) }))
-        : handle(response, JSON.parse(body)),
+        : request.url.endsWith("/chat/completions")
+          ? handle(response, JSON.parse(body))
+          : response.writeHead(404).end(),
     );
   const greet = (response) => response.end(completion({ content: "Hello" }));
   const run = (server, ...args) =>
@@ -99,7 +101,12 @@ describe("a server that is not llama-server", () => {
     const all = await results(["--server", server.url, "--no-stream"]);
     expect(all.results).toHaveLength(readdirSync(inRepo("cases/live")).length);
     expect([...models]).toEqual(["only"]);
-    const failed = all.results.filter(({ status }) => status !== "pass");
+    const withStatus = (wanted) => all.results.filter(({ status }) => status === wanted);
+    expect(withStatus("error")).toEqual([]);
+    expect(withStatus("skip").map(({ reason }) => reason)).toEqual(
+      ["messages", "messages", "responses", "responses"].map((route) => `The server has no /v1/${route}.`),
+    );
+    const failed = withStatus("fail");
     expect(failed.map((result) => [result.case, brief(result)[0]])).toEqual([
       ["live/tool-choice-named", "tool-choice-ignored:server"],
       ["live/tool-choice-required", "tool-choice-ignored:server"],

@@ -48,6 +48,8 @@ const SET_UP_HINTS = new Map([
   ...BUSY.map((status) => [status, "It stayed busy. Try again later, or with --concurrency 1"] as const),
 ]);
 
+class RouteMissing extends ConformError {}
+
 /** Sends the request to a real model, whole and streamed. */
 export class LiveTarget implements Target {
   readonly label: string;
@@ -111,6 +113,14 @@ export class LiveTarget implements Target {
     const prompt = rendered?.(answered.find(({ promptTokens }) => promptTokens !== undefined)?.promptTokens);
     const attempts = answered.map((attempt) => ({ ...attempt, prompt }));
     const trouble = outcomes.find((outcome) => "reason" in outcome)?.reason;
+    // The live suite is for any server, and many have only the chat API.
+    if (
+      trouble instanceof RouteMissing &&
+      attempts.length === 0 &&
+      subject.api !== "chat" &&
+      isBundled(subject.file)
+    )
+      return { skipped: `The server has no ${dialect.path}.` };
     if (trouble && (attempts.length === 0 || !(trouble instanceof ConformError))) throw trouble;
     if (subject.client !== undefined && attempts.every(({ failure }) => lacksVision(failure)))
       return { skipped: "The model takes no images. With a projector, the server's --mmproj lets it." };
@@ -180,7 +190,10 @@ export class LiveTarget implements Target {
     if (transfer.errorCode === "ECONNREFUSED") throw new ConformError(`${server}: ${transfer.error}`);
     const { status = 0, message } = attempt.failure ?? {};
     const hint = SET_UP_HINTS.get(status);
-    if (hint) throw new ConformError(`${server} answered ${status} (${message}). ${hint}`);
+    if (hint)
+      throw new (status === 404 ? RouteMissing : ConformError)(
+        `${server} answered ${status} (${message}). ${hint}`,
+      );
     return { ...attempt, raw: readReplyEvidence(api, transfer)?.raw?.text };
   }
 }
