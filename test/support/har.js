@@ -3,12 +3,19 @@ import { toolsNamed } from "../corpus/tools.js";
 /** An archive of chat exchanges. A reply that starts with `data:` is a stream. */
 export function har(...exchanges) {
   const entries = exchanges.map(
-    ({ messages, request, reply, status = 200, url = "http://localhost:8080/v1/chat/completions" }) => ({
+    ({
+      messages,
+      request,
+      reply,
+      status = 200,
+      userAgent,
+      url = "http://localhost:8080/v1/chat/completions",
+    }) => ({
       startedDateTime: "2026-01-01T00:00:00.000Z",
       request: {
         method: "POST",
         url,
-        headers: [],
+        headers: userAgent ? [{ name: "User-Agent", value: userAgent }] : [],
         postData: {
           text: JSON.stringify({
             messages: messages ?? [{ role: "user", content: "Go." }],
