@@ -349,7 +349,7 @@ describe("the other rules", () => {
       members: { tools: [PATCH, { type: "function", ...NOTE }] },
       prompt,
     });
-    expect([moved, dropped].map(brief)).toEqual([["prompt-mismatch:server?"], ["prompt-mismatch:server?"]]);
+    expect([moved, dropped].map(brief)).toEqual([["prompt-mismatch:server?"], ["prompt-mismatch:server"]]);
     expect(dropped.findings[0].evidence.quotes[0].text).toBe("apply_patch");
     expect(brief(judged("responses", RESPONSE, { prompt: "Go." }))).toEqual(["prompt-mismatch:template"]);
   });

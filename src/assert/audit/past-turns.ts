@@ -11,6 +11,9 @@ import { GAPS, type Gap } from "./gap.js";
 /** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
 const SLACK = 120;
 
+/** A template's fault shows in every turn, and each gap costs a search of the whole prompt. Only a few are reported. */
+const MAX_GAPS = 10;
+
 const STRING_OR_OBJECT = changeBuild(
   "other-build",
   "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
@@ -69,7 +72,9 @@ export function missingTurns(history: PastMessage[], prompt: string, normalizedP
   let cursor = 0;
   // Before this come the definitions, which have the same names and keys.
   let conversationStart = 0;
+  const hasEnough = (grave: boolean): boolean => gaps.filter((gap) => gap.grave === grave).length >= MAX_GAPS;
   for (const { path, role, text, calls, answers } of history) {
+    if (hasEnough(true)) break;
     const gap = (grave: boolean, fault: Fault, shown: string, doubt?: Gap["doubt"]): number =>
       gaps.push({ grave, fault, doubt, in: `request.${path}`, text: shown });
     const said = role === "user" ? normalizedPrompt.indexOf(alphanumeric(text), cursor) : -1;
@@ -94,7 +99,12 @@ export function missingTurns(history: PastMessage[], prompt: string, normalizedP
     if (!normalizedPrompt.includes(alphanumeric(text), cursor)) {
       const standsEarlier = normalizedPrompt.includes(alphanumeric(text), conversationStart);
       gap(true, (standsEarlier ? GAPS.resultOrder : GAPS.result)({ id: answers }), text);
-    } else if (text && encodedAgain(JSON.stringify(text)) && !shownAnyway(JSON.stringify(text)))
+    } else if (
+      text &&
+      !hasEnough(false) &&
+      encodedAgain(JSON.stringify(text)) &&
+      !shownAnyway(JSON.stringify(text))
+    )
       gap(false, GAPS.resultTwice({ id: answers }), text);
   }
   return gaps;
