@@ -149,6 +149,7 @@ export function promote(
     title: subject.title || undefined,
     tags: review ? ["needs-review"] : undefined,
     source: `recording ${exchange.id}`,
+    client: subject.client,
     api: api === "chat" ? undefined : api,
     ...formatFields(context.format, formats),
     template: template?.name,

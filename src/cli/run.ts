@@ -5,7 +5,7 @@ import { inputPaths, type RunOptions, run } from "../replay/run.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { ConformError } from "../util/errors.js";
 import { defineCommand } from "./command.js";
-import { count, gateOptions, libraryOptions, ruleOptions, targetOptions, text } from "./options.js";
+import { count, gateOptions, libraryOptions, repeatable, ruleOptions, targetOptions, text } from "./options.js";
 import { complain } from "./output.js";
 import { Progress } from "./progress.js";
 import { interruptible } from "./signals.js";
@@ -26,6 +26,7 @@ const runOptions = (parser: Argv) =>
         "Also draw this many calls from --tools, as --template writes them. --seed varies them",
       ),
       tools: text("For --generate: a request, a case, a recording or an MCP list of tools"),
+      client: repeatable("Run an agent's kinds of request: claude-code, codex, opencode, pi, or a recording"),
       grep: text("Run only what matches this pattern, by id, title or tag"),
       shard: text("I/N runs the I-th of N parts. conform merge joins their --json files"),
       strict: { type: "boolean", describe: "A live model's poor choices fail the run too" },
@@ -44,6 +45,7 @@ const runOptions = (parser: Argv) =>
       "$0 --llama-server ./llama-server --model-file m.gguf -- --reasoning off",
       "Test a model's template, with your flags",
     )
+    .example("$0 --client codex --server localhost:8080", "See whether an agent can use a server")
     .example("$0 --server localhost:8080 --repeat 5", "Run the live suite");
 
 async function runWithProgress(options: RunOptions): Promise<ExitCode> {

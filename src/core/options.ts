@@ -39,6 +39,7 @@ const RANGES = {
 export type NumberOption = keyof typeof RANGES;
 
 const LISTS = [
+  "client",
   "command",
   "formats",
   "llamaServer",
@@ -96,6 +97,7 @@ const TARGET_FLAGS = {
 const FLAGS = {
   ...TARGET_FLAGS,
   baseline: "a file",
+  client: "an agent or a recording",
   config: "a file",
   formats: "a module",
   html: "a file",

@@ -11,6 +11,7 @@ import { findInputs, type InputFiles, readExchanges } from "../traffic/input-fil
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError, explaining } from "../util/errors.js";
 import { plural } from "../util/text.js";
+import { type ClientOptions, loadClients } from "./clients.js";
 import { loadLevels, type RuleOptions } from "./config.js";
 import { Gate, type GateOptions } from "./gate.js";
 import { loadCases } from "./load-cases.js";
@@ -22,7 +23,7 @@ import { createTargets, type TargetSet } from "./targets/create.js";
 import { namesTarget, type TargetOptions } from "./targets/options.js";
 import { type TemplateCases, templateCasesFolder, withTemplateCases } from "./template-run.js";
 
-export interface RunOptions extends TargetOptions, RuleOptions, GateOptions {
+export interface RunOptions extends TargetOptions, RuleOptions, GateOptions, ClientOptions {
   /** Cases, recordings or folders. Default: `cases`, else the bundled cases. */
   paths?: readonly string[];
   /** Runs the bundled cases, as well as any paths. */
@@ -64,12 +65,13 @@ function selector(grep: string | undefined): (subject: Subject) => boolean {
   return ({ id, title, tags }) => [id, ...(title ? [title] : []), ...tags].some((text) => pattern.test(text));
 }
 
-const runsBundled = ({ paths = [], bundled }: RunOptions): boolean =>
-  bundled || (paths.length === 0 && !existsSync("cases"));
+const runsBundled = ({ paths = [], bundled, client = [] }: RunOptions): boolean =>
+  bundled || (paths.length === 0 && client.length === 0 && !existsSync("cases"));
 
 export function inputPaths(options: RunOptions): readonly string[] {
-  const { paths = [] } = options;
+  const { paths = [], client = [] } = options;
   if (runsBundled(options)) return [...paths, relative(".", BUNDLED_CASES) || "."];
+  if (client.length > 0) return paths;
   return paths.length > 0 ? paths : ["cases"];
 }
 
@@ -112,7 +114,8 @@ async function runWith(
   const selected = selector(grep);
   const judge = new Judge(formats, loadLevels(options), options.strict);
   const files = findRunInputs(paths, options);
-  const wanted = [...loadCases(files.cases, formats), ...written.subjects].filter(selected);
+  const profiles = await loadClients(options, formats);
+  const wanted = [...loadCases(files.cases, formats), ...written.subjects, ...profiles].filter(selected);
   const cases = wanted.filter(
     (subject) => written.suits(subject) && targets.some((target) => covers(target, subject)),
   );
@@ -140,6 +143,7 @@ async function runWith(
     inputs: [
       ...files.cases,
       ...files.recordings,
+      ...profiles.map(({ file }) => file),
       ...setUpFiles(options),
       ...templateFiles(cases, formats, options),
     ],
@@ -157,7 +161,9 @@ async function runWith(
     }
     if (!found || (!shard && gate.tally.of(...OUTCOMES) === 0)) {
       const lack = grep === undefined ? "was found" : `matches --grep ${grep}`;
-      throw new ConformError(`no case or exchange ${lack} in ${paths.join(", ")}`);
+      throw new ConformError(
+        `no case or exchange ${lack} in ${[...paths, ...(options.client ?? [])].join(", ")}`,
+      );
     }
     const { verdict, exitCode } = gate.finish();
     return {

@@ -5,8 +5,8 @@ import { DEFAULT_CUTS } from "../../core/options.js";
 import { declaredTools } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
+import { runWithAnyHistory } from "../../engines/llama-cpp/puppet/long-history.js";
 import { Pool, type ServerSlot } from "../../engines/llama-cpp/puppet/pool.js";
-import { runScriptedCase } from "../../engines/llama-cpp/puppet/run-case.js";
 import { renderingPlan, renderOnServer } from "../../engines/llama-cpp/puppet/server-renderer.js";
 import {
   buildStandaloneRepro,
@@ -127,9 +127,10 @@ export class PuppetTarget implements Target {
     return this.#pool.run(this.#binary, plan, task);
   }
 
-  #run(scripted: ScriptedCase, streams = this.options.stream ?? true): Promise<Observation> {
+  #run(scripted: ScriptedCase, wantsStreams = this.options.stream ?? true): Promise<Observation> {
+    const streams = wantsStreams && scripted.subject.onlyUpTo !== "whole";
     const plan = this.#sharedVocabulary.planFor(scripted.config);
-    return this.#inPool(plan, (slot) => runScriptedCase(slot, scripted, streams));
+    return this.#inPool(plan, (slot) => runWithAnyHistory(slot, scripted, streams));
   }
 
   async #probeOnServer(template: string): Promise<TemplateWriter | ProbeFailure> {
@@ -242,6 +243,9 @@ export class PuppetTarget implements Target {
       vocabulary: endingWith(vocabularyFor(rendering.format, rendering.template, model), subject.endToken),
     };
     if (subject.output === undefined) return answeringPlainly({ subject, config });
-    return buildScriptedCase(subject, subject.output, config, { cuts: stream ? cuts : 0, seed });
+    return buildScriptedCase(subject, subject.output, config, {
+      cuts: stream && !subject.onlyUpTo ? cuts : 0,
+      seed,
+    });
   }
 }
