@@ -5,7 +5,15 @@ import { inputPaths, type RunOptions, run } from "../replay/run.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { ConformError } from "../util/errors.js";
 import { defineCommand } from "./command.js";
-import { count, gateOptions, libraryOptions, repeatable, ruleOptions, targetOptions, text } from "./options.js";
+import {
+  count,
+  gateOptions,
+  libraryOptions,
+  repeatable,
+  ruleOptions,
+  targetOptions,
+  text,
+} from "./options.js";
 import { complain } from "./output.js";
 import { Progress } from "./progress.js";
 import { interruptible } from "./signals.js";
