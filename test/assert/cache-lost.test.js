@@ -135,10 +135,11 @@ describe("with the prompts at hand", () => {
   it("a client that fills in a call's arguments is blamed, and stays in its conversation", () => {
     const filled = calling(call("a", "read", { path: "a", all: false }));
     const { turn, findings } = judgeLast(
-      { prompt: opening, raw: "read a", reply: calling(call("a")) },
-      { prompt: `${opening}read all=false a ok`, messages: [user("Go."), filled, result("a")] },
+      { prompt: opening, raw: "read path=a", reply: calling(call("a")) },
+      { prompt: `${opening}read all=false path=a ok`, messages: [user("Go."), filled, result("a")] },
     );
-    expect([turn, findings.at(-1).params.cause]).toEqual([2, "reply"]);
+    const lost = findings.find(({ rule }) => rule === "cache-lost");
+    expect([turn, lost.params.cause]).toEqual([2, "reply"]);
   });
 
   it("the cost is estimated for a server that does not count its cached tokens", () => {
