@@ -29,7 +29,7 @@ export interface KnownTemplate {
   file: string;
   /** The Hugging Face model that publishes it. */
   model?: string;
-  /** Set where this template has its own layout of calls. Matches only templates with that layout. */
+  /** Set where this template has its own layout of calls. Matches only the text and the outputs of such a template. */
   layout?: RegExp;
 }
 

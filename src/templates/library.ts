@@ -2,6 +2,7 @@ import type { Subject } from "../core/subject.js";
 import type { Format } from "../formats/format.js";
 import type { Registry } from "../formats/registry.js";
 import { recogniseFormat } from "../formats/subject-reading.js";
+import { hasHabits } from "../oracle/probe.js";
 import { ConformError, describeError } from "../util/errors.js";
 import { findTemplate } from "./files.js";
 import { hubTemplate, TemplateRefused } from "./hub.js";
@@ -29,10 +30,12 @@ export class TemplateLibrary {
     const written = this.#writtenFormat(subject);
     if (!written) return true;
     if (!this.formats.has(written)) return this.formats.fitsTemplate(written, own) ?? true;
-    const { format } = this.formats.readTemplate(own);
+    const { format, probed } = this.formats.readTemplate(own);
+    // A template may build its tags from pieces, so what it writes says more than its text.
+    const shown = hasHabits(probed) ? probed.samples.answer.text + probed.samples.call.text : own;
     const templates = format?.templates ?? [];
     const named = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));
-    const sameLayout = !named || named.layout === templates.find(({ layout }) => layout?.test(own))?.layout;
+    const sameLayout = !named || named.layout === templates.find(({ layout }) => layout?.test(shown))?.layout;
     return written === format && sameLayout;
   }
 

@@ -98,3 +98,14 @@ it("keeps a declared format in a recording and in its case, so that both open wi
   );
   expect((await results(["cases"], { cwd })).results).toMatchObject([{ format: "rubra", status: "pass" }]);
 });
+
+it.for([
+  ["on one line", "", ["glm/one-line-layout"]],
+  ["on several lines", "{{ '\\n' }}", ["glm/one-call"]],
+])("runs the bundled cases of a template that lays its calls out %s", async ([, gap, expected]) => {
+  const parameter = `${gap}{{ '<arg_key>' + key + '</arg_key>' }}${gap}<arg_value>{{ value }}</arg_value>`;
+  const call = `<tool_call>{{ call.function.name }}{% for key, value in call.function.arguments | items %}${parameter}{% endfor %}${gap}</tool_call>`;
+  const cwd = scratch({ "model.jinja": inventedTemplate({ call }) });
+  const run = await results(["--template", "model.jinja", "--grep", "glm/one-"], { cwd });
+  expect(run.results.map((result) => result.case)).toEqual(expected);
+});
