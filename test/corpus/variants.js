@@ -24,6 +24,15 @@ const hermesCall = `<tool_call>\n{"name": "next_train", "arguments": ${ARGS}}\n<
 const kimiCall = (id) =>
   `<|tool_calls_section_begin|><|tool_call_begin|>${id}<|tool_call_argument_begin|>${ARGS}<|tool_call_end|><|tool_calls_section_end|>`;
 
+/** The outputs are as the model wrote them, for the live suite's question of the same name. */
+const ofGranite = (title, output, ...tool_calls) => ({
+  title: `A real model's output: ${title}`,
+  tags: ["real-output"],
+  source: "ibm-granite/granite-4.0-350m, Q8_0, at temperature 0",
+  output,
+  expect: { content: "", reasoning_content: "", tool_calls },
+});
+
 export const VARIANTS = {
   harmony: {
     "header-no-space": train(
@@ -93,6 +102,22 @@ export const VARIANTS = {
     "call-in-unclosed-think": unclosed(`Look it up.${dsmlCall("function_calls")}`),
   },
   hermes: {
+    "real-code-argument": ofGranite(
+      "code",
+      `<tool_call>\n{"name": "write_file", "arguments": {"path": "tabs.py", "text": "def split(line):\\n    return line.split('\\t')"}}\n</tool_call>`,
+      call("write_file", { path: "tabs.py", text: "def split(line):\n    return line.split('\t')" }),
+    ),
+    "real-parallel-calls": ofGranite(
+      "two calls",
+      '<tool_call>\n{"name": "next_train", "arguments": {"station": "Leiden"}}\n</tool_call>\n<tool_call>\n{"name": "set_oven", "arguments": {"celsius": 180}}\n</tool_call>',
+      TRAIN,
+      OVEN,
+    ),
+    "real-unicode-argument": ofGranite(
+      "escaped and plain Unicode in one string",
+      '<tool_call>\n{"name": "post_note", "arguments": {"text": "Gr\\u00e4\\u00fc\\u00e4 aus 東京 \\ud83c\\udf1f"}}\n</tool_call>',
+      call("post_note", { text: "Gräüä aus 東京 🌟" }),
+    ),
     "no-thinking-model": train("A call from a model that does not reason", hermesCall, {
       template: "Qwen-Qwen2.5-7B-Instruct.jinja",
     }),
