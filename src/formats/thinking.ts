@@ -22,3 +22,8 @@ export function templateHasThinking(format: Format | undefined, template: string
   if (!thinking || derived || thinking.inTemplate?.test(template)) return true;
   return template.includes(thinking.open) || template.includes(thinking.close);
 }
+
+/** Such a template takes thinking out of the history. Models that reason share it with models that do not. */
+export function templateOnlyClosesThinking({ thinking }: Format, template: string): boolean {
+  return thinking !== undefined && template.includes(thinking.close) && !template.includes(thinking.open);
+}

@@ -53,7 +53,8 @@ export async function withTemplateCases<T>(
     import("../templates/library.js"),
   ]);
   const library = new TemplateLibrary(formats, { own: own.text });
-  const suits = (subject: Subject): boolean => !isBundled(subject.file) || library.fits(subject);
+  const suits = (subject: Subject): boolean =>
+    !isBundled(subject.file) || (library.fits(subject) && !library.presumesThinking(subject));
   const kept = templateCasesFolder(options);
   const folder =
     kept ?? explaining("cannot make a temporary folder", () => mkdtempSync(join(tmpdir(), "conform-cases-")));

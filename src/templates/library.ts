@@ -2,6 +2,7 @@ import type { Subject } from "../core/subject.js";
 import type { Format } from "../formats/format.js";
 import type { Registry } from "../formats/registry.js";
 import { recogniseFormat } from "../formats/subject-reading.js";
+import { templateOnlyClosesThinking } from "../formats/thinking.js";
 import { hasHabits } from "../oracle/probe.js";
 import { ConformError, describeError } from "../util/errors.js";
 import { findTemplate } from "./files.js";
@@ -37,6 +38,14 @@ export class TemplateLibrary {
     const named = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));
     const sameLayout = !named || named.layout === templates.find(({ layout }) => layout?.test(shown))?.layout;
     return written === format && sameLayout;
+  }
+
+  /** Whether the subject's output has thinking that the model of the user's own template may never write. */
+  presumesThinking(subject: Subject): boolean {
+    const { own = "" } = this.options;
+    const written = this.#writtenFormat(subject);
+    if (!written?.thinking || !templateOnlyClosesThinking(written, own)) return false;
+    return subject.output?.includes(written.thinking.open) ?? false;
   }
 
   /** A subject without output, or whose output shows no format, fits any template. */

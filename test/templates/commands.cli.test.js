@@ -4,7 +4,7 @@ import { afterAll, expect, it } from "vitest";
 import { TRAIN, toolsNamed } from "../corpus/tools.js";
 import { brief, cleanUp, conform, inRepo, results, scratch, startRecorder } from "../support/cli.js";
 import { completion, mockServer } from "../support/traffic.js";
-import { inventedTemplate, SHAPES, TAGGED, TAGGED_CALL } from "./invented.js";
+import { HERMES_LIKE, inventedTemplate, SHAPES, TAGGED, TAGGED_CALL } from "./invented.js";
 
 afterAll(cleanUp);
 
@@ -107,5 +107,14 @@ it.for([
   const call = `<tool_call>{{ call.function.name }}{% for key, value in call.function.arguments | items %}${parameter}{% endfor %}${gap}</tool_call>`;
   const cwd = scratch({ "model.jinja": inventedTemplate({ call }) });
   const run = await results(["--template", "model.jinja", "--grep", "glm/one-"], { cwd });
+  expect(run.results.map((result) => result.case)).toEqual(expected);
+});
+
+it.for([
+  ["</think>", ["hermes/one-call"]],
+  ["<think></think>", ["hermes/one-call", "hermes/reasoned-call"]],
+])("takes a model to think only if its template opens a think block: %s", async ([tags, expected]) => {
+  const cwd = scratch({ "model.jinja": `{# ${tags} #}${HERMES_LIKE}` });
+  const run = await results(["--template", "model.jinja", "--grep", "hermes/(one|reasoned)-call"], { cwd });
   expect(run.results.map((result) => result.case)).toEqual(expected);
 });
