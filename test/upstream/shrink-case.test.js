@@ -20,17 +20,24 @@ const standIn = (label, breaks) => ({
   }),
 });
 
-async function rolesLeft(oldBreaks) {
+async function shrunk(oldBreaks, fields) {
   const messages = ["system", "user", "assistant", "user"].map((role) => ({ role, content: "Hi" }));
-  const failingCase = { name: "a", file: "a.yaml", data: { version: 1, request: { messages } } };
+  const failingCase = { name: "a", file: "a.yaml", data: { version: 1, request: { messages }, ...fields } };
   const judge = new Judge(builtinFormats);
   const start = await findStart(failingCase, [standIn("old", oldBreaks), standIn("new", () => true)], judge);
   const saved = [];
   const listener = { onRun() {}, onPartDone() {}, onSmaller: ({ data }) => saved.push(data) };
   const { data } = await shrinkCase(failingCase, start, judge, listener);
   expect(saved.at(-1)).toEqual(data);
-  return data.request.messages.map(({ role }) => role);
+  return data;
 }
+
+const rolesLeft = async (oldBreaks) => (await shrunk(oldBreaks)).request.messages.map(({ role }) => role);
+
+it("leaves out what another renderer wrote for the larger case", async () => {
+  const fields = { other_rendering: { renderer: "other", output: "A long answer" } };
+  expect((await shrunk(() => false, fields)).other_rendering).toBeUndefined();
+});
 
 it("searches again with every attempt if a passing target fails one that the quick search left out", async () => {
   const needsSystem = ({ onlyUpTo, request }) => !onlyUpTo && request.messages[0].role !== "system";

@@ -102,7 +102,8 @@ async function shrink(search: Search): Promise<SeenFailure> {
     output === undefined
       ? {}
       : { format: format?.id, thinking_open: format && thinkingOpen, cut_off: cutOff || undefined };
-  let best: SeenFailure = { ...start, data: { ...start.data, ...pinned } };
+  // Another renderer's output would not shrink along with the case's own.
+  let best: SeenFailure = { ...start, data: { ...start.data, ...pinned, other_rendering: undefined } };
   let part = "";
 
   async function showsFault(data: Case): Promise<boolean> {

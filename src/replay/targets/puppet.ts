@@ -229,8 +229,9 @@ export class PuppetTarget implements Target {
       if (!(error instanceof ConformError)) throw error;
       if (subject.output === undefined)
         return subject.template === undefined ? noOutput(subject) : { skipped: error.message };
-      // Few users have access to every gated model, and the rest of the corpus is still worth running.
-      if (error instanceof TemplateRefused && isBundled(subject.file)) return { skipped: error.message };
+      // Few users have every gated model, or every template with a known fault. The rest of the corpus is still worth running.
+      const mayBeMissing = error instanceof TemplateRefused || subject.tags.includes("fault");
+      if (mayBeMissing && isBundled(subject.file)) return { skipped: error.message };
       throw error;
     }
   }
