@@ -9,7 +9,8 @@ it("runs the bundled cases by default, and they pass on the reference parsers wi
   const run = await results([]);
   const scripted = run.results.filter(({ raw }) => raw !== null);
   expect(scripted.length).toBeGreaterThanOrEqual(300);
-  expect(new Set(scripted.map(({ format }) => format)).size).toBe(17);
+  const inFormatFolders = scripted.filter((result) => !result.case.startsWith("faults/"));
+  expect(new Set(inFormatFolders.map(({ format }) => format)).size).toBe(17);
   expect(
     scripted.filter(
       ({ status, findings }) => status !== "pass" || findings.some(({ expected }) => !expected),

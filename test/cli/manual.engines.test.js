@@ -190,7 +190,8 @@ describeWith([build(8224), build(8606), build(9222), templates, python], "the co
     }
     if (shown) return args;
     if (args.includes("--server")) return [...args, "--grep", "live/no-call-needed", "--bundled"];
-    return args.includes("--bundled") ? [...args, "--grep", "hermes/one-call"] : args;
+    const few = args.includes("--generate") ? "generated/1-1-" : "(hermes|template)/one-call";
+    return args.includes("--bundled") ? [...args, "--grep", few] : args;
   }
 
   async function runCommand(args, cwd) {

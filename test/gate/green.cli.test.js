@@ -78,7 +78,9 @@ it.each([
   ["empty, at a token limit", EMPTY],
   ["one word, at a token limit", completion({ content: "The" }, "length")],
 ])("does not pass a live server whose every reply is %s", async (_, reply) => {
-  const { url } = await mockServer((_, response) => response.end(reply));
+  const { url } = await mockServer((request, response) =>
+    request.url === "/v1/chat/completions" ? response.end(reply) : response.writeHead(404).end(),
+  );
   const run = await results(["--server", url, "--model", "m", "--no-stream"]);
   expect([run.code, ...new Set(run.results.map(({ status }) => status))]).toEqual([2, "skip"]);
 });
