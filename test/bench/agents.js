@@ -11,7 +11,6 @@ import { benchmark, table } from "./measure.js";
 const MAX_RATIO = 12;
 const MIN_SPEED_UP = 3;
 const ROUNDS = 3;
-const TURNS = [200, 2000];
 const SERVER = build(9222);
 const { CONFORM_EARLIER } = process.env;
 const CHECKOUTS = [inRepo("."), ...(CONFORM_EARLIER ? [CONFORM_EARLIER] : [])];
@@ -54,28 +53,31 @@ function cpuSeconds(checkout, command, data) {
 }
 
 /** For each checkout, the median of its rounds. The checkouts take turns, so that any load affects them alike. */
-function measure(command, data) {
+function measure(command, data, checkouts = CHECKOUTS) {
   const rounds = Array.from({ length: ROUNDS }, () =>
-    CHECKOUTS.map((checkout) => cpuSeconds(checkout, command, data)),
+    checkouts.map((checkout) => cpuSeconds(checkout, command, data)),
   );
   const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(ROUNDS / 2)];
-  return CHECKOUTS.map((_, column) => median(rounds.map((round) => round[column])));
+  return checkouts.map((_, column) => median(rounds.map((round) => round[column])));
 }
 
 await benchmark([SERVER, templates], async () => {
-  const [short, long] = TURNS.map((turns) => measure("run", longHistory(turns)));
-  const ratios = long.map((seconds, column) => seconds / short[column]);
+  const [short, middling] = [200, 800].map((turns) => measure("run", longHistory(turns)));
+  // An earlier checkout may never finish this one.
+  const long = measure("run", longHistory(2000), CHECKOUTS.slice(0, 1));
+  const ratio = long[0] / short[0];
   const minimizing = measure("minimize", agentsEdit());
   const rows = [
-    [`Replay ${TURNS[0]} turns`, short],
-    [`Replay ${TURNS[1]} turns`, long],
-    ["The second, as a multiple of the first", ratios],
+    ["Replay 200 turns", short],
+    ["Replay 800 turns", middling],
+    ["Replay 2,000 turns", long],
+    ["2,000 turns, as a multiple of 200", [ratio]],
     ["Minimize an agent's exchange", minimizing],
   ];
   table(
     ["CPU seconds", "This checkout", "The earlier one"].slice(0, 1 + CHECKOUTS.length),
-    rows.map(([name, values]) => [name, ...values.map((value) => value.toFixed(1))]),
+    rows.map(([name, values]) => [name, ...CHECKOUTS.map((_, column) => values[column]?.toFixed(1) ?? "")]),
   );
   const [now, earlier = Infinity] = minimizing;
-  return ratios[0] <= MAX_RATIO && earlier >= MIN_SPEED_UP * now;
+  return ratio <= MAX_RATIO && earlier >= MIN_SPEED_UP * now;
 });

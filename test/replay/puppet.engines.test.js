@@ -30,7 +30,8 @@ const VERDICTS = [
   "fail pass pass pass",
   "blocked blocked blocked blocked",
   "pass pass pass pass",
-  "blocked blocked pass fail",
+  // The two oldest builds force JSON on Qwen3-Coder, whose template writes tags.
+  "fail fail pass fail",
 ];
 
 describeWith([...BUILDS.map(build), templates], "the known verdicts", () => {
@@ -112,7 +113,9 @@ describeWith([build(9222), templates], "the puppet on publishers' templates", ()
     expect(run.results.map(({ case: id, status }) => `${id} ${status}`)).toContain(
       "glm/one-line-layout pass",
     );
-    expect(run.results.filter(({ format, status }) => format !== "glm" || status === "fail")).toEqual([]);
+    const odd = run.results.filter(({ format, status }) => format !== "glm" || status === "fail");
+    // This build loses a value's leading space.
+    expect(odd.map(({ case: id }) => id)).toEqual(["template/indented-code"]);
   });
 });
 

@@ -80,7 +80,9 @@ describeWith([build(9222)], "on a binary", () => {
     });
     const run = await results(binary, { cwd });
     expect([run.code, ...outcomes(run)]).toEqual([1, "fail server-error:template", "pass", "skip"]);
-    expect(run.results[0].findings[0].message).toMatch(/Say it first\.$/);
+    expect(run.results[0].findings[0].message).toMatch(
+      /Say it first\. The cause is messages\[0\], with the role system\.$/,
+    );
 
     const mended = await results([...binary, "--template", "mended.jinja"], { cwd });
     expect([mended.code, ...outcomes(mended)]).toEqual([0, "pass", "pass", "pass"]);
@@ -161,7 +163,7 @@ describeWith([build(9222)], "on a binary", () => {
     const run = await libraryResults([...binary, "--template", "t.jinja"], { cwd });
     expect([run.code, ...run.results.map(({ reason }) => reason)]).toEqual([
       2,
-      expect.stringContaining("renders its calls in another format"),
+      expect.stringContaining("written for another format"),
       expect.stringContaining("written for another format"),
     ]);
   });

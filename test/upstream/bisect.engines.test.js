@@ -64,11 +64,11 @@ describeWith([build(6441), build(8224), build(9222), templates], "conform bisect
   const run = (id, ...flags) =>
     conform(["bisect", inRepo("cases", `${id}.yaml`), "--templates", templates.path, ...flags]);
 
-  it("passes over a build that blocks the case and one that does not start", async () => {
+  it("passes over a build that fails in another way and one that does not start", async () => {
     const broken = ["--llama-server", "broken=./missing"];
     const found = await run("qwen3-coder/indented-line", ...on(6441, 8224), ...broken, ...on(9222), "--all");
     expect(found.stdout).toMatch(/broken +skipped \(error: cannot start/);
-    expect(found.stdout).toMatch(/6441 +skipped \(blocked/);
+    expect(found.stdout).toMatch(/6441 +skipped \(fail: grammar-refuses-format/);
     expect(found.stdout).toContain("The last good build before it is 8224.\nIt may have come with broken");
     expect([found.code, lastLine(found)]).toEqual([0, "9222"]);
   });
