@@ -79,7 +79,8 @@ async function writeGenerated(
 ): Promise<TemplateCase[]> {
   if (count === undefined || file === undefined) return [];
   const tools = await loadTools(file, warn);
-  if (tools.length === 0) throw new ConformError(`${file} holds no tools`);
+  if (tools.length === 0)
+    throw new ConformError(`${file} holds no tools. One that has a type counts only if that is "function"`);
   if (count < tools.length)
     warn(`--generate ${count} reaches only the first ${count} of the ${tools.length} tools in ${file}`);
   const written: TemplateCase[] = [];

@@ -3,7 +3,6 @@ import type { Format } from "../formats/format.js";
 import type { Registry } from "../formats/registry.js";
 import { recogniseFormat } from "../formats/subject-reading.js";
 import { templateOnlyClosesThinking } from "../formats/thinking.js";
-import { hasHabits } from "../oracle/probe.js";
 import { ConformError, describeError } from "../util/errors.js";
 import { findTemplate } from "./files.js";
 import { hubTemplate, TemplateRefused } from "./hub.js";
@@ -33,7 +32,7 @@ export class TemplateLibrary {
     if (!this.formats.has(written)) return this.formats.fitsTemplate(written, own) ?? true;
     const { format, probed } = this.formats.readTemplate(own);
     // A template may build its tags from pieces, so what it writes says more than its text.
-    const shown = hasHabits(probed) ? probed.samples.answer.text + probed.samples.call.text : own;
+    const shown = "samples" in probed ? probed.samples.answer.text + probed.samples.call.text : own;
     const templates = format?.templates ?? [];
     const named = templates.find(({ file }) => file === (subject.template ?? templates[0]?.file));
     const sameLayout = !named || named.layout === templates.find(({ layout }) => layout?.test(shown))?.layout;
