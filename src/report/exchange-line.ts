@@ -5,7 +5,7 @@ import type { AssistantMessage } from "../core/reply.js";
 import { type Finding, fingerprintOf, type Result } from "../core/result.js";
 import type { Usage } from "../core/usage.js";
 import { clip } from "../util/text.js";
-import { fold } from "./folding.js";
+import { foldWithCausesFirst } from "./folding.js";
 import { findingHeadline, inStatusColour, printable } from "./terminal-text.js";
 
 const MAX_CALLS_SHOWN = 4;
@@ -61,7 +61,7 @@ export function exchangeLines(
   ];
   const word = { pass: "ok", fail: "FAIL" }[status as string] ?? "--";
   const line = `#${number} ${inStatusColour(status, word.padEnd(4))} ${printable(gist(reply))}  ${chalk.dim(facts.filter(Boolean).join(", "))}`;
-  const findings = fold(result)
+  const findings = foldWithCausesFirst(result)
     .map(({ finding }) => finding)
     .filter((finding) => warnings.admits(finding));
   const repaired = repair

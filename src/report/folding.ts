@@ -6,10 +6,7 @@ export interface Folded {
   consequences: Finding[];
 }
 
-const comesLast = ({ severity, may_cause }: Finding): number => Number(severity === "warning" && !may_cause);
-
-/** A result's first faults, each with its consequences. Errors come first, with any warning that may have caused one. */
-export function fold({ case: id, findings }: Result): Folded[] {
+function groupByCause({ case: id, findings }: Result): Folded[] {
   const rootOf = (finding: Finding): Finding => {
     const cause =
       finding.caused_by?.case === id && findings.find(({ rule }) => rule === finding.caused_by?.rule);
@@ -20,6 +17,15 @@ export function fold({ case: id, findings }: Result): Folded[] {
     .map((finding) => ({
       finding,
       consequences: findings.filter((other) => other !== finding && rootOf(other) === finding),
-    }))
-    .sort((a, b) => comesLast(a.finding) - comesLast(b.finding));
+    }));
 }
+
+/** A result's first faults, each with its consequences. Errors come first, so the first one says why a result failed. */
+export const fold = (result: Result): Folded[] =>
+  groupByCause(result).sort((a, b) => a.finding.severity.localeCompare(b.finding.severity));
+
+const comesLast = ({ severity, may_cause }: Finding): number => Number(severity === "warning" && !may_cause);
+
+/** The same faults for a list that shows them all, in which a warning stays before an error that it may have caused. */
+export const foldWithCausesFirst = (result: Result): Folded[] =>
+  groupByCause(result).sort((a, b) => comesLast(a.finding) - comesLast(b.finding));

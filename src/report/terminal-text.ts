@@ -2,7 +2,7 @@ import chalk from "chalk";
 import type { Difference, Finding, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
 import { clip } from "../util/text.js";
-import { fold } from "./folding.js";
+import { foldWithCausesFirst } from "./folding.js";
 import type { Outcome } from "./tally.js";
 
 const BEFORE = 32;
@@ -97,7 +97,7 @@ function evidenceLines({ rule, attempts, evidence: { differences = [], quotes = 
 /** A result's first faults with their evidence, and their consequences by name. */
 export function findingLines(result: Result): string[] {
   const shown = new Set<string>();
-  return fold(result)
+  return foldWithCausesFirst(result)
     .filter(({ finding }) => !finding.expected)
     .flatMap(({ finding, consequences }) => {
       const { attempts = [], rule, severity, next } = finding;
