@@ -93,10 +93,17 @@ describeWith([build(9222)], "a broken set-up of a real server", () => {
       { "cases/a.json": CASE, "cases/b.json": CASE },
     ));
 
+  // A bad flag is printed at once. What goes through the server's log may be lost when it exits.
   it("quotes a server that will not start", () =>
     expectRefusal(
-      ["record", "--port", "0", "--", build(9222).path, "-m", "gone.gguf"],
-      /exited with code 1:\n.*gone.gguf/,
+      ["record", "--port", "0", "--", build(9222).path, "--no-such-flag"],
+      /exited with code 1:\n.*--no-such-flag\n$/,
+    ));
+
+  it("says so when a server exits without its log", () =>
+    expectRefusal(
+      ["record", "--port", "0", "--", "sh", "-c", `'${build(9222).path}' -m gone.gguf >/dev/null 2>&1`],
+      /exited with code 1:\n *Its log names no cause/,
     ));
 });
 

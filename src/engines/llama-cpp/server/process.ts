@@ -12,6 +12,10 @@ const HELP_TIMEOUT_MS = 30_000;
 
 const KEPT_LINES = 40;
 
+/** llama-server writes its log on a thread that it does not wait for when it exits. */
+const LOG_LOST =
+  "Its log names no cause. On a busy machine, llama-server can exit before its log is written, so try again.";
+
 /** The text of `--help`. A build's own version number is often wrong, so this is how to tell what it can do. */
 export function fetchHelp([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -68,15 +72,17 @@ export class ServerProcess {
       });
   }
 
-  /** The lines most likely to say why it stopped. */
-  lastWords(): string {
-    const telling = this.#lastLines.filter((line) =>
-      /error|fail|invalid|couldn't|at line \d+, column/i.test(line),
-    );
+  #tellingLines(): string[] {
     // An abort writes into the middle of whatever line the log is at.
     const thrown = this.#lastLines.flatMap((line) => /(?:what\(\)|GGML_ASSERT).*/.exec(line) ?? []);
-    const lines =
-      [thrown, telling, this.#lastLines.slice(-2)].find((found) => found.length > 0)?.slice(0, 4) ?? [];
+    if (thrown.length > 0) return thrown;
+    return this.#lastLines.filter((line) => /error|fail|invalid|couldn't|at line \d+, column/i.test(line));
+  }
+
+  /** The lines most likely to say why it stopped. */
+  lastWords(): string {
+    const telling = this.#tellingLines();
+    const lines = telling.length > 0 ? telling.slice(0, 4) : this.#lastLines.slice(-2);
     return lines.map((line) => clip(decodeBytes(line).trim(), 300)).join("\n");
   }
 
@@ -89,9 +95,12 @@ export class ServerProcess {
       if (response?.status === 200 || response?.status === 401) return;
       await sleep(Math.min(250, 10 + (performance.now() - started) / 20));
     }
-    const how = this.alive ? "did not become ready" : await this.exited;
+    const hasEnded = !this.alive;
+    const how = hasEnded ? await this.exited : "did not become ready";
     await this.stop();
-    throw new ConformError(`${this.command[0]} ${how}:\n${this.lastWords()}`.replace(/:\n$/, ""));
+    const lostItsLog = hasEnded && this.#child.pid !== undefined && this.#tellingLines().length === 0;
+    const lines = [this.lastWords(), lostItsLog && LOG_LOST].filter(Boolean);
+    throw new ConformError([`${this.command[0]} ${how}${lines.length > 0 ? ":" : ""}`, ...lines].join("\n"));
   }
 
   async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
