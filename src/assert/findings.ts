@@ -5,6 +5,7 @@ import { type Finding, type Layer, type Level, listRuleIds, type Severity } from
 import type { Subject } from "../core/subject.js";
 import { stringifyJson } from "../util/json.js";
 import { isChoice } from "./choices.js";
+import { withKnownFault } from "./known-faults.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
 import { CAUSES, isAmong, RULES, RULES_WITHOUT_OUTPUT } from "./rules/index.js";
 import { error } from "./rules/verdict.js";
@@ -67,7 +68,10 @@ function collect(rules: readonly Rule[], observed: Observed, contexts: RuleConte
           verdict.evidence.differences,
         ]);
         // Advice about builds and flags is of no use to the author of a plug-in.
-        const advice = observed.parser === "plug-in" && verdict.layer === "server" ? [] : verdict.advice;
+        const advice =
+          observed.parser === "plug-in" && verdict.layer === "server"
+            ? []
+            : withKnownFault(verdict, fingerprint(rule.id, verdict.layer, verdict.fault), context);
         const finding = merged.get(key) ?? { ...worded(rule.id, { ...verdict, advice }), attempts: [] };
         const mode = attemptName(context.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);

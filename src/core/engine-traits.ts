@@ -2,6 +2,7 @@
 
 import type { Json, JsonObject } from "../util/json.js";
 import type { Advice } from "./fault.js";
+import type { KnownFault } from "./known-fault.js";
 import type { Failure } from "./observation.js";
 import type { Quote } from "./quote.js";
 import type { Api } from "./request.js";
@@ -111,6 +112,7 @@ export interface EngineTraits {
   parsingFacts(args: readonly string[] | undefined, request: JsonObject): ParsingFacts;
   /** A rule has neutral words for a need that is left out. */
   advice: Partial<Record<Need, Advice>>;
+  knownFaults?: readonly KnownFault[];
   conversion?: Conversion;
   /** How likely a keyword of a tool's schema is to break its grammars: 0 is not at all, 1 perhaps, 2 known to. */
   rateKeyword?(keyword: SchemaKeyword, template?: string): number;

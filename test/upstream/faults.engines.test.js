@@ -57,6 +57,18 @@ const WITH_MORE_TEMPLATES = {
   "solar-marker-in-answer": "marker-leak:server",
 };
 
+/** Nothing in their findings tells these from other faults. */
+const UNNAMED = [
+  "cut-off-stream",
+  "history-encoded-twice-deepseek",
+  "history-encoded-twice-harmony",
+  "tool-result-refused",
+];
+
+const knownAs = ({ findings }) => [
+  ...new Set(findings.flatMap(({ remedies }) => remedies.flatMap(({ params }) => params?.known_as ?? []))),
+];
+
 const fileOf = (name) => inRepo("cases/faults", `${name}.yaml`);
 
 async function expectFaults(faults, number, folder) {
@@ -67,6 +79,10 @@ async function expectFaults(faults, number, folder) {
       Object.entries(faults).map(([name, finding]) => [`faults/${name}`, expect.arrayContaining([finding])]),
     ),
   );
+  for (const result of run.results) {
+    const name = result.case.replace("faults/", "");
+    expect([name, knownAs(result)]).toEqual([name, UNNAMED.includes(name) ? [] : [name]]);
+  }
 }
 
 for (const [number, faults] of Object.entries(FAULTS))

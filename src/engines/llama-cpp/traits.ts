@@ -5,6 +5,7 @@ import type { JsonObject } from "../../util/json.js";
 import { genericTraits, keepsThinking } from "../generic.js";
 import { findLosses, toChat } from "./chat-conversion.js";
 import { classifyError } from "./errors.js";
+import { KNOWN_FAULTS } from "./known-faults.js";
 import { rateKeyword } from "./schema-keywords.js";
 import { flagValue, hasFlag } from "./server-args.js";
 
@@ -85,6 +86,7 @@ export const llamaCppTraits: EngineTraits = {
   classifyError,
   parsingFacts,
   advice,
+  knownFaults: KNOWN_FAULTS,
   conversion: { knownOf: "build 9222", toChat, losses: findLosses },
   rateKeyword,
   imposedFormat: (output) => IMPOSED_FORMAT.test(output),
