@@ -25,10 +25,15 @@ export interface RawOutput {
   unfinished?: boolean;
 }
 
+export const REPAIRED_FAULTS = ["call-left", "arguments-altered", "marker-leak", "parse-error"] as const;
+
 export interface Repair {
-  /** The field in which the server left the calls, and where in it they begin. */
-  field: "content" | "reasoning_content";
-  offset: number;
+  /** Older recordings lack it, and have only `call-left`. */
+  fault?: (typeof REPAIRED_FAULTS)[number];
+  /** For `call-left`: the field in which the server left the calls, and where in it they begin. */
+  field?: "content" | "reasoning_content";
+  offset?: number;
+  /** All the calls that the client got. */
   calls: ToolCall[];
 }
 

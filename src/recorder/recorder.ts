@@ -7,6 +7,7 @@ import type { EvidenceCollector, EvidenceSource } from "../engines/engine.js";
 import { readReplyEvidence } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { storable } from "../traffic/recording/writer.js";
+import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError, describeError } from "../util/errors.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
@@ -163,8 +164,12 @@ export class Recorder {
       const collected = await collector?.finish(exchange);
       const gathered = collected && withReplyEvidence(collected, api, exchange);
       if (gathered) evidence = storable(gathered);
-      if (repair && exchange.ending === "complete" && gathered && api === "chat")
-        evidence.repair = decideRepair({ ...exchange, ...gathered }, repair);
+      if (repair && exchange.ending === "complete" && gathered && api === "chat") {
+        const subject = subjectOfExchange({ ...exchange, ...gathered }, "", repair);
+        const [attempt] = subject.recorded.attempts;
+        const decided = attempt && decideRepair(subject, subject.recorded, attempt, repair)?.repair;
+        if (decided?.fault === "call-left") evidence.repair = decided;
+      }
     } catch (error) {
       collector?.cancel?.();
       warn(`exchange #${exchange.number} was recorded, but working on it failed: ${describeError(error)}`);

@@ -17,11 +17,21 @@ export interface CallOpeners {
   all: readonly string[];
   /** Those that also occur in plain text. The tool's name follows them at once. */
   weak: readonly string[];
+  /** The special tokens that a server may leak into the content. */
+  markers: readonly string[];
 }
 
-export const listCallOpeners = ({ callOpeners, formats }: Registry): CallOpeners => ({
-  all: callOpeners,
-  weak: formats.flatMap(({ weakOpeners = [] }) => weakOpeners),
+/** `</s>` is also HTML, and a server may have been told to leave think tags in the content. */
+function listMarkers({ formats }: Registry): string[] {
+  const thinkTags = formats.flatMap(({ thinking }) => (thinking ? [thinking.open, thinking.close] : []));
+  const tokens = new Set(formats.flatMap(({ markers, endTokens }) => [...markers, ...endTokens]));
+  return [...tokens].filter((token) => /[<[]./.test(token) && token !== "</s>" && !thinkTags.includes(token));
+}
+
+export const listCallOpeners = (registry: Registry): CallOpeners => ({
+  all: registry.callOpeners,
+  weak: registry.formats.flatMap(({ weakOpeners = [] }) => weakOpeners),
+  markers: listMarkers(registry),
 });
 
 /** The tools to which a reply to this request can have a call repaired. */
@@ -60,6 +70,11 @@ export class CallStart {
   /** Whether some of the text so far may be part of a call. */
   get holds(): boolean {
     return this.found || this.#undecided !== "";
+  }
+
+  /** How many characters at the end of the text so far may be part of a call, until one is `found`. */
+  get heldLength(): number {
+    return this.#undecided.length;
   }
 
   add(text: string): this {

@@ -12,7 +12,7 @@ import {
 } from "../../util/json.js";
 import type { CallStart } from "./call-start.js";
 
-type Field = Repair["field"];
+type Field = NonNullable<Repair["field"]>;
 
 /** Resolves once the exchange's evidence is in. */
 export type Decide = () => Promise<Repair | undefined>;
@@ -53,7 +53,7 @@ export async function repairedWhole(
     FIELDS.some((field) => newCallStart().add(textIn(message, field)).found);
   const repair = suspect && (await decide());
   if (!repair) return body;
-  keep(message, repair.field, repair.offset);
+  keep(message, repair.field ?? "content", repair.offset ?? 0);
   Object.assign(message, { tool_calls: toolCalls(repair) });
   choice.finish_reason = "tool_calls";
   return stringifyJson(completion);
@@ -127,7 +127,7 @@ export class StreamRepairer {
     const choice = choiceOf(chunk);
     if (!choice.delta) return;
     const delta = asObject(choice.delta);
-    keep(delta, repair.field, repair.offset - before[repair.field]);
+    keep(delta, repair.field ?? "content", (repair.offset ?? 0) - before[repair.field ?? "content"]);
     if (choice.finish_reason) {
       Object.assign(delta, { tool_calls: toolCalls(repair).map((call, index) => ({ index, ...call })) });
       choice.finish_reason = "tool_calls";

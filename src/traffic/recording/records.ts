@@ -1,5 +1,6 @@
 // The lines of a recording file. docs/file-formats.md describes them.
 import { z } from "zod";
+import { REPAIRED_FAULTS } from "../../core/exchange.js";
 import { formatDeclaration } from "../../formats/declared-format.js";
 import { ENDINGS } from "../../util/wire.js";
 
@@ -77,8 +78,9 @@ export const bodyRecord = z.discriminatedUnion("type", [
     grammar_error: z.string().optional(),
     repair: z
       .object({
-        field: z.enum(["content", "reasoning_content"]),
-        offset: count,
+        fault: z.enum(REPAIRED_FAULTS).optional(),
+        field: z.enum(["content", "reasoning_content"]).optional(),
+        offset: count.optional(),
         calls: z.array(z.object({ id: z.string().nullable(), name: z.string(), arguments: z.string() })),
       })
       .optional(),

@@ -1,0 +1,77 @@
+// How the proxy's adapters change a request of the Messages API.
+import { withoutAbsent } from "../../core/request.js";
+import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import {
+  type FlatRequest,
+  objectsIn,
+  type RequestShape,
+  type TurnKind,
+  withTools,
+} from "../request-shape.js";
+import { findBlocks } from "./request.js";
+
+/** Other tools that the API defines, such as `bash`, are run by the client. */
+const HOSTED_TYPE = /^(?:web_search|web_fetch|code_execution|tool_search|mcp_toolset|advisor)/;
+
+const isHosted = ({ type }: JsonObject): boolean => HOSTED_TYPE.test(asString(type));
+
+const asBlocks = (content: Json | undefined): JsonObject[] =>
+  typeof content === "string" && content ? [{ type: "text", text: content }] : objectsIn(content);
+
+function kindOf({ role, content }: JsonObject): TurnKind {
+  if (role === "system" || role === "developer") return "instruction";
+  if (role === "user") return findBlocks(content, "tool_result").length > 0 ? "result" : "user";
+  return role === "assistant" ? role : "other";
+}
+
+function flattenTools(request: JsonObject): FlatRequest {
+  const declared = objectsIn(request.tools);
+  const hosted = declared.filter(isHosted);
+  if (hosted.length === 0) return { request, origins: new Map(), dropped: [] };
+  const chosen = asObject(request.tool_choice).name;
+  const losesChoice = chosen !== undefined && hosted.some(({ name }) => name === chosen);
+  return {
+    request: withTools(
+      losesChoice ? { ...request, tool_choice: { type: "auto" } } : request,
+      declared.filter((tool) => !isHosted(tool)),
+    ),
+    origins: new Map(),
+    dropped: hosted.map(({ type }) => asString(type)),
+  };
+}
+
+export const messagesShape: RequestShape = {
+  kindOf,
+  textType: "text",
+  hasOwnInstructions: ({ system }) => asBlocks(system).length > 0,
+  withInstructions(request, text) {
+    const blocks = asBlocks(request.system);
+    // A server joins the blocks with nothing between them.
+    return {
+      ...request,
+      system: blocks.length > 0 ? [...blocks, { type: "text", text: `\n\n${text}` }] : text,
+    };
+  },
+  withReasoning(turns, thinking) {
+    const thoughts = turns.flatMap(({ content }) => findBlocks(content, "thinking"));
+    if (thoughts.some((block) => block.thinking)) return turns;
+    const others = asBlocks(turns[0]?.content).filter(({ type }) => type !== "thinking");
+    return turns.with(0, {
+      ...turns[0],
+      content: [{ type: "thinking", thinking, signature: "" }, ...others],
+    });
+  },
+  withCallIds(turn, rename) {
+    if (!Array.isArray(turn.content)) return turn;
+    const content = objectsIn(turn.content).map((block) => {
+      if (block.type === "tool_use") return { ...block, id: rename(block.id) };
+      return block.type === "tool_result" ? { ...block, tool_use_id: rename(block.tool_use_id) } : block;
+    });
+    return { ...turn, content };
+  },
+  flattenTools,
+  withoutFormat({ output_format, output_config, ...request }) {
+    const { format, ...config } = asObject(output_config);
+    return withoutAbsent({ ...request, output_config: Object.keys(config).length > 0 ? config : undefined });
+  },
+};

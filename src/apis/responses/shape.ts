@@ -1,0 +1,43 @@
+// How the proxy's adapters change a request of the Responses API.
+import { withoutAbsent } from "../../core/request.js";
+import { asObject, asString, type JsonObject } from "../../util/json.js";
+import { objectsIn, type RequestShape, type TurnKind } from "../request-shape.js";
+import { flattenTools } from "./flat-tools.js";
+import { callOf } from "./items.js";
+
+function kindOf(item: JsonObject): TurnKind {
+  const { type = "message", role } = item;
+  if (type === "reasoning" || callOf(item)) return "assistant";
+  if (type === "function_call_output" || type === "custom_tool_call_output") return "result";
+  if (type !== "message") return "other";
+  if (role === "system" || role === "developer") return "instruction";
+  return role === "user" || role === "assistant" ? role : "other";
+}
+
+const isReasoning = ({ type }: JsonObject): boolean => type === "reasoning";
+
+export const responsesShape: RequestShape = {
+  kindOf,
+  textType: "input_text",
+  hasOwnInstructions: ({ instructions }) => instructions !== undefined,
+  withInstructions(request, text) {
+    const { instructions, input } = request;
+    if (instructions !== undefined)
+      return { ...request, instructions: [asString(instructions), text].filter(Boolean).join("\n\n") };
+    const first = { type: "message", role: "system", content: [{ type: "input_text", text }] };
+    return { ...request, input: [first, ...objectsIn(input)] };
+  },
+  withReasoning(items, text) {
+    const given = items.filter(isReasoning);
+    if (given.some(({ content }) => objectsIn(content).some((part) => part.text))) return items;
+    const content = [{ type: "reasoning_text", text }];
+    const reasoning = { type: "reasoning", summary: [], ...given[0], content };
+    return [reasoning, ...items.filter((item) => !isReasoning(item))];
+  },
+  withCallIds: (item, rename) => ("call_id" in item ? { ...item, call_id: rename(item.call_id) } : item),
+  flattenTools,
+  withoutFormat({ response_format, text, ...request }) {
+    const { format, ...settings } = asObject(text);
+    return withoutAbsent({ ...request, text: Object.keys(settings).length > 0 ? settings : undefined });
+  },
+};

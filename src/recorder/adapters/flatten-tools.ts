@@ -1,0 +1,48 @@
+// A local server knows only plain functions, and leaves other tools out or refuses them.
+import { isDeepStrictEqual } from "node:util";
+import type { ToolOrigin, ToolOrigins } from "../../apis/request-shape.js";
+import { defineChange } from "../../core/adapters.js";
+import type { Reply, ToolCall } from "../../core/reply.js";
+import type { Api } from "../../core/request.js";
+import type { JsonObject } from "../../util/json.js";
+import { plural } from "../../util/text.js";
+import { type Adapted, SHAPES, unchanged } from "./shapes.js";
+
+const flattened = defineChange(
+  "flatten-tools",
+  "flattened",
+  ({ tools }: { tools: string[] }) =>
+    `Made functions of ${plural(tools.length, "namespaced or custom tool")}.`,
+);
+const droppedHosted = defineChange(
+  "flatten-tools",
+  "dropped-hosted",
+  ({ types }: { types: string[] }) => `Dropped what only a hosted service can run: ${types.join(", ")}.`,
+);
+const flattenedEarlier = defineChange(
+  "flatten-tools",
+  "flattened-earlier",
+  () => "Rewrote the earlier calls and declarations of tools as plain functions.",
+);
+
+export function flattenTools(api: Api, request: JsonObject): Adapted {
+  const { request: flat, origins, dropped } = SHAPES[api].flattenTools(request);
+  const changes = [
+    ...(origins.size > 0 ? [flattened({ tools: [...origins.keys()] })] : []),
+    ...(dropped.length > 0 ? [droppedHosted({ types: dropped })] : []),
+  ];
+  if (changes.length > 0) return { request: flat, changes };
+  return isDeepStrictEqual(flat, request)
+    ? unchanged(request)
+    : { request: flat, changes: [flattenedEarlier({})] };
+}
+
+export interface ClientReply extends Reply {
+  calls: (ToolCall & ToolOrigin)[];
+}
+
+/** The reply with each call under the name, the namespace and the kind that the client declared. */
+export const restoreCalls = (reply: Reply, origins: ToolOrigins): ClientReply => ({
+  ...reply,
+  calls: reply.calls.map((call) => ({ ...call, ...origins.get(call.name) })),
+});
