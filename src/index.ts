@@ -1,12 +1,14 @@
 // The library API. Whatever is exported here keeps working in later releases.
 export { loadCase } from "./cases/load.js";
 export type { Case } from "./cases/schema.js";
+export type { Check, Diagnosis, Fix } from "./core/diagnosis.js";
 export type { Exchange } from "./core/exchange.js";
 export type { ParseEvent, Reading, Span } from "./core/reading.js";
 export { type AssistantMessage, type Reply, type ToolCall, toMessage } from "./core/reply.js";
 export type { Tool } from "./core/request.js";
 export type { Difference, Finding, Layer, Result, Status } from "./core/result.js";
 export { type BisectOptions, type BisectOutcome, bisect, type TestedBuild } from "./diagnose/bisect.js";
+export { type DoctorOptions, type DoctorOutcome, doctor } from "./diagnose/doctor.js";
 export { type ExportOptions, type ExportOutcome, exportFailure } from "./diagnose/export.js";
 export { type MinimizeOptions, type MinimizeOutcome, minimize } from "./diagnose/minimize.js";
 export { type PromotedCase, type PromoteOptions, type PromoteOutcome, promote } from "./diagnose/promote.js";

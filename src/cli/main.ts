@@ -11,6 +11,7 @@ const { version } = require("../../package.json") as { version: string };
 
 /** In the order of the help. Loading them all would take most of a short command's time. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
+  doctor: async () => (await import("./doctor.js")).doctorCommand,
   run: async () => (await import("./run.js")).runCommand,
   record: async () => (await import("./record.js")).recordCommand,
   attach: async () => (await import("./attach.js")).attachCommand,

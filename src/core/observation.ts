@@ -151,4 +151,10 @@ export interface Observed {
   note?: string;
 }
 
-export type Observation = Observed | { skipped: string };
+export interface Skipped {
+  skipped: string;
+  /** The server does not have the request's API at all. */
+  lacksRoute?: boolean;
+}
+
+export type Observation = Observed | Skipped;

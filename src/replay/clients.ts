@@ -28,7 +28,7 @@ function checkTargets({ llamaServer, server, template, modelFile, serverArgs = [
     throw new ConformError("--client with --llama-server needs your template: --template or --model-file");
 }
 
-async function loadRecordedProfile(path: string, formats: Registry, warn: Warn): Promise<Subject[]> {
+export async function loadRecordedProfile(path: string, formats: Registry, warn: Warn): Promise<Subject[]> {
   if (!existsSync(path))
     throw new ConformError(`--client takes ${CLIENTS.join(", ")} or a recording, not "${path}"`);
   async function* exchanges(): AsyncGenerator<Subject> {

@@ -36,7 +36,7 @@ export interface Run {
 type PendingRun = () => Run;
 
 /** Every result comes through here, since the rules recurse and must not get what is nested too deeply. */
-function judgeObservation(
+export function judgeObservation(
   subject: Subject,
   label: string,
   observation: Observation,

@@ -34,13 +34,13 @@ export interface TemplateRun {
 }
 
 /** A server's own rendering comes first: what it writes as history, it must read back. */
-async function findWriters({
-  own,
-  formats,
-  targets,
-}: TemplateRun): Promise<{ writers: TemplateWriter[]; failures: ProbeFailure[] }> {
-  const onServers = await Promise.all(targets.flatMap((target) => target.probeTemplate?.(own.text) ?? []));
-  const local = localWriter(own.text, formats);
+export async function findWriters(
+  template: string,
+  formats: Registry,
+  targets: readonly Target[],
+): Promise<{ writers: TemplateWriter[]; failures: ProbeFailure[] }> {
+  const onServers = await Promise.all(targets.flatMap((target) => target.probeTemplate?.(template) ?? []));
+  const local = localWriter(template, formats);
   const writers = [...onServers.filter((probed) => "habits" in probed), ...(local ? [local] : [])];
   return { writers, failures: onServers.filter((probed): probed is ProbeFailure => !("habits" in probed)) };
 }
@@ -91,7 +91,7 @@ async function writeGenerated(
 
 export async function writeTemplateCases(run: TemplateRun, options: RunOptions): Promise<Subject[]> {
   const { own, formats } = run;
-  const { writers, failures } = await findWriters(run);
+  const { writers, failures } = await findWriters(own.text, formats, run.targets);
   const { format } = formats.readTemplate(own.text);
   const silence = writers.length === 0 ? explainSilence(run, failures) : undefined;
   // The bundled cases of the format that its text suggests can still run.

@@ -8,6 +8,19 @@ const isOn = (value = ""): boolean => ["1", "ON", "YES", "TRUE"].includes(value.
 
 export const cacheHome = (): string => process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
 
+const hubHome = (): string => process.env.HF_HOME || join(cacheHome(), "huggingface");
+
+/** Where llama-server and Hugging Face's own tools keep what they download. */
+export function hubCacheFolder(): string {
+  const { LLAMA_CACHE, HF_HUB_CACHE, HUGGINGFACE_HUB_CACHE } = process.env;
+  return LLAMA_CACHE || HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(hubHome(), "hub");
+}
+
+export const hubAddress = (): string => (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
+
+export const hubHeaders = (token = hubToken()): Record<string, string> =>
+  token ? { authorization: `Bearer ${token}` } : {};
+
 /** The variable that forbids downloads, if one does. */
 export function offlineVariable(): string | undefined {
   const name = process.env.HF_HUB_OFFLINE ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
@@ -16,8 +29,7 @@ export function offlineVariable(): string | undefined {
 
 /** What `hf auth login` saved. */
 function savedToken(): string | undefined {
-  const { HF_TOKEN_PATH, HF_HOME } = process.env;
-  const given = HF_TOKEN_PATH || join(HF_HOME || join(cacheHome(), "huggingface"), "token");
+  const given = process.env.HF_TOKEN_PATH || join(hubHome(), "token");
   const path = given.replace(/^~(?=[/\\])/, homedir);
   return existsSync(path) ? readTextFile(path) : undefined;
 }

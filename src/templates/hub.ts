@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { ConformError, describeError, explaining } from "../util/errors.js";
 import { asArray, asObject, asString, tryParseJson } from "../util/json.js";
 import { readTextFile } from "../util/text-file.js";
-import { cacheHome, hubToken, offlineVariable } from "./hub-settings.js";
+import { cacheHome, hubAddress, hubHeaders, hubToken, offlineVariable } from "./hub-settings.js";
 
 const TIMEOUT_MS = 30_000;
 export const TOKENIZER_CONFIG = "tokenizer_config.json";
@@ -31,11 +31,8 @@ const FILES: [name: string, read: (text: string) => string][] = [
   ["chat_template.json", templateInConfig],
 ];
 
-function fetchFile(model: string, name: string): Promise<readonly [status: number, text: string]> {
-  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
-  const token = hubToken();
-  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
-  return fetch(`${hub}/${model}/resolve/main/${name}`, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) })
+export function fetchFromHub(path: string, token?: string): Promise<readonly [status: number, text: string]> {
+  return fetch(`${hubAddress()}/${path}`, { headers: hubHeaders(token), signal: AbortSignal.timeout(TIMEOUT_MS) })
     .then(async (response) => [response.status, await response.text()] as const)
     .catch((error) => {
       throw new ConformError(
@@ -44,6 +41,8 @@ function fetchFile(model: string, name: string): Promise<readonly [status: numbe
     });
 }
 
+const fetchFile = (model: string, name: string) => fetchFromHub(`${model}/resolve/main/${name}`);
+
 /** Undefined where it cannot be had. A run can do without it. */
 export async function hubTokenizerConfig(model: string): Promise<string | undefined> {
   if (offlineVariable()) return undefined;
@@ -51,7 +50,8 @@ export async function hubTokenizerConfig(model: string): Promise<string | undefi
   return status === 200 ? text : undefined;
 }
 
-async function download(model: string): Promise<string> {
+/** The template as it is published now, whatever the cache holds. */
+export async function downloadTemplate(model: string): Promise<string> {
   const offline = offlineVariable();
   if (offline) throw new ConformError(`${model} is not in the cache, and ${offline} is set`);
   let refusal: number | undefined;
@@ -73,7 +73,7 @@ export async function hubTemplate(model: string): Promise<string> {
   const cache = join(cacheHome(), "conform", "templates");
   const path = join(cache, `${model}.jinja`);
   if (existsSync(path)) return readTextFile(path);
-  const template = await download(model);
+  const template = await downloadTemplate(model);
   explaining(`cannot write ${path}`, () => {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(`${path}.${process.pid}`, template);

@@ -1,7 +1,7 @@
 // The header of the user's own GGUF file.
 import { statSync } from "node:fs";
 import { ConformError, describeError, explaining } from "../util/errors.js";
-import { asArray, asObject, asString } from "../util/json.js";
+import { asArray, asObject, asString, type JsonObject } from "../util/json.js";
 
 /** GGUF's token types. Which one a marker has changes what the server does with it. */
 export enum TokenType {
@@ -20,20 +20,37 @@ export interface ModelHeader {
   types: ReadonlyMap<string, TokenType>;
   /** Its control and user-defined tokens. */
   special: string[];
+  /** The context that it was trained for, in tokens. */
+  contextLength?: number;
+  /** The Hugging Face model that it was made from. */
+  source?: string;
+}
+
+const SOURCE_KEYS = ["general.source.repo_url", "general.base_model.0.repo_url", "general.repo_url"];
+
+async function readGguf(location: string, name: string, headers?: Record<string, string>) {
+  const { gguf } = await import("@huggingface/gguf");
+  return gguf(location, { allowLocalFile: !headers, additionalFetchHeaders: headers }).catch((error) => {
+    throw new ConformError(`cannot read ${name} as a GGUF file: ${describeError(error)}`);
+  });
 }
 
 /** Reads the header alone, however large the model. */
 export async function readModelHeader(path: string): Promise<ModelHeader> {
   const stats = explaining(`cannot read ${path}`, () => statSync(path));
   if (!stats.isFile()) throw new ConformError(`cannot read ${path}: it is not a file`);
-  const { gguf } = await import("@huggingface/gguf");
-  const { metadata, tensorInfoByteRange } = await gguf(path, { allowLocalFile: true }).catch((error) => {
-    throw new ConformError(`cannot read ${path} as a GGUF file: ${describeError(error)}`);
-  });
+  const { metadata, tensorInfoByteRange } = await readGguf(path, path);
   // The reader takes what lies past the end of a file for zeros.
   if (tensorInfoByteRange[0] > stats.size)
     throw new ConformError(`${path} is cut off inside its header. Download it again`);
-  const values = asObject(metadata);
+  return toHeader(asObject(metadata), path);
+}
+
+export async function readRemoteModelHeader(url: string, name: string, headers: Record<string, string>): Promise<ModelHeader> {
+  return toHeader(asObject((await readGguf(url, name, headers)).metadata), name);
+}
+
+function toHeader(values: JsonObject, path: string): ModelHeader {
   const tokens = asArray(values["tokenizer.ggml.tokens"]).map(asString);
   if (tokens.length === 0)
     throw new ConformError(`${path} has no vocabulary. Of a model in several files, name the first`);
@@ -48,5 +65,7 @@ export async function readModelHeader(path: string): Promise<ModelHeader> {
     eos: tokens[Number(values["tokenizer.ggml.eos_token_id"])],
     types: new Map(typed),
     special: typed.filter(([, type]) => type !== TokenType.Normal).map(([text]) => text),
+    contextLength: Number(values[`${values["general.architecture"]}.context_length`]) || undefined,
+    source: SOURCE_KEYS.map((key) => /huggingface\.co\/(\w[\w.-]*\/\w[\w.-]*)/.exec(asString(values[key]))?.[1]).find(Boolean),
   };
 }

@@ -10,7 +10,7 @@ export const listQuotableMarkers = (format: Format | undefined): string[] =>
   [format?.thinking?.open, format?.callOpeners[0]].filter((marker) => marker !== undefined);
 
 /** Some templates fail on a parameter that has no description, which is not what these cases are about. */
-function withDescribedParameters(definition: JsonObject): JsonObject {
+export function withDescribedParameters(definition: JsonObject): JsonObject {
   const tool = asObject(definition.function);
   const parameters = asObject(tool.parameters);
   const described = Object.entries(asObject(parameters.properties)).map(([key, schema]) => [

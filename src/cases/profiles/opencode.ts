@@ -62,6 +62,7 @@ export const opencode: Profile = {
     tool_choice: "auto",
   },
   read: (filePath) => ({ name: "read", arguments: { filePath } }),
+  edit: (filePath, oldString, newString) => ({ name: "edit", arguments: { filePath, oldString, newString } }),
   opening: (task) => [system, user(task)],
   step: (step) => chatStep(step, ""),
   compacted: (task, summary) => [

@@ -30,6 +30,7 @@ export const pi: Profile = {
     tools: TOOLS.map((tool) => ({ type: "function", function: { ...tool, strict: false } })),
   },
   read: (path) => ({ name: "read", arguments: { path } }),
+  edit: (path, oldText, newText) => ({ name: "edit", arguments: { path, edits: [{ oldText, newText }] } }),
   opening: (task) => [system, user(task)],
   step: (step) => chatStep(step, null),
   compacted: (task, summary) => [system, user(summary), user(task)],

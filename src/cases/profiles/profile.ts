@@ -31,6 +31,8 @@ export interface Profile {
   fields: JsonObject;
   /** The call with which the agent's model reads a file. */
   read(path: string): Call;
+  /** The call with which it replaces text in a file. */
+  edit(path: string, before: string, after: string): Call;
   /** The call with which it looks at an image, if that is another. */
   view?(path: string): Call;
   /** The turns of a first request. */

@@ -120,7 +120,7 @@ export class LiveTarget implements Target {
       subject.api !== "chat" &&
       isBundled(subject.file)
     )
-      return { skipped: `The server has no ${dialect.path}.` };
+      return { skipped: `The server has no ${dialect.path}.`, lacksRoute: true };
     if (trouble && (attempts.length === 0 || !(trouble instanceof ConformError))) throw trouble;
     if (subject.client !== undefined && attempts.every(({ failure }) => lacksVision(failure)))
       return { skipped: "The model takes no images. With a projector, the server's --mmproj lets it." };

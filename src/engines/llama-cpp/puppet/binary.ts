@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { ConformError } from "../../../util/errors.js";
 import { clip, wordsOfCommand } from "../../../util/text.js";
-import { fetchHelp, freePort } from "../server/process.js";
+import { fetchHelp, fetchOutput, freePort } from "../server/process.js";
 
 /** Each flag, with the text by which a build's help shows that it takes it in this form. */
 const OPTIONAL_FLAGS: [inHelp: string, ...args: string[]][] = [
@@ -20,6 +20,8 @@ const OPTIONAL_FLAGS: [inHelp: string, ...args: string[]][] = [
 export class Binary {
   /** The flags that make a puppet fast, as far as this build has them. */
   tuning: string[] = [];
+  /** Known once it has been checked. */
+  help = "";
   readonly #words: string[];
   #checked: Promise<void> | undefined;
 
@@ -49,10 +51,21 @@ export class Binary {
     return this.#checked;
   }
 
+  get hasJinjaByDefault(): boolean {
+    return this.help.includes("--no-jinja");
+  }
+
+  async fetchVersion(): Promise<string> {
+    return fetchOutput([...(await this.#briefCommand()), "--version"]);
+  }
+
+  async #briefCommand(): Promise<string[]> {
+    return this.#words.length > 1 ? this.command(await freePort(), tmpdir()) : this.#words;
+  }
+
   async #readHelp(): Promise<void> {
-    const help = await fetchHelp(
-      this.#words.length > 1 ? this.command(await freePort(), tmpdir()) : this.#words,
-    );
+    const help = await fetchHelp(await this.#briefCommand());
+    this.help = help;
     if (!help.includes("--jinja")) {
       const said = clip(help.trim().split("\n")[0] ?? "", 200);
       throw new ConformError(

@@ -9,6 +9,7 @@ import { Vocabulary } from "../../../puppet/vocabulary.js";
 import { explaining } from "../../../util/errors.js";
 import { LlamaClient } from "../server/client.js";
 import { freePort, ServerProcess, TOKEN_LOG_ARGS } from "../server/process.js";
+import { hasFlag, withoutSwitch } from "../server-args.js";
 import type { Binary } from "./binary.js";
 
 const START_TIMEOUT_MS = 60_000;
@@ -27,8 +28,11 @@ function puppetEnv(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), GGML_NO_BACKTRACE: "1" };
 }
 
-export function puppetArgs({ tuning }: Binary, { context, serverArgs }: PuppetPlan): string[] {
-  return ["--jinja", "-c", String(context), "-np", "1", "-t", "1", ...tuning, ...serverArgs];
+export function puppetArgs({ tuning, hasJinjaByDefault }: Binary, { context, serverArgs }: PuppetPlan): string[] {
+  const args = ["--jinja", "-c", String(context), "-np", "1", "-t", "1", ...tuning, ...serverArgs];
+  if (hasJinjaByDefault || !hasFlag(args, "--no-jinja")) return args;
+  // An older build has no --no-jinja. Leaving --jinja out says the same.
+  return withoutSwitch(withoutSwitch(args, "--jinja"), "--no-jinja");
 }
 
 export class PuppetServer {

@@ -2,7 +2,7 @@
 
 import { withStream } from "../../../apis/chat/request.js";
 import { DIALECTS } from "../../../apis/dialects.js";
-import type { Attempt, Failure, Observation, Observed, Refusal } from "../../../core/observation.js";
+import type { Attempt, Failure, Observation, Observed, Refusal, Skipped } from "../../../core/observation.js";
 import { untilStopString } from "../../../core/request.js";
 import { templateHasThinking } from "../../../formats/thinking.js";
 import { withTokenLimit } from "../../../puppet/cue.js";
@@ -132,7 +132,9 @@ function cutByBudget(
   return stillThinking && budgets.some((budget) => asNumber(budget) >= 0);
 }
 
-type Attempted = Pick<Observed, "attempts" | "refusal"> | { skipped: string };
+type Attempted = Pick<Observed, "attempts" | "refusal"> | Skipped;
+
+const lackingRoute = (path: string): Skipped => ({ skipped: `This build lacks ${path}.`, lacksRoute: true });
 
 /** The first cut runs whole and streamed. The others only stream, since a whole reply is parsed in one go. */
 async function runAllTokenizations(
@@ -150,7 +152,7 @@ async function runAllTokenizations(
       if ((refusal && !refusal.onlyClosingLeft) || (cued.name && lost)) break;
       const [attempt, refused] = await runAttempt(await slot.server(), scripted, cued, stream);
       if (attempt.failure?.status === 404)
-        return { skipped: `This build lacks ${DIALECTS[scripted.subject.api].path}.` };
+        return lackingRoute(DIALECTS[scripted.subject.api].path);
       if (!cued.name) refusal ??= refused;
       // A cut that the grammar refuses is one that no model could make.
       else if (refused && !refused.onlyClosingLeft) continue;
@@ -175,14 +177,14 @@ async function answerToUnrendered(
   server: PuppetServer,
   scripted: ScriptedCase,
   { request, transfer }: Unrendered,
-): Promise<Attempt | { skipped: string }> {
+): Promise<Attempt | Skipped> {
   const { api } = scripted.subject;
   const { path, decodeReply } = DIALECTS[api];
   const isImitated = api !== "chat" && transfer.response !== null;
   const answer = isImitated ? await server.client.post(path, withTokenLimit(request, 1, api)) : transfer;
   const { attempt } = decodeReply(answer, {});
   if (attempt.failure?.kind === "connection") await explainLostConnection(server, scripted, attempt.failure);
-  if (attempt.failure?.status === 404) return { skipped: `This build lacks ${path}.` };
+  if (attempt.failure?.status === 404) return lackingRoute(path);
   if (attempt.failure) return attempt;
   return { skipped: "This build converts the request otherwise than 9222, so the puppet cannot be cued." };
 }

@@ -1,6 +1,6 @@
 // llama-server takes most flags from the environment too, under names that change between builds.
-import { basename } from "node:path";
 import { PARSING_FLAGS } from "../server-args.js";
+import { splitCommand } from "../server-command.js";
 import { fetchHelp } from "./process.js";
 
 /** For a wrapper that shows no help. */
@@ -32,19 +32,14 @@ export function flagsByVariable(help: string): Map<string, string> {
   return new Map(entries);
 }
 
-/** The command up to the server's own flags, some of which act even beside `--help`. */
-function withoutServerFlags(command: readonly string[]): readonly string[] {
-  const server = command.findIndex((word) => basename(word).startsWith("llama-server"));
-  const firstFlag = command.findIndex((word) => word.startsWith("-"));
-  return command.slice(0, server >= 0 ? server + 1 : firstFlag > 0 ? firstFlag : undefined);
-}
-
 /** The flags that this command's build takes from the environment. A switch is off if `LLAMA_ARG_NO_...` is set. */
 export async function flagVariables(command: readonly string[], env = process.env): Promise<FlagVariable[]> {
   const isServers = (name: string): boolean => name.startsWith("LLAMA_");
   if (!Object.keys(env).some(isServers)) return [];
   const plainEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !isServers(name)));
-  const named = flagsByVariable(await fetchHelp(withoutServerFlags(command), plainEnv).catch(() => ""));
+  // Some of the server's own flags act even beside --help.
+  const { program } = splitCommand(command);
+  const named = flagsByVariable(await fetchHelp(program, plainEnv).catch(() => ""));
   return [...(named.size > 0 ? named : USUAL_FLAGS)].flatMap(([name, flag]) => {
     const negation = name.replace("LLAMA_ARG_", "LLAMA_ARG_NO_");
     const negated = negation !== name && negation in env && PARSING_FLAGS.get(flag) === false;

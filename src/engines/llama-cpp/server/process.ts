@@ -17,9 +17,13 @@ const LOG_LOST =
   "Its log names no cause. On a busy machine, llama-server can exit before its log is written, so try again.";
 
 /** The text of `--help`. A build's own version number is often wrong, so this is how to tell what it can do. */
-export function fetchHelp([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
+export const fetchHelp = (command: readonly string[], env = process.env): Promise<string> =>
+  fetchOutput([...command, "--help"], env);
+
+/** All that a short command prints. */
+export function fetchOutput([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
   return new Promise((resolve, reject) => {
-    execFile(binary, [...args, "--help"], { timeout: HELP_TIMEOUT_MS, env }, (error, stdout, stderr) => {
+    execFile(binary, args, { timeout: HELP_TIMEOUT_MS, env }, (error, stdout, stderr) => {
       if (typeof error?.code === "string")
         reject(new ConformError(`cannot start ${binary}: ${describeError(error)}`));
       else resolve(stdout + stderr);

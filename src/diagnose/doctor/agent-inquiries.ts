@@ -1,0 +1,84 @@
+// An agent is checked with its own kinds of request, with calls to its own tools, and with the template's cases that it would meet.
+import { DIALECTS } from "../../apis/dialects.js";
+import { withDescribedParameters } from "../../cases/from-template/scenario-cases.js";
+import { type CaseWriters, writeTemplateCase } from "../../cases/from-template/template-case.js";
+import { PROFILES, profileCases } from "../../cases/profiles/cases.js";
+import type { Call } from "../../cases/profiles/profile.js";
+import { CASE_VERSION } from "../../cases/schema.js";
+import { CLIENTS, type Client } from "../../core/clients.js";
+import { ignore } from "../../core/options.js";
+import { readTool } from "../../core/request.js";
+import { loadRecordedProfile } from "../../replay/clients.js";
+import { ConformError } from "../../util/errors.js";
+import { asArray, asObject, type JsonObject } from "../../util/json.js";
+import type { Inquiry, Probe } from "./inquiry.js";
+import type { DoctorOptions } from "./options.js";
+import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
+import { type TemplateProbes, thinksByDefault, toProbes, wouldMeet } from "./template-probes.js";
+import type { UserSetUp } from "./user-set-up.js";
+
+const ASK = "Go on with the task.";
+const THOUGHT = "The file will tell.";
+
+const asChat = ({ data }: Probe): JsonObject => DIALECTS[data.api ?? "chat"].meaning(data.request);
+
+/** The request, answered by the template's own way of writing this call. */
+async function withCall(request: Probe, id: string, call: Call, writers: CaseWriters, thinks: boolean): Promise<Probe[]> {
+  const tools = asArray(asChat(request).tools)
+    .filter((tool) => readTool(tool).name === call.name)
+    .map((tool) => withDescribedParameters(asObject(tool)));
+  const write = async (reasoning?: string) =>
+    toProbes(await writeTemplateCase(id, { title: `A call to ${call.name}`, tags: [], ask: ASK, reasoning, calls: [call] }, tools, writers));
+  const reasoned = thinks ? await write(THOUGHT) : [];
+  const written = reasoned.length > 0 ? reasoned : await write();
+  const { client, api } = request.data;
+  return written
+    .filter(({ data }) => data.output !== undefined)
+    .map(({ data }) => ({ data: { ...data, client, api, request: request.data.request } }));
+}
+
+/** The two calls that every coding agent makes. An edit's text begins with its indentation. */
+async function listCallProbes(client: Client, requests: Probe[], writers: CaseWriters, thinks: boolean): Promise<Probe[]> {
+  const [first, inLoop] = requests as [Probe, Probe];
+  const { read, edit } = PROFILES[client];
+  const change = edit("/project/total.py", '    return "none"', '    return f"{n}"');
+  return [
+    ...(await withCall(first, `${client}/read-call`, read("/project/start.txt"), writers, thinks)),
+    ...(await withCall(inLoop, `${client}/edit-call`, change, writers, thinks)),
+  ];
+}
+
+async function listRequests(name: string, client: Client | undefined, user: UserSetUp, options: DoctorOptions): Promise<Probe[]> {
+  if (client) return profileCases(client).map((data) => ({ data }));
+  const recorded = await loadRecordedProfile(name, user.formats, options.warn ?? ignore);
+  return recorded.map(({ id, client: sender, api, request, native = request }) => ({
+    data: { version: CASE_VERSION, id, client: sender, api, request: native },
+  }));
+}
+
+export async function listAgentInquiries(
+  names: readonly string[],
+  user: UserSetUp,
+  options: DoctorOptions,
+  templateProbes: TemplateProbes,
+): Promise<Inquiry[]> {
+  const base: SetUp = { ...AS_IT_IS, server: user.servers[0], args: user.args, template: user.template };
+  if (names.length > 0 && base.template === undefined && !isLive(base))
+    throw new ConformError("doctor needs your model: -m or -hf among the server's flags, or --model-file or --template");
+
+  async function inquire(name: string): Promise<Inquiry> {
+    const client = CLIENTS.find((known) => known === name);
+    const requests = await listRequests(name, client, user, options);
+    async function listProbes(setUp: SetUp) {
+      const { writers, probes } = await templateProbes.of(setUp);
+      const thinks = thinksByDefault(setUp);
+      const calls = client && writers ? await listCallProbes(client, requests, writers, thinks) : [];
+      const sent = requests.map(asChat);
+      const met = probes.filter((probe) => sent.some((request) => wouldMeet(probe, request, thinks)));
+      return { required: [...requests, ...calls, ...met], guards: probes.filter((probe) => !met.includes(probe)) };
+    }
+    return { subject: name, title: client ? PROFILES[client].title : name, kind: "agent", base, listProbes };
+  }
+  const spelt = names.map((name) => CLIENTS.find((known) => known === name.toLowerCase()) ?? name);
+  return Promise.all([...new Set(spelt)].map(inquire));
+}

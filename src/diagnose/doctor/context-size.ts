@@ -1,0 +1,48 @@
+// The puppet gets all the context that it needs, so the size of the real one is checked by counting.
+import type { Finding } from "../../core/result.js";
+import { countContextShares, readFlag } from "../../engines/llama-cpp/server-command.js";
+import type { ModelHeader } from "../../templates/model-file.js";
+import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
+import type { Trial } from "./trials.js";
+import type { UserSetUp } from "./user-set-up.js";
+
+/** The agents' real prompts have about four characters to a token, so this errs towards a prompt that fits. */
+const CHARACTERS_IN_A_TOKEN = 5;
+const SMALLEST_ROOMY_CONTEXT = 32_768;
+
+/** The tokens that one request may have. Undefined where nothing tells. */
+function findContextSize({ args, server, recordedContext }: SetUp, user: UserSetUp): number | undefined {
+  const given = readFlag(args, "--ctx-size");
+  if (given === undefined && recordedContext !== undefined) return recordedContext;
+  if (given === undefined && !user.isWholeCommand) return undefined;
+  const total = Number(given ?? server.build?.defaultContext) || user.model?.contextLength;
+  return total && Math.floor(total / countContextShares(args));
+}
+
+export function findContextFault({ probe, result }: Trial, setUp: SetUp, user: UserSetUp): Finding | undefined {
+  const contextSize = isLive(setUp) ? undefined : findContextSize(setUp, user);
+  const estimate = probe.origin ? 0 : Math.floor((result.detail?.prompt?.length ?? 0) / CHARACTERS_IN_A_TOKEN);
+  const promptTokens = probe.neededTokens ?? estimate;
+  if (contextSize === undefined || promptTokens <= contextSize) return undefined;
+  return {
+    rule: "context-overflow",
+    severity: "error",
+    layer: "server",
+    code: "too-small",
+    params: { promptTokens, contextSize },
+    fingerprint: "context-overflow/server/too-small",
+    message: `The request needs ${promptTokens} tokens or more, and the server's context has ${contextSize} for it.`,
+    evidence: {},
+  };
+}
+
+/** Room for the prompt to double, as far as the model was trained for it. */
+export function raiseContext({ params }: Finding, { args }: SetUp, model?: ModelHeader): SetUpChange {
+  const doubled = 2 ** Math.ceil(Math.log2(2 * Number(params?.promptTokens)));
+  const size = Math.min(Math.max(doubled, SMALLEST_ROOMY_CONTEXT), model?.contextLength ?? Infinity);
+  return {
+    step: `Give each request a context of ${size} tokens.`,
+    add: ["--ctx-size", String(size * countContextShares(args))],
+    caveat: "The size of the context was only checked by counting, and a larger one takes more memory.",
+  };
+}

@@ -1,0 +1,56 @@
+// Cases and recorded failures are examined with their own template and flags, unless the user gives others.
+import { parseCase } from "../../cases/load.js";
+import { loadCases } from "../../replay/load-cases.js";
+import { templatesFolder } from "../../replay/targets/options.js";
+import { TemplateLibrary } from "../../templates/library.js";
+import { readTextFile } from "../../util/text-file.js";
+import type { Inquiry, Probe } from "./inquiry.js";
+import type { DoctorOptions } from "./options.js";
+import type { RecordedFailure } from "./recorded-failures.js";
+import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
+import type { TemplateProbes } from "./template-probes.js";
+import type { UserSetUp } from "./user-set-up.js";
+
+function setUpFor(user: UserSetUp, ownArgs: readonly string[] = [], ownTemplate?: string): SetUp {
+  const [server] = user.servers;
+  if (isLive({ server })) return { ...AS_IT_IS, server, args: [] };
+  const args = user.isWholeCommand ? user.args : [...ownArgs, ...user.args];
+  return { ...AS_IT_IS, server, args, template: user.template ?? ownTemplate };
+}
+
+const listingProbes =
+  (required: Probe[], passing: Probe[], templateProbes: TemplateProbes): Inquiry["listProbes"] =>
+  async (setUp) => ({ required, guards: [...passing, ...(await templateProbes.of(setUp)).probes] });
+
+export async function listCaseInquiries(
+  files: readonly string[],
+  user: UserSetUp,
+  options: DoctorOptions,
+  templateProbes: TemplateProbes,
+): Promise<Inquiry[]> {
+  const library = new TemplateLibrary(user.formats, { folder: templatesFolder(options), own: user.template });
+  const inquiries: Inquiry[] = [];
+  for (const subject of loadCases(files, user.formats)) {
+    const { id, file, serverArgs } = subject;
+    const template = isLive({ server: user.servers[0] }) ? undefined : await library.templateFor(subject);
+    const probe = { data: { ...parseCase(readTextFile(file), file), id }, origin: { file } };
+    const listProbes = listingProbes([probe], [], templateProbes);
+    inquiries.push({ subject: id, title: id, kind: "case", base: setUpFor(user, serverArgs, template), listProbes });
+  }
+  return inquiries;
+}
+
+export function inquireIntoFailure(failure: RecordedFailure, user: UserSetUp, templateProbes: TemplateProbes): Inquiry {
+  const { id, examples, passing, template, serverArgs, contextSize, findings, build, similar } = failure;
+  const base = setUpFor(user, serverArgs, template);
+  // The fault is first looked for on the build that had it.
+  const server = user.servers.find((each) => build && each.build?.isBuild(build)) ?? base.server;
+  return {
+    subject: id,
+    title: id,
+    kind: "exchange",
+    base: { ...base, server: user.isWholeCommand ? base.server : server, recordedContext: user.isWholeCommand ? undefined : contextSize },
+    listProbes: listingProbes(examples, passing, templateProbes),
+    recorded: { findings, build, similar },
+  };
+}

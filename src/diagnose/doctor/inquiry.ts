@@ -1,0 +1,38 @@
+// What the doctor is asked about: one agent, case or exchange, and the requests that stand for it.
+import type { Case } from "../../cases/schema.js";
+import type { Reply } from "../../core/reply.js";
+import type { Api } from "../../core/request.js";
+import type { Finding } from "../../core/result.js";
+import type { JsonObject } from "../../util/json.js";
+import type { SetUp } from "./set-up.js";
+
+export interface Probe {
+  data: Case & { id: string };
+  /** Where the user has it. Absent if the doctor made it. */
+  origin?: { file: string; exchange?: number };
+  /** The replies before it in its conversation, from which adapters restore what a client dropped. */
+  earlier?: { api: Api; request: JsonObject; reply: Reply }[];
+  /** For a fault that shows only from one turn to the next: the turn before. */
+  previous?: Probe;
+  /** The tokens that its prompt needed when a context was too small for it. */
+  neededTokens?: number;
+}
+
+export interface Probes {
+  /** A fault in one of these is a fault of the subject. */
+  required: Probe[];
+  /** These only have to go on passing. */
+  guards: Probe[];
+}
+
+export interface Inquiry {
+  subject: string;
+  /** The subject, as a sentence names it. */
+  title: string;
+  kind: "agent" | "case" | "exchange";
+  base: SetUp;
+  /** Outputs are written by the set-up's template, so they can change with it. Ids stay the same. */
+  listProbes(setUp: SetUp): Promise<Probes>;
+  /** For an exchange: what was found in it, and the build on which it happened. */
+  recorded?: { findings: Finding[]; build?: string; similar: string[] };
+}

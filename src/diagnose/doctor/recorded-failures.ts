@@ -1,0 +1,135 @@
+// Judges recordings, and keeps a few examples of each different failure. Memory does not grow with their length.
+import type { Levels } from "../../assert/findings.js";
+import { Judge } from "../../assert/judge.js";
+import { promote } from "../../cases/promote.js";
+import type { Exchange } from "../../core/exchange.js";
+import type { Warn } from "../../core/options.js";
+import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
+import { identifyEngine } from "../../engines/registry.js";
+import type { Registry } from "../../formats/registry.js";
+import { judgeExchange } from "../../replay/runner.js";
+import { readExchanges } from "../../traffic/input-files.js";
+import { subjectOfExchange } from "../../traffic/subject.js";
+import { stringifyJson } from "../../util/json.js";
+import { listErrors, onceEach } from "./faults.js";
+import type { Probe } from "./inquiry.js";
+
+const MAX_EXAMPLES = 3;
+const REMEMBERED_EXCHANGES = 32;
+/** These compare a request with the reply before it. */
+const RULES_ACROSS_TURNS = ["call-id-altered", "reasoning-dropped", "cache-lost", "repeated-call"];
+
+export interface RecordedFailure {
+  /** That of its first exchange. */
+  id: string;
+  findings: Finding[];
+  /** Empty if its request cannot be sent again. */
+  examples: Probe[];
+  /** Exchanges before it that had no fault. */
+  passing: Probe[];
+  similar: string[];
+  template?: string;
+  serverArgs?: string[];
+  contextSize?: number;
+  /** As the server named it. */
+  build?: string;
+}
+
+export interface RecordedTraffic {
+  failures: RecordedFailure[];
+  /** For each file that has no failure, the warnings of the exchanges that passed. */
+  healthy: Map<string, Finding[]>;
+}
+
+interface Judged {
+  exchange: Exchange;
+  file: string;
+  result: Result;
+}
+
+function countNeededTokens(findings: Finding[]): number | undefined {
+  const { promptTokens = 0, contextSize } = findings.find(({ rule }) => rule === "context-overflow")?.params ?? {};
+  return contextSize === undefined ? undefined : Math.max(Number(promptTokens), Number(contextSize) + 1);
+}
+
+class FailureCollector {
+  readonly failures = new Map<string, RecordedFailure>();
+  readonly #recent: Judged[] = [];
+
+  constructor(
+    readonly formats: Registry,
+    readonly levels: Levels,
+  ) {}
+
+  add(judged: Judged): void {
+    if (judged.result.status === "fail") this.#addFailure(judged);
+    if (this.#recent.push(judged) > REMEMBERED_EXCHANGES) this.#recent.shift();
+  }
+
+  #addFailure(judged: Judged): void {
+    const { exchange, file, result } = judged;
+    const findings = onceEach(listErrors(result));
+    // Faults of one kind may need different cures, such as another keyword taken out.
+    const key = stringifyJson([file, findings.map((finding) => [fingerprintOf(finding), finding.remedies])]);
+    const known = this.failures.get(key);
+    known?.similar.push(result.case);
+    const failure = known ?? this.#describe(judged, findings, exchange);
+    this.failures.set(key, failure);
+    if (failure.examples.length < MAX_EXAMPLES) failure.examples.push(...this.#toExample(judged, findings));
+  }
+
+  #describe({ file, result }: Judged, findings: Finding[], exchange: Exchange): RecordedFailure {
+    const { template, serverArgs, contextSize } = subjectOfExchange(exchange, file, this.formats).recorded;
+    const passed = this.#recent.filter((other) => other.file === file && other.result.status === "pass");
+    return {
+      id: result.case,
+      findings,
+      examples: [],
+      passing: passed.slice(-MAX_EXAMPLES).flatMap((other) => this.#toProbe(other)),
+      similar: [],
+      template,
+      serverArgs: serverArgs?.slice(),
+      contextSize,
+      build: identifyEngine(exchange).describe(exchange.server, { withTools: true }).version,
+    };
+  }
+
+  #toExample(judged: Judged, findings: Finding[]): Probe[] {
+    const before = this.#recent.filter(({ result }) => result.conversation === judged.result.conversation);
+    const last = before.at(-1);
+    const spansTurns = findings.some(({ rule }) => RULES_ACROSS_TURNS.includes(rule));
+    const [previous] = last && spansTurns ? this.#toProbe(last, before.slice(0, -1)) : [];
+    const neededTokens = countNeededTokens(findings);
+    return this.#toProbe(judged, before).map((probe) => ({ ...probe, previous, neededTokens }));
+  }
+
+  #toProbe({ exchange, file }: Judged, before: Judged[] = []): Probe[] {
+    const data = promote(exchange, file, this.formats, this.levels)?.data;
+    const earlier = before.flatMap((other) => {
+      const { api, request, native = request, recorded } = subjectOfExchange(other.exchange, file, this.formats);
+      const reply = recorded.attempts[0]?.reply;
+      return reply ? { api, request: native, reply } : [];
+    });
+    return data ? [{ data: { ...data, id: exchange.id }, origin: { file, exchange: exchange.number }, earlier }] : [];
+  }
+}
+
+export async function readRecordedTraffic(
+  files: readonly string[],
+  { formats, levels, warn, signal }: { formats: Registry; levels: Levels; warn: Warn; signal?: AbortSignal },
+): Promise<RecordedTraffic> {
+  const judge = new Judge(formats, levels);
+  const collector = new FailureCollector(formats, levels);
+  const healthy = new Map<string, Finding[]>();
+  const failed = new Set<string>();
+  for await (const [exchange, file] of readExchanges(files, warn)) {
+    signal?.throwIfAborted();
+    const result = judgeExchange(exchange, file, judge);
+    collector.add({ exchange, file, result });
+    if (result.status === "fail") failed.add(file);
+    if (result.status === "pass") healthy.set(file, onceEach([...(healthy.get(file) ?? []), ...result.findings]));
+    if (result.status === "error") warn(`${result.case}: ${result.reason}`);
+  }
+  for (const file of failed) healthy.delete(file);
+  return { failures: [...collector.failures.values()], healthy };
+}

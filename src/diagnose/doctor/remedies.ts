@@ -1,0 +1,107 @@
+// The changes that may cure a fault, the least invasive first: a flag, the template, another build, the proxy.
+import type { AdapterName } from "../../core/adapters.js";
+import type { Finding } from "../../core/result.js";
+import { readFlag, usesFlag } from "../../engines/llama-cpp/server-command.js";
+import { MERGE_SYSTEM, MERGE_TURNS, mapEffort } from "../../templates/preambles.js";
+import { asArray, asObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import { raiseContext } from "./context-size.js";
+import type { Fault } from "./faults.js";
+import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
+import type { UserSetUp } from "./user-set-up.js";
+
+/** Each changes how calls are read or written, and is often copied from advice for another model. */
+const DOUBTFUL_FLAGS = ["--skip-chat-parsing", "--special", "--reasoning-format"];
+const TEMPLATE_FLAGS = ["--chat-template", "--chat-template-file"];
+/** The switches with which templates keep the thinking of earlier turns. */
+const KEEP_THINKING = { preserve_thinking: true, clear_thinking: false, truncate_history_thinking: false };
+
+type PlainAdapter = Exclude<AdapterName, "relax-schemas">;
+
+const ADAPTER_STEPS: Record<PlainAdapter, string> = {
+  "merge-system": "Let the proxy merge system messages.",
+  "flatten-tools": "Let the proxy turn the tools that the server does not take into plain functions.",
+  "keep-reasoning": "Let the proxy put back the reasoning that the client drops.",
+  "keep-call-ids": "Let the proxy put back the call ids that the client changes.",
+  "tools-before-format": "Let the proxy ask for calls before it asks for the response format.",
+};
+
+export interface RemedyContext {
+  user: UserSetUp;
+  /** The template that the model's publisher has now, if it differs from the model's own. */
+  fetchPublished(): Promise<{ text: string; source: string } | undefined>;
+}
+
+const names = ({ remedies = [] }: Finding, ...codes: string[]): boolean => remedies.some(({ code }) => codes.includes(code));
+
+const isTemplateError = ({ params }: Finding): boolean => String(params?.kind).startsWith("template-");
+
+const losesThinking = (finding: Finding): boolean =>
+  finding.rule === "reasoning-dropped" || finding.rule === "cache-lost" || names(finding, "keep-earlier-thinking");
+
+function* keepThinking({ args, server, template = "" }: SetUp): Generator<SetUpChange> {
+  if (server.build?.hasFlag("--reasoning-preserve"))
+    yield { step: "Keep the thinking of earlier turns, with --reasoning-preserve.", add: ["--reasoning-preserve"], drop: ["--no-reasoning-preserve"] };
+  const own = asObject(tryParseJson(readFlag(args, "--chat-template-kwargs") ?? "{}"));
+  for (const [name, value] of Object.entries(KEEP_THINKING))
+    if (template.includes(name))
+      yield {
+        step: `Keep the thinking of earlier turns, with the template's switch ${name}.`,
+        add: ["--chat-template-kwargs", stringifyJson({ ...own, [name]: value })],
+      };
+}
+
+function* changeFlags(finding: Finding | undefined, setUp: SetUp, { user }: RemedyContext): Generator<SetUpChange> {
+  const { args, server } = setUp;
+  if (usesFlag(args, "--no-jinja") || (user.isWholeCommand && server.build?.needsJinjaFlag && !usesFlag(args, "--jinja")))
+    yield { step: "Start the server with --jinja.", add: ["--jinja"], drop: ["--no-jinja"] };
+  const own = user.model?.template;
+  for (const flag of TEMPLATE_FLAGS.filter((each) => usesFlag(args, each)))
+    if (own) yield { step: `Leave out ${flag}, so that the model's own template is used.`, drop: [flag], template: { text: own } };
+  for (const flag of DOUBTFUL_FLAGS.filter((each) => usesFlag(args, each))) yield { step: `Leave out ${flag}.`, drop: [flag] };
+  if (!finding) return;
+  if (losesThinking(finding)) yield* keepThinking(setUp);
+  for (const { kind, code, args: add } of finding.remedies ?? [])
+    if (kind === "server-flag" && add && code !== "enable-tools") yield { step: `Start the server with ${add.join(" ")}.`, add };
+}
+
+async function* changeTemplate(finding: Finding | undefined, setUp: SetUp, context: RemedyContext): AsyncGenerator<SetUpChange> {
+  const { template = "" } = setUp;
+  if (finding && (isTemplateError(finding) || finding.rule === "prompt-mismatch"))
+    for (const preamble of [MERGE_SYSTEM, MERGE_TURNS, ...(isTemplateError(finding) ? [mapEffort(template)] : [])])
+      if (preamble) yield { step: `Use the template with a preamble that ${preamble.does}.`, preamble };
+  const published = finding?.layer === "client" ? undefined : await context.fetchPublished();
+  if (published)
+    yield {
+      step: `Use the template that ${published.source} publishes now.`,
+      template: { text: published.text, name: published.source.replace(/.*\//, "") },
+      drop: ["--chat-template"],
+    };
+}
+
+function* useProxy(finding: Finding): Generator<SetUpChange> {
+  const fitting: Record<PlainAdapter, boolean> = {
+    "merge-system": isTemplateError(finding) || finding.rule === "prompt-mismatch" || finding.rule === "request-refused",
+    "flatten-tools": names(finding, "flatten-tools") || finding.rule === "request-refused",
+    "keep-reasoning": losesThinking(finding),
+    "keep-call-ids": names(finding, "keep-call-ids"),
+    "tools-before-format": names(finding, "tools-before-format"),
+  };
+  for (const [adapter, fits] of Object.entries(fitting) as [PlainAdapter, boolean][])
+    if (fits) yield { step: ADAPTER_STEPS[adapter], adapter };
+  const relax = asArray(finding.remedies?.find(({ code }) => code === "drop-keywords")?.params?.keywords).map(String);
+  if (relax.length > 0)
+    yield { step: `Let the proxy take ${[...new Set(relax)].join(", ")} out of the schemas.`, adapter: "relax-schemas", relax };
+  if (finding.layer !== "client" && finding.layer !== "template")
+    yield { step: "Let the proxy repair the reply from what the model wrote.", repair: true };
+}
+
+export async function* listRemedies({ finding }: Fault, setUp: SetUp, context: RemedyContext): AsyncGenerator<SetUpChange> {
+  const { user } = context;
+  if (finding?.code === "too-small") return yield raiseContext(finding, setUp, user.model);
+  if (!isLive(setUp)) {
+    yield* changeFlags(finding, setUp, context);
+    yield* changeTemplate(finding, setUp, context);
+  }
+  for (const server of user.servers) if (server !== setUp.server) yield { step: `Run ${server.label} in place of your server.`, server };
+  if (finding) yield* useProxy(finding);
+}

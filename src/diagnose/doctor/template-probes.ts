@@ -1,0 +1,74 @@
+// The cases that a set-up's template writes, and which of them a given agent would meet.
+import { listTemplateScenarios, writeScenarioCase } from "../../cases/from-template/scenario-cases.js";
+import type { CaseWriters, TemplateCase } from "../../cases/from-template/template-case.js";
+import { declaredTools } from "../../core/request.js";
+import { editFlags } from "../../engines/llama-cpp/server-command.js";
+import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
+import { findWriters } from "../../replay/template-cases.js";
+import { asArray, type JsonObject, stringifyJson } from "../../util/json.js";
+import type { Probe } from "./inquiry.js";
+import type { Servers } from "./servers.js";
+import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
+
+export const TEMPLATE_FILE = "template.jinja";
+
+/** These are seldom written, whatever the agent. */
+const RARE = ["large-integer", "markers-in-string", "draft-in-reasoning", "cut-off-call"];
+
+export const thinksByDefault = ({ args }: SetUp): boolean => !llamaCppTraits.parsingFacts(args, {}).thinkingOff;
+
+export const toProbes = (written: TemplateCase): Probe[] =>
+  "data" in written ? [{ data: { ...written.data, id: written.id } }] : [];
+
+/** Whether an agent that sends this request, in the chat API's form, would lead its model into the scenario. */
+export function wouldMeet({ data: { id, tags = [] } }: Probe, request: JsonObject, thinks: boolean): boolean {
+  const tools = declaredTools(request);
+  const schemas = stringifyJson(tools.map(({ parameters }) => parameters.properties));
+  const needs: Record<string, boolean> = {
+    "template/dotted-name": tools.some(({ name }) => name.includes(".")),
+    "template/hyphenated-name": tools.some(({ name }) => name.includes("-")),
+    "no-arguments": tools.some(({ parameters }) => asArray(parameters.required).length === 0),
+    nested: /"type":"(?:object|array)"/.test(schemas),
+    ref: schemas.includes('"$ref"'),
+    union: /"(?:anyOf|oneOf)":|"type":\[/.test(schemas),
+    parallel: request.parallel_tool_calls === true,
+    reasoning: thinks,
+    "thinking-off": !thinks,
+  };
+  return !RARE.some((name) => id === `template/${name}`) && [id, ...tags].every((key) => needs[key] ?? true);
+}
+
+interface Written {
+  /** Absent if the template shows no calls. */
+  writers?: CaseWriters;
+  probes: Probe[];
+}
+
+export class TemplateProbes {
+  readonly #byTemplate = new Map<string, Promise<Written>>();
+
+  constructor(readonly servers: Servers) {}
+
+  /** A preamble does not change what the model writes, so it has no say here. */
+  of(setUp: SetUp): Promise<Written> {
+    const { template } = setUp;
+    if (template === undefined || isLive(setUp)) return Promise.resolve({ probes: [] });
+    const written = this.#byTemplate.get(template) ?? this.#write(setUp, template);
+    this.#byTemplate.set(template, written);
+    return written;
+  }
+
+  async #write(setUp: SetUp, template: string): Promise<Written> {
+    const { formats } = this.servers;
+    const args = editFlags(setUp.args, ["--no-jinja", "--chat-template"], ["--jinja"]);
+    const target = await this.servers.targetFor({ ...setUp, ...AS_IT_IS, args });
+    const found = await findWriters(template, formats, [target]);
+    if (found.writers.length === 0) return { probes: [] };
+    const { format } = formats.readTemplate(template);
+    const writers = { writers: found.writers, format, formats, templateFile: TEMPLATE_FILE };
+    const probes: Probe[] = [];
+    for (const [id, scenario] of listTemplateScenarios(format))
+      probes.push(...toProbes(await writeScenarioCase(id, scenario, writers)));
+    return { writers, probes };
+  }
+}

@@ -1,0 +1,118 @@
+// Runs a probe through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
+import { createHash } from "node:crypto";
+import { requestIn } from "../../apis/dialects.js";
+import type { Levels } from "../../assert/findings.js";
+import { Judge, unjudged } from "../../assert/judge.js";
+import { subjectOfCase } from "../../cases/load.js";
+import type { Change } from "../../core/adapters.js";
+import type { Attempt, Observation } from "../../core/observation.js";
+import type { Result } from "../../core/result.js";
+import type { Subject } from "../../core/subject.js";
+import { RequestAdapter } from "../../recorder/adapters/adapt.js";
+import { repairedReply } from "../../recorder/repair/decide.js";
+import { withCulprits } from "../../replay/culprits/search.js";
+import { judgeObservation } from "../../replay/runner.js";
+import type { Target } from "../../replay/target.js";
+import { ConformError } from "../../util/errors.js";
+import { stringifyJson } from "../../util/json.js";
+import type { Probe } from "./inquiry.js";
+import type { Servers } from "./servers.js";
+import type { SetUp } from "./set-up.js";
+
+export interface Trial {
+  probe: Probe;
+  result: Result;
+  /** The server does not have the request's API. */
+  lacksRoute?: boolean;
+  /** What the adapters did to the request. */
+  adapted: Change[];
+}
+
+interface Adapted {
+  subject: Subject;
+  changes: Change[];
+}
+
+function adapt({ data, origin, earlier = [] }: Probe, setUp: SetUp): Adapted {
+  const asGiven = subjectOfCase(data, origin?.file ?? data.id);
+  // Agents stream, so one stream beside the whole reply is enough.
+  const subject: Subject = { ...asGiven, serverArgs: [], onlyUpTo: origin ? undefined : "streamed" };
+  const adapter = new RequestAdapter(setUp);
+  for (const { api, request, reply } of earlier) adapter.remember(api, request, reply);
+  const { request, changes } = adapter.adapt(subject.api, data.request);
+  return { subject: { ...subject, ...requestIn(subject.api, request) }, changes };
+}
+
+export class Trials {
+  readonly #observations = new WeakMap<Target, Map<string, Promise<Observation>>>();
+
+  constructor(
+    readonly servers: Servers,
+    readonly levels: Levels,
+    readonly onTrial: () => void,
+  ) {}
+
+  async runAll(setUp: SetUp, probes: readonly Probe[]): Promise<Trial[]> {
+    const target = await this.servers.targetFor(setUp);
+    await target.open?.(probes.map((probe) => adapt(probe, setUp).subject));
+    return Promise.all(probes.map((probe) => this.run(setUp, probe)));
+  }
+
+  /** With `findsCause`, a refused request is halved until the part at fault is known. */
+  async run(setUp: SetUp, probe: Probe, findsCause = false): Promise<Trial> {
+    const judge = new Judge(this.servers.formats, this.levels);
+    const { previous } = probe;
+    if (previous) await this.#judge(setUp, previous, judge, { inConversation: true });
+    return this.#judge(setUp, probe, judge, { inConversation: previous !== undefined, findsCause });
+  }
+
+  async #judge(
+    setUp: SetUp,
+    probe: Probe,
+    judge: Judge,
+    { inConversation = false, findsCause = false },
+  ): Promise<Trial> {
+    const { subject, changes: adapted } = adapt(probe, setUp);
+    const { label } = setUp.server;
+    try {
+      const served = await this.#observe(await this.servers.targetFor(setUp), subject, findsCause);
+      const observation = setUp.repair ? this.#repair(subject, served) : served;
+      const isSkipped = "skipped" in observation;
+      // The judge follows a conversation only through what it takes for recorded traffic.
+      const judged = inConversation && !isSkipped ? { ...subject, recorded: observation } : subject;
+      const { result } = judgeObservation(judged, label, observation, judge);
+      return { probe, result, adapted, lacksRoute: isSkipped && observation.lacksRoute };
+    } catch (error) {
+      if (!(error instanceof ConformError)) throw error;
+      return { probe, adapted, result: unjudged(subject, label, "error", error.message) };
+    }
+  }
+
+  #observe(target: Target, subject: Subject, findsCause: boolean): Promise<Observation> {
+    const known = this.#observations.get(target) ?? new Map<string, Promise<Observation>>();
+    this.#observations.set(target, known);
+    const { id, native, request, output } = subject;
+    const key = createHash("sha1")
+      .update(stringifyJson([id, native ?? request, output, findsCause]))
+      .digest("base64");
+    const observation =
+      known.get(key) ??
+      (findsCause
+        ? this.#observe(target, subject, false).then((plain) => withCulprits(subject, target, plain))
+        : target.observe(subject).finally(this.onTrial));
+    known.set(key, observation);
+    return observation;
+  }
+
+  #repair(subject: Subject, observation: Observation): Observation {
+    if ("skipped" in observation) return observation;
+    const repair = (attempt: Attempt): Attempt => {
+      const reply = repairedReply(subject, observation, attempt, this.servers.formats);
+      if (!reply) return attempt;
+      // A stream that the proxy has mended ends in good order.
+      const breaches = attempt.failure ? undefined : attempt.breaches;
+      return { ...attempt, reply, breaches, failure: undefined, steps: undefined };
+    };
+    return { ...observation, attempts: observation.attempts.map(repair) };
+  }
+}
