@@ -46,7 +46,8 @@ function tell(exchange: Exchange): void {
   const cause = exchange.rawMissing;
   if (cause === undefined || causes.has(cause) || result.status === "skip") return;
   causes.add(cause);
-  warn(`no raw output for #${exchange.number}: ${cause}`);
+  const effect = settings.repair ? ", so --repair could not check its calls" : "";
+  warn(`no raw output for #${exchange.number}${effect}: ${cause}`);
 }
 
 async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {

@@ -13,6 +13,7 @@ export interface JudgeSettings {
   formats?: string[];
   rule?: string[];
   config?: string;
+  repair?: boolean;
 }
 
 export interface Tally {

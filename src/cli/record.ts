@@ -1,4 +1,5 @@
 import chalk, { chalkStderr } from "chalk";
+import { ADAPTERS } from "../core/adapters.js";
 import { EXIT } from "../core/options.js";
 import { record, type Traffic } from "../recorder/record.js";
 import { loadLevels } from "../replay/config.js";
@@ -8,14 +9,24 @@ import { ConformError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { JudgeProcess, type Tally } from "./judge-process.js";
-import { afterDashes, count, formatsOrParserOption, libraryOptions, ruleOptions, text } from "./options.js";
+import {
+  afterDashes,
+  count,
+  formatsOrParserOption,
+  libraryOptions,
+  repeatable,
+  ruleOptions,
+  text,
+} from "./options.js";
 import { print, shellWord } from "./output.js";
 import { stopped, stopSignal } from "./signals.js";
 
 const DEFAULT_PORT = 8090;
 
-function announce({ baseURL, upstream, coverage, file }: Traffic): void {
+function announce({ baseURL, upstream, coverage, file, adapters, repair }: Traffic): void {
   if (coverage.complete) print(printable(coverage.text));
+  if (adapters.length > 0) print(`Adapts requests with ${adapters.join(", ")}.`);
+  if (repair) print("Repairs replies.");
   print(`Point your client at ${chalk.bold(baseURL)}`);
   print(chalk.dim(`Recording ${upstream.replace(/^\w+:\/\//, "")} into ${printable(file)}. Ctrl-C stops.`));
 }
@@ -35,6 +46,9 @@ export const recordCommand = defineCommand(
       .options({
         formats: formatsOrParserOption,
         ...ruleOptions,
+        config: text(
+          "A file with adapters, repair and rules to switch. Default: conform.config.yaml if it is there",
+        ),
         upstream: text("The URL of a server that is already running"),
         "server-log": text("That server's -lv 5 log, which shows the raw output. - is standard input"),
         "server-log-cmd": text("A shell command that prints that log as it grows"),
@@ -44,8 +58,9 @@ export const recordCommand = defineCommand(
         },
         repair: {
           type: "boolean",
-          describe: "Give the client a complete call that the server left in reasoning or content",
+          describe: "Give the client the calls that the model wrote, where the server lost or altered them",
         },
+        adapt: repeatable(`Change each request with these adapters: ${ADAPTERS.join(", ")}`),
         port: count("port", `The port to listen on. 0 takes any. Default: ${DEFAULT_PORT}`),
         host: { ...text("The address to listen on"), default: "127.0.0.1" },
         out: { ...text("The folder to record into"), default: "recordings" },
@@ -83,6 +98,7 @@ export const recordCommand = defineCommand(
         formats: args.formats,
         rule: args.rule,
         config: args.config,
+        repair: traffic.repair,
       });
       announce(traffic);
       const breakage = await Promise.race([stopped(signal).then(() => undefined), traffic.broken]);

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../util/json.js";
-import type { Transfer, WireMessage } from "../util/wire.js";
+import type { Transfer, WireMessage, WireResponse } from "../util/wire.js";
+import type { Change } from "./adapters.js";
 import type { ToolCall } from "./reply.js";
 
 /** What a server says of itself, in a form that only its engine reads, and the parsing flags it was started with, where those are known. */
@@ -52,15 +53,25 @@ export interface SideEvidence {
   rawMissing?: string;
   /** What the server logged when it could not parse its own grammar. */
   grammarError?: string;
-  /** What `--repair` gave the client in place of the text that held the calls. */
+  /** What `--repair` gave the client. */
   repair?: Repair;
+  /** What the client got, where a repair or an adapter changed the server's reply. It has no `chunks`. */
+  clientResponse?: WireResponse;
+  /** The changes to the reply, beside `repair`. */
+  replyChanges?: Change[];
+  /** The client got nothing of this reply. It got that of a second request, which an adapter made. */
+  withheld?: boolean;
 }
 
 export interface WireExchange extends Transfer {
   startedAt: string;
   method: string;
   path: string;
+  /** What the server got. */
   request: WireMessage;
+  /** What the client sent, where adapters changed it, and how they did. */
+  clientRequest?: WireMessage;
+  changes?: Change[];
   /** This body was past the limit on size. It was forwarded, and is empty here, as is the reply to such a request. */
   oversized?: "request" | "response";
 }

@@ -39,6 +39,7 @@ const RANGES = {
 export type NumberOption = keyof typeof RANGES;
 
 const LISTS = [
+  "adapt",
   "client",
   "command",
   "formats",

@@ -1,4 +1,5 @@
 import type { Json } from "../util/json.js";
+import type { Change } from "./adapters.js";
 import type { Detail } from "./detail.js";
 import type { Expectation } from "./expectation.js";
 import type { Params, Remedy } from "./fault.js";
@@ -103,6 +104,8 @@ export interface Result {
   conversation?: string;
   turn?: number;
   usage?: Usage;
+  /** For an exchange: what the proxy changed. The rest of the result is about what the server got and answered. */
+  changes?: Change[];
   format: string | null;
   findings: Finding[];
   raw: string | null;

@@ -1,8 +1,10 @@
 import type { JsonObject } from "../util/json.js";
+import type { Change } from "./adapters.js";
 import type { Client } from "./clients.js";
+import type { ClientView } from "./detail.js";
 import type { Expectation } from "./expectation.js";
 import type { Observed } from "./observation.js";
-import type { Api } from "./request.js";
+import type { Api, Tool } from "./request.js";
 import type { Level } from "./result.js";
 
 /** What gets replayed: a case, or a recorded exchange seen as one. */
@@ -55,4 +57,8 @@ export interface Subject {
   onlyUpTo?: "whole" | "streamed";
   /** For an exchange: what happened when it was recorded. */
   recorded?: Observed;
+  /** For an exchange that the proxy changed. `request` is then what the server got. */
+  proxied?: { changes: Change[]; client?: ClientView };
+  /** The tools of `request` with the schemas that the client declared, where relax-schemas changed those. */
+  unrelaxedTools?: Tool[];
 }

@@ -5,6 +5,7 @@ import { loadFormats } from "../formats/plugin-module.js";
 import { ConformError } from "../util/errors.js";
 import { displayUrl } from "../util/http.js";
 import type { LogSource } from "../util/log-sources.js";
+import { chooseProxySettings } from "./config.js";
 import type { Upstream } from "./upstream.js";
 
 export interface RecordOptions extends CommonOptions {
@@ -24,8 +25,12 @@ export interface RecordOptions extends CommonOptions {
   port?: number;
   /** Without a log: asks for whole replies, and streams those to the client. */
   unstream?: boolean;
-  /** Gives the client a complete call that the server left in reasoning or content. */
+  /** Gives the client the calls that the model wrote, where the server lost or altered them. */
   repair?: boolean;
+  /** The adapters to apply to each request, beside those of the config file. */
+  adapt?: readonly string[];
+  /** A file with `adapt`, `relax` and `repair`. Default: `conform.config.yaml`, if it is in the working folder. */
+  config?: string;
   /** Called just before `command` is started. */
   onLaunch?(): void;
   /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
@@ -47,11 +52,17 @@ export interface Traffic {
   upstream: string;
   /** Whether raw output can be captured in this set-up, and that in words. */
   coverage: { complete: boolean; text: string };
+  /** What the options and the config file have switched on. */
+  adapters: string[];
+  repair: boolean;
   /** Resolves with the cause if the server that was started ends, or forwarding does. `stop` is still needed. */
   broken: Promise<string>;
   /** Ends the recording, and a server that it started. It may be called again. */
   stop(): Promise<void>;
 }
+
+const REPAIR_IS_LIMITED =
+  "without the raw output, --repair can only recover a call that the server left in the text. It cannot repair altered arguments, leaked markers or a parse error";
 
 function chooseLogSource({ serverLog: file, serverLogCmd: command }: RecordOptions): LogSource | undefined {
   if (file !== undefined && command !== undefined)
@@ -72,6 +83,7 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     unstream = false,
   } = options;
   const formats = await loadFormats(options.formats);
+  const { adapters, relax, repair } = chooseProxySettings(options);
   const source = chooseLogSource(options);
   if ((address === undefined) === (command.length === 0))
     throw new ConformError("record needs either --upstream URL, or the server's command after --");
@@ -91,7 +103,8 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     port,
     folder: out,
     unstream,
-    repair: options.repair ? formats : undefined,
+    repair: repair ? formats : undefined,
+    adapt: adapters.length > 0 ? { adapters, relax } : undefined,
     declaredFormats: options.formats?.length
       ? formats.formats.flatMap(({ declaration }) => declaration ?? [])
       : undefined,
@@ -128,6 +141,9 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     signal.throwIfAborted();
     const { complete, text } = upstream.coverage;
     if (!complete) warn(text);
+    if (!complete && repair) warn(REPAIR_IS_LIMITED);
+    if (relax?.length && !adapters.includes("relax-schemas"))
+      warn("the config file's relax has no effect without the adapter relax-schemas");
     options.signal?.addEventListener("abort", stop);
     return {
       url: own.origin,
@@ -136,6 +152,8 @@ export async function record(options: RecordOptions): Promise<Traffic> {
       warnings,
       upstream: displayUrl(upstream.url),
       coverage: { complete, text },
+      adapters,
+      repair,
       broken: Promise.race([upstream.died, recorder.broke]),
       stop,
     };

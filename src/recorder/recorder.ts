@@ -7,13 +7,15 @@ import type { EvidenceCollector, EvidenceSource } from "../engines/engine.js";
 import { readReplyEvidence } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { storable } from "../traffic/recording/writer.js";
-import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError, describeError } from "../util/errors.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
+import type { AdapterSettings } from "./adapters/adapt.js";
+import { Planner } from "./adapters/planner.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
 import { Outbox } from "./forwarding/outbox.js";
 import { listCallOpeners } from "./repair/call-start.js";
-import { decideRepair } from "./repair/decide.js";
+import { decideForExchange } from "./repair/decide.js";
+import type { Verdict } from "./rewriting/edits.js";
 import type { Upstream } from "./upstream.js";
 
 /** How long a stopping recorder waits for evidence that is still on its way. */
@@ -26,6 +28,7 @@ export interface RecorderOptions extends ListenOptions {
   unstream: boolean;
   /** Repair calls in these formats. */
   repair?: Registry;
+  adapt?: AdapterSettings;
   /** The recording carries these, so that it can be read without their module. */
   declaredFormats?: object[];
   warn(message: string): void;
@@ -51,6 +54,7 @@ export class Recorder {
   #onAnswer: (answer: Answer) => void = () => {};
   #upstream: Upstream | undefined;
   #collect: EvidenceSource | undefined;
+  #planner: Planner | undefined;
   /** Resolves with the cause, if forwarding ends by itself. */
   readonly broke: Promise<string>;
 
@@ -77,16 +81,18 @@ export class Recorder {
   /** Starts to forward and record. Returns the path of the file. */
   async record(upstream: Upstream): Promise<string> {
     this.#upstream = upstream;
-    const { folder, unstream, repair } = this.options;
+    const { folder, unstream, repair, adapt, warn } = this.options;
     const { signal } = this.#stopping;
     setMaxListeners(0, signal);
     this.#collect = upstream.openEvidence(signal, (closed) => this.#order({ type: "gate", closed }));
+    this.#planner = adapt && new Planner(adapt, { url: upstream.url, collect: this.#collect, signal }, warn);
 
     const settings = {
       upstream: upstream.url.href,
       folder,
       unstream,
-      callOpeners: repair && listCallOpeners(repair),
+      repair: repair && { openers: listCallOpeners(repair), expectsRawOutput: upstream.coverage.complete },
+      adapts: adapt !== undefined,
       declaredFormats: this.options.declaredFormats,
     };
     return (await this.#ask({ type: "record", settings })).file ?? "";
@@ -109,8 +115,9 @@ export class Recorder {
   }
 
   #order(order: Order): void {
-    // With --repair, a client may be waiting for the evidence.
-    this.#outbox.send(order, order.type !== "evidence" || this.options.repair !== undefined);
+    // With --repair or an adapter, a client may be waiting for the evidence.
+    const { repair, adapt } = this.options;
+    this.#outbox.send(order, order.type !== "evidence" || Boolean(repair || adapt));
   }
 
   async #ask(order?: Order): Promise<Answer> {
@@ -127,6 +134,7 @@ export class Recorder {
   #hear(notice: Notice): void {
     if (notice.type === "answer") this.#onAnswer(notice);
     else if (notice.type === "warning") this.options.warn(notice.message);
+    else if (notice.type === "plan") this.#plan(notice);
     else if (notice.type === "began") this.#begin(notice);
     else if (notice.type === "answered") this.#open.get(notice.ticket)?.collector?.onAnswer?.();
     else {
@@ -155,25 +163,37 @@ export class Recorder {
     if (waits) Promise.resolve(collector?.admissible).then(() => this.#order({ type: "admit", ticket }));
   }
 
+  /** A request that cannot be adapted goes as it came. */
+  async #plan({ id, path, request }: Extract<Notice, { type: "plan" }>): Promise<void> {
+    const plan = await this.#planner?.plan(path, request).catch((error) => {
+      this.options.warn(`a request to ${path} was NOT adapted: ${describeError(error)}`);
+      return undefined;
+    });
+    this.#order({ type: "plan", id, plan });
+  }
+
   /** Whatever goes wrong here, the exchange gets its evidence record. */
   async #complete(ticket: number, exchange: Exchange, collector?: EvidenceCollector): Promise<void> {
     const { repair, warn } = this.options;
     let evidence = storable({ rawMissing: "gathering the evidence failed" });
+    const verdict: Verdict = {};
     try {
+      // The client may send its next request before the evidence is in.
+      verdict.askAgain = this.#planner?.hearReply(exchange);
       const { api } = dialectOfExchange(exchange);
       const collected = await collector?.finish(exchange);
       const gathered = collected && withReplyEvidence(collected, api, exchange);
       if (gathered) evidence = storable(gathered);
-      if (repair && exchange.ending === "complete" && gathered && api === "chat") {
-        const subject = subjectOfExchange({ ...exchange, ...gathered }, "", repair);
-        const [attempt] = subject.recorded.attempts;
-        const decided = attempt && decideRepair(subject, subject.recorded, attempt, repair)?.repair;
-        if (decided?.fault === "call-left") evidence.repair = decided;
+      const decision = repair && gathered && decideForExchange({ ...exchange, ...gathered }, repair);
+      if (decision) {
+        evidence.repair = decision.repair;
+        verdict.repaired = decision.reply;
+        verdict.askAgain = this.#planner?.hearReply(exchange, decision.reply);
       }
     } catch (error) {
       collector?.cancel?.();
       warn(`exchange #${exchange.number} was recorded, but working on it failed: ${describeError(error)}`);
     }
-    this.#order({ type: "evidence", ticket, evidence });
+    this.#order({ type: "evidence", ticket, evidence, verdict });
   }
 }

@@ -1,28 +1,19 @@
-// The two ways in which a client can get other bytes than the server sent: --unstream and --repair.
+// Chooses how a reply is rewritten, where a client can get other bytes than the server sent.
 
 import { decodeRequest } from "../apis/body.js";
 import { encodeStream } from "../apis/chat/reply.js";
 import { withStream } from "../apis/chat/request.js";
+import { DIALECTS } from "../apis/dialects.js";
 import { isEventStream } from "../apis/event-stream.js";
+import { REPLY_SHAPES } from "../apis/shapes.js";
 import { asObject, stringifyJson, tryParseJson } from "../util/json.js";
 import type { WireMessage } from "../util/wire.js";
-import { type CallOpeners, CallStart, repairableTools } from "./repair/call-start.js";
-import { type Decide, repairedWhole, StreamRepairer } from "./repair/rewrite.js";
-
-export interface Rewriter {
-  /** Replaces the server's, where the kind of body changes. */
-  contentType?: string;
-  /** Returns what the client may have now. */
-  push(chunk: Buffer): Buffer;
-  /** Returns the rest. */
-  end(decide: Decide): Promise<Buffer>;
-}
-
-export interface Rewrites {
-  unstream: boolean;
-  /** With --repair: the texts with which a call can begin. */
-  repair?: CallOpeners;
-}
+import { repairableTools } from "./repair/call-start.js";
+import { Suspicion } from "./repair/suspicion.js";
+import type { ReplyEdits, Rewriter } from "./rewriting/edits.js";
+import { StreamRewriter } from "./rewriting/stream.js";
+import { WholeRewriter } from "./rewriting/whole.js";
+import { WithholdingRewriter } from "./rewriting/withholding.js";
 
 /** Without a log, only a whole reply shows the raw output. This is the request for one, in place of a stream. */
 export function unstreamedBody(request: WireMessage): Buffer | undefined {
@@ -43,31 +34,62 @@ function asStream(text: string, request: WireMessage): string {
   return `data: ${stringifyJson({ error: completion.error ?? { message: text } })}\n\n`;
 }
 
-/** For a reply with status 200. Undefined where it passes through as it is. */
+/** Makes a stream of the whole reply that `inner` gives. */
+function streamingRewriter(request: WireMessage, inner: Rewriter | undefined): Rewriter {
+  const parts: Buffer[] = [];
+  return {
+    contentType: "text/event-stream",
+    get outcome() {
+      return inner?.outcome ?? {};
+    },
+    push(chunk) {
+      parts.push(inner?.push(chunk) ?? chunk);
+      return Buffer.alloc(0);
+    },
+    async end(decide) {
+      const body = (await inner?.end(decide)) ?? Buffer.concat(parts);
+      return Buffer.from(asStream(body.toString(), request));
+    },
+  };
+}
+
+/** Repairs the reply, and gives its calls the form that the client knows. */
+function editingRewriter(
+  sent: WireMessage,
+  headers: WireMessage["headers"],
+  edits: ReplyEdits,
+): Rewriter | undefined {
+  const { api, status, repair, origins = new Map() } = edits;
+  const mayBeParseError = status === 400 || status === 500;
+  if (status === 200 ? !repair && origins.size === 0 : !repair || !mayBeParseError) return undefined;
+  const shape = REPLY_SHAPES[api];
+  const request = decodeRequest(sent) ?? {};
+  const isStream =
+    status === 200 && Boolean(headers["content-type"]?.toLowerCase().startsWith(shape.frames.contentType));
+  const tools = repairableTools(DIALECTS[api].meaning(request));
+  // A whole reply may carry its raw output, or the slots may show it, and waiting for that delays no text.
+  const expectsRawOutput = repair?.expectsRawOutput || (!isStream && tools.length > 0);
+  const suspicion =
+    repair && (tools.length > 0 || expectsRawOutput)
+      ? new Suspicion(repair.openers, tools, expectsRawOutput)
+      : undefined;
+  if (!suspicion && origins.size === 0) return undefined;
+  const filter = shape.createFilter?.(origins);
+  return isStream
+    ? new StreamRewriter(shape, request, suspicion, filter)
+    : new WholeRewriter(edits, request, suspicion, filter);
+}
+
+/** Undefined where the reply passes through as it is. `request` is what the server got, apart from --unstream. */
 export function rewriterFor(
   request: WireMessage,
   headers: WireMessage["headers"],
   unstreamed: boolean,
-  openers?: CallOpeners,
+  edits: ReplyEdits = { api: "chat", status: 200 },
 ): Rewriter | undefined {
   if (headers["content-encoding"]) return undefined;
-  const tools = openers ? repairableTools(decodeRequest(request) ?? {}) : [];
-  const repair = openers && tools.length > 0 ? () => new CallStart(openers, tools) : undefined;
-  if (isEventStream(headers)) return repair && new StreamRepairer(repair);
-  if (!unstreamed && !repair) return undefined;
-  const parts: Buffer[] = [];
-  return {
-    contentType: unstreamed ? "text/event-stream" : undefined,
-    push(chunk) {
-      parts.push(chunk);
-      return Buffer.alloc(0);
-    },
-    async end(decide) {
-      const body = Buffer.concat(parts);
-      const text = body.toString();
-      const repaired = repair ? await repairedWhole(text, repair, decide) : text;
-      if (unstreamed) return Buffer.from(asStream(repaired, request));
-      return repaired === text ? body : Buffer.from(repaired);
-    },
-  };
+  const editing = editingRewriter(request, headers, edits);
+  if (edits.status !== 200) return editing;
+  const rewriter = unstreamed && !isEventStream(headers) ? streamingRewriter(request, editing) : editing;
+  return edits.mayAskAgain ? new WithholdingRewriter(rewriter) : rewriter;
 }

@@ -35,6 +35,13 @@ export interface Run {
 /** Observing may run ahead, but judging follows conversations, and so must keep the order. */
 type PendingRun = () => Run;
 
+/** Adds what the proxy changed in an exchange, which no rule looks at. */
+function withChanges(result: Result, { proxied }: Subject): Result {
+  if (!proxied) return result;
+  const { changes, client } = proxied;
+  return { ...result, changes, detail: result.detail && { ...result.detail, client } };
+}
+
 /** Every result comes through here, since the rules recurse and must not get what is nested too deeply. */
 function judgeObservation(
   subject: Subject,
@@ -45,7 +52,11 @@ function judgeObservation(
   if ("skipped" in observation) return { result: judge.judge(subject, label, observation) };
   if (observation.attempts.some(repliedTooDeep))
     return { result: unjudged(subject, label, "skip", TOO_DEEP) };
-  return { result: judge.judge(subject, label, observation), observed: observation };
+  const result = judge.judge(subject, label, observation);
+  return {
+    result: observation === subject.recorded ? withChanges(result, subject) : result,
+    observed: observation,
+  };
 }
 
 /** Only a run looks for the cause of a refusal. `minimize` and `bisect` would do so again at every step. */

@@ -1,12 +1,13 @@
 import chalk from "chalk";
 import { isAmong, REQUEST_RULES } from "../assert/rules/index.js";
-import type { Exchange } from "../core/exchange.js";
+import type { Change } from "../core/adapters.js";
+import type { Exchange, Repair } from "../core/exchange.js";
 import type { AssistantMessage } from "../core/reply.js";
 import { type Finding, fingerprintOf, type Result } from "../core/result.js";
 import type { Usage } from "../core/usage.js";
 import { clip } from "../util/text.js";
 import { foldWithCausesFirst } from "./folding.js";
-import { findingHeadline, inStatusColour, printable } from "./terminal-text.js";
+import { changeLine, findingHeadline, inStatusColour, printable } from "./terminal-text.js";
 
 const MAX_CALLS_SHOWN = 4;
 /** Fingerprints are few, but a tool's name can be part of one. */
@@ -34,6 +35,14 @@ const isStanding = ({ rule }: Finding): boolean =>
 export class WarningFilter {
   readonly #shown = new Set<string>();
 
+  /** An agent's requests are adapted in the same way in every turn. */
+  isNew({ adapter, message }: Change): boolean {
+    const key = `${adapter} ${message}`;
+    if (this.#shown.has(key)) return false;
+    if (this.#shown.size < MAX_REMEMBERED_WARNINGS) this.#shown.add(key);
+    return true;
+  }
+
   admits(finding: Finding): boolean {
     if (finding.severity === "error") return true;
     const key = fingerprintOf(finding);
@@ -43,9 +52,22 @@ export class WarningFilter {
   }
 }
 
-/** What the recorder prints for an exchange: one line, and one more for each finding. */
+function changeLines(changes: Change[], warnings: WarningFilter): string[] {
+  const fresh = changes.filter((change) => warnings.isNew(change));
+  const repeated = new Set(changes.filter((change) => !fresh.includes(change)).map(({ adapter }) => adapter));
+  const again =
+    repeated.size > 0 ? [chalk.dim(`changed as before: ${printable([...repeated].join(", "))}`)] : [];
+  return [...fresh.map(changeLine), ...again];
+}
+
+function repairLine({ fault = "call-left", calls }: Repair): string {
+  const got = calls.map(({ name }) => name).join(", ") || "the answer";
+  return chalk.green(`repaired: the client got ${printable(got)} (${fault})`);
+}
+
+/** What the recorder prints for an exchange: one line, and one more for each change and each finding. */
 export function exchangeLines(
-  { number, response, ending, repair }: Exchange,
+  { number, response, ending, repair, changes = [], replyChanges = [] }: Exchange,
   result: Result,
   warnings: WarningFilter,
 ): string {
@@ -64,8 +86,10 @@ export function exchangeLines(
   const findings = foldWithCausesFirst(result)
     .map(({ finding }) => finding)
     .filter((finding) => warnings.admits(finding));
-  const repaired = repair
-    ? [chalk.green(`repaired: the client got ${printable(repair.calls.map(({ name }) => name).join(", "))}`)]
-    : [];
-  return [line, ...findings.map(findingHeadline), ...repaired].join("\n     ");
+  return [
+    line,
+    ...changeLines([...changes, ...replyChanges], warnings),
+    ...findings.map(findingHeadline),
+    ...(repair ? [repairLine(repair)] : []),
+  ].join("\n     ");
 }

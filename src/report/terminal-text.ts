@@ -1,4 +1,5 @@
 import chalk from "chalk";
+import type { Change } from "../core/adapters.js";
 import type { Difference, Finding, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
 import { clip } from "../util/text.js";
@@ -123,3 +124,6 @@ export function findingLines(result: Result): string[] {
       ];
     });
 }
+
+export const changeLine = ({ adapter, message }: Change): string =>
+  `${chalk.cyan(`changed by ${printable(adapter)}:`)} ${printable(message)}`;

@@ -4,12 +4,12 @@ import { plural } from "../util/text.js";
 import type { Reporter } from "./reporter.js";
 import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
 import { RateTables } from "./terminal-rates.js";
-import { findingHeadline, findingLines, inStatusColour, printable } from "./terminal-text.js";
+import { changeLine, findingHeadline, findingLines, inStatusColour, printable } from "./terminal-text.js";
 
 /** More than this would scroll the first faults out of sight. The HTML report has them all. */
 const MAX_SHOWN = { fail: 25, blocked: 10 };
 const MAX_GROUPS = 10;
-const GROUP_KINDS = ["warning", "pass", "fixed", "skip", "lost", "error"] as const;
+const GROUP_KINDS = ["change", "warning", "pass", "fixed", "skip", "lost", "error"] as const;
 
 function heading({ status, case: id, target, title, turn }: Result): string {
   const about = [turn !== undefined && turn > 1 && `turn ${turn}`, title].filter(Boolean).join(": ");
@@ -32,6 +32,7 @@ class TerminalReporter implements Reporter {
   /** A faulty exchange waits here for its consequences in later ones. */
   readonly #exchanges = new Map<string, { block: string; later: Groups }>();
   readonly #groups = {
+    change: new Groups(),
     warning: new Groups(),
     pass: new Groups(),
     fixed: new Groups(),
@@ -46,6 +47,8 @@ class TerminalReporter implements Reporter {
     const { status, target, reason = "" } = result;
     this.#counts.add(target, result);
     this.#rates.add(result);
+    for (const change of result.changes ?? [])
+      this.#groups.change.count(changeLine(change), result, `${change.adapter}/${change.code}`);
     if (result.fixed)
       this.#groups.fixed.count(`${chalk.green("FIXED")} ${printable(result.fixed.join(", "))}`, result);
     if (result.baseline === "known") return;
@@ -95,14 +98,15 @@ class TerminalReporter implements Reporter {
 
   #printGroups(kind: (typeof GROUP_KINDS)[number]): void {
     const groups = [...this.#groups[kind]];
-    for (const [, { line, count, first }] of groups.slice(0, MAX_GROUPS))
+    // The kinds of change are few, and none may go unseen.
+    const most = kind === "change" ? groups.length : MAX_GROUPS;
+    for (const [, { line, count, first }] of groups.slice(0, most))
       this.print(
-        kind === "warning" || kind === "fixed" || kind === "lost"
+        kind === "change" || kind === "warning" || kind === "fixed" || kind === "lost"
           ? `${line}\n  ${chalk.dim(`${first}${count > 1 ? ` and ${count - 1} more` : ""}`)}`
           : `${inStatusColour(kind, `${count} ${OUTCOME_WORDS[kind]}:`)} ${line}`,
       );
-    if (groups.length > MAX_GROUPS)
-      this.print(`${groups.length - MAX_GROUPS} more of this kind: see the HTML report.`);
+    if (groups.length > most) this.print(`${groups.length - most} more of this kind: see the HTML report.`);
   }
 
   finish(): void {

@@ -1,18 +1,35 @@
 import { bodyText, decodeRequest, TOO_LARGE } from "../apis/body.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
+import { SHAPES } from "../apis/shapes.js";
+import type { AdapterName } from "../core/adapters.js";
 import { recogniseClient } from "../core/clients.js";
 import type { Exchange } from "../core/exchange.js";
 import { sendsBackTooDeep } from "../core/history.js";
 import { nestsTooDeep, TOO_DEEP } from "../core/nesting.js";
 import type { Observed } from "../core/observation.js";
-import { declaredTools, lastMessage, messageText, readTokenLimit } from "../core/request.js";
+import {
+  type Api,
+  declaredTools,
+  lastMessage,
+  messageText,
+  readTokenLimit,
+  type Tool,
+} from "../core/request.js";
 import type { Subject } from "../core/subject.js";
 import { chooseTraits, explainMissingOutput, identifyEngine } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { promptOpensThinking } from "../formats/thinking.js";
-import { asObject, tryParseJson } from "../util/json.js";
-import { clip, plural } from "../util/text.js";
+import { asObject, type JsonObject, tryParseJson } from "../util/json.js";
+import { clip } from "../util/text.js";
+import { describeRepair, listChanges, readClientView } from "./recording/client-view.js";
+
+/** Under the names that the server knew. */
+function readTools(api: Api, request: JsonObject, flattened: boolean): Tool[] {
+  return declaredTools(
+    requestIn(api, flattened ? SHAPES[api].flattenTools(request).request : request).request,
+  );
+}
 
 /** Sees an exchange as a case with no expectation, so that any target can run it. */
 export function subjectOfExchange(
@@ -46,9 +63,12 @@ export function subjectOfExchange(
   const reachedLimit = attempt.failure ? usedAllTokens : attempt.reply?.finishReason === "length";
   const notes = [
     !raw && `No raw output: ${explainMissingOutput(exchange) ?? "it was not captured"}.`,
-    exchange.repair &&
-      `--repair gave the client ${plural(exchange.repair.calls.length, "call")} from ${exchange.repair.field}.`,
+    exchange.repair && describeRepair(exchange.repair).message,
   ];
+  const changes = listChanges(exchange);
+  const client = skipped ? undefined : readClientView(exchange);
+  const uses = (name: AdapterName): boolean => changes.some(({ adapter }) => adapter === name);
+  const unrelaxed = uses("relax-schemas") ? client?.request : undefined;
   return {
     id: exchange.id,
     title: last.role === "tool" ? `After the tool result ${text}` : text,
@@ -66,6 +86,8 @@ export function subjectOfExchange(
     cutOff: attempt.aborted === true || raw?.unfinished === true || reachedLimit,
     live: !skipped,
     expectedFindings: [],
+    proxied: changes.length > 0 ? { changes, client } : undefined,
+    unrelaxedTools: unrelaxed && readTools(api, unrelaxed, uses("flatten-tools")),
     recorded: {
       author: "model",
       parser: "server",

@@ -1,5 +1,6 @@
 import { type Advice, defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
+import type { Reply } from "../../core/reply.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
@@ -24,7 +25,11 @@ const TEMPLATE_FOR_TOOLS = changeTemplate(
   "The template has no such calls, so the server does not look for them. Use the model's template for tool use.",
 );
 
-const repairIfPossible = ({ subject }: RuleContext): Advice[] => (subject.api === "chat" ? [REPAIR] : []);
+const TRY_REPAIR: Advice = { ...REPAIR, text: "conform record --repair may recover it." };
+
+/** Without the raw output, only complete calls at the very end of a reply are repaired. */
+const repairIfFinal = ({ finalCalls }: StrayCall, { calls, finishReason }: Reply): Advice[] =>
+  finalCalls && calls.length === 0 && finishReason === "stop" ? [TRY_REPAIR] : [];
 
 function rawHoldsCall({ reading }: RuleContext, { name }: StrayCall): boolean {
   return reading?.reply.calls.some((call) => call.name === name) ?? false;
@@ -61,9 +66,9 @@ export const callInContent: Rule = {
     if (lost)
       return reading?.malformations.length
         ? say("model", CHECK_MODEL)
-        : say("server", [...repairIfPossible(context), ...narrowDown(context)]);
+        : say("server", [REPAIR, ...narrowDown(context)]);
     if (reading) return reading.reply.content.includes(call.name) ? say("model", CHECK_MODEL) : [];
-    return say("unknown", howToSettle(context));
+    return say("unknown", [...repairIfFinal(call, reply), ...howToSettle(context)]);
   },
 };
 
@@ -82,12 +87,11 @@ export const callInReasoning: Rule = {
       verdict(context, "reasoning_content", reply.reasoning, call, blame),
     ];
     if (rawHoldsCall(context, call) && context.reference?.tool_calls)
-      return say("server", [
-        ...repairIfPossible(context),
-        ...adviceFor(context, "keep-reasoning-in-content"),
-      ]);
+      return say("server", [REPAIR, ...adviceFor(context, "keep-reasoning-in-content")]);
     // Models draft calls while they think. That is a fault only when nothing else came of the turn.
     if (reply.content.trim() || reply.finishReason === "length") return [];
-    return reading ? say("model", CHECK_MODEL) : say("unknown", howToSettle(context));
+    return reading
+      ? say("model", CHECK_MODEL)
+      : say("unknown", [...repairIfFinal(call, reply), ...howToSettle(context)]);
   },
 };

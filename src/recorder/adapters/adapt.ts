@@ -1,6 +1,8 @@
 // Applies the adapters that the user asked for to a request of any API.
+
 import { DIALECTS } from "../../apis/dialects.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
+import { SHAPES } from "../../apis/shapes.js";
 import type { AdapterName } from "../../core/adapters.js";
 import { readHistory } from "../../core/history.js";
 import type { Reply } from "../../core/reply.js";
@@ -12,8 +14,8 @@ import { keepHistory } from "./keep-history.js";
 import { mergeSystem } from "./merge-system.js";
 import { isListed, relaxSchemas } from "./relax-schemas.js";
 import { identifyPlace, ReplyMemory } from "./reply-memory.js";
-import { type Adapted, SHAPES, unchanged } from "./shapes.js";
 import { askForAnswer, askForCalls, hasToolsAndFormat } from "./tools-before-format.js";
+import { type Adapted, unchanged } from "./turns.js";
 
 export type { Adapted, ClientReply, GrammarTester };
 

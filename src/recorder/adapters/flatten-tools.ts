@@ -1,12 +1,14 @@
 // A local server knows only plain functions, and leaves other tools out or refuses them.
+
 import { isDeepStrictEqual } from "node:util";
 import type { ToolOrigin, ToolOrigins } from "../../apis/request-shape.js";
+import { SHAPES } from "../../apis/shapes.js";
 import { defineChange } from "../../core/adapters.js";
 import type { Reply, ToolCall } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import type { JsonObject } from "../../util/json.js";
 import { plural } from "../../util/text.js";
-import { type Adapted, SHAPES, unchanged } from "./shapes.js";
+import { type Adapted, unchanged } from "./turns.js";
 
 const flattened = defineChange(
   "flatten-tools",

@@ -7,7 +7,7 @@ import { ConformError } from "../../util/errors.js";
 import { findNeeded } from "../../util/halving.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { listKeywords, type PlacedKeyword, relaxSchemas } from "./relax-schemas.js";
-import { withTurns } from "./shapes.js";
+import { withTurns } from "./turns.js";
 
 const MAX_TRIALS = 200;
 const MAX_TOOL_SETS = 256;

@@ -1,5 +1,7 @@
 // keep-reasoning and keep-call-ids: they put back into the history what the client dropped or rewrote.
+
 import { DIALECTS } from "../../apis/dialects.js";
+import { SHAPES } from "../../apis/shapes.js";
 import { type AdapterName, defineChange } from "../../core/adapters.js";
 import { type PastMessage, readHistory } from "../../core/history.js";
 import type { Reply } from "../../core/reply.js";
@@ -7,7 +9,7 @@ import type { Api } from "../../core/request.js";
 import { asString, type Json, type JsonObject } from "../../util/json.js";
 import { plural } from "../../util/text.js";
 import { identifyPlace, type ReplyMemory, type SentBack } from "./reply-memory.js";
-import { type Adapted, listTurns, SHAPES, unchanged, withTurns } from "./shapes.js";
+import { type Adapted, listTurns, unchanged, withTurns } from "./turns.js";
 
 const keptReasoning = defineChange(
   "keep-reasoning",

@@ -1,12 +1,14 @@
 // Many templates take one system message, at the start. A later one stays in its place, as part of the message
 // before it: moved to the start, each new one would have the whole prompt processed again.
+
 import { DIALECTS } from "../../apis/dialects.js";
 import { objectsIn } from "../../apis/request-shape.js";
+import { SHAPES } from "../../apis/shapes.js";
 import { defineChange } from "../../core/adapters.js";
 import { type Api, continuesStored } from "../../core/request.js";
 import { asString, type Json, type JsonObject } from "../../util/json.js";
 import { plural } from "../../util/text.js";
-import { type Adapted, listTurns, SHAPES, unchanged, withTurns } from "./shapes.js";
+import { type Adapted, listTurns, unchanged, withTurns } from "./turns.js";
 
 type Count = { count: number };
 

@@ -7,7 +7,7 @@ import type { Culprit } from "../../core/culprit.js";
 import type { SchemaKeyword } from "../../core/engine-traits.js";
 import { readTool } from "../../core/request.js";
 import { type JsonObject, parseJson, stringifyJson } from "../../util/json.js";
-import { type Adapted, unchanged } from "./shapes.js";
+import { type Adapted, unchanged } from "./turns.js";
 
 /** These give a schema its shape or only explain it, so they always stay. */
 const KEPT = ["type", "required", "description", "title", "default", "examples", "$schema", "$comment"];

@@ -1,15 +1,17 @@
 // With a response format, a server's grammar allows no call. So a turn is first asked for without the format, and
 // once more without the tools if it then turns out to be an answer that does not fit.
+
 import { DIALECTS } from "../../apis/dialects.js";
 import { withTools } from "../../apis/request-shape.js";
+import { SHAPES } from "../../apis/shapes.js";
 import { readAnswerFormat } from "../../assert/answer-format.js";
 import { violation } from "../../assert/schemas.js";
-import { defineChange } from "../../core/adapters.js";
+import { type Change, defineChange } from "../../core/adapters.js";
 import { nestsTooDeep } from "../../core/nesting.js";
 import type { Reply } from "../../core/reply.js";
 import { type Api, declaredTools, readToolChoice } from "../../core/request.js";
 import { isObject, type JsonObject, tryParseJson } from "../../util/json.js";
-import { type Adapted, SHAPES, unchanged } from "./shapes.js";
+import { type Adapted, unchanged } from "./turns.js";
 
 const formatHeld = defineChange(
   "tools-before-format",
@@ -21,6 +23,8 @@ const askedAgain = defineChange(
   "asked-again",
   () => "Asked again with the response format and without tools, since the model made no call.",
 );
+
+export const isFormatHeld = ({ code }: Change): boolean => code === formatHeld({}).code;
 
 export function hasToolsAndFormat(api: Api, request: JsonObject): boolean {
   const chat = DIALECTS[api].meaning(request);

@@ -1,9 +1,11 @@
 // Writes each exchange the moment it ends, and its evidence when the main thread has gathered that.
 import { MAX_BODY_BYTES } from "../../apis/body.js";
-import type { Repair, WireExchange } from "../../core/exchange.js";
+import type { WireExchange } from "../../core/exchange.js";
 import type { RecordingWriter, StorableEvidence } from "../../traffic/recording/writer.js";
 import { describeError } from "../../util/errors.js";
 import type { WireMessage } from "../../util/wire.js";
+import type { Verdict } from "../rewriting/edits.js";
+import type { Delivery } from "./delivery.js";
 import type { Notice } from "./messages.js";
 import type { ExchangeListener } from "./relay.js";
 
@@ -19,7 +21,10 @@ interface Awaited {
   number: number;
   written: boolean;
   size: number;
-  resolve(repair: Repair | undefined): void;
+  /** The evidence record also says what the client got, so it waits for both. */
+  evidence?: StorableEvidence;
+  delivery?: Delivery;
+  resolve(verdict: Verdict | undefined): void;
 }
 
 export class ExchangeWriter {
@@ -36,16 +41,19 @@ export class ExchangeWriter {
     readonly notify: (notice: Notice) => void,
   ) {}
 
-  begin(path: string, request: WireMessage): ExchangeListener {
+  /** An adapted request has already waited for the main thread, and its reply may depend on that too. */
+  begin(path: string, request: WireMessage, isAdapted = false): ExchangeListener {
     const waits = this.gateClosed;
-    if (!waits && (this.#awaited.size >= MAX_BACKLOG || this.#backlogBytes > MAX_BACKLOG_BYTES))
+    const isBusy = this.#awaited.size >= MAX_BACKLOG || this.#backlogBytes > MAX_BACKLOG_BYTES;
+    if (isBusy && !waits && !isAdapted)
       return { answered: () => {}, dropped: () => {}, ended: (wire) => this.#keepBare(wire, TOO_BUSY) };
     const ticket = this.#nextTicket++;
     this.notify({ type: "began", ticket, at: Date.now(), path, request, waits });
     return {
       admitted: waits ? this.#admission(ticket) : undefined,
       answered: () => this.gateClosed && this.notify({ type: "answered", ticket }),
-      ended: (wire) => this.#keep(ticket, wire),
+      ended: (wire, rewritten) => this.#keep(ticket, wire, rewritten),
+      delivered: (delivery) => this.#complete(ticket, { delivery }),
       dropped: () => this.notify({ type: "dropped", ticket }),
     };
   }
@@ -61,13 +69,21 @@ export class ExchangeWriter {
     this.notify({ type: "warning", message });
   }
 
-  evidence(ticket: number, evidence: StorableEvidence): void {
+  evidence(ticket: number, evidence: StorableEvidence, verdict?: Verdict): void {
+    this.#awaited.get(ticket)?.resolve(verdict);
+    this.#complete(ticket, { evidence });
+  }
+
+  #complete(ticket: number, arrived: Pick<Awaited, "evidence" | "delivery">): void {
     const awaited = this.#awaited.get(ticket);
     if (!awaited) return;
+    const { evidence, delivery } = Object.assign(awaited, arrived);
+    if (!evidence || !delivery) return;
     this.#awaited.delete(ticket);
     this.#backlogBytes -= awaited.size;
-    if (awaited.written) this.#writeEvidence(awaited.number, evidence);
-    awaited.resolve(evidence.repair);
+    const { repaired, ...delivered } = delivery;
+    const repair = repaired ? evidence.repair : undefined;
+    if (awaited.written) this.#writeEvidence(awaited.number, { ...evidence, ...delivered, repair });
   }
 
   #admission(ticket: number): Promise<void> {
@@ -81,7 +97,7 @@ export class ExchangeWriter {
     });
   }
 
-  #keep(ticket: number, wire: WireExchange): Promise<Repair | undefined> {
+  #keep(ticket: number, wire: WireExchange, rewritten: boolean): Promise<Verdict | undefined> {
     const number = this.nextNumber++;
     const written = this.#writeExchange(number, wire);
     const { request, response, ...rest } = wire;
@@ -90,7 +106,8 @@ export class ExchangeWriter {
     // Evidence needs no timing.
     const exchange = { ...rest, response: response && { ...response, chunks: [] } };
     this.notify({ type: "ended", ticket, number, exchange });
-    return new Promise((resolve) => this.#awaited.set(ticket, { number, written, size, resolve }));
+    const delivery = rewritten ? undefined : { repaired: false };
+    return new Promise((resolve) => this.#awaited.set(ticket, { number, written, size, delivery, resolve }));
   }
 
   #keepBare(wire: WireExchange, rawMissing: string): undefined {

@@ -1,5 +1,6 @@
 // Headers pass as flat lists of names and values, which keeps their order and their letter case.
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Rewriter } from "../rewriting/edits.js";
 
 /** These describe one connection, not the message. */
 const HOP_HEADERS = new Set([
@@ -25,4 +26,15 @@ export function addressHeaders({ host, username, password }: URL, { headers }: I
   if (!username || headers.authorization) return ["Host", host];
   const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
   return ["Host", host, "Authorization", `Basic ${credentials}`];
+}
+
+export function writeReplyHead(reply: IncomingMessage, outgoing: ServerResponse, rewriter?: Rewriter): void {
+  const { status, contentType } = rewriter ?? {};
+  const dropped = [
+    "transfer-encoding",
+    ...(rewriter ? ["content-length"] : []),
+    ...(contentType ? ["content-type"] : []),
+  ];
+  const headers = [...headersWithout(dropped, reply), ...(contentType ? ["Content-Type", contentType] : [])];
+  outgoing.writeHead(status ?? reply.statusCode ?? 502, status ? undefined : reply.statusMessage, headers);
 }

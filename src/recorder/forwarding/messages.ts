@@ -3,7 +3,8 @@
 import type { WireExchange } from "../../core/exchange.js";
 import type { StorableEvidence } from "../../traffic/recording/writer.js";
 import type { WireMessage } from "../../util/wire.js";
-import type { CallOpeners } from "../repair/call-start.js";
+import type { Plan } from "../adapters/planner.js";
+import type { RepairSettings, Verdict } from "../rewriting/edits.js";
 
 export interface ListenOptions {
   host: string;
@@ -14,8 +15,9 @@ export interface Settings {
   upstream: string;
   folder: string;
   unstream: boolean;
-  /** With --repair: the texts with which a call can begin. */
-  callOpeners?: CallOpeners;
+  repair?: RepairSettings;
+  /** Each request waits for the main thread, which has the adapters. */
+  adapts: boolean;
   declaredFormats?: object[];
 }
 
@@ -24,7 +26,8 @@ export type Order =
   /** While a server swaps models, each request waits to be admitted. */
   | { type: "gate"; closed: boolean }
   | { type: "admit"; ticket: number }
-  | { type: "evidence"; ticket: number; evidence: StorableEvidence }
+  | { type: "evidence"; ticket: number; evidence: StorableEvidence; verdict?: Verdict }
+  | { type: "plan"; id: number; plan?: Plan }
   /** Ends the exchanges under way as `interrupted`, and stops listening. Those that may have broken are first read on. */
   | { type: "interrupt"; serverDied: boolean }
   | { type: "close" };
@@ -41,6 +44,7 @@ export interface Answer {
 export type Notice =
   | Answer
   | { type: "warning"; message: string }
+  | { type: "plan"; id: number; path: string; request: WireMessage }
   | { type: "began"; ticket: number; at: number; path: string; request: WireMessage; waits: boolean }
   | { type: "answered" | "dropped"; ticket: number }
   | { type: "ended"; ticket: number; number: number; exchange: Omit<WireExchange, "request"> };

@@ -2,12 +2,16 @@
 import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
 import { dialectOfExchange, dialectOfRoute } from "../../apis/dialects.js";
-import type { Repair, WireExchange } from "../../core/exchange.js";
+import type { WireExchange } from "../../core/exchange.js";
+import type { Api } from "../../core/request.js";
 import { describeError } from "../../util/errors.js";
 import { displayUrl, flatHeaders, openRequest, ResponseCapture, wasStale } from "../../util/http.js";
 import type { Ending, WireMessage, WireResponse } from "../../util/wire.js";
-import { type Rewrites, rewriterFor, unstreamedBody } from "../rewriter.js";
-import { addressHeaders, headersWithout } from "./headers.js";
+import type { Plan } from "../adapters/planner.js";
+import { rewriterFor, unstreamedBody } from "../rewriter.js";
+import type { RepairSettings, Rewriter, Verdict } from "../rewriting/edits.js";
+import { type Delivery, describeDelivery } from "./delivery.js";
+import { addressHeaders, headersWithout, writeReplyHead } from "./headers.js";
 import { ReplyPump } from "./reply-pump.js";
 import { readConversationId, serverKeepsReply } from "./resumable.js";
 
@@ -16,18 +20,30 @@ export interface ExchangeListener {
   admitted?: Promise<void>;
   /** The reply has begun. */
   answered(): void;
-  /** Resolves once the evidence is in, with the repair that it calls for. */
-  ended(exchange: WireExchange): Promise<Repair | undefined> | undefined;
+  /** Resolves once the evidence is in. With `rewritten`, a call of `delivered` follows. */
+  ended(exchange: WireExchange, rewritten: boolean): Promise<Verdict | undefined> | undefined;
+  delivered?(delivery: Delivery): void;
   /** The reply was too large to keep. It was forwarded all the same. */
   dropped(): void;
 }
 
-export interface RelayOptions extends Rewrites {
+export interface RelayOptions {
   upstream: URL;
   pool: Agent;
-  begin(path: string, request: WireMessage): ExchangeListener;
+  unstream: boolean;
+  repair?: RepairSettings;
+  /** With adapters: what the server is to get for this request. */
+  plan?(path: string, request: WireMessage): Promise<Plan | undefined>;
+  /** Gets a relay that has taken over the client of another. */
+  adopt(relay: Relay): void;
+  begin(path: string, request: WireMessage, isAdapted: boolean): ExchangeListener;
   /** An exchange has ended whose request or reply was too large to keep. */
   oversized(exchange: WireExchange): void;
+}
+
+interface Adapted {
+  clientRequest: WireMessage;
+  plan: Plan;
 }
 
 export function sendError(outgoing: ServerResponse, code: number, type: string, message: string): void {
@@ -39,8 +55,10 @@ export class Relay {
   readonly #startedAt = Date.now();
   readonly #clock = performance.now();
   readonly #path: string;
-  readonly #rewrites: Rewrites;
+  readonly #api: Api | undefined;
+  /** What the server gets, apart from --unstream. */
   #request: WireMessage | undefined;
+  #adapted: Adapted | undefined;
   #listener: ExchangeListener | undefined;
   #pump: ReplyPump | undefined;
   #upstream: ClientRequest | undefined;
@@ -60,14 +78,15 @@ export class Relay {
     readonly incoming: IncomingMessage,
     readonly outgoing: ServerResponse,
     readonly options: RelayOptions,
+    followUp?: Adapted,
   ) {
     // The query is left out of the recording, since it may hold a key.
     this.#path = (incoming.url ?? "/").replace(/\?.*/s, "");
-    const dialect = dialectOfRoute(incoming.method ?? "", this.#path);
-    this.#rewrites = dialect?.api === "chat" ? options : { unstream: false };
+    this.#api = dialectOfRoute(incoming.method ?? "", this.#path)?.api;
     outgoing.sendDate = false;
     outgoing.on("close", () => this.#clientLeft());
-    if (dialect) this.#readRequest();
+    if (followUp) this.#begin(followUp.clientRequest, followUp.plan);
+    else if (this.#api) this.#readRequest();
     else this.#pipeRequest();
   }
 
@@ -75,6 +94,7 @@ export class Relay {
   abandon(ending: Ending): void {
     this.#pump?.settle();
     this.#end(ending);
+    this.#pump?.reportDelivery();
     if (!this.#pump?.reply.readableEnded) this.#upstream?.destroy();
   }
 
@@ -122,23 +142,32 @@ export class Relay {
     };
     const onEnd = (): void => {
       const request = { headers: flatHeaders(this.incoming), body: Buffer.concat(parts.splice(0)) };
-      this.#request = request;
-      this.#listener = this.options.begin(this.#path, request);
-      if (this.#listener.admitted) this.#listener.admitted.then(() => this.#ended || this.#send(request));
-      else this.#send(request);
+      const planned = this.options.plan?.(this.#path, request);
+      if (planned) planned.then((plan) => this.#ended || this.#begin(request, plan));
+      else this.#begin(request);
     };
     this.incoming.on("data", onData).on("end", onEnd);
   }
 
+  #begin(clientRequest: WireMessage, plan?: Plan): void {
+    const request = plan?.request ?? clientRequest;
+    this.#request = request;
+    this.#adapted = plan && { clientRequest, plan };
+    this.#listener = this.options.begin(this.#path, request, plan !== undefined);
+    if (this.#listener.admitted) this.#listener.admitted.then(() => this.#ended || this.#send(request));
+    else this.#send(request);
+  }
+
   #send(request: WireMessage): void {
-    const replacement = this.#rewrites.unstream ? unstreamedBody(request) : undefined;
+    const replacement = this.options.unstream && this.#api === "chat" ? unstreamedBody(request) : undefined;
     const body = replacement ?? request.body;
     this.#unstreamed = replacement !== undefined;
+    const isChanged = this.#unstreamed || this.#adapted;
     // A reply that may be rewritten must come uncompressed.
     const dropped = [
       ...["content-length", "transfer-encoding"],
-      ...(replacement ? ["content-encoding"] : []),
-      ...(replacement || this.#rewrites.repair ? ["accept-encoding"] : []),
+      ...(isChanged ? ["content-encoding"] : []),
+      ...(isChanged || this.options.repair ? ["accept-encoding"] : []),
     ];
     const headers = [...headersWithout(dropped, this.incoming), "Content-Length", String(body.length)];
     const pooled = this.#open(headers, this.options.pool);
@@ -172,31 +201,25 @@ export class Relay {
   #forward(reply: IncomingMessage): void {
     const { outgoing } = this;
     this.#reply = reply;
-    const mayRewrite = this.#listener && (this.#unstreamed || this.#rewrites.repair);
-    const request = reply.statusCode === 200 && mayRewrite && this.#request;
-    const rewriter = request
-      ? rewriterFor(request, flatHeaders(reply), this.#unstreamed, this.#rewrites.repair)
-      : undefined;
-    const type = rewriter?.contentType ? ["Content-Type", rewriter.contentType] : [];
-    const dropped = [
-      "transfer-encoding",
-      ...(rewriter ? ["content-length"] : []),
-      ...(type.length > 0 ? ["content-type"] : []),
-    ];
     reply.on("error", (error) => this.#fail(error));
     this.#listener?.answered();
-    outgoing.writeHead(reply.statusCode ?? 502, reply.statusMessage, [
-      ...headersWithout(dropped, reply),
-      ...type,
-    ]);
     if (!this.#listener) {
+      writeReplyHead(reply, outgoing);
       outgoing.flushHeaders();
       reply.on("end", () => this.#end("complete")).pipe(outgoing);
       return;
     }
+    const rewriter = this.#chooseRewriter(reply);
     this.#pump = new ReplyPump(reply, outgoing, {
       clock: this.#clock,
       rewriter,
+      writeHead: () => writeReplyHead(reply, outgoing, rewriter),
+      delivered: (body) => {
+        this.#listener?.delivered?.(
+          describeDelivery(reply, rewriter, body, this.options.repair !== undefined),
+        );
+        if (rewriter?.outcome.withheld) this.#askAgain();
+      },
       completed: () => this.#end(this.#stopped && !this.#replyRanItsCourse() ? "client-abort" : "complete"),
       oversized: () => {
         this.#listener?.dropped();
@@ -205,6 +228,25 @@ export class Relay {
       },
     });
     if (!this.#paced) this.#pump.unpace();
+  }
+
+  #chooseRewriter(reply: IncomingMessage): Rewriter | undefined {
+    if (!this.#request || !this.#api) return undefined;
+    const { origins, followUp } = this.#adapted?.plan ?? {};
+    return rewriterFor(this.#request, flatHeaders(reply), this.#unstreamed, {
+      api: this.#api,
+      status: reply.statusCode ?? 0,
+      repair: this.options.repair,
+      origins,
+      mayAskAgain: followUp !== undefined,
+    });
+  }
+
+  #askAgain(): void {
+    const { incoming, outgoing, options } = this;
+    const { clientRequest, plan } = this.#adapted ?? {};
+    if (clientRequest && plan?.followUp && !outgoing.destroyed)
+      options.adopt(new Relay(incoming, outgoing, options, { clientRequest, plan: plan.followUp }));
   }
 
   #fail(error: Error): void {
@@ -218,7 +260,7 @@ export class Relay {
     else sendError(outgoing, 502, "upstream_error", message);
   }
 
-  #end(ending: Ending, error?: string): Promise<Repair | undefined> | undefined {
+  #end(ending: Ending, error?: string): Promise<Verdict | undefined> | undefined {
     if (this.#ended) return undefined;
     this.#ended = true;
     this.#markEnded();
@@ -232,10 +274,12 @@ export class Relay {
       ending,
       error,
       unstreamed: this.#unstreamed || undefined,
+      clientRequest: this.#adapted?.clientRequest,
+      changes: this.#adapted?.plan.changes,
       oversized: this.#oversized,
     };
     if (this.#oversized) this.options.oversized(exchange);
-    return this.#listener?.ended(exchange);
+    return this.#listener?.ended(exchange, this.#pump?.options.rewriter !== undefined);
   }
 
   #bodilessResponse(): WireResponse | null {

@@ -8,6 +8,8 @@ import { nextExchangeNumber } from "../../traffic/recording/numbering.js";
 import { RecordingWriter } from "../../traffic/recording/writer.js";
 import { describeError } from "../../util/errors.js";
 import { connectionPool, displayUrl } from "../../util/http.js";
+import type { WireMessage } from "../../util/wire.js";
+import type { Plan } from "../adapters/planner.js";
 import { ExchangeWriter } from "./exchange-writer.js";
 import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.js";
 import { Outbox } from "./outbox.js";
@@ -21,11 +23,13 @@ const LAST_BYTES_MS = 500;
 const { host, port } = workerData as ListenOptions;
 const main = parentPort as MessagePort;
 const outbox = new Outbox<Notice>(main);
-const notify = (notice: Notice): void =>
-  outbox.send(
-    notice,
-    notice.type === "answer" || gateClosed || (notice.type === "ended" && !!forwarding?.repair),
-  );
+/** A client may be waiting for what the main thread makes of it. */
+const isUrgent = ({ type }: Notice): boolean =>
+  type === "answer" ||
+  type === "plan" ||
+  gateClosed ||
+  (type === "ended" && Boolean(forwarding?.repair || forwarding?.plan));
+const notify = (notice: Notice): void => outbox.send(notice, isUrgent(notice));
 const answer = (members: Omit<Answer, "type">): void => notify({ type: "answer", ...members });
 const warn = (message: string): void => notify({ type: "warning", message });
 
@@ -37,6 +41,22 @@ let gateClosed = false;
 /** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
 const early: ((options: RelayOptions | undefined) => void)[] = [];
 let warnedOfWebSocket = false;
+
+const awaitedPlans = new Map<number, (plan: Plan | undefined) => void>();
+let nextPlanId = 0;
+
+function askForPlan(path: string, request: WireMessage): Promise<Plan | undefined> {
+  const id = nextPlanId++;
+  notify({ type: "plan", id, path, request });
+  return new Promise<Plan | undefined>((resolve) => awaitedPlans.set(id, resolve)).finally(() =>
+    awaitedPlans.delete(id),
+  );
+}
+
+function adopt(relay: Relay): void {
+  relays.add(relay);
+  relay.ended.then(() => relays.delete(relay));
+}
 
 function whenForwarding(release: (typeof early)[number]): void {
   if (forwarding) release(forwarding);
@@ -50,9 +70,7 @@ const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (i
       return sendError(outgoing, 503, "unavailable_error", "conform stopped before its server was ready");
     const stopped = readStoppedConversation(incoming);
     if (stopped) for (const relay of relays) relay.noteStop(stopped);
-    const relay = new Relay(incoming, outgoing, options);
-    relays.add(relay);
-    relay.ended.then(() => relays.delete(relay));
+    adopt(new Relay(incoming, outgoing, options));
   }),
 );
 
@@ -81,7 +99,8 @@ async function record({
   upstream: address,
   folder,
   unstream,
-  callOpeners,
+  repair,
+  adapts,
   declaredFormats,
 }: Settings): Promise<void> {
   const upstream = new URL(address);
@@ -93,8 +112,10 @@ async function record({
     upstream,
     pool: connectionPool(upstream, { lingers: true }),
     unstream,
-    repair: callOpeners,
-    begin: (path, request) => ready.begin(path, request),
+    repair,
+    plan: adapts ? askForPlan : undefined,
+    adopt,
+    begin: (path, request, isAdapted) => ready.begin(path, request, isAdapted),
     oversized: (wire) => ready.keepOversized(wire),
   };
   for (const release of early.splice(0)) release(forwarding);
@@ -102,7 +123,8 @@ async function record({
 }
 
 function obey(order: Order): void {
-  if (order.type === "evidence") exchangeWriter?.evidence(order.ticket, order.evidence);
+  if (order.type === "evidence") exchangeWriter?.evidence(order.ticket, order.evidence, order.verdict);
+  else if (order.type === "plan") awaitedPlans.get(order.id)?.(order.plan);
   else if (order.type === "admit") exchangeWriter?.admit(order.ticket);
   else if (order.type === "gate") {
     gateClosed = order.closed;

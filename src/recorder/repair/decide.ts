@@ -1,13 +1,17 @@
 // Decides what a client of `record --repair` gets in place of the server's reply.
+
+import type { RepairedReply } from "../../apis/reply-shape.js";
+import { SHAPES } from "../../apis/shapes.js";
 import { looksForCalls } from "../../assert/comparable-fields.js";
 import { buildRuleContext, type RuleContext } from "../../assert/rule-context.js";
+import type { Exchange } from "../../core/exchange.js";
 import { repliedTooDeep } from "../../core/nesting.js";
 import type { Attempt, Observed } from "../../core/observation.js";
 import type { Reply, ToolCall } from "../../core/reply.js";
 import type { Subject } from "../../core/subject.js";
 import type { Registry } from "../../formats/registry.js";
+import { subjectOfExchange } from "../../traffic/subject.js";
 import { asNumber } from "../../util/json.js";
-import { SHAPES } from "../adapters/shapes.js";
 import { repairableTools } from "./call-start.js";
 import type { Decision } from "./decision.js";
 import { repairFromRawOutput } from "./from-raw-output.js";
@@ -26,7 +30,7 @@ function areAllowed(calls: ToolCall[], context: RuleContext): boolean {
   );
 }
 
-export function decideRepair(
+function decideRepair(
   subject: Subject,
   observed: Observed,
   attempt: Attempt,
@@ -37,6 +41,19 @@ export function decideRepair(
   const context = buildRuleContext(subject, observed, attempt, formats);
   const decision = recoverStrayCall(context) ?? repairFromRawOutput(context);
   return decision && areAllowed(decision.reply.calls, context) ? decision : undefined;
+}
+
+export function decideForExchange(
+  exchange: Exchange,
+  formats: Registry,
+): (Decision & { reply: RepairedReply }) | undefined {
+  if (exchange.ending !== "complete") return undefined;
+  const subject = subjectOfExchange(exchange, "", formats);
+  const [attempt] = subject.recorded.attempts;
+  const decision = attempt && subject.live && decideRepair(subject, subject.recorded, attempt, formats);
+  if (!decision) return undefined;
+  const counts = { promptTokens: exchange.promptTokens, completionTokens: exchange.raw?.tokens?.length };
+  return { ...decision, reply: { ...decision.reply, ...counts } };
 }
 
 /** The reply that a client of `record --repair` gets for this attempt. Undefined where nothing is repaired. */

@@ -2,7 +2,7 @@ import { basename, extname } from "node:path";
 import type { Exchange, ServerFacts } from "../../core/exchange.js";
 import { ConformError, describeError } from "../../util/errors.js";
 import { asObject, parseJson, tryParseJson } from "../../util/json.js";
-import type { WireMessage } from "../../util/wire.js";
+import type { WireMessage, WireResponse } from "../../util/wire.js";
 import { attachedIn } from "./attached.js";
 import { blocksOf, linesOf } from "./lines.js";
 import {
@@ -13,6 +13,7 @@ import {
   RECORDING_EXTENSION,
   RECORDING_VERSION,
   type StoredMessage,
+  type StoredResponse,
 } from "./records.js";
 import { TextUnpacker } from "./text-store.js";
 
@@ -47,8 +48,10 @@ function parseRecord(line: string): BodyRecord {
 }
 
 /** Roughly the memory that an exchange takes. */
-const estimateSize = ({ request, response, prompt = "", converted = "", raw }: Exchange): number =>
+const estimateSize = ({ request, response, prompt = "", converted = "", raw, ...client }: Exchange): number =>
   4096 +
+  (client.clientRequest?.body.length ?? 0) +
+  (client.clientResponse?.body.length ?? 0) +
   request.body.length +
   (response ? response.body.length + 128 * response.chunks.length : 0) +
   2 * (prompt.length + converted.length) +
@@ -79,23 +82,21 @@ class Assembly {
       this.#servers.set(record.id, { props: asObject(parseJson(record.props)), args: record.args });
       this.#servers.delete(record.id - MAX_SERVERS);
     } else if (record.type === "exchange") {
-      const { type, started_at, request, response, ...rest } = record;
+      const { type, started_at, request, client_request, response, ...rest } = record;
       this.#keep("lacking", {
         ...rest,
         id: exchangeId(this.file, record.number),
         ...(this.declaredFormats && { declaredFormats: this.declaredFormats }),
         startedAt: started_at,
         request: this.#message(request),
-        response: response && {
-          status: response.status,
-          chunks: response.chunks,
-          ...this.#message(response),
-        },
+        ...(client_request && { clientRequest: this.#message(client_request) }),
+        response: response && this.#response(response),
         rawMissing: NO_EVIDENCE,
       });
     } else if (!record.attached) {
       const prompt = record.prompt && this.#texts.unpack(record.prompt);
       const converted = record.converted && this.#texts.unpack(record.converted);
+      const clientResponse = record.client_response && this.#response(record.client_response);
       const exchange = this.waiting.get(record.exchange)?.exchange;
       if (exchange)
         this.#keep("held", {
@@ -109,6 +110,9 @@ class Assembly {
           rawMissing: record.raw_missing,
           grammarError: record.grammar_error,
           repair: record.repair,
+          ...(clientResponse && { clientResponse }),
+          ...(record.reply_changes && { replyChanges: record.reply_changes }),
+          ...(record.withheld && { withheld: true }),
         });
     }
   }
@@ -132,6 +136,10 @@ class Assembly {
     if (replaced) this.#bytes[replaced.state] -= estimateSize(replaced.exchange);
     this.#bytes[state] += estimateSize(exchange);
     this.waiting.set(exchange.number, { exchange, state });
+  }
+
+  #response(stored: StoredResponse): WireResponse {
+    return { status: stored.status, chunks: stored.chunks, ...this.#message(stored) };
   }
 
   #message({ headers, body, base64 }: StoredMessage): WireMessage {

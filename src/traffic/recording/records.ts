@@ -1,5 +1,6 @@
 // The lines of a recording file. docs/file-formats.md describes them.
 import { z } from "zod";
+import type { Change } from "../../core/adapters.js";
 import { REPAIRED_FAULTS } from "../../core/exchange.js";
 import { formatDeclaration } from "../../formats/declared-format.js";
 import { ENDINGS } from "../../util/wire.js";
@@ -26,6 +27,18 @@ const storedMessage = z.object({
 });
 export type StoredMessage = z.infer<typeof storedMessage>;
 
+const storedResponse = storedMessage.extend({ status: count, chunks: z.array(z.tuple([z.number(), count])) });
+export type StoredResponse = z.infer<typeof storedResponse>;
+
+const changes: z.ZodType<Change[]> = z.array(
+  z.object({
+    adapter: z.string(),
+    code: z.string(),
+    params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())])),
+    message: z.string(),
+  }),
+);
+
 export const headerRecord = z.object({
   type: z.literal("recording"),
   version: z.number(),
@@ -45,9 +58,9 @@ export const bodyRecord = z.discriminatedUnion("type", [
     method: z.string(),
     path: z.string(),
     request: storedMessage,
-    response: storedMessage
-      .extend({ status: count, chunks: z.array(z.tuple([z.number(), count])) })
-      .nullable(),
+    client_request: storedMessage.optional(),
+    changes: changes.optional(),
+    response: storedResponse.nullable(),
     ending: z.enum(ENDINGS),
     error: z.string().optional(),
     unstreamed: z.boolean().optional(),
@@ -76,6 +89,9 @@ export const bodyRecord = z.discriminatedUnion("type", [
       .optional(),
     raw_missing: z.string().optional(),
     grammar_error: z.string().optional(),
+    client_response: storedResponse.optional(),
+    reply_changes: changes.optional(),
+    withheld: z.boolean().optional(),
     repair: z
       .object({
         fault: z.enum(REPAIRED_FAULTS).optional(),

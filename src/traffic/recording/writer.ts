@@ -5,13 +5,14 @@ import { join } from "node:path";
 import type { SideEvidence, WireExchange } from "../../core/exchange.js";
 import { ConformError, describeError, errorCode } from "../../util/errors.js";
 import { type JsonObject, stringifyJson } from "../../util/json.js";
-import type { WireMessage } from "../../util/wire.js";
+import type { WireMessage, WireResponse } from "../../util/wire.js";
 import {
   type AnyRecord,
   MAX_SERVERS,
   RECORDING_EXTENSION,
   RECORDING_VERSION,
   type StoredMessage,
+  type StoredResponse,
 } from "./records.js";
 import { TextPacker } from "./text-store.js";
 
@@ -82,10 +83,9 @@ export class RecordingWriter {
     }
   }
 
-  exchange(
-    number: number,
-    { startedAt, method, path, request, response, ending, error, unstreamed, oversized }: WireExchange,
-  ): void {
+  exchange(number: number, wire: WireExchange): void {
+    const { startedAt, method, path, request, clientRequest, changes, response } = wire;
+    const { ending, error, unstreamed, oversized } = wire;
     this.#write({
       type: "exchange",
       number,
@@ -93,11 +93,9 @@ export class RecordingWriter {
       method,
       path,
       request: this.#message(request, true),
-      // A reply repeats earlier text only where `__verbose` echoes the prompt.
-      response: response && {
-        ...response,
-        ...this.#message(response, asBuffer(response.body).includes('"__verbose"')),
-      },
+      client_request: clientRequest && this.#message(clientRequest, true),
+      changes,
+      response: response && this.#response(response),
       ending,
       error,
       unstreamed,
@@ -118,6 +116,9 @@ export class RecordingWriter {
       rawMissing,
       grammarError,
       repair,
+      clientResponse,
+      replyChanges,
+      withheld,
     }: StorableEvidence,
   ): void {
     this.#write({
@@ -132,6 +133,9 @@ export class RecordingWriter {
       raw_missing: rawMissing,
       grammar_error: grammarError,
       repair,
+      client_response: clientResponse && this.#response(clientResponse),
+      reply_changes: replyChanges,
+      withheld,
     });
   }
 
@@ -164,6 +168,11 @@ export class RecordingWriter {
     this.#write({ type: "server", id, props, args });
     if (this.#servers.unshift({ id, props, flags }) > MAX_SERVERS) this.#servers.pop();
     return id;
+  }
+
+  /** A reply repeats earlier text only where `__verbose` echoes the prompt. */
+  #response(response: WireResponse): StoredResponse {
+    return { ...response, ...this.#message(response, asBuffer(response.body).includes('"__verbose"')) };
   }
 
   #message({ headers, body }: WireMessage, repeats: boolean): StoredMessage {

@@ -7,6 +7,7 @@ import type { Run } from "../data/run.js";
 import { loadResult } from "../data/source.js";
 import { useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
+import { Changes } from "./changes.js";
 import { Conversation } from "./conversation.js";
 import { Diff } from "./diff.js";
 import { Findings } from "./findings.js";
@@ -96,6 +97,7 @@ export function ResultView({ run, entry, siblings }: { run: Run; entry: Entry; s
     <article aria-label="Result" aria-busy={!done}>
       <Heading entry={entry} siblings={siblings} result={result} />
       {result && <Findings result={result} />}
+      {result && <Changes entry={entry} result={result} />}
       {result && <Views key={entry.target} run={run} entry={entry} siblings={siblings} result={result} />}
       {done && !result && (
         <div class="card notice">

@@ -1,18 +1,9 @@
-// Each API's requests, as the adapters see them.
-import { chatShape } from "../../apis/chat/shape.js";
+// What the adapters share: their result, and the conversation of a request in any API.
 import { DIALECTS } from "../../apis/dialects.js";
-import { messagesShape } from "../../apis/messages/shape.js";
-import { objectsIn, type RequestShape } from "../../apis/request-shape.js";
-import { responsesShape } from "../../apis/responses/shape.js";
+import { objectsIn } from "../../apis/request-shape.js";
 import type { Change } from "../../core/adapters.js";
 import type { Api } from "../../core/request.js";
 import type { JsonObject } from "../../util/json.js";
-
-export const SHAPES: Record<Api, RequestShape> = {
-  chat: chatShape,
-  messages: messagesShape,
-  responses: responsesShape,
-};
 
 /** Without changes, `request` is the very object that was given. */
 export interface Adapted {

@@ -1,0 +1,82 @@
+// The adapters at work in a recorder: from a client's bytes to the server's, and what they learn from each reply.
+import { decodeRequest } from "../../apis/body.js";
+import { dialectOfExchange } from "../../apis/dialects.js";
+import type { ToolOrigins } from "../../apis/request-shape.js";
+import type { Change } from "../../core/adapters.js";
+import type { WireExchange } from "../../core/exchange.js";
+import type { Warn } from "../../core/options.js";
+import type { Reply } from "../../core/reply.js";
+import { describeError } from "../../util/errors.js";
+import { stringifyJson } from "../../util/json.js";
+import type { WireMessage } from "../../util/wire.js";
+import { type Adapted, type AdapterSettings, RequestAdapter } from "./adapt.js";
+import { type TestedServer, testGrammarsOn } from "./server-tester.js";
+import { isFormatHeld, missesFormat } from "./tools-before-format.js";
+
+/** Plain data, so that it can be passed to the thread that forwards. */
+export interface Plan {
+  /** What the server gets. */
+  request: WireMessage;
+  changes: Change[];
+  origins?: ToolOrigins;
+  /** What it gets next, if its answer misses the response format. */
+  followUp?: Plan;
+}
+
+function toPlan({ request, changes }: Adapted, sent: WireMessage): Plan {
+  const { "content-encoding": _, ...headers } = sent.headers;
+  return { request: { headers, body: Buffer.from(stringifyJson(request)) }, changes };
+}
+
+export class Planner {
+  readonly #adapter: RequestAdapter;
+  readonly #warned = new Set<string>();
+
+  constructor(
+    settings: AdapterSettings,
+    readonly server: TestedServer,
+    readonly warn: Warn,
+  ) {
+    this.#adapter = new RequestAdapter(settings);
+  }
+
+  /** Undefined where the request goes as it came. */
+  async plan(path: string, sent: WireMessage): Promise<Plan | undefined> {
+    const { api } = dialectOfExchange({ path });
+    const request = decodeRequest(sent);
+    if (!request) {
+      this.#warnOnce(`a request to ${path} was NOT adapted, since it cannot be read as JSON`);
+      return undefined;
+    }
+    await this.#adapter
+      .learn(api, request, testGrammarsOn(this.server, path, sent.headers))
+      .catch((error) =>
+        this.#warnOnce(`relax-schemas left the schemas as they are: ${describeError(error)}`),
+      );
+    const adapted = this.#adapter.adapt(api, request);
+    if (adapted.changes.length === 0) return undefined;
+    const forAnswer = this.#adapter.adaptForAnswer(api, request);
+    return {
+      ...toPlan(adapted, sent),
+      origins: this.#adapter.listOrigins(api, request),
+      followUp: forAnswer && toPlan(forAnswer, sent),
+    };
+  }
+
+  /** Remembers an exchange's reply, or the one that repairs it. Returns whether the plan's follow-up is needed. */
+  hearReply(exchange: WireExchange, repaired?: Reply): boolean {
+    const heldFormat = exchange.changes?.some(isFormatHeld) ?? false;
+    if (!heldFormat && !this.#adapter.remembers) return false;
+    const { api, decodeReply } = dialectOfExchange(exchange);
+    const request = decodeRequest(exchange.clientRequest ?? exchange.request);
+    const reply = request && (repaired ?? decodeReply(exchange, request).attempt.reply);
+    if (!reply?.finishReason || !request) return false;
+    this.#adapter.remember(api, request, reply);
+    return heldFormat && missesFormat(api, request, reply);
+  }
+
+  #warnOnce(message: string): void {
+    if (!this.#warned.has(message)) this.warn(message);
+    this.#warned.add(message);
+  }
+}

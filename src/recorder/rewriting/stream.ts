@@ -1,0 +1,116 @@
+// Passes a stream's events on at once, except those that a repair may have to change.
+import { errorMessage } from "../../apis/decoder.js";
+import type { EventGist, RepairedReply, ReplyFilter, ReplyShape } from "../../apis/reply-shape.js";
+import { nestsTooDeep } from "../../core/nesting.js";
+import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import type { Suspicion } from "../repair/suspicion.js";
+import { type Decide, isParseError, type Outcome, type Rewriter } from "./edits.js";
+
+/** A long call takes minutes to write, and clients give up on a connection that stays silent. */
+const MAX_SILENCE_MS = 10_000;
+
+interface Frame {
+  /** Its bytes, one character each, so that an event that is not changed goes out as it came. */
+  bytes: string;
+  event: JsonObject;
+  gist: EventGist;
+}
+
+const toBytes = (text: string): string => Buffer.from(text).toString("latin1");
+
+export class StreamRewriter implements Rewriter {
+  readonly #afterEvent: RegExp;
+  readonly #endsEvent: RegExp;
+  #partial = "";
+  readonly #held: Frame[] = [];
+  readonly #sent: JsonObject[] = [];
+  /** What the client has had. */
+  readonly #given = { content: "", reasoning: "", calls: false };
+  #repaired = false;
+  #wroteAt = performance.now();
+
+  constructor(
+    readonly shape: ReplyShape,
+    readonly request: JsonObject,
+    readonly suspicion?: Suspicion,
+    readonly filter?: ReplyFilter,
+  ) {
+    this.#afterEvent = new RegExp(`(?<=${shape.frames.boundary.source})`);
+    this.#endsEvent = new RegExp(`${shape.frames.boundary.source}$`);
+  }
+
+  get outcome(): Outcome {
+    const { restored = [], completed } = this.filter ?? {};
+    return { repaired: this.#repaired, restored: [...restored], completed };
+  }
+
+  push(chunk: Buffer): Buffer {
+    const pieces = (this.#partial + chunk.toString("latin1")).split(this.#afterEvent);
+    this.#partial = this.#endsEvent.test(pieces.at(-1) ?? "") ? "" : (pieces.pop() ?? "");
+    let released = "";
+    for (const bytes of pieces) {
+      const frame = this.#read(bytes);
+      this.#held.push(frame);
+      this.suspicion?.add(frame.gist);
+      const opensText = frame.gist.opens && !frame.gist.calls;
+      if (!this.suspicion || !(this.suspicion.holds || opensText)) released += this.#release();
+    }
+    if (!released && performance.now() - this.#wroteAt > MAX_SILENCE_MS) released = this.shape.frames.filler;
+    if (released) this.#wroteAt = performance.now();
+    return Buffer.from(released, "latin1");
+  }
+
+  async end(decide: Decide): Promise<Buffer> {
+    const verdict = this.suspicion?.found ? await decide() : undefined;
+    const ending = verdict?.repaired && this.finishWith(verdict.repaired);
+    return ending ?? Buffer.from(this.#release() + this.#partial, "latin1");
+  }
+
+  /** The rest of a stream that gives this reply. Undefined if the client has had something else. */
+  finishWith(reply: RepairedReply): Buffer | undefined {
+    const { content, reasoning, calls } = this.#given;
+    if (calls || !reply.content.startsWith(content) || !reply.reasoning.startsWith(reasoning))
+      return undefined;
+    const events = this.shape.finishStream({
+      reply,
+      rest: {
+        content: reply.content.slice(content.length),
+        reasoning: reply.reasoning.slice(reasoning.length),
+      },
+      sent: this.#sent,
+      held: this.#held.splice(0).map(({ event }) => event),
+      request: this.request,
+    });
+    this.#repaired = true;
+    const { write, end } = this.shape.frames;
+    const filtered = events.flatMap((event) => this.filter?.event(event) ?? [event]);
+    return Buffer.from(filtered.map(write).join("") + end);
+  }
+
+  #read(bytes: string): Frame {
+    const [{ name, data = "" } = {}] = this.shape.frames.readEvents(Buffer.from(bytes, "latin1").toString());
+    const event = nestsTooDeep(data) ? {} : asObject(tryParseJson(data));
+    const isError = event.error || name === "error" || event.type === "error";
+    if (isError && isParseError({ kind: "stream", message: errorMessage(data) }))
+      this.suspicion?.addParseError();
+    return { bytes, event, gist: this.shape.readEvent(event) };
+  }
+
+  #release(): string {
+    const frames = this.#held.splice(0);
+    for (const { event, gist } of frames) {
+      this.#sent.push(event);
+      this.#given.content += gist.content ?? "";
+      this.#given.reasoning += gist.reasoning ?? "";
+      this.#given.calls ||= gist.calls ?? false;
+    }
+    return frames.map((frame) => this.#filtered(frame)).join("");
+  }
+
+  #filtered({ bytes, event }: Frame): string {
+    const events = this.filter?.event(event) ?? [event];
+    const isSame =
+      events.length === 1 && (events[0] === event || stringifyJson(events[0]) === stringifyJson(event));
+    return isSame ? bytes : toBytes(events.map(this.shape.frames.write).join(""));
+  }
+}
