@@ -4,7 +4,15 @@ import { doctor } from "../diagnose/doctor.js";
 import { diagnosisLines } from "../report/diagnosis-text.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
-import { afterDashes, count, formatsOption, libraryOptions, repeatable, ruleOptions, text } from "./options.js";
+import {
+  afterDashes,
+  count,
+  formatsOption,
+  libraryOptions,
+  repeatable,
+  ruleOptions,
+  text,
+} from "./options.js";
 import { print } from "./output.js";
 import { Progress } from "./progress.js";
 import { interruptible } from "./signals.js";
@@ -14,14 +22,26 @@ export const doctorCommand = defineCommand(
   "Say whether your agent works on your server, and find a fix that has been tried",
   (parser) =>
     parser
-      .positional("paths", { type: "string", array: true, describe: "Recordings or cases whose failures to cure" })
+      .positional("paths", {
+        type: "string",
+        array: true,
+        describe: "Recordings or cases whose failures to cure",
+      })
       .options({
-        client: repeatable("claude-code, codex, opencode, pi, or a recording of another agent. Default: all four"),
-        "llama-server": repeatable("A build to try. The first is yours, unless your command line follows --. LABEL=BIN names it"),
+        client: repeatable(
+          "claude-code, codex, opencode, pi, or a recording of another agent. Default: all four",
+        ),
+        "llama-server": repeatable(
+          "A build to try. The first is yours, unless your command line follows --. LABEL=BIN names it",
+        ),
         template: text("Your template: a file, GGUF, recording, URL or Hugging Face id"),
         "model-file": text("Your GGUF file, of which only the header is read"),
-        templates: text("Folder in which cases' templates are looked up by file name (env CONFORM_TEMPLATES)"),
-        server: repeatable("Try the live model at this URL, with the proxy's remedies only. Key: env CONFORM_API_KEY"),
+        templates: text(
+          "Folder in which cases' templates are looked up by file name (env CONFORM_TEMPLATES)",
+        ),
+        server: repeatable(
+          "Try the live model at this URL, with the proxy's remedies only. Key: env CONFORM_API_KEY",
+        ),
         model: text("The model name to send to --server"),
         repeat: count("repeat", "Send each request to --server this many times"),
         concurrency: count("concurrency", "Requests under way at once to --server"),
@@ -33,7 +53,10 @@ export const doctorCommand = defineCommand(
         timeout: count("timeout", "Seconds after which a server counts as hung (puppet: 60, live: 600)"),
       })
       .example("$0 doctor --client claude-code -- llama-server -m model.gguf", "Does this agent work?")
-      .example("$0 doctor recordings --llama-server ./old --llama-server ./new", "What cures these failures?"),
+      .example(
+        "$0 doctor recordings --llama-server ./old --llama-server ./new",
+        "What cures these failures?",
+      ),
   async (args) => {
     const progress = new Progress();
     function onStep(step: string): void {
@@ -43,7 +66,9 @@ export const doctorCommand = defineCommand(
     const options = { ...libraryOptions(args), serverArgs: [], command: afterDashes(args) };
     progress.start(undefined);
     const outcome = await interruptible((signal) =>
-      doctor({ ...options, signal, onStep, onTrial: () => progress.advance() }).finally(() => progress.stop()),
+      doctor({ ...options, signal, onStep, onTrial: () => progress.advance() }).finally(() =>
+        progress.stop(),
+      ),
     );
     print(`\n${diagnosisLines(outcome).join("\n").trimEnd()}`);
     return outcome.exitCode;

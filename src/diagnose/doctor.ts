@@ -41,7 +41,12 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
   const { user, formats } = servers;
   const levels = loadLevels(options);
   const templateProbes = new TemplateProbes(servers);
-  const { failures, healthy } = await readRecordedTraffic(inputs.recordings, { formats, levels, warn, signal });
+  const { failures, healthy } = await readRecordedTraffic(inputs.recordings, {
+    formats,
+    levels,
+    warn,
+    signal,
+  });
   const agents = client.length > 0 || paths.length > 0 ? client : CLIENTS;
   const inquiries = [
     ...(await listAgentInquiries(agents, user, options, templateProbes)),
@@ -53,10 +58,13 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
 
   const trials = new Trials(servers, levels, onTrial);
   const remedyContext = { user, fetchPublished: publishedTemplate(user, warn) };
-  const examined = await pLimit(SUBJECTS_AT_ONCE).map(inquiries, (inquiry) =>
-    examine(new Search(inquiry, trials, remedyContext, onStep), { user, options, levels, folder }),
+  const fixContext = { user, options, levels, folder };
+  const inTurn = pLimit(SUBJECTS_AT_ONCE);
+  const searches = inquiries.map((inquiry) => new Search(inquiry, trials, remedyContext, onStep));
+  const examined = await Promise.all(searches.map((search) => inTurn(examine, search, fixContext)));
+  const passed = [...healthy].map(
+    ([subject, findings]): Check => ({ subject, verdict: "works", findings, tried: [] }),
   );
-  const passed = [...healthy].map(([subject, findings]): Check => ({ subject, verdict: "works", findings, tried: [] }));
   return { version: DIAGNOSIS_VERSION, checks: [...examined, ...passed], notes: user.notes };
 }
 
@@ -67,7 +75,7 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
   const written = [out, json].flatMap((path) => (path === undefined ? [] : resolve(path)));
   const inputs = findInputs(paths, (path) => written.includes(resolve(path)));
   const setUp = setUpFiles({ ...options, serverArgs: [...command, ...serverArgs] });
-  checkPaths({ json }, [...inputs.cases, ...inputs.recordings, ...setUp]);
+  checkPaths(json === undefined ? [] : [json], [...inputs.cases, ...inputs.recordings, ...setUp]);
   const servers = new Servers(await abortable(readUserSetUp(options), signal), options);
   const file = json === undefined ? undefined : new OutputFile(json);
   try {

@@ -24,7 +24,8 @@ function listCauses({ findings, cause, verdict }: Check): string[] {
   const main = findings.find(({ message }) => message === cause);
   const others = verdict === "fixable" ? findings.filter((finding) => finding !== main) : [];
   const shown = others.slice(0, MAX_FINDINGS - 1).map(describeFinding);
-  const more = others.length > shown.length ? [`And ${plural(others.length - shown.length, "more fault")}.`] : [];
+  const more =
+    others.length > shown.length ? [`And ${plural(others.length - shown.length, "more fault")}.`] : [];
   return [main ? describeFinding(main) : printable(cause ?? ""), ...shown, ...more];
 }
 
@@ -37,7 +38,10 @@ function fixLines({ steps, caveats, command }: Fix, lead: string): string[] {
 }
 
 function brokenLines({ tried, partial_fix, advice = [], report_commands = [], note }: Check): string[] {
-  const effort = tried.length > 0 ? `Nothing cured it. ${plural(tried.length, "change")} did not help.` : "No change is known that could cure it.";
+  const effort =
+    tried.length > 0
+      ? `Nothing cured it. ${plural(tried.length, "change")} did not help.`
+      : "No change is known that could cure it.";
   return [
     ...(note ? [] : [effort]),
     ...advice.map((text) => `Not tried: ${printable(text)}`),
@@ -49,10 +53,17 @@ function brokenLines({ tried, partial_fix, advice = [], report_commands = [], no
 
 /** A warning about a whole conversation can be made an error, and then a cure is searched for. */
 function warningLines({ findings }: Check): string[] {
-  const curable = findings.filter(({ rule }) => ["call-id-altered", "reasoning-dropped", "cache-lost", "output-cut"].includes(rule));
+  const curable = findings.filter(({ rule }) =>
+    ["call-id-altered", "reasoning-dropped", "cache-lost", "output-cut"].includes(rule),
+  );
   return curable
     .slice(0, MAX_FINDINGS)
-    .flatMap((finding) => [`Warning: ${describeFinding(finding)}`, chalk.dim(`${printable(finding.next ?? "")} With --rule ${finding.rule}=error, doctor searches for a cure.`)]);
+    .flatMap((finding) => [
+      `Warning: ${describeFinding(finding)}`,
+      chalk.dim(
+        `${printable(finding.next ?? "")} With --rule ${finding.rule}=error, doctor searches for a cure.`,
+      ),
+    ]);
 }
 
 function detailLines(check: Check): string[] {

@@ -21,7 +21,11 @@ export interface HubModel {
   token?: string;
 }
 
-function chooseFile(paths: string[], quant: string | undefined, file: string | undefined): string | undefined {
+function chooseFile(
+  paths: string[],
+  quant: string | undefined,
+  file: string | undefined,
+): string | undefined {
   if (file !== undefined) return paths.find((path) => path === file);
   const models = paths.filter(
     (path) => path.endsWith(".gguf") && !NOT_THE_MODEL.test(basename(path)) && !LATER_PART.test(path),
@@ -55,7 +59,8 @@ async function listFiles(repository: string, token?: string): Promise<string[]> 
 
 export async function readHubModelHeader({ name, file, token }: HubModel): Promise<ModelHeader> {
   const [repository = "", quant] = name.split(":");
-  if (!isModelId(repository)) throw new ConformError(`-hf takes USER/MODEL or USER/MODEL:QUANT, not "${name}"`);
+  if (!isModelId(repository))
+    throw new ConformError(`-hf takes USER/MODEL or USER/MODEL:QUANT, not "${name}"`);
   const choose = (paths: string[]) => chooseFile(paths, quant, file);
   const cached = findCached(repository, choose);
   if (cached !== undefined) return readModelHeader(cached);
@@ -68,5 +73,9 @@ export async function readHubModelHeader({ name, file, token }: HubModel): Promi
     throw new ConformError(`${repository} has no model for ${file ?? quant ?? "llama-server"}. ${has}`);
   }
   const path = chosen.split("/").map(encodeURIComponent).join("/");
-  return readRemoteModelHeader(`${hubAddress()}/${repository}/resolve/main/${path}`, chosen, hubHeaders(token));
+  return readRemoteModelHeader(
+    `${hubAddress()}/${repository}/resolve/main/${path}`,
+    chosen,
+    hubHeaders(token),
+  );
 }

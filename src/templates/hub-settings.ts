@@ -16,7 +16,8 @@ export function hubCacheFolder(): string {
   return LLAMA_CACHE || HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(hubHome(), "hub");
 }
 
-export const hubAddress = (): string => (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
+export const hubAddress = (): string =>
+  (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
 
 export const hubHeaders = (token = hubToken()): Record<string, string> =>
   token ? { authorization: `Bearer ${token}` } : {};

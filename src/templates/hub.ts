@@ -32,7 +32,10 @@ const FILES: [name: string, read: (text: string) => string][] = [
 ];
 
 export function fetchFromHub(path: string, token?: string): Promise<readonly [status: number, text: string]> {
-  return fetch(`${hubAddress()}/${path}`, { headers: hubHeaders(token), signal: AbortSignal.timeout(TIMEOUT_MS) })
+  return fetch(`${hubAddress()}/${path}`, {
+    headers: hubHeaders(token),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  })
     .then(async (response) => [response.status, await response.text()] as const)
     .catch((error) => {
       throw new ConformError(

@@ -46,7 +46,11 @@ export async function readModelHeader(path: string): Promise<ModelHeader> {
   return toHeader(asObject(metadata), path);
 }
 
-export async function readRemoteModelHeader(url: string, name: string, headers: Record<string, string>): Promise<ModelHeader> {
+export async function readRemoteModelHeader(
+  url: string,
+  name: string,
+  headers: Record<string, string>,
+): Promise<ModelHeader> {
   return toHeader(asObject((await readGguf(url, name, headers)).metadata), name);
 }
 
@@ -66,6 +70,8 @@ function toHeader(values: JsonObject, path: string): ModelHeader {
     types: new Map(typed),
     special: typed.filter(([, type]) => type !== TokenType.Normal).map(([text]) => text),
     contextLength: Number(values[`${values["general.architecture"]}.context_length`]) || undefined,
-    source: SOURCE_KEYS.map((key) => /huggingface\.co\/(\w[\w.-]*\/\w[\w.-]*)/.exec(asString(values[key]))?.[1]).find(Boolean),
+    source: SOURCE_KEYS.map(
+      (key) => /huggingface\.co\/(\w[\w.-]*\/\w[\w.-]*)/.exec(asString(values[key]))?.[1],
+    ).find(Boolean),
   };
 }

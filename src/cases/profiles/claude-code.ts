@@ -143,7 +143,10 @@ export const claudeCode: Profile = {
     output_config: { effort: "high" },
   },
   read: (file_path) => ({ name: "Read", arguments: { file_path } }),
-  edit: (file_path, old_string, new_string) => ({ name: "Edit", arguments: { file_path, old_string, new_string } }),
+  edit: (file_path, old_string, new_string) => ({
+    name: "Edit",
+    arguments: { file_path, old_string, new_string },
+  }),
   opening,
   step,
   compacted: (task, summary) => [

@@ -123,7 +123,9 @@ export const codex: Profile = {
   read: (path) => ({ name: "exec_command", arguments: { cmd: `cat ${path}` } }),
   edit: (path, before, after) => ({
     name: "exec_command",
-    arguments: { cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Update File: ${path}\n@@\n-${before}\n+${after}\n*** End Patch\nEND` },
+    arguments: {
+      cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Update File: ${path}\n@@\n-${before}\n+${after}\n*** End Patch\nEND`,
+    },
   }),
   view: (path) => ({ name: "view_image", arguments: { path } }),
   opening,

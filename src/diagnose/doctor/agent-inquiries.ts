@@ -23,12 +23,25 @@ const THOUGHT = "The file will tell.";
 const asChat = ({ data }: Probe): JsonObject => DIALECTS[data.api ?? "chat"].meaning(data.request);
 
 /** The request, answered by the template's own way of writing this call. */
-async function withCall(request: Probe, id: string, call: Call, writers: CaseWriters, thinks: boolean): Promise<Probe[]> {
+async function withCall(
+  request: Probe,
+  id: string,
+  call: Call,
+  writers: CaseWriters,
+  thinks: boolean,
+): Promise<Probe[]> {
   const tools = asArray(asChat(request).tools)
     .filter((tool) => readTool(tool).name === call.name)
     .map((tool) => withDescribedParameters(asObject(tool)));
   const write = async (reasoning?: string) =>
-    toProbes(await writeTemplateCase(id, { title: `A call to ${call.name}`, tags: [], ask: ASK, reasoning, calls: [call] }, tools, writers));
+    toProbes(
+      await writeTemplateCase(
+        id,
+        { title: `A call to ${call.name}`, tags: [], ask: ASK, reasoning, calls: [call] },
+        tools,
+        writers,
+      ),
+    );
   const reasoned = thinks ? await write(THOUGHT) : [];
   const written = reasoned.length > 0 ? reasoned : await write();
   const { client, api } = request.data;
@@ -38,7 +51,12 @@ async function withCall(request: Probe, id: string, call: Call, writers: CaseWri
 }
 
 /** The two calls that every coding agent makes. An edit's text begins with its indentation. */
-async function listCallProbes(client: Client, requests: Probe[], writers: CaseWriters, thinks: boolean): Promise<Probe[]> {
+async function listCallProbes(
+  client: Client,
+  requests: Probe[],
+  writers: CaseWriters,
+  thinks: boolean,
+): Promise<Probe[]> {
   const [first, inLoop] = requests as [Probe, Probe];
   const { read, edit } = PROFILES[client];
   const change = edit("/project/total.py", '    return "none"', '    return f"{n}"');
@@ -48,7 +66,12 @@ async function listCallProbes(client: Client, requests: Probe[], writers: CaseWr
   ];
 }
 
-async function listRequests(name: string, client: Client | undefined, user: UserSetUp, options: DoctorOptions): Promise<Probe[]> {
+async function listRequests(
+  name: string,
+  client: Client | undefined,
+  user: UserSetUp,
+  options: DoctorOptions,
+): Promise<Probe[]> {
   if (client) return profileCases(client).map((data) => ({ data }));
   const recorded = await loadRecordedProfile(name, user.formats, options.warn ?? ignore);
   return recorded.map(({ id, client: sender, api, request, native = request }) => ({
@@ -64,7 +87,9 @@ export async function listAgentInquiries(
 ): Promise<Inquiry[]> {
   const base: SetUp = { ...AS_IT_IS, server: user.servers[0], args: user.args, template: user.template };
   if (names.length > 0 && base.template === undefined && !isLive(base))
-    throw new ConformError("doctor needs your model: -m or -hf among the server's flags, or --model-file or --template");
+    throw new ConformError(
+      "doctor needs your model: -m or -hf among the server's flags, or --model-file or --template",
+    );
 
   async function inquire(name: string): Promise<Inquiry> {
     const client = CLIENTS.find((known) => known === name);
@@ -75,7 +100,10 @@ export async function listAgentInquiries(
       const calls = client && writers ? await listCallProbes(client, requests, writers, thinks) : [];
       const sent = requests.map(asChat);
       const met = probes.filter((probe) => sent.some((request) => wouldMeet(probe, request, thinks)));
-      return { required: [...requests, ...calls, ...met], guards: probes.filter((probe) => !met.includes(probe)) };
+      return {
+        required: [...requests, ...calls, ...met],
+        guards: probes.filter((probe) => !met.includes(probe)),
+      };
     }
     return { subject: name, title: client ? PROFILES[client].title : name, kind: "agent", base, listProbes };
   }

@@ -19,9 +19,15 @@ function findContextSize({ args, server, recordedContext }: SetUp, user: UserSet
   return total && Math.floor(total / countContextShares(args));
 }
 
-export function findContextFault({ probe, result }: Trial, setUp: SetUp, user: UserSetUp): Finding | undefined {
+export function findContextFault(
+  { probe, result }: Trial,
+  setUp: SetUp,
+  user: UserSetUp,
+): Finding | undefined {
   const contextSize = isLive(setUp) ? undefined : findContextSize(setUp, user);
-  const estimate = probe.origin ? 0 : Math.floor((result.detail?.prompt?.length ?? 0) / CHARACTERS_IN_A_TOKEN);
+  const estimate = probe.origin
+    ? 0
+    : Math.floor((result.detail?.prompt?.length ?? 0) / CHARACTERS_IN_A_TOKEN);
   const promptTokens = probe.neededTokens ?? estimate;
   if (contextSize === undefined || promptTokens <= contextSize) return undefined;
   return {

@@ -20,12 +20,21 @@ const firstOfEach = (faults: Fault[]): Fault[] =>
   faults.filter((fault, index) => faults.findIndex(({ key }) => key === fault.key) === index);
 
 /** A case that the doctor made is saved, with its template, for the commands to take. */
-function listReportCommands({ probe: { data, origin } }: Fault, setUp: SetUp, { folder }: FixContext): string[] {
+function listReportCommands(
+  { probe: { data, origin } }: Fault,
+  setUp: SetUp,
+  { folder }: FixContext,
+): string[] {
   const text = servedTemplate(setUp);
   function save(): string {
     const template = text && basename(saveInFolder(folder, "template", ".jinja", text));
     const { parsing } = splitServerArgs(setUp.args);
-    return saveInFolder(folder, data.id, ".yaml", caseToYaml({ ...data, template, server_args: parsing.length > 0 ? parsing : undefined }));
+    return saveInFolder(
+      folder,
+      data.id,
+      ".yaml",
+      caseToYaml({ ...data, template, server_args: parsing.length > 0 ? parsing : undefined }),
+    );
   }
   const target = flags({ [isLive(setUp) ? "server" : "llama-server"]: setUp.server.location });
   const source = [origin?.file ?? save(), ...flags({ exchange: origin?.exchange })];
@@ -40,7 +49,16 @@ function listReportCommands({ probe: { data, origin } }: Fault, setUp: SetUp, { 
 function untried({ subject, recorded }: Inquiry, note: string): Check {
   const { findings = [], similar } = recorded ?? {};
   const next = findings.flatMap((finding) => finding.next ?? []);
-  return { subject, verdict: "broken", findings, cause: findings[0]?.message, tried: [], advice: next, similar, note };
+  return {
+    subject,
+    verdict: "broken",
+    findings,
+    cause: findings[0]?.message,
+    tried: [],
+    advice: next,
+    similar,
+    note,
+  };
 }
 
 /** Why a recorded failure cannot be shown on this set-up, if it cannot. */
@@ -64,9 +82,19 @@ async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext
   const { subject, base, recorded } = inquiry;
   const { findings = [], build = "", similar } = recorded ?? {};
   if (isLive(base))
-    return { subject, verdict: "works", findings: [], tried: [], similar, note: "The fault did not come again on this server. A model may answer otherwise next time." };
+    return {
+      subject,
+      verdict: "works",
+      findings: [],
+      tried: [],
+      similar,
+      note: "The fault did not come again on this server. A model may answer otherwise next time.",
+    };
   if (base.server.build?.isBuild(build) || !findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer)))
-    return untried(inquiry, "The fault did not show when the request was sent again, so no cure could be tried.");
+    return untried(
+      inquiry,
+      "The fault did not show when the request was sent again, so no cure could be tried.",
+    );
   const change = { step: `Run ${base.server.label}, on which it passes.`, server: base.server };
   const fix = await writeFix(inquiry, { ...start, changes: [change] }, context);
   return { subject, verdict: "fixable", findings, cause: findings[0]?.message, fix, tried: [], similar };
@@ -75,8 +103,12 @@ async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext
 /** Green means checked: an agent works only if a call has been seen to get through. */
 function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): void {
   if (kind !== "agent" || trials.some(carriesCall)) return;
-  const why = isLive(base) ? "the model made none" : "the template does not show how its model writes one. Try the real model, with --server";
-  throw new ConformError(`cannot tell whether ${title} works: its requests pass, but no call was checked, since ${why}`);
+  const why = isLive(base)
+    ? "the model made none"
+    : "the template does not show how its model writes one. Try the real model, with --server";
+  throw new ConformError(
+    `cannot tell whether ${title} works: its requests pass, but no call was checked, since ${why}`,
+  );
 }
 
 export async function examine(search: Search, context: FixContext): Promise<Check> {
@@ -97,11 +129,17 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
   if (start.faults.length === 0) {
     if (recorded) return explainPass(inquiry, start, context);
     refuseUnchecked(inquiry, start);
-    return { subject, verdict: "works", findings: onceEach(start.trials.flatMap(({ result }) => result.findings)), tried: [] };
+    return {
+      subject,
+      verdict: "works",
+      findings: onceEach(start.trials.flatMap(({ result }) => result.findings)),
+      tried: [],
+    };
   }
 
   const best = await search.findBest(start);
-  const explainAll = ({ faults, setUp }: Attempt) => Promise.all(firstOfEach(faults).map((fault) => search.explain(fault, setUp)));
+  const explainAll = ({ faults, setUp }: Attempt) =>
+    Promise.all(firstOfEach(faults).map((fault) => search.explain(fault, setUp)));
   const [first, left] = [await explainAll(start), await explainAll(best)];
   const findings = onceEach([...first, ...search.cured, ...left].flatMap(({ finding }) => finding ?? []));
   const fix = best.changes.length > 0 ? await writeFix(inquiry, best, context) : undefined;
@@ -114,5 +152,12 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
   }
   const advice = incurable.finding?.next === undefined ? [] : [incurable.finding.next];
   const report_commands = incurable.finding && listReportCommands(incurable, best.setUp, context);
-  return { ...shared, verdict: "broken", cause: incurable.message, partial_fix: fix, advice, report_commands };
+  return {
+    ...shared,
+    verdict: "broken",
+    cause: incurable.message,
+    partial_fix: fix,
+    advice,
+    report_commands,
+  };
 }

@@ -20,7 +20,10 @@ export interface Fault {
 }
 
 export const onceEach = (findings: readonly Finding[]): Finding[] =>
-  findings.filter((finding, index) => findings.findIndex((other) => fingerprintOf(other) === fingerprintOf(finding)) === index);
+  findings.filter(
+    (finding, index) =>
+      findings.findIndex((other) => fingerprintOf(other) === fingerprintOf(finding)) === index,
+  );
 
 /** Without those that follow from another. */
 export const listErrors = (result: Result): Finding[] =>
@@ -39,7 +42,9 @@ export function listFaults({ probe, result, lacksRoute }: Trial): Fault[] {
   const errors = listErrors(result).map((finding) => toFault(probe, finding));
   // An output that the doctor made up may be refused fairly. One that the user gave is meant to get through.
   const isStopped = lacksRoute || (result.status === "blocked" && probe.origin !== undefined);
-  return errors.length === 0 && isStopped ? [{ probe, key: result.status, message: result.reason ?? "" }] : errors;
+  return errors.length === 0 && isStopped
+    ? [{ probe, key: result.status, message: result.reason ?? "" }]
+    : errors;
 }
 
 export const wasJudged = ({ result }: Trial): boolean => result.status === "pass" || result.status === "fail";

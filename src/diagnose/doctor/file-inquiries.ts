@@ -35,12 +35,22 @@ export async function listCaseInquiries(
     const template = isLive({ server: user.servers[0] }) ? undefined : await library.templateFor(subject);
     const probe = { data: { ...parseCase(readTextFile(file), file), id }, origin: { file } };
     const listProbes = listingProbes([probe], [], templateProbes);
-    inquiries.push({ subject: id, title: id, kind: "case", base: setUpFor(user, serverArgs, template), listProbes });
+    inquiries.push({
+      subject: id,
+      title: id,
+      kind: "case",
+      base: setUpFor(user, serverArgs, template),
+      listProbes,
+    });
   }
   return inquiries;
 }
 
-export function inquireIntoFailure(failure: RecordedFailure, user: UserSetUp, templateProbes: TemplateProbes): Inquiry {
+export function inquireIntoFailure(
+  failure: RecordedFailure,
+  user: UserSetUp,
+  templateProbes: TemplateProbes,
+): Inquiry {
   const { id, examples, passing, template, serverArgs, contextSize, findings, build, similar } = failure;
   const base = setUpFor(user, serverArgs, template);
   // The fault is first looked for on the build that had it.
@@ -49,7 +59,11 @@ export function inquireIntoFailure(failure: RecordedFailure, user: UserSetUp, te
     subject: id,
     title: id,
     kind: "exchange",
-    base: { ...base, server: user.isWholeCommand ? base.server : server, recordedContext: user.isWholeCommand ? undefined : contextSize },
+    base: {
+      ...base,
+      server: user.isWholeCommand ? base.server : server,
+      recordedContext: user.isWholeCommand ? undefined : contextSize,
+    },
     listProbes: listingProbes(examples, passing, templateProbes),
     recorded: { findings, build, similar },
   };

@@ -5,7 +5,13 @@ import type { Levels } from "../../assert/findings.js";
 import { maskFor } from "../../cases/redaction/command-secrets.js";
 import type { Fix } from "../../core/diagnosis.js";
 import { flags } from "../../core/options.js";
-import { DEFAULT_PORT, editFlags, listFlags, readFlag, usesFlag } from "../../engines/llama-cpp/server-command.js";
+import {
+  DEFAULT_PORT,
+  editFlags,
+  listFlags,
+  readFlag,
+  usesFlag,
+} from "../../engines/llama-cpp/server-command.js";
 import { shellQuoted, wordsOfCommand } from "../../util/text.js";
 import { saveInFolder } from "./fix-folder.js";
 import type { Inquiry } from "./inquiry.js";
@@ -25,24 +31,40 @@ export interface FixContext {
   folder: string;
 }
 
-const orAbsent = <T>(list: readonly T[]): T[] | undefined => (list.length > 0 ? [...new Set(list)] : undefined);
+const orAbsent = <T>(list: readonly T[]): T[] | undefined =>
+  list.length > 0 ? [...new Set(list)] : undefined;
 
 function saveTemplate({ changes, setUp }: Attempt, folder: string): string | undefined {
   const names = changes.flatMap(({ template, preamble }) => template?.name ?? preamble?.name ?? []);
-  return names.length === 0 ? undefined : saveInFolder(folder, names.join("+"), ".jinja", servedTemplate(setUp) ?? "");
+  return names.length === 0
+    ? undefined
+    : saveInFolder(folder, names.join("+"), ".jinja", servedTemplate(setUp) ?? "");
 }
 
 /** It takes the place of the user's own config file, so it carries their settings of rules too. */
 function saveConfig({ adapters, relax, repair }: SetUp, { folder, levels }: FixContext): string | undefined {
   if (adapters.length === 0 && !repair) return undefined;
   const rules = levels.size > 0 ? Object.fromEntries(levels) : undefined;
-  const config = { version: 1, adapt: orAbsent(adapters), relax: orAbsent(relax), repair: repair || undefined, rules };
-  return saveInFolder(folder, [...adapters, ...(repair ? ["repair"] : [])].join("+"), ".yaml", stringify(config));
+  const config = {
+    version: 1,
+    adapt: orAbsent(adapters),
+    relax: orAbsent(relax),
+    repair: repair || undefined,
+    rules,
+  };
+  return saveInFolder(
+    folder,
+    [...adapters, ...(repair ? ["repair"] : [])].join("+"),
+    ".yaml",
+    stringify(config),
+  );
 }
 
 /** The flags that name the model and its template, where the user gave those to the doctor and not to the server. */
 function listModelArgs({ user, options: { modelFile, template } }: FixContext): string[] {
-  const namesModel = ["--model", "--hf-repo", "--model-url", "--docker-repo"].some((flag) => usesFlag(user.args, flag));
+  const namesModel = ["--model", "--hf-repo", "--model-url", "--docker-repo"].some((flag) =>
+    usesFlag(user.args, flag),
+  );
   const isGguf = template?.toLowerCase().endsWith(".gguf");
   return [
     ...(namesModel ? [] : ["-m", modelFile ?? (isGguf ? template : undefined) ?? UNKNOWN_MODEL]),
@@ -50,7 +72,12 @@ function listModelArgs({ user, options: { modelFile, template } }: FixContext): 
   ];
 }
 
-function buildServerCommand({ base }: Inquiry, { setUp, changes }: Attempt, template: string | undefined, context: FixContext): string[] {
+function buildServerCommand(
+  { base }: Inquiry,
+  { setUp, changes }: Attempt,
+  template: string | undefined,
+  context: FixContext,
+): string[] {
   const { user } = context;
   const { location, build } = setUp.server;
   const own = user.isWholeCommand ? user.typedArgs : base.args;
@@ -58,16 +85,28 @@ function buildServerCommand({ base }: Inquiry, { setUp, changes }: Attempt, temp
   const jinja = !user.isWholeCommand && build?.needsJinjaFlag && !usesFlag(own, "--jinja") ? ["--jinja"] : [];
   const given = [...listModelArgs(context), ...own, ...jinja];
   const changed = changes.reduce((args, { drop = [], add = [] }) => editFlags(args, drop, add), given);
-  const args = template === undefined ? changed : editFlags(changed, ["--chat-template"], ["--chat-template-file", template]);
+  const args =
+    template === undefined
+      ? changed
+      : editFlags(changed, ["--chat-template"], ["--chat-template-file", template]);
   return [...(existsSync(location) ? [location] : wordsOfCommand(location)), ...args];
 }
 
 /** The proxy takes the server's place, so that the agent's own settings can stay. */
-function buildProxyCommand({ kind }: Inquiry, { args, server }: SetUp, config: string, { user, options }: FixContext): string[] {
+function buildProxyCommand(
+  { kind }: Inquiry,
+  { args, server }: SetUp,
+  config: string,
+  { user, options }: FixContext,
+): string[] {
   const takesPort = server.kind !== "server" && (user.isWholeCommand || kind === "agent");
   const port = takesPort ? (readFlag(args, "--port") ?? DEFAULT_PORT) : undefined;
   const upstream = server.kind === "server" ? server.location : undefined;
-  return ["conform", "record", ...flags({ config, formats: options.formats, host: readFlag(args, "--host"), port, upstream })];
+  return [
+    "conform",
+    "record",
+    ...flags({ config, formats: options.formats, host: readFlag(args, "--host"), port, upstream }),
+  ];
 }
 
 function listCaveats({ changes, trials, setUp }: Attempt, command: string[], { user }: FixContext): string[] {
@@ -75,10 +114,16 @@ function listCaveats({ changes, trials, setUp }: Attempt, command: string[], { u
   const adapted = trials.flatMap((trial) => trial.adapted);
   return [
     ...changes.flatMap(({ caveat }) => caveat ?? []),
-    ...adapted.filter(({ adapter, code }) => COSTLY_ADAPTERS.includes(adapter) || code === "dropped-hosted").map(({ message }) => message),
+    ...adapted
+      .filter(({ adapter, code }) => COSTLY_ADAPTERS.includes(adapter) || code === "dropped-hosted")
+      .map(({ message }) => message),
     ...user.variables.filter(({ flag }) => dropped.includes(flag)).map(({ name }) => `Unset ${name} too.`),
-    ...(command.includes(UNKNOWN_MODEL) ? [`Put your model and your other flags in place of ${UNKNOWN_MODEL}.`] : []),
-    ...(isLive(setUp) && command[0] === "conform" ? ["Point the agent at the address that this command prints."] : []),
+    ...(command.includes(UNKNOWN_MODEL)
+      ? [`Put your model and your other flags in place of ${UNKNOWN_MODEL}.`]
+      : []),
+    ...(isLive(setUp) && command[0] === "conform"
+      ? ["Point the agent at the address that this command prints."]
+      : []),
   ];
 }
 
@@ -91,12 +136,17 @@ export async function writeFix(inquiry: Inquiry, attempt: Attempt, context: FixC
   const words = [...proxy, ...(proxy.length > 0 && server.length > 0 ? ["--"] : []), ...server];
   const plain = words.map(shellQuoted).join(" ");
   const command = (await maskFor(plain))?.(plain) ?? plain;
-  const caveats = [...listCaveats(attempt, words, context), ...(command === plain ? [] : ["Put your key back in place of ***."])];
+  const caveats = [
+    ...listCaveats(attempt, words, context),
+    ...(command === plain ? [] : ["Put your key back in place of ***."]),
+  ];
   const added = changes.flatMap(({ add = [] }) => add);
   const kept = listFlags(setUp.args).map(({ name }) => name);
   return {
     server_args: added.length > 0 ? editFlags([], [], added) : undefined,
-    dropped_args: orAbsent(listFlags(inquiry.base.args).flatMap(({ name }) => (kept.includes(name) ? [] : name))),
+    dropped_args: orAbsent(
+      listFlags(inquiry.base.args).flatMap(({ name }) => (kept.includes(name) ? [] : name)),
+    ),
     template,
     build: changes.findLast((change) => change.server)?.server?.label,
     adapters: orAbsent(setUp.adapters),

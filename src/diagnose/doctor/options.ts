@@ -1,7 +1,10 @@
 import type { RuleOptions } from "../../replay/config.js";
 import type { TargetOptions } from "../../replay/targets/options.js";
 
-type UsedTargetOptions = Omit<TargetOptions, "parser" | "parserCmd" | "cuts" | "seed" | "stream" | "serverArgs">;
+type UsedTargetOptions = Omit<
+  TargetOptions,
+  "parser" | "parserCmd" | "cuts" | "seed" | "stream" | "serverArgs"
+>;
 
 export interface DoctorOptions extends UsedTargetOptions, RuleOptions {
   /** Recordings, cases or folders, whose failures are examined. */

@@ -6,7 +6,10 @@ import type { RemedyContext } from "./remedies.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 /** It is fetched once, and only when a fault calls for it. */
-export function publishedTemplate({ model, template, formats }: UserSetUp, warn: Warn): RemedyContext["fetchPublished"] {
+export function publishedTemplate(
+  { model, template, formats }: UserSetUp,
+  warn: Warn,
+): RemedyContext["fetchPublished"] {
   async function fetchOnce(source: string, own: string) {
     const text = await downloadTemplate(source).catch((error) => {
       if (!(error instanceof ConformError)) throw error;

@@ -48,7 +48,8 @@ interface Judged {
 }
 
 function countNeededTokens(findings: Finding[]): number | undefined {
-  const { promptTokens = 0, contextSize } = findings.find(({ rule }) => rule === "context-overflow")?.params ?? {};
+  const { promptTokens = 0, contextSize } =
+    findings.find(({ rule }) => rule === "context-overflow")?.params ?? {};
   return contextSize === undefined ? undefined : Math.max(Number(promptTokens), Number(contextSize) + 1);
 }
 
@@ -106,11 +107,18 @@ class FailureCollector {
   #toProbe({ exchange, file }: Judged, before: Judged[] = []): Probe[] {
     const data = promote(exchange, file, this.formats, this.levels)?.data;
     const earlier = before.flatMap((other) => {
-      const { api, request, native = request, recorded } = subjectOfExchange(other.exchange, file, this.formats);
+      const {
+        api,
+        request,
+        native = request,
+        recorded,
+      } = subjectOfExchange(other.exchange, file, this.formats);
       const reply = recorded.attempts[0]?.reply;
       return reply ? { api, request: native, reply } : [];
     });
-    return data ? [{ data: { ...data, id: exchange.id }, origin: { file, exchange: exchange.number }, earlier }] : [];
+    return data
+      ? [{ data: { ...data, id: exchange.id }, origin: { file, exchange: exchange.number }, earlier }]
+      : [];
   }
 }
 
@@ -127,7 +135,8 @@ export async function readRecordedTraffic(
     const result = judgeExchange(exchange, file, judge);
     collector.add({ exchange, file, result });
     if (result.status === "fail") failed.add(file);
-    if (result.status === "pass") healthy.set(file, onceEach([...(healthy.get(file) ?? []), ...result.findings]));
+    if (result.status === "pass")
+      healthy.set(file, onceEach([...(healthy.get(file) ?? []), ...result.findings]));
     if (result.status === "error") warn(`${result.case}: ${result.reason}`);
   }
   for (const file of failed) healthy.delete(file);

@@ -31,16 +31,23 @@ export interface RemedyContext {
   fetchPublished(): Promise<{ text: string; source: string } | undefined>;
 }
 
-const names = ({ remedies = [] }: Finding, ...codes: string[]): boolean => remedies.some(({ code }) => codes.includes(code));
+const names = ({ remedies = [] }: Finding, ...codes: string[]): boolean =>
+  remedies.some(({ code }) => codes.includes(code));
 
 const isTemplateError = ({ params }: Finding): boolean => String(params?.kind).startsWith("template-");
 
 const losesThinking = (finding: Finding): boolean =>
-  finding.rule === "reasoning-dropped" || finding.rule === "cache-lost" || names(finding, "keep-earlier-thinking");
+  finding.rule === "reasoning-dropped" ||
+  finding.rule === "cache-lost" ||
+  names(finding, "keep-earlier-thinking");
 
 function* keepThinking({ args, server, template = "" }: SetUp): Generator<SetUpChange> {
   if (server.build?.hasFlag("--reasoning-preserve"))
-    yield { step: "Keep the thinking of earlier turns, with --reasoning-preserve.", add: ["--reasoning-preserve"], drop: ["--no-reasoning-preserve"] };
+    yield {
+      step: "Keep the thinking of earlier turns, with --reasoning-preserve.",
+      add: ["--reasoning-preserve"],
+      drop: ["--no-reasoning-preserve"],
+    };
   const own = asObject(tryParseJson(readFlag(args, "--chat-template-kwargs") ?? "{}"));
   for (const [name, value] of Object.entries(KEEP_THINKING))
     if (template.includes(name))
@@ -50,24 +57,46 @@ function* keepThinking({ args, server, template = "" }: SetUp): Generator<SetUpC
       };
 }
 
-function* changeFlags(finding: Finding | undefined, setUp: SetUp, { user }: RemedyContext): Generator<SetUpChange> {
+function* changeFlags(
+  finding: Finding | undefined,
+  setUp: SetUp,
+  { user }: RemedyContext,
+): Generator<SetUpChange> {
   const { args, server } = setUp;
-  if (usesFlag(args, "--no-jinja") || (user.isWholeCommand && server.build?.needsJinjaFlag && !usesFlag(args, "--jinja")))
+  if (
+    usesFlag(args, "--no-jinja") ||
+    (user.isWholeCommand && server.build?.needsJinjaFlag && !usesFlag(args, "--jinja"))
+  )
     yield { step: "Start the server with --jinja.", add: ["--jinja"], drop: ["--no-jinja"] };
   const own = user.model?.template;
   for (const flag of TEMPLATE_FLAGS.filter((each) => usesFlag(args, each)))
-    if (own) yield { step: `Leave out ${flag}, so that the model's own template is used.`, drop: [flag], template: { text: own } };
-  for (const flag of DOUBTFUL_FLAGS.filter((each) => usesFlag(args, each))) yield { step: `Leave out ${flag}.`, drop: [flag] };
+    if (own)
+      yield {
+        step: `Leave out ${flag}, so that the model's own template is used.`,
+        drop: [flag],
+        template: { text: own },
+      };
+  for (const flag of DOUBTFUL_FLAGS.filter((each) => usesFlag(args, each)))
+    yield { step: `Leave out ${flag}.`, drop: [flag] };
   if (!finding) return;
   if (losesThinking(finding)) yield* keepThinking(setUp);
   for (const { kind, code, args: add } of finding.remedies ?? [])
-    if (kind === "server-flag" && add && code !== "enable-tools") yield { step: `Start the server with ${add.join(" ")}.`, add };
+    if (kind === "server-flag" && add && code !== "enable-tools")
+      yield { step: `Start the server with ${add.join(" ")}.`, add };
 }
 
-async function* changeTemplate(finding: Finding | undefined, setUp: SetUp, context: RemedyContext): AsyncGenerator<SetUpChange> {
+async function* changeTemplate(
+  finding: Finding | undefined,
+  setUp: SetUp,
+  context: RemedyContext,
+): AsyncGenerator<SetUpChange> {
   const { template = "" } = setUp;
   if (finding && (isTemplateError(finding) || finding.rule === "prompt-mismatch"))
-    for (const preamble of [MERGE_SYSTEM, MERGE_TURNS, ...(isTemplateError(finding) ? [mapEffort(template)] : [])])
+    for (const preamble of [
+      MERGE_SYSTEM,
+      MERGE_TURNS,
+      ...(isTemplateError(finding) ? [mapEffort(template)] : []),
+    ])
       if (preamble) yield { step: `Use the template with a preamble that ${preamble.does}.`, preamble };
   const published = finding?.layer === "client" ? undefined : await context.fetchPublished();
   if (published)
@@ -80,7 +109,8 @@ async function* changeTemplate(finding: Finding | undefined, setUp: SetUp, conte
 
 function* useProxy(finding: Finding): Generator<SetUpChange> {
   const fitting: Record<PlainAdapter, boolean> = {
-    "merge-system": isTemplateError(finding) || finding.rule === "prompt-mismatch" || finding.rule === "request-refused",
+    "merge-system":
+      isTemplateError(finding) || finding.rule === "prompt-mismatch" || finding.rule === "request-refused",
     "flatten-tools": names(finding, "flatten-tools") || finding.rule === "request-refused",
     "keep-reasoning": losesThinking(finding),
     "keep-call-ids": names(finding, "keep-call-ids"),
@@ -88,20 +118,31 @@ function* useProxy(finding: Finding): Generator<SetUpChange> {
   };
   for (const [adapter, fits] of Object.entries(fitting) as [PlainAdapter, boolean][])
     if (fits) yield { step: ADAPTER_STEPS[adapter], adapter };
-  const relax = asArray(finding.remedies?.find(({ code }) => code === "drop-keywords")?.params?.keywords).map(String);
+  const relax = asArray(finding.remedies?.find(({ code }) => code === "drop-keywords")?.params?.keywords).map(
+    String,
+  );
   if (relax.length > 0)
-    yield { step: `Let the proxy take ${[...new Set(relax)].join(", ")} out of the schemas.`, adapter: "relax-schemas", relax };
+    yield {
+      step: `Let the proxy take ${[...new Set(relax)].join(", ")} out of the schemas.`,
+      adapter: "relax-schemas",
+      relax,
+    };
   if (finding.layer !== "client" && finding.layer !== "template")
     yield { step: "Let the proxy repair the reply from what the model wrote.", repair: true };
 }
 
-export async function* listRemedies({ finding }: Fault, setUp: SetUp, context: RemedyContext): AsyncGenerator<SetUpChange> {
+export async function* listRemedies(
+  { finding }: Fault,
+  setUp: SetUp,
+  context: RemedyContext,
+): AsyncGenerator<SetUpChange> {
   const { user } = context;
   if (finding?.code === "too-small") return yield raiseContext(finding, setUp, user.model);
   if (!isLive(setUp)) {
     yield* changeFlags(finding, setUp, context);
     yield* changeTemplate(finding, setUp, context);
   }
-  for (const server of user.servers) if (server !== setUp.server) yield { step: `Run ${server.label} in place of your server.`, server };
+  for (const server of user.servers)
+    if (server !== setUp.server) yield { step: `Run ${server.label} in place of your server.`, server };
   if (finding) yield* useProxy(finding);
 }

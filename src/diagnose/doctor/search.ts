@@ -18,7 +18,10 @@ export interface Attempt {
   faults: Fault[];
 }
 
-const sameProbe = (id: string) => ({ probe }: Pick<Trial, "probe">): boolean => probe.data.id === id;
+const sameProbe =
+  (id: string) =>
+  ({ probe }: Pick<Trial, "probe">): boolean =>
+    probe.data.id === id;
 
 export class Search {
   /** The steps that were tried and did not help. */
@@ -96,7 +99,11 @@ export class Search {
   }
 
   /** Only the failing request is run, since most changes do not help. */
-  async #removes({ probe: { data }, key }: Fault, current: Attempt, changes: SetUpChange[]): Promise<boolean> {
+  async #removes(
+    { probe: { data }, key }: Fault,
+    current: Attempt,
+    changes: SetUpChange[],
+  ): Promise<boolean> {
     const setUp = applyChanges(this.inquiry.base, changes);
     const probe = (await this.inquiry.listProbes(setUp)).required.find((each) => each.data.id === data.id);
     if (!probe) return false;
@@ -126,7 +133,8 @@ export class Search {
       const others = best.changes.filter((other) => other !== change);
       if (await this.#bringsBack(start, best, others)) continue;
       const simpler = await this.attempt(others);
-      if (simpler.faults.length <= best.faults.length && (await this.#keepsTheRest(best, simpler))) best = simpler;
+      if (simpler.faults.length <= best.faults.length && (await this.#keepsTheRest(best, simpler)))
+        best = simpler;
     }
     return best;
   }

@@ -52,7 +52,14 @@ export class Servers {
 
   async #connect({ server }: SetUp): Promise<Target> {
     const { model, repeat, concurrency, timeout, signal } = this.options;
-    const { targets } = await createTargets({ server: [server.location], model, repeat, concurrency, timeout, signal });
+    const { targets } = await createTargets({
+      server: [server.location],
+      model,
+      repeat,
+      concurrency,
+      timeout,
+      signal,
+    });
     return targets[0] as Target;
   }
 

@@ -15,7 +15,8 @@ export const TEMPLATE_FILE = "template.jinja";
 /** These are seldom written, whatever the agent. */
 const RARE = ["large-integer", "markers-in-string", "draft-in-reasoning", "cut-off-call"];
 
-export const thinksByDefault = ({ args }: SetUp): boolean => !llamaCppTraits.parsingFacts(args, {}).thinkingOff;
+export const thinksByDefault = ({ args }: SetUp): boolean =>
+  !llamaCppTraits.parsingFacts(args, {}).thinkingOff;
 
 export const toProbes = (written: TemplateCase): Probe[] =>
   "data" in written ? [{ data: { ...written.data, id: written.id } }] : [];

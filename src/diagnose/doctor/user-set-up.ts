@@ -3,8 +3,17 @@ import { maskFor } from "../../cases/redaction/command-secrets.js";
 import { ignore, labelled, serverKey } from "../../core/options.js";
 import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
 import { readBuildFacts } from "../../engines/llama-cpp/server/build-facts.js";
-import { type FlagVariable, flagVariables, parsingArgsIn } from "../../engines/llama-cpp/server/environment.js";
-import { listUncheckedFlags, readFlag, splitCommand, usesFlag } from "../../engines/llama-cpp/server-command.js";
+import {
+  type FlagVariable,
+  flagVariables,
+  parsingArgsIn,
+} from "../../engines/llama-cpp/server/environment.js";
+import {
+  listUncheckedFlags,
+  readFlag,
+  splitCommand,
+  usesFlag,
+} from "../../engines/llama-cpp/server-command.js";
 import { loadFormats } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
 import { readTemplateFile } from "../../templates/files.js";
@@ -68,10 +77,14 @@ async function listServers(program: string[], options: DoctorOptions): Promise<U
     ...llamaServer.map((option) => toBinaryServer(option)),
   ]);
   if (server.length > 0 && binaries.length > 0)
-    throw new ConformError("give either --server, or binaries to try. A live model and the puppet cannot be compared");
+    throw new ConformError(
+      "give either --server, or binaries to try. A live model and the puppet cannot be compared",
+    );
   const [first, ...others] = [...binaries, ...server.map(toLiveServer)];
   if (!first)
-    throw new ConformError("doctor needs your server: its command line after --, or --llama-server BIN, or --server URL");
+    throw new ConformError(
+      "doctor needs your server: its command line after --, or --llama-server BIN, or --server URL",
+    );
   return [first, ...others];
 }
 
@@ -79,19 +92,29 @@ async function readModel(args: string[], { modelFile }: DoctorOptions): Promise<
   if (modelFile !== undefined) return readModelHeader(modelFile);
   const name = readFlag(args, "--hf-repo");
   if (name !== undefined)
-    return readHubModelHeader({ name, file: readFlag(args, "--hf-file"), token: readFlag(args, "--hf-token") });
+    return readHubModelHeader({
+      name,
+      file: readFlag(args, "--hf-file"),
+      token: readFlag(args, "--hf-token"),
+    });
   const file = readFlag(args, "--model");
   return file === undefined || usesFlag(args, "--model-url") ? undefined : readModelHeader(file);
 }
 
-async function readTemplate(args: string[], options: DoctorOptions, model?: ModelHeader): Promise<string | undefined> {
+async function readTemplate(
+  args: string[],
+  options: DoctorOptions,
+  model?: ModelHeader,
+): Promise<string | undefined> {
   const file = readFlag(args, "--chat-template-file");
   if (file !== undefined) return readTemplateFile(file);
   const inline = readFlag(args, "--chat-template");
   if (inline !== undefined && isJinja(inline)) return inline;
   if (options.template !== undefined) return templateFrom(options.template, serverKey());
   if (model && !model.template)
-    throw new ConformError("the model's header holds no chat template. Give the server one with --chat-template-file");
+    throw new ConformError(
+      "the model's header holds no chat template. Give the server one with --chat-template-file",
+    );
   const unreadable = Object.entries(UNREADABLE_MODELS).find(([flag]) => usesFlag(args, flag));
   if (!model && unreadable)
     throw new ConformError(
@@ -115,7 +138,9 @@ export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> 
   const servers = await listServers(program, options);
   const isOwnTemplateGiven = options.template !== undefined || options.modelFile !== undefined;
   if (servers[0].kind === "server" && (typedArgs.length > 0 || isOwnTemplateGiven))
-    throw new ConformError("a live server has its own template and flags. To have others tried, give its command line after --");
+    throw new ConformError(
+      "a live server has its own template and flags. To have others tried, give its command line after --",
+    );
 
   const variables = program.length > 0 ? await flagVariables(command) : [];
   const args = [...argsOfVariables(variables), ...typedArgs];
@@ -125,6 +150,19 @@ export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> 
   const known = await loadFormats(options.formats);
   const formats = template && source ? await withPublishedFormat(known, template, source, warn) : known;
   const unchecked = listUncheckedFlags(typedArgs);
-  const notes = unchecked.length > 0 ? [`These flags were not checked, since they need the real model: ${unchecked.join(" ")}.`] : [];
-  return { servers, typedArgs, args, variables, isWholeCommand: program.length > 0, template, model, formats, notes };
+  const notes =
+    unchecked.length > 0
+      ? [`These flags were not checked, since they need the real model: ${unchecked.join(" ")}.`]
+      : [];
+  return {
+    servers,
+    typedArgs,
+    args,
+    variables,
+    isWholeCommand: program.length > 0,
+    template,
+    model,
+    formats,
+    notes,
+  };
 }

@@ -50,7 +50,11 @@ export const readFlag = (args: readonly string[], name: string): string | undefi
   listFlags(args).findLast((flag) => flag.name === name)?.words[1];
 
 /** A flag that is added takes the place of its earlier uses. */
-export function editFlags(args: readonly string[], drop: readonly string[], add: readonly string[]): string[] {
+export function editFlags(
+  args: readonly string[],
+  drop: readonly string[],
+  add: readonly string[],
+): string[] {
   const gone = [...drop, ...listFlags(add).map(({ name }) => name)];
   return [...listFlags(args).flatMap(({ name, words }) => (gone.includes(name) ? [] : words)), ...add];
 }

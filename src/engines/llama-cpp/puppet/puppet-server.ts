@@ -28,7 +28,10 @@ function puppetEnv(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), GGML_NO_BACKTRACE: "1" };
 }
 
-export function puppetArgs({ tuning, hasJinjaByDefault }: Binary, { context, serverArgs }: PuppetPlan): string[] {
+export function puppetArgs(
+  { tuning, hasJinjaByDefault }: Binary,
+  { context, serverArgs }: PuppetPlan,
+): string[] {
   const args = ["--jinja", "-c", String(context), "-np", "1", "-t", "1", ...tuning, ...serverArgs];
   if (hasJinjaByDefault || !hasFlag(args, "--no-jinja")) return args;
   // An older build has no --no-jinja. Leaving --jinja out says the same.

@@ -151,8 +151,7 @@ async function runAllTokenizations(
       const lost = attempts.some(({ failure }) => failure?.kind === "connection");
       if ((refusal && !refusal.onlyClosingLeft) || (cued.name && lost)) break;
       const [attempt, refused] = await runAttempt(await slot.server(), scripted, cued, stream);
-      if (attempt.failure?.status === 404)
-        return lackingRoute(DIALECTS[scripted.subject.api].path);
+      if (attempt.failure?.status === 404) return lackingRoute(DIALECTS[scripted.subject.api].path);
       if (!cued.name) refusal ??= refused;
       // A cut that the grammar refuses is one that no model could make.
       else if (refused && !refused.onlyClosingLeft) continue;

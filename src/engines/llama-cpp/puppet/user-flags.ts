@@ -17,7 +17,8 @@ export function sortUserFlags(args: readonly string[]): UserFlags {
     if (name === "--model") flags.modelFile = value;
     else if (name === "--chat-template-file") flags.templateFile = value;
     // Any other flag may break the puppet, or make the server start programs and serve files.
-    else if (name === "--chat-template" || splitServerArgs(words).parsing.length > 0) flags.passed.push(...words);
+    else if (name === "--chat-template" || splitServerArgs(words).parsing.length > 0)
+      flags.passed.push(...words);
     else flags.leftOut.push(given);
   }
   return flags;
