@@ -42,6 +42,10 @@ export interface StreamStep {
   reasoning: number;
   /** For each call so far, the length of its arguments. */
   calls: number[];
+  /** And that of its name. Results that an early release stored lack this. */
+  names?: number[];
+  /** It came after the event at which the reply failed, and so adds nothing. */
+  unread?: boolean;
 }
 
 /** One run of a request on a target. */

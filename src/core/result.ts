@@ -134,11 +134,21 @@ export interface Rate {
   high: number;
 }
 
+/** What a server says that it is. */
+export interface EngineIdentity {
+  /** Such as `llama.cpp`. */
+  name: string;
+  /** Left out where the server does not know it. */
+  version?: string;
+  commit?: string;
+}
+
 /** One column of a run. */
 export interface Column {
   label: string;
   /** The flags of `conform run` that give this column again. None for `reference` and `recorded`. */
   args: string[];
+  engine?: EngineIdentity;
 }
 
 /** One of `count` parts of a run, from 1. Subjects are dealt out in turn, so that the parts take equally long. */

@@ -1,4 +1,5 @@
 import type { Observation } from "../core/observation.js";
+import type { EngineIdentity } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import type { StandaloneRepro } from "../engines/llama-cpp/puppet/standalone-repro.js";
 import type { ProbeFailure } from "../oracle/probe.js";
@@ -15,6 +16,8 @@ export interface Target {
   covers?(subject: Subject): boolean;
   /** Checks the set-up before any case runs. `upcoming` are the subjects that are known by then. */
   open?(upcoming?: readonly Subject[]): Promise<void>;
+  /** Names its column in reports. It is called once the target is open. */
+  identify?(): Promise<EngineIdentity | undefined>;
   /** Throws a ConformError if this subject could not be run. */
   observe(subject: Subject): Promise<Observation>;
   /** Finds out how the template writes on the target's own renderer. */

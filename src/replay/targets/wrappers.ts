@@ -15,6 +15,7 @@ function wrap(target: Target, around: <T>(call: () => Promise<T>) => Promise<T>)
     concurrent: target.concurrent,
     ownTemplate: target.ownTemplate,
     covers: target.covers?.bind(target),
+    identify: target.identify?.bind(target),
     open: open && ((upcoming) => around(() => open(upcoming))),
     observe: (subject) => around(() => target.observe(subject)),
     probeTemplate: probe && ((template) => around(() => probe(template))),
