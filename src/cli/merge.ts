@@ -14,9 +14,10 @@ export const mergeCommand = defineCommand(
       .options(gateOptions)
       .example("$0 merge shard-1.json shard-2.json --baseline baseline.json --markdown summary.md", ""),
   async (args) => {
-    const { columns, results } = mergeResults(args.files);
+    const { columns, results } = mergeResults(args.files, warn);
     if (results.length === 0) throw new ConformError("these files hold no result");
     return Gate.use({ ...args, print, warn }, { inputs: args.files, columns }, async (gate) => {
+      gate.start(columns);
       for (const result of results) gate.add(result);
       return gate.finish().exitCode;
     });

@@ -1,13 +1,15 @@
 import { spawn } from "node:child_process";
 import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
 import type { RequestListener, ServerResponse } from "node:http";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import chalk from "chalk";
 import { Judge } from "../assert/judge.js";
 import type { Exchange } from "../core/exchange.js";
-import { EXIT } from "../core/options.js";
+import { EXIT, flags } from "../core/options.js";
+import type { Column } from "../core/result.js";
 import { loadFormats } from "../formats/plugin-module.js";
 import { loadLevels } from "../replay/config.js";
 import { Follower } from "../replay/follow.js";
@@ -17,7 +19,7 @@ import { RECORDED_LABEL } from "../replay/targets/recorded.js";
 import { LivePage } from "../report/live-page.js";
 import { printable } from "../report/terminal-text.js";
 import { isTrafficFile } from "../traffic/importers/traffic-files.js";
-import { findInputs } from "../traffic/input-files.js";
+import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { ConformError, explaining } from "../util/errors.js";
 import { defineCommand } from "./command.js";
 import { LOOPBACK, serving } from "./listening.js";
@@ -36,16 +38,21 @@ const PRIVATE = new Map([
   ["x-frame-options", "DENY"],
 ]);
 
+const DEMO = fileURLToPath(new URL("../../examples/demo.jsonl", import.meta.url));
+
 interface Shown {
   answer(path: string, response: ServerResponse): boolean;
-  follower?: Follower;
+  /** Reads what is there now. */
+  catchUp?(signal: AbortSignal): Promise<void>;
+  /** Reads what comes, until the signal. */
+  follow?(signal: AbortSignal): Promise<void>;
 }
+
+type Judging = { createJudge(): Judge; column: Column };
 
 /** The last report or the recordings, whichever changed last. */
 function defaultPath(): string {
   const recordings = statSync(RECORDINGS, { throwIfNoEntry: false })?.isDirectory();
-  if (!recordings && !existsSync(REPORT))
-    throw new ConformError(`there is no ${REPORT} and no ${RECORDINGS} folder here. Name what to view`);
   const changed = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const files = recordings ? explaining(`cannot read ${RECORDINGS}`, () => readdirSync(RECORDINGS)) : [];
   const newer = files.some((name) => changed(join(RECORDINGS, name)) > changed(REPORT));
@@ -67,27 +74,52 @@ const reportFile = (file: string): Shown => ({
 
 function resultsFile(file: string): Shown {
   const { columns, results } = readResults(file);
-  const page = new LivePage(columns, false);
+  const page = new LivePage({ columns }, false);
   for (const result of results) page.add(result);
   return page;
 }
 
-function traffic(path: string, judge: Judge): Shown {
-  const { cases, recordings } = findInputs([path]);
-  if (recordings.length === 0 && cases.length > 0)
-    throw new ConformError(`${path} holds cases, not results. Run them first: conform ${shellWord(path)}`);
-  const page = new LivePage([{ label: RECORDED_LABEL, args: [] }], true);
-  const add = (exchange: Exchange, file: string): void => page.add(judgeExchange(exchange, file, judge));
-  return { answer: page.answer.bind(page), follower: new Follower([path], add, warn) };
+function traffic(path: string, { createJudge, column }: Judging): Shown {
+  function begin(): { page: LivePage; follower: Follower } {
+    const [page, judge] = [new LivePage({ columns: [column] }, true), createJudge()];
+    const add = (exchange: Exchange, file: string): void => page.add(judgeExchange(exchange, file, judge));
+    return { page, follower: new Follower([path], add, warn) };
+  }
+  let current = begin();
+  return {
+    answer: (route, response) => current.page.answer(route, response),
+    catchUp: (signal) => current.follower.catchUp(signal),
+    async follow(signal) {
+      // Raw output that is attached changes the verdict on its exchange, and on the later ones of its conversation.
+      while (!signal.aborted) {
+        if (current.follower.isOutdated) current = begin();
+        await current.follower.follow(signal);
+      }
+    },
+  };
 }
 
-function buildShown(path: string, judge: Judge): Shown {
+async function demo({ createJudge, column }: Judging): Promise<Shown> {
+  const [page, judge] = [new LivePage({ columns: [column], isDemo: true }, false), createJudge()];
+  for await (const [exchange, file] of readExchanges([DEMO], warn))
+    page.add(judgeExchange(exchange, file, judge));
+  return page;
+}
+
+/** `conform record` makes its folder only when it starts. A missing file is more likely a slip. */
+const isFolderToCome = (path: string): boolean => !existsSync(path) && extname(path) === "";
+
+function buildShown(path: string, judging: Judging): Shown {
+  if (isFolderToCome(path)) return traffic(path, judging);
   const isFolder = explaining(`cannot read ${path}`, () => statSync(path)).isDirectory();
-  if (isFolder && existsSync(join(path, "index.html")) && findInputs([path]).recordings.length === 0)
-    return reportFile(join(path, "index.html"));
   if (!isFolder && /\.html?$/i.test(path)) return reportFile(path);
   if (!isFolder && /\.json$/i.test(path) && !isTrafficFile(path)) return resultsFile(path);
-  return traffic(path, judge);
+  const { cases, recordings } = findInputs([path]);
+  if (recordings.length === 0 && existsSync(join(path, "index.html")))
+    return reportFile(join(path, "index.html"));
+  if (recordings.length === 0 && cases.length > 0)
+    throw new ConformError(`${path} holds cases, not results. Run them first: conform ${shellWord(path)}`);
+  return traffic(path, judging);
 }
 
 function openInBrowser(url: string): void {
@@ -107,6 +139,7 @@ export const viewCommand = defineCommand(
         describe: `A report, a --json file, a recording, an import or a folder. Default: the newer of ${REPORT} and ${RECORDINGS}`,
       })
       .options({
+        demo: { type: "boolean", describe: "Show a bundled recording in which llama-server loses a call" },
         formats: formatsOrParserOption,
         ...ruleOptions,
         port: count("port", "The port to listen on. Default: any"),
@@ -116,11 +149,21 @@ export const viewCommand = defineCommand(
           describe: "Start the browser. --no-open only prints the address",
         },
       })
+      .example("$0 view --demo", "See a real fault explained, with no server")
       .example("$0 view recordings", "Watch exchanges arrive, beside conform record")
       .example("$0 view results.json", "Look into the results of a CI run"),
   async (args) => {
+    if (args.demo && args.path !== undefined) throw new ConformError("--demo takes no path");
     const path = args.path ?? defaultPath();
-    const shown = buildShown(path, new Judge(await loadFormats(args.formats), loadLevels(args)));
+    const [formats, levels] = [await loadFormats(args.formats), loadLevels(args)];
+    const judging = {
+      createJudge: () => new Judge(formats, levels),
+      column: {
+        label: RECORDED_LABEL,
+        args: flags({ rule: args.rule, config: args.config, formats: args.formats }),
+      },
+    };
+    const shown = args.demo ? await demo(judging) : buildShown(path, judging);
     const listener: RequestListener = ({ url = "/" }, response) => {
       for (const [name, value] of PRIVATE) response.setHeader(name, value);
       if (!shown.answer(url.replace(/\?.*/s, ""), response)) response.writeHead(404).end();
@@ -128,13 +171,15 @@ export const viewCommand = defineCommand(
     const signal = stopSignal();
     await serving({ host: LOOPBACK, port: args.port ?? 0 }, listener, async (address) => {
       // A bad file should fail at once, and a large one should not keep the page waiting.
-      const read = shown.follower?.catchUp(signal);
+      const read = shown.catchUp?.(signal);
       await Promise.race([read, sleep(1000, undefined, { ref: false })]);
-      print(`Viewing ${printable(path)} at ${chalk.bold(`${address}/`)}`);
-      print(chalk.dim(`${shown.follower ? "New exchanges appear as they are recorded. " : ""}Ctrl-C stops.`));
+      print(`Viewing ${args.demo ? "the demo" : printable(path)} at ${chalk.bold(`${address}/`)}`);
+      if (shown.follow && isFolderToCome(path))
+        print(`There is no folder ${printable(path)} yet. conform record makes one.`);
+      print(chalk.dim(`${shown.follow ? "New exchanges appear as they are recorded. " : ""}Ctrl-C stops.`));
       if (args.open && process.stdout.isTTY) openInBrowser(`${address}/`);
       await read;
-      await (shown.follower?.follow(signal) ?? stopped(signal));
+      await (shown.follow?.(signal) ?? stopped(signal));
     });
     return EXIT.conforms;
   },

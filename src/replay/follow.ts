@@ -1,9 +1,10 @@
 // Follows traffic files that another process may still be writing.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Exchange } from "../core/exchange.js";
 import { readTraffic } from "../traffic/importers/traffic-files.js";
 import { findInputs, idPrefix } from "../traffic/input-files.js";
+import { blocksOf, linesOf } from "../traffic/recording/lines.js";
 import { isRecordingFile } from "../traffic/recording/reader.js";
 import { ConformError } from "../util/errors.js";
 import { Tail } from "./tail.js";
@@ -14,6 +15,15 @@ const QUIET_MS = 600_000;
 /** Resting for a multiple of the time that a round took keeps a large folder cheap. */
 const REST = 3;
 
+/** How a line begins that `conform attach` has added. */
+const ATTACHED = Buffer.from('{"type":"evidence","attached":true');
+
+async function wasAttachedTo(file: string, since: number): Promise<boolean> {
+  for await (const lines of linesOf(file, blocksOf(file, since)))
+    if (lines.some(({ bytes }) => bytes.subarray(0, ATTACHED.length).equals(ATTACHED))) return true;
+  return false;
+}
+
 interface Progress {
   size: number;
   /** A file that is read again has no news before this many exchanges. */
@@ -22,6 +32,8 @@ interface Progress {
 }
 
 export class Follower {
+  /** Raw output was attached to an exchange that it has handed over. It then stops, and only a new one can give that. */
+  isOutdated = false;
   readonly #files = new Map<string, Progress>();
   readonly #warned = new Set<string>();
 
@@ -31,9 +43,9 @@ export class Follower {
     readonly warn: (message: string) => void,
   ) {}
 
-  /** Hands over what is new. */
+  /** Hands over what is new. A folder may be yet to come. */
   async catchUp(signal: AbortSignal): Promise<void> {
-    const { recordings } = findInputs(this.paths);
+    const { recordings } = findInputs(this.paths.filter((path) => existsSync(path)));
     for (const file of recordings)
       await this.#read(file, recordings, signal).catch((error) => {
         // One bad file among several must not hide the others.
@@ -42,9 +54,9 @@ export class Follower {
       });
   }
 
-  /** Goes on until the signal. A file that goes missing or bad costs a warning. */
+  /** Goes on until the signal, or until it is outdated. A file that goes bad costs a warning. */
   async follow(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
+    while (!signal.aborted && !this.isOutdated) {
       const started = performance.now();
       await this.catchUp(signal).catch((error) => this.#warnOf(error));
       await sleep(POLL_MS + Math.min(2000, REST * (performance.now() - started)), undefined, {
@@ -69,6 +81,8 @@ export class Follower {
     };
     const growing = isRecordingFile(file) && Date.now() - mtimeMs < QUIET_MS;
     if (size !== progress.size) {
+      if (progress.size > 0 && isRecordingFile(file))
+        this.isOutdated ||= await wasAttachedTo(file, progress.size);
       progress.size = size;
       if (growing) progress.tail ??= new Tail(file, take, warn);
       await (progress.tail?.advance() ?? take(readTraffic(file, warn)));

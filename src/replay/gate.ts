@@ -126,6 +126,11 @@ export class Gate {
     }
   }
 
+  /** Comes before the first result. `columns` are those of the setting, with what their targets say of themselves. */
+  start(columns: readonly Column[]): void {
+    for (const reporter of this.#reporters) reporter.start?.(columns);
+  }
+
   /** Returns the result as the baseline marks it. */
   add(judged: Result): Result {
     const result = this.baseline?.compare(judged) ?? judged;
@@ -157,11 +162,10 @@ export class Gate {
 
   #openOutputs(): void {
     const { html, json, junit, markdown, baseline, updateBaseline, print } = this.options;
-    const { columns, shard } = this.setting;
     if (baseline !== undefined && updateBaseline) this.#updatedBaseline = new OutputFile(baseline);
     if (print) this.#reporters.push(terminalReporter(print));
-    if (html !== undefined) this.#reporters.push(htmlReporter(html, columns));
-    if (json !== undefined) this.#reporters.push(jsonReporter(json, columns, shard));
+    if (html !== undefined) this.#reporters.push(htmlReporter(html));
+    if (json !== undefined) this.#reporters.push(jsonReporter(json, this.setting.shard));
     if (junit !== undefined) this.#reporters.push(junitReporter(junit));
     if (markdown !== undefined) this.#reporters.push(markdownReporter(markdown));
   }

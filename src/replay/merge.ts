@@ -1,6 +1,8 @@
 // Joins the results of shards, and of runs on different targets, as one run would have ordered them.
 
-import type { Result } from "../core/result.js";
+import { ignore, type Warn } from "../core/options.js";
+import type { Column, Result } from "../core/result.js";
+import { describeEngine } from "../report/column-names.js";
 import { ConformError } from "../util/errors.js";
 import { readResults, type StoredRun } from "./results-file.js";
 
@@ -28,7 +30,9 @@ function dealtBack(shards: Part[]): Result[] {
   const hands = Array.from({ length: count }, (_, at) => {
     const [shard, twin] = shards.filter((each) => each.shard?.index === at + 1);
     if (!shard)
-      throw new ConformError(`shard ${at + 1}/${count} of the run of ${shards[0]?.file} is missing`);
+      throw new ConformError(
+        `shard ${at + 1}/${count} of the run of ${shards[0]?.file} is missing. All its shards must have the columns ${shards[0]?.columns.map(({ label }) => label).join(", ")}`,
+      );
     if (twin) throw new ConformError(`${shard.file} and ${twin.file} are both shard ${at + 1}/${count}`);
     return byCase(shard.results);
   });
@@ -36,7 +40,24 @@ function dealtBack(shards: Part[]): Result[] {
   return Array.from({ length: rounds }, (_, round) => hands.flatMap((hand) => hand[round] ?? [])).flat();
 }
 
-export function mergeResults(files: readonly string[]): StoredRun {
+/** Jobs may keep one binary in different folders, so its path counts only where it does not say what it is. */
+const describeSource = ({ engine, args }: Column): string =>
+  engine ? describeEngine(engine) : args.join(" ");
+
+function warnOfMixedColumns(parts: Part[], warn: Warn): void {
+  const sources = parts.flatMap(({ file, columns }) =>
+    columns.map((column) => ({ file, label: column.label, source: describeSource(column) })),
+  );
+  for (const [first, ...rest] of groupBy(sources, ({ label }) => label)) {
+    const other = rest.find(({ source }) => source !== first?.source);
+    if (first && other)
+      warn(
+        `the column ${first.label} joins results of different set-ups: ${first.source || "no flags"} in ${first.file}, and ${other.source || "no flags"} in ${other.file}`,
+      );
+  }
+}
+
+export function mergeResults(files: readonly string[], warn: Warn = ignore): StoredRun {
   const parts = files.map((file) => ({ ...readResults(file), file }));
   const runs = groupBy(parts, ({ shard, columns }) =>
     JSON.stringify([shard?.count, columns.map(({ label }) => label)]),
@@ -50,6 +71,7 @@ export function mergeResults(files: readonly string[]): StoredRun {
     throw new ConformError(
       `${twin.case} on ${twin.target} is in two of the files. Give each run its own label with LABEL=...`,
     );
+  warnOfMixedColumns(parts, warn);
   const columns = groupBy(
     parts.flatMap((part) => part.columns),
     ({ label }) => label,

@@ -15,8 +15,16 @@ const finding = z.looseObject({
   evidence: z.looseObject({}),
 });
 
+const column = z.object({
+  label: z.string(),
+  args: z.array(z.string()),
+  engine: z
+    .object({ name: z.string(), version: z.string().optional(), commit: z.string().optional() })
+    .optional(),
+});
+
 const resultsFile = z.object({
-  targets: z.array(z.object({ label: z.string(), args: z.array(z.string()) })).default([]),
+  targets: z.array(column).default([]),
   shard: z
     .object({ index: z.int().min(1), count: z.int().min(1).max(9999), of: z.string().optional() })
     .optional(),

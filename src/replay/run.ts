@@ -4,7 +4,7 @@ import { basename, relative, resolve } from "node:path";
 import { Judge } from "../assert/judge.js";
 import { BUNDLED_CASES } from "../cases/bundled.js";
 import { checkOptions, EXIT, type ExitCode, flags, ignore } from "../core/options.js";
-import type { Result } from "../core/result.js";
+import type { Column, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { OUTCOMES, type RunVerdict, type Tally } from "../report/tally.js";
 import { findInputs, type InputFiles, readExchanges } from "../traffic/input-files.js";
@@ -19,6 +19,7 @@ import { isResultsFile } from "./results-file.js";
 import { covers, replay } from "./runner.js";
 import { setUpFiles, templateFiles } from "./set-up-files.js";
 import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "./shard.js";
+import type { Target } from "./target.js";
 import { createTargets, type TargetSet } from "./targets/create.js";
 import { namesTarget, type TargetOptions } from "./targets/options.js";
 import { type TemplateCases, templateCasesFolder, withTemplateCases } from "./template-run.js";
@@ -93,6 +94,12 @@ function bisectExitCode(tally: Tally, usual: ExitCode): ExitCode {
   return tally.of("error", "blocked", "skip", "lost") > 0 ? EXIT.untestable : usual;
 }
 
+async function withEngine(column: Column, target?: Target): Promise<Column> {
+  // A server that will not say what it is can still be tested.
+  const engine = await target?.identify?.().catch(() => undefined);
+  return engine ? { ...column, engine } : column;
+}
+
 /** Runs cases and judges recordings. Misuse and a broken set-up reject with a `ConformError`. */
 export async function run(options: RunOptions = {}): Promise<RunOutcome> {
   checkOptions(options);
@@ -153,7 +160,9 @@ async function runWith(
   return Gate.use(options, setting, async (gate) => {
     const results: Result[] = [];
     options.onStart?.(files.recordings.length === 0 ? total : undefined);
-    for await (const judged of replay(subjects(), targets, judge, { upcoming, shard })) {
+    const onOpen = async (): Promise<void> =>
+      gate.start(await Promise.all(setting.columns.map((column, at) => withEngine(column, targets[at]))));
+    for await (const judged of replay(subjects(), targets, judge, { upcoming, shard, onOpen })) {
       signal?.throwIfAborted();
       const result = gate.add(judged);
       if (keepResults) results.push(result);

@@ -23,6 +23,8 @@ export interface ReplayOptions {
   /** The subjects that are known before the run, for which targets can prepare. */
   upcoming?: readonly Subject[];
   shard?: Shard;
+  /** Awaited once all targets are open. */
+  onOpen?(): Promise<void>;
 }
 
 /** One subject on one target. */
@@ -110,7 +112,7 @@ export async function* replay(
   subjects: Iterable<Subject> | AsyncIterable<Subject>,
   targets: readonly Target[],
   judge: Judge,
-  { upcoming = [], shard = WHOLE_RUN }: ReplayOptions = {},
+  { upcoming = [], shard = WHOLE_RUN, onOpen }: ReplayOptions = {},
 ): AsyncGenerator<Result> {
   const columns = targets.map((target) => ({ target, inTurn: pLimit(target.concurrent ? Infinity : 1) }));
   const room = targets.some(({ concurrent }) => concurrent) ? LOOK_AHEAD : 0;
@@ -129,6 +131,7 @@ export async function* replay(
 
   try {
     for (const target of targets) await target.open?.(upcoming.filter((subject) => covers(target, subject)));
+    await onOpen?.();
     for await (const subject of subjects) {
       const covering = columns.filter(({ target }) => covers(target, subject));
       if (covering.length === 0) continue;

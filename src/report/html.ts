@@ -1,5 +1,6 @@
-import type { Column } from "../core/result.js";
+import { basename } from "node:path";
 import { OutputFile } from "./output-file.js";
+import type { About } from "./page/about.js";
 import type { Entry } from "./page/entry.js";
 import { blockElement, dataElement, pageShell } from "./page/shell.js";
 import { type Budget, PageStore } from "./page/store.js";
@@ -8,22 +9,26 @@ import type { Reporter } from "./reporter.js";
 const ENTRIES_PER_ELEMENT = 200;
 
 /** One file that opens offline, written as the results come. */
-export function htmlReporter(path: string, columns: readonly Column[] = [], budget?: Budget): Reporter {
+export function htmlReporter(path: string, budget?: Budget): Reporter {
   const file = new OutputFile(path);
-  const [head, tail] = pageShell(columns);
+  const [head, tail] = pageShell();
+  const about: About = { columns: [], file: basename(path) };
   const store = new PageStore((id, bytes) => file.write(blockElement(id, bytes)), budget);
   const entries: Entry[] = [];
   const writeEntries = (): void => file.write(dataElement("entries", entries.splice(0)));
   file.write(head);
   return {
     discard: () => file.discard(),
+    start(columns) {
+      about.columns = columns;
+    },
     add(result) {
       if (entries.push(store.add(result)) === ENTRIES_PER_ELEMENT) writeEntries();
     },
-    finish() {
+    finish(verdict) {
       store.finish();
       writeEntries();
-      file.write(tail);
+      file.write(dataElement("about", { ...about, verdict }) + tail);
       file.finish();
     },
   };

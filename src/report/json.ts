@@ -1,23 +1,29 @@
-import { type Column, RESULTS_VERSION, type Shard } from "../core/result.js";
+import { RESULTS_VERSION, type Shard } from "../core/result.js";
 import { stringifyJson } from "../util/json.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 import { TrafficTally } from "./traffic-summary.js";
 
-export function jsonReporter(path: string, columns: readonly Column[], shard?: Shard): Reporter {
+/** Characters. `merge` reads a file whole, so the passes must not swell it beyond what a string can hold. */
+const SHARD_DETAIL_OF_PASSES = 100e6;
+
+export function jsonReporter(path: string, shard?: Shard): Reporter {
   const file = new OutputFile(path);
   const traffic = new TrafficTally();
   let separator = "";
-  file.write(
-    `${stringifyJson({ version: RESULTS_VERSION, targets: columns, shard }).slice(0, -1)},"results":[`,
-  );
+  let roomForPasses = shard ? SHARD_DETAIL_OF_PASSES : 0;
   return {
     discard: () => file.discard(),
+    start(targets) {
+      file.write(`${stringifyJson({ version: RESULTS_VERSION, targets, shard }).slice(0, -1)},"results":[`);
+    },
     add(result) {
       traffic.add(result);
-      // Requests repeat their whole history, so only results that someone will look into keep theirs.
-      const detail = result.status === "fail" || result.status === "blocked" ? result.detail : undefined;
-      file.write(`${separator}\n${stringifyJson({ ...result, detail })}`);
+      // Requests repeat their whole history, so a pass keeps its own only where a report is still to be made of it.
+      const failed = result.status === "fail" || result.status === "blocked";
+      const text = stringifyJson(failed || roomForPasses > 0 ? result : { ...result, detail: undefined });
+      if (!failed) roomForPasses -= text.length;
+      file.write(`${separator}\n${text}`);
       separator = ",";
     },
     finish() {

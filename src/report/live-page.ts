@@ -1,8 +1,9 @@
 // The report as a page that is served, and that grows while it is open.
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import type { Column, Result } from "../core/result.js";
-import { pageShell } from "./page/shell.js";
+import type { Result } from "../core/result.js";
+import type { About } from "./page/about.js";
+import { dataElement, pageShell } from "./page/shell.js";
 import { type Budget, PageStore } from "./page/store.js";
 
 /** Nobody has to send this page anywhere, so only memory limits it. */
@@ -11,36 +12,35 @@ const MEMORY_BUDGET: Budget = {
   others: { results: 64e6, details: 128e6 },
 };
 
+const ASK_AGAIN_MS = 400;
+
 export class LivePage {
   readonly #blocks = new Map<number, Buffer>();
   readonly #store = new PageStore((id, bytes) => this.#blocks.set(id, bytes), MEMORY_BUDGET);
   /** As JSON text, which holds on to nothing of a result. */
   readonly #entries: string[] = [];
-  readonly #feeds = new Set<ServerResponse>();
   /** Tells a page that was left open from an earlier `conform view` that its entries are not ours. */
   readonly #run = randomUUID();
 
   /** `following` says that more results may come. */
   constructor(
-    readonly columns: readonly Column[],
+    readonly about: About,
     readonly following: boolean,
   ) {}
 
   add(result: Result): void {
-    const entry = JSON.stringify(this.#store.add(result));
-    this.#entries.push(entry);
-    for (const feed of this.#feeds) feed.write(this.#event(this.#entries.length - 1));
+    this.#entries.push(JSON.stringify(this.#store.add(result)));
   }
 
   /** False for a path that the page does not have. */
   answer(path: string, response: ServerResponse): boolean {
     if (path === "/") {
       response.setHeader("content-type", "text/html; charset=utf-8");
-      response.end(pageShell(this.columns, { live: true }).join(""));
+      response.end(pageShell({ live: true }).join(dataElement("about", this.about)));
     } else if (path === "/entries") {
-      response.setHeader("content-type", "text/event-stream");
-      response.write(this.#event(0));
-      this.#feeds.add(response.on("close", () => this.#feeds.delete(response)));
+      // A browser has six connections to one server for all its tabs, so none is held open. It asks again by itself.
+      const from = Number(response.req.headers["last-event-id"]) || 0;
+      response.setHeader("content-type", "text/event-stream").end(this.#event(from));
     } else {
       const id = Number(/^\/blocks\/(\d+)$/.exec(path)?.[1]);
       const bytes = this.#blocks.get(id) ?? this.#store.unfinished(id);
@@ -52,6 +52,7 @@ export class LivePage {
 
   #event(from: number): string {
     const entries = this.#entries.slice(from).join(",");
-    return `data: {"run":"${this.#run}","following":${this.following},"from":${from},"entries":[${entries}]}\n\n`;
+    const data = `{"run":"${this.#run}","following":${this.following},"from":${from},"entries":[${entries}]}`;
+    return `retry: ${ASK_AGAIN_MS}\nid: ${this.#entries.length}\ndata: ${data}\n\n`;
   }
 }

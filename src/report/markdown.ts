@@ -1,9 +1,12 @@
 // A summary for a CI job or a pull request.
 
-import type { Difference, Result } from "../core/result.js";
+import type { Column, Difference, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
+import { type ColumnNames, nameColumns } from "./column-names.js";
+import { type CaseGroup, type Comparison, StatusTable, summariseGroups } from "./comparison.js";
 import { fold } from "./folding.js";
+import { NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 import {
@@ -11,6 +14,7 @@ import {
   OUTCOME_WORDS,
   OUTCOMES,
   outcomeOf,
+  ReplyCount,
   type RunVerdict,
   Tallies,
   Tally,
@@ -19,7 +23,8 @@ import { printable } from "./terminal-text.js";
 
 /** With these, the file stays under the 65,536 characters that GitHub allows a comment. */
 const MAX_ROWS = 30;
-const MAX_SECTION_CHARACTERS = 12_000;
+const MAX_SECTION_CHARACTERS = 9000;
+const MAX_COMPARISON_CHARACTERS = 12_000;
 
 /** Only a code span keeps text from becoming markup, a link or a mention. */
 export function code(text: string, length = 200): string {
@@ -70,6 +75,35 @@ function sides({ expected, actual, offset = 0 }: Partial<Difference> = {}): stri
   );
 }
 
+/** A list that opens. Its summary is HTML, so the names of columns stand in the list. */
+function groupText({ kind, words, cases }: CaseGroup): string {
+  const hasNames = kind === "disagreement";
+  const more = cases.length - MAX_ROWS;
+  return [
+    ...(hasNames ? [`${code(words)}\n`] : []),
+    `<details><summary>${hasNames ? plural(cases.length, "case") : `${cases.length} ${words}`}</summary>\n`,
+    ...cases.slice(0, MAX_ROWS).map((id) => `- ${code(id, 80)}`),
+    ...(more > 0 ? [`- and ${more} more`] : []),
+    "\n</details>\n",
+  ].join("\n");
+}
+
+function comparisonBlocks(comparisons: Comparison[]): string[] {
+  let room = MAX_COMPARISON_CHARACTERS;
+  const fits = (text: string): boolean => {
+    room -= text.length;
+    return room >= 0;
+  };
+  return comparisons.flatMap((comparison) => {
+    const { title, isUpgrade, groups } = comparison;
+    const lists = groups.filter(({ cases }) => cases.length > 0).map(groupText);
+    const shown = lists.filter(fits);
+    const summary = isUpgrade || lists.length === 0 ? `: ${summariseGroups(comparison)}` : "";
+    const rest = shown.length < lists.length ? ["The HTML report lists the rest.\n"] : [];
+    return [`### ${isUpgrade ? code(title) : title}${summary}\n`, ...shown, ...rest];
+  });
+}
+
 class MarkdownReporter implements Reporter {
   readonly #all = new Tally();
   readonly #byTarget = new Tallies();
@@ -79,11 +113,23 @@ class MarkdownReporter implements Reporter {
   readonly #errors = new Section("Could not run", ["Why"]);
   readonly #fixed = new Section("Fixed since the baseline", ["Rules"]);
   readonly #rates = new Section("Replies as expected", ["Rate", "95% interval"]);
+  readonly #replies = new ReplyCount();
+  readonly #statuses = new StatusTable();
+  #columns: readonly Column[] = [];
+  #names: ColumnNames = new Map();
   #hasBaseline = false;
 
   constructor(readonly file: OutputFile) {}
 
-  add(result: Result): void {
+  start(columns: readonly Column[]): void {
+    this.#columns = columns;
+    this.#names = nameColumns(columns);
+  }
+
+  add(labelled: Result): void {
+    if (labelled.conversation === undefined) this.#statuses.add(labelled);
+    const result = { ...labelled, target: this.#names.get(labelled.target) ?? labelled.target };
+    this.#replies.add(result);
     const { target, format, rate, fixed } = result;
     this.#all.add(result);
     this.#byTarget.add(target, result);
@@ -118,7 +164,11 @@ class MarkdownReporter implements Reporter {
     );
     const blocks = [
       `## conform: ${this.#headline(verdict)}\n`,
+      ...(ranOnlyOwnParsers(this.#columns, [...this.#byTarget.keys()])
+        ? [`${ONLY_OWN_PARSERS}. ${NO_SERVER_TESTED}\n`]
+        : []),
       table(["Target", ...outcomes.map((outcome) => OUTCOME_WORDS[outcome])], counts),
+      ...comparisonBlocks(this.#statuses.compare(this.#columns, this.#names)),
       ...[this.#failed, this.#lost, this.#errors, this.#fixed, this.#rates].flatMap((section) =>
         section.text(),
       ),
@@ -141,7 +191,9 @@ class MarkdownReporter implements Reporter {
     if (verdict === "fails") return `❌ ${counts}`;
     if (verdict === "could-not-run") return `⚠️ ${counts}`;
     if (this.#all.checked === 0) return "⚠️ nothing was checked";
-    return counts ? `✅ ${counts}, now in the baseline` : `✅ no ${failure}`;
+    if (counts) return `✅ ${counts}, now in the baseline`;
+    const { shortfall } = this.#replies;
+    return `✅ no ${failure}${shortfall ? `, but only ${shortfall}` : ""}`;
   }
 
   #formats(): string[] {

@@ -17,7 +17,7 @@ export const OUTCOME_WORDS = {
 export type Outcome = keyof typeof OUTCOME_WORDS;
 export const OUTCOMES = Object.keys(OUTCOME_WORDS) as Outcome[];
 
-export const outcomeOf = ({ status, baseline }: Result): Outcome =>
+export const outcomeOf = ({ status, baseline }: Pick<Result, "status" | "baseline">): Outcome =>
   baseline === undefined || baseline === "new" ? status : baseline;
 
 /** What a whole run comes to. The exit code and every output follow it. */
@@ -63,3 +63,20 @@ export class Tallies extends Map<string, Tally> {
 
 export const intervalText = ({ low, high }: Rate): string =>
   `${Math.round(low * 100)}–${Math.round(high * 100)}%`;
+
+/** How often live models did as their cases expect. A poor choice fails no result, so the counts above hide it. */
+export class ReplyCount {
+  passed = 0;
+  runs = 0;
+
+  add({ rate }: Pick<Result, "rate">): void {
+    this.passed += rate?.passed ?? 0;
+    this.runs += rate?.runs ?? 0;
+  }
+
+  /** Undefined where every reply was as expected. */
+  get shortfall(): string | undefined {
+    const { passed, runs } = this;
+    return passed < runs ? `${passed} of ${runs} ${runs === 1 ? "reply" : "replies"} as expected` : undefined;
+  }
+}

@@ -1,8 +1,12 @@
 import chalk from "chalk";
-import { type Finding, fingerprintOf, type Result } from "../core/result.js";
+import { type Column, type Finding, fingerprintOf, type Result } from "../core/result.js";
 import { plural } from "../util/text.js";
+import { type ColumnNames, nameColumns } from "./column-names.js";
+import { StatusTable } from "./comparison.js";
+import { NEXT_STEPS, NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
 import type { Reporter } from "./reporter.js";
 import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
+import { comparisonText } from "./terminal-comparison.js";
 import { RateTables } from "./terminal-rates.js";
 import { changeLine, findingHeadline, findingLines, inStatusColour, printable } from "./terminal-text.js";
 
@@ -14,6 +18,14 @@ const GROUP_KINDS = ["change", "warning", "pass", "fixed", "skip", "lost", "erro
 function heading({ status, case: id, target, title, turn }: Result): string {
   const about = [turn !== undefined && turn > 1 && `turn ${turn}`, title].filter(Boolean).join(": ");
   return `${chalk.bold(`${inStatusColour(status, status.toUpperCase())} ${printable(id)}`)} on ${printable(target)}  ${chalk.dim(printable(about))}`;
+}
+
+function nextStepsText(): string {
+  const width = Math.max(...NEXT_STEPS.map(({ command }) => command.length));
+  return [
+    chalk.yellow(`${ONLY_OWN_PARSERS}. ${NO_SERVER_TESTED} Next:`),
+    ...NEXT_STEPS.map(({ command, purpose }) => `  ${command.padEnd(width)}  ${chalk.dim(`# ${purpose}`)}`),
+  ].join("\n");
 }
 
 /** Counts the results that share a key, and keeps the first of them, with its line, as the example. */
@@ -40,10 +52,25 @@ class TerminalReporter implements Reporter {
     lost: new Groups(),
     error: new Groups(),
   };
+  readonly #statuses = new StatusTable();
+  #columns: readonly Column[] = [];
+  #names: ColumnNames = new Map();
 
   constructor(readonly print: (text: string) => void) {}
 
-  add(result: Result): void {
+  start(columns: readonly Column[]): void {
+    this.#columns = columns;
+    // One column is best known by what the user typed.
+    if (columns.length > 1) this.#names = nameColumns(columns);
+  }
+
+  add(labelled: Result): void {
+    // An exchange as it was recorded has no second column, and a recording may hold very many.
+    if (labelled.conversation === undefined) this.#statuses.add(labelled);
+    this.#addNamed({ ...labelled, target: this.#names.get(labelled.target) ?? labelled.target });
+  }
+
+  #addNamed(result: Result): void {
     const { status, target, reason = "" } = result;
     this.#counts.add(target, result);
     this.#rates.add(result);
@@ -124,6 +151,13 @@ class TerminalReporter implements Reporter {
         );
     for (const kind of GROUP_KINDS) this.#printGroups(kind);
     for (const table of this.#rates.text()) this.print(table);
+    for (const comparison of this.#statuses.compare(this.#columns, this.#names))
+      this.print(comparisonText(comparison));
+    this.#printCounts();
+    if (ranOnlyOwnParsers(this.#columns, [...this.#counts.keys()])) this.print(nextStepsText());
+  }
+
+  #printCounts(): void {
     const width = Math.max(...[...this.#counts.keys()].map((target) => target.length));
     for (const [target, tally] of this.#counts) {
       const parts = OUTCOMES.filter((outcome) => tally.of(outcome) > 0).map((outcome) =>

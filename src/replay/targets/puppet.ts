@@ -3,6 +3,7 @@ import { isBundled } from "../../cases/bundled.js";
 import type { Observation, Observed } from "../../core/observation.js";
 import { DEFAULT_CUTS } from "../../core/options.js";
 import { declaredTools } from "../../core/request.js";
+import type { EngineIdentity } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
 import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
 import { runWithAnyHistory } from "../../engines/llama-cpp/puppet/long-history.js";
@@ -33,6 +34,7 @@ import type { ModelHeader } from "../../templates/model-file.js";
 import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
 import { examineRefusal } from "./format-refusal.js";
+import { readLlamaIdentity } from "./llama-identity.js";
 import { localWriter } from "./local-writer.js";
 import { noOutput } from "./scripted.js";
 
@@ -89,6 +91,10 @@ export class PuppetTarget implements Target {
       const scripted = await this.#scriptCase(subject).catch(() => undefined);
       if (scripted && !("skipped" in scripted)) this.#sharedVocabulary.add(scripted);
     }
+  }
+
+  async identify(): Promise<EngineIdentity> {
+    return readLlamaIdentity(await this.#binary.fetchVersion());
   }
 
   async observe(subject: Subject): Promise<Observation> {

@@ -4,7 +4,7 @@ import type { Detail } from "../../core/detail.js";
 import { readHistory } from "../../core/history.js";
 import type { Finding, Result } from "../../core/result.js";
 import { clip } from "../../util/text.js";
-import { fold } from "../folding.js";
+import { type Folded, fold } from "../folding.js";
 
 /** Where a text is stored. */
 export type Place = [block: number, index: number];
@@ -17,17 +17,31 @@ export interface Fault
   > {
   /** The rules of its consequences. */
   leadsTo?: string[];
+  /** Their messages, for the search. */
+  effects?: string[];
 }
 
 /** Enough to list, count, filter and search. A place is absent where the page had no room for the text. */
 export interface Entry
   extends Pick<
     Result,
-    "case" | "target" | "status" | "title" | "tags" | "format" | "conversation" | "turn" | "baseline" | "rate"
+    | "case"
+    | "target"
+    | "status"
+    | "reason"
+    | "title"
+    | "tags"
+    | "format"
+    | "conversation"
+    | "turn"
+    | "usage"
+    | "baseline"
+    | "fixed"
+    | "rate"
   > {
   faults: Fault[];
-  /** Only of a result that was not run. */
-  reason?: string;
+  /** The adapters that changed the exchange, and `repair`. */
+  changedBy?: string[];
   /** The tools that the reply calls. */
   calls?: string[];
   result?: Place;
@@ -40,6 +54,8 @@ export interface Heard {
   role: string;
   text: string;
   answers?: string;
+  /** Where `text` is only its start: its place in the request, which has the rest. */
+  cutFrom?: number;
 }
 
 /** A result, with the little of its detail that the span map and the conversation need. */
@@ -48,40 +64,63 @@ export interface PageResult extends Omit<Result, "detail"> {
   heard?: Heard[];
 }
 
-const MESSAGE_LENGTH = 200;
+const MESSAGE_LENGTH = 400;
 const HEARD_LENGTH = 2000;
 
+const onceEach = (texts: string[] = []): string[] | undefined =>
+  texts.length > 0 ? [...new Set(texts.map((text) => clip(text, MESSAGE_LENGTH)))] : undefined;
+
+function toFault({ finding, consequences }: Folded): Fault {
+  const { rule, layer, fingerprint, severity, expected, known, caused_by } = finding;
+  return {
+    rule,
+    layer,
+    fingerprint,
+    severity,
+    message: clip(finding.message, MESSAGE_LENGTH),
+    expected,
+    known,
+    caused_by,
+    leadsTo: onceEach(consequences.map((each) => each.rule)),
+    effects: onceEach(consequences.map((each) => each.message)),
+  };
+}
+
 export function toEntry(result: Result): Entry {
-  const { target, status, title, tags, format, conversation, turn, baseline, rate, reply } = result;
-  const faults = fold(result).map(({ finding, consequences }): Fault => {
-    const { rule, layer, fingerprint, severity, expected, known, caused_by } = finding;
-    const leadsTo = consequences.length > 0 ? [...new Set(consequences.map((each) => each.rule))] : undefined;
-    const message = clip(finding.message, MESSAGE_LENGTH);
-    return { rule, layer, fingerprint, severity, message, expected, known, caused_by, leadsTo };
-  });
-  const names = reply?.tool_calls?.map((call) => clip(call.function.name, MESSAGE_LENGTH));
-  const calls = names && [...new Set(names)];
+  const { target, status, reason, title, tags, format, conversation, turn, usage, baseline, fixed, rate } =
+    result;
   return {
     case: result.case,
     target,
     status,
+    reason: reason && clip(reason, MESSAGE_LENGTH),
     title,
     tags,
     format,
     conversation,
     turn,
+    usage,
     baseline,
+    fixed,
     rate,
-    faults,
-    reason: status === "skip" || status === "error" ? clip(result.reason ?? "", MESSAGE_LENGTH) : undefined,
-    calls,
+    faults: fold(result).map(toFault),
+    changedBy: onceEach(result.changes?.map(({ adapter }) => adapter)),
+    calls: onceEach(result.reply?.tool_calls?.map((call) => call.function.name)),
   };
 }
 
+function listHeard({ request }: Detail): Heard[] {
+  const history = readHistory(request);
+  const first = history.findLastIndex(({ role }) => role === "assistant") + 1;
+  return history.slice(first).map(({ role, text, answers }, index) => ({
+    role,
+    text: clip(text, HEARD_LENGTH),
+    answers,
+    cutFrom: text.length > HEARD_LENGTH ? first + index : undefined,
+  }));
+}
+
 export function toPageResult({ detail, ...result }: Result): PageResult {
-  const history = detail && result.conversation !== undefined ? readHistory(detail.request) : undefined;
-  const heard = history
-    ?.slice(history.findLastIndex(({ role }) => role === "assistant") + 1)
-    .map(({ role, text, answers }) => ({ role, text: clip(text, HEARD_LENGTH), answers }));
+  const heard = detail && result.conversation !== undefined ? listHeard(detail) : undefined;
   return { ...result, readings: detail?.readings, heard };
 }

@@ -1,13 +1,12 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import type { Column } from "../../core/result.js";
 
 // Both src/report/page and dist/report/page lie three folders below the package.
 const asset = (name: string): string =>
   readFileSync(new URL(`../../../dist/report/viewer/${name}`, import.meta.url), "utf8");
 
 /** Without a < in it, no text can end the element. */
-export const dataElement = (kind: "columns" | "entries", value: unknown): string =>
+export const dataElement = (kind: "about" | "entries", value: unknown): string =>
   `<script type="application/json" data-holds="${kind}">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>\n`;
 
 export const blockElement = (id: number, bytes: Buffer): string =>
@@ -17,7 +16,7 @@ export const blockElement = (id: number, bytes: Buffer): string =>
  * The page before and after its data. Its policy lets only the viewer's own script run, and nothing load.
  * A live page has no data in it, and may ask its own server.
  */
-export function pageShell(columns: readonly Column[], { live = false } = {}): [head: string, tail: string] {
+export function pageShell({ live = false } = {}): [head: string, tail: string] {
   const script = asset("main.js");
   const hash = createHash("sha256").update(script).digest("base64");
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
@@ -31,6 +30,6 @@ export function pageShell(columns: readonly Column[], { live = false } = {}): [h
 <style>${asset("style.css")}</style>
 <body${live ? " data-live" : ""}>
 <noscript>This report needs JavaScript.</noscript>
-${dataElement("columns", columns)}`;
+`;
   return [head, `<script>${script}</script>\n</html>\n`];
 }

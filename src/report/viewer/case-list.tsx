@@ -1,25 +1,28 @@
 // Cases by targets. Only the rows in sight are in the document, so its length does not matter.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Entry } from "../page/entry.js";
 import { faultsOf, type Run } from "./data/run.js";
+import { targetName } from "./data/source.js";
 import { selecting, useNavigation } from "./data/url-state.js";
 import { Sign, statusWords, toneOf } from "./parts/status.js";
 
 /** In pixels, as in the style sheet. */
 const ROW = 50;
-const HEAD = 30;
+const HEAD = 36;
 const SPARE_ROWS = 6;
 
 interface Props {
   run: Run;
   leads: Entry[];
+  /** The results that the filters let through. */
+  matching: Entry[];
   selected?: Entry;
 }
 
-/** Wide enough for the labels, as long as the result keeps most of the window. */
-function columnWidth(labels: string[]): number {
-  const longest = Math.max(...labels.map(({ length }) => length));
-  return Math.max(44, Math.min(8 * longest + 4, 110, 230 / labels.length));
+/** Wide enough for each word of the names, as long as the result keeps most of the window. */
+function columnWidth(names: string[]): number {
+  const longest = Math.max(...names.flatMap((name) => name.split(" ")).map(({ length }) => length));
+  return Math.max(44, Math.min(7 * longest + 6, 110, 300 / names.length));
 }
 
 /** The end of an id tells it from its neighbours, so it is the start that gives way. */
@@ -33,7 +36,13 @@ function CaseName({ id }: { id: string }) {
   );
 }
 
-function CaseRow({ run, lead, selected, index }: Omit<Props, "leads"> & { lead: Entry; index: number }) {
+interface RowProps extends Pick<Props, "run" | "selected"> {
+  lead: Entry;
+  matches: Set<Entry>;
+  index: number;
+}
+
+function CaseRow({ run, lead, matches, selected, index }: RowProps) {
   const { link } = useNavigation();
   const [fault] = faultsOf(lead);
   return (
@@ -45,7 +54,9 @@ function CaseRow({ run, lead, selected, index }: Omit<Props, "leads"> & { lead: 
             {lead.baseline && lead.baseline !== "known" && (
               <span class={`tag ${lead.baseline}`}>{lead.baseline}</span>
             )}
-            {fault && lead.status === "fail" ? `${fault.rule} · ${fault.layer}` : (lead.reason ?? lead.title)}
+            {fault && lead.status === "fail"
+              ? `${fault.rule} · ${fault.layer}`
+              : (lead.status !== "pass" && lead.reason) || lead.title}
           </small>
         </a>
       </th>
@@ -55,11 +66,11 @@ function CaseRow({ run, lead, selected, index }: Omit<Props, "leads"> & { lead: 
           <td key={target}>
             {entry && (
               <a
-                class={`cell ${toneOf(entry)}`}
+                class={`cell ${toneOf(entry)}${matches.has(entry) ? "" : " aside"}`}
                 href={link(selecting(entry))}
                 aria-current={entry === selected}
-                aria-label={`${entry.case} on ${target}: ${statusWords(entry)}`}
-                title={`${target}: ${statusWords(entry)}`}
+                aria-label={`${entry.case} on ${targetName(target)}: ${statusWords(entry)}`}
+                title={`${targetName(target)}: ${statusWords(entry)}`}
               >
                 <Sign tone={toneOf(entry)} />
               </a>
@@ -71,7 +82,7 @@ function CaseRow({ run, lead, selected, index }: Omit<Props, "leads"> & { lead: 
   );
 }
 
-export function CaseList({ run, leads, selected }: Props) {
+export function CaseList({ run, leads, matching, selected }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const [top, setTop] = useState(0);
   const at = leads.findIndex((lead) => lead.case === selected?.case);
@@ -83,6 +94,17 @@ export function CaseList({ run, leads, selected }: Props) {
     list.scrollTop = Math.abs(nearest - list.scrollTop) > ROW ? (at - 3) * ROW : nearest;
   }, [selected?.case]);
 
+  // Exchanges that arrive above the rows in sight must not move these.
+  const before = useRef({ run, leads });
+  useLayoutEffect(() => {
+    const list = scroller.current;
+    const [wasFirst] = before.current.leads;
+    const added = run === before.current.run ? 0 : leads.findIndex((lead) => lead.case === wasFirst?.case);
+    if (list && list.scrollTop > 0 && added > 0) list.scrollTop += added * ROW;
+    before.current = { run, leads };
+  }, [leads]);
+
+  const matches = useMemo(() => new Set(matching), [matching]);
   const fit = Math.ceil(Math.max(innerHeight, screen.height) / ROW);
   const first = Math.max(0, Math.min(Math.floor(top / ROW), leads.length - fit) - SPARE_ROWS);
   const shown = leads.slice(first, first + fit + 2 * SPARE_ROWS);
@@ -91,21 +113,31 @@ export function CaseList({ run, leads, selected }: Props) {
     <div class="case-list" ref={scroller} onScroll={({ currentTarget }) => setTop(currentTarget.scrollTop)}>
       <table
         aria-rowcount={leads.length + 1}
-        style={{ "--targets": run.targets.length, "--column": `${columnWidth(run.targets)}px` }}
+        style={{
+          "--targets": run.targets.length,
+          "--column": `${columnWidth(run.targets.map(targetName))}px`,
+        }}
       >
         <thead>
           <tr aria-rowindex={1}>
             <th scope="col">Case</th>
             {run.targets.map((target) => (
               <th key={target} scope="col" title={target}>
-                {target}
+                {targetName(target)}
               </th>
             ))}
           </tr>
         </thead>
         <tbody style={{ padding }}>
           {shown.map((lead, index) => (
-            <CaseRow key={lead.case} run={run} lead={lead} selected={selected} index={first + index} />
+            <CaseRow
+              key={lead.case}
+              run={run}
+              lead={lead}
+              matches={matches}
+              selected={selected}
+              index={first + index}
+            />
           ))}
         </tbody>
       </table>

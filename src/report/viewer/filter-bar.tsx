@@ -1,29 +1,72 @@
 import { useMemo } from "preact/hooks";
+import type { Entry } from "../page/entry.js";
+import { groupProblems } from "./data/problems.js";
 import { ORDERS, type Run } from "./data/run.js";
-import { FACETS, FILTERS, NO_FILTERS, useNavigation } from "./data/url-state.js";
+import { targetName } from "./data/source.js";
+import { FACETS, type Facet, isFiltered, NO_FILTERS, useNavigation } from "./data/url-state.js";
+import { Icon } from "./parts/icon.js";
 import { capitalised, counted } from "./parts/status.js";
 
-export function FilterBar({ run, shown, order }: { run: Run; shown: number; order: string }) {
+/** A fault, a reason and a group of cases are chosen in the overview, where they stand in words. */
+const MENUS = FACETS.filter((facet) => facet !== "fault" && facet !== "reason" && facet !== "group");
+
+function Chip({ facet, words }: { facet: Facet; words: string }) {
+  const { set } = useNavigation();
+  return (
+    <button
+      type="button"
+      class="chosen chip"
+      title="Remove this filter"
+      onClick={() => set({ [facet]: undefined })}
+    >
+      <span>{words}</span> <Icon name="fail" />
+    </button>
+  );
+}
+
+function Chips({ run, matching }: { run: Run; matching: Entry[] }) {
+  const { fault, reason, group } = useNavigation().state;
+  const rules = useMemo(
+    () => fault && groupProblems(run, matching).find(({ key }) => key === fault)?.rules,
+    [matching],
+  );
+  return (
+    <>
+      {fault && <Chip facet="fault" words={`Problem: ${rules ? [...rules].join(", ") : fault}`} />}
+      {reason && <Chip facet="reason" words={reason} />}
+      {group && <Chip facet="group" words={capitalised(run.group(group)?.words ?? group)} />}
+    </>
+  );
+}
+
+interface Props {
+  run: Run;
+  matching: Entry[];
+  /** The number of cases that these results are of. */
+  shown: number;
+  order: string;
+}
+
+export function FilterBar({ run, matching, shown, order }: Props) {
   const { state, set } = useNavigation();
   const choices = useMemo(
     () =>
-      FACETS.map(
+      MENUS.map(
         (facet) =>
           [facet, [...new Set(run.entries.flatMap((entry) => run.valuesOf(entry, facet)))].sort()] as const,
       ),
     [run],
   );
-  const filtered = FILTERS.some((key) => state[key]);
+  const filtered = isFiltered(state);
   return (
     <div class="filter-bar">
       <div class="facets">
+        <Chips run={run} matching={matching} />
         {choices.map(([facet, values]) => {
           const chosen = state[facet];
           const hasChoice = values.length > (facet === "target" || facet === "format" ? 1 : 0);
-          // A fault is chosen in the overview, where it stands in words.
-          const useful = chosen || (hasChoice && facet !== "fault");
           return (
-            useful && (
+            (chosen || hasChoice) && (
               <select
                 key={facet}
                 class={chosen && "chosen"}
@@ -34,7 +77,7 @@ export function FilterBar({ run, shown, order }: { run: Run; shown: number; orde
                 <option value="">{chosen ? `Any ${facet}` : capitalised(facet)}</option>
                 {[...new Set([...values, ...(chosen ? [chosen] : [])])].map((value) => (
                   <option key={value} value={value}>
-                    {value}
+                    {facet === "target" ? targetName(value) : value}
                   </option>
                 ))}
               </select>
@@ -44,6 +87,7 @@ export function FilterBar({ run, shown, order }: { run: Run; shown: number; orde
       </div>
       <div class="shown">
         <span aria-live="polite">
+          {filtered && matching.length > shown && `${counted(matching.length, "result")} in `}
           {filtered && `${counted(shown)} of `}
           {counted(run.rows.size, "case")}
         </span>

@@ -2,7 +2,7 @@ import { useMemo, useRef } from "preact/hooks";
 import { useKeys } from "./data/keys.js";
 import { groupBy, type Run } from "./data/run.js";
 import type { Feed } from "./data/source.js";
-import { NO_SELECTION, useNavigation } from "./data/url-state.js";
+import { isFiltered, OVERVIEW, useNavigation } from "./data/url-state.js";
 import { Icon } from "./parts/icon.js";
 import { counted, Sign, TONES, toneOf } from "./parts/status.js";
 
@@ -47,7 +47,7 @@ function StatusFilter({ run }: { run: Run }) {
 }
 
 export function Header({ run, feed }: { run: Run; feed: Feed }) {
-  const { state, set, link } = useNavigation();
+  const { state, set, amend, link } = useNavigation();
   const search = useRef<HTMLInputElement>(null);
   const help = useRef<HTMLDialogElement>(null);
   const dark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -60,7 +60,11 @@ export function Header({ run, feed }: { run: Run; feed: Feed }) {
       <button type="button" class="skip-link" onClick={() => document.querySelector("main")?.focus()}>
         Skip the list
       </button>
-      <a class="home" href={link(NO_SELECTION)} aria-current={state.case === undefined && "page"}>
+      <a
+        class="home"
+        href={link(OVERVIEW)}
+        aria-current={state.case === undefined && !isFiltered(state) && "page"}
+      >
         Overview
       </a>
       <StatusFilter run={run} />
@@ -73,9 +77,9 @@ export function Header({ run, feed }: { run: Run; feed: Feed }) {
         ref={search}
         type="search"
         aria-label="Search"
-        placeholder="Search cases, tools and findings"
+        placeholder="Search cases, findings and reasons"
         value={state.q ?? ""}
-        onInput={({ currentTarget }) => set({ q: currentTarget.value })}
+        onInput={({ currentTarget }) => (state.q ? amend : set)({ q: currentTarget.value })}
         onKeyDown={({ key, currentTarget }) => (key === "Enter" || key === "Escape") && currentTarget.blur()}
       />
       <button

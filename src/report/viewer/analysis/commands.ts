@@ -18,21 +18,30 @@ function exchangeNumber({ case: id, file }: Pick<Result, "case" | "file">): stri
   return name === base || name === base.replace(/\.jsonl$/i, "") ? number : undefined;
 }
 
+/** Of a column's flags, `promote` takes only those that say how to judge. */
+const judgingFlags = (args: string[]): string[] =>
+  args.flatMap((word, at) =>
+    ["--rule", "--config", "--formats"].includes(word) ? args.slice(at, at + 2) : [],
+  );
+
+/** `reportName` is the name of this report's file, which the rerun must not replace. */
 export function commandsFor(
   result: Pick<Result, "case" | "file" | "status">,
   column?: Column,
+  reportName?: string,
 ): ShellCommand[] {
   // A bare word would be taken for a flag or a command.
   const file = /^-|^\w+$/.test(result.file) ? `./${result.file}` : result.file;
   const number = exchangeNumber(result);
   const exchange = number ? ["--exchange", number] : [];
   const args = column?.args ?? [];
+  const html = reportName === "rerun.html" ? "reports/rerun-2.html" : "reports/rerun.html";
   const command = (name: string, ...words: string[]): ShellCommand[] => [
     { name, line: ["conform", ...words].map(shellQuoted).join(" ") },
   ];
   return [
-    ...command("Rerun", file, "--grep", exactly(result.case), ...args),
-    ...(number ? command("Promote", "promote", file, ...exchange) : []),
+    ...command("Rerun", file, "--grep", exactly(result.case), "--html", html, ...args),
+    ...(number ? command("Promote", "promote", file, ...exchange, ...judgingFlags(args)) : []),
     ...(["fail", "blocked"].includes(result.status)
       ? command("Export", "export", file, ...exchange, ...args)
       : []),

@@ -1,11 +1,14 @@
-// Finds the tools and messages of a request in its rendered prompt. It shows, and leaves judging to the rules.
-
+// Finds the tools and messages of a request in its rendered prompt. The audit says which tools are missing.
+import { missingDefinitions } from "../../../assert/audit/definitions.js";
+import { missingInstructions } from "../../../assert/audit/instructions.js";
 import { type PastMessage, readHistory } from "../../../core/history.js";
 import { declaredTools, type Tool } from "../../../core/request.js";
-import { asObject, asString, type JsonObject, tryParseJson } from "../../../util/json.js";
+import { type JsonObject, tryParseJson } from "../../../util/json.js";
 import { alphanumeric } from "../../../util/text.js";
 import { listLeaves, textOf } from "./leaves.js";
-import { indexOfWord, type Range, type Rewritten, rewrite, verbatim } from "./rewritten.js";
+import { PromptSearch } from "./prompt-search.js";
+import type { Range } from "./rewritten.js";
+import { takeDescribedTools, takeNamedTools } from "./tool-definitions.js";
 
 export interface PromptLocation {
   /** Such as `tools[0]` or `messages[2]`. */
@@ -17,95 +20,30 @@ export interface PromptLocation {
   range?: Range;
   /** Only its start or its end was found, or a tool's name without its description. */
   partly?: boolean;
+  /** The prompt lacks it. A part may have no `range` and still be there, in a form that the audit accepts. */
+  missing?: boolean;
 }
 
-/** Room for what a template puts between two parts of one definition or call. */
-const SLACK = 300;
 const EDGE = 40;
+/** Shorter instructions could be a part of a tool's definition. */
+const SHORTEST_SURE_TEXT = 20;
 
-/** Letters and digits alone, which stay the same however a template quotes and escapes. */
-const normalize = (text: string): Rewritten =>
-  rewrite(
-    verbatim(text),
-    /\\+(?:u\p{AHex}{4}|[bfnrt])?|[^\p{L}\p{N}\\]+/gu,
-    (found) => alphanumeric(found) && String.fromCharCode(Number.parseInt(found.slice(-4), 16)),
-  );
+const isInstruction = (role: string): boolean => role === "system" || role === "developer";
 
-class Prompt {
-  readonly taken: Range[] = [];
-  #normalized: Rewritten | undefined;
-
-  constructor(readonly text: string) {}
-
-  /** The first place from `from` on that is not taken. */
-  find(wanted: string, from: number, reach = Infinity): Range | undefined {
-    const text = wanted.trim();
-    const near = this.text.slice(from, from + reach + text.length);
-    for (let at = indexOfWord(near, text); at >= 0; at = indexOfWord(near, text, at + 1))
-      if (this.#free(from + at)) return [from + at, from + at + text.length];
-    const needle = normalize(text).text;
-    // A short word is in too many others.
-    if (needle.length < 8 && needle === text) return undefined;
-    this.#normalized ??= normalize(this.text);
-    const normalizedPrompt = this.#normalized;
-    const start = normalizedPrompt.fromSource(from);
-    const hay = normalizedPrompt.text.slice(start, start + reach + needle.length);
-    for (let at = needle ? hay.indexOf(needle) : -1; at >= 0; at = hay.indexOf(needle, at + 1)) {
-      const range: Range = [
-        normalizedPrompt.toSource(start + at),
-        normalizedPrompt.toSource(start + at + needle.length - 1) + 1,
-      ];
-      if (this.#free(range[0])) return range;
-    }
-    return undefined;
-  }
-
-  /** The range, grown over those of the texts that follow it closely. */
-  grow([start, end]: Range, texts: string[]): Range {
-    let last = end;
-    for (const text of texts) last = this.find(text, last, SLACK)?.[1] ?? last;
-    return [start, last];
-  }
-
-  take(range: Range | undefined): Range | undefined {
-    if (range) this.taken.push(range);
-    return range;
-  }
-
-  /** Widens a range to the ends of its lines, where those are near and belong to nothing else. */
-  fillLines(range: Range): void {
-    const [start, end] = [this.text.lastIndexOf("\n", range[0]) + 1, this.text.indexOf("\n", range[1])];
-    const isGap = (from: number, to: number): boolean =>
-      from < to && to - from < SLACK && !this.taken.some((other) => other[0] < to && from < other[1]);
-    if (isGap(start, range[0])) range[0] = start;
-    if (isGap(range[1], end)) range[1] = end;
-  }
-
-  #free(offset: number): boolean {
-    return !this.taken.some(([start, end]) => start <= offset && offset < end);
-  }
+/** Instructions often list the tools with their descriptions, so they are taken before the definitions are searched for. */
+function takeInstructions(
+  prompt: PromptSearch | undefined,
+  history: PastMessage[],
+): Map<string, Range | undefined> {
+  const sure = history.filter(({ role, text }) => isInstruction(role) && text.length >= SHORTEST_SURE_TEXT);
+  return new Map(sure.map(({ path, text }) => [path, prompt?.take(prompt.find(text))]));
 }
 
-const memberTexts = ({ parameters }: Tool): string[] =>
-  Object.entries(asObject(parameters.properties)).flatMap(([key, schema]) => [
-    key,
-    asString(asObject(schema).description),
-  ]);
-
-/** A name with its own description beside it can only be the definition. */
-function definitionOf(prompt: Prompt, tool: Tool): Range | undefined {
-  const { name, description = "" } = tool;
-  const described = prompt.find(description, prompt.taken.at(-1)?.[1] ?? 0) ?? prompt.find(description, 0);
-  const named =
-    described &&
-    prompt.find(name, Math.max(0, described[0] - name.length - SLACK / 3), 2 * SLACK + description.length);
-  return (
-    named &&
-    prompt.grow([Math.min(named[0], described[0]), Math.max(named[1], described[1])], memberTexts(tool))
-  );
-}
-
-function locateMessages(prompt: Prompt | undefined, history: PastMessage[]): PromptLocation[] {
+function locateMessages(
+  prompt: PromptSearch | undefined,
+  history: PastMessage[],
+  instructions: Map<string, Range | undefined>,
+): PromptLocation[] {
   const promptLocations: PromptLocation[] = [];
   let [cursor, turnStart] = [0, 0];
   const land = (
@@ -115,13 +53,17 @@ function locateMessages(prompt: Prompt | undefined, history: PastMessage[]): Pro
     find: (from: number) => Range | undefined,
   ): void => {
     // Some templates sort a turn's results, or move the system message.
-    const whole = find(cursor) ?? find(turnStart) ?? (label === "system" ? find(0) : undefined);
+    const whole =
+      instructions.get(path) ??
+      find(cursor) ??
+      find(turnStart) ??
+      (isInstruction(label) ? find(0) : undefined);
     const long = !whole && text.length > 2 * EDGE;
     const part = long
       ? (prompt?.find(text.slice(0, EDGE), cursor) ?? prompt?.find(text.slice(-EDGE), cursor))
       : undefined;
     const range = whole ?? part;
-    if (range && label !== "system") cursor = Math.max(cursor, range[1]);
+    if (range && !isInstruction(label)) cursor = Math.max(cursor, range[1]);
     if (label !== "result") turnStart = cursor;
     promptLocations.push({ path, kind: "message", label, text, range, partly: part && true });
   };
@@ -142,19 +84,49 @@ function locateMessages(prompt: Prompt | undefined, history: PastMessage[]): Pro
   return promptLocations;
 }
 
-export function findPromptLocations(request: JsonObject, promptText: string | undefined): PromptLocation[] {
-  const prompt = promptText === undefined ? undefined : new Prompt(promptText);
-  const tools = declaredTools(request);
-  const definitions = tools.map((tool) => prompt?.take(definitionOf(prompt, tool)));
-  const messages = locateMessages(prompt, readHistory(request));
-  for (const { range } of messages) prompt?.take(range);
-  // The history names the tools too, so a bare name counts only outside it.
-  const toolLocations = tools.map((tool, index): PromptLocation => {
-    const named = definitions[index] ? undefined : prompt?.find(tool.name, 0);
-    const range = definitions[index] ?? prompt?.take(named && prompt.grow(named, memberTexts(tool)));
-    const partly = Boolean(named && tool.description?.trim());
+/** The paths of the tools and instructions that the audit does not find. */
+function listAuditedLacks(tools: Tool[], history: PastMessage[], prompt: string): Set<string> {
+  const letters = alphanumeric(prompt);
+  const gaps = [
+    ...missingDefinitions(tools, history, prompt, letters).filter(({ fault }) =>
+      fault.code.startsWith("tool"),
+    ),
+    ...missingInstructions(history, letters),
+  ];
+  return new Set(gaps.map((gap) => gap.in.replace(/^request\./, "")));
+}
+
+function locateTools(
+  prompt: PromptSearch | undefined,
+  tools: Tool[],
+  described: (Range | undefined)[],
+): PromptLocation[] {
+  const others = tools.filter((_, index) => !described[index]);
+  const named = prompt ? takeNamedTools(prompt, others) : [];
+  return tools.map((tool, index) => {
+    const range = described[index] ?? named[others.indexOf(tool)];
+    if (range) prompt?.fillLines(range);
+    const partly = Boolean(range && !described[index] && tool.description?.trim());
     return { path: `tools[${index}]`, kind: "tool", label: "tool", text: tool.name, range, partly };
   });
-  for (const { range } of toolLocations) if (range) prompt?.fillLines(range);
-  return [...toolLocations, ...messages];
+}
+
+export function findPromptLocations(request: JsonObject, promptText: string | undefined): PromptLocation[] {
+  const prompt = promptText === undefined ? undefined : new PromptSearch(promptText);
+  const [tools, history] = [declaredTools(request), readHistory(request)];
+  const instructions = takeInstructions(prompt, history);
+  const described = prompt ? takeDescribedTools(prompt, tools) : [];
+  const messages = locateMessages(prompt, history, instructions);
+  for (const { range } of messages) prompt?.take(range);
+  const locations = [...locateTools(prompt, tools, described), ...messages];
+  if (promptText === undefined) return locations;
+
+  const lacks = listAuditedLacks(tools, history, promptText);
+  return locations.map((location) => {
+    const { kind, path, label, range } = location;
+    if (kind === "tool" && (lacks.has(path) || lacks.has("tools")))
+      return { ...location, range: undefined, missing: true };
+    const isAudited = kind === "tool" || isInstruction(label);
+    return { ...location, missing: !range && (!isAudited || lacks.has(path)) };
+  });
 }

@@ -3,7 +3,7 @@
 import type { Span, SpanType } from "../../../core/reading.js";
 import { groupSpansByCall } from "../../../core/reading.js";
 import { clip, plural } from "../../../util/text.js";
-import type { SpanOutcome, Trace } from "./traces.js";
+import { isToken, type SpanOutcome, type Trace } from "./traces.js";
 
 export interface Told {
   outcome: SpanOutcome;
@@ -30,8 +30,10 @@ function amount(texts: string[]): string {
 
 function subjectOf(raw: string, spans: Span[], traces: Trace[]): string {
   const ranges = traces.flatMap((trace) => (trace.raw ? [trace.raw] : []));
-  if (ranges.length === 0)
-    return amount(traces.map(({ field, at = [0, 0] }) => field?.text.slice(...at) ?? ""));
+  if (ranges.length === 0) {
+    const added = traces.map(({ field, at = [0, 0] }) => field?.text.slice(...at) ?? "");
+    return isToken(added.join("")) ? `the token “${added.join("")}”` : amount(added);
+  }
   const covers = (span: Span): boolean =>
     ranges.some(([start, end]) => start <= span.start && span.end <= end);
   const touches = (span: Span): boolean =>

@@ -3,6 +3,7 @@ import { firstDifference } from "../../../assert/diff.js";
 import type { StreamStep } from "../../../core/observation.js";
 import type { Quote } from "../../../core/quote.js";
 import type { AttemptResult, Difference, Finding } from "../../../core/result.js";
+import { findFaultInArguments } from "./argument-faults.js";
 import { textOf } from "./leaves.js";
 import { indexOfWord, unescaped, verbatim } from "./rewritten.js";
 
@@ -19,17 +20,32 @@ class Stream {
     readonly attempt: AttemptResult,
   ) {}
 
-  /** What never arrives is missed when the stream says that it has finished. */
-  get end(): number {
-    const finish = this.steps.findLastIndex(({ data }) => /"(?:finish|stop)_reason":\s*"/.test(data));
-    return finish >= 0 ? finish : this.steps.length - 1;
+  /** The event at which the reply failed, or else the last. */
+  get last(): number {
+    return this.steps.findLastIndex(({ unread }) => !unread);
   }
 
-  ofQuote({ in: place, offset }: Quote): Found {
+  /** What never arrives is missed when the stream says that it has finished. */
+  get end(): number {
+    const finish = this.steps.findLastIndex(
+      ({ data, unread }) => !unread && /"(?:finish|stop|done)_reason":\s*"/.test(data),
+    );
+    return finish >= 0 ? finish : this.last;
+  }
+
+  ofQuote({ in: place, offset, text }: Quote, finding: Finding): Found {
     const [, event] = /^event (\d+)/.exec(place) ?? [];
     if (event) return Math.min(Number(event), this.steps.length) - 1;
-    if (place === "error" || place === "body") return this.steps.length - 1;
-    return this.#ofPath(place, offset);
+    if (place === "error" || place === "body") return this.last;
+    const [, index, part] = /^tool_calls\[(\d+)\](?:\.(name|arguments))?$/.exec(place) ?? [];
+    const call = index && this.attempt.reply?.tool_calls?.[Number(index)]?.function;
+    if (!call) return this.#ofPath(place, offset);
+    const inArguments =
+      findFaultInArguments(finding, call.arguments) ?? (part === "arguments" ? offset : undefined);
+    if (inArguments !== undefined)
+      return this.#first(({ calls }) => (calls[Number(index)] ?? 0) > inArguments);
+    const isOfName = part === "name" || text === call.name;
+    return this.#ofPath(isOfName ? `tool_calls[${index}].name` : place, offset);
   }
 
   ofDifference({ path, actual, expected, offset = 0 }: Difference): Found {
@@ -56,8 +72,13 @@ class Stream {
     if (path === "finish_reason") return this.end;
     if (path === "content") return this.#first(({ content }) => content > offset);
     if (path.startsWith("reasoning")) return this.#first(({ reasoning }) => reasoning > offset);
-    const [, index] = /^tool_calls\[(\d+)\]/.exec(path) ?? [];
-    return index ? this.#first(({ calls }) => calls.length > Number(index)) : undefined;
+    const [, index, ofName] = /^tool_calls\[(\d+)\](\.name)?/.exec(path) ?? [];
+    if (!index) return undefined;
+    // A name may come in parts, and is wrong only once it is whole.
+    const wanted = (ofName && this.attempt.reply?.tool_calls?.[Number(index)]?.function.name.length) || 0;
+    return this.#first(
+      ({ calls, names }) => calls.length > Number(index) && (names?.[Number(index)] ?? wanted) >= wanted,
+    );
   }
 
   #first(test: (step: StreamStep) => boolean): number {
@@ -77,7 +98,7 @@ export function streamFault(
     const { evidence, attempts, expected } = finding;
     if (expected || (attempts && !attempts.includes(attempt.mode))) continue;
     const places = [
-      ...(evidence.quotes ?? []).map((quote) => stream.ofQuote(quote)),
+      ...(evidence.quotes ?? []).map((quote) => stream.ofQuote(quote, finding)),
       ...(evidence.differences ?? []).slice(0, 20).map((difference) => stream.ofDifference(difference)),
     ].filter((step) => step !== undefined);
     if (places.length > 0) return { step: Math.min(...places), finding };

@@ -2,7 +2,7 @@
 import type { Span } from "../../../core/reading.js";
 import { changesBetween } from "./changes.js";
 import { type Range, trimmed, uncovered } from "./rewritten.js";
-import type { Field, Trace } from "./traces.js";
+import { type Field, isToken, type Trace } from "./traces.js";
 
 /** Shorter stretches agree by chance. */
 const MIN_MOVED = 4;
@@ -44,11 +44,16 @@ export class TextTracer {
   /** The sure ways come first, for all fields, so that the diff has only the rest to explain. */
   trace(fields: Field[]): void {
     const rest = fields.filter((field) => !this.#asWritten(field)).filter((field) => !this.#verbatim(field));
-    for (const field of rest) this.#byDiff(field);
+    for (const field of rest) this.#byDiff(field, this.#matchEdge(field));
+  }
+
+  /** What the field should hold. */
+  #ownText({ type }: Field): Joined {
+    return new Joined(this.raw, this.spans.filter((span) => span.type === type).map(rangeOf));
   }
 
   #asWritten(field: Field): boolean {
-    const own = new Joined(this.raw, this.spans.filter(({ type }) => type === field.type).map(rangeOf));
+    const own = this.#ownText(field);
     if (field.call !== undefined || own.text.trim() !== field.text.trim()) return false;
     this.#match(
       own,
@@ -69,14 +74,32 @@ export class TextTracer {
     return true;
   }
 
-  #byDiff(field: Field): void {
+  /** A field may begin or end with all that it should hold, which a diff could miss. Gives the range that is left. */
+  #matchEdge(field: Field): Range {
+    const [first, last] = trimmed(field.text, [0, field.text.length]);
+    const own = this.#ownText(field);
+    const text = own.text.trim();
+    const atStart = field.text.startsWith(text, first);
+    if (field.call !== undefined || !text || !(atStart || field.text.endsWith(text, last)))
+      return [first, last];
+    this.#match(own, trimmed(own.text, [0, own.text.length]), field, atStart ? first : last - text.length);
+    return atStart ? [first + text.length, last] : [first, last - text.length];
+  }
+
+  /** Explains a range of the field by what is left of the raw output. */
+  #byDiff(field: Field, [first, last]: Range): void {
     const taken = [...this.claimed, ...this.traces.flatMap(({ raw }) => (raw ? [raw] : []))];
     const left = new Joined(this.raw, uncovered([0, this.raw.length], taken));
     const isOwn = ([start, end]: Range): boolean =>
       this.spans.some((span) => span.type === field.type && span.start <= start && end <= span.end);
-    const [first, last] = trimmed(field.text, [0, field.text.length]);
+    const rest = field.text.slice(first, last);
+    // The brackets of a token that was never written would agree with those of other markers.
+    if (isToken(rest.trim()) && !left.text.includes(rest.trim())) {
+      this.traces.push({ outcome: "added", field, at: trimmed(field.text, [first, last]) });
+      return;
+    }
     let [from, to] = [0, first];
-    for (const change of changesBetween(left.text, field.text.slice(first, last))) {
+    for (const change of changesBetween(left.text, rest)) {
       const range: Range = [from, from + change.left.length];
       const at: Range = [to, to + change.right.length];
       [from, to] = [range[1], at[1]];

@@ -25,6 +25,9 @@ export interface Trace {
   note?: string;
 }
 
+/** Such as `<|im_end|>` or `[EOS]`. */
+export const isToken = (text: string): boolean => /^(?:<[^\s<>]{1,40}>|\[[A-Z_/]{1,40}\])$/.test(text);
+
 export const whole = ({ text }: Field): Range => [0, text.length];
 
 /** Traces `written` into the text of a field. */

@@ -1,31 +1,57 @@
-import { fingerprintOf } from "../../../core/result.js";
 import type { Entry, Fault } from "../../page/entry.js";
+import { problemKey } from "./problem-key.js";
 import { faultsOf, type Run } from "./run.js";
 
-/** All findings with one fingerprint, with what follows from them. */
+/** All findings of one fault, with what follows from them. */
 export interface Problem {
-  /** The first of them, or the first error. */
+  key: string;
+  /** The first of them. */
   fault: Fault;
   first: Entry;
+  rules: Set<string>;
+  messages: Set<string>;
   entries: Set<Entry>;
   /** Results that only suffer from an earlier exchange's fault. */
   consequences: Set<Entry>;
 }
+
+/** With fewer words in common, an example says more. */
+const FEWEST_SHARED_WORDS = 3;
 
 export function groupProblems(run: Run, entries: Entry[]): Problem[] {
   const problems = new Map<string, Problem>();
   for (const entry of entries)
     for (const own of faultsOf(entry)) {
       const [first, fault] = run.describeError(entry, own);
-      const key = fingerprintOf(fault);
-      const problem = problems.get(key) ?? { fault, first, entries: new Set(), consequences: new Set() };
+      const key = problemKey(fault);
+      const problem = problems.get(key) ?? {
+        key,
+        fault,
+        first,
+        rules: new Set(),
+        messages: new Set(),
+        entries: new Set(),
+        consequences: new Set(),
+      };
       problems.set(key, problem);
-      if (fault.severity === "error" && problem.fault.severity !== "error")
-        Object.assign(problem, { fault, first });
+      problem.rules.add(fault.rule);
+      problem.messages.add(fault.message);
       problem.entries.add(entry);
       if (own.rule !== fault.rule) problem.consequences.add(entry);
     }
-  return [...problems.values()].sort(
-    (a, b) => a.fault.severity.localeCompare(b.fault.severity) || b.entries.size - a.entries.size,
-  );
+  return [...problems.values()].sort((a, b) => b.entries.size - a.entries.size);
+}
+
+const wordsOf = (message: string): string[] => message.split(" ");
+
+/** What all the messages say. "…" stands for the words in which they differ. */
+export function sharedWording(messages: Iterable<string>): string {
+  const [first = "", ...others] = messages;
+  let shared = new Set(wordsOf(first));
+  for (const other of others) shared = new Set(wordsOf(other).filter((word) => shared.has(word)));
+  if (others.length > 0 && shared.size < FEWEST_SHARED_WORDS) return `For example: ${first}`;
+  return wordsOf(first)
+    .map((word) => (shared.has(word) ? word : "…"))
+    .join(" ")
+    .replace(/…(?: …)+/g, "…");
 }

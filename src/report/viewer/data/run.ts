@@ -1,6 +1,10 @@
 // The entries of a run, arranged for the list, the filters and the overview.
-import { fingerprintOf, STATUSES } from "../../../core/result.js";
+import { type Column, fingerprintOf, STATUSES } from "../../../core/result.js";
+import { nameColumns } from "../../column-names.js";
+import { type CaseGroup, type Comparison, StatusTable } from "../../comparison.js";
+import { ranOnlyOwnParsers } from "../../next-steps.js";
 import type { Entry, Fault } from "../../page/entry.js";
+import { problemKey } from "./problem-key.js";
 import { FACETS, type Facet, type Filters } from "./url-state.js";
 
 export interface Row {
@@ -14,6 +18,23 @@ export const NO_FORMAT = "unknown";
 export const faultsOf = ({ faults }: Entry): Fault[] => faults.filter(({ expected }) => !expected);
 
 export const isWarned = (entry: Entry): boolean => entry.status === "pass" && faultsOf(entry).length > 0;
+
+/** A failure that the baseline lists does not fail the run, and so has a status of its own. */
+export const statusOf = ({ status, baseline }: Entry): Entry["status"] | "known" =>
+  baseline === "known" ? baseline : status;
+
+const BLOCKED =
+  "The server's grammar would not let the model write the output, so its parser was not tested.";
+
+/** Blocked results share a reason, although each has its own token and place. */
+export const reasonOf = ({ status, reason = "" }: Entry): string => (status === "blocked" ? BLOCKED : reason);
+
+export const PARTLY_FIXED = "partly fixed";
+
+export const listBaselineStates = ({ baseline, fixed, status }: Entry): string[] => [
+  ...(baseline ? [baseline] : []),
+  ...(fixed && status === "fail" ? [PARTLY_FIXED] : []),
+];
 
 /** Lower is graver. A first fault comes before its consequences, and a known failure after both. */
 export function gravity(entry: Entry): number {
@@ -44,19 +65,30 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
 export class Run {
   readonly rows = new Map<string, Row>();
   readonly targets: string[];
+  readonly comparisons: Comparison[];
+  readonly ranOnlyOwnParsers: boolean;
   readonly #words = new WeakMap<Entry, string>();
 
   constructor(
     readonly entries: Entry[],
-    labels: string[],
+    columns: readonly Column[],
   ) {
+    const statuses = new StatusTable();
     for (const entry of entries) {
+      statuses.add(entry);
       const row = this.rows.get(entry.case) ?? { id: entry.case, entries: new Map() };
       this.rows.set(entry.case, row);
       row.entries.set(entry.target, entry);
     }
     const used = new Set(entries.map(({ target }) => target));
+    const labels = columns.map(({ label }) => label);
     this.targets = [...new Set([...labels.filter((label) => used.has(label)), ...used])];
+    this.comparisons = statuses.compare(columns, nameColumns(columns));
+    this.ranOnlyOwnParsers = ranOnlyOwnParsers(columns, this.targets);
+  }
+
+  group(key: string | undefined): CaseGroup | undefined {
+    return this.comparisons.flatMap(({ groups }) => groups).find((group) => group.key === key);
   }
 
   entry(id: string, target: string): Entry | undefined {
@@ -71,29 +103,40 @@ export class Run {
     return earlier && cause ? [earlier, cause] : [entry, fault];
   }
 
-  valuesOf(entry: Entry, facet: Facet): string[] {
+  valuesOf(entry: Entry, facet: Exclude<Facet, "group">): string[] {
     if (facet === "rule") return this.#blamed(entry).flatMap(({ rule, leadsTo = [] }) => [rule, ...leadsTo]);
     if (facet === "layer") return this.#blamed(entry).map(({ layer }) => layer);
-    if (facet === "fault") return this.#blamed(entry).map(fingerprintOf);
+    if (facet === "fault") return this.#problemsOf(entry);
     if (facet === "format") return [entry.format ?? NO_FORMAT];
+    if (facet === "reason") return [reasonOf(entry)];
     if (facet === "tag") return entry.tags;
-    return entry[facet] === undefined ? [] : [entry[facet]];
+    return facet === "baseline" ? listBaselineStates(entry) : [entry.target];
   }
 
   matching(filters: Filters): Entry[] {
     const { status, rule, layer, q = "" } = filters;
     const words = q.toLowerCase().split(/\s+/).filter(Boolean);
-    const facets = FACETS.filter((facet) => filters[facet]);
+    const facets = FACETS.filter((facet) => facet !== "group").filter((facet) => filters[facet]);
+    const group = this.group(filters.group);
+    const grouped = new Set(group?.cases);
     // A rule and a layer together must be those of one fault.
     const isBoth = (fault: Fault): boolean =>
       fault.layer === layer && [fault.rule, ...(fault.leadsTo ?? [])].includes(rule ?? "");
     return this.entries.filter(
       (entry) =>
-        (!status || entry.status === status || (status === "warning" && isWarned(entry))) &&
+        (!status || statusOf(entry) === status || (status === "warning" && isWarned(entry))) &&
+        (!filters.group || (grouped.has(entry.case) && group?.targets.includes(entry.target))) &&
         facets.every((facet) => this.valuesOf(entry, facet).includes(filters[facet] ?? "")) &&
         (!rule || !layer || this.#blamed(entry).some(isBoth)) &&
         words.every((word) => this.#wordsOf(entry).includes(word)),
     );
+  }
+
+  /** Links that were shared from earlier releases name a problem by its fingerprint. */
+  #problemsOf(entry: Entry): string[] {
+    return faultsOf(entry)
+      .map((own) => this.describeError(entry, own)[1])
+      .flatMap((fault) => [problemKey(fault), fingerprintOf(fault)]);
   }
 
   #blamed(entry: Entry): Fault[] {
@@ -105,14 +148,26 @@ export class Run {
   #wordsOf(entry: Entry): string {
     let words = this.#words.get(entry);
     if (words === undefined) {
-      const faults = entry.faults.flatMap(({ rule, layer, message, leadsTo = [] }) => [
+      const faults = entry.faults.flatMap(({ rule, layer, message, leadsTo = [], effects = [] }) => [
         rule,
         layer,
         message,
         ...leadsTo,
+        ...effects,
       ]);
-      const { title, format, conversation, tags, calls = [] } = entry;
-      words = [entry.case, title, format, conversation, ...tags, ...calls, ...faults]
+      const { title, reason, format, conversation, tags, calls = [], changedBy = [], fixed = [] } = entry;
+      words = [
+        entry.case,
+        title,
+        reason,
+        format,
+        conversation,
+        ...tags,
+        ...calls,
+        ...changedBy,
+        ...fixed,
+        ...faults,
+      ]
         .join("\n")
         .toLowerCase();
       this.#words.set(entry, words);

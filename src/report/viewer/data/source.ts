@@ -1,7 +1,8 @@
 // Where the page gets its results: from its own elements, or from `conform view`.
 import type { Detail } from "../../../core/detail.js";
-import type { Column } from "../../../core/result.js";
 import { parseJson } from "../../../util/json.js";
+import { nameColumns } from "../../column-names.js";
+import type { About } from "../../page/about.js";
 import { type Block, textIn } from "../../page/block.js";
 import type { Entry, PageResult, Place } from "../../page/entry.js";
 
@@ -23,7 +24,9 @@ const dataOf = <T>(kind: string): T[] =>
 const served = "live" in document.body.dataset;
 const blocks = new Map<number, Promise<Block>>();
 
-export const columns = dataOf<Column>("columns");
+export const [about = { columns: [] }] = dataOf<About>("about");
+export const columnNames = nameColumns(about.columns);
+export const targetName = (label: string): string => columnNames.get(label) ?? label;
 
 /** Calls `show` with all entries, and again whenever there are more. */
 export function watchEntries(show: (snapshot: Snapshot) => void): void {
@@ -32,29 +35,26 @@ export function watchEntries(show: (snapshot: Snapshot) => void): void {
 }
 
 function watchFeed(show: (snapshot: Snapshot) => void): void {
-  const snapshot: Snapshot = { entries: [], feed: "static" };
+  let snapshot: Snapshot | undefined;
   let run: string | undefined;
-  let due = false;
-  const update = (): void => {
-    if (due) return;
-    due = true;
-    setTimeout(() => {
-      due = false;
-      show({ ...snapshot, entries: [...snapshot.entries] });
-    }, 100);
+  let answered = false;
+  const update = (feed: Feed, added: Entry[] = []): void => {
+    if (snapshot?.feed === feed && added.length === 0) return;
+    const entries = snapshot?.entries ?? [];
+    snapshot = { feed, entries: added.length > 0 ? entries.concat(added) : entries };
+    show(snapshot);
   };
-  const feed = new EventSource("entries");
-  feed.onmessage = ({ data }) => {
-    const news: { run: string; following: boolean; from: number; entries: Entry[] } = JSON.parse(data);
+  const source = new EventSource("entries");
+  source.onmessage = ({ data }) => {
+    const news: { run: string; following: boolean; entries: Entry[] } = JSON.parse(data);
     if ((run ?? news.run) !== news.run) return location.reload();
-    run = news.run;
-    for (const entry of news.entries.slice(snapshot.entries.length - news.from)) snapshot.entries.push(entry);
-    snapshot.feed = news.following ? "following" : "static";
-    update();
+    [run, answered] = [news.run, true];
+    update(news.following ? "following" : "static", news.entries);
   };
-  feed.onerror = () => {
-    snapshot.feed = "lost";
-    update();
+  // The end of each answer counts as an error too.
+  source.onerror = () => {
+    if (!answered) update("lost");
+    answered = false;
   };
 }
 

@@ -2,7 +2,17 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 
-export const FACETS = ["rule", "layer", "fault", "format", "tag", "target", "baseline"] as const;
+export const FACETS = [
+  "rule",
+  "layer",
+  "fault",
+  "reason",
+  "group",
+  "format",
+  "tag",
+  "target",
+  "baseline",
+] as const;
 export const FILTERS = ["q", "status", ...FACETS] as const;
 /** These say where in a result one is, and mean nothing in the next. */
 const PLACES = ["attempt", "step", "left", "right"] as const;
@@ -18,8 +28,10 @@ export interface Navigation {
   state: ViewState;
   /** The address of this view with some changes. */
   link(changes: ViewState): string;
-  /** Changes the view without a new step in the history. */
+  /** Changes the view. Back undoes that. */
   set(changes: ViewState): void;
+  /** The same without a new step in the history. */
+  amend(changes: ViewState): void;
 }
 
 const cleared = (keys: readonly string[]): ViewState =>
@@ -27,6 +39,10 @@ const cleared = (keys: readonly string[]): ViewState =>
 
 export const NO_FILTERS = cleared(FILTERS);
 export const NO_SELECTION = cleared([...PLACES, "case", "on"]);
+
+export const OVERVIEW = { ...NO_SELECTION, ...NO_FILTERS };
+
+export const isFiltered = (state: ViewState): boolean => FILTERS.some((key) => state[key]);
 
 export const selecting = (entry: { case: string; target: string }): ViewState => ({
   ...NO_SELECTION,
@@ -46,15 +62,26 @@ export function useUrlState(): Navigation {
   }, []);
   const linkFrom = (base: ViewState, changes: ViewState): string =>
     `#${new URLSearchParams(Object.entries({ ...base, ...changes }).filter(([, value]) => value))}`;
+  const changeBy =
+    (method: "pushState" | "replaceState") =>
+    (changes: ViewState): void => {
+      const address = linkFrom(read(), changes);
+      if (address === linkFrom(read(), {})) return;
+      history[method](null, "", address);
+      setState(read());
+    };
   return {
     state,
     link: (changes) => linkFrom(state, changes),
-    set(changes) {
-      history.replaceState(null, "", linkFrom(read(), changes));
-      setState(read());
-    },
+    set: changeBy("pushState"),
+    amend: changeBy("replaceState"),
   };
 }
 
-export const NavigationContext = createContext<Navigation>({ state: {}, link: () => "#", set() {} });
+export const NavigationContext = createContext<Navigation>({
+  state: {},
+  link: () => "#",
+  set() {},
+  amend() {},
+});
 export const useNavigation = (): Navigation => useContext(NavigationContext);

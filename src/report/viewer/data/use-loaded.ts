@@ -6,8 +6,8 @@ export interface Loaded<T> {
   error?: string;
 }
 
-/** What `load` gives for this key. Nothing of an earlier key is ever shown. */
-export function useLoaded<Key, T>(key: Key, load: (key: Key) => Promise<T>): Loaded<T> {
+/** What `load` gives for this key. Until it has come, what an earlier key gave is shown only with `keepsEarlier`. */
+export function useLoaded<Key, T>(key: Key, load: (key: Key) => Promise<T>, keepsEarlier = false): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { key: Key }>();
   // Before the paint, so that what is cached appears without a blank frame.
   useLayoutEffect(() => {
@@ -20,5 +20,5 @@ export function useLoaded<Key, T>(key: Key, load: (key: Key) => Promise<T>): Loa
       wanted = false;
     };
   }, [key]);
-  return state?.key === key ? state : { done: false };
+  return state && (keepsEarlier || state.key === key) ? state : { done: false };
 }

@@ -1,18 +1,19 @@
 import type { Entry } from "../../page/entry.js";
-import { groupBy, NO_FORMAT } from "../data/run.js";
+import { groupBy, NO_FORMAT, statusOf } from "../data/run.js";
+import { targetName } from "../data/source.js";
 import { NO_SELECTION, useNavigation } from "../data/url-state.js";
 import { Sign, TONES } from "../parts/status.js";
 
 function Cell({ format, target, entries }: { format: string; target: string; entries: Entry[] }) {
   const { link } = useNavigation();
-  const groups = groupBy(entries, ({ status }) => status);
+  const groups = groupBy(entries, statusOf);
   const counts = TONES.map((tone) => [tone, groups.get(tone)?.length ?? 0] as const).filter(
     ([, count]) => count > 0,
   );
   // A skip says nothing of a format that also has passes.
   const [tone, count] = counts.find(([tone]) => tone !== "skip") ?? counts[0] ?? [];
   if (!tone || !count) return <td />;
-  const words = `${format} on ${target}: ${counts.map(([tone, count]) => `${count} ${tone}`).join(", ")}`;
+  const words = `${format} on ${targetName(target)}: ${counts.map(([tone, count]) => `${count} ${tone}`).join(", ")}`;
   return (
     <td>
       <a
@@ -44,7 +45,7 @@ export function HeatMap({ entries, targets }: { entries: Entry[]; targets: strin
               <th scope="col">Format</th>
               {targets.map((target) => (
                 <th key={target} scope="col" title={target}>
-                  {target}
+                  {targetName(target)}
                 </th>
               ))}
             </tr>

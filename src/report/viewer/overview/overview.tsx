@@ -1,73 +1,101 @@
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../page/entry.js";
+import type { RunVerdict } from "../../tally.js";
+import { kindOfProblem } from "../data/problem-key.js";
 import { groupProblems } from "../data/problems.js";
 import { groupBy, type Run } from "../data/run.js";
-import type { Feed } from "../data/source.js";
+import { about, type Feed } from "../data/source.js";
+import { isFiltered, OVERVIEW, useNavigation } from "../data/url-state.js";
 import { counted } from "../parts/status.js";
 import { Baseline } from "./baseline.js";
+import { ComparisonCards } from "./comparisons.js";
+import { Conversations } from "./conversations.js";
+import { writeHeadline } from "./headline.js";
 import { HeatMap } from "./heat-map.js";
-import { NotRun } from "./not-run.js";
+import { isUnchecked, NotChecked } from "./not-checked.js";
 import { Problems } from "./problems.js";
 import { Rates } from "./rates.js";
+import { NextSteps, Tested } from "./tested.js";
 
-function headline(entries: Entry[]): string {
-  const statuses = groupBy(entries, ({ status }) => status);
-  const [failed = 0, errors = 0, passed = 0] = ["fail", "error", "pass"].map(
-    (status) => statuses.get(status)?.length,
-  );
-  const all = counted(entries.length, "result");
-  if (failed > 0) return `${counted(failed)} of ${all} ${failed === 1 ? "fails" : "fail"}`;
-  const lost = entries.filter(({ baseline }) => baseline === "lost").length;
-  if (lost > 0) return `${counted(lost)} of ${all} passed in the baseline, and can no longer be checked`;
-  if (errors > 0) return `${counted(errors)} of ${all} could not be run`;
-  if (passed === 0) return "Nothing was checked";
-  if (passed === entries.length) return passed === 1 ? "The one result passes" : `All ${all} pass`;
-  return `${counted(passed)} of ${all} ${passed === 1 ? "passes" : "pass"}, and none fails`;
-}
+const VERDICTS: Record<RunVerdict, string> = {
+  conforms: "The run passed.",
+  fails: "The run failed.",
+  "could-not-run": "The run did not pass, since a part of it could not run.",
+  "checked-nothing": "The run did not pass, since it checked nothing.",
+};
 
-export function Overview({ run, entries, feed }: { run: Run; entries: Entry[]; feed: Feed }) {
-  const problems = useMemo(() => groupProblems(run, entries), [run, entries]);
-  if (entries.length === 0)
-    return (
-      <section class="overview" aria-label="Overview">
-        <h2>
-          {run.entries.length > 0
-            ? "No result matches the filters"
-            : feed === "following"
-              ? "Waiting for the first exchange"
-              : "No results"}
-        </h2>
-      </section>
-    );
-  const errors = problems.filter(({ fault }) => fault.severity === "error");
-  const warnings = problems.filter(({ fault }) => fault.severity !== "error");
-  const cases = new Set(entries.map((entry) => entry.case)).size;
-  const targets = run.targets.filter((target) => entries.some((entry) => entry.target === target));
-  const dropped = entries.filter(({ detail, result }) => detail === "dropped" || !result).length;
+/** This part is always of the whole run, so that no filter can make the run look better than it is. */
+function Summary({ run }: { run: Run }) {
+  const dropped = run.entries.filter(({ detail, result }) => detail === "dropped" || !result).length;
   return (
-    <section class="overview" aria-label="Overview">
-      <h2>{headline(entries)}</h2>
+    <>
+      <h2>{writeHeadline(run, about.verdict)}</h2>
       <p class="muted">
-        {counted(cases, "case")} on {counted(targets.length, "target")}
-        {entries.length < run.entries.length && ", as filtered"}.
-        {errors.length > 0 &&
-          errors.length < entries.filter(({ status }) => status === "fail").length &&
-          ` The failures come down to ${counted(errors.length, "problem")}.`}
+        {counted(run.rows.size, "case")} on {counted(run.targets.length, "target")}.
+        {about.verdict && !run.ranOnlyOwnParsers && ` ${VERDICTS[about.verdict]}`}
         {dropped > 0 &&
           ` To keep this page small, ${counted(dropped, "result")} ${dropped === 1 ? "is" : "are"} shown in less detail.`}
       </p>
-      <Baseline entries={entries} />
-      <div class="columns">
-        {(problems.length > 0 || entries.some(({ reason }) => reason)) && (
-          <div>
-            <Problems title="Problems" problems={errors} targets={targets} />
-            <NotRun entries={entries} />
-            <Problems title="Warnings" problems={warnings} targets={targets} />
-          </div>
-        )}
-        <HeatMap entries={entries} targets={targets} />
-      </div>
+      <Tested run={run} />
+      {run.ranOnlyOwnParsers && <NextSteps />}
+      <Baseline entries={run.entries} />
+      {run.comparisons.map((comparison) => (
+        <ComparisonCards key={comparison.title} run={run} comparison={comparison} />
+      ))}
+    </>
+  );
+}
+
+function FilterNote({ run, entries }: { run: Run; entries: Entry[] }) {
+  const { link } = useNavigation();
+  return (
+    <p class="card notice filtered" role="status">
+      {entries.length === 0
+        ? "No result matches the filters."
+        : `The list, and all that follows here, are filtered to ${counted(entries.length)} of ${counted(run.entries.length, "result")}.`}{" "}
+      <a href={link(OVERVIEW)}>Show all</a>
+    </p>
+  );
+}
+
+function Breakdown({ run, entries }: { run: Run; entries: Entry[] }) {
+  const problems = useMemo(
+    () => groupBy(groupProblems(run, entries), ({ fault }) => kindOfProblem(fault)),
+    [run, entries],
+  );
+  const targets = run.targets.filter((target) => entries.some((entry) => entry.target === target));
+  const rows = (title: string, kind: string) => (
+    <Problems title={title} problems={problems.get(kind) ?? []} targets={run.targets} />
+  );
+  return (
+    <div class="columns">
+      {(problems.size > 0 || entries.some(isUnchecked)) && (
+        <div>
+          {rows("Problems", "error")}
+          <NotChecked entries={entries} />
+          {rows("Known problems", "known")}
+          {rows("Warnings", "warning")}
+        </div>
+      )}
+      <HeatMap entries={entries} targets={targets} />
+    </div>
+  );
+}
+
+export function Overview({ run, entries, feed }: { run: Run; entries: Entry[]; feed: Feed }) {
+  const filtered = isFiltered(useNavigation().state);
+  if (run.entries.length === 0)
+    return (
+      <section class="overview" aria-label="Overview">
+        <h2>{feed === "following" ? "Waiting for the first exchange" : "No results"}</h2>
+      </section>
+    );
+  return (
+    <section class="overview" aria-label="Overview">
+      <Summary run={run} />
+      {filtered ? <FilterNote run={run} entries={entries} /> : <Conversations run={run} />}
       <Rates entries={entries} />
+      {entries.length > 0 && <Breakdown run={run} entries={entries} />}
     </section>
   );
 }

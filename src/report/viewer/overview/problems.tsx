@@ -1,37 +1,32 @@
-import { fingerprintOf } from "../../../core/result.js";
-import type { Problem } from "../data/problems.js";
+import { type Problem, sharedWording } from "../data/problems.js";
 import { groupBy } from "../data/run.js";
+import { targetName } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
-import { Text } from "../parts/text.js";
+import { Paged, Text } from "../parts/text.js";
 
 function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] }) {
   const { link } = useNavigation();
-  const { fault, first, entries, consequences } = problem;
+  const { key, fault, first, rules, messages, entries, consequences } = problem;
   const tone = toneOfFinding(fault);
   const byTarget = groupBy(entries, ({ target }) => target);
+  const counts = targets.map(
+    (target) => `${counted(byTarget.get(target)?.length ?? 0)} on ${targetName(target)}`,
+  );
   const formats = [...new Set([...entries].flatMap(({ format }) => format ?? []))];
   const facts = [
-    targets.length > 1 && `on ${targets.filter((target) => byTarget.has(target)).join(", ")}`,
+    targets.length > 1 && counts.join(", "),
     formats.length > 3 ? counted(formats.length, "format") : formats.join(", "),
     consequences.size > 0 && `${counted(consequences.size)} as a later consequence`,
   ];
   return (
     <li>
-      <a
-        class={`problem ${tone}`}
-        href={link({
-          ...selecting(first),
-          rule: fault.rule,
-          layer: fault.layer,
-          fault: fingerprintOf(fault),
-        })}
-      >
+      <a class={`problem ${tone}`} href={link({ ...selecting(first), fault: key })}>
         <Sign tone={tone} />
         <span>
-          <strong class="rule">{fault.rule}</strong> <LayerTag layer={fault.layer} />
+          <strong class="rule">{[...rules].join(", ")}</strong> <LayerTag layer={fault.layer} />
           <span class="message">
-            <Text prose text={fault.message} />
+            <Text prose text={sharedWording(messages)} />
           </span>
           <small>{facts.filter(Boolean).join(" · ")}</small>
         </span>
@@ -56,11 +51,15 @@ export function Problems({
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
-      <ul class="card rows">
-        {problems.map((problem) => (
-          <ProblemRow key={fingerprintOf(problem.fault)} problem={problem} targets={targets} />
-        ))}
-      </ul>
+      <Paged items={problems} size={30}>
+        {(shown) => (
+          <ul class="card rows">
+            {shown.map((problem) => (
+              <ProblemRow key={problem.key} problem={problem} targets={targets} />
+            ))}
+          </ul>
+        )}
+      </Paged>
     </section>
   );
 }

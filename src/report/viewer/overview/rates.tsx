@@ -1,5 +1,6 @@
 import type { Rate } from "../../../core/result.js";
 import type { Entry } from "../../page/entry.js";
+import { targetName } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { Paged } from "../parts/text.js";
 
@@ -42,7 +43,7 @@ export function Rates({ entries }: { entries: Entry[] }) {
               <li key={`${entry.case} ${entry.target}`}>
                 <a class="rated" href={link(selecting(entry))}>
                   <span>
-                    {entry.case} <span class="muted">on {entry.target}</span>
+                    {entry.case} <span class="muted">on {targetName(entry.target)}</span>
                   </span>
                   <RateBar rate={rate} />
                 </a>

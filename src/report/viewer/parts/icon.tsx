@@ -13,6 +13,9 @@ const PATHS = {
   previous: "M10 3.5L5.5 8l4.5 4.5",
   play: "M5 3l8 5-8 5z",
   pause: "M5.5 3.5v9M10.5 3.5v9",
+  loop: "M13 8a5 5 0 11-1.6-3.7M13 2v3h-3",
+  changed: "M2.5 5.5h11L11 3M13.5 10.5h-11L5 13",
+  cache: "M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z",
   reply: "M4 2.5V9h9M10 6l3 3-3 3",
 };
 

@@ -1,54 +1,108 @@
 // What the proxy changed in an exchange, and the client's side of it.
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
+import type { Change } from "../../../core/adapters.js";
 import { stringifyJson } from "../../../util/json.js";
 import type { Entry, PageResult } from "../../page/entry.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
+import { Icon } from "../parts/icon.js";
 import { Text } from "../parts/text.js";
+import { DiffRow } from "./diff-row.js";
 import { whyNoDetail } from "./shown.js";
 
-function ClientSide({ entry }: { entry: Entry }) {
+interface Props {
+  entry: Entry;
+  result: PageResult;
+}
+
+function ChangedJson({
+  caption,
+  heads,
+  left,
+  right,
+}: {
+  caption: string;
+  heads: string[];
+  left: unknown;
+  right: unknown;
+}) {
+  const row = useMemo(
+    () => ({ path: caption, left: stringifyJson(left, 2), right: stringifyJson(right, 2), differs: true }),
+    [left, right],
+  );
+  return (
+    <div class="diff card">
+      <table>
+        <thead>
+          <tr>
+            {["Part", ...heads].map((head) => (
+              <th key={head} scope="col">
+                {head}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          <DiffRow row={row} />
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function ClientSide({ entry, result }: Props) {
   const { done, value: detail } = useLoaded(entry, loadDetail);
   if (!done) return null;
   if (!detail) return <p class="empty">{whyNoDetail(entry, "the client’s side")}</p>;
-  const parts = [
-    ["The client sent", detail.client?.request],
-    ["The client got", detail.client?.reply],
-  ] as const;
+  const { client = {}, native, request } = detail;
   return (
     <>
       <p class="muted">The views below show what the server got and answered.</p>
-      {parts.map(
-        ([caption, value]) =>
-          value && (
-            <figure key={caption}>
-              <figcaption>{caption}</figcaption>
-              <pre>
-                <Text text={stringifyJson(value, 2)} keep={2000} />
-              </pre>
-            </figure>
-          ),
+      {client.request && (
+        <ChangedJson
+          caption="request"
+          heads={["The client sent", "The server got"]}
+          left={client.request}
+          right={native ?? request}
+        />
+      )}
+      {client.reply && (
+        <ChangedJson
+          caption="reply"
+          heads={["The server answered", "The client got"]}
+          left={result.reply}
+          right={client.reply}
+        />
       )}
     </>
   );
 }
 
-export function Changes({ entry, result: { changes } }: { entry: Entry; result: PageResult }) {
+export function ChangeLines({ changes }: { changes: Change[] }) {
+  return (
+    <>
+      {changes.map(({ adapter, message }, index) => (
+        <p key={index}>
+          <strong class="rule">{adapter}</strong> <Text prose text={message} keep={300} />
+        </p>
+      ))}
+    </>
+  );
+}
+
+export function Changes({ entry, result }: Props) {
+  const { changes } = result;
   const [open, setOpen] = useState(false);
   if (!changes?.length) return null;
   return (
     <section class="card findings" aria-label="Changes by the proxy">
       <div class="finding">
-        <span aria-hidden="true">⇄</span>
+        <Icon name="changed" />
         <div>
-          {changes.map(({ adapter, message }, index) => (
-            <p key={index}>
-              <strong class="rule">{adapter}</strong> <Text prose text={message} keep={300} />
-            </p>
-          ))}
+          <ChangeLines changes={changes} />
           <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-            <summary>The client’s side</summary>
-            {open && <ClientSide entry={entry} />}
+            <summary>Before and after</summary>
+            {open && <ClientSide entry={entry} result={result} />}
           </details>
         </div>
       </div>

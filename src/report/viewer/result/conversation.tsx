@@ -1,16 +1,24 @@
-// The turns of a recorded conversation, each call joined to its result.
+// The turns of a recorded conversation, as a chart and in words.
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../page/entry.js";
+import { findParent, type Turn } from "../analysis/turns.js";
 import { loadResult } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
-import { counted, Sign, statusWords, toneOf } from "../parts/status.js";
+import { counted } from "../parts/status.js";
+import { useFaultInSight } from "./pointing.js";
+import { PromptChange } from "./prompt-change.js";
 import type { Shown } from "./shown.js";
-import { type Turn, TurnView } from "./turn.js";
+import { TurnView } from "./turn.js";
+import { lostCache, TurnChart } from "./turn-chart.js";
 
 /** The turns that are shown before and after the chosen one. */
 const [BEFORE, AFTER] = [2, 5];
-const STRIP = 150;
+/** The turns beyond those hold the calls and the results that belong to them. */
+const MARGIN = 3;
+
+const loadTurns = (entries: Entry[]): Promise<Turn[]> =>
+  Promise.all(entries.map(async (entry) => ({ entry, result: await loadResult(entry) })));
 
 export function Conversation({ run, entry }: Shown) {
   const { link } = useNavigation();
@@ -22,66 +30,54 @@ export function Conversation({ run, entry }: Shown) {
     [run, entry],
   );
   const at = all.indexOf(entry);
-  const from = Math.max(0, at - BEFORE);
-  // The turns after those shown hold the last results.
+  const [from, to] = [Math.max(0, at - BEFORE), at + AFTER + 1];
   const wanted = useMemo(
-    () => all.slice(from, at + AFTER + 4),
-    [entry, Math.min(all.length, at + AFTER + 4)],
+    () => all.slice(Math.max(0, from - MARGIN), to + MARGIN),
+    [entry, Math.min(all.length, to + MARGIN)],
   );
-  const { value: turns } = useLoaded(wanted, (entries) =>
-    Promise.all(
-      entries.map(async (each): Promise<Turn> => ({ entry: each, result: await loadResult(each) })),
-    ),
-  );
+  // While a new exchange loads, the turns that are being read must stay as they are.
+  const { done, value: turns = [] } = useLoaded(wanted, loadTurns, true);
+  const section = useFaultInSight<HTMLElement>(done);
+  const shown = all.slice(from, to);
+  const chosen = turns.find((turn) => turn.entry === entry);
   const first = all.find(({ status }) => status === "fail");
-  const to = (turn: Entry): string => link({ ...selecting(turn), view: "conversation" });
-  const [before, after] = [all[from - 1], all[at + AFTER + 1]];
+  const linkTo = (turn: Entry): string => link({ ...selecting(turn), view: "conversation" });
+  const [before, after] = [all[from - 1], all[to]];
   return (
-    <section class="conversation" aria-label="Conversation">
-      <p class="verdict">
+    <section class="conversation" aria-label="Conversation" ref={section}>
+      <TurnChart turns={all} around={entry} isChosen>
         {counted(all.length, "exchange")}.{" "}
         {first ? (
           <>
-            The first fault is in <a href={to(first)}>turn {first.turn}</a>.
+            The first fault is in <a href={linkTo(first)}>turn {first.turn}</a>.
           </>
         ) : (
           "None of them fails."
         )}
-      </p>
-      <nav class="strip" aria-label="Turns">
-        {all.slice(Math.max(0, at - STRIP), at + STRIP).map((turn) => (
-          <a
-            key={turn.case}
-            class={`cell ${toneOf(turn)}`}
-            href={to(turn)}
-            aria-current={turn === entry}
-            aria-label={`Turn ${turn.turn}: ${statusWords(turn)}`}
-            title={`Turn ${turn.turn}: ${statusWords(turn)}`}
-          >
-            <Sign tone={toneOf(turn)} />
-          </a>
-        ))}
-      </nav>
+      </TurnChart>
+      {chosen && lostCache(entry) && <PromptChange turn={chosen} parent={findParent(chosen, turns)} />}
       {before && (
-        <a class="fold" href={to(before)}>
+        <a class="fold" href={linkTo(before)}>
           {counted(from, "earlier exchange")}
         </a>
       )}
       <ol>
-        {turns?.slice(0, at - from + AFTER + 1).map((turn, index) => (
-          <TurnView
-            key={turn.entry.case}
-            turn={turn}
-            earlier={turns.slice(0, index)}
-            later={turns.slice(index + 1)}
-            chosen={turn.entry === entry}
-            first={turn.entry === first}
-          />
-        ))}
+        {turns
+          .filter((turn) => shown.includes(turn.entry))
+          .map((turn) => (
+            <TurnView
+              key={turn.entry.case}
+              turn={turn}
+              parent={turns.find((each) => each === findParent(turn, turns) && shown.includes(each.entry))}
+              next={turns.find((each) => findParent(each, turns) === turn)}
+              chosen={turn === chosen}
+              first={turn.entry === first}
+            />
+          ))}
       </ol>
       {after && (
-        <a class="fold" href={to(after)}>
-          {counted(all.length - at - AFTER - 1, "later exchange")}
+        <a class="fold" href={linkTo(after)}>
+          {counted(all.length - to, "later exchange")}
         </a>
       )}
     </section>

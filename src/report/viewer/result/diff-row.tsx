@@ -47,7 +47,7 @@ export function DiffRow({ row }: { row: ComparedRow }) {
     </td>
   );
   return (
-    <tr class={row.differs ? "differs" : undefined}>
+    <tr class={row.differs ? "differs" : undefined} data-path={row.path}>
       <th scope="row">
         {row.differs && <span class="unequal">≠ </span>}
         <Path path={row.path} />

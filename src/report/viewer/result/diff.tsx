@@ -4,12 +4,13 @@ import type { Expectation } from "../../../core/expectation.js";
 import type { Failure } from "../../../core/observation.js";
 import type { PageResult } from "../../page/entry.js";
 import { comparedRows, sideOf } from "../analysis/compared-rows.js";
-import { loadResult } from "../data/source.js";
+import { loadResult, targetName } from "../data/source.js";
 import { useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { counted, Sign } from "../parts/status.js";
 import { Paged, Text } from "../parts/text.js";
 import { DiffRow, type Side } from "./diff-row.js";
+import { useFaultInSight } from "./pointing.js";
 import { byImportance, type Shown } from "./shown.js";
 
 interface Choice {
@@ -31,7 +32,7 @@ function choicesOf(own: PageResult, all: PageResult[]): Choice[] {
     .flatMap(({ target, attempts, expected, expected_from }) =>
       attempts.map((attempt) => ({
         id: idOf(target, attempt.mode),
-        name: `${target}, ${attempt.mode}`,
+        name: `${targetName(target)}, ${attempt.mode}`,
         fields: sideOf(attempt),
         fitted:
           expected_from === "case" || target === own.target ? (attempt.expected ?? expected) : undefined,
@@ -46,6 +47,21 @@ function choicesOf(own: PageResult, all: PageResult[]): Choice[] {
 
 const fieldsOf = (choice: Choice, other: Choice): Expectation =>
   (choice.id === "expected" && other.fitted) || choice.fields;
+
+function Verdict({ differing, all, hasError }: { differing: number; all: number; hasError: boolean }) {
+  if (differing > 0)
+    return (
+      <p class="verdict">
+        {counted(differing, "field")} of {counted(all)} {differing === 1 ? "differs" : "differ"}.
+      </p>
+    );
+  const tone = hasError ? "fail" : "pass";
+  return (
+    <p class={`verdict ${tone}`}>
+      <Sign tone={tone} /> No field differs{hasError && ", but a reply ended in an error"}.
+    </p>
+  );
+}
 
 export function Diff({ entry, siblings, result, attempt }: Shown) {
   const { state, set } = useNavigation();
@@ -68,6 +84,7 @@ export function Diff({ entry, siblings, result, attempt }: Shown) {
     () => (left && right ? comparedRows(fieldsOf(left, right), fieldsOf(right, left)) : []),
     [left, right],
   );
+  const section = useFaultInSight<HTMLElement>(others.done);
   if (!others.done) return null;
   if (!left || !right)
     return (
@@ -97,16 +114,8 @@ export function Diff({ entry, siblings, result, attempt }: Shown) {
     </th>
   );
   return (
-    <section class="diff" aria-label="Diff">
-      <p class={differing.length > 0 ? "verdict" : "verdict pass"}>
-        {differing.length > 0 ? (
-          `${counted(differing.length, "field")} of ${counted(rows.length)} ${differing.length === 1 ? "differs" : "differ"}.`
-        ) : (
-          <>
-            <Sign tone="pass" /> No field differs.
-          </>
-        )}
-      </p>
+    <section class="diff" aria-label="Diff" ref={section}>
+      <Verdict differing={differing.length} all={rows.length} hasError={Boolean(left.error ?? right.error)} />
       <Paged
         items={rows.length > 200 ? [...differing, ...rows.filter(({ differs }) => !differs)] : rows}
         size={200}

@@ -21,7 +21,7 @@ function FieldView({ field, traces, pin }: { field: Field; traces: Trace[]; pin?
     [field],
   );
   return (
-    <div class={type === "name" ? "field starts-call" : "field"}>
+    <div class={type === "name" ? "field starts-call" : "field"} data-path={path}>
       <dt>
         <Path path={path} /> {valueType && <span class="type">{valueType}</span>}
       </dt>

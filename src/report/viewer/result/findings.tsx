@@ -1,4 +1,5 @@
 import type { Finding } from "../../../core/result.js";
+import { clip } from "../../../util/text.js";
 import { type Folded, fold } from "../../folding.js";
 import type { PageResult } from "../../page/entry.js";
 import { selecting, useNavigation } from "../data/url-state.js";
@@ -7,7 +8,16 @@ import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 import { blaming, LAYERS } from "./shown.js";
 
-function Summary({ finding, result }: { finding: Finding; result: PageResult }) {
+/** A server's error may quote a whole output, which the views show. */
+const LONGEST_MESSAGE = 600;
+
+interface Props {
+  result: PageResult;
+  /** Shows the place of a finding. */
+  point(finding: Finding): void;
+}
+
+function Summary({ finding, result, point }: Props & { finding: Finding }) {
   const { rule, severity, layer, message, expected, known, attempts: modes = [] } = finding;
   const some = modes.length > 0 && modes.length < result.attempts.length;
   const notes = [
@@ -26,7 +36,9 @@ function Summary({ finding, result }: { finding: Finding; result: PageResult }) 
         <span class="muted">{notes.filter(Boolean).join(" · ")}</span>
       </p>
       <p class="message">
-        <Text prose text={message} keep={200} />
+        <button type="button" class="to-place" title="Show where" onClick={() => point(finding)}>
+          <Text prose text={clip(message, LONGEST_MESSAGE)} keep={LONGEST_MESSAGE} /> <Icon name="next" />
+        </button>
       </p>
     </>
   );
@@ -48,7 +60,7 @@ function computeFigures({
   ];
 }
 
-function Item({ finding, consequences, result }: Folded & { result: PageResult }) {
+function Item({ finding, consequences, result, point }: Folded & Props) {
   const { link } = useNavigation();
   const { caused_by: cause, next } = finding;
   const tone = toneOfFinding(finding);
@@ -58,7 +70,7 @@ function Item({ finding, consequences, result }: Folded & { result: PageResult }
     <div class={`finding ${tone}`}>
       <Sign tone={tone} />
       <div>
-        <Summary finding={finding} result={result} />
+        <Summary finding={finding} result={result} point={point} />
         {cause && (
           <p>
             It follows from{" "}
@@ -83,7 +95,7 @@ function Item({ finding, consequences, result }: Folded & { result: PageResult }
               </figure>
             ))}
             {consequences.map((consequence, place) => (
-              <Summary key={place} finding={consequence} result={result} />
+              <Summary key={place} finding={consequence} result={result} point={point} />
             ))}
           </details>
         )}
@@ -96,7 +108,7 @@ function Item({ finding, consequences, result }: Folded & { result: PageResult }
 function Chain({ result }: { result: PageResult }) {
   const { link } = useNavigation();
   const blamed = blaming(result);
-  const tone = blamed[0]?.severity === "error" ? "fail" : "warning";
+  const tone = blamed[0] ? toneOfFinding(blamed[0]) : "warning";
   if (blamed.every(({ layer }) => layer === "unknown")) return null;
   return (
     <a class={`chain ${tone}`} href={link({ view: "layers" })} title="The layers">
@@ -117,12 +129,12 @@ function Chain({ result }: { result: PageResult }) {
   );
 }
 
-export function Findings({ result }: { result: PageResult }) {
+export function Findings({ result, point }: Props) {
   const folded = fold(result);
   const grave = folded.filter(({ finding }) => finding.severity === "error").length;
   // The span map should stay in sight, however much was found.
   const open = Math.min(2, grave || folded.length);
-  const items = folded.map((each, index) => <Item key={index} {...each} result={result} />);
+  const items = folded.map((each, index) => <Item key={index} {...each} result={result} point={point} />);
   return (
     <>
       {result.reason && (

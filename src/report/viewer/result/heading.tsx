@@ -1,7 +1,7 @@
 import type { Entry, PageResult } from "../../page/entry.js";
 import { commandsFor } from "../analysis/commands.js";
-import { columns } from "../data/source.js";
-import { NO_SELECTION, selecting, useNavigation } from "../data/url-state.js";
+import { about, targetName } from "../data/source.js";
+import { isFiltered, NO_SELECTION, selecting, useNavigation } from "../data/url-state.js";
 import { RateBar } from "../overview/rates.js";
 import { CopyButton } from "../parts/copy-button.js";
 import { Icon } from "../parts/icon.js";
@@ -18,12 +18,13 @@ export function Heading({
   siblings: Entry[];
   result?: PageResult;
 }) {
-  const { link } = useNavigation();
+  const { state, link } = useNavigation();
   const { title, format, tags, turn, baseline, rate } = entry;
   const commands = result
     ? commandsFor(
         result,
-        columns.find(({ label }) => label === entry.target),
+        about.columns.find(({ label }) => label === entry.target),
+        about.file,
       )
     : [];
   const source = result?.source ?? "";
@@ -32,11 +33,11 @@ export function Heading({
   return (
     <div class="heading">
       <a class="back" href={link(NO_SELECTION)}>
-        <Icon name="previous" /> All cases
+        <Icon name="previous" /> {isFiltered(state) ? "The list" : "Overview"}
       </a>
       <div class="title">
         <h2>
-          <StatusBadge entry={entry} /> {entry.case} <span class="muted">on {entry.target}</span>{" "}
+          <StatusBadge entry={entry} /> {entry.case} <span class="muted">on {targetName(entry.target)}</span>{" "}
           {baseline && <span class={`tag ${baseline}`}>{BASELINE[baseline]}</span>}
         </h2>
         <p>
@@ -83,7 +84,7 @@ export function Heading({
               href={link(selecting(sibling))}
               aria-current={sibling === entry}
             >
-              <Sign tone={toneOf(sibling)} /> {sibling.target}
+              <Sign tone={toneOf(sibling)} /> {targetName(sibling.target)}
               <span class="unseen">: {statusWords(sibling)}</span>
             </a>
           ))}

@@ -11,6 +11,7 @@ import { CopyButton } from "../parts/copy-button.js";
 import { capitalised, Sign, toneOfFinding } from "../parts/status.js";
 import { Fields } from "./fields.js";
 import { RawText } from "./linked-text.js";
+import { useFaultInSight } from "./pointing.js";
 import { PromptText, RequestParts } from "./request-parts.js";
 import { blaming, LAYERS, locateFault, readWrittenOutput, type Shown, whyNoDetail } from "./shown.js";
 
@@ -39,7 +40,7 @@ function LayerCard({ place, blamed, note, text, children }: LayerCardProps) {
         </span>
         {tone && (
           <span class={`badge ${tone}`} title={own.map(({ rule }) => rule).join(", ")}>
-            <Sign tone={tone} /> {tone === "fail" ? "blamed" : "warned"}
+            <Sign tone={tone} /> {tone === "warning" ? "warned" : "blamed"}
           </span>
         )}
         {text && <CopyButton name="" label={`Copy the ${product}`} text={text} />}
@@ -60,6 +61,7 @@ export function Layers({ entry, result, attempt }: Shown) {
   );
   const map = useMemo(() => buildSpanMap(undefined, attempt?.reply ?? null), [attempt]);
   const [chosen, choose] = useState<number>();
+  const section = useFaultInSight<HTMLElement>(done);
   if (!done) return null;
   const blamed = blaming(result);
   const { raw = null, spans } = readWrittenOutput(result, attempt) ?? {};
@@ -68,7 +70,7 @@ export function Layers({ entry, result, attempt }: Shown) {
     <p class="empty">{attempt ? whyNoDetail(entry, what) : "It was not run."}</p>
   );
   return (
-    <section class="layers" aria-label="Layers">
+    <section class="layers" aria-label="Layers" ref={section}>
       {blamed[0]?.layer === "unknown" && (
         <p class="verdict">The evidence does not show which layer failed.</p>
       )}

@@ -10,15 +10,18 @@ import type { Pin } from "./shown.js";
 const PIECES = 600;
 /** A longer departure would drown in signs. */
 const REVEAL_UP_TO = 24;
+/** Of what arrived unchanged, so little is shown at first that a departure after it stays in sight. */
+const KEPT_BESIDE_DEPARTURE = 120;
 
 export const Linking = createContext({
   active: [] as Trace[],
   setActive(_traces: Trace[]): void {},
   ids: new Map<Trace, number>(),
+  hasDeparture: false,
 });
 
 export function LinkedPiece({ text, piece, type }: { text: string; piece: Piece; type?: string }) {
-  const { active, setActive, ids } = useContext(Linking);
+  const { active, setActive, ids, hasDeparture } = useContext(Linking);
   const { range, traces } = piece;
   const part = text.slice(...range);
   const departure = traces.find(({ outcome }) => outcome !== "kept");
@@ -30,6 +33,7 @@ export function LinkedPiece({ text, piece, type }: { text: string; piece: Piece;
     () => (
       <Text
         text={part}
+        keep={hasDeparture && !departure ? KEPT_BESIDE_DEPARTURE : undefined}
         reveal={!text.trim() || (departure && (small || (!part.trim() && departure.outcome !== "moved")))}
       />
     ),

@@ -43,7 +43,7 @@ export function RequestParts({ detail, promptLocations, findings, chosen, choose
         (quote) => isWithin(`request.${path}`, quote.in) || isWithin(quote.in, `request.${path}`),
       ),
     );
-  const absent = (location: PromptLocation): boolean => rendered && !location.range;
+  const absent = ({ missing = false }: PromptLocation): boolean => missing;
   const shown = [...promptLocations.entries()].filter(
     ([index, location]) =>
       all || index >= promptLocations.length - RECENT || absent(location) || findingAt(location),

@@ -1,6 +1,6 @@
 import type { FunctionComponent } from "preact";
-import { useErrorBoundary } from "preact/hooks";
-import type { AttemptResult } from "../../../core/result.js";
+import { useErrorBoundary, useState } from "preact/hooks";
+import type { AttemptResult, Finding } from "../../../core/result.js";
 import type { Entry, PageResult } from "../../page/entry.js";
 import { useKeys } from "../data/keys.js";
 import type { Run } from "../data/run.js";
@@ -13,6 +13,7 @@ import { Diff } from "./diff.js";
 import { Findings } from "./findings.js";
 import { Heading } from "./heading.js";
 import { Layers } from "./layers.js";
+import { Pointing } from "./pointing.js";
 import { blaming, faultyAttempt, type Shown } from "./shown.js";
 import { SpanMapView } from "./span-map.js";
 import { Stream } from "./stream.js";
@@ -42,12 +43,22 @@ function AttemptChoice({ attempts, attempt }: { attempts: AttemptResult[]; attem
   );
 }
 
+const OVER_TURNS = ["cache-lost", "context-overflow"];
+
 /** The span map shows neither a fault in the request or the prompt, nor an unmet expectation of a correct reply. */
+function viewFor(findings: Finding[], { conversation }: PageResult): string {
+  if (findings.length === 0) return "map";
+  const isOverTurns = ({ rule, code }: Finding): boolean =>
+    OVER_TURNS.includes(rule) || code === "over-turns";
+  if (conversation !== undefined && findings.every(isOverTurns)) return "conversation";
+  if (findings.every(({ layer }) => layer === "client" || layer === "template")) return "layers";
+  return findings.every(({ layer, evidence }) => layer !== "server" && evidence.differences) ? "diff" : "map";
+}
+
 function firstView(result: PageResult): string {
-  const errors = blaming(result).filter(({ severity }) => severity === "error");
-  if (errors.length === 0) return "map";
-  if (errors.every(({ layer }) => layer === "client" || layer === "template")) return "layers";
-  return errors.every(({ layer, evidence }) => layer !== "server" && evidence.differences) ? "diff" : "map";
+  const findings = blaming(result);
+  const view = viewFor(findings, result);
+  return findings[0]?.severity === "error" || view === "conversation" ? view : "map";
 }
 
 function Views(props: Omit<Shown, "attempt">) {
@@ -93,14 +104,25 @@ export function ResultView({ run, entry, siblings }: { run: Run; entry: Entry; s
   // A results file may have been edited. One bad result must not take the page with it.
   const [error = unreadable] = useErrorBoundary();
   const result = error ? undefined : value;
+  const { state, set } = useNavigation();
+  const [pointed, setPointed] = useState<{ finding: Finding; entry: Entry; view: string }>();
+  function point(finding: Finding, of: PageResult): void {
+    const view = viewFor([finding], of);
+    set({ view, attempt: finding.attempts?.[0], left: undefined, right: undefined });
+    setPointed({ finding, entry, view });
+  }
+  const stillPointed = pointed?.entry === entry && pointed.view === state.view ? pointed : undefined;
   return (
     <article aria-label="Result" aria-busy={!done}>
       <Heading entry={entry} siblings={siblings} result={result} />
-      {result && <Findings result={result} />}
+      {result && <Findings result={result} point={(finding) => point(finding, result)} />}
       {result && <Changes entry={entry} result={result} />}
-      {result && <Views key={entry.target} run={run} entry={entry} siblings={siblings} result={result} />}
+      <Pointing.Provider value={stillPointed}>
+        {result && <Views key={entry.target} run={run} entry={entry} siblings={siblings} result={result} />}
+      </Pointing.Provider>
       {done && !result && (
         <div class="card notice">
+          {entry.reason && <p>{entry.reason}</p>}
           {entry.faults.map(({ rule, layer, message }, index) => (
             <p key={index}>
               <strong class="rule">{rule}</strong> ({layer}) {message}

@@ -6,11 +6,12 @@ import { departures, type Told, tell } from "../analysis/span-outcomes.js";
 import type { Trace } from "../analysis/traces.js";
 import { CopyButton } from "../parts/copy-button.js";
 import { capitalised, Sign } from "../parts/status.js";
-import { Paged, Path } from "../parts/text.js";
+import { Paged, Path, Text } from "../parts/text.js";
 import { Fields } from "./fields.js";
 import { Linking, RawText } from "./linked-text.js";
+import { useFaultInSight } from "./pointing.js";
 import { Ribbons } from "./ribbons.js";
-import { locateFault, readWrittenOutput, replyPins, type Shown, showsIn } from "./shown.js";
+import { blaming, locateFault, readWrittenOutput, replyPins, type Shown, showsIn } from "./shown.js";
 
 const TYPES: SpanType[] = ["reasoning", "content", "name", "argument", "marker"];
 
@@ -36,6 +37,38 @@ function Legend({ spans = [] }: { spans?: Span[] }) {
   );
 }
 
+/** Green is only for an attempt in which nothing went wrong. */
+function Ending({
+  result,
+  attempt,
+  isIntact,
+}: Required<Pick<Shown, "result" | "attempt">> & { isIntact: boolean }) {
+  const { error, reply } = attempt;
+  if (error)
+    return (
+      <li class="fail">
+        <Sign tone="fail" />
+        <span>
+          {error.status ? `The server answered HTTP ${error.status}` : "The reply ended in an error"}:{" "}
+          <Text prose text={error.message} keep={150} />
+        </span>
+      </li>
+    );
+  if (!isIntact || !reply) return null;
+  const rules = blaming(result)
+    .filter((finding) => finding.severity === "error" && showsIn(finding, attempt))
+    .map(({ rule }) => rule);
+  return rules.length > 0 ? (
+    <li class="muted">
+      The reply has what the model wrote. The fault is another: {[...new Set(rules)].join(", ")}.
+    </li>
+  ) : (
+    <li class="pass">
+      <Sign tone="pass" /> All that the model wrote is where it belongs.
+    </li>
+  );
+}
+
 export function SpanMapView({ result, attempt }: Shown) {
   const blocked = result.status === "blocked";
   const written = useMemo(() => readWrittenOutput(result, attempt), [result, attempt]);
@@ -44,6 +77,7 @@ export function SpanMapView({ result, attempt }: Shown) {
   const told = useMemo(() => departures(raw, spans ?? [], map.traces), [map]);
   const [active, setActive] = useState<Trace[]>([]);
   const stage = useRef<HTMLDivElement>(null);
+  const section = useFaultInSight<HTMLElement>();
   const pointed = tell(
     raw,
     spans ?? [],
@@ -59,11 +93,12 @@ export function SpanMapView({ result, attempt }: Shown) {
       ? "warning"
       : "skip";
   return (
-    <section class={`span-map ${tone}`} aria-label="Span map">
+    <section class={`span-map ${tone}`} aria-label="Span map" ref={section}>
       <Linking.Provider
         value={{
           active,
           setActive,
+          hasDeparture: told.length > 0,
           ids: useMemo(() => new Map(map.traces.map((trace, id) => [trace, id])), [map]),
         }}
       >
@@ -85,10 +120,12 @@ export function SpanMapView({ result, attempt }: Shown) {
                   server.
                 </li>
               )}
-              {told.length === 0 && spans && attempt?.reply && !blocked && (
-                <li class="pass">
-                  <Sign tone="pass" /> All that the model wrote is where it belongs.
-                </li>
+              {attempt && !blocked && (
+                <Ending
+                  result={result}
+                  attempt={attempt}
+                  isIntact={told.length === 0 && spans !== undefined}
+                />
               )}
             </ul>
           )}
@@ -107,7 +144,10 @@ export function SpanMapView({ result, attempt }: Shown) {
           </section>
           <Ribbons stage={stage} traces={map.traces} />
           <section class="card side" aria-label="Reply">
-            <h3>The client got {attempt && <span class="muted">{attempt.mode}</span>}</h3>
+            <h3>
+              {result.changes ? "The server answered" : "The client got"}{" "}
+              {attempt && <span class="muted">{attempt.mode}</span>}
+            </h3>
             {blocked ? (
               <p class="empty">No reply to this output: the grammar would not let the model finish it.</p>
             ) : (

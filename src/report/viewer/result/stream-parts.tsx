@@ -1,5 +1,6 @@
 import type { StreamStep } from "../../../core/observation.js";
 import type { AttemptResult } from "../../../core/result.js";
+import { isObject, tryParseJson } from "../../../util/json.js";
 import { clip } from "../../../util/text.js";
 import type { StreamFault } from "../analysis/stream-fault.js";
 import type { Field } from "../analysis/traces.js";
@@ -36,26 +37,24 @@ function fieldsAt(steps: StreamStep[], { reply }: AttemptResult, at: number): Gr
     ...grown("content", "content", reply?.content, now?.content, before?.content),
     ...(now?.calls ?? []).flatMap((length, index) => {
       const { name = "", arguments: text } = reply?.tool_calls?.[index]?.function ?? {};
-      const earlier = before?.calls[index];
+      const nameLength = (step?: StreamStep): number =>
+        step?.names?.[index] ?? (step?.calls[index] === undefined ? 0 : name.length);
       return [
-        ...grown(
-          `tool_calls[${index}].name`,
-          "name",
-          name,
-          name.length,
-          earlier === undefined ? 0 : name.length,
-        ),
-        ...grown(`tool_calls[${index}].arguments`, "argument", text, length, earlier),
+        ...grown(`tool_calls[${index}].name`, "name", name, nameLength(now), nameLength(before)),
+        ...grown(`tool_calls[${index}].arguments`, "argument", text, length, before?.calls[index]),
       ];
     }),
   ];
 }
 
 /** What an event says when it adds no text. */
-function summarise({ event, data }: StreamStep): string {
-  const [, reason] = /"(?:finish|stop)_reason":\s*"([^"]*)"/.exec(data) ?? [];
+function summarise({ event, data, unread }: StreamStep): string {
+  if (unread) return "after the error, and not read";
+  const [, reason] = /"(?:finish|stop|done)_reason":\s*"([^"]*)"/.exec(data) ?? [];
   if (reason) return `finish: ${reason}`;
-  return event ?? (/"error"\s*:/.test(data) ? "error" : data.startsWith("{") ? "no text" : clip(data, 40));
+  return (
+    event ?? (/"error"\s*:/.test(data) ? "error" : isObject(tryParseJson(data)) ? "no text" : clip(data, 40))
+  );
 }
 
 export function EventList({ steps, attempt, at, fault, go }: Props) {

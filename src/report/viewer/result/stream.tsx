@@ -26,15 +26,14 @@ function Player({
   attempt: AttemptResult;
   findings: Finding[];
 }) {
-  const { state, set } = useNavigation();
+  const { state, set, amend } = useNavigation();
   const fault = useMemo(() => streamFault(findings, attempt, steps), [steps]);
   const last = steps.length - 1;
   const within = (index: number): number => Math.max(0, Math.min(last, index));
-  const [at, setAt] = useState(
-    within(
-      Math.trunc(Number(state.step)) - 1 >= 0 ? Math.trunc(Number(state.step)) - 1 : (fault?.step ?? last),
-    ),
-  );
+  const opening = fault?.step ?? last;
+  const inAddress = Number(state.step) >= 1 ? within(Math.trunc(Number(state.step)) - 1) : opening;
+  const [at, setAt] = useState(inAddress);
+  useEffect(() => setAt(inAddress), [inAddress]);
   const [playing, setPlaying] = useState(false);
   const go = (index: number): void => {
     setPlaying(false);
@@ -44,7 +43,8 @@ function Player({
     const gap = (steps[at + 1]?.ms ?? 0) - (steps[at]?.ms ?? 0);
     const advance = (): void => (at < last ? setAt(at + 1) : setPlaying(false));
     // Browsers limit how often the address may change, so it follows once the step has come to rest.
-    const remember = (): void => set({ step: at === (fault?.step ?? last) ? undefined : String(at + 1) });
+    const remember = (): void =>
+      (state.step ? amend : set)({ step: at === opening ? undefined : String(at + 1) });
     const timer = playing
       ? setTimeout(advance, Math.min(SLOWEST_MS, Math.max(FASTEST_MS, gap)))
       : setTimeout(remember, 200);

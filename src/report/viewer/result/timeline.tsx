@@ -7,8 +7,11 @@ const BARS = 160;
 
 function typeAt(steps: StreamStep[], index: number): string {
   const [before, now] = [steps[index - 1], steps[index]];
-  if (now?.calls.length !== (before?.calls.length ?? 0)) return "name";
-  if (now.calls.some((length, call) => length !== before?.calls[call])) return "argument";
+  if (!now) return "marker";
+  const grew = (part: "names" | "calls"): boolean | undefined =>
+    now[part]?.some((length, call) => length > (before?.[part]?.[call] ?? 0));
+  if (grew("names") ?? now.calls.length > (before?.calls.length ?? 0)) return "name";
+  if (grew("calls")) return "argument";
   return now.content > (before?.content ?? 0)
     ? "content"
     : now.reasoning > (before?.reasoning ?? 0)

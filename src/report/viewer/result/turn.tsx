@@ -1,114 +1,150 @@
-import type { AssistantMessage } from "../../../core/reply.js";
-import type { Entry, Heard, PageResult } from "../../page/entry.js";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { readHistory } from "../../../core/history.js";
+import { clip } from "../../../util/text.js";
+import type { Entry, Heard } from "../../page/entry.js";
+import { type Call, callsOf, pairResults, type Turn } from "../analysis/turns.js";
 import { faultsOf } from "../data/run.js";
+import { loadDetail } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { Icon } from "../parts/icon.js";
 import { LayerTag, StatusBadge, toneOf, toneOfFinding } from "../parts/status.js";
-import { Text } from "../parts/text.js";
+import { Paged, Text } from "../parts/text.js";
+import { ChangeLines } from "./changes.js";
+import { whyNoDetail } from "./shown.js";
+import { describeUsage } from "./turn-chart.js";
 
 const KEPT = 160;
+const MOST_MESSAGES = 8;
+const MOST_CALLS = 50;
 
-type Call = NonNullable<AssistantMessage["tool_calls"]>[number];
-
-export interface Turn {
-  entry: Entry;
-  result?: PageResult;
+/** Of a long message, only the start comes with the result. The rest is in the request of `entry`. */
+function HeardText({ heard: { text, cutFrom }, entry }: { heard: Heard; entry: Entry }) {
+  const [whole, setWhole] = useState<string>();
+  async function load(place: number): Promise<void> {
+    const detail = await loadDetail(entry);
+    setWhole(
+      detail ? readHistory(detail.request)[place]?.text : `${text}\n\n${whyNoDetail(entry, "the rest")}`,
+    );
+  }
+  if (cutFrom === undefined) return <Text text={text.trim()} keep={KEPT} />;
+  if (whole !== undefined) return <Text text={whole} keep={text.length} />;
+  return (
+    <>
+      <Text text={clip(text, 2 * KEPT)} />
+      <button type="button" class="fold" onClick={() => load(cutFrom)}>
+        Show the rest
+      </button>
+    </>
+  );
 }
 
-/** A retry or a branch has the same turn number, so the next turn need not be the next exchange. */
-function answerTo({ id }: Call, turn: Turn, later: Turn[]): Heard | undefined {
-  return later
-    .filter(({ entry }) => entry.turn === (turn.entry.turn ?? 0) + 1)
-    .flatMap(({ result }) => result?.heard ?? [])
-    .find(({ answers }) => answers === (id ?? ""));
-}
-
-function Said({ who, text, type }: { who: string; text: string; type?: string }) {
+function Said({ who, type, children }: { who: string; type?: string; children: ComponentChildren }) {
   return (
     <div class="said">
       <span class="role">{who}</span>
       <pre>
-        <span class={type && `as-${type}`}>
-          <Text text={text.trim()} keep={KEPT} />
-        </span>
+        <span class={type && `as-${type}`}>{children}</span>
       </pre>
     </div>
   );
 }
 
-export function TurnView({
-  turn,
-  earlier,
-  later,
-  chosen,
-  first,
-}: {
+function CallView({ call, answer, next }: { call: Call; answer?: Heard; next?: Turn }) {
+  return (
+    <div class="said">
+      <span class="role">call</span>
+      <div>
+        <pre>
+          <span class="as-name">{call.function.name}</span>{" "}
+          <span class="as-argument">
+            <Text text={call.function.arguments} keep={KEPT} />
+          </span>
+        </pre>
+        <div class="answer">
+          <Icon name="reply" />
+          <span class="unseen">Result:</span>
+          {answer && next ? (
+            <pre>
+              <HeardText heard={answer} entry={next.entry} />
+            </pre>
+          ) : (
+            <em class="muted">
+              {next && !next.result?.heard ? "its result is not in this report" : "no result was sent"}
+            </em>
+          )}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+interface Props {
   turn: Turn;
-  earlier: Turn[];
-  later: Turn[];
+  /** The turn that it continues, if that is shown too. */
+  parent?: Turn;
+  /** The turn that continues it. */
+  next?: Turn;
   chosen: boolean;
   first: boolean;
-}) {
+}
+
+export function TurnView({ turn, parent, next, chosen, first }: Props) {
   const { link } = useNavigation();
   const { entry, result } = turn;
-  const { reasoning_content: reasoning, content, tool_calls: calls = [] } = result?.reply ?? {};
-  const joined = new Set(
-    earlier.flatMap((each) => each.result?.reply?.tool_calls?.map(({ id }) => id ?? "") ?? []),
-  );
+  const calls = callsOf(turn);
+  const answers = next ? pairResults(calls, next) : [];
+  const shownAbove = parent ? pairResults(callsOf(parent), turn) : [];
+  const texts = [
+    ["reasoning", "reasoning", result?.reply?.reasoning_content],
+    ["assistant", "content", result?.reply?.content],
+  ] as const;
   const failure = result?.attempts[0]?.error;
   return (
     <li class={`card turn ${toneOf(entry)}`} aria-current={chosen && "step"}>
       <h3>
         Turn {entry.turn} <StatusBadge entry={entry} /> {first && <span class="tag new">first fault</span>}
+        <span class="muted">{describeUsage(entry)}</span>
         <a href={link({ ...selecting(entry), view: undefined })}>{entry.case}</a>
       </h3>
       {result?.heard
-        ?.filter(({ answers }) => answers === undefined || !joined.has(answers))
-        .slice(-8)
-        .map(({ role, text }, index) => (
-          <Said key={index} who={role === "tool" ? "result" : role} text={text} />
+        ?.filter((heard) => !shownAbove.includes(heard))
+        .slice(-MOST_MESSAGES)
+        .map((heard, index) => (
+          <Said key={index} who={heard.role === "tool" ? "result" : heard.role}>
+            <HeardText heard={heard} entry={entry} />
+          </Said>
         ))}
-      {reasoning && <Said who="reasoning" type="reasoning" text={reasoning} />}
-      {content && <Said who="assistant" type="content" text={content} />}
-      {calls.slice(0, 50).map((call, index) => {
-        const answer = answerTo(call, turn, later);
-        return (
-          <div key={index} class="said">
-            <span class="role">call</span>
-            <div>
-              <pre>
-                <span class="as-name">{call.function.name}</span>{" "}
-                <span class="as-argument">
-                  <Text text={call.function.arguments} keep={KEPT} />
-                </span>
-              </pre>
-              <div class="answer">
-                <Icon name="reply" />
-                <span class="unseen">Result:</span>
-                {answer ? (
-                  <pre>
-                    <Text text={answer.text} keep={KEPT} />
-                  </pre>
-                ) : (
-                  <em class="muted">
-                    {later.some((next) => !next.result?.heard)
-                      ? "its result is not in this report"
-                      : "no result was sent"}
-                  </em>
-                )}
-              </div>
-            </div>
-          </div>
-        );
-      })}
-      {failure && <Said who="error" text={failure.message} />}
+      {texts.map(
+        ([who, type, text]) =>
+          text?.trim() && (
+            <Said key={who} who={who} type={type}>
+              <Text text={text.trim()} keep={KEPT} />
+            </Said>
+          ),
+      )}
+      <Paged items={calls} size={MOST_CALLS}>
+        {(shown) =>
+          shown.map((call, index) => <CallView key={index} call={call} answer={answers[index]} next={next} />)
+        }
+      </Paged>
+      {failure && (
+        <Said who="error">
+          <Text text={failure.message} keep={KEPT} />
+        </Said>
+      )}
       {!result && <p class="empty">This page had no room for this turn.</p>}
-      {faultsOf(entry).map(({ rule, layer, severity, message, caused_by }, index) => (
-        <p key={index} class={`turn-fault ${toneOfFinding({ severity })}`}>
-          <strong class="rule">{rule}</strong> <LayerTag layer={layer} />{" "}
-          {caused_by ? `Follows from ${caused_by.case}.` : message}
+      {faultsOf(entry).map((fault, index) => (
+        <p key={index} class={`turn-fault ${toneOfFinding(fault)}`}>
+          <strong class="rule">{fault.rule}</strong> <LayerTag layer={fault.layer} />{" "}
+          <Text prose text={fault.caused_by ? `Follows from ${fault.caused_by.case}.` : fault.message} />
         </p>
       ))}
+      {result?.changes && (
+        <div class="turn-fault skip">
+          <ChangeLines changes={result.changes} />
+        </div>
+      )}
     </li>
   );
 }

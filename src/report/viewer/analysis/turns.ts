@@ -1,0 +1,38 @@
+// Joins the exchanges of a conversation: each to the one that it continues, and each call to its result.
+import type { AssistantMessage } from "../../../core/reply.js";
+import type { Entry, Heard, PageResult } from "../../page/entry.js";
+
+export type Call = NonNullable<AssistantMessage["tool_calls"]>[number];
+
+export interface Turn {
+  entry: Entry;
+  result?: PageResult;
+}
+
+export const callsOf = ({ result }: Turn): Call[] => result?.reply?.tool_calls ?? [];
+
+const resultsIn = ({ result }: Turn): Heard[] =>
+  result?.heard?.filter(({ answers }) => answers !== undefined) ?? [];
+
+/** A retry or a branch has the same turn number, so the turn before need not be the exchange before. */
+export function findParent(turn: Turn, turns: Turn[]): Turn | undefined {
+  const candidates = turns
+    .slice(0, turns.indexOf(turn))
+    .filter(({ entry }) => entry.turn === (turn.entry.turn ?? 0) - 1);
+  const ids = resultsIn(turn).map(({ answers }) => answers);
+  const isAnswered = (each: Turn): boolean => callsOf(each).some(({ id }) => id && ids.includes(id));
+  return (
+    candidates.findLast(isAnswered) ?? candidates.findLast(({ result }) => result?.reply) ?? candidates.at(-1)
+  );
+}
+
+/** Calls that share an id take its results in order. So do the calls whose ids the client has replaced. */
+export function pairResults(calls: Call[], next: Turn): (Heard | undefined)[] {
+  const unused = resultsIn(next);
+  const byId = calls.map(({ id }) => {
+    const at = unused.findIndex(({ answers }) => answers === (id ?? ""));
+    return at < 0 ? undefined : unused.splice(at, 1)[0];
+  });
+  const fitsInOrder = unused.length === byId.filter((result) => !result).length;
+  return byId.map((result) => result ?? (fitsInOrder ? unused.shift() : undefined));
+}

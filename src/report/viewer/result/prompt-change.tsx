@@ -1,0 +1,73 @@
+// Why a turn lost the cache: its prompt beside what the server held, from the first place in which they differ.
+import { firstDifference } from "../../../assert/diff.js";
+import type { Turn } from "../analysis/turns.js";
+import { loadDetail } from "../data/source.js";
+import { useLoaded } from "../data/use-loaded.js";
+import { counted } from "../parts/status.js";
+import { DiffRow } from "./diff-row.js";
+
+/** Characters on each side of the first change. */
+const [BEFORE, AFTER] = [200, 600];
+
+interface Excerpts {
+  path: string;
+  held: string;
+  now: string;
+  /** Of the first change, where it is known. */
+  offset?: number;
+}
+
+/** Both excerpts should end at the same words, or their ends would look like a second change. */
+function endTogether(held: string, now: string): [string, string] {
+  const ending = (text: string): string => text.slice(-40);
+  const [inNow, inHeld] = [now.lastIndexOf(ending(held)), held.lastIndexOf(ending(now))];
+  if (inNow >= 0) return [held, now.slice(0, inNow + ending(held).length)];
+  return inHeld >= 0 ? [held.slice(0, inHeld + ending(now).length), now] : [held, now];
+}
+
+/** Undefined where a prompt is not known, or the second continues the first. */
+async function comparePrompts([parent, turn]: (Turn | undefined)[]): Promise<Excerpts | undefined> {
+  const [before, after] = await Promise.all([parent, turn].map((each) => each && loadDetail(each.entry)));
+  if (before?.prompt === undefined || after?.prompt === undefined) return undefined;
+  const whole = before.prompt + (parent?.result?.raw ?? "");
+  if (after.prompt.startsWith(whole)) return undefined;
+  const offset = firstDifference(whole, after.prompt);
+  const around = (text: string): string => text.slice(Math.max(0, offset - BEFORE), offset + AFTER);
+  const [held, now] = endTogether(around(whole), around(after.prompt));
+  return { path: "prompt", held, now, offset };
+}
+
+/** Without the prompts, the finding still quotes the part of the request that changed. */
+function quoteFinding({ result }: Turn): Excerpts | undefined {
+  const [change] = result?.findings.find(({ rule }) => rule === "cache-lost")?.evidence.differences ?? [];
+  return change && { path: change.path, held: String(change.expected), now: String(change.actual) };
+}
+
+export function PromptChange({ turn, parent }: { turn: Turn; parent?: Turn }) {
+  const { done, value } = useLoaded(turn.entry, () => comparePrompts([parent, turn]));
+  const excerpts = done ? (value ?? quoteFinding(turn)) : undefined;
+  if (!excerpts) return null;
+  const { path, held, now, offset } = excerpts;
+  return (
+    <section class="diff prompt-change" aria-label="Where the prompt changed">
+      <p class="verdict">
+        The cache is lost from the first change
+        {offset !== undefined && `, at character ${counted(offset)} of the prompt`}.
+      </p>
+      <div class="card">
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">Part</th>
+              <th scope="col">After turn {(turn.entry.turn ?? 1) - 1}</th>
+              <th scope="col">In turn {turn.entry.turn}</th>
+            </tr>
+          </thead>
+          <tbody>
+            <DiffRow row={{ path, left: held, right: now, differs: true }} />
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
