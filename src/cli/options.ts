@@ -72,6 +72,13 @@ const puppetOptions = {
   "llama-server": repeatable(
     "Replay raw output on this binary or wrapper command, with no model. LABEL=BIN names the column. Its own flags go after --",
   ),
+  ollama: repeatable(
+    "Replay raw output on this Ollama binary, with no model. --model takes the set-up of one of yours",
+  ),
+  vllm: repeatable(
+    "Replay raw output on this vLLM binary, or on the render server at this URL. Its own flags go after --",
+  ),
+  sglang: repeatable("Replay raw output on the parsers of the SGLang that this Python has"),
   templates: text("Folder in which templates are looked up by file name (env CONFORM_TEMPLATES)"),
   template: text(
     "Test this template, with cases that it writes itself: a file, GGUF, recording, URL or Hugging Face id",
@@ -84,7 +91,7 @@ const puppetOptions = {
 
 const liveOptions = {
   server: repeatable("Send requests to the model at this URL. Key: env CONFORM_API_KEY"),
-  model: text("The model name to send to --server"),
+  model: text("The model name to send to --server, or one of your models for --ollama"),
   repeat: count("repeat", "Send each request this many times, for pass rates"),
   concurrency: count(
     "concurrency",

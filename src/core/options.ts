@@ -43,6 +43,7 @@ const LISTS = [
   "command",
   "formats",
   "llamaServer",
+  "ollama",
   "parser",
   "parserCmd",
   "paths",
@@ -50,13 +51,15 @@ const LISTS = [
   "rule",
   "server",
   "serverArgs",
+  "sglang",
+  "vllm",
 ];
 
 const OTHER_OPTIONS = [
   ...["all", "as", "baseline", "bisectSkip", "bundled", "config", "file", "finding", "force", "grep", "host"],
   ...["html", "json", "junit", "keepResults", "markdown", "model", "modelFile", "out", "redact", "repair"],
   ...["requireTarget", "serverLog", "serverLogCmd", "shard", "stream", "strict", "template", "templates"],
-  ...["tools", "unstream", "updateBaseline", "upstream", "signal"],
+  ...["tools", "unstream", "updateBaseline", "upstream", "signal", "askRaw"],
 ];
 
 export const isKnownOption = (name: string): boolean =>
@@ -89,6 +92,9 @@ export const flags = (values: Record<string, string | number | readonly string[]
 /** These take `LABEL=VALUE` too. */
 const TARGET_FLAGS = {
   "llama-server": "a binary or a command",
+  ollama: "a binary",
+  vllm: "a binary or a URL",
+  sglang: "a Python interpreter",
   "parser-cmd": "a command",
   parser: "a module",
   server: "a URL",

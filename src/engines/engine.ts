@@ -31,6 +31,17 @@ export interface Engine {
   /** The prompt and the raw output, where the reply itself carries them. */
   readReply?(api: Api, transfer: Transfer): Pick<SideEvidence, "prompt" | "raw"> | undefined;
   log?: ServerLog;
+  /** Whether `launch` is for this command line. */
+  ownsCommand?(command: readonly string[]): boolean;
+  rawOutputRequest?: RawOutputRequest;
+}
+
+/** For an engine that shows its raw output only to a request that asks for it. The user opts in with `--ask-raw`. */
+export interface RawOutputRequest {
+  /** The request with the fields that ask. Undefined where this API cannot show the raw output. */
+  ask(api: Api, request: JsonObject): JsonObject | undefined;
+  /** A whole reply or one event of a stream, as the client's own `request` would have got it. Undefined drops the event. */
+  hide(api: Api, request: JsonObject, message: JsonObject): JsonObject | undefined;
 }
 
 export interface DescriptionContext {

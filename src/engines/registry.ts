@@ -9,9 +9,11 @@ import type { Transfer } from "../util/wire.js";
 import type { Engine } from "./engine.js";
 import { genericEngine, genericEvidence } from "./generic.js";
 import { llamaCppEngine } from "./llama-cpp/engine.js";
+import { ollamaEngine } from "./ollama/engine.js";
+import { vllmEngine } from "./vllm/engine.js";
 
 /** The first that fits counts. The generic one fits any server. */
-export const ENGINES: readonly Engine[] = [llamaCppEngine, genericEngine];
+export const ENGINES: readonly Engine[] = [llamaCppEngine, ollamaEngine, vllmEngine, genericEngine];
 
 /** What a command after `--` and a server's log are taken to be of. */
 export const DEFAULT_ENGINE = llamaCppEngine;

@@ -8,6 +8,7 @@ import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-modul
 import type { Registry } from "../../formats/registry.js";
 import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
+import type { CreateEngineTarget } from "./engine-target.js";
 import { type TargetOptions, templatesFolder } from "./options.js";
 import type { OwnTemplate } from "./own-template.js";
 import { recordedTarget } from "./recorded.js";
@@ -55,10 +56,10 @@ async function commandTarget(
   return [mask ? withMaskedMessages(target, mask) : target, [flag, ...(await Promise.all(masked))]];
 }
 
-function refuseStrayOptions({ llamaServer, server, repeat, serverArgs }: TargetOptions): void {
+function refuseStrayOptions({ llamaServer, vllm, sglang, server, repeat, serverArgs }: TargetOptions): void {
   if (repeat !== undefined && !server?.length) throw new ConformError("--repeat goes with --server");
-  if (serverArgs?.length && !llamaServer?.length)
-    throw new ConformError("flags after -- go with --llama-server");
+  if (serverArgs?.length && ![llamaServer, vllm, sglang].some((binaries) => binaries?.length))
+    throw new ConformError("flags after -- go with --llama-server, --vllm or --sglang");
 }
 
 /** The user's own template, and the formats with any that its publisher declares. */
@@ -102,6 +103,28 @@ async function puppetTargets(
       return commandTarget("--llama-server", option, create, puppetFlags(options));
     }),
   );
+}
+
+const OTHER_ENGINES = {
+  ollama: async () => (await import("./ollama.js")).createOllamaTarget,
+  vllm: async () => (await import("./vllm.js")).createVllmTarget,
+  sglang: async () => (await import("./sglang.js")).createSglangTarget,
+} satisfies Record<string, () => Promise<CreateEngineTarget>>;
+
+async function otherEngineTargets(
+  options: TargetOptions,
+  formats: Registry,
+  own?: OwnTemplate,
+): Promise<Described[]> {
+  const described: Described[] = [];
+  for (const kind of ["ollama", "vllm", "sglang"] as const)
+    for (const option of options[kind] ?? []) {
+      const { label, value: location } = labelled(option);
+      const create = await OTHER_ENGINES[kind]();
+      const { target, args } = create({ location, label: label ?? location, options, formats, own });
+      described.push([target, [`--${kind}`, option, ...args]]);
+    }
+  return described;
 }
 
 async function liveTargets(options: TargetOptions): Promise<Described[]> {
@@ -153,6 +176,7 @@ export async function createTargets(options: TargetOptions): Promise<TargetSet> 
   const { formats, ownTemplate } = await abortable(loadTemplateAndFormats(options, plugins), signal);
   const described = [
     ...(await puppetTargets(options, formats, ownTemplate)),
+    ...(await otherEngineTargets(options, formats, ownTemplate)),
     ...(await liveTargets(options)),
     ...(await parserTargets(options, modules, formats)),
   ];

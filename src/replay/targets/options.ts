@@ -4,7 +4,13 @@ import type { CommonOptions } from "../../core/options.js";
 export interface TargetOptions extends CommonOptions {
   /** Binaries or wrapper commands, on which raw output is replayed with no model. */
   llamaServer?: readonly string[];
-  /** llama-server's own flags, which follow `--` on the command line. */
+  /** Ollama binaries, on which raw output is replayed with no model. */
+  ollama?: readonly string[];
+  /** vLLM binaries, or the URLs of servers that `vllm launch render` started. */
+  vllm?: readonly string[];
+  /** Python interpreters that have SGLang, whose parsers are tested. */
+  sglang?: readonly string[];
+  /** The server's own flags, which follow `--` on the command line. */
   serverArgs?: readonly string[];
   /** The folder in which templates are looked up by file name. Default: `CONFORM_TEMPLATES`. */
   templates?: string;
@@ -19,7 +25,7 @@ export interface TargetOptions extends CommonOptions {
   jobs?: number;
   /** The URLs of live models. */
   server?: readonly string[];
-  /** The model name to send to them. */
+  /** The model name to send to them, or the Ollama model whose renderer and parser are tested. */
   model?: string;
   /** How often each request is sent, for pass rates. */
   repeat?: number;
@@ -35,8 +41,19 @@ export interface TargetOptions extends CommonOptions {
   timeout?: number;
 }
 
-export const namesTarget = ({ llamaServer, server, parser, parserCmd }: TargetOptions): boolean =>
-  [llamaServer, server, parser, parserCmd].some((values) => values?.length);
+/** The options that name targets. */
+export const TARGET_KINDS = [
+  "llamaServer",
+  "ollama",
+  "vllm",
+  "sglang",
+  "server",
+  "parser",
+  "parserCmd",
+] as const;
+
+export const namesTarget = (options: TargetOptions): boolean =>
+  TARGET_KINDS.some((kind) => options[kind]?.length);
 
 export const templatesFolder = ({ templates }: TargetOptions): string | undefined =>
   templates ?? (process.env.CONFORM_TEMPLATES || undefined);
