@@ -84,6 +84,11 @@ export const RESPONSES = {
   ),
 };
 
+export const OLLAMA = {
+  argumentsAsString: fixedFault("arguments-as-string", "A call's arguments are a string, not an object."),
+  notDone: fixedFault("not-done", 'The reply does not say "done": true, so it was broken off.'),
+};
+
 export const ITERATE_INSTEAD: Advice = {
   kind: "client",
   code: "iterate-over-stream",

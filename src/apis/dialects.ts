@@ -8,6 +8,8 @@ import { CHAT_PATH, chatEdits } from "./chat/request.js";
 import type { Dialect } from "./dialect.js";
 import { decodeMessage } from "./messages/reply.js";
 import * as messages from "./messages/request.js";
+import { decodeOllamaReply } from "./ollama/reply.js";
+import * as ollama from "./ollama/request.js";
 import { decodeResponse } from "./responses/reply.js";
 import * as responses from "./responses/request.js";
 
@@ -62,6 +64,22 @@ export const DIALECTS: Record<Api, Dialect> = {
     edits: responses.responsesEdits,
     callsHaveIds: () => true,
     decodeReply: decodeResponse,
+  },
+  ollama: {
+    api: "ollama",
+    path: ollama.OLLAMA_PATH,
+    route: ROUTES.ollama,
+    terms: {
+      finishReason: "done_reason",
+      stop: "stop",
+      tool_calls: "stop",
+      length: "length",
+      reasoning: "thinking",
+    },
+    meaning: ollama.meaning,
+    edits: ollama.ollamaEdits,
+    callsHaveIds: () => false,
+    decodeReply: decodeOllamaReply,
   },
 };
 

@@ -9,6 +9,8 @@ export interface RequestEdits {
   promptFields: string[];
   turnsField: string;
   tokenLimitField: string;
+  /** The object that holds the token limit and the sampling settings, unless the request itself does. */
+  samplingField?: string;
   withoutMedia(turn: Json): Json;
   /** Gives the turn as it is, if it has no text that more could follow. */
   withTextAppended(turn: JsonObject, text: string): JsonObject;

@@ -1,7 +1,7 @@
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../util/json.js";
 import { anyOf } from "../util/text.js";
 
-export const APIS = ["chat", "messages", "responses"] as const;
+export const APIS = ["chat", "messages", "responses", "ollama"] as const;
 export type Api = (typeof APIS)[number];
 
 /** Under any prefix. Other services have routes named `messages` and `responses` too, so those need their `/v1`. */
@@ -9,6 +9,7 @@ export const ROUTES: Record<Api, RegExp> = {
   chat: /\/chat\/completions\/?$/,
   messages: /\/v1\/messages\/?$/,
   responses: /(?:^|\/v1)\/responses\/?$/,
+  ollama: /\/api\/chat\/?$/,
 };
 
 export const apiOfPath = (path: string): Api | undefined => APIS.find((api) => ROUTES[api].test(path));

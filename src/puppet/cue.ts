@@ -52,10 +52,13 @@ export function withCues(request: JsonObject, index: number, cues: string, api: 
   };
 }
 
-export const withTokenLimit = (request: JsonObject, tokens: number, api: Api): JsonObject => ({
-  ...request,
-  [DIALECTS[api].edits.tokenLimitField]: tokens,
-});
+export function withSampling(request: JsonObject, settings: JsonObject, api: Api): JsonObject {
+  const field = DIALECTS[api].edits.samplingField;
+  return { ...request, ...(field ? { [field]: { ...asObject(request[field]), ...settings } } : settings) };
+}
+
+export const withTokenLimit = (request: JsonObject, tokens: number, api: Api): JsonObject =>
+  withSampling(request, { [DIALECTS[api].edits.tokenLimitField]: tokens }, api);
 
 /** The request with the template's thinking switches set. */
 export function withThinking(request: JsonObject, on: boolean): JsonObject {

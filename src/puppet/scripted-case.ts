@@ -49,6 +49,14 @@ export function answeringPlainly(
 export const hasThinking = ({ spans }: ScriptedCase): boolean =>
   spans.some(({ type }) => type === "reasoning");
 
+/** Whether the output begins inside a think block or has one, be it empty. */
+export function usesThinking(scripted: ScriptedCase): boolean {
+  const { subject, output, config } = scripted;
+  const { format } = config;
+  const opensItself = format?.thinking !== undefined && output.trimStart().startsWith(format.thinking.open);
+  return hasThinking(scripted) || opensItself || (format !== undefined && startsInThinking(subject, format));
+}
+
 export const isRequestOnly = ({ subject }: ScriptedCase): boolean => subject.output === undefined;
 
 /** The pieces of one kind that the puppet's vocabulary must have for this case. */

@@ -23,6 +23,12 @@ export const build = (number) =>
     `needs llama-server ${number}: run scripts/install-builds.sh`,
   );
 
+export const ollama = (version) =>
+  engine(
+    join(CONFORM_BUILDS, `ollama-${version}`, "bin", "ollama"),
+    `needs Ollama ${version}: run scripts/install-builds.sh`,
+  );
+
 export const mitmdump = engine(
   join(CONFORM_BUILDS, "mitmproxy", "bin", "mitmdump"),
   "needs mitmproxy: run scripts/install-builds.sh",

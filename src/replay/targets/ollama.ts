@@ -1,5 +1,130 @@
-import type { CreateEngineTarget } from "./engine-target.js";
+import { availableParallelism } from "node:os";
+import { isBundled } from "../../cases/bundled.js";
+import type { Observation } from "../../core/observation.js";
+import { DEFAULT_CUTS, flags } from "../../core/options.js";
+import type { Subject } from "../../core/subject.js";
+import { chooseBuiltIn, type ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
+import { withRoomForPrompt } from "../../engines/ollama/puppet/fitting.js";
+import { Hosts } from "../../engines/ollama/puppet/hosts.js";
+import { withoutLongRuns } from "../../engines/ollama/puppet/repeats.js";
+import { type OllamaCase, runOnOllama } from "../../engines/ollama/puppet/run-case.js";
+import type { Format } from "../../formats/format.js";
+import { recogniseFormat } from "../../formats/subject-reading.js";
+import type { PuppetPlan } from "../../puppet/plan.js";
+import {
+  answeringPlainly,
+  buildScriptedCase,
+  type ScriptedCase,
+  usesThinking,
+} from "../../puppet/scripted-case.js";
+import { SharedVocabulary } from "../../puppet/shared-vocabulary.js";
+import { endingWith, vocabularyFor } from "../../puppet/special-tokens.js";
+import { ConformError } from "../../util/errors.js";
+import type { Target } from "../target.js";
+import type { CreateEngineTarget, EngineTargetRequest } from "./engine-target.js";
+import { findOwnModel, type OwnModel, withHeader } from "./ollama-model.js";
+import { noOutput } from "./scripted.js";
 
-export const createOllamaTarget: CreateEngineTarget = () => {
-  throw new Error("not written yet");
+type Skipped = { skipped: string };
+
+/** Each Ollama loads every model anew, so more of them gain little. */
+const MAX_DEFAULT_JOBS = 4;
+
+/** Runs the user's own Ollama on a model that says the case's raw output. */
+class OllamaTarget implements Target {
+  readonly label: string;
+  readonly concurrent = true;
+  readonly #hosts: Hosts;
+  readonly #sharedVocabulary = new SharedVocabulary();
+  readonly #plans = new Map<PuppetPlan, PuppetPlan>();
+  readonly #coveredFormat: string | undefined;
+  #own: OwnModel | undefined;
+
+  constructor(
+    readonly request: EngineTargetRequest,
+    own?: OwnModel,
+  ) {
+    const { timeout = 60, jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS) } = request.options;
+    this.label = request.label;
+    this.#hosts = new Hosts(request.location, timeout * 1000, jobs);
+    this.#own = own;
+    this.#coveredFormat = own?.format?.id;
+  }
+
+  /** Hundreds of skipped bundled cases would bury those of the user's own model. */
+  covers(subject: Subject): boolean {
+    if (this.#coveredFormat === undefined || !isBundled(subject.file)) return true;
+    return subject.output !== undefined && subject.format === this.#coveredFormat;
+  }
+
+  async open(upcoming: readonly Subject[] = []): Promise<void> {
+    this.#own &&= await withHeader(this.#own, this.request.formats);
+    await this.#hosts.run((source) => source());
+    for (const subject of upcoming)
+      try {
+        const prepared = this.#prepare(subject);
+        if ("scripted" in prepared) this.#sharedVocabulary.add(prepared.scripted);
+      } catch (error) {
+        // A case that cannot run says so when its turn comes.
+        if (!(error instanceof ConformError)) throw error;
+      }
+  }
+
+  async observe(subject: Subject): Promise<Observation> {
+    const prepared = this.#prepare(subject);
+    if ("skipped" in prepared) return prepared;
+    const basic = this.#sharedVocabulary.planFor(prepared.scripted.config);
+    const plan = this.#plans.get(basic) ?? withRoomForPrompt(basic);
+    this.#plans.set(basic, plan);
+    const streams = (this.request.options.stream ?? true) && subject.onlyUpTo !== "whole";
+    return this.#hosts.run((source) => runOnOllama(source, prepared, plan, streams));
+  }
+
+  close(): Promise<void> {
+    return this.#hosts.close();
+  }
+
+  #prepare(subject: Subject): OllamaCase | Skipped {
+    if (subject.recorded && "skipped" in subject.recorded)
+      return { skipped: String(subject.recorded.skipped) };
+    const own = this.#own;
+    const written = recogniseFormat(subject, this.request.formats, this.request.own?.text);
+    const format = written ?? own?.format;
+    if (subject.output === undefined && (subject.needsOutput || !(format || own))) return noOutput(subject);
+    if (own?.format && subject.output !== undefined && own.format.id !== format?.id)
+      return {
+        skipped: `Its output is in the format ${format?.id}, and ${own.name} writes ${own.format.id}.`,
+      };
+    const scripted = withoutLongRuns(this.#script(subject, format));
+    const setUp = own?.setUp ?? (format && chooseBuiltIn(format, usesThinking(scripted), subject.template));
+    if (!setUp) return { skipped: explainNoParser(format) };
+    return { scripted: sharedWithinSetUp(scripted, setUp), setUp, isOwnModel: own !== undefined };
+  }
+
+  #script(subject: Subject, format: Format | undefined): ScriptedCase {
+    const { stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.request.options;
+    const { header, setUp } = this.#own ?? {};
+    const vocabulary = endingWith(vocabularyFor(format, setUp?.template ?? "", header), subject.endToken);
+    const config = { format, vocabulary, template: "", serverArgs: [] };
+    if (subject.output === undefined) return answeringPlainly({ subject, config });
+    return buildScriptedCase(subject, subject.output, config, {
+      cuts: stream && !subject.onlyUpTo ? cuts : 0,
+      seed,
+    });
+  }
+}
+
+/** Cases share a puppet by their template, whose place the set-up takes here. */
+const sharedWithinSetUp = (scripted: ScriptedCase, setUp: ModelSetUp): ScriptedCase => ({
+  ...scripted,
+  config: { ...scripted.config, template: JSON.stringify(setUp) },
+});
+
+const explainNoParser = (format: Format | undefined): string =>
+  `${format ? `Ollama has no parser for the format ${format.id}` : "Its format is not known, so no parser of Ollama's can be chosen"}. With --model NAME, it runs on the template of a model of yours.`;
+
+export const createOllamaTarget: CreateEngineTarget = (request) => {
+  const { model, cuts, seed } = request.options;
+  const own = model === undefined ? undefined : findOwnModel(model, request.formats);
+  return { target: new OllamaTarget(request, own), args: flags({ model, cuts, seed }) };
 };

@@ -1,0 +1,115 @@
+// Runs one case on a puppet in Ollama.
+import type { Attempt, Observation, Observed } from "../../../core/observation.js";
+import type { PuppetPlan } from "../../../puppet/plan.js";
+import {
+  answeringPlainly,
+  hasThinking,
+  isRequestOnly,
+  type ScriptedCase,
+} from "../../../puppet/scripted-case.js";
+import { CUE_RANGE } from "../../../puppet/vocabulary.js";
+import { stringifyJson } from "../../../util/json.js";
+import { showsEvidence } from "../rendering.js";
+import { ollamaTraits } from "../traits.js";
+import { type Run, runAttempt } from "./attempt.js";
+import { type ModelSetUp, STAND_IN_TEMPLATE } from "./built-in.js";
+import { type Cued, fitCase } from "./fitting.js";
+import type { HostSource } from "./hosts.js";
+import { place } from "./placement.js";
+import type { Puppet, PuppetHost } from "./server.js";
+
+export interface OllamaCase {
+  scripted: ScriptedCase;
+  setUp: ModelSetUp;
+  /** The set-up is that of the user's own model, whose lacks are findings. */
+  isOwnModel: boolean;
+}
+
+/** More bytes than any renderer adds of its own. */
+const RENDERER_TEXT = 2000;
+
+const OFF_SCRIPT =
+  "The puppet could not say this output, since Ollama applied a response format or changed the prompt.";
+
+function explainLack({ scripted, setUp, isOwnModel }: OllamaCase, { capabilities }: Puppet, version: string) {
+  // Ollama takes any parser's name, and shows only by this that it has none of that name.
+  if (!isOwnModel && !capabilities.includes("tools"))
+    return `Ollama ${version} has no ${setUp.parser} parser.`;
+  if (hasThinking(scripted) && !capabilities.includes("thinking"))
+    return `The output has thinking, and Ollama's ${setUp.parser ? `${setUp.parser} parser` : "template for this model"} has none.`;
+  return undefined;
+}
+
+function describeSetUp({ scripted, setUp: { parser, renderer, template } }: OllamaCase): string {
+  const reader = parser ? `its ${parser} parser` : "the parser that it makes of the model's template";
+  return [
+    `Ollama ran ${reader}${renderer ? ` and its ${renderer} renderer` : ""}.`,
+    template === STAND_IN_TEMPLATE && "It has no renderer for this format, so the prompt was not judged.",
+    isRequestOnly(scripted) && "The case has no output, so it got a plain answer, which was not judged.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The first cut runs whole and streamed. The others only stream. Undefined if the puppet left its script. */
+async function runAllTokenizations(run: Run, cuts: Cued[], streams: boolean): Promise<Attempt[] | undefined> {
+  const attempts: Attempt[] = [];
+  for (const cued of cuts)
+    for (const stream of cued.name ? [true] : streams ? [false, true] : [false]) {
+      const attempt = await runAttempt(run, cued, stream);
+      if (!attempt) return undefined;
+      attempts.push(attempt);
+      if (attempt.failure?.kind === "connection") return attempts;
+    }
+  return attempts;
+}
+
+/** Ollama drops the oldest messages of a prompt that does not fit, even when it only shows that prompt. */
+function roomyFor(
+  host: PuppetHost,
+  shared: Puppet,
+  { scripted, setUp }: OllamaCase,
+): Promise<Puppet> | Puppet {
+  const size = Buffer.byteLength(stringifyJson([scripted.subject.request, setUp.system, setUp.template]));
+  const room = 2 * size + RENDERER_TEXT;
+  return room < shared.plan.context ? shared : host.puppet({ ...shared.plan, context: room }, setUp);
+}
+
+export async function runOnOllama(
+  source: HostSource,
+  ollamaCase: OllamaCase,
+  sharedPlan: PuppetPlan,
+  streams: boolean,
+): Promise<Observation> {
+  const { scripted, setUp } = ollamaCase;
+  const host = await source();
+  const shared = await host.puppet(sharedPlan, setUp);
+  const lack = explainLack(ollamaCase, shared, host.version);
+  if (lack) return { skipped: lack };
+  const requestOnly = isRequestOnly(scripted) || undefined;
+  const observed: Omit<Observed, "attempts"> = {
+    author: "script",
+    parser: "server",
+    engine: ollamaTraits,
+    serverArgs: [],
+    requestOnly,
+    note: describeSetUp(ollamaCase),
+  };
+
+  const showsPrompt = setUp.template !== STAND_IN_TEMPLATE;
+  const placement = await place(host.client, await roomyFor(host, shared, ollamaCase), scripted, showsPrompt);
+  if ("skipped" in placement) return placement;
+  if ("refused" in placement)
+    return { ...observed, attempts: [{ ...placement.refused, raw: scripted.subject.output }] };
+  const answered = requestOnly ? answeringPlainly(scripted, placement.prompt) : scripted;
+  const { plan, cued } = fitCase(shared, answered, placement.prompt);
+  const attempts = await runAllTokenizations(
+    { source, plan, setUp, scripted: answered, placement },
+    cued,
+    streams,
+  );
+  if (!attempts) return { skipped: OFF_SCRIPT };
+  const isExact = showsPrompt && showsEvidence(scripted.subject.api);
+  const prompt = isExact ? placement.prompt.replace(CUE_RANGE, "") : undefined;
+  return { ...observed, attempts: attempts.map((attempt) => ({ ...attempt, prompt })) };
+}

@@ -1,0 +1,140 @@
+// One Ollama of our own, with an empty home, that takes puppets as models.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { errorMessage } from "../../../apis/decoder.js";
+import { puppetModel } from "../../../puppet/model.js";
+import type { PuppetPlan } from "../../../puppet/plan.js";
+import { makeTemporaryFolder, removeTemporaryFolder } from "../../../puppet/temporary-folder.js";
+import { Vocabulary } from "../../../puppet/vocabulary.js";
+import { ConformError, explaining } from "../../../util/errors.js";
+import { HttpClient, jsonBody } from "../../../util/http.js";
+import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
+import type { Transfer } from "../../../util/wire.js";
+import { freePort } from "../../llama-cpp/server/process.js";
+import { OllamaProcess } from "../process.js";
+import type { ModelSetUp } from "./built-in.js";
+
+/** The first version that can switch its cloud features off. */
+const OLDEST_VERSION = "0.16.2";
+const INSTALL = `Install Ollama ${OLDEST_VERSION} or newer, from ollama.com or with: micromamba create -n ollama -c conda-forge ollama`;
+/** All else, such as the user's own OLLAMA_ settings and proxies, is kept from it. */
+const INHERITED = /^(?:PATH|(?:DY)?LD_LIBRARY_PATH|SYSTEMROOT)$/i;
+const UNLOAD_POLL_MS = 10;
+const UNLOAD_POLLS = 1000;
+
+export interface Puppet {
+  /** The name of the model. */
+  name: string;
+  plan: PuppetPlan;
+  vocabulary: Vocabulary;
+  /** As Ollama sees them, such as `tools` and `thinking`. */
+  capabilities: string[];
+}
+
+function isolatedEnv(home: string): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+    ...{ HOME: home, USERPROFILE: home, TMPDIR: home },
+    OLLAMA_NO_CLOUD: "1",
+    OLLAMA_FLASH_ATTENTION: "0",
+    OLLAMA_MAX_LOADED_MODELS: "4",
+    // Its runners have one thread of work each, and more only spin.
+    GOMAXPROCS: "2",
+  };
+}
+
+/** A build from source calls itself 0.0.0. */
+const isTooOld = (version: string): boolean =>
+  version !== "0.0.0" && version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0;
+
+export class PuppetHost {
+  readonly client: HttpClient;
+  version = "";
+  readonly #puppets = new Map<PuppetPlan, Promise<Puppet>>();
+
+  private constructor(
+    readonly serverProcess: OllamaProcess,
+    readonly home: string,
+    timeoutMs: number,
+  ) {
+    this.client = new HttpClient(serverProcess.url, { timeoutMs });
+  }
+
+  static async start(binary: string, timeoutMs: number): Promise<PuppetHost> {
+    const port = await freePort();
+    const home = makeTemporaryFolder("conform-ollama-");
+    const host = new PuppetHost(
+      new OllamaProcess([binary, "serve"], port, isolatedEnv(home)),
+      home,
+      timeoutMs,
+    );
+    try {
+      host.version = await host.serverProcess.started();
+      if (isTooOld(host.version))
+        throw new ConformError(`${binary} is Ollama ${host.version}, which is too old`);
+      return host;
+    } catch (error) {
+      await host.stop();
+      throw error instanceof ConformError ? new ConformError(`${error.message}. ${INSTALL}`) : error;
+    }
+  }
+
+  /** Cases with the same `plan` object share a model, so a plan goes with one `setUp` only. */
+  puppet(plan: PuppetPlan, setUp: ModelSetUp): Promise<Puppet> {
+    const puppet = this.#puppets.get(plan) ?? this.#create(`puppet-${this.#puppets.size}`, plan, setUp);
+    this.#puppets.set(plan, puppet);
+    return puppet;
+  }
+
+  /** Ends the model's runner. The next request starts another. */
+  async unload({ name }: Puppet): Promise<void> {
+    await this.client.post("/api/chat", { model: name, keep_alive: 0 });
+    for (let poll = 0; poll < UNLOAD_POLLS; poll++) {
+      const loaded = asArray(jsonBody(await this.client.get("/api/ps"))?.models);
+      if (!loaded.some((model) => asObject(model).name === `${name}:latest`)) return;
+      await sleep(UNLOAD_POLL_MS);
+    }
+    await this.stop();
+  }
+
+  async stop(): Promise<void> {
+    await this.serverProcess.stop("SIGKILL");
+    removeTemporaryFolder(this.home);
+  }
+
+  async #create(name: string, plan: PuppetPlan, setUp: ModelSetUp): Promise<Puppet> {
+    const { chatTemplate = "", stop, ...modelfile } = setUp;
+    const vocabulary = new Vocabulary(plan.vocabulary);
+    const gguf = puppetModel(vocabulary, plan.lag, chatTemplate);
+    const digest = `sha256:${createHash("sha256").update(gguf).digest("hex")}`;
+    const blob = join(this.home, ".ollama", "models", "blobs", digest.replace(":", "-"));
+    explaining(`cannot write ${blob}`, () => {
+      mkdirSync(dirname(blob), { recursive: true });
+      // A runner may have this very file open already.
+      if (!existsSync(blob)) writeFileSync(blob, gguf);
+    });
+    const parameters = {
+      num_ctx: plan.context,
+      num_thread: 1,
+      num_gpu: 0,
+      top_k: 1,
+      repeat_penalty: 1,
+      stop,
+    };
+    const files = { "puppet.gguf": digest };
+    this.#require(
+      await this.client.post("/api/create", { model: name, files, ...modelfile, parameters, stream: false }),
+    );
+    const { capabilities } = this.#require(await this.client.post("/api/show", { model: name }));
+    return { name, plan, vocabulary, capabilities: asArray(capabilities).map(asString) };
+  }
+
+  #require(transfer: Transfer): JsonObject {
+    const { response, error } = transfer;
+    if (response && response.status < 300) return jsonBody(transfer) ?? {};
+    const cause = response ? errorMessage(new TextDecoder().decode(response.body)) : error;
+    throw new ConformError(`Ollama ${this.version} did not take the puppet: ${cause}`);
+  }
+}

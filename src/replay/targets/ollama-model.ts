@@ -1,0 +1,32 @@
+// One of the user's own Ollama models, and the format that it writes.
+import { formatOfParser, type ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
+import { readStoredModel } from "../../engines/ollama/puppet/stored-model.js";
+import type { Format } from "../../formats/format.js";
+import type { Registry } from "../../formats/registry.js";
+import { type ModelHeader, readModelHeader } from "../../templates/model-file.js";
+
+export interface OwnModel {
+  name: string;
+  setUp: ModelSetUp;
+  /** Its GGUF file. */
+  weights?: string;
+  header?: ModelHeader;
+  /** Undefined if neither its parser nor a template shows one. */
+  format?: Format;
+}
+
+export function findOwnModel(name: string, formats: Registry): OwnModel {
+  const { setUp, weights } = readStoredModel(name);
+  const byParser = setUp.parser === undefined ? undefined : formatOfParser(setUp.parser);
+  // A Go template is no Jinja, but it spells the model's calls out as an output would.
+  return { name, setUp, weights, format: formats.recognise({ format: byParser, output: setUp.template }) };
+}
+
+/** The header gives the types of the tokens, and the publisher's own template. */
+export async function withHeader(model: OwnModel, formats: Registry): Promise<OwnModel> {
+  if (model.weights === undefined) return model;
+  const header = await readModelHeader(model.weights);
+  const chatTemplate = header.template || undefined;
+  const format = model.format ?? formats.recognise({ template: chatTemplate });
+  return { ...model, header, format, setUp: { ...model.setUp, chatTemplate } };
+}
