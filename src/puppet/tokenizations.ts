@@ -10,6 +10,9 @@ const LENGTHS = [1, 3, 3, 4, 4, 5, 6, 8];
 /** A normal token cannot say ▁, the log stops at NUL, and llama.cpp takes some bracketed words for special. */
 const UNFIT = /[▁\0]|^[_ ]?<.*>$|^\[.*\]$/su;
 
+/** The name of the cut in which markers are spelt out too. */
+export const IN_CHARACTERS = "in characters";
+
 export interface Tokenization {
   /** Undefined for the first cut, in which markers are tokens and all other text is single characters. */
   name?: string;
@@ -61,7 +64,7 @@ export function buildTokenizations(
   { cuts, seed }: TokenizationOptions,
 ): Tokenization[] {
   const others = Array.from({ length: cuts }, (_, index): Tokenization => {
-    if (index === 1) return { name: "in characters", pieces: inCharacters(first, endTokens) };
+    if (index === 1) return { name: IN_CHARACTERS, pieces: inCharacters(first, endTokens) };
     return {
       name: index === 0 ? "in pieces" : `in pieces ${index}`,
       pieces: inPieces(first, `${seed} ${index} `),

@@ -16,47 +16,23 @@ function contentWithImages({ content, images }: JsonObject): Json | undefined {
   return [...parts, { type: "text", text: asString(content) }];
 }
 
-/** Calls need no ids in this API, but they do in chat. So one without gets an id that says where it stands. */
-function readCalls({ tool_calls }: JsonObject, turn: number) {
-  return asArray(tool_calls).map((call, place) => {
-    const { name, arguments: value } = asObject(asObject(call).function);
-    return {
-      id: asString(asObject(call).id) || `call_${turn}_${place}`,
-      type: "function",
-      function: { name, arguments: argumentsText(value ?? {}) },
-    };
+function readCall(call: Json): JsonObject {
+  const { id, function: called } = asObject(call);
+  const { name, arguments: value } = asObject(called);
+  return withoutAbsent({ id, type: "function", function: { name, arguments: argumentsText(value ?? {}) } });
+}
+
+/** Ids are optional in this API. Without them, results answer calls in order. */
+function readMessage(message: JsonObject): JsonObject {
+  const calls = asArray(message.tool_calls).map(readCall);
+  return withoutAbsent({
+    role: asString(message.role).toLowerCase(),
+    content: contentWithImages(message),
+    reasoning_content: asString(message.thinking) || undefined,
+    tool_calls: calls.length > 0 ? calls : undefined,
+    name: message.tool_name ?? undefined,
+    tool_call_id: message.tool_call_id ?? undefined,
   });
-}
-
-/** A result answers the call whose id it gives, or else the first open call of its tool, or else the first open call. */
-function takeAnswered(
-  open: ReturnType<typeof readCalls>,
-  { tool_call_id, tool_name }: JsonObject,
-): Json | undefined {
-  const call =
-    open.find(({ id }) => id === tool_call_id) ??
-    open.find((each) => each.function.name === tool_name) ??
-    open[0];
-  if (call) open.splice(open.indexOf(call), 1);
-  return call?.id ?? tool_call_id;
-}
-
-function readMessages(request: JsonObject): JsonObject[] {
-  let open: ReturnType<typeof readCalls> = [];
-  return asArray(request.messages)
-    .map(asObject)
-    .map((message, turn) => {
-      const role = asString(message.role).toLowerCase();
-      const calls = readCalls(message, turn);
-      if (role === "assistant") open = [...calls];
-      return withoutAbsent({
-        role,
-        content: contentWithImages(message),
-        reasoning_content: asString(message.thinking) || undefined,
-        tool_calls: calls.length > 0 ? calls : undefined,
-        tool_call_id: role === "tool" ? takeAnswered(open, message) : undefined,
-      });
-    });
 }
 
 function readFormat(format: Json | undefined): JsonObject | undefined {
@@ -70,7 +46,7 @@ export function meaning(request: JsonObject): JsonObject {
   const isSwitched = typeof think === "boolean";
   return withoutAbsent({
     model,
-    messages: readMessages(request),
+    messages: asArray(request.messages).map(asObject).map(readMessage),
     tools: tools ?? undefined,
     response_format: readFormat(format),
     chat_template_kwargs: isSwitched ? { thinking: think, enable_thinking: think } : undefined,

@@ -4,19 +4,14 @@ import type { Observation } from "../../core/observation.js";
 import { DEFAULT_CUTS, flags } from "../../core/options.js";
 import type { Subject } from "../../core/subject.js";
 import { chooseBuiltIn, type ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
+import { withFairCuts } from "../../engines/ollama/puppet/cuts.js";
 import { withRoomForPrompt } from "../../engines/ollama/puppet/fitting.js";
 import { Hosts } from "../../engines/ollama/puppet/hosts.js";
-import { withoutLongRuns } from "../../engines/ollama/puppet/repeats.js";
 import { type OllamaCase, runOnOllama } from "../../engines/ollama/puppet/run-case.js";
 import type { Format } from "../../formats/format.js";
 import { recogniseFormat } from "../../formats/subject-reading.js";
 import type { PuppetPlan } from "../../puppet/plan.js";
-import {
-  answeringPlainly,
-  buildScriptedCase,
-  type ScriptedCase,
-  usesThinking,
-} from "../../puppet/scripted-case.js";
+import { answeringPlainly, buildScriptedCase, type ScriptedCase } from "../../puppet/scripted-case.js";
 import { SharedVocabulary } from "../../puppet/shared-vocabulary.js";
 import { endingWith, vocabularyFor } from "../../puppet/special-tokens.js";
 import { ConformError } from "../../util/errors.js";
@@ -29,6 +24,9 @@ type Skipped = { skipped: string };
 
 /** Each Ollama loads every model anew, so more of them gain little. */
 const MAX_DEFAULT_JOBS = 4;
+
+const NO_PARSER =
+  "Ollama has no built-in parser for this format. With --model NAME, it runs on the template of a model of yours.";
 
 /** Runs the user's own Ollama on a model that says the case's raw output. */
 class OllamaTarget implements Target {
@@ -95,10 +93,14 @@ class OllamaTarget implements Target {
       return {
         skipped: `Its output is in the format ${format?.id}, and ${own.name} writes ${own.format.id}.`,
       };
-    const scripted = withoutLongRuns(this.#script(subject, format));
-    const setUp = own?.setUp ?? (format && chooseBuiltIn(format, usesThinking(scripted), subject.template));
-    if (!setUp) return { skipped: explainNoParser(format) };
-    return { scripted: sharedWithinSetUp(scripted, setUp), setUp, isOwnModel: own !== undefined };
+    const scripted = this.#script(subject, format);
+    const setUp = own?.setUp ?? chooseBuiltIn(scripted);
+    if (!setUp) return { skipped: NO_PARSER };
+    return {
+      scripted: sharedWithinSetUp(withFairCuts(scripted, setUp), setUp),
+      setUp,
+      isOwnModel: own !== undefined,
+    };
   }
 
   #script(subject: Subject, format: Format | undefined): ScriptedCase {
@@ -119,9 +121,6 @@ const sharedWithinSetUp = (scripted: ScriptedCase, setUp: ModelSetUp): ScriptedC
   ...scripted,
   config: { ...scripted.config, template: JSON.stringify(setUp) },
 });
-
-const explainNoParser = (format: Format | undefined): string =>
-  `${format ? `Ollama has no parser for the format ${format.id}` : "Its format is not known, so no parser of Ollama's can be chosen"}. With --model NAME, it runs on the template of a model of yours.`;
 
 export const createOllamaTarget: CreateEngineTarget = (request) => {
   const { model, cuts, seed } = request.options;

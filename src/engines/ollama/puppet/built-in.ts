@@ -1,5 +1,5 @@
 // Which of Ollama's built-in renderers and parsers is for which format.
-import type { Format } from "../../../formats/format.js";
+import { type ScriptedCase, usesThinking } from "../../../puppet/scripted-case.js";
 
 /** How Ollama is to prompt a model and to read its output, as a Modelfile would say it. */
 export interface ModelSetUp {
@@ -20,6 +20,8 @@ interface BuiltIn {
   renderer?: string;
   /** It is only for the cases that name such a template. */
   forTemplate?: RegExp;
+  /** Shows a layout of calls whose models come with a Go template instead. */
+  notFor?: RegExp;
   /** Whether it is only for outputs with thinking, or only for those without. */
   thinks?: boolean;
 }
@@ -41,7 +43,7 @@ const BUILT_IN: readonly BuiltIn[] = [
   { format: "functiongemma", parser: "functiongemma", renderer: "functiongemma" },
   { format: "olmo3", parser: "olmo3", renderer: "olmo3" },
   { format: "harmony", parser: "harmony" },
-  { format: "mistral", parser: "ministral" },
+  { format: "mistral", parser: "ministral", notFor: /\[CALL_ID\]/ },
   { format: "command-r7b", forTemplate: /Cohere2MoE/i, parser: "cohere", renderer: "cohere" },
   { format: "muse-glimmer", parser: "glimmer", renderer: "glimmer" },
 ];
@@ -60,12 +62,15 @@ const OTHER_PARSERS: Record<string, string> = {
 /** Carries the cues to a parser that has no renderer. What it renders is not judged. */
 export const STAND_IN_TEMPLATE = "{{ range .Messages }}{{ .Role }}: {{ .Content }}\n{{ end }}assistant:";
 
-export function chooseBuiltIn(format: Format, thinks: boolean, templateFile = ""): ModelSetUp | undefined {
+export function chooseBuiltIn(scripted: ScriptedCase): ModelSetUp | undefined {
+  const { subject, config, output } = scripted;
+  const thinks = usesThinking(scripted);
   const fitting = BUILT_IN.find(
     (each) =>
-      each.format === format.id &&
+      each.format === config.format?.id &&
       (each.thinks ?? thinks) === thinks &&
-      (each.forTemplate?.test(templateFile) ?? true),
+      (each.forTemplate?.test(subject.template ?? "") ?? true) &&
+      !each.notFor?.test(output),
   );
   if (!fitting) return undefined;
   const { parser, renderer } = fitting;
@@ -75,3 +80,6 @@ export function chooseBuiltIn(format: Format, thinks: boolean, templateFile = ""
 /** The id of the format that a built-in parser reads. */
 export const formatOfParser = (parser: string): string | undefined =>
   BUILT_IN.find((each) => each.parser === parser)?.format ?? OTHER_PARSERS[parser];
+
+/** These count on each marker to come as one token, as it does from their models. */
+export const needsWholeMarkers = ({ parser = "" }: ModelSetUp): boolean => /^(?:deepseek3|lfm2)/.test(parser);

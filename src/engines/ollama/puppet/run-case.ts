@@ -35,20 +35,19 @@ function explainLack({ scripted, setUp, isOwnModel }: OllamaCase, { capabilities
   // Ollama takes any parser's name, and shows only by this that it has none of that name.
   if (!isOwnModel && !capabilities.includes("tools"))
     return `Ollama ${version} has no ${setUp.parser} parser.`;
+  if (isRequestOnly(scripted) && setUp.template === STAND_IN_TEMPLATE)
+    return "It has no output, and Ollama has no renderer for this format. With --model NAME, its prompt is judged.";
   if (hasThinking(scripted) && !capabilities.includes("thinking"))
     return `The output has thinking, and Ollama's ${setUp.parser ? `${setUp.parser} parser` : "template for this model"} has none.`;
   return undefined;
 }
 
-function describeSetUp({ scripted, setUp: { parser, renderer, template } }: OllamaCase): string {
-  const reader = parser ? `its ${parser} parser` : "the parser that it makes of the model's template";
-  return [
-    `Ollama ran ${reader}${renderer ? ` and its ${renderer} renderer` : ""}.`,
-    template === STAND_IN_TEMPLATE && "It has no renderer for this format, so the prompt was not judged.",
-    isRequestOnly(scripted) && "The case has no output, so it got a plain answer, which was not judged.",
-  ]
-    .filter(Boolean)
-    .join(" ");
+function noteWhatIsUnjudged({ scripted, setUp }: OllamaCase): string | undefined {
+  if (isRequestOnly(scripted))
+    return "It has no output, so it got a plain answer. Only its request and its prompt were judged.";
+  return setUp.template === STAND_IN_TEMPLATE
+    ? "Ollama has no renderer for this format, so the prompt was not judged."
+    : undefined;
 }
 
 /** The first cut runs whole and streamed. The others only stream. Undefined if the puppet left its script. */
@@ -93,7 +92,7 @@ export async function runOnOllama(
     engine: ollamaTraits,
     serverArgs: [],
     requestOnly,
-    note: describeSetUp(ollamaCase),
+    note: noteWhatIsUnjudged(ollamaCase),
   };
 
   const showsPrompt = setUp.template !== STAND_IN_TEMPLATE;
