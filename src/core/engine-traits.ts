@@ -112,6 +112,10 @@ export interface EngineTraits {
   /** A rule has neutral words for a need that is left out. */
   advice: Partial<Record<Need, Advice>>;
   conversion?: Conversion;
+  /** Where it reads the reasoning in a chat request's history. Default: `reasoning_content`. */
+  reasoningField?: string;
+  /** It makes a prompt fit its context by leaving messages out, and does not say so. */
+  dropsOldestMessages?: boolean;
   /** How likely a keyword of a tool's schema is to break its grammars: 0 is not at all, 1 perhaps, 2 known to. */
   rateKeyword?(keyword: SchemaKeyword, template?: string): number;
   /** Whether an output is in a format that the server itself imposed on the model. */

@@ -29,7 +29,7 @@ export interface Engine {
   fetchFacts?(client: HttpClient, model?: string): Promise<ServerFacts | undefined>;
   renderPrompt?(client: HttpClient, api: Api, request: JsonObject): Promise<RenderedPrompt>;
   /** The prompt and the raw output, where the reply itself carries them. */
-  readReply?(api: Api, transfer: Transfer): Pick<SideEvidence, "prompt" | "raw"> | undefined;
+  readReply?(api: Api, transfer: Transfer): Pick<SideEvidence, "prompt" | "raw" | "rawMissing"> | undefined;
   log?: ServerLog;
   /** Whether `launch` is for this command line. */
   ownsCommand?(command: readonly string[]): boolean;
@@ -55,6 +55,8 @@ export interface ServerDescription {
   name: string;
   version?: string;
   template?: string;
+  /** The id of the format that its parser reads, where no template shows that. */
+  format?: string;
   /** In tokens. */
   contextSize?: number;
   /** Those that affect templates and parsing, as `traits.parsingFacts` takes them. */
@@ -94,6 +96,8 @@ export interface CaptureOptions {
 
 export interface UpstreamOptions {
   key?: string;
+  /** Requests get the fields of `rawOutputRequest`. */
+  askRaw?: boolean;
   signal: AbortSignal;
   /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
   onComplaint(text: string): void;

@@ -18,6 +18,12 @@ export const ENGINES: readonly Engine[] = [llamaCppEngine, ollamaEngine, vllmEng
 /** What a command after `--` and a server's log are taken to be of. */
 export const DEFAULT_ENGINE = llamaCppEngine;
 
+/** The engine that starts this command line. */
+export function findLauncher(command: readonly string[]): Engine & Required<Pick<Engine, "launch">> {
+  const owner = ENGINES.find((engine) => engine.ownsCommand?.(command));
+  return owner?.launch ? { ...owner, launch: owner.launch } : DEFAULT_ENGINE;
+}
+
 export interface Detection {
   engine: Engine;
   /** False if the server was not ready or refused the key, so that it only may be this engine. */

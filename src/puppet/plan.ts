@@ -17,6 +17,8 @@ export interface TemplateConfig {
   template: string;
   serverArgs: readonly string[];
   format?: Format;
+  /** The server has Ollama's API. Any other is given such a request as the chat request that means the same. */
+  hasOllamaApi?: boolean;
   /** The special tokens. */
   vocabulary: VocabularySpec;
 }

@@ -32,7 +32,9 @@ export function buildScriptedCase(
   const inArguments = format?.markersInArguments?.filter((marker) => markers.includes(marker));
   const first = splitIntoPieces(output, markers, spans, inArguments);
   const tokenizations = buildTokenizations(first, [vocabulary.eos, ...(format?.endTokens ?? [])], options);
-  return { subject, output, config, reading, spans, tokenizations };
+  const isTranslated = subject.api === "ollama" && !config.hasOllamaApi;
+  const sent: Subject = isTranslated ? { ...subject, api: "chat", native: undefined } : subject;
+  return { subject: sent, output, config, reading, spans, tokenizations };
 }
 
 /** For a subject without output: a plain answer that fits the end of its prompt. */

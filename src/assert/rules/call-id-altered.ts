@@ -1,4 +1,5 @@
 // Some models write the ids of their calls, and copy the form of those that they find in the history.
+import { DIALECTS } from "../../apis/dialects.js";
 import { defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
@@ -70,7 +71,7 @@ export const callIdAltered: Rule = {
   blames: "client or server",
   check(context) {
     const { previous } = context;
-    if (!previous) return [];
+    if (!previous || !DIALECTS[context.subject.api].callsHaveIds(previous.attempt)) return [];
     const [first] = previous.sentBack.calls.flatMap((_, index) => checkCall(context, previous, index));
     return first ? [{ ...first, recurs: true }] : [];
   },

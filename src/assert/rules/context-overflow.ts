@@ -2,6 +2,7 @@
 import { defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { stringifyJson } from "../../util/json.js";
+import { findDroppedMessages } from "../dropped-messages.js";
 import { countFewestTokens, listSureTexts, totalLength } from "../prompt-size.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { adviceFor, changeClient } from "./advice.js";
@@ -29,6 +30,18 @@ const cutInSilence = defineFault(
   "prompt-cut",
   ({ characters, promptTokens }: { characters: number; promptTokens: number }) =>
     `The server counted ${promptTokens} tokens for ${characters} characters of text, so it cut the prompt and did not say so.`,
+);
+
+const messagesDropped = defineFault(
+  "messages-dropped",
+  ({ first, contextSize }: { first: string; contextSize?: number }) =>
+    `To fit its context of ${contextSize} tokens, the server left the oldest messages out of the prompt, from ${first} on, and did not say so.`,
+);
+
+const promptFillsContext = defineFault(
+  "prompt-fills-context",
+  ({ contextSize }: { contextSize: number }) =>
+    `The prompt is longer than the context of ${contextSize} tokens, so the server cut it and did not say so.`,
 );
 
 const userMessageCut = defineFault(
@@ -111,6 +124,21 @@ function checkCount(context: RuleContext): Verdict[] {
   return [{ ...error(cutInSilence({ characters, promptTokens }), blameContext(context)), recurs: true }];
 }
 
+/** Where the size of the context is known, a cut needs no guess from the length of the text. */
+function checkKnownContext(context: RuleContext): Verdict[] {
+  const { contextSize, engine } = context.observed;
+  if (!engine.dropsOldestMessages || contextSize === undefined) return [];
+  const { prompt = "", promptTokens = 0 } = context.attempt;
+  const [first] = findDroppedMessages(context);
+  const blame = blameContext(context);
+  if (first) {
+    const fault = messagesDropped({ first: first.path, contextSize });
+    return [{ ...error(fault, blame, quote(`request.${first.path}`, first.text)), recurs: true }];
+  }
+  const isTooLong = Math.max(promptTokens, countFewestTokens([prompt])) >= contextSize;
+  return isTooLong ? [{ ...error(promptFillsContext({ contextSize }), blame), recurs: true }] : [];
+}
+
 function checkEnd(context: RuleContext): Verdict[] {
   const { attempt, observed, cut } = context;
   const { promptTokens, completionTokens = 0 } = attempt;
@@ -128,6 +156,9 @@ export const contextOverflow: Rule = {
   description:
     "The prompt does not fit the context, and the server refused it or cut it in silence. Or the context filled up before the reply had ended.",
   blames: "server",
-  check: (context) =>
-    context.attempt.failure ? checkFailure(context) : [...checkCount(context), ...checkEnd(context)],
+  check(context) {
+    const known = checkKnownContext(context);
+    if (known.length > 0) return known;
+    return context.attempt.failure ? checkFailure(context) : [...checkCount(context), ...checkEnd(context)];
+  },
 };

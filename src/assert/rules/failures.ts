@@ -6,6 +6,7 @@ import { quote } from "../../core/quote.js";
 import { conversationLack } from "../../core/request.js";
 import { clip } from "../../util/text.js";
 import { conversionLosses } from "../audit/conversion.js";
+import { isNearEnd } from "../output-cut.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall } from "../stray-calls.js";
 import { findSuspects } from "../suspects.js";
@@ -92,6 +93,10 @@ function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): B
   }
   // The API has a finish reason for an output that a token limit has ended.
   if (reading.malformations.length === 0 || (cut?.by === "limit" && cut.insideCall)) return serversFault;
+  // The server gave up before the model had finished, so a missing end is not the model's.
+  const { raw = "", rawUnfinished } = context.attempt;
+  if (rawUnfinished && reading.malformations.every((each) => isNearEnd(each, raw)))
+    return ["unknown", howToSettle(context)];
   return [
     "model",
     changeTemplate(

@@ -1,4 +1,5 @@
 import { blamingOnlyIfSure } from "../derived-blame.js";
+import { unlessPromptCut } from "../dropped-messages.js";
 import type { Rule } from "../rule-context.js";
 import { cacheLost } from "./cache-lost.js";
 import { callIdAltered } from "./call-id-altered.js";
@@ -51,7 +52,11 @@ const promptAudit: Rule = {
 };
 
 /** These look at the request and its prompt, and never at the reply. */
-export const REQUEST_RULES = [...REQUEST_FAULTS, callIdAltered, promptAudit, reasoningDropped, cacheLost];
+export const REQUEST_RULES = [
+  ...REQUEST_FAULTS,
+  callIdAltered,
+  ...[promptAudit, reasoningDropped, cacheLost].map(unlessPromptCut),
+];
 
 /** These do not depend on the reply either, and so still hold where the grammar refused the output. */
 export const RULES_BEFORE_REPLY = [...REQUEST_RULES, renderersDiffer, grammarRefusesFormat];

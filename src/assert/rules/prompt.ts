@@ -182,17 +182,19 @@ const NOT_RENDERED = fixedFault(
   "The reasoning that came with a call is missing from the prompt.",
 );
 
+const nameReasoningField = ({ subject: { api }, observed }: RuleContext): string =>
+  (api === "chat" && observed.engine.reasoningField) || DIALECTS[api].terms.reasoning;
+
 function blameUnrendered(context: RuleContext, lost: PastMessage): Blame {
   const { attempt, subject, history, observed } = context;
   if (convertedLacksReasoning(attempt, lost.reasoning)) return LOST_IN_CONVERSION;
   const sent = asObject(asArray(subject.request.messages)[history.indexOf(lost)]);
-  if (!sent.reasoning_content)
-    return [
-      "client",
-      changeClient("send-reasoning", "The server reads it from reasoning_content, not from reasoning.", {
-        as: "reasoning_content",
-      }),
-    ];
+  const field = nameReasoningField(context);
+  if (subject.api === "chat" && !sent[field]) {
+    const other = field === "reasoning" ? "reasoning_content" : "reasoning";
+    const text = `The server reads it from ${field}, not from ${other}.`;
+    return ["client", changeClient("send-reasoning", text, { as: field })];
+  }
   const templateMayReadIt = /reasoning|thinking/.test(observed.template ?? "reasoning");
   if (!templateMayReadIt) return ["template", adviceFor(context, "replace-template")];
   return [
@@ -210,7 +212,7 @@ export const reasoningDropped: Rule = {
     "The reasoning of a tool loop that is still going on is missing from the next request or from its prompt. It is a warning.",
   blames: "client, template or server",
   check(context) {
-    const { history, attempt, previous, format, observed, subject } = context;
+    const { history, attempt, previous, format, observed } = context;
     const templateReadsIt = observed.template?.includes("reasoning_content");
     if (!format?.needsReasoning && !templateReadsIt) return [];
     const loop = history
@@ -220,7 +222,7 @@ export const reasoningDropped: Rule = {
     const given = previous?.attempt.reply?.reasoning.trim() ?? "";
     const sent = loop.find((message) => message === previous?.sentBack);
     if (given && sent && !alphanumeric(sent.reasoning + sent.text).includes(alphanumeric(given))) {
-      const { reasoning: field } = DIALECTS[subject.api].terms;
+      const field = nameReasoningField(context);
       const advice = changeClient("send-reasoning", `Send it as ${field} until the tool loop ends.`, {
         as: field,
       });

@@ -1,12 +1,76 @@
+// Ollama, on its own API and on its compatible routes.
+import { basename } from "node:path";
+import { bodyText } from "../../apis/body.js";
+import { dialectOfExchange } from "../../apis/dialects.js";
+import type { WireExchange } from "../../core/exchange.js";
+import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
-import { genericEngine } from "../generic.js";
+import { isOwnError } from "./errors.js";
+import { askRaw } from "./evidence/ask-raw.js";
+import { fetchFacts, findLoaded } from "./evidence/facts.js";
+import { readListedOutput } from "./evidence/listed-output.js";
+import { explainMissingOutput } from "./evidence/missing.js";
+import { formatOfParser } from "./parsers.js";
+import { renderPrompt, showsEvidence } from "./rendering.js";
 import { ollamaTraits } from "./traits.js";
+import { fetchVersion, isBefore, SHOWS_EVIDENCE_FROM } from "./version.js";
 
-// Not written yet.
+/** Inside a JSON string the quotes would be escaped, so a model's text cannot look like these. */
+const OWN_FIELDS = /"system_fingerprint"\s*:\s*"fp_ollama"|"done"\s*:\s*(?:true|false)/;
+const NO_SUCH_ROUTE = "404 page not found";
+const BANNER = "Ollama is running";
+
+function recognises(exchange: WireExchange): boolean {
+  const { api, decodeReply } = dialectOfExchange(exchange);
+  const { response } = exchange;
+  if (api === "ollama") return true;
+  if (!response) return false;
+  if (response.status === 200) return OWN_FIELDS.test(bodyText(response) ?? "");
+  return isOwnError(decodeReply(exchange, {}).attempt.failure?.message ?? "");
+}
+
 export const ollamaEngine: Engine = {
-  ...genericEngine,
   traits: ollamaTraits,
-  detect: async () => false,
-  recognises: () => false,
-  wroteError: () => false,
+  recognises,
+  wroteError: isOwnError,
+  explainMissingOutput: (api) => explainMissingOutput(api),
+  rawOutputRequest: askRaw,
+  fetchFacts,
+
+  async detect(client) {
+    // A server that answers this otherwise is spared a request to its front page.
+    const { response: health } = await client.get("/health");
+    if (!health || bodyText(health) !== NO_SUCH_ROUTE) return false;
+    // Other servers have /api/version too, but do not greet so.
+    const { response } = await client.get("/");
+    return response?.status === 200 && bodyText(response) === BANNER;
+  },
+
+  describe(facts) {
+    const { version, parser, context_length } = facts?.props ?? {};
+    return {
+      name: ollamaTraits.id,
+      version: asString(version) || undefined,
+      format: formatOfParser(asString(parser)),
+      contextSize: typeof context_length === "number" ? context_length : undefined,
+    };
+  },
+
+  // The last word is Ollama's own, whatever wrapper stands in front.
+  ownsCommand: (command) =>
+    /^(?:serve|start)$/.test(command.at(-1) ?? "") && /^ollama/i.test(basename(command.at(-2) ?? "")),
+  connect: async (url, capture, options) => (await import("./upstream.js")).connect(url, capture, options),
+  launch: async (command, port, options) => (await import("./upstream.js")).launch(command, port, options),
+
+  async renderPrompt(client, api, request) {
+    const isAble = showsEvidence(api) && !isBefore((await fetchVersion(client)) ?? "0", SHOWS_EVIDENCE_FROM);
+    const isLoaded = isAble && (await findLoaded(client, asString(request.model)));
+    const prompt = isLoaded ? await renderPrompt(client, api, request) : undefined;
+    return () => prompt;
+  },
+
+  readReply(api, transfer) {
+    const text = (transfer.response && bodyText(transfer.response)) ?? "";
+    return text.includes('"logprobs"') && OWN_FIELDS.test(text) ? readListedOutput(api, transfer) : undefined;
+  },
 };

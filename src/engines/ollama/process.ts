@@ -1,16 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConformError } from "../../util/errors.js";
-import { HttpClient, jsonBody } from "../../util/http.js";
-import { asString } from "../../util/json.js";
+import { HttpClient } from "../../util/http.js";
 import { ServerProcess } from "../llama-cpp/server/process.js";
+import { fetchVersion } from "./version.js";
 
 const START_TIMEOUT_MS = 60_000;
 const POLL_MS = 20;
-
-/** Undefined unless the server says it as Ollama does. */
-export async function fetchVersion(client: HttpClient): Promise<string | undefined> {
-  return asString(jsonBody(await client.get("/api/version"))?.version) || undefined;
-}
 
 /** An `ollama serve` that we started. Neither it nor its runners outlive this process. */
 export class OllamaProcess extends ServerProcess {

@@ -60,4 +60,6 @@ export const ollamaTraits: EngineTraits = {
   classifyError,
   parsingFacts,
   advice,
+  reasoningField: "reasoning",
+  dropsOldestMessages: true,
 };

@@ -5,6 +5,7 @@ import { dialectOfRoute } from "../../apis/dialects.js";
 import { diffValues, memberPath } from "../../assert/diff.js";
 import type { Exchange, WireExchange } from "../../core/exchange.js";
 import type { Difference } from "../../core/result.js";
+import { identifyEngine } from "../../engines/registry.js";
 import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { type Answer, buildAnswer } from "./answer.js";
 import { withoutChangingParts } from "./changing-parts.js";
@@ -52,6 +53,7 @@ export class Library {
   readonly #parts = new Map<string, [path: string, value: Json]>();
   readonly models = new Set<string>();
   props: JsonObject | undefined;
+  ollamaVersion: string | undefined;
   size = 0;
 
   /** `ignored` are paths in a request that do not count, such as `user` or `messages[0].content`. */
@@ -79,7 +81,11 @@ export class Library {
     twins.answers.all.push(answer);
     exactTwins.all.push(answer);
     if (asString(body?.model)) this.models.add(asString(body?.model));
-    this.props = exchange.server?.props ?? this.props;
+    const engine = identifyEngine(exchange);
+    if (engine.traits.id !== "ollama") this.props = exchange.server?.props ?? this.props;
+    else
+      this.ollamaVersion =
+        engine.describe(exchange.server, { withTools: false }).version ?? this.ollamaVersion;
     this.size++;
   }
 

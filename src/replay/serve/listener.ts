@@ -43,9 +43,11 @@ function errorOf({ nearest, differences }: Miss) {
 }
 
 /** What clients ask before their first request. A recording keeps no such exchange. */
-function sideAnswer({ models, props }: Library, path: string): Json | undefined {
+function sideAnswer({ models, props, ollamaVersion }: Library, path: string): Json | undefined {
   if (/\/health\/?$/.test(path)) return { status: "ok" };
   if (/\/props\/?$/.test(path)) return props;
+  if (/\/api\/version\/?$/.test(path)) return ollamaVersion && { version: ollamaVersion };
+  if (/\/api\/tags\/?$/.test(path)) return { models: [...models].map((name) => ({ name, model: name })) };
   if (!/\/models\/?$/.test(path)) return undefined;
   return {
     object: "list",
@@ -76,7 +78,11 @@ export function recordingListener(
   function refuse(outgoing: ServerResponse, code: number, error: { message: string }): void {
     onRefusal(error.message);
     const type = code === 404 ? "not_found_error" : "invalid_request_error";
-    sendJson(outgoing, code, { type: "error", error: { code, type, ...error } });
+    const wantsText = outgoing.req.url?.startsWith("/api/");
+    const body = wantsText
+      ? { ...error, error: error.message }
+      : { type: "error", error: { code, type, ...error } };
+    sendJson(outgoing, code, body);
   }
 
   async function respond(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {

@@ -1,5 +1,6 @@
 // One of the user's own Ollama models, and the format that it writes.
-import { formatOfParser, type ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
+import { formatOfParser } from "../../engines/ollama/parsers.js";
+import type { ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
 import { readStoredModel } from "../../engines/ollama/puppet/stored-model.js";
 import type { Format } from "../../formats/format.js";
 import type { Registry } from "../../formats/registry.js";
@@ -17,7 +18,7 @@ export interface OwnModel {
 
 export function findOwnModel(name: string, formats: Registry): OwnModel {
   const { setUp, weights } = readStoredModel(name);
-  const byParser = setUp.parser === undefined ? undefined : formatOfParser(setUp.parser);
+  const byParser = formatOfParser(setUp.parser);
   // A Go template is no Jinja, but it spells the model's calls out as an output would.
   return { name, setUp, weights, format: formats.recognise({ format: byParser, output: setUp.template }) };
 }

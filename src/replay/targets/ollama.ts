@@ -107,7 +107,7 @@ class OllamaTarget implements Target {
     const { stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.request.options;
     const { header, setUp } = this.#own ?? {};
     const vocabulary = endingWith(vocabularyFor(format, setUp?.template ?? "", header), subject.endToken);
-    const config = { format, vocabulary, template: "", serverArgs: [] };
+    const config = { format, vocabulary, template: "", serverArgs: [], hasOllamaApi: true };
     if (subject.output === undefined) return answeringPlainly({ subject, config });
     return buildScriptedCase(subject, subject.output, config, {
       cuts: stream && !subject.onlyUpTo ? cuts : 0,

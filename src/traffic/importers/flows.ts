@@ -6,6 +6,7 @@ import { ConformError, describeError } from "../../util/errors.js";
 import type { WireMessage } from "../../util/wire.js";
 import { type Imported, pathOf, type Warn } from "./imported.js";
 import { extent, HEAD_BYTES, readValue, type Value } from "./tnetstring.js";
+import { UnreadTraffic } from "./unread.js";
 
 const MAX_FLOW_BYTES = 3 * MAX_BODY_BYTES;
 
@@ -20,14 +21,15 @@ function messageOf(message: Value): WireMessage | undefined {
   return Buffer.isBuffer(body) ? { headers: Object.fromEntries(pairs), body } : undefined;
 }
 
-function importFlow(flow: Value): Imported | "no body" | undefined {
+function importFlow(flow: Value, unread: UnreadTraffic): Imported | "no body" | undefined {
   const [request, response, error] = ["request", "response", "error"].map((key) => field(flow, key)) as [
     Value,
     Value,
     Value,
   ];
   const path = pathOf(String(field(request, "path")));
-  if (!dialectOfRoute(String(field(request, "method")), path)) return undefined;
+  const method = String(field(request, "method"));
+  if (!dialectOfRoute(method, path)) return void unread.noteRoute(method, path);
   const [sent, received] = [messageOf(request), messageOf(response)];
   if (!sent || (response && !received && !error)) return "no body";
   const started = Number(field(request, "timestamp_start")) * 1000;
@@ -57,6 +59,7 @@ export async function* readFlows(file: string, warn: Warn): AsyncGenerator<Impor
     const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, position);
     return buffer.subarray(0, bytesRead);
   };
+  const unread = new UnreadTraffic();
   let offset = 0;
   try {
     const { size } = await handle.stat();
@@ -65,20 +68,21 @@ export async function* readFlows(file: string, warn: Warn): AsyncGenerator<Impor
       const length = /^\d+$/.test(head.toString()) ? Infinity : extent(head, 0)[1] + 1;
       if (offset + length > size) return warn(`${file} is cut off inside the flow at byte ${offset}`);
       const imported =
-        length > MAX_FLOW_BYTES ? "too large" : importFlow(readValue(await read(offset, length)));
+        length > MAX_FLOW_BYTES ? "too large" : importFlow(readValue(await read(offset, length)), unread);
       if (imported === "too large")
         warn(`${file}: skipped the flow at byte ${offset}: it is over ${MAX_FLOW_BYTES / 2 ** 20} MB`);
       else if (imported === "no body")
         warn(
           `${file}: skipped the flow at byte ${offset}: its body was streamed and not kept. Run mitmproxy with --set store_streamed_bodies=true`,
         );
-      else if (imported) yield imported;
+      else if (imported && unread.admits(imported)) yield imported;
       offset += length;
     }
   } catch (error) {
     if (offset === 0) throw new ConformError(`${file}: not a mitmproxy flow file: ${describeError(error)}`);
     warn(`${file} is damaged from byte ${offset} on: ${describeError(error)}`);
   } finally {
+    unread.report(file, warn);
     await handle.close();
   }
 }

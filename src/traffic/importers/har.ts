@@ -6,6 +6,7 @@ import { ConformError } from "../../util/errors.js";
 import { asArray, asNumber, asObject, asString, type JsonObject, tryParseJson } from "../../util/json.js";
 import type { WireMessage } from "../../util/wire.js";
 import { type Imported, pathOf, type Warn } from "./imported.js";
+import { UnreadTraffic } from "./unread.js";
 
 /** In `{"log": {"entries": [`, an entry opens at this depth. */
 const ENTRY_DEPTH = 3;
@@ -56,10 +57,11 @@ function messageOf({ headers }: JsonObject, { text, encoding, mimeType }: JsonOb
   };
 }
 
-function importEntry(entry: JsonObject): Imported | "no body" | undefined {
+function importEntry(entry: JsonObject, unread: UnreadTraffic): Imported | "no body" | undefined {
   const [request, response] = [asObject(entry.request), asObject(entry.response)];
   const path = pathOf(asString(request.url));
-  if (!dialectOfRoute(asString(request.method).toUpperCase(), path)) return undefined;
+  const method = asString(request.method).toUpperCase();
+  if (!dialectOfRoute(method, path)) return void unread.noteRoute(method, path);
   const [sent, received] = [asObject(request.postData), asObject(response.content)];
   const status = asNumber(response.status);
   if (!sent.text || (status === 200 && !received.text)) return "no body";
@@ -79,17 +81,19 @@ function importEntry(entry: JsonObject): Imported | "no body" | undefined {
 
 export async function* readHar(file: string, warn: Warn): AsyncGenerator<Imported> {
   const splitter = new EntrySplitter();
+  const unread = new UnreadTraffic();
   let place = 0;
   for await (const text of createReadStream(file, "utf8"))
     for (const json of splitter.add(text)) {
       place++;
       const entry = tryParseJson(json);
-      const imported = importEntry(asObject(entry));
+      const imported = importEntry(asObject(entry), unread);
       if (entry === undefined) warn(`${file}: skipped entry ${place}: it is not valid JSON`);
       else if (imported === "no body")
         warn(`${file}: skipped entry ${place}: its body was not saved. Export the archive with content`);
-      else if (imported) yield imported;
+      else if (imported && unread.admits(imported)) yield imported;
     }
+  unread.report(file, warn);
   if (!splitter.foundEntries)
     throw new ConformError(`${file}: not a HAR file in UTF-8: it has no log.entries`);
   if (splitter.depth !== 0) warn(`${file} is cut off after entry ${place}`);

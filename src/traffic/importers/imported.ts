@@ -23,7 +23,7 @@ export async function* numbered(file: string, imports: AsyncIterable<Imported>):
     const raw = exchange.raw ?? shown?.raw;
     const rawMissing = raw
       ? undefined
-      : (exchange.rawMissing ?? identifyEngine(exchange).explainMissingOutput(api));
+      : (exchange.rawMissing ?? shown?.rawMissing ?? identifyEngine(exchange).explainMissingOutput(api));
     yield { ...exchange, id: `${basename(file)}#${number}`, number, prompt, raw, rawMissing };
   }
 }

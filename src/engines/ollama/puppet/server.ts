@@ -14,6 +14,7 @@ import { asArray, asObject, asString, type JsonObject } from "../../../util/json
 import type { Transfer } from "../../../util/wire.js";
 import { freePort } from "../../llama-cpp/server/process.js";
 import { OllamaProcess } from "../process.js";
+import { isBefore } from "../version.js";
 import type { ModelSetUp } from "./built-in.js";
 
 /** The first version that can switch its cloud features off. */
@@ -45,10 +46,6 @@ function isolatedEnv(home: string): NodeJS.ProcessEnv {
   };
 }
 
-/** A build from source calls itself 0.0.0. */
-const isTooOld = (version: string): boolean =>
-  version !== "0.0.0" && version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0;
-
 export class PuppetHost {
   readonly client: HttpClient;
   version = "";
@@ -72,7 +69,7 @@ export class PuppetHost {
     );
     try {
       host.version = await host.serverProcess.started();
-      if (isTooOld(host.version))
+      if (isBefore(host.version, OLDEST_VERSION))
         throw new ConformError(`${binary} is Ollama ${host.version}, which is too old`);
       return host;
     } catch (error) {

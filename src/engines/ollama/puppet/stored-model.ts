@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { asArray, asObject, asString, type Json, type JsonObject, parseJson } from "../../../util/json.js";
+import { impliedParser } from "../parsers.js";
 import type { ModelSetUp } from "./built-in.js";
 
 /** Where the Linux service keeps its models. */
@@ -52,13 +53,11 @@ export function readStoredModel(name: string): StoredModel {
   const { renderer, parser, model_family, remote_host } = readJson(locate(manifest.config));
   if (remote_host)
     throw new ConformError(`${name} runs on another host, so this Ollama does not parse its output`);
-  // Ollama picks this parser by the architecture, which the puppet does not share.
-  const implied = /^gpt-?oss$/.test(asString(model_family)) ? "harmony" : undefined;
   return {
     weights,
     setUp: {
       renderer: asString(renderer) || undefined,
-      parser: asString(parser) || implied,
+      parser: asString(parser) || impliedParser(asString(model_family)),
       template: template && readText(template),
       system: system && readText(system),
       stop: parameters ? asArray(readJson(parameters).stop).map(asString) : undefined,

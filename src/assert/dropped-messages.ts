@@ -1,0 +1,37 @@
+// Whether a server left the oldest messages out of the prompt, to make it fit its context.
+import type { PastMessage } from "../core/history.js";
+import { stringifyJson } from "../util/json.js";
+import { alphanumeric } from "../util/text.js";
+import type { Rule, RuleContext } from "./rule-context.js";
+
+/** A shorter text may stand in a prompt by chance. */
+const SHORTEST_TEXT = 8;
+/** The tokens that a template puts around a message. */
+const MESSAGE_OVERHEAD = 64;
+
+/** No token is shorter than a byte. */
+const countMostTokens = ({ text, reasoning, calls }: PastMessage): number =>
+  Buffer.byteLength(text + reasoning + stringifyJson(calls)) + MESSAGE_OVERHEAD;
+
+/** The messages of the user and of tools that it dropped. Empty if none are missing, or if they would have fitted. */
+export function findDroppedMessages({ attempt, history, observed }: RuleContext): PastMessage[] {
+  const { prompt, promptTokens } = attempt;
+  const { contextSize, engine } = observed;
+  if (!engine.dropsOldestMessages || prompt === undefined || contextSize === undefined) return [];
+  const shown = alphanumeric(prompt);
+  const isMissing = ({ text }: PastMessage): boolean => !shown.includes(alphanumeric(text));
+  const telling = history.filter(
+    ({ role, text }) => ["user", "tool"].includes(role) && alphanumeric(text).length >= SHORTEST_TEXT,
+  );
+  if (!telling[0] || !isMissing(telling[0])) return [];
+  const missing = telling.filter(isMissing);
+  const mayBeLeftOut = [...missing, ...history.filter(({ role }) => role === "assistant")];
+  const most = mayBeLeftOut.reduce((sum, message) => sum + countMostTokens(message), 0);
+  return (promptTokens ?? Buffer.byteLength(prompt)) + most > contextSize ? missing : [];
+}
+
+/** The rule, but not for a prompt that was cut. The template never saw what that lacks. */
+export const unlessPromptCut = ({ check, ...rule }: Rule): Rule => ({
+  ...rule,
+  check: (context, contexts) => (findDroppedMessages(context).length > 0 ? [] : check(context, contexts)),
+});

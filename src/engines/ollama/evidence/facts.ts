@@ -1,0 +1,37 @@
+// What Ollama says of itself and of a model that is loaded. None of these calls loads one.
+import type { ServerFacts } from "../../../core/exchange.js";
+import { withoutAbsent } from "../../../core/request.js";
+import { type HttpClient, jsonBody } from "../../../util/http.js";
+import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
+import { impliedParser } from "../parsers.js";
+import { fetchVersion } from "../version.js";
+
+/** A name without a tag means `latest`. */
+const fullName = (name: string): string => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
+
+/** Undefined for a model that is not in memory, such as one that runs in the cloud. */
+export async function findLoaded(client: HttpClient, model: string): Promise<JsonObject | undefined> {
+  const loaded = asArray(jsonBody(await client.get("/api/ps"))?.models).map(asObject);
+  return loaded.find(({ name }) => fullName(asString(name)) === fullName(model));
+}
+
+/** Not every version has the parser in a field of its own, but all have it in the Modelfile. */
+export async function fetchParser(client: HttpClient, model: string): Promise<string | undefined> {
+  const { modelfile, details } = jsonBody(await client.post("/api/show", { model })) ?? {};
+  return (
+    /^PARSER (\S+)$/m.exec(asString(modelfile))?.[1] ?? impliedParser(asString(asObject(details).family))
+  );
+}
+
+export const buildFacts = (
+  version: string | undefined,
+  loaded?: JsonObject,
+  parser?: string,
+): ServerFacts => ({
+  props: withoutAbsent({ version, parser, context_length: loaded?.context_length }),
+});
+
+export async function fetchFacts(client: HttpClient, model = ""): Promise<ServerFacts | undefined> {
+  const [version, loaded] = await Promise.all([fetchVersion(client), findLoaded(client, model)]);
+  return version ? buildFacts(version, loaded, loaded && (await fetchParser(client, model))) : undefined;
+}
