@@ -26,6 +26,8 @@ export interface Dialect {
   headers?(key: string | undefined): Record<string, string>;
   /** The chat request that means what the client meant. Rules read this one. */
   meaning(request: JsonObject): JsonObject;
+  /** What a request on this route is for, if it asks for no reply. */
+  explainOtherPurpose?(request: JsonObject): string | undefined;
   edits: RequestEdits;
   /** Whether a client needs an id on each call of this reply, to send its result. */
   callsHaveIds(attempt: Attempt): boolean;

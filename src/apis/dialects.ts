@@ -77,6 +77,7 @@ export const DIALECTS: Record<Api, Dialect> = {
       reasoning: "thinking",
     },
     meaning: ollama.meaning,
+    explainOtherPurpose: ollama.explainOtherPurpose,
     edits: ollama.ollamaEdits,
     callsHaveIds: () => false,
     decodeReply: decodeOllamaReply,

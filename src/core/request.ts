@@ -14,12 +14,6 @@ export const ROUTES: Record<Api, RegExp> = {
 
 export const apiOfPath = (path: string): Api | undefined => APIS.find((api) => ROUTES[api].test(path));
 
-/** Routes that ask a model for text in an API that conform does not read, such as Ollama's /api/generate and Gemini's. */
-export const isOtherModelRoute = (path: string): boolean =>
-  /(?:\/(?:api\/generate|completions?|infill|generate(?:_stream)?|converse(?:-stream)?|invoke-with-response-stream|v[12]\/chat|v1\/complete)|:(?:streamG|g)enerateContent)\/?$/.test(
-    path,
-  );
-
 export const withoutAbsent = (members: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
 

@@ -37,23 +37,25 @@ export function subjectOfExchange(
   file: string,
   formats: Registry,
 ): Subject & { recorded: Observed } {
-  const { api, decodeReply } = dialectOfExchange(exchange);
+  const { api, decodeReply, explainOtherPurpose } = dialectOfExchange(exchange);
   const sent = decodeRequest(exchange.request);
   const { request, native } = requestIn(api, sent ?? {});
   const { attempt, envelope } = decodeReply(exchange, request);
   const { server, prompt, raw } = exchange;
   const engine = identifyEngine(exchange);
   const withTools = declaredTools(request).length > 0;
-  const { template, contextSize, settings: serverArgs } = engine.describe(server, { withTools, envelope });
+  const described = engine.describe(server, { withTools, envelope });
+  const { template, contextSize, settings: serverArgs } = described;
   if (api === "responses") noteLimit(attempt, asObject(envelope.usage).total_tokens, contextSize);
   const format = formats
     .withCarried(exchange.declaredFormats)
-    .recognise({ template, prompt, output: raw?.text });
+    .recognise({ format: described.format, template, prompt, output: raw?.text });
   const last = lastMessage(request);
   const text = clip(messageText(last).trim().replace(/\s+/g, " "), 70);
   const tooDeep =
     attempt.tooDeep || (sent ? sendsBackTooDeep(request) : nestsTooDeep(bodyText(exchange.request) ?? ""));
-  const skipped = exchange.oversized ? TOO_LARGE[exchange.oversized] : tooDeep ? TOO_DEEP : undefined;
+  const pastLimit = exchange.oversized ? TOO_LARGE[exchange.oversized] : tooDeep ? TOO_DEEP : undefined;
+  const skipped = pastLimit ?? (sent && explainOtherPurpose?.(sent));
   const converted = exchange.converted === undefined ? undefined : asObject(tryParseJson(exchange.converted));
   // An error in place of a reply has no finish reason.
   const usedAllTokens =

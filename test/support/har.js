@@ -9,6 +9,7 @@ export function har(...exchanges) {
       reply,
       status = 200,
       userAgent,
+      mimeType = reply.startsWith("data:") ? "text/event-stream" : "application/json",
       url = "http://localhost:8080/v1/chat/completions",
     }) => ({
       startedDateTime: "2026-01-01T00:00:00.000Z",
@@ -27,10 +28,7 @@ export function har(...exchanges) {
       response: {
         status,
         headers: [],
-        content: {
-          mimeType: reply.startsWith("data:") ? "text/event-stream" : "application/json",
-          text: reply,
-        },
+        content: { mimeType, text: reply },
       },
     }),
   );

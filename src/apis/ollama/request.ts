@@ -57,9 +57,10 @@ export function meaning(request: JsonObject): JsonObject {
   });
 }
 
-/** Without messages, a request only loads or unloads the model. */
-export const asksForReply = ({ messages, _debug_render_only }: JsonObject): boolean =>
-  asArray(messages).length > 0 && !_debug_render_only;
+export function explainOtherPurpose({ messages, _debug_render_only }: JsonObject): string | undefined {
+  if (asArray(messages).length === 0) return "It has no messages, so it only loads or unloads the model.";
+  return _debug_render_only ? "It asks only for its prompt." : undefined;
+}
 
 export const ollamaEdits: RequestEdits = {
   promptFields: ["think", "format"],

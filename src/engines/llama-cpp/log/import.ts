@@ -5,6 +5,7 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import type { SideEvidence, WireExchange } from "../../../core/exchange.js";
 import { readHistory } from "../../../core/history.js";
 import { nestsTooDeep } from "../../../core/nesting.js";
+import { describeUnread } from "../../../core/unread-routes.js";
 import { asNumber, asObject, type JsonObject, tryParseJson } from "../../../util/json.js";
 import { alphanumeric, plural } from "../../../util/text.js";
 import type { Transfer } from "../../../util/wire.js";
@@ -133,6 +134,7 @@ export async function* readServerLog(
     warn(
       `${file}: skipped ${plural(logged - joined, "exchange")} that it has only half of, or that it cannot tell apart`,
     );
+  if (traffic.unreadRoutes.length > 0) warn(describeUnread(file, traffic.unreadRoutes));
   if (unfinished > 0) warn(`${file} is cut off inside ${plural(unfinished, "generation")}`);
   if (traffic.strayErrors > 0)
     warn(`${file}: ${plural(traffic.strayErrors, "stream error")} could not be given to a stream`);

@@ -1,6 +1,7 @@
 // The requests and replies that a verbose log repeats. No line ties one to the other.
 
 import { type Api, apiOfPath } from "../../../core/request.js";
+import { isOtherModelRoute } from "../../../core/unread-routes.js";
 import { asObject, asString, tryParseJson } from "../../../util/json.js";
 import { EventStreams, type LoggedReply } from "./events.js";
 import { isProbe } from "./probe.js";
@@ -50,6 +51,8 @@ export class LogTraffic {
   #lastApi: Api | undefined;
   /** Errors that name no stream, where several were under way. */
   strayErrors = 0;
+  /** The route of each request to the model that is in no API of ours. */
+  readonly unreadRoutes: string[] = [];
 
   constructor(log: LogReader) {
     log.on("line", (line) => this.#read(decodeBytes(line).replace(/\r$/, "")));
@@ -105,6 +108,7 @@ export class LogTraffic {
     const path = this.#routes.shift() ?? "";
     const probed = path.endsWith("/responses") && isProbe(asString(asObject(tryParseJson(body)).tool_choice));
     this.#lastApi = probed ? undefined : apiOfPath(path);
+    if (!this.#lastApi && isOtherModelRoute(path)) this.unreadRoutes.push(path);
     if (!this.#lastApi) return;
     this.#unfinished = { api: this.#lastApi, path, body };
     this.#entries.push(this.#unfinished);
