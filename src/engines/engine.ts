@@ -34,14 +34,26 @@ export interface Engine {
   /** Whether `launch` is for this command line. */
   ownsCommand?(command: readonly string[]): boolean;
   rawOutputRequest?: RawOutputRequest;
+  /** The variable that tells the clients of its own API where it is. */
+  addressVariable?: string;
 }
 
 /** For an engine that shows its raw output only to a request that asks for it. The user opts in with `--ask-raw`. */
 export interface RawOutputRequest {
   /** The request with the fields that ask. Undefined where this API cannot show the raw output. */
   ask(api: Api, request: JsonObject): JsonObject | undefined;
-  /** A whole reply or one event of a stream, as the client's own `request` would have got it. Undefined drops the event. */
-  hide(api: Api, request: JsonObject, message: JsonObject): JsonObject | undefined;
+  /**
+   * A whole reply or one event of a stream, as the client's own `request` would have got it. Undefined drops the event.
+   * `isFirst` says that the client has had no event yet.
+   */
+  hide(api: Api, request: JsonObject, message: JsonObject, isFirst: boolean): JsonObject | undefined;
+  /** The error that the client would have got in place of a stream which, for it, begins with this event. */
+  findRefusal?(api: Api, request: JsonObject, event: JsonObject): Refusal | undefined;
+}
+
+export interface Refusal {
+  status: number;
+  body: JsonObject;
 }
 
 export interface DescriptionContext {

@@ -35,6 +35,7 @@ export const ollamaEngine: Engine = {
   wroteError: isOwnError,
   explainMissingOutput: (api) => explainMissingOutput(api),
   rawOutputRequest: askRaw,
+  addressVariable: "OLLAMA_HOST",
   fetchFacts,
 
   async detect(client) {
