@@ -69,8 +69,15 @@ export abstract class Decoder {
 
 /** `reply` is as far as it has been assembled with this event. */
 function measureStep({ ms, name, data }: StreamEvent, { content, reasoning, calls }: Reply): StreamStep {
-  const lengths = calls.map((call) => call.arguments.length);
-  return { ms, event: name, data, content: content.length, reasoning: reasoning.length, calls: lengths };
+  return {
+    ms,
+    event: name,
+    data,
+    content: content.length,
+    reasoning: reasoning.length,
+    calls: calls.map((call) => call.arguments.length),
+    names: calls.map((call) => call.name.length),
+  };
 }
 
 function readEvent(event: StreamEvent, decoder: Decoder): Failure | undefined {
@@ -95,7 +102,10 @@ function readStream(
     decoder.place = `event ${index + 1}`;
     const failure = readEvent(event, decoder);
     steps.push(measureStep(event, decoder.reply));
-    if (failure) return failure;
+    if (!failure) continue;
+    for (const later of events.slice(index + 1))
+      steps.push({ ...measureStep(later, decoder.reply), unread: true });
+    return failure;
   }
   const message = decoder.reportedError();
   if (message) return { kind: "stream", message };
