@@ -29,8 +29,31 @@ export interface Engine {
   fetchFacts?(client: HttpClient, model?: string): Promise<ServerFacts | undefined>;
   renderPrompt?(client: HttpClient, api: Api, request: JsonObject): Promise<RenderedPrompt>;
   /** The prompt and the raw output, where the reply itself carries them. */
-  readReply?(api: Api, transfer: Transfer): Pick<SideEvidence, "prompt" | "raw"> | undefined;
+  readReply?(api: Api, transfer: Transfer): Pick<SideEvidence, "prompt" | "raw" | "rawMissing"> | undefined;
   log?: ServerLog;
+  /** Whether `launch` is for this command line. */
+  ownsCommand?(command: readonly string[]): boolean;
+  rawOutputRequest?: RawOutputRequest;
+  /** The variable that tells the clients of its own API where it is. */
+  addressVariable?: string;
+}
+
+/** For an engine that shows its raw output only to a request that asks for it. The user opts in with `--ask-raw`. */
+export interface RawOutputRequest {
+  /** The request with the fields that ask. Undefined where this API cannot show the raw output. */
+  ask(api: Api, request: JsonObject): JsonObject | undefined;
+  /**
+   * A whole reply or one event of a stream, as the client's own `request` would have got it. Undefined drops the event.
+   * `isFirst` says that the client has had no event yet.
+   */
+  hide(api: Api, request: JsonObject, message: JsonObject, isFirst: boolean): JsonObject | undefined;
+  /** The error that the client would have got in place of a stream which, for it, begins with this event. */
+  findRefusal?(api: Api, request: JsonObject, event: JsonObject): Refusal | undefined;
+}
+
+export interface Refusal {
+  status: number;
+  body: JsonObject;
 }
 
 export interface DescriptionContext {
@@ -44,6 +67,8 @@ export interface ServerDescription {
   name: string;
   version?: string;
   template?: string;
+  /** The id of the format that its parser reads, where no template shows that. */
+  format?: string;
   /** In tokens. */
   contextSize?: number;
   /** Those that affect templates and parsing, as `traits.parsingFacts` takes them. */
@@ -83,6 +108,8 @@ export interface CaptureOptions {
 
 export interface UpstreamOptions {
   key?: string;
+  /** Requests get the fields of `rawOutputRequest`. */
+  askRaw?: boolean;
   signal: AbortSignal;
   /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
   onComplaint(text: string): void;

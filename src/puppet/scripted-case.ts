@@ -32,7 +32,9 @@ export function buildScriptedCase(
   const inArguments = format?.markersInArguments?.filter((marker) => markers.includes(marker));
   const first = splitIntoPieces(output, markers, spans, inArguments);
   const tokenizations = buildTokenizations(first, [vocabulary.eos, ...(format?.endTokens ?? [])], options);
-  return { subject, output, config, reading, spans, tokenizations };
+  const isTranslated = subject.api === "ollama" && !config.hasOllamaApi;
+  const sent: Subject = isTranslated ? { ...subject, api: "chat", native: undefined } : subject;
+  return { subject: sent, output, config, reading, spans, tokenizations };
 }
 
 /** For a subject without output: a plain answer that fits the end of its prompt. */
@@ -48,6 +50,14 @@ export function answeringPlainly(
 
 export const hasThinking = ({ spans }: ScriptedCase): boolean =>
   spans.some(({ type }) => type === "reasoning");
+
+/** Whether the output begins inside a think block or has one, be it empty. */
+export function usesThinking(scripted: ScriptedCase): boolean {
+  const { subject, output, config } = scripted;
+  const { format } = config;
+  const opensItself = format?.thinking !== undefined && output.trimStart().startsWith(format.thinking.open);
+  return hasThinking(scripted) || opensItself || (format !== undefined && startsInThinking(subject, format));
+}
 
 export const isRequestOnly = ({ subject }: ScriptedCase): boolean => subject.output === undefined;
 
