@@ -1,11 +1,24 @@
 // The report of cases that were replayed on two real builds.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { wordsOfCommand } from "../../dist/util/text.js";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, results, scratch } from "../support/cli.js";
-import { scriptedModel, startServer } from "../support/scripted-model.js";
+import { scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { NOTE_REQUEST, noteCall } from "../support/traffic.js";
-import { caseNames, copied, expectAccessible, needing, open, region, test, viewLink } from "./pages.js";
+import {
+  caseNames,
+  copiedArgs,
+  expectAccessible,
+  headline,
+  needing,
+  open,
+  region,
+  test,
+  title,
+  viewLink,
+} from "./pages.js";
 import { BUILDS, runOnBuilds } from "./real-runs.js";
 
 needing(...BUILDS);
@@ -16,16 +29,19 @@ test.beforeAll(async () => {
 test.afterAll(cleanUp);
 
 const INDENTED = { case: "cases/indented", on: "new" };
-const title = (page) => page.getByRole("article").getByRole("heading", { level: 2 });
 
-test("the overview reads two failures as one problem, and leads to them", async ({ page }) => {
-  await open(page, cwd);
-  await expect(region(page, "Overview").getByRole("heading", { level: 2 })).toHaveText("2 of 8 results fail");
+test("the overview tells a new failure from a known one, and leads to it", async ({ page }) => {
+  await open(page, cwd, {});
+  await expect(headline(page)).toHaveText("1 new failure");
   const problem = region(page, "Problems").getByRole("link");
-  await expect(problem).toHaveText([/^arguments-altered server.*on new.*2 results$/]);
+  await expect(problem).toHaveText([/^arguments-altered server.*0 on old, 1 on new.*1 result$/]);
+  await expect(region(page, "Known problems").getByRole("link")).toHaveText([
+    /^arguments-altered.*1 result$/,
+  ]);
+  await expect(region(page, "Not checked").getByRole("link")).toHaveText([/^blocked.*grammar.*2 results$/]);
   await expect(region(page, "Formats by targets").getByRole("link")).toHaveText([
     /on old: 1 blocked, 3 pass/,
-    /on new: 2 fail, 1 blocked, 1 pass/,
+    /on new: 1 fail, 1 known, 1 blocked, 1 pass/,
   ]);
   await expect(region(page, "Against the baseline").locator(".card")).toHaveText([
     /^1 new\s*cases.indentednew$/,
@@ -35,7 +51,7 @@ test("the overview reads two failures as one problem, and leads to them", async 
   await expectAccessible(page);
   await problem.click();
   await expect(title(page)).toContainText("cases/indented on new");
-  await expect(caseNames(page)).toHaveText(["cases/indented", "cases/nested"]);
+  await expect(caseNames(page)).toHaveText(["cases/indented"]);
 });
 
 test("the span map shows the lost space, and links each part to its field", async ({ page }) => {
@@ -129,7 +145,7 @@ test("filters combine, and live in the URL", async ({ page }) => {
   await page.getByLabel("Tag").selectOption("look-alike");
   await expect(caseNames(page)).toHaveText(["cases/fine"]);
   await page.getByRole("button", { name: "Clear filters" }).click();
-  await page.getByRole("button", { name: "2 fail" }).click();
+  await page.getByRole("button", { name: "1 known" }).click();
   await page.getByLabel("Layer").selectOption("server");
   await page.getByLabel("Rule").selectOption("parse-differs");
   await page.getByRole("searchbox").fill("NESTED post_note");
@@ -140,7 +156,7 @@ test("filters combine, and live in the URL", async ({ page }) => {
 });
 
 test("the keyboard reaches cases, targets, views and the theme", async ({ page }) => {
-  await open(page, cwd);
+  await open(page, cwd, {});
   await expect(caseNames(page)).toHaveCount(4);
   for (const [key, shown] of [
     ["j", "indented on new"],
@@ -167,15 +183,42 @@ test("the keyboard reaches cases, targets, views and the theme", async ({ page }
 
 test("the copied commands rerun and export this result alone", async ({ page }) => {
   await open(page, cwd, INDENTED);
-  const wordsOf = async (name) => wordsOfCommand(await copied(page, name)).slice(1);
-  const rerun = await results([...(await wordsOf("Copy the rerun command")), "--html", "again.html"], {
-    cwd,
-  });
+  const report = () => readFileSync(join(cwd, "reports/index.html"), "utf8");
+  const before = report();
+  const rerun = await results(await copiedArgs(page, "Copy the rerun command"), { cwd });
+  expect(report() === before).toBe(true);
   expect(rerun.results.map((result) => [result.case, result.target, result.status])).toEqual([
     ["cases/indented", "new", "fail"],
   ]);
-  const exported = await conform(await wordsOf("Copy the export command"), { cwd });
+  const exported = await conform(await copiedArgs(page, "Copy the export command"), { cwd });
   expect([exported.code, exported.stderr]).toEqual([0, ""]);
+});
+
+test("an upgrade shows what is worse, under the names of the builds, and each count opens its list", async ({
+  page,
+}) => {
+  const cases = { fine: noteCase("fine"), first: noteCase("  first"), second: noteCase("   second") };
+  const wrong = noteCase("a", { output: noteCall("b") });
+  const files = Object.entries({ ...cases, wrong }).map(([name, text]) => [`cases/${name}.json`, text]);
+  const flags = BUILDS.flatMap(({ path }) => ["--llama-server", path]);
+  const run = await results([...flags, "--template", "t.jinja", "--cuts", "0", "--markdown", "m.md"], {
+    cwd: scratch({ ...Object.fromEntries(files), "t.jinja": TEST_TEMPLATE }),
+  });
+  const summary = "llama.cpp 9222 against llama.cpp 8224: 2 worse, 0 better, 1 failing on both";
+  expect(run.stdout).toContain(`${summary}\n  2 worse\n    cases/first\n    cases/second\n`);
+  expect(readFileSync(join(run.cwd, "m.md"), "utf8")).toMatch(/2 worse<.summary>\s+- `cases.first`/);
+  expect([...new Set(run.results.map(({ target }) => target))]).toEqual(BUILDS.map(({ path }) => path));
+  await open(page, run.cwd);
+  await expect(headline(page)).toHaveText(summary);
+  await expect(page.locator(".case-list thead th")).toHaveText(["Case", "llama.cpp 8224", "llama.cpp 9222"]);
+  await expect(region(page, "Problems").getByRole("link").first()).toContainText(
+    /differs at character ….*0 on llama.cpp 8224, 2 on llama.cpp 9222/,
+  );
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "2 worse" }).click();
+  await expect(caseNames(page)).toHaveText(["cases/first", "cases/second"]);
+  await page.getByRole("link", { name: "1 failing on both" }).click();
+  await expect(caseNames(page)).toHaveText(["cases/wrong"]);
 });
 
 test("repeated live runs show a pass rate with its interval", async ({ page }) => {
@@ -186,6 +229,8 @@ test("repeated live runs show a pass rate with its interval", async ({ page }) =
   const files = { "cases/met.json": asking("milk"), "cases/unmet.json": asking("bread") };
   const run = await conform(["--server", `live=${url}`, "--repeat", "2"], { cwd: scratch(files) });
   await open(page, run.cwd, { order: "run" });
+  expect([run.code, run.stdout]).toEqual([0, expect.stringContaining("4 of 8 in all")]);
+  await expect(headline(page)).toHaveText("No failure, but only 4 of 8 replies as expected");
   await expect(region(page, "Pass rates").getByRole("link")).toHaveText([
     /unmet on live0 of (\d) \(0% to \d\d%\)/,
     /met on live(\d) of \1 \(\d\d% to 100%\)/,

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { wordsOfCommand } from "../../dist/util/text.js";
+import { start } from "../support/cli.js";
 import { chromium, lacking } from "../support/needs.js";
 
 /** Every test fails on a request to elsewhere, an error in the page or a dialog. */
@@ -35,6 +37,8 @@ export const open = (page, cwd, state) =>
 
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 export const caseNames = (page) => page.getByRole("navigation", { name: "Cases" }).locator(".case-name");
+export const headline = (page) => region(page, "Overview").getByRole("heading", { level: 2 });
+export const title = (page) => page.getByRole("article").getByRole("heading", { level: 2 });
 export const viewLink = (page, name) =>
   page.getByRole("navigation", { name: "Views" }).getByRole("link", { name });
 
@@ -63,3 +67,12 @@ export async function copied(page, name) {
   await expect(button).toContainText("Copied");
   return page.evaluate(() => navigator.clipboard.readText());
 }
+
+export async function startViewer(cwd, ...args) {
+  const viewer = start(["view", ...args], { cwd });
+  const [url] = await viewer.waitFor(/http:\S+/);
+  return { viewer, url };
+}
+
+/** The arguments of a command that a button copies. */
+export const copiedArgs = async (page, name) => wordsOfCommand(await copied(page, name)).slice(1);

@@ -1,9 +1,18 @@
 // The report of traffic that was recorded in front of a real build, and `conform view`.
 import { expect } from "@playwright/test";
-import { wordsOfCommand } from "../../dist/util/text.js";
-import { cleanUp, conform, start } from "../support/cli.js";
+import { cleanUp, conform } from "../support/cli.js";
 import { mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
-import { caseNames, copied, expectAccessible, needing, open, region, test, viewLink } from "./pages.js";
+import {
+  caseNames,
+  copiedArgs,
+  expectAccessible,
+  needing,
+  open,
+  region,
+  startViewer,
+  test,
+  viewLink,
+} from "./pages.js";
 import { BUILDS, recordConversation, recordingSession } from "./real-runs.js";
 
 needing(BUILDS[1]);
@@ -16,12 +25,6 @@ test.afterAll(cleanUp);
 const choose = (page, number) =>
   page.getByRole("link", { name: new RegExp(`#${number} on recorded`) }).click();
 
-async function startViewer(folder, ...args) {
-  const viewer = start(["view", ...args], { cwd: folder });
-  const [url] = await viewer.waitFor(/http:\S+/);
-  return { viewer, url };
-}
-
 test("a call in unclosed thinking shows as moved, and can be promoted", async ({ page }) => {
   await open(page, cwd);
   await choose(page, 3);
@@ -31,7 +34,7 @@ test("a call in unclosed thinking shows as moved, and can be promoted", async ({
   expect((await region(page, "Raw output").locator(".moved").allTextContents()).join("").trim()).toBe(
     noteCall("eggs"),
   );
-  const promoted = await conform(wordsOfCommand(await copied(page, "Copy the promote command")).slice(1), {
+  const promoted = await conform(await copiedArgs(page, "Copy the promote command"), {
     cwd,
   });
   expect(promoted.stdout.match(/^Wrote /gm)).toHaveLength(1);

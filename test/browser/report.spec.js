@@ -104,28 +104,40 @@ test("without raw output, the reply shows where a finding lies", async ({ page }
   await expect(region(page, "Reply")).toContainText("Let me look. call-in-content<tool_call>");
 });
 
-test("each attempt with a raw output of its own has its own span map", async ({ page }) => {
+/** The report of a server's attempts, in each of which the model wrote one text and the reply has another. */
+function reportOfAttempts(...all) {
   const subject = loadCase(join(scratch({ "a.json": noteCase("a", { expect: undefined }) }), "a.json"));
-  const attempt = (mode, wrote, got) => {
+  const attempts = all.map(([mode, wrote, got]) => {
     const calls = [{ id: "1", name: "post_note", arguments: JSON.stringify({ text: got }) }];
     return {
       mode,
       raw: noteCall(wrote),
       reply: { content: "", reasoning: "", calls, finishReason: "tool_calls" },
     };
-  };
-  const attempts = [attempt("whole", "one", "one"), attempt("whole, run 2", "two  words", "two words")];
+  });
+  const observed = { author: "script", parser: "server", engine: llamaCppTraits, attempts };
+  return reportOf([new Judge(builtinFormats).judge(subject, "t", observed)]);
+}
+
+test("a change deep in a long argument is in sight, or one click on its finding away", async ({ page }) => {
+  const half = "a line of the file\n".repeat(530);
+  await page.setViewportSize({ width: 1280, height: 900 });
   await open(
     page,
-    reportOf([
-      new Judge(builtinFormats).judge(subject, "t", {
-        author: "script",
-        parser: "server",
-        engine: llamaCppTraits,
-        attempts,
-      }),
-    ]),
+    reportOfAttempts(["whole", `${half}two  words\n${half}end`, `${half}two words\n${half}end`]),
   );
+  await expect(region(page, "Raw output").locator(".lost")).toBeInViewport();
+  await page.setViewportSize({ width: 390, height: 600 });
+  await viewLink(page, "Layers").click();
+  await region(page, "Findings")
+    .getByRole("button", { name: /differs at character/ })
+    .first()
+    .click();
+  await expect(region(page, "Reply").locator(".lost")).toBeInViewport();
+});
+
+test("each attempt with a raw output of its own has its own span map", async ({ page }) => {
+  await open(page, reportOfAttempts(["whole", "one", "one"], ["whole, run 2", "two  words", "two words"]));
   await expect(page.getByLabel("Attempt")).toHaveValue("whole, run 2");
   await expect(region(page, "Span map")).toContainText("1 space lost");
   await page.getByLabel("Attempt").selectOption("whole");

@@ -29,16 +29,13 @@ it("serves the last report, as it is now, under the names of loopback alone", as
 
 it("judges an import", async () => {
   const { url } = await view({ "t.json": har({ reply: completion({ content: "" }) }) }, "t.json");
-  let text = "";
-  for await (const chunk of (await fetch(`${url}entries`)).body.pipeThrough(new TextDecoderStream())) {
-    text += chunk;
-    if (text.includes("#1")) break;
-  }
-  expect(text).toMatch(/"case":"t.json#1".*"rule":"empty-reply"/);
+  const entries = async () => (await fetch(`${url}entries`)).text();
+  await expect.poll(entries, { timeout: 60_000 }).toContain("#1");
+  expect(await entries()).toMatch(/"case":"t.json#1".*"rule":"empty-reply"/);
 });
 
 it.each([
-  [[], {}, /no reports.index.html and no recordings folder/],
+  [["--demo", "recordings"], {}, /--demo takes no path/],
   [["gone.jsonl"], {}, /cannot read gone.jsonl: no such file/],
   [["cases"], { "cases/a.yaml": "" }, /holds cases, not results/],
   [["a.json"], { "a.json": "{}" }, /a.json is no results file/],

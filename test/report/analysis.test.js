@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { builtinFormats, parseOutput, toMessage } from "../../dist/index.js";
 import { callValue } from "../../src/core/expectation.ts";
+import { findFaultInArguments } from "../../src/report/viewer/analysis/argument-faults.ts";
 import { changesBetween } from "../../src/report/viewer/analysis/changes.ts";
 import { commandsFor } from "../../src/report/viewer/analysis/commands.ts";
 import { comparedRows } from "../../src/report/viewer/analysis/compared-rows.ts";
@@ -10,6 +11,7 @@ import { findPromptLocations } from "../../src/report/viewer/analysis/prompt-loc
 import { buildSpanMap } from "../../src/report/viewer/analysis/span-map.ts";
 import { departures } from "../../src/report/viewer/analysis/span-outcomes.ts";
 import { streamFault } from "../../src/report/viewer/analysis/stream-fault.ts";
+import { callsOf, findParent, pairResults } from "../../src/report/viewer/analysis/turns.ts";
 import { call, OVEN, TRAIN, toolsNamed } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 
@@ -116,6 +118,11 @@ describe("the span map", () => {
       ["“will” altered in content"],
     ],
     [
+      "an end token left in the content",
+      (reply) => Object.assign(reply, { content: `${reply.content}<|im_end|>` }),
+      ["the token “<|im_end|>” added to content"],
+    ],
+    [
       "thinking in the content",
       (reply) => Object.assign(reply, { content: reply.reasoning + reply.content, reasoning: "" }),
       ["“Two tools are needed.” of reasoning landed in content"],
@@ -187,6 +194,40 @@ it("finds the event of a stream in which an escaped argument goes wrong, and non
   expect(faultOf({ differences }, ["whole"])).toBeUndefined();
   expect(faultOf({ quotes: [{ in: "event 3", offset: 0 }] }).step).toBe(2);
   expect(faultOf({ quotes: [{ in: "request.tools", offset: 0 }] })).toBeUndefined();
+});
+
+it.each([
+  ["arguments-invalid-json", {}, '{"a":1,"a":2}→}'],
+  ["arguments-invalid-json", {}, '{"a":"x→\n"}'],
+  ["arguments-invalid-json", {}, '{"a":"x→'],
+  ["arguments-schema", { problem: "arguments.b.1 must be string", keyword: "type" }, '{"a":7,"b":["7",→7]}'],
+  [
+    "arguments-schema",
+    { problem: "arguments.b must have required property 'c'", keyword: "required" },
+    '{"b":{"d":"}"→},"e":1}',
+  ],
+  [
+    "arguments-schema",
+    { problem: "arguments must NOT have additional properties (z)", keyword: "additionalProperties" },
+    '{"a":1,"z":→2}',
+  ],
+])("finds the place of %s %j in %j", (rule, params, marked) => {
+  expect(findFaultInArguments({ rule, params }, marked.replace("→", ""))).toBe(marked.indexOf("→"));
+});
+
+it("gives a retried turn's results to the calls that they answer, even under other ids", () => {
+  const turn = (number, ids, answers = []) => ({
+    entry: { turn: number },
+    result: {
+      reply: { tool_calls: ids.map((id) => ({ id })) },
+      heard: answers.map((id) => ({ answers: id })),
+    },
+  });
+  const turns = [turn(1, ["a", "b"]), turn(1, ["c"]), turn(2, [], ["b", "a"]), turn(2, [], ["x"])];
+  expect(turns.map((each) => turns.indexOf(findParent(each, turns)))).toEqual([-1, -1, 0, 1]);
+  const paired = (parent, next) =>
+    pairResults(callsOf(turns[parent]), turns[next]).map((heard) => heard?.answers);
+  expect([paired(0, 2), paired(1, 3), paired(0, 3)]).toEqual([["a", "b"], ["x"], [undefined, undefined]]);
 });
 
 it("quotes ids and files in commands", () => {

@@ -121,7 +121,7 @@ test("the demo is recorded", async () => {
 
 test("its picture is taken", async ({ page }) => {
   const { cwd } = await conform(["demo.jsonl"], { cwd: scratch({ "demo.jsonl": readFileSync(DEMO) }) });
-  await page.setViewportSize({ width: 1280, height: 690 });
+  await page.setViewportSize({ width: 1280, height: 900 });
   await open(page, cwd);
   await expect(region(page, "Span map").locator(".ribbons span")).toHaveText("moved");
   await page.screenshot({ path: inRepo("docs/report.png") });

@@ -1,5 +1,5 @@
 // The run in one line. It rests on the same counts as the terminal and the exit code.
-import { summariseGroups } from "../../comparison.js";
+import { describeGroup } from "../../comparison.js";
 import { ONLY_OWN_PARSERS } from "../../next-steps.js";
 import { type Outcome, outcomeOf, ReplyCount, type RunVerdict } from "../../tally.js";
 import { groupBy, type Run } from "../data/run.js";
@@ -14,9 +14,9 @@ function describeFailures(run: Run, failed: number, verdict?: RunVerdict): strin
   if (verdict === "conforms") return `${counted(failed, "failure")}, now in the baseline`;
   if (run.entries.some(({ baseline }) => baseline)) return counted(failed, "new failure");
   const [comparison, ...more] = run.comparisons;
-  const differs = comparison?.groups.some(({ kind, cases }) => kind !== "unchecked" && cases.length > 0);
-  if (comparison?.isUpgrade && differs && more.length === 0)
-    return `${comparison.title}: ${summariseGroups(comparison)}`;
+  const groups = comparison?.groups.filter(({ kind }) => kind !== "unchecked") ?? [];
+  if (comparison?.isUpgrade && more.length === 0 && groups.some(({ cases }) => cases.length > 0))
+    return `${comparison.title}: ${groups.map(describeGroup).join(", ")}`;
   return `${counted(failed)} of ${counted(run.entries.length, "result")} ${failed === 1 ? "fails" : "fail"}`;
 }
 

@@ -94,8 +94,8 @@ export function Overview({ run, entries, feed }: { run: Run; entries: Entry[]; f
     <section class="overview" aria-label="Overview">
       <Summary run={run} />
       {filtered ? <FilterNote run={run} entries={entries} /> : <Conversations run={run} />}
-      <Rates entries={entries} />
       {entries.length > 0 && <Breakdown run={run} entries={entries} />}
+      <Rates entries={entries} />
     </section>
   );
 }

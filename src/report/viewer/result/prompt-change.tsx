@@ -7,7 +7,7 @@ import { counted } from "../parts/status.js";
 import { DiffRow } from "./diff-row.js";
 
 /** Characters on each side of the first change. */
-const [BEFORE, AFTER] = [200, 600];
+const [BEFORE, AFTER] = [200, 300];
 
 interface Excerpts {
   path: string;
