@@ -8,6 +8,7 @@ import {
   wholeNumber,
 } from "../core/options.js";
 import type { FailureOptions } from "../diagnose/failure/context.js";
+import { printable } from "../report/terminal-text.js";
 import { warn } from "./output.js";
 
 /** When a flag with one value is given twice, the last counts. */
@@ -28,10 +29,15 @@ export const exchangeNumber = (value: string): number => wholeNumber("exchange",
 export const afterDashes = (args: Record<string, unknown>): string[] =>
   Array.isArray(args["--"]) ? args["--"].map(String) : [];
 
+/** It is no result, so it stays out of the standard output. */
+function onProgress(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
 /** Leaves out what only yargs and the command line know, such as the other spelling of each flag. */
 export function libraryOptions<Args extends Record<string, unknown>>(args: Args) {
   const known = Object.fromEntries(Object.entries(args).filter(([name]) => isKnownOption(name))) as Args;
-  return { ...known, serverArgs: afterDashes(args), warn };
+  return { ...known, serverArgs: afterDashes(args), warn, onProgress };
 }
 
 export function failureLibraryOptions(args: { file: string; exchange?: string }): FailureOptions {

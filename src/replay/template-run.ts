@@ -8,7 +8,7 @@ import { isWrittenInPlace } from "../report/output-file.js";
 import { ConformError, explaining } from "../util/errors.js";
 import type { RunOptions } from "./run.js";
 import type { TargetSet } from "./targets/create.js";
-import { OWN_TEMPLATE_UNUSED } from "./targets/options.js";
+import { OWN_TEMPLATE_UNUSED, takesOwnTemplate } from "./targets/options.js";
 
 export interface TemplateCases {
   subjects: Subject[];
@@ -45,7 +45,7 @@ export async function withTemplateCases<T>(
   refuseStrayOptions(options, targetSet);
   const { ownTemplate: own, formats, targets } = targetSet;
   const writesCases = withScenarios || options.generate !== undefined;
-  if (own && !writesCases && !options.llamaServer?.length) throw new ConformError(OWN_TEMPLATE_UNUSED);
+  if (own && !writesCases && !takesOwnTemplate(options)) throw new ConformError(OWN_TEMPLATE_UNUSED);
   if (!own || !writesCases) return work({ subjects: [], suits: () => true });
 
   const [{ writeTemplateCases }, { TemplateLibrary }] = await Promise.all([

@@ -8,7 +8,7 @@ import { loadLevels, type RuleOptions } from "../../replay/config.js";
 import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
-import { namesTarget, OWN_TEMPLATE_UNUSED, type TargetOptions } from "../../replay/targets/options.js";
+import { namesTarget, OWN_TEMPLATE_UNUSED, type TargetOptions, takesOwnTemplate } from "../../replay/targets/options.js";
 import { ConformError, explaining } from "../../util/errors.js";
 import { type FailingCase, loadFailingCase } from "./failing-case.js";
 
@@ -46,7 +46,7 @@ export async function withFailure<T>(
   checkOptions(options, ["file"]);
   const { file, signal, warn = ignore } = options;
   const { targets, formats, ownTemplate } = await createTargets(options);
-  if (ownTemplate && !options.llamaServer?.length) throw new ConformError(OWN_TEMPLATE_UNUSED);
+  if (ownTemplate && !takesOwnTemplate(options)) throw new ConformError(OWN_TEMPLATE_UNUSED);
   const judge = new Judge(formats, loadLevels(options));
   let folder: string | undefined;
   function makeFolder(): string {

@@ -18,8 +18,8 @@ export class ParserProcess {
   readonly #lines;
   #stderr = "";
 
-  constructor(command: ParserCommand) {
-    this.#child = spawnTree(command, process.env, "pipe") as ChildProcessWithoutNullStreams;
+  constructor(command: ParserCommand, env = process.env) {
+    this.#child = spawnTree(command, env, "pipe") as ChildProcessWithoutNullStreams;
     this.#child.stdin.on("error", () => {});
     this.#child.stderr.on("data", (chunk) => {
       this.#stderr = (this.#stderr + chunk).slice(-4000);

@@ -1,5 +1,5 @@
 // What conform and someone else's parser say to each other, one JSON line each way. docs/plug-ins.md is its manual.
-import type { Json } from "../../util/json.js";
+import type { Json, JsonObject } from "../../util/json.js";
 
 export interface ParseRequest {
   id: number;
@@ -13,4 +13,6 @@ export interface ParseRequest {
   thinking_open: boolean;
   /** A token limit ended the output. */
   cut_off: boolean;
+  /** Only for an adapter that conform ships: which of the engine's parsers to use, and how. */
+  settings?: JsonObject;
 }

@@ -7,8 +7,9 @@ import { sortUserFlags } from "../../engines/llama-cpp/puppet/user-flags.js";
 import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
 import { ConformError } from "../../util/errors.js";
+import { displayUrl, serverUrl } from "../../util/http.js";
 import type { Target } from "../target.js";
-import type { CreateEngineTarget } from "./engine-target.js";
+import { type CreateEngineTarget, isAddress } from "./engine-target.js";
 import { type TargetOptions, templatesFolder } from "./options.js";
 import type { OwnTemplate } from "./own-template.js";
 import { recordedTarget } from "./recorded.js";
@@ -121,8 +122,10 @@ async function otherEngineTargets(
     for (const option of options[kind] ?? []) {
       const { label, value: location } = labelled(option);
       const create = await OTHER_ENGINES[kind]();
-      const { target, args } = create({ location, label: label ?? location, options, formats, own });
-      described.push([target, [`--${kind}`, option, ...args]]);
+      // An address may hold a password.
+      const shown = isAddress(location) ? displayUrl(serverUrl(location)) : location;
+      const { target, args } = create({ location, label: label ?? shown, options, formats, own });
+      described.push([target, [`--${kind}`, label === undefined ? shown : `${label}=${shown}`, ...args]]);
     }
   return described;
 }
@@ -130,10 +133,7 @@ async function otherEngineTargets(
 async function liveTargets(options: TargetOptions): Promise<Described[]> {
   const { server, model, repeat, concurrency, stream } = options;
   if (!server?.length) return [];
-  const [{ LiveTarget }, { displayUrl, serverUrl }] = await Promise.all([
-    import("./live.js"),
-    import("../../util/http.js"),
-  ]);
+  const { LiveTarget } = await import("./live.js");
   const shared = { model, key: serverKey(), timeoutMs: timeoutInMs(options), repeat, concurrency, stream };
   return server
     .map(labelled)

@@ -15,3 +15,5 @@ export interface EngineTargetRequest {
 
 /** Starts nothing. `args` are the further flags that give the target's column again. */
 export type CreateEngineTarget = (request: EngineTargetRequest) => { target: Target; args: string[] };
+
+export const isAddress = (location: string): boolean => /^https?:\/\//i.test(location);

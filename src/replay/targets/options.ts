@@ -39,6 +39,8 @@ export interface TargetOptions extends CommonOptions {
   stream?: boolean;
   /** Seconds after which a target counts as hung. */
   timeout?: number;
+  /** Gets a line before each slow step, such as a start of vLLM. */
+  onProgress?(line: string): void;
 }
 
 /** The options that name targets. */
@@ -55,8 +57,12 @@ export const TARGET_KINDS = [
 export const namesTarget = (options: TargetOptions): boolean =>
   TARGET_KINDS.some((kind) => options[kind]?.length);
 
+/** Whether a target makes use of the user's own template, whatever cases it runs. */
+export const takesOwnTemplate = ({ llamaServer, vllm, sglang }: TargetOptions): boolean =>
+  [llamaServer, vllm, sglang].some((values) => values?.length);
+
 export const templatesFolder = ({ templates }: TargetOptions): string | undefined =>
   templates ?? (process.env.CONFORM_TEMPLATES || undefined);
 
 export const OWN_TEMPLATE_UNUSED =
-  "without --llama-server, --template and --model-file go only with the bundled cases or --generate";
+  "without --llama-server, --vllm or --sglang, --template and --model-file go only with the bundled cases or --generate";

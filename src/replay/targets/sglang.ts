@@ -1,5 +1,141 @@
-import type { CreateEngineTarget } from "./engine-target.js";
+// `--sglang PYTHON`: SGLang's parsers, behind an adapter that speaks the plug-in protocol.
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { attemptName, type Observation } from "../../core/observation.js";
+import { ignore } from "../../core/options.js";
+import { readToolChoice } from "../../core/request.js";
+import type { Subject } from "../../core/subject.js";
+import { SGLANG_PARSERS } from "../../engines/sglang/parsers.js";
+import { sglangTraits } from "../../engines/sglang/traits.js";
+import { hasThinking } from "../../puppet/scripted-case.js";
+import { ConformError } from "../../util/errors.js";
+import { asArray, stringifyJson } from "../../util/json.js";
+import { type Question, SupervisedParser } from "../plugins/supervised-parser.js";
+import type { Target } from "../target.js";
+import { parserFlags } from "./engine-flags.js";
+import type { CreateEngineTarget, EngineTargetRequest } from "./engine-target.js";
+import { needsLlamaFlags, ParserChoice } from "./named-parsers.js";
+import { templatesFolder } from "./options.js";
+import { Scratch } from "./scratch.js";
+import { loadScript } from "./scripted.js";
+import { findEndToken, scriptInPieces } from "./streamed-script.js";
 
-export const createSglangTarget: CreateEngineTarget = () => {
-  throw new Error("not written yet");
+const ADAPTER = fileURLToPath(new URL("../../../examples/sglang_adapter.py", import.meta.url));
+const OFFLINE = { HF_HUB_OFFLINE: "1", HF_HUB_DISABLE_TELEMETRY: "1", DO_NOT_TRACK: "1", CUDA_VISIBLE_DEVICES: "" };
+/** It imports PyTorch, which takes minutes on a busy machine. */
+const START_TIMEOUT_MS = 300_000;
+
+const RUN_SCRIPT = `#!/bin/sh
+# Shows what SGLang's parsers make of output.txt. Usage: sh run.sh [path/to/python]
+folder=$(dirname "$0")
+echo '== Expected'
+cat "$folder/expected.json"
+echo '== Actual'
+HF_HUB_OFFLINE=1 "\${1:-python3}" "$folder/sglang_adapter.py" <"$folder/requests.jsonl"
+`;
+
+interface Job {
+  questions: Question[];
+  serverArgs: string[];
+  template?: string;
+}
+
+class SglangTarget implements Target {
+  readonly label: string;
+  readonly choice: ParserChoice;
+  readonly #scratch = new Scratch();
+  readonly #parser: SupervisedParser;
+
+  constructor(readonly request: EngineTargetRequest) {
+    const { location, label, options } = request;
+    this.label = label;
+    this.choice = new ParserChoice({ title: "SGLang", rows: SGLANG_PARSERS }, request);
+    this.#parser = new SupervisedParser([location, ADAPTER], {
+      label,
+      timeoutMs: options.timeout && options.timeout * 1000,
+      startTimeoutMs: START_TIMEOUT_MS,
+      env: () => ({ ...this.#scratch.env, ...OFFLINE }),
+    });
+  }
+
+  async open(): Promise<void> {
+    const { location, options: { onProgress = ignore } } = this.request;
+    onProgress(`Starting ${this.label}`);
+    const how = await this.#parser.start();
+    if (how === undefined) return;
+    const hint = how.includes("pip install") ? "" : ". --sglang takes a Python that has SGLang: pip install sglang";
+    throw new ConformError(`${location} ${how}${hint}`);
+  }
+
+  async observe(subject: Subject): Promise<Observation> {
+    const job = this.#plan(subject);
+    if ("skipped" in job) return job;
+    const { questions, serverArgs, template } = job;
+    const attempts = await this.#parser.attempt(questions);
+    if ("skipped" in attempts) return attempts;
+    return { author: "script", parser: "plug-in", engine: sglangTraits, serverArgs, template, attempts };
+  }
+
+  async reproFiles(subject: Subject, mode: string): Promise<Map<string, string>> {
+    const job = this.#plan(subject);
+    if ("skipped" in job) throw new ConformError(`${subject.id} cannot run on SGLang: ${job.skipped}`);
+    const shown = job.questions.filter(({ attempt }, at) => at === 0 || attemptName(attempt) === mode);
+    return new Map([
+      ["sglang_adapter.py", readFileSync(ADAPTER, "utf8")],
+      ["requests.jsonl", shown.map(({ request }, id) => `${stringifyJson({ id, ...request })}\n`).join("")],
+      ["run.sh", RUN_SCRIPT],
+    ]);
+  }
+
+  async close(): Promise<void> {
+    await this.#parser.stop();
+    this.#scratch.remove();
+  }
+
+  #plan(subject: Subject): Job | { skipped: string } {
+    const { formats, options, own } = this.request;
+    const script = loadScript(subject, formats, templatesFolder(options));
+    if ("skipped" in script) return script;
+    const { raw, stopString, format, thinkingOpen, template } = script;
+    const refusal = needsLlamaFlags(subject) ?? this.choice.refuse(subject, format);
+    if (refusal) return refusal;
+    const scripted = scriptInPieces(subject, { format, template: own?.text ?? template ?? "" }, this.request);
+    const parsers = this.choice.choose(scripted);
+    if ("skipped" in parsers) return parsers;
+
+    const settings = {
+      tool_parser: parsers.tool,
+      reasoning_parser: parsers.reasoning,
+      // The server forces it wherever the request asks for thinking, which an output that thinks implies.
+      force_reasoning: thinkingOpen || hasThinking(scripted),
+      tool_choice: readToolChoice(subject.request).mode,
+    };
+    // The one end token that SGLang leaves in the text.
+    const kept = findEndToken(scripted) === "<|call|>" ? ["<|call|>"] : [];
+    const tools = asArray(subject.request.tools);
+    const questions = scripted.tokenizations.map(({ name, pieces }, at): Question => {
+      const stream = at > 0;
+      const chunks = [...pieces.map(({ text }) => text), ...kept];
+      const output = chunks.join("");
+      return {
+        attempt: { mode: stream ? "chunked" : "whole", variant: name, raw, stopString },
+        request: {
+          format: format.id,
+          output,
+          chunks: stream ? chunks : [output],
+          stream,
+          tools,
+          thinking_open: thinkingOpen,
+          cut_off: subject.cutOff,
+          settings,
+        },
+      };
+    });
+    return { questions, serverArgs: parserFlags(parsers), template };
+  }
+}
+
+export const createSglangTarget: CreateEngineTarget = (request) => {
+  const target = new SglangTarget(request);
+  return { target, args: target.choice.args };
 };

@@ -9,6 +9,7 @@ import type { Target } from "../target.js";
 function wrap(target: Target, around: <T>(call: () => Promise<T>) => Promise<T>): Target {
   const open = target.open?.bind(target);
   const repro = target.standaloneRepro?.bind(target);
+  const reproFiles = target.reproFiles?.bind(target);
   const probe = target.probeTemplate?.bind(target);
   return {
     label: target.label,
@@ -19,6 +20,7 @@ function wrap(target: Target, around: <T>(call: () => Promise<T>) => Promise<T>)
     observe: (subject) => around(() => target.observe(subject)),
     probeTemplate: probe && ((template) => around(() => probe(template))),
     standaloneRepro: repro && ((subject, mode) => around(() => repro(subject, mode))),
+    reproFiles: reproFiles && ((subject, mode) => around(() => reproFiles(subject, mode))),
     close: target.close?.bind(target),
   };
 }

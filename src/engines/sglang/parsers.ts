@@ -1,0 +1,30 @@
+// The parsers that SGLang has for each format. The first row that fits counts.
+
+/** `template` limits a row to one of the format's known templates. */
+export const SGLANG_PARSERS = [
+  { format: "command-r7b", template: /Cohere2MoE/, tool: "cohere_command4", reasoning: "cohere_command4" },
+  { format: "deepseek-dsml", template: /V4\.1/, tool: "deepseekv41", reasoning: "deepseek-v41" },
+  { format: "deepseek-dsml", template: /V4/, tool: "deepseekv4", reasoning: "deepseek-v4" },
+  { format: "deepseek-dsml", tool: "deepseekv32", reasoning: "deepseek-v3" },
+  { format: "deepseek-r1", tool: "deepseekv3", reasoning: "deepseek-r1" },
+  { format: "deepseek-v3.1", tool: "deepseekv31", reasoning: "deepseek-v3" },
+  { format: "gemma4", tool: "gemma4", reasoning: "gemma4" },
+  { format: "glm", template: /4\.7/, tool: "glm47", reasoning: "glm45" },
+  { format: "glm", tool: "glm", reasoning: "glm45" },
+  { format: "harmony", tool: "gpt-oss", reasoning: "gpt-oss" },
+  { format: "hermes", template: /Hermes/, tool: "hermes" },
+  { format: "hermes", tool: "qwen", reasoning: "qwen3" },
+  { format: "kimi-k2", template: /Instruct/, tool: "kimi_k2" },
+  { format: "kimi-k2", tool: "kimi_k2", reasoning: "kimi_k2" },
+  { format: "kimi-k3", tool: "kimi_k3", reasoning: "kimi_k3" },
+  { format: "llama3", tool: "llama3" },
+  { format: "llama4", tool: "pythonic" },
+  { format: "minimax-m2", tool: "minimax-m2", reasoning: "minimax" },
+  { format: "minimax-m3", tool: "minimax-m3", reasoning: "minimax-m3" },
+  { format: "mistral", tool: "mistral", reasoning: "mistral" },
+  { format: "mistral-nemo", tool: "mistral" },
+  { format: "muse-glimmer", tool: "muse", reasoning: "muse" },
+  { format: "pythonic", tool: "lfm2", reasoning: "qwen3" },
+  { format: "qwen3-coder", template: /Nemotron/, tool: "qwen3_coder", reasoning: "nemotron_3" },
+  { format: "qwen3-coder", tool: "qwen3_coder", reasoning: "qwen3" },
+];

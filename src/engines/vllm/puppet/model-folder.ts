@@ -1,0 +1,98 @@
+// A model without weights, whose tokenizer has one token for each byte and for each marker.
+import type { VocabularySpec } from "../../../puppet/vocabulary.js";
+import type { Piece } from "../../../puppet/script.js";
+
+/** An agent's prompt has about as many tokens as bytes here. */
+const CONTEXT_SIZE = 2 ** 22;
+
+const isPrintable = (byte: number): boolean => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
+const ALL_BYTES = Array.from({ length: 256 }, (_, byte) => byte);
+const PRINTABLE = ALL_BYTES.filter(isPrintable);
+const UNPRINTABLE = ALL_BYTES.filter((byte) => !isPrintable(byte));
+/** The order and the spelling are those of GPT-2, which gpt-oss shares. */
+const BYTES = [...PRINTABLE, ...UNPRINTABLE];
+const BYTE_TOKENS = [...PRINTABLE, ...UNPRINTABLE.map((_, at) => 256 + at)].map((code) => String.fromCodePoint(code));
+const BYTE_IDS = ALL_BYTES.map((byte) => BYTES.indexOf(byte));
+
+/** vLLM reads Harmony by the ids of the real vocabulary, which it carries itself. */
+const HARMONY_IDS = new Map([
+  ["<|startoftext|>", 199_998],
+  ["<|return|>", 200_002],
+  ["<|constrain|>", 200_003],
+  ["<|channel|>", 200_005],
+  ["<|start|>", 200_006],
+  ["<|end|>", 200_007],
+  ["<|message|>", 200_008],
+  ["<|call|>", 200_012],
+]);
+
+export class WeightlessModel {
+  readonly #ids: Map<string, number>;
+
+  constructor(
+    readonly vocabulary: VocabularySpec,
+    readonly endTokens: readonly string[],
+    readonly isHarmony: boolean,
+  ) {
+    const { bos, eos, tokens } = vocabulary;
+    const markers = new Set([eos, bos, ...endTokens, ...tokens.map(([text]) => text)]);
+    this.#ids = isHarmony ? HARMONY_IDS : new Map([...markers].map((text, at) => [text, BYTES.length + at]));
+  }
+
+  encode({ text, kind }: Pick<Piece, "text" | "kind">): number[] {
+    const id = kind === "marker" ? this.#ids.get(text) : undefined;
+    return id === undefined ? [...Buffer.from(text)].map((byte) => BYTE_IDS[byte] ?? 0) : [id];
+  }
+
+  /** The text of each file of its folder. */
+  files(): Map<string, string> {
+    const { bos, eos } = this.vocabulary;
+    const contents = {
+      "config.json": this.#config(),
+      "generation_config.json": { eos_token_id: [eos, ...this.endTokens].flatMap((text) => this.#ids.get(text) ?? []) },
+      "tokenizer.json": this.#tokenizer(),
+      "tokenizer_config.json": { tokenizer_class: "PreTrainedTokenizerFast", bos_token: bos, eos_token: eos },
+    };
+    return new Map(Object.entries(contents).map(([name, content]) => [name, JSON.stringify(content)]));
+  }
+
+  get #size(): number {
+    return Math.max(...this.#ids.values()) + 1;
+  }
+
+  #config(): object {
+    return {
+      architectures: [this.isHarmony ? "GptOssForCausalLM" : "LlamaForCausalLM"],
+      model_type: this.isHarmony ? "gpt_oss" : "llama",
+      hidden_size: 64,
+      intermediate_size: 64,
+      num_attention_heads: 1,
+      num_key_value_heads: 1,
+      num_hidden_layers: 1,
+      vocab_size: this.#size,
+      max_position_embeddings: CONTEXT_SIZE,
+      eos_token_id: this.#ids.get(this.vocabulary.eos),
+      torch_dtype: "float32",
+    };
+  }
+
+  #tokenizer(): object {
+    const markers = new Map([...this.#ids].map(([text, id]) => [id, text]));
+    const tokens = Array.from({ length: this.#size }, (_, id) => BYTE_TOKENS[id] ?? markers.get(id) ?? `<${id}>`);
+    const byteLevel = { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false };
+    const asWritten = { single_word: false, lstrip: false, rstrip: false, normalized: false };
+    const control = [this.vocabulary.bos, this.vocabulary.eos, ...this.endTokens];
+    return {
+      version: "1.0",
+      added_tokens: [...this.#ids].map(([content, id]) => ({
+        id,
+        content,
+        special: this.isHarmony || control.includes(content),
+        ...asWritten,
+      })),
+      pre_tokenizer: byteLevel,
+      decoder: byteLevel,
+      model: { type: "BPE", vocab: Object.fromEntries(tokens.map((token, id) => [token, id])), merges: [] },
+    };
+  }
+}

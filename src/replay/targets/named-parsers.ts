@@ -1,0 +1,102 @@
+// vLLM and SGLang do not work a parser out from the template. They have to be told its name.
+import { isBundled } from "../../cases/bundled.js";
+import { flags, ignore } from "../../core/options.js";
+import type { Subject } from "../../core/subject.js";
+import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
+import type { Format } from "../../formats/format.js";
+import { templateHasThinking } from "../../formats/thinking.js";
+import { hasThinking, type ScriptedCase } from "../../puppet/scripted-case.js";
+import { type EngineFlags, parserFlags, sortEngineFlags } from "./engine-flags.js";
+import type { EngineTargetRequest } from "./engine-target.js";
+
+export interface Parsers {
+  tool: string;
+  reasoning?: string;
+  /** The engine's own way to write this model's prompt, which needs no template. */
+  renderer?: string;
+}
+
+export interface ParserTable {
+  /** What a sentence calls the engine. */
+  title: string;
+  rows: readonly (Parsers & { format: string; template?: RegExp })[];
+  aliases?: Record<string, string>;
+  passedFlags?: readonly string[];
+}
+
+type Skipped = { skipped: string };
+
+/** The file name of the format's template that has the layout of this case. */
+function findKnownTemplate({ subject, config, output, reading }: ScriptedCase, { templates }: Format): string {
+  const named = templates.find(({ file }) => file === subject.template);
+  const shown = reading?.reply.calls.length ? output : config.template;
+  const alike = shown ? templates.find(({ layout }) => layout?.test(shown)) : undefined;
+  return (named ?? alike ?? templates[0])?.file ?? "";
+}
+
+/** A case's own flags are llama-server's. Those that move text have no counterpart elsewhere. */
+export function needsLlamaFlags({ serverArgs, request }: Subject): Skipped | undefined {
+  const flagged = llamaCppTraits.parsingFacts(serverArgs, request);
+  const differs = flagged.keepsReasoningInContent || !flagged.parsesCalls || flagged.showsSpecialTokens;
+  return differs ? { skipped: "It is about a setting that only llama-server has." } : undefined;
+}
+
+/** Chooses by a case's format, unless the user's flags name the parsers. */
+export class ParserChoice {
+  readonly flags: EngineFlags;
+  /** The flags of `conform run` that give the same choice again, without any that may hold a key. */
+  readonly args: string[];
+  readonly #hasOwnTemplate: boolean;
+
+  constructor(
+    readonly table: ParserTable,
+    { options, own }: EngineTargetRequest,
+  ) {
+    const { templates, modelFile, cuts, seed, warn = ignore } = options;
+    this.flags = sortEngineFlags(options.serverArgs, table.passedFlags);
+    this.#hasOwnTemplate = own !== undefined;
+    const { leftOut, passed, templateFile = options.template } = this.flags;
+    if (leftOut.length > 0) warn(`left out, since they do not apply to ${table.title}'s parsers: ${leftOut.join(" ")}`);
+    const engineArgs = [...parserFlags(this.flags), ...passed];
+    this.args = [
+      ...flags({ templates, template: templateFile, "model-file": modelFile, cuts, seed }),
+      ...(engineArgs.length > 0 ? ["--", ...engineArgs] : []),
+    ];
+  }
+
+  /** Why a subject of this format cannot run, where that is known before its template is looked for. */
+  refuse(subject: Subject, format: Format | undefined): Skipped | undefined {
+    const { tool, reasoning } = this.flags;
+    const rows = this.table.rows.filter((row) => row.format === format?.id);
+    if (format && !tool && rows.length === 0) return this.#noParser(format);
+    // The user's own cases and template show what their flags do to their model, even if the parser is the wrong one.
+    const named = tool ?? reasoning;
+    if (!named || this.#hasOwnTemplate || !isBundled(subject.file)) return undefined;
+    const name = this.table.aliases?.[named] ?? named;
+    if (rows.some((row) => (tool ? row.tool : row.reasoning) === name)) return undefined;
+    return { skipped: `The parser ${named} is not known to read this format. --template says which one it reads.` };
+  }
+
+  /** An empty template is one that is not known. */
+  choose(scripted: ScriptedCase): Parsers | Skipped {
+    const { format, template } = scripted.config;
+    const file = format ? findKnownTemplate(scripted, format) : "";
+    const row = this.table.rows.find((each) => each.format === format?.id && (each.template?.test(file) ?? true));
+    const { tool, reasoning } = this.flags;
+    if (tool) return { tool, reasoning, renderer: row?.renderer };
+    if (!row) return this.#noParser(format);
+    const mayThink = template === "" || templateHasThinking(format, template);
+    const chosen = { tool: row.tool, reasoning: reasoning ?? (mayThink ? row.reasoning : undefined), renderer: row.renderer };
+    if (chosen.reasoning || !hasThinking(scripted)) return chosen;
+    return {
+      skipped: mayThink
+        ? `${this.table.title} has no reasoning parser for ${format?.id}.`
+        : "The output has thinking, and this template has none.",
+    };
+  }
+
+  #noParser(format: Format | undefined): Skipped {
+    const lack = `No parser of ${this.table.title} is known for ${format?.id ?? "its format"}.`;
+    return { skipped: `${lack} To try one, name it: -- --tool-call-parser NAME` };
+  }
+}

@@ -1,0 +1,47 @@
+// `--vllm URL`: a render server that is already running. Its template and its parsers are the user's.
+import { isBundled } from "../../cases/bundled.js";
+import { flags, serverKey } from "../../core/options.js";
+import { VllmClient } from "../../engines/vllm/client.js";
+import { type Renderer, runOnRenderer } from "../../engines/vllm/puppet/run-case.js";
+import { encodeOnServer, inspectServer } from "../../engines/vllm/puppet/running-server.js";
+import type { Format } from "../../formats/format.js";
+import { recogniseFormat } from "../../formats/subject-reading.js";
+import { ConformError } from "../../util/errors.js";
+import { displayUrl, keyHeaders, serverUrl } from "../../util/http.js";
+import type { Target } from "../target.js";
+import type { CreateEngineTarget } from "./engine-target.js";
+import { needsLlamaFlags } from "./named-parsers.js";
+import { findEndToken, scriptInPieces } from "./streamed-script.js";
+
+export const createVllmServerTarget: CreateEngineTarget = (request) => {
+  const { location, label, options, formats, own } = request;
+  const url = serverUrl(location);
+  const client = new VllmClient(url, { headers: keyHeaders(serverKey()), timeoutMs: (options.timeout ?? 60) * 1000 });
+  const renderer: Renderer = { client, showsPrompt: true, encode: (pieces, end) => encodeOnServer(client, pieces, end) };
+  let served: Format | undefined;
+
+  const target: Target = {
+    label,
+    async open() {
+      const prompt = await inspectServer(client);
+      served = formats.recognise({ template: own?.text, prompt });
+    },
+    async observe(subject) {
+      const format = recogniseFormat(subject, formats) ?? served;
+      if (!served && isBundled(subject.file))
+        return { skipped: "The server's prompt does not show its format. Give its template with --template." };
+      if (served && format?.id !== served.id) return { skipped: `The server's model writes ${served.id}.` };
+      const refusal = needsLlamaFlags(subject);
+      if (refusal) return refusal;
+      // Further streams would all be cut alike, by the server's tokenizer.
+      const once = { ...request, options: { ...options, cuts: 1 } };
+      const scripted = scriptInPieces(subject, { format, template: own?.text ?? "" }, once);
+      const { observation } = await runOnRenderer(renderer, scripted, findEndToken(scripted));
+      const lost = "attempts" in observation && observation.attempts.find(({ failure }) => failure?.kind === "connection");
+      // A server that we did not start may have gone for any reason.
+      if (lost) throw new ConformError(`${displayUrl(url)}: ${lost.failure?.message}`);
+      return observation;
+    },
+  };
+  return { target, args: flags({ template: options.template }) };
+};
