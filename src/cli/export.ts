@@ -8,18 +8,18 @@ import { failureLibraryOptions, failureOptions, redactOption, text } from "./opt
 import { print, shellWord } from "./output.js";
 import { interruptible } from "./signals.js";
 
-function printBundle(folder: string, { files, shown, noCppTest, hasOutput }: ExportOutcome): void {
+function printBundle(folder: string, { files, shown, noCppTest, hasOutput }: ExportOutcome, isOnOllama: boolean): void {
   if (shown) print(`On ${printable(shown.target)}: ${findingHeadline(shown.finding)}`);
   print(`Wrote ${printable(folder)}: ${printable(files.join(", "))}`);
   if (noCppTest) print(`There is no C++ test: ${noCppTest}.`);
   if (files.includes(FILES.run)) print(`Check it: sh ${shellWord(join(folder, FILES.run))} BIN`);
-  else if (hasOutput)
+  else if (hasOutput && !isOnOllama)
     print("With --llama-server BIN, it also gets a tiny model and a script that show the fault.");
 }
 
 export const exportCommand = defineCommand(
   "export <file>",
-  "Write a failure as evidence for llama.cpp's maintainers",
+  "Write a failure as evidence for an engine's maintainers",
   (parser) =>
     failureOptions(parser)
       .options({
@@ -40,7 +40,7 @@ export const exportCommand = defineCommand(
       exportFailure({ ...failureLibraryOptions(args), as, signal }),
     );
     if (outcome.out === undefined) process.stdout.write(outcome.text ?? "");
-    else if (as === "bundle") printBundle(outcome.out, outcome);
+    else if (as === "bundle") printBundle(outcome.out, outcome, Boolean(args.ollama));
     else print(`Wrote ${printable(outcome.out)}`);
     return EXIT.conforms;
   },

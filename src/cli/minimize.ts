@@ -1,9 +1,10 @@
 import type { Case } from "../cases/schema.js";
-import { EXIT, flags } from "../core/options.js";
+import { EXIT, flags, labelled } from "../core/options.js";
 import { declaredTools } from "../core/request.js";
 import { sizeOf } from "../diagnose/minimize/reduction.js";
 import { keywordsLeft } from "../diagnose/minimize/schemas.js";
 import { type MinimizeOptions, type MinimizeOutcome, minimize } from "../diagnose/minimize.js";
+import { parserFlags, sortEngineFlags } from "../replay/targets/engine-flags.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { asArray, stringifyJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
@@ -63,12 +64,24 @@ async function minimizeWithProgress(options: MinimizeOptions): Promise<MinimizeO
   }
 }
 
+/** The flags of two versions of the engine that has the fault. */
+function twoVersions(label: string, options: MinimizeOptions): string {
+  const isTarget = (option: string): boolean => (labelled(option).label ?? option) === label;
+  const engine = (["ollama", "vllm", "sglang"] as const).find((kind) => options[kind]?.some(isTarget)) ?? "llama-server";
+  const value = engine === "sglang" ? "PYTHON" : "BIN";
+  return `--${engine} old=${value} --${engine} new=${value}`;
+}
+
 /** A fault of a live model needs that model again. Any other can be looked for in builds. */
-function nextCommand({ out, live }: MinimizeOutcome, { finding, templates }: MinimizeOptions): string {
+function nextCommand({ out, live, target }: MinimizeOutcome, options: MinimizeOptions): string {
+  const { finding, templates, ollama, model, serverArgs } = options;
   const command = live
     ? `export ${shellWord(out)} --server URL`
-    : `bisect ${shellWord(out)} --llama-server old=BIN --llama-server new=BIN`;
-  return ["conform", command, ...flags({ finding, templates }).map(shellWord)].join(" ");
+    : `bisect ${shellWord(out)} ${twoVersions(target, options)}`;
+  // A case holds llama-server's flags, but not the parsers that another engine was given.
+  const parsers = parserFlags(sortEngineFlags(serverArgs));
+  const more = [...flags({ finding, templates, model: ollama && model }), ...(parsers.length > 0 ? ["--", ...parsers] : [])];
+  return ["conform", command, ...more.map(shellWord)].join(" ");
 }
 
 export const minimizeCommand = defineCommand(

@@ -52,7 +52,7 @@ export function bisect(options: BisectOptions): Promise<BisectOutcome> {
     const { failingCase, targets } = context;
     if (targets.length < 2)
       throw new ConformError(
-        "bisect needs two builds or more, the oldest first: --llama-server LABEL=BIN for each",
+        "bisect needs two builds or more, the oldest first: --llama-server LABEL=BIN for each, or the same with --ollama, --vllm or --sglang",
       );
     const builds: BisectOutcome["builds"] = targets.map(({ label }) => ({ label }));
     options.onStart?.(targets.map(({ label }) => label));

@@ -1,4 +1,4 @@
-// The `export` workflow: writes a failure as evidence for llama.cpp's maintainers.
+// The `export` workflow: writes a failure as evidence for the maintainers of an engine.
 import { dirname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
 import { ignore } from "../core/options.js";
@@ -27,6 +27,8 @@ import { secondOpinion } from "./failure/second-opinion.js";
 import { SecretScreen } from "./secret-screen.js";
 
 export const EXPORT_KINDS = ["bundle", "cpp", "curl"] as const;
+
+const OTHER_ENGINES = ["ollama", "vllm", "sglang"];
 
 export interface ExportOptions extends FailureOptions {
   /** A folder with all of it (the default), a test for llama.cpp's `tests/test-chat.cpp`, or a script. */
@@ -110,13 +112,18 @@ async function collectFiles(
   if (own) files.set(own.name, own.text);
   files.set(FILES.curl, curlFile(subject, mode, options.model));
   const lack = lackOfCppTest(subject, opinion);
-  if (lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
+  // A test for llama.cpp is no evidence of another engine's fault.
+  const isOtherEngine = OTHER_ENGINES.includes(run?.observed?.engine.id ?? "");
+  const wantsCpp = options.as === "cpp" || !isOtherEngine;
+  if (wantsCpp && lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
   if (run?.target.standaloneRepro) {
     const repro = await run.target.standaloneRepro(toSubject(failingCase, screened), mode);
     const args = await secrets.screen(repro.args, "the server's flags");
     for (const [name, content] of puppetFiles({ ...repro, args }, subject, finding)) files.set(name, content);
   }
-  return { files, result, lackOfCpp: lack };
+  if (run?.observed && run.target.reproFiles)
+    for (const [name, text] of await run.target.reproFiles(toSubject(failingCase, screened), mode)) files.set(name, text);
+  return { files, result, lackOfCpp: wantsCpp ? lack : undefined };
 }
 
 function checkBundlePath(folder: string, { failingCase }: FailureContext, given: string): void {

@@ -101,7 +101,7 @@ export function minimize(options: MinimizeOptions): Promise<MinimizeOutcome> {
   return withFailure(options, (context) => {
     if (context.targets.length === 0)
       throw new ConformError(
-        "minimize needs something to fail on: --llama-server BIN, --server URL or --parser MODULE",
+        "minimize needs something to fail on: --llama-server BIN, --server URL or --parser MODULE. --ollama, --vllm and --sglang also do",
       );
     const out = options.out ?? `${context.failingCase.name}.min.yaml`;
     checkOut(out, options.file, context);

@@ -24,6 +24,7 @@ export const FILES = {
   command: "command.txt",
   run: "run.sh",
   log: "server.log",
+  requests: "requests.jsonl",
 } as const;
 
 const jsonFile = (value: unknown): string => `${stringifyJson(value, 2)}\n`;

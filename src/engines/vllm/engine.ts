@@ -1,11 +1,57 @@
+// A serving vLLM. The folder `puppet` has the replay on its render server.
+import { bodyText } from "../../apis/body.js";
+import { dialectOfExchange } from "../../apis/dialects.js";
+import type { WireExchange } from "../../core/exchange.js";
+import type { HttpClient } from "../../util/http.js";
+import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
-import { genericEngine } from "../generic.js";
+import { VllmClient } from "./client.js";
+import { explainMissingOutput, fetchFacts } from "./facts.js";
+import { rawOutputRequest, readShownTokens } from "./token-fields.js";
+import { isOwnError, vllmTraits } from "./traits.js";
 
-// Not written yet.
+/** Inside a JSON string the quotes would be escaped, so a model's text cannot look like these. */
+const OWN_FIELD = /"system_fingerprint"\s*:\s*"vllm-|"kv_transfer_params"\s*:/;
+const VERSION_IN_FINGERPRINT = /^vllm-(\d[^-]*)/;
+
+const asVllm = ({ url, options }: HttpClient): VllmClient => new VllmClient(url, options);
+
+function recognises(exchange: WireExchange): boolean {
+  const { response } = exchange;
+  if (!response) return false;
+  if (response.status === 200) return OWN_FIELD.test(bodyText(response) ?? "");
+  const { failure } = dialectOfExchange(exchange).decodeReply(exchange, {}).attempt;
+  return failure !== undefined && isOwnError(failure.message);
+}
+
 export const vllmEngine: Engine = {
-  ...genericEngine,
-  traits: { ...genericEngine.traits, id: "vllm" },
-  detect: async () => false,
-  recognises: () => false,
-  wroteError: () => false,
+  traits: vllmTraits,
+  recognises,
+  wroteError: isOwnError,
+  explainMissingOutput,
+  rawOutputRequest,
+
+  async detect(client) {
+    const models = await asVllm(client).models();
+    // Its key guards the list of models, but not the version.
+    return models ? models.length > 0 : (await asVllm(client).version()) !== undefined;
+  },
+
+  describe(facts, { envelope }) {
+    const { version, max_model_len } = facts?.props ?? {};
+    return {
+      name: vllmTraits.id,
+      version: asString(version) || VERSION_IN_FINGERPRINT.exec(asString(envelope?.system_fingerprint))?.[1],
+      contextSize: typeof max_model_len === "number" ? max_model_len : undefined,
+    };
+  },
+
+  connect: async (url, _capture, options) => (await import("./upstream.js")).connect(url, options),
+  fetchFacts: (client) => fetchFacts(asVllm(client)),
+
+  /** The output is there only as ids, which take the server's tokenizer to read. */
+  readReply(api, transfer) {
+    const prompt = api === "chat" ? readShownTokens(transfer)?.prompt : undefined;
+    return prompt === undefined ? undefined : { prompt };
+  },
 };

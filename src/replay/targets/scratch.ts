@@ -1,8 +1,5 @@
 // A folder for all that a Python engine writes, so that a run leaves nothing in the user's home.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { explaining } from "../../util/errors.js";
+import { makeTemporaryFolder, removeTemporaryFolder } from "../../puppet/temporary-folder.js";
 
 const FOLDER_VARIABLES = [
   ...["TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "HF_HOME", "TRITON_HOME", "FLASHINFER_WORKSPACE_BASE"],
@@ -17,9 +14,7 @@ export class Scratch {
 
   /** It is made when it is first needed. */
   get folder(): string {
-    if (this.#folder !== undefined) return this.#folder;
-    this.#folder = explaining("cannot make a temporary folder", () => mkdtempSync(join(tmpdir(), "conform-engine-")));
-    process.on("exit", this.remove);
+    this.#folder ??= makeTemporaryFolder("conform-engine-");
     return this.#folder;
   }
 
@@ -29,9 +24,8 @@ export class Scratch {
     return Object.fromEntries([...kept, ...FOLDER_VARIABLES.map((name) => [name, this.folder])]);
   }
 
-  readonly remove = (): void => {
-    if (this.#folder !== undefined) rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+  remove(): void {
+    if (this.#folder !== undefined) removeTemporaryFolder(this.#folder);
     this.#folder = undefined;
-    process.off("exit", this.remove);
-  };
+  }
 }

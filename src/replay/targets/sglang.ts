@@ -7,7 +7,7 @@ import { readToolChoice } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import { SGLANG_PARSERS } from "../../engines/sglang/parsers.js";
 import { sglangTraits } from "../../engines/sglang/traits.js";
-import { hasThinking } from "../../puppet/scripted-case.js";
+import { usesThinking } from "../../puppet/scripted-case.js";
 import { ConformError } from "../../util/errors.js";
 import { asArray, stringifyJson } from "../../util/json.js";
 import { type Question, SupervisedParser } from "../plugins/supervised-parser.js";
@@ -107,7 +107,7 @@ class SglangTarget implements Target {
       tool_parser: parsers.tool,
       reasoning_parser: parsers.reasoning,
       // The server forces it wherever the request asks for thinking, which an output that thinks implies.
-      force_reasoning: thinkingOpen || hasThinking(scripted),
+      force_reasoning: usesThinking(scripted),
       tool_choice: readToolChoice(subject.request).mode,
     };
     // The one end token that SGLang leaves in the text.

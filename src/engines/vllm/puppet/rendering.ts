@@ -5,7 +5,7 @@ import { readToolChoice } from "../../../core/request.js";
 import { startsInThinking } from "../../../formats/subject-reading.js";
 import { promptOpensThinking } from "../../../formats/thinking.js";
 import { forPuppet, withThinking } from "../../../puppet/cue.js";
-import { hasThinking, isRequestOnly, type ScriptedCase } from "../../../puppet/scripted-case.js";
+import { isRequestOnly, type ScriptedCase, usesThinking } from "../../../puppet/scripted-case.js";
 import { jsonBody } from "../../../util/http.js";
 import { asObject, type JsonObject } from "../../../util/json.js";
 import { asIds, RENDER_PATH, type VllmClient } from "../client.js";
@@ -29,7 +29,7 @@ function listRequests(scripted: ScriptedCase): JsonObject[] {
   // The output already ends at its stop string, and a stream cannot be derendered with one.
   const { stop, stream_options, ...asked } = forPuppet(subject.request);
   if (!config.format?.thinking || isRequestOnly(scripted)) return [asked];
-  const switched = withThinking(asked, hasThinking(scripted) || startsInThinking(subject, config.format));
+  const switched = withThinking(asked, usesThinking(scripted));
   const { thinking, enable_thinking } = asObject(asked.chat_template_kwargs);
   const setsSwitch = (thinking ?? enable_thinking ?? asked.reasoning_effort) !== undefined;
   const isRealTraffic = subject.recorded !== undefined || subject.promotedFor !== undefined;
