@@ -32,6 +32,10 @@ export default defineConfig({
       tier("unit", { ...onTheSources, isolate: false }),
       tier("cli", onTheBuild),
       tier("engines", onTheBuild),
+      // One start of vLLM may take minutes.
+      ...(process.env.CONFORM_PYTHON_ENGINES
+        ? [tier("python", { ...onTheBuild, testTimeout: 900_000, hookTimeout: 900_000 })]
+        : []),
     ],
     maxWorkers: "100%",
     sequence: { sequencer: LongestFirst },
