@@ -1,5 +1,6 @@
 import type { JsonObject } from "../util/json.js";
-import type { Transfer, WireMessage } from "../util/wire.js";
+import type { Transfer, WireMessage, WireResponse } from "../util/wire.js";
+import type { Change } from "./adapters.js";
 import type { ToolCall } from "./reply.js";
 
 /** What a server says of itself, in a form that only its engine reads, and the parsing flags it was started with, where those are known. */
@@ -25,10 +26,15 @@ export interface RawOutput {
   unfinished?: boolean;
 }
 
+export const REPAIRED_FAULTS = ["call-left", "arguments-altered", "marker-leak", "parse-error"] as const;
+
 export interface Repair {
-  /** The field in which the server left the calls, and where in it they begin. */
-  field: "content" | "reasoning_content";
-  offset: number;
+  /** Older recordings lack it, and have only `call-left`. */
+  fault?: (typeof REPAIRED_FAULTS)[number];
+  /** For `call-left`: the field in which the server left the calls, and where in it they begin. */
+  field?: "content" | "reasoning_content";
+  offset?: number;
+  /** All the calls that the client got. */
   calls: ToolCall[];
 }
 
@@ -47,15 +53,25 @@ export interface SideEvidence {
   rawMissing?: string;
   /** What the server logged when it could not parse its own grammar. */
   grammarError?: string;
-  /** What `--repair` gave the client in place of the text that held the calls. */
+  /** What `--repair` gave the client. */
   repair?: Repair;
+  /** What the client got, where a repair or an adapter changed the server's reply. It has no `chunks`. */
+  clientResponse?: WireResponse;
+  /** The changes to the reply, beside `repair`. */
+  replyChanges?: Change[];
+  /** The client got nothing of this reply. It got that of a second request, which an adapter made. */
+  withheld?: boolean;
 }
 
 export interface WireExchange extends Transfer {
   startedAt: string;
   method: string;
   path: string;
+  /** What the server got. */
   request: WireMessage;
+  /** What the client sent, where adapters changed it, and how they did. */
+  clientRequest?: WireMessage;
+  changes?: Change[];
   /** This body was past the limit on size. It was forwarded, and is empty here, as is the reply to such a request. */
   oversized?: "request" | "response";
 }
