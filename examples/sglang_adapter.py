@@ -14,6 +14,7 @@ Json = dict[str, Any]
 INSTALL = "Install SGLang 1.0.1 or later in that Python with: pip install --upgrade sglang"
 
 try:
+    from sglang import __version__
     from sglang.srt.entrypoints.openai.protocol import Tool
     from sglang.srt.function_call.function_call_parser import FunctionCallParser
     from sglang.srt.parser.reasoning_parser import ReasoningParser
@@ -96,7 +97,7 @@ def call_delta(index: int, name: str | None, arguments: str) -> Json:
 def answer(request: Json) -> Json:
     settings = request.get("settings")
     if not settings:
-        return {"skip": "The request names no parser."}
+        return {"skip": "The request names no parser.", "version": __version__}
     wanted = {"tool_parser": FunctionCallParser.ToolCallParserEnum, "reasoning_parser": ReasoningParser.DetectorMap}
     for kind, known in wanted.items():
         if settings.get(kind) and settings[kind] not in known:

@@ -2,18 +2,20 @@ import { join } from "node:path";
 import { EXIT } from "../core/options.js";
 import { FILES } from "../diagnose/export/bundle.js";
 import { EXPORT_KINDS, type ExportOutcome, exportFailure } from "../diagnose/export.js";
+import { namesOtherEngine } from "../replay/targets/options.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { failureLibraryOptions, failureOptions, redactOption, text } from "./options.js";
 import { print, shellWord } from "./output.js";
 import { interruptible } from "./signals.js";
 
-function printBundle(folder: string, { files, shown, noCppTest, hasOutput }: ExportOutcome, isOnOllama: boolean): void {
+function printBundle(folder: string, { files, shown, noCppTest, hasOutput }: ExportOutcome, isOnOtherEngine: boolean): void {
   if (shown) print(`On ${printable(shown.target)}: ${findingHeadline(shown.finding)}`);
   print(`Wrote ${printable(folder)}: ${printable(files.join(", "))}`);
   if (noCppTest) print(`There is no C++ test: ${noCppTest}.`);
-  if (files.includes(FILES.run)) print(`Check it: sh ${shellWord(join(folder, FILES.run))} BIN`);
-  else if (hasOutput && !isOnOllama)
+  const program = files.some((name) => name.endsWith(".py")) ? "PYTHON" : "BIN";
+  if (files.includes(FILES.run)) print(`Check it: sh ${shellWord(join(folder, FILES.run))} ${program}`);
+  else if (hasOutput && !isOnOtherEngine)
     print("With --llama-server BIN, it also gets a tiny model and a script that show the fault.");
 }
 
@@ -40,7 +42,7 @@ export const exportCommand = defineCommand(
       exportFailure({ ...failureLibraryOptions(args), as, signal }),
     );
     if (outcome.out === undefined) process.stdout.write(outcome.text ?? "");
-    else if (as === "bundle") printBundle(outcome.out, outcome, Boolean(args.ollama));
+    else if (as === "bundle") printBundle(outcome.out, outcome, namesOtherEngine(args));
     else print(`Wrote ${printable(outcome.out)}`);
     return EXIT.conforms;
   },

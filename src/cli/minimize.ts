@@ -5,6 +5,7 @@ import { sizeOf } from "../diagnose/minimize/reduction.js";
 import { keywordsLeft } from "../diagnose/minimize/schemas.js";
 import { type MinimizeOptions, type MinimizeOutcome, minimize } from "../diagnose/minimize.js";
 import { parserFlags, sortEngineFlags } from "../replay/targets/engine-flags.js";
+import { OTHER_ENGINE_KINDS } from "../replay/targets/options.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { asArray, stringifyJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
@@ -67,7 +68,7 @@ async function minimizeWithProgress(options: MinimizeOptions): Promise<MinimizeO
 /** The flags of two versions of the engine that has the fault. */
 function twoVersions(label: string, options: MinimizeOptions): string {
   const isTarget = (option: string): boolean => (labelled(option).label ?? option) === label;
-  const engine = (["ollama", "vllm", "sglang"] as const).find((kind) => options[kind]?.some(isTarget)) ?? "llama-server";
+  const engine = OTHER_ENGINE_KINDS.find((kind) => options[kind]?.some(isTarget)) ?? "llama-server";
   const value = engine === "sglang" ? "PYTHON" : "BIN";
   return `--${engine} old=${value} --${engine} new=${value}`;
 }

@@ -64,6 +64,10 @@ async function runWithProgress(options: RunOptions): Promise<ExitCode> {
       signal,
       keepResults: false,
       print: (text) => progress.print(text),
+      onProgress(line) {
+        progress.stop();
+        options.onProgress?.(line);
+      },
       onStart: (total) => progress.start(total),
       onResult: () => progress.advance(),
     }).finally(() => progress.stop()),

@@ -2,6 +2,7 @@
 import { unjudged } from "../assert/judge.js";
 import type { Finding, Result } from "../core/result.js";
 import { runOn, withOpen } from "../replay/runner.js";
+import { namesOtherEngine, TARGET_KINDS } from "../replay/targets/options.js";
 import { ConformError } from "../util/errors.js";
 import { findFirstBad, type Mark } from "./bisect-search.js";
 import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
@@ -54,6 +55,8 @@ export function bisect(options: BisectOptions): Promise<BisectOutcome> {
       throw new ConformError(
         "bisect needs two builds or more, the oldest first: --llama-server LABEL=BIN for each, or the same with --ollama, --vllm or --sglang",
       );
+    if (namesOtherEngine(options) && TARGET_KINDS.filter((kind) => options[kind]?.length).length > 1)
+      throw new ConformError("bisect takes versions of one engine. To compare engines, use conform run");
     const builds: BisectOutcome["builds"] = targets.map(({ label }) => ({ label }));
     options.onStart?.(targets.map(({ label }) => label));
     const { marks, firstBad } = await findFirstBad(targets.length, (index) => runBuild(context, index), {

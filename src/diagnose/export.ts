@@ -5,6 +5,7 @@ import { ignore } from "../core/options.js";
 import type { Finding, Result } from "../core/result.js";
 import { checkPaths, isSameFile, refuseInputs } from "../replay/output-paths.js";
 import { type Run, runOn, withOpen } from "../replay/runner.js";
+import { OTHER_ENGINE_KINDS } from "../replay/targets/options.js";
 import { writeWhole } from "../report/output-file.js";
 import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
@@ -27,8 +28,6 @@ import { secondOpinion } from "./failure/second-opinion.js";
 import { SecretScreen } from "./secret-screen.js";
 
 export const EXPORT_KINDS = ["bundle", "cpp", "curl"] as const;
-
-const OTHER_ENGINES = ["ollama", "vllm", "sglang"];
 
 export interface ExportOptions extends FailureOptions {
   /** A folder with all of it (the default), a test for llama.cpp's `tests/test-chat.cpp`, or a script. */
@@ -113,7 +112,7 @@ async function collectFiles(
   files.set(FILES.curl, curlFile(subject, mode, options.model));
   const lack = lackOfCppTest(subject, opinion);
   // A test for llama.cpp is no evidence of another engine's fault.
-  const isOtherEngine = OTHER_ENGINES.includes(run?.observed?.engine.id ?? "");
+  const isOtherEngine = run?.observed?.author === "script" && OTHER_ENGINE_KINDS.some((id) => id === run.observed?.engine.id);
   const wantsCpp = options.as === "cpp" || !isOtherEngine;
   if (wantsCpp && lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
   if (run?.target.standaloneRepro) {

@@ -38,6 +38,8 @@ function readAnswer(answer: JsonObject | string, { request, attempt }: Question)
 }
 
 export class SupervisedParser {
+  /** What it answered to the empty request with which it was started. */
+  firstAnswer: JsonObject | undefined;
   #process: ParserProcess | undefined;
   #nextId = 1;
   #knownToStart = false;
@@ -53,7 +55,10 @@ export class SupervisedParser {
     const started = this.#spawn();
     this.#process = started;
     const answer = await started.ask({ id: 0, ...EMPTY_REQUEST }, this.options.startTimeoutMs ?? DEFAULT_TIMEOUT_MS);
-    if (typeof answer !== "string") return undefined;
+    if (typeof answer !== "string") {
+      this.firstAnswer = answer;
+      return undefined;
+    }
     await started.stop(0);
     return answer;
   }

@@ -10,7 +10,7 @@ import { ConformError } from "../../util/errors.js";
 import { displayUrl, serverUrl } from "../../util/http.js";
 import type { Target } from "../target.js";
 import { type CreateEngineTarget, isAddress } from "./engine-target.js";
-import { type TargetOptions, templatesFolder } from "./options.js";
+import { OTHER_ENGINE_KINDS, type TargetOptions, templatesFolder } from "./options.js";
 import type { OwnTemplate } from "./own-template.js";
 import { recordedTarget } from "./recorded.js";
 import { referenceTarget } from "./reference.js";
@@ -118,7 +118,7 @@ async function otherEngineTargets(
   own?: OwnTemplate,
 ): Promise<Described[]> {
   const described: Described[] = [];
-  for (const kind of ["ollama", "vllm", "sglang"] as const)
+  for (const kind of OTHER_ENGINE_KINDS)
     for (const option of options[kind] ?? []) {
       const { label, value: location } = labelled(option);
       const create = await OTHER_ENGINES[kind]();

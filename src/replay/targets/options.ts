@@ -43,16 +43,14 @@ export interface TargetOptions extends CommonOptions {
   onProgress?(line: string): void;
 }
 
+/** The options that name an engine other than llama-server. Each is also the id of its engine, and its flag. */
+export const OTHER_ENGINE_KINDS = ["ollama", "vllm", "sglang"] as const;
+
 /** The options that name targets. */
-export const TARGET_KINDS = [
-  "llamaServer",
-  "ollama",
-  "vllm",
-  "sglang",
-  "server",
-  "parser",
-  "parserCmd",
-] as const;
+export const TARGET_KINDS = ["llamaServer", ...OTHER_ENGINE_KINDS, "server", "parser", "parserCmd"] as const;
+
+export const namesOtherEngine = (options: TargetOptions): boolean =>
+  OTHER_ENGINE_KINDS.some((kind) => options[kind]?.length);
 
 export const namesTarget = (options: TargetOptions): boolean =>
   TARGET_KINDS.some((kind) => options[kind]?.length);

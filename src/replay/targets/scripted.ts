@@ -30,12 +30,13 @@ export function loadScript(
   subject: Subject,
   formats: Registry,
   templatesDir?: string,
+  ownTemplate?: string,
 ): Script | { skipped: string } {
   const { output, request, template: name } = subject;
   if (output === undefined) return noOutput(subject);
   const { text: raw, stopString } = untilStopString(output, request);
   const needsTemplate = subject.format === undefined || subject.formatDeclaration !== undefined;
-  const template = needsTemplate && name ? findTemplate(name, subject.file, templatesDir) : undefined;
+  const template = ownTemplate ?? (needsTemplate && name ? findTemplate(name, subject.file, templatesDir) : undefined);
   const format = recogniseFormat(subject, formats, template);
   if (!format) return { skipped: "Its format is not named, and neither template nor output shows it." };
   return { raw, stopString, format, thinkingOpen: startsInThinking(subject, format), template };

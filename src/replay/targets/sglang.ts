@@ -4,12 +4,13 @@ import { fileURLToPath } from "node:url";
 import { attemptName, type Observation } from "../../core/observation.js";
 import { ignore } from "../../core/options.js";
 import { readToolChoice } from "../../core/request.js";
+import type { EngineIdentity } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
 import { SGLANG_PARSERS } from "../../engines/sglang/parsers.js";
 import { sglangTraits } from "../../engines/sglang/traits.js";
 import { usesThinking } from "../../puppet/scripted-case.js";
 import { ConformError } from "../../util/errors.js";
-import { asArray, stringifyJson } from "../../util/json.js";
+import { asArray, asString, stringifyJson } from "../../util/json.js";
 import { type Question, SupervisedParser } from "../plugins/supervised-parser.js";
 import type { Target } from "../target.js";
 import { parserFlags } from "./engine-flags.js";
@@ -42,14 +43,16 @@ interface Job {
 
 class SglangTarget implements Target {
   readonly label: string;
+  readonly ownTemplate: string | undefined;
   readonly choice: ParserChoice;
   readonly #scratch = new Scratch();
   readonly #parser: SupervisedParser;
 
   constructor(readonly request: EngineTargetRequest) {
-    const { location, label, options } = request;
+    const { location, label, options, own } = request;
     this.label = label;
-    this.choice = new ParserChoice({ title: "SGLang", rows: SGLANG_PARSERS }, request);
+    this.ownTemplate = own?.text;
+    this.choice = new ParserChoice({ title: sglangTraits.title, rows: SGLANG_PARSERS }, request);
     this.#parser = new SupervisedParser([location, ADAPTER], {
       label,
       timeoutMs: options.timeout && options.timeout * 1000,
@@ -65,6 +68,10 @@ class SglangTarget implements Target {
     if (how === undefined) return;
     const hint = how.includes("pip install") ? "" : ". --sglang takes a Python that has SGLang: pip install sglang";
     throw new ConformError(`${location} ${how}${hint}`);
+  }
+
+  async identify(): Promise<EngineIdentity> {
+    return { name: sglangTraits.title, version: asString(this.#parser.firstAnswer?.version) || undefined };
   }
 
   async observe(subject: Subject): Promise<Observation> {
@@ -94,12 +101,12 @@ class SglangTarget implements Target {
 
   #plan(subject: Subject): Job | { skipped: string } {
     const { formats, options, own } = this.request;
-    const script = loadScript(subject, formats, templatesFolder(options));
+    const script = loadScript(subject, formats, templatesFolder(options), own?.text);
     if ("skipped" in script) return script;
     const { raw, stopString, format, thinkingOpen, template } = script;
     const refusal = needsLlamaFlags(subject) ?? this.choice.refuse(subject, format);
     if (refusal) return refusal;
-    const scripted = scriptInPieces(subject, { format, template: own?.text ?? template ?? "" }, this.request);
+    const scripted = scriptInPieces(subject, { format, template: template ?? "" }, this.request);
     const parsers = this.choice.choose(scripted);
     if ("skipped" in parsers) return parsers;
 

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { isBundled } from "../../cases/bundled.js";
 import type { Observation } from "../../core/observation.js";
 import { ignore } from "../../core/options.js";
+import type { EngineIdentity } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
 import { VllmClient } from "../../engines/vllm/client.js";
 import { VLLM_ALIASES, VLLM_PARSERS, VLLM_PASSED_FLAGS } from "../../engines/vllm/parsers.js";
@@ -11,6 +12,7 @@ import { RenderPool } from "../../engines/vllm/puppet/pool.js";
 import { NotInstalled, type RenderPlan, startRenderServer } from "../../engines/vllm/puppet/render-server.js";
 import { listReproFiles } from "../../engines/vllm/puppet/repro.js";
 import { type Renderer, runOnRenderer, type VllmRun } from "../../engines/vllm/puppet/run-case.js";
+import { vllmTraits } from "../../engines/vllm/traits.js";
 import { recogniseFormat } from "../../formats/subject-reading.js";
 import type { ScriptedCase } from "../../puppet/scripted-case.js";
 import { TemplateRefused } from "../../templates/hub.js";
@@ -25,7 +27,10 @@ import { Scratch } from "./scratch.js";
 import { noOutput } from "./scripted.js";
 import { findEndToken, scriptInPieces } from "./streamed-script.js";
 
-const TABLE = { title: "vLLM", rows: VLLM_PARSERS, aliases: VLLM_ALIASES, passedFlags: VLLM_PASSED_FLAGS };
+/** Each render server holds a gigabyte. */
+const MAX_DEFAULT_JOBS = 4;
+
+const TABLE = { title: vllmTraits.title, rows: VLLM_PARSERS, aliases: VLLM_ALIASES, passedFlags: VLLM_PASSED_FLAGS };
 
 interface Job {
   scripted: ScriptedCase;
@@ -44,17 +49,20 @@ export class VllmBinaryTarget implements Target {
   readonly #templates: TemplateLibrary;
   readonly #scratch = new Scratch();
   readonly #pool: RenderPool;
+  #version: string | undefined;
 
   constructor(readonly request: EngineTargetRequest) {
     const { location, label, options, formats, own } = request;
-    const { jobs = availableParallelism(), onProgress = ignore } = options;
+    const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), onProgress = ignore } = options;
     this.label = label;
     this.ownTemplate = own?.text;
     this.choice = new ParserChoice(TABLE, request);
     this.#templates = new TemplateLibrary(formats, { folder: templatesFolder(options), own: own?.text });
-    this.#pool = new RenderPool((plan, onSpawn) => {
+    this.#pool = new RenderPool(async (plan, onSpawn) => {
       onProgress(`Starting ${label} with ${plan.args.join(" ")}`);
-      return startRenderServer(location, plan, this.#scratch, onSpawn);
+      const server = await startRenderServer(location, plan, this.#scratch, onSpawn);
+      this.#version ??= await this.#connect(server).version();
+      return server;
     }, jobs);
   }
 
@@ -76,6 +84,10 @@ export class VllmBinaryTarget implements Target {
     }
   }
 
+  async identify(): Promise<EngineIdentity> {
+    return { name: vllmTraits.title, version: this.#version };
+  }
+
   async observe(subject: Subject): Promise<Observation> {
     const job = await this.#plan(subject);
     return "skipped" in job ? job : (await this.#run(job)).observation;
@@ -92,12 +104,15 @@ export class VllmBinaryTarget implements Target {
     this.#scratch.remove();
   }
 
+  #connect({ url }: { url: URL }): VllmClient {
+    return new VllmClient(url, { timeoutMs: (this.request.options.timeout ?? 60) * 1000 });
+  }
+
   #run({ scripted, plan, template }: Job): Promise<VllmRun> {
     const { model, args } = plan;
-    const timeoutMs = (this.request.options.timeout ?? 60) * 1000;
     return this.#pool.run(plan, async (server) => {
       const renderer: Renderer = {
-        client: new VllmClient(server.url, { timeoutMs }),
+        client: this.#connect(server),
         args,
         template,
         showsPrompt: !model.isHarmony,
@@ -142,7 +157,7 @@ export class VllmBinaryTarget implements Target {
     const renderer = this.choice.flags.templateFile === undefined ? parsers.renderer : undefined;
     const args = [...parserFlags(parsers), ...(renderer ? ["--tokenizer-mode", renderer] : []), ...this.choice.flags.passed];
     const endTokens = [...new Set([...(format?.endTokens ?? []), ...(subject.endToken ? [subject.endToken] : [])])];
-    const model = new WeightlessModel(scripted.config.vocabulary, endTokens, format?.id === "harmony");
+    const model = new WeightlessModel(scripted.config.vocabulary, endTokens, format?.id);
     return { scripted, plan: { model, args }, template: renderer || model.isHarmony ? undefined : template };
   }
 }

@@ -4,6 +4,7 @@ import { flags, serverKey } from "../../core/options.js";
 import { VllmClient } from "../../engines/vllm/client.js";
 import { type Renderer, runOnRenderer } from "../../engines/vllm/puppet/run-case.js";
 import { encodeOnServer, inspectServer } from "../../engines/vllm/puppet/running-server.js";
+import { vllmTraits } from "../../engines/vllm/traits.js";
 import type { Format } from "../../formats/format.js";
 import { recogniseFormat } from "../../formats/subject-reading.js";
 import { ConformError } from "../../util/errors.js";
@@ -26,6 +27,7 @@ export const createVllmServerTarget: CreateEngineTarget = (request) => {
       const prompt = await inspectServer(client);
       served = formats.recognise({ template: own?.text, prompt });
     },
+    identify: async () => ({ name: vllmTraits.title, version: await client.version() }),
     async observe(subject) {
       const format = recogniseFormat(subject, formats) ?? served;
       if (!served && isBundled(subject.file))

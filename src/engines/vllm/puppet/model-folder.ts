@@ -26,17 +26,28 @@ const HARMONY_IDS = new Map([
   ["<|call|>", 200_012],
 ]);
 
+/** For these formats, vLLM goes by the model's architecture too. */
+const ARCHITECTURES = new Map([
+  ["harmony", { architectures: ["GptOssForCausalLM"], model_type: "gpt_oss" }],
+  ["command-r7b", { architectures: ["Cohere2ForCausalLM"], model_type: "cohere2" }],
+]);
+const USUAL_ARCHITECTURE = { architectures: ["LlamaForCausalLM"], model_type: "llama" };
+
 export class WeightlessModel {
+  readonly architecture: typeof USUAL_ARCHITECTURE;
+  readonly isHarmony: boolean;
   readonly #ids: Map<string, number>;
 
   constructor(
     readonly vocabulary: VocabularySpec,
     readonly endTokens: readonly string[],
-    readonly isHarmony: boolean,
+    formatId = "",
   ) {
+    this.architecture = ARCHITECTURES.get(formatId) ?? USUAL_ARCHITECTURE;
+    this.isHarmony = formatId === "harmony";
     const { bos, eos, tokens } = vocabulary;
     const markers = new Set([eos, bos, ...endTokens, ...tokens.map(([text]) => text)]);
-    this.#ids = isHarmony ? HARMONY_IDS : new Map([...markers].map((text, at) => [text, BYTES.length + at]));
+    this.#ids = this.isHarmony ? HARMONY_IDS : new Map([...markers].map((text, at) => [text, BYTES.length + at]));
   }
 
   encode({ text, kind }: Pick<Piece, "text" | "kind">): number[] {
@@ -62,8 +73,7 @@ export class WeightlessModel {
 
   #config(): object {
     return {
-      architectures: [this.isHarmony ? "GptOssForCausalLM" : "LlamaForCausalLM"],
-      model_type: this.isHarmony ? "gpt_oss" : "llama",
+      ...this.architecture,
       hidden_size: 64,
       intermediate_size: 64,
       num_attention_heads: 1,

@@ -4,9 +4,6 @@ import { ConformError } from "../../../util/errors.js";
 import type { ServerProcess } from "../../llama-cpp/server/process.js";
 import { NotInstalled, type RenderPlan } from "./render-server.js";
 
-/** Each holds more than a gigabyte. */
-const MAX_IDLE = 2;
-
 export type StartServer = (plan: RenderPlan, onSpawn: (server: ServerProcess) => void) => Promise<ServerProcess>;
 
 type Task = (server: Promise<ServerProcess>) => Promise<void>;
@@ -23,7 +20,7 @@ export class RenderPool {
 
   constructor(
     readonly start: StartServer,
-    jobs: number,
+    readonly jobs: number,
   ) {
     this.#limit = pLimit(jobs);
   }
@@ -54,15 +51,20 @@ export class RenderPool {
     for (let task = tasks.shift(); task; task = tasks.shift()) await task(living());
     this.#waiting.delete(key);
     if (server?.alive) this.#idle.set(key, server);
-    for (const [oldKey, old] of [...this.#idle].slice(0, -MAX_IDLE)) {
-      this.#idle.delete(oldKey);
-      void old.stop("SIGKILL");
-    }
+  }
+
+  /** Each server holds a gigabyte, so no more than `jobs` of them live at once. */
+  async #makeRoom(): Promise<void> {
+    const surplus = this.#limit.activeCount + this.#idle.size - this.jobs;
+    const oldest = [...this.#idle].slice(0, Math.max(surplus, 0));
+    for (const [key] of oldest) this.#idle.delete(key);
+    await Promise.all(oldest.map(([, server]) => server.stop("SIGKILL")));
   }
 
   async #startOnce(key: string, plan: RenderPlan): Promise<ServerProcess> {
     const failure = this.#ended ?? this.#failedStarts.get(key);
     if (failure) throw failure;
+    await this.#makeRoom();
     try {
       return await this.start(plan, (server) => {
         this.#spawned.add(server);

@@ -1,9 +1,11 @@
 // A render server that the user started, with a tokenizer and parsers of their choice.
+import { decodeReply } from "../../../apis/chat/reply.js";
 import type { Piece } from "../../../puppet/script.js";
 import { ConformError } from "../../../util/errors.js";
 import { displayUrl, jsonBody } from "../../../util/http.js";
 import { asIds, DERENDER_PATH, RENDER_PATH, type VllmClient } from "../client.js";
 import { HOW_TO_INSTALL } from "../install.js";
+import { vllmTraits } from "../traits.js";
 
 const PROBE_CALL = { id: "call00001", type: "function", function: { name: "probe", arguments: '{"key":"value"}' } };
 
@@ -37,7 +39,11 @@ export async function inspectServer(client: VllmClient): Promise<string> {
     throw new ConformError(`${server} refuses the key. Put it in CONFORM_API_KEY`);
   if (!(await derendersStreams(client)))
     throw new ConformError(`${server} cannot derender a stream. Start it with "vllm launch render". ${HOW_TO_INSTALL}`);
-  const ids = asIds(jsonBody(await client.post(RENDER_PATH, PROBE))?.token_ids);
+  const transfer = await client.post(RENDER_PATH, PROBE);
+  const { failure } = decodeReply(transfer, {}).attempt;
+  if (failure && vllmTraits.classifyError(failure).kind === "tools-disabled")
+    throw new ConformError(`${server} parses no calls. Start it with --enable-auto-tool-choice and --tool-call-parser`);
+  const ids = asIds(jsonBody(transfer)?.token_ids);
   return (await client.detokenize(ids)) ?? "";
 }
 
