@@ -1,12 +1,11 @@
 // The parsers that SGLang has for each format. The first row that fits counts.
 
-/** `template` limits a row to one of the format's known templates. */
 export const SGLANG_PARSERS = [
   { format: "command-r7b", template: /Cohere2MoE/, tool: "cohere_command4", reasoning: "cohere_command4" },
   { format: "deepseek-dsml", template: /V4\.1/, tool: "deepseekv41", reasoning: "deepseek-v41" },
   { format: "deepseek-dsml", template: /V4/, tool: "deepseekv4", reasoning: "deepseek-v4" },
   { format: "deepseek-dsml", tool: "deepseekv32", reasoning: "deepseek-v3" },
-  { format: "deepseek-r1", tool: "deepseekv3", reasoning: "deepseek-r1" },
+  { format: "deepseek-r1", tool: "deepseekv3", reasoning: "deepseek-r1", alwaysThinks: true },
   { format: "deepseek-v3.1", tool: "deepseekv31", reasoning: "deepseek-v3" },
   { format: "gemma4", tool: "gemma4", reasoning: "gemma4" },
   { format: "glm", template: /4\.7/, tool: "glm47", reasoning: "glm45" },
@@ -21,7 +20,7 @@ export const SGLANG_PARSERS = [
   { format: "llama4", tool: "pythonic" },
   { format: "minimax-m2", tool: "minimax-m2", reasoning: "minimax" },
   { format: "minimax-m3", tool: "minimax-m3", reasoning: "minimax-m3" },
-  { format: "mistral", tool: "mistral", reasoning: "mistral" },
+  { format: "mistral", tool: "mistral", reasoning: "mistral", unknownMarker: "[CALL_ID]" },
   { format: "mistral-nemo", tool: "mistral" },
   { format: "muse-glimmer", tool: "muse", reasoning: "muse" },
   { format: "pythonic", tool: "lfm2", reasoning: "qwen3" },

@@ -1,6 +1,6 @@
 // The parsers that vLLM has for each format. The first row that fits counts.
 
-/** `template` limits a row to one of the format's known templates. With `renderer`, vLLM writes the prompt without a template. */
+/** With `renderer`, vLLM writes the prompt without a template. */
 export const VLLM_PARSERS = [
   { format: "command-r7b", template: /Cohere2MoE/, tool: "cohere_command4", reasoning: "cohere_command4" },
   { format: "command-r7b", tool: "cohere_command3", reasoning: "cohere_command3" },
@@ -19,7 +19,7 @@ export const VLLM_PARSERS = [
     renderer: "deepseek_v4",
   },
   { format: "deepseek-dsml", tool: "deepseek_v32", reasoning: "deepseek_v3", renderer: "deepseek_v32" },
-  { format: "deepseek-r1", tool: "deepseek_v3", reasoning: "deepseek_r1" },
+  { format: "deepseek-r1", tool: "deepseek_v3", reasoning: "deepseek_r1", alwaysThinks: true },
   { format: "deepseek-v3.1", tool: "deepseek_v31", reasoning: "deepseek_v3" },
   { format: "functiongemma", tool: "functiongemma" },
   { format: "gemma4", tool: "gemma4", reasoning: "gemma4" },
@@ -32,7 +32,7 @@ export const VLLM_PARSERS = [
   { format: "llama4", tool: "llama4_pythonic" },
   { format: "minimax-m2", tool: "minimax_m2", reasoning: "minimax_m2" },
   { format: "minimax-m3", tool: "minimax_m3", reasoning: "minimax_m3" },
-  { format: "mistral", tool: "mistral", reasoning: "mistral" },
+  { format: "mistral", tool: "mistral", reasoning: "mistral", unknownMarker: "[CALL_ID]" },
   { format: "mistral-nemo", tool: "mistral" },
   { format: "muse-glimmer", tool: "muse_glimmer", reasoning: "muse_glimmer" },
   { format: "olmo3", tool: "olmo3", reasoning: "olmo3" },

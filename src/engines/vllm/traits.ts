@@ -9,6 +9,8 @@ const NEEDS_PARSER = /requires (?:--enable-auto-tool-choice and )?--tool-call-pa
 
 const OWN_SIGNS: ErrorSigns = [
   ["tools-disabled", NEEDS_PARSER],
+  // Its Jinja sandbox lets no template change a list.
+  ["template-fault", /^access to attribute .* is unsafe/],
   ["unreadable-request", /^\d+ validation errors?\b/],
 ];
 

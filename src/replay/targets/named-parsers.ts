@@ -5,7 +5,7 @@ import type { Subject } from "../../core/subject.js";
 import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import type { Format } from "../../formats/format.js";
 import { templateHasThinking } from "../../formats/thinking.js";
-import { hasThinking, type ScriptedCase } from "../../puppet/scripted-case.js";
+import { hasThinking, isRequestOnly, type ScriptedCase, usesThinking } from "../../puppet/scripted-case.js";
 import { type EngineFlags, parserFlags, sortEngineFlags } from "./engine-flags.js";
 import type { EngineTargetRequest } from "./engine-target.js";
 
@@ -16,10 +16,20 @@ export interface Parsers {
   renderer?: string;
 }
 
+interface ParserRow extends Parsers {
+  format: string;
+  /** Limits the row to those of the format's known templates whose file names fit. */
+  template?: RegExp;
+  /** Its reasoning parser is for models that begin every turn with thinking. */
+  alwaysThinks?: boolean;
+  /** A marker of a layout that its tool parser is not for. */
+  unknownMarker?: string;
+}
+
 export interface ParserTable {
   /** What a sentence calls the engine. */
   title: string;
-  rows: readonly (Parsers & { format: string; template?: RegExp })[];
+  rows: readonly ParserRow[];
   aliases?: Record<string, string>;
   passedFlags?: readonly string[];
 }
@@ -32,6 +42,14 @@ function findKnownTemplate({ subject, config, output, reading }: ScriptedCase, {
   const shown = reading?.reply.calls.length ? output : config.template;
   const alike = shown ? templates.find(({ layout }) => layout?.test(shown)) : undefined;
   return (named ?? alike ?? templates[0])?.file ?? "";
+}
+
+/** A bundled case that its parsers were never meant for shows no fault. A user's own shows what their model will get. */
+function explainMismatch(scripted: ScriptedCase, { alwaysThinks, unknownMarker }: ParserRow): string | undefined {
+  if (isRequestOnly(scripted) || !isBundled(scripted.subject.file)) return undefined;
+  if (alwaysThinks && !usesThinking(scripted)) return "is for models that begin every turn with thinking";
+  if (unknownMarker && scripted.output.includes(unknownMarker)) return `is not for the layout with ${unknownMarker}`;
+  return undefined;
 }
 
 /** A case's own flags are llama-server's. Those that move text have no counterpart elsewhere. */
@@ -82,6 +100,8 @@ export class ParserChoice {
     const { format, template } = scripted.config;
     const file = format ? findKnownTemplate(scripted, format) : "";
     const row = this.table.rows.find((each) => each.format === format?.id && (each.template?.test(file) ?? true));
+    const mismatch = row && explainMismatch(scripted, row);
+    if (mismatch) return { skipped: `${this.table.title}'s parser for ${row.format} ${mismatch}.` };
     const { tool, reasoning } = this.flags;
     if (tool) return { tool, reasoning, renderer: row?.renderer };
     if (!row) return this.#noParser(format);

@@ -2,10 +2,23 @@
 import { untilStopString } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import type { Format } from "../../formats/format.js";
+import type { Piece } from "../../puppet/script.js";
 import { answeringPlainly, buildScriptedCase, type ScriptedCase } from "../../puppet/scripted-case.js";
 import { vocabularyFor } from "../../puppet/special-tokens.js";
 import { buildTokenizations } from "../../puppet/tokenizations.js";
 import type { EngineTargetRequest } from "./engine-target.js";
+
+/** Tokenizers have one token for `":`, and a parser may count on that. */
+function keepingKeyEnds(pieces: readonly Piece[]): Piece[] {
+  const kept: Piece[] = [];
+  for (const piece of pieces) {
+    const last = kept.at(-1);
+    if (last?.kind !== "marker" && last?.text.endsWith('"') && piece.text.startsWith(":"))
+      kept[kept.length - 1] = { ...last, text: last.text + piece.text, kind: "word" };
+    else kept.push(piece);
+  }
+  return kept;
+}
 
 /**
  * A marker stays one piece, since these parsers rightly count on its being one token. The text between markers comes in
@@ -26,7 +39,7 @@ export function scriptInPieces(
   const count = stream && subject.onlyUpTo !== "whole" ? wanted : 0;
   const tokenizations = Array.from({ length: count }, (_, index) => ({
     name: index === 0 ? undefined : `in pieces ${index + 1}`,
-    pieces: buildTokenizations(characters, [], { cuts: 1, seed: seed + index }).at(-1)?.pieces ?? [],
+    pieces: keepingKeyEnds(buildTokenizations(characters, [], { cuts: 1, seed: seed + index }).at(-1)?.pieces ?? []),
   }));
   return { ...scripted, tokenizations: [{ pieces: characters }, ...tokenizations] };
 }
