@@ -9,6 +9,9 @@ const SHORTEST_TEXT = 8;
 /** The tokens that a template puts around a message. */
 const MESSAGE_OVERHEAD = 64;
 
+/** Stands in for a size that the server did not tell. */
+const SMALLEST_CONTEXT = 2048;
+
 /** No token is shorter than a byte. */
 const countMostTokens = ({ text, reasoning, calls }: PastMessage): number =>
   Buffer.byteLength(text + reasoning + stringifyJson(calls)) + MESSAGE_OVERHEAD;
@@ -16,8 +19,9 @@ const countMostTokens = ({ text, reasoning, calls }: PastMessage): number =>
 /** The messages of the user and of tools that it dropped. Empty if none are missing, or if they would have fitted. */
 export function findDroppedMessages({ attempt, history, observed }: RuleContext): PastMessage[] {
   const { prompt, promptTokens } = attempt;
-  const { contextSize, engine } = observed;
-  if (!engine.dropsOldestMessages || prompt === undefined || contextSize === undefined) return [];
+  const { contextSize = SMALLEST_CONTEXT, engine, author } = observed;
+  // A scripted server is given all the context that its case needs.
+  if (!engine.dropsOldestMessages || prompt === undefined || author === "script") return [];
   const shown = alphanumeric(prompt);
   const isMissing = ({ text }: PastMessage): boolean => !shown.includes(alphanumeric(text));
   const telling = history.filter(

@@ -34,8 +34,10 @@ const cutInSilence = defineFault(
 
 const messagesDropped = defineFault(
   "messages-dropped",
-  ({ first, contextSize }: { first: string; contextSize?: number }) =>
-    `To fit its context of ${contextSize} tokens, the server left the oldest messages out of the prompt, from ${first} on, and did not say so.`,
+  ({ first, contextSize }: { first: string; contextSize?: number }) => {
+    const size = contextSize === undefined ? "" : ` of ${contextSize} tokens`;
+    return `To fit its context${size}, the server left the oldest messages out of the prompt, from ${first} on, and did not say so.`;
+  },
 );
 
 const promptFillsContext = defineFault(
@@ -124,10 +126,10 @@ function checkCount(context: RuleContext): Verdict[] {
   return [{ ...error(cutInSilence({ characters, promptTokens }), blameContext(context)), recurs: true }];
 }
 
-/** Where the size of the context is known, a cut needs no guess from the length of the text. */
-function checkKnownContext(context: RuleContext): Verdict[] {
+/** Where the prompt or the size of the context is known, a cut needs no guess from the length of the text. */
+function checkKnownCut(context: RuleContext): Verdict[] {
   const { contextSize, engine } = context.observed;
-  if (!engine.dropsOldestMessages || contextSize === undefined) return [];
+  if (!engine.dropsOldestMessages) return [];
   const { prompt = "", promptTokens = 0 } = context.attempt;
   const [first] = findDroppedMessages(context);
   const blame = blameContext(context);
@@ -135,6 +137,7 @@ function checkKnownContext(context: RuleContext): Verdict[] {
     const fault = messagesDropped({ first: first.path, contextSize });
     return [{ ...error(fault, blame, quote(`request.${first.path}`, first.text)), recurs: true }];
   }
+  if (contextSize === undefined) return [];
   const isTooLong = Math.max(promptTokens, countFewestTokens([prompt])) >= contextSize;
   return isTooLong ? [{ ...error(promptFillsContext({ contextSize }), blame), recurs: true }] : [];
 }
@@ -157,7 +160,7 @@ export const contextOverflow: Rule = {
     "The prompt does not fit the context, and the server refused it or cut it in silence. Or the context filled up before the reply had ended.",
   blames: "server",
   check(context) {
-    const known = checkKnownContext(context);
+    const known = checkKnownCut(context);
     if (known.length > 0) return known;
     return context.attempt.failure ? checkFailure(context) : [...checkCount(context), ...checkEnd(context)];
   },

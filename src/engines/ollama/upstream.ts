@@ -75,9 +75,10 @@ export async function launch(
 
 export async function connect(
   url: URL,
-  _capture: CaptureOptions,
-  { key, signal, askRaw = false }: UpstreamOptions,
+  { unstream }: CaptureOptions,
+  { key, signal, askRaw = false, warn }: UpstreamOptions,
 ): Promise<Upstream> {
+  if (unstream) warn("--unstream gets no raw output from Ollama. Use --ask-raw instead");
   const client = new HttpClient(url, { headers: keyHeaders(key), timeoutMs: CALL_TIMEOUT_MS, signal });
   const version = (await fetchVersion(client)) ?? "0";
   return {

@@ -53,7 +53,8 @@ export class Library {
   readonly #parts = new Map<string, [path: string, value: Json]>();
   readonly models = new Set<string>();
   props: JsonObject | undefined;
-  ollamaVersion: string | undefined;
+  /** By model: what an Ollama said of itself and of it. */
+  readonly ollamaFacts = new Map<string, JsonObject>();
   size = 0;
 
   /** `ignored` are paths in a request that do not count, such as `user` or `messages[0].content`. */
@@ -81,11 +82,9 @@ export class Library {
     twins.answers.all.push(answer);
     exactTwins.all.push(answer);
     if (asString(body?.model)) this.models.add(asString(body?.model));
-    const engine = identifyEngine(exchange);
-    if (engine.traits.id !== "ollama") this.props = exchange.server?.props ?? this.props;
-    else
-      this.ollamaVersion =
-        engine.describe(exchange.server, { withTools: false }).version ?? this.ollamaVersion;
+    const props = exchange.server?.props;
+    if (identifyEngine(exchange).traits.id !== "ollama") this.props = props ?? this.props;
+    else if (props) this.ollamaFacts.set(asString(body?.model), props);
     this.size++;
   }
 

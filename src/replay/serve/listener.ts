@@ -8,6 +8,7 @@ import { type Json, stringifyJson } from "../../util/json.js";
 import { clip } from "../../util/text.js";
 import { play } from "./answer.js";
 import type { Library, Miss } from "./library.js";
+import { answerAsOllama, showModel } from "./ollama-routes.js";
 
 const SHOWN_DIFFERENCES = 5;
 const CONTEXT = 30;
@@ -43,12 +44,11 @@ function errorOf({ nearest, differences }: Miss) {
 }
 
 /** What clients ask before their first request. A recording keeps no such exchange. */
-function sideAnswer({ models, props, ollamaVersion }: Library, path: string): Json | undefined {
+function sideAnswer(library: Library, path: string): Json | undefined {
+  const { models, props } = library;
   if (/\/health\/?$/.test(path)) return { status: "ok" };
   if (/\/props\/?$/.test(path)) return props;
-  if (/\/api\/version\/?$/.test(path)) return ollamaVersion && { version: ollamaVersion };
-  if (/\/api\/tags\/?$/.test(path)) return { models: [...models].map((name) => ({ name, model: name })) };
-  if (!/\/models\/?$/.test(path)) return undefined;
+  if (!/\/models\/?$/.test(path)) return answerAsOllama(library, path);
   return {
     object: "list",
     data: [...models].map((id) => ({ id, object: "model", created: 0, owned_by: "conform" })),
@@ -98,7 +98,10 @@ export function recordingListener(
       incoming.resume();
       return refuse(outgoing, 413, { message: `The request is over ${MAX_BODY_BYTES / 2 ** 20} MB` });
     }
-    const found = library.take({ method, path, request: { headers: flatHeaders(incoming), body } });
+    const request = { headers: flatHeaders(incoming), body };
+    const shown = showModel(library, path, request);
+    if (shown) return sendJson(outgoing, 200, shown);
+    const found = library.take({ method, path, request });
     if ("differences" in found) return refuse(outgoing, 404, errorOf(found));
     onAnswer(found.id);
     await play(found, outgoing, timed);

@@ -105,7 +105,7 @@ export class LiveTarget implements Target {
       })),
     );
     // Queued behind the requests, since a router knows a model's template only once it has loaded it.
-    const [outcomes, { engine, template, rendered }] = await Promise.all([
+    const [outcomes, { engine, template, contextSize, rendered }] = await Promise.all([
       Promise.allSettled(asks.flat()),
       this.#inTurn(() => this.#inspect(subject, request)),
     ]);
@@ -130,6 +130,7 @@ export class LiveTarget implements Target {
       engine: chooseTraits(engine, attempts),
       live: true,
       template,
+      contextSize,
       attempts,
       unfinished: trouble?.message,
     };
@@ -157,13 +158,15 @@ export class LiveTarget implements Target {
   async #inspect(
     subject: Subject,
     request: JsonObject,
-  ): Promise<{ engine: Engine; template?: string; rendered?: RenderedPrompt }> {
+  ): Promise<{ engine: Engine; template?: string; contextSize?: number; rendered?: RenderedPrompt }> {
     const { engine, certain } = await this.#detect();
     if (!certain) return { engine: genericEngine };
     const facts = await engine.fetchFacts?.(this.#client, asString(request.model));
     if (!facts) return { engine };
-    const { template } = engine.describe(facts, { withTools: declaredTools(subject.request).length > 0 });
-    return { engine, template, rendered: await engine.renderPrompt?.(this.#client, subject.api, request) };
+    const withTools = declaredTools(subject.request).length > 0;
+    const { template, contextSize } = engine.describe(facts, { withTools });
+    const rendered = await engine.renderPrompt?.(this.#client, subject.api, request);
+    return { engine, template, contextSize, rendered };
   }
 
   async #ask({ api, path, headers, decodeReply }: Dialect, request: JsonObject): Promise<Attempt> {

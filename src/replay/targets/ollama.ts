@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { isBundled } from "../../cases/bundled.js";
 import type { Observation } from "../../core/observation.js";
 import { DEFAULT_CUTS, flags } from "../../core/options.js";
+import type { EngineIdentity } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
 import { chooseBuiltIn, type ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
 import { withFairCuts } from "../../engines/ollama/puppet/cuts.js";
@@ -66,6 +67,11 @@ class OllamaTarget implements Target {
         // A case that cannot run says so when its turn comes.
         if (!(error instanceof ConformError)) throw error;
       }
+  }
+
+  async identify(): Promise<EngineIdentity> {
+    const { version } = await this.#hosts.run((source) => source());
+    return { name: "Ollama", version };
   }
 
   async observe(subject: Subject): Promise<Observation> {

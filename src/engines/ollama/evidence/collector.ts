@@ -9,7 +9,7 @@ import type { Transfer, WireMessage } from "../../../util/wire.js";
 import type { EvidenceCollector } from "../../engine.js";
 import { renderPrompt, showsEvidence } from "../rendering.js";
 import { ollamaTraits } from "../traits.js";
-import { buildFacts, fetchParser, findLoaded } from "./facts.js";
+import { buildFacts, findLoaded, type ShownModel, showModel } from "./facts.js";
 import { readListedOutput } from "./listed-output.js";
 import { explainMissingOutput, type LogGap } from "./missing.js";
 import type { Generation, TraceLog } from "./trace-log.js";
@@ -43,7 +43,7 @@ interface Open {
 export class OllamaEvidence {
   readonly #open = new Set<Open>();
   readonly #sideCalls = new Map<Promise<unknown>, Open>();
-  readonly #parsers = new Map<string, string | undefined>();
+  readonly #shownModels = new Map<string, ShownModel>();
   #quietFrom = 0;
 
   constructor(readonly sources: Sources) {}
@@ -74,9 +74,9 @@ export class OllamaEvidence {
     const { api, request } = open;
     const { client, version, rendersPrompts } = this.sources;
     const loaded = await findLoaded(client, asString(request.model));
-    const parser = loaded && (await this.#parserOf(loaded));
+    const shown = loaded && (await this.#show(loaded));
     const isFinished = Boolean(DIALECTS[api].decodeReply(transfer, request).attempt.reply?.finishReason);
-    const logged = await this.#findInLog(open, transfer, isFinished && parser !== undefined);
+    const logged = await this.#findInLog(open, transfer, isFinished && shown?.parser !== undefined);
     const { prompt, output, done } = typeof logged === "string" ? ({} as Partial<Generation>) : logged;
 
     const staysLoaded = isAlone && Date.parse(asString(loaded?.expires_at)) > Date.now() + SHORTEST_STAY_MS;
@@ -86,7 +86,7 @@ export class OllamaEvidence {
     const isLogged = output !== undefined && (done || !isFinished);
     return {
       engine: ollamaTraits.id,
-      server: buildFacts(version, loaded, parser),
+      server: buildFacts(version, loaded, shown),
       prompt: prompt ?? (mayRender ? await renderPrompt(client, api, request) : undefined),
       ...(isLogged
         ? { raw: { text: output, source: "log", unfinished: !done || undefined } }
@@ -94,11 +94,11 @@ export class OllamaEvidence {
     };
   }
 
-  async #parserOf({ name, digest }: JsonObject): Promise<string | undefined> {
+  async #show({ name, digest }: JsonObject): Promise<ShownModel> {
     const key = asString(digest);
-    if (!this.#parsers.has(key))
-      this.#parsers.set(key, await fetchParser(this.sources.client, asString(name)));
-    return this.#parsers.get(key);
+    const shown = this.#shownModels.get(key) ?? (await showModel(this.sources.client, asString(name)));
+    if (shown.capabilities) this.#shownModels.set(key, shown);
+    return shown;
   }
 
   async #findInLog(

@@ -2,7 +2,7 @@
 import type { ServerFacts } from "../../../core/exchange.js";
 import { withoutAbsent } from "../../../core/request.js";
 import { type HttpClient, jsonBody } from "../../../util/http.js";
-import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
+import { asArray, asObject, asString, type Json, type JsonObject } from "../../../util/json.js";
 import { impliedParser } from "../parsers.js";
 import { fetchVersion } from "../version.js";
 
@@ -15,23 +15,24 @@ export async function findLoaded(client: HttpClient, model: string): Promise<Jso
   return loaded.find(({ name }) => fullName(asString(name)) === fullName(model));
 }
 
-/** Not every version has the parser in a field of its own, but all have it in the Modelfile. */
-export async function fetchParser(client: HttpClient, model: string): Promise<string | undefined> {
-  const { modelfile, details } = jsonBody(await client.post("/api/show", { model })) ?? {};
-  return (
-    /^PARSER (\S+)$/m.exec(asString(modelfile))?.[1] ?? impliedParser(asString(asObject(details).family))
-  );
+export interface ShownModel {
+  parser?: string;
+  /** Such as `tools` and `thinking`. */
+  capabilities?: Json;
 }
 
-export const buildFacts = (
-  version: string | undefined,
-  loaded?: JsonObject,
-  parser?: string,
-): ServerFacts => ({
-  props: withoutAbsent({ version, parser, context_length: loaded?.context_length }),
+/** Not every version has the parser in a field of its own, but all have it in the Modelfile. */
+export async function showModel(client: HttpClient, model: string): Promise<ShownModel> {
+  const { modelfile, details, capabilities } = jsonBody(await client.post("/api/show", { model })) ?? {};
+  const named = /^PARSER (\S+)$/m.exec(asString(modelfile))?.[1];
+  return { parser: named ?? impliedParser(asString(asObject(details).family)), capabilities };
+}
+
+export const buildFacts = (version: string | undefined, loaded?: JsonObject, shown?: ShownModel): ServerFacts => ({
+  props: withoutAbsent({ version, ...shown, context_length: loaded?.context_length }),
 });
 
 export async function fetchFacts(client: HttpClient, model = ""): Promise<ServerFacts | undefined> {
   const [version, loaded] = await Promise.all([fetchVersion(client), findLoaded(client, model)]);
-  return version ? buildFacts(version, loaded, loaded && (await fetchParser(client, model))) : undefined;
+  return version ? buildFacts(version, loaded, loaded && (await showModel(client, model))) : undefined;
 }

@@ -8,7 +8,7 @@ import type { PuppetPlan } from "../../../puppet/plan.js";
 import { isRequestOnly, type ScriptedCase } from "../../../puppet/scripted-case.js";
 import { CUE_RANGE, EOS_ID } from "../../../puppet/vocabulary.js";
 import { jsonBody } from "../../../util/http.js";
-import { asString, type JsonObject } from "../../../util/json.js";
+import { asString, type JsonObject, stringifyJson } from "../../../util/json.js";
 import type { Transfer } from "../../../util/wire.js";
 import { asBrokenBytes, listMessages, listTokens } from "../logprobs.js";
 import { showsEvidence } from "../rendering.js";
@@ -28,15 +28,19 @@ export interface Run {
 /** With room for one more token, a turn that ends by itself is not reported as cut by the limit. */
 const tokenLimit = ({ script }: Cued): number => script.length + Number(script.at(-1)?.id === EOS_ID);
 
-function buildCuedRequest({ scripted, placement }: Run, cued: Cued, model: string): JsonObject {
+/** A list of tokens would start a stream early, and so change how an error reaches the client. */
+const listsTokens = ({ subject }: ScriptedCase, stream: boolean): boolean =>
+  showsEvidence(subject.api) && (!stream || Boolean(subject.request.response_format));
+
+function buildCuedRequest({ scripted, placement }: Run, cued: Cued, stream: boolean): JsonObject {
   const { api } = scripted.subject;
   const request = withCues(placement.request, placement.index, cued.cues, api);
-  return {
-    ...withTokenLimit(request, tokenLimit(cued), api),
-    model,
-    logprobs: showsEvidence(api) || undefined,
-  };
+  const limited = withTokenLimit(request, tokenLimit(cued), api);
+  return withStream({ ...limited, logprobs: listsTokens(scripted, stream) || undefined }, stream);
 }
+
+const describeOutcome = ({ reply, failure }: Attempt): string =>
+  stringifyJson([failure?.message, reply && { ...reply, calls: reply.calls.map(({ id, ...call }) => call) }]);
 
 /** What the puppet says to the same prompt with no parser in the way. */
 async function sayUnparsed({ source, plan, setUp, placement }: Run, cued: Cued): Promise<string> {
@@ -65,13 +69,21 @@ async function followedScript(run: Run, cued: Cued, attempt: Attempt, transfer: 
   return (await sayUnparsed(run, cued)).startsWith(raw);
 }
 
-/** Undefined if the puppet said something else, so that the reply shows nothing about the parser. */
-export async function runAttempt(run: Run, cued: Cued, stream: boolean): Promise<Attempt | undefined> {
+/**
+ * Undefined if the puppet said something else, so that the reply shows nothing about the parser.
+ * A reply like one of the case's `earlier` attempts needs no such check.
+ */
+export async function runAttempt(
+  run: Run,
+  cued: Cued,
+  stream: boolean,
+  earlier: readonly Attempt[],
+): Promise<Attempt | undefined> {
   const { scripted, setUp } = run;
   const { path, decodeReply } = DIALECTS[scripted.subject.api];
   const host = await run.source();
   const puppet = await host.puppet(run.plan, setUp);
-  const request = withStream(buildCuedRequest(run, cued, puppet.name), stream);
+  const request = { ...buildCuedRequest(run, cued, stream), model: puppet.name };
   const transfer = await host.client.post(path, request);
   const stop = scripted.subject.request.stop ?? setUp.stop;
   const { text: raw, stopString } = untilStopString(scripted.output, { stop });
@@ -82,6 +94,7 @@ export async function runAttempt(run: Run, cued: Cued, stream: boolean): Promise
   }
   // After an error of its parser, Ollama up to 0.24 may answer no other request for that model.
   if (!attempt.reply?.finishReason) await host.unload(puppet);
-  if (isRequestOnly(scripted)) return attempt;
+  const isKnown = earlier.map(describeOutcome).includes(describeOutcome(attempt));
+  if (isKnown || isRequestOnly(scripted)) return attempt;
   return (await followedScript(run, cued, attempt, transfer)) ? attempt : undefined;
 }

@@ -55,7 +55,7 @@ async function runAllTokenizations(run: Run, cuts: Cued[], streams: boolean): Pr
   const attempts: Attempt[] = [];
   for (const cued of cuts)
     for (const stream of cued.name ? [true] : streams ? [false, true] : [false]) {
-      const attempt = await runAttempt(run, cued, stream);
+      const attempt = await runAttempt(run, cued, stream, attempts);
       if (!attempt) return undefined;
       attempts.push(attempt);
       if (attempt.failure?.kind === "connection") return attempts;
