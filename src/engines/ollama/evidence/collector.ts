@@ -22,6 +22,9 @@ const AFTER_ABORT_MS = 1000;
 /** A model that expires sooner may be gone by the time that a side call arrives. */
 const SHORTEST_STAY_MS = 2000;
 
+/** A `keep_alive` of under ten seconds. Until such a request is cleared away, Ollama still tells the earlier expiry. */
+const SHORT_KEEP_ALIVE = /^(?:0+[a-z]*|\d(?:\.\d+)?s?|[\d.]+[mµun]s)$/;
+
 export interface Sources {
   client: HttpClient;
   version?: string;
@@ -73,13 +76,16 @@ export class OllamaEvidence {
   async #gather(open: Open, transfer: Transfer, isAlone: boolean): Promise<SideEvidence> {
     const { api, request } = open;
     const { client, version, rendersPrompts } = this.sources;
+    // The next request is not admitted before this moment.
+    const endedAt = Date.now();
     const loaded = await findLoaded(client, asString(request.model));
     const shown = loaded && (await this.#show(loaded));
     const isFinished = Boolean(DIALECTS[api].decodeReply(transfer, request).attempt.reply?.finishReason);
-    const logged = await this.#findInLog(open, transfer, isFinished && shown?.parser !== undefined);
+    const logged = await this.#findInLog(open, endedAt, isFinished && shown?.parser !== undefined);
     const { prompt, output, done } = typeof logged === "string" ? ({} as Partial<Generation>) : logged;
 
-    const staysLoaded = isAlone && Date.parse(asString(loaded?.expires_at)) > Date.now() + SHORTEST_STAY_MS;
+    const expiresSoon = !(Date.parse(asString(loaded?.expires_at)) > Date.now() + SHORTEST_STAY_MS);
+    const staysLoaded = isAlone && !expiresSoon && !SHORT_KEEP_ALIVE.test(String(request.keep_alive));
     const mayRender = rendersPrompts && showsEvidence(api) && staysLoaded;
     const gap = typeof logged === "string" ? logged : "no-parser";
     // A reply that ended well and a log that shows no end do not belong together.
@@ -103,14 +109,12 @@ export class OllamaEvidence {
 
   async #findInLog(
     { startedAt, overlaps }: Open,
-    { response }: Transfer,
+    endedAt: number,
     marksEnd: boolean,
   ): Promise<Generation | LogGap> {
     const { log } = this.sources;
     if (!log) return "no-log";
     if (overlaps) return "overlap";
-    // Both clocks are cut to milliseconds.
-    const endedAt = startedAt + (response?.chunks.at(-1)?.[0] ?? 0) + 1;
     const find = (): Generation | undefined => log.trace.onlyOneBetween(startedAt, endedAt);
     await log.waitFor(() => find()?.done || undefined, marksEnd ? LOG_WAIT_MS : OPEN_END_WAIT_MS);
     return find() ?? "not-logged";
