@@ -28,15 +28,20 @@ export interface Run {
 /** With room for one more token, a turn that ends by itself is not reported as cut by the limit. */
 const tokenLimit = ({ script }: Cued): number => script.length + Number(script.at(-1)?.id === EOS_ID);
 
-/** A list of tokens would start a stream early, and so change how an error reaches the client. */
-const listsTokens = ({ subject }: ScriptedCase, stream: boolean): boolean =>
-  showsEvidence(subject.api) && (!stream || Boolean(subject.request.response_format));
+function listsTokens({ scripted: { subject }, setUp }: Run, stream: boolean): boolean {
+  if (!showsEvidence(subject.api)) return false;
+  // Newer versions may leave such a model to llama-server, which refuses to list tokens beside tools.
+  if (!setUp.parser && setUp.chatTemplate && subject.request.tools) return false;
+  // A list would start a stream early, and so change how an error reaches the client.
+  return !stream || Boolean(subject.request.response_format);
+}
 
-function buildCuedRequest({ scripted, placement }: Run, cued: Cued, stream: boolean): JsonObject {
+function buildCuedRequest(run: Run, cued: Cued, stream: boolean): JsonObject {
+  const { scripted, placement } = run;
   const { api } = scripted.subject;
   const request = withCues(placement.request, placement.index, cued.cues, api);
   const limited = withTokenLimit(request, tokenLimit(cued), api);
-  return withStream({ ...limited, logprobs: listsTokens(scripted, stream) || undefined }, stream);
+  return withStream({ ...limited, logprobs: listsTokens(run, stream) || undefined }, stream);
 }
 
 const describeOutcome = ({ reply, failure }: Attempt): string =>
