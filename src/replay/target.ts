@@ -24,7 +24,7 @@ export interface Target {
   probeTemplate?(template: string): Promise<TemplateWriter | ProbeFailure>;
   /** The files and the request that show the attempt with this mode without conform. */
   standaloneRepro?(subject: Subject, mode: string): Promise<StandaloneRepro>;
-  /** The same for an engine other than llama-server: the text of each file, by its name. `run.sh` is the one to run. */
-  reproFiles?(subject: Subject, mode: string): Promise<Map<string, string>>;
+  /** The same for an engine other than llama-server: each file, by its name. `run.sh` is the one to run. */
+  reproFiles?(subject: Subject, mode: string): Promise<Map<string, string | Buffer>>;
   close?(): Promise<void>;
 }

@@ -27,6 +27,7 @@ const FAULTS = {
   "marker-ends-value": ["server-error:server", "hermes/unicode"],
   "ref-becomes-string": ["arguments-schema:server", "qwen3-coder/nested-schema"],
   "tag-in-value-fails": ["server-error:server", "qwen3-coder/indented-code"],
+  "unclosed-call-lost": ["empty-reply:server", "hermes/one-call"],
 };
 
 describeWith([NEWER, OLDER], "replay on Ollama", () => {

@@ -13,6 +13,7 @@ const PARSER_SIGNS = [
 /** Only Ollama words its errors so. */
 const OWN_SIGNS: ErrorSigns = [
   ...PARSER_SIGNS.map((sign): ErrorSigns[number] => ["output-parse", sign]),
+  ["context-size", /^the prompt is longer than the context length/],
   ["tools-disabled", /^\S+ does not support tools/],
   ["template-fault", /^template: |^unknown renderer/],
   ["unreadable-request", /^invalid (?:message format|message content type|tool call arguments)/],

@@ -5,13 +5,18 @@ import type { WireMessage } from "../../util/wire.js";
 import type { Library } from "./library.js";
 
 export function answerAsOllama({ models, ollamaFacts }: Library, path: string): JsonObject | undefined {
-  if (path === "/api/tags") return { models: [...models].map((name) => ({ name, model: name, details: {} })) };
+  if (path === "/api/tags")
+    return { models: [...models].map((name) => ({ name, model: name, details: {} })) };
   const [{ version } = {}] = ollamaFacts.values();
   return path === "/api/version" && version ? { version } : undefined;
 }
 
 /** Clients look here for whether a model takes tools. */
-export function showModel({ ollamaFacts }: Library, path: string, request: WireMessage): JsonObject | undefined {
+export function showModel(
+  { ollamaFacts }: Library,
+  path: string,
+  request: WireMessage,
+): JsonObject | undefined {
   if (path !== "/api/show") return undefined;
   const { model, name } = decodeRequest(request) ?? {};
   const facts = ollamaFacts.get(asString(model ?? name));

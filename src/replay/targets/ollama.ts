@@ -1,13 +1,15 @@
 import { availableParallelism } from "node:os";
 import { isBundled } from "../../cases/bundled.js";
-import type { Observation } from "../../core/observation.js";
+import { attemptName, type Observation } from "../../core/observation.js";
 import { DEFAULT_CUTS, flags } from "../../core/options.js";
 import type { EngineIdentity } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
+import type { OnSent, SentRequest } from "../../engines/ollama/puppet/attempt.js";
 import { chooseBuiltIn, type ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
 import { withFairCuts } from "../../engines/ollama/puppet/cuts.js";
 import { withRoomForPrompt } from "../../engines/ollama/puppet/fitting.js";
 import { Hosts } from "../../engines/ollama/puppet/hosts.js";
+import { listReproFiles } from "../../engines/ollama/puppet/repro.js";
 import { type OllamaCase, runOnOllama } from "../../engines/ollama/puppet/run-case.js";
 import type { Format } from "../../formats/format.js";
 import { recogniseFormat } from "../../formats/subject-reading.js";
@@ -76,16 +78,31 @@ class OllamaTarget implements Target {
 
   async observe(subject: Subject): Promise<Observation> {
     const prepared = this.#prepare(subject);
-    if ("skipped" in prepared) return prepared;
-    const basic = this.#sharedVocabulary.planFor(prepared.scripted.config);
-    const plan = this.#plans.get(basic) ?? withRoomForPrompt(basic);
-    this.#plans.set(basic, plan);
-    const streams = (this.request.options.stream ?? true) && subject.onlyUpTo !== "whole";
-    return this.#hosts.run((source) => runOnOllama(source, prepared, plan, streams));
+    return "skipped" in prepared ? prepared : this.#run(prepared);
+  }
+
+  async reproFiles(subject: Subject, mode: string): Promise<Map<string, string | Buffer>> {
+    const prepared = this.#prepare(subject);
+    if ("skipped" in prepared) throw new ConformError(`${subject.id} cannot run: ${prepared.skipped}`);
+    const sent = new Map<string, SentRequest>();
+    await this.#run(prepared, (attempt, request) => sent.set(attemptName(attempt), request));
+    const [first] = sent.values();
+    const shown = sent.get(mode) ?? first;
+    if (!shown) throw new ConformError(`${subject.id} cannot run on ${this.label}`);
+    return listReproFiles(shown, prepared.setUp);
   }
 
   close(): Promise<void> {
     return this.#hosts.close();
+  }
+
+  #run(prepared: OllamaCase, onSent?: OnSent): Promise<Observation> {
+    const { config, subject } = prepared.scripted;
+    const basic = this.#sharedVocabulary.planFor(config);
+    const plan = this.#plans.get(basic) ?? withRoomForPrompt(basic);
+    this.#plans.set(basic, plan);
+    const streams = (this.request.options.stream ?? true) && subject.onlyUpTo !== "whole";
+    return this.#hosts.run((source) => runOnOllama(source, prepared, plan, streams, onSent));
   }
 
   #prepare(subject: Subject): OllamaCase | Skipped {

@@ -28,7 +28,11 @@ export async function showModel(client: HttpClient, model: string): Promise<Show
   return { parser: named ?? impliedParser(asString(asObject(details).family)), capabilities };
 }
 
-export const buildFacts = (version: string | undefined, loaded?: JsonObject, shown?: ShownModel): ServerFacts => ({
+export const buildFacts = (
+  version: string | undefined,
+  loaded?: JsonObject,
+  shown?: ShownModel,
+): ServerFacts => ({
   props: withoutAbsent({ version, ...shown, context_length: loaded?.context_length }),
 });
 

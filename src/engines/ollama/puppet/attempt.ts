@@ -17,12 +17,22 @@ import type { Cued } from "./fitting.js";
 import type { HostSource } from "./hosts.js";
 import type { Placement } from "./placement.js";
 
+/** What an attempt sent, and to which puppet. */
+export interface SentRequest {
+  plan: PuppetPlan;
+  path: string;
+  request: JsonObject;
+}
+
+export type OnSent = (attempt: Attempt, sent: SentRequest) => void;
+
 export interface Run {
   source: HostSource;
   plan: PuppetPlan;
   setUp: ModelSetUp;
   scripted: ScriptedCase;
   placement: Placement;
+  onSent?: OnSent;
 }
 
 /** With room for one more token, a turn that ends by itself is not reported as cut by the limit. */
@@ -93,6 +103,7 @@ export async function runAttempt(
   const stop = scripted.subject.request.stop ?? setUp.stop;
   const { text: raw, stopString } = untilStopString(scripted.output, { stop });
   const attempt = { ...decodeReply(transfer, request).attempt, variant: cued.name, raw, stopString };
+  run.onSent?.(attempt, { plan: run.plan, path, request });
   if (attempt.failure?.kind === "connection") {
     await host.stop();
     return attempt;

@@ -25,7 +25,7 @@ export interface Placement {
   prompt: string;
 }
 
-type Placed = Placement | { refused: Attempt } | { skipped: string };
+type Placed = Placement | { refused: Attempt; path: string; plain: JsonObject } | { skipped: string };
 
 async function placeCues(
   client: HttpClient,
@@ -43,7 +43,7 @@ async function placeCues(
     const plain = withTokenLimit({ ...request, stream: false }, 1, api);
     const { attempt } = decodeReply(await client.post(path, plain), plain);
     return attempt.failure
-      ? { refused: attempt }
+      ? { refused: attempt, path, plain }
       : { skipped: "Ollama would not show this request's prompt." };
   }
   return { skipped: "Ollama shows none of the last messages, so the puppet cannot be cued." };

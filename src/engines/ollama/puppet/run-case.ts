@@ -11,7 +11,7 @@ import { CUE_RANGE } from "../../../puppet/vocabulary.js";
 import { stringifyJson } from "../../../util/json.js";
 import { showsEvidence } from "../rendering.js";
 import { ollamaTraits } from "../traits.js";
-import { type Run, runAttempt } from "./attempt.js";
+import { type OnSent, type Run, runAttempt } from "./attempt.js";
 import { type ModelSetUp, STAND_IN_TEMPLATE } from "./built-in.js";
 import { type Cued, fitCase } from "./fitting.js";
 import type { HostSource } from "./hosts.js";
@@ -79,6 +79,7 @@ export async function runOnOllama(
   ollamaCase: OllamaCase,
   sharedPlan: PuppetPlan,
   streams: boolean,
+  onSent?: OnSent,
 ): Promise<Observation> {
   const { scripted, setUp } = ollamaCase;
   const host = await source();
@@ -96,14 +97,18 @@ export async function runOnOllama(
   };
 
   const showsPrompt = setUp.template !== STAND_IN_TEMPLATE;
-  const placement = await place(host.client, await roomyFor(host, shared, ollamaCase), scripted, showsPrompt);
+  const roomy = await roomyFor(host, shared, ollamaCase);
+  const placement = await place(host.client, roomy, scripted, showsPrompt);
   if ("skipped" in placement) return placement;
-  if ("refused" in placement)
-    return { ...observed, attempts: [{ ...placement.refused, raw: scripted.subject.output }] };
+  if ("refused" in placement) {
+    const { refused, path, plain } = placement;
+    onSent?.(refused, { plan: roomy.plan, path, request: plain });
+    return { ...observed, attempts: [{ ...refused, raw: scripted.subject.output }] };
+  }
   const answered = requestOnly ? answeringPlainly(scripted, placement.prompt) : scripted;
   const { plan, cued } = fitCase(shared, answered, placement.prompt);
   const attempts = await runAllTokenizations(
-    { source, plan, setUp, scripted: answered, placement },
+    { source, plan, setUp, scripted: answered, placement, onSent },
     cued,
     streams,
   );

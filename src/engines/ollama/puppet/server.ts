@@ -1,13 +1,11 @@
 // One Ollama of our own, with an empty home, that takes puppets as models.
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "../../../apis/decoder.js";
-import { puppetModel } from "../../../puppet/model.js";
 import type { PuppetPlan } from "../../../puppet/plan.js";
 import { makeTemporaryFolder, removeTemporaryFolder } from "../../../puppet/temporary-folder.js";
-import { Vocabulary } from "../../../puppet/vocabulary.js";
+import type { Vocabulary } from "../../../puppet/vocabulary.js";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { HttpClient, jsonBody } from "../../../util/http.js";
 import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
@@ -16,6 +14,7 @@ import { freePort } from "../../llama-cpp/server/process.js";
 import { OllamaProcess } from "../process.js";
 import { isBefore } from "../version.js";
 import type { ModelSetUp } from "./built-in.js";
+import { buildModel } from "./model.js";
 
 /** The first version that can switch its cloud features off. */
 const OLDEST_VERSION = "0.16.2";
@@ -102,28 +101,14 @@ export class PuppetHost {
   }
 
   async #create(name: string, plan: PuppetPlan, setUp: ModelSetUp): Promise<Puppet> {
-    const { chatTemplate = "", stop, ...modelfile } = setUp;
-    const vocabulary = new Vocabulary(plan.vocabulary);
-    const gguf = puppetModel(vocabulary, plan.lag, chatTemplate);
-    const digest = `sha256:${createHash("sha256").update(gguf).digest("hex")}`;
+    const { vocabulary, gguf, digest, creation } = buildModel(name, plan, setUp);
     const blob = join(this.home, ".ollama", "models", "blobs", digest.replace(":", "-"));
     explaining(`cannot write ${blob}`, () => {
       mkdirSync(dirname(blob), { recursive: true });
       // A runner may have this very file open already.
       if (!existsSync(blob)) writeFileSync(blob, gguf);
     });
-    const parameters = {
-      num_ctx: plan.context,
-      num_thread: 1,
-      num_gpu: 0,
-      top_k: 1,
-      repeat_penalty: 1,
-      stop,
-    };
-    const files = { "puppet.gguf": digest };
-    this.#require(
-      await this.client.post("/api/create", { model: name, files, ...modelfile, parameters, stream: false }),
-    );
+    this.#require(await this.client.post("/api/create", creation));
     const { capabilities } = this.#require(await this.client.post("/api/show", { model: name }));
     return { name, plan, vocabulary, capabilities: asArray(capabilities).map(asString) };
   }
