@@ -32,9 +32,16 @@ export default defineConfig({
       tier("unit", { ...onTheSources, isolate: false }),
       tier("cli", onTheBuild),
       tier("engines", onTheBuild),
-      // One start of vLLM may take minutes.
+      // One start of vLLM may take minutes, and a gigabyte.
       ...(process.env.CONFORM_PYTHON_ENGINES
-        ? [tier("python", { ...onTheBuild, testTimeout: 900_000, hookTimeout: 900_000 })]
+        ? [
+            tier("python", {
+              ...onTheBuild,
+              fileParallelism: false,
+              testTimeout: 900_000,
+              hookTimeout: 900_000,
+            }),
+          ]
         : []),
     ],
     maxWorkers: "100%",

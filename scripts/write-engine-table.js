@@ -34,8 +34,11 @@ function conform(args, name) {
   const file = join(folder, name);
   const outputs = ["--json", file, "--html", join(folder, "report.html")];
   const [command = "", ...rest] = args;
-  const { status } = spawnSync(process.execPath, [BIN, command, ...outputs, ...rest], { stdio: ["ignore", "ignore", "inherit"] });
-  if (status !== 0 && status !== 1) fail(`conform ${command} could not run every case, so the table would be wrong.`);
+  const { status } = spawnSync(process.execPath, [BIN, command, ...outputs, ...rest], {
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  if (status !== 0 && status !== 1)
+    fail(`conform ${command} could not run every case, so the table would be wrong.`);
   return file;
 }
 
@@ -53,7 +56,9 @@ function cell(results) {
 function table(results) {
   const targets = [...new Set(results.map(({ target }) => target))];
   const cases = new Set(results.map((result) => result.case));
-  const partial = targets.find((label) => results.filter(({ target }) => target === label).length < cases.size);
+  const partial = targets.find(
+    (label) => results.filter(({ target }) => target === label).length < cases.size,
+  );
   if (partial) fail(`${partial} lacks some of the cases that the other targets ran.`);
 
   /** @type {(name: string, some: Result[]) => string} */
@@ -64,13 +69,19 @@ function table(results) {
   const formats = [...new Set(results.map(folderOf))].sort();
   return [
     `| Format | ${targets.join(" | ")} |\n|---|${"--:|".repeat(targets.length)}\n`,
-    ...formats.map((format) => row(`\`${format}\``, results.filter((result) => folderOf(result) === format))),
+    ...formats.map((format) =>
+      row(
+        `\`${format}\``,
+        results.filter((result) => folderOf(result) === format),
+      ),
+    ),
     row("All", results),
   ].join("");
 }
 
 const words = process.argv.slice(2);
-if (words.length === 0) fail("Give results files, or target flags such as --llama-server LABEL=BIN, or both.");
+if (words.length === 0)
+  fail("Give results files, or target flags such as --llama-server LABEL=BIN, or both.");
 const page = readFileSync(PAGE, "utf8");
 if (!TABLE.test(page)) fail(`${PAGE} lacks the comment that marks the table.`);
 
@@ -78,9 +89,13 @@ const folder = mkdtempSync(join(tmpdir(), "conform-table-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 const firstFlag = words.findIndex((word) => word.startsWith("-"));
 const files = firstFlag < 0 ? words : words.slice(0, firstFlag);
-if (firstFlag >= 0) files.push(conform(["run", "--bundled", "--grep", FORMAT_CASES, ...words.slice(firstFlag)], "run.json"));
+if (firstFlag >= 0)
+  files.push(conform(["run", "--bundled", "--grep", FORMAT_CASES, ...words.slice(firstFlag)], "run.json"));
 
 /** @type {Result[]} */
 const merged = JSON.parse(readFileSync(conform(["merge", ...files], "merged.json"), "utf8")).results;
 const text = table(merged.filter((result) => new RegExp(FORMAT_CASES).test(result.case)));
-writeFileSync(PAGE, page.replace(TABLE, () => text));
+writeFileSync(
+  PAGE,
+  page.replace(TABLE, () => text),
+);

@@ -9,7 +9,11 @@ import { failureLibraryOptions, failureOptions, redactOption, text } from "./opt
 import { print, shellWord } from "./output.js";
 import { interruptible } from "./signals.js";
 
-function printBundle(folder: string, { files, shown, noCppTest, hasOutput }: ExportOutcome, isOnOtherEngine: boolean): void {
+function printBundle(
+  folder: string,
+  { files, shown, noCppTest, hasOutput }: ExportOutcome,
+  isOnOtherEngine: boolean,
+): void {
   if (shown) print(`On ${printable(shown.target)}: ${findingHeadline(shown.finding)}`);
   print(`Wrote ${printable(folder)}: ${printable(files.join(", "))}`);
   if (noCppTest) print(`There is no C++ test: ${noCppTest}.`);

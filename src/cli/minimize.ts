@@ -81,7 +81,10 @@ function nextCommand({ out, live, target }: MinimizeOutcome, options: MinimizeOp
     : `bisect ${shellWord(out)} ${twoVersions(target, options)}`;
   // A case holds llama-server's flags, but not the parsers that another engine was given.
   const parsers = parserFlags(sortEngineFlags(serverArgs));
-  const more = [...flags({ finding, templates, model: ollama && model }), ...(parsers.length > 0 ? ["--", ...parsers] : [])];
+  const more = [
+    ...flags({ finding, templates, model: ollama && model }),
+    ...(parsers.length > 0 ? ["--", ...parsers] : []),
+  ];
   return ["conform", command, ...more.map(shellWord)].join(" ");
 }
 

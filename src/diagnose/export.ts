@@ -112,7 +112,8 @@ async function collectFiles(
   files.set(FILES.curl, curlFile(subject, mode, options.model));
   const lack = lackOfCppTest(subject, opinion);
   // A test for llama.cpp is no evidence of another engine's fault.
-  const isOtherEngine = run?.observed?.author === "script" && OTHER_ENGINE_KINDS.some((id) => id === run.observed?.engine.id);
+  const isOtherEngine =
+    run?.observed?.author === "script" && OTHER_ENGINE_KINDS.some((id) => id === run.observed?.engine.id);
   const wantsCpp = options.as === "cpp" || !isOtherEngine;
   if (wantsCpp && lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
   if (run?.target.standaloneRepro) {
@@ -121,7 +122,8 @@ async function collectFiles(
     for (const [name, content] of puppetFiles({ ...repro, args }, subject, finding)) files.set(name, content);
   }
   if (run?.observed && run.target.reproFiles)
-    for (const [name, text] of await run.target.reproFiles(toSubject(failingCase, screened), mode)) files.set(name, text);
+    for (const [name, text] of await run.target.reproFiles(toSubject(failingCase, screened), mode))
+      files.set(name, text);
   return { files, result, lackOfCpp: wantsCpp ? lack : undefined };
 }
 

@@ -7,6 +7,7 @@ const {
   CONFORM_BUILDS = ".builds",
   CONFORM_CHROMIUM,
   CONFORM_PYTHON = join(CONFORM_BUILDS, "python", "bin", "python"),
+  CONFORM_PYTHON_ENGINES = "",
   CONFORM_REFERENCE,
   CONFORM_TEMPLATES,
   PATH = "",
@@ -27,6 +28,13 @@ export const ollama = (version) =>
   engine(
     join(CONFORM_BUILDS, `ollama-${version}`, "bin", "ollama"),
     `needs Ollama ${version}: run scripts/install-builds.sh`,
+  );
+
+/** `name` is that of a program in the Python environment of vLLM or SGLang. */
+export const inPythonEngine = (environment, name) =>
+  engine(
+    join(CONFORM_PYTHON_ENGINES, environment, "bin", name),
+    `needs ${environment}: run npm run test:python`,
   );
 
 export const mitmdump = engine(

@@ -8,7 +8,12 @@ import { loadLevels, type RuleOptions } from "../../replay/config.js";
 import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
-import { namesTarget, OWN_TEMPLATE_UNUSED, type TargetOptions, takesOwnTemplate } from "../../replay/targets/options.js";
+import {
+  namesTarget,
+  OWN_TEMPLATE_UNUSED,
+  type TargetOptions,
+  takesOwnTemplate,
+} from "../../replay/targets/options.js";
 import { ConformError, explaining } from "../../util/errors.js";
 import { type FailingCase, loadFailingCase } from "./failing-case.js";
 

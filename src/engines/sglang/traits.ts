@@ -1,11 +1,13 @@
 import type { EngineTraits } from "../../core/engine-traits.js";
 import { genericTraits } from "../generic.js";
+import { KNOWN_FAULTS } from "./known-faults.js";
 
 /** Only its parsers are run, so it has no errors or remedies of its own. */
 export const sglangTraits: EngineTraits = {
   ...genericTraits,
   id: "sglang",
   title: "SGLang",
+  knownFaults: KNOWN_FAULTS,
   parsingFacts: (args, request) => ({
     ...genericTraits.parsingFacts(undefined, request),
     keepsReasoningInContent: args && !args.includes("--reasoning-parser"),

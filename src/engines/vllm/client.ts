@@ -5,7 +5,8 @@ import { asArray, asObject, asString, type Json, type JsonObject } from "../../u
 export const RENDER_PATH = "/v1/chat/completions/render";
 export const DERENDER_PATH = "/v1/chat/completions/derender";
 
-export const asIds = (value: Json | undefined): number[] => asArray(value).filter((id) => typeof id === "number");
+export const asIds = (value: Json | undefined): number[] =>
+  asArray(value).filter((id) => typeof id === "number");
 
 export class VllmClient extends HttpClient {
   async version(): Promise<string | undefined> {

@@ -55,7 +55,9 @@ export function readShownTokens({ response }: Transfer): ShownTokens | undefined
   if (!response || !SHOWN_FIELD.test(text)) return undefined;
   const bodies = isEventStream(response.headers) ? readEvents(text).map(({ data }) => data) : [text];
   const messages = bodies.map((body) => asObject(tryParseJson(body)));
-  const choices = messages.flatMap((message) => asArray(message.choices).map(asObject)).filter(({ index }) => !index);
+  const choices = messages
+    .flatMap((message) => asArray(message.choices).map(asObject))
+    .filter(({ index }) => !index);
   const last = choices.findLast(({ finish_reason }) => finish_reason);
   const [first = {}] = messages;
   return {

@@ -4,6 +4,7 @@ import type { Failure } from "../../core/observation.js";
 import type { JsonObject } from "../../util/json.js";
 import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, withoutQuotation } from "../errors.js";
 import { genericTraits } from "../generic.js";
+import { KNOWN_FAULTS } from "./known-faults.js";
 
 const NEEDS_PARSER = /requires (?:--enable-auto-tool-choice and )?--tool-call-parser/;
 
@@ -74,4 +75,11 @@ const advice: EngineTraits["advice"] = {
   },
 };
 
-export const vllmTraits: EngineTraits = { id: "vllm", title: "vLLM", classifyError, parsingFacts, advice };
+export const vllmTraits: EngineTraits = {
+  id: "vllm",
+  title: "vLLM",
+  classifyError,
+  parsingFacts,
+  advice,
+  knownFaults: KNOWN_FAULTS,
+};

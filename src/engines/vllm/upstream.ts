@@ -11,10 +11,14 @@ import { vllmTraits } from "./traits.js";
 
 const SIDE_CALL_TIMEOUT_MS = 10_000;
 
-const ASKING = "Captures requests and replies, and for /v1/chat/completions the prompt and the raw output. Template: NO.";
+const ASKING =
+  "Captures requests and replies, and for /v1/chat/completions the prompt and the raw output. Template: NO.";
 const NOT_ASKING = "Captures requests and replies. Raw output and prompt: NO (add --ask-raw). Template: NO.";
 
-async function readOutput(client: VllmClient, { ids, finishReason, stopReason }: ShownTokens): Promise<RawOutput | undefined> {
+async function readOutput(
+  client: VllmClient,
+  { ids, finishReason, stopReason }: ShownTokens,
+): Promise<RawOutput | undefined> {
   const stop = typeof stopReason === "string" ? stopReason : undefined;
   const eos = stop === undefined && ["stop", "tool_calls"].includes(finishReason);
   const text = await client.detokenize(eos ? ids.slice(0, -1) : ids);
@@ -28,7 +32,8 @@ async function collect(client: VllmClient, api: Api, transfer: Transfer): Promis
   if (!shown?.ids.length) return { prompt: shown?.prompt, rawMissing: explainMissingOutput(api) };
   const raw = await readOutput(client, shown);
   // Models that are rendered without a template have no text of their prompt.
-  const prompt = shown.prompt ?? (shown.promptIds.length > 0 ? await client.detokenize(shown.promptIds) : undefined);
+  const prompt =
+    shown.prompt ?? (shown.promptIds.length > 0 ? await client.detokenize(shown.promptIds) : undefined);
   return { prompt, raw, rawMissing: raw ? undefined : "vLLM did not answer at /detokenize" };
 }
 
@@ -43,7 +48,11 @@ export async function connect(url: URL, { key, signal, askRaw = false }: Upstrea
       const headers = { ...(authorization && { authorization }), ...options.headers };
       const client = new VllmClient(url, { ...options, headers, signal: stopping });
       return {
-        finish: async (transfer) => ({ engine: vllmTraits.id, server, ...(await collect(client, api, transfer)) }),
+        finish: async (transfer) => ({
+          engine: vllmTraits.id,
+          server,
+          ...(await collect(client, api, transfer)),
+        }),
       };
     },
     died: new Promise(() => {}),

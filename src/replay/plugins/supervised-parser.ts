@@ -23,10 +23,22 @@ export interface Question {
   attempt: Omit<Attempt, "reply">;
 }
 
-const EMPTY_REQUEST = { format: "", output: "", chunks: [], stream: false, tools: [], thinking_open: false, cut_off: false };
+const EMPTY_REQUEST = {
+  format: "",
+  output: "",
+  chunks: [],
+  stream: false,
+  tools: [],
+  thinking_open: false,
+  cut_off: false,
+};
 
 function readAnswer(answer: JsonObject | string, { request, attempt }: Question): Attempt {
-  const failed = (message: string): Attempt => ({ ...attempt, reply: null, failure: { kind: "parser", message } });
+  const failed = (message: string): Attempt => ({
+    ...attempt,
+    reply: null,
+    failure: { kind: "parser", message },
+  });
   if (typeof answer === "string") return failed(`it ${answer}`);
   if (answer.error) return failed(asString(answer.error) || "it gave an error");
   if (!isObject(answer.message) && !Array.isArray(answer.deltas))
@@ -54,7 +66,10 @@ export class SupervisedParser {
   async start(): Promise<string | undefined> {
     const started = this.#spawn();
     this.#process = started;
-    const answer = await started.ask({ id: 0, ...EMPTY_REQUEST }, this.options.startTimeoutMs ?? DEFAULT_TIMEOUT_MS);
+    const answer = await started.ask(
+      { id: 0, ...EMPTY_REQUEST },
+      this.options.startTimeoutMs ?? DEFAULT_TIMEOUT_MS,
+    );
     if (typeof answer !== "string") {
       this.firstAnswer = answer;
       return undefined;
@@ -69,7 +84,9 @@ export class SupervisedParser {
     for (const question of questions) {
       const answer = await this.#ask({ id: this.#nextId++, ...question.request });
       if (isObject(answer) && answer.skip)
-        return attempts.length > 0 ? attempts : { skipped: asString(answer.skip) || "The parser does not read this format." };
+        return attempts.length > 0
+          ? attempts
+          : { skipped: asString(answer.skip) || "The parser does not read this format." };
       attempts.push(readAnswer(answer, question));
       if (typeof answer === "string") break;
     }

@@ -22,7 +22,10 @@ function* eachFlag(args: readonly string[]): Generator<[flag: string, values: st
   const starts = args.flatMap((word, at) => (/^--?[a-z]/i.test(word) ? at : []));
   for (const [index, start] of starts.entries()) {
     const [flag = "", joined] = (args[start] ?? "").split(/=(.*)/s);
-    yield [flag.replaceAll("_", "-"), joined === undefined ? args.slice(start + 1, starts[index + 1]) : [joined]];
+    yield [
+      flag.replaceAll("_", "-"),
+      joined === undefined ? args.slice(start + 1, starts[index + 1]) : [joined],
+    ];
   }
 }
 

@@ -37,7 +37,10 @@ export interface ParserTable {
 type Skipped = { skipped: string };
 
 /** The file name of the format's template that has the layout of this case. */
-function findKnownTemplate({ subject, config, output, reading }: ScriptedCase, { templates }: Format): string {
+function findKnownTemplate(
+  { subject, config, output, reading }: ScriptedCase,
+  { templates }: Format,
+): string {
   const named = templates.find(({ file }) => file === subject.template);
   const shown = reading?.reply.calls.length ? output : config.template;
   const alike = shown ? templates.find(({ layout }) => layout?.test(shown)) : undefined;
@@ -45,10 +48,14 @@ function findKnownTemplate({ subject, config, output, reading }: ScriptedCase, {
 }
 
 /** A bundled case that its parsers were never meant for shows no fault. A user's own shows what their model will get. */
-function explainMismatch(scripted: ScriptedCase, { alwaysThinks, unknownMarker }: ParserRow): string | undefined {
+function explainMismatch(
+  scripted: ScriptedCase,
+  { alwaysThinks, unknownMarker }: ParserRow,
+): string | undefined {
   if (isRequestOnly(scripted) || !isBundled(scripted.subject.file)) return undefined;
   if (alwaysThinks && !usesThinking(scripted)) return "is for models that begin every turn with thinking";
-  if (unknownMarker && scripted.output.includes(unknownMarker)) return `is not for the layout with ${unknownMarker}`;
+  if (unknownMarker && scripted.output.includes(unknownMarker))
+    return `is not for the layout with ${unknownMarker}`;
   return undefined;
 }
 
@@ -74,7 +81,8 @@ export class ParserChoice {
     this.flags = sortEngineFlags(options.serverArgs, table.passedFlags);
     this.#hasOwnTemplate = own !== undefined;
     const { leftOut, passed, templateFile = options.template } = this.flags;
-    if (leftOut.length > 0) warn(`left out, since they do not apply to ${table.title}'s parsers: ${leftOut.join(" ")}`);
+    if (leftOut.length > 0)
+      warn(`left out, since they do not apply to ${table.title}'s parsers: ${leftOut.join(" ")}`);
     const engineArgs = [...parserFlags(this.flags), ...passed];
     this.args = [
       ...flags({ templates, template: templateFile, "model-file": modelFile, cuts, seed }),
@@ -92,21 +100,29 @@ export class ParserChoice {
     if (!named || this.#hasOwnTemplate || !isBundled(subject.file)) return undefined;
     const name = this.table.aliases?.[named] ?? named;
     if (rows.some((row) => (tool ? row.tool : row.reasoning) === name)) return undefined;
-    return { skipped: `The parser ${named} is not known to read this format. --template says which one it reads.` };
+    return {
+      skipped: `The parser ${named} is not known to read this format. --template says which one it reads.`,
+    };
   }
 
   /** An empty template is one that is not known. */
   choose(scripted: ScriptedCase): Parsers | Skipped {
     const { format, template } = scripted.config;
     const file = format ? findKnownTemplate(scripted, format) : "";
-    const row = this.table.rows.find((each) => each.format === format?.id && (each.template?.test(file) ?? true));
+    const row = this.table.rows.find(
+      (each) => each.format === format?.id && (each.template?.test(file) ?? true),
+    );
     const mismatch = row && explainMismatch(scripted, row);
     if (mismatch) return { skipped: `${this.table.title}'s parser for ${row.format} ${mismatch}.` };
     const { tool, reasoning } = this.flags;
     if (tool) return { tool, reasoning, renderer: row?.renderer };
     if (!row) return this.#noParser(format);
     const mayThink = template === "" || templateHasThinking(format, template);
-    const chosen = { tool: row.tool, reasoning: reasoning ?? (mayThink ? row.reasoning : undefined), renderer: row.renderer };
+    const chosen = {
+      tool: row.tool,
+      reasoning: reasoning ?? (mayThink ? row.reasoning : undefined),
+      renderer: row.renderer,
+    };
     if (chosen.reasoning || !hasThinking(scripted)) return chosen;
     return {
       skipped: mayThink

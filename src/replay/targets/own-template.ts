@@ -16,8 +16,13 @@ export interface OwnTemplate {
 }
 
 /** The flags after `--` are llama-server's wherever one is a target. To vLLM, `--model` names no GGUF file. */
-function findInServerArgs({ llamaServer, serverArgs = [] }: TargetOptions): { modelFile?: string; templateFile?: string } {
-  return llamaServer?.length ? sortUserFlags(serverArgs) : { templateFile: sortEngineFlags(serverArgs).templateFile };
+function findInServerArgs({ llamaServer, serverArgs = [] }: TargetOptions): {
+  modelFile?: string;
+  templateFile?: string;
+} {
+  return llamaServer?.length
+    ? sortUserFlags(serverArgs)
+    : { templateFile: sortEngineFlags(serverArgs).templateFile };
 }
 
 export async function loadOwnTemplate(options: TargetOptions): Promise<OwnTemplate | undefined> {

@@ -36,7 +36,8 @@ export function loadScript(
   if (output === undefined) return noOutput(subject);
   const { text: raw, stopString } = untilStopString(output, request);
   const needsTemplate = subject.format === undefined || subject.formatDeclaration !== undefined;
-  const template = ownTemplate ?? (needsTemplate && name ? findTemplate(name, subject.file, templatesDir) : undefined);
+  const template =
+    ownTemplate ?? (needsTemplate && name ? findTemplate(name, subject.file, templatesDir) : undefined);
   const format = recogniseFormat(subject, formats, template);
   if (!format) return { skipped: "Its format is not named, and neither template nor output shows it." };
   return { raw, stopString, format, thinkingOpen: startsInThinking(subject, format), template };

@@ -22,7 +22,12 @@ import { loadScript } from "./scripted.js";
 import { findEndToken, scriptInPieces } from "./streamed-script.js";
 
 const ADAPTER = fileURLToPath(new URL("../../../examples/sglang_adapter.py", import.meta.url));
-const OFFLINE = { HF_HUB_OFFLINE: "1", HF_HUB_DISABLE_TELEMETRY: "1", DO_NOT_TRACK: "1", CUDA_VISIBLE_DEVICES: "" };
+const OFFLINE = {
+  HF_HUB_OFFLINE: "1",
+  HF_HUB_DISABLE_TELEMETRY: "1",
+  DO_NOT_TRACK: "1",
+  CUDA_VISIBLE_DEVICES: "",
+};
 /** It imports PyTorch, which takes minutes on a busy machine. */
 const START_TIMEOUT_MS = 300_000;
 
@@ -62,11 +67,16 @@ class SglangTarget implements Target {
   }
 
   async open(): Promise<void> {
-    const { location, options: { onProgress = ignore } } = this.request;
+    const {
+      location,
+      options: { onProgress = ignore },
+    } = this.request;
     onProgress(`Starting ${this.label}`);
     const how = await this.#parser.start();
     if (how === undefined) return;
-    const hint = how.includes("pip install") ? "" : ". --sglang takes a Python that has SGLang: pip install sglang";
+    const hint = how.includes("pip install")
+      ? ""
+      : ". --sglang takes a Python that has SGLang: pip install sglang";
     throw new ConformError(`${location} ${how}${hint}`);
   }
 

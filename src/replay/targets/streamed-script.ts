@@ -29,17 +29,27 @@ export function scriptInPieces(
   { format, template, prompt }: { format?: Format; template: string; prompt?: string },
   { options: { cuts = 1, seed = 1, stream = true }, own }: EngineTargetRequest,
 ): ScriptedCase {
-  const config = { format, template, serverArgs: [], vocabulary: vocabularyFor(format, template, own?.model) };
+  const config = {
+    format,
+    template,
+    serverArgs: [],
+    vocabulary: vocabularyFor(format, template, own?.model),
+  };
   const scripted =
     subject.output === undefined
       ? answeringPlainly({ subject, config }, prompt)
-      : buildScriptedCase(subject, untilStopString(subject.output, subject.request).text, config, { cuts: 0, seed });
+      : buildScriptedCase(subject, untilStopString(subject.output, subject.request).text, config, {
+          cuts: 0,
+          seed,
+        });
   const characters = scripted.tokenizations[0]?.pieces ?? [];
   const wanted = subject.onlyUpTo ? 1 : Math.max(cuts, 1);
   const count = stream && subject.onlyUpTo !== "whole" ? wanted : 0;
   const tokenizations = Array.from({ length: count }, (_, index) => ({
     name: index === 0 ? undefined : `in pieces ${index + 1}`,
-    pieces: keepingKeyEnds(buildTokenizations(characters, [], { cuts: 1, seed: seed + index }).at(-1)?.pieces ?? []),
+    pieces: keepingKeyEnds(
+      buildTokenizations(characters, [], { cuts: 1, seed: seed + index }).at(-1)?.pieces ?? [],
+    ),
   }));
   return { ...scripted, tokenizations: [{ pieces: characters }, ...tokenizations] };
 }

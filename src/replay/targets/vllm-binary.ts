@@ -30,7 +30,12 @@ import { findEndToken, scriptInPieces } from "./streamed-script.js";
 /** Each render server holds a gigabyte. */
 const MAX_DEFAULT_JOBS = 4;
 
-const TABLE = { title: vllmTraits.title, rows: VLLM_PARSERS, aliases: VLLM_ALIASES, passedFlags: VLLM_PASSED_FLAGS };
+const TABLE = {
+  title: vllmTraits.title,
+  rows: VLLM_PARSERS,
+  aliases: VLLM_ALIASES,
+  passedFlags: VLLM_PASSED_FLAGS,
+};
 
 interface Job {
   scripted: ScriptedCase;
@@ -117,12 +122,17 @@ export class VllmBinaryTarget implements Target {
         template,
         showsPrompt: !model.isHarmony,
         encode: async (pieces, text) =>
-          [...pieces, ...(text === undefined ? [] : [{ text, kind: "marker" } as const])].map((piece) => model.encode(piece)),
+          [...pieces, ...(text === undefined ? [] : [{ text, kind: "marker" } as const])].map((piece) =>
+            model.encode(piece),
+          ),
       };
       const run = await runOnRenderer(renderer, scripted, findEndToken(scripted));
       const { observation } = run;
       // A parser that hangs would hold up every later case.
-      if ("attempts" in observation && observation.attempts.some(({ failure }) => failure?.kind === "connection"))
+      if (
+        "attempts" in observation &&
+        observation.attempts.some(({ failure }) => failure?.kind === "connection")
+      )
         await server.stop("SIGKILL");
       return run;
     });
@@ -144,8 +154,11 @@ export class VllmBinaryTarget implements Target {
     const { formats } = this.request;
     if (subject.output === undefined && subject.needsOutput) return noOutput(subject);
     if (!this.#templates.fits(subject))
-      return { skipped: "Its output is written for another format or layout of calls than your template has." };
-    const refusal = needsLlamaFlags(subject) ?? this.choice.refuse(subject, recogniseFormat(subject, formats));
+      return {
+        skipped: "Its output is written for another format or layout of calls than your template has.",
+      };
+    const refusal =
+      needsLlamaFlags(subject) ?? this.choice.refuse(subject, recogniseFormat(subject, formats));
     if (refusal) return refusal;
     const template = await this.#findTemplate(subject);
     if (typeof template !== "string") return template;
@@ -155,8 +168,14 @@ export class VllmBinaryTarget implements Target {
     const parsers = this.choice.choose(scripted);
     if ("skipped" in parsers) return parsers;
     const renderer = this.choice.flags.templateFile === undefined ? parsers.renderer : undefined;
-    const args = [...parserFlags(parsers), ...(renderer ? ["--tokenizer-mode", renderer] : []), ...this.choice.flags.passed];
-    const endTokens = [...new Set([...(format?.endTokens ?? []), ...(subject.endToken ? [subject.endToken] : [])])];
+    const args = [
+      ...parserFlags(parsers),
+      ...(renderer ? ["--tokenizer-mode", renderer] : []),
+      ...this.choice.flags.passed,
+    ];
+    const endTokens = [
+      ...new Set([...(format?.endTokens ?? []), ...(subject.endToken ? [subject.endToken] : [])]),
+    ];
     const model = new WeightlessModel(scripted.config.vocabulary, endTokens, format?.id);
     return { scripted, plan: { model, args }, template: renderer || model.isHarmony ? undefined : template };
   }

@@ -17,8 +17,15 @@ import { findEndToken, scriptInPieces } from "./streamed-script.js";
 export const createVllmServerTarget: CreateEngineTarget = (request) => {
   const { location, label, options, formats, own } = request;
   const url = serverUrl(location);
-  const client = new VllmClient(url, { headers: keyHeaders(serverKey()), timeoutMs: (options.timeout ?? 60) * 1000 });
-  const renderer: Renderer = { client, showsPrompt: true, encode: (pieces, end) => encodeOnServer(client, pieces, end) };
+  const client = new VllmClient(url, {
+    headers: keyHeaders(serverKey()),
+    timeoutMs: (options.timeout ?? 60) * 1000,
+  });
+  const renderer: Renderer = {
+    client,
+    showsPrompt: true,
+    encode: (pieces, end) => encodeOnServer(client, pieces, end),
+  };
   let served: Format | undefined;
 
   const target: Target = {
@@ -31,7 +38,9 @@ export const createVllmServerTarget: CreateEngineTarget = (request) => {
     async observe(subject) {
       const format = recogniseFormat(subject, formats) ?? served;
       if (!served && isBundled(subject.file))
-        return { skipped: "The server's prompt does not show its format. Give its template with --template." };
+        return {
+          skipped: "The server's prompt does not show its format. Give its template with --template.",
+        };
       if (served && format?.id !== served.id) return { skipped: `The server's model writes ${served.id}.` };
       const refusal = needsLlamaFlags(subject);
       if (refusal) return refusal;
@@ -39,7 +48,9 @@ export const createVllmServerTarget: CreateEngineTarget = (request) => {
       const once = { ...request, options: { ...options, cuts: 1 } };
       const scripted = scriptInPieces(subject, { format, template: own?.text ?? "" }, once);
       const { observation } = await runOnRenderer(renderer, scripted, findEndToken(scripted));
-      const lost = "attempts" in observation && observation.attempts.find(({ failure }) => failure?.kind === "connection");
+      const lost =
+        "attempts" in observation &&
+        observation.attempts.find(({ failure }) => failure?.kind === "connection");
       // A server that we did not start may have gone for any reason.
       if (lost) throw new ConformError(`${displayUrl(url)}: ${lost.failure?.message}`);
       return observation;

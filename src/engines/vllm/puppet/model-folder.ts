@@ -1,6 +1,7 @@
 // A model without weights, whose tokenizer has one token for each byte and for each marker.
-import type { VocabularySpec } from "../../../puppet/vocabulary.js";
+
 import type { Piece } from "../../../puppet/script.js";
+import type { VocabularySpec } from "../../../puppet/vocabulary.js";
 
 /** An agent's prompt has about as many tokens as bytes here. */
 const CONTEXT_SIZE = 2 ** 22;
@@ -11,7 +12,9 @@ const PRINTABLE = ALL_BYTES.filter(isPrintable);
 const UNPRINTABLE = ALL_BYTES.filter((byte) => !isPrintable(byte));
 /** The order and the spelling are those of GPT-2, which gpt-oss shares. */
 const BYTES = [...PRINTABLE, ...UNPRINTABLE];
-const BYTE_TOKENS = [...PRINTABLE, ...UNPRINTABLE.map((_, at) => 256 + at)].map((code) => String.fromCodePoint(code));
+const BYTE_TOKENS = [...PRINTABLE, ...UNPRINTABLE.map((_, at) => 256 + at)].map((code) =>
+  String.fromCodePoint(code),
+);
 const BYTE_IDS = ALL_BYTES.map((byte) => BYTES.indexOf(byte));
 
 /** vLLM reads Harmony by the ids of the real vocabulary, which it carries itself. */
@@ -47,7 +50,9 @@ export class WeightlessModel {
     this.isHarmony = formatId === "harmony";
     const { bos, eos, tokens } = vocabulary;
     const markers = new Set([eos, bos, ...endTokens, ...tokens.map(([text]) => text)]);
-    this.#ids = this.isHarmony ? HARMONY_IDS : new Map([...markers].map((text, at) => [text, BYTES.length + at]));
+    this.#ids = this.isHarmony
+      ? HARMONY_IDS
+      : new Map([...markers].map((text, at) => [text, BYTES.length + at]));
   }
 
   encode({ text, kind }: Pick<Piece, "text" | "kind">): number[] {
@@ -60,7 +65,9 @@ export class WeightlessModel {
     const { bos, eos } = this.vocabulary;
     const contents = {
       "config.json": this.#config(),
-      "generation_config.json": { eos_token_id: [eos, ...this.endTokens].flatMap((text) => this.#ids.get(text) ?? []) },
+      "generation_config.json": {
+        eos_token_id: [eos, ...this.endTokens].flatMap((text) => this.#ids.get(text) ?? []),
+      },
       "tokenizer.json": this.#tokenizer(),
       "tokenizer_config.json": { tokenizer_class: "PreTrainedTokenizerFast", bos_token: bos, eos_token: eos },
     };
@@ -88,7 +95,10 @@ export class WeightlessModel {
 
   #tokenizer(): object {
     const markers = new Map([...this.#ids].map(([text, id]) => [id, text]));
-    const tokens = Array.from({ length: this.#size }, (_, id) => BYTE_TOKENS[id] ?? markers.get(id) ?? `<${id}>`);
+    const tokens = Array.from(
+      { length: this.#size },
+      (_, id) => BYTE_TOKENS[id] ?? markers.get(id) ?? `<${id}>`,
+    );
     const byteLevel = { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false };
     const asWritten = { single_word: false, lstrip: false, rstrip: false, normalized: false };
     const control = [this.vocabulary.bos, this.vocabulary.eos, ...this.endTokens];

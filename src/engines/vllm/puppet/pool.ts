@@ -4,7 +4,10 @@ import { ConformError } from "../../../util/errors.js";
 import type { ServerProcess } from "../../llama-cpp/server/process.js";
 import { NotInstalled, type RenderPlan } from "./render-server.js";
 
-export type StartServer = (plan: RenderPlan, onSpawn: (server: ServerProcess) => void) => Promise<ServerProcess>;
+export type StartServer = (
+  plan: RenderPlan,
+  onSpawn: (server: ServerProcess) => void,
+) => Promise<ServerProcess>;
 
 type Task = (server: Promise<ServerProcess>) => Promise<void>;
 

@@ -5,9 +5,9 @@ import { ConformError, explaining } from "../../../util/errors.js";
 import { clip } from "../../../util/text.js";
 import { freePort, ServerProcess } from "../../llama-cpp/server/process.js";
 import { VllmClient } from "../client.js";
-import { derendersStreams } from "./running-server.js";
 import { HOW_TO_INSTALL } from "../install.js";
 import type { WeightlessModel } from "./model-folder.js";
+import { derendersStreams } from "./running-server.js";
 
 /** It imports PyTorch twice, which takes minutes on a busy machine. */
 const START_TIMEOUT_MS = 600_000;
@@ -24,10 +24,16 @@ export const RENDER_VARIABLES = {
 };
 
 /** Each request brings its own template, so that one server does for all templates of a parser. */
-export const FIXED_ARGS = ["--served-model-name", "puppet", "--trust-request-chat-template", "--enable-auto-tool-choice"];
+export const FIXED_ARGS = [
+  "--served-model-name",
+  "puppet",
+  "--trust-request-chat-template",
+  "--enable-auto-tool-choice",
+];
 
 const PYTHON_ERROR = /\b\w*(?:Error|Exception): .*|\berror: .*/;
-const NO_SUCH_COMMAND = /invalid choice: '(?:launch|render)'|unrecognized arguments: .*--trust-request|No module named 'vllm/;
+const NO_SUCH_COMMAND =
+  /invalid choice: '(?:launch|render)'|unrecognized arguments: .*--trust-request|No module named 'vllm/;
 
 /** The set-up is wrong for every parser, so no other start is worth trying. */
 export class NotInstalled extends ConformError {}
@@ -60,7 +66,10 @@ export async function startRenderServer(
   const port = await freePort();
   const address = ["--host", "127.0.0.1", "--port", String(port)];
   const command = [binary, "launch", "render", folder, ...FIXED_ARGS, ...args, ...address];
-  const server = new ServerProcess(command, new URL(`http://127.0.0.1:${port}`), { ...scratch.env, ...RENDER_VARIABLES });
+  const server = new ServerProcess(command, new URL(`http://127.0.0.1:${port}`), {
+    ...scratch.env,
+    ...RENDER_VARIABLES,
+  });
   onSpawn(server);
   let lastError: string | undefined;
   server.log.on("line", (line) => {

@@ -41,14 +41,27 @@ export async function runOnRenderer(
   const { client, template, args } = renderer;
   const requestOnly = isRequestOnly(scripted) || undefined;
   const note = requestOnly ? REQUEST_ONLY : subject.api === "chat" ? undefined : AS_CHAT;
-  const observed = { author: "script", parser: "server", engine: vllmTraits, serverArgs: args, template, requestOnly, note } as const;
+  const observed = {
+    author: "script",
+    parser: "server",
+    engine: vllmTraits,
+    serverArgs: args,
+    template,
+    requestOnly,
+    note,
+  } as const;
 
   const rendered = await renderCase(client, scripted, renderer);
   if ("skipped" in rendered) return skip(rendered.skipped);
   const { request } = rendered;
   if ("refused" in rendered) {
-    if (subject.api !== "chat") return skip(`${AS_CHAT} It refused that, which says nothing of the request itself.`);
-    return { observation: { ...observed, attempts: [{ ...rendered.refused, raw: subject.output }] }, request, sent: [] };
+    if (subject.api !== "chat")
+      return skip(`${AS_CHAT} It refused that, which says nothing of the request itself.`);
+    return {
+      observation: { ...observed, attempts: [{ ...rendered.refused, raw: subject.output }] },
+      request,
+      sent: [],
+    };
   }
 
   const { stopString } = untilStopString(subject.output ?? "", subject.request);

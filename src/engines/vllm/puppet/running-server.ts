@@ -7,7 +7,11 @@ import { asIds, DERENDER_PATH, RENDER_PATH, type VllmClient } from "../client.js
 import { HOW_TO_INSTALL } from "../install.js";
 import { vllmTraits } from "../traits.js";
 
-const PROBE_CALL = { id: "call00001", type: "function", function: { name: "probe", arguments: '{"key":"value"}' } };
+const PROBE_CALL = {
+  id: "call00001",
+  type: "function",
+  function: { name: "probe", arguments: '{"key":"value"}' },
+};
 
 /** An earlier call, so that the prompt shows how the model writes one. */
 const PROBE = {
@@ -19,7 +23,11 @@ const PROBE = {
   tools: [
     {
       type: "function",
-      function: { name: "probe", description: "A tool", parameters: { type: "object", properties: { key: { type: "string" } } } },
+      function: {
+        name: "probe",
+        description: "A tool",
+        parameters: { type: "object", properties: { key: { type: "string" } } },
+      },
     },
   ],
   tool_choice: "auto",
@@ -38,11 +46,15 @@ export async function inspectServer(client: VllmClient): Promise<string> {
   if ((await client.models()) === undefined)
     throw new ConformError(`${server} refuses the key. Put it in CONFORM_API_KEY`);
   if (!(await derendersStreams(client)))
-    throw new ConformError(`${server} cannot derender a stream. Start it with "vllm launch render". ${HOW_TO_INSTALL}`);
+    throw new ConformError(
+      `${server} cannot derender a stream. Start it with "vllm launch render". ${HOW_TO_INSTALL}`,
+    );
   const transfer = await client.post(RENDER_PATH, PROBE);
   const { failure } = decodeReply(transfer, {}).attempt;
   if (failure && vllmTraits.classifyError(failure).kind === "tools-disabled")
-    throw new ConformError(`${server} parses no calls. Start it with --enable-auto-tool-choice and --tool-call-parser`);
+    throw new ConformError(
+      `${server} parses no calls. Start it with --enable-auto-tool-choice and --tool-call-parser`,
+    );
   const ids = asIds(jsonBody(transfer)?.token_ids);
   return (await client.detokenize(ids)) ?? "";
 }
