@@ -28,7 +28,7 @@ function assessCoverage(version: string, hasLog: boolean, askRaw: boolean): Cove
     };
   if (hasLog)
     return {
-      text: `${captures}, with prompt and raw output from its log. A model without a built-in parser, and requests that overlap, need --ask-raw for the raw output.`,
+      text: `${captures}, with prompt and raw output. A model without a built-in parser, and requests that overlap, need --ask-raw for the raw output.`,
       complete: true,
     };
   return {

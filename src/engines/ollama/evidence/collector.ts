@@ -80,8 +80,9 @@ export class OllamaEvidence {
     const endedAt = Date.now();
     const loaded = await findLoaded(client, asString(request.model));
     const shown = loaded && (await this.#show(loaded));
+    const hasParser = shown?.parser !== undefined;
     const isFinished = Boolean(DIALECTS[api].decodeReply(transfer, request).attempt.reply?.finishReason);
-    const logged = await this.#findInLog(open, endedAt, isFinished && shown?.parser !== undefined);
+    const logged = await this.#findInLog(open, endedAt, isFinished && hasParser);
     const { prompt, output, done } = typeof logged === "string" ? ({} as Partial<Generation>) : logged;
 
     const expiresSoon = !(Date.parse(asString(loaded?.expires_at)) > Date.now() + SHORTEST_STAY_MS);
@@ -96,7 +97,7 @@ export class OllamaEvidence {
       prompt: prompt ?? (mayRender ? await renderPrompt(client, api, request) : undefined),
       ...(isLogged
         ? { raw: { text: output, source: "log", unfinished: !done || undefined } }
-        : (readListedOutput(api, transfer) ?? { rawMissing: explainMissingOutput(api, transfer, gap) })),
+        : (readListedOutput(api, transfer, hasParser) ?? { rawMissing: explainMissingOutput(api, transfer, gap) })),
     };
   }
 

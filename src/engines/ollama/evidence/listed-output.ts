@@ -3,13 +3,20 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import type { SideEvidence } from "../../../core/exchange.js";
 import type { Api } from "../../../core/request.js";
 import type { Transfer } from "../../../util/wire.js";
-import { listMessages, listTokens } from "../logprobs.js";
+import { BROKEN_BYTE, listMessages, listTokens } from "../logprobs.js";
 import { restoreCharacters } from "./split-characters.js";
 
-/** Undefined if the reply lists no token. */
+/** Newer versions list the tokens of a split character as one. */
+function countMostJoined(tokens: string[]): number {
+  const whole = tokens.join("").replaceAll(BROKEN_BYTE, "");
+  return Buffer.byteLength(whole) - [...whole].length;
+}
+
+/** Undefined if the reply lists no token. `hasParser` says that the model is known to have a built-in parser. */
 export function readListedOutput(
   api: Api,
   transfer: Transfer,
+  hasParser = false,
 ): Pick<SideEvidence, "raw" | "rawMissing"> | undefined {
   const tokens = listTokens(listMessages(transfer));
   if (tokens.length === 0) return undefined;
@@ -18,9 +25,10 @@ export function readListedOutput(
     return { rawMissing: "Ollama does not list all tokens of a reply that breaks off" };
   if (completionTokens === undefined)
     return { rawMissing: "the reply does not count its tokens, so their list may have gaps" };
-  // The end-of-turn token is counted and not listed.
+  const endToken = reply.finishReason === "length" ? 0 : 1;
+  const mayLackTags = reply.reasoning !== "" && !hasParser;
   const unlisted = completionTokens - tokens.length;
-  if (unlisted !== 0 && (unlisted !== 1 || reply.finishReason === "length"))
+  if (unlisted < 0 || unlisted > endToken + (mayLackTags ? 0 : countMostJoined(tokens)))
     return {
       rawMissing: `Ollama listed ${tokens.length} tokens of ${completionTokens}, as it does after a stop string or a template's thinking tags`,
     };

@@ -101,6 +101,8 @@ export async function runOnOllama(
   const placement = await place(host.client, roomy, scripted, showsPrompt);
   if ("skipped" in placement) return placement;
   if ("refused" in placement) {
+    // A broken installation refuses every request, which says nothing of this one.
+    await host.load(roomy);
     const { refused, path, plain } = placement;
     onSent?.(refused, { plan: roomy.plan, path, request: plain });
     return { ...observed, attempts: [{ ...refused, raw: scripted.subject.output }] };

@@ -84,6 +84,11 @@ export class PuppetHost {
     return puppet;
   }
 
+  /** Throws if Ollama cannot run the puppet at all. */
+  async load({ name }: Puppet): Promise<void> {
+    this.#require(await this.client.post("/api/chat", { model: name }));
+  }
+
   /** Ends the model's runner. The next request starts another. */
   async unload({ name }: Puppet): Promise<void> {
     await this.client.post("/api/chat", { model: name, keep_alive: 0 });
