@@ -1,6 +1,6 @@
 // Ollama's built-in parsers, by the format that each reads.
 
-const PARSERS: Record<string, string[]> = {
+export const PARSERS: Record<string, string[]> = {
   "command-r7b": ["cohere"],
   "deepseek-v3.1": ["deepseek3"],
   functiongemma: ["functiongemma"],
