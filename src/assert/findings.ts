@@ -68,10 +68,9 @@ function collect(rules: readonly Rule[], observed: Observed, contexts: RuleConte
           verdict.evidence.differences,
         ]);
         // Advice about builds and flags is of no use to the author of a plug-in.
-        const advice =
-          observed.parser === "plug-in" && verdict.layer === "server"
-            ? []
-            : withKnownFault(verdict, fingerprint(rule.id, verdict.layer, verdict.fault), context);
+        const isPlugIns = observed.parser === "plug-in" && verdict.layer === "server";
+        const advised = isPlugIns ? { ...verdict, advice: [] } : verdict;
+        const advice = withKnownFault(advised, fingerprint(rule.id, verdict.layer, verdict.fault), context);
         const finding = merged.get(key) ?? { ...worded(rule.id, { ...verdict, advice }), attempts: [] };
         const mode = attemptName(context.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);

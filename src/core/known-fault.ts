@@ -9,6 +9,8 @@ export interface KnownFault {
   formats?: string[];
   template?: RegExp;
   output?: RegExp;
+  /** Fits the tools of the request, as compact JSON. */
+  tools?: RegExp;
   /** Fits the text that the grammar demanded in place of the output. */
   demanded?: RegExp;
   /** What the server makes of a string that the model wrote. */
