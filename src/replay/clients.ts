@@ -19,9 +19,14 @@ export interface ClientOptions {
 }
 
 /** Without a template or a model, every request would only be skipped. */
-function checkTargets({ llamaServer, server, template, modelFile, serverArgs = [] }: TargetOptions): void {
-  if (!llamaServer?.length && !server?.length)
-    throw new ConformError("--client needs --server URL, or --llama-server BIN with your template");
+function checkTargets(options: TargetOptions): void {
+  const { llamaServer, ollama, server, model, template, modelFile, serverArgs = [] } = options;
+  if (![llamaServer, ollama, server].some((targets) => targets?.length))
+    throw new ConformError(
+      "--client needs --server URL, or --llama-server BIN with your template, or --ollama BIN with your model",
+    );
+  if (ollama?.length && model === undefined)
+    throw new ConformError("--client with --ollama needs your model: --model NAME");
   const flags = sortUserFlags(serverArgs);
   const source = template ?? modelFile ?? flags.templateFile ?? flags.modelFile;
   if (llamaServer?.length && source === undefined)

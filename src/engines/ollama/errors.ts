@@ -8,6 +8,7 @@ const PARSER_SIGNS = [
   /^failed to parse (?:XML|JSON|arguments|function call|value for|Laguna)/,
   /^(?:empty (?:\w+ )?(?:function|tool call) name|mismatched arg_key|incomplete GLM tool call)/,
   /^(?:parse Glimmer call|undeclared Glimmer function|Glimmer recipient|tool '.*' not found)/,
+  /^llama-server returned invalid tool call arguments/,
 ];
 
 /** Only Ollama words its errors so. */

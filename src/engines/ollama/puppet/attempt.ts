@@ -38,10 +38,13 @@ export interface Run {
 /** With room for one more token, a turn that ends by itself is not reported as cut by the limit. */
 const tokenLimit = ({ script }: Cued): number => script.length + Number(script.at(-1)?.id === EOS_ID);
 
-function listsTokens({ scripted: { subject }, setUp }: Run, stream: boolean): boolean {
-  if (!showsEvidence(subject.api)) return false;
-  // Newer versions may leave such a model to llama-server, which refuses to list tokens beside tools.
-  if (!setUp.parser && setUp.chatTemplate && subject.request.tools) return false;
+/** Newer versions may leave such a model to llama-server, which has a grammar for calls and then lists no tokens. */
+const mayMeetGrammar = ({ scripted, setUp }: Run): boolean =>
+  Boolean(!setUp.parser && setUp.chatTemplate && scripted.subject.request.tools);
+
+function listsTokens(run: Run, stream: boolean): boolean {
+  const { subject } = run.scripted;
+  if (!showsEvidence(subject.api) || mayMeetGrammar(run)) return false;
   // A list would start a stream early, and so change how an error reaches the client.
   return !stream || Boolean(subject.request.response_format);
 }
@@ -80,7 +83,7 @@ async function followedScript(run: Run, cued: Cued, attempt: Attempt, transfer: 
   const isCounted = completionTokens !== undefined && stopString === undefined;
   if (isCounted && completionTokens !== cued.script.length) return false;
   // A grammar may have led it astray, which the request without a parser would not show.
-  if (run.scripted.subject.request.response_format) return false;
+  if (run.scripted.subject.request.response_format || (attempt.failure && mayMeetGrammar(run))) return false;
   return (await sayUnparsed(run, cued)).startsWith(raw);
 }
 

@@ -29,7 +29,7 @@ export interface OllamaCase {
 const RENDERER_TEXT = 2000;
 
 const OFF_SCRIPT =
-  "The puppet could not say this output, since Ollama applied a response format or changed the prompt.";
+  "The puppet could not say this output, or not provably, since Ollama applied a grammar or changed the prompt.";
 
 function explainLack({ scripted, setUp, isOwnModel }: OllamaCase, { capabilities }: Puppet, version: string) {
   // Ollama takes any parser's name, and shows only by this that it has none of that name.
