@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { builtinFormats } from "../../src/formats/builtin.ts";
 import { classifyError } from "../../src/engines/ollama/errors.ts";
 import { readListedOutput } from "../../src/engines/ollama/evidence/listed-output.ts";
 import { restoreCharacters } from "../../src/engines/ollama/evidence/split-characters.ts";
 import { TraceLog } from "../../src/engines/ollama/evidence/trace-log.ts";
 import { asBrokenBytes } from "../../src/engines/ollama/logprobs.ts";
 import { PARSERS } from "../../src/engines/ollama/parsers.ts";
+import { builtinFormats } from "../../src/formats/builtin.ts";
 
 const saying = (content) => ({ content, reasoning: "", calls: [], finishReason: "stop" });
 
@@ -16,11 +16,19 @@ it("names only known formats for Ollama's parsers", () => {
 
 it.each([
   [500, "XML syntax error on line 6: unexpected EOF", "output-parse"],
-  [500, "error parsing tool call: raw='{\"text\":\"context length', err=unexpected end of JSON input", "output-parse"],
+  [
+    500,
+    'error parsing tool call: raw=\'{"text":"context length\', err=unexpected end of JSON input',
+    "output-parse",
+  ],
   [500, "unexpected end of JSON input", "output-parse"],
   [400, "unexpected end of JSON input", "unreadable-request"],
   [400, "registry.ollama.ai/library/small:latest does not support tools", "tools-disabled"],
-  [400, "the prompt is longer than the context length currently available to the model; shorten the prompt", "context-size"],
+  [
+    400,
+    "the prompt is longer than the context length currently available to the model; shorten the prompt",
+    "context-size",
+  ],
   [404, "model 'small' not found", "set-up"],
 ])("classifies HTTP %i, %s", (status, message, kind) => {
   expect(classifyError({ kind: "status", status, message }).kind).toBe(kind);
@@ -56,13 +64,18 @@ describe("a list of tokens", () => {
 
   it("may join the tokens of a character, unless a template's thinking tags could be what is missing", () => {
     const thought = { content: "", thinking: "🌱" };
-    expect([read(["🌱"], 5, { content: "🌱" }), read(["🌱"], 5, thought, true), read(["🌱"], 5, thought)]).toEqual(["🌱", "🌱", undefined]);
+    expect([
+      read(["🌱"], 5, { content: "🌱" }),
+      read(["🌱"], 5, thought, true),
+      read(["🌱"], 5, thought),
+    ]).toEqual(["🌱", "🌱", undefined]);
   });
 });
 
 it("reads a model's run from the log, and gives none where two began", () => {
   const log = new TraceLog(() => {});
-  const write = (second, level, rest) => log.read(`time=1970-01-01T00:00:0${second}.000Z level=${level} source=a.go:1 ${rest}`);
+  const write = (second, level, rest) =>
+    log.read(`time=1970-01-01T00:00:0${second}.000Z level=${level} source=a.go:1 ${rest}`);
   write(1, "DEBUG", 'msg="llama-server completion request" media=0');
   write(1, "TRACE", 'msg="builtin parser input" parser=glm-4.7 content="a \\"b\\"\\n\\u200b"');
   write(1, "TRACE", 'msg="builtin parser input" parser=glm-4.7 content=c');

@@ -14,45 +14,55 @@ afterAll(cleanUp);
 const on = (binary, label = "ollama") => ["--ollama", `${label}=${binary.path}`, "--jobs", "1"];
 const bundled = (...names) => names.map((name) => inRepo("cases", `${name}.yaml`));
 const byCase = (run, read) => Object.fromEntries(run.results.map((result) => [result.case, read(result)]));
-const outcome = (result) => (result.status === "fail" ? brief(result) : result.status);
+function outcome(result) {
+  if (result.status === "fail") return brief(result);
+  return result.status === "skip" ? result.reason : result.status;
+}
 
 /** Each fault, with a case that differs little from it and passes. */
 const FAULTS = {
-  "answer-in-thinking": ["empty-reply:server", "deepseek-v3.1/reasoned-call"],
-  "cut-call-completed": ["expectation:server", "gemma4/one-call"],
-  "cut-call-fails": ["server-error:server", "harmony/one-call"],
+  "ollama-answer-in-thinking": ["empty-reply:server", "deepseek-v3.1/reasoned-call"],
+  "ollama-cut-call-completed": ["expectation:server", "gemma4/one-call"],
+  "ollama-cut-call-fails": ["server-error:server", "harmony/one-call"],
   "draft-called": ["reasoning-in-content:server", "hermes/reasoned-call"],
-  "integer-rounded": ["parse-differs:server", "qwen3-coder/typed-values"],
-  "last-line-break-lost": ["arguments-altered:server", "glm/quotes-and-backslashes"],
-  "marker-ends-value": ["server-error:server", "hermes/unicode"],
-  "ref-becomes-string": ["arguments-schema:server", "qwen3-coder/nested-schema"],
-  "tag-in-value-fails": ["server-error:server", "qwen3-coder/indented-code"],
-  "unclosed-call-lost": ["empty-reply:server", "hermes/one-call"],
+  "ollama-integer-rounded": ["parse-differs:server", "qwen3-coder/typed-values"],
+  "ollama-last-line-break-lost": ["arguments-altered:server", "glm/quotes-and-backslashes"],
+  "ollama-marker-ends-value": ["server-error:server", "hermes/unicode"],
+  "ollama-parameter-dropped": ["prompt-mismatch:template", "gemma4/one-call"],
+  "ollama-ref-becomes-string": ["arguments-schema:server", "qwen3-coder/nested-schema"],
+  "ollama-tag-in-value-fails": ["server-error:server", "qwen3-coder/indented-code"],
+  "ollama-unclosed-call-lost": ["empty-reply:server", "hermes/one-call"],
 };
 
 describeWith([NEWER, OLDER], "replay on Ollama", () => {
   it("shows each known fault, and passes its healthy twin", async () => {
     const expected = Object.fromEntries(
       Object.entries(FAULTS).flatMap(([name, [finding, twin]]) => [
-        [`faults/ollama-${name}`, expect.arrayContaining([finding])],
+        [`faults/${name}`, expect.arrayContaining([finding])],
         [twin, "pass"],
       ]),
     );
     const run = await results([...bundled(...Object.keys(expected)), ...on(NEWER), "--cuts", "0"]);
     expect(byCase(run, outcome)).toEqual(expected);
+    const knownAs = byCase(run, ({ findings }) => [
+      ...new Set(
+        findings.flatMap(({ remedies }) => remedies.flatMap(({ params }) => params?.known_as ?? [])),
+      ),
+    ]);
+    // Nothing in their findings tells the faults of a cut call from others.
+    for (const name of Object.keys(FAULTS))
+      expect(knownAs[`faults/${name}`]).toEqual(name.includes("-cut-") ? [] : [name]);
   });
 
   it("tells versions apart, and skips a format for which one has no parser", async () => {
     const cases = bundled("faults/ollama-call-index-repeated", "gemma4/one-call", "llama3/one-call");
     const run = await results([...cases, ...on(OLDER, "old"), "--ollama", `new=${NEWER.path}`]);
     const noParser = expect.stringContaining("no built-in parser for this format");
-    expect(run.results.map((result) => (result.status === "skip" ? result.reason : outcome(result)))).toEqual(
-      [
-        ...[expect.arrayContaining(["delta-index:server"]), "pass"],
-        ...["Ollama 0.17.7 has no gemma4 parser.", "pass"],
-        ...[noParser, noParser],
-      ],
-    );
+    expect(run.results.map(outcome)).toEqual([
+      ...[expect.arrayContaining(["delta-index:server"]), "pass"],
+      ...["Ollama 0.17.7 has no gemma4 parser.", "pass"],
+      ...[noParser, noParser],
+    ]);
     expect(run.results[1].attempts.map(({ mode }) => mode)).toEqual([
       "whole",
       "streamed",

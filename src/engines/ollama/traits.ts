@@ -3,6 +3,7 @@
 import type { EngineTraits, ParsingFacts } from "../../core/engine-traits.js";
 import { asObject, type JsonObject } from "../../util/json.js";
 import { classifyError } from "./errors.js";
+import { KNOWN_FAULTS } from "./known-faults.js";
 
 /** It has no flags for parsing. Whether it separates thinking depends on the model's parser or template. */
 function parsingFacts(_args: unknown, request: JsonObject): ParsingFacts {
@@ -19,7 +20,7 @@ const advice: EngineTraits["advice"] = {
   "capture-raw-output": {
     kind: "investigate",
     code: "capture-raw-output",
-    text: "The raw output would settle whose fault it is. Record /api/chat or /v1/chat/completions with conform record --ask-raw.",
+    text: "The raw output would settle whose fault it is. Record with conform record -- ollama serve. A model without a built-in parser also needs --ask-raw.",
   },
   "narrow-down": {
     kind: "build",
@@ -60,6 +61,7 @@ export const ollamaTraits: EngineTraits = {
   classifyError,
   parsingFacts,
   advice,
+  knownFaults: KNOWN_FAULTS,
   reasoningField: "reasoning",
   dropsOldestMessages: true,
 };

@@ -97,7 +97,9 @@ export class OllamaEvidence {
       prompt: prompt ?? (mayRender ? await renderPrompt(client, api, request) : undefined),
       ...(isLogged
         ? { raw: { text: output, source: "log", unfinished: !done || undefined } }
-        : (readListedOutput(api, transfer, hasParser) ?? { rawMissing: explainMissingOutput(api, transfer, gap) })),
+        : (readListedOutput(api, transfer, hasParser) ?? {
+            rawMissing: explainMissingOutput(api, transfer, gap),
+          })),
     };
   }
 

@@ -70,6 +70,7 @@ async function sayUnparsed({ source, plan, setUp, placement }: Run, cued: Cued):
     model,
     prompt,
     raw: true,
+    think: false,
     stream: false,
     options,
   });
