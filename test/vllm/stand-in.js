@@ -5,10 +5,10 @@ import { connect, createServer } from "node:net";
 import { pipeline } from "node:stream";
 
 const [url, log, ...args] = process.argv.slice(2);
-const valueOf = (flag) => args[args.indexOf(flag) + 1];
+const after = (flag) => args[args.indexOf(flag) + 1];
 
 appendFileSync(log, `${JSON.stringify({ pid: process.pid, args, env: process.env })}\n`);
 createServer((client) => pipeline(client, connect(new URL(url).port, "127.0.0.1"), client, () => {})).listen(
-  valueOf("--port"),
-  valueOf("--host"),
+  after("--port"),
+  after("--host"),
 );
