@@ -25,6 +25,7 @@ export const FILES = {
   run: "run.sh",
   log: "server.log",
   requests: "requests.jsonl",
+  create: "create.json",
 } as const;
 
 const jsonFile = (value: unknown): string => `${stringifyJson(value, 2)}\n`;

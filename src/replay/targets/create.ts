@@ -124,7 +124,7 @@ async function otherEngineTargets(
       const create = await OTHER_ENGINES[kind]();
       // An address may hold a password.
       const shown = isAddress(location) ? displayUrl(serverUrl(location)) : location;
-      const { target, args } = create({ location, label: label ?? shown, options, formats, own });
+      const { target, args } = await create({ location, label: label ?? shown, options, formats, own });
       described.push([target, [`--${kind}`, label === undefined ? shown : `${label}=${shown}`, ...args]]);
     }
   return described;

@@ -13,7 +13,13 @@ export interface EngineTargetRequest {
   own?: OwnTemplate;
 }
 
-/** Starts nothing. `args` are the further flags that give the target's column again. */
-export type CreateEngineTarget = (request: EngineTargetRequest) => { target: Target; args: string[] };
+interface EngineTarget {
+  target: Target;
+  /** The further flags that give the target's column again. */
+  args: string[];
+}
+
+/** Starts nothing. */
+export type CreateEngineTarget = (request: EngineTargetRequest) => EngineTarget | Promise<EngineTarget>;
 
 export const isAddress = (location: string): boolean => /^https?:\/\//i.test(location);
