@@ -59,7 +59,10 @@ export const doctorCommand = defineCommand(
       ),
   async (args) => {
     const progress = new Progress();
+    const told = new Set<string>();
     function onStep(step: string): void {
+      if (told.has(step)) return;
+      told.add(step);
       progress.stop();
       process.stderr.write(`${chalkStderr.dim(printable(step))}\n`);
     }

@@ -4,6 +4,9 @@ import type { Finding } from "./result.js";
 
 export const DIAGNOSIS_VERSION = 1;
 
+/** These only warn, but they often come before a failure, and a cure may be at hand. */
+export const WARNINGS_TO_CURE = ["call-id-altered", "reasoning-dropped", "cache-lost", "output-cut"];
+
 export interface Fix {
   /** Flags to give the server, after its others. */
   server_args?: string[];
@@ -37,6 +40,8 @@ export interface Check {
   fix?: Fix;
   /** Where it is broken: what cures its other faults. */
   partial_fix?: Fix;
+  /** Where it works: what cures its warnings. */
+  optional_fix?: Fix;
   /** The changes that were tried in vain. */
   tried: string[];
   /** Where it is broken: what the findings suggest. None of it has been seen to help. */

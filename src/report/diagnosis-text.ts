@@ -1,6 +1,6 @@
 // The doctor's verdicts, for the terminal.
 import chalk from "chalk";
-import type { Check, Diagnosis, Fix } from "../core/diagnosis.js";
+import { type Check, type Diagnosis, type Fix, WARNINGS_TO_CURE } from "../core/diagnosis.js";
 import type { Finding } from "../core/result.js";
 import { plural } from "../util/text.js";
 import { printable } from "./terminal-text.js";
@@ -37,6 +37,8 @@ function fixLines({ steps, caveats, command }: Fix, lead: string): string[] {
   ];
 }
 
+const untriedLine = (advice: string): string => `Not tried: ${printable(advice)}`;
+
 function brokenLines({ tried, partial_fix, advice = [], report_commands = [], note }: Check): string[] {
   const effort =
     tried.length > 0
@@ -44,33 +46,29 @@ function brokenLines({ tried, partial_fix, advice = [], report_commands = [], no
       : "No change is known that could cure it.";
   return [
     ...(note ? [] : [effort]),
-    ...advice.map((text) => `Not tried: ${printable(text)}`),
+    ...advice.map(untriedLine),
     ...(partial_fix ? fixLines(partial_fix, "For its other faults:") : []),
     ...(report_commands.length > 0 ? ["To report it, make the smallest case and a bundle:"] : []),
     ...report_commands.map((command) => `  ${printable(command)}`),
   ];
 }
 
-/** A warning about a whole conversation can be made an error, and then a cure is searched for. */
-function warningLines({ findings }: Check): string[] {
-  const curable = findings.filter(({ rule }) =>
-    ["call-id-altered", "reasoning-dropped", "cache-lost", "output-cut"].includes(rule),
-  );
-  return curable
-    .slice(0, MAX_FINDINGS)
-    .flatMap((finding) => [
-      `Warning: ${describeFinding(finding)}`,
-      chalk.dim(
-        `${printable(finding.next ?? "")} With --rule ${finding.rule}=error, doctor searches for a cure.`,
-      ),
-    ]);
+/** Warnings that an agent's user would not notice stay in the JSON. */
+function warningLines({ findings, optional_fix }: Check): string[] {
+  const noticeable = findings.filter(({ rule }) => WARNINGS_TO_CURE.includes(rule)).slice(0, MAX_FINDINGS);
+  const advice = new Set(noticeable.flatMap(({ next }) => next ?? []));
+  return [
+    ...noticeable.map((finding) => `Warning: ${describeFinding(finding)}`),
+    ...(optional_fix ? fixLines(optional_fix, "Fix:") : [...advice].map(untriedLine)),
+  ];
 }
 
 function detailLines(check: Check): string[] {
   const { verdict, fix, note } = check;
   const noted = note ? [printable(note)] : [];
   if (verdict === "works") return [...noted, ...warningLines(check)];
-  return [...listCauses(check), ...noted, ...(fix ? fixLines(fix, "Fix:") : brokenLines(check))];
+  const rest = fix ? [...fixLines(fix, "Fix:"), ...noted] : [...noted, ...brokenLines(check)];
+  return [...listCauses(check), ...rest];
 }
 
 const nameOf = ({ subject, similar = [] }: Check): string =>
@@ -91,7 +89,9 @@ export function diagnosisLines({ checks, notes }: Diagnosis): string[] {
     ...details.map((line) => `  ${line}`),
     "",
   ]);
-  const verified = new Set(checks.flatMap(({ fix, partial_fix }) => (fix ?? partial_fix)?.verified_on ?? []));
+  const verified = new Set(
+    checks.flatMap((check) => (check.fix ?? check.partial_fix ?? check.optional_fix)?.verified_on ?? []),
+  );
   const footer = [...[...verified].map((where) => VERIFIED[where]), ...notes.map(printable)];
   return [...blocks, ...footer.map((line) => chalk.dim(line))];
 }

@@ -93,7 +93,10 @@ export async function listAgentInquiries(
 
   async function inquire(name: string): Promise<Inquiry> {
     const client = CLIENTS.find((known) => known === name);
-    const requests = await listRequests(name, client, user, options);
+    const all = await listRequests(name, client, user, options);
+    // Most local models cannot see, and their agents work all the same.
+    const occasional = all.filter(({ data }) => data.id === `${client}/image-in-result`);
+    const requests = all.filter((probe) => !occasional.includes(probe));
     async function listProbes(setUp: SetUp) {
       const { writers, probes } = await templateProbes.of(setUp);
       const thinks = thinksByDefault(setUp);
@@ -102,7 +105,8 @@ export async function listAgentInquiries(
       const met = probes.filter((probe) => sent.some((request) => wouldMeet(probe, request, thinks)));
       return {
         required: [...requests, ...calls, ...met],
-        guards: probes.filter((probe) => !met.includes(probe)),
+        guards: [...occasional, ...probes.filter((probe) => !met.includes(probe))],
+        occasional,
       };
     }
     return { subject: name, title: client ? PROFILES[client].title : name, kind: "agent", base, listProbes };

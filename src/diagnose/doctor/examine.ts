@@ -1,50 +1,18 @@
 // Comes to a verdict on one subject.
-import { basename } from "node:path";
-import { caseToYaml } from "../../cases/save.js";
 import type { Check } from "../../core/diagnosis.js";
-import { flags } from "../../core/options.js";
-import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
 import { ConformError } from "../../util/errors.js";
-import { shellQuoted } from "../../util/text.js";
-import { carriesCall, type Fault, onceEach, wasJudged } from "./faults.js";
+import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
 import { type FixContext, writeFix } from "./fix.js";
-import { saveInFolder } from "./fix-folder.js";
 import type { Inquiry } from "./inquiry.js";
+import { writeReportCommands } from "./report-commands.js";
 import type { Attempt, Search } from "./search.js";
-import { isLive, type SetUp, servedTemplate } from "./set-up.js";
+import { isLive } from "./set-up.js";
 
 /** A replay can show only these layers to be innocent. */
 const CURED_BY_A_BUILD = ["server", "unknown"];
 
 const firstOfEach = (faults: Fault[]): Fault[] =>
   faults.filter((fault, index) => faults.findIndex(({ key }) => key === fault.key) === index);
-
-/** A case that the doctor made is saved, with its template, for the commands to take. */
-function listReportCommands(
-  { probe: { data, origin } }: Fault,
-  setUp: SetUp,
-  { folder }: FixContext,
-): string[] {
-  const text = servedTemplate(setUp);
-  function save(): string {
-    const template = text && basename(saveInFolder(folder, "template", ".jinja", text));
-    const { parsing } = splitServerArgs(setUp.args);
-    return saveInFolder(
-      folder,
-      data.id,
-      ".yaml",
-      caseToYaml({ ...data, template, server_args: parsing.length > 0 ? parsing : undefined }),
-    );
-  }
-  const target = flags({ [isLive(setUp) ? "server" : "llama-server"]: setUp.server.location });
-  const source = [origin?.file ?? save(), ...flags({ exchange: origin?.exchange })];
-  const small = `${folder}/${data.id.replace(/[^\p{L}\p{N}_.-]+/gu, "-")}.min.yaml`;
-  const commands = [
-    ["conform", "minimize", ...source, ...target, "--out", small],
-    ["conform", "export", small, ...target, "--redact"],
-  ];
-  return commands.map((words) => words.map(shellQuoted).join(" "));
-}
 
 function untried({ subject, recorded }: Inquiry, note: string): Check {
   const { findings = [], similar } = recorded ?? {};
@@ -67,7 +35,7 @@ async function findObstacle(inquiry: Inquiry): Promise<string | undefined> {
   if (!recorded) return undefined;
   if (base.template === undefined && !isLive(base))
     return "Nothing was tried, since the recording holds no template. Give it with --template, or your server's command line after --.";
-  const { required } = await inquiry.listProbes({ ...base, template: undefined });
+  const { required } = await inquiry.listProbes(base);
   if (required.length === 0) return "Nothing was tried, since its request cannot be sent again.";
   if (isLive(base)) return undefined;
   if (required.every(({ data }) => data.needs_output))
@@ -111,7 +79,12 @@ function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): v
   );
 }
 
-export async function examine(search: Search, context: FixContext): Promise<Check> {
+async function remarkOnImages(search: Search, attempt: Attempt): Promise<string | undefined> {
+  const [fault] = await search.listOccasionalFaults(attempt);
+  return fault && `Keep it from opening images, since that turn fails: ${fault.message}`;
+}
+
+async function searchForFix(search: Search, context: FixContext): Promise<Check> {
   const { inquiry } = search;
   const { subject, title, recorded } = inquiry;
   const obstacle = await findObstacle(inquiry);
@@ -120,12 +93,8 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
   search.onStep(`Checking ${title} on ${inquiry.base.server.label}`);
   const start = await search.attempt([]);
   const unrun = start.trials.find(({ result }) => result.status === "error");
-  if (unrun) throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
-  if (start.faults.length === 0 && !start.trials.some(wasJudged)) {
-    const reason = start.trials[0]?.result.reason;
-    if (recorded) return untried(inquiry, `Nothing could be tried. ${reason}`);
-    throw new ConformError(`${title} could not be checked. ${reason}`);
-  }
+  if (unrun && start.trials.some(wasJudged))
+    throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
   if (start.faults.length === 0) {
     if (recorded) return explainPass(inquiry, start, context);
     refuseUnchecked(inquiry, start);
@@ -134,10 +103,15 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
       verdict: "works",
       findings: onceEach(start.trials.flatMap(({ result }) => result.findings)),
       tried: [],
+      note: await remarkOnImages(search, start),
     };
   }
 
   const best = await search.findBest(start);
+  const standstill = best.faults.find(({ key }) => key === NOTHING_RAN);
+  if (standstill && recorded && !unrun)
+    return untried(inquiry, `Nothing could be tried. ${standstill.message}`);
+  if (standstill) throw new ConformError(`${title} could not be checked: ${standstill.message}`);
   const explainAll = ({ faults, setUp }: Attempt) =>
     Promise.all(firstOfEach(faults).map((fault) => search.explain(fault, setUp)));
   const [first, left] = [await explainAll(start), await explainAll(best)];
@@ -148,10 +122,17 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
   const [incurable] = left;
   if (!incurable) {
     refuseUnchecked(inquiry, best);
-    return { ...shared, verdict: "fixable", cause: first[0]?.message, fix };
+    return {
+      ...shared,
+      verdict: "fixable",
+      cause: first[0]?.message,
+      fix,
+      note: await remarkOnImages(search, best),
+    };
   }
   const advice = incurable.finding?.next === undefined ? [] : [incurable.finding.next];
-  const report_commands = incurable.finding && listReportCommands(incurable, best.setUp, context);
+  const report_commands =
+    incurable.finding && writeReportCommands(incurable.probe, best.setUp, context.folder);
   return {
     ...shared,
     verdict: "broken",
@@ -159,5 +140,24 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
     partial_fix: fix,
     advice,
     report_commands,
+  };
+}
+
+export async function examine(search: Search, context: FixContext): Promise<Check> {
+  const check = await searchForFix(search, context);
+  const { findings = [], similar } = search.inquiry.recorded ?? {};
+  const onlyWarned = findings.length > 0 && findings.every(({ severity }) => severity !== "error");
+  if (!onlyWarned) return check;
+  // An agent whose cache is lost is slow, but it works.
+  const isOnlySlow = findings.every(({ rule }) => rule === "cache-lost");
+  const showedAnError = check.findings.some(({ rule }) => !findings.some((own) => own.rule === rule));
+  if (showedAnError || (check.fix && !isOnlySlow)) return check;
+  return {
+    subject: check.subject,
+    verdict: "works",
+    findings,
+    tried: check.tried,
+    optional_fix: check.fix,
+    similar,
   };
 }

@@ -10,6 +10,13 @@ import type { Trial } from "./trials.js";
 /** What these report is missing from the prompt. */
 const LOSSES = ["prompt-mismatch", "reasoning-dropped"];
 
+/** These blame the server for letting the model write the output. */
+const UNCONSTRAINED = ["response-format-ignored", "tool-choice-ignored"];
+
+/** The output was the fault, and the server's grammar now forbids it. */
+export const forbidsBadOutput = ({ probe: { data }, result }: Trial): boolean =>
+  result.status === "blocked" && (data.promoted_for?.every((rule) => UNCONSTRAINED.includes(rule)) ?? false);
+
 export interface Fault {
   probe: Probe;
   /** The same for one fault under another set-up. */
@@ -38,13 +45,24 @@ export const toFault = (probe: Probe, finding: Finding): Fault => ({
   message: finding.message,
 });
 
-export function listFaults({ probe, result, lacksRoute }: Trial): Fault[] {
+export function listFaults(trial: Trial): Fault[] {
+  const { probe, result, lacksRoute } = trial;
+  if (forbidsBadOutput(trial)) return [];
   const errors = listErrors(result).map((finding) => toFault(probe, finding));
   // An output that the doctor made up may be refused fairly. One that the user gave is meant to get through.
   const isStopped = lacksRoute || (result.status === "blocked" && probe.origin !== undefined);
   return errors.length === 0 && isStopped
     ? [{ probe, key: result.status, message: result.reason ?? "" }]
     : errors;
+}
+
+export const NOTHING_RAN = "nothing-ran";
+
+/** A wrong flag can keep the server from starting, or every message out of the prompt. */
+export function findStandstill(trials: readonly Trial[]): Fault[] {
+  const [first] = trials;
+  if (!first || trials.some((trial) => wasJudged(trial) || forbidsBadOutput(trial))) return [];
+  return [{ probe: first.probe, key: NOTHING_RAN, message: first.result.reason ?? "" }];
 }
 
 export const wasJudged = ({ result }: Trial): boolean => result.status === "pass" || result.status === "fail";
@@ -66,7 +84,8 @@ export function givesExpected({ result, probe }: Trial, { result: before }: Pick
 export const carriesCall = (trial: Trial): boolean =>
   trial.result.attempts.some(({ reply }) => reply?.tool_calls?.length) && givesExpected(trial, trial);
 
-const listLosses = ({ findings }: Result): Finding[] => findings.filter(({ rule }) => LOSSES.includes(rule));
+export const listLosses = ({ findings }: Result): Finding[] =>
+  findings.filter(({ rule }) => LOSSES.includes(rule));
 
 /** Whether the prompt lacks something that it had before the change. A refused request had no prompt to compare. */
 export function losesMore({ result }: Trial, { result: before }: Trial): boolean {

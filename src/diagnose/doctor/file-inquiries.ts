@@ -46,6 +46,15 @@ export async function listCaseInquiries(
   return inquiries;
 }
 
+/** A cut output cannot be mended. But a grammar that refuses the template's own call makes a model write on and on. */
+const listingPlainCall =
+  (templateProbes: TemplateProbes): Inquiry["listProbes"] =>
+  async (setUp) => {
+    const { probes } = await templateProbes.of(setUp);
+    const first = probes.find(({ data }) => data.expect?.tool_calls?.length);
+    return { required: first ? [first] : [], guards: probes };
+  };
+
 export function inquireIntoFailure(
   failure: RecordedFailure,
   user: UserSetUp,
@@ -53,6 +62,7 @@ export function inquireIntoFailure(
 ): Inquiry {
   const { id, examples, passing, template, serverArgs, contextSize, findings, build, similar } = failure;
   const base = setUpFor(user, serverArgs, template);
+  const isOnlyCut = findings.every(({ rule, severity }) => rule === "output-cut" && severity === "warning");
   // The fault is first looked for on the build that had it.
   const server = user.servers.find((each) => build && each.build?.isBuild(build)) ?? base.server;
   return {
@@ -64,7 +74,9 @@ export function inquireIntoFailure(
       server: user.isWholeCommand ? base.server : server,
       recordedContext: user.isWholeCommand ? undefined : contextSize,
     },
-    listProbes: listingProbes(examples, passing, templateProbes),
+    listProbes: isOnlyCut
+      ? listingPlainCall(templateProbes)
+      : listingProbes(examples, passing, templateProbes),
     recorded: { findings, build, similar },
   };
 }

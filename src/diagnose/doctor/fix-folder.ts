@@ -13,7 +13,7 @@ export function saveInFolder(folder: string, name: string, extension: string, te
     for (let number = 1; ; number++) {
       const path = join(folder, `${stem}${number > 1 ? `-${number}` : ""}${extension}`);
       if (!existsSync(path)) writeFileSync(path, text, { flag: "wx" });
-      if (readFileSync(path, "utf8") === text) return path;
+      if (readFileSync(path).equals(Buffer.from(text))) return path;
     }
   });
 }

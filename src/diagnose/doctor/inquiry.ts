@@ -9,13 +9,15 @@ import type { SetUp } from "./set-up.js";
 export interface Probe {
   data: Case & { id: string };
   /** Where the user has it. Absent if the doctor made it. */
-  origin?: { file: string; exchange?: number };
+  origin?: { file: string };
   /** The replies before it in its conversation, from which adapters restore what a client dropped. */
   earlier?: { api: Api; request: JsonObject; reply: Reply }[];
   /** For a fault that shows only from one turn to the next: the turn before. */
   previous?: Probe;
   /** The tokens that its prompt needed when a context was too small for it. */
   neededTokens?: number;
+  /** The rules whose warnings count as faults here, since a cure is sought for them. */
+  strictRules?: string[];
 }
 
 export interface Probes {
@@ -23,6 +25,8 @@ export interface Probes {
   required: Probe[];
   /** These only have to go on passing. */
   guards: Probe[];
+  /** Those guards whose failure is worth a remark, since the agent sends them now and then. */
+  occasional?: Probe[];
 }
 
 export interface Inquiry {

@@ -2,6 +2,7 @@
 import type { Levels } from "../../assert/findings.js";
 import { Judge } from "../../assert/judge.js";
 import { promote } from "../../cases/promote.js";
+import { WARNINGS_TO_CURE } from "../../core/diagnosis.js";
 import type { Exchange } from "../../core/exchange.js";
 import type { Warn } from "../../core/options.js";
 import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
@@ -18,6 +19,11 @@ const MAX_EXAMPLES = 3;
 const REMEMBERED_EXCHANGES = 32;
 /** These compare a request with the reply before it. */
 const RULES_ACROSS_TURNS = ["call-id-altered", "reasoning-dropped", "cache-lost", "repeated-call"];
+
+function listComplaints(result: Result): Finding[] {
+  if (result.status === "fail") return onceEach(listErrors(result));
+  return onceEach(result.findings.filter(({ rule }) => WARNINGS_TO_CURE.includes(rule)));
+}
 
 export interface RecordedFailure {
   /** That of its first exchange. */
@@ -63,13 +69,13 @@ class FailureCollector {
   ) {}
 
   add(judged: Judged): void {
-    if (judged.result.status === "fail") this.#addFailure(judged);
+    const findings = listComplaints(judged.result);
+    if (findings.length > 0) this.#addFailure(judged, findings);
     if (this.#recent.push(judged) > REMEMBERED_EXCHANGES) this.#recent.shift();
   }
 
-  #addFailure(judged: Judged): void {
+  #addFailure(judged: Judged, findings: Finding[]): void {
     const { exchange, file, result } = judged;
-    const findings = onceEach(listErrors(result));
     // Faults of one kind may need different cures, such as another keyword taken out.
     const key = stringifyJson([file, findings.map((finding) => [fingerprintOf(finding), finding.remedies])]);
     const known = this.failures.get(key);
@@ -101,7 +107,8 @@ class FailureCollector {
     const spansTurns = findings.some(({ rule }) => RULES_ACROSS_TURNS.includes(rule));
     const [previous] = last && spansTurns ? this.#toProbe(last, before.slice(0, -1)) : [];
     const neededTokens = countNeededTokens(findings);
-    return this.#toProbe(judged, before).map((probe) => ({ ...probe, previous, neededTokens }));
+    const strictRules = findings.map(({ rule }) => rule).filter((rule) => WARNINGS_TO_CURE.includes(rule));
+    return this.#toProbe(judged, before).map((probe) => ({ ...probe, previous, neededTokens, strictRules }));
   }
 
   #toProbe({ exchange, file }: Judged, before: Judged[] = []): Probe[] {
@@ -116,9 +123,7 @@ class FailureCollector {
       const reply = recorded.attempts[0]?.reply;
       return reply ? { api, request: native, reply } : [];
     });
-    return data
-      ? [{ data: { ...data, id: exchange.id }, origin: { file, exchange: exchange.number }, earlier }]
-      : [];
+    return data ? [{ data: { ...data, id: exchange.id }, origin: { file }, earlier }] : [];
   }
 }
 
@@ -134,7 +139,7 @@ export async function readRecordedTraffic(
     signal?.throwIfAborted();
     const result = judgeExchange(exchange, file, judge);
     collector.add({ exchange, file, result });
-    if (result.status === "fail") failed.add(file);
+    if (listComplaints(result).length > 0) failed.add(file);
     if (result.status === "pass")
       healthy.set(file, onceEach([...(healthy.get(file) ?? []), ...result.findings]));
     if (result.status === "error") warn(`${result.case}: ${result.reason}`);

@@ -1,6 +1,16 @@
 // Cures one fault after the other, each with the least invasive change that breaks nothing else.
 import { findContextFault } from "./context-size.js";
-import { type Fault, givesExpected, listFaults, losesMore, toFault, wasJudged } from "./faults.js";
+import {
+  type Fault,
+  findStandstill,
+  forbidsBadOutput,
+  givesExpected,
+  listFaults,
+  losesMore,
+  NOTHING_RAN,
+  toFault,
+  wasJudged,
+} from "./faults.js";
 import type { Inquiry } from "./inquiry.js";
 import { listRemedies, type RemedyContext } from "./remedies.js";
 import { applyChanges, type SetUp, type SetUpChange } from "./set-up.js";
@@ -39,11 +49,17 @@ export class Search {
   async attempt(changes: readonly SetUpChange[]): Promise<Attempt> {
     const setUp = applyChanges(this.inquiry.base, changes);
     const trials = await this.trials.runAll(setUp, (await this.inquiry.listProbes(setUp)).required);
-    return { changes, setUp, trials, faults: trials.flatMap((trial) => this.#faultsOf(trial, setUp)) };
+    const faults = trials.flatMap((trial) => this.#faultsOf(trial, setUp));
+    return { changes, setUp, trials, faults: faults.length > 0 ? faults : findStandstill(trials) };
   }
 
   async runGuards({ setUp }: Pick<Attempt, "setUp">): Promise<Trial[]> {
     return this.trials.runAll(setUp, (await this.inquiry.listProbes(setUp)).guards);
+  }
+
+  async listOccasionalFaults({ setUp }: Attempt): Promise<Fault[]> {
+    const { occasional = [] } = await this.inquiry.listProbes(setUp);
+    return (await this.trials.runAll(setUp, occasional)).flatMap(listFaults);
   }
 
   /** The fault again, with the part of its request that causes it where that can be found. */
@@ -58,7 +74,7 @@ export class Search {
     let best = start;
     for (let retreats = 0; retreats <= MAX_RETREATS; retreats++) {
       const reached = await this.#cureInTurn(start, banned);
-      if (countKinds(reached) < countKinds(best)) best = reached;
+      if (countKinds(reached) < countKinds(best) || isStandstill(best)) best = reached;
       const hasNewFault = reached.faults.some(({ key }) => !start.faults.some((fault) => fault.key === key));
       const last = reached.changes.at(-1);
       if (!hasNewFault || !last) break;
@@ -148,10 +164,13 @@ export class Search {
 
 const countKinds = ({ faults }: Attempt): number => new Set(faults.map(({ key }) => key)).size;
 
+const isStandstill = ({ faults }: Attempt): boolean => faults.some(({ key }) => key === NOTHING_RAN);
+
 const stillPasses = (now: Trial, was: Trial): boolean => now.result.status === "pass" && !losesMore(now, was);
 
 /** For a request that failed: it fails still, or it gives what was expected and loses nothing. */
 function isNoWorse(now: Trial, was: Trial | undefined): boolean {
+  if (forbidsBadOutput(now)) return true;
   if (!was || !wasJudged(now)) return false;
   return now.result.status === "fail" || (givesExpected(now, was) && !losesMore(now, was));
 }

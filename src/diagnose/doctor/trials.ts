@@ -33,13 +33,22 @@ interface Adapted {
   changes: Change[];
 }
 
-function adapt({ data, origin, earlier = [] }: Probe, setUp: SetUp): Adapted {
+/** What the proxy of this set-up would send on. */
+export function adaptRequest(
+  { data, earlier = [] }: Probe,
+  setUp: SetUp,
+): ReturnType<RequestAdapter["adapt"]> {
+  const adapter = new RequestAdapter(setUp);
+  for (const { api, request, reply } of earlier) adapter.remember(api, request, reply);
+  return adapter.adapt(data.api ?? "chat", data.request);
+}
+
+function adapt(probe: Probe, setUp: SetUp): Adapted {
+  const { data, origin } = probe;
   const asGiven = subjectOfCase(data, origin?.file ?? data.id);
   // Agents stream, so one stream beside the whole reply is enough.
   const subject: Subject = { ...asGiven, serverArgs: [], onlyUpTo: origin ? undefined : "streamed" };
-  const adapter = new RequestAdapter(setUp);
-  for (const { api, request, reply } of earlier) adapter.remember(api, request, reply);
-  const { request, changes } = adapter.adapt(subject.api, data.request);
+  const { request, changes } = adaptRequest(probe, setUp);
   return { subject: { ...subject, ...requestIn(subject.api, request) }, changes };
 }
 
@@ -60,8 +69,9 @@ export class Trials {
 
   /** With `findsCause`, a refused request is halved until the part at fault is known. */
   async run(setUp: SetUp, probe: Probe, findsCause = false): Promise<Trial> {
-    const judge = new Judge(this.servers.formats, this.levels);
-    const { previous } = probe;
+    const { previous, strictRules = [] } = probe;
+    const raised = strictRules.map((rule) => [rule, "error"] as const);
+    const judge = new Judge(this.servers.formats, new Map([...this.levels, ...raised]));
     if (previous) await this.#judge(setUp, previous, judge, { inConversation: true });
     return this.#judge(setUp, probe, judge, { inConversation: previous !== undefined, findsCause });
   }
