@@ -81,10 +81,10 @@ export function mapEffort(template: string): Preamble | undefined {
   };
 }
 
-/** No line break follows the last preamble, since the template's first characters may be white space that it prints. */
+/** Renderers drop the one line break after a comment, so white space at the template's start acts as it did. */
 export function withPreambles(template: string, preambles: readonly Preamble[]): string {
   const headed = preambles.map(({ does, text }) => `{#- Added by conform doctor: it ${does}. -#}\n${text}\n`);
   return headed.length === 0
     ? template
-    : `${headed.join("")}{#- The template as it was follows. #}${template}`;
+    : `${headed.join("")}{#- The template as it was follows. #}\n${template}`;
 }

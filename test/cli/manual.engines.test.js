@@ -73,6 +73,7 @@ function findMissingLine(shown, { stdout, stderr }) {
 const SIGNS_OF_WORK = {
   run: /\b[1-9]\d* (?:passed|failed|known to fail|fixed)\b/,
   merge: /\b[1-9]\d* (?:passed|failed|known to fail|fixed)\b/,
+  doctor: /^(?:works|fixable) /m,
   record: /^Recorded [1-9]/m,
   attach: /^Attached raw output to [1-9]/m,
   promote: /\.yaml\b/,
@@ -227,7 +228,7 @@ describeWith([build(8224), build(8606), build(9222), templates, python], "the co
             .toMatch(/error|could not|Nothing was checked|^conform:/im);
         continue;
       }
-      expect.soft(code === 0 || (code === 1 && /\d+ failed/.test(stdout)), transcript).toBe(true);
+      expect.soft(code === 0 || (code === 1 && /\d+ failed|^fixable /m.test(stdout)), transcript).toBe(true);
       const sign = args.includes("--help") ? /Options:/ : (SIGNS_OF_WORK[args[0]] ?? SIGNS_OF_WORK.run);
       expect.soft(stdout, transcript).toMatch(sign);
       const outputs = args.filter((_, at) => OUTPUT_FLAGS.includes(args[at - 1]));

@@ -44,8 +44,7 @@ describeWith([older, newer], "doctor, on cases", () => {
       ["case.json", "--template", check.fix.template, "--llama-server", newer.path],
       { cwd },
     );
-    expect(again.results[0].status).toBe("pass");
-    expect(again.results[0].detail.prompt).toContain("Mind the heron.");
+    expect(again.results).toMatchObject([{ status: "pass", findings: [] }]);
   });
 
   it("maps an effort that the template refuses to the nearest that it knows", async () => {
