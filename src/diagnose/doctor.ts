@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import pLimit from "p-limit";
 import { CLIENTS } from "../core/clients.js";
-import { type Check, DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
+import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
 import { checkOptions, EXIT, type ExitCode, ignore } from "../core/options.js";
 import { loadLevels } from "../replay/config.js";
 import { checkPaths } from "../replay/output-paths.js";
@@ -41,7 +41,7 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
   const { user, formats } = servers;
   const levels = loadLevels(options);
   const templateProbes = new TemplateProbes(servers);
-  const { failures, healthy } = await readRecordedTraffic(inputs.recordings, {
+  const failures = await readRecordedTraffic(inputs.recordings, {
     formats,
     levels,
     warn,
@@ -53,7 +53,7 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
     ...(await listCaseInquiries(inputs.cases, user, options, templateProbes)),
     ...failures.map((failure) => inquireIntoFailure(failure, user, templateProbes)),
   ];
-  if (inquiries.length + healthy.size === 0)
+  if (inquiries.length === 0)
     throw new ConformError(`no case or exchange that can be checked was found in ${paths.join(", ")}`);
 
   const trials = new Trials(servers, levels, onTrial);
@@ -61,11 +61,8 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
   const fixContext = { user, options, levels, folder };
   const inTurn = pLimit(SUBJECTS_AT_ONCE);
   const searches = inquiries.map((inquiry) => new Search(inquiry, trials, remedyContext, onStep));
-  const examined = await Promise.all(searches.map((search) => inTurn(examine, search, fixContext)));
-  const passed = [...healthy].map(
-    ([subject, findings]): Check => ({ subject, verdict: "works", findings, tried: [] }),
-  );
-  return { version: DIAGNOSIS_VERSION, checks: [...examined, ...passed], notes: user.notes };
+  const checks = await Promise.all(searches.map((search) => inTurn(examine, search, fixContext)));
+  return { version: DIAGNOSIS_VERSION, checks, notes: user.notes };
 }
 
 /** Misuse and a broken set-up reject with a `ConformError`. */

@@ -1,5 +1,6 @@
 // Comes to a verdict on one subject.
-import type { Check } from "../../core/diagnosis.js";
+import { type Check, WARNINGS_TO_CURE } from "../../core/diagnosis.js";
+import type { Finding } from "../../core/result.js";
 import { ConformError } from "../../util/errors.js";
 import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
 import { type FixContext, writeFix } from "./fix.js";
@@ -37,7 +38,10 @@ async function findObstacle(inquiry: Inquiry): Promise<string | undefined> {
     return "Nothing was tried, since the recording holds no template. Give it with --template, or your server's command line after --.";
   const { required } = await inquiry.listProbes(base);
   if (required.length === 0) return "Nothing was tried, since its request cannot be sent again.";
-  if (isLive(base)) return undefined;
+  if (isLive(base))
+    return recorded.findings.length === 0
+      ? "It has no fault, so nothing was sent to the live model."
+      : undefined;
   if (required.every(({ data }) => data.needs_output))
     return "Nothing was tried, since its raw output was not captured. Record it again with conform record -- llama-server ARGS.";
   const isOverflow = recorded.findings.some(({ rule }) => rule === "context-overflow");
@@ -58,7 +62,9 @@ async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext
       similar,
       note: "The fault did not come again on this server. A model may answer otherwise next time.",
     };
-  if (base.server.build?.isBuild(build) || !findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer)))
+  const wasReplayed = start.trials.some(({ probe }) => probe.origin);
+  const liesInBuild = findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer));
+  if (!wasReplayed || !liesInBuild || base.server.build?.isBuild(build))
     return untried(
       inquiry,
       "The fault did not show when the request was sent again, so no cure could be tried.",
@@ -70,7 +76,15 @@ async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext
 
 /** Green means checked: an agent works only if a call has been seen to get through. */
 function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): void {
-  if (kind !== "agent" || trials.some(carriesCall)) return;
+  if (kind !== "agent") return;
+  const unsent = trials.find(
+    ({ probe, result }) => probe.data.output === undefined && result.status === "skip",
+  );
+  if (unsent)
+    throw new ConformError(
+      `cannot tell whether ${title} works, since ${unsent.result.case} was skipped: ${unsent.result.reason}`,
+    );
+  if (trials.some(carriesCall)) return;
   const why = isLive(base)
     ? "the model made none"
     : "the template does not show how its model writes one. Try the real model, with --server";
@@ -96,15 +110,11 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
   if (unrun && start.trials.some(wasJudged))
     throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
   if (start.faults.length === 0) {
-    if (recorded) return explainPass(inquiry, start, context);
+    if (recorded?.findings.length) return explainPass(inquiry, start, context);
     refuseUnchecked(inquiry, start);
-    return {
-      subject,
-      verdict: "works",
-      findings: onceEach(start.trials.flatMap(({ result }) => result.findings)),
-      tried: [],
-      note: await remarkOnImages(search, start),
-    };
+    const findings = onceEach(start.trials.flatMap(({ result }) => result.findings));
+    const note = inquiry.kind === "case" ? findings[0]?.message : await remarkOnImages(search, start);
+    return { subject, verdict: "works", findings, tried: [], note };
   }
 
   const best = await search.findBest(start);
@@ -143,21 +153,21 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
   };
 }
 
+/** A recording that had no error works, unless its replay shows one or a cure is found for a warning. */
+function judgeMildly(check: Check, recorded: Finding[]): Check {
+  const { subject, tried, similar, fix, note } = check;
+  const isWarning = ({ rule, severity }: Finding) => severity !== "error" || WARNINGS_TO_CURE.includes(rule);
+  const isStopped = check.cause !== undefined && check.findings.length === 0;
+  if (isStopped || !check.findings.every(isWarning)) return check;
+  // An agent whose cache is lost is slow, but it works.
+  if (fix && check.findings.some(({ rule }) => rule !== "cache-lost")) return check;
+  const seen = check.findings.map((finding): Finding => ({ ...finding, severity: "warning" }));
+  const findings = recorded.length > 0 ? recorded : seen;
+  return { subject, verdict: "works", findings, tried, optional_fix: fix, similar, note };
+}
+
 export async function examine(search: Search, context: FixContext): Promise<Check> {
   const check = await searchForFix(search, context);
-  const { findings = [], similar } = search.inquiry.recorded ?? {};
-  const onlyWarned = findings.length > 0 && findings.every(({ severity }) => severity !== "error");
-  if (!onlyWarned) return check;
-  // An agent whose cache is lost is slow, but it works.
-  const isOnlySlow = findings.every(({ rule }) => rule === "cache-lost");
-  const showedAnError = check.findings.some(({ rule }) => !findings.some((own) => own.rule === rule));
-  if (showedAnError || (check.fix && !isOnlySlow)) return check;
-  return {
-    subject: check.subject,
-    verdict: "works",
-    findings,
-    tried: check.tried,
-    optional_fix: check.fix,
-    similar,
-  };
+  const recorded = search.inquiry.recorded?.findings;
+  return recorded?.every(({ severity }) => severity !== "error") ? judgeMildly(check, recorded) : check;
 }

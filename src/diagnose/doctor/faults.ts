@@ -50,7 +50,8 @@ export function listFaults(trial: Trial): Fault[] {
   if (forbidsBadOutput(trial)) return [];
   const errors = listErrors(result).map((finding) => toFault(probe, finding));
   // An output that the doctor made up may be refused fairly. One that the user gave is meant to get through.
-  const isStopped = lacksRoute || (result.status === "blocked" && probe.origin !== undefined);
+  const isStopped =
+    lacksRoute || (result.status === "blocked" && probe.origin !== undefined && !probe.hasPassed);
   return errors.length === 0 && isStopped
     ? [{ probe, key: result.status, message: result.reason ?? "" }]
     : errors;

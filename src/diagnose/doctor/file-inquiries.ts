@@ -62,7 +62,9 @@ export function inquireIntoFailure(
 ): Inquiry {
   const { id, examples, passing, template, serverArgs, contextSize, findings, build, similar } = failure;
   const base = setUpFor(user, serverArgs, template);
-  const isOnlyCut = findings.every(({ rule, severity }) => rule === "output-cut" && severity === "warning");
+  const isOnlyCut =
+    findings.length > 0 &&
+    findings.every(({ rule, severity }) => rule === "output-cut" && severity === "warning");
   // The fault is first looked for on the build that had it.
   const server = user.servers.find((each) => build && each.build?.isBuild(build)) ?? base.server;
   return {

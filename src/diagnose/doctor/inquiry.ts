@@ -16,6 +16,8 @@ export interface Probe {
   previous?: Probe;
   /** The tokens that its prompt needed when a context was too small for it. */
   neededTokens?: number;
+  /** A real model wrote its output, and the recorded server read that well. */
+  hasPassed?: boolean;
   /** The rules whose warnings count as faults here, since a cure is sought for them. */
   strictRules?: string[];
 }

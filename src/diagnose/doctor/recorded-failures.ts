@@ -26,7 +26,7 @@ function listComplaints(result: Result): Finding[] {
 }
 
 export interface RecordedFailure {
-  /** That of its first exchange. */
+  /** That of its first exchange, or the name of a file that has no failure. */
   id: string;
   findings: Finding[];
   /** Empty if its request cannot be sent again. */
@@ -39,12 +39,6 @@ export interface RecordedFailure {
   contextSize?: number;
   /** As the server named it. */
   build?: string;
-}
-
-export interface RecordedTraffic {
-  failures: RecordedFailure[];
-  /** For each file that has no failure, the warnings of the exchanges that passed. */
-  healthy: Map<string, Finding[]>;
 }
 
 interface Judged {
@@ -61,7 +55,8 @@ function countNeededTokens(findings: Finding[]): number | undefined {
 
 class FailureCollector {
   readonly failures = new Map<string, RecordedFailure>();
-  readonly #recent: Judged[] = [];
+  #recent: Judged[] = [];
+  #fileHasFailed = false;
 
   constructor(
     readonly formats: Registry,
@@ -69,9 +64,26 @@ class FailureCollector {
   ) {}
 
   add(judged: Judged): void {
+    if (judged.file !== this.#recent.at(-1)?.file) this.endFile();
     const findings = listComplaints(judged.result);
+    this.#fileHasFailed ||= findings.length > 0;
     if (findings.length > 0) this.#addFailure(judged, findings);
     if (this.#recent.push(judged) > REMEMBERED_EXCHANGES) this.#recent.shift();
+  }
+
+  /** A file with no failure is represented by its last exchange, which the given server may yet fail. */
+  endFile(): void {
+    const at = this.#recent.findLastIndex(({ result }) => result.status === "pass");
+    const [last] = this.#recent.splice(at);
+    if (at >= 0 && last && !this.#fileHasFailed) {
+      const examples = this.#toExample(last, ["reasoning-dropped"]).map((probe) => ({
+        ...probe,
+        hasPassed: true,
+      }));
+      this.failures.set(last.file, { ...this.#describe(last, [], last.exchange), id: last.file, examples });
+    }
+    this.#recent = [];
+    this.#fileHasFailed = false;
   }
 
   #addFailure(judged: Judged, findings: Finding[]): void {
@@ -82,12 +94,14 @@ class FailureCollector {
     known?.similar.push(result.case);
     const failure = known ?? this.#describe(judged, findings, exchange);
     this.failures.set(key, failure);
-    if (failure.examples.length < MAX_EXAMPLES) failure.examples.push(...this.#toExample(judged, findings));
+    const rules = findings.map(({ rule }) => rule);
+    if (failure.examples.length < MAX_EXAMPLES)
+      failure.examples.push(...this.#toExample(judged, rules, countNeededTokens(findings)));
   }
 
   #describe({ file, result }: Judged, findings: Finding[], exchange: Exchange): RecordedFailure {
     const { template, serverArgs, contextSize } = subjectOfExchange(exchange, file, this.formats).recorded;
-    const passed = this.#recent.filter((other) => other.file === file && other.result.status === "pass");
+    const passed = this.#recent.filter((other) => other.result.status === "pass");
     return {
       id: result.case,
       findings,
@@ -101,13 +115,12 @@ class FailureCollector {
     };
   }
 
-  #toExample(judged: Judged, findings: Finding[]): Probe[] {
+  #toExample(judged: Judged, rules: string[], neededTokens?: number): Probe[] {
     const before = this.#recent.filter(({ result }) => result.conversation === judged.result.conversation);
     const last = before.at(-1);
-    const spansTurns = findings.some(({ rule }) => RULES_ACROSS_TURNS.includes(rule));
+    const spansTurns = rules.some((rule) => RULES_ACROSS_TURNS.includes(rule));
     const [previous] = last && spansTurns ? this.#toProbe(last, before.slice(0, -1)) : [];
-    const neededTokens = countNeededTokens(findings);
-    const strictRules = findings.map(({ rule }) => rule).filter((rule) => WARNINGS_TO_CURE.includes(rule));
+    const strictRules = rules.filter((rule) => WARNINGS_TO_CURE.includes(rule));
     return this.#toProbe(judged, before).map((probe) => ({ ...probe, previous, neededTokens, strictRules }));
   }
 
@@ -130,20 +143,15 @@ class FailureCollector {
 export async function readRecordedTraffic(
   files: readonly string[],
   { formats, levels, warn, signal }: { formats: Registry; levels: Levels; warn: Warn; signal?: AbortSignal },
-): Promise<RecordedTraffic> {
+): Promise<RecordedFailure[]> {
   const judge = new Judge(formats, levels);
   const collector = new FailureCollector(formats, levels);
-  const healthy = new Map<string, Finding[]>();
-  const failed = new Set<string>();
   for await (const [exchange, file] of readExchanges(files, warn)) {
     signal?.throwIfAborted();
     const result = judgeExchange(exchange, file, judge);
     collector.add({ exchange, file, result });
-    if (listComplaints(result).length > 0) failed.add(file);
-    if (result.status === "pass")
-      healthy.set(file, onceEach([...(healthy.get(file) ?? []), ...result.findings]));
     if (result.status === "error") warn(`${result.case}: ${result.reason}`);
   }
-  for (const file of failed) healthy.delete(file);
-  return { failures: [...collector.failures.values()], healthy };
+  collector.endFile();
+  return [...collector.failures.values()];
 }

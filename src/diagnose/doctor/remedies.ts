@@ -36,6 +36,9 @@ const names = ({ remedies = [] }: Finding, ...codes: string[]): boolean =>
 
 const isTemplateError = ({ params }: Finding): boolean => String(params?.kind).startsWith("template-");
 
+const mayLieInMessages = (finding: Finding): boolean =>
+  isTemplateError(finding) || (finding.rule === "prompt-mismatch" && !names(finding, "flatten-tools"));
+
 const losesThinking = (finding: Finding): boolean =>
   finding.rule === "reasoning-dropped" ||
   finding.rule === "cache-lost" ||
@@ -91,7 +94,7 @@ async function* changeTemplate(
   context: RemedyContext,
 ): AsyncGenerator<SetUpChange> {
   const { template = "" } = setUp;
-  if (finding && (isTemplateError(finding) || finding.rule === "prompt-mismatch"))
+  if (finding && mayLieInMessages(finding))
     for (const preamble of [
       MERGE_SYSTEM,
       MERGE_TURNS,
@@ -109,8 +112,7 @@ async function* changeTemplate(
 
 function* useProxy(finding: Finding): Generator<SetUpChange> {
   const fitting: Record<PlainAdapter, boolean> = {
-    "merge-system":
-      isTemplateError(finding) || finding.rule === "prompt-mismatch" || finding.rule === "request-refused",
+    "merge-system": mayLieInMessages(finding) || finding.rule === "request-refused",
     "flatten-tools": names(finding, "flatten-tools") || finding.rule === "request-refused",
     "keep-reasoning": losesThinking(finding),
     "keep-call-ids": names(finding, "keep-call-ids"),
@@ -127,8 +129,9 @@ function* useProxy(finding: Finding): Generator<SetUpChange> {
       adapter: "relax-schemas",
       relax,
     };
-  if (finding.layer !== "client" && finding.layer !== "template")
-    yield { step: "Let the proxy repair the reply from what the model wrote.", repair: true };
+  const liesInReply =
+    !["client", "template"].includes(finding.layer) && finding.rule !== "grammar-refuses-format";
+  if (liesInReply) yield { step: "Let the proxy repair the reply from what the model wrote.", repair: true };
 }
 
 export async function* listRemedies(
