@@ -28,6 +28,14 @@ describeWith([server], "doctor, on a server's command line", () => {
     expect(code).toBe(0);
   });
 
+  it("does not fail a model that makes one call at a time for a history with two", async () => {
+    const firstOnly = HERMES_LIKE.replace(
+      "for call in message.tool_calls",
+      "for call in message.tool_calls[:1]",
+    );
+    expect((await runDoctor(...withModel(firstOnly))).check.verdict).toBe("works");
+  });
+
   it("combines a mended template with the proxy, and the template passes by itself", async () => {
     const model = headerOnly(REFUSES_LATE_SYSTEM);
     const { code, check, stdout, cwd } = await runDoctor(

@@ -103,8 +103,12 @@ export async function listAgentInquiries(
       const calls = client && writers ? await listCallProbes(client, requests, writers, thinks) : [];
       const sent = requests.map(asChat);
       const met = probes.filter((probe) => sent.some((request) => wouldMeet(probe, request, thinks)));
+      // A model whose template has no way to write two calls in a turn never sends two back.
+      const callsSingly =
+        writers && !probes.some(({ data }) => data.id === "template/parallel-calls" && data.output);
+      const isPossible = ({ data }: Probe): boolean => !callsSingly || !data.id.endsWith("parallel-calls");
       return {
-        required: [...requests, ...calls, ...met],
+        required: [...requests, ...calls, ...met].filter(isPossible),
         guards: [...occasional, ...probes.filter((probe) => !met.includes(probe))],
         occasional,
       };

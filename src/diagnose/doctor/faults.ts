@@ -88,9 +88,10 @@ export const carriesCall = (trial: Trial): boolean =>
 export const listLosses = ({ findings }: Result): Finding[] =>
   findings.filter(({ rule }) => LOSSES.includes(rule));
 
-/** Whether the prompt lacks something that it had before the change. A refused request had no prompt to compare. */
+/** Whether the prompt lacks something that it had before the change. A refused request had no prompt, and a tool that was missing no details. */
 export function losesMore({ result }: Trial, { result: before }: Trial): boolean {
-  if (before.detail?.prompt === undefined) return false;
+  if (before.detail?.prompt === undefined || listLosses(before).some(({ severity }) => severity === "error"))
+    return false;
   const known = listLosses(before).map(fingerprintOf);
   return listLosses(result).some((loss) => !known.includes(fingerprintOf(loss)));
 }

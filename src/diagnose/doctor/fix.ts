@@ -13,7 +13,7 @@ import {
   usesFlag,
 } from "../../engines/llama-cpp/server-command.js";
 import { shellQuoted, wordsOfCommand } from "../../util/text.js";
-import { listLosses, onceEach } from "./faults.js";
+import { listLosses } from "./faults.js";
 import { saveInFolder } from "./fix-folder.js";
 import type { Inquiry } from "./inquiry.js";
 import type { DoctorOptions } from "./options.js";
@@ -112,15 +112,16 @@ function buildProxyCommand(
 
 function listCaveats({ changes, trials, setUp }: Attempt, command: string[], { user }: FixContext): string[] {
   const dropped = changes.flatMap(({ drop = [] }) => drop);
+  const smallLoss = trials
+    .flatMap(({ result }) => listLosses(result))
+    .find(({ severity }) => severity === "warning");
   const adapted = trials.flatMap((trial) => trial.adapted);
   return [
     ...changes.flatMap(({ caveat }) => caveat ?? []),
     ...adapted
       .filter(({ adapter, code }) => COSTLY_ADAPTERS.includes(adapter) || code === "dropped-hosted")
       .map(({ message }) => message),
-    ...onceEach(trials.flatMap(({ result }) => listLosses(result))).map(
-      ({ message }) => `Still so: ${message}`,
-    ),
+    ...(smallLoss ? [`Even so: ${smallLoss.message}`] : []),
     ...user.variables.filter(({ flag }) => dropped.includes(flag)).map(({ name }) => `Unset ${name} too.`),
     ...(command.includes(UNKNOWN_MODEL)
       ? [`Put your model and your other flags in place of ${UNKNOWN_MODEL}.`]
