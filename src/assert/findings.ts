@@ -8,6 +8,7 @@ import { isChoice } from "./choices.js";
 import { withKnownFault } from "./known-faults.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
 import { CAUSES, isAmong, RULES, RULES_WITHOUT_OUTPUT } from "./rules/index.js";
+import { withoutApplied } from "./rules/proxy-advice.js";
 import { error } from "./rules/verdict.js";
 
 /** Rules that the user has switched off, down or up. `on` undoes a case's own setting. */
@@ -71,7 +72,10 @@ function collect(rules: readonly Rule[], observed: Observed, contexts: RuleConte
         const advice =
           observed.parser === "plug-in" && verdict.layer === "server"
             ? []
-            : withKnownFault(verdict, fingerprint(rule.id, verdict.layer, verdict.fault), context);
+            : withoutApplied(
+                withKnownFault(verdict, fingerprint(rule.id, verdict.layer, verdict.fault), context),
+                context,
+              );
         const finding = merged.get(key) ?? { ...worded(rule.id, { ...verdict, advice }), attempts: [] };
         const mode = attemptName(context.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);

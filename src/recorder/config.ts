@@ -11,7 +11,11 @@ import { readTextFile } from "../util/text-file.js";
 
 const isAdapter = (name: string): name is AdapterName => ADAPTERS.some((known) => known === name);
 const describeUnknown = (name: unknown): string => `unknown adapter "${name}". Known: ${ADAPTERS.join(", ")}`;
-const splitNames = (text: string): string[] => text.split(",").map((name) => name.trim().toLowerCase());
+const splitNames = (text: string): string[] =>
+  text
+    .toLowerCase()
+    .split(/[,\s]+/)
+    .filter(Boolean);
 
 export const ruleLevel = z.preprocess(
   (value) => String(value).toLowerCase(),

@@ -18,3 +18,17 @@ export async function findNeeded<Part>(
   }
   return parts.length === 0 || (await failsWith([])) ? [] : narrow([], parts);
 }
+
+/** The least count from 1 to `most` at which something fails, given that it does at `most`. */
+export async function findFirstFailing(
+  most: number,
+  failsAt: (count: number) => Promise<boolean>,
+): Promise<number> {
+  let [passing, failing] = [0, most];
+  while (failing - passing > 1) {
+    const middle = Math.floor((passing + failing) / 2);
+    if (await failsAt(middle)) failing = middle;
+    else passing = middle;
+  }
+  return failing;
+}

@@ -5,7 +5,7 @@ import { Judge } from "../../src/assert/judge.ts";
 import { parseCase } from "../../src/cases/load.ts";
 import { promote } from "../../src/cases/promote.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { decideRepair } from "../../src/recorder/repair/decide.ts";
+import { decideForExchange } from "../../src/recorder/repair/decide.ts";
 import { brief, cleanUp, scratch } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
@@ -386,15 +386,18 @@ it("follows previous_response_id, and marks a case that depends on it", () => {
   expect(promote(next, "file", builtinFormats).review).toMatch(/only its server holds/);
 });
 
-it("neither repairs a call that was left in a message, nor advises it", () => {
+it("repairs a call that was left in a message, and advises that", () => {
   const reply = { ...MESSAGE, stop_reason: "end_turn", content: [{ type: "text", text: noteCall("hi") }] };
   const exchange = exchangeOf("messages", CLIENTS.messages.request("Go."), reply, {
     raw: { text: noteCall("hi") },
   });
-  expect(decideRepair(exchange, builtinFormats)).toBeUndefined();
+  expect(decideForExchange(exchange, builtinFormats).reply).toMatchObject({
+    content: "",
+    calls: [{ name: "post_note", arguments: '{"text":"hi"}' }],
+  });
   expect(judgedExchange(exchange).findings[0]).toMatchObject({
     rule: "call-in-content",
-    next: expect.not.stringContaining("--repair"),
+    next: expect.stringContaining("--repair"),
   });
 });
 

@@ -157,7 +157,11 @@ describeWith([build(9222), templates], "on the puppet, with no model", () => {
       results: [over, under],
     } = await onPuppet(scratch({ "a.json": limited(2000), "b.json": limited(1999) }));
     expect(over.findings).toMatchObject([
-      { rule: "schema-unsupported", layer: "server", next: 'Try without "maxLength":2000 in f.' },
+      {
+        rule: "schema-unsupported",
+        layer: "server",
+        next: expect.stringMatching(/^Try without "maxLength":2000 in f. .*--adapt relax-schemas/),
+      },
     ]);
     expect(under.findings).toEqual([]);
   });

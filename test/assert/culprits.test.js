@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { findNeeded } from "../../src/replay/culprits/halving.ts";
 import { findingLines } from "../../src/report/terminal-text.ts";
+import { findNeeded } from "../../src/util/halving.ts";
 import { event } from "../support/traffic.js";
 import { answer, call, calling, judgeLast, result, system, tool, usage, user } from "./exchanges.js";
 

@@ -63,7 +63,10 @@ describe("tools beside a format", () => {
       {
         code: "calls-impossible",
         former_rule: "tool-choice-ignored",
-        remedies: [{ code: "tools-before-format" }],
+        remedies: [
+          { code: "tools-before-format" },
+          { kind: "adapter", args: ["--adapt", "tools-before-format"] },
+        ],
       },
       { rule: "tool-choice-ignored", caused_by: { rule: "response-format-ignored" } },
     ]);

@@ -5,6 +5,7 @@ import type { ToolCall } from "../../core/reply.js";
 import type { Previous } from "../conversations.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { changeBuild, changeClient } from "./advice.js";
+import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, warning } from "./verdict.js";
 
 /** A shorter id is only a number in the turn, which the template counts for itself. */
@@ -20,10 +21,13 @@ const idAltered = defineFault(
 
 const BY_CLIENT: Blame = [
   "client",
-  changeClient(
-    "keep-call-ids",
-    "Send each id back exactly as it came. This model copies the form of earlier ids, and the server may not read another.",
-  ),
+  [
+    changeClient(
+      "keep-call-ids",
+      "Send each id back exactly as it came. This model copies the form of earlier ids, and the server may not read another.",
+    ),
+    tryAdapter("keep-call-ids"),
+  ],
 ];
 const BY_SERVER: Blame = [
   "server",

@@ -13,6 +13,7 @@ import { withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
 import { adviceByLayer, changeClient, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
+import { repairIfCertain } from "./proxy-advice.js";
 import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";
 
 /** Checks each call of a reply that ran to its end. */
@@ -141,7 +142,8 @@ export const argumentsAltered: Rule = {
     const offset = reading?.spans.find(
       ({ type, start, end }) => type === "argument" && holdsValue(raw.slice(start, end)),
     )?.start;
-    const verdict = error(stringAltered(differenceParams(differences)), ["server", narrowDown(context)]);
+    const advice = [...repairIfCertain(context), ...narrowDown(context)];
+    const verdict = error(stringAltered(differenceParams(differences)), ["server", advice]);
     return [{ ...verdict, evidence: { differences, offset } }];
   },
 };

@@ -19,6 +19,7 @@ import {
   narrowDown,
 } from "./advice.js";
 import { changeCulprits, namingCulprits } from "./culprits.js";
+import { adapterForRefusal, repairIfCertain } from "./proxy-advice.js";
 import { REQUEST_FAULTS } from "./requests.js";
 import { type Blame, error as errorVerdict } from "./verdict.js";
 
@@ -84,7 +85,8 @@ function blameTemplate(context: RuleContext, { kind, gist }: ServerError): Blame
 
 function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): Blame {
   const { reading, cut } = context;
-  const serversFault: Blame = ["server", narrowDown(context)];
+  const repair = reading?.reply.calls.length ? repairIfCertain(context) : [];
+  const serversFault: Blame = ["server", [...repair, ...narrowDown(context)]];
   if (!reading) {
     const call = findStrayCall(quotedOutput, context);
     const quotesWellFormedCalls = call?.offset === 0 && call.finalCalls !== undefined;
@@ -148,7 +150,11 @@ function withCause(verdict: Verdict, context: RuleContext, error: ServerError): 
   if (culprits.length === 0) return verdict;
   // Where both agree, the error's words say more about what is wrong with that part.
   const described = culprits.map((found) => suspects.find(({ path }) => path === found.path) ?? found);
-  const advice = [...verdict.advice.filter(({ code }) => !POINTERS.includes(code)), changeCulprits(culprits)];
+  const advice = [
+    ...verdict.advice.filter(({ code }) => !POINTERS.includes(code)),
+    changeCulprits(culprits),
+    ...adapterForRefusal(context, error, culprits),
+  ];
   return namingCulprits({ ...verdict, advice }, described, observed.culprits ? "halving" : "error");
 }
 

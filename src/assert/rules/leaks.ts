@@ -3,6 +3,7 @@
 import { defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { isPrefilled } from "../../core/request.js";
+import type { Layer } from "../../core/result.js";
 import { templateHasThinking } from "../../formats/thinking.js";
 import { anyOf, plural } from "../../util/text.js";
 import { isOpen, keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
@@ -18,6 +19,7 @@ import {
   investigate,
   narrowDown,
 } from "./advice.js";
+import { repairIfCertain } from "./proxy-advice.js";
 import { type Blame, BY_RAW_OUTPUT, error, judgedReply, warning } from "./verdict.js";
 
 /** A model may repeat what it was shown. */
@@ -103,6 +105,11 @@ export const reasoningInContent: Rule = {
   },
 };
 
+function blameLeak(context: RuleContext, layer: Layer): Blame {
+  const repair = layer === "server" ? repairIfCertain(context) : [];
+  return [layer, [...repair, ...adviceByLayer(context, layer)]];
+}
+
 export const markerLeak: Rule = {
   id: "marker-leak",
   description:
@@ -117,7 +124,7 @@ export const markerLeak: Rule = {
       if (declared || !tools.some((tool) => tool.name === withoutMarkers(name))) return [];
       const layer = reading ? "server" : "unknown";
       const fault = markerInName({ tool: withoutMarkers(name) });
-      return error(fault, [layer, adviceByLayer(context, layer)], quote(`tool_calls[${index}]`, name));
+      return error(fault, blameLeak(context, layer), quote(`tool_calls[${index}]`, name));
     });
     // In these cases the server passes syntax on because it was asked to, or because there was no more of it.
     const passesSyntax =
@@ -139,11 +146,7 @@ export const markerLeak: Rule = {
     const shouldStrip = endsTurn || (reading && !templateLacksFormat(context) && !isGuess);
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
     const shown = quote("content", reply.content, marker.offset);
-    const leak = error(
-      markerInContent({ marker: marker.text }),
-      [layer, adviceByLayer(context, layer)],
-      shown,
-    );
+    const leak = error(markerInContent({ marker: marker.text }), blameLeak(context, layer), shown);
     const mayBeText = layer === "model" || mayBeWord(marker) || isMention(reply.content, marker);
     return [...inNames, mayBeText ? warning(leak) : leak];
   },

@@ -5,6 +5,7 @@ import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../c
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
 import { adviceFor, CHECK_MODEL, changeTemplate, howToSettle, narrowDown } from "./advice.js";
+import { TRY_REPAIR } from "./proxy-advice.js";
 import { type Blame, BY_RAW_OUTPUT, error } from "./verdict.js";
 
 const callLeft = defineFault(
@@ -14,18 +15,10 @@ const callLeft = defineFault(
   ["complete"],
 );
 
-const REPAIR: Advice = {
-  kind: "adapter",
-  code: "repair",
-  args: ["--repair"],
-  text: "conform record --repair recovers it.",
-};
 const TEMPLATE_FOR_TOOLS = changeTemplate(
   "models-own-template",
   "The template has no such calls, so the server does not look for them. Use the model's template for tool use.",
 );
-
-const TRY_REPAIR: Advice = { ...REPAIR, text: "conform record --repair may recover it." };
 
 /** Without the raw output, only complete calls at the very end of a reply are repaired. */
 const repairIfFinal = ({ finalCalls }: StrayCall, { calls, finishReason }: Reply): Advice[] =>
@@ -66,7 +59,7 @@ export const callInContent: Rule = {
     if (lost)
       return reading?.malformations.length
         ? say("model", CHECK_MODEL)
-        : say("server", [REPAIR, ...narrowDown(context)]);
+        : say("server", [TRY_REPAIR, ...narrowDown(context)]);
     if (reading) return reading.reply.content.includes(call.name) ? say("model", CHECK_MODEL) : [];
     return say("unknown", [...repairIfFinal(call, reply), ...howToSettle(context)]);
   },
@@ -87,7 +80,7 @@ export const callInReasoning: Rule = {
       verdict(context, "reasoning_content", reply.reasoning, call, blame),
     ];
     if (rawHoldsCall(context, call) && context.reference?.tool_calls)
-      return say("server", [REPAIR, ...adviceFor(context, "keep-reasoning-in-content")]);
+      return say("server", [TRY_REPAIR, ...adviceFor(context, "keep-reasoning-in-content")]);
     // Models draft calls while they think. That is a fault only when nothing else came of the turn.
     if (reply.content.trim() || reply.finishReason === "length") return [];
     return reading

@@ -18,6 +18,7 @@ import { missingTurns } from "../audit/past-turns.js";
 import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { adviceFor, changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
+import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, warning } from "./verdict.js";
 
 const CONTEXT = 30;
@@ -33,10 +34,13 @@ const LOST_IN_CONVERSION: Blame = [
 /** Agents that have such tools do not speak the chat API. */
 const TOOLS_LOST: Blame = [
   "server",
-  changeClient(
-    "flatten-tools",
-    "The model never learns of these tools, whatever the template. Send them as plain functions, or compare builds.",
-  ),
+  [
+    changeClient(
+      "flatten-tools",
+      "The model never learns of these tools, whatever the template. Send them as plain functions, or compare builds.",
+    ),
+    tryAdapter("flatten-tools"),
+  ],
 ];
 
 const CACHE_LOSSES = {
@@ -145,7 +149,9 @@ function blameGap(context: RuleContext, gap: Gap): Blame {
   if (gap.doubt) return ["unknown", gap.doubt];
   const turn = history.find(({ path }) => gap.in === `request.${path}`);
   if (turn && convertedLacksTurn(attempt, { ...turn, reasoning: "" })) return LOST_IN_CONVERSION;
-  return ["template", adviceFor(context, "replace-template")];
+  const isMergeable = turn?.role === "developer" || (turn?.role === "system" && turn !== history[0]);
+  const adapter = isMergeable ? [tryAdapter("merge-system")] : [];
+  return ["template", [...adviceFor(context, "replace-template"), ...adapter]];
 }
 
 export const promptMismatch: Rule = {
@@ -189,9 +195,12 @@ function blameUnrendered(context: RuleContext, lost: PastMessage): Blame {
   if (!sent.reasoning_content)
     return [
       "client",
-      changeClient("send-reasoning", "The server reads it from reasoning_content, not from reasoning.", {
-        as: "reasoning_content",
-      }),
+      [
+        changeClient("send-reasoning", "The server reads it from reasoning_content, not from reasoning.", {
+          as: "reasoning_content",
+        }),
+        tryAdapter("keep-reasoning"),
+      ],
     ];
   const templateMayReadIt = /reasoning|thinking/.test(observed.template ?? "reasoning");
   if (!templateMayReadIt) return ["template", adviceFor(context, "replace-template")];
@@ -224,7 +233,8 @@ export const reasoningDropped: Rule = {
       const advice = changeClient("send-reasoning", `Send it as ${field} until the tool loop ends.`, {
         as: field,
       });
-      return [warning(error(NOT_SENT_BACK, ["client", advice], quote(`request.${sent.path}`, given)))];
+      const blame: Blame = ["client", [advice, tryAdapter("keep-reasoning")]];
+      return [warning(error(NOT_SENT_BACK, blame, quote(`request.${sent.path}`, given)))];
     }
 
     if (attempt.prompt === undefined) return [];

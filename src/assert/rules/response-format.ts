@@ -11,6 +11,7 @@ import { keepsThinkingInContent, looksForCalls } from "../comparable-fields.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
 import { changeClient, narrowDown } from "./advice.js";
+import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, finishedReply } from "./verdict.js";
 
 const INTENT = String.raw`\b(?:I|we)(?: must| should| need to| have to| will|['’]ll)|\blet(?: me|['’]s)`;
@@ -30,10 +31,13 @@ const callsImpossible = defineFault("calls-impossible", ({ tool }: { tool?: stri
   return `${due}, but the answer is in the format. With tools and response_format together, the server allows no call.`;
 });
 
-export const TOOLS_BEFORE_FORMAT = changeClient(
-  "tools-before-format",
-  "Send the tools without response_format until the calls are done, and then response_format without tools.",
-);
+export const TOOLS_BEFORE_FORMAT = [
+  changeClient(
+    "tools-before-format",
+    "Send the tools without response_format until the calls are done, and then response_format without tools.",
+  ),
+  tryAdapter("tools-before-format"),
+];
 
 /** Undefined where thinking that was left in the content hides the answer. */
 function readAnswer(context: RuleContext, { content }: Reply): string | undefined {

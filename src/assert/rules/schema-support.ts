@@ -6,6 +6,7 @@ import { findSchemaSuspects } from "../schema-suspects.js";
 import { schemaProblem } from "../schemas.js";
 import { changeClient, investigate } from "./advice.js";
 import { changeCulprits, isToolsWithFormat, namingCulprits } from "./culprits.js";
+import { tryAdapter } from "./proxy-advice.js";
 import { TOOLS_BEFORE_FORMAT } from "./response-format.js";
 import { error } from "./verdict.js";
 
@@ -22,15 +23,20 @@ const HALVE_TOOLS = investigate(
   "Replay it with --llama-server, which halves the request until it finds the cause. The limit can be on the sum of the tools.",
 );
 
-function adviceOnSchemas(culprits: Culprit[]): Advice {
-  if (culprits.length === 0) return HALVE_TOOLS;
+function adviceOnSchemas(culprits: Culprit[]): Advice[] {
+  if (culprits.length === 0) return [HALVE_TOOLS, tryAdapter("relax-schemas")];
   if (isToolsWithFormat(culprits)) return TOOLS_BEFORE_FORMAT;
   const keywords = culprits.filter(({ keyword }) => keyword !== undefined).slice(0, MAX_SUSPECTS);
-  if (keywords.length === 0) return changeCulprits(culprits);
-  return changeClient("drop-keywords", `Try without ${keywords.map(({ label }) => label).join(", ")}.`, {
-    keywords: keywords.map(({ keyword = "" }) => keyword),
-    tools: keywords.map(({ tool = "" }) => tool),
-  });
+  if (keywords.length === 0) return [changeCulprits(culprits)];
+  const drop = changeClient(
+    "drop-keywords",
+    `Try without ${keywords.map(({ label }) => label).join(", ")}.`,
+    {
+      keywords: keywords.map(({ keyword = "" }) => keyword),
+      tools: keywords.map(({ tool = "" }) => tool),
+    },
+  );
+  return [drop, tryAdapter("relax-schemas")];
 }
 
 export const schemaUnsupported: Rule = {

@@ -3,8 +3,8 @@ import { DIALECTS } from "../../apis/dialects.js";
 import { memberPath } from "../../assert/diff.js";
 import type { Culprit } from "../../core/culprit.js";
 import type { Api } from "../../core/request.js";
+import { findFirstFailing, findNeeded } from "../../util/halving.js";
 import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
-import { findFirstFailing, findNeeded } from "./halving.js";
 import { findInTool } from "./in-tool.js";
 
 const PLAIN_TURN = { role: "user", content: "Hello." };

@@ -4,8 +4,8 @@ import { holdsSchemas, listSchemaNodes, locateSchema } from "../../assert/schema
 import { keywordCulprit } from "../../assert/schema-suspects.js";
 import type { Culprit } from "../../core/culprit.js";
 import { readTool } from "../../core/request.js";
+import { findNeeded } from "../../util/halving.js";
 import { asArray, asObject, asString, type JsonObject } from "../../util/json.js";
-import { findNeeded } from "./halving.js";
 
 /** Without these, what is left would be no schema of the same shape. */
 const SHAPE_KEYWORDS = ["type", "required"];

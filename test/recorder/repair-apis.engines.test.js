@@ -1,0 +1,105 @@
+// Each kind of repair on all three APIs, whole and streamed, through the official SDKs.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { TRAIN, toolsNamed } from "../corpus/tools.js";
+import { WRITERS, write } from "../corpus/writers.js";
+import { brief, cleanUp } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
+import { build, templates } from "../support/needs.js";
+import { describeWith } from "../support/suite.js";
+import { noteCall } from "../support/traffic.js";
+import { proxiedServer } from "./proxied-server.js";
+import { APIS, askBothWays, SDKS, user } from "./sdks.js";
+
+afterAll(cleanUp);
+
+const twice = (value) => [value, value];
+const posting = (...texts) => ({
+  calls: texts.map((text) => ({ id: expect.any(String), name: "post_note", input: { text } })),
+  ended: true,
+});
+const faultsOf = (exchanges) => exchanges.map(({ repair }) => repair?.fault);
+
+/** 8224 loses the line break at the end of a value, and the later builds the space at its start. */
+const ALTERED = { 8224: "row\n", 8606: " row", 9222: " row" };
+
+for (const [number, text] of Object.entries(ALTERED))
+  describeWith([build(number)], `--repair on build ${number}`, () => {
+    let server;
+    beforeAll(async () => {
+      server = await proxiedServer(number, {}, { repair: true });
+    });
+
+    describe.each(APIS)("on the %s API", (api) => {
+      const saying = async (output) => SDKS[api].request([user(await server.cue(output))]);
+
+      it("gives the client an argument as the model wrote it, and keeps the server's reply", async () => {
+        const request = await saying(`Here.\n\n${noteCall(text)}`);
+        const direct = SDKS[api].read(await SDKS[api].whole(server.direct, request));
+        expect(direct).toMatchObject(posting("row"));
+        const repaired = { ...posting(text), content: expect.stringMatching(/^Here\.\s*$/) };
+        expect(await askBothWays(api, server.url, request)).toEqual(twice(repaired));
+        expect(faultsOf(await server.latest(2))).toEqual(twice("arguments-altered"));
+      });
+
+      it("changes nothing in a healthy call or answer", async () => {
+        expect(await askBothWays(api, server.url, await saying(noteCall("row")))).toMatchObject(
+          twice(posting("row")),
+        );
+        const answer = { content: "Use a < b.", calls: [], ended: true };
+        expect(await askBothWays(api, server.url, await saying(answer.content))).toEqual(twice(answer));
+        const exchanges = await server.latest(4);
+        expect(faultsOf(exchanges)).toEqual(Array(4).fill(undefined));
+        // The SDK's stream helper cannot read this server's Responses events without their indexes.
+        const changed = exchanges.map(({ clientResponse }) => clientResponse !== undefined);
+        expect(changed).toEqual([false, api === "responses", false, api === "responses"]);
+      });
+
+      it("makes no call of one that the token limit cut off", async () => {
+        const output = noteCall(text);
+        const limit = api === "responses" ? "max_output_tokens" : "max_tokens";
+        const request = { ...(await saying(output)), [limit]: server.tokensIn(output) - 4 };
+        // The server's own reply may be an error, or more than the SDK can read.
+        for (const mode of ["whole", "streamed"]) await SDKS[api][mode](server.url, request).catch(() => {});
+        expect(faultsOf(await server.latest(2))).toEqual(twice(undefined));
+      });
+    });
+
+    it("still reports the fault", async () => {
+      const { results } = await libraryResults([server.out]);
+      const repaired = results.filter(({ changes = [] }) =>
+        changes.some(({ code }) => code === "arguments-altered"),
+      );
+      expect(repaired.map((result) => [result.status, brief(result)[0]])).toEqual(
+        Array(2 * APIS.length).fill(["fail", "arguments-altered:server"]),
+      );
+    });
+  });
+
+describeWith([build(9222), templates], "--repair with the publishers' templates", () => {
+  const TOOLS = toolsNamed([TRAIN.name]);
+  const CALLED = { calls: [{ name: TRAIN.name, input: TRAIN.arguments }], ended: true };
+  const callIn = (format) => write(WRITERS[format], { calls: [TRAIN] }).output;
+  const R1 = ["deepseek-ai-DeepSeek-R1-Distill-Qwen-32B.jinja", "deepseek-r1"];
+  const V3_1 = ["deepseek-ai-DeepSeek-V3.1.jinja", "deepseek-v3.1"];
+  const servers = {};
+
+  describe.each([
+    ["call-left", V3_1, `Look it up.${callIn("deepseek-v3.1")}`, CALLED],
+    [undefined, V3_1, `Look it up.${callIn("deepseek-v3.1")}</think>No.`, { content: "No.", calls: [] }],
+    ["parse-error", R1, `Look it up.\n</think>\n\n${callIn("deepseek-r1")}`, CALLED],
+    ["marker-leak", R1, "Hm.</think>At noon.", { content: "At noon.", calls: [], ended: true }],
+  ])("%s", (fault, [file, format], output, reply) => {
+    it.each(APIS)("on the %s API", async (api) => {
+      const template = readFileSync(join(templates.path, file), "utf8");
+      servers[file] ??= await proxiedServer(9222, { template, format }, { repair: true });
+      const { url, cue, latest } = servers[file];
+      const members = { chat_template_kwargs: { thinking: true } };
+      const turn = user(await cue(output, { ...members, tools: TOOLS }));
+      const request = { ...SDKS[api].request([turn], [TOOLS[0].function]), ...members };
+      expect(await askBothWays(api, url, request)).toMatchObject(twice(reply));
+      expect(faultsOf(await latest(2))).toEqual(twice(fault));
+    });
+  });
+});
