@@ -1,5 +1,5 @@
 import type { Detail } from "../core/detail.js";
-import { attemptName, type Observation } from "../core/observation.js";
+import { type Attempt, attemptName, type Observation } from "../core/observation.js";
 import { toMessage } from "../core/reply.js";
 import type { AttemptResult, Finding, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
@@ -73,6 +73,10 @@ export function unjudged(
   };
 }
 
+/** A conversation goes on from the reply that the client got. */
+const asDelivered = ({ attempt, subject: { repairedReply: reply } }: RuleContext): Attempt =>
+  reply ? { ...attempt, reply, failure: undefined } : attempt;
+
 /** Turns observations into results. It remembers exchanges, to follow a fault through a conversation. */
 export class Judge {
   readonly #conversations = new Conversations();
@@ -92,7 +96,7 @@ export class Judge {
     const [first] = contexts;
     const link =
       first && observation === subject.recorded
-        ? this.#conversations.add(subject, first.attempt, first.history, readWrittenIds(first))
+        ? this.#conversations.add(subject, asDelivered(first), first.history, readWrittenIds(first))
         : undefined;
     if (first) first.previous = link?.previous;
     const judged = observation.author === "script" ? this.#asPromoted(subject) : subject;
@@ -103,7 +107,7 @@ export class Judge {
         findings.find(({ severity }) => severity === "error") ??
         findings.find(({ rule }) => rule === "arguments-invalid-json")
       )?.rule;
-      link.turn.misreading = findMisreading(first, findings);
+      link.turn.misreading = subject.repairedReply ? undefined : findMisreading(first, findings);
     }
     const attempts = contexts.map((context) => attemptResult(context, first ?? context));
     const wanted = first ? (resolveExpectation(first) ?? first.reference) : subject.expect;

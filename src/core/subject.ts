@@ -4,6 +4,7 @@ import type { Client } from "./clients.js";
 import type { ClientView } from "./detail.js";
 import type { Expectation } from "./expectation.js";
 import type { Observed } from "./observation.js";
+import type { Reply } from "./reply.js";
 import type { Api, Tool } from "./request.js";
 import type { Level } from "./result.js";
 
@@ -61,4 +62,6 @@ export interface Subject {
   proxied?: { changes: Change[]; client?: ClientView };
   /** The tools of `request` with the schemas that the client declared, where relax-schemas changed those. */
   unrelaxedTools?: Tool[];
+  /** What `--repair` gave the client in place of the recorded reply, and so what later requests send back. */
+  repairedReply?: Reply;
 }

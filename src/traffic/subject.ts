@@ -22,7 +22,7 @@ import type { Registry } from "../formats/registry.js";
 import { promptOpensThinking } from "../formats/thinking.js";
 import { asObject, type JsonObject, tryParseJson } from "../util/json.js";
 import { clip } from "../util/text.js";
-import { describeRepair, listChanges, readClientView } from "./recording/client-view.js";
+import { describeRepair, listChanges, readClientView, readRepairedReply } from "./recording/client-view.js";
 
 /** Under the names that the server knew. */
 function readTools(api: Api, request: JsonObject, flattened: boolean): Tool[] {
@@ -88,6 +88,7 @@ export function subjectOfExchange(
     expectedFindings: [],
     proxied: changes.length > 0 ? { changes, client } : undefined,
     unrelaxedTools: unrelaxed && readTools(api, unrelaxed, uses("flatten-tools")),
+    repairedReply: skipped ? undefined : readRepairedReply(exchange),
     recorded: {
       author: "model",
       parser: "server",

@@ -1,20 +1,19 @@
 // `conform record` with adapters and repair, started as `conform doctor` says to.
-import { readFileSync } from "node:fs";
 import { afterAll, expect, it } from "vitest";
 import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
-import { cleanUp, inRepo, results, scratch, start } from "../support/cli.js";
+import { cleanUp, results, scratch, start } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { noteCall } from "../support/traffic.js";
+import { STRICT_TEMPLATE, thinking } from "./proxied-server.js";
 import { ask, cueFor, SDKS, user } from "./sdks.js";
 
 afterAll(cleanUp);
 
 describeWith([build(9222)], "record with a config file", () => {
   it("takes the server's own port, shows each change, and still reports the fault", async () => {
-    const template = readFileSync(inRepo("test/recorder/strict-thinking.jinja"), "utf8");
-    const model = scriptedModel({ template, lag: 128 });
+    const model = scriptedModel({ template: STRICT_TEMPLATE, lag: 128 });
     const cwd = scratch({ "fix.yaml": "version: 1\nadapt:\n  - merge-system\nrepair: true\n" });
     const port = ["--port", String(await freePort())];
     const command = model.command(build(9222), ...port);
@@ -22,7 +21,7 @@ describeWith([build(9222)], "record with a config file", () => {
     await recorder.waitFor(/Ctrl-C/);
     const url = `http://127.0.0.1:${port[1]}`;
 
-    const cue = await cueFor(model, url, `Hm.\n</think>\n\n${noteCall(" row")}`);
+    const cue = await cueFor(model, url, thinking(noteCall(" row")));
     const request = SDKS.messages.request([
       user("Hello."),
       { role: "system", content: "Be brief." },

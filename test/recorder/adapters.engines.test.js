@@ -1,20 +1,17 @@
 // Each adapter in front of a real server, through the official SDKs. The same request without it is the twin.
-import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ADAPTERS } from "../../src/core/adapters.ts";
 import { NOTE, openai } from "../apis/clients.js";
-import { cleanUp, inRepo } from "../support/cli.js";
+import { brief, cleanUp, start } from "../support/cli.js";
+import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
-import { noteCall } from "../support/traffic.js";
-import { proxiedServer } from "./proxied-server.js";
+import { exchangesIn, noteCall } from "../support/traffic.js";
+import { proxiedServer, THOUGHT, thinking } from "./proxied-server.js";
 import { APIS, ask, askBothWays, SDKS, user } from "./sdks.js";
 
 afterAll(cleanUp);
 
-const template = readFileSync(inRepo("test/recorder/strict-thinking.jinja"), "utf8");
-const THOUGHT = "A note will do.";
-const thinking = (output) => `${THOUGHT}\n</think>\n\n${output}`;
 const POSTED = { calls: [{ name: "post_note", input: { text: "hi" } }], ended: true };
 const MODES = ["whole", "streamed"];
 
@@ -26,7 +23,7 @@ for (const number of [8224, 8606, 9222])
     let server;
     let post;
     beforeAll(async () => {
-      server = await proxiedServer(number, { template }, { adapt: ADAPTERS });
+      server = await proxiedServer(number, { adapt: ADAPTERS });
       post = user(await server.cue(thinking(noteCall("hi"))));
     });
 
@@ -43,13 +40,14 @@ for (const number of [8224, 8606, 9222])
 
       it("merge-system gets a later system message into the prompt, and keeps the cached start", async () => {
         const opening = [user("Hello."), { role: "system", content: "It is Monday." }];
-        const answered = [
-          ...opening,
-          { role: "assistant", content: "Hi.", ...(api === "responses" && { type: "message" }) },
-        ];
+        const greeting =
+          api === "responses"
+            ? { type: "message", content: [{ type: "output_text", text: "Hi." }] }
+            : { content: "Hi." };
+        const answered = [...opening, { role: "assistant", ...greeting }];
         const request = sdk.request([...answered, { role: "system", content: "It is Tuesday." }, post]);
         await expect(sdk.whole(server.direct, request)).rejects.toThrow(/must be at the beginning/);
-        await sdk.whole(server.url, sdk.request(opening, [NOTE]));
+        await sdk.whole(server.url, sdk.request(opening));
         expect(await ask(api, server.url, request)).toMatchObject(POSTED);
         const [first, second] = await server.latest(2);
         expect(second.prompt).toMatch(/Hello.*Monday.*Hi\..*Tuesday/s);
@@ -177,5 +175,22 @@ for (const number of [8224, 8606, 9222])
           { type: "custom", custom: { name: "patch", input: "+ one" } },
         ]);
       });
+    });
+
+    it("are not blamed on the client, and conform serve answers the client's own requests", async () => {
+      const { results } = await libraryResults([server.out]);
+      expect(
+        results.filter((result) => brief(result).some((finding) => finding.includes(":client"))),
+      ).toEqual([]);
+
+      const [, url] = await start(["serve", server.out, "--port", "0"]).waitFor(/client at (\S+)\/v1/);
+      const adapted = (await exchangesIn(server.out)).filter(
+        ({ clientRequest, withheld }) => clientRequest && !withheld,
+      );
+      for (const { path, clientRequest, clientResponse, response } of adapted) {
+        const answer = await fetch(url + path, { method: "POST", body: clientRequest.body });
+        expect(await answer.text()).toBe(String((clientResponse ?? response).body));
+      }
+      expect(adapted.length).toBeGreaterThan(0);
     });
   });

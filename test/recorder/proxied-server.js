@@ -1,13 +1,19 @@
 // A real llama-server with the scripted model, behind a recorder in this process.
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { record } from "../../dist/index.js";
-import { atEnd, scratch } from "../support/cli.js";
+import { atEnd, inRepo, scratch } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { exchangesIn } from "../support/traffic.js";
 import { cueFor } from "./sdks.js";
 
-export async function proxiedServer(number, modelOptions, options) {
+export const STRICT_TEMPLATE = readFileSync(inRepo("test/recorder/strict-thinking.jinja"), "utf8");
+export const THOUGHT = "A note will do.";
+/** That template's prompt opens a think block. */
+export const thinking = (output) => `${THOUGHT}\n</think>\n\n${output}`;
+
+export async function proxiedServer(number, options, modelOptions = { template: STRICT_TEMPLATE }) {
   const model = scriptedModel({ lag: 128, ...modelOptions });
   const out = scratch();
   const traffic = await record({ command: model.command(build(number)), out, ...options });

@@ -9,7 +9,7 @@ import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
 import { noteCall } from "../support/traffic.js";
-import { proxiedServer } from "./proxied-server.js";
+import { proxiedServer, thinking } from "./proxied-server.js";
 import { APIS, askBothWays, SDKS, user } from "./sdks.js";
 
 afterAll(cleanUp);
@@ -28,11 +28,11 @@ for (const [number, text] of Object.entries(ALTERED))
   describeWith([build(number)], `--repair on build ${number}`, () => {
     let server;
     beforeAll(async () => {
-      server = await proxiedServer(number, {}, { repair: true });
+      server = await proxiedServer(number, { repair: true });
     });
 
     describe.each(APIS)("on the %s API", (api) => {
-      const saying = async (output) => SDKS[api].request([user(await server.cue(output))]);
+      const saying = async (output) => SDKS[api].request([user(await server.cue(thinking(output)))]);
 
       it("gives the client an argument as the model wrote it, and keeps the server's reply", async () => {
         const request = await saying(`Here.\n\n${noteCall(text)}`);
@@ -41,6 +41,23 @@ for (const [number, text] of Object.entries(ALTERED))
         const repaired = { ...posting(text), content: expect.stringMatching(/^Here\.\s*$/) };
         expect(await askBothWays(api, server.url, request)).toEqual(twice(repaired));
         expect(faultsOf(await server.latest(2))).toEqual(twice("arguments-altered"));
+      });
+
+      it("does not blame the client for sending a repaired call back", async () => {
+        const sdk = SDKS[api];
+        const request = await saying(noteCall(text));
+        // Of a chat stream's reasoning, the SDK keeps only the last piece.
+        const reply = await sdk[api === "chat" ? "whole" : "streamed"](server.url, request);
+        await sdk.whole(
+          server.url,
+          sdk.request([
+            ...(request.messages ?? request.input),
+            ...sdk.sendWhole(reply, await server.cue(thinking("Done."))),
+          ]),
+        );
+        expect((await server.latest())[0].prompt).toContain(thinking(noteCall(text)));
+        const last = (await libraryResults([server.out])).results.at(-1);
+        expect([last.turn, brief(last)]).toEqual([2, []]);
       });
 
       it("changes nothing in a healthy call or answer", async () => {
@@ -59,7 +76,7 @@ for (const [number, text] of Object.entries(ALTERED))
       it("makes no call of one that the token limit cut off", async () => {
         const output = noteCall(text);
         const limit = api === "responses" ? "max_output_tokens" : "max_tokens";
-        const request = { ...(await saying(output)), [limit]: server.tokensIn(output) - 4 };
+        const request = { ...(await saying(output)), [limit]: server.tokensIn(thinking(output)) - 4 };
         // The server's own reply may be an error, or more than the SDK can read.
         for (const mode of ["whole", "streamed"]) await SDKS[api][mode](server.url, request).catch(() => {});
         expect(faultsOf(await server.latest(2))).toEqual(twice(undefined));
@@ -71,8 +88,8 @@ for (const [number, text] of Object.entries(ALTERED))
       const repaired = results.filter(({ changes = [] }) =>
         changes.some(({ code }) => code === "arguments-altered"),
       );
-      expect(repaired.map((result) => [result.status, brief(result)[0]])).toEqual(
-        Array(2 * APIS.length).fill(["fail", "arguments-altered:server"]),
+      expect(repaired.map((result) => brief(result))).toEqual(
+        Array(3 * APIS.length).fill(expect.arrayContaining(["arguments-altered:server"])),
       );
     });
   });
@@ -93,7 +110,7 @@ describeWith([build(9222), templates], "--repair with the publishers' templates"
   ])("%s", (fault, [file, format], output, reply) => {
     it.each(APIS)("on the %s API", async (api) => {
       const template = readFileSync(join(templates.path, file), "utf8");
-      servers[file] ??= await proxiedServer(9222, { template, format }, { repair: true });
+      servers[file] ??= await proxiedServer(9222, { repair: true }, { template, format });
       const { url, cue, latest } = servers[file];
       const members = { chat_template_kwargs: { thinking: true } };
       const turn = user(await cue(output, { ...members, tools: TOOLS }));

@@ -13,7 +13,7 @@ const joined = (parts, type, field) =>
 
 /**
  * `read` gives a reply in one form for all three. `sendBack` gives the turns that return a reply's first call with a
- * result, as a client does that drops the reasoning.
+ * result, as a client does that drops the reasoning. `sendWhole` returns the reply as the SDK gave it.
  */
 export const SDKS = {
   chat: {
@@ -43,6 +43,10 @@ export const SDKS = {
       },
       { role: "tool", tool_call_id: id, content },
     ],
+    sendWhole: ({ choices: [{ message }] }, content) => [
+      message,
+      { role: "tool", tool_call_id: message.tool_calls[0].id, content },
+    ],
     format: (schema) => ({ response_format: { type: "json_schema", json_schema: { name: "a", schema } } }),
   },
   messages: {
@@ -66,6 +70,7 @@ export const SDKS = {
       { role: "assistant", content: [{ type: "tool_use", ...call }] },
       user([{ type: "tool_result", tool_use_id: call.id, content }]),
     ],
+    sendWhole: CLIENTS.messages.answer,
     format: (schema) => ({ output_config: { format: { type: "json_schema", schema } } }),
   },
   responses: {
@@ -95,6 +100,7 @@ export const SDKS = {
       { type: "function_call", call_id: id, name, arguments: JSON.stringify(input) },
       { type: "function_call_output", call_id: id, output },
     ],
+    sendWhole: CLIENTS.responses.answer,
     format: (schema) => ({ text: { format: { type: "json_schema", name: "a", schema } } }),
   },
 };

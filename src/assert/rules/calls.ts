@@ -104,7 +104,8 @@ export const argumentsSchema: Rule = {
     "A call's arguments break the tool's schema. Remote references, and patterns that take over 250 ms, are not checked.",
   blames: BY_RAW_OUTPUT,
   check: eachCall((call, context, index) => {
-    const namesakes = context.tools.filter(({ name }) => name === call.name);
+    const { unrelaxedTools = context.tools } = context.subject;
+    const namesakes = unrelaxedTools.filter(({ name }) => name === call.name);
     // Tools of different namespaces can have one name, and then the schema is in doubt.
     const schema = namesakes.length === 1 ? namesakes[0]?.parameters : undefined;
     if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(context, index)) return undefined;

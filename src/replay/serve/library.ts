@@ -5,6 +5,7 @@ import { dialectOfRoute } from "../../apis/dialects.js";
 import { diffValues, memberPath } from "../../assert/diff.js";
 import type { Exchange, WireExchange } from "../../core/exchange.js";
 import type { Difference } from "../../core/result.js";
+import { asClientSaw } from "../../traffic/recording/client-view.js";
 import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { type Answer, buildAnswer } from "./answer.js";
 import { withoutChangingParts } from "./changing-parts.js";
@@ -57,9 +58,10 @@ export class Library {
   /** `ignored` are paths in a request that do not count, such as `user` or `messages[0].content`. */
   constructor(readonly ignored: readonly string[] = []) {}
 
-  async add(exchange: Exchange): Promise<void> {
-    // Its reply was not kept, and an empty one would be a lie.
-    if (exchange.oversized) return;
+  async add(recorded: Exchange): Promise<void> {
+    const exchange = asClientSaw(recorded);
+    // An oversized reply was not kept, and an empty one would be a lie.
+    if (!exchange || exchange.oversized) return;
     const body = decodeRequest(exchange.request);
     const parts = [...this.#partsOf(exchange, body && withoutChangingParts(body))].map((part) => {
       const key = digest(canonical(part));

@@ -4,7 +4,7 @@ import { dialectOfExchange } from "../../apis/dialects.js";
 import { type Change, defineChange } from "../../core/adapters.js";
 import type { ClientView } from "../../core/detail.js";
 import type { Exchange, Repair } from "../../core/exchange.js";
-import { toMessage } from "../../core/reply.js";
+import { type Reply, toMessage } from "../../core/reply.js";
 import { plural } from "../../util/text.js";
 
 type Repaired = { tools: string[]; field?: string };
@@ -31,19 +31,34 @@ export const listChanges = ({ changes = [], repair, replyChanges = [] }: Exchang
   ...replyChanges,
 ];
 
+function readClientReply(exchange: Exchange): Reply | undefined {
+  const { clientResponse: response, ending } = exchange;
+  return (
+    (response && dialectOfExchange(exchange).decodeReply({ response, ending }, {}).attempt.reply) ?? undefined
+  );
+}
+
+/** Its calls have the names that the server knew, as in the later requests that it got. */
+export function readRepairedReply(exchange: Exchange): Reply | undefined {
+  const { repair } = exchange;
+  const reply = repair && readClientReply(exchange);
+  return reply && { ...reply, calls: repair.calls };
+}
+
 export function readClientView(exchange: Exchange): ClientView | undefined {
-  const { clientRequest, clientResponse: response, ending } = exchange;
-  if (!clientRequest && !response) return undefined;
-  const reply = response && dialectOfExchange(exchange).decodeReply({ response, ending }, {}).attempt.reply;
+  const { clientRequest, clientResponse } = exchange;
+  if (!clientRequest && !clientResponse) return undefined;
+  const reply = readClientReply(exchange);
   return {
     request: clientRequest && decodeRequest(clientRequest),
     reply: reply ? toMessage(reply) : undefined,
   };
 }
 
-/** With the client's own request and reply in place of the server's. Undefined if the client got no part of it. */
+/** An adapted exchange with the client's own request and reply. Undefined if the client got no part of it. */
 export function asClientSaw(exchange: Exchange): Exchange | undefined {
-  const { clientRequest: request = exchange.request, clientResponse, response, withheld } = exchange;
+  const { clientRequest: request, clientResponse, response, withheld } = exchange;
+  if (!request) return exchange;
   if (withheld) return undefined;
   if (!clientResponse) return { ...exchange, request };
   const chunks: [number, number][] = [[response?.chunks.at(-1)?.[0] ?? 0, clientResponse.body.length]];
