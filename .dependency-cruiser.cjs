@@ -12,7 +12,7 @@ const ALLOWED = {
   templates: [...BASE, "formats", "engines", "traffic"],
   puppet: [...BASE, "apis", "formats", "templates"],
   cases: [...BASE, "apis", "oracle", "formats", "assert", "engines", "traffic", "templates"],
-  recorder: [...BASE, "apis", "formats", "assert", "engines", "traffic"],
+  recorder: [...BASE, "apis", "formats", "assert", "engines", "traffic", "cases"],
   report: [...BASE, "assert"],
 };
 const BELOW_REPLAY = Object.keys(ALLOWED);

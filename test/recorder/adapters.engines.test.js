@@ -143,7 +143,7 @@ for (const number of [8224, 8606, 9222])
         expect(call).toMatchObject({ type: "function_call", namespace: "board", name: "post_note" });
         const { parsed_arguments, ...sentBack } = call;
         const result = { type: "function_call_output", call_id: call.call_id, output: post.content };
-        await send(server.url, { ...request([user("Go."), sentBack, result]), tools });
+        await send(server.url, { ...request([post, sentBack, result]), tools });
         expect((await server.latest())[0].prompt).toContain(noteCall("hi"));
       });
 
@@ -179,9 +179,7 @@ for (const number of [8224, 8606, 9222])
 
     it("are not blamed on the client, and conform serve answers the client's own requests", async () => {
       const { results } = await libraryResults([server.out]);
-      expect(
-        results.filter((result) => brief(result).some((finding) => finding.includes(":client"))),
-      ).toEqual([]);
+      expect(results.flatMap(brief).filter((finding) => finding.includes(":client"))).toEqual([]);
 
       const [, url] = await start(["serve", server.out, "--port", "0"]).waitFor(/client at (\S+)\/v1/);
       const adapted = (await exchangesIn(server.out)).filter(

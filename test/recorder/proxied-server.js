@@ -14,7 +14,7 @@ export const THOUGHT = "A note will do.";
 export const thinking = (output) => `${THOUGHT}\n</think>\n\n${output}`;
 
 export async function proxiedServer(number, options, modelOptions = { template: STRICT_TEMPLATE }) {
-  const model = scriptedModel({ lag: 128, ...modelOptions });
+  const model = scriptedModel({ lag: 192, ...modelOptions });
   const out = scratch();
   const traffic = await record({ command: model.command(build(number)), out, ...options });
   atEnd(traffic.stop);

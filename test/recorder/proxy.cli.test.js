@@ -75,7 +75,7 @@ it("passes any route through unchanged, and records only what asks a model", asy
   expect(readdirSync(recorder.folder)).toEqual([]);
 });
 
-it("rewrites only chat under --unstream and --repair, and records the other APIs as they are", async () => {
+it("leaves the other APIs alone under --unstream, and a reply that needs no repair under --repair", async () => {
   const upstream = await mockServer((_, response, body) => response.writeHead(200, STREAM).end(body));
   const recorder = await startRecorder(["--upstream", upstream.url, "--unstream", "--repair"]);
   const body = JSON.stringify({ ...NOTE_REQUEST, stream: true });
