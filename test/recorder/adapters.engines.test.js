@@ -50,7 +50,8 @@ for (const number of [8224, 8606, 9222])
         await sdk.whole(server.url, sdk.request(opening));
         expect(await ask(api, server.url, request)).toMatchObject(POSTED);
         const [first, second] = await server.latest(2);
-        expect(second.prompt).toMatch(/Hello.*Monday.*Hi\..*Tuesday/s);
+        expect(second.prompt).toMatch(/Hello.*Monday.*assistant.*Tuesday/s);
+        expect(JSON.stringify(bodyOf(second.request))).toMatch(/Monday.*Hi\..*Tuesday/);
         expect(second.prompt.slice(0, first.prompt.length)).toBe(first.prompt);
         expect([bodyOf(second.clientRequest), adaptersOf(second)]).toEqual([request, ["merge-system"]]);
       });
