@@ -107,7 +107,10 @@ export function SpanMapView({ result, attempt }: Shown) {
           </section>
           <Ribbons stage={stage} traces={map.traces} />
           <section class="card side" aria-label="Reply">
-            <h3>The client got {attempt && <span class="muted">{attempt.mode}</span>}</h3>
+            <h3>
+              {result.changes?.length ? "The server answered" : "The client got"}{" "}
+              {attempt && <span class="muted">{attempt.mode}</span>}
+            </h3>
             {blocked ? (
               <p class="empty">No reply to this output: the grammar would not let the model finish it.</p>
             ) : (
