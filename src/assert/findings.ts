@@ -8,6 +8,7 @@ import { isChoice } from "./choices.js";
 import { withKnownFault } from "./known-faults.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
 import { CAUSES, isAmong, RULES, RULES_WITHOUT_OUTPUT } from "./rules/index.js";
+import { withoutApplied } from "./rules/proxy-advice.js";
 import { error } from "./rules/verdict.js";
 
 /** Rules that the user has switched off, down or up. `on` undoes a case's own setting. */
@@ -70,7 +71,8 @@ function collect(rules: readonly Rule[], observed: Observed, contexts: RuleConte
         // Advice about builds and flags is of no use to the author of a plug-in.
         const isPlugIns = observed.parser === "plug-in" && verdict.layer === "server";
         const advised = isPlugIns ? { ...verdict, advice: [] } : verdict;
-        const advice = withKnownFault(advised, fingerprint(rule.id, verdict.layer, verdict.fault), context);
+        const known = withKnownFault(advised, fingerprint(rule.id, verdict.layer, verdict.fault), context);
+        const advice = withoutApplied(known, context);
         const finding = merged.get(key) ?? { ...worded(rule.id, { ...verdict, advice }), attempts: [] };
         const mode = attemptName(context.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);

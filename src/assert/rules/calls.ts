@@ -13,6 +13,7 @@ import { withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
 import { adviceByLayer, changeClient, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
+import { repairIfCertain } from "./proxy-advice.js";
 import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";
 
 /** Checks each call of a reply that ran to its end. */
@@ -103,7 +104,8 @@ export const argumentsSchema: Rule = {
     "A call's arguments break the tool's schema. Remote references, and patterns that take over 250 ms, are not checked.",
   blames: BY_RAW_OUTPUT,
   check: eachCall((call, context, index) => {
-    const namesakes = context.tools.filter(({ name }) => name === call.name);
+    const { unrelaxedTools = context.tools } = context.subject;
+    const namesakes = unrelaxedTools.filter(({ name }) => name === call.name);
     // Tools of different namespaces can have one name, and then the schema is in doubt.
     const schema = namesakes.length === 1 ? namesakes[0]?.parameters : undefined;
     if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(context, index)) return undefined;
@@ -141,7 +143,8 @@ export const argumentsAltered: Rule = {
     const offset = reading?.spans.find(
       ({ type, start, end }) => type === "argument" && holdsValue(raw.slice(start, end)),
     )?.start;
-    const verdict = error(stringAltered(differenceParams(differences)), ["server", narrowDown(context)]);
+    const advice = [...repairIfCertain(context), ...narrowDown(context)];
+    const verdict = error(stringAltered(differenceParams(differences)), ["server", advice]);
     return [{ ...verdict, evidence: { differences, offset } }];
   },
 };
