@@ -93,16 +93,24 @@ export async function listAgentInquiries(
 
   async function inquire(name: string): Promise<Inquiry> {
     const client = CLIENTS.find((known) => known === name);
-    const requests = await listRequests(name, client, user, options);
+    const all = await listRequests(name, client, user, options);
+    // Most local models cannot see, and their agents work all the same.
+    const occasional = all.filter(({ data }) => data.id === `${client}/image-in-result`);
+    const requests = all.filter((probe) => !occasional.includes(probe));
     async function listProbes(setUp: SetUp) {
       const { writers, probes } = await templateProbes.of(setUp);
       const thinks = thinksByDefault(setUp);
       const calls = client && writers ? await listCallProbes(client, requests, writers, thinks) : [];
       const sent = requests.map(asChat);
       const met = probes.filter((probe) => sent.some((request) => wouldMeet(probe, request, thinks)));
+      // A model whose template has no way to write two calls in a turn never sends two back.
+      const callsSingly =
+        writers && !probes.some(({ data }) => data.id === "template/parallel-calls" && data.output);
+      const isPossible = ({ data }: Probe): boolean => !callsSingly || !data.id.endsWith("parallel-calls");
       return {
-        required: [...requests, ...calls, ...met],
-        guards: probes.filter((probe) => !met.includes(probe)),
+        required: [...requests, ...calls, ...met].filter(isPossible),
+        guards: [...occasional, ...probes.filter((probe) => !met.includes(probe))],
+        occasional,
       };
     }
     return { subject: name, title: client ? PROFILES[client].title : name, kind: "agent", base, listProbes };

@@ -1,50 +1,19 @@
 // Comes to a verdict on one subject.
-import { basename } from "node:path";
-import { caseToYaml } from "../../cases/save.js";
-import type { Check } from "../../core/diagnosis.js";
-import { flags } from "../../core/options.js";
-import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
+import { type Check, WARNINGS_TO_CURE } from "../../core/diagnosis.js";
+import type { Finding } from "../../core/result.js";
 import { ConformError } from "../../util/errors.js";
-import { shellQuoted } from "../../util/text.js";
-import { carriesCall, type Fault, onceEach, wasJudged } from "./faults.js";
+import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
 import { type FixContext, writeFix } from "./fix.js";
-import { saveInFolder } from "./fix-folder.js";
 import type { Inquiry } from "./inquiry.js";
+import { writeReportCommands } from "./report-commands.js";
 import type { Attempt, Search } from "./search.js";
-import { isLive, type SetUp, servedTemplate } from "./set-up.js";
+import { isLive } from "./set-up.js";
 
 /** A replay can show only these layers to be innocent. */
 const CURED_BY_A_BUILD = ["server", "unknown"];
 
 const firstOfEach = (faults: Fault[]): Fault[] =>
   faults.filter((fault, index) => faults.findIndex(({ key }) => key === fault.key) === index);
-
-/** A case that the doctor made is saved, with its template, for the commands to take. */
-function listReportCommands(
-  { probe: { data, origin } }: Fault,
-  setUp: SetUp,
-  { folder }: FixContext,
-): string[] {
-  const text = servedTemplate(setUp);
-  function save(): string {
-    const template = text && basename(saveInFolder(folder, "template", ".jinja", text));
-    const { parsing } = splitServerArgs(setUp.args);
-    return saveInFolder(
-      folder,
-      data.id,
-      ".yaml",
-      caseToYaml({ ...data, template, server_args: parsing.length > 0 ? parsing : undefined }),
-    );
-  }
-  const target = flags({ [isLive(setUp) ? "server" : "llama-server"]: setUp.server.location });
-  const source = [origin?.file ?? save(), ...flags({ exchange: origin?.exchange })];
-  const small = `${folder}/${data.id.replace(/[^\p{L}\p{N}_.-]+/gu, "-")}.min.yaml`;
-  const commands = [
-    ["conform", "minimize", ...source, ...target, "--out", small],
-    ["conform", "export", small, ...target, "--redact"],
-  ];
-  return commands.map((words) => words.map(shellQuoted).join(" "));
-}
 
 function untried({ subject, recorded }: Inquiry, note: string): Check {
   const { findings = [], similar } = recorded ?? {};
@@ -67,9 +36,12 @@ async function findObstacle(inquiry: Inquiry): Promise<string | undefined> {
   if (!recorded) return undefined;
   if (base.template === undefined && !isLive(base))
     return "Nothing was tried, since the recording holds no template. Give it with --template, or your server's command line after --.";
-  const { required } = await inquiry.listProbes({ ...base, template: undefined });
+  const { required } = await inquiry.listProbes(base);
   if (required.length === 0) return "Nothing was tried, since its request cannot be sent again.";
-  if (isLive(base)) return undefined;
+  if (isLive(base))
+    return recorded.findings.length === 0
+      ? "It has no fault, so nothing was sent to the live model."
+      : undefined;
   if (required.every(({ data }) => data.needs_output))
     return "Nothing was tried, since its raw output was not captured. Record it again with conform record -- llama-server ARGS.";
   const isOverflow = recorded.findings.some(({ rule }) => rule === "context-overflow");
@@ -90,7 +62,9 @@ async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext
       similar,
       note: "The fault did not come again on this server. A model may answer otherwise next time.",
     };
-  if (base.server.build?.isBuild(build) || !findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer)))
+  const wasReplayed = start.trials.some(({ probe }) => probe.origin);
+  const liesInBuild = findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer));
+  if (!wasReplayed || !liesInBuild || base.server.build?.isBuild(build))
     return untried(
       inquiry,
       "The fault did not show when the request was sent again, so no cure could be tried.",
@@ -102,7 +76,15 @@ async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext
 
 /** Green means checked: an agent works only if a call has been seen to get through. */
 function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): void {
-  if (kind !== "agent" || trials.some(carriesCall)) return;
+  if (kind !== "agent") return;
+  const unsent = trials.find(
+    ({ probe, result }) => probe.data.output === undefined && result.status === "skip",
+  );
+  if (unsent)
+    throw new ConformError(
+      `cannot tell whether ${title} works, since ${unsent.result.case} was skipped: ${unsent.result.reason}`,
+    );
+  if (trials.some(carriesCall)) return;
   const why = isLive(base)
     ? "the model made none"
     : "the template does not show how its model writes one. Try the real model, with --server";
@@ -111,7 +93,12 @@ function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): v
   );
 }
 
-export async function examine(search: Search, context: FixContext): Promise<Check> {
+async function remarkOnImages(search: Search, attempt: Attempt): Promise<string | undefined> {
+  const [fault] = await search.listOccasionalFaults(attempt);
+  return fault && `Keep it from opening images, since that turn fails: ${fault.message}`;
+}
+
+async function searchForFix(search: Search, context: FixContext): Promise<Check> {
   const { inquiry } = search;
   const { subject, title, recorded } = inquiry;
   const obstacle = await findObstacle(inquiry);
@@ -120,24 +107,21 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
   search.onStep(`Checking ${title} on ${inquiry.base.server.label}`);
   const start = await search.attempt([]);
   const unrun = start.trials.find(({ result }) => result.status === "error");
-  if (unrun) throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
-  if (start.faults.length === 0 && !start.trials.some(wasJudged)) {
-    const reason = start.trials[0]?.result.reason;
-    if (recorded) return untried(inquiry, `Nothing could be tried. ${reason}`);
-    throw new ConformError(`${title} could not be checked. ${reason}`);
-  }
+  if (unrun && start.trials.some(wasJudged))
+    throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
   if (start.faults.length === 0) {
-    if (recorded) return explainPass(inquiry, start, context);
+    if (recorded?.findings.length) return explainPass(inquiry, start, context);
     refuseUnchecked(inquiry, start);
-    return {
-      subject,
-      verdict: "works",
-      findings: onceEach(start.trials.flatMap(({ result }) => result.findings)),
-      tried: [],
-    };
+    const findings = onceEach(start.trials.flatMap(({ result }) => result.findings));
+    const note = inquiry.kind === "case" ? findings[0]?.message : await remarkOnImages(search, start);
+    return { subject, verdict: "works", findings, tried: [], note };
   }
 
   const best = await search.findBest(start);
+  const standstill = best.faults.find(({ key }) => key === NOTHING_RAN);
+  if (standstill && recorded && !unrun)
+    return untried(inquiry, `Nothing could be tried. ${standstill.message}`);
+  if (standstill) throw new ConformError(`${title} could not be checked: ${standstill.message}`);
   const explainAll = ({ faults, setUp }: Attempt) =>
     Promise.all(firstOfEach(faults).map((fault) => search.explain(fault, setUp)));
   const [first, left] = [await explainAll(start), await explainAll(best)];
@@ -148,10 +132,17 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
   const [incurable] = left;
   if (!incurable) {
     refuseUnchecked(inquiry, best);
-    return { ...shared, verdict: "fixable", cause: first[0]?.message, fix };
+    return {
+      ...shared,
+      verdict: "fixable",
+      cause: first[0]?.message,
+      fix,
+      note: await remarkOnImages(search, best),
+    };
   }
   const advice = incurable.finding?.next === undefined ? [] : [incurable.finding.next];
-  const report_commands = incurable.finding && listReportCommands(incurable, best.setUp, context);
+  const report_commands =
+    incurable.finding && writeReportCommands(incurable.probe, best.setUp, context.folder);
   return {
     ...shared,
     verdict: "broken",
@@ -160,4 +151,23 @@ export async function examine(search: Search, context: FixContext): Promise<Chec
     advice,
     report_commands,
   };
+}
+
+/** A recording that had no error works, unless its replay shows one or a cure is found for a warning. */
+function judgeMildly(check: Check, recorded: Finding[]): Check {
+  const { subject, tried, similar, fix, note } = check;
+  const isWarning = ({ rule, severity }: Finding) => severity !== "error" || WARNINGS_TO_CURE.includes(rule);
+  const isStopped = check.cause !== undefined && check.findings.length === 0;
+  if (isStopped || !check.findings.every(isWarning)) return check;
+  // An agent whose cache is lost is slow, but it works.
+  if (fix && check.findings.some(({ rule }) => rule !== "cache-lost")) return check;
+  const seen = check.findings.map((finding): Finding => ({ ...finding, severity: "warning" }));
+  const findings = recorded.length > 0 ? recorded : seen;
+  return { subject, verdict: "works", findings, tried, optional_fix: fix, similar, note };
+}
+
+export async function examine(search: Search, context: FixContext): Promise<Check> {
+  const check = await searchForFix(search, context);
+  const recorded = search.inquiry.recorded?.findings;
+  return recorded?.every(({ severity }) => severity !== "error") ? judgeMildly(check, recorded) : check;
 }

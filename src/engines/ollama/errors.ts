@@ -8,11 +8,13 @@ const PARSER_SIGNS = [
   /^failed to parse (?:XML|JSON|arguments|function call|value for|Laguna)/,
   /^(?:empty (?:\w+ )?(?:function|tool call) name|mismatched arg_key|incomplete GLM tool call)/,
   /^(?:parse Glimmer call|undeclared Glimmer function|Glimmer recipient|tool '.*' not found)/,
+  /^llama-server returned invalid tool call arguments/,
 ];
 
 /** Only Ollama words its errors so. */
 const OWN_SIGNS: ErrorSigns = [
   ...PARSER_SIGNS.map((sign): ErrorSigns[number] => ["output-parse", sign]),
+  ["context-size", /^the prompt is longer than the context length/],
   ["tools-disabled", /^\S+ does not support tools/],
   ["template-fault", /^template: |^unknown renderer/],
   ["unreadable-request", /^invalid (?:message format|message content type|tool call arguments)/],

@@ -6,6 +6,7 @@ import { diffValues, memberPath } from "../../assert/diff.js";
 import type { Exchange, WireExchange } from "../../core/exchange.js";
 import type { Difference } from "../../core/result.js";
 import { identifyEngine } from "../../engines/registry.js";
+import { asClientSaw } from "../../traffic/recording/client-view.js";
 import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { type Answer, buildAnswer } from "./answer.js";
 import { withoutChangingParts } from "./changing-parts.js";
@@ -53,15 +54,17 @@ export class Library {
   readonly #parts = new Map<string, [path: string, value: Json]>();
   readonly models = new Set<string>();
   props: JsonObject | undefined;
-  ollamaVersion: string | undefined;
+  /** By model: what an Ollama said of itself and of it. */
+  readonly ollamaFacts = new Map<string, JsonObject>();
   size = 0;
 
   /** `ignored` are paths in a request that do not count, such as `user` or `messages[0].content`. */
   constructor(readonly ignored: readonly string[] = []) {}
 
-  async add(exchange: Exchange): Promise<void> {
-    // Its reply was not kept, and an empty one would be a lie.
-    if (exchange.oversized) return;
+  async add(recorded: Exchange): Promise<void> {
+    const exchange = asClientSaw(recorded);
+    // An oversized reply was not kept, and an empty one would be a lie.
+    if (!exchange || exchange.oversized) return;
     const body = decodeRequest(exchange.request);
     const parts = [...this.#partsOf(exchange, body && withoutChangingParts(body))].map((part) => {
       const key = digest(canonical(part));
@@ -81,11 +84,9 @@ export class Library {
     twins.answers.all.push(answer);
     exactTwins.all.push(answer);
     if (asString(body?.model)) this.models.add(asString(body?.model));
-    const engine = identifyEngine(exchange);
-    if (engine.traits.id !== "ollama") this.props = exchange.server?.props ?? this.props;
-    else
-      this.ollamaVersion =
-        engine.describe(exchange.server, { withTools: false }).version ?? this.ollamaVersion;
+    const props = exchange.server?.props;
+    if (identifyEngine(exchange).traits.id !== "ollama") this.props = props ?? this.props;
+    else if (props) this.ollamaFacts.set(asString(body?.model), props);
     this.size++;
   }
 

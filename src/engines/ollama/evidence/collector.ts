@@ -9,7 +9,7 @@ import type { Transfer, WireMessage } from "../../../util/wire.js";
 import type { EvidenceCollector } from "../../engine.js";
 import { renderPrompt, showsEvidence } from "../rendering.js";
 import { ollamaTraits } from "../traits.js";
-import { buildFacts, fetchParser, findLoaded } from "./facts.js";
+import { buildFacts, findLoaded, type ShownModel, showModel } from "./facts.js";
 import { readListedOutput } from "./listed-output.js";
 import { explainMissingOutput, type LogGap } from "./missing.js";
 import type { Generation, TraceLog } from "./trace-log.js";
@@ -21,6 +21,9 @@ const OPEN_END_WAIT_MS = 50;
 const AFTER_ABORT_MS = 1000;
 /** A model that expires sooner may be gone by the time that a side call arrives. */
 const SHORTEST_STAY_MS = 2000;
+
+/** A `keep_alive` of under ten seconds. Until such a request is cleared away, Ollama still tells the earlier expiry. */
+const SHORT_KEEP_ALIVE = /^(?:0+[a-z]*|\d(?:\.\d+)?s?|[\d.]+[mµun]s)$/;
 
 export interface Sources {
   client: HttpClient;
@@ -43,7 +46,7 @@ interface Open {
 export class OllamaEvidence {
   readonly #open = new Set<Open>();
   readonly #sideCalls = new Map<Promise<unknown>, Open>();
-  readonly #parsers = new Map<string, string | undefined>();
+  readonly #shownModels = new Map<string, ShownModel>();
   #quietFrom = 0;
 
   constructor(readonly sources: Sources) {}
@@ -73,44 +76,48 @@ export class OllamaEvidence {
   async #gather(open: Open, transfer: Transfer, isAlone: boolean): Promise<SideEvidence> {
     const { api, request } = open;
     const { client, version, rendersPrompts } = this.sources;
+    // The next request is not admitted before this moment.
+    const endedAt = Date.now();
     const loaded = await findLoaded(client, asString(request.model));
-    const parser = loaded && (await this.#parserOf(loaded));
+    const shown = loaded && (await this.#show(loaded));
+    const hasParser = shown?.parser !== undefined;
     const isFinished = Boolean(DIALECTS[api].decodeReply(transfer, request).attempt.reply?.finishReason);
-    const logged = await this.#findInLog(open, transfer, isFinished && parser !== undefined);
+    const logged = await this.#findInLog(open, endedAt, isFinished && hasParser);
     const { prompt, output, done } = typeof logged === "string" ? ({} as Partial<Generation>) : logged;
 
-    const staysLoaded = isAlone && Date.parse(asString(loaded?.expires_at)) > Date.now() + SHORTEST_STAY_MS;
+    const expiresSoon = !(Date.parse(asString(loaded?.expires_at)) > Date.now() + SHORTEST_STAY_MS);
+    const staysLoaded = isAlone && !expiresSoon && !SHORT_KEEP_ALIVE.test(String(request.keep_alive));
     const mayRender = rendersPrompts && showsEvidence(api) && staysLoaded;
     const gap = typeof logged === "string" ? logged : "no-parser";
     // A reply that ended well and a log that shows no end do not belong together.
     const isLogged = output !== undefined && (done || !isFinished);
     return {
       engine: ollamaTraits.id,
-      server: buildFacts(version, loaded, parser),
+      server: buildFacts(version, loaded, shown),
       prompt: prompt ?? (mayRender ? await renderPrompt(client, api, request) : undefined),
       ...(isLogged
         ? { raw: { text: output, source: "log", unfinished: !done || undefined } }
-        : (readListedOutput(api, transfer) ?? { rawMissing: explainMissingOutput(api, transfer, gap) })),
+        : (readListedOutput(api, transfer, hasParser) ?? {
+            rawMissing: explainMissingOutput(api, transfer, gap),
+          })),
     };
   }
 
-  async #parserOf({ name, digest }: JsonObject): Promise<string | undefined> {
+  async #show({ name, digest }: JsonObject): Promise<ShownModel> {
     const key = asString(digest);
-    if (!this.#parsers.has(key))
-      this.#parsers.set(key, await fetchParser(this.sources.client, asString(name)));
-    return this.#parsers.get(key);
+    const shown = this.#shownModels.get(key) ?? (await showModel(this.sources.client, asString(name)));
+    if (shown.capabilities) this.#shownModels.set(key, shown);
+    return shown;
   }
 
   async #findInLog(
     { startedAt, overlaps }: Open,
-    { response }: Transfer,
+    endedAt: number,
     marksEnd: boolean,
   ): Promise<Generation | LogGap> {
     const { log } = this.sources;
     if (!log) return "no-log";
     if (overlaps) return "overlap";
-    // Both clocks are cut to milliseconds.
-    const endedAt = startedAt + (response?.chunks.at(-1)?.[0] ?? 0) + 1;
     const find = (): Generation | undefined => log.trace.onlyOneBetween(startedAt, endedAt);
     await log.waitFor(() => find()?.done || undefined, marksEnd ? LOG_WAIT_MS : OPEN_END_WAIT_MS);
     return find() ?? "not-logged";

@@ -11,7 +11,7 @@ import { CUE_RANGE } from "../../../puppet/vocabulary.js";
 import { stringifyJson } from "../../../util/json.js";
 import { showsEvidence } from "../rendering.js";
 import { ollamaTraits } from "../traits.js";
-import { type Run, runAttempt } from "./attempt.js";
+import { type OnSent, type Run, runAttempt } from "./attempt.js";
 import { type ModelSetUp, STAND_IN_TEMPLATE } from "./built-in.js";
 import { type Cued, fitCase } from "./fitting.js";
 import type { HostSource } from "./hosts.js";
@@ -29,7 +29,7 @@ export interface OllamaCase {
 const RENDERER_TEXT = 2000;
 
 const OFF_SCRIPT =
-  "The puppet could not say this output, since Ollama applied a response format or changed the prompt.";
+  "The puppet could not say this output, or not provably, since Ollama applied a grammar or changed the prompt.";
 
 function explainLack({ scripted, setUp, isOwnModel }: OllamaCase, { capabilities }: Puppet, version: string) {
   // Ollama takes any parser's name, and shows only by this that it has none of that name.
@@ -55,7 +55,7 @@ async function runAllTokenizations(run: Run, cuts: Cued[], streams: boolean): Pr
   const attempts: Attempt[] = [];
   for (const cued of cuts)
     for (const stream of cued.name ? [true] : streams ? [false, true] : [false]) {
-      const attempt = await runAttempt(run, cued, stream);
+      const attempt = await runAttempt(run, cued, stream, attempts);
       if (!attempt) return undefined;
       attempts.push(attempt);
       if (attempt.failure?.kind === "connection") return attempts;
@@ -79,6 +79,7 @@ export async function runOnOllama(
   ollamaCase: OllamaCase,
   sharedPlan: PuppetPlan,
   streams: boolean,
+  onSent?: OnSent,
 ): Promise<Observation> {
   const { scripted, setUp } = ollamaCase;
   const host = await source();
@@ -96,14 +97,20 @@ export async function runOnOllama(
   };
 
   const showsPrompt = setUp.template !== STAND_IN_TEMPLATE;
-  const placement = await place(host.client, await roomyFor(host, shared, ollamaCase), scripted, showsPrompt);
+  const roomy = await roomyFor(host, shared, ollamaCase);
+  const placement = await place(host.client, roomy, scripted, showsPrompt);
   if ("skipped" in placement) return placement;
-  if ("refused" in placement)
-    return { ...observed, attempts: [{ ...placement.refused, raw: scripted.subject.output }] };
+  if ("refused" in placement) {
+    // A broken installation refuses every request, which says nothing of this one.
+    await host.load(roomy);
+    const { refused, path, plain } = placement;
+    onSent?.(refused, { plan: roomy.plan, path, request: plain });
+    return { ...observed, attempts: [{ ...refused, raw: scripted.subject.output }] };
+  }
   const answered = requestOnly ? answeringPlainly(scripted, placement.prompt) : scripted;
   const { plan, cued } = fitCase(shared, answered, placement.prompt);
   const attempts = await runAllTokenizations(
-    { source, plan, setUp, scripted: answered, placement },
+    { source, plan, setUp, scripted: answered, placement, onSent },
     cued,
     streams,
   );

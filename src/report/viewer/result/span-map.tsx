@@ -145,7 +145,7 @@ export function SpanMapView({ result, attempt }: Shown) {
           <Ribbons stage={stage} traces={map.traces} />
           <section class="card side" aria-label="Reply">
             <h3>
-              {result.changes ? "The server answered" : "The client got"}{" "}
+              {result.changes?.length ? "The server answered" : "The client got"}{" "}
               {attempt && <span class="muted">{attempt.mode}</span>}
             </h3>
             {blocked ? (

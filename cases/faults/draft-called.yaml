@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/case.schema.json
 
 version: 1
-id: faults/ollama-draft-called
+id: faults/draft-called
 title: A call that is only drafted in the thinking is not made
 tags:
   - fault
@@ -25,12 +25,17 @@ request:
 thinking_open: false
 output: |-
   <think>
-  send<tool_call>{"name":"next_train","arguments":{}}</tool_call>
+  send<tool_call>
+  {"name":"next_train","arguments":{}}
+  </tool_call>
   </think>
 
   OK
 expect:
   content: OK
-  reasoning_content: send<tool_call>{"name":"next_train","arguments":{}}</tool_call>
+  reasoning_content: |-
+    send<tool_call>
+    {"name":"next_train","arguments":{}}
+    </tool_call>
   tool_calls: []
   finish_reason: stop
