@@ -2,6 +2,7 @@ import { chalkStderr } from "chalk";
 import { DEFAULT_FIX_FOLDER } from "../diagnose/doctor/fix-folder.js";
 import { doctor } from "../diagnose/doctor.js";
 import { diagnosisLines } from "../report/diagnosis-text.js";
+import { DOCTOR_PAGE } from "../report/doctor-page.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import {
@@ -46,6 +47,7 @@ export const doctorCommand = defineCommand(
         repeat: count("repeat", "Send each request to --server this many times"),
         concurrency: count("concurrency", "Requests under way at once to --server"),
         out: text(`The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
+        html: { ...text("Where to write the page with the verdicts and fixes"), default: DOCTOR_PAGE },
         json: text("Also write the verdicts and fixes as JSON"),
         formats: formatsOption,
         ...ruleOptions,
@@ -74,6 +76,7 @@ export const doctorCommand = defineCommand(
       ),
     );
     print(`\n${diagnosisLines(outcome).join("\n").trimEnd()}`);
+    print(`Report: ${printable(args.html)}`);
     return outcome.exitCode;
   },
 );

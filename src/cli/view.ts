@@ -16,6 +16,7 @@ import { Follower } from "../replay/follow.js";
 import { readResults } from "../replay/results-file.js";
 import { judgeExchange } from "../replay/runner.js";
 import { RECORDED_LABEL } from "../replay/targets/recorded.js";
+import { DOCTOR_PAGE } from "../report/doctor-page.js";
 import { LivePage } from "../report/live-page.js";
 import { printable } from "../report/terminal-text.js";
 import { isTrafficFile } from "../traffic/importers/traffic-files.js";
@@ -50,13 +51,14 @@ interface Shown {
 
 type Judging = { createJudge(): Judge; column: Column };
 
-/** The last report or the recordings, whichever changed last. */
+/** The last report, the doctor's page or the recordings, whichever changed last. */
 function defaultPath(): string {
   const recordings = statSync(RECORDINGS, { throwIfNoEntry: false })?.isDirectory();
   const changed = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const files = recordings ? explaining(`cannot read ${RECORDINGS}`, () => readdirSync(RECORDINGS)) : [];
-  const newer = files.some((name) => changed(join(RECORDINGS, name)) > changed(REPORT));
-  return newer || !existsSync(REPORT) ? RECORDINGS : REPORT;
+  const report = changed(DOCTOR_PAGE) > changed(REPORT) ? DOCTOR_PAGE : REPORT;
+  const newer = files.some((name) => changed(join(RECORDINGS, name)) > changed(report));
+  return newer || !existsSync(report) ? RECORDINGS : report;
 }
 
 /** The file is read for each visit, so that reloading shows the latest run. */
@@ -136,7 +138,7 @@ export const viewCommand = defineCommand(
     parser
       .positional("path", {
         type: "string",
-        describe: `A report, a --json file, a recording, an import or a folder. Default: the newer of ${REPORT} and ${RECORDINGS}`,
+        describe: `A report, a --json file, a recording, an import or a folder. Default: the newest of ${REPORT}, ${DOCTOR_PAGE} and ${RECORDINGS}`,
       })
       .options({
         demo: { type: "boolean", describe: "Show a bundled recording in which llama-server loses a call" },

@@ -8,6 +8,7 @@ import { loadLevels } from "../replay/config.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { abortable } from "../replay/targets/wrappers.js";
+import { renderDoctorPage, type Tested } from "../report/doctor-page.js";
 import { OutputFile } from "../report/output-file.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
@@ -35,7 +36,11 @@ export interface DoctorOutcome extends Diagnosis {
   exitCode: ExitCode;
 }
 
-async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputFiles): Promise<Diagnosis> {
+async function diagnose(
+  options: DoctorOptions,
+  servers: Servers,
+  inputs: InputFiles,
+): Promise<{ diagnosis: Diagnosis; tested: Tested[] }> {
   const { paths = [], client = [], out: folder = DEFAULT_FIX_FOLDER, signal } = options;
   const { warn = ignore, onStep = ignore, onTrial = ignore } = options;
   const { user, formats } = servers;
@@ -62,27 +67,34 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
   const inTurn = pLimit(SUBJECTS_AT_ONCE);
   const searches = inquiries.map((inquiry) => new Search(inquiry, trials, remedyContext, onStep));
   const checks = await Promise.all(searches.map((search) => inTurn(examine, search, fixContext)));
-  return { version: DIAGNOSIS_VERSION, checks, notes: user.notes };
+  const tested = inquiries.map(({ base }) => ({ server: base.server.label, template: base.template }));
+  return { diagnosis: { version: DIAGNOSIS_VERSION, checks, notes: user.notes }, tested };
 }
 
 /** Misuse and a broken set-up reject with a `ConformError`. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome> {
   checkOptions(options);
-  const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, signal } = options;
-  const written = [out, json].flatMap((path) => (path === undefined ? [] : resolve(path)));
+  const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, html, signal } = options;
+  const outputs = [json, html].filter((path) => path !== undefined);
+  const written = [out, ...outputs].map((path) => resolve(path));
   const inputs = findInputs(paths, (path) => written.includes(resolve(path)));
   const setUp = setUpFiles({ ...options, serverArgs: [...command, ...serverArgs] });
-  checkPaths(json === undefined ? [] : [json], [...inputs.cases, ...inputs.recordings, ...setUp]);
+  checkPaths(outputs, [...inputs.cases, ...inputs.recordings, ...setUp]);
   const servers = new Servers(await abortable(readUserSetUp(options), signal), options);
   const file = json === undefined ? undefined : new OutputFile(json);
+  let page: OutputFile | undefined;
   try {
-    const diagnosis = await diagnose(options, servers, inputs);
+    page = html === undefined ? undefined : new OutputFile(html);
+    const { diagnosis, tested } = await diagnose(options, servers, inputs);
     file?.write(`${stringifyJson(diagnosis, 2)}\n`);
     file?.finish();
+    page?.write(renderDoctorPage(diagnosis, tested));
+    page?.finish();
     const allWorks = diagnosis.checks.every(({ verdict }) => verdict === "works");
     return { ...diagnosis, exitCode: allWorks ? EXIT.conforms : EXIT.differs };
   } finally {
     file?.discard();
+    page?.discard();
     await servers.close();
   }
 }

@@ -1,24 +1,16 @@
 // The doctor's verdicts, for the terminal.
 import chalk from "chalk";
-import { type Check, type Diagnosis, type Fix, WARNINGS_TO_CURE } from "../core/diagnosis.js";
+import type { Check, Diagnosis, Fix } from "../core/diagnosis.js";
 import type { Finding } from "../core/result.js";
 import { plural } from "../util/text.js";
+import { describeTrials, noticeableWarnings, withKnownFault } from "./diagnosis-words.js";
 import { printable } from "./terminal-text.js";
 
 const VERDICT_COLOURS = { works: chalk.green, fixable: chalk.yellow, broken: chalk.red };
 const MAX_FINDINGS = 3;
 
-const VERIFIED = {
-  puppet:
-    "Each fix was tried on your binary with a scripted model: the failing request gave its call, and what passed still passes. That cannot show what your model writes under a changed prompt.",
-  live: "Each fix was tried on the live model, which may answer otherwise another time.",
-};
-
-function describeFinding({ layer, message, remedies = [] }: Finding): string {
-  const { known_as, gone_by } = remedies.find(({ params }) => params?.known_as)?.params ?? {};
-  const known = known_as ? ` Known as ${known_as}${gone_by ? `, gone by ${gone_by}` : ""}.` : "";
-  return `${chalk.cyan(`[${layer}]`)} ${printable(message + known)}`;
-}
+const describeFinding = (finding: Finding): string =>
+  `${chalk.cyan(`[${finding.layer}]`)} ${printable(withKnownFault(finding))}`;
 
 function listCauses({ findings, cause, verdict }: Check): string[] {
   const main = findings.find(({ message }) => message === cause);
@@ -53,9 +45,8 @@ function brokenLines({ tried, partial_fix, advice = [], report_commands = [], no
   ];
 }
 
-/** Warnings that an agent's user would not notice stay in the JSON. */
 function warningLines({ findings, optional_fix }: Check): string[] {
-  const noticeable = findings.filter(({ rule }) => WARNINGS_TO_CURE.includes(rule)).slice(0, MAX_FINDINGS);
+  const noticeable = noticeableWarnings(findings).slice(0, MAX_FINDINGS);
   const advice = new Set(noticeable.flatMap(({ next }) => next ?? []));
   return [
     ...noticeable.map((finding) => `Warning: ${describeFinding(finding)}`),
@@ -89,9 +80,6 @@ export function diagnosisLines({ checks, notes }: Diagnosis): string[] {
     ...details.map((line) => `  ${line}`),
     "",
   ]);
-  const verified = new Set(
-    checks.flatMap((check) => (check.fix ?? check.partial_fix ?? check.optional_fix)?.verified_on ?? []),
-  );
-  const footer = [...[...verified].map((where) => VERIFIED[where]), ...notes.map(printable)];
+  const footer = [...describeTrials(checks), ...notes.map(printable)];
   return [...blocks, ...footer.map((line) => chalk.dim(line))];
 }

@@ -19,6 +19,8 @@ export interface DoctorOptions extends UsedTargetOptions, RuleOptions {
   out?: string;
   /** Also writes the diagnosis into this file. */
   json?: string;
+  /** Also writes it as a page into this file. */
+  html?: string;
   /** Gets a line on each thing that is being checked or tried. */
   onStep?(text: string): void;
   /** Called after each request has been tried. */

@@ -1,4 +1,4 @@
-import type { Diagnosis } from "../../core/diagnosis.js";
+import type { Check } from "../../core/diagnosis.js";
 import type { Column } from "../../core/result.js";
 import type { RunVerdict } from "../tally.js";
 
@@ -15,8 +15,21 @@ export interface About {
   doctor?: DoctorPage;
 }
 
+/** Neighbouring lines of a unified diff. Each starts with a plus, a minus or a space. */
+export interface Hunk {
+  /** The number of its first line in the user's template. */
+  start: number;
+  lines: string[];
+}
+
+export interface PageCheck extends Check {
+  /** The label of the server on which it was checked. */
+  server: string;
+  /** How the template of its fix differs from the user's. */
+  templateDiff?: Hunk[];
+}
+
 export interface DoctorPage {
-  diagnosis: Diagnosis;
-  /** By the path of a template that a fix names: how it differs from the user's, as a unified diff. */
-  templateDiffs: Record<string, string>;
+  checks: PageCheck[];
+  notes: string[];
 }

@@ -1,6 +1,8 @@
 import { render } from "preact";
 import { App } from "./app.js";
-import { watchEntries } from "./data/source.js";
+import { about, watchEntries } from "./data/source.js";
+import { Diagnosis } from "./doctor/diagnosis.js";
 
 const root = document.body.appendChild(document.createElement("div"));
-watchEntries((snapshot) => render(<App {...snapshot} />, root));
+if (about.doctor) render(<Diagnosis {...about.doctor} />, root);
+else watchEntries((snapshot) => render(<App {...snapshot} />, root));

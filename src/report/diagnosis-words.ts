@@ -1,0 +1,29 @@
+// What the terminal and the page both say of the doctor's verdicts.
+import { type Check, type Fix, WARNINGS_TO_CURE } from "../core/diagnosis.js";
+import type { Finding } from "../core/result.js";
+
+const VERIFIED = {
+  puppet:
+    "Each fix was tried on your binary with a scripted model: the failing request gave its call, and what passed still passes. That cannot show what your model writes under a changed prompt.",
+  live: "Each fix was tried on the live model, which may answer otherwise another time.",
+};
+
+/** A check has at most one of the three. */
+export const anyFix = ({ fix, partial_fix, optional_fix }: Check): Fix | undefined =>
+  fix ?? partial_fix ?? optional_fix;
+
+/** What it means that these checks' fixes were tried. */
+export function describeTrials(checks: readonly Check[]): string[] {
+  const places = new Set(checks.flatMap((check) => anyFix(check)?.verified_on ?? []));
+  return [...places].map((place) => VERIFIED[place]);
+}
+
+/** The message, and for a known fault its name and the build that no longer has it. */
+export function withKnownFault({ message, remedies = [] }: Finding): string {
+  const { known_as, gone_by } = remedies.find(({ params }) => params?.known_as)?.params ?? {};
+  return known_as ? `${message} Known as ${known_as}${gone_by ? `, gone by ${gone_by}` : ""}.` : message;
+}
+
+/** Warnings that an agent's user would not notice stay in the JSON. */
+export const noticeableWarnings = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(({ rule }) => WARNINGS_TO_CURE.includes(rule));

@@ -1,0 +1,34 @@
+import type { Check } from "../../../core/diagnosis.js";
+import { groupBy } from "../data/run.js";
+import { counted, Sign, type Tone } from "../parts/status.js";
+
+type Verdict = Check["verdict"];
+
+/** The gravest first. */
+export const VERDICTS: Verdict[] = ["broken", "fixable", "works"];
+
+const TONES: Record<Verdict, Tone> = { broken: "fail", fixable: "warning", works: "pass" };
+const VERBS: Record<Verdict, [one: string, many: string]> = {
+  broken: ["is broken", "are broken"],
+  fixable: ["is fixable", "are fixable"],
+  works: ["works", "work"],
+};
+
+export function VerdictBadge({ verdict }: { verdict: Verdict }) {
+  return (
+    <span class={`badge ${TONES[verdict]}`}>
+      <Sign tone={TONES[verdict]} /> {verdict}
+    </span>
+  );
+}
+
+export function summarize(checks: Check[]): string {
+  const [only, ...others] = checks;
+  if (only && others.length === 0) return `${only.subject} ${VERBS[only.verdict][0]}`;
+  const groups = groupBy(checks, ({ verdict }) => verdict);
+  const parts = VERDICTS.flatMap((verdict) => {
+    const count = groups.get(verdict)?.length;
+    return count ? `${counted(count)} ${VERBS[verdict][count === 1 ? 0 : 1]}` : [];
+  });
+  return groups.size === 1 ? `All ${parts[0]}` : new Intl.ListFormat("en-GB").format(parts);
+}
