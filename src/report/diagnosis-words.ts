@@ -1,6 +1,7 @@
 // What the terminal and the page both say of the doctor's verdicts.
 import { type Check, type Fix, WARNINGS_TO_CURE } from "../core/diagnosis.js";
 import type { Finding } from "../core/result.js";
+import { findKnownFault } from "./known-fault.js";
 
 const VERIFIED = {
   puppet:
@@ -19,9 +20,10 @@ export function describeTrials(checks: readonly Check[]): string[] {
 }
 
 /** The message, and for a known fault its name and the build that no longer has it. */
-export function withKnownFault({ message, remedies = [] }: Finding): string {
-  const { known_as, gone_by } = remedies.find(({ params }) => params?.known_as)?.params ?? {};
-  return known_as ? `${message} Known as ${known_as}${gone_by ? `, gone by ${gone_by}` : ""}.` : message;
+export function withKnownFault(finding: Finding): string {
+  const known = findKnownFault(finding);
+  if (!known) return finding.message;
+  return `${finding.message} Known as ${known.name}${known.goneBy ? `, gone by ${known.goneBy}` : ""}.`;
 }
 
 /** Warnings that an agent's user would not notice stay in the JSON. */

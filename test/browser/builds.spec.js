@@ -197,26 +197,34 @@ test("the copied commands rerun and export this result alone", async ({ page }) 
 test("an upgrade shows what is worse, under the names of the builds, and each count opens its list", async ({
   page,
 }) => {
-  const cases = { fine: noteCase("fine"), first: noteCase("  first"), second: noteCase("   second") };
+  const cases = {
+    fine: noteCase("fine"),
+    first: noteCase("  first"),
+    second: noteCase("   second"),
+    ended: noteCase("line\n"),
+  };
   const wrong = noteCase("a", { output: noteCall("b") });
   const files = Object.entries({ ...cases, wrong }).map(([name, text]) => [`cases/${name}.json`, text]);
   const flags = BUILDS.flatMap(({ path }) => ["--llama-server", path]);
   const run = await results([...flags, "--template", "t.jinja", "--cuts", "0", "--markdown", "m.md"], {
     cwd: scratch({ ...Object.fromEntries(files), "t.jinja": TEST_TEMPLATE }),
   });
-  const summary = "llama.cpp 9222 against llama.cpp 8224: 2 worse, 0 better, 1 failing on both";
+  const summary = "llama.cpp 9222 against llama.cpp 8224: 2 worse, 1 better, 1 failing on both";
   expect(run.stdout).toContain(`${summary}\n  2 worse\n    cases/first\n    cases/second\n`);
   expect(readFileSync(join(run.cwd, "m.md"), "utf8")).toMatch(/2 worse<.summary>\s+- `cases.first`/);
   expect([...new Set(run.results.map(({ target }) => target))]).toEqual(BUILDS.map(({ path }) => path));
   await open(page, run.cwd);
   await expect(headline(page)).toHaveText(summary);
   await expect(page.locator(".case-list thead th")).toHaveText(["Case", "llama.cpp 8224", "llama.cpp 9222"]);
-  await expect(region(page, "Problems").getByRole("link").first()).toContainText(
-    /differs at character ….*0 on llama.cpp 8224, 2 on llama.cpp 9222/,
-  );
+  await expect(region(page, "Problems").getByRole("link", { name: /^arguments-altered/ })).toHaveText([
+    /differs at character ….*0 on llama.cpp 8224, 2 on llama.cpp 9222.*known as leading-space-lost/,
+    /1 on llama.cpp 8224, 0 on llama.cpp 9222.*known as last-line-break-lost/,
+  ]);
   await expectAccessible(page);
   await page.getByRole("link", { name: "2 worse" }).click();
   await expect(caseNames(page)).toHaveText(["cases/first", "cases/second"]);
+  await page.getByRole("link", { name: "1 better" }).click();
+  await expect(caseNames(page)).toHaveText(["cases/ended"]);
   await page.getByRole("link", { name: "1 failing on both" }).click();
   await expect(caseNames(page)).toHaveText(["cases/wrong"]);
 });

@@ -54,9 +54,9 @@ const FORGETFUL_TEMPLATE = TEST_TEMPLATE.replace(
   .replace("assistant\\n' -}}{%- endif", "assistant\\n<think>\\n' -}}{%- endif");
 
 /** A recorder in front of the newer build, and a way to have its model say something through it. */
-export async function recordingSession() {
+export async function recordingSession(...flags) {
   const model = scriptedModel({ template: FORGETFUL_TEMPLATE });
-  const recorder = await startRecorder(["--", ...model.command(BUILDS[1])]);
+  const recorder = await startRecorder([...flags, "--", ...model.command(BUILDS[1])]);
   let count = 0;
   async function say(request, output, stream = false) {
     const sent = await model.cue(recorder.url, request, output);

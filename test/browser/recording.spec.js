@@ -85,6 +85,28 @@ test("conform view shows exchanges as they are recorded", async ({ page }) => {
   await expect(page.getByText("conform view has stopped")).toBeVisible();
 });
 
+test("what an adapter and the repair changed is shown, with both sides", async ({ page }) => {
+  const { recorder, say } = await recordingSession("--adapt", "merge-system", "--repair");
+  const messages = [
+    { role: "user", content: "Hello." },
+    { role: "system", content: "Be brief." },
+    ...NOTE_REQUEST.messages,
+  ];
+  await say({ ...NOTE_REQUEST, messages }, `Done.\n</think>\n${noteCall("  two")}`);
+  await recorder.stop();
+  await conform(["recordings"], { cwd: recorder.cwd });
+  await open(page, recorder.cwd);
+  const changes = region(page, "Changes by the proxy");
+  await expect(changes).toContainText(/merge-system.*repair/);
+  await expect(region(page, "Reply")).toContainText("The server answered");
+  await changes.getByText("Before and after").click();
+  const sides = (part) => changes.locator(`[data-path=${part}]`).getByRole("cell");
+  await expect(sides("request").first()).toContainText('"system"');
+  await expect(sides("request").last()).not.toContainText('"system"');
+  const [answered, got] = await sides("reply").allTextContents();
+  expect([answered, got].map((text) => / +two/.exec(text)[0])).toEqual([" two", "  two"]);
+});
+
 test("another web page cannot read what conform view shows", async ({ browser }) => {
   const { url } = await startViewer(cwd, "recordings");
   const other = await mockServer((_, response) =>

@@ -90,7 +90,9 @@ test("a long argument is folded around what differs, and opens in steps", async 
 test("the span map pins the place where a model left its format", async ({ page }) => {
   const output = '<tool_call>\n{"name": "post_note", "arguments": {"text": oops}}\n</tool_call>';
   const broken = noteCase("", { format: "hermes", output, expect: undefined });
-  await open(page, (await conform([], { cwd: scratch({ "cases/a.json": broken }) })).cwd);
+  await open(page, (await conform([], { cwd: scratch({ "cases/a.json": broken }) })).cwd, {
+    case: "cases/a",
+  });
   await expect(region(page, "Raw output")).toContainText('"text": malformed hereoops');
 });
 

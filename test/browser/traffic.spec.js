@@ -139,26 +139,30 @@ test("the demo explains a fault, and its chart leads to the change that lost the
   await expectAccessible(page);
 });
 
-test("a new exchange leaves the conversation where it was, in any number of tabs", async ({ page }) => {
+test("a new exchange leaves the conversation where it was and as it was, in any number of tabs", async ({
+  page,
+}) => {
   const cwd = scratch();
   const { viewer, url } = await startViewer(cwd, "recordings");
   await viewer.waitFor(/no folder recordings yet/);
   for (let count = 0; count < 6; count++) await (await page.context().newPage()).goto(url);
   await page.bringToFront();
   await page.setViewportSize({ width: 1280, height: 500 });
-  await page.goto(`${url}#case=r%231&view=conversation`);
-  await expect(page.getByRole("alert")).toHaveText("This report has no case r#1 yet.");
+  await page.goto(`${url}#case=r%234&view=conversation`);
+  await expect(page.getByRole("alert")).toHaveText("This report has no case r#4 yet.");
   mkdirSync(join(cwd, "recordings"));
   const file = join(cwd, "recordings/r.jsonl");
   writeFileSync(file, DEMO.slice(0, linesBefore(5)).join(""));
   const turns = region(page, "Conversation").getByRole("listitem");
-  await expect(turns).toHaveCount(4, { timeout: 60_000 });
+  await expect(turns).toHaveCount(3, { timeout: 60_000 });
+  await page.getByText("Evidence").click();
   const read = await turns.nth(2).elementHandle();
   await read.scrollIntoViewIfNeeded();
   const { y } = await read.boundingBox();
   appendFileSync(file, DEMO.slice(linesBefore(5)).join(""));
-  await expect(turns).toHaveCount(5, { timeout: 60_000 });
+  await expect(turns).toHaveCount(4, { timeout: 60_000 });
   expect((await read.boundingBox()).y).toBe(y);
+  await expect(region(page, "Findings").locator("details[open]")).toHaveCount(1);
 });
 
 test("conform view shows raw output once it is attached, and its commands keep its flags", async ({

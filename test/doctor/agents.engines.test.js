@@ -19,12 +19,12 @@ const withModel = (template, ...args) => [
 ];
 
 describeWith([server], "doctor, on a server's command line", () => {
-  it("says that a healthy set-up works, names the flags that it left aside, and writes nothing", async () => {
+  it("says that a healthy set-up works, names the flags that it left aside, and writes no fix", async () => {
     const { code, stdout, diagnosis, cwd } = await runDoctor(...withModel(HERMES_LIKE, "-ngl", "99"));
     expect(diagnosis).toMatchObject({ version: 1, checks: [{ subject: "pi", verdict: "works" }] });
     expect(stdout).toMatch(/^works +pi$/m);
     expect(stdout).toContain("were not checked, since they need the real model: -ngl.");
-    expect(readdirSync(cwd)).toEqual(["model.gguf"]);
+    expect(readdirSync(cwd)).toEqual(["model.gguf", "reports"]);
     expect(code).toBe(0);
   });
 

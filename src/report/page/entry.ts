@@ -5,6 +5,7 @@ import { readHistory } from "../../core/history.js";
 import type { Finding, Result } from "../../core/result.js";
 import { clip } from "../../util/text.js";
 import { type Folded, fold } from "../folding.js";
+import { findKnownFault } from "../known-fault.js";
 
 /** Where a text is stored. */
 export type Place = [block: number, index: number];
@@ -15,6 +16,8 @@ export interface Fault
     Finding,
     "rule" | "layer" | "fingerprint" | "severity" | "message" | "expected" | "known" | "caused_by"
   > {
+  /** The name of the engine's known fault that it looks like. */
+  knownAs?: string;
   /** The rules of its consequences. */
   leadsTo?: string[];
   /** Their messages, for the search. */
@@ -81,6 +84,7 @@ function toFault({ finding, consequences }: Folded): Fault {
     expected,
     known,
     caused_by,
+    knownAs: findKnownFault(finding)?.name,
     leadsTo: onceEach(consequences.map((each) => each.rule)),
     effects: onceEach(consequences.map((each) => each.message)),
   };

@@ -54,7 +54,7 @@ function CaseRow({ run, lead, matches, selected, index }: RowProps) {
             {lead.baseline && lead.baseline !== "known" && (
               <span class={`tag ${lead.baseline}`}>{lead.baseline}</span>
             )}
-            {fault && lead.status === "fail"
+            {fault && (lead.status === "fail" || lead.status === "pass")
               ? `${fault.rule} · ${fault.layer}`
               : (lead.status !== "pass" && lead.reason) || lead.title}
           </small>

@@ -10,8 +10,8 @@ const SAME_FAULTS: [RegExp, string][] = [
 export const kindOfProblem = ({ severity, known }: Pick<Fault, "severity" | "known">) =>
   known ? "known" : severity;
 
-/** The same for the findings that share a row of the overview. */
+/** The same for the findings that share a row of the overview. Two known faults can have one fingerprint. */
 export function problemKey(fault: Fault): string {
   const fingerprint = SAME_FAULTS.reduce((text, same) => text.replace(...same), fingerprintOf(fault));
-  return `${kindOfProblem(fault)}:${fingerprint}`;
+  return [kindOfProblem(fault), fingerprint, fault.knownAs].filter(Boolean).join(":");
 }

@@ -148,10 +148,11 @@ export class Run {
   #wordsOf(entry: Entry): string {
     let words = this.#words.get(entry);
     if (words === undefined) {
-      const faults = entry.faults.flatMap(({ rule, layer, message, leadsTo = [], effects = [] }) => [
+      const faults = entry.faults.flatMap(({ rule, layer, message, knownAs, leadsTo = [], effects = [] }) => [
         rule,
         layer,
         message,
+        knownAs,
         ...leadsTo,
         ...effects,
       ]);

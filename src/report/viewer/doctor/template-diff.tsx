@@ -3,7 +3,7 @@ import { counted } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 
 /** A longer diff would push the next subject out of sight, and starts closed. */
-const MOST_OPEN_LINES = 40;
+const MOST_OPEN_LINES = 60;
 
 function Line({ line }: { line: string }) {
   const Mark = line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span";

@@ -30,5 +30,5 @@ export function summarize(checks: Check[]): string {
     const count = groups.get(verdict)?.length;
     return count ? `${counted(count)} ${VERBS[verdict][count === 1 ? 0 : 1]}` : [];
   });
-  return groups.size === 1 ? `All ${parts[0]}` : new Intl.ListFormat("en-GB").format(parts);
+  return `Of the ${counted(checks.length)} that were checked, ${new Intl.ListFormat("en-GB").format(parts)}`;
 }

@@ -17,6 +17,7 @@ function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] 
   const facts = [
     targets.length > 1 && counts.join(", "),
     formats.length > 3 ? counted(formats.length, "format") : formats.join(", "),
+    fault.knownAs && `known as ${fault.knownAs}`,
     consequences.size > 0 && `${counted(consequences.size)} as a later consequence`,
   ];
   return (

@@ -6,7 +6,11 @@ export function Command({ line, name }: { line: string; name: string }) {
   return (
     <div class="command">
       <pre>
-        <Text prose text={line} />
+        {line.split(/(?<= )/).map((word, index) => (
+          <span key={index} class="word">
+            <Text prose text={word} />
+          </span>
+        ))}
       </pre>
       <CopyButton name="" label={`Copy ${name}`} text={() => line} />
     </div>

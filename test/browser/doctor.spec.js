@@ -1,0 +1,80 @@
+// The page of `conform doctor`, after a search on a real build.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect } from "@playwright/test";
+import { REFUSES_LATE_SYSTEM, runDoctor, templateWith } from "../doctor/support.js";
+import { noteCase } from "../support/cases.js";
+import { cleanUp, conform } from "../support/cli.js";
+import { build } from "../support/needs.js";
+import { NOTE_REQUEST } from "../support/traffic.js";
+import { copied, expectAccessible, needing, region, startViewer, test } from "./pages.js";
+
+needing(build(9222));
+test.afterAll(cleanUp);
+
+const MARKUP = "</script><img src=x onerror=alert(1)>";
+const TEMPLATE = templateWith(
+  `{%- if 'heron' in (message.content or '') -%}{{- raise_exception('No birds. ${MARKUP}') -}}{%- endif -%}`,
+  REFUSES_LATE_SYSTEM,
+);
+const TARGET = ["--template", "own.jinja", "--llama-server", `mine=${build(9222).path}`];
+
+const caseWith = (role, content) =>
+  noteCase("hi", { request: { ...NOTE_REQUEST, messages: [...NOTE_REQUEST.messages, { role, content }] } });
+
+let run;
+test.beforeAll(async () => {
+  const files = {
+    "own.jinja": TEMPLATE,
+    "cases/fine.json": noteCase("hi"),
+    "cases/late.json": caseWith("system", "Be brief."),
+    "cases/stuck.json": caseWith("system", "Mind the heron."),
+  };
+  run = await runDoctor(["cases", ...TARGET], { files });
+});
+
+const checkOf = (subject) => run.diagnosis.checks.find((check) => check.subject === subject);
+
+test("the page has the verdicts, the fix to copy, the template's diff and what was tried", async ({
+  page,
+}) => {
+  expect(run.stdout).toMatch(/^Report: reports\/doctor.html$/m);
+  await page.goto(pathToFileURL(join(run.cwd, "reports/doctor.html")).href);
+  await expect(page.getByRole("heading", { level: 2 })).toContainText(
+    "1 is broken, 1 is fixable and 1 works",
+  );
+  await expect(page.getByText("Checked on mine.")).toBeVisible();
+  const verdicts = page.getByRole("navigation", { name: "Verdicts" }).getByRole("link");
+  await expect(verdicts).toHaveText([/broken.*stuck/, /fixable.*late/, /works.*fine/]);
+
+  const { fix } = checkOf("cases/late");
+  const fixable = region(page, "cases/late");
+  await expect(fixable).toContainText("Only the first message may instruct.");
+  expect(await copied(page, "Copy the fix for cases/late")).toBe(fix.command);
+  const added = (await fixable.locator("ins").allTextContents()).map((line) => `${line.slice(1)}\n`);
+  expect(added.join("") + TEMPLATE).toBe(readFileSync(join(run.cwd, fix.template), "utf8"));
+  await expect(fixable.locator("del")).toHaveCount(0);
+
+  const { tried, report_commands } = checkOf("cases/stuck");
+  const broken = region(page, "cases/stuck");
+  await expect(broken).toContainText(`No birds. ${MARKUP}`);
+  expect(tried).not.toEqual([]);
+  await expect(broken.getByRole("listitem")).toContainText(tried);
+  expect(await copied(page, "Copy step 1 of the report")).toBe(report_commands[0]);
+  await expect(region(page, "cases/fine").getByRole("button")).toHaveCount(0);
+  await expect(region(page, "Limits of this check")).toContainText("with a scripted model");
+
+  await expectAccessible(page);
+  await verdicts.last().click();
+  await expect(region(page, "cases/fine")).toBeInViewport();
+});
+
+test("conform view opens the page, and --html replaces no input", async ({ page }) => {
+  const { cwd } = run;
+  expect(readdirSync(join(cwd, "reports"))).toEqual(["doctor.html"]);
+  await page.goto((await startViewer(cwd)).url);
+  await expect(page).toHaveTitle("conform doctor");
+  const refused = await conform(["doctor", "cases", ...TARGET, "--html", "own.jinja"], { cwd });
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("own.jinja is an input")]);
+});
