@@ -16,13 +16,17 @@ import { chromium } from "../support/needs.js";
 
 const RESULTS = 10_000;
 const TARGETS = ["old", "stable", "nightly", "fork"];
+/** Of one engine, so that the overview compares each with the one before. */
+const COLUMNS = TARGETS.map((label) => ({ label, args: [], engine: { name: "llama.cpp" } }));
 const ROUNDS = 5;
 const LINE = '    if (a < b && c["d"]) return `e`; // ';
 
 if (chromium.lack) throw new Error(`This benchmark ${chromium.lack}`);
 const folder = mkdtempSync(join(tmpdir(), "conform-bench-"));
 const judge = new Judge(builtinFormats);
-const cases = loadCases(findInputs([BUNDLED_CASES]).cases, builtinFormats).filter(({ output }) => output);
+const cases = loadCases(findInputs([BUNDLED_CASES]).cases, builtinFormats).filter(
+  ({ output, format }) => output && builtinFormats.formats.some(({ id }) => id === format),
+);
 const rows = [];
 
 /** A stand-in for a server: the reference parser's reply, streamed. A faulty one drops a space. */
@@ -55,6 +59,7 @@ function write(name, results) {
   const file = join(folder, `${rows.length}.html`);
   const [started, before] = [performance.now(), process.cpuUsage()];
   const reporter = htmlReporter(file);
+  reporter.start(COLUMNS);
   for (const result of results) reporter.add(result);
   reporter.finish();
   const { user, system } = process.cpuUsage(before);
