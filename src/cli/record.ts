@@ -23,11 +23,21 @@ import { stopped, stopSignal } from "./signals.js";
 
 const DEFAULT_PORT = 8090;
 
-function announce({ baseURL, upstream, coverage, file, adapters, repair }: Traffic): void {
+function announce({
+  url,
+  baseURL,
+  addressVariable,
+  upstream,
+  coverage,
+  file,
+  adapters,
+  repair,
+}: Traffic): void {
   if (coverage.complete) print(printable(coverage.text));
   if (adapters.length > 0) print(`Adapts requests with ${adapters.join(", ")}.`);
   if (repair) print("Repairs replies.");
   print(`Point your client at ${chalk.bold(baseURL)}`);
+  if (addressVariable) print(`For a client of the server's own API, set ${addressVariable}=${url}`);
   print(chalk.dim(`Recording ${upstream.replace(/^\w+:\/\//, "")} into ${printable(file)}. Ctrl-C stops.`));
 }
 
@@ -56,6 +66,11 @@ export const recordCommand = defineCommand(
           type: "boolean",
           describe: "Without a log: ask for whole replies, and stream those to the client",
         },
+        "ask-raw": {
+          type: "boolean",
+          describe:
+            "For Ollama and vLLM: add the fields that show the raw output, and hide it from the client",
+        },
         repair: {
           type: "boolean",
           describe: "Give the client the calls that the model wrote, where the server lost or altered them",
@@ -66,6 +81,7 @@ export const recordCommand = defineCommand(
         out: { ...text("The folder to record into"), default: "recordings" },
       })
       .example("$0 record -- llama-server -m model.gguf", "Start the server too")
+      .example("$0 record -- ollama serve", "Start Ollama")
       .example("$0 record --upstream localhost:8080 --server-log server.log", "Use a running one")
       .example(
         '$0 record --upstream localhost:8080 --server-log-cmd "docker logs -f -n 0 llama"',

@@ -61,6 +61,8 @@ export interface SideEvidence {
   replyChanges?: Change[];
   /** The client got nothing of this reply. It got that of a second request, which an adapter made. */
   withheld?: boolean;
+  /** The server also got the fields of `--ask-raw`, and the client got the reply without what they added. */
+  askedRaw?: boolean;
 }
 
 export interface WireExchange extends Transfer {

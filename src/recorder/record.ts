@@ -25,6 +25,8 @@ export interface RecordOptions extends CommonOptions {
   port?: number;
   /** Without a log: asks for whole replies, and streams those to the client. */
   unstream?: boolean;
+  /** For Ollama and vLLM: adds the fields that make a reply show its raw output, and hides that from the client. */
+  askRaw?: boolean;
   /** Gives the client the calls that the model wrote, where the server lost or altered them. */
   repair?: boolean;
   /** The adapters to apply to each request, beside those of the config file. */
@@ -44,6 +46,8 @@ export interface Traffic {
   url: string;
   /** The same with `/v1`, as OpenAI's clients take it. */
   baseURL: string;
+  /** The variable that gives `url` to clients of the server's own API, such as `OLLAMA_HOST`. */
+  addressVariable?: string;
   /** The recording. It is removed again if no exchange came. */
   file: string;
   /** What `conform record` would have warned of, such as missing raw output. A `warn` callback takes them instead. */
@@ -81,6 +85,7 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     port = 0,
     out = "recordings",
     unstream = false,
+    askRaw = false,
   } = options;
   const formats = await loadFormats(options.formats);
   const { adapters, relax, repair } = chooseProxySettings(options);
@@ -103,6 +108,7 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     port,
     folder: out,
     unstream,
+    askRaw,
     repair: repair ? formats : undefined,
     adapt: adapters.length > 0 ? { adapters, relax } : undefined,
     declaredFormats: options.formats?.length
@@ -112,7 +118,13 @@ export async function record(options: RecordOptions): Promise<Traffic> {
   });
   const stopping = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, stopping.signal]) : stopping.signal;
-  const upstreamOptions = { key: serverKey(), signal, warn, onComplaint: options.onServerMessage ?? ignore };
+  const upstreamOptions = {
+    key: serverKey(),
+    askRaw,
+    signal,
+    warn,
+    onComplaint: options.onServerMessage ?? ignore,
+  };
   let upstream: Upstream | undefined;
   let stopped: Promise<void> | undefined;
 
@@ -142,12 +154,15 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     const { complete, text } = upstream.coverage;
     if (!complete) warn(text);
     if (!complete && repair) warn(REPAIR_IS_LIMITED);
+    if (askRaw && !upstream.engine.rawOutputRequest)
+      warn("--ask-raw is for Ollama and vLLM, and has no effect on this server");
     if (relax?.length && !adapters.includes("relax-schemas"))
       warn("the config file's relax has no effect without the adapter relax-schemas");
     options.signal?.addEventListener("abort", stop);
     return {
       url: own.origin,
       baseURL: `${own.origin}/v1`,
+      addressVariable: upstream.engine.addressVariable,
       file,
       warnings,
       upstream: displayUrl(upstream.url),

@@ -26,6 +26,7 @@ type Began = Extract<Notice, { type: "began" }>;
 export interface RecorderOptions extends ListenOptions {
   folder: string;
   unstream: boolean;
+  askRaw: boolean;
   /** Repair calls in these formats. */
   repair?: Registry;
   adapt?: AdapterSettings;
@@ -92,6 +93,7 @@ export class Recorder {
       folder,
       unstream,
       repair: repair && { openers: listCallOpeners(repair), expectsRawOutput: upstream.coverage.complete },
+      askRawOf: this.options.askRaw ? upstream.engine.traits.id : undefined,
       adapts: adapt !== undefined,
       declaredFormats: this.options.declaredFormats,
     };

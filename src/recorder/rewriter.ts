@@ -6,27 +6,44 @@ import { withStream } from "../apis/chat/request.js";
 import { DIALECTS } from "../apis/dialects.js";
 import { isEventStream } from "../apis/event-stream.js";
 import { REPLY_SHAPES } from "../apis/shapes.js";
-import { asObject, stringifyJson, tryParseJson } from "../util/json.js";
+import type { Api } from "../core/request.js";
+import type { RawOutputRequest } from "../engines/engine.js";
+import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../util/json.js";
 import type { WireMessage } from "../util/wire.js";
 import { repairableTools } from "./repair/call-start.js";
 import { Suspicion } from "./repair/suspicion.js";
 import type { ReplyEdits, Rewriter } from "./rewriting/edits.js";
+import { HidingRewriter } from "./rewriting/hiding.js";
 import { StreamRewriter } from "./rewriting/stream.js";
 import { WholeRewriter } from "./rewriting/whole.js";
 import { WithholdingRewriter } from "./rewriting/withholding.js";
 
-/** Without a log, only a whole reply shows the raw output. This is the request for one, in place of a stream. */
-export function unstreamedBody(request: WireMessage): Buffer | undefined {
+function editBody(
+  request: WireMessage,
+  edit: (body: JsonObject) => JsonObject | undefined,
+): Buffer | undefined {
   const body = decodeRequest(request);
-  if (body?.stream !== true) return undefined;
+  const edited = body && edit(body);
   try {
-    // The token ids give back the special tokens that `__verbose.content` leaves out.
-    return Buffer.from(stringifyJson({ ...withStream(body, false), verbose: true, return_tokens: true }));
+    return edited && Buffer.from(stringifyJson(edited));
   } catch {
     // A request that is nested too deeply to be written again goes as it came.
     return undefined;
   }
 }
+
+/** Without a log, only a whole reply shows the raw output. This is the request for one, in place of a stream. */
+export const unstreamedBody = (request: WireMessage): Buffer | undefined =>
+  editBody(request, (body) =>
+    // The token ids give back the special tokens that `__verbose.content` leaves out.
+    body.stream === true ? { ...withStream(body, false), verbose: true, return_tokens: true } : undefined,
+  );
+
+export const bodyAskingForRaw = (
+  request: WireMessage,
+  api: Api,
+  { ask }: RawOutputRequest,
+): Buffer | undefined => editBody(request, (body) => ask(api, body));
 
 function asStream(text: string, request: WireMessage): string {
   const completion = asObject(tryParseJson(text));
@@ -80,7 +97,7 @@ function editingRewriter(
     : new WholeRewriter(edits, request, suspicion, filter);
 }
 
-/** Undefined where the reply passes through as it is. `request` is what the server got, apart from --unstream. */
+/** Undefined where the reply passes through as it is. `request` is what the server got, apart from --unstream and --ask-raw. */
 export function rewriterFor(
   request: WireMessage,
   headers: WireMessage["headers"],
@@ -90,6 +107,10 @@ export function rewriterFor(
   if (headers["content-encoding"]) return undefined;
   const editing = editingRewriter(request, headers, edits);
   if (edits.status !== 200) return editing;
-  const rewriter = unstreamed && !isEventStream(headers) ? streamingRewriter(request, editing) : editing;
+  const streaming = unstreamed && !isEventStream(headers) ? streamingRewriter(request, editing) : editing;
+  const { api, asked } = edits;
+  const rewriter = asked
+    ? new HidingRewriter({ api, asked, request: decodeRequest(request) ?? {}, headers }, streaming)
+    : streaming;
   return edits.mayAskAgain ? new WithholdingRewriter(rewriter) : rewriter;
 }

@@ -20,7 +20,8 @@ const answerWithheld = defineChange(
   () => "Kept this answer from the client, since it is not in the response format.",
 );
 
-export interface Delivery extends Pick<SideEvidence, "clientResponse" | "replyChanges" | "withheld"> {
+export interface Delivery
+  extends Pick<SideEvidence, "clientResponse" | "replyChanges" | "withheld" | "askedRaw"> {
   /** A repair that was decided on counts only if the client got it. */
   repaired: boolean;
 }
@@ -31,15 +32,15 @@ export function describeDelivery(
   body: Buffer,
   repairs: boolean,
 ): Delivery {
-  const { repaired = false, withheld, restored = [], completed }: Outcome = rewriter?.outcome ?? {};
+  const { repaired = false, withheld, restored = [], completed, askedRaw }: Outcome = rewriter?.outcome ?? {};
   if (withheld) return { repaired: false, withheld, replyChanges: [answerWithheld({})] };
   const changes = [
     ...(restored.length > 0 ? [callsRestored({ tools: restored })] : []),
     ...(completed ? [(repairs ? completedForRepair : completedForTools)({})] : []),
   ];
-  if (!repaired && changes.length === 0) return { repaired };
+  if (!repaired && !askedRaw && changes.length === 0) return { repaired };
   const { status = reply.statusCode ?? 0, contentType } = rewriter ?? {};
   const headers = { ...flatHeaders(reply), ...(contentType && { "content-type": contentType }) };
   const replyChanges = changes.length > 0 ? changes : undefined;
-  return { repaired, replyChanges, clientResponse: { status, headers, body, chunks: [] } };
+  return { repaired, replyChanges, askedRaw, clientResponse: { status, headers, body, chunks: [] } };
 }

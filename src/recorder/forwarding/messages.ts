@@ -16,6 +16,8 @@ export interface Settings {
   folder: string;
   unstream: boolean;
   repair?: RepairSettings;
+  /** The engine whose fields for --ask-raw each request gets. */
+  askRawOf?: string;
   /** Each request waits for the main thread, which has the adapters. */
   adapts: boolean;
   declaredFormats?: object[];

@@ -3,12 +3,14 @@ import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from "node
 import { MAX_BODY_BYTES } from "../../apis/body.js";
 import { dialectOfExchange, dialectOfRoute } from "../../apis/dialects.js";
 import type { WireExchange } from "../../core/exchange.js";
+import { ignore } from "../../core/options.js";
 import type { Api } from "../../core/request.js";
+import type { RawOutputRequest } from "../../engines/engine.js";
 import { describeError } from "../../util/errors.js";
 import { displayUrl, flatHeaders, openRequest, ResponseCapture, wasStale } from "../../util/http.js";
 import type { Ending, WireMessage, WireResponse } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
-import { rewriterFor, unstreamedBody } from "../rewriter.js";
+import { bodyAskingForRaw, rewriterFor, unstreamedBody } from "../rewriter.js";
 import type { RepairSettings, Rewriter, Verdict } from "../rewriting/edits.js";
 import { type Delivery, describeDelivery } from "./delivery.js";
 import { addressHeaders, headersWithout, writeReplyHead } from "./headers.js";
@@ -32,6 +34,7 @@ export interface RelayOptions {
   pool: Agent;
   unstream: boolean;
   repair?: RepairSettings;
+  askRaw?: RawOutputRequest;
   /** With adapters: what the server is to get for this request. */
   plan?(path: string, request: WireMessage): Promise<Plan | undefined>;
   /** Gets a relay that has taken over the client of another. */
@@ -56,13 +59,14 @@ export class Relay {
   readonly #clock = performance.now();
   readonly #path: string;
   readonly #api: Api | undefined;
-  /** What the server gets, apart from --unstream. */
+  /** What the server gets, apart from --unstream and --ask-raw. */
   #request: WireMessage | undefined;
   #adapted: Adapted | undefined;
   #listener: ExchangeListener | undefined;
   #pump: ReplyPump | undefined;
   #upstream: ClientRequest | undefined;
   #unstreamed = false;
+  #asked: RawOutputRequest | undefined;
   #ended = false;
   #paced = true;
   #reply: IncomingMessage | undefined;
@@ -158,11 +162,14 @@ export class Relay {
     else this.#send(request);
   }
 
-  #send(request: WireMessage): void {
-    const replacement = this.options.unstream && this.#api === "chat" ? unstreamedBody(request) : undefined;
-    const body = replacement ?? request.body;
-    this.#unstreamed = replacement !== undefined;
-    const isChanged = this.#unstreamed || this.#adapted;
+  #send(request: WireMessage, mayAsk = true): void {
+    const { askRaw, unstream } = this.options;
+    const asking = mayAsk && askRaw && this.#api ? bodyAskingForRaw(request, this.#api, askRaw) : undefined;
+    const whole = unstream && this.#api === "chat" ? unstreamedBody(request) : undefined;
+    const body = asking ?? whole ?? request.body;
+    this.#asked = asking && askRaw;
+    this.#unstreamed = body === whole;
+    const isChanged = body !== request.body || this.#adapted;
     // A reply that may be rewritten must come uncompressed.
     const dropped = [
       ...["content-length", "transfer-encoding"],
@@ -200,6 +207,12 @@ export class Relay {
 
   #forward(reply: IncomingMessage): void {
     const { outgoing } = this;
+    // The added fields may be what the server refuses.
+    if (this.#asked && this.#request && reply.statusCode === 400) {
+      reply.on("error", ignore).resume();
+      this.#send(this.#request, false);
+      return;
+    }
     this.#reply = reply;
     reply.on("error", (error) => this.#fail(error));
     this.#listener?.answered();
@@ -239,6 +252,7 @@ export class Relay {
       repair: this.options.repair,
       origins,
       mayAskAgain: followUp !== undefined,
+      asked: this.#asked,
     });
   }
 

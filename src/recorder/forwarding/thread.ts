@@ -4,6 +4,9 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { dialectOfRoute } from "../../apis/dialects.js";
+import { isOtherModelRoute } from "../../core/unread-routes.js";
+import { ENGINES } from "../../engines/registry.js";
 import { nextExchangeNumber } from "../../traffic/recording/numbering.js";
 import { RecordingWriter } from "../../traffic/recording/writer.js";
 import { describeError } from "../../util/errors.js";
@@ -19,6 +22,7 @@ import { asksForWebSocket, declineUpgrade, tunnel } from "./upgrade.js";
 
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
 const LAST_BYTES_MS = 500;
+const MAX_UNREAD_ROUTES = 20;
 
 const { host, port } = workerData as ListenOptions;
 const main = parentPort as MessagePort;
@@ -41,6 +45,7 @@ let gateClosed = false;
 /** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
 const early: ((options: RelayOptions | undefined) => void)[] = [];
 let warnedOfWebSocket = false;
+const unreadRoutes = new Set<string>();
 
 const awaitedPlans = new Map<number, (plan: Plan | undefined) => void>();
 let nextPlanId = 0;
@@ -58,6 +63,14 @@ function adopt(relay: Relay): void {
   relay.ended.then(() => relays.delete(relay));
 }
 
+function warnOfUnreadRoute({ method, url = "/" }: IncomingMessage): void {
+  const path = url.replace(/\?.*/s, "");
+  if (method !== "POST" || unreadRoutes.has(path) || unreadRoutes.size >= MAX_UNREAD_ROUTES) return;
+  if (dialectOfRoute(method, path) || !isOtherModelRoute(path)) return;
+  unreadRoutes.add(path);
+  warn(`requests to ${path} are passed on but NOT recorded, since conform does not read that API`);
+}
+
 function whenForwarding(release: (typeof early)[number]): void {
   if (forwarding) release(forwarding);
   else early.push(release);
@@ -68,6 +81,7 @@ const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (i
     if (outgoing.destroyed) return;
     if (!options)
       return sendError(outgoing, 503, "unavailable_error", "conform stopped before its server was ready");
+    warnOfUnreadRoute(incoming);
     const stopped = readStoppedConversation(incoming);
     if (stopped) for (const relay of relays) relay.noteStop(stopped);
     adopt(new Relay(incoming, outgoing, options));
@@ -100,6 +114,7 @@ async function record({
   folder,
   unstream,
   repair,
+  askRawOf,
   adapts,
   declaredFormats,
 }: Settings): Promise<void> {
@@ -113,6 +128,7 @@ async function record({
     pool: connectionPool(upstream, { lingers: true }),
     unstream,
     repair,
+    askRaw: ENGINES.find(({ traits }) => traits.id === askRawOf)?.rawOutputRequest,
     plan: adapts ? askForPlan : undefined,
     adopt,
     begin: (path, request, isAdapted) => ready.begin(path, request, isAdapted),

@@ -3,6 +3,7 @@ import type { RepairedReply } from "../../apis/reply-shape.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
 import type { Failure } from "../../core/observation.js";
 import type { Api } from "../../core/request.js";
+import type { RawOutputRequest } from "../../engines/engine.js";
 import { ENGINES } from "../../engines/registry.js";
 import type { CallOpeners } from "../repair/call-start.js";
 
@@ -21,6 +22,8 @@ export interface ReplyEdits {
   origins?: ToolOrigins;
   /** For tools-before-format: another request may take this one's place. */
   mayAskAgain?: boolean;
+  /** For --ask-raw: the request got these fields. */
+  asked?: RawOutputRequest;
 }
 
 /** What the main thread makes of an exchange, once its evidence is in. */
@@ -38,6 +41,7 @@ export interface Outcome {
   withheld?: boolean;
   restored?: string[];
   completed?: boolean;
+  askedRaw?: boolean;
 }
 
 export interface Rewriter {

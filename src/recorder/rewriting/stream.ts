@@ -1,28 +1,19 @@
 // Passes a stream's events on at once, except those that a repair may have to change.
 import { errorMessage } from "../../apis/decoder.js";
 import type { EventGist, RepairedReply, ReplyFilter, ReplyShape } from "../../apis/reply-shape.js";
-import { nestsTooDeep } from "../../core/nesting.js";
-import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import type { JsonObject } from "../../util/json.js";
 import type { Suspicion } from "../repair/suspicion.js";
 import { type Decide, isParseError, type Outcome, type Rewriter } from "./edits.js";
+import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
 
 /** A long call takes minutes to write, and clients give up on a connection that stays silent. */
 const MAX_SILENCE_MS = 10_000;
 
-interface Frame {
-  /** Its bytes, one character each, so that an event that is not changed goes out as it came. */
-  bytes: string;
-  event: JsonObject;
-  gist: EventGist;
-}
-
-const toBytes = (text: string): string => Buffer.from(text).toString("latin1");
+type ReadFrame = Frame & { gist: EventGist };
 
 export class StreamRewriter implements Rewriter {
-  readonly #afterEvent: RegExp;
-  readonly #endsEvent: RegExp;
-  #partial = "";
-  readonly #held: Frame[] = [];
+  readonly #splitter: FrameSplitter;
+  readonly #held: ReadFrame[] = [];
   readonly #sent: JsonObject[] = [];
   /** What the client has had. */
   readonly #given = { content: "", reasoning: "", calls: false };
@@ -35,8 +26,7 @@ export class StreamRewriter implements Rewriter {
     readonly suspicion?: Suspicion,
     readonly filter?: ReplyFilter,
   ) {
-    this.#afterEvent = new RegExp(`(?<=${shape.frames.boundary.source})`);
-    this.#endsEvent = new RegExp(`${shape.frames.boundary.source}$`);
+    this.#splitter = new FrameSplitter(shape.frames);
   }
 
   get outcome(): Outcome {
@@ -45,11 +35,9 @@ export class StreamRewriter implements Rewriter {
   }
 
   push(chunk: Buffer): Buffer {
-    const pieces = (this.#partial + chunk.toString("latin1")).split(this.#afterEvent);
-    this.#partial = this.#endsEvent.test(pieces.at(-1) ?? "") ? "" : (pieces.pop() ?? "");
     let released = "";
-    for (const bytes of pieces) {
-      const frame = this.#read(bytes);
+    for (const arrived of this.#splitter.push(chunk)) {
+      const frame = this.#examine(arrived);
       this.#held.push(frame);
       this.suspicion?.add(frame.gist);
       const opensText = frame.gist.opens && !frame.gist.calls;
@@ -63,7 +51,7 @@ export class StreamRewriter implements Rewriter {
   async end(decide: Decide): Promise<Buffer> {
     const verdict = this.suspicion?.found ? await decide() : undefined;
     const ending = verdict?.repaired && this.finishWith(verdict.repaired);
-    return ending ?? Buffer.from(this.#release() + this.#partial, "latin1");
+    return ending ?? Buffer.from(this.#release() + this.#splitter.partial, "latin1");
   }
 
   /** The rest of a stream that gives this reply. Undefined if the client has had something else. */
@@ -87,13 +75,12 @@ export class StreamRewriter implements Rewriter {
     return Buffer.from(filtered.map(write).join("") + end);
   }
 
-  #read(bytes: string): Frame {
-    const [{ name, data = "" } = {}] = this.shape.frames.readEvents(Buffer.from(bytes, "latin1").toString());
-    const event = nestsTooDeep(data) ? {} : asObject(tryParseJson(data));
+  #examine(frame: Frame): ReadFrame {
+    const { name, data, event } = frame;
     const isError = event.error || name === "error" || event.type === "error";
     if (isError && isParseError({ kind: "stream", message: errorMessage(data) }))
       this.suspicion?.addParseError();
-    return { bytes, event, gist: this.shape.readEvent(event) };
+    return { ...frame, gist: this.shape.readEvent(event) };
   }
 
   #release(): string {
@@ -104,13 +91,10 @@ export class StreamRewriter implements Rewriter {
       this.#given.reasoning += gist.reasoning ?? "";
       this.#given.calls ||= gist.calls ?? false;
     }
-    return frames.map((frame) => this.#filtered(frame)).join("");
-  }
-
-  #filtered({ bytes, event }: Frame): string {
-    const events = this.filter?.event(event) ?? [event];
-    const isSame =
-      events.length === 1 && (events[0] === event || stringifyJson(events[0]) === stringifyJson(event));
-    return isSame ? bytes : toBytes(events.map(this.shape.frames.write).join(""));
+    return frames
+      .map((frame) =>
+        rewriteFrame(this.shape.frames, frame, this.filter?.event(frame.event) ?? [frame.event]),
+      )
+      .join("");
   }
 }

@@ -8,6 +8,10 @@ export class WithholdingRewriter implements Rewriter {
 
   constructor(readonly inner?: Rewriter) {}
 
+  get status(): number | undefined {
+    return this.inner?.status;
+  }
+
   get contentType(): string | undefined {
     return this.inner?.contentType;
   }

@@ -57,8 +57,9 @@ export function readClientView(exchange: Exchange): ClientView | undefined {
 
 /** An adapted exchange with the client's own request and reply. Undefined if the client got no part of it. */
 export function asClientSaw(exchange: Exchange): Exchange | undefined {
-  const { clientRequest: request, clientResponse, response, withheld } = exchange;
-  if (!request) return exchange;
+  const { clientRequest, clientResponse, response, withheld, askedRaw } = exchange;
+  if (!clientRequest && !askedRaw) return exchange;
+  const request = clientRequest ?? exchange.request;
   if (withheld) return undefined;
   if (!clientResponse) return { ...exchange, request };
   const chunks: [number, number][] = [[response?.chunks.at(-1)?.[0] ?? 0, clientResponse.body.length]];

@@ -113,6 +113,7 @@ class Assembly {
           ...(clientResponse && { clientResponse }),
           ...(record.reply_changes && { replyChanges: record.reply_changes }),
           ...(record.withheld && { withheld: true }),
+          ...(record.asked_raw && { askedRaw: true }),
         });
     }
   }

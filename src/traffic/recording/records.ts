@@ -92,6 +92,7 @@ export const bodyRecord = z.discriminatedUnion("type", [
     client_response: storedResponse.optional(),
     reply_changes: changes.optional(),
     withheld: z.boolean().optional(),
+    asked_raw: z.boolean().optional(),
     repair: z
       .object({
         fault: z.enum(REPAIRED_FAULTS).optional(),

@@ -119,6 +119,7 @@ export class RecordingWriter {
       clientResponse,
       replyChanges,
       withheld,
+      askedRaw,
     }: StorableEvidence,
   ): void {
     this.#write({
@@ -135,6 +136,7 @@ export class RecordingWriter {
       repair,
       client_response: clientResponse && this.#response(clientResponse),
       reply_changes: replyChanges,
+      asked_raw: askedRaw,
       withheld,
     });
   }
