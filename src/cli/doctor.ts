@@ -34,6 +34,9 @@ export const doctorCommand = defineCommand(
         "llama-server": repeatable(
           "A build to try. The first is yours, unless your command line follows --. LABEL=BIN names it",
         ),
+        ollama: repeatable("An Ollama binary to try. --model names your model"),
+        vllm: repeatable("A vLLM binary to try. Its own flags go after --"),
+        sglang: repeatable("A Python that has SGLang, whose parsers are tried on recordings and cases"),
         template: text("Your template: a file, GGUF, recording, URL or Hugging Face id"),
         "model-file": text("Your GGUF file, of which only the header is read"),
         templates: text(
@@ -42,7 +45,7 @@ export const doctorCommand = defineCommand(
         server: repeatable(
           "Try the live model at this URL, with the proxy's remedies only. Key: env CONFORM_API_KEY",
         ),
-        model: text("The model name to send to --server"),
+        model: text("The model name to send to --server, or your model on Ollama"),
         repeat: count("repeat", "Send each request to --server this many times"),
         concurrency: count("concurrency", "Requests under way at once to --server"),
         out: text(`The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
@@ -53,6 +56,7 @@ export const doctorCommand = defineCommand(
         timeout: count("timeout", "Seconds after which a server counts as hung (puppet: 60, live: 600)"),
       })
       .example("$0 doctor --client claude-code -- llama-server -m model.gguf", "Does this agent work?")
+      .example("$0 doctor --model qwen3-coder -- ollama serve", "Do the agents work on Ollama?")
       .example(
         "$0 doctor recordings --llama-server ./old --llama-server ./new",
         "What cures these failures?",

@@ -12,6 +12,8 @@ export interface Fix {
   server_args?: string[];
   /** The names of flags to take out of the server's command. */
   dropped_args?: string[];
+  /** Environment variables to give the server. */
+  variables?: Record<string, string>;
   /** The file to give the server as its template. */
   template?: string;
   /** The label of the server to run in place of the first. */

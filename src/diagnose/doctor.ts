@@ -7,12 +7,13 @@ import { checkOptions, EXIT, type ExitCode, ignore } from "../core/options.js";
 import { loadLevels } from "../replay/config.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { setUpFiles } from "../replay/set-up-files.js";
+import { sortEngineFlags } from "../replay/targets/engine-flags.js";
 import { abortable } from "../replay/targets/wrappers.js";
 import { OutputFile } from "../report/output-file.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
-import { listAgentInquiries } from "./doctor/agent-inquiries.js";
+import { listAgentInquiries, listDefaultAgents } from "./doctor/agent-inquiries.js";
 import { examine } from "./doctor/examine.js";
 import { inquireIntoFailure, listCaseInquiries } from "./doctor/file-inquiries.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
@@ -21,9 +22,10 @@ import { publishedTemplate } from "./doctor/published-template.js";
 import { readRecordedTraffic } from "./doctor/recorded-failures.js";
 import { Search } from "./doctor/search.js";
 import { Servers } from "./doctor/servers.js";
+import { namesParsers } from "./doctor/set-up.js";
 import { TemplateProbes } from "./doctor/template-probes.js";
 import { Trials } from "./doctor/trials.js";
-import { readUserSetUp } from "./doctor/user-set-up.js";
+import { readUserSetUp, type UserSetUp } from "./doctor/user-set-up.js";
 
 export type { DoctorOptions };
 
@@ -33,6 +35,13 @@ const SUBJECTS_AT_ONCE = 4;
 export interface DoctorOutcome extends Diagnosis {
   /** 0 if all works as it is, and else 1. */
   exitCode: ExitCode;
+}
+
+/** vLLM and SGLang parse by their flags, so a verdict holds only for those. */
+function noteChosenParsers({ servers: [server], args }: UserSetUp, trials: Trials): string[] {
+  if (!namesParsers(server) || sortEngineFlags(args).tool) return [];
+  const chosen = trials.listServerArgs(server);
+  return chosen.length > 0 ? [`${server.label} was run with ${chosen.join(", and with ")}.`] : [];
 }
 
 async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputFiles): Promise<Diagnosis> {
@@ -47,7 +56,9 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
     warn,
     signal,
   });
-  const agents = client.length > 0 || paths.length > 0 ? client : CLIENTS;
+  const areNamed = client.length > 0 || paths.length > 0;
+  const agents = areNamed ? client : listDefaultAgents(user);
+  const leftOut = areNamed ? [] : CLIENTS.filter((known) => !agents.includes(known));
   const inquiries = [
     ...(await listAgentInquiries(agents, user, options, templateProbes)),
     ...(await listCaseInquiries(inputs.cases, user, options, templateProbes)),
@@ -62,7 +73,13 @@ async function diagnose(options: DoctorOptions, servers: Servers, inputs: InputF
   const inTurn = pLimit(SUBJECTS_AT_ONCE);
   const searches = inquiries.map((inquiry) => new Search(inquiry, trials, remedyContext, onStep));
   const checks = await Promise.all(searches.map((search) => inTurn(examine, search, fixContext)));
-  return { version: DIAGNOSIS_VERSION, checks, notes: user.notes };
+  const unchecked = `Not checked: ${leftOut.join(", ")}. Their APIs can be tried on this engine only with --server URL.`;
+  const notes = [
+    ...user.notes,
+    ...(leftOut.length > 0 ? [unchecked] : []),
+    ...noteChosenParsers(user, trials),
+  ];
+  return { version: DIAGNOSIS_VERSION, checks, notes };
 }
 
 /** Misuse and a broken set-up reject with a `ConformError`. */

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Subject } from "../core/subject.js";
 import type { Format } from "../formats/format.js";
 import type { Registry } from "../formats/registry.js";
@@ -67,6 +68,20 @@ export class TemplateLibrary {
       throw new ConformError(`the template ${name} is neither beside the case nor in ${folder}`);
 
     const missing = `the template ${name} is not beside the case. Name its folder with --templates DIR`;
+    return this.#download(name, missing);
+  }
+
+  /** A template in this format, for a model that comes without one. */
+  async templateOf({ id, templates: [known] }: Format): Promise<string> {
+    const missing = `no template of the format ${id} is at hand. Give your model's with --template`;
+    if (!known) throw new ConformError(missing);
+    const { folder } = this.options;
+    const found =
+      folder === undefined ? undefined : findTemplate(known.file, join(folder, known.file), folder);
+    return found ?? this.#download(known.file, missing);
+  }
+
+  async #download(name: string, missing: string): Promise<string> {
     const model = this.formats.formats
       .flatMap(({ templates }) => templates)
       .find(({ file }) => file === name)?.model;

@@ -20,6 +20,17 @@ import type { UserSetUp } from "./user-set-up.js";
 const ASK = "Go on with the task.";
 const THOUGHT = "The file will tell.";
 
+const ONLY_PARSERS =
+  "--sglang runs only SGLang's parsers, which never see an agent's request. Give a recording or a case, or try your live server with --server URL";
+const HOW_TO_NAME_MODEL: Record<string, string> = {
+  llamaServer: "-m or -hf among the server's flags, or --model-file or --template",
+  ollama: "--model NAME, as ollama list spells it. If its format is not known, add --template",
+};
+
+/** The agents that are checked when none is named. A render server of vLLM's takes only the chat API. */
+export const listDefaultAgents = ({ servers: [{ kind }] }: UserSetUp): Client[] =>
+  CLIENTS.filter((client) => kind !== "vllm" || PROFILES[client].api === "chat");
+
 const asChat = ({ data }: Probe): JsonObject => DIALECTS[data.api ?? "chat"].meaning(data.request);
 
 /** The request, answered by the template's own way of writing this call. */
@@ -85,11 +96,16 @@ export async function listAgentInquiries(
   options: DoctorOptions,
   templateProbes: TemplateProbes,
 ): Promise<Inquiry[]> {
-  const base: SetUp = { ...AS_IT_IS, server: user.servers[0], args: user.args, template: user.template };
+  const base: SetUp = {
+    ...AS_IT_IS,
+    server: user.servers[0],
+    args: user.args,
+    variables: user.serverVariables,
+    template: user.template,
+  };
+  if (names.length > 0 && base.server.kind === "sglang") throw new ConformError(ONLY_PARSERS);
   if (names.length > 0 && base.template === undefined && !isLive(base))
-    throw new ConformError(
-      "doctor needs your model: -m or -hf among the server's flags, or --model-file or --template",
-    );
+    throw new ConformError(`doctor needs your model: ${HOW_TO_NAME_MODEL[base.server.kind] ?? "--template"}`);
 
   async function inquire(name: string): Promise<Inquiry> {
     const client = CLIENTS.find((known) => known === name);

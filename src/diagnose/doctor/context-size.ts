@@ -2,7 +2,9 @@
 import type { Finding } from "../../core/result.js";
 import { countContextShares, readFlag } from "../../engines/llama-cpp/server-command.js";
 import type { ModelHeader } from "../../templates/model-file.js";
-import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
+import { asObject } from "../../util/json.js";
+import { OLLAMA_CONTEXT } from "./engine-set-up.js";
+import { isLive, isOtherEngine, type Server, type SetUp, type SetUpChange } from "./set-up.js";
 import type { Trial } from "./trials.js";
 import type { UserSetUp } from "./user-set-up.js";
 
@@ -11,7 +13,11 @@ const CHARACTERS_IN_A_TOKEN = 5;
 const SMALLEST_ROOMY_CONTEXT = 32_768;
 
 /** The tokens that one request may have. Undefined where nothing tells. */
-function findContextSize({ args, server, recordedContext }: SetUp, user: UserSetUp): number | undefined {
+function findContextSize(setUp: SetUp, user: UserSetUp): number | undefined {
+  const { args, server, variables, recordedContext } = setUp;
+  if (server.kind === "ollama")
+    return user.fixedContext ?? (Number(variables?.[OLLAMA_CONTEXT]) || recordedContext);
+  if (isOtherEngine(server)) return Number(readFlag(args, "--max-model-len")) || recordedContext;
   const given = readFlag(args, "--ctx-size");
   if (given === undefined && recordedContext !== undefined) return recordedContext;
   if (given === undefined && !user.isWholeCommand) return undefined;
@@ -24,7 +30,9 @@ export function findContextFault(
   setUp: SetUp,
   user: UserSetUp,
 ): Finding | undefined {
-  const contextSize = isLive(setUp) ? undefined : findContextSize(setUp, user);
+  // A client of Ollama's own API can ask for a size, which wins over all settings.
+  const asked = Number(asObject(probe.data.request.options).num_ctx) || undefined;
+  const contextSize = isLive(setUp) ? undefined : (asked ?? findContextSize(setUp, user));
   const estimate = probe.origin
     ? 0
     : Math.floor((result.detail?.prompt?.length ?? 0) / CHARACTERS_IN_A_TOKEN);
@@ -39,16 +47,25 @@ export function findContextFault(
     fingerprint: "context-overflow/server/too-small",
     message: `The request needs ${promptTokens} tokens or more, and the server's context has ${contextSize} for it.`,
     evidence: {},
+    next:
+      (asked ?? user.fixedContext) === undefined
+        ? undefined
+        : `Raise num_ctx in the ${asked ? "client" : "model's Modelfile"}.`,
   };
 }
 
+function setContext({ kind }: Server, size: number): Pick<SetUpChange, "add" | "variables"> {
+  if (kind === "ollama") return { variables: { [OLLAMA_CONTEXT]: String(size) } };
+  return { add: [kind === "vllm" ? "--max-model-len" : "--ctx-size", String(size)] };
+}
+
 /** Room for the prompt to double, as far as the model was trained for it. */
-export function raiseContext({ params }: Finding, { args }: SetUp, model?: ModelHeader): SetUpChange {
+export function raiseContext({ params }: Finding, { args, server }: SetUp, model?: ModelHeader): SetUpChange {
   const doubled = 2 ** Math.ceil(Math.log2(2 * Number(params?.promptTokens)));
   const size = Math.min(Math.max(doubled, SMALLEST_ROOMY_CONTEXT), model?.contextLength ?? Infinity);
   return {
     step: `Give each request a context of ${size} tokens.`,
-    add: ["--ctx-size", String(size * countContextShares(args))],
+    ...setContext(server, size * countContextShares(args)),
     caveat: "The size of the context was only checked by counting, and a larger one takes more memory.",
   };
 }

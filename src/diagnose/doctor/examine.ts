@@ -7,7 +7,7 @@ import { type FixContext, writeFix } from "./fix.js";
 import type { Inquiry } from "./inquiry.js";
 import { writeReportCommands } from "./report-commands.js";
 import type { Attempt, Search } from "./search.js";
-import { isLive } from "./set-up.js";
+import { isLive, isOtherEngine } from "./set-up.js";
 
 /** A replay can show only these layers to be innocent. */
 const CURED_BY_A_BUILD = ["server", "unknown"];
@@ -34,7 +34,7 @@ function untried({ subject, recorded }: Inquiry, note: string): Check {
 async function findObstacle(inquiry: Inquiry): Promise<string | undefined> {
   const { base, recorded } = inquiry;
   if (!recorded) return undefined;
-  if (base.template === undefined && !isLive(base))
+  if (base.template === undefined && base.server.kind === "llamaServer")
     return "Nothing was tried, since the recording holds no template. Give it with --template, or your server's command line after --.";
   const { required } = await inquiry.listProbes(base);
   if (required.length === 0) return "Nothing was tried, since its request cannot be sent again.";
@@ -43,14 +43,14 @@ async function findObstacle(inquiry: Inquiry): Promise<string | undefined> {
       ? "It has no fault, so nothing was sent to the live model."
       : undefined;
   if (required.every(({ data }) => data.needs_output))
-    return "Nothing was tried, since its raw output was not captured. Record it again with conform record -- llama-server ARGS.";
+    return `Nothing was tried, since its raw output was not captured. Record it again with conform record ${isOtherEngine(base.server) ? "--ask-raw" : "-- llama-server ARGS"}.`;
   const isOverflow = recorded.findings.some(({ rule }) => rule === "context-overflow");
   const isUncounted = isOverflow && required.every(({ neededTokens }) => neededTokens === undefined);
   return isUncounted ? "Nothing was tried, since the size of that server's context is not known." : undefined;
 }
 
 /** A recorded failure that passes on the given server. */
-async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext): Promise<Check> {
+async function explainPass({ inquiry, trials }: Search, start: Attempt, context: FixContext): Promise<Check> {
   const { subject, base, recorded } = inquiry;
   const { findings = [], build = "", similar } = recorded ?? {};
   if (isLive(base))
@@ -64,7 +64,11 @@ async function explainPass(inquiry: Inquiry, start: Attempt, context: FixContext
     };
   const wasReplayed = start.trials.some(({ probe }) => probe.origin);
   const liesInBuild = findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer));
-  if (!wasReplayed || !liesInBuild || base.server.build?.isBuild(build))
+  const { version } = (await (await trials.servers.targetFor(base)).identify?.()) ?? {};
+  const isSameBuild = isOtherEngine(base.server)
+    ? !build || version === build
+    : base.server.build?.isBuild(build);
+  if (!wasReplayed || !liesInBuild || isSameBuild)
     return untried(
       inquiry,
       "The fault did not show when the request was sent again, so no cure could be tried.",
@@ -98,6 +102,11 @@ async function remarkOnImages(search: Search, attempt: Attempt): Promise<string 
   return fault && `Keep it from opening images, since that turn fails: ${fault.message}`;
 }
 
+const describePartlyBetter = ({ partlyBetter }: Search): string | undefined =>
+  partlyBetter.size === 0
+    ? undefined
+    : `A failing request passes on ${[...partlyBetter].join(" and ")}, but another one that passes now does not.`;
+
 async function searchForFix(search: Search, context: FixContext): Promise<Check> {
   const { inquiry } = search;
   const { subject, title, recorded } = inquiry;
@@ -110,7 +119,7 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
   if (unrun && start.trials.some(wasJudged))
     throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
   if (start.faults.length === 0) {
-    if (recorded?.findings.length) return explainPass(inquiry, start, context);
+    if (recorded?.findings.length) return explainPass(search, start, context);
     refuseUnchecked(inquiry, start);
     const findings = onceEach(start.trials.flatMap(({ result }) => result.findings));
     const note = inquiry.kind === "case" ? findings[0]?.message : await remarkOnImages(search, start);
@@ -150,6 +159,7 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
     partial_fix: fix,
     advice,
     report_commands,
+    note: describePartlyBetter(search),
   };
 }
 

@@ -8,7 +8,7 @@ import type { Probe } from "./inquiry.js";
 import type { Trial } from "./trials.js";
 
 /** What these report is missing from the prompt. */
-const LOSSES = ["prompt-mismatch", "reasoning-dropped"];
+export const LOSSES = ["prompt-mismatch", "reasoning-dropped"];
 
 /** These blame the server for letting the model write the output. */
 const UNCONSTRAINED = ["response-format-ignored", "tool-choice-ignored"];

@@ -1,26 +1,47 @@
 // Cases and recorded failures are examined with their own template and flags, unless the user gives others.
 import { parseCase } from "../../cases/load.js";
+import type { Subject } from "../../core/subject.js";
 import { loadCases } from "../../replay/load-cases.js";
 import { templatesFolder } from "../../replay/targets/options.js";
 import { TemplateLibrary } from "../../templates/library.js";
+import { ConformError } from "../../util/errors.js";
 import { readTextFile } from "../../util/text-file.js";
 import type { Inquiry, Probe } from "./inquiry.js";
 import type { DoctorOptions } from "./options.js";
 import type { RecordedFailure } from "./recorded-failures.js";
-import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
+import { AS_IT_IS, isLive, isOtherEngine, type Server, type SetUp } from "./set-up.js";
 import type { TemplateProbes } from "./template-probes.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 function setUpFor(user: UserSetUp, ownArgs: readonly string[] = [], ownTemplate?: string): SetUp {
   const [server] = user.servers;
   if (isLive({ server })) return { ...AS_IT_IS, server, args: [] };
-  const args = user.isWholeCommand ? user.args : [...ownArgs, ...user.args];
-  return { ...AS_IT_IS, server, args, template: user.template ?? ownTemplate };
+  const args = user.isWholeCommand || isOtherEngine(server) ? user.args : [...ownArgs, ...user.args];
+  return {
+    ...AS_IT_IS,
+    server,
+    args,
+    variables: user.serverVariables,
+    template: user.template ?? ownTemplate,
+  };
 }
 
 const listingProbes =
   (required: Probe[], passing: Probe[], templateProbes: TemplateProbes): Inquiry["listProbes"] =>
   async (setUp) => ({ required, guards: [...passing, ...(await templateProbes.of(setUp)).probes] });
+
+/** Ollama and SGLang can do without. */
+async function findCaseTemplate(
+  subject: Subject,
+  { servers: [server] }: UserSetUp,
+  library: TemplateLibrary,
+): Promise<string | undefined> {
+  if (isLive({ server })) return undefined;
+  return library.templateFor(subject).catch((error) => {
+    if (error instanceof ConformError && ["ollama", "sglang"].includes(server.kind)) return undefined;
+    throw error;
+  });
+}
 
 export async function listCaseInquiries(
   files: readonly string[],
@@ -32,7 +53,7 @@ export async function listCaseInquiries(
   const inquiries: Inquiry[] = [];
   for (const subject of loadCases(files, user.formats)) {
     const { id, file, serverArgs } = subject;
-    const template = isLive({ server: user.servers[0] }) ? undefined : await library.templateFor(subject);
+    const template = await findCaseTemplate(subject, user, library);
     const probe = { data: { ...parseCase(readTextFile(file), file), id }, origin: { file } };
     const listProbes = listingProbes([probe], [], templateProbes);
     inquiries.push({
@@ -66,15 +87,19 @@ export function inquireIntoFailure(
     findings.length > 0 &&
     findings.every(({ rule, severity }) => rule === "output-cut" && severity === "warning");
   // The fault is first looked for on the build that had it.
-  const server = user.servers.find((each) => build && each.build?.isBuild(build)) ?? base.server;
+  const isBuild = (each: Server): boolean => Boolean(build && each.build?.isBuild(build));
+  const recordedOn = user.servers.find(isBuild) ?? user.servers.find(({ kind }) => kind === failure.engine);
+  const server = (user.isWholeCommand ? undefined : recordedOn) ?? base.server;
   return {
     subject: id,
     title: id,
     kind: "exchange",
     base: {
       ...base,
-      server: user.isWholeCommand ? base.server : server,
-      recordedContext: user.isWholeCommand ? undefined : contextSize,
+      server,
+      args: server.kind === base.server.kind ? base.args : [],
+      // Ollama's command line does not show its context.
+      recordedContext: user.isWholeCommand && server.kind !== "ollama" ? undefined : contextSize,
     },
     listProbes: isOnlyCut
       ? listingPlainCall(templateProbes)

@@ -13,17 +13,19 @@ import {
   usesFlag,
 } from "../../engines/llama-cpp/server-command.js";
 import { shellQuoted, wordsOfCommand } from "../../util/text.js";
+import { buildEngineCommand, listEngineCaveats, UNNAMED_MODEL } from "./engine-command.js";
 import { listLosses } from "./faults.js";
 import { saveInFolder } from "./fix-folder.js";
 import type { Inquiry } from "./inquiry.js";
 import type { DoctorOptions } from "./options.js";
 import type { Attempt } from "./search.js";
-import { isLive, type SetUp, servedTemplate } from "./set-up.js";
+import { isLive, isOtherEngine, type SetUp, servedTemplate } from "./set-up.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 /** Adapters' changes that take something away from the request. */
 const COSTLY_ADAPTERS = ["relax-schemas"];
 const UNKNOWN_MODEL = "MODEL.gguf";
+const DEFAULT_PORTS: Record<string, string> = { llamaServer: DEFAULT_PORT, ollama: "11434", vllm: "8000" };
 
 export interface FixContext {
   user: UserSetUp;
@@ -75,15 +77,19 @@ function listModelArgs({ user, options: { modelFile, template } }: FixContext): 
 
 function buildServerCommand(
   { base }: Inquiry,
-  { setUp, changes }: Attempt,
+  attempt: Attempt,
   template: string | undefined,
   context: FixContext,
 ): string[] {
+  const { setUp, changes } = attempt;
   const { user } = context;
+  if (isOtherEngine(setUp.server)) return buildEngineCommand(attempt, template, context);
   const { location, build } = setUp.server;
-  const own = user.isWholeCommand ? user.typedArgs : base.args;
+  const isSwitch = isOtherEngine(base.server);
+  const isWhole = user.isWholeCommand && !isSwitch;
+  const own = isSwitch ? [] : isWhole ? user.typedArgs : base.args;
   // Without the user's whole command, the puppet ran with --jinja.
-  const jinja = !user.isWholeCommand && build?.needsJinjaFlag && !usesFlag(own, "--jinja") ? ["--jinja"] : [];
+  const jinja = !isWhole && build?.needsJinjaFlag && !usesFlag(own, "--jinja") ? ["--jinja"] : [];
   const given = [...listModelArgs(context), ...own, ...jinja];
   const changed = changes.reduce((args, { drop = [], add = [] }) => editFlags(args, drop, add), given);
   const args =
@@ -96,17 +102,18 @@ function buildServerCommand(
 /** The proxy takes the server's place, so that the agent's own settings can stay. */
 function buildProxyCommand(
   { kind }: Inquiry,
-  { args, server }: SetUp,
+  { args, server, repair }: SetUp,
   config: string,
   { user, options }: FixContext,
 ): string[] {
   const takesPort = server.kind !== "server" && (user.isWholeCommand || kind === "agent");
-  const port = takesPort ? (readFlag(args, "--port") ?? DEFAULT_PORT) : undefined;
+  const port = takesPort ? (readFlag(args, "--port") ?? DEFAULT_PORTS[server.kind]) : undefined;
   const upstream = server.kind === "server" ? server.location : undefined;
   return [
     "conform",
     "record",
     ...flags({ config, formats: options.formats, host: readFlag(args, "--host"), port, upstream }),
+    ...(repair && isOtherEngine(server) ? ["--ask-raw"] : []),
   ];
 }
 
@@ -123,9 +130,9 @@ function listCaveats({ changes, trials, setUp }: Attempt, command: string[], { u
       .map(({ message }) => message),
     ...(smallLoss ? [`Even so: ${smallLoss.message}`] : []),
     ...user.variables.filter(({ flag }) => dropped.includes(flag)).map(({ name }) => `Unset ${name} too.`),
-    ...(command.includes(UNKNOWN_MODEL)
-      ? [`Put your model and your other flags in place of ${UNKNOWN_MODEL}.`]
-      : []),
+    ...[UNKNOWN_MODEL, UNNAMED_MODEL]
+      .filter((model) => command.includes(model))
+      .map((model) => `Put your model and your other flags in place of ${model}.`),
     ...(isLive(setUp) && command[0] === "conform"
       ? ["Point the agent at the address that this command prints."]
       : []),
@@ -139,10 +146,13 @@ export async function writeFix(inquiry: Inquiry, attempt: Attempt, context: FixC
   const server = isLive(setUp) ? [] : buildServerCommand(inquiry, attempt, template, context);
   const proxy = config === undefined ? [] : buildProxyCommand(inquiry, setUp, config, context);
   const words = [...proxy, ...(proxy.length > 0 && server.length > 0 ? ["--"] : []), ...server];
-  const plain = words.map(shellQuoted).join(" ");
+  const variables = changes.reduce((all, change) => Object.assign(all, change.variables), {});
+  const settings = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
+  const plain = [...settings, ...words.map(shellQuoted)].join(" ");
   const command = (await maskFor(plain))?.(plain) ?? plain;
   const caveats = [
     ...listCaveats(attempt, words, context),
+    ...listEngineCaveats(attempt, context),
     ...(command === plain ? [] : ["Put your key back in place of ***."]),
   ];
   const added = changes.flatMap(({ add = [] }) => add);
@@ -152,6 +162,7 @@ export async function writeFix(inquiry: Inquiry, attempt: Attempt, context: FixC
     dropped_args: orAbsent(
       listFlags(inquiry.base.args).flatMap(({ name }) => (kept.includes(name) ? [] : name)),
     ),
+    variables: settings.length > 0 ? variables : undefined,
     template,
     build: changes.findLast((change) => change.server)?.server?.label,
     adapters: orAbsent(setUp.adapters),

@@ -11,7 +11,7 @@ export interface DoctorOptions extends UsedTargetOptions, RuleOptions {
   paths?: readonly string[];
   /** Agents' names, or recordings of other agents. Default: all known agents, unless there are `paths`. */
   client?: readonly string[];
-  /** The command line that starts your llama-server. It is read, and never run with your model. */
+  /** The command line that starts your llama-server, Ollama or vLLM. It is read, and never run with your model. */
   command?: readonly string[];
   /** In place of `command`: only the flags, which go with `llamaServer`. */
   serverArgs?: readonly string[];

@@ -37,6 +37,8 @@ export interface RecordedFailure {
   template?: string;
   serverArgs?: string[];
   contextSize?: number;
+  /** The id of the engine that served it. */
+  engine: string;
   /** As the server named it. */
   build?: string;
 }
@@ -101,6 +103,7 @@ class FailureCollector {
 
   #describe({ file, result }: Judged, findings: Finding[], exchange: Exchange): RecordedFailure {
     const { template, serverArgs, contextSize } = subjectOfExchange(exchange, file, this.formats).recorded;
+    const engine = identifyEngine(exchange);
     const passed = this.#recent.filter((other) => other.result.status === "pass");
     return {
       id: result.case,
@@ -111,7 +114,8 @@ class FailureCollector {
       template,
       serverArgs: serverArgs?.slice(),
       contextSize,
-      build: identifyEngine(exchange).describe(exchange.server, { withTools: true }).version,
+      engine: engine.traits.id,
+      build: engine.describe(exchange.server, { withTools: true }).version,
     };
   }
 

@@ -1,17 +1,18 @@
-// The changes that may cure a fault, the least invasive first: a flag, the template, another build, the proxy.
+// The changes that may cure a fault, the least invasive first: a flag, the template, another build, the proxy, another engine.
 import type { AdapterName } from "../../core/adapters.js";
 import type { Finding } from "../../core/result.js";
 import { readFlag, usesFlag } from "../../engines/llama-cpp/server-command.js";
 import { MERGE_SYSTEM, MERGE_TURNS, mapEffort } from "../../templates/preambles.js";
 import { asArray, asObject, stringifyJson, tryParseJson } from "../../util/json.js";
 import { raiseContext } from "./context-size.js";
-import type { Fault } from "./faults.js";
-import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
+import { type Fault, LOSSES } from "./faults.js";
+import { namesParsers, type Server, type SetUp, type SetUpChange } from "./set-up.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 /** Each changes how calls are read or written, and is often copied from advice for another model. */
 const DOUBTFUL_FLAGS = ["--skip-chat-parsing", "--special", "--reasoning-format"];
 const TEMPLATE_FLAGS = ["--chat-template", "--chat-template-file"];
+const PARSER_FLAGS = ["--tool-call-parser", "--reasoning-parser"];
 /** The switches with which templates keep the thinking of earlier turns. */
 const KEEP_THINKING = { preserve_thinking: true, clear_thinking: false, truncate_history_thinking: false };
 
@@ -134,18 +135,37 @@ function* useProxy(finding: Finding): Generator<SetUpChange> {
   if (liesInReply) yield { step: "Let the proxy repair the reply from what the model wrote.", repair: true };
 }
 
+/** Whether the real proxy would get the raw output that a repair needs. */
+function canRepair({ finding, probe }: Fault, { server }: SetUp): boolean {
+  // Ollama stops the model at a parse error.
+  if (server.kind === "ollama") return finding?.rule !== "server-error" && finding?.rule !== "stream-error";
+  return server.kind !== "vllm" || (probe.data.api ?? "chat") === "chat";
+}
+
+const useServer = (server: Server): SetUpChange => ({
+  step: `Run ${server.label} in place of your server.`,
+  server,
+});
+
 export async function* listRemedies(
-  { finding }: Fault,
+  fault: Fault,
   setUp: SetUp,
   context: RemedyContext,
 ): AsyncGenerator<SetUpChange> {
+  const { finding, probe } = fault;
   const { user } = context;
+  const { kind } = setUp.server;
   if (finding?.code === "too-small") return yield raiseContext(finding, setUp, user.model);
-  if (!isLive(setUp)) {
-    yield* changeFlags(finding, setUp, context);
-    yield* changeTemplate(finding, setUp, context);
-  }
-  for (const server of user.servers)
-    if (server !== setUp.server) yield { step: `Run ${server.label} in place of your server.`, server };
-  if (finding) yield* useProxy(finding);
+  if (kind === "llamaServer") yield* changeFlags(finding, setUp, context);
+  if (namesParsers(setUp.server) && PARSER_FLAGS.some((flag) => usesFlag(setUp.args, flag)))
+    yield { step: "Use the parsers for your model's format.", drop: PARSER_FLAGS };
+  if (kind === "llamaServer" || kind === "vllm") yield* changeTemplate(finding, setUp, context);
+  const others = user.servers.filter((server) => server !== setUp.server);
+  yield* others.filter((server) => server.kind === kind).map(useServer);
+  // No request reaches SGLang's parsers, and the proxy cannot get its raw output.
+  if (finding && kind !== "sglang")
+    for (const change of useProxy(finding)) if (!change.repair || canRepair(fault, setUp)) yield change;
+  // Not every engine shows its prompt, so only a fault in reading the output can be seen to go.
+  if (finding?.layer === "server" && !LOSSES.includes(finding.rule) && probe.data.output !== undefined)
+    yield* others.filter((server) => server.kind !== kind).map(useServer);
 }

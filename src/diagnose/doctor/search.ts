@@ -36,6 +36,8 @@ const sameProbe =
 export class Search {
   /** The steps that were tried and did not help. */
   readonly inVain = new Set<string>();
+  /** The servers on which a failing request passes, but which fail another. */
+  readonly partlyBetter = new Set<string>();
   /** The faults that a change has removed. Some show only once another is gone. */
   readonly cured: Fault[] = [];
 
@@ -109,6 +111,7 @@ export class Search {
       const changes = [...current.changes, change];
       const next = (await this.#removes(fault, current, changes)) && (await this.attempt(changes));
       if (next && (await this.#keepsTheRest(current, next))) return next;
+      if (next && change.server) this.partlyBetter.add(change.server.label);
       this.inVain.add(change.step);
     }
     return undefined;

@@ -4,20 +4,36 @@ import { maskFor } from "../../cases/redaction/command-secrets.js";
 import { Pool } from "../../engines/llama-cpp/puppet/pool.js";
 import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
 import { readFlag, usesFlag } from "../../engines/llama-cpp/server-command.js";
+import { VLLM_PASSED_FLAGS } from "../../engines/vllm/parsers.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Target } from "../../replay/target.js";
-import { createTargets } from "../../replay/targets/create.js";
+import { createTargets, OTHER_ENGINES } from "../../replay/targets/create.js";
+import { parserFlags, sortEngineFlags } from "../../replay/targets/engine-flags.js";
 import { PuppetTarget } from "../../replay/targets/puppet.js";
+import { VllmBinaryTarget } from "../../replay/targets/vllm-binary.js";
 import { stoppable, withMaskedMessages } from "../../replay/targets/wrappers.js";
 import { TemplateLibrary } from "../../templates/library.js";
 import { stringifyJson } from "../../util/json.js";
 import type { DoctorOptions } from "./options.js";
-import { isLive, type SetUp, servedTemplate } from "./set-up.js";
+import {
+  isLive,
+  isOtherEngine,
+  type OtherEngine,
+  type Server,
+  type SetUp,
+  servedTemplate,
+} from "./set-up.js";
 import { isJinja, type UserSetUp } from "./user-set-up.js";
+
+function listParsingFlags(args: readonly string[]): string[] {
+  const sorted = sortEngineFlags(args, VLLM_PASSED_FLAGS);
+  return [...parserFlags(sorted), ...sorted.passed];
+}
 
 export class Servers {
   readonly formats: Registry;
   readonly #pool: Pool;
+  readonly #vllmTargets = new Map<string, VllmBinaryTarget>();
   readonly #targets = new Map<string, Promise<Target>>();
 
   constructor(
@@ -40,14 +56,39 @@ export class Servers {
   }
 
   targetFor(setUp: SetUp): Promise<Target> {
-    const key = stringifyJson([setUp.server.location, this.puppetArgs(setUp), servedTemplate(setUp)]);
-    const target = this.#targets.get(key) ?? (isLive(setUp) ? this.#connect(setUp) : this.#makePuppet(setUp));
+    const { server } = setUp;
+    const args = isOtherEngine(server) ? listParsingFlags(setUp.args) : this.puppetArgs(setUp);
+    const key = stringifyJson([server.kind, server.location, args, servedTemplate(setUp)]);
+    const target = this.#targets.get(key) ?? this.#make(setUp, args);
     this.#targets.set(key, target);
     return target;
   }
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#targets.values()].map(async (target) => (await target).close?.()));
+  }
+
+  #make(setUp: SetUp, args: string[]): Promise<Target> {
+    const { server } = setUp;
+    if (isOtherEngine(server)) return this.#makeEngine(server, args, servedTemplate(setUp));
+    return isLive(setUp) ? this.#connect(setUp) : this.#makePuppet(setUp);
+  }
+
+  async #makeEngine(
+    server: Server & { kind: OtherEngine },
+    serverArgs: string[],
+    text?: string,
+  ): Promise<Target> {
+    const { kind, location, label, model } = server;
+    const { jobs, timeout, templates, signal, onStep: onProgress } = this.options;
+    const options = { jobs, timeout, templates, model, serverArgs, onProgress };
+    const own = text === undefined ? undefined : { text, source: label, model: this.user.model };
+    const request = { location, label, options, formats: this.formats, own };
+    if (kind !== "vllm") return stoppable((await (await OTHER_ENGINES[kind]())(request)).target, signal);
+    // A render server takes most of a minute to start.
+    const target = new VllmBinaryTarget(request, this.#vllmTargets.get(location));
+    this.#vllmTargets.set(location, target);
+    return stoppable(target, signal);
   }
 
   async #connect({ server }: SetUp): Promise<Target> {

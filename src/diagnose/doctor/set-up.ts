@@ -2,20 +2,28 @@
 import type { AdapterName } from "../../core/adapters.js";
 import type { BuildFacts } from "../../engines/llama-cpp/server/build-facts.js";
 import { editFlags } from "../../engines/llama-cpp/server-command.js";
+import type { OTHER_ENGINE_KINDS } from "../../replay/targets/options.js";
 import { type Preamble, withPreambles } from "../../templates/preambles.js";
 
+export type OtherEngine = (typeof OTHER_ENGINE_KINDS)[number];
+
 export interface Server {
-  kind: "llamaServer" | "server";
+  /** The option that named it. */
+  kind: "llamaServer" | "server" | OtherEngine;
   /** A path, a command or a URL. */
   location: string;
   label: string;
   /** Only of a llama-server binary. */
   build?: BuildFacts;
+  /** The name of the user's own model, on Ollama. */
+  model?: string;
 }
 
 export interface SetUp {
   server: Server;
   args: readonly string[];
+  /** Ollama is set up through these. */
+  variables?: Record<string, string>;
   /** Without any preamble. A live server has its own. */
   template?: string;
   preambles: readonly Preamble[];
@@ -32,6 +40,7 @@ export interface SetUpChange {
   add?: string[];
   /** The long names of flags. */
   drop?: string[];
+  variables?: Record<string, string>;
   /** One with a name has to be saved under it. */
   template?: { text: string; name?: string };
   preamble?: Preamble;
@@ -50,7 +59,9 @@ function applyChange(setUp: SetUp, change: SetUpChange): SetUp {
   return {
     ...setUp,
     server: server ?? setUp.server,
-    args: editFlags(setUp.args, drop, add),
+    // One engine's flags mean nothing to another.
+    args: server && server.kind !== setUp.server.kind ? [] : editFlags(setUp.args, drop, add),
+    variables: { ...setUp.variables, ...change.variables },
     template: template?.text ?? setUp.template,
     preambles: preamble ? [...setUp.preambles, preamble] : setUp.preambles,
     adapters: adapter ? [...new Set([...setUp.adapters, adapter])] : setUp.adapters,
@@ -67,3 +78,12 @@ export const servedTemplate = ({ template, preambles }: SetUp): string | undefin
   template && withPreambles(template, preambles);
 
 export const isLive = ({ server }: Pick<SetUp, "server">): boolean => server.kind === "server";
+
+export const isOtherEngine = (server: Server): server is Server & { kind: OtherEngine } =>
+  server.kind !== "llamaServer" && server.kind !== "server";
+
+/** The flag that names such a server to `conform run`. */
+export const targetFlag = ({ kind }: Server): string => (kind === "llamaServer" ? "llama-server" : kind);
+
+/** These have to be told which parsers to use. */
+export const namesParsers = ({ kind }: Server): boolean => kind === "vllm" || kind === "sglang";

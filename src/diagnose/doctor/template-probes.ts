@@ -8,7 +8,7 @@ import { findWriters } from "../../replay/template-cases.js";
 import { asArray, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Probe } from "./inquiry.js";
 import type { Servers } from "./servers.js";
-import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
+import { AS_IT_IS, isLive, isOtherEngine, type SetUp } from "./set-up.js";
 
 export const TEMPLATE_FILE = "template.jinja";
 
@@ -62,8 +62,10 @@ export class TemplateProbes {
   async #write(setUp: SetUp, template: string): Promise<Written> {
     const { formats } = this.servers;
     const args = editFlags(setUp.args, ["--no-jinja", "--chat-template"], ["--jinja"]);
-    const target = await this.servers.targetFor({ ...setUp, ...AS_IT_IS, args });
-    const found = await findWriters(template, formats, [target]);
+    const renderers = isOtherEngine(setUp.server)
+      ? []
+      : [await this.servers.targetFor({ ...setUp, ...AS_IT_IS, args })];
+    const found = await findWriters(template, formats, renderers);
     if (found.writers.length === 0) return { probes: [] };
     const { format } = formats.readTemplate(template);
     const writers = { writers: found.writers, format, formats, templateFile: TEMPLATE_FILE };

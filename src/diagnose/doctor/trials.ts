@@ -17,13 +17,15 @@ import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
 import type { Probe } from "./inquiry.js";
 import type { Servers } from "./servers.js";
-import type { SetUp } from "./set-up.js";
+import { isOtherEngine, type Server, type SetUp } from "./set-up.js";
 
 export interface Trial {
   probe: Probe;
   result: Result;
   /** The server does not have the request's API. */
   lacksRoute?: boolean;
+  /** The flags with which the server parsed it. */
+  serverArgs?: readonly string[];
   /** What the adapters did to the request. */
   adapted: Change[];
 }
@@ -47,13 +49,20 @@ function adapt(probe: Probe, setUp: SetUp): Adapted {
   const { data, origin } = probe;
   const asGiven = subjectOfCase(data, origin?.file ?? data.id);
   // Agents stream, so one stream beside the whole reply is enough.
-  const subject: Subject = { ...asGiven, serverArgs: [], onlyUpTo: origin ? undefined : "streamed" };
+  const onlyUpTo = origin ? undefined : "streamed";
+  // A case's flags are in llama-server's set-up. Another engine skips a case that depends on them.
+  const subject: Subject = {
+    ...asGiven,
+    serverArgs: isOtherEngine(setUp.server) ? asGiven.serverArgs : [],
+    onlyUpTo,
+  };
   const { request, changes } = adaptRequest(probe, setUp);
   return { subject: { ...subject, ...requestIn(subject.api, request) }, changes };
 }
 
 export class Trials {
   readonly #observations = new WeakMap<Target, Map<string, Promise<Observation>>>();
+  readonly #serverArgs = new Map<Server, Set<string>>();
 
   constructor(
     readonly servers: Servers,
@@ -65,6 +74,11 @@ export class Trials {
     const target = await this.servers.targetFor(setUp);
     await target.open?.(probes.map((probe) => adapt(probe, setUp).subject));
     return Promise.all(probes.map((probe) => this.run(setUp, probe)));
+  }
+
+  /** Each set of flags with which this server has parsed. */
+  listServerArgs(server: Server): string[] {
+    return [...(this.#serverArgs.get(server) ?? [])].filter(Boolean);
   }
 
   /** With `findsCause`, a refused request is halved until the part at fault is known. */
@@ -91,7 +105,11 @@ export class Trials {
       // The judge follows a conversation only through what it takes for recorded traffic.
       const judged = inConversation && !isSkipped ? { ...subject, recorded: observation } : subject;
       const { result } = judgeObservation(judged, label, observation, judge);
-      return { probe, result, adapted, lacksRoute: isSkipped && observation.lacksRoute };
+      if (isSkipped) return { probe, result, adapted, lacksRoute: observation.lacksRoute };
+      const { serverArgs = [] } = observation;
+      const used = this.#serverArgs.get(setUp.server) ?? new Set();
+      this.#serverArgs.set(setUp.server, used.add(serverArgs.join(" ")));
+      return { probe, result, adapted, serverArgs };
     } catch (error) {
       if (!(error instanceof ConformError)) throw error;
       return { probe, adapted, result: unjudged(subject, label, "error", error.message) };

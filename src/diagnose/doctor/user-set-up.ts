@@ -24,8 +24,9 @@ import { templateFrom } from "../../templates/sources.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, serverUrl } from "../../util/http.js";
 import { shellQuoted } from "../../util/text.js";
+import { describeUnchecked, listEngineServers, readEngineCommand, readEngineSetUp } from "./engine-set-up.js";
 import type { DoctorOptions } from "./options.js";
-import type { Server } from "./set-up.js";
+import { isOtherEngine, type Server } from "./set-up.js";
 
 const VARIABLES_WITH_VALUES = [
   ...["--model", "--hf-repo", "--hf-file", "--chat-template", "--chat-template-file"],
@@ -42,11 +43,17 @@ const UNREADABLE_MODELS = {
 export interface UserSetUp {
   /** The first is the one in use. */
   servers: [Server, ...Server[]];
+  /** For Ollama and vLLM: the words of the command in front of its flags. */
+  program?: string[];
   /** The server's flags, as they were typed. */
   typedArgs: string[];
   /** The same, after those that come from the environment. */
   args: string[];
   variables: FlagVariable[];
+  /** Those of Ollama that are taken into account. */
+  serverVariables?: Record<string, string>;
+  /** A context size that the model sets, which no setting of the server changes. */
+  fixedContext?: number;
   /** The whole command line was given, so a flag that it lacks is not in use. */
   isWholeCommand: boolean;
   template?: string;
@@ -69,13 +76,18 @@ function toLiveServer(option: string): Server {
   return { kind: "server", location, label: label ?? displayUrl(serverUrl(location)) };
 }
 
-async function listServers(program: string[], options: DoctorOptions): Promise<UserSetUp["servers"]> {
+async function listServers(
+  program: string[],
+  options: DoctorOptions,
+  started?: Server,
+): Promise<UserSetUp["servers"]> {
   const { llamaServer = [], server = [] } = options;
   const own = program.length > 1 ? [program.map(shellQuoted).join(" ")] : program;
-  const binaries = await Promise.all([
+  const builds = await Promise.all([
     ...own.map((location) => toBinaryServer(location, false)),
     ...llamaServer.map((option) => toBinaryServer(option)),
   ]);
+  const binaries = [...(started ? [started] : []), ...builds, ...listEngineServers(options)];
   if (server.length > 0 && binaries.length > 0)
     throw new ConformError(
       "give either --server, or binaries to try. A live model and the puppet cannot be compared",
@@ -83,7 +95,7 @@ async function listServers(program: string[], options: DoctorOptions): Promise<U
   const [first, ...others] = [...binaries, ...server.map(toLiveServer)];
   if (!first)
     throw new ConformError(
-      "doctor needs your server: its command line after --, or --llama-server BIN, or --server URL",
+      "doctor needs your server: its command line after --, or --llama-server BIN, --ollama BIN, --vllm BIN or --server URL",
     );
   return [first, ...others];
 }
@@ -133,9 +145,11 @@ const argsOfVariables = (variables: FlagVariable[]): string[] => [
 
 export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> {
   const { command = [], serverArgs = [], warn = ignore } = options;
-  const { program, args: commandArgs } = splitCommand(command);
+  const engineCommand = readEngineCommand(options);
+  const { program, args: commandArgs } = splitCommand(engineCommand ? [] : command);
   const typedArgs = [...commandArgs, ...serverArgs];
-  const servers = await listServers(program, options);
+  const servers = await listServers(program, options, engineCommand?.server);
+  if (isOtherEngine(servers[0])) return readEngineSetUp(servers, engineCommand, options);
   const isOwnTemplateGiven = options.template !== undefined || options.modelFile !== undefined;
   if (servers[0].kind === "server" && (typedArgs.length > 0 || isOwnTemplateGiven))
     throw new ConformError(
@@ -149,11 +163,7 @@ export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> 
   const source = readFlag(args, "--chat-template-file") ?? options.template ?? readFlag(args, "--model");
   const known = await loadFormats(options.formats);
   const formats = template && source ? await withPublishedFormat(known, template, source, warn) : known;
-  const unchecked = listUncheckedFlags(typedArgs);
-  const notes =
-    unchecked.length > 0
-      ? [`These flags were not checked, since they need the real model: ${unchecked.join(" ")}.`]
-      : [];
+  const notes = describeUnchecked(listUncheckedFlags(typedArgs));
   return {
     servers,
     typedArgs,

@@ -6,6 +6,7 @@ import type { HttpClient } from "../../util/http.js";
 import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
 import { VllmClient } from "./client.js";
+import { findServeCommand } from "./command.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
 import { rawOutputRequest, readShownTokens } from "./token-fields.js";
 import { isOwnError, vllmTraits } from "./traits.js";
@@ -47,6 +48,8 @@ export const vllmEngine: Engine = {
   },
 
   connect: async (url, _capture, options) => (await import("./upstream.js")).connect(url, options),
+  ownsCommand: (command) => findServeCommand(command) >= 0,
+  launch: async (command, _port, options) => (await import("./upstream.js")).launch(command, options),
   fetchFacts: (client) => fetchFacts(asVllm(client)),
 
   /** The output is there only as ids, which take the server's tokenizer to read. */

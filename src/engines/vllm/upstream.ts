@@ -4,12 +4,14 @@ import type { Api } from "../../core/request.js";
 import { keyHeaders } from "../../util/http.js";
 import type { Transfer } from "../../util/wire.js";
 import type { Upstream, UpstreamOptions } from "../engine.js";
+import { freePort, ServerProcess } from "../llama-cpp/server/process.js";
 import { VllmClient } from "./client.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
 import { readShownTokens, type ShownTokens } from "./token-fields.js";
 import { vllmTraits } from "./traits.js";
 
 const SIDE_CALL_TIMEOUT_MS = 10_000;
+const COMPLAINT = /\b(?:ERROR|WARNING) \d/;
 
 const ASKING =
   "Captures requests and replies, and for /v1/chat/completions the prompt and the raw output. Template: NO.";
@@ -59,4 +61,23 @@ export async function connect(url: URL, { key, signal, askRaw = false }: Upstrea
     isDead: () => false,
     close: async () => {},
   };
+}
+
+/** It keeps the user's model and flags. Only its address is ours, since the last of two flags counts. */
+export async function launch(command: readonly string[], options: UpstreamOptions): Promise<Upstream> {
+  const url = new URL(`http://127.0.0.1:${await freePort()}`);
+  const server = new ServerProcess([...command, "--host", url.hostname, "--port", url.port], url);
+  server.log.on("line", (line) => COMPLAINT.test(line) && options.onComplaint(line));
+  try {
+    await server.ready(Infinity, options.signal);
+    return {
+      ...(await connect(url, options)),
+      died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
+      isDead: () => !server.alive,
+      close: () => server.stop(),
+    };
+  } catch (error) {
+    await server.stop();
+    throw error;
+  }
 }

@@ -106,7 +106,7 @@ async function puppetTargets(
   );
 }
 
-const OTHER_ENGINES = {
+export const OTHER_ENGINES = {
   ollama: async () => (await import("./ollama.js")).createOllamaTarget,
   vllm: async () => (await import("./vllm.js")).createVllmTarget,
   sglang: async () => (await import("./sglang.js")).createSglangTarget,

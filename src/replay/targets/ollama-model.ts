@@ -11,16 +11,18 @@ export interface OwnModel {
   setUp: ModelSetUp;
   /** Its GGUF file. */
   weights?: string;
+  contextSize?: number;
   header?: ModelHeader;
   /** Undefined if neither its parser nor a template shows one. */
   format?: Format;
 }
 
 export function findOwnModel(name: string, formats: Registry): OwnModel {
-  const { setUp, weights } = readStoredModel(name);
+  const stored = readStoredModel(name);
+  const { setUp } = stored;
   const byParser = formatOfParser(setUp.parser);
   // A Go template is no Jinja, but it spells the model's calls out as an output would.
-  return { name, setUp, weights, format: formats.recognise({ format: byParser, output: setUp.template }) };
+  return { ...stored, name, format: formats.recognise({ format: byParser, output: setUp.template }) };
 }
 
 /** The header gives the types of the tokens, and the publisher's own template. */

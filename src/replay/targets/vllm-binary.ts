@@ -56,19 +56,25 @@ export class VllmBinaryTarget implements Target {
   readonly #pool: RenderPool;
   #version: string | undefined;
 
-  constructor(readonly request: EngineTargetRequest) {
+  /** Each request brings its template, so a target for another one can use the servers of `sibling`. */
+  constructor(
+    readonly request: EngineTargetRequest,
+    sibling?: VllmBinaryTarget,
+  ) {
     const { location, label, options, formats, own } = request;
     const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), onProgress = ignore } = options;
     this.label = label;
     this.ownTemplate = own?.text;
     this.choice = new ParserChoice(TABLE, request);
     this.#templates = new TemplateLibrary(formats, { folder: templatesFolder(options), own: own?.text });
-    this.#pool = new RenderPool(async (plan, onSpawn) => {
-      onProgress(`Starting ${label} with ${plan.args.join(" ")}`);
-      const server = await startRenderServer(location, plan, this.#scratch, onSpawn);
-      this.#version ??= await this.#connect(server).version();
-      return server;
-    }, jobs);
+    this.#pool = sibling
+      ? sibling.#pool
+      : new RenderPool(async (plan, onSpawn) => {
+          onProgress(`Starting ${label} with ${plan.args.join(" ")}`);
+          const server = await startRenderServer(location, plan, this.#scratch, onSpawn);
+          this.#version ??= await this.#connect(server).version();
+          return server;
+        }, jobs);
   }
 
   covers(subject: Subject): boolean {

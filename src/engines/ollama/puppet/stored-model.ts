@@ -16,6 +16,8 @@ export interface StoredModel {
   setUp: ModelSetUp;
   /** Its GGUF file. */
   weights?: string;
+  /** Its `num_ctx`, which wins over the server's setting. */
+  contextSize?: number;
 }
 
 const readText = (file: string): string =>
@@ -53,14 +55,16 @@ export function readStoredModel(name: string): StoredModel {
   const { renderer, parser, model_family, remote_host } = readJson(locate(manifest.config));
   if (remote_host)
     throw new ConformError(`${name} runs on another host, so this Ollama does not parse its output`);
+  const { stop, num_ctx } = parameters ? readJson(parameters) : ({} as JsonObject);
   return {
     weights,
+    contextSize: typeof num_ctx === "number" ? num_ctx : undefined,
     setUp: {
       renderer: asString(renderer) || undefined,
       parser: asString(parser) || impliedParser(asString(model_family)),
       template: template && readText(template),
       system: system && readText(system),
-      stop: parameters ? asArray(readJson(parameters).stop).map(asString) : undefined,
+      stop: parameters ? asArray(stop).map(asString) : undefined,
     },
   };
 }
