@@ -118,6 +118,8 @@ export interface EngineTraits {
   reasoningField?: string;
   /** It makes a prompt fit its context by leaving messages out, and does not say so. */
   dropsOldestMessages?: boolean;
+  /** It stops the model at a parse error, so the raw output of such a reply is not known to be whole. */
+  stopsAtParseError?: boolean;
   /** How likely a keyword of a tool's schema is to break its grammars: 0 is not at all, 1 perhaps, 2 known to. */
   rateKeyword?(keyword: SchemaKeyword, template?: string): number;
   /** Whether an output is in a format that the server itself imposed on the model. */

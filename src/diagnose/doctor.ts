@@ -37,8 +37,13 @@ export interface DoctorOutcome extends Diagnosis {
   exitCode: ExitCode;
 }
 
-/** vLLM and SGLang parse by their flags, so a verdict holds only for those. */
-function noteChosenParsers({ servers: [server], args }: UserSetUp, trials: Trials): string[] {
+/** A verdict holds only for the parsers that were used, so the user must know of those that they did not name. */
+function noteChosenParsers({ servers, args }: UserSetUp, trials: Trials): string[] {
+  const [server] = servers;
+  if (servers.some(({ kind, model }) => kind === "ollama" && model === undefined))
+    return [
+      "Ollama was run with its built-in parser for the format. To check your own model's, add --model NAME.",
+    ];
   if (!namesParsers(server) || sortEngineFlags(args).tool) return [];
   const chosen = trials.listServerArgs(server);
   return chosen.length > 0 ? [`${server.label} was run with ${chosen.join(", and with ")}.`] : [];

@@ -17,7 +17,9 @@ const VERIFIED = {
 function describeFinding({ layer, message, remedies = [] }: Finding): string {
   const { known_as, gone_by } = remedies.find(({ params }) => params?.known_as)?.params ?? {};
   const known = known_as ? ` Known as ${known_as}${gone_by ? `, gone by ${gone_by}` : ""}.` : "";
-  return `${chalk.cyan(`[${layer}]`)} ${printable(message + known)}`;
+  // A server's own message may lack its full stop.
+  const stop = known && !/[.!?]$/.test(message) ? "." : "";
+  return `${chalk.cyan(`[${layer}]`)} ${printable(message + stop + known)}`;
 }
 
 function listCauses({ findings, cause, verdict }: Check): string[] {

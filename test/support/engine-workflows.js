@@ -7,6 +7,7 @@ import { expect, it } from "vitest";
 import { withFailure } from "../../dist/diagnose/failure/context.js";
 import { toSubject } from "../../dist/diagnose/failure/failing-case.js";
 import { withOpen } from "../../dist/replay/runner.js";
+import { runDoctor } from "../doctor/support.js";
 import { noteCase } from "./cases.js";
 import { brief, conform, inRepo, results, scratch } from "./cli.js";
 import { TEST_TEMPLATE } from "./scripted-model.js";
@@ -55,6 +56,13 @@ export function itRunsTheWorkflows({ engine, identity, modes, findProgram }) {
     expect(run.stdout).toContain(`the known fault ${engine}-ref-becomes-string`);
     expect(run.stderr.match(/^Starting \w+/gm)).toEqual([`Starting ${engine}`]);
     expect(run.code).toBe(1);
+  });
+
+  it("has the doctor pass a healthy case, and name the parser that it chose", async () => {
+    const cwd = withCases();
+    const { diagnosis } = await runDoctor(["good.json", ...on()], { cwd });
+    expect(diagnosis.checks[0].verdict).toBe("works");
+    expect(diagnosis.notes[0]).toContain("--tool-call-parser qwen3_coder");
   });
 
   it("says which version it is", async () => {

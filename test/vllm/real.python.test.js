@@ -7,6 +7,7 @@ import { FIXED_ARGS, RENDER_VARIABLES } from "../../dist/engines/vllm/puppet/ren
 import { loadFormats } from "../../dist/formats/plugin-module.js";
 import { vocabularyFor } from "../../dist/puppet/special-tokens.js";
 import { Scratch } from "../../dist/replay/targets/scratch.js";
+import { runDoctor } from "../doctor/support.js";
 import { serveCaptured } from "../support/captured-replies.js";
 import { atEnd, cleanUp, conform, inRepo, scratch } from "../support/cli.js";
 import {
@@ -79,6 +80,16 @@ describe("the real binary", () => {
       const cwd = withCases();
       await conform(["export", "ref.json", "--vllm", vllm.path, "--out", "bundle"], { cwd });
       expect(await runBundle(join(cwd, "bundle"), vllm.path)).toMatch(SHOWS_THE_FAULT);
+    });
+
+    it("has the doctor replace a wrong parser", async () => {
+      const flags = ["--enable-auto-tool-choice", "--tool-call-parser", "hermes"];
+      const served = ["--template", "tagged.jinja", "--", vllm.path, "serve", "org/model", ...flags];
+      const { check } = await runDoctor(["--client", "pi", "--jobs", "1", ...served], { cwd: withCases() });
+      expect(check.verdict).toBe("fixable");
+      expect(check.fix.command).toMatch(
+        /serve org\/model --enable-auto-tool-choice --tool-call-parser qwen3_coder/,
+      );
     });
   });
 

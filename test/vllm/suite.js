@@ -1,5 +1,5 @@
 // The tests that run on captured replies in CI, and on a real vLLM in the python tier.
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { program } from "../support/captured-replies.js";
@@ -92,6 +92,19 @@ export function describeVllm(findUrl) {
       for (const { prompt } of exchanges) expect(prompt).toMatch(/Tools:.*<\|im_start\|>assistant\n$/s);
       const blamed = ["pass", "arguments-schema:server"];
       expect((await results([folder])).results.map(outcome)).toEqual([...blamed, ...blamed]);
+    });
+
+    it("starts vllm serve on loopback, and ends it", async () => {
+      const { path, listStarts } = standIn(findUrl());
+      const binary = join(scratch(), "vllm");
+      symlinkSync(path, binary);
+      const recorder = await startRecorder(["--ask-raw", "--", binary, "serve", "org/model"]);
+      await chatText(recorder.url, requests[0]);
+      await recorder.stop();
+      expect((await exchangesIn(recorder.folder))[0].raw.text).toBe(requests[0].user);
+      const [{ args, pid }] = listStarts();
+      expect(args.slice(0, 4)).toEqual(["serve", "org/model", "--host", "127.0.0.1"]);
+      expect(() => process.kill(pid, 0)).toThrow();
     });
 
     it("adds nothing to a request without it, and then does not blame the server", async () => {

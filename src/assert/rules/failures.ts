@@ -85,8 +85,9 @@ function blameTemplate(context: RuleContext, { kind, gist }: ServerError): Blame
 }
 
 function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): Blame {
-  const { reading, cut } = context;
-  const repair = reading?.reply.calls.length ? repairIfCertain(context) : [];
+  const { reading, cut, observed } = context;
+  const mayBeRepaired = reading?.reply.calls.length && !observed.engine.stopsAtParseError;
+  const repair = mayBeRepaired ? repairIfCertain(context) : [];
   const serversFault: Blame = ["server", [...repair, ...narrowDown(context)]];
   if (!reading) {
     const call = findStrayCall(quotedOutput, context);

@@ -1,8 +1,8 @@
 // The puppet gets all the context that it needs, so the size of the real one is checked by counting.
-import type { Finding } from "../../core/result.js";
+import type { Finding, Result } from "../../core/result.js";
 import { countContextShares, readFlag } from "../../engines/llama-cpp/server-command.js";
 import type { ModelHeader } from "../../templates/model-file.js";
-import { asObject } from "../../util/json.js";
+import { asObject, stringifyJson } from "../../util/json.js";
 import { OLLAMA_CONTEXT } from "./engine-set-up.js";
 import { isLive, isOtherEngine, type Server, type SetUp, type SetUpChange } from "./set-up.js";
 import type { Trial } from "./trials.js";
@@ -25,6 +25,12 @@ function findContextSize(setUp: SetUp, user: UserSetUp): number | undefined {
   return total && Math.floor(total / countContextShares(args));
 }
 
+/** Where a server does not show its prompt, the messages and the tools stand in for it. */
+function measurePrompt({ detail, attempts }: Result): number {
+  if (!detail || !attempts.some(({ reply }) => reply)) return detail?.prompt?.length ?? 0;
+  return (detail.prompt ?? stringifyJson([detail.request.messages, detail.request.tools])).length;
+}
+
 export function findContextFault(
   { probe, result }: Trial,
   setUp: SetUp,
@@ -33,9 +39,7 @@ export function findContextFault(
   // A client of Ollama's own API can ask for a size, which wins over all settings.
   const asked = Number(asObject(probe.data.request.options).num_ctx) || undefined;
   const contextSize = isLive(setUp) ? undefined : (asked ?? findContextSize(setUp, user));
-  const estimate = probe.origin
-    ? 0
-    : Math.floor((result.detail?.prompt?.length ?? 0) / CHARACTERS_IN_A_TOKEN);
+  const estimate = probe.origin ? 0 : Math.floor(measurePrompt(result) / CHARACTERS_IN_A_TOKEN);
   const promptTokens = probe.neededTokens ?? estimate;
   if (contextSize === undefined || promptTokens <= contextSize) return undefined;
   return {

@@ -34,8 +34,6 @@ export function listEngineCaveats(
   const caveats = {
     "It needs the model in a form that this engine loads.": isSwitch,
     "Only SGLang's parsers were tried, and not its prompt.": server.kind === "sglang",
-    "It was tried with Ollama's built-in parser for this format. To try your own model's, add --model NAME.":
-      server.kind === "ollama" && server.model === undefined,
     "Stop the Ollama that is running first, or put these settings into its service.":
       server.kind === "ollama",
     "A model without a built-in parser shows the raw output, which a repair needs, only on the chat routes.":

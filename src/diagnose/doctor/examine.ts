@@ -97,9 +97,18 @@ function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): v
   );
 }
 
-async function remarkOnImages(search: Search, attempt: Attempt): Promise<string | undefined> {
+const PROMPT_UNSEEN = "Its prompt was not checked, since this server does not show it on the agent's API.";
+
+async function remarkOn(search: Search, attempt: Attempt): Promise<string | undefined> {
   const [fault] = await search.listOccasionalFaults(attempt);
-  return fault && `Keep it from opening images, since that turn fails: ${fault.message}`;
+  const [first] = attempt.trials;
+  const isUnseen =
+    search.inquiry.kind === "agent" && !isLive(attempt.setUp) && first?.result.detail?.prompt === undefined;
+  const remarks = [
+    isUnseen && PROMPT_UNSEEN,
+    fault && `Keep it from opening images, since that turn fails: ${fault.message}`,
+  ];
+  return remarks.filter(Boolean).join(" ") || undefined;
 }
 
 const describePartlyBetter = ({ partlyBetter }: Search): string | undefined =>
@@ -122,7 +131,7 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
     if (recorded?.findings.length) return explainPass(search, start, context);
     refuseUnchecked(inquiry, start);
     const findings = onceEach(start.trials.flatMap(({ result }) => result.findings));
-    const note = inquiry.kind === "case" ? findings[0]?.message : await remarkOnImages(search, start);
+    const note = inquiry.kind === "case" ? findings[0]?.message : await remarkOn(search, start);
     return { subject, verdict: "works", findings, tried: [], note };
   }
 
@@ -146,7 +155,7 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
       verdict: "fixable",
       cause: first[0]?.message,
       fix,
-      note: await remarkOnImages(search, best),
+      note: await remarkOn(search, best),
     };
   }
   const advice = incurable.finding?.next === undefined ? [] : [incurable.finding.next];

@@ -64,4 +64,5 @@ export const ollamaTraits: EngineTraits = {
   knownFaults: KNOWN_FAULTS,
   reasoningField: "reasoning",
   dropsOldestMessages: true,
+  stopsAtParseError: true,
 };

@@ -43,6 +43,8 @@ function explainLack({ scripted, setUp, isOwnModel }: OllamaCase, { capabilities
 }
 
 function noteWhatIsUnjudged({ scripted, setUp }: OllamaCase): string | undefined {
+  if (!showsEvidence(scripted.subject.api))
+    return `Ollama does not show the prompt on this API, so only ${isRequestOnly(scripted) ? "the request" : "the reply"} was judged.`;
   if (isRequestOnly(scripted))
     return "It has no output, so it got a plain answer. Only its request and its prompt were judged.";
   return setUp.template === STAND_IN_TEMPLATE
