@@ -15,7 +15,7 @@ const END_TOKEN = "<|im_end|>";
 const folder = inRepo("cases/qwen3-coder");
 const cases = readdirSync(folder)
   .map((name) => ({ file: join(folder, name), ...parse(readFileSync(join(folder, name), "utf8")) }))
-  .filter(({ template, cut_off }) => template === "Qwen3-Coder.jinja" && !cut_off);
+  .filter(({ template, cut_off }) => template === undefined && !cut_off);
 const files = cases.map(({ file }) => file);
 const loadScript = (name) => import(pathToFileURL(join(reference.path, "puppet", name)));
 
