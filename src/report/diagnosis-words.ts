@@ -23,7 +23,9 @@ export function describeTrials(checks: readonly Check[]): string[] {
 export function withKnownFault(finding: Finding): string {
   const known = findKnownFault(finding);
   if (!known) return finding.message;
-  return `${finding.message} Known as ${known.name}${known.goneBy ? `, gone by ${known.goneBy}` : ""}.`;
+  // A server's own message may lack its full stop.
+  const stop = /[.!?]$/.test(finding.message) ? "" : ".";
+  return `${finding.message}${stop} Known as ${known.name}${known.goneBy ? `, gone by ${known.goneBy}` : ""}.`;
 }
 
 /** Warnings that an agent's user would not notice stay in the JSON. */
