@@ -98,6 +98,7 @@ test("what an adapter and the repair changed is shown, with both sides", async (
   await open(page, recorder.cwd);
   const changes = region(page, "Changes by the proxy");
   await expect(changes).toContainText(/merge-system.*repair/);
+  await expect(page.getByText("gave the client 1 call")).toHaveCount(1);
   await expect(region(page, "Reply")).toContainText("The server answered");
   await changes.getByText("Before and after").click();
   const sides = (part) => changes.locator(`[data-path=${part}]`).getByRole("cell");

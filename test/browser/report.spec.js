@@ -1,11 +1,13 @@
 // What the page does with many, large, hostile or thin results. These need no server.
 
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { Judge } from "../../dist/assert/judge.js";
 import { llamaCppTraits } from "../../dist/engines/llama-cpp/traits.js";
 import { builtinFormats, loadCase } from "../../dist/index.js";
 import { readResults } from "../../dist/replay/results-file.js";
+import { renderDoctorPage } from "../../dist/report/doctor-page.js";
 import { htmlReporter } from "../../dist/report/html.js";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, inRepo, results, scratch, start } from "../support/cli.js";
@@ -144,6 +146,58 @@ test("each attempt with a raw output of its own has its own span map", async ({ 
   await expect(region(page, "Span map")).toContainText("1 space lost");
   await page.getByLabel("Attempt").selectOption("whole");
   await expect(region(page, "Raw output").locator(".as-argument")).toHaveText("one");
+});
+
+test("tools that share a parameter each light their own definition, not the system prompt's mention", async ({
+  page,
+}) => {
+  const names = ["get_wind", "get_tide"];
+  const parameters = { type: "object", properties: { port: { type: "string", description: "Its name" } } };
+  const tools = names.map((name) => ({
+    type: "function",
+    function: { name, description: `Looks up ${name.slice(4)}.`, parameters },
+  }));
+  const system = "Prefer get_tide.";
+  const definitions = tools.map(
+    ({ function: { name, description } }) =>
+      `// ${description}\ntype ${name} = (_: {\n// Its name\nport: string,`,
+  );
+  const prompt = `${system}\n${definitions.join("\n}) => any;\n")}\n}) => any;`;
+  const request = { tools, messages: [{ role: "system", content: system }] };
+  const result = await failing();
+  await open(page, reportOf([{ ...result, detail: { ...result.detail, request, prompt } }]), {
+    case: result.case,
+    view: "layers",
+  });
+  for (const [index, name] of names.entries()) {
+    await region(page, "Request")
+      .getByRole("button", { name: `tool ${name}` })
+      .click();
+    await expect(region(page, "Prompt").locator(".lit")).toHaveText(definitions[index]);
+  }
+});
+
+test("the doctor's page shows the lines in which a newer template differs, whatever its line ends", async ({
+  page,
+}) => {
+  const lines = Array.from({ length: 20 }, (_, index) => `line ${index + 1}`);
+  const cwd = scratch({ "new.jinja": lines.with(9, "mended").join("\n"), "reports/index.html": "" });
+  const fix = {
+    template: join(cwd, "new.jinja"),
+    verified_on: "puppet",
+    steps: [],
+    caveats: [],
+    command: "",
+  };
+  const checks = [{ subject: "pi", verdict: "fixable", findings: [], tried: [], fix }];
+  const tested = [{ server: "mine", template: lines.join("\r\n") }];
+  writeFileSync(join(cwd, "reports/index.html"), renderDoctorPage({ checks, notes: [] }, tested));
+  await open(page, cwd);
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText("pi is fixable");
+  await expect(page.getByRole("figure", { name: "At line 7 of yours" }).locator("del, ins")).toHaveText([
+    "-line 10",
+    "+mended",
+  ]);
 });
 
 test("a result that found no room says so", async ({ page }) => {

@@ -135,9 +135,10 @@ export function Findings({ result, point }: Props) {
   // The span map should stay in sight, however much was found.
   const open = Math.min(2, grave || folded.length);
   const items = folded.map((each, index) => <Item key={index} {...each} result={result} point={point} />);
+  const isListedAsChange = result.changes?.some(({ message }) => message === result.reason);
   return (
     <>
-      {result.reason && (
+      {result.reason && !isListedAsChange && (
         <p class={`card notice ${result.status}`}>
           <Text prose text={result.reason} keep={300} />
         </p>
