@@ -30,30 +30,22 @@ async function compare(name, sendAll, flags) {
 
 const ollamaBinary = ollama("0.24.0");
 await benchmark([ollamaBinary, reference, templates], () =>
-  compare(
-    "Ollama, whole",
-    async () => {
-      const [{ start }, { vocabulary }] = await Promise.all(["ollama.mjs", "puppet.mjs"].map(loadScript));
-      const server = await start(ollamaBinary.path, await freePort());
-      const say = await server.model("qwen3-coder", vocabulary({ eos: END_TOKEN, plain: MARKERS }));
-      for (const { request, output } of cases) await say(request.tools, output);
-      server.stop();
-    },
-    ["--ollama", ollamaBinary.path, "--no-stream"],
-  ),
+  compare("Ollama, whole", async () => {
+    const [{ start }, { vocabulary }] = await Promise.all(["ollama.mjs", "puppet.mjs"].map(loadScript));
+    const server = await start(ollamaBinary.path, await freePort());
+    const say = await server.model("qwen3-coder", vocabulary({ eos: END_TOKEN, plain: MARKERS }));
+    for (const { request, output } of cases) await say(request.tools, output);
+    server.stop();
+  }, ["--ollama", ollamaBinary.path, "--no-stream"]),
 );
 
 const vllm = inPythonEngine("vllm", "vllm");
 await benchmark([vllm, reference, templates], () =>
-  compare(
-    "vLLM, whole and streamed",
-    async () => {
-      const template = readFileSync(join(templates.path, "Qwen3-Coder.jinja"), "utf8");
-      const model = { parser: "qwen3_coder", template, special: [END_TOKEN], plain: MARKERS };
-      const server = await (await loadScript("vllm.mjs")).start(vllm.path, await freePort(), model);
-      for (const { request, output } of cases) await server.parse(request, output);
-      server.stop();
-    },
-    ["--vllm", vllm.path, "--cuts", "0"],
-  ),
+  compare("vLLM, whole and streamed", async () => {
+    const template = readFileSync(join(templates.path, "Qwen3-Coder.jinja"), "utf8");
+    const model = { parser: "qwen3_coder", template, special: [END_TOKEN], plain: MARKERS };
+    const server = await (await loadScript("vllm.mjs")).start(vllm.path, await freePort(), model);
+    for (const { request, output } of cases) await server.parse(request, output);
+    server.stop();
+  }, ["--vllm", vllm.path, "--cuts", "0"]),
 );

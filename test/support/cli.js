@@ -80,7 +80,8 @@ export const conform = (args, options) => start(args, options).ended;
 /** A run, with the results that it wrote as JSON. */
 export async function results(args, options) {
   const file = join(scratch(), "results.json");
-  const run = await conform([...args, "--json", file], options);
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const run = await conform(args.toSpliced(end, 0, "--json", file), options);
   try {
     return { ...run, results: JSON.parse(readFileSync(file, "utf8")).results };
   } catch {

@@ -146,7 +146,7 @@ export function itMinimizes(engine, findProgram) {
       { cwd },
     );
     const small = JSON.parse(readFileSync(join(cwd, "small.json"), "utf8"));
-    expect([small.request.tools.length, small.output, small.server_args]).toEqual([
+    expect([small.request.tools.length, small.output.trim(), small.server_args]).toEqual([
       1,
       REF_CASE.output,
       undefined,

@@ -4,6 +4,7 @@ It needs no GPU, and "generates" the text in the request's `user` field, one tok
 """
 
 from collections.abc import AsyncIterator
+from contextvars import ContextVar
 from typing import Any
 from unittest.mock import MagicMock
 
@@ -16,10 +17,14 @@ from vllm.entrypoints.openai.models.serving import OpenAIServingModels
 from vllm.outputs import CompletionOutput, RequestOutput
 from vllm.sampling_params import RequestOutputKind
 
+# Requests overlap, and each has its own text.
+script: ContextVar[str] = ContextVar("script")
+
 
 class ScriptedChat(OpenAIServingChat):
     async def create_chat_completion(self, request: Any, raw_request: Any = None) -> Any:
-        self.engine_client.generate = lambda prompt, params, *_, **__: self.say(request.user, prompt, params)
+        script.set(request.user)
+        self.engine_client.generate = lambda prompt, params, *_, **__: self.say(script.get(), prompt, params)
         return await super().create_chat_completion(request, raw_request)
 
     async def say(self, text: str, prompt: Any, params: Any) -> AsyncIterator[RequestOutput]:

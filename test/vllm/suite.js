@@ -108,8 +108,8 @@ export function describeVllm(findUrl) {
     });
 
     it("adds nothing to a request without it, and then does not blame the server", async () => {
-      const { exchanges, folder, stdout } = await record();
-      expect(stdout).toContain("--ask-raw");
+      const { exchanges, folder, stderr } = await record();
+      expect(stderr).toContain("--ask-raw");
       expect(exchanges.map(({ engine, raw }) => [engine, raw])).toEqual(
         requests.map(() => ["vllm", undefined]),
       );

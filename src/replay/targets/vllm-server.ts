@@ -32,7 +32,8 @@ export const createVllmServerTarget: CreateEngineTarget = (request) => {
     label,
     async open() {
       const prompt = await inspectServer(client);
-      served = formats.recognise({ template: own?.text, prompt });
+      // The earlier call in that prompt is written as an output would be.
+      served = formats.recognise({ template: own?.text, prompt, output: prompt });
     },
     identify: async () => ({ name: vllmTraits.title, version: await client.version() }),
     async observe(subject) {
