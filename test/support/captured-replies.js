@@ -38,7 +38,8 @@ export async function serveCaptured(file, askReal) {
     server.close().closeAllConnections();
     if (!askReal || !process.env.CONFORM_CAPTURE) return;
     const lines = [...replies].map(async ([name, reply]) => `${JSON.stringify([name, await reply])}\n`);
-    writeFileSync(file, (await Promise.all(lines)).join(""));
+    // vLLM names its model's folder.
+    writeFileSync(file, (await Promise.all(lines)).join("").replace(/[\w/]+\/conform-test-\w+/g, "model"));
   });
   return `http://127.0.0.1:${server.address().port}`;
 }
