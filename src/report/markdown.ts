@@ -165,7 +165,7 @@ class MarkdownReporter implements Reporter {
     const blocks = [
       `## conform: ${this.#headline(verdict)}\n`,
       ...(ranOnlyOwnParsers(this.#columns, [...this.#byTarget.keys()])
-        ? [`${ONLY_OWN_PARSERS}. ${NO_SERVER_TESTED}\n`]
+        ? [`### ${ONLY_OWN_PARSERS}. ${NO_SERVER_TESTED}\n`]
         : []),
       table(["Target", ...outcomes.map((outcome) => OUTCOME_WORDS[outcome])], counts),
       ...comparisonBlocks(this.#statuses.compare(this.#columns, this.#names)),
