@@ -1,7 +1,9 @@
-import { brotliDecompressSync, constants, unzipSync } from "node:zlib";
 import { nestsTooDeep } from "../core/nesting.js";
+import { errorCode } from "../util/errors.js";
 import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
+import { clip } from "../util/text.js";
 import type { WireMessage } from "../util/wire.js";
+import { DECOMPRESSORS, listEncodings, TOO_LARGE_CODE } from "./compression.js";
 
 /** The largest request or reply that is captured or decoded. */
 export const MAX_BODY_BYTES = 64 * 2 ** 20;
@@ -11,29 +13,33 @@ const overLimit = (body: string): string =>
 /** Why an exchange with such a body is skipped. */
 export const TOO_LARGE = { request: overLimit("request"), response: overLimit("reply") };
 
-// A flushing finish reads as much as there is of a body that was cut short.
-const unzip = (body: Uint8Array): Uint8Array =>
-  unzipSync(body, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_BODY_BYTES });
-const unbrotli = (body: Uint8Array): Uint8Array =>
-  brotliDecompressSync(body, {
-    finishFlush: constants.BROTLI_OPERATION_FLUSH,
-    maxOutputLength: MAX_BODY_BYTES,
-  });
-const DECOMPRESSORS = new Map([
-  ["gzip", unzip],
-  ["deflate", unzip],
-  ["br", unbrotli],
-]);
+export interface DecodedBody {
+  text?: string;
+  /** Why there is no text. It completes a sentence that begins with "The body". */
+  obstacle?: string;
+  /** No client could read it either. Any other obstacle is a limit of ours. */
+  damaged?: boolean;
+}
+
+export function decodeBody({ headers, body }: WireMessage): DecodedBody {
+  let bytes = body;
+  for (const encoding of listEncodings(headers)) {
+    const decompress = DECOMPRESSORS.get(encoding);
+    if (!decompress)
+      return { obstacle: `has the content encoding "${clip(encoding, 40)}", which conform cannot decode` };
+    try {
+      bytes = decompress(bytes, MAX_BODY_BYTES);
+    } catch (error) {
+      return errorCode(error) === TOO_LARGE_CODE
+        ? { obstacle: `is over ${MAX_BODY_BYTES / 2 ** 20} MB once it is decompressed` }
+        : { obstacle: `cannot be decompressed as ${encoding}`, damaged: true };
+    }
+  }
+  return { text: new TextDecoder().decode(bytes) };
+}
 
 /** The text of a body, or undefined if it cannot be decompressed. */
-export function bodyText({ headers, body }: WireMessage): string | undefined {
-  const decompress = DECOMPRESSORS.get(headers["content-encoding"]?.toLowerCase() ?? "");
-  try {
-    return new TextDecoder().decode(decompress ? decompress(body) : body);
-  } catch {
-    return undefined;
-  }
-}
+export const bodyText = (message: WireMessage): string | undefined => decodeBody(message).text;
 
 /** Undefined unless it is a JSON object within the limit on nesting. */
 export function decodeRequest(request: WireMessage): JsonObject | undefined {

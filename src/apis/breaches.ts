@@ -4,6 +4,11 @@ import { type Advice, defineFault, fixedFault } from "../core/fault.js";
 export const ANY_API = {
   endMissing: defineFault("end-missing", ({ lack }: { lack: string }) => `The stream ends without ${lack}.`),
   notAStream: fixedFault("not-a-stream", "The request asks for a stream, and the reply is one JSON body."),
+  contentType: defineFault(
+    "content-type",
+    ({ given, due }: { given: string; due: string }) =>
+      `The stream has the content type ${given}, not ${due}. The SDKs read it, but a proxy may hold it back.`,
+  ),
   argumentsAsValue: fixedFault(
     "arguments-as-value",
     "A call's arguments are a JSON value, not a string that holds one.",
@@ -11,6 +16,11 @@ export const ANY_API = {
 };
 
 export const CHAT = {
+  helperFieldsMissing: defineFault(
+    "helper-fields-missing",
+    ({ lacks }: { lacks: string[] }) =>
+      `chat.completions.stream() of the openai SDK throws, since the stream lacks ${lacks.join(" and ")}.`,
+  ),
   indexMissing: fixedFault("index-missing", "A streamed call has no index."),
   indexSkipped: defineFault(
     "index-skipped",
@@ -89,8 +99,11 @@ export const OLLAMA = {
   notDone: fixedFault("not-done", 'The reply does not say "done": true, so it was broken off.'),
 };
 
-export const ITERATE_INSTEAD: Advice = {
+const iterateOver = (resource: string): Advice => ({
   kind: "client",
   code: "iterate-over-stream",
-  text: "Iterate over responses.create({ stream: true }), which needs none of these.",
-};
+  text: `Iterate over ${resource}.create({ stream: true }), which needs none of these.`,
+});
+
+export const ITERATE_INSTEAD = iterateOver("responses");
+export const ITERATE_OVER_CHAT = iterateOver("chat.completions");

@@ -7,7 +7,7 @@ import type { Reply } from "../core/reply.js";
 import { asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from "../util/json.js";
 import { clip } from "../util/text.js";
 import type { Transfer } from "../util/wire.js";
-import { bodyText } from "./body.js";
+import { decodeBody } from "./body.js";
 import { ANY_API } from "./breaches.js";
 import type { Framing, StreamEvent } from "./framing.js";
 import { cachedLength, promptLength, promptTime } from "./usage.js";
@@ -16,6 +16,8 @@ export interface Decoded {
   attempt: Attempt;
   /** The members beside the reply itself, such as `id` and `usage`. In a stream, the last of each. */
   envelope: JsonObject;
+  /** Where a reply has several choices, `attempt` is the first. */
+  otherChoices?: Attempt[];
 }
 
 /** The message of an error body, or the body itself. */
@@ -42,7 +44,9 @@ export abstract class Decoder {
   abstract readWhole(body: JsonObject): boolean;
   abstract readEvent(event: JsonObject, name: string | undefined): void;
   /** What a stream that has ended still lacks, if anything. */
-  abstract lack(events: StreamEvent[]): string | undefined;
+  abstract lack(): string | undefined;
+  /** Notes what shows only once a stream has ended without an error. */
+  endStream(_text: string): void {}
   /** The error that the reply itself reports. */
   reportedError(): string | undefined {
     return undefined;
@@ -109,7 +113,8 @@ function readStream(
   }
   const message = decoder.reportedError();
   if (message) return { kind: "stream", message };
-  const lack = ending === "complete" && decoder.lack(events);
+  decoder.endStream(text);
+  const lack = ending === "complete" && decoder.lack();
   if (lack)
     decoder.breach({ rule: "stream-unterminated", fault: ANY_API.endMissing({ lack }) }, text.slice(-200));
   return undefined;
@@ -121,19 +126,32 @@ function readWhole(text: string, decoder: Decoder): Failure | undefined {
     : { kind: "body", message: `the body is no ${decoder.noun}: ${errorMessage(text)}` };
 }
 
+function noteContentType(headers: Record<string, string>, decoder: Decoder): void {
+  const given = headers["content-type"];
+  if (!given || decoder.framing.isStream(headers)) return;
+  const fault = ANY_API.contentType({ given: clip(given, 80), due: decoder.framing.contentType });
+  decoder.place = "content-type";
+  decoder.breach({ rule: "endpoint-dialect", fault, minor: true }, given);
+}
+
 /** Never throws: whatever cannot be read becomes the attempt's failure. */
 export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonObject): Decoded {
-  const { response, ending, error } = transfer;
+  const { response, ending, error, sideUnknown } = transfer;
+  const { framing } = decoder;
+  const body = response && decodeBody(response);
+  const text = body && body.text;
   const streamed =
-    response?.status === 200 ? decoder.framing.isStream(response.headers) : request.stream === true;
+    response?.status === 200
+      ? framing.isStream(response.headers) || framing.startsAsStream(text ?? "")
+      : request.stream === true;
   const attempt: Attempt = { mode: streamed ? "streamed" : "whole", reply: null };
   const steps: StreamStep[] = [];
-  const text = response && bodyText(response);
   if (response && response.status >= 300)
     attempt.failure = { kind: "status", status: response.status, message: errorMessage(text ?? "") };
-  else if (text === undefined) attempt.failure = { kind: "body", message: "the body cannot be decompressed" };
+  else if (text === undefined) attempt.failure = { kind: "body", message: `the body ${body?.obstacle}` };
   else if (text !== null && (streamed || ending === "complete")) {
     attempt.failure = streamed ? readStream(text, transfer, decoder, steps) : readWhole(text, decoder);
+    if (streamed && response) noteContentType(response.headers, decoder);
     if (streamed || !attempt.failure) attempt.reply = decoder.reply;
     if (!streamed && !attempt.failure && request.stream === true && !transfer.unstreamed)
       decoder.breach(
@@ -147,8 +165,9 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
   // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
   const finished = Boolean(attempt.reply?.finishReason);
   if (ending === "server-error")
-    attempt.failure ??= { kind: "connection", message: error ?? "connection lost" };
+    attempt.failure ??= { kind: "connection", message: error ?? "connection lost", ...(sideUnknown && { sideUnknown }) };
   else if (ending !== "complete" && !finished && !attempt.failure) attempt.aborted = true;
+  if (attempt.aborted && sideUnknown) attempt.abortCause = error;
   const { breaches, facts, envelope } = decoder;
   if (repliedTooDeep({ ...attempt, ...facts }))
     return { attempt: { mode: attempt.mode, reply: null, aborted: true, tooDeep: true }, envelope };

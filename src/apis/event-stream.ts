@@ -13,19 +13,28 @@ export function readEvents(text: string, chunks: WireResponse["chunks"] = []): S
       if (field === "error") events.push({ name: "error", data: value ?? "", ms });
     },
   });
-  for (const block of timeParts(text.split(/(?<=\n\r?\n)/), chunks)) {
+  // The parser would wait for ever to see whether a line feed follows the last carriage return.
+  const lines = text.replace(/\r(?!\n)/g, "\n");
+  for (const block of timeParts(lines.split(/(?<=\n\r?\n)/), chunks)) {
     ms = block.ms;
     parser.feed(block.part);
   }
   return events;
 }
 
+const EVENT_STREAM_TYPE = "text/event-stream";
+
+/** The openai SDK looks only at the start. */
+export const isDone = ({ data }: Pick<StreamEvent, "data">): boolean => data.startsWith("[DONE]");
+
 export function isEventStream(headers: Record<string, string>): boolean {
-  return headers["content-type"]?.toLowerCase().startsWith("text/event-stream") ?? false;
+  return headers["content-type"]?.toLowerCase().startsWith(EVENT_STREAM_TYPE) ?? false;
 }
 
 export const SERVER_SENT_EVENTS: Framing = {
   isStream: isEventStream,
+  startsAsStream: (text) => /^\s*(?:data|event|id|retry)?:/.test(text),
+  contentType: EVENT_STREAM_TYPE,
   readEvents,
-  isFiller: ({ data }) => data === "[DONE]" || !data.trim(),
+  isFiller: (event) => isDone(event) || !event.data.trim(),
 };

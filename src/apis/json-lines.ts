@@ -17,6 +17,8 @@ function readEvents(text: string, chunks: WireResponse["chunks"] = []): StreamEv
 
 export const JSON_LINES: Framing = {
   isStream: (headers) => headers["content-type"]?.toLowerCase().startsWith(JSON_LINES_TYPE) ?? false,
+  startsAsStream: (text) => /^\{.*\}\r?\n\{/.test(text),
+  contentType: JSON_LINES_TYPE,
   readEvents,
   isFiller: () => false,
 };

@@ -46,7 +46,12 @@ const endedBeforeAnyText = ({ reply }: Attempt): boolean =>
 
 /** Why a model's replies show nothing about the server, if they do not. */
 function lackOfAnswer({ author, attempts }: Observed, rate: Rate | undefined): string | undefined {
-  if (attempts.every(({ aborted }) => aborted)) return "The reply was abandoned before its end.";
+  if (attempts.every(({ aborted }) => aborted)) {
+    const cause = attempts[0]?.abortCause;
+    return cause
+      ? `The transfer ended early, and the file does not tell which side ended it: ${cause}`
+      : "The reply was abandoned before its end.";
+  }
   if (rate?.passed === 0 && attempts.every(holdsNoAnswer))
     return "Every reply was empty, or was cut by a token limit before its answer. Check the server's limit and context size.";
   if (!rate && author === "model" && attempts.every(endedBeforeAnyText))

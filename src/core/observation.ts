@@ -10,6 +10,8 @@ export interface Failure {
   kind: "status" | "stream" | "connection" | "body" | "parser";
   status?: number;
   message: string;
+  /** The connection broke, and the client may have done that as well as the server. */
+  sideUnknown?: boolean;
 }
 
 /** A missing key, a wrong address or a used-up quota says nothing about the request. */
@@ -59,6 +61,8 @@ export interface Attempt {
   failure?: Failure;
   /** The client or the recorder left before the reply had ended. */
   aborted?: boolean;
+  /** What another tool's file says of that, where it does not tell who left. */
+  abortCause?: string;
   /** Its JSON is past the limit on nesting, and was not read. */
   tooDeep?: boolean;
   breaches?: Breach[];

@@ -20,8 +20,10 @@ export interface WireResponse extends WireMessage {
 export interface Transfer {
   response: WireResponse | null;
   ending: Ending;
-  /** What broke the connection, when the ending is `server-error`. */
+  /** What broke the connection, when the ending is `server-error` or its side is unknown. */
   error?: string;
+  /** It comes from a file that does not tell whether the client or the server ended it early. */
+  sideUnknown?: boolean;
   /** The client asked for a stream, and `response` is the whole reply that it was made from. */
   unstreamed?: boolean;
 }

@@ -2,7 +2,6 @@ import type { Fault } from "../../core/fault.js";
 import { argumentsText, functionOf } from "../../core/history.js";
 import type { BreachRule } from "../../core/observation.js";
 import type { ToolCall } from "../../core/reply.js";
-import { messageText } from "../../core/request.js";
 import {
   asArray,
   asNumber,
@@ -13,16 +12,29 @@ import {
   type JsonObject,
   stringifyJson,
 } from "../../util/json.js";
-import { ANY_API, CHAT } from "../breaches.js";
+import { ANY_API, CHAT, ITERATE_OVER_CHAT } from "../breaches.js";
 import { Decoder } from "../decoder.js";
-import { SERVER_SENT_EVENTS } from "../event-stream.js";
+import { isDone, SERVER_SENT_EVENTS } from "../event-stream.js";
 import type { StreamEvent } from "../framing.js";
+import { readContent, readReasoning, readRefusal } from "./delta-text.js";
 
-/** Joins chat's deltas. A whole message is the case of a single delta. */
+const DONE_MISSING = "a complete [DONE] event";
+const UNFINISHED_DONE = /[\r\n]data: ?\[DONE\][^\r\n]*\s*$/;
+
+/** Joins the deltas of one choice. A whole message is the case of a single delta. */
 export class Assembler extends Decoder {
   readonly framing = SERVER_SENT_EVENTS;
   readonly noun = "chat completion";
   readonly #callAt = new Map<Json | undefined, ToolCall>();
+  /** The indexes of all the reply's choices. */
+  readonly choices = new Set<number>();
+  readonly #typedCalls = new Set<ToolCall>();
+  #hasRole = false;
+  #done = false;
+
+  constructor(readonly choiceIndex = 0) {
+    super();
+  }
 
   readWhole(body: JsonObject): boolean {
     if (!Array.isArray(body.choices)) return false;
@@ -31,29 +43,49 @@ export class Assembler extends Decoder {
   }
 
   override ignores(event: StreamEvent): boolean {
-    return super.ignores(event) || !["message", "error"].includes(event.name || "message");
+    this.#done ||= isDone(event);
+    if (this.#done || super.ignores(event)) return true;
+    // The SDK reads a chunk under any name. Gateways also send events of their own, which hold none.
+    return !["message", "error"].includes(event.name || "message") && !/"choices"\s*:/.test(event.data);
   }
 
   override reportedError(): string | undefined {
     return this.reply.finishReason === "error" ? 'its finish_reason is "error"' : undefined;
   }
 
-  lack(events: StreamEvent[]): string | undefined {
+  override endStream(text: string): void {
+    if (!this.reply.finishReason) return;
+    const end = text.slice(-200);
+    if (!this.#done && UNFINISHED_DONE.test(end)) {
+      this.#done = true;
+      const fault = ANY_API.endMissing({ lack: DONE_MISSING });
+      this.breach({ rule: "stream-unterminated", fault, minor: true }, end);
+    }
+    const lacksType = !this.facts.legacyCall && this.#typedCalls.size < this.reply.calls.length;
+    const lacks = [...(this.#hasRole ? [] : ["a role"]), ...(lacksType ? ["a call's type"] : [])];
+    if (lacks.length === 0) return;
+    const fault = CHAT.helperFieldsMissing({ lacks });
+    this.place = "stream";
+    this.breach({ rule: "endpoint-dialect", fault, minor: true, advice: ITERATE_OVER_CHAT }, text);
+  }
+
+  lack(): string | undefined {
     if (!this.reply.finishReason) return "a finish_reason";
-    return events.some(({ data }) => data === "[DONE]") ? undefined : "a complete [DONE] event";
+    return this.#done ? undefined : DONE_MISSING;
   }
 
   readEvent({ choices, ...envelope }: JsonObject): void {
     Object.assign(this.envelope, envelope);
-    const choice = asArray(choices)
-      .map(asObject)
-      .find(({ index }) => !index);
+    const listed = asArray(choices).map(asObject);
+    const indexOf = ({ index }: JsonObject): number => asNumber(index) || 0;
+    for (const each of listed) this.choices.add(indexOf(each));
+    const choice = listed.find((each) => indexOf(each) === this.choiceIndex);
     if (!choice) return;
     const delta = asObject(choice.delta ?? choice.message);
-    this.reply.content +=
-      messageText(delta) || asString(delta.refusal) || asString(asObject(delta.audio).transcript);
-    if (delta.refusal) this.facts.declined = true;
-    this.reply.reasoning += asString(delta.reasoning_content) || asString(delta.reasoning);
+    this.#hasRole ||= Boolean(delta.role);
+    this.reply.content += readContent(delta);
+    if (readRefusal(delta)) this.facts.declined = true;
+    this.reply.reasoning += readReasoning(delta);
     this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
     const parts = asArray(delta.tool_calls).map(asObject);
     if (parts.length === 0 && isObject(delta.function_call)) {
@@ -80,6 +112,7 @@ export class Assembler extends Decoder {
       this.#callAt.set(index, call);
       this.reply.calls.push(call);
     }
+    if (part.type) this.#typedCalls.add(call);
     call.id ??= id || null;
     if (name && name === call.name) breach("delta-name-repeated", CHAT.nameRepeated({ tool: call.name }));
     else call.name += asString(name);

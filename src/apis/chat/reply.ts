@@ -1,7 +1,7 @@
 // The replies of OpenAI's chat completions, whole and streamed.
 
 import type { Reply } from "../../core/reply.js";
-import { asArray, asObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { asArray, asNumber, asObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import { type Decoded, decodeWith } from "../decoder.js";
 import { Assembler } from "./assembler.js";
@@ -14,8 +14,22 @@ export function assembleDeltas(message: Json | undefined, deltas: Json[]): Reply
   return assembler.reply;
 }
 
-export const decodeReply = (transfer: Transfer, request: JsonObject): Decoded =>
-  decodeWith(new Assembler(), transfer, request);
+/** The most that OpenAI's API lets a request ask for. */
+const MAX_CHOICES = 128;
+
+export function decodeReply(transfer: Transfer, request: JsonObject): Decoded {
+  const first = new Assembler();
+  const decoded = decodeWith(first, transfer, request);
+  // Some gateways number the parts of one answer as choices, so only those that were asked for count.
+  const asked = Math.min(asNumber(request.n ?? 1), MAX_CHOICES);
+  const others = [...first.choices].filter((index) => Number.isInteger(index) && index > 0 && index < asked);
+  if (others.length === 0 || decoded.attempt.failure) return decoded;
+  const otherChoices = others.map((index) => ({
+    ...decodeWith(new Assembler(index), transfer, request).attempt,
+    variant: `choice ${index + 1}`,
+  }));
+  return { ...decoded, otherChoices };
+}
 
 /** The event stream that a server would have sent in place of this whole reply. */
 export function encodeStream(completion: JsonObject, request: JsonObject): string {

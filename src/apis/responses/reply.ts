@@ -76,6 +76,7 @@ class ResponseDecoder extends Decoder {
       if (item.type === "function_call" && typeof (item.arguments ?? "") !== "string") {
         this.breach({ rule: "arguments-not-string", fault: ANY_API.argumentsAsValue }, stringifyJson(item));
       }
+      if (asArray(item.content).some((part) => asObject(part).refusal)) this.facts.declined = true;
       if (!callOf(item) && item.type !== "message" && item.type !== "reasoning")
         this.facts.builtInCalls = true;
     }

@@ -38,8 +38,14 @@ const WITHOUT_ANSWER: Partial<Record<Failure["kind"], typeof errorStatus>> = {
   body: defineError("body-unreadable", () => "The reply cannot be read"),
 };
 
+const connectionBroke = defineError("connection-broke", () => "The connection broke");
+
 const BY_MESSAGE = "by the server's message";
 const SEE_LOG = investigate("see-log", "See the server's own log.");
+const SEE_BOTH_LOGS = investigate(
+  "see-log",
+  "mitmproxy uses these words for both sides. The server's log or the client's shows which of them it was.",
+);
 const UNREADABLE_REQUEST: Blame = [
   "client",
   changeClient(
@@ -169,6 +175,7 @@ export const serverError: Rule = {
     } = context;
     if (!failure || !error) return [];
     const { kind, status = 0 } = failure;
+    if (failure.sideUnknown) return [failed(connectionBroke, failure, error, ["unknown", SEE_BOTH_LOGS])];
     const withoutAnswer = WITHOUT_ANSWER[kind];
     if (withoutAnswer) return [failed(withoutAnswer, failure, error, ["server", SEE_LOG])];
     if (kind !== "status" || (status < 500 && !error.ownFault)) return [];

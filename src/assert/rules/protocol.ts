@@ -53,11 +53,11 @@ export const deltaNameRepeated = breachRule(
 );
 export const endpointDialect = breachRule(
   "endpoint-dialect",
-  "A Messages or Responses reply breaks its API's rules for events.",
+  "A reply breaks its API's rules for events. It is a warning if only some clients mind.",
 );
 export const streamUnterminated = breachRule(
   "stream-unterminated",
-  "A stream has no finish reason, or lacks its last event, such as `[DONE]`.",
+  "A stream has no finish reason, or lacks its last event, such as `[DONE]`. It is a warning if only the blank line after `[DONE]` is missing.",
 );
 
 const callQuote = (reply: Reply, index: number) =>
