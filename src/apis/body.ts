@@ -2,7 +2,7 @@ import { nestsTooDeep } from "../core/nesting.js";
 import { errorCode } from "../util/errors.js";
 import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
 import { clip } from "../util/text.js";
-import type { WireMessage } from "../util/wire.js";
+import type { WireMessage, WireResponse } from "../util/wire.js";
 import { DECOMPRESSORS, listEncodings, TOO_LARGE_CODE } from "./compression.js";
 
 /** The largest request or reply that is captured or decoded. */
@@ -40,6 +40,17 @@ export function decodeBody({ headers, body }: WireMessage): DecodedBody {
 
 /** The text of a body, or undefined if it cannot be decompressed. */
 export const bodyText = (message: WireMessage): string | undefined => decodeBody(message).text;
+
+/** Why an exchange cannot be judged, if one of its encodings is the reason. */
+export function explainUndecoded(request: WireMessage, response: WireResponse | null): string | undefined {
+  const decode = (message: WireMessage | null): DecodedBody =>
+    message?.headers["content-encoding"] ? decodeBody(message) : {};
+  const [sent, received] = [decode(request), decode(response)];
+  // A damaged body is a finding: the server's refusal of the request, or its own reply.
+  const isRefused = sent.damaged && (response?.status ?? 0) >= 400;
+  if (sent.obstacle && !isRefused) return `The request's body ${sent.obstacle}.`;
+  return received.obstacle && !received.damaged ? `The reply's body ${received.obstacle}.` : undefined;
+}
 
 /** Undefined unless it is a JSON object within the limit on nesting. */
 export function decodeRequest(request: WireMessage): JsonObject | undefined {

@@ -18,6 +18,8 @@ export interface Decoded {
   envelope: JsonObject;
   /** Where a reply has several choices, `attempt` is the first. */
   otherChoices?: Attempt[];
+  /** How many choices it has beyond those that were asked for. */
+  unreadChoices?: number;
 }
 
 /** The message of an error body, or the body itself. */
@@ -36,6 +38,9 @@ export abstract class Decoder {
   readonly facts: Partial<Attempt> = {};
   /** Names the event that is being read, in evidence. */
   place = "body";
+
+  /** One JSON body may stand for a stream, as its only line. */
+  readonly takesWholeForStream: boolean = false;
 
   abstract readonly framing: Framing;
   /** What a whole reply is called. */
@@ -134,15 +139,26 @@ function noteContentType(headers: Record<string, string>, decoder: Decoder): voi
   decoder.breach({ rule: "endpoint-dialect", fault, minor: true }, given);
 }
 
+/** An SDK that has asked for a stream never looks at the content type. `request` is empty where it is not at hand. */
+function isStream(
+  headers: Record<string, string>,
+  text: string,
+  framing: Framing,
+  request: JsonObject,
+): boolean {
+  const mayHaveAsked = request.stream === true || Object.keys(request).length === 0;
+  return framing.isStream(headers) || (mayHaveAsked && framing.startsAsStream(text));
+}
+
 /** Never throws: whatever cannot be read becomes the attempt's failure. */
 export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonObject): Decoded {
   const { response, ending, error, sideUnknown } = transfer;
   const { framing } = decoder;
   const body = response && decodeBody(response);
-  const text = body && body.text;
+  const text = body ? body.text : null;
   const streamed =
     response?.status === 200
-      ? framing.isStream(response.headers) || framing.startsAsStream(text ?? "")
+      ? isStream(response.headers, text ?? "", framing, request)
       : request.stream === true;
   const attempt: Attempt = { mode: streamed ? "streamed" : "whole", reply: null };
   const steps: StreamStep[] = [];
@@ -153,7 +169,8 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
     attempt.failure = streamed ? readStream(text, transfer, decoder, steps) : readWhole(text, decoder);
     if (streamed && response) noteContentType(response.headers, decoder);
     if (streamed || !attempt.failure) attempt.reply = decoder.reply;
-    if (!streamed && !attempt.failure && request.stream === true && !transfer.unstreamed)
+    const owesStream = request.stream === true && !transfer.unstreamed && !decoder.takesWholeForStream;
+    if (!streamed && !attempt.failure && owesStream)
       decoder.breach(
         {
           rule: "stream-unterminated",
@@ -165,7 +182,11 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
   // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
   const finished = Boolean(attempt.reply?.finishReason);
   if (ending === "server-error")
-    attempt.failure ??= { kind: "connection", message: error ?? "connection lost", ...(sideUnknown && { sideUnknown }) };
+    attempt.failure ??= {
+      kind: "connection",
+      message: error ?? "connection lost",
+      ...(sideUnknown && { sideUnknown }),
+    };
   else if (ending !== "complete" && !finished && !attempt.failure) attempt.aborted = true;
   if (attempt.aborted && sideUnknown) attempt.abortCause = error;
   const { breaches, facts, envelope } = decoder;

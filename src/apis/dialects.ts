@@ -90,7 +90,8 @@ export function dialectOfRoute(method: string, path: string): Dialect | undefine
   return api && DIALECTS[api];
 }
 
-export const dialectOfExchange = ({ path }: { path: string }): Dialect => DIALECTS[apiOfPath(path) ?? "chat"];
+export const dialectOfExchange = ({ path, api }: { path: string; api?: Api }): Dialect =>
+  DIALECTS[api ?? apiOfPath(path) ?? "chat"];
 
 /** A request of any API, as a subject holds it. */
 export function requestIn(api: Api, sent: JsonObject): Pick<Subject, "api" | "request" | "native"> {

@@ -117,7 +117,8 @@ export function buildRuleContext(
     parsing: observed.engine.parsingFacts(observed.serverArgs, subject.request),
     error: attempt.failure && observed.engine.classifyError(attempt.failure),
   };
-  const cutOff = hasOwnOutput(bare) ? subject.cutOff : attempt.reply?.finishReason === "length";
+  const isSubjectsOwn = hasOwnOutput(bare) && !attempt.laterChoice;
+  const cutOff = isSubjectsOwn ? subject.cutOff : attempt.reply?.finishReason === "length";
   const context = withReading(bare, cutOff);
   return { ...context, cut: findOutputCut(context, cutOff) };
 }

@@ -1,16 +1,24 @@
 import { once } from "node:events";
 import { constants } from "node:os";
 
+/** Asks a child process of ours to stop. On Windows, a signal would end it before it had tidied up. */
+export const STOP_MESSAGE = "conform:stop";
+
 /** On Ctrl-C, tidies up and exits. Exiting runs the handlers that end our servers and remove their files. */
 export function onInterrupt(tidy: () => Promise<unknown>): void {
   let tidying = false;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const)
-    process.on(signal, () => {
-      const exit = (): never => process.exit(128 + constants.signals[signal]);
-      if (tidying) exit();
-      tidying = true;
-      tidy().then(exit, exit);
-    });
+  const stop = (signal: NodeJS.Signals): void => {
+    const exit = (): never => process.exit(128 + constants.signals[signal]);
+    if (tidying) exit();
+    tidying = true;
+    tidy().then(exit, exit);
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) process.on(signal, stop);
+  process.on("message", (message) => {
+    if (message === STOP_MESSAGE && !tidying) stop("SIGTERM");
+  });
+  // Listening must not keep a process alive that has done its work.
+  process.channel?.unref();
 }
 
 /** For work that Ctrl-C cuts short. The process exits once the work has ended its servers. */

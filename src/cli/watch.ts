@@ -9,13 +9,13 @@ import chalk from "chalk";
 import { printable } from "../report/terminal-text.js";
 import { filesUnder } from "../traffic/input-files.js";
 import { print } from "./output.js";
-import { onInterrupt } from "./signals.js";
+import { onInterrupt, STOP_MESSAGE } from "./signals.js";
 
 /** Polling sees a file that an editor replaces, and works on mounted folders, where events may not. */
 const POLL_MS = 300;
 const BIN = fileURLToPath(new URL("../../bin/conform.js", import.meta.url));
 /** Not logs, since the run's own output may be going into one. */
-const READ_IN_FOLDERS = /\.(?:ya?ml|jsonl?|jinja|har|flows?|mitm)$/i;
+const READ_IN_FOLDERS = /\.(?:ya?ml|jsonl?|jinja|har|flows?|mitm|zip)$/i;
 /** A case's template lies beside it, and so do the modules that a parser imports. */
 const NEIGHBOURS = [
   [/\.(?:ya?ml|json)$/i, /\.jinja$/i],
@@ -54,17 +54,21 @@ export async function watch(
 ): Promise<never> {
   let child: ChildProcess | undefined;
   let ended: Promise<unknown> = Promise.resolve();
+  let stopping = false;
   const stop = (): Promise<unknown> => {
-    child?.kill("SIGTERM");
+    stopping = true;
+    // A run that has ended cannot be told, and need not be.
+    child?.send(STOP_MESSAGE, () => {});
     return ended;
   };
   onInterrupt(stop);
   let stamps = readStamps(paths, outputs);
   for (;;) {
-    const run = spawn(process.execPath, [BIN, ...argv], { stdio: ["ignore", "inherit", "inherit"] });
+    const run = spawn(process.execPath, [BIN, ...argv], { stdio: ["ignore", "inherit", "inherit", "ipc"] });
     child = run;
+    stopping = false;
     ended = once(run, "close").then(
-      () => run.killed || print(chalk.dim("Watching for changes. Ctrl-C stops.")),
+      () => stopping || print(chalk.dim("Watching for changes. Ctrl-C stops.")),
     );
     let changed: string | undefined;
     while (changed === undefined) {

@@ -2,6 +2,7 @@ import type { JsonObject } from "../util/json.js";
 import type { Transfer, WireMessage, WireResponse } from "../util/wire.js";
 import type { Change } from "./adapters.js";
 import type { ToolCall } from "./reply.js";
+import type { Api } from "./request.js";
 
 /** What a server says of itself, in a form that only its engine reads, and the parsing flags it was started with, where those are known. */
 export interface ServerFacts {
@@ -67,6 +68,8 @@ export interface WireExchange extends Transfer {
   startedAt: string;
   method: string;
   path: string;
+  /** Only where the path does not tell, in another tool's file. */
+  api?: Api;
   /** What the server got. */
   request: WireMessage;
   /** What the client sent, where adapters changed it, and how they did. */
@@ -74,6 +77,8 @@ export interface WireExchange extends Transfer {
   changes?: Change[];
   /** This body was past the limit on size. It was forwarded, and is empty here, as is the reply to such a request. */
   oversized?: "request" | "response";
+  /** Why another tool's file does not hold it as it was sent, so that it cannot be judged. */
+  unreadable?: string;
 }
 
 export interface Exchange extends WireExchange, SideEvidence {

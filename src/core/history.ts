@@ -1,5 +1,6 @@
 // The earlier turns of a request.
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../util/json.js";
+import { readReasoning, readRefusal } from "./message-text.js";
 import { nestsTooDeep } from "./nesting.js";
 import type { ToolCall } from "./reply.js";
 import { messageText } from "./request.js";
@@ -31,8 +32,8 @@ export function readHistory(request: JsonObject): PastMessage[] {
     .map((message, index) => ({
       path: `messages[${index}]`,
       role: asString(message.role),
-      text: messageText(message),
-      reasoning: asString(message.reasoning_content) || asString(message.reasoning),
+      text: messageText(message) || readRefusal(message),
+      reasoning: readReasoning(message),
       calls: asArray(message.tool_calls)
         .map(asObject)
         .map((call) => ({

@@ -56,6 +56,8 @@ export interface Attempt {
   mode: string;
   /** What sets it apart from others of its mode, such as `in pieces` or `run 2`. */
   variant?: string;
+  /** It is one of several choices in a reply, and not the first, which the subject describes. */
+  laterChoice?: boolean;
   /** As much as arrived. */
   reply: Reply | null;
   failure?: Failure;

@@ -17,12 +17,15 @@ export const isOtherModelRoute = (path: string): boolean =>
   OTHER_MODEL_ROUTES.some((route) => route.test(path));
 
 /** `paths` has one entry for each request. */
-export function describeUnread(file: string, paths: readonly string[]): string {
+export function countByRoute(paths: readonly string[]): string {
   const routes = [...new Set(paths)];
   const counted = routes.slice(0, SHOWN_ROUTES).map((route) => {
     const count = paths.filter((path) => path === route).length;
     return `${plural(count, "request")} to ${clip(route, 100)}`;
   });
   const more = routes.length > SHOWN_ROUTES ? ", and more" : "";
-  return `${file}: did not read model traffic in an API that conform does not know: ${counted.join(", ")}${more}`;
+  return counted.join(", ") + more;
 }
+
+export const describeUnread = (file: string, paths: readonly string[]): string =>
+  `${file}: did not read model traffic in an API that conform does not know: ${countByRoute(paths)}`;

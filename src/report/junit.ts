@@ -1,6 +1,5 @@
-import { createRequire } from "node:module";
 import { stripVTControlCharacters } from "node:util";
-import type { Builder, TestSuite } from "junit-report-builder";
+import xmlbuilder, { type XMLElement } from "xmlbuilder";
 import type { Result } from "../core/result.js";
 import { clip } from "../util/text.js";
 import { fold } from "./folding.js";
@@ -16,54 +15,105 @@ const inXml = (text: string): string =>
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
-function addCase(suite: TestSuite, result: Result): void {
-  const { case: id, target, status, baseline, rate, file, reason = "" } = result;
-  const test = suite.testCase().className(inXml(target)).name(inXml(id)).file(inXml(file));
-  const details = inXml(stripVTControlCharacters(findingLines(result).join("\n")));
-  const faults = fold(result).map(({ finding }) => finding);
-  const first = faults.find(({ severity, known }) => severity === "error" && !known) ?? faults[0];
-  const headline = inXml(clip(first ? `${first.rule} [${first.layer}] ${first.message}` : reason, 300));
+interface Outcome {
+  tag: "failure" | "error" | "skipped";
+  message: string;
+  type?: string;
+}
+
+interface TestCase {
+  name: string;
+  ms: number;
+  /** A pass has none. */
+  outcome?: Outcome;
+  details: string;
+}
+
+const KNOWN = "The baseline lists this failure.";
+
+/** To a CI server, a file of nothing but skips is green. */
+const NOTHING_CHECKED: TestCase = {
+  name: "something was checked",
+  ms: 0,
+  outcome: { tag: "error", message: "Nothing was checked: every case was blocked or skipped." },
+  details: "",
+};
+
+function chooseOutcome(result: Result): Outcome | undefined {
+  const { status, baseline, reason = "" } = result;
   if (status === "fail" && baseline !== "known") {
-    test.failure(headline, first?.rule).stacktrace(details);
-    return;
+    const faults = fold(result).map(({ finding }) => finding);
+    const first = faults.find(({ severity, known }) => severity === "error" && !known) ?? faults[0];
+    const headline = first ? `${first.rule} [${first.layer}] ${first.message}` : reason;
+    return { tag: "failure", message: clip(headline, 300), type: first?.rule };
   }
-  if (baseline === "lost") test.failure(inXml(`It passed when the baseline was written. ${reason}`), "lost");
-  else if (status === "error") test.error(inXml(reason));
-  else if (status !== "pass") test.skipped();
-  const notes = [
-    baseline === "known" && "The baseline lists this failure.",
-    status !== "error" && inXml(reason),
+  if (baseline === "lost")
+    return { tag: "failure", message: `It passed when the baseline was written. ${reason}`, type: "lost" };
+  if (status === "pass") return undefined;
+  return { tag: status === "error" ? "error" : "skipped", message: baseline === "known" ? KNOWN : reason };
+}
+
+function describeCase(result: Result, ms: number): TestCase {
+  const { baseline, rate, reason, file } = result;
+  const outcome = chooseOutcome(result);
+  const lines = [
+    baseline === "known" && KNOWN,
+    baseline === "lost" ? outcome?.message : reason,
     rate && `${rate.passed} of ${rate.runs} replies were as expected (${intervalText(rate)}).`,
-    details,
-  ].filter(Boolean);
-  if (notes.length > 0) test.standardOutput(notes.join("\n"));
+    stripVTControlCharacters(findingLines(result).join("\n")),
+    outcome && `File: ${file}`,
+  ];
+  return { name: result.case, ms, outcome, details: lines.filter(Boolean).join("\n") };
+}
+
+const seconds = (ms: number): string => (ms / 1000).toFixed(3);
+
+const count = (cases: TestCase[], tag: Outcome["tag"]): number =>
+  cases.filter(({ outcome }) => outcome?.tag === tag).length;
+
+const sumUp = (cases: TestCase[]) => ({
+  tests: cases.length,
+  failures: count(cases, "failure"),
+  errors: count(cases, "error"),
+  time: seconds(cases.reduce((sum, { ms }) => sum + ms, 0)),
+});
+
+/** Jenkins' xUnit plug-in refuses any attribute that its schema lacks, such as a case's `file`. */
+function addSuite(root: XMLElement, suiteName: string, cases: TestCase[]): void {
+  const classname = inXml(suiteName);
+  const suite = root.ele("testsuite", { name: classname, ...sumUp(cases), skipped: count(cases, "skipped") });
+  for (const { name, ms, outcome, details } of cases) {
+    const test = suite.ele("testcase", { classname, name: inXml(name), time: seconds(ms) });
+    // Jenkins shows the message, and GitLab only the element's text.
+    if (outcome) {
+      const { tag, message, type } = outcome;
+      test.ele(tag, { message: inXml(message), ...(type && { type }) }).txt(inXml(details || message));
+    } else if (details) test.ele("system-out").txt(inXml(details));
+  }
 }
 
 /** One suite for each column. What does not fail the run, such as a known failure, is skipped. */
 export function junitReporter(path: string): Reporter {
   const file = new OutputFile(path);
-  // Its types do not describe what an ES module gets from it.
-  const junit: Builder = createRequire(import.meta.url)("junit-report-builder");
-  const builder = junit.newBuilder().name("conform");
-  const suites = new Map<string, TestSuite>();
+  const suites = new Map<string, TestCase[]>();
+  // Cases overlap, so each is given the wait for its result. Those add up to the time of the run.
+  let lastResultAt = performance.now();
   return {
     discard: () => file.discard(),
     add(result) {
-      const suite = suites.get(result.target) ?? builder.testSuite().name(inXml(result.target));
-      suites.set(result.target, suite);
-      addCase(suite, result);
+      const now = performance.now();
+      const cases = suites.get(result.target) ?? [];
+      suites.set(result.target, cases);
+      cases.push(describeCase(result, now - lastResultAt));
+      lastResultAt = now;
     },
     finish(verdict) {
-      // To a CI server, a file of nothing but skips is green.
-      if (verdict === "checked-nothing")
-        builder
-          .testSuite()
-          .name("conform")
-          .testCase()
-          .className("conform")
-          .name("something was checked")
-          .error("Nothing was checked: every case was blocked or skipped.");
-      file.write(`${builder.build()}\n`);
+      const named = [...suites];
+      if (verdict === "checked-nothing") named.push(["conform", [NOTHING_CHECKED]]);
+      const root = xmlbuilder.create("testsuites", { encoding: "UTF-8" });
+      root.att({ name: "conform", ...sumUp(named.flatMap(([, cases]) => cases)) });
+      for (const [name, cases] of named) addSuite(root, name, cases);
+      file.write(`${root.end({ pretty: true })}\n`);
       file.finish();
     },
   };

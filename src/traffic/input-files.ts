@@ -11,9 +11,14 @@ export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "confo
 export const isCaseFile = (path: string): boolean =>
   [".yaml", ".yml", ".json"].includes(extname(path).toLowerCase());
 
+/** Playwright names the bodies beside its archive after their SHA-1, and those in JSON are no cases. */
+const ATTACHED_BODY = /^[\da-f]{40}\.json$/;
+
 function isIgnored(path: string): boolean {
   const name = basename(path);
-  return name.startsWith(".") || name === "node_modules" || CONFIG_FILES.includes(name);
+  return (
+    name.startsWith(".") || name === "node_modules" || CONFIG_FILES.includes(name) || ATTACHED_BODY.test(name)
+  );
 }
 
 export function filesUnder(folder: string): string[] {

@@ -1,4 +1,4 @@
-import { bodyText, decodeRequest, TOO_LARGE } from "../apis/body.js";
+import { bodyText, decodeRequest, explainUndecoded, TOO_LARGE } from "../apis/body.js";
 import { dialectOfExchange, requestIn } from "../apis/dialects.js";
 import { noteLimit } from "../apis/responses/reply.js";
 import { SHAPES } from "../apis/shapes.js";
@@ -21,7 +21,7 @@ import { chooseTraits, explainMissingOutput, identifyEngine } from "../engines/r
 import type { Registry } from "../formats/registry.js";
 import { promptOpensThinking } from "../formats/thinking.js";
 import { asObject, type JsonObject, tryParseJson } from "../util/json.js";
-import { clip } from "../util/text.js";
+import { clip, plural } from "../util/text.js";
 import { describeRepair, listChanges, readClientView, readRepairedReply } from "./recording/client-view.js";
 
 /** Under the names that the server knew. */
@@ -40,7 +40,7 @@ export function subjectOfExchange(
   const { api, decodeReply, explainOtherPurpose } = dialectOfExchange(exchange);
   const sent = decodeRequest(exchange.request);
   const { request, native } = requestIn(api, sent ?? {});
-  const { attempt, envelope } = decodeReply(exchange, request);
+  const { attempt, envelope, otherChoices = [], unreadChoices } = decodeReply(exchange, request);
   const { server, prompt, raw } = exchange;
   const engine = identifyEngine(exchange);
   const withTools = declaredTools(request).length > 0;
@@ -55,7 +55,8 @@ export function subjectOfExchange(
   const tooDeep =
     attempt.tooDeep || (sent ? sendsBackTooDeep(request) : nestsTooDeep(bodyText(exchange.request) ?? ""));
   const pastLimit = exchange.oversized ? TOO_LARGE[exchange.oversized] : tooDeep ? TOO_DEEP : undefined;
-  const skipped = pastLimit ?? (sent && explainOtherPurpose?.(sent));
+  const unreadable = exchange.unreadable ?? explainUndecoded(exchange.request, exchange.response);
+  const skipped = pastLimit ?? unreadable ?? (sent && explainOtherPurpose?.(sent));
   const converted = exchange.converted === undefined ? undefined : asObject(tryParseJson(exchange.converted));
   // An error in place of a reply has no finish reason.
   const usedAllTokens =
@@ -65,6 +66,7 @@ export function subjectOfExchange(
   const reachedLimit = attempt.failure ? usedAllTokens : attempt.reply?.finishReason === "length";
   const notes = [
     !raw && `No raw output: ${explainMissingOutput(exchange) ?? "it was not captured"}.`,
+    unreadChoices && `Not judged: ${plural(unreadChoices, "choice")} that the request did not ask for.`,
     exchange.repair && describeRepair(exchange.repair).message,
   ];
   const changes = listChanges(exchange);
@@ -107,6 +109,7 @@ export function subjectOfExchange(
           prompt,
           converted,
         },
+        ...otherChoices.map((choice) => ({ ...choice, prompt, converted })),
       ],
       contextSize,
       serverArgs,

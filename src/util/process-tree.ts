@@ -1,6 +1,8 @@
 // A command may be a wrapper whose child is the real server, so it is ended together with all that it started.
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import type { Socket } from "node:net";
+// Unlike Node's own, it can start the .cmd wrappers that installers write on Windows.
+import spawn from "cross-spawn";
 
 const HAS_GROUPS = process.platform !== "win32";
 export const STOP_GRACE_MS = 3000;

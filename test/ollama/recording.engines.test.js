@@ -31,7 +31,11 @@ async function observe(response) {
     line === "data: [DONE]"
       ? line
       : JSON.parse(line.replace(/^data: /, ""), (key, value) => (changing.test(key) ? 0 : value));
-  return { status: response.status, type: response.headers.get("content-type").split(";")[0], lines: lines.map(read) };
+  return {
+    status: response.status,
+    type: response.headers.get("content-type").split(";")[0],
+    lines: lines.map(read),
+  };
 }
 
 describeWith([NEWER], "recording Ollama", () => {
@@ -56,7 +60,11 @@ describeWith([NEWER], "recording Ollama", () => {
       const client = new Ollama({ host });
       const { message } = await client.chat(first);
       const result = { role: "tool", tool_name: "post_note", content: "Posted." };
-      const next = await coder.cue("ollama", { ...NOTE_REQUEST, messages: [...first.messages, message, result] }, "Done.");
+      const next = await coder.cue(
+        "ollama",
+        { ...NOTE_REQUEST, messages: [...first.messages, message, result] },
+        "Done.",
+      );
       let answer = "";
       for await (const part of await client.chat({ ...next, stream: true })) answer += part.message.content;
       const { capabilities } = await client.show({ model: coder.name });
@@ -82,27 +90,47 @@ describeWith([NEWER], "recording Ollama", () => {
     await expect(new Ollama({ host }).chat({ ...first, think: false })).rejects.toThrow(/differs in:\nthink/);
   });
 
-  it.each([[NEWER], [OLDER]])("gets prompt and raw output from its log, on all four routes (%#)", async (binary) => {
-    const { messages, tools } = NOTE_REQUEST;
-    const { name, description, parameters } = tools[0].function;
-    const requests = {
-      "/api/chat": await noting("ollama", SPLIT),
-      [CHAT]: await noting("chat", SPLIT, { stream: true }),
-      "/v1/messages": await noting("messages", SPLIT, { tools: [{ name, description, input_schema: parameters }], max_tokens: 200 }),
-      "/v1/responses": await coder.cue("responses", { input: messages, tools: [{ type: "function", name, description, parameters }] }, noteCall(SPLIT)),
-    };
-    const recorder = await launch(binary);
-    for (const [path, request] of Object.entries(requests)) await (await post(recorder.url, path, request)).text();
-    expect((await judge(recorder)).map((result) => [outcome(result), result.raw])).toEqual(Array(4).fill(["pass", noteCall(SPLIT)]));
-    for (const { prompt } of await exchangesIn(recorder.folder)) expect(prompt).toMatch(/post_note.*Post it\./s);
-  });
+  it.each([[NEWER], [OLDER]])(
+    "gets prompt and raw output from its log, on all four routes (%#)",
+    async (binary) => {
+      const { messages, tools } = NOTE_REQUEST;
+      const { name, description, parameters } = tools[0].function;
+      const requests = {
+        "/api/chat": await noting("ollama", SPLIT),
+        [CHAT]: await noting("chat", SPLIT, { stream: true }),
+        "/v1/messages": await noting("messages", SPLIT, {
+          tools: [{ name, description, input_schema: parameters }],
+          max_tokens: 200,
+        }),
+        "/v1/responses": await coder.cue(
+          "responses",
+          { input: messages, tools: [{ type: "function", name, description, parameters }] },
+          noteCall(SPLIT),
+        ),
+      };
+      const recorder = await launch(binary);
+      for (const [path, request] of Object.entries(requests))
+        await (await post(recorder.url, path, request)).text();
+      expect((await judge(recorder)).map((result) => [outcome(result), result.raw])).toEqual(
+        Array(4).fill(["pass", noteCall(SPLIT)]),
+      );
+      for (const { prompt } of await exchangesIn(recorder.folder))
+        expect(prompt).toMatch(/post_note.*Post it\./s);
+    },
+  );
 
   describe("with --ask-raw", () => {
     it("gets the raw output, split characters included, and the client gets what it would have", async () => {
       const recorder = await attach("--ask-raw");
       const outputs = [];
-      for (const [model, output] of [[coder, noteCall(SPLIT)], [templated, THOUGHT_CALL]])
-        for (const [api, path] of [["ollama", "/api/chat"], ["chat", CHAT]])
+      for (const [model, output] of [
+        [coder, noteCall(SPLIT)],
+        [templated, THOUGHT_CALL],
+      ])
+        for (const [api, path] of [
+          ["ollama", "/api/chat"],
+          ["chat", CHAT],
+        ])
           for (const stream of [false, true]) {
             const request = await model.cue(api, { ...NOTE_REQUEST, stream }, output);
             const direct = await observe(await post(ollama.url, path, request));
@@ -112,12 +140,16 @@ describeWith([NEWER], "recording Ollama", () => {
       const judged = await judge(recorder);
       expect(judged.map(outcome)).toEqual(Array(8).fill("pass"));
       // Ollama does not list the tokens of a template's thinking tags.
-      expect(judged.map(({ raw }) => raw)).toEqual(outputs.map((output) => (output === THOUGHT_CALL ? null : output)));
+      expect(judged.map(({ raw }) => raw)).toEqual(
+        outputs.map((output) => (output === THOUGHT_CALL ? null : output)),
+      );
 
       const served = start(["serve", recorder.folder, "--port", "0"]);
       const [, url] = await served.waitFor(/client at (\S+)\/v1/);
       const request = await noting("chat", SPLIT, { stream: true });
-      expect(await observe(await post(url, CHAT, request))).toEqual(await observe(await post(ollama.url, CHAT, request)));
+      expect(await observe(await post(url, CHAT, request))).toEqual(
+        await observe(await post(ollama.url, CHAT, request)),
+      );
     });
 
     it("sends a request as it came, where a newer version refuses to list its tokens", async () => {
@@ -146,7 +178,10 @@ describeWith([NEWER], "recording Ollama", () => {
       const direct = await ask(ollama.url, "/api/chat", "ollama");
       expect(direct.status).toBe(500);
       expect(await ask(recorder.url, "/api/chat", "ollama")).toEqual(direct);
-      expect(await ask(recorder.url, CHAT, "chat")).toMatchObject({ status: 500, lines: [{ error: { type: "api_error" } }] });
+      expect(await ask(recorder.url, CHAT, "chat")).toMatchObject({
+        status: 500,
+        lines: [{ error: { type: "api_error" } }],
+      });
     });
   });
 
@@ -157,9 +192,12 @@ describeWith([NEWER], "recording Ollama", () => {
     const client = new Ollama({ host: recorder.url });
     await client.generate({ model: coder.name, prompt: "Hi", options: { num_predict: 1 } });
     await client.chat(request);
-    await expect.poll(async () => (await exchangesIn(recorder.folder, () => {}))[0]?.prompt).toMatch(/Post it/);
+    await expect
+      .poll(async () => (await exchangesIn(recorder.folder, () => {}))[0]?.prompt)
+      .toMatch(/Post it/);
     await client.chat({ ...request, keep_alive: 0 });
-    const isLoaded = async () => (await new Ollama({ host: ollama.url }).ps()).models.some(({ name }) => name.startsWith(coder.name));
+    const isLoaded = async () =>
+      (await new Ollama({ host: ollama.url }).ps()).models.some(({ name }) => name.startsWith(coder.name));
     await expect.poll(isLoaded, { timeout: 30_000 }).toBe(false);
     expect((await judge(recorder)).map(outcome)).toEqual(["pass", "pass"]);
     expect((await exchangesIn(recorder.folder))[1].prompt).toBeUndefined();
@@ -184,7 +222,14 @@ describeWith([NEWER], "recording Ollama", () => {
     expect(cut.findings[0].remedies[0].params).toEqual({ variable: "OLLAMA_CONTEXT_LENGTH" });
     expect(brief(whole)).toEqual([]);
 
-    const cwd = scratch({ "a.json": { version: 1, api: "ollama", live: true, request: { ...request, options: { temperature: 0, num_ctx: 2048 } } } });
+    const cwd = scratch({
+      "a.json": {
+        version: 1,
+        api: "ollama",
+        live: true,
+        request: { ...request, options: { temperature: 0, num_ctx: 2048 } },
+      },
+    });
     const live = await results([join(cwd, "a.json"), "--server", ollama.url, "--concurrency", "1"]);
     expect(live.results.map(outcome)).toEqual([["context-overflow:server"]]);
   });
@@ -192,8 +237,15 @@ describeWith([NEWER], "recording Ollama", () => {
   it("repairs and adapts on Ollama's own API", async () => {
     const recorder = await launch(NEWER, "--repair", "--adapt", "merge-system");
     const client = new Ollama({ host: recorder.url });
-    const system = [{ role: "system", content: "Be brief." }, { role: "system", content: "Be kind." }];
-    const parameters = { type: "object", properties: { text: { $ref: "#/$defs/count" } }, $defs: { count: { type: "integer" } } };
+    const system = [
+      { role: "system", content: "Be brief." },
+      { role: "system", content: "Be kind." },
+    ];
+    const parameters = {
+      type: "object",
+      properties: { text: { $ref: "#/$defs/count" } },
+      $defs: { count: { type: "integer" } },
+    };
     const tools = [{ type: "function", function: { name: "post_note", description: "", parameters } }];
     const request = await noting("ollama", "2", { tools, messages: [...system, ...NOTE_REQUEST.messages] });
     const argumentsOf = ({ message }) => message.tool_calls?.map((call) => call.function.arguments) ?? [];

@@ -1,5 +1,6 @@
 import type { Fault } from "../../core/fault.js";
 import { argumentsText, functionOf } from "../../core/history.js";
+import { readContent, readReasoning, readRefusal } from "../../core/message-text.js";
 import type { BreachRule } from "../../core/observation.js";
 import type { ToolCall } from "../../core/reply.js";
 import {
@@ -16,7 +17,6 @@ import { ANY_API, CHAT, ITERATE_OVER_CHAT } from "../breaches.js";
 import { Decoder } from "../decoder.js";
 import { isDone, SERVER_SENT_EVENTS } from "../event-stream.js";
 import type { StreamEvent } from "../framing.js";
-import { readContent, readReasoning, readRefusal } from "./delta-text.js";
 
 const DONE_MISSING = "a complete [DONE] event";
 const UNFINISHED_DONE = /[\r\n]data: ?\[DONE\][^\r\n]*\s*$/;

@@ -23,12 +23,14 @@ export function decodeReply(transfer: Transfer, request: JsonObject): Decoded {
   // Some gateways number the parts of one answer as choices, so only those that were asked for count.
   const asked = Math.min(asNumber(request.n ?? 1), MAX_CHOICES);
   const others = [...first.choices].filter((index) => Number.isInteger(index) && index > 0 && index < asked);
-  if (others.length === 0 || decoded.attempt.failure) return decoded;
+  const unreadChoices = [...first.choices].filter((index) => index !== 0).length - others.length;
+  if (decoded.attempt.failure) return decoded;
   const otherChoices = others.map((index) => ({
     ...decodeWith(new Assembler(index), transfer, request).attempt,
     variant: `choice ${index + 1}`,
+    laterChoice: true,
   }));
-  return { ...decoded, otherChoices };
+  return { ...decoded, otherChoices, unreadChoices };
 }
 
 /** The event stream that a server would have sent in place of this whole reply. */

@@ -162,6 +162,7 @@ class MessageDecoder extends Decoder {
     const reason = asString(members.stop_reason);
     if (!reason) return;
     if (reason === "model_context_window_exceeded") this.facts.contextFull = true;
+    if (reason === "refusal") this.facts.declined = true;
     const { calls } = this.reply;
     this.reply.finishReason =
       reason === "stop_sequence" && calls.length > 0 ? "tool_calls" : (FINISH_REASONS.get(reason) ?? reason);

@@ -11,6 +11,7 @@ import { JSON_LINES } from "../json-lines.js";
 class OllamaDecoder extends Decoder {
   readonly framing = JSON_LINES;
   readonly noun = "reply of /api/chat";
+  override readonly takesWholeForStream = true;
 
   readWhole(body: JsonObject): boolean {
     if (!isObject(body.message)) return false;
@@ -54,7 +55,5 @@ class OllamaDecoder extends Decoder {
 }
 
 export function decodeOllamaReply(transfer: Transfer, request: JsonObject): Decoded {
-  // One JSON body is also a stream of one line, so only an error leaves the mode to the request.
-  const stream = transfer.response?.status !== 200 && request.stream !== false;
-  return decodeWith(new OllamaDecoder(), transfer, { stream });
+  return decodeWith(new OllamaDecoder(), transfer, { stream: request.stream !== false });
 }

@@ -191,13 +191,15 @@ const NOT_RENDERED = fixedFault(
 const nameReasoningField = ({ subject: { api }, observed }: RuleContext): string =>
   (api === "chat" && observed.engine.reasoningField) || DIALECTS[api].terms.reasoning;
 
+const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
+
 function blameUnrendered(context: RuleContext, lost: PastMessage): Blame {
   const { attempt, subject, history, observed } = context;
   if (convertedLacksReasoning(attempt, lost.reasoning)) return LOST_IN_CONVERSION;
   const sent = asObject(asArray(subject.request.messages)[history.indexOf(lost)]);
   const field = nameReasoningField(context);
   if (subject.api === "chat" && !sent[field]) {
-    const other = field === "reasoning" ? "reasoning_content" : "reasoning";
+    const other = REASONING_FIELDS.find((name) => sent[name]) ?? "content";
     const text = `The server reads it from ${field}, not from ${other}.`;
     return ["client", [changeClient("send-reasoning", text, { as: field }), tryAdapter("keep-reasoning")]];
   }

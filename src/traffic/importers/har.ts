@@ -1,100 +1,115 @@
-// HTTP Archive files, as browsers and mitmproxy save them.
+// HTTP Archive files, as browsers, Playwright and mitmproxy save them.
 
-import { createReadStream } from "node:fs";
-import { dialectOfRoute } from "../../apis/dialects.js";
+import { decodeRequest } from "../../apis/body.js";
+import { dialectOfExchange } from "../../apis/dialects.js";
 import { ConformError } from "../../util/errors.js";
-import { asArray, asNumber, asObject, asString, type JsonObject, tryParseJson } from "../../util/json.js";
-import type { WireMessage } from "../../util/wire.js";
+import { asNumber, asObject, asString, type JsonObject, tryParseJson } from "../../util/json.js";
+import type { Transfer } from "../../util/wire.js";
+import { explainFailure } from "./broken-transfers.js";
+import { type Exporter, readMessage, type SavedMessage } from "./har-messages.js";
+import { type HarSource, openPlain, openZip } from "./har-sources.js";
+import { EntrySplitter } from "./har-splitter.js";
 import { type Imported, pathOf, type Warn } from "./imported.js";
-import { UnreadTraffic } from "./unread.js";
+import { ModelTraffic } from "./model-traffic.js";
 
-/** In `{"log": {"entries": [`, an entry opens at this depth. */
-const ENTRY_DEPTH = 3;
+const FROM_FIREFOX = /"creator"\s*:\s*\{\s*"name"\s*:\s*"Firefox"/;
 
-/** Cuts the entries out of the text as it is read, so that a file that was cut off still gives its whole ones. */
-class EntrySplitter {
-  depth = 0;
-  foundEntries = false;
-  #inString = false;
-  #escaped = false;
-  #inEntries = false;
-  /** The text since the last entry, or since the start of the present one. */
-  #held = "";
+const NOT_SAVED = "its body was not saved. Export the archive with content";
+const SAVED_EMPTY =
+  "its reply is empty in the file. Export the archive with content. mitmproxy leaves out a reply that broke off, which only its flow file shows, and one that it streamed without --set store_streamed_bodies=true";
 
-  *add(text: string): Generator<string> {
-    let from = 0;
-    let skipTo = this.#escaped ? 1 : 0;
-    for (const { 0: character, index } of text.matchAll(/["\\[\]{}]/g)) {
-      if (index < skipTo) continue;
-      if (character === "\\") skipTo = index + 2;
-      else if (character === '"') this.#inString = !this.#inString;
-      else if (this.#inString) continue;
-      else if (character === "{" || character === "[") {
-        if (this.depth === ENTRY_DEPTH - 1)
-          this.#inEntries = /"entries"\s*:\s*$/.test((this.#held + text.slice(from, index)).slice(-64));
-        this.foundEntries ||= this.#inEntries;
-        if (this.depth++ === ENTRY_DEPTH) [this.#held, from] = ["", index];
-      } else if (--this.depth === ENTRY_DEPTH) {
-        if (this.#inEntries) yield this.#held + text.slice(from, index + 1);
-        [this.#held, from] = ["", index + 1];
-      }
-    }
-    this.#escaped = skipTo > text.length;
-    this.#held += text.slice(from);
-  }
+interface Entry {
+  exchange: Imported;
+  sent: SavedMessage;
+  received: SavedMessage;
+  /** Why there is nothing to judge, if a body is missing altogether. */
+  lack?: string;
 }
 
-/** An archive holds bodies already decompressed. */
-function messageOf({ headers }: JsonObject, { text, encoding, mimeType }: JsonObject): WireMessage {
-  const header = (wanted: string) =>
-    asArray(headers)
-      .map(asObject)
-      .find(({ name }) => asString(name).toLowerCase() === wanted)?.value;
-  const server = asString(header("server"));
-  return {
-    headers: { "content-type": asString(header("content-type") ?? mimeType), ...(server && { server }) },
-    body: Buffer.from(asString(text), encoding === "base64" ? "base64" : "utf8"),
-  };
-}
-
-function importEntry(entry: JsonObject, unread: UnreadTraffic): Imported | "no body" | undefined {
+function readEnding(entry: JsonObject, hasBody: boolean): Omit<Transfer, "response"> {
   const [request, response] = [asObject(entry.request), asObject(entry.response)];
-  const path = pathOf(asString(request.url));
-  const method = asString(request.method).toUpperCase();
-  if (!dialectOfRoute(method, path)) return void unread.noteRoute(method, path);
-  const [sent, received] = [asObject(request.postData), asObject(response.content)];
+  const failure = asString(response._failureText ?? response._error);
+  const versions = { request: asString(request.httpVersion), response: asString(response.httpVersion) };
+  if (failure) return explainFailure(failure, versions);
+  // Playwright has no time for a reply that was still coming when the archive was written.
+  const wasUnderWay = !(asNumber(response.status) > 0) || (entry.time === -1 && !hasBody);
+  return { ending: wasUnderWay ? "interrupted" : "complete" };
+}
+
+async function readEntry(entry: JsonObject, exporter: Exporter): Promise<Entry> {
+  const [request, response] = [asObject(entry.request), asObject(entry.response)];
+  const content = asObject(response.content);
+  const sent = await readMessage(request, asObject(request.postData), exporter);
+  const received = await readMessage(response, content, exporter);
   const status = asNumber(response.status);
-  if (!sent.text || (status === 200 && !received.text)) return "no body";
-  const message = messageOf(response, received);
-  // An archive does not say who ended a transfer that failed, so nobody is blamed for it.
-  const unfinished = !(status > 0) || Boolean(response._error);
-  return {
+  const size = received.message.body.length;
+  const ms = Math.max(0, asNumber(entry.time) || 0);
+  const exchange: Imported = {
     startedAt: asString(entry.startedDateTime),
     method: "POST",
-    path,
-    request: messageOf(request, sent),
-    response:
-      status > 0 ? { ...message, status, chunks: [[asNumber(entry.time) || 0, message.body.length]] } : null,
-    ending: unfinished ? "client-abort" : "complete",
+    path: pathOf(asString(request.url)),
+    request: sent.message,
+    response: status > 0 ? { ...received.message, status, chunks: [[ms, size]] } : null,
+    ...readEnding(entry, size > 0),
+    unreadable: explainObstacle("request", sent) ?? explainObstacle("reply", received),
   };
+  const read = { exchange, sent, received };
+  if (exchange.unreadable) return read;
+  if (sent.message.body.length === 0) return { ...read, lack: NOT_SAVED };
+  if (status !== 200 || size > 0 || exchange.ending !== "complete") return read;
+  return { ...read, lack: content.text === "" ? SAVED_EMPTY : NOT_SAVED };
 }
 
-export async function* readHar(file: string, warn: Warn): AsyncGenerator<Imported> {
+const explainObstacle = (body: string, { obstacle }: SavedMessage): string | undefined =>
+  obstacle && `The ${body}'s body ${obstacle}.`;
+
+const explainShortfall = (body: "request" | "response", { shortfall }: SavedMessage): string | undefined =>
+  shortfall &&
+  `The exporter saved only ${shortfall.saved} of the ${body}'s ${shortfall.sent} bytes. ` +
+    `Firefox cuts bodies at 1 MB, unless devtools.netmonitor.${body}BodyLimit is 0.`;
+
+/** A size alone proves nothing, since it stays as it was when someone edits a secret out of the text. */
+function explainCut(exchange: Imported, { sent, received }: Entry): string | undefined {
+  if (sent.shortfall && !decodeRequest(exchange.request)) return explainShortfall("request", sent);
+  if (!received.shortfall || exchange.ending !== "complete") return undefined;
+  const { failure, breaches = [] } = dialectOfExchange(exchange).decodeReply(exchange, {}).attempt;
+  const lacksEnd = failure?.kind === "body" || breaches.some(({ rule }) => rule === "stream-unterminated");
+  return lacksEnd ? explainShortfall("response", received) : undefined;
+}
+
+async function* readArchive(file: string, source: HarSource, warn: Warn): AsyncGenerator<Imported> {
   const splitter = new EntrySplitter();
-  const unread = new UnreadTraffic();
+  const traffic = new ModelTraffic();
+  let keepsText: boolean | undefined;
   let place = 0;
-  for await (const text of createReadStream(file, "utf8"))
+  for await (const text of source.text) {
+    keepsText ??= FROM_FIREFOX.test(text);
     for (const json of splitter.add(text)) {
       place++;
-      const entry = tryParseJson(json);
-      const imported = importEntry(asObject(entry), unread);
-      if (entry === undefined) warn(`${file}: skipped entry ${place}: it is not valid JSON`);
-      else if (imported === "no body")
-        warn(`${file}: skipped entry ${place}: its body was not saved. Export the archive with content`);
-      else if (imported && unread.admits(imported)) yield imported;
+      const saved = tryParseJson(json);
+      if (saved === undefined) warn(`${file}: skipped entry ${place}: it is not valid JSON`);
+      if (asString(asObject(asObject(saved).request).method).toUpperCase() !== "POST") continue;
+      const entry = await readEntry(asObject(saved), { source, keepsText });
+      const exchange = traffic.admit(entry.exchange);
+      if (!exchange) continue;
+      if (entry.lack) warn(`${file}: skipped entry ${place}: ${entry.lack}`);
+      else yield { ...exchange, unreadable: exchange.unreadable ?? explainCut(exchange, entry) };
     }
-  unread.report(file, warn);
+  }
+  traffic.report(file, warn);
   if (!splitter.foundEntries)
     throw new ConformError(`${file}: not a HAR file in UTF-8: it has no log.entries`);
   if (splitter.depth !== 0) warn(`${file} is cut off after entry ${place}`);
+}
+
+export const readHar = (file: string, warn: Warn): AsyncGenerator<Imported> =>
+  readArchive(file, openPlain(file), warn);
+
+export async function* readZippedHar(file: string, warn: Warn): AsyncGenerator<Imported> {
+  const source = await openZip(file);
+  try {
+    yield* readArchive(file, source, warn);
+  } finally {
+    source.close?.();
+  }
 }

@@ -9,7 +9,8 @@ import { tryParseJson } from "../../util/json.js";
 import { isRecordingFile, readRecording } from "../recording/reader.js";
 import { headerRecord } from "../recording/records.js";
 import { readFlows } from "./flows.js";
-import { readHar } from "./har.js";
+import { readHar, readZippedHar } from "./har.js";
+import { startsAsZippedHar } from "./har-sources.js";
 import { type Importer, numbered, type Warn } from "./imported.js";
 
 const SNIFFED_BYTES = 256 * 1024;
@@ -28,18 +29,20 @@ const BY_CONTENT: [RegExp, Importer][] = [
   ...ENGINES.flatMap(({ log }): [RegExp, Importer][] => (log ? [[log.sign, log.readExchanges]] : [])),
 ];
 
-/** The start of a file, which tells its kind. */
-export function head(file: string): string {
+function readStart(file: string): Buffer {
   return explaining(`cannot read ${file}`, () => {
     const descriptor = openSync(file, "r");
     try {
       const bytes = Buffer.alloc(SNIFFED_BYTES);
-      return new TextDecoder().decode(bytes.subarray(0, readSync(descriptor, bytes)));
+      return bytes.subarray(0, readSync(descriptor, bytes));
     } finally {
       closeSync(descriptor);
     }
   });
 }
+
+/** The start of a file, which tells its kind. */
+export const head = (file: string): string => new TextDecoder().decode(readStart(file));
 
 /** Windows PowerShell redirects into UTF-16. Read as UTF-8, that is a broken byte order mark and a NUL by each letter. */
 const UTF_16 = /^\ufffd{2}\0?[^\0]\0|^\0?(?:[^\0]\0){4}/;
@@ -53,8 +56,10 @@ function chooseImporter(file: string): Importer | undefined {
   if (/^\.(?:ya?ml|jinja|md)$/.test(extension)) return undefined;
   const named = BY_EXTENSION.get(extension);
   if (named) return named;
+  const start = readStart(file);
+  if (startsAsZippedHar(start)) return readZippedHar;
   // Traffic in UTF-16 must be recognised too, to be refused and not skipped.
-  const text = head(file).replace(/^\ufffd{2}|\0/g, "");
+  const text = new TextDecoder().decode(start).replace(/^\ufffd{2}|\0/g, "");
   return BY_CONTENT.find(([sign]) => sign.test(text))?.[1];
 }
 

@@ -1,6 +1,7 @@
 // The members under which servers put the text of a chat message, or of a delta.
-import { messageText } from "../../core/request.js";
-import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+
+import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
+import { messageText } from "./request.js";
 
 const joinParts = (parts: Json | undefined, read: (part: JsonObject) => string): string =>
   asArray(parts).map(asObject).map(read).join("");
