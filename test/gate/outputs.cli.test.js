@@ -77,13 +77,47 @@ describeWith([python], "JUnit", () => {
 root = E.parse("j.xml").getroot()
 print(json.dumps([root.attrib, [[case.get("name"), *[child.tag for child in case]] for case in root.iter("testcase")]]))`;
     const [totals, cases] = JSON.parse(execFileSync(python.path, ["-c", script], { cwd }));
-    expect(totals).toMatchObject({ tests: "5", failures: "1", errors: "1", skipped: "2" });
+    expect(totals).toMatchObject({ tests: "5", failures: "1", errors: "1" });
     expect(cases).toEqual([
       ["fine"],
       [AWKWARD.replace("\u001b", "\\u001b").replace("\u0000\uffff", "\\u0000\\uffff"), "failure"],
-      ["known", "skipped", "system-out"],
-      ["live", "skipped", "system-out"],
+      ["known", "skipped"],
+      ["live", "skipped"],
       ["lost", "error"],
     ]);
+  });
+
+  const readElements = () => {
+    const script = `import json, xml.etree.ElementTree as E
+print(json.dumps([{"tag": each.tag, "text": each.text, "attributes": each.attrib} for each in E.parse("j.xml").iter()]))`;
+    return JSON.parse(execFileSync(python.path, ["-c", script], { cwd }));
+  };
+
+  it("has times, and only the attributes that Jenkins' schema allows", () => {
+    const elements = readElements();
+    const names = elements.map(
+      ({ tag, attributes }) => `${tag}: ${Object.keys(attributes).sort().join(" ")}`,
+    );
+    expect([...new Set(names)]).toEqual([
+      "testsuites: errors failures name tests time",
+      "testsuite: errors failures name skipped tests time",
+      "testcase: classname name time",
+      "failure: message type",
+      "skipped: message",
+      "error: message",
+    ]);
+    for (const { attributes } of elements.filter(({ tag }) => tag.startsWith("test")))
+      expect(attributes.time).toMatch(/^\d+\.\d{3}$/);
+    expect(elements[1].attributes.skipped).toBe("2");
+  });
+
+  it("gives each reason as the element's text too, which is all that GitLab shows", () => {
+    const outcomes = readElements().filter(({ tag }) => tag === "skipped" || tag === "error");
+    expect(outcomes.map(({ text }) => text)).toEqual([
+      expect.stringMatching(/^The baseline lists this failure.*expectation.*File: cases.3.json$/s),
+      expect.stringContaining("output"),
+      expect.stringContaining("lies outside"),
+    ]);
+    for (const { text, attributes } of outcomes) expect(text).toContain(attributes.message);
   });
 });

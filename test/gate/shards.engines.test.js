@@ -13,7 +13,9 @@ afterAll(cleanUp);
 async function wholeAndMerged(cwd, args, count) {
   const outputs = (name) => ["--json", `${name}.json`, "--junit", `${name}.xml`, "--markdown", `${name}.md`];
   const read = (name) =>
-    ["json", "xml", "md"].map((kind) => readFileSync(join(cwd, `${name}.${kind}`), "utf8"));
+    ["json", "xml", "md"].map((kind) =>
+      readFileSync(join(cwd, `${name}.${kind}`), "utf8").replace(/ time="[\d.]+"/g, ""),
+    );
   const whole = await conform([...args, ...outputs("whole")], { cwd });
   const shards = Array.from({ length: count }, (_, at) => `${count - at}`);
   for (const index of shards)

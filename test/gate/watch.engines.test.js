@@ -1,4 +1,4 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { noteCase } from "../support/cases.js";
@@ -34,6 +34,22 @@ it("runs again when a case or a parser's import changes, and outlives a broken f
     await save(run, "cases/b.yaml", JSON.stringify(noteCase("x", { output: "Ho", expect: {} }))),
   ).toMatch(/^cases.b.yaml changed.*2 passed/s);
   expect((await run.stop()).code).toBe(130);
+});
+
+it("lets a run that a change interrupts tidy up", async () => {
+  const cwd = scratch({
+    "cases/a.json": noteCase("x", { output: "Hi", expect: { content: "Hi" } }),
+    "parser.mjs": `import { writeFileSync } from "node:fs";
+      export const parse = () => new Promise(() => writeFileSync("asked", ""));`,
+  });
+  const run = start(["--watch", "--parser", "parser.mjs", "--timeout", "600", "--json", "out/r.json"], {
+    cwd,
+  });
+  await expect.poll(() => existsSync(join(cwd, "asked")), { timeout: 60_000 }).toBe(true);
+  writeFileSync(join(cwd, ".draft"), "export const parse = ({ output }) => ({ content: output });");
+  renameSync(join(cwd, ".draft"), join(cwd, "parser.mjs"));
+  await run.waitFor(/1 passed.*Watching/s);
+  expect(readdirSync(join(cwd, "out"))).toEqual(["r.json"]);
 });
 
 describeWith([build(9222)], "watching a template", () => {

@@ -1,15 +1,13 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
 import { readTraffic } from "../../src/traffic/importers/traffic-files.ts";
-import { atEnd, brief, cleanUp, conform, results, scratch } from "../support/cli.js";
+import { brief, cleanUp, conform, results, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
 import { libraryResults } from "../support/library.js";
+import { throughMitmproxy } from "../support/mitmproxy.js";
 import { build, mitmdump } from "../support/needs.js";
 import { scriptedModel, startServer } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -44,36 +42,6 @@ describe("a HAR file", () => {
     expect([contents(run), run.stderr]).toEqual([["One"], "warning: t.har is cut off after entry 1\n"]);
   });
 });
-
-async function throughMitmproxy(upstream, options, send) {
-  const [cwd, port] = [scratch(), await freePort()];
-  const settings = [`confdir=${scratch()}`, "hardump=dump.har", ...options].flatMap((setting) => [
-    "--set",
-    setting,
-  ]);
-  const child = spawn(
-    mitmdump.path,
-    [
-      "--mode",
-      `reverse:${upstream}`,
-      "--listen-host",
-      "127.0.0.1",
-      "-p",
-      `${port}`,
-      "-w",
-      "flows",
-      ...settings,
-    ],
-    { cwd, stdio: "ignore" },
-  );
-  atEnd(() => child.kill("SIGKILL"));
-  const url = `http://127.0.0.1:${port}`;
-  await expect.poll(() => fetch(`${url}/health`), { timeout: 60_000 }).toBeTruthy();
-  await send(url);
-  child.kill("SIGINT");
-  await once(child, "exit");
-  return cwd;
-}
 
 describeWith([mitmdump, build(9222)], "files that the real mitmproxy wrote", () => {
   it("are judged and promoted, with streamed bodies and __verbose", async () => {

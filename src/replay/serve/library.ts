@@ -63,8 +63,8 @@ export class Library {
 
   async add(recorded: Exchange): Promise<void> {
     const exchange = asClientSaw(recorded);
-    // An oversized reply was not kept, and an empty one would be a lie.
-    if (!exchange || exchange.oversized) return;
+    // Such a reply was not kept as it was sent, and any other would be a lie.
+    if (!exchange || exchange.oversized || exchange.unreadable) return;
     const body = decodeRequest(exchange.request);
     const parts = [...this.#partsOf(exchange, body && withoutChangingParts(body))].map((part) => {
       const key = digest(canonical(part));

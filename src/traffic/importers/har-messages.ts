@@ -23,7 +23,7 @@ export interface Exporter {
   keepsText: boolean;
 }
 
-const KEPT_HEADERS = ["content-type", "server", "anthropic-version"];
+const KEPT_HEADERS = ["content-type", "server", "user-agent", "anthropic-version"];
 const MISREAD = "was decoded in a wrong charset by the exporter, which has lost some of its bytes";
 
 function readHeaders({ headers }: JsonObject): Record<string, string> {

@@ -32,9 +32,10 @@ function speaksOllama(exchange: Imported, request: JsonObject): boolean {
 function isAcknowledgement(exchange: Imported, api: Api): boolean {
   const status = exchange.response?.status ?? 0;
   if (status < 200 || status >= 300) return false;
-  // On the API's own route, a model's server is answering, and such a reply is its fault.
-  if (status === 200 && exchange.path.endsWith(DIALECTS[api].path)) return false;
   const text = replyText(exchange);
+  // On the API's own route, a model's server is answering, and any other reply than its own is a fault.
+  const isOwnRoute = status === 200 && exchange.path.endsWith(DIALECTS[api].path);
+  if (isOwnRoute && !/"task_ids?"\s*:/.test(text)) return false;
   const body = tryParseJson(text);
   return body !== undefined && !asObject(body).error && !recogniseReply(text);
 }
