@@ -21,7 +21,7 @@ afterAll(cleanUp);
 
 const asLatin1 = (text) => Buffer.from(text).toString("latin1");
 const inBase64 = (bytes) => ({ text: bytes.toString("base64"), encoding: "base64" });
-const matching = expect.stringMatching;
+const matching = (pattern) => expect.stringMatching(pattern);
 
 describe.each(APIS)("an archive of %s", (api) => {
   const { reply, request } = SOUND[api];

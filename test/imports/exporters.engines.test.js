@@ -16,7 +16,7 @@ import { argumentOf, judgeFile, outcome, SOUND, TEXT } from "./support.js";
 
 afterAll(cleanUp);
 
-const matching = expect.stringMatching;
+const matching = (pattern) => expect.stringMatching(pattern);
 const ALL = Object.values(SOUND);
 const FOUR_TEXTS = Array(4).fill(["pass", TEXT]);
 const texts = (judged) => judged.slice(0, 4).map((result) => [outcome(result), argumentOf(result)]);
@@ -177,11 +177,15 @@ sys.stdout.buffer.write(c.flush())`;
     await once(upstream.listen(0, "127.0.0.1"), "listening");
     atEnd(() => void upstream.close());
     const address = `https://127.0.0.1:${upstream.address().port}`;
-    const cwd = await throughMitmproxy(address, ["ssl_insecure=true"], async (url, confdir) => {
-      const pem = readFileSync(join(confdir, "mitmproxy-ca.pem"));
-      upstream.setSecureContext({ key: pem, cert: pem });
-      await askOverHttp2(url, confdir, SOUND.chat.path);
-    });
+    const cwd = await throughMitmproxy(
+      address,
+      ["ssl_insecure=true", "upstream_cert=false"],
+      async (url, confdir) => {
+        const pem = readFileSync(join(confdir, "mitmproxy-ca.pem"));
+        upstream.setSecureContext({ key: pem, cert: pem });
+        await askOverHttp2(url, confdir, SOUND.chat.path);
+      },
+    );
     for (const file of ["flows", "dump.har"]) {
       const run = await judgeFile(join(cwd, file));
       expect([run.outcomes, run.results[0].findings[0].message]).toEqual([
