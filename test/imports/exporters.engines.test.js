@@ -1,7 +1,7 @@
 // Files that the real Playwright, with Chromium, and the real mitmproxy write.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { connect, constants, createSecureServer } from "node:http2";
 import { dirname, join } from "node:path";
 import { chromium as playwright } from "@playwright/test";
@@ -160,9 +160,10 @@ sys.stdout.buffer.write(c.flush())`;
   async function askOverHttp2(url, confdir, path, onResponse = () => {}) {
     const ca = readFileSync(join(confdir, "mitmproxy-ca-cert.pem"));
     const session = connect(url.replace("http:", "https:"), { ca, servername: "localhost" });
-    const stream = session.request({ ":method": "POST", ":path": path });
+    const body = Buffer.from(JSON.stringify(SOUND.chat.request));
+    const stream = session.request({ ":method": "POST", ":path": path, "content-length": body.length });
     stream.on("error", () => {}).on("response", () => onResponse(stream));
-    stream.resume().end(JSON.stringify(SOUND.chat.request));
+    stream.resume().end(body);
     await new Promise((resolve) => stream.on("close", resolve));
     // The answer to a ping comes only when all before it has been dealt with.
     await new Promise((resolve) => session.ping(resolve));
@@ -197,15 +198,10 @@ sys.stdout.buffer.write(c.flush())`;
 
   it("knows a reset for the client's where only the client uses HTTP/2", async () => {
     const settings = ["stream_large_bodies=1", "store_streamed_bodies=true"];
-    const addon = join(scratch(), "stream.py");
-    writeFileSync(addon, "def responseheaders(flow): flow.response.stream = True\n");
-    const cwd = await throughMitmproxy(
-      (await startSoundServer()).url,
-      [...settings, `scripts=${addon}`],
-      (url, confdir) =>
-        askOverHttp2(url, confdir, `/endless${SOUND.chat.path}`, (stream) =>
-          stream.close(constants.NGHTTP2_INTERNAL_ERROR),
-        ),
+    const cwd = await throughMitmproxy((await startSoundServer()).url, settings, (url, confdir) =>
+      askOverHttp2(url, confdir, `/endless${SOUND.chat.path}`, (stream) =>
+        stream.close(constants.NGHTTP2_INTERNAL_ERROR),
+      ),
     );
     expect((await judgeFile(join(cwd, "flows"))).outcomes).toEqual([matching(/abandoned/)]);
   });
