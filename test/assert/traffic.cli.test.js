@@ -18,8 +18,9 @@ const alarm = (id, text = "{}", more) => ({
   function: { name: "list_alarms", arguments: text },
   ...more,
 });
+const role = "assistant";
 const stream = (...parts) =>
-  `${parts.map((part) => event({ tool_calls: [part] })).join("")}${event({}, "tool_calls")}data: [DONE]\n\n`;
+  `${parts.map((part) => event({ role, tool_calls: [{ type: "function", ...part }] })).join("")}${event({}, "tool_calls")}data: [DONE]\n\n`;
 const user = (content) => ({ role: "user", content });
 const calling = (id, text) => ({ role: "assistant", tool_calls: [alarm(id, text)] });
 const result = (id) => ({ role: "tool", tool_call_id: id, content: "7:00" });
@@ -37,7 +38,7 @@ it("judges a reply's framing", async () => {
     [{ reply: stream(alarm(undefined, "{}", { index: 0 })) }, ["call-id-missing:server"]],
     [{ reply: stream(alarm("a", "{}{}", { index: 0 })) }, ["arguments-invalid-json:unknown"]],
     [{ reply: `${event({ content: "Hi" })}data: [DONE]\n\n` }, ["stream-unterminated:server"]],
-    [{ reply: `${event({ content: "Hi" }, "stop")}data: [DONE]` }, ["stream-unterminated:server"]],
+    [{ reply: `${event({ role, content: "Hi" }, "stop")}data: [DONE]` }, ["stream-unterminated:server?"]],
     [{ reply: `${event({ content: "Hi" })}error: {"message":"Invalid diff"}\n\n` }, ["stream-error:server"]],
     [{ reply: calls("a"), messages: [user("Go."), calling("a"), result("a")] }, ["call-id-duplicate:server"]],
     [
@@ -54,7 +55,9 @@ it("judges a reply's framing", async () => {
     [{ reply: stream(alarm("a", "{}", { index: 1 })) }, ["delta-index:server"]],
     [{ reply: `${event({ content: "Hi" }, "error")}data: [DONE]\n\n` }, ["stream-error:unknown"]],
     [
-      { reply: `data:\n\nevent: ping\ndata: ping\n\n${event({ content: "Hi" }, "stop")}data: [DONE]\n\n` },
+      {
+        reply: `data:\n\nevent: ping\ndata: ping\n\n${event({ role, content: "Hi" }, "stop")}data: [DONE]\n\n`,
+      },
       [],
     ],
     [{ reply: completion({ refusal: "No." }) }, []],
