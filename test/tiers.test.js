@@ -8,6 +8,8 @@ import { describeWith } from "./support/suite.js";
 const IN_A_TIER = /^browser\/.*\.spec\.js$|^[^.]+(?:\.cli|\.engines|\.python)?\.test\.js$/;
 const NAMED_AS_A_TEST = /\.(?:test|spec)\./;
 const DECLARES_A_TEST = /^\s*(?:it|test)(?:\.each|\.for)?\(/m;
+/** Both the cli tier and the python tier import these. */
+const SHARED_BY_TIERS = ["sglang/suite.js", "support/engine-workflows.js", "vllm/suite.js"];
 
 it("has every file of tests in a tier", () => {
   const files = readdirSync(inRepo("test"), { recursive: true })
@@ -18,7 +20,7 @@ it("has every file of tests in a tier", () => {
         NAMED_AS_A_TEST.test(path) || DECLARES_A_TEST.test(readFileSync(inRepo("test", path), "utf8")),
     );
   expect(files).toContain("tiers.test.js");
-  expect(files.filter((path) => !IN_A_TIER.test(path))).toEqual([]);
+  expect(files.filter((path) => !IN_A_TIER.test(path)).sort()).toEqual(SHARED_BY_TIERS);
 });
 
 it("keeps the command and real servers out of the unit tier", () => {

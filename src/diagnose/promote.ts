@@ -5,9 +5,12 @@ import { type CommonOptions, checkOptions, ignore } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
 import { loadLevels, type RuleOptions } from "../replay/config.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
+import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { SecretScreen } from "./secret-screen.js";
+
+const NO_CONVERSATION = "its request holds no conversation, or is nested too deeply";
 
 export interface PromoteOptions extends CommonOptions, RuleOptions {
   /** Recordings, or folders of them. */
@@ -56,7 +59,9 @@ export async function promote(options: PromoteOptions): Promise<PromoteOutcome> 
     if (wanted && !wanted.includes(exchange.number)) continue;
     const promotion = promoteExchange(exchange, file, formats, levels);
     if (!promotion) {
-      warn(`${exchange.id} was skipped: its request holds no conversation, or is nested too deeply`);
+      const { recorded } = subjectOfExchange(exchange, file, formats);
+      const reason = "skipped" in recorded ? recorded.skipped : NO_CONVERSATION;
+      warn(`${exchange.id} was skipped: ${reason}`);
       continue;
     }
     const path = join(out, promotion.name);

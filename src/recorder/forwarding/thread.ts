@@ -23,6 +23,8 @@ import { asksForWebSocket, declineUpgrade, tunnel } from "./upgrade.js";
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
 const LAST_BYTES_MS = 500;
 const MAX_UNREAD_ROUTES = 20;
+/** Only a body would show whether this is the route of an API that we know. */
+const PREFIXED_ROUTE = /\/(?:responses|messages)\/?$/;
 
 const { host, port } = workerData as ListenOptions;
 const main = parentPort as MessagePort;
@@ -66,9 +68,9 @@ function adopt(relay: Relay): void {
 function warnOfUnreadRoute({ method, url = "/" }: IncomingMessage): void {
   const path = url.replace(/\?.*/s, "");
   if (method !== "POST" || unreadRoutes.has(path) || unreadRoutes.size >= MAX_UNREAD_ROUTES) return;
-  if (dialectOfRoute(method, path) || !isOtherModelRoute(path)) return;
+  if (dialectOfRoute(method, path) || !(isOtherModelRoute(path) || PREFIXED_ROUTE.test(path))) return;
   unreadRoutes.add(path);
-  warn(`requests to ${path} are passed on but NOT recorded, since conform does not read that API`);
+  warn(`requests to ${path} are passed on but NOT recorded, since conform does not know that route`);
 }
 
 function whenForwarding(release: (typeof early)[number]): void {

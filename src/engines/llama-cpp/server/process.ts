@@ -1,7 +1,8 @@
-import { type ChildProcess, execFile } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import spawn from "cross-spawn";
 import { ConformError, describeError } from "../../../util/errors.js";
 import { send } from "../../../util/http.js";
 import { STOP_GRACE_MS, signalTree, spawnTree } from "../../../util/process-tree.js";
@@ -21,14 +22,15 @@ export const fetchHelp = (command: readonly string[], env = process.env): Promis
   fetchOutput([...command, "--help"], env);
 
 /** All that a short command prints. */
-export function fetchOutput([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
-  return new Promise((resolve, reject) => {
-    execFile(binary, args, { timeout: HELP_TIMEOUT_MS, env }, (error, stdout, stderr) => {
-      if (typeof error?.code === "string")
-        reject(new ConformError(`cannot start ${binary}: ${describeError(error)}`));
-      else resolve(stdout + stderr);
-    });
+export async function fetchOutput([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
+  const child = spawn(binary, args, { timeout: HELP_TIMEOUT_MS, env, stdio: ["ignore", "pipe", "pipe"] });
+  const output: Buffer[][] = [[], []];
+  for (const [at, stream] of [child.stdout, child.stderr].entries())
+    stream?.on("data", (chunk) => output[at]?.push(chunk));
+  await once(child, "close").catch((error) => {
+    throw new ConformError(`cannot start ${binary}: ${describeError(error)}`);
   });
+  return Buffer.concat(output.flat()).toString();
 }
 
 /** Marks each record with its level, which tells warnings from the rest. */
