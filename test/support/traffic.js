@@ -31,7 +31,8 @@ export async function mockServer(handle, { props } = {}) {
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray().catch(() => []));
     if (props && request.url.startsWith("/props")) response.end(JSON.stringify(props));
-    else if (/\/(?:health|props|apply-template|tokenize|version|models)\b/.test(request.url)) response.writeHead(404).end();
+    else if (/\/(?:health|props|apply-template|tokenize|version|models)\b/.test(request.url))
+      response.writeHead(404).end();
     else handle(request, response, body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -22,7 +22,10 @@ export const fetchHelp = (command: readonly string[], env = process.env): Promis
   fetchOutput([...command, "--help"], env);
 
 /** All that a short command prints. */
-export async function fetchOutput([binary = "", ...args]: readonly string[], env = process.env): Promise<string> {
+export async function fetchOutput(
+  [binary = "", ...args]: readonly string[],
+  env = process.env,
+): Promise<string> {
   const child = spawn(binary, args, { timeout: HELP_TIMEOUT_MS, env, stdio: ["ignore", "pipe", "pipe"] });
   const output: Buffer[][] = [[], []];
   for (const [at, stream] of [child.stdout, child.stderr].entries())
