@@ -8,6 +8,8 @@ import { describeWith } from "./support/suite.js";
 const IN_A_TIER = /^browser\/.*\.spec\.js$|^[^.]+(?:\.cli|\.engines|\.python)?\.test\.js$/;
 const NAMED_AS_A_TEST = /\.(?:test|spec)\./;
 const DECLARES_A_TEST = /^\s*(?:it|test)(?:\.each|\.for)?\(/m;
+/** Renews the demo and the README's picture, when someone runs it. */
+const DEMO_SCRIPT = "browser/demo/renew.js";
 /** Both the cli tier and the python tier import these. */
 const SHARED_BY_TIERS = ["sglang/suite.js", "support/engine-workflows.js", "vllm/suite.js"];
 
@@ -20,7 +22,7 @@ it("has every file of tests in a tier", () => {
         NAMED_AS_A_TEST.test(path) || DECLARES_A_TEST.test(readFileSync(inRepo("test", path), "utf8")),
     );
   expect(files).toContain("tiers.test.js");
-  expect(files.filter((path) => !IN_A_TIER.test(path)).sort()).toEqual(SHARED_BY_TIERS);
+  expect(files.filter((path) => !IN_A_TIER.test(path)).sort()).toEqual([DEMO_SCRIPT, ...SHARED_BY_TIERS]);
 });
 
 it("keeps the command and real servers out of the unit tier", () => {

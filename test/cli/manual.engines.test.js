@@ -41,9 +41,9 @@ function parseCommands(text) {
       return { line, shown };
     });
   });
-  // Lines that start with another program, or name one that tests do not have, are covered by the tests of their set-up.
+  // Lines that start with another program, or name Docker or another engine, are covered by the tests of their set-up.
   return commands
-    .filter(({ line }) => line.startsWith("conform ") && !line.includes("docker"))
+    .filter(({ line }) => line.startsWith("conform ") && !/\b(?:docker|ollama|vllm)\b/.test(line))
     .map((command) => ({ ...command, line: command.line.replace(/\s+# .*/, "") }));
 }
 

@@ -100,9 +100,14 @@ describeWith([NEWER, OLDER], "replay on Ollama", () => {
       },
     });
     const run = await results([".", ...on(NEWER), "--cuts", "0"], { cwd });
-    expect(run.results.map(({ status, reason, attempts }) => [status, reason, attempts.length])).toEqual(
-      Array(6).fill(["pass", undefined, 2]),
+    expect(run.results.map(({ status, attempts }) => [status, attempts.length])).toEqual(
+      Array(6).fill(["pass", 2]),
     );
+    const remark = "Ollama does not show the prompt on this API, so only the reply was judged.";
+    expect(run.results.filter(({ reason }) => reason).map((result) => [result.case, result.reason])).toEqual([
+      ["messages", remark],
+      ["responses", remark],
+    ]);
     expect(run.results.at(-1).reply.content.trim()).toBe("one");
   });
 

@@ -65,12 +65,12 @@ describeWith([build(9222)], "a live run on a real server", () => {
 describe("a server that is not llama-server", () => {
   const hello = { version: 1, request: { messages: NOTE_REQUEST.messages }, expect: { content: "Hello" } };
   const serving = (models, handle) =>
-    mockServer((request, response, body) =>
-      request.url.endsWith("/models")
-        ? response.end(JSON.stringify({ data: models.map((id) => ({ id })) }))
-        : request.url.endsWith("/chat/completions")
+    mockServer(
+      ({ url }, response, body) =>
+        url.endsWith("/chat/completions")
           ? handle(response, JSON.parse(body))
           : response.writeHead(404).end(),
+      { models },
     );
   const greet = (response) => response.end(completion({ content: "Hello" }));
   const run = (server, ...args) =>

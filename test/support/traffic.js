@@ -27,11 +27,13 @@ export async function exchangesIn(folder, warn) {
 }
 
 /** A server for faults and timings that a real one cannot be made to show. `handle` gets all but the side routes. */
-export async function mockServer(handle, { props } = {}) {
+export async function mockServer(handle, { props, models } = {}) {
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray().catch(() => []));
     if (props && request.url.startsWith("/props")) response.end(JSON.stringify(props));
-    else if (/\/(?:health|props|apply-template|tokenize|version|models)\b/.test(request.url))
+    else if (models && request.url.endsWith("/v1/models"))
+      response.end(JSON.stringify({ data: models.map((id) => ({ id })) }));
+    else if (/\/(?:health|props|apply-template|tokenize|version|v1\/models)\b/.test(request.url))
       response.writeHead(404).end();
     else handle(request, response, body);
   });
