@@ -43,6 +43,19 @@ describe("a change by the client", () => {
     expect(figures).toMatchObject({ cached_tokens: 100, reprocessed_tokens: 920, reprocessed_seconds: 4.6 });
   });
 
+  it("is quoted in whole words", () => {
+    const at = (time) =>
+      START.with(0, system(`You are a coding agent. The time is ${time}, approximately speaking. ${RULES}`));
+    const { findings } = judgeLast(
+      { ...FIRST, messages: at("09:41") },
+      { messages: [...at("09:42"), ...NEXT] },
+    );
+    expect(findings[0].params).toMatchObject({
+      was: "agent. The time is 09:41, approximately speaking",
+      now: "agent. The time is 09:42, approximately speaking",
+    });
+  });
+
   it.each([
     ["tool-order", START, { tools: TOOLS.toReversed() }],
     ["tools", START, { tools: [...TOOLS, tool("search")] }],

@@ -151,11 +151,19 @@ function findLoss(context: RuleContext, previous: Previous): Loss | undefined {
   };
 }
 
+/** Goes on to the ends of the words that it would cut, unless they are very long. */
+function wordsAround(text: string, offset: number): string {
+  const [start, end] = [Math.max(0, offset - IN_MESSAGE), offset + IN_MESSAGE];
+  const wordBefore = /\p{L}*$/u.exec(text.slice(Math.max(0, start - IN_MESSAGE), start))?.[0] ?? "";
+  const wordAfter = /^\p{L}*/u.exec(text.slice(end, end + IN_MESSAGE))?.[0] ?? "";
+  return wordBefore + text.slice(start, end) + wordAfter;
+}
+
 function report({ cause, path, before, after }: Loss, context: RuleContext): Verdict {
   const offset = firstDifference(before, after);
   const around = (text: string, back: number, ahead: number): string =>
     text.slice(Math.max(0, offset - back), offset + ahead);
-  const [was = "", now = ""] = [before, after].map((text) => around(text, IN_MESSAGE, IN_MESSAGE));
+  const [was = "", now = ""] = [before, after].map((text) => wordsAround(text, offset));
   const difference: Difference = {
     path,
     expected: around(before, SHOWN_BEFORE, SHOWN_AFTER),
