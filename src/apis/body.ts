@@ -1,6 +1,6 @@
-import { nestsTooDeep } from "../core/nesting.js";
+import { parseWithinLimit } from "../core/nesting.js";
 import { errorCode } from "../util/errors.js";
-import { isObject, type JsonObject, tryParseJson } from "../util/json.js";
+import { isObject, type JsonObject } from "../util/json.js";
 import { clip } from "../util/text.js";
 import type { WireMessage, WireResponse } from "../util/wire.js";
 import { DECOMPRESSORS, listEncodings, TOO_LARGE_CODE } from "./compression.js";
@@ -55,6 +55,6 @@ export function explainUndecoded(request: WireMessage, response: WireResponse | 
 /** Undefined unless it is a JSON object within the limit on nesting. */
 export function decodeRequest(request: WireMessage): JsonObject | undefined {
   const text = bodyText(request) ?? "";
-  const body = nestsTooDeep(text) ? undefined : tryParseJson(text);
+  const body = parseWithinLimit(text);
   return isObject(body) ? body : undefined;
 }

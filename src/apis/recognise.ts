@@ -1,7 +1,7 @@
 // Tells the API of a reply from its body alone.
-import { nestsTooDeep } from "../core/nesting.js";
+import { parseWithinLimit } from "../core/nesting.js";
 import type { Api } from "../core/request.js";
-import { asObject, asString, isObject, tryParseJson } from "../util/json.js";
+import { asObject, asString, isObject } from "../util/json.js";
 import { SERVER_SENT_EVENTS } from "./event-stream.js";
 import { JSON_LINES } from "./json-lines.js";
 
@@ -9,9 +9,7 @@ import { JSON_LINES } from "./json-lines.js";
 const EVENTS_TO_TRY = 8;
 
 function recogniseValue(text: string): Api | undefined {
-  const { choices, type, object, content, message, done } = asObject(
-    nestsTooDeep(text) ? undefined : tryParseJson(text),
-  );
+  const { choices, type, object, content, message, done } = asObject(parseWithinLimit(text));
   // OpenAI's older completions have choices too, with only a text in each.
   const isChatChoice = (choice: unknown) => isObject(asObject(choice).delta ?? asObject(choice).message);
   if (asString(object).startsWith("chat.completion")) return "chat";

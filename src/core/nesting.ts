@@ -1,4 +1,5 @@
 // Values are compared, validated and printed by recursion, so their depth has a limit.
+import { type Json, tryParseJson } from "../util/json.js";
 import type { Attempt } from "./observation.js";
 
 export const MAX_NESTING = 200;
@@ -37,3 +38,7 @@ export function nestsTooDeep(text: string): boolean {
 
 export const repliedTooDeep = ({ tooDeep, reply }: Attempt): boolean =>
   tooDeep === true || (reply?.calls.some((call) => nestsTooDeep(call.arguments)) ?? false);
+
+/** Undefined for a text that is no JSON, or is nested too deeply. */
+export const parseWithinLimit = (text: string): Json | undefined =>
+  nestsTooDeep(text) ? undefined : tryParseJson(text);

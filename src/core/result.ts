@@ -19,6 +19,8 @@ export const LEVELS = ["off", "warning", "error"] as const;
 export type Level = (typeof LEVELS)[number];
 export type Layer = "client" | "template" | "model" | "server" | "unknown";
 
+export const hasVerdict = (status?: Status): boolean => status === "pass" || status === "fail";
+
 /** One place where two replies part. A side that lacks the value is left out. */
 export interface Difference {
   /** Such as `tool_calls[0].arguments.text`. */

@@ -12,6 +12,9 @@ const OTHER_MODEL_ROUTES = [
   /:(?:streamG|g)enerateContent$/,
 ];
 
+/** Gateways put these routes of our APIs under a prefix of their own, such as `/openai`. Only a body tells for sure. */
+export const PREFIXED_ROUTE = /\/(messages|responses)\/?$/;
+
 /** For a path that no API of ours has. */
 export const isOtherModelRoute = (path: string): boolean =>
   OTHER_MODEL_ROUTES.some((route) => route.test(path));

@@ -1,5 +1,5 @@
 // How the columns of a run differ: what an upgrade broke or mended, and where engines disagree.
-import type { Column, Result, Status } from "../core/result.js";
+import { type Column, hasVerdict, type Result, type Status } from "../core/result.js";
 import type { ColumnNames } from "./column-names.js";
 
 /** Cases that fare alike. */
@@ -23,8 +23,6 @@ export interface Comparison {
 
 /** By label. */
 type Statuses = Map<string, Status>;
-
-const hasVerdict = (status?: Status): boolean => status === "pass" || status === "fail";
 
 function classifyChange(before?: Status, after?: Status): CaseGroup["kind"] | undefined {
   if (before === undefined || after === undefined) return undefined;

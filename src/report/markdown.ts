@@ -3,12 +3,12 @@
 import type { Column, Difference, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
-import { type ColumnNames, nameColumns } from "./column-names.js";
-import { type CaseGroup, type Comparison, StatusTable, summariseGroups } from "./comparison.js";
+import { type CaseGroup, type Comparison, summariseGroups } from "./comparison.js";
 import { fold } from "./folding.js";
 import { NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
 import { OutputFile } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
+import { RunColumns } from "./run-columns.js";
 import {
   intervalText,
   OUTCOME_WORDS,
@@ -114,21 +114,17 @@ class MarkdownReporter implements Reporter {
   readonly #fixed = new Section("Fixed since the baseline", ["Rules"]);
   readonly #rates = new Section("Replies as expected", ["Rate", "95% interval"]);
   readonly #replies = new ReplyCount();
-  readonly #statuses = new StatusTable();
-  #columns: readonly Column[] = [];
-  #names: ColumnNames = new Map();
+  #columns = new RunColumns();
   #hasBaseline = false;
 
   constructor(readonly file: OutputFile) {}
 
   start(columns: readonly Column[]): void {
-    this.#columns = columns;
-    this.#names = nameColumns(columns);
+    this.#columns = new RunColumns(columns);
   }
 
   add(labelled: Result): void {
-    if (labelled.conversation === undefined) this.#statuses.add(labelled);
-    const result = { ...labelled, target: this.#names.get(labelled.target) ?? labelled.target };
+    const result = this.#columns.add(labelled);
     this.#replies.add(result);
     const { target, format, rate, fixed } = result;
     this.#all.add(result);
@@ -164,11 +160,11 @@ class MarkdownReporter implements Reporter {
     );
     const blocks = [
       `## conform: ${this.#headline(verdict)}\n`,
-      ...(ranOnlyOwnParsers(this.#columns, [...this.#byTarget.keys()])
+      ...(ranOnlyOwnParsers(this.#columns.all, [...this.#byTarget.keys()])
         ? [`### ${ONLY_OWN_PARSERS}. ${NO_SERVER_TESTED}\n`]
         : []),
       table(["Target", ...outcomes.map((outcome) => OUTCOME_WORDS[outcome])], counts),
-      ...comparisonBlocks(this.#statuses.compare(this.#columns, this.#names)),
+      ...comparisonBlocks(this.#columns.compare()),
       ...[this.#failed, this.#lost, this.#errors, this.#fixed, this.#rates].flatMap((section) =>
         section.text(),
       ),

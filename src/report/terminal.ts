@@ -1,10 +1,9 @@
 import chalk from "chalk";
 import { type Column, type Finding, fingerprintOf, type Result } from "../core/result.js";
 import { plural } from "../util/text.js";
-import { type ColumnNames, nameColumns } from "./column-names.js";
-import { StatusTable } from "./comparison.js";
 import { NEXT_STEPS, NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
 import type { Reporter } from "./reporter.js";
+import { RunColumns } from "./run-columns.js";
 import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
 import { comparisonText } from "./terminal-comparison.js";
 import { RateTables } from "./terminal-rates.js";
@@ -52,25 +51,17 @@ class TerminalReporter implements Reporter {
     lost: new Groups(),
     error: new Groups(),
   };
-  readonly #statuses = new StatusTable();
-  #columns: readonly Column[] = [];
-  #names: ColumnNames = new Map();
+  #columns = new RunColumns();
 
   constructor(readonly print: (text: string) => void) {}
 
   start(columns: readonly Column[]): void {
-    this.#columns = columns;
     // One column is best known by what the user typed.
-    if (columns.length > 1) this.#names = nameColumns(columns);
+    this.#columns = columns.length > 1 ? new RunColumns(columns) : new RunColumns(columns, new Map());
   }
 
   add(labelled: Result): void {
-    // An exchange as it was recorded has no second column, and a recording may hold very many.
-    if (labelled.conversation === undefined) this.#statuses.add(labelled);
-    this.#addNamed({ ...labelled, target: this.#names.get(labelled.target) ?? labelled.target });
-  }
-
-  #addNamed(result: Result): void {
+    const result = this.#columns.add(labelled);
     const { status, target, reason = "" } = result;
     this.#counts.add(target, result);
     this.#rates.add(result);
@@ -151,10 +142,9 @@ class TerminalReporter implements Reporter {
         );
     for (const kind of GROUP_KINDS) this.#printGroups(kind);
     for (const table of this.#rates.text()) this.print(table);
-    for (const comparison of this.#statuses.compare(this.#columns, this.#names))
-      this.print(comparisonText(comparison));
+    for (const comparison of this.#columns.compare()) this.print(comparisonText(comparison));
     this.#printCounts();
-    if (ranOnlyOwnParsers(this.#columns, [...this.#counts.keys()])) this.print(nextStepsText());
+    if (ranOnlyOwnParsers(this.#columns.all, [...this.#counts.keys()])) this.print(nextStepsText());
   }
 
   #printCounts(): void {

@@ -1,7 +1,7 @@
 // Faults inside a call. The raw output shows whether the model wrote them or the server made them.
 
 import { defineFault } from "../../core/fault.js";
-import { nestsTooDeep } from "../../core/nesting.js";
+import { parseWithinLimit } from "../../core/nesting.js";
 import { type Quote, quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
 import { isObject, type Json, stringifyJson, tryParseJson } from "../../util/json.js";
@@ -79,7 +79,7 @@ export const argumentsInvalidJson: Rule = {
 /** The arguments, with each string that holds another JSON value replaced by that value. */
 function unquoted(text: string): string {
   const decode = (value: Json | undefined): Json | undefined =>
-    typeof value === "string" && !nestsTooDeep(value) ? (tryParseJson(value) ?? value) : value;
+    typeof value === "string" ? (parseWithinLimit(value) ?? value) : value;
   return stringifyJson(
     Object.fromEntries(Object.entries(tryParseJson(text) ?? {}).map(([key, value]) => [key, decode(value)])),
   );

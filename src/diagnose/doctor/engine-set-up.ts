@@ -66,6 +66,9 @@ export function listEngineServers(options: DoctorOptions): Server[] {
   );
 }
 
+const checksAgents = ({ paths = [], client = [] }: DoctorOptions): boolean =>
+  paths.length === 0 || client.length > 0;
+
 /** Ollama does not prompt with this template. It only shows how the model writes its calls. */
 async function readOllamaModel(
   name: string,
@@ -75,9 +78,9 @@ async function readOllamaModel(
 ) {
   const { header, format, contextSize } = await withHeader(findOwnModel(name, formats), formats);
   const library = new TemplateLibrary(formats, { folder: templatesFolder(options) });
-  const isNeeded = !options.paths?.length || Boolean(options.client?.length);
   const template =
-    given ?? (header?.template || (format && isNeeded ? await library.templateOf(format) : undefined));
+    given ??
+    (header?.template || (format && checksAgents(options) ? await library.templateOf(format) : undefined));
   return { template, model: header, fixedContext: contextSize };
 }
 
@@ -116,8 +119,7 @@ export async function readEngineSetUp(
 
   const context = server.kind === "ollama" ? process.env[OLLAMA_CONTEXT] : undefined;
   const unchecked = sortEngineFlags(args, UNDERSTOOD_FLAGS).leftOut;
-  const checksAgents = !options.paths?.length || options.client?.length;
-  const lacksContext = server.kind === "ollama" && checksAgents && !context && !stored?.fixedContext;
+  const lacksContext = server.kind === "ollama" && checksAgents(options) && !context && !stored?.fixedContext;
   return {
     servers,
     program: command?.program,

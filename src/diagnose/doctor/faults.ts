@@ -1,8 +1,9 @@
 // What counts against a set-up, and what it takes for a change to count as a cure.
+
 import { diffReply } from "../../assert/diff.js";
 import type { Expectation } from "../../core/expectation.js";
 import type { AttemptResult } from "../../core/result.js";
-import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
+import { type Finding, fingerprintOf, hasVerdict, type Result } from "../../core/result.js";
 import { fold } from "../../report/folding.js";
 import type { Probe } from "./inquiry.js";
 import type { Trial } from "./trials.js";
@@ -66,7 +67,7 @@ export function findStandstill(trials: readonly Trial[]): Fault[] {
   return [{ probe: first.probe, key: NOTHING_RAN, message: first.result.reason ?? "" }];
 }
 
-export const wasJudged = ({ result }: Trial): boolean => result.status === "pass" || result.status === "fail";
+export const wasJudged = ({ result }: Trial): boolean => hasVerdict(result.status);
 
 function gives(expected: Expectation, { reply }: AttemptResult): boolean {
   const calls = reply?.tool_calls?.map(({ id, function: call }) => ({ id, ...call })) ?? [];

@@ -74,9 +74,7 @@ export async function launch(
     url,
     openEvidence: evidenceFrom({ url, serverArgs: parsingArgs }, kind, log),
     coverage: assessCoverage({ kind, log: { name: `the output of ${command[0]}`, check }, unstream: false }),
-    died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
-    isDead: () => !server.alive,
-    close: () => server.stop(),
+    ...server.lifetime(),
   };
 }
 

@@ -67,9 +67,7 @@ export async function launch(
     url: server.url,
     openEvidence: evidenceFrom(server.url, key, version, { trace, waitFor }),
     coverage: assessCoverage(version, true, askRaw),
-    died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
-    isDead: () => !server.alive,
-    close: () => server.stop(),
+    ...server.lifetime(),
   };
 }
 

@@ -72,9 +72,7 @@ export async function launch(command: readonly string[], options: UpstreamOption
     await server.ready(Infinity, options.signal);
     return {
       ...(await connect(url, options)),
-      died: server.exited.then((how) => `${command[0]} ${how}:\n${server.lastWords()}`),
-      isDead: () => !server.alive,
-      close: () => server.stop(),
+      ...server.lifetime(),
     };
   } catch (error) {
     await server.stop();

@@ -7,10 +7,10 @@ import { SHAPES } from "../../apis/shapes.js";
 import { readAnswerFormat } from "../../assert/answer-format.js";
 import { violation } from "../../assert/schemas.js";
 import { type Change, defineChange } from "../../core/adapters.js";
-import { nestsTooDeep } from "../../core/nesting.js";
+import { parseWithinLimit } from "../../core/nesting.js";
 import type { Reply } from "../../core/reply.js";
 import { type Api, declaredTools, readToolChoice } from "../../core/request.js";
-import { isObject, type JsonObject, tryParseJson } from "../../util/json.js";
+import { isObject, type JsonObject } from "../../util/json.js";
 import { type Adapted, unchanged } from "./turns.js";
 
 const formatHeld = defineChange(
@@ -50,7 +50,7 @@ export function missesFormat(
 ): boolean {
   const format = readAnswerFormat(DIALECTS[api].meaning(clientRequest));
   if (!format || calls.length > 0 || finishReason !== "stop") return false;
-  const answer = nestsTooDeep(content) ? undefined : tryParseJson(content);
+  const answer = parseWithinLimit(content);
   if (answer === undefined) return true;
   return format.schema ? violation(format.schema, content, "answer") !== undefined : !isObject(answer);
 }

@@ -1,11 +1,12 @@
 // The thread that forwards and records. It does nothing else, so that nothing else can hold traffic up.
+
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { dialectOfRoute } from "../../apis/dialects.js";
-import { isOtherModelRoute } from "../../core/unread-routes.js";
+import { isOtherModelRoute, PREFIXED_ROUTE } from "../../core/unread-routes.js";
 import { ENGINES } from "../../engines/registry.js";
 import { nextExchangeNumber } from "../../traffic/recording/numbering.js";
 import { RecordingWriter } from "../../traffic/recording/writer.js";
@@ -23,8 +24,6 @@ import { asksForWebSocket, declineUpgrade, tunnel } from "./upgrade.js";
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
 const LAST_BYTES_MS = 500;
 const MAX_UNREAD_ROUTES = 20;
-/** Only a body would show whether this is the route of an API that we know. */
-const PREFIXED_ROUTE = /\/(?:responses|messages)\/?$/;
 
 const { host, port } = workerData as ListenOptions;
 const main = parentPort as MessagePort;

@@ -1,9 +1,10 @@
 // For --ask-raw: takes what the added fields brought out of a reply, so that the client gets the one that it asked for.
+
 import { REPLY_SHAPES } from "../../apis/shapes.js";
-import { nestsTooDeep } from "../../core/nesting.js";
+import { parseWithinLimit } from "../../core/nesting.js";
 import type { Api } from "../../core/request.js";
 import type { RawOutputRequest, Refusal } from "../../engines/engine.js";
-import { isObject, type JsonObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import { isObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Decide, Outcome, Rewriter } from "./edits.js";
 import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
@@ -83,7 +84,7 @@ export class HidingRewriter implements Rewriter {
   #hideInWhole(body: Buffer): Buffer {
     const { api, asked, request } = this.exchange;
     const text = body.toString();
-    const reply = nestsTooDeep(text) ? undefined : tryParseJson(text);
+    const reply = parseWithinLimit(text);
     const shown = isObject(reply) && asked.hide(api, request, reply, true);
     return shown ? Buffer.from(stringifyJson(shown)) : body;
   }

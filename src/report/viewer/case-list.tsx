@@ -1,5 +1,7 @@
 // Cases by targets. Only the rows in sight are in the document, so its length does not matter.
+
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { hasVerdict } from "../../core/result.js";
 import type { Entry } from "../page/entry.js";
 import { faultsOf, type Run } from "./data/run.js";
 import { targetName } from "./data/source.js";
@@ -54,7 +56,7 @@ function CaseRow({ run, lead, matches, selected, index }: RowProps) {
             {lead.baseline && lead.baseline !== "known" && (
               <span class={`tag ${lead.baseline}`}>{lead.baseline}</span>
             )}
-            {fault && (lead.status === "fail" || lead.status === "pass")
+            {fault && hasVerdict(lead.status)
               ? `${fault.rule} · ${fault.layer}`
               : (lead.status !== "pass" && lead.reason) || lead.title}
           </small>

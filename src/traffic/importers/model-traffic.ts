@@ -1,14 +1,13 @@
 // A capture holds all kinds of traffic. This picks out that with a model, and counts what might be taken for it.
+
 import { bodyText, decodeRequest } from "../../apis/body.js";
 import { DIALECTS } from "../../apis/dialects.js";
 import { recogniseReply } from "../../apis/recognise.js";
 import { type Api, apiOfPath } from "../../core/request.js";
-import { countByRoute, describeUnread, isOtherModelRoute } from "../../core/unread-routes.js";
+import { countByRoute, describeUnread, isOtherModelRoute, PREFIXED_ROUTE } from "../../core/unread-routes.js";
 import { asArray, asObject, type JsonObject, tryParseJson } from "../../util/json.js";
 import type { Imported, Warn } from "./imported.js";
 
-/** Gateways put these routes under a prefix of their own, such as `/openai`. */
-const LAST_SEGMENT = /\/(messages|responses)\/?$/;
 /** These take a whole conversation, and give no reply to it. */
 const HELPER_ROUTES = /\/(?:count_tokens|apply-template|tokenize|render|derender)\/?$/;
 
@@ -61,14 +60,15 @@ function showsModel(exchange: Imported): boolean {
 
 /** The API of an exchange on a route that names none. */
 function recogniseByBody(exchange: Imported, request: JsonObject | undefined): Api | undefined {
-  const bySegment = LAST_SEGMENT.exec(exchange.path)?.[1] as Api | undefined;
+  const bySegment = PREFIXED_ROUTE.exec(exchange.path)?.[1] as Api | undefined;
   if (!request) return bySegment && recogniseReply(replyText(exchange));
   if (!hasMessages(request) && !("input" in request)) return undefined;
   // A web app's back end may add the model and its tools, and then its replies do not fit the requests.
   if (!namesModel(request) && !bySegment) return undefined;
   const status = exchange.response?.status ?? 0;
-  const showsNoReply = status >= 400 || !replyText(exchange) || exchange.unreadable;
-  return recogniseReply(replyText(exchange)) ?? (showsNoReply && namesModel(request) ? bySegment : undefined);
+  const text = replyText(exchange);
+  const showsNoReply = status >= 400 || !text || exchange.unreadable;
+  return recogniseReply(text) ?? (showsNoReply && namesModel(request) ? bySegment : undefined);
 }
 
 export class ModelTraffic {

@@ -1,17 +1,10 @@
 // llama-server turns a Messages or Responses request into a chat request, and each build does so in its own way.
 // Its verbose log shows the result, on a line that names neither the request nor its task.
+
 import { readHistory } from "../../../core/history.js";
-import { nestsTooDeep } from "../../../core/nesting.js";
+import { parseWithinLimit } from "../../../core/nesting.js";
 import { declaredTools } from "../../../core/request.js";
-import {
-  asArray,
-  asObject,
-  asString,
-  isObject,
-  type JsonObject,
-  stringifyJson,
-  tryParseJson,
-} from "../../../util/json.js";
+import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson } from "../../../util/json.js";
 import { decodeBytes, type LoggedConversion, type LogReader } from "../log/reader.js";
 
 /** A request is converted as soon as it arrives, so its line is among the first after it was sent. */
@@ -90,6 +83,6 @@ export class ConversionWatch {
 /** Empty for a line that was cut, or that a transport has spoilt. */
 function parsed({ bytes }: LoggedConversion): JsonObject {
   const text = decodeBytes(bytes);
-  const request = nestsTooDeep(text) ? undefined : tryParseJson(text);
+  const request = parseWithinLimit(text);
   return isObject(request) ? request : {};
 }

@@ -4,9 +4,9 @@ import { createReadStream } from "node:fs";
 import { DIALECTS } from "../../../apis/dialects.js";
 import type { SideEvidence, WireExchange } from "../../../core/exchange.js";
 import { readHistory } from "../../../core/history.js";
-import { nestsTooDeep } from "../../../core/nesting.js";
+import { parseWithinLimit } from "../../../core/nesting.js";
 import { describeUnread } from "../../../core/unread-routes.js";
-import { asNumber, asObject, type JsonObject, tryParseJson } from "../../../util/json.js";
+import { asNumber, asObject, type JsonObject } from "../../../util/json.js";
 import { alphanumeric, plural } from "../../../util/text.js";
 import type { Transfer } from "../../../util/wire.js";
 import { toChat } from "../chat-conversion.js";
@@ -22,8 +22,7 @@ const LIMITS = "a log shows no headers, timing, template or flags, nor who ended
 const RECORD_INSTEAD = "Record the traffic with: conform record -- llama-server ARGS";
 const NO_REQUESTS = `shows tokens but no requests, which newer builds of llama-server do not log. ${RECORD_INSTEAD}`;
 
-const parseBody = ({ body }: { body: string }): JsonObject =>
-  nestsTooDeep(body) ? {} : asObject(tryParseJson(body));
+const parseBody = ({ body }: { body: string }): JsonObject => asObject(parseWithinLimit(body));
 
 const STREAM_END =
   /"finish_reason":"|^(?:data: \{"error|error: |event: (?:error|message_stop|response\.(?:completed|incomplete|failed))$)/m;

@@ -27,13 +27,14 @@ export async function fetchOutput(
   env = process.env,
 ): Promise<string> {
   const child = spawn(binary, args, { timeout: HELP_TIMEOUT_MS, env, stdio: ["ignore", "pipe", "pipe"] });
-  const output: Buffer[][] = [[], []];
-  for (const [at, stream] of [child.stdout, child.stderr].entries())
-    stream?.on("data", (chunk) => output[at]?.push(chunk));
+  const stdout: Buffer[] = [];
+  const stderr: Buffer[] = [];
+  child.stdout?.on("data", (chunk) => stdout.push(chunk));
+  child.stderr?.on("data", (chunk) => stderr.push(chunk));
   await once(child, "close").catch((error) => {
     throw new ConformError(`cannot start ${binary}: ${describeError(error)}`);
   });
-  return Buffer.concat(output.flat()).toString();
+  return Buffer.concat([...stdout, ...stderr]).toString();
 }
 
 /** Marks each record with its level, which tells warnings from the rest. */
@@ -93,6 +94,15 @@ export class ServerProcess {
     const telling = this.#tellingLines();
     const lines = telling.length > 0 ? telling.slice(0, 4) : this.#lastLines.slice(-2);
     return lines.map((line) => clip(decodeBytes(line).trim(), 300)).join("\n");
+  }
+
+  /** How the recorder watches and ends a server that it has started. */
+  lifetime(): { died: Promise<string>; isDead(): boolean; close(): Promise<void> } {
+    return {
+      died: this.exited.then((how) => `${this.command[0]} ${how}:\n${this.lastWords()}`),
+      isDead: () => !this.alive,
+      close: () => this.stop(),
+    };
   }
 
   /** Waits for as long as loading takes, unless a limit is given. */

@@ -1,10 +1,11 @@
+import { hasVerdict } from "../../../core/result.js";
 import type { Entry } from "../../page/entry.js";
 import { groupBy, reasonOf } from "../data/run.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { counted, Sign } from "../parts/status.js";
 import { Paged } from "../parts/text.js";
 
-export const isUnchecked = ({ status }: Entry): boolean => status !== "pass" && status !== "fail";
+export const isUnchecked = ({ status }: Entry): boolean => !hasVerdict(status);
 
 /** Results that were blocked or skipped or could not run, by their reason. */
 export function NotChecked({ entries }: { entries: Entry[] }) {

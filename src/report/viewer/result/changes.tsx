@@ -7,7 +7,7 @@ import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { Icon } from "../parts/icon.js";
 import { Text } from "../parts/text.js";
-import { DiffRow } from "./diff-row.js";
+import { OneRowDiff } from "./diff-row.js";
 import { whyNoDetail } from "./shown.js";
 
 interface Props {
@@ -32,20 +32,7 @@ function ChangedJson({
   );
   return (
     <div class="diff card">
-      <table>
-        <thead>
-          <tr>
-            {["Part", ...heads].map((head) => (
-              <th key={head} scope="col">
-                {head}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          <DiffRow row={row} />
-        </tbody>
-      </table>
+      <OneRowDiff heads={heads} row={row} />
     </div>
   );
 }

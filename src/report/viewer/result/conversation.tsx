@@ -39,6 +39,7 @@ export function Conversation({ run, entry }: Shown) {
   const { done, value: turns = [] } = useLoaded(wanted, loadTurns, true);
   const section = useFaultInSight<HTMLElement>(done);
   const shown = all.slice(from, to);
+  const parents = new Map(turns.map((turn) => [turn, findParent(turn, turns)]));
   const chosen = turns.find((turn) => turn.entry === entry);
   const first = all.find(({ status }) => status === "fail");
   const linkTo = (turn: Entry): string => link({ ...selecting(turn), view: "conversation" });
@@ -55,7 +56,7 @@ export function Conversation({ run, entry }: Shown) {
           "None of them fails."
         )}
       </TurnChart>
-      {chosen && lostCache(entry) && <PromptChange turn={chosen} parent={findParent(chosen, turns)} />}
+      {chosen && lostCache(entry) && <PromptChange turn={chosen} parent={parents.get(chosen)} />}
       {before && (
         <a class="fold" href={linkTo(before)}>
           {counted(from, "earlier exchange")}
@@ -68,8 +69,8 @@ export function Conversation({ run, entry }: Shown) {
             <TurnView
               key={turn.entry.case}
               turn={turn}
-              parent={turns.find((each) => each === findParent(turn, turns) && shown.includes(each.entry))}
-              next={turns.find((each) => findParent(each, turns) === turn)}
+              parent={turns.find((each) => each === parents.get(turn) && shown.includes(each.entry))}
+              next={turns.find((each) => parents.get(each) === turn)}
               chosen={turn === chosen}
               first={turn.entry === first}
             />

@@ -57,3 +57,23 @@ export function DiffRow({ row }: { row: ComparedRow }) {
     </tr>
   );
 }
+
+/** A table of one row, with a head for each of its two sides. */
+export function OneRowDiff({ heads, row }: { heads: string[]; row: ComparedRow }) {
+  return (
+    <table>
+      <thead>
+        <tr>
+          {["Part", ...heads].map((head) => (
+            <th key={head} scope="col">
+              {head}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        <DiffRow row={row} />
+      </tbody>
+    </table>
+  );
+}

@@ -4,7 +4,7 @@ import type { Turn } from "../analysis/turns.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { counted } from "../parts/status.js";
-import { DiffRow } from "./diff-row.js";
+import { OneRowDiff } from "./diff-row.js";
 
 /** Characters on each side of the first change. */
 const [BEFORE, AFTER] = [200, 300];
@@ -55,18 +55,10 @@ export function PromptChange({ turn, parent }: { turn: Turn; parent?: Turn }) {
         {offset !== undefined && `, at character ${counted(offset)} of the prompt`}.
       </p>
       <div class="card">
-        <table>
-          <thead>
-            <tr>
-              <th scope="col">Part</th>
-              <th scope="col">After turn {(turn.entry.turn ?? 1) - 1}</th>
-              <th scope="col">In turn {turn.entry.turn}</th>
-            </tr>
-          </thead>
-          <tbody>
-            <DiffRow row={{ path, left: held, right: now, differs: true }} />
-          </tbody>
-        </table>
+        <OneRowDiff
+          heads={[`After turn ${(turn.entry.turn ?? 1) - 1}`, `In turn ${turn.entry.turn}`]}
+          row={{ path, left: held, right: now, differs: true }}
+        />
       </div>
     </section>
   );

@@ -43,12 +43,11 @@ export function RequestParts({ detail, promptLocations, findings, chosen, choose
         (quote) => isWithin(`request.${path}`, quote.in) || isWithin(quote.in, `request.${path}`),
       ),
     );
-  const absent = ({ missing = false }: PromptLocation): boolean => missing;
   const shown = [...promptLocations.entries()].filter(
     ([index, location]) =>
-      all || index >= promptLocations.length - RECENT || absent(location) || findingAt(location),
+      all || index >= promptLocations.length - RECENT || location.missing || findingAt(location),
   );
-  const lacking = promptLocations.filter(absent).length;
+  const lacking = promptLocations.filter(({ missing }) => missing).length;
   return (
     <>
       {rendered && (
@@ -69,10 +68,10 @@ export function RequestParts({ detail, promptLocations, findings, chosen, choose
           const tone =
             finding?.severity === "error"
               ? "fail"
-              : finding || absent(location) || location.partly
+              : finding || location.missing || location.partly
                 ? "warning"
                 : "pass";
-          const state = absent(location)
+          const state = location.missing
             ? "not in the prompt"
             : (finding?.rule ?? (location.partly ? "in part" : undefined));
           return (
