@@ -1,18 +1,10 @@
 // Values are compared, validated and printed by recursion, so their depth has a limit.
-import { type Json, tryParseJson } from "../util/json.js";
+import { type Json, tryParseAsWritten, tryParseJson } from "../util/json.js";
+import { endOfString } from "../util/json-spelling.js";
 import type { Attempt } from "./observation.js";
 
 export const MAX_NESTING = 200;
 export const TOO_DEEP = `It is not judged, since it holds JSON that is nested over ${MAX_NESTING} levels deep.`;
-
-function endOfString(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let before = at - 1;
-    while (text[before] === "\\") before--;
-    if ((at - before) % 2 === 1) return at;
-  }
-  return text.length;
-}
 
 function isJson(text: string): boolean {
   try {
@@ -42,3 +34,7 @@ export const repliedTooDeep = ({ tooDeep, reply }: Attempt): boolean =>
 /** Undefined for a text that is no JSON, or is nested too deeply. */
 export const parseWithinLimit = (text: string): Json | undefined =>
   nestsTooDeep(text) ? undefined : tryParseJson(text);
+
+/** The same, for JSON that is changed and passed on. */
+export const parseAsWrittenWithinLimit = (text: string): Json | undefined =>
+  nestsTooDeep(text) ? undefined : tryParseAsWritten(text);

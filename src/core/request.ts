@@ -14,8 +14,12 @@ export const ROUTES: Record<Api, RegExp> = {
 
 export const apiOfPath = (path: string): Api | undefined => APIS.find((api) => ROUTES[api].test(path));
 
-export const withoutAbsent = (members: JsonObject): JsonObject =>
-  Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
+export function withoutAbsent(members: JsonObject): JsonObject {
+  // A spread keeps how the members were written.
+  const present = { ...members };
+  for (const [key, value] of Object.entries(members)) if (value === undefined) delete present[key];
+  return present;
+}
 
 export interface Tool {
   name: string;

@@ -1,4 +1,5 @@
-import { parse, stringify } from "lossless-json";
+import { parseExactly } from "./json-spelling.js";
+import { writeJson } from "./json-writer.js";
 
 /** A JSON value. Integers beyond 2^53 are bigints, so that no digit is lost. */
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
@@ -23,11 +24,6 @@ export function member(object: JsonObject, key: string): Json | undefined {
   return Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
-function exactNumber(digits: string): number | bigint {
-  const number = Number(digits);
-  return Number.isSafeInteger(number) || !/^-?\d+$/.test(digits) ? number : BigInt(digits);
-}
-
 /** Spelt out, since the engine then skips through text where `\d{16}` looks at every character. */
 const SIXTEEN_DIGITS = new RegExp("\\d".repeat(16));
 
@@ -40,19 +36,31 @@ function mayHoldUnsafeInteger(text: string): boolean {
 }
 
 export function parseJson(text: string): Json {
-  // The native parser is many times faster, and exact for all but large integers.
-  if (!mayHoldUnsafeInteger(text)) return JSON.parse(text);
-  return parse(text, null, { parseNumber: exactNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
+  // The native parser alone is faster, and exact for all but large integers.
+  return mayHoldUnsafeInteger(text)
+    ? (parseExactly(text, { keepsSpelling: false }) as Json)
+    : JSON.parse(text);
 }
 
-export function tryParseJson(text: string): Json | undefined {
+/**
+ * For JSON that is changed and passed on. `stringifyJson` then writes `1.0`, long decimals and the order of numeric
+ * keys as they stood. A copy made by a spread keeps that, and one made from `Object.entries` does not.
+ */
+export const parseAsWritten = (text: string): Json => parseExactly(text, { keepsSpelling: true }) as Json;
+
+function tryToParse(text: string, parse: (text: string) => Json): Json | undefined {
   try {
-    return parseJson(text);
+    return parse(text);
   } catch {
     return undefined;
   }
 }
 
-export function stringifyJson(value: unknown, indent?: number): string {
-  return stringify(value, null, indent) ?? "null";
+export const tryParseJson = (text: string): Json | undefined => tryToParse(text, parseJson);
+export const tryParseAsWritten = (text: string): Json | undefined => tryToParse(text, parseAsWritten);
+
+export function stringifyJson(value: unknown, indent = 0): string {
+  const pieces: string[] = [];
+  writeJson(value, indent, (piece) => pieces.push(piece));
+  return pieces.join("");
 }

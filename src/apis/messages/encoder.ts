@@ -1,7 +1,7 @@
 // Writes a repaired reply of the Messages API, whole or as the end of a stream.
 import { randomUUID } from "node:crypto";
 import type { Reply, ToolCall } from "../../core/reply.js";
-import { asObject, asString, type Json, type JsonObject, tryParseJson } from "../../util/json.js";
+import { asObject, asString, type Json, type JsonObject, tryParseAsWritten } from "../../util/json.js";
 import {
   type EventGist,
   NAMED_EVENTS,
@@ -54,7 +54,7 @@ function writeWhole(reply: RepairedReply, served: JsonObject, request: JsonObjec
       type: "tool_use",
       id,
       name,
-      input: tryParseJson(text),
+      input: tryParseAsWritten(text),
     })),
   ];
   return { ...(served.content ? served : makeMessage(reply, request)), content, ...writeStop(reply) };

@@ -7,7 +7,7 @@ import {
   asString,
   type JsonObject,
   stringifyJson,
-  tryParseJson,
+  tryParseAsWritten,
 } from "../../util/json.js";
 import { JSON_LINES, JSON_LINES_TYPE } from "../json-lines.js";
 import type { EventGist, RepairedReply, ReplyShape, StreamEnding } from "../reply-shape.js";
@@ -18,7 +18,10 @@ function readEvent({ message }: JsonObject): EventGist {
 }
 
 const writeCall = ({ id, name, arguments: text }: ToolCall, index: number): JsonObject =>
-  withoutAbsent({ id: id ?? undefined, function: { index, name, arguments: asObject(tryParseJson(text)) } });
+  withoutAbsent({
+    id: id ?? undefined,
+    function: { index, name, arguments: asObject(tryParseAsWritten(text)) },
+  });
 
 const writeMessage = ({ content, reasoning, calls }: Omit<Reply, "finishReason">): JsonObject =>
   withoutAbsent({
