@@ -14,19 +14,19 @@ import { OutputFile } from "../report/output-file.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
-import { listAgentInquiries, listDefaultAgents } from "./doctor/agent-inquiries.js";
-import { examine } from "./doctor/examine.js";
-import { inquireIntoFailure, listCaseInquiries } from "./doctor/file-inquiries.js";
+import { listAgentQuestions, listDefaultAgents } from "./doctor/agent-questions.js";
+import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
 import type { DoctorOptions } from "./doctor/options.js";
 import { publishedTemplate } from "./doctor/published-template.js";
 import { readRecordedTraffic } from "./doctor/recorded-failures.js";
+import { RequestRunner } from "./doctor/request-runner.js";
 import { Search } from "./doctor/search.js";
 import { Servers } from "./doctor/servers.js";
 import { namesParsers } from "./doctor/set-up.js";
-import { TemplateProbes } from "./doctor/template-probes.js";
-import { Trials } from "./doctor/trials.js";
+import { TemplateRequests } from "./doctor/template-requests.js";
 import { readUserSetUp, type UserSetUp } from "./doctor/user-set-up.js";
+import { reachVerdict } from "./doctor/verdict.js";
 
 export type { DoctorOptions };
 
@@ -39,14 +39,14 @@ export interface DoctorOutcome extends Diagnosis {
 }
 
 /** A verdict holds only for the parsers that were used, so the user must know of those that they did not name. */
-function noteChosenParsers({ servers, args }: UserSetUp, trials: Trials): string[] {
+function noteChosenParsers({ servers, args }: UserSetUp, runner: RequestRunner): string[] {
   const [server] = servers;
   if (servers.some(({ kind, model }) => kind === "ollama" && model === undefined))
     return [
       "Ollama was run with its built-in parser for the format. To check your own model's, add --model NAME.",
     ];
   if (!namesParsers(server) || sortEngineFlags(args).tool) return [];
-  const chosen = trials.listServerArgs(server);
+  const chosen = runner.listServerArgs(server);
   return chosen.length > 0 ? [`${server.label} was run with ${chosen.join(", and with ")}.`] : [];
 }
 
@@ -59,7 +59,7 @@ async function diagnose(
   const { warn = ignore, onStep = ignore, onTrial = ignore } = options;
   const { user, formats } = servers;
   const levels = loadLevels(options);
-  const templateProbes = new TemplateProbes(servers);
+  const templateRequests = new TemplateRequests(servers);
   const failures = await readRecordedTraffic(inputs.recordings, {
     formats,
     levels,
@@ -69,27 +69,27 @@ async function diagnose(
   const areNamed = client.length > 0 || paths.length > 0;
   const agents = areNamed ? client : listDefaultAgents(user);
   const leftOut = areNamed ? [] : CLIENTS.filter((known) => !agents.includes(known));
-  const inquiries = [
-    ...(await listAgentInquiries(agents, user, options, templateProbes)),
-    ...(await listCaseInquiries(inputs.cases, user, options, templateProbes)),
-    ...failures.map((failure) => inquireIntoFailure(failure, user, templateProbes)),
+  const questions = [
+    ...(await listAgentQuestions(agents, user, options, templateRequests)),
+    ...(await listCaseQuestions(inputs.cases, user, options, templateRequests)),
+    ...failures.map((failure) => askAboutFailure(failure, user, templateRequests)),
   ];
-  if (inquiries.length === 0)
+  if (questions.length === 0)
     throw new ConformError(`no case or exchange that can be checked was found in ${paths.join(", ")}`);
 
-  const trials = new Trials(servers, levels, onTrial);
+  const runner = new RequestRunner(servers, levels, onTrial);
   const remedyContext = { user, fetchPublished: publishedTemplate(user, warn) };
   const fixContext = { user, options, levels, folder };
   const inTurn = pLimit(SUBJECTS_AT_ONCE);
-  const searches = inquiries.map((inquiry) => new Search(inquiry, trials, remedyContext, onStep));
-  const checks = await Promise.all(searches.map((search) => inTurn(examine, search, fixContext)));
+  const searches = questions.map((question) => new Search(question, runner, remedyContext, onStep));
+  const checks = await Promise.all(searches.map((search) => inTurn(reachVerdict, search, fixContext)));
   const unchecked = `Not checked: ${leftOut.join(", ")}. Their APIs can be tried on this engine only with --server URL.`;
   const notes = [
     ...user.notes,
     ...(leftOut.length > 0 ? [unchecked] : []),
-    ...noteChosenParsers(user, trials),
+    ...noteChosenParsers(user, runner),
   ];
-  const tested = inquiries.map(({ base }) => ({ server: base.server.label, template: base.template }));
+  const tested = questions.map(({ base }) => ({ server: base.server.label, template: base.template }));
   return { diagnosis: { version: DIAGNOSIS_VERSION, checks, notes }, tested };
 }
 

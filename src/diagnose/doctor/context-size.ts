@@ -4,8 +4,8 @@ import { countContextShares, readFlag } from "../../engines/llama-cpp/server-com
 import type { ModelHeader } from "../../templates/model-file.js";
 import { asObject, stringifyJson } from "../../util/json.js";
 import { OLLAMA_CONTEXT } from "./engine-set-up.js";
+import type { TestedRequest } from "./request-runner.js";
 import { isLive, isOtherEngine, type Server, type SetUp, type SetUpChange } from "./set-up.js";
-import type { Trial } from "./trials.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 /** The agents' real prompts have about four characters to a token, so this errs towards a prompt that fits. */
@@ -32,15 +32,15 @@ function measurePrompt({ detail, attempts }: Result): number {
 }
 
 export function findContextFault(
-  { probe, result }: Trial,
+  { test, result }: TestedRequest,
   setUp: SetUp,
   user: UserSetUp,
 ): Finding | undefined {
   // A client of Ollama's own API can ask for a size, which wins over all settings.
-  const asked = Number(asObject(probe.data.request.options).num_ctx) || undefined;
+  const asked = Number(asObject(test.data.request.options).num_ctx) || undefined;
   const contextSize = isLive(setUp) ? undefined : (asked ?? findContextSize(setUp, user));
-  const estimate = probe.origin ? 0 : Math.floor(measurePrompt(result) / CHARACTERS_IN_A_TOKEN);
-  const promptTokens = probe.neededTokens ?? estimate;
+  const estimate = test.origin ? 0 : Math.floor(measurePrompt(result) / CHARACTERS_IN_A_TOKEN);
+  const promptTokens = test.neededTokens ?? estimate;
   if (contextSize === undefined || promptTokens <= contextSize) return undefined;
   return {
     rule: "context-overflow",

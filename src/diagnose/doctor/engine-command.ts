@@ -2,14 +2,14 @@
 import { editFlags } from "../../engines/llama-cpp/server-command.js";
 import { isModelId } from "../../templates/hub.js";
 import type { DoctorOptions } from "./options.js";
-import type { Attempt } from "./search.js";
+import type { TestedSetUp } from "./search.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 export const UNNAMED_MODEL = "MODEL";
 
 /** `savedTemplate` is the file of a template that the fix has changed. */
 export function buildEngineCommand(
-  { setUp: { server, args }, trials }: Attempt,
+  { setUp: { server, args }, tested }: TestedSetUp,
   savedTemplate: string | undefined,
   { user, options: { template: source = "" } }: { user: UserSetUp; options: DoctorOptions },
 ): string[] {
@@ -19,7 +19,7 @@ export function buildEngineCommand(
   const served = user.servers[0].kind === "vllm" ? user.program?.[2] : undefined;
   const model = served ?? (!isFile && isModelId(source) ? source : UNNAMED_MODEL);
   const template = savedTemplate ?? (isFile ? source : undefined);
-  const parsers = trials.find(({ serverArgs }) => serverArgs?.length)?.serverArgs ?? [];
+  const parsers = tested.find(({ serverArgs }) => serverArgs?.length)?.serverArgs ?? [];
   const added = [...parsers, ...(template === undefined ? [] : ["--chat-template", template])];
   if (kind === "sglang")
     return [location, "-m", "sglang.launch_server", "--model-path", model, ...editFlags(args, [], added)];
@@ -27,7 +27,7 @@ export function buildEngineCommand(
 }
 
 export function listEngineCaveats(
-  { setUp: { server, repair } }: Attempt,
+  { setUp: { server, repair } }: TestedSetUp,
   { user }: { user: UserSetUp },
 ): string[] {
   const isSwitch = server.kind !== user.servers[0].kind;

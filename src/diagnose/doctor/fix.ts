@@ -16,9 +16,9 @@ import { shellQuoted, wordsOfCommand } from "../../util/text.js";
 import { buildEngineCommand, listEngineCaveats, UNNAMED_MODEL } from "./engine-command.js";
 import { listLosses } from "./faults.js";
 import { saveInFolder } from "./fix-folder.js";
-import type { Inquiry } from "./inquiry.js";
 import type { DoctorOptions } from "./options.js";
-import type { Attempt } from "./search.js";
+import type { Question } from "./question.js";
+import type { TestedSetUp } from "./search.js";
 import { isLive, isOtherEngine, type SetUp, servedTemplate } from "./set-up.js";
 import type { UserSetUp } from "./user-set-up.js";
 
@@ -37,7 +37,7 @@ export interface FixContext {
 const orAbsent = <T>(list: readonly T[]): T[] | undefined =>
   list.length > 0 ? [...new Set(list)] : undefined;
 
-function saveTemplate({ changes, setUp }: Attempt, folder: string): string | undefined {
+function saveTemplate({ changes, setUp }: TestedSetUp, folder: string): string | undefined {
   const names = changes.flatMap(({ template, preamble }) => template?.name ?? preamble?.name ?? []);
   return names.length === 0
     ? undefined
@@ -76,8 +76,8 @@ function listModelArgs({ user, options: { modelFile, template } }: FixContext): 
 }
 
 function buildServerCommand(
-  { base }: Inquiry,
-  attempt: Attempt,
+  { base }: Question,
+  attempt: TestedSetUp,
   template: string | undefined,
   context: FixContext,
 ): string[] {
@@ -101,7 +101,7 @@ function buildServerCommand(
 
 /** The proxy takes the server's place, so that the agent's own settings can stay. */
 function buildProxyCommand(
-  { kind }: Inquiry,
+  { kind }: Question,
   { args, server, repair }: SetUp,
   config: string,
   { user, options }: FixContext,
@@ -117,12 +117,16 @@ function buildProxyCommand(
   ];
 }
 
-function listCaveats({ changes, trials, setUp }: Attempt, command: string[], { user }: FixContext): string[] {
+function listCaveats(
+  { changes, tested, setUp }: TestedSetUp,
+  command: string[],
+  { user }: FixContext,
+): string[] {
   const dropped = changes.flatMap(({ drop = [] }) => drop);
-  const smallLoss = trials
+  const smallLoss = tested
     .flatMap(({ result }) => listLosses(result))
     .find(({ severity }) => severity === "warning");
-  const adapted = trials.flatMap((trial) => trial.adapted);
+  const adapted = tested.flatMap((ran) => ran.adapted);
   return [
     ...changes.flatMap(({ caveat }) => caveat ?? []),
     ...adapted
@@ -139,12 +143,12 @@ function listCaveats({ changes, trials, setUp }: Attempt, command: string[], { u
   ];
 }
 
-export async function writeFix(inquiry: Inquiry, attempt: Attempt, context: FixContext): Promise<Fix> {
+export async function writeFix(question: Question, attempt: TestedSetUp, context: FixContext): Promise<Fix> {
   const { changes, setUp } = attempt;
   const template = saveTemplate(attempt, context.folder);
   const config = saveConfig(setUp, context);
-  const server = isLive(setUp) ? [] : buildServerCommand(inquiry, attempt, template, context);
-  const proxy = config === undefined ? [] : buildProxyCommand(inquiry, setUp, config, context);
+  const server = isLive(setUp) ? [] : buildServerCommand(question, attempt, template, context);
+  const proxy = config === undefined ? [] : buildProxyCommand(question, setUp, config, context);
   const words = [...proxy, ...(proxy.length > 0 && server.length > 0 ? ["--"] : []), ...server];
   const variables = changes.reduce((all, change) => Object.assign(all, change.variables), {});
   const settings = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
@@ -160,7 +164,7 @@ export async function writeFix(inquiry: Inquiry, attempt: Attempt, context: FixC
   return {
     server_args: added.length > 0 ? editFlags([], [], added) : undefined,
     dropped_args: orAbsent(
-      listFlags(inquiry.base.args).flatMap(({ name }) => (kept.includes(name) ? [] : name)),
+      listFlags(question.base.args).flatMap(({ name }) => (kept.includes(name) ? [] : name)),
     ),
     variables: settings.length > 0 ? variables : undefined,
     template,

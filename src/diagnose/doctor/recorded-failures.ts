@@ -13,7 +13,7 @@ import { readExchanges } from "../../traffic/input-files.js";
 import { subjectOfExchange } from "../../traffic/subject.js";
 import { stringifyJson } from "../../util/json.js";
 import { listErrors, onceEach } from "./faults.js";
-import type { Probe } from "./inquiry.js";
+import type { TestRequest } from "./question.js";
 
 const MAX_EXAMPLES = 3;
 const REMEMBERED_EXCHANGES = 32;
@@ -30,9 +30,9 @@ export interface RecordedFailure {
   id: string;
   findings: Finding[];
   /** Empty if its request cannot be sent again. */
-  examples: Probe[];
+  examples: TestRequest[];
   /** Exchanges before it that had no fault. */
-  passing: Probe[];
+  passing: TestRequest[];
   similar: string[];
   template?: string;
   serverArgs?: string[];
@@ -78,8 +78,8 @@ class FailureCollector {
     const at = this.#recent.findLastIndex(({ result }) => result.status === "pass");
     const [last] = this.#recent.splice(at);
     if (at >= 0 && last && !this.#fileHasFailed) {
-      const examples = this.#toExample(last, ["reasoning-dropped"]).map((probe) => ({
-        ...probe,
+      const examples = this.#toExample(last, ["reasoning-dropped"]).map((test) => ({
+        ...test,
         hasPassed: true,
       }));
       this.failures.set(last.file, { ...this.#describe(last, [], last.exchange), id: last.file, examples });
@@ -109,7 +109,7 @@ class FailureCollector {
       id: result.case,
       findings,
       examples: [],
-      passing: passed.slice(-MAX_EXAMPLES).flatMap((other) => this.#toProbe(other)),
+      passing: passed.slice(-MAX_EXAMPLES).flatMap((other) => this.#toRequest(other)),
       similar: [],
       template,
       serverArgs: serverArgs?.slice(),
@@ -119,16 +119,16 @@ class FailureCollector {
     };
   }
 
-  #toExample(judged: Judged, rules: string[], neededTokens?: number): Probe[] {
+  #toExample(judged: Judged, rules: string[], neededTokens?: number): TestRequest[] {
     const before = this.#recent.filter(({ result }) => result.conversation === judged.result.conversation);
     const last = before.at(-1);
     const spansTurns = rules.some((rule) => RULES_ACROSS_TURNS.includes(rule));
-    const [previous] = last && spansTurns ? this.#toProbe(last, before.slice(0, -1)) : [];
+    const [previous] = last && spansTurns ? this.#toRequest(last, before.slice(0, -1)) : [];
     const strictRules = rules.filter((rule) => WARNINGS_TO_CURE.includes(rule));
-    return this.#toProbe(judged, before).map((probe) => ({ ...probe, previous, neededTokens, strictRules }));
+    return this.#toRequest(judged, before).map((test) => ({ ...test, previous, neededTokens, strictRules }));
   }
 
-  #toProbe({ exchange, file }: Judged, before: Judged[] = []): Probe[] {
+  #toRequest({ exchange, file }: Judged, before: Judged[] = []): TestRequest[] {
     const data = promote(exchange, file, this.formats, this.levels)?.data;
     const earlier = before.flatMap((other) => {
       const {

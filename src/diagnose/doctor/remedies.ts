@@ -136,10 +136,10 @@ function* useProxy(finding: Finding): Generator<SetUpChange> {
 }
 
 /** Whether the real proxy would get the raw output that a repair needs. */
-function canRepair({ finding, probe }: Fault, { server }: SetUp): boolean {
+function canRepair({ finding, test }: Fault, { server }: SetUp): boolean {
   // Ollama stops the model at a parse error.
   if (server.kind === "ollama") return finding?.rule !== "server-error" && finding?.rule !== "stream-error";
-  return server.kind !== "vllm" || (probe.data.api ?? "chat") === "chat";
+  return server.kind !== "vllm" || (test.data.api ?? "chat") === "chat";
 }
 
 const useServer = (server: Server): SetUpChange => ({
@@ -152,7 +152,7 @@ export async function* listRemedies(
   setUp: SetUp,
   context: RemedyContext,
 ): AsyncGenerator<SetUpChange> {
-  const { finding, probe } = fault;
+  const { finding, test } = fault;
   const { user } = context;
   const { kind } = setUp.server;
   if (finding?.code === "too-small") return yield raiseContext(finding, setUp, user.model);
@@ -166,6 +166,6 @@ export async function* listRemedies(
   if (finding && kind !== "sglang")
     for (const change of useProxy(finding)) if (!change.repair || canRepair(fault, setUp)) yield change;
   // Not every engine shows its prompt, so only a fault in reading the output can be seen to go.
-  if (finding?.layer === "server" && !LOSSES.includes(finding.rule) && probe.data.output !== undefined)
+  if (finding?.layer === "server" && !LOSSES.includes(finding.rule) && test.data.output !== undefined)
     yield* others.filter((server) => server.kind !== kind).map(useServer);
 }

@@ -6,28 +6,28 @@ import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
 import { parserFlags, sortEngineFlags } from "../../replay/targets/engine-flags.js";
 import { shellQuoted } from "../../util/text.js";
 import { saveInFolder } from "./fix-folder.js";
-import type { Probe } from "./inquiry.js";
+import type { TestRequest } from "./question.js";
+import { adaptRequest } from "./request-runner.js";
 import { namesParsers, type SetUp, servedTemplate, targetFlag } from "./set-up.js";
-import { adaptRequest } from "./trials.js";
 
-function saveCase(probe: Probe, setUp: SetUp, folder: string): string {
+function saveCase(test: TestRequest, setUp: SetUp, folder: string): string {
   const text = servedTemplate(setUp);
   const { parsing } = splitServerArgs(setUp.args);
   const yaml = caseToYaml({
-    ...probe.data,
-    request: adaptRequest(probe, setUp).request,
+    ...test.data,
+    request: adaptRequest(test, setUp).request,
     template: text && basename(saveInFolder(folder, "template", ".jinja", text)),
     server_args: parsing.length > 0 ? parsing : undefined,
   });
-  return saveInFolder(folder, probe.data.id, ".yaml", yaml);
+  return saveInFolder(folder, test.data.id, ".yaml", yaml);
 }
 
-export function writeReportCommands(probe: Probe, setUp: SetUp, folder: string): string[] {
+export function writeReportCommands(test: TestRequest, setUp: SetUp, folder: string): string[] {
   const { server } = setUp;
   const target = flags({ [targetFlag(server)]: server.location, model: server.model });
   const parsers = namesParsers(server) ? parserFlags(sortEngineFlags(setUp.args)) : [];
   const own = parsers.length > 0 ? ["--", ...parsers] : [];
-  const saved = saveCase(probe, setUp, folder);
+  const saved = saveCase(test, setUp, folder);
   const small = saved.replace(/\.yaml$/, ".min.yaml");
   const commands = [
     ["conform", "minimize", saved, ...target, "--out", small, ...own],

@@ -11,27 +11,27 @@ import {
   toFault,
   wasJudged,
 } from "./faults.js";
-import type { Inquiry } from "./inquiry.js";
+import type { Question } from "./question.js";
 import { listRemedies, type RemedyContext } from "./remedies.js";
+import type { RequestRunner, TestedRequest } from "./request-runner.js";
 import { applyChanges, type SetUp, type SetUpChange } from "./set-up.js";
-import type { Trial, Trials } from "./trials.js";
 
 /** A change that leads into a fault with no cure is taken back, at most this many times. */
 const MAX_RETREATS = 3;
 
 /** How the subject fares with some changes. */
-export interface Attempt {
+export interface TestedSetUp {
   changes: readonly SetUpChange[];
   setUp: SetUp;
-  /** Those of the required probes. */
-  trials: Trial[];
+  /** Those of the required requests. */
+  tested: TestedRequest[];
   faults: Fault[];
 }
 
-const sameProbe =
+const sameRequest =
   (id: string) =>
-  ({ probe }: Pick<Trial, "probe">): boolean =>
-    probe.data.id === id;
+  ({ test }: Pick<TestedRequest, "test">): boolean =>
+    test.data.id === id;
 
 export class Search {
   /** The steps that were tried and did not help. */
@@ -42,36 +42,36 @@ export class Search {
   readonly cured: Fault[] = [];
 
   constructor(
-    readonly inquiry: Inquiry,
-    readonly trials: Trials,
+    readonly question: Question,
+    readonly runner: RequestRunner,
     readonly context: RemedyContext,
     readonly onStep: (text: string) => void,
   ) {}
 
-  async attempt(changes: readonly SetUpChange[]): Promise<Attempt> {
-    const setUp = applyChanges(this.inquiry.base, changes);
-    const trials = await this.trials.runAll(setUp, (await this.inquiry.listProbes(setUp)).required);
-    const faults = trials.flatMap((trial) => this.#faultsOf(trial, setUp));
-    return { changes, setUp, trials, faults: faults.length > 0 ? faults : findStandstill(trials) };
+  async attempt(changes: readonly SetUpChange[]): Promise<TestedSetUp> {
+    const setUp = applyChanges(this.question.base, changes);
+    const tested = await this.runner.runAll(setUp, (await this.question.listRequests(setUp)).required);
+    const faults = tested.flatMap((ran) => this.#faultsOf(ran, setUp));
+    return { changes, setUp, tested, faults: faults.length > 0 ? faults : findStandstill(tested) };
   }
 
-  async runGuards({ setUp }: Pick<Attempt, "setUp">): Promise<Trial[]> {
-    return this.trials.runAll(setUp, (await this.inquiry.listProbes(setUp)).guards);
+  async runGuards({ setUp }: Pick<TestedSetUp, "setUp">): Promise<TestedRequest[]> {
+    return this.runner.runAll(setUp, (await this.question.listRequests(setUp)).guards);
   }
 
-  async listOccasionalFaults({ setUp }: Attempt): Promise<Fault[]> {
-    const { occasional = [] } = await this.inquiry.listProbes(setUp);
-    return (await this.trials.runAll(setUp, occasional)).flatMap(listFaults);
+  async listOccasionalFaults({ setUp }: TestedSetUp): Promise<Fault[]> {
+    const { occasional = [] } = await this.question.listRequests(setUp);
+    return (await this.runner.runAll(setUp, occasional)).flatMap(listFaults);
   }
 
   /** The fault again, with the part of its request that causes it where that can be found. */
   async explain(fault: Fault, setUp: SetUp): Promise<Fault> {
-    const trial = await this.trials.run(setUp, fault.probe, true);
-    return this.#faultsOf(trial, setUp).find(({ key }) => key === fault.key) ?? fault;
+    const ran = await this.runner.run(setUp, fault.test, true);
+    return this.#faultsOf(ran, setUp).find(({ key }) => key === fault.key) ?? fault;
   }
 
   /** The attempt that leaves the fewest faults. */
-  async findBest(start: Attempt): Promise<Attempt> {
+  async findBest(start: TestedSetUp): Promise<TestedSetUp> {
     const banned = new Set<string>();
     let best = start;
     for (let retreats = 0; retreats <= MAX_RETREATS; retreats++) {
@@ -85,12 +85,12 @@ export class Search {
     return this.#withoutNeedless(start, best);
   }
 
-  #faultsOf(trial: Trial, setUp: SetUp): Fault[] {
-    const tooSmall = findContextFault(trial, setUp, this.context.user);
-    return [...listFaults(trial), ...(tooSmall ? [toFault(trial.probe, tooSmall)] : [])];
+  #faultsOf(ran: TestedRequest, setUp: SetUp): Fault[] {
+    const tooSmall = findContextFault(ran, setUp, this.context.user);
+    return [...listFaults(ran), ...(tooSmall ? [toFault(ran.test, tooSmall)] : [])];
   }
 
-  async #cureInTurn(start: Attempt, banned: ReadonlySet<string>): Promise<Attempt> {
+  async #cureInTurn(start: TestedSetUp, banned: ReadonlySet<string>): Promise<TestedSetUp> {
     const incurable = new Set<string>();
     let current = start;
     for (;;) {
@@ -104,10 +104,14 @@ export class Search {
     }
   }
 
-  async #cure(fault: Fault, current: Attempt, banned: ReadonlySet<string>): Promise<Attempt | undefined> {
+  async #cure(
+    fault: Fault,
+    current: TestedSetUp,
+    banned: ReadonlySet<string>,
+  ): Promise<TestedSetUp | undefined> {
     for await (const change of listRemedies(fault, current.setUp, this.context)) {
       if (banned.has(change.step) || current.changes.some(({ step }) => step === change.step)) continue;
-      this.onStep(`Trying for ${this.inquiry.title}: ${change.step}`);
+      this.onStep(`Trying for ${this.question.title}: ${change.step}`);
       const changes = [...current.changes, change];
       const next = (await this.#removes(fault, current, changes)) && (await this.attempt(changes));
       if (next && (await this.#keepsTheRest(current, next))) return next;
@@ -119,34 +123,34 @@ export class Search {
 
   /** Only the failing request is run, since most changes do not help. */
   async #removes(
-    { probe: { data }, key }: Fault,
-    current: Attempt,
+    { test: { data }, key }: Fault,
+    current: TestedSetUp,
     changes: SetUpChange[],
   ): Promise<boolean> {
-    const setUp = applyChanges(this.inquiry.base, changes);
-    const probe = (await this.inquiry.listProbes(setUp)).required.find((each) => each.data.id === data.id);
-    if (!probe) return false;
-    const [trial] = (await this.trials.runAll(setUp, [probe])) as [Trial];
-    const before = current.trials.find(sameProbe(data.id));
-    return this.#faultsOf(trial, setUp).every((fault) => fault.key !== key) && isNoWorse(trial, before);
+    const setUp = applyChanges(this.question.base, changes);
+    const test = (await this.question.listRequests(setUp)).required.find((each) => each.data.id === data.id);
+    if (!test) return false;
+    const [ran] = (await this.runner.runAll(setUp, [test])) as [TestedRequest];
+    const before = current.tested.find(sameRequest(data.id));
+    return this.#faultsOf(ran, setUp).every((fault) => fault.key !== key) && isNoWorse(ran, before);
   }
 
   /** What passed still passes. What failed has not merely gone unjudged. */
-  async #keepsTheRest(before: Attempt, after: Attempt): Promise<boolean> {
-    const holds = (earlier: Trial[], later: Trial[]): boolean =>
+  async #keepsTheRest(before: TestedSetUp, after: TestedSetUp): Promise<boolean> {
+    const holds = (earlier: TestedRequest[], later: TestedRequest[]): boolean =>
       earlier.filter(wasJudged).every((was) => {
-        const now = later.find(sameProbe(was.probe.data.id));
+        const now = later.find(sameRequest(was.test.data.id));
         // Another template may not be able to write every case.
         if (!now) return before.setUp.template !== after.setUp.template;
         return was.result.status === "pass" ? stillPasses(now, was) : isNoWorse(now, was);
       });
-    if (!holds(before.trials, after.trials)) return false;
+    if (!holds(before.tested, after.tested)) return false;
     const passed = (await this.runGuards(before)).filter(({ result }) => result.status === "pass");
     return holds(passed, await this.runGuards(after));
   }
 
   /** A later change, such as another build, may have made an earlier one needless. */
-  async #withoutNeedless(start: Attempt, reached: Attempt): Promise<Attempt> {
+  async #withoutNeedless(start: TestedSetUp, reached: TestedSetUp): Promise<TestedSetUp> {
     let best = reached;
     for (const change of reached.changes.slice(0, -1)) {
       const others = best.changes.filter((other) => other !== change);
@@ -158,21 +162,22 @@ export class Search {
     return best;
   }
 
-  /** A quick look at the first fault, which spares most runs of all probes. */
-  async #bringsBack(start: Attempt, best: Attempt, changes: SetUpChange[]): Promise<boolean> {
+  /** A quick look at the first fault, which spares most runs of all requests. */
+  async #bringsBack(start: TestedSetUp, best: TestedSetUp, changes: SetUpChange[]): Promise<boolean> {
     const cured = start.faults.find(({ key }) => !best.faults.some((fault) => fault.key === key));
     return cured !== undefined && !(await this.#removes(cured, start, changes));
   }
 }
 
-const countKinds = ({ faults }: Attempt): number => new Set(faults.map(({ key }) => key)).size;
+const countKinds = ({ faults }: TestedSetUp): number => new Set(faults.map(({ key }) => key)).size;
 
-const isStandstill = ({ faults }: Attempt): boolean => faults.some(({ key }) => key === NOTHING_RAN);
+const isStandstill = ({ faults }: TestedSetUp): boolean => faults.some(({ key }) => key === NOTHING_RAN);
 
-const stillPasses = (now: Trial, was: Trial): boolean => now.result.status === "pass" && !losesMore(now, was);
+const stillPasses = (now: TestedRequest, was: TestedRequest): boolean =>
+  now.result.status === "pass" && !losesMore(now, was);
 
 /** For a request that failed: it fails still, or it gives what was expected and loses nothing. */
-function isNoWorse(now: Trial, was: Trial | undefined): boolean {
+function isNoWorse(now: TestedRequest, was: TestedRequest | undefined): boolean {
   if (forbidsBadOutput(now)) return true;
   if (!was || !wasJudged(now)) return false;
   return now.result.status === "fail" || (givesExpected(now, was) && !losesMore(now, was));

@@ -4,9 +4,9 @@ import type { Finding } from "../../core/result.js";
 import { ConformError } from "../../util/errors.js";
 import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
 import { type FixContext, writeFix } from "./fix.js";
-import type { Inquiry } from "./inquiry.js";
+import type { Question } from "./question.js";
 import { writeReportCommands } from "./report-commands.js";
-import type { Attempt, Search } from "./search.js";
+import type { Search, TestedSetUp } from "./search.js";
 import { isLive, isOtherEngine } from "./set-up.js";
 
 /** A replay can show only these layers to be innocent. */
@@ -15,7 +15,7 @@ const CURED_BY_A_BUILD = ["server", "unknown"];
 const firstOfEach = (faults: Fault[]): Fault[] =>
   faults.filter((fault, index) => faults.findIndex(({ key }) => key === fault.key) === index);
 
-function untried({ subject, recorded }: Inquiry, note: string): Check {
+function untried({ subject, recorded }: Question, note: string): Check {
   const { findings = [], similar } = recorded ?? {};
   const next = findings.flatMap((finding) => finding.next ?? []);
   return {
@@ -31,12 +31,12 @@ function untried({ subject, recorded }: Inquiry, note: string): Check {
 }
 
 /** Why a recorded failure cannot be shown on this set-up, if it cannot. */
-async function findObstacle(inquiry: Inquiry): Promise<string | undefined> {
-  const { base, recorded } = inquiry;
+async function findObstacle(question: Question): Promise<string | undefined> {
+  const { base, recorded } = question;
   if (!recorded) return undefined;
   if (base.template === undefined && base.server.kind === "llamaServer")
     return "Nothing was tried, since the recording holds no template. Give it with --template, or your server's command line after --.";
-  const { required } = await inquiry.listProbes(base);
+  const { required } = await question.listRequests(base);
   if (required.length === 0) return "Nothing was tried, since its request cannot be sent again.";
   if (isLive(base))
     return recorded.findings.length === 0
@@ -50,8 +50,12 @@ async function findObstacle(inquiry: Inquiry): Promise<string | undefined> {
 }
 
 /** A recorded failure that passes on the given server. */
-async function explainPass({ inquiry, trials }: Search, start: Attempt, context: FixContext): Promise<Check> {
-  const { subject, base, recorded } = inquiry;
+async function explainPass(
+  { question, runner }: Search,
+  start: TestedSetUp,
+  context: FixContext,
+): Promise<Check> {
+  const { subject, base, recorded } = question;
   const { findings = [], build = "", similar } = recorded ?? {};
   if (isLive(base))
     return {
@@ -62,33 +66,33 @@ async function explainPass({ inquiry, trials }: Search, start: Attempt, context:
       similar,
       note: "The fault did not come again on this server. A model may answer otherwise next time.",
     };
-  const wasReplayed = start.trials.some(({ probe }) => probe.origin);
+  const wasReplayed = start.tested.some(({ test }) => test.origin);
   const liesInBuild = findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer));
-  const { version } = (await (await trials.servers.targetFor(base)).identify?.()) ?? {};
+  const { version } = (await (await runner.servers.targetFor(base)).identify?.()) ?? {};
   const isSameBuild = isOtherEngine(base.server)
     ? !build || version === build
     : base.server.build?.isBuild(build);
   if (!wasReplayed || !liesInBuild || isSameBuild)
     return untried(
-      inquiry,
+      question,
       "The fault did not show when the request was sent again, so no cure could be tried.",
     );
   const change = { step: `Run ${base.server.label}, on which it passes.`, server: base.server };
-  const fix = await writeFix(inquiry, { ...start, changes: [change] }, context);
+  const fix = await writeFix(question, { ...start, changes: [change] }, context);
   return { subject, verdict: "fixable", findings, cause: findings[0]?.message, fix, tried: [], similar };
 }
 
 /** Green means checked: an agent works only if a call has been seen to get through. */
-function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): void {
+function refuseUnchecked({ kind, title, base }: Question, { tested }: TestedSetUp): void {
   if (kind !== "agent") return;
-  const unsent = trials.find(
-    ({ probe, result }) => probe.data.output === undefined && result.status === "skip",
+  const unsent = tested.find(
+    ({ test, result }) => test.data.output === undefined && result.status === "skip",
   );
   if (unsent)
     throw new ConformError(
       `cannot tell whether ${title} works, since ${unsent.result.case} was skipped: ${unsent.result.reason}`,
     );
-  if (trials.some(carriesCall)) return;
+  if (tested.some(carriesCall)) return;
   const why = isLive(base)
     ? "the model made none"
     : "the template does not show how its model writes one. Try the real model, with --server";
@@ -99,11 +103,11 @@ function refuseUnchecked({ kind, title, base }: Inquiry, { trials }: Attempt): v
 
 const PROMPT_UNSEEN = "Its prompt was not checked, since this server does not show it on the agent's API.";
 
-async function remarkOn(search: Search, attempt: Attempt): Promise<string | undefined> {
+async function remarkOn(search: Search, attempt: TestedSetUp): Promise<string | undefined> {
   const [fault] = await search.listOccasionalFaults(attempt);
-  const [first] = attempt.trials;
+  const [first] = attempt.tested;
   const isUnseen =
-    search.inquiry.kind === "agent" && !isLive(attempt.setUp) && first?.result.detail?.prompt === undefined;
+    search.question.kind === "agent" && !isLive(attempt.setUp) && first?.result.detail?.prompt === undefined;
   const remarks = [
     isUnseen && PROMPT_UNSEEN,
     fault && `Keep it from opening images, since that turn fails: ${fault.message}`,
@@ -117,39 +121,39 @@ const describePartlyBetter = ({ partlyBetter }: Search): string | undefined =>
     : `A failing request passes on ${[...partlyBetter].join(" and ")}, but another one that passes now does not.`;
 
 async function searchForFix(search: Search, context: FixContext): Promise<Check> {
-  const { inquiry } = search;
-  const { subject, title, recorded } = inquiry;
-  const obstacle = await findObstacle(inquiry);
-  if (obstacle) return untried(inquiry, obstacle);
+  const { question } = search;
+  const { subject, title, recorded } = question;
+  const obstacle = await findObstacle(question);
+  if (obstacle) return untried(question, obstacle);
 
-  search.onStep(`Checking ${title} on ${inquiry.base.server.label}`);
+  search.onStep(`Checking ${title} on ${question.base.server.label}`);
   const start = await search.attempt([]);
-  const unrun = start.trials.find(({ result }) => result.status === "error");
-  if (unrun && start.trials.some(wasJudged))
+  const unrun = start.tested.find(({ result }) => result.status === "error");
+  if (unrun && start.tested.some(wasJudged))
     throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
   if (start.faults.length === 0) {
     if (recorded?.findings.length) return explainPass(search, start, context);
-    refuseUnchecked(inquiry, start);
-    const findings = onceEach(start.trials.flatMap(({ result }) => result.findings));
-    const note = inquiry.kind === "case" ? findings[0]?.message : await remarkOn(search, start);
+    refuseUnchecked(question, start);
+    const findings = onceEach(start.tested.flatMap(({ result }) => result.findings));
+    const note = question.kind === "case" ? findings[0]?.message : await remarkOn(search, start);
     return { subject, verdict: "works", findings, tried: [], note };
   }
 
   const best = await search.findBest(start);
   const standstill = best.faults.find(({ key }) => key === NOTHING_RAN);
   if (standstill && recorded && !unrun)
-    return untried(inquiry, `Nothing could be tried. ${standstill.message}`);
+    return untried(question, `Nothing could be tried. ${standstill.message}`);
   if (standstill) throw new ConformError(`${title} could not be checked: ${standstill.message}`);
-  const explainAll = ({ faults, setUp }: Attempt) =>
+  const explainAll = ({ faults, setUp }: TestedSetUp) =>
     Promise.all(firstOfEach(faults).map((fault) => search.explain(fault, setUp)));
   const [first, left] = [await explainAll(start), await explainAll(best)];
   const findings = onceEach([...first, ...search.cured, ...left].flatMap(({ finding }) => finding ?? []));
-  const fix = best.changes.length > 0 ? await writeFix(inquiry, best, context) : undefined;
+  const fix = best.changes.length > 0 ? await writeFix(question, best, context) : undefined;
   const tried = [...search.inVain].filter((step) => !fix?.steps.includes(step));
   const shared = { subject, findings, tried, similar: recorded?.similar };
   const [incurable] = left;
   if (!incurable) {
-    refuseUnchecked(inquiry, best);
+    refuseUnchecked(question, best);
     return {
       ...shared,
       verdict: "fixable",
@@ -160,7 +164,7 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
   }
   const advice = incurable.finding?.next === undefined ? [] : [incurable.finding.next];
   const report_commands =
-    incurable.finding && writeReportCommands(incurable.probe, best.setUp, context.folder);
+    incurable.finding && writeReportCommands(incurable.test, best.setUp, context.folder);
   return {
     ...shared,
     verdict: "broken",
@@ -185,8 +189,8 @@ function judgeMildly(check: Check, recorded: Finding[]): Check {
   return { subject, verdict: "works", findings, tried, optional_fix: fix, similar, note };
 }
 
-export async function examine(search: Search, context: FixContext): Promise<Check> {
+export async function reachVerdict(search: Search, context: FixContext): Promise<Check> {
   const check = await searchForFix(search, context);
-  const recorded = search.inquiry.recorded?.findings;
+  const recorded = search.question.recorded?.findings;
   return recorded?.every(({ severity }) => severity !== "error") ? judgeMildly(check, recorded) : check;
 }

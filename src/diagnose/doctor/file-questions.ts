@@ -6,11 +6,11 @@ import { templatesFolder } from "../../replay/targets/options.js";
 import { TemplateLibrary } from "../../templates/library.js";
 import { ConformError } from "../../util/errors.js";
 import { readTextFile } from "../../util/text-file.js";
-import type { Inquiry, Probe } from "./inquiry.js";
 import type { DoctorOptions } from "./options.js";
+import type { Question, TestRequest } from "./question.js";
 import type { RecordedFailure } from "./recorded-failures.js";
 import { AS_IT_IS, isLive, isOtherEngine, type Server, type SetUp } from "./set-up.js";
-import type { TemplateProbes } from "./template-probes.js";
+import type { TemplateRequests } from "./template-requests.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 function setUpFor(user: UserSetUp, ownArgs: readonly string[] = [], ownTemplate?: string): SetUp {
@@ -26,9 +26,13 @@ function setUpFor(user: UserSetUp, ownArgs: readonly string[] = [], ownTemplate?
   };
 }
 
-const listingProbes =
-  (required: Probe[], passing: Probe[], templateProbes: TemplateProbes): Inquiry["listProbes"] =>
-  async (setUp) => ({ required, guards: [...passing, ...(await templateProbes.of(setUp)).probes] });
+const listingRequests =
+  (
+    required: TestRequest[],
+    passing: TestRequest[],
+    templateRequests: TemplateRequests,
+  ): Question["listRequests"] =>
+  async (setUp) => ({ required, guards: [...passing, ...(await templateRequests.of(setUp)).requests] });
 
 /** Ollama and SGLang can do without. */
 async function findCaseTemplate(
@@ -43,44 +47,44 @@ async function findCaseTemplate(
   });
 }
 
-export async function listCaseInquiries(
+export async function listCaseQuestions(
   files: readonly string[],
   user: UserSetUp,
   options: DoctorOptions,
-  templateProbes: TemplateProbes,
-): Promise<Inquiry[]> {
+  templateRequests: TemplateRequests,
+): Promise<Question[]> {
   const library = new TemplateLibrary(user.formats, { folder: templatesFolder(options), own: user.template });
-  const inquiries: Inquiry[] = [];
+  const questions: Question[] = [];
   for (const subject of loadCases(files, user.formats)) {
     const { id, file, serverArgs } = subject;
     const template = await findCaseTemplate(subject, user, library);
-    const probe = { data: { ...parseCase(readTextFile(file), file), id }, origin: { file } };
-    const listProbes = listingProbes([probe], [], templateProbes);
-    inquiries.push({
+    const test = { data: { ...parseCase(readTextFile(file), file), id }, origin: { file } };
+    const listRequests = listingRequests([test], [], templateRequests);
+    questions.push({
       subject: id,
       title: id,
       kind: "case",
       base: setUpFor(user, serverArgs, template),
-      listProbes,
+      listRequests,
     });
   }
-  return inquiries;
+  return questions;
 }
 
 /** A cut output cannot be mended. But a grammar that refuses the template's own call makes a model write on and on. */
 const listingPlainCall =
-  (templateProbes: TemplateProbes): Inquiry["listProbes"] =>
+  (templateRequests: TemplateRequests): Question["listRequests"] =>
   async (setUp) => {
-    const { probes } = await templateProbes.of(setUp);
-    const first = probes.find(({ data }) => data.expect?.tool_calls?.length);
-    return { required: first ? [first] : [], guards: probes };
+    const { requests } = await templateRequests.of(setUp);
+    const first = requests.find(({ data }) => data.expect?.tool_calls?.length);
+    return { required: first ? [first] : [], guards: requests };
   };
 
-export function inquireIntoFailure(
+export function askAboutFailure(
   failure: RecordedFailure,
   user: UserSetUp,
-  templateProbes: TemplateProbes,
-): Inquiry {
+  templateRequests: TemplateRequests,
+): Question {
   const { id, examples, passing, template, serverArgs, contextSize, findings, build, similar } = failure;
   const base = setUpFor(user, serverArgs, template);
   const isOnlyCut =
@@ -101,9 +105,9 @@ export function inquireIntoFailure(
       // Ollama's command line does not show its context.
       recordedContext: user.isWholeCommand && server.kind !== "ollama" ? undefined : contextSize,
     },
-    listProbes: isOnlyCut
-      ? listingPlainCall(templateProbes)
-      : listingProbes(examples, passing, templateProbes),
+    listRequests: isOnlyCut
+      ? listingPlainCall(templateRequests)
+      : listingRequests(examples, passing, templateRequests),
     recorded: { findings, build, similar },
   };
 }

@@ -6,7 +6,7 @@ import { editFlags } from "../../engines/llama-cpp/server-command.js";
 import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { findWriters } from "../../replay/template-cases.js";
 import { asArray, type JsonObject, stringifyJson } from "../../util/json.js";
-import type { Probe } from "./inquiry.js";
+import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
 import { AS_IT_IS, isLive, isOtherEngine, type SetUp } from "./set-up.js";
 
@@ -18,11 +18,15 @@ const RARE = ["large-integer", "markers-in-string", "draft-in-reasoning", "cut-o
 export const thinksByDefault = ({ args }: SetUp): boolean =>
   !llamaCppTraits.parsingFacts(args, {}).thinkingOff;
 
-export const toProbes = (written: TemplateCase): Probe[] =>
+export const toRequests = (written: TemplateCase): TestRequest[] =>
   "data" in written ? [{ data: { ...written.data, id: written.id } }] : [];
 
 /** Whether an agent that sends this request, in the chat API's form, would lead its model into the scenario. */
-export function wouldMeet({ data: { id, tags = [] } }: Probe, request: JsonObject, thinks: boolean): boolean {
+export function wouldMeet(
+  { data: { id, tags = [] } }: TestRequest,
+  request: JsonObject,
+  thinks: boolean,
+): boolean {
   const tools = declaredTools(request);
   const schemas = stringifyJson(tools.map(({ parameters }) => parameters.properties));
   const needs: Record<string, boolean> = {
@@ -42,10 +46,10 @@ export function wouldMeet({ data: { id, tags = [] } }: Probe, request: JsonObjec
 interface Written {
   /** Absent if the template shows no calls. */
   writers?: CaseWriters;
-  probes: Probe[];
+  requests: TestRequest[];
 }
 
-export class TemplateProbes {
+export class TemplateRequests {
   readonly #byTemplate = new Map<string, Promise<Written>>();
 
   constructor(readonly servers: Servers) {}
@@ -53,7 +57,7 @@ export class TemplateProbes {
   /** A preamble does not change what the model writes, so it has no say here. */
   of(setUp: SetUp): Promise<Written> {
     const { template } = setUp;
-    if (template === undefined || isLive(setUp)) return Promise.resolve({ probes: [] });
+    if (template === undefined || isLive(setUp)) return Promise.resolve({ requests: [] });
     const written = this.#byTemplate.get(template) ?? this.#write(setUp, template);
     this.#byTemplate.set(template, written);
     return written;
@@ -66,12 +70,12 @@ export class TemplateProbes {
       ? []
       : [await this.servers.targetFor({ ...setUp, ...AS_IT_IS, args })];
     const found = await findWriters(template, formats, renderers);
-    if (found.writers.length === 0) return { probes: [] };
+    if (found.writers.length === 0) return { requests: [] };
     const { format } = formats.readTemplate(template);
     const writers = { writers: found.writers, format, formats, templateFile: TEMPLATE_FILE };
-    const probes: Probe[] = [];
+    const requests: TestRequest[] = [];
     for (const [id, scenario] of listTemplateScenarios(format))
-      probes.push(...toProbes(await writeScenarioCase(id, scenario, writers)));
-    return { writers, probes };
+      requests.push(...toRequests(await writeScenarioCase(id, scenario, writers)));
+    return { writers, requests };
   }
 }

@@ -6,14 +6,14 @@ import type { Finding } from "../../core/result.js";
 import type { JsonObject } from "../../util/json.js";
 import type { SetUp } from "./set-up.js";
 
-export interface Probe {
+export interface TestRequest {
   data: Case & { id: string };
   /** Where the user has it. Absent if the doctor made it. */
   origin?: { file: string };
   /** The replies before it in its conversation, from which adapters restore what a client dropped. */
   earlier?: { api: Api; request: JsonObject; reply: Reply }[];
   /** For a fault that shows only from one turn to the next: the turn before. */
-  previous?: Probe;
+  previous?: TestRequest;
   /** The tokens that its prompt needed when a context was too small for it. */
   neededTokens?: number;
   /** A real model wrote its output, and the recorded server read that well. */
@@ -22,23 +22,23 @@ export interface Probe {
   strictRules?: string[];
 }
 
-export interface Probes {
+export interface TestRequests {
   /** A fault in one of these is a fault of the subject. */
-  required: Probe[];
+  required: TestRequest[];
   /** These only have to go on passing. */
-  guards: Probe[];
+  guards: TestRequest[];
   /** Those guards whose failure is worth a remark, since the agent sends them now and then. */
-  occasional?: Probe[];
+  occasional?: TestRequest[];
 }
 
-export interface Inquiry {
+export interface Question {
   subject: string;
   /** The subject, as a sentence names it. */
   title: string;
   kind: "agent" | "case" | "exchange";
   base: SetUp;
   /** Outputs are written by the set-up's template, so they can change with it. Ids stay the same. */
-  listProbes(setUp: SetUp): Promise<Probes>;
+  listRequests(setUp: SetUp): Promise<TestRequests>;
   /** For an exchange: what was found in it, and the build on which it happened. */
   recorded?: { findings: Finding[]; build?: string; similar: string[] };
 }

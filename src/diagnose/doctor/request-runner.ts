@@ -1,4 +1,4 @@
-// Runs a probe through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
+// Runs a test through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
 import { createHash } from "node:crypto";
 import { requestIn } from "../../apis/dialects.js";
 import type { Levels } from "../../assert/findings.js";
@@ -15,12 +15,12 @@ import { judgeObservation } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
 import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
-import type { Probe } from "./inquiry.js";
+import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
 import { isOtherEngine, type Server, type SetUp } from "./set-up.js";
 
-export interface Trial {
-  probe: Probe;
+export interface TestedRequest {
+  test: TestRequest;
   result: Result;
   /** The server does not have the request's API. */
   lacksRoute?: boolean;
@@ -37,7 +37,7 @@ interface Adapted {
 
 /** What the proxy of this set-up would send on. */
 export function adaptRequest(
-  { data, earlier = [] }: Probe,
+  { data, earlier = [] }: TestRequest,
   setUp: SetUp,
 ): ReturnType<RequestAdapter["adapt"]> {
   const adapter = new RequestAdapter(setUp);
@@ -45,8 +45,8 @@ export function adaptRequest(
   return adapter.adapt(data.api ?? "chat", data.request);
 }
 
-function adapt(probe: Probe, setUp: SetUp): Adapted {
-  const { data, origin } = probe;
+function adapt(test: TestRequest, setUp: SetUp): Adapted {
+  const { data, origin } = test;
   const asGiven = subjectOfCase(data, origin?.file ?? data.id);
   // Agents stream, so one stream beside the whole reply is enough.
   const onlyUpTo = origin ? undefined : "streamed";
@@ -56,11 +56,11 @@ function adapt(probe: Probe, setUp: SetUp): Adapted {
     serverArgs: isOtherEngine(setUp.server) ? asGiven.serverArgs : [],
     onlyUpTo,
   };
-  const { request, changes } = adaptRequest(probe, setUp);
+  const { request, changes } = adaptRequest(test, setUp);
   return { subject: { ...subject, ...requestIn(subject.api, request) }, changes };
 }
 
-export class Trials {
+export class RequestRunner {
   readonly #observations = new WeakMap<Target, Map<string, Promise<Observation>>>();
   readonly #serverArgs = new Map<Server, Set<string>>();
 
@@ -70,10 +70,10 @@ export class Trials {
     readonly onTrial: () => void,
   ) {}
 
-  async runAll(setUp: SetUp, probes: readonly Probe[]): Promise<Trial[]> {
+  async runAll(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
     const target = await this.servers.targetFor(setUp);
-    await target.open?.(probes.map((probe) => adapt(probe, setUp).subject));
-    return Promise.all(probes.map((probe) => this.run(setUp, probe)));
+    await target.open?.(requests.map((test) => adapt(test, setUp).subject));
+    return Promise.all(requests.map((test) => this.run(setUp, test)));
   }
 
   /** Each set of flags with which this server has parsed. */
@@ -82,21 +82,21 @@ export class Trials {
   }
 
   /** With `findsCause`, a refused request is halved until the part at fault is known. */
-  async run(setUp: SetUp, probe: Probe, findsCause = false): Promise<Trial> {
-    const { previous, strictRules = [] } = probe;
+  async run(setUp: SetUp, test: TestRequest, findsCause = false): Promise<TestedRequest> {
+    const { previous, strictRules = [] } = test;
     const raised = strictRules.map((rule) => [rule, "error"] as const);
     const judge = new Judge(this.servers.formats, new Map([...this.levels, ...raised]));
     if (previous) await this.#judge(setUp, previous, judge, { inConversation: true });
-    return this.#judge(setUp, probe, judge, { inConversation: previous !== undefined, findsCause });
+    return this.#judge(setUp, test, judge, { inConversation: previous !== undefined, findsCause });
   }
 
   async #judge(
     setUp: SetUp,
-    probe: Probe,
+    test: TestRequest,
     judge: Judge,
     { inConversation = false, findsCause = false },
-  ): Promise<Trial> {
-    const { subject, changes: adapted } = adapt(probe, setUp);
+  ): Promise<TestedRequest> {
+    const { subject, changes: adapted } = adapt(test, setUp);
     const { label } = setUp.server;
     try {
       const served = await this.#observe(await this.servers.targetFor(setUp), subject, findsCause);
@@ -105,14 +105,14 @@ export class Trials {
       // The judge follows a conversation only through what it takes for recorded traffic.
       const judged = inConversation && !isSkipped ? { ...subject, recorded: observation } : subject;
       const { result } = judgeObservation(judged, label, observation, judge);
-      if (isSkipped) return { probe, result, adapted, lacksRoute: observation.lacksRoute };
+      if (isSkipped) return { test, result, adapted, lacksRoute: observation.lacksRoute };
       const { serverArgs = [] } = observation;
       const used = this.#serverArgs.get(setUp.server) ?? new Set();
       this.#serverArgs.set(setUp.server, used.add(serverArgs.join(" ")));
-      return { probe, result, adapted, serverArgs };
+      return { test, result, adapted, serverArgs };
     } catch (error) {
       if (!(error instanceof ConformError)) throw error;
-      return { probe, adapted, result: unjudged(subject, label, "error", error.message) };
+      return { test, adapted, result: unjudged(subject, label, "error", error.message) };
     }
   }
 

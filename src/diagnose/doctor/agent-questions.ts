@@ -11,10 +11,10 @@ import { readTool } from "../../core/request.js";
 import { loadRecordedProfile } from "../../replay/clients.js";
 import { ConformError } from "../../util/errors.js";
 import { asArray, asObject, type JsonObject } from "../../util/json.js";
-import type { Inquiry, Probe } from "./inquiry.js";
 import type { DoctorOptions } from "./options.js";
+import type { Question, TestRequest } from "./question.js";
 import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
-import { type TemplateProbes, thinksByDefault, toProbes, wouldMeet } from "./template-probes.js";
+import { type TemplateRequests, thinksByDefault, toRequests, wouldMeet } from "./template-requests.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 const ASK = "Go on with the task.";
@@ -31,21 +31,21 @@ const HOW_TO_NAME_MODEL: Record<string, string> = {
 export const listDefaultAgents = ({ servers: [{ kind }] }: UserSetUp): Client[] =>
   CLIENTS.filter((client) => kind !== "vllm" || PROFILES[client].api === "chat");
 
-const asChat = ({ data }: Probe): JsonObject => DIALECTS[data.api ?? "chat"].meaning(data.request);
+const asChat = ({ data }: TestRequest): JsonObject => DIALECTS[data.api ?? "chat"].meaning(data.request);
 
 /** The request, answered by the template's own way of writing this call. */
 async function withCall(
-  request: Probe,
+  request: TestRequest,
   id: string,
   call: Call,
   writers: CaseWriters,
   thinks: boolean,
-): Promise<Probe[]> {
+): Promise<TestRequest[]> {
   const tools = asArray(asChat(request).tools)
     .filter((tool) => readTool(tool).name === call.name)
     .map((tool) => withDescribedParameters(asObject(tool)));
   const write = async (reasoning?: string) =>
-    toProbes(
+    toRequests(
       await writeTemplateCase(
         id,
         { title: `A call to ${call.name}`, tags: [], ask: ASK, reasoning, calls: [call] },
@@ -62,13 +62,13 @@ async function withCall(
 }
 
 /** The two calls that every coding agent makes. An edit's text begins with its indentation. */
-async function listCallProbes(
+async function listCallRequests(
   client: Client,
-  requests: Probe[],
+  requests: TestRequest[],
   writers: CaseWriters,
   thinks: boolean,
-): Promise<Probe[]> {
-  const [first, inLoop] = requests as [Probe, Probe];
+): Promise<TestRequest[]> {
+  const [first, inLoop] = requests as [TestRequest, TestRequest];
   const { read, edit } = PROFILES[client];
   const change = edit("/project/total.py", '    return "none"', '    return f"{n}"');
   return [
@@ -77,12 +77,12 @@ async function listCallProbes(
   ];
 }
 
-async function listRequests(
+async function listOwnRequests(
   name: string,
   client: Client | undefined,
   user: UserSetUp,
   options: DoctorOptions,
-): Promise<Probe[]> {
+): Promise<TestRequest[]> {
   if (client) return profileCases(client).map((data) => ({ data }));
   const recorded = await loadRecordedProfile(name, user.formats, options.warn ?? ignore);
   return recorded.map(({ id, client: sender, api, request, native = request }) => ({
@@ -90,12 +90,12 @@ async function listRequests(
   }));
 }
 
-export async function listAgentInquiries(
+export async function listAgentQuestions(
   names: readonly string[],
   user: UserSetUp,
   options: DoctorOptions,
-  templateProbes: TemplateProbes,
-): Promise<Inquiry[]> {
+  templateRequests: TemplateRequests,
+): Promise<Question[]> {
   const base: SetUp = {
     ...AS_IT_IS,
     server: user.servers[0],
@@ -107,30 +107,37 @@ export async function listAgentInquiries(
   if (names.length > 0 && base.template === undefined && !isLive(base))
     throw new ConformError(`doctor needs your model: ${HOW_TO_NAME_MODEL[base.server.kind] ?? "--template"}`);
 
-  async function inquire(name: string): Promise<Inquiry> {
+  async function askAbout(name: string): Promise<Question> {
     const client = CLIENTS.find((known) => known === name);
-    const all = await listRequests(name, client, user, options);
+    const all = await listOwnRequests(name, client, user, options);
     // Most local models cannot see, and their agents work all the same.
     const occasional = all.filter(({ data }) => data.id === `${client}/image-in-result`);
-    const requests = all.filter((probe) => !occasional.includes(probe));
-    async function listProbes(setUp: SetUp) {
-      const { writers, probes } = await templateProbes.of(setUp);
+    const own = all.filter((test) => !occasional.includes(test));
+    async function listRequests(setUp: SetUp) {
+      const { writers, requests: written } = await templateRequests.of(setUp);
       const thinks = thinksByDefault(setUp);
-      const calls = client && writers ? await listCallProbes(client, requests, writers, thinks) : [];
-      const sent = requests.map(asChat);
-      const met = probes.filter((probe) => sent.some((request) => wouldMeet(probe, request, thinks)));
+      const calls = client && writers ? await listCallRequests(client, own, writers, thinks) : [];
+      const sent = own.map(asChat);
+      const met = written.filter((test) => sent.some((request) => wouldMeet(test, request, thinks)));
       // A model whose template has no way to write two calls in a turn never sends two back.
       const callsSingly =
-        writers && !probes.some(({ data }) => data.id === "template/parallel-calls" && data.output);
-      const isPossible = ({ data }: Probe): boolean => !callsSingly || !data.id.endsWith("parallel-calls");
+        writers && !written.some(({ data }) => data.id === "template/parallel-calls" && data.output);
+      const isPossible = ({ data }: TestRequest): boolean =>
+        !callsSingly || !data.id.endsWith("parallel-calls");
       return {
-        required: [...requests, ...calls, ...met].filter(isPossible),
-        guards: [...occasional, ...probes.filter((probe) => !met.includes(probe))],
+        required: [...own, ...calls, ...met].filter(isPossible),
+        guards: [...occasional, ...written.filter((test) => !met.includes(test))],
         occasional,
       };
     }
-    return { subject: name, title: client ? PROFILES[client].title : name, kind: "agent", base, listProbes };
+    return {
+      subject: name,
+      title: client ? PROFILES[client].title : name,
+      kind: "agent",
+      base,
+      listRequests,
+    };
   }
   const spelt = names.map((name) => CLIENTS.find((known) => known === name.toLowerCase()) ?? name);
-  return Promise.all([...new Set(spelt)].map(inquire));
+  return Promise.all([...new Set(spelt)].map(askAbout));
 }
