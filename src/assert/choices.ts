@@ -1,17 +1,14 @@
 // On a live model, a poor choice is kept apart from a fault of the protocol, and counted in a pass rate.
 import type { Finding, Rate } from "../core/result.js";
-import { isAmong, REQUEST_RULES } from "./rules/index.js";
+import { propertiesOf } from "./rules/index.js";
 
-/** Without the raw output, these are more often the model's doing than the server's. */
-const LIKELY_CHOICES = ["arguments-schema", "unknown-tool", "empty-reply"];
-/** No output excuses these. */
-const NEVER_CHOICES = ["request-refused", "server-error", "stream-error"];
 const Z_95 = 1.959964;
 
 export function isChoice({ rule, layer, evidence }: Finding): boolean {
-  if (layer === "model") return !NEVER_CHOICES.includes(rule);
+  const { modelsChoice } = propertiesOf(rule);
+  if (layer === "model") return modelsChoice !== "never";
   const differs = rule === "expectation" && evidence.differences !== undefined;
-  return layer === "unknown" && (differs || LIKELY_CHOICES.includes(rule));
+  return layer === "unknown" && (differs || modelsChoice === "likely");
 }
 
 /** Wilson's score interval, which stays accurate for few runs and for rates of 0 and 1. */
@@ -26,7 +23,10 @@ export function computeRate(passed: number, runs: number): Rate {
 /** The share of the attempts whose reply drew neither an error nor a poor choice. */
 export function passRate(modes: string[], findings: Finding[]): Rate {
   const spoilt = findings
-    .filter(({ rule, severity, choice }) => (choice || severity === "error") && !isAmong(REQUEST_RULES, rule))
+    .filter(
+      ({ rule, severity, choice }) =>
+        (choice || severity === "error") && !propertiesOf(rule).readsOnlyRequest,
+    )
     .flatMap(({ attempts = modes }) => attempts);
   return computeRate(modes.filter((mode) => !spoilt.includes(mode)).length, modes.length);
 }

@@ -2,9 +2,6 @@
 import type { Rule, Verdict } from "./rule-context.js";
 import { investigate } from "./rules/advice.js";
 
-/** These have no other evidence than our reading. */
-const BY_READING_ALONE = ["malformed-output", "parse-differs", "arguments-altered"];
-
 const COMPARE = investigate(
   "compare-raw-output",
   "The format was derived from the template, which does not write this output in just this way. Compare the raw output with the reply.",
@@ -12,7 +9,7 @@ const COMPARE = investigate(
 
 function withoutBlame(rule: Rule, verdict: Verdict): Verdict {
   if (verdict.layer !== "server" && verdict.layer !== "model") return verdict;
-  const severity = BY_READING_ALONE.includes(rule.id) ? "warning" : verdict.severity;
+  const severity = rule.restsOnReading ? "warning" : verdict.severity;
   return { ...verdict, severity, layer: "unknown", advice: [COMPARE] };
 }
 

@@ -7,7 +7,7 @@ import { stringifyJson } from "../util/json.js";
 import { isChoice } from "./choices.js";
 import { withKnownFault } from "./known-faults.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
-import { CAUSES, isAmong, RULES, RULES_WITHOUT_OUTPUT } from "./rules/index.js";
+import { CAUSES, propertiesOf, RULES } from "./rules/index.js";
 import { withoutApplied } from "./rules/proxy-advice.js";
 import { error } from "./rules/verdict.js";
 
@@ -16,8 +16,6 @@ export type Levels = ReadonlyMap<string, Level | "on">;
 
 export type Found = Finding & Pick<Verdict, "stemsFrom" | "failsAnyCase" | "recurs" | "standsAlone">;
 
-/** These count whichever layer they blame, and whatever they follow from. */
-const ALWAYS_COUNTED = ["expectation", "request-refused", "server-error", "stream-error"];
 /** One cause can show in hundreds of places in a long history. */
 const MAX_PER_RULE = 5;
 
@@ -106,7 +104,7 @@ function ownSeverity(finding: Found, ids: string[], subject: Subject, observed: 
   const counts =
     finding.layer === "server" ||
     finding.failsAnyCase ||
-    ALWAYS_COUNTED.includes(finding.rule) ||
+    propertiesOf(finding.rule).alwaysCounts ||
     ids.some((id) => subject.promotedFor?.includes(id));
   return testsParser && !counts ? "warning" : finding.severity;
 }
@@ -118,7 +116,7 @@ function weigh(
   { subject, observed, levels, strict }: Judging,
 ): Found | undefined {
   // What is said of a rule also holds for the consequences of its findings.
-  const inherits = cause && !ALWAYS_COUNTED.includes(finding.rule);
+  const inherits = cause && !propertiesOf(finding.rule).alwaysCounts;
   const ids = [...listRuleIds(finding), ...(inherits ? listRuleIds(cause) : [])];
   const settings = ids.map((id) => levels.get(id) ?? subject.levels?.[id]);
   const level = settings.includes("off")
@@ -166,9 +164,9 @@ export interface Judging {
 
 export function runRules(contexts: RuleContext[], judging: Judging): Found[] {
   const { subject, observed } = judging;
-  const rules = observed.requestOnly ? RULES_WITHOUT_OUTPUT : RULES;
+  const rules = observed.requestOnly ? RULES.filter(({ needsNoOutput }) => needsNoOutput) : RULES;
   const triggered = collect(rules, observed, contexts);
-  const expectedRules = subject.expectedFindings.filter((id) => isAmong(rules, id));
+  const expectedRules = subject.expectedFindings.filter((id) => rules.some((rule) => rule.id === id));
   const found = [...triggered, ...unmetExpectations(expectedRules, triggered)];
   const weighed = found.flatMap((finding) => weigh(finding, causeAmong(found, finding), judging) ?? []);
   return weighed.map((finding) => withPossibleEffects(withStandingCause(finding, weighed, subject), weighed));

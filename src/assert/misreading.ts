@@ -3,7 +3,7 @@ import type { Finding } from "../core/result.js";
 import type { Misreading } from "./conversations.js";
 import { diffReply } from "./diff.js";
 import type { RuleContext } from "./rule-context.js";
-import { isAmong, MISREADINGS } from "./rules/index.js";
+import { propertiesOf } from "./rules/index.js";
 
 export function findMisreading(context: RuleContext, findings: Finding[]): Misreading | undefined {
   const { subject, attempt, reading, reference } = context;
@@ -13,7 +13,9 @@ export function findMisreading(context: RuleContext, findings: Finding[]): Misre
 
   const onlyArguments = differences.every(({ path }) => /^tool_calls\[\d+\]\.arguments/.test(path));
   const firstName = reading.spans.find(({ type }) => type === "name");
-  const finding = findings.find(({ rule, layer }) => layer === "server" && isAmong(MISREADINGS, rule));
+  const finding = findings.find(
+    ({ rule, layer }) => layer === "server" && propertiesOf(rule).findsMisreading,
+  );
   return {
     from: onlyArguments ? (firstName?.end ?? 0) : 0,
     cause: finding && { case: subject.id, rule: finding.rule },

@@ -18,6 +18,7 @@ import { comparableFields } from "./comparable-fields.js";
 import type { Previous } from "./conversations.js";
 import { guessDoesNotFit, isTemplatesOwn, noFormatFits } from "./format-guess.js";
 import { findOutputCut, type OutputCut } from "./output-cut.js";
+import type { RuleProperties } from "./rule-properties.js";
 
 export interface RuleContext {
   subject: Subject;
@@ -60,13 +61,11 @@ export type Verdict = Pick<Finding, "severity" | "layer" | "evidence" | "former_
   standsAlone?: boolean;
 };
 
-export interface Rule {
+export interface Rule extends RuleProperties {
   id: string;
   /** The fault in a sentence or two, and how its layer is decided. The manual's table is checked against these. */
   description: string;
   blames: string;
-  /** It also looks at a reply that the client left before its end. */
-  judgesAbandoned?: boolean;
   /** `contexts` holds every attempt of the result, for rules that compare them. */
   check(context: RuleContext, contexts: readonly RuleContext[]): Verdict[];
 }

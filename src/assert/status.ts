@@ -2,7 +2,7 @@
 import { type Attempt, isSetUpStatus, type Observed, type Refusal } from "../core/observation.js";
 import type { Finding, Rate, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
-import { isAmong, RULES_BEFORE_REPLY } from "./rules/index.js";
+import { propertiesOf } from "./rules/index.js";
 
 type Outcome = Pick<Result, "status" | "reason" | "blocked_at"> & { findings?: Finding[] };
 
@@ -13,7 +13,7 @@ function afterRefusedToken({ token, offset, onlyClosingLeft }: Refusal, findings
     return { status: "pass", reason: "The grammar ended the turn before the closing markers." };
   const refused = token ? JSON.stringify(token) : "the end of the turn";
   // The reply is to something else than the script, but the request and the prompt are the case's own.
-  const kept = findings.filter(({ rule }) => isAmong(RULES_BEFORE_REPLY, rule));
+  const kept = findings.filter(({ rule }) => propertiesOf(rule).holdsWithoutReply);
   return {
     status: hasError(kept) ? "fail" : "blocked",
     reason: `The server's grammar refused ${refused} at character ${offset}.`,

@@ -10,6 +10,7 @@ import type { Change } from "../continuation.js";
 import type { Previous } from "../conversations.js";
 import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
+import { ON_REQUEST } from "../rule-properties.js";
 import { measureReprocessing, promptsToCompare } from "../usage.js";
 import { changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
 import { type Blame, error, warning } from "./verdict.js";
@@ -186,6 +187,10 @@ export const cacheLost: Rule = {
   description:
     "A turn's prompt does not continue the prompt and the reply of the turn before, so the server processes them again. It is a warning.",
   blames: "client, template or server",
+  ...ON_REQUEST,
+  spansTurns: true,
+  countsTokens: true,
+  warningIsWorthCuring: true,
   check(context) {
     const loss = context.previous && findLoss(context, context.previous);
     if (!loss) return [];

@@ -5,6 +5,7 @@ import { quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
 import type { Previous } from "../conversations.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
+import { ON_REQUEST } from "../rule-properties.js";
 import { changeBuild, changeClient } from "./advice.js";
 import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, warning } from "./verdict.js";
@@ -73,6 +74,9 @@ export const callIdAltered: Rule = {
   description:
     "An id that the model wrote comes back changed in the next request. It is a warning if the prompt does not show the changed id, or if the server changed it.",
   blames: "client or server",
+  ...ON_REQUEST,
+  spansTurns: true,
+  warningIsWorthCuring: true,
   check(context) {
     const { previous } = context;
     if (!previous || !DIALECTS[context.subject.api].callsHaveIds(previous.attempt)) return [];

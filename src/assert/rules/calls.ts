@@ -65,6 +65,7 @@ export const argumentsInvalidJson: Rule = {
   description:
     "A call's arguments are empty, cut short, doubled or badly escaped. It is a warning if a token limit ended the reply.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
   check: eachCall((call, context, index) => {
     if (isObject(tryParseJson(call.arguments))) return undefined;
     const fault = damagedArguments({ tool: call.name, damage: kindOfDamage(call.arguments) });
@@ -103,6 +104,8 @@ export const argumentsSchema: Rule = {
   description:
     "A call's arguments break the tool's schema. Remote references, and patterns that take over 250 ms, are not checked.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
+  modelsChoice: "likely",
   check: eachCall((call, context, index) => {
     const { unrelaxedTools = context.tools } = context.subject;
     const namesakes = unrelaxedTools.filter(({ name }) => name === call.name);
@@ -128,6 +131,8 @@ export const argumentsAltered: Rule = {
   description:
     "A string in a call's arguments is not as the model wrote it, such as code that has lost its indentation.",
   blames: "server",
+  findsMisreading: true,
+  restsOnReading: true,
   check(context) {
     const reply = judgedReply(context);
     const { reference, reading, attempt } = context;
@@ -163,6 +168,8 @@ export const unknownTool: Rule = {
   id: "unknown-tool",
   description: "The reply calls a tool that the request does not declare.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
+  modelsChoice: "likely",
   check: eachCall((call, context, index) => {
     const declared = (name: string): boolean => context.tools.some((tool) => tool.name === name);
     // With a marker stuck to a declared name, it is a marker-leak.

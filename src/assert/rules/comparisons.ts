@@ -69,6 +69,7 @@ export const expectation: Rule = {
   id: "expectation",
   description: "The reply is not what the case's `expect` says.",
   blames: BY_RAW_OUTPUT,
+  alwaysCounts: true,
   check(context) {
     const { subject, observed } = context;
     const reply = finishedReply(context);
@@ -101,6 +102,8 @@ export const parseDiffers: Rule = {
   description:
     "The reply is not what the reference parser reads in the raw output. It is a warning if only the reasoning differs.",
   blames: "server",
+  findsMisreading: true,
+  restsOnReading: true,
   check(context) {
     const { observed, attempt, reading, reference } = context;
     const reply = finishedReply(context);

@@ -159,6 +159,8 @@ export const contextOverflow: Rule = {
   description:
     "The prompt does not fit the context, and the server refused it or cut it in silence. Or the context filled up before the reply had ended.",
   blames: "server",
+  needsNoOutput: true,
+  countsTokens: true,
   check(context) {
     const known = checkKnownCut(context);
     if (known.length > 0) return known;

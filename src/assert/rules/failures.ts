@@ -175,6 +175,10 @@ export const serverError: Rule = {
   description:
     "The server answered with a 5xx, lost the connection, sent a body that cannot be read, or gave a 400 from its own parser or grammar.",
   blames: BY_MESSAGE,
+  needsNoOutput: true,
+  findsServerFailure: true,
+  alwaysCounts: true,
+  modelsChoice: "never",
   check(context) {
     const {
       attempt: { failure },
@@ -197,6 +201,10 @@ export const streamError: Rule = {
   id: "stream-error",
   description: "A stream that began with HTTP 200 ended in an error event.",
   blames: BY_MESSAGE,
+  needsNoOutput: true,
+  findsServerFailure: true,
+  alwaysCounts: true,
+  modelsChoice: "never",
   check(context) {
     const {
       attempt: { failure },
@@ -241,6 +249,9 @@ export const requestRefused: Rule = {
   description:
     "The server answered the request with a 4xx. A missing key, a wrong address and a rate limit count as faults of the set-up instead.",
   blames: BY_MESSAGE,
+  needsNoOutput: true,
+  alwaysCounts: true,
+  modelsChoice: "never",
   check(context) {
     const {
       attempt: { failure },

@@ -1,6 +1,7 @@
 import { blamingOnlyIfSure } from "../derived-blame.js";
 import { unlessPromptCut } from "../dropped-messages.js";
 import type { Rule } from "../rule-context.js";
+import type { RuleProperties } from "../rule-properties.js";
 import { cacheLost } from "./cache-lost.js";
 import { callIdAltered } from "./call-id-altered.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
@@ -58,12 +59,6 @@ export const REQUEST_RULES = [
   ...[promptAudit, reasoningDropped, cacheLost].map(unlessPromptCut),
 ];
 
-/** These do not depend on the reply either, and so still hold where the grammar refused the output. */
-export const RULES_BEFORE_REPLY = [...REQUEST_RULES, renderersDiffer, grammarRefusesFormat];
-
-/** These find a reply that is not what the model wrote. */
-export const MISREADINGS = [...PARSE_FAULTS, parseDiffers];
-
 /** These need no particular output, so a plain answer can show them. */
 export const RULES_WITHOUT_OUTPUT = [
   ...REQUEST_RULES,
@@ -102,6 +97,11 @@ export const RULES: readonly Rule[] = [
   ...[expectation, parseDiffers].map(blamingOnlyIfSure),
   unlessHalfCall(streamDiffers),
 ];
+
+const BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
+
+/** A stored result may name a rule that this release lacks. That has no properties. */
+export const propertiesOf = (id: string): RuleProperties => BY_ID.get(id) ?? {};
 
 const effects = (pairs: [effect: Rule, causes: Rule[]][]) =>
   new Map(pairs.map(([{ id }, causes]) => [id, causes.map((cause) => cause.id)]));

@@ -81,6 +81,7 @@ export const reasoningInContent: Rule = {
   description:
     "The content starts with a think tag, or holds a lone closing one. It is a warning if the tag stands inside a sentence.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
   check(context) {
     const reply = judgedReply(context);
     const kept = keepsThinkingInContent(context);
@@ -115,6 +116,7 @@ export const markerLeak: Rule = {
   description:
     "A special token of the format is in the content or in a tool's name. It is a warning if it stands inside a sentence, if the model wrote it as text, or if it is a word such as `[ARGS]` and no format is known.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
   check(context) {
     const reply = judgedReply(context);
     const { reading, format, formats, tools, parsing } = context;
@@ -156,6 +158,8 @@ export const emptyReply: Rule = {
   id: "empty-reply",
   description: "The reply stops with no content and no call.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
+  modelsChoice: "likely",
   check(context) {
     const reply = judgedReply(context);
     const { reading, attempt } = context;

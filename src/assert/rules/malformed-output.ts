@@ -19,6 +19,7 @@ export const malformedOutput: Rule = {
   description:
     "The model's output departs from its format. It is a warning if the meaning is still clear, or if a limit cut its thinking.",
   blames: "model",
+  restsOnReading: true,
   check({ attempt, reading, format, cut }) {
     const raw = attempt.raw ?? "";
     const isMissingEnd = (malformation: Malformation): boolean =>

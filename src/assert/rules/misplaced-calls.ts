@@ -40,6 +40,7 @@ export const callInContent: Rule = {
   id: "call-in-content",
   description: "A call to a declared tool was left in the content, outside any code block.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
   check(context) {
     const { attempt, observed, reading } = context;
     const { reply } = attempt;
@@ -69,6 +70,7 @@ export const callInReasoning: Rule = {
   id: "call-in-reasoning",
   description: "A call to a declared tool was left in the reasoning, and the reply has no call.",
   blames: BY_RAW_OUTPUT,
+  findsMisreading: true,
   check(context) {
     const { attempt, observed, reading } = context;
     const { reply } = attempt;

@@ -50,6 +50,7 @@ export const outputCut: Rule = {
   description:
     "A token limit or a stop string ended the output inside a call, or before a call that `tool_choice` demands. It is a warning for a limit, since the reply reports that.",
   blames: "client, or unknown if the request may not have caused it",
+  warningIsWorthCuring: true,
   check(context) {
     const { cut, attempt } = context;
     if (!cut || !(cut.insideCall || cutBeforeRequiredCall(context))) return [];

@@ -17,6 +17,7 @@ import { listsRunTogether } from "../audit/lists.js";
 import { missingTurns } from "../audit/past-turns.js";
 import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
+import { ON_REQUEST } from "../rule-properties.js";
 import { adviceFor, changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
 import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, warning } from "./verdict.js";
@@ -158,6 +159,8 @@ export const promptMismatch: Rule = {
   id: "prompt-mismatch",
   description: "The prompt that the server rendered lacks or changes something that the request holds.",
   blames: "template, client or server",
+  ...ON_REQUEST,
+  findsPromptLoss: true,
   check(context) {
     const { attempt, history, subject, format } = context;
     const { prompt } = attempt;
@@ -219,6 +222,10 @@ export const reasoningDropped: Rule = {
   description:
     "The reasoning of a tool loop that is still going on is missing from the next request or from its prompt. It is a warning.",
   blames: "client, template or server",
+  ...ON_REQUEST,
+  spansTurns: true,
+  findsPromptLoss: true,
+  warningIsWorthCuring: true,
   check(context) {
     const { history, attempt, previous, format, observed } = context;
     const templateReadsIt = observed.template?.includes("reasoning_content");

@@ -51,10 +51,13 @@ export const deltaNameRepeated = breachRule(
   "delta-name-repeated",
   "A call's name is streamed a second time.",
 );
-export const endpointDialect = breachRule(
-  "endpoint-dialect",
-  "A reply breaks its API's rules for events. It is a warning if only some clients mind.",
-);
+export const endpointDialect: Rule = {
+  ...breachRule(
+    "endpoint-dialect",
+    "A reply breaks its API's rules for events. It is a warning if only some clients mind.",
+  ),
+  findsHabit: true,
+};
 export const streamUnterminated = breachRule(
   "stream-unterminated",
   "A stream has no finish reason, or lacks its last event, such as `[DONE]`. It is a warning if only the blank line after `[DONE]` is missing.",
@@ -176,6 +179,7 @@ export const toolChoiceIgnored: Rule = {
   id: "tool-choice-ignored",
   description: "The reply's calls do not follow the request's `tool_choice`.",
   blames: "server",
+  findsUnconstrainedOutput: true,
   check: onWire((reply, context) => {
     const { request } = context.subject;
     const { mode, only } = readToolChoice(request);

@@ -85,6 +85,7 @@ export const repeatedCall: Rule = {
     "The same call, or cycle of calls, comes again and again: in one reply, or over turns whose results bring nothing new. It is a warning where the model may mean it.",
   blames: "by the raw output and the prompt",
   // Users stop a reply that runs away.
+  spansTurns: true,
   judgesAbandoned: true,
   check(context) {
     const verdict = checkReply(context) ?? checkTurns(context);

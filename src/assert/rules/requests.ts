@@ -7,6 +7,7 @@ import type { ToolCall } from "../../core/reply.js";
 import { continuesStored } from "../../core/request.js";
 import { asArray, asObject, isObject, stringifyJson, tryParseJson } from "../../util/json.js";
 import type { Rule, RuleContext } from "../rule-context.js";
+import { ON_REQUEST } from "../rule-properties.js";
 import { schemaProblem } from "../schemas.js";
 import { changeClient } from "./advice.js";
 import { type Blame, error } from "./verdict.js";
@@ -66,6 +67,7 @@ export const orphanToolResult: Rule = {
   id: "orphan-tool-result",
   description: "A tool's result answers no call that is still open.",
   blames: "client",
+  ...ON_REQUEST,
   check(context) {
     const blame = byClient(
       "drop-in-pairs",
@@ -82,6 +84,7 @@ export const missingToolResult: Rule = {
   description:
     "A call has no result when the next message comes. In Messages and Responses, the result may come later.",
   blames: "client",
+  ...ON_REQUEST,
   check(context) {
     const blame = byClient(
       "answer-every-call",
@@ -101,6 +104,7 @@ export const historyArgumentsInvalid: Rule = {
   id: "history-arguments-invalid",
   description: "The arguments of an earlier call are not a JSON object.",
   blames: "client",
+  ...ON_REQUEST,
   check({ history }) {
     const blame = byClient(
       "drop-broken-calls",
@@ -125,6 +129,7 @@ export const invalidToolSchema: Rule = {
   id: "invalid-tool-schema",
   description: "A tool's parameters are not a valid JSON Schema.",
   blames: "client",
+  ...ON_REQUEST,
   check: ({ subject, tools }) =>
     tools.flatMap(({ name, parameters }, index) => {
       const given = asObject(asObject(asArray(subject.request.tools)[index]).function).parameters ?? {};

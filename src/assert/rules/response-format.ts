@@ -82,6 +82,7 @@ export const responseFormatIgnored: Rule = {
   description:
     "The answer is not the JSON that `response_format` asks for, or that format kept the model from a call that was due.",
   blames: "server, or model if the schema is not strict",
+  findsUnconstrainedOutput: true,
   check(context) {
     const { subject, observed, attempt, cut } = context;
     const format = readAnswerFormat(subject.request);

@@ -44,6 +44,7 @@ export const schemaUnsupported: Rule = {
   description:
     "The server cannot make a grammar of a valid schema. It refuses the request, or its log shows that it ran the model without one.",
   blames: "server",
+  needsNoOutput: true,
   check(context) {
     const { attempt, tools, subject, observed } = context;
     const refusal = context.error?.kind === "schema-grammar" ? attempt.failure?.message : undefined;

@@ -37,6 +37,7 @@ export const grammarRefusesFormat: Rule = {
   description:
     "The server's grammar forbids what the template itself writes, so the model is forced away from its training. It is a warning if another spelling gives the same reply.",
   blames: "server",
+  holdsWithoutReply: true,
   check(context) {
     const { formatRefusal } = context.observed;
     if (!formatRefusal) return [];
@@ -74,6 +75,7 @@ export const renderersDiffer: Rule = {
   id: "renderers-differ",
   description: "Two Jinja engines make the template write one turn differently. It is always a warning.",
   blames: "unknown",
+  holdsWithoutReply: true,
   check({ subject: { output, otherRendering }, observed }) {
     if (output === undefined || !otherRendering || observed.author !== "script") return [];
     const offset = firstDifference(output, otherRendering.output);
