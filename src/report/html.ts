@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { OutputFile } from "./output-file.js";
+import { openReport } from "./output-file.js";
 import type { About } from "./page/about.js";
 import type { Entry } from "./page/entry.js";
 import { blockElement, dataElement, pageShell } from "./page/shell.js";
@@ -10,7 +10,7 @@ const ENTRIES_PER_ELEMENT = 200;
 
 /** One file that opens offline, written as the results come. */
 export function htmlReporter(path: string, budget?: Budget): Reporter {
-  const file = new OutputFile(path);
+  const file = openReport(path);
   const [head, tail] = pageShell();
   const about: About = { columns: [], file: basename(path) };
   const store = new PageStore((id, bytes) => file.write(blockElement(id, bytes)), budget);

@@ -1,6 +1,6 @@
 import { RESULTS_VERSION, type Shard } from "../core/result.js";
 import { stringifyJson } from "../util/json.js";
-import { OutputFile } from "./output-file.js";
+import { openReport } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 import { TrafficTally } from "./traffic-summary.js";
 
@@ -8,7 +8,7 @@ import { TrafficTally } from "./traffic-summary.js";
 const SHARD_DETAIL_OF_PASSES = 100e6;
 
 export function jsonReporter(path: string, shard?: Shard): Reporter {
-  const file = new OutputFile(path);
+  const file = openReport(path);
   const traffic = new TrafficTally();
   let separator = "";
   let roomForPasses = shard ? SHARD_DETAIL_OF_PASSES : 0;

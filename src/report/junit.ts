@@ -3,7 +3,7 @@ import xmlbuilder, { type XMLElement } from "xmlbuilder";
 import type { Result } from "../core/result.js";
 import { clip } from "../util/text.js";
 import { fold } from "./folding.js";
-import { OutputFile } from "./output-file.js";
+import { openReport } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 import { intervalText } from "./tally.js";
 import { findingLines } from "./terminal-text.js";
@@ -94,7 +94,7 @@ function addSuite(root: XMLElement, suiteName: string, cases: TestCase[]): void 
 
 /** One suite for each column. What does not fail the run, such as a known failure, is skipped. */
 export function junitReporter(path: string): Reporter {
-  const file = new OutputFile(path);
+  const file = openReport(path);
   const suites = new Map<string, TestCase[]>();
   // Cases overlap, so each is given the wait for its result. Those add up to the time of the run.
   let lastResultAt = performance.now();

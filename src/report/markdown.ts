@@ -6,7 +6,7 @@ import { clip, plural } from "../util/text.js";
 import { type CaseGroup, type Comparison, summariseGroups } from "./comparison.js";
 import { fold } from "./folding.js";
 import { NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
-import { OutputFile } from "./output-file.js";
+import { type OutputFile, openReport } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
 import { RunColumns } from "./run-columns.js";
 import {
@@ -207,4 +207,4 @@ class MarkdownReporter implements Reporter {
   }
 }
 
-export const markdownReporter = (path: string): Reporter => new MarkdownReporter(new OutputFile(path));
+export const markdownReporter = (path: string): Reporter => new MarkdownReporter(openReport(path));

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { explaining } from "../util/errors.js";
+import { makeUntrackedFolder } from "../util/untracked-folder.js";
 
 /** A device or a pipe, such as /dev/stdout, cannot be replaced. */
 export const isWrittenInPlace = (path: string): boolean =>
@@ -70,6 +71,12 @@ export class OutputFile {
   #try<T>(call: () => T): T {
     return explaining(`cannot write ${this.path}`, call);
   }
+}
+
+/** Unlike a case or a baseline, a report is not for git, so a folder that is made for it stays untracked. */
+export function openReport(path: string): OutputFile {
+  explaining(`cannot write ${path}`, () => makeUntrackedFolder(dirname(path)));
+  return new OutputFile(path);
 }
 
 /** The file is either as it was or whole, whenever the process ends. */
