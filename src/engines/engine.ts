@@ -1,4 +1,4 @@
-// All that the recorder and the live target know of a server. Each engine is a folder beside this file.
+// All that the rest of conform knows of a server. Each engine is a folder beside this file.
 
 import type { EngineTraits } from "../core/engine-traits.js";
 import type { Exchange, ServerFacts, SideEvidence, WireExchange } from "../core/exchange.js";
@@ -7,8 +7,9 @@ import type { HttpClient } from "../util/http.js";
 import type { JsonObject } from "../util/json.js";
 import type { LogSource } from "../util/log-sources.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
+import type { Replay } from "./replay.js";
 
-export interface Engine {
+export interface Engine<Option extends string = string> {
   /** What the rules may know of it. `traits.id` is what recordings store. */
   traits: EngineTraits;
   /** Whether it answers at this address. Undefined if the server is not ready, or refuses the key. */
@@ -23,6 +24,7 @@ export interface Engine {
   /** Prepares to record a server that is already running. */
   connect(url: URL, capture: CaptureOptions, options: UpstreamOptions): Promise<Upstream>;
 
+  replay?: Replay<Option>;
   /** Starts the user's own command line for recording. `takenPort` is the recorder's. */
   launch?(command: readonly string[], takenPort: number, options: UpstreamOptions): Promise<Upstream>;
   /** What a running server says of itself, for `describe`. It must not load a model. */

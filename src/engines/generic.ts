@@ -39,7 +39,7 @@ export const genericCoverage: Coverage = {
 };
 
 /** It is never asked anything beyond the client's own requests. */
-export const genericEngine: Engine = {
+export const genericEngine: Engine<never> = {
   traits: genericTraits,
   detect: async () => true,
   recognises: () => true,
@@ -55,3 +55,14 @@ export const genericEngine: Engine = {
     close: async () => {},
   }),
 };
+
+/** An engine needs only its traits. No server is taken for it unless it says how to tell. */
+export const defineEngine = <Option extends string = never>(
+  parts: Pick<Engine, "traits"> & Partial<Engine<Option>>,
+): Engine<Option> => ({
+  ...genericEngine,
+  detect: async () => false,
+  recognises: () => false,
+  describe: () => ({ name: parts.traits.id }),
+  ...parts,
+});

@@ -6,14 +6,22 @@ import type { Attempt } from "../core/observation.js";
 import type { Api } from "../core/request.js";
 import type { HttpClient } from "../util/http.js";
 import type { Transfer } from "../util/wire.js";
+import { KNOWN_ENGINES } from "./all.js";
 import type { Engine } from "./engine.js";
 import { genericEngine, genericEvidence } from "./generic.js";
 import { llamaCppEngine } from "./llama-cpp/engine.js";
-import { ollamaEngine } from "./ollama/engine.js";
-import { vllmEngine } from "./vllm/engine.js";
+import type { Replay } from "./replay.js";
 
 /** The first that fits counts. The generic one fits any server. */
-export const ENGINES: readonly Engine[] = [llamaCppEngine, ollamaEngine, vllmEngine, genericEngine];
+export const ENGINES: readonly Engine[] = [...KNOWN_ENGINES, genericEngine];
+
+/** The library's options that name an engine as a target. */
+export type EngineOption = NonNullable<(typeof KNOWN_ENGINES)[number]["replay"]>["option"];
+
+export type ReplayEngine = Engine & { replay: Replay<EngineOption> };
+
+/** The engines on which raw output can be replayed. */
+export const REPLAY_ENGINES = ENGINES.filter((engine): engine is ReplayEngine => engine.replay !== undefined);
 
 /** What a command after `--` and a server's log are taken to be of. */
 export const DEFAULT_ENGINE = llamaCppEngine;

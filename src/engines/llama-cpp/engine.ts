@@ -1,4 +1,5 @@
 // llama.cpp's llama-server: alone, as a router, or behind llama-swap.
+
 import { bodyText } from "../../apis/body.js";
 import { DIALECTS, dialectOfExchange } from "../../apis/dialects.js";
 import type { ServerFacts, SideEvidence, WireExchange } from "../../core/exchange.js";
@@ -9,6 +10,7 @@ import { toChat } from "./chat-conversion.js";
 import { isOwnError } from "./errors.js";
 import { confirmedPrompt, renderAndCount } from "./evidence/rendering.js";
 import { readVerbose } from "./evidence/verbose-field.js";
+import { sortUserFlags } from "./puppet/user-flags.js";
 import { isProps, LlamaClient } from "./server/client.js";
 import { detectDeployment } from "./server/deployment.js";
 import { llamaCppTraits } from "./traits.js";
@@ -59,6 +61,16 @@ export const llamaCppEngine = {
   wroteError: isOwnError,
   describe,
 
+  replay: {
+    option: "llamaServer",
+    flag: "llama-server",
+    takes: "a binary or a command",
+    placeholder: "BIN",
+    help: "Replay raw output on this binary or wrapper command, with no model. LABEL=BIN names the column. Its own flags go after --",
+    sortFlags: sortUserFlags,
+    load: async (jobs) => (await import("../../replay/targets/puppet-set-up.js")).shareServers(jobs),
+  },
+
   async detect(client) {
     const { kind } = await detectDeployment(asLlama(client));
     return kind === "locked" || kind === "unavailable" ? undefined : kind !== "other";
@@ -102,4 +114,4 @@ export const llamaCppEngine = {
     findOutputs: async (exchanges, search) =>
       (await import("./log/search.js")).findOutputs(exchanges, search),
   },
-} satisfies Engine;
+} satisfies Engine<"llamaServer">;

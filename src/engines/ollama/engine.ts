@@ -29,7 +29,7 @@ function recognises(exchange: WireExchange): boolean {
   return isOwnError(decodeReply(exchange, {}).attempt.failure?.message ?? "");
 }
 
-export const ollamaEngine: Engine = {
+export const ollamaEngine: Engine<"ollama"> = {
   traits: ollamaTraits,
   recognises,
   wroteError: isOwnError,
@@ -37,6 +37,15 @@ export const ollamaEngine: Engine = {
   rawOutputRequest: askRaw,
   addressVariable: "OLLAMA_HOST",
   fetchFacts,
+
+  replay: {
+    option: "ollama",
+    flag: "ollama",
+    takes: "a binary",
+    placeholder: "BIN",
+    help: "Replay raw output on this Ollama binary, with no model. --model takes the set-up of one of yours",
+    load: async () => (await import("../../replay/targets/ollama.js")).createOllamaTarget,
+  },
 
   async detect(client) {
     // A server that answers this otherwise is spared a request to its front page.

@@ -1,13 +1,16 @@
 // A serving vLLM. The folder `puppet` has the replay on its render server.
+
 import { bodyText } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import type { WireExchange } from "../../core/exchange.js";
+import { sortEngineFlags } from "../../replay/targets/engine-flags.js";
 import type { HttpClient } from "../../util/http.js";
 import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
 import { VllmClient } from "./client.js";
 import { findServeCommand } from "./command.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
+import { VLLM_PASSED_FLAGS } from "./parsers.js";
 import { rawOutputRequest, readShownTokens } from "./token-fields.js";
 import { isOwnError, vllmTraits } from "./traits.js";
 
@@ -25,12 +28,22 @@ function recognises(exchange: WireExchange): boolean {
   return failure !== undefined && isOwnError(failure.message);
 }
 
-export const vllmEngine: Engine = {
+export const vllmEngine: Engine<"vllm"> = {
   traits: vllmTraits,
   recognises,
   wroteError: isOwnError,
   explainMissingOutput,
   rawOutputRequest,
+
+  replay: {
+    option: "vllm",
+    flag: "vllm",
+    takes: "a binary or a URL",
+    placeholder: "BIN",
+    help: "Replay raw output on this vLLM binary, or on the render server at this URL. Its own flags go after --",
+    sortFlags: (args) => sortEngineFlags(args, VLLM_PASSED_FLAGS),
+    load: async () => (await import("../../replay/targets/vllm.js")).createVllmTarget,
+  },
 
   async detect(client) {
     const models = await asVllm(client).models();

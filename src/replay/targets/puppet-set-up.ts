@@ -5,9 +5,10 @@ import { sortUserFlags } from "../../engines/llama-cpp/puppet/user-flags.js";
 import type { Registry } from "../../formats/registry.js";
 import { TemplateLibrary } from "../../templates/library.js";
 import { ConformError } from "../../util/errors.js";
+import type { CreateEngineTarget } from "./engine-target.js";
 import { type TargetOptions, templatesFolder } from "./options.js";
 import type { OwnTemplate } from "./own-template.js";
-import type { PuppetOptions } from "./puppet.js";
+import { type PuppetOptions, PuppetTarget } from "./puppet.js";
 
 /** What all puppets of a run share. */
 export function puppetSetUp(
@@ -27,5 +28,14 @@ export function puppetSetUp(
     serverArgs: passed,
     cuts: options.cuts,
     seed: options.seed,
+  };
+}
+
+export function shareServers(jobs = availableParallelism()): CreateEngineTarget {
+  const pool = new Pool(jobs);
+  return ({ location: binary, label, options, formats, own }) => {
+    const { timeout, stream } = options;
+    const setUp = { ...puppetSetUp(options, formats, own), stream, timeoutMs: timeout && timeout * 1000 };
+    return { target: new PuppetTarget({ ...setUp, pool, binary, label }), args: [] };
   };
 }

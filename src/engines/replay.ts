@@ -1,0 +1,31 @@
+// How an engine is named as a target of `run`. Its flag, its library option and their checks are derived from this.
+import type { CreateEngineTarget } from "../replay/targets/engine-target.js";
+
+export interface Replay<Option extends string = string> {
+  /** The library's option. It takes a list, and each entry may be written `LABEL=VALUE`. */
+  option: Option;
+  /** The command line's flag, without its dashes. */
+  flag: string;
+  /** What it takes, as the rest of a sentence: "a binary". */
+  takes: string;
+  /** What stands for its value in an example: `BIN`. */
+  placeholder: string;
+  help: string;
+  /**
+   * Only an engine that has this takes flags after `--`, and the user's template.
+   * Any other finds both in the model that `--model` names.
+   */
+  sortFlags?(args: readonly string[]): UserFlags;
+  /** Starts nothing. The targets that come from one call share their servers, of which `jobs` work at once. */
+  load(jobs?: number): Promise<CreateEngineTarget>;
+}
+
+/** The flags with which the user runs a server, sorted by what they mean to a replay. */
+export interface UserFlags {
+  modelFile?: string;
+  templateFile?: string;
+  /** Those that affect templates and parsing, with their values. */
+  passed: string[];
+  /** The names of the others. Their values may be keys. */
+  leftOut: string[];
+}
