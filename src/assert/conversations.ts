@@ -31,7 +31,7 @@ export interface Misreading {
   cause?: Cause;
 }
 
-export interface Turn {
+export interface ConversationTurn {
   exchange: string;
   conversation: { id: string; firstSeen: Map<string, Cause> };
   number: number;
@@ -96,8 +96,8 @@ function follow(earlier: RecentExchange, now: RecentExchange, at: number): Conti
 }
 
 export class Conversations {
-  readonly #byReply = new Map<string, Turn>();
-  readonly #recent = new Map<Turn, RecentExchange>();
+  readonly #byReply = new Map<string, ConversationTurn>();
+  readonly #recent = new Map<ConversationTurn, RecentExchange>();
 
   /** Places an exchange in its conversation. Exchanges must come in the order in which they ended. */
   add(
@@ -105,7 +105,7 @@ export class Conversations {
     attempt: Attempt,
     history = readHistory(subject.request),
     writtenIds?: (string | null)[],
-  ): { turn: Turn; previous?: Previous } {
+  ): { turn: ConversationTurn; previous?: Previous } {
     const at = history.findLastIndex((_, index) => this.#turnOf(history, index));
     const sentBack = history[at];
     const stored = this.#byReply.get(idKey(subject.request.previous_response_id));
@@ -142,7 +142,7 @@ export class Conversations {
     return { turn, previous };
   }
 
-  #keepRecent(turn: Turn, exchange: RecentExchange): void {
+  #keepRecent(turn: ConversationTurn, exchange: RecentExchange): void {
     remember(this.#recent, turn, exchange, REMEMBERED_ATTEMPTS);
     let characters = [...this.#recent.values()].reduce((sum, each) => sum + each.characters, 0);
     for (const [oldest, each] of this.#recent) {
@@ -153,11 +153,11 @@ export class Conversations {
   }
 
   /** The exchange whose reply held this call. */
-  origin(call: ToolCall): Turn | undefined {
+  origin(call: ToolCall): ConversationTurn | undefined {
     return this.#byReply.get(callKey(call));
   }
 
-  #turnOf(history: PastMessage[], index: number): Turn | undefined {
+  #turnOf(history: PastMessage[], index: number): ConversationTurn | undefined {
     const message = history[index];
     if (message?.role !== "assistant") return undefined;
     const asGiven =
@@ -170,7 +170,7 @@ export class Conversations {
   }
 
   /** After a full compaction, all that is left of a conversation is the summary that it ended with. */
-  #summarised(history: PastMessage[]): Turn | undefined {
+  #summarised(history: PastMessage[]): ConversationTurn | undefined {
     return [...this.#recent].findLast(([, { attempt }]) => {
       const text = attempt.reply?.content.trim() ?? "";
       const middle = text.slice((text.length - SUMMARY_LENGTH) / 2, (text.length + SUMMARY_LENGTH) / 2);

@@ -6,7 +6,7 @@ import type { Subject } from "../core/subject.js";
 import type { Registry } from "../formats/registry.js";
 import { stringifyJson } from "../util/json.js";
 import { passRate } from "./choices.js";
-import { Conversations, type Turn } from "./conversations.js";
+import { Conversations, type ConversationTurn } from "./conversations.js";
 import { type Found, faultsToKeep, type Levels, runRules } from "./findings.js";
 import { resolveExpectation } from "./fitting.js";
 import { findMisreading } from "./misreading.js";
@@ -147,7 +147,7 @@ export class Judge {
   /** A fault in a request comes from the reply that brought it in, or repeats that of an earlier request. */
   #traced(
     { stemsFrom, failsAnyCase, recurs, standsAlone, ...finding }: Found,
-    turn: Turn | undefined,
+    turn: ConversationTurn | undefined,
   ): Finding {
     if (!turn || finding.caused_by) return finding;
     const origin = stemsFrom && this.#conversations.origin(stemsFrom);

@@ -4,11 +4,11 @@ import type { Finding, Rate, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { propertiesOf } from "./rules/index.js";
 
-type Outcome = Pick<Result, "status" | "reason" | "blocked_at"> & { findings?: Finding[] };
+type DecidedStatus = Pick<Result, "status" | "reason" | "blocked_at"> & { findings?: Finding[] };
 
 const hasError = (findings: Finding[]): boolean => findings.some(({ severity }) => severity === "error");
 
-function afterRefusedToken({ token, offset, onlyClosingLeft }: Refusal, findings: Finding[]): Outcome {
+function afterRefusedToken({ token, offset, onlyClosingLeft }: Refusal, findings: Finding[]): DecidedStatus {
   if (onlyClosingLeft && !hasError(findings))
     return { status: "pass", reason: "The grammar ended the turn before the closing markers." };
   const refused = token ? JSON.stringify(token) : "the end of the turn";
@@ -23,7 +23,7 @@ function afterRefusedToken({ token, offset, onlyClosingLeft }: Refusal, findings
 }
 
 /** Undefined where the server's error status is itself a finding that the user has let through. */
-function afterErrorStatus({ attempts }: Observed, findings: Finding[]): Outcome | undefined {
+function afterErrorStatus({ attempts }: Observed, findings: Finding[]): DecidedStatus | undefined {
   const failure = attempts.find((attempt) => attempt.failure?.kind === "status")?.failure;
   if (!failure) return undefined;
   const { status, message } = failure;
@@ -70,7 +70,7 @@ export function decideStatus(
   observed: Observed,
   findings: Finding[],
   rate?: Rate,
-): Outcome {
+): DecidedStatus {
   const { refusal, unfinished, note } = observed;
   if (refusal) return afterRefusedToken(refusal, findings);
   if (hasError(findings)) return { status: "fail", reason: unfinished ?? note };

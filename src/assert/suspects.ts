@@ -16,7 +16,7 @@ const METHOD_NAMES = ["items", "keys", "values", "get"];
 /** These hold the conversation, or are in every request, so an error that mentions one does not single it out. */
 const NO_SETTINGS = ["messages", "input", "system", "instructions", "tools", "model", "stream"];
 
-interface Turn {
+interface PlacedMessage {
   path: string;
   role: string;
   message: JsonObject;
@@ -24,7 +24,7 @@ interface Turn {
 
 interface Sent {
   request: JsonObject;
-  turns: Turn[];
+  turns: PlacedMessage[];
   /** The API has a field of its own for the system prompt, and the request uses it. */
   hasSystemField: boolean;
   template?: string;
@@ -40,10 +40,10 @@ function readSent({ subject, observed }: RuleContext): Sent {
   return { request, turns, hasSystemField, template: observed.template };
 }
 
-const namingTurn = (turn: Turn | undefined, what: (role: string) => string): Culprit[] =>
+const namingTurn = (turn: PlacedMessage | undefined, what: (role: string) => string): Culprit[] =>
   turn ? [{ path: turn.path, label: `${turn.path}, ${what(turn.role)}` }] : [];
 
-const listCalls = ({ message }: Turn): JsonObject[] =>
+const listCalls = ({ message }: PlacedMessage): JsonObject[] =>
   [...asArray(message.tool_calls), ...asArray(message.content)]
     .map(asObject)
     .filter((part) => part.function !== undefined || part.type === "tool_use");

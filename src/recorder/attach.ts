@@ -13,7 +13,7 @@ export interface AttachOptions {
   warn(message: string): void;
 }
 
-export interface Outcome {
+export interface AttachCounts {
   attached: number;
   /** How many exchanges still lack raw output, by cause. */
   missed: Map<string, number>;
@@ -28,8 +28,8 @@ async function* readLacking(files: string[], warn: AttachOptions["warn"]): Async
 export async function attachLog(
   files: string[],
   { name, open, client, warn }: AttachOptions,
-): Promise<Outcome> {
-  const outcome: Outcome = { attached: 0, missed: new Map() };
+): Promise<AttachCounts> {
+  const outcome: AttachCounts = { attached: 0, missed: new Map() };
   async function* readLog(): AsyncGenerator<Buffer> {
     try {
       yield* open();

@@ -15,7 +15,7 @@ const inXml = (text: string): string =>
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
-interface Outcome {
+interface ResultElement {
   tag: "failure" | "error" | "skipped";
   message: string;
   type?: string;
@@ -25,7 +25,7 @@ interface TestCase {
   name: string;
   ms: number;
   /** A pass has none. */
-  outcome?: Outcome;
+  outcome?: ResultElement;
   details: string;
 }
 
@@ -39,7 +39,7 @@ const NOTHING_CHECKED: TestCase = {
   details: "",
 };
 
-function chooseOutcome(result: Result): Outcome | undefined {
+function chooseOutcome(result: Result): ResultElement | undefined {
   const { status, baseline, reason = "" } = result;
   if (status === "fail" && baseline !== "known") {
     const faults = fold(result).map(({ finding }) => finding);
@@ -68,7 +68,7 @@ function describeCase(result: Result, ms: number): TestCase {
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
-const count = (cases: TestCase[], tag: Outcome["tag"]): number =>
+const count = (cases: TestCase[], tag: ResultElement["tag"]): number =>
   cases.filter(({ outcome }) => outcome?.tag === tag).length;
 
 const sumUp = (cases: TestCase[]) => ({

@@ -28,7 +28,7 @@ function listThinkingClosers({ thinking }: TurnSyntax): string[] {
   return [thinking?.close, thinking?.otherTags?.close].filter((marker) => marker !== undefined);
 }
 
-class Turn {
+class TurnScanner {
   #field: "reasoning" | "content" = "content";
   /** Whitespace that is layout if a marker follows, and text if anything else does. */
   #gap = "";
@@ -299,5 +299,5 @@ export function turnFormat(syntax: TurnSyntax): Format {
     ...listThinkingClosers(syntax),
     ...(thinking?.recurs ? [thinking.open] : []),
   ]);
-  return { ...facts, read: (cursor, context) => new Turn(syntax, cursor, context).read(stops) };
+  return { ...facts, read: (cursor, context) => new TurnScanner(syntax, cursor, context).read(stops) };
 }

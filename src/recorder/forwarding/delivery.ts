@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { defineChange } from "../../core/adapters.js";
 import type { SideEvidence } from "../../core/exchange.js";
 import { flatHeaders } from "../../util/http.js";
-import type { Outcome, Rewriter } from "../rewriting/edits.js";
+import type { Rewriter, RewriteSummary } from "../rewriting/edits.js";
 
 const callsRestored = defineChange(
   "flatten-tools",
@@ -32,7 +32,13 @@ export function describeDelivery(
   body: Buffer,
   repairs: boolean,
 ): Delivery {
-  const { repaired = false, withheld, restored = [], completed, askedRaw }: Outcome = rewriter?.outcome ?? {};
+  const {
+    repaired = false,
+    withheld,
+    restored = [],
+    completed,
+    askedRaw,
+  }: RewriteSummary = rewriter?.outcome ?? {};
   if (withheld) return { repaired: false, withheld, replyChanges: [answerWithheld({})] };
   const changes = [
     ...(restored.length > 0 ? [callsRestored({ tools: restored })] : []),

@@ -34,7 +34,7 @@ export interface Verdict {
 
 export type Decide = () => Promise<Verdict | undefined>;
 
-export interface Outcome {
+export interface RewriteSummary {
   /** The client got the repaired reply. */
   repaired?: boolean;
   /** The client got nothing of this reply, and gets that of another request. */
@@ -50,7 +50,7 @@ export interface Rewriter {
   contentType?: string;
   /** The client must not get the status and the headers before the end. */
   readonly holdsHead?: boolean;
-  readonly outcome: Outcome;
+  readonly outcome: RewriteSummary;
   /** Returns what the client may have now. */
   push(chunk: Buffer): Buffer;
   /** Returns the rest. */

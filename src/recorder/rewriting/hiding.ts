@@ -6,7 +6,7 @@ import type { Api } from "../../core/request.js";
 import type { RawOutputRequest, Refusal } from "../../engines/engine.js";
 import { isObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { WireMessage } from "../../util/wire.js";
-import type { Decide, Outcome, Rewriter } from "./edits.js";
+import type { Decide, Rewriter, RewriteSummary } from "./edits.js";
 import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
 
 const NOTHING = Buffer.alloc(0);
@@ -48,7 +48,7 @@ export class HidingRewriter implements Rewriter {
     return this.#refusal ? "application/json" : this.inner?.contentType;
   }
 
-  get outcome(): Outcome {
+  get outcome(): RewriteSummary {
     return { ...this.inner?.outcome, askedRaw: true };
   }
 

@@ -3,7 +3,7 @@ import { errorMessage } from "../../apis/decoder.js";
 import type { EventGist, RepairedReply, ReplyFilter, ReplyShape } from "../../apis/reply-shape.js";
 import type { JsonObject } from "../../util/json.js";
 import type { Suspicion } from "../repair/suspicion.js";
-import { type Decide, isParseError, type Outcome, type Rewriter } from "./edits.js";
+import { type Decide, isParseError, type Rewriter, type RewriteSummary } from "./edits.js";
 import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
 
 /** A long call takes minutes to write, and clients give up on a connection that stays silent. */
@@ -29,7 +29,7 @@ export class StreamRewriter implements Rewriter {
     this.#splitter = new FrameSplitter(shape.frames);
   }
 
-  get outcome(): Outcome {
+  get outcome(): RewriteSummary {
     const { restored = [], completed } = this.filter ?? {};
     return { repaired: this.#repaired, restored: [...restored], completed };
   }

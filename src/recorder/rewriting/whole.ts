@@ -6,7 +6,7 @@ import { REPLY_SHAPES } from "../../apis/shapes.js";
 import { nestsTooDeep } from "../../core/nesting.js";
 import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../../util/json.js";
 import type { Suspicion } from "../repair/suspicion.js";
-import { type Decide, isParseError, type Outcome, type ReplyEdits, type Rewriter } from "./edits.js";
+import { type Decide, isParseError, type ReplyEdits, type Rewriter, type RewriteSummary } from "./edits.js";
 import { StreamRewriter } from "./stream.js";
 
 export class WholeRewriter implements Rewriter {
@@ -25,7 +25,7 @@ export class WholeRewriter implements Rewriter {
     this.holdsHead = edits.status !== 200;
   }
 
-  get outcome(): Outcome {
+  get outcome(): RewriteSummary {
     return { repaired: this.#repaired, restored: [...(this.filter?.restored ?? [])] };
   }
 

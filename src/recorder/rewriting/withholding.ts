@@ -1,5 +1,5 @@
 // For tools-before-format: the client gets nothing of a reply until it is known that no other will take its place.
-import type { Decide, Outcome, Rewriter } from "./edits.js";
+import type { Decide, Rewriter, RewriteSummary } from "./edits.js";
 
 export class WithholdingRewriter implements Rewriter {
   readonly holdsHead = true;
@@ -16,7 +16,7 @@ export class WithholdingRewriter implements Rewriter {
     return this.inner?.contentType;
   }
 
-  get outcome(): Outcome {
+  get outcome(): RewriteSummary {
     return this.#withheld ? { withheld: true } : (this.inner?.outcome ?? {});
   }
 

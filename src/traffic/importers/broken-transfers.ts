@@ -1,7 +1,7 @@
 // Who ended a transfer early, by the words in which mitmproxy and browsers say that it failed.
 import type { Transfer } from "../../util/wire.js";
 
-type Outcome = Pick<Transfer, "ending" | "error" | "sideUnknown">;
+type TransferEnding = Pick<Transfer, "ending" | "error" | "sideUnknown">;
 
 /** As a file gives them, such as `HTTP/1.1`. mitmproxy keeps the client's with the request, and the server's with the reply. */
 export interface HttpVersions {
@@ -29,9 +29,9 @@ const BY_SERVER = [
 
 const isHttp1 = (version: string): boolean => /^HTTP\/1/i.test(version);
 
-export function explainFailure(error: string, versions: HttpVersions): Outcome {
-  const byClient: Outcome = { ending: "client-abort" };
-  const byServer: Outcome = { ending: "server-error", error };
+export function explainFailure(error: string, versions: HttpVersions): TransferEnding {
+  const byClient: TransferEnding = { ending: "client-abort" };
+  const byServer: TransferEnding = { ending: "server-error", error };
   if (EITHER_SIDE.test(error)) {
     if (isHttp1(versions.request)) return { ...byServer, error: error.replace("by client", "by the server") };
     if (isHttp1(versions.response)) return byClient;

@@ -4,30 +4,30 @@ import type { Entry, Heard, PageResult } from "../../page/entry.js";
 
 export type Call = NonNullable<AssistantMessage["tool_calls"]>[number];
 
-export interface Turn {
+export interface LoadedTurn {
   entry: Entry;
   result?: PageResult;
 }
 
-export const callsOf = ({ result }: Turn): Call[] => result?.reply?.tool_calls ?? [];
+export const callsOf = ({ result }: LoadedTurn): Call[] => result?.reply?.tool_calls ?? [];
 
-const resultsIn = ({ result }: Turn): Heard[] =>
+const resultsIn = ({ result }: LoadedTurn): Heard[] =>
   result?.heard?.filter(({ answers }) => answers !== undefined) ?? [];
 
 /** A retry or a branch has the same turn number, so the turn before need not be the exchange before. */
-export function findParent(turn: Turn, turns: Turn[]): Turn | undefined {
+export function findParent(turn: LoadedTurn, turns: LoadedTurn[]): LoadedTurn | undefined {
   const candidates = turns
     .slice(0, turns.indexOf(turn))
     .filter(({ entry }) => entry.turn === (turn.entry.turn ?? 0) - 1);
   const ids = resultsIn(turn).map(({ answers }) => answers);
-  const isAnswered = (each: Turn): boolean => callsOf(each).some(({ id }) => id && ids.includes(id));
+  const isAnswered = (each: LoadedTurn): boolean => callsOf(each).some(({ id }) => id && ids.includes(id));
   return (
     candidates.findLast(isAnswered) ?? candidates.findLast(({ result }) => result?.reply) ?? candidates.at(-1)
   );
 }
 
 /** Calls that share an id take its results in order. So do the calls whose ids the client has replaced. */
-export function pairResults(calls: Call[], next: Turn): (Heard | undefined)[] {
+export function pairResults(calls: Call[], next: LoadedTurn): (Heard | undefined)[] {
   const unused = resultsIn(next);
   const byId = calls.map(({ id }) => {
     const at = unused.findIndex(({ answers }) => answers === (id ?? ""));

@@ -1,7 +1,7 @@
 // The turns of a recorded conversation, as a chart and in words.
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../page/entry.js";
-import { findParent, type Turn } from "../analysis/turns.js";
+import { findParent, type LoadedTurn } from "../analysis/turns.js";
 import { loadResult } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
@@ -17,7 +17,7 @@ const [BEFORE, AFTER] = [2, 5];
 /** The turns beyond those hold the calls and the results that belong to them. */
 const MARGIN = 3;
 
-const loadTurns = (entries: Entry[]): Promise<Turn[]> =>
+const loadTurns = (entries: Entry[]): Promise<LoadedTurn[]> =>
   Promise.all(entries.map(async (entry) => ({ entry, result: await loadResult(entry) })));
 
 export function Conversation({ run, entry }: Shown) {

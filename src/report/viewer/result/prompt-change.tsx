@@ -1,6 +1,6 @@
 // Why a turn lost the cache: its prompt beside what the server held, from the first place in which they differ.
 import { firstDifference } from "../../../assert/diff.js";
-import type { Turn } from "../analysis/turns.js";
+import type { LoadedTurn } from "../analysis/turns.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { counted } from "../parts/status.js";
@@ -26,7 +26,7 @@ function endTogether(held: string, now: string): [string, string] {
 }
 
 /** Undefined where a prompt is not known, or the second continues the first. */
-async function comparePrompts([parent, turn]: (Turn | undefined)[]): Promise<Excerpts | undefined> {
+async function comparePrompts([parent, turn]: (LoadedTurn | undefined)[]): Promise<Excerpts | undefined> {
   const [before, after] = await Promise.all([parent, turn].map((each) => each && loadDetail(each.entry)));
   if (before?.prompt === undefined || after?.prompt === undefined) return undefined;
   const whole = before.prompt + (parent?.result?.raw ?? "");
@@ -38,12 +38,12 @@ async function comparePrompts([parent, turn]: (Turn | undefined)[]): Promise<Exc
 }
 
 /** Without the prompts, the finding still quotes the part of the request that changed. */
-function quoteFinding({ result }: Turn): Excerpts | undefined {
+function quoteFinding({ result }: LoadedTurn): Excerpts | undefined {
   const [change] = result?.findings.find(({ rule }) => rule === "cache-lost")?.evidence.differences ?? [];
   return change && { path: change.path, held: String(change.expected), now: String(change.actual) };
 }
 
-export function PromptChange({ turn, parent }: { turn: Turn; parent?: Turn }) {
+export function PromptChange({ turn, parent }: { turn: LoadedTurn; parent?: LoadedTurn }) {
   const { done, value } = useLoaded(turn.entry, () => comparePrompts([parent, turn]));
   const excerpts = done ? (value ?? quoteFinding(turn)) : undefined;
   if (!excerpts) return null;

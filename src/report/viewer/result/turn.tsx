@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { readHistory } from "../../../core/history.js";
 import { clip } from "../../../util/text.js";
 import type { Entry, Heard } from "../../page/entry.js";
-import { type Call, callsOf, pairResults, type Turn } from "../analysis/turns.js";
+import { type Call, callsOf, type LoadedTurn, pairResults } from "../analysis/turns.js";
 import { faultsOf } from "../data/run.js";
 import { loadDetail } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
@@ -50,7 +50,7 @@ function Said({ who, type, children }: { who: string; type?: string; children: C
   );
 }
 
-function CallView({ call, answer, next }: { call: Call; answer?: Heard; next?: Turn }) {
+function CallView({ call, answer, next }: { call: Call; answer?: Heard; next?: LoadedTurn }) {
   return (
     <div class="said">
       <span class="role">call</span>
@@ -80,11 +80,11 @@ function CallView({ call, answer, next }: { call: Call; answer?: Heard; next?: T
 }
 
 interface Props {
-  turn: Turn;
+  turn: LoadedTurn;
   /** The turn that it continues, if that is shown too. */
-  parent?: Turn;
+  parent?: LoadedTurn;
   /** The turn that continues it. */
-  next?: Turn;
+  next?: LoadedTurn;
   chosen: boolean;
   first: boolean;
 }
