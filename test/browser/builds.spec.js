@@ -108,7 +108,7 @@ test("the diff compares with the expectation, or any two columns", async ({ page
 });
 
 test("the layers mark the server, and where each part landed in the prompt", async ({ page }) => {
-  await open(page, cwd, { ...INDENTED, view: "hands" });
+  await open(page, cwd, { ...INDENTED, view: "layers" });
   await expect(region(page, "Layers").getByRole("heading")).toHaveText([
     /Request from the client\s*$/,
     /Prompt from the template\s*$/,

@@ -1,5 +1,5 @@
 // The entries of a run, arranged for the list, the filters and the overview.
-import { type Column, fingerprintOf, STATUSES } from "../../../core/result.js";
+import { type Column, STATUSES } from "../../../core/result.js";
 import { nameColumns } from "../../column-names.js";
 import { type CaseGroup, type Comparison, StatusTable } from "../../comparison.js";
 import { ranOnlyOwnParsers } from "../../next-steps.js";
@@ -106,7 +106,7 @@ export class Run {
   valuesOf(entry: Entry, facet: Exclude<Facet, "group">): string[] {
     if (facet === "rule") return this.#blamed(entry).flatMap(({ rule, leadsTo = [] }) => [rule, ...leadsTo]);
     if (facet === "layer") return this.#blamed(entry).map(({ layer }) => layer);
-    if (facet === "fault") return this.#problemsOf(entry);
+    if (facet === "fault") return faultsOf(entry).map((own) => problemKey(this.describeError(entry, own)[1]));
     if (facet === "format") return [entry.format ?? NO_FORMAT];
     if (facet === "reason") return [reasonOf(entry)];
     if (facet === "tag") return entry.tags;
@@ -130,13 +130,6 @@ export class Run {
         (!rule || !layer || this.#blamed(entry).some(isBoth)) &&
         words.every((word) => this.#wordsOf(entry).includes(word)),
     );
-  }
-
-  /** Links that were shared from earlier releases name a problem by its fingerprint. */
-  #problemsOf(entry: Entry): string[] {
-    return faultsOf(entry)
-      .map((own) => this.describeError(entry, own)[1])
-      .flatMap((fault) => [problemKey(fault), fingerprintOf(fault)]);
   }
 
   #blamed(entry: Entry): Fault[] {

@@ -66,10 +66,8 @@ function Views(props: Omit<Shown, "attempt">) {
   const { state, link, set } = useNavigation();
   const streamed = result.attempts.filter(({ mode }) => !mode.startsWith("whole"));
   const views = VIEWS.filter(([id]) => id !== "conversation" || result.conversation !== undefined);
-  // Links that were shared from earlier releases call the layers "hands".
-  const wanted = state.view === "hands" ? "layers" : state.view;
   const [view, , View] =
-    views.find(([id]) => id === wanted) ?? views.find(([id]) => id === firstView(result)) ?? [];
+    views.find(([id]) => id === state.view) ?? views.find(([id]) => id === firstView(result)) ?? [];
   const attempts = view === "stream" ? streamed : result.attempts;
   const attempt = attempts.find(({ mode }) => mode === state.attempt) ?? faultyAttempt(result, attempts);
   const toggleInvisibles = (): void => set({ invisibles: state.invisibles ? undefined : "1" });
