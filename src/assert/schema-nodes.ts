@@ -1,9 +1,11 @@
 // The schemas inside a tool's definition.
-import { asArray, asObject, isObject, type JsonObject } from "../util/json.js";
+import { asArray, asObject, isObject, type Json, type JsonObject } from "../util/json.js";
 import { memberPath } from "./diff.js";
 
 const HOLD_NAMED_SCHEMAS = ["properties", "patternProperties", "$defs", "definitions"];
 const HOLD_SCHEMAS = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
+/** These hold schemas too. A server honours or ignores each as a whole, so it counts as one keyword. */
+export const CONDITIONS = ["if", "then", "else", "contains", "propertyNames"];
 
 export interface SchemaNode {
   path: string;
@@ -15,6 +17,10 @@ export interface SchemaNode {
 export const holdsSchemas = (keyword: string): boolean =>
   HOLD_NAMED_SCHEMAS.includes(keyword) || HOLD_SCHEMAS.includes(keyword);
 
+/** Whether the keyword's value is a list or a map of schemas, of which any may go. */
+export const holdsSeveralSchemas = (keyword: string, value: Json | undefined): boolean =>
+  HOLD_NAMED_SCHEMAS.includes(keyword) || (HOLD_SCHEMAS.includes(keyword) && Array.isArray(value));
+
 /** Where a tool's definition has the schema of its arguments, in any API. */
 export function locateSchema(tool: JsonObject): { path: string[]; schema: JsonObject } {
   if (isObject(tool.function))
@@ -23,19 +29,22 @@ export function locateSchema(tool: JsonObject): { path: string[]; schema: JsonOb
   return { path: [field], schema: asObject(tool[field]) };
 }
 
+function listInnerSchemas({ schema, path, depth }: SchemaNode, keyword: string): SchemaNode[] {
+  const [at, held] = [`${path}.${keyword}`, schema[keyword]];
+  const named = Object.entries(asObject(held)).map(([name, inner]) => [memberPath(at, name), inner] as const);
+  const listed = asArray(held).map((inner, index) => [`${at}[${index}]`, inner] as const);
+  const places = HOLD_NAMED_SCHEMAS.includes(keyword) ? named : [[at, held] as const, ...listed];
+  return places.flatMap(([path, inner]) =>
+    isObject(inner) ? [{ path, schema: inner, depth: depth + 1 }] : [],
+  );
+}
+
 /** A schema, and all the schemas inside it. */
-export function listSchemaNodes(schema: JsonObject, path: string, depth = 0): SchemaNode[] {
-  const named = HOLD_NAMED_SCHEMAS.flatMap((keyword) =>
-    Object.entries(asObject(schema[keyword])).map(
-      ([name, inner]) => [memberPath(`${path}.${keyword}`, name), inner] as const,
-    ),
-  );
-  const unnamed = HOLD_SCHEMAS.flatMap((keyword) => [
-    [`${path}.${keyword}`, schema[keyword]] as const,
-    ...asArray(schema[keyword]).map((inner, index) => [`${path}.${keyword}[${index}]`, inner] as const),
-  ]);
-  const inner = [...named, ...unnamed].flatMap(([innerPath, each]) =>
-    isObject(each) ? listSchemaNodes(each, innerPath, depth + 1) : [],
-  );
-  return [{ path, schema, depth }, ...inner];
+export function listSchemaNodes(schema: JsonObject, path: string, alsoInside: string[] = []): SchemaNode[] {
+  const keywords = [...HOLD_NAMED_SCHEMAS, ...HOLD_SCHEMAS, ...alsoInside];
+  const walk = (node: SchemaNode): SchemaNode[] => [
+    node,
+    ...keywords.flatMap((keyword) => listInnerSchemas(node, keyword)).flatMap(walk),
+  ];
+  return walk({ path, schema, depth: 0 });
 }
