@@ -1,22 +1,23 @@
 /**
  * A smallest set of `parts` with which something still fails, given that it fails with all of them. One culprit
- * among n parts takes about 2 log n tries at most.
+ * among n parts takes about 2 log n tries at most. Each try keeps the parts in their order, and has fewer of them
+ * than the last one that failed.
  */
 export async function findNeeded<Part>(
   parts: readonly Part[],
-  failsWith: (kept: readonly Part[]) => Promise<boolean>,
+  failsWith: (kept: Part[]) => Promise<boolean>,
 ): Promise<Part[]> {
-  /** It fails with `kept` and all of `open`, and not with `kept` alone. */
-  async function narrow(kept: readonly Part[], open: readonly Part[]): Promise<Part[]> {
-    if (open.length <= 1) return [...open];
+  /** It fails with `before`, all of `open` and `after`, and not without `open`. */
+  async function narrow(before: Part[], open: Part[], after: Part[]): Promise<Part[]> {
+    if (open.length <= 1) return open;
     const middle = Math.ceil(open.length / 2);
     const [first, second] = [open.slice(0, middle), open.slice(middle)];
-    if (await failsWith([...kept, ...first])) return narrow(kept, first);
-    const ofSecond = await narrow([...kept, ...first], second);
-    if (await failsWith([...kept, ...ofSecond])) return ofSecond;
-    return [...(await narrow([...kept, ...ofSecond], first)), ...ofSecond];
+    if (await failsWith([...before, ...first, ...after])) return narrow(before, first, after);
+    const ofSecond = await narrow([...before, ...first], second, after);
+    if (await failsWith([...before, ...ofSecond, ...after])) return ofSecond;
+    return [...(await narrow(before, first, [...ofSecond, ...after])), ...ofSecond];
   }
-  return parts.length === 0 || (await failsWith([])) ? [] : narrow([], parts);
+  return parts.length === 0 || (await failsWith([])) ? [] : narrow([], [...parts], []);
 }
 
 /** The least count from 1 to `most` at which something fails, given that it does at `most`. */

@@ -1,4 +1,5 @@
 // Passes over a request's messages.
+import { findNeeded } from "../../util/halving.js";
 import {
   asArray,
   asObject,
@@ -9,7 +10,7 @@ import {
   tryParseJson,
 } from "../../util/json.js";
 import type { Pass } from "./reduction.js";
-import { applyMost, edited, listSlots, removal, type Slot, shrinkList, shrinkText } from "./shrink.js";
+import { applyMost, edited, listSlots, removal, type Slot, shrinkText } from "./shrink.js";
 
 const MESSAGE_MEMBERS = ["role", "content", "tool_calls", "tool_call_id"];
 const STAND_IN = "Hi";
@@ -38,7 +39,7 @@ export const dropTurns: Pass = async (reduction) => {
     reduction.tryRequest({ ...request, messages: kept.flat() });
   // Most faults need no history, and one run shows that.
   if (await works(turns.filter(([first]) => first?.role === "user").slice(-1))) return;
-  let kept = await shrinkList(turns, works);
+  let kept = await findNeeded(turns, works);
   // Where roles must alternate, turns can only go in pairs.
   for (let index = kept.length - 2; index >= 0; index--)
     if (index + 2 <= kept.length && (await works(kept.toSpliced(index, 2)))) kept = kept.toSpliced(index, 2);
@@ -47,7 +48,7 @@ export const dropTurns: Pass = async (reduction) => {
 export const dropPastCalls: Pass = async (reduction) => {
   const { request } = reduction.best;
   const calls = callsOf(request);
-  await shrinkList(calls, async (kept) => {
+  await findNeeded(calls, async (kept) => {
     if (calls.some(({ owner }) => !kept.some((call) => call.owner === owner))) return false;
     const dropped = calls.filter((call) => !kept.includes(call));
     const results = listSlots(request.messages).filter(({ value }) =>

@@ -2,9 +2,10 @@
 
 import { groupSpansByCall, type Span } from "../../core/reading.js";
 import { plainAnswer } from "../../formats/plain-answer.js";
+import { findFirstFailing, findNeeded } from "../../util/halving.js";
 import { anyOf, escapeRegExp } from "../../util/text.js";
 import type { Pass, Reduction } from "./reduction.js";
-import { shrinkList, shrinkText, UNIT } from "./shrink.js";
+import { shrinkText, UNIT } from "./shrink.js";
 
 const STAND_IN = "OK";
 
@@ -35,7 +36,7 @@ export const dropCalls: Pass = async (reduction) => {
   }));
   const [first, last] = [calls[0], calls.at(-1)];
   if (!first || !last) return;
-  await shrinkList(calls, async (kept) => {
+  await findNeeded(calls, async (kept) => {
     const body = kept.map(({ start, end, next }, index) =>
       output.slice(start, index < kept.length - 1 ? next : end),
     );
@@ -81,9 +82,5 @@ export const cutEarlier: Pass = async (reduction) => {
   if (!reduction.best.cut_off) return;
   const markers = anyOf(reduction.opinion.format?.markers ?? []);
   const units = reduction.output.match(new RegExp(`${markers}|${UNIT.source}`, "gsu")) ?? [];
-  for (let [tooShort, enough] = [0, units.length]; enough - tooShort > 1; ) {
-    const middle = Math.floor((tooShort + enough) / 2);
-    if (await reduction.tryOutput(units.slice(0, middle).join(""))) enough = middle;
-    else tooShort = middle;
-  }
+  await findFirstFailing(units.length, (count) => reduction.tryOutput(units.slice(0, count).join("")));
 };

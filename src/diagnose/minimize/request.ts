@@ -2,9 +2,10 @@
 
 import { readTool, readToolChoice } from "../../core/request.js";
 import { PARSING_FLAGS, splitServerArgs } from "../../engines/llama-cpp/server-args.js";
+import { findNeeded } from "../../util/halving.js";
 import { asArray, asObject, asString } from "../../util/json.js";
 import type { Pass } from "./reduction.js";
-import { applyMost, listSlots, removal, shrinkList } from "./shrink.js";
+import { applyMost, listSlots, removal } from "./shrink.js";
 
 /** Without these, the prompt would end in another thinking state on other builds. */
 const THINKING_SWITCHES = ["thinking", "enable_thinking"];
@@ -55,7 +56,7 @@ export const dropServerArgs: Pass = async (reduction) => {
   const words = splitServerArgs(reduction.best.server_args ?? []).parsing;
   const flags: string[][] = [];
   while (words.length > 0) flags.push(words.splice(0, PARSING_FLAGS.get(words[0] ?? "") ? 2 : 1));
-  await shrinkList(flags, (kept) =>
+  await findNeeded(flags, (kept) =>
     reduction.try({ server_args: kept.length > 0 ? kept.flat() : undefined }),
   );
 };

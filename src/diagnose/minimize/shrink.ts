@@ -1,20 +1,6 @@
-// Delta debugging over lists, texts and the places of a JSON value.
+// Shrinks texts, and the places of a JSON value.
+import { findNeeded } from "../../util/halving.js";
 import { isObject, type Json, type JsonObject } from "../../util/json.js";
-
-/** Takes away ever smaller runs of items, for as long as `works` says that the rest will do. */
-export async function shrinkList<T>(
-  items: readonly T[],
-  works: (kept: T[]) => Promise<boolean>,
-): Promise<T[]> {
-  let kept = [...items];
-  for (let size = kept.length; size >= 1; size = size === 1 ? 0 : Math.ceil(Math.min(size, kept.length) / 2))
-    for (let start = 0; start < kept.length; ) {
-      const rest = kept.toSpliced(start, size);
-      if (await works(rest)) kept = rest;
-      else start += size;
-    }
-  return kept;
-}
 
 /** An escape, a word or a character. Cutting between these leaves text that a person can still read. */
 export const UNIT = /(?:\\u[\da-fA-F]{4}){1,2}|\\.|[\p{L}\p{N}_]{1,24}|./gsu;
@@ -29,7 +15,7 @@ export async function shrinkText(
 ): Promise<void> {
   if (text.length <= standIn.length || (await works(standIn))) return;
   const needed = NEEDED.find((pattern) => pattern.test(text)) ?? /./s;
-  await shrinkList(
+  await findNeeded(
     text.match(UNIT) ?? [],
     async (kept) => needed.test(kept.join("")) && works(kept.join("")),
   );
@@ -71,7 +57,7 @@ export async function applyMost<T extends Json>(
   edits: readonly Slot[],
   works: (changed: T) => Promise<boolean>,
 ): Promise<Slot[]> {
-  return shrinkList(edits, (kept) => {
+  return findNeeded(edits, (kept) => {
     const undone = new Set(kept);
     return works(
       edited(

@@ -35,7 +35,7 @@ function listParts(request: JsonObject, turnsField: string): Part[] {
 }
 
 function assemble(base: JsonObject, parts: readonly Part[]): JsonObject {
-  const tools = parts.filter(isTool).toSorted((a, b) => a.index - b.index);
+  const tools = parts.filter(isTool);
   const request: JsonObject = { ...base, ...(tools.length > 0 && { tools: tools.map(({ tool }) => tool) }) };
   for (const part of parts)
     if (!isTool(part))
