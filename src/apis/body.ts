@@ -1,4 +1,4 @@
-import { parseWithinLimit } from "../core/nesting.js";
+import { parseAsWrittenWithinLimit, parseWithinLimit } from "../core/nesting.js";
 import { errorCode } from "../util/errors.js";
 import { isObject, type JsonObject } from "../util/json.js";
 import { clip } from "../util/text.js";
@@ -56,5 +56,11 @@ export function explainUndecoded(request: WireMessage, response: WireResponse | 
 export function decodeRequest(request: WireMessage): JsonObject | undefined {
   const text = bodyText(request) ?? "";
   const body = parseWithinLimit(text);
+  return isObject(body) ? body : undefined;
+}
+
+/** The same, for a request that is changed and passed on. */
+export function decodeRequestAsWritten(request: WireMessage): JsonObject | undefined {
+  const body = parseAsWrittenWithinLimit(bodyText(request) ?? "");
   return isObject(body) ? body : undefined;
 }

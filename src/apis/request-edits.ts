@@ -12,17 +12,36 @@ export interface RequestEdits {
   /** The object that holds the token limit and the sampling settings, unless the request itself does. */
   samplingField?: string;
   withoutMedia(turn: Json): Json;
-  /** Gives the turn as it is, if it has no text that more could follow. */
-  withTextAppended(turn: JsonObject, text: string): JsonObject;
+  /**
+   * Gives the turn as it is, if it has no text that more could follow. `marks` are the members that the text had
+   * beside it, such as `cache_control`.
+   */
+  withTextAppended(turn: JsonObject, text: string, marks?: JsonObject): JsonObject;
 }
 
 /** `content` is a text or a list of parts, of which those with text have the type `textType`. */
-export function appendToParts(content: Json | undefined, textType: string, text: string): Json {
-  if (!Array.isArray(content)) return asString(content) + text;
-  const last = asObject(content.at(-1));
-  return last.type === textType
-    ? content.with(-1, { ...last, text: asString(last.text) + text })
-    : [...content, { type: textType, text }];
+export function listParts(content: Json | undefined, textType: string): Json[] {
+  if (typeof content === "string") return content ? [{ type: textType, text: content }] : [];
+  return Array.isArray(content) ? content : content === undefined || content === null ? [] : [content];
+}
+
+export const hasAnyOf = (holder: JsonObject, marks: JsonObject): boolean =>
+  Object.keys(marks).some((name) => Object.hasOwn(holder, name));
+
+/** The text goes into the last part where it can, since a server may put something of its own between two parts. */
+export function appendToParts(
+  content: Json | undefined,
+  textType: string,
+  text: string,
+  marks: JsonObject = {},
+): Json {
+  const isPlain = typeof (content ?? "") === "string" && Object.keys(marks).length === 0;
+  if (isPlain) return asString(content) + text;
+  const parts = listParts(content, textType);
+  const last = asObject(parts.at(-1));
+  return last.type === textType && !hasAnyOf(last, marks)
+    ? parts.with(-1, { ...last, text: asString(last.text) + text, ...marks })
+    : [...parts, { type: textType, text, ...marks }];
 }
 
 /** In the turn's own parts, and in those of a result. */

@@ -1,5 +1,6 @@
 // What the proxy's adapters must know of an API's requests. Each API has its own in `shape.ts`.
 import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
+import { listParts } from "./request-edits.js";
 
 /** What one entry of a request's conversation is. */
 export type TurnKind = "instruction" | "user" | "assistant" | "result" | "other";
@@ -29,7 +30,7 @@ export interface RequestShape {
   /** Instructions that stand beside the conversation, and not in it. */
   hasOwnInstructions(request: JsonObject): boolean;
   /** Adds to the instructions that come first. The conversation has none left at its start. */
-  withInstructions(request: JsonObject, text: string): JsonObject;
+  withInstructions(request: JsonObject, instruction: JsonObject): JsonObject;
   /** `turns` are those of one reply. They come back as they are if they have their reasoning. */
   withReasoning(turns: JsonObject[], reasoning: string): JsonObject[];
   /** Renames the calls that a turn makes or answers. */
@@ -40,14 +41,26 @@ export interface RequestShape {
 
 export const objectsIn = (list: Json | undefined): JsonObject[] => asArray(list).map(asObject);
 
+/** A server may join parts with nothing between them, so the blank line goes into the later one. */
+export function joinContent(first: Json | undefined, second: Json | undefined, textType: string): Json {
+  const areTexts = [first, second].every((content) => typeof (content ?? "") === "string");
+  if (areTexts) return `${asString(first)}\n\n${asString(second)}`;
+  const later = listParts(second, textType);
+  const next = asObject(later[0]);
+  const parted =
+    next.type === textType ? later.with(0, { ...next, text: `\n\n${asString(next.text)}` }) : later;
+  return [...listParts(first, textType), ...parted];
+}
+
 /** The function that stands for a custom tool. Its grammar cannot be enforced, so the model is told of it. */
-export function customAsFunction({ name, description, format }: JsonObject): JsonObject {
+export function customAsFunction({ name, description, format, ...others }: JsonObject): JsonObject {
   const { syntax, definition } = asObject(asObject(format).grammar ?? format);
   const grammar = definition
     ? ` It must follow this ${asString(syntax)} grammar:\n${asString(definition)}`
     : "";
   const input = { type: "string", description: `The tool's whole input, as plain text.${grammar}` };
   return {
+    ...others,
     name,
     description: asString(description),
     parameters: { type: "object", properties: { input }, required: ["input"] },

@@ -41,26 +41,45 @@ describe.each(APIS)("on the %s API", (api) => {
   });
 
   describe("keep-reasoning and keep-call-ids", () => {
-    function changesFor(turns) {
-      const adapter = new RequestAdapter({ adapters: ["keep-reasoning", "keep-call-ids"] });
-      adapter.remember(api, request([user("Go.")]), REPLY);
-      return adapter.adapt(api, request(turns)).changes.map((change) => change.adapter);
-    }
+    const BOTH = ["keep-reasoning", "keep-call-ids"];
     const renamed = { ...CALL, id: "mine" };
+    const showing = (data) => user([{ type: "image", source: { data } }]);
+    const earlierCall = (text, id = "first") => sendBack({ ...CALL, id, input: { text } }, "ok");
+    const HISTORY = [system("Be kind."), user("Go."), ...earlierCall("a"), showing("AAAA"), user("On.")];
 
-    it("find a reply by its place, or by its id once the history is shortened", () => {
-      expect(changesFor([user("Go."), ...sendBack(renamed, "ok")])).toEqual([
-        "keep-reasoning",
-        "keep-call-ids",
-      ]);
-      expect(changesFor([user("A summary."), ...sendBack(CALL, "ok")])).toEqual(["keep-reasoning"]);
+    function changesFor(history, { key = "ann", call = renamed, members } = {}) {
+      const adapter = new RequestAdapter({ adapters: BOTH });
+      adapter.remember(api, request(HISTORY), REPLY, "ann");
+      const next = { ...request([...history, ...sendBack(call, "ok")]), ...members };
+      return adapter.adapt(api, next, key).changes.map((change) => change.adapter);
+    }
+
+    it("find a reply by its history, though the client moves its cache marks and makes ids anew", () => {
+      expect(changesFor(HISTORY)).toEqual(BOTH);
+      const marked = user([{ type: "text", text: "On.", cache_control: { type: "ephemeral" } }]);
+      expect(changesFor(HISTORY.with(-1, marked))).toEqual(BOTH);
+      expect(changesFor(HISTORY.toSpliced(2, 2, ...earlierCall("a", "other")))).toEqual(BOTH);
     });
 
-    it("put nothing into another conversation, or another call", () => {
-      expect(changesFor([user("Stop."), ...sendBack(renamed, "ok")])).toEqual([]);
-      expect(changesFor([user("Go."), ...sendBack({ ...renamed, input: { text: "bye" } }, "ok")])).toEqual(
-        [],
-      );
+    it.each([
+      ["another key", HISTORY, { key: "bob" }],
+      ["another key and the server's own id", HISTORY, { key: "bob", call: CALL }],
+      ["another system prompt", HISTORY.with(0, system("Be brief."))],
+      ["another earlier call", HISTORY.toSpliced(2, 2, ...earlierCall("b"))],
+      ["another image", HISTORY.with(-2, showing("BBBB"))],
+      ["another stored history", HISTORY, { members: { previous_response_id: "resp_1" } }],
+      ["a shortened history", [user("A summary.")], { call: CALL }],
+      ["another call", HISTORY, { call: { ...renamed, input: { text: "bye" } } }],
+    ])("put nothing into a request with %s", (_, history, options) => {
+      expect(changesFor(history, options)).toEqual([]);
+    });
+
+    it("tell two equal replies to one request apart by their ids", () => {
+      const adapter = new RequestAdapter({ adapters: BOTH });
+      const again = { ...REPLY, reasoning: "Again.", calls: [{ ...REPLY.calls[0], id: "second" }] };
+      for (const reply of [REPLY, again]) adapter.remember(api, request(HISTORY), reply);
+      const adapted = adapter.adapt(api, request([...HISTORY, ...sendBack(CALL, "ok")])).request;
+      expect(JSON.stringify(adapted)).toContain(REPLY.reasoning);
     });
   });
 
@@ -129,4 +148,15 @@ it("flatten-tools tells apart two tools of one name, and gives each call its nam
   expect(adapter.restoreReply("responses", sent, reply).calls).toMatchObject([
     { name: "read", namespace: "disk" },
   ]);
+});
+
+it.each([
+  ["responses", { instructions: "Be kind.", input: "Go." }, "instructions"],
+  ["messages", { system: "Be kind.", messages: [user("Go.")] }, "system"],
+])("keep-reasoning on %s heeds the instructions beside the turns", (api, first, field) => {
+  const adapter = new RequestAdapter({ adapters: ["keep-reasoning"] });
+  adapter.remember(api, first, REPLY);
+  const next = SDKS[api].request([user("Go."), ...SDKS[api].sendBack(CALL, "ok")]);
+  expect(adapter.adapt(api, { ...next, [field]: "Be kind." }).changes).toHaveLength(1);
+  expect(adapter.adapt(api, { ...next, [field]: "Be brief." }).changes).toEqual([]);
 });

@@ -1,6 +1,6 @@
 // Requests of OpenAI's chat completions, and the edits that are made to them.
-import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
-import { MEDIA_PLACEHOLDER, type RequestEdits } from "../request-edits.js";
+import { asObject, type Json, type JsonObject } from "../../util/json.js";
+import { appendToParts, MEDIA_PLACEHOLDER, type RequestEdits } from "../request-edits.js";
 
 export const CHAT_PATH = "/v1/chat/completions";
 
@@ -18,16 +18,13 @@ function withoutMedia(message: Json): Json {
   return { ...asObject(message), content: parts };
 }
 
-function appendText(content: Json | undefined, text: string): Json {
-  if (!Array.isArray(content)) return asString(content) + text;
-  const last = asObject(content.at(-1));
-  return [...content.slice(0, -1), { ...last, type: "text", text: asString(last.text) + text }];
-}
-
 export const chatEdits: RequestEdits = {
   promptFields: [],
   turnsField: "messages",
   tokenLimitField: "max_tokens",
   withoutMedia,
-  withTextAppended: (message, text) => ({ ...message, content: appendText(message.content, text) }),
+  withTextAppended: (message, text, marks) => ({
+    ...message,
+    content: appendToParts(message.content, "text", text, marks),
+  }),
 };

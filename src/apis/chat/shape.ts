@@ -27,17 +27,25 @@ function mapCalls(message: JsonObject, edit: (call: JsonObject) => JsonObject): 
   return message.tool_calls ? { ...message, tool_calls: objectsIn(message.tool_calls).map(edit) } : message;
 }
 
+/** A custom tool, call or choice as that of a function. */
+const asFunction = ({ custom, ...others }: JsonObject, called: Json | undefined): JsonObject => ({
+  ...others,
+  type: "function",
+  function: called,
+});
+
 const flattenCall = (call: JsonObject): JsonObject =>
-  isCustom(call) ? { id: call.id, type: "function", function: functionOf(call) } : call;
+  isCustom(call) ? asFunction(call, functionOf(call)) : call;
 
 function flattenChoice(choice: Json | undefined): Json | undefined {
-  const { type, custom, allowed_tools: allowed } = asObject(choice);
-  if (type === "custom") return { type: "function", function: custom };
-  if (!allowed) return choice && isHosted(asObject(choice)) ? "auto" : choice;
-  const tools = objectsIn(asObject(allowed).tools).filter((tool) => !isHosted(tool));
+  const chosen = asObject(choice);
+  if (isCustom(chosen)) return asFunction(chosen, chosen.custom);
+  if (!chosen.allowed_tools) return choice && isHosted(chosen) ? "auto" : choice;
+  const allowed = asObject(chosen.allowed_tools);
+  const tools = objectsIn(allowed.tools).filter((tool) => !isHosted(tool));
   return {
-    type,
-    allowed_tools: { ...asObject(allowed), tools: tools.map((tool) => asObject(flattenChoice(tool))) },
+    ...chosen,
+    allowed_tools: { ...allowed, tools: tools.map((tool) => asObject(flattenChoice(tool))) },
   };
 }
 
@@ -46,9 +54,7 @@ function flattenTools(request: JsonObject): FlatRequest {
   const names = declared.filter(isCustom).map(({ custom }) => asString(asObject(custom).name));
   const tools = declared
     .filter((tool) => !isHosted(tool))
-    .map((tool) =>
-      isCustom(tool) ? { type: "function", function: customAsFunction(asObject(tool.custom)) } : tool,
-    );
+    .map((tool) => (isCustom(tool) ? asFunction(tool, customAsFunction(asObject(tool.custom))) : tool));
   const messages = objectsIn(request.messages).map((message) => mapCalls(message, flattenCall));
   const flat = withoutAbsent({ ...request, messages, tool_choice: flattenChoice(request.tool_choice) });
   return {
@@ -62,9 +68,9 @@ export const chatShape: RequestShape = {
   kindOf: ({ role }) => KINDS.get(role) ?? "other",
   textType: "text",
   hasOwnInstructions: () => false,
-  withInstructions: (request, content) => ({
+  withInstructions: (request, instruction) => ({
     ...request,
-    messages: [{ role: "system", content }, ...objectsIn(request.messages)],
+    messages: [{ ...instruction, role: "system" }, ...objectsIn(request.messages)],
   }),
   withReasoning(turns, reasoning) {
     if (turns.some(({ reasoning_content }) => reasoning_content)) return turns;

@@ -2,7 +2,7 @@
 
 import { withoutAbsent } from "../../core/request.js";
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
-import { appendToParts, type RequestEdits, replaceImages } from "../request-edits.js";
+import { appendToParts, hasAnyOf, type RequestEdits, replaceImages } from "../request-edits.js";
 
 const DEFAULT_THINKING_BUDGET = 10_000;
 
@@ -114,12 +114,15 @@ export const messagesEdits: RequestEdits = {
   turnsField: "messages",
   tokenLimitField: "max_tokens",
   withoutMedia: (turn) => replaceImages(turn, "image", "text"),
-  withTextAppended(turn, text) {
+  withTextAppended(turn, text, marks = {}) {
     // A server may render a turn's results after its text.
     const blocks = asArray(turn.content);
     const at = blocks.findLastIndex((block) => asObject(block).type === "tool_result");
-    const holder = at < 0 ? turn : asObject(blocks[at]);
-    const longer = { ...holder, content: appendToParts(holder.content, "text", text) };
-    return at < 0 ? longer : { ...turn, content: blocks.with(at, longer) };
+    if (at < 0) return { ...turn, content: appendToParts(turn.content, "text", text, marks) };
+    // The API has a result's marks on the result itself.
+    const result = asObject(blocks[at]);
+    const [outer, inner] = hasAnyOf(result, marks) ? [{}, marks] : [marks, {}];
+    const longer = { ...result, content: appendToParts(result.content, "text", text, inner), ...outer };
+    return { ...turn, content: blocks.with(at, longer) };
   },
 };

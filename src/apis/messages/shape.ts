@@ -3,6 +3,7 @@ import { withoutAbsent } from "../../core/request.js";
 import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
 import {
   type FlatRequest,
+  joinContent,
   objectsIn,
   type RequestShape,
   type TurnKind,
@@ -28,11 +29,11 @@ function flattenTools(request: JsonObject): FlatRequest {
   const declared = objectsIn(request.tools);
   const hosted = declared.filter(isHosted);
   if (hosted.length === 0) return { request, origins: new Map(), dropped: [] };
-  const chosen = asObject(request.tool_choice).name;
+  const { name: chosen, ...choice } = asObject(request.tool_choice);
   const losesChoice = chosen !== undefined && hosted.some(({ name }) => name === chosen);
   return {
     request: withTools(
-      losesChoice ? { ...request, tool_choice: { type: "auto" } } : request,
+      losesChoice ? { ...request, tool_choice: { ...choice, type: "auto" } } : request,
       declared.filter((tool) => !isHosted(tool)),
     ),
     origins: new Map(),
@@ -44,22 +45,20 @@ export const messagesShape: RequestShape = {
   kindOf,
   textType: "text",
   hasOwnInstructions: ({ system }) => asBlocks(system).length > 0,
-  withInstructions(request, text) {
+  withInstructions(request, { content }) {
     const blocks = asBlocks(request.system);
-    // A server joins the blocks with nothing between them.
-    return {
-      ...request,
-      system: blocks.length > 0 ? [...blocks, { type: "text", text: `\n\n${text}` }] : text,
-    };
+    return { ...request, system: blocks.length > 0 ? joinContent(blocks, content, "text") : content };
   },
   withReasoning(turns, thinking) {
     const thoughts = turns.flatMap(({ content }) => findBlocks(content, "thinking"));
     if (thoughts.some((block) => block.thinking)) return turns;
-    const others = asBlocks(turns[0]?.content).filter(({ type }) => type !== "thinking");
-    return turns.with(0, {
-      ...turns[0],
-      content: [{ type: "thinking", thinking, signature: "" }, ...others],
-    });
+    const blocks = asBlocks(turns[0]?.content);
+    const blank = blocks.findIndex(({ type }) => type === "thinking");
+    const content =
+      blank < 0
+        ? [{ type: "thinking", thinking, signature: "" }, ...blocks]
+        : blocks.with(blank, { ...blocks[blank], thinking });
+    return turns.with(0, { ...turns[0], content });
   },
   withCallIds(turn, rename) {
     if (!Array.isArray(turn.content)) return turn;

@@ -60,7 +60,7 @@ function chooseName({ tool, namespace }: Declared, names: string[], origins: Too
 
 function toFunction({ tool, namespace, preface }: Declared, name: string): JsonObject {
   const plain =
-    tool.type === "custom" ? { type: "function", ...customAsFunction(tool), strict: false } : tool;
+    tool.type === "custom" ? { ...customAsFunction(tool), type: "function", strict: false } : tool;
   if (namespace === undefined) return plain;
   const group = `Part of ${namespace}${preface ? `: ${preface}` : "."}`;
   return { ...plain, name, description: `${group}\n${asString(tool.description)}`.trimEnd() };

@@ -96,9 +96,10 @@ export const responsesEdits: RequestEdits = {
   turnsField: "input",
   tokenLimitField: "max_output_tokens",
   withoutMedia: (item) => replaceImages(item, "input_image", "input_text"),
-  withTextAppended(item, text) {
-    if (item.output !== undefined) return { ...item, output: appendToParts(item.output, "input_text", text) };
+  withTextAppended(item, text, marks) {
+    const extend = (content: Json | undefined): Json => appendToParts(content, "input_text", text, marks);
+    if (item.output !== undefined) return { ...item, output: extend(item.output) };
     const asks = item.role !== undefined && item.role !== "assistant";
-    return asks ? { ...item, content: appendToParts(item.content, "input_text", text) } : item;
+    return asks ? { ...item, content: extend(item.content) } : item;
   },
 };

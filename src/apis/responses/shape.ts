@@ -1,7 +1,8 @@
 // How the proxy's adapters change a request of the Responses API.
 import { withoutAbsent } from "../../core/request.js";
-import { asObject, asString, type JsonObject } from "../../util/json.js";
-import { objectsIn, type RequestShape, type TurnKind } from "../request-shape.js";
+import { asObject, type JsonObject } from "../../util/json.js";
+import { listParts } from "../request-edits.js";
+import { joinContent, objectsIn, type RequestShape, type TurnKind } from "../request-shape.js";
 import { flattenTools } from "./flat-tools.js";
 import { callOf } from "./items.js";
 
@@ -20,19 +21,21 @@ export const responsesShape: RequestShape = {
   kindOf,
   textType: "input_text",
   hasOwnInstructions: ({ instructions }) => instructions !== undefined,
-  withInstructions(request, text) {
-    const { instructions, input } = request;
-    if (instructions !== undefined)
-      return { ...request, instructions: [asString(instructions), text].filter(Boolean).join("\n\n") };
-    const first = { type: "message", role: "system", content: [{ type: "input_text", text }] };
-    return { ...request, input: [first, ...objectsIn(input)] };
+  withInstructions(request, { content, ...members }) {
+    const { instructions, ...others } = request;
+    const joined = instructions ? joinContent(instructions, content, "input_text") : content;
+    if (instructions !== undefined && typeof joined === "string") return { ...request, instructions: joined };
+    // Only a message can hold parts.
+    const first = { type: "message", ...members, role: "system", content: listParts(joined, "input_text") };
+    return { ...others, input: [first, ...objectsIn(request.input)] };
   },
   withReasoning(items, text) {
     const given = items.filter(isReasoning);
     if (given.some(({ content }) => objectsIn(content).some((part) => part.text))) return items;
     const content = [{ type: "reasoning_text", text }];
-    const reasoning = { type: "reasoning", summary: [], ...given[0], content };
-    return [reasoning, ...items.filter((item) => !isReasoning(item))];
+    const blank = items.findIndex(isReasoning);
+    if (blank < 0) return [{ type: "reasoning", summary: [], content }, ...items];
+    return items.with(blank, { ...items[blank], summary: items[blank]?.summary ?? [], content });
   },
   withCallIds: (item, rename) => ("call_id" in item ? { ...item, call_id: rename(item.call_id) } : item),
   flattenTools,

@@ -1,19 +1,17 @@
 // Applies the adapters that the user asked for to a request of any API.
 
-import { DIALECTS } from "../../apis/dialects.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
 import { SHAPES } from "../../apis/shapes.js";
 import type { AdapterName } from "../../core/adapters.js";
-import { readHistory } from "../../core/history.js";
 import type { Reply } from "../../core/reply.js";
 import { type Api, conversationLack } from "../../core/request.js";
 import type { JsonObject } from "../../util/json.js";
 import { type ClientReply, flattenTools, restoreCalls } from "./flatten-tools.js";
 import { type GrammarTester, GrammarTrials } from "./grammar-trials.js";
-import { keepHistory } from "./keep-history.js";
+import { identifyPlace, keepHistory } from "./keep-history.js";
 import { mergeSystem } from "./merge-system.js";
 import { isListed, relaxSchemas } from "./relax-schemas.js";
-import { identifyPlace, ReplyMemory } from "./reply-memory.js";
+import { ReplyMemory } from "./reply-memory.js";
 import { askForAnswer, askForCalls, hasToolsAndFormat } from "./tools-before-format.js";
 import { type Adapted, unchanged } from "./turns.js";
 
@@ -44,19 +42,19 @@ export class RequestAdapter {
   constructor(readonly settings: AdapterSettings) {}
 
   /** The request for the server. One that holds no conversation is left for the server to refuse. */
-  adapt(api: Api, request: JsonObject): Adapted {
+  adapt(api: Api, request: JsonObject, clientKey = ""): Adapted {
     if (conversationLack(api, request)) return unchanged(request);
     return applySteps(request, [
-      ...this.#conversationSteps(api),
+      ...this.#conversationSteps(api, clientKey),
       this.#uses("relax-schemas") && ((each) => this.#relax(api, each)),
       this.#uses("tools-before-format") && ((each) => askForCalls(api, each)),
     ]);
   }
 
   /** For tools-before-format: the request that follows if the reply to the first misses the format. */
-  adaptForAnswer(api: Api, request: JsonObject): Adapted | undefined {
+  adaptForAnswer(api: Api, request: JsonObject, clientKey = ""): Adapted | undefined {
     if (!this.#uses("tools-before-format") || conversationLack(api, request)) return undefined;
-    const { request: first, changes } = applySteps(request, this.#conversationSteps(api));
+    const { request: first, changes } = applySteps(request, this.#conversationSteps(api, clientKey));
     if (!hasToolsAndFormat(api, first)) return undefined;
     const second = askForAnswer(first);
     return { request: second.request, changes: [...changes, ...second.changes] };
@@ -70,9 +68,9 @@ export class RequestAdapter {
   }
 
   /** Keeps a reply for keep-reasoning and keep-call-ids. */
-  remember(api: Api, clientRequest: JsonObject, reply: Reply): void {
+  remember(api: Api, clientRequest: JsonObject, reply: Reply, clientKey = ""): void {
     if (!this.remembers) return;
-    const place = identifyPlace(readHistory(DIALECTS[api].meaning(clientRequest)));
+    const place = identifyPlace(api, clientRequest, clientKey);
     this.#memory.add(place, this.restoreReply(api, clientRequest, reply));
   }
 
@@ -95,9 +93,10 @@ export class RequestAdapter {
   }
 
   /** Replies are remembered by the history as the client has it, so they are put back before that changes. */
-  #conversationSteps(api: Api): (Step | false)[] {
+  #conversationSteps(api: Api, clientKey: string): (Step | false)[] {
     return [
-      this.remembers && ((request) => keepHistory(api, request, this.#memory, this.settings.adapters)),
+      this.remembers &&
+        ((request) => keepHistory(api, request, clientKey, this.#memory, this.settings.adapters)),
       this.#uses("flatten-tools") && ((request) => flattenTools(api, request)),
       this.#uses("merge-system") && ((request) => mergeSystem(api, request)),
     ];

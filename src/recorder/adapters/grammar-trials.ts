@@ -1,5 +1,6 @@
 // Finds the keywords that break a server's grammar by asking that server, once for each set of tools.
 import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { DIALECTS } from "../../apis/dialects.js";
 import type { SchemaKeyword } from "../../core/engine-traits.js";
 import { type Api, withoutAbsent } from "../../core/request.js";
@@ -38,7 +39,8 @@ function blankDescriptions(value: Json | undefined): Json | undefined {
     key,
     key === "description" && typeof inner === "string" ? "" : blankDescriptions(inner),
   ]);
-  return Object.fromEntries(members);
+  // The spread keeps how numbers were written, which may be what breaks the grammar.
+  return { ...value, ...Object.fromEntries(members) };
 }
 
 /** The paths of a smallest set of keywords without which the server makes its grammar. */
@@ -62,8 +64,13 @@ async function findBreakingPaths(trial: JsonObject, tester: GrammarTester): Prom
 const identifyTrial = (trial: JsonObject): string =>
   createHash("sha1").update(stringifyJson(trial)).digest("base64");
 
+interface Search {
+  done: Promise<void>;
+  paths?: ReadonlySet<string>;
+}
+
 export class GrammarTrials {
-  readonly #searches = new Map<string, { done: Promise<void>; paths?: ReadonlySet<string> }>();
+  readonly #searches = new LRUCache<string, Search>({ max: MAX_TOOL_SETS });
 
   /** Requests with the same tools share one search. One that the server could not answer is made again. */
   learn(api: Api, request: JsonObject, tester: GrammarTester): Promise<void> {
@@ -71,7 +78,6 @@ export class GrammarTrials {
     const key = identifyTrial(trial);
     const known = this.#searches.get(key);
     if (known) return known.done;
-    if (this.#searches.size >= MAX_TOOL_SETS) this.#searches.clear();
     const done: Promise<void> = findBreakingPaths(trial, tester).then(
       (paths) => void this.#searches.set(key, { done, paths }),
       (error) => {

@@ -3,12 +3,12 @@
 import { DIALECTS } from "../../apis/dialects.js";
 import { SHAPES } from "../../apis/shapes.js";
 import { type AdapterName, defineChange } from "../../core/adapters.js";
-import { type PastMessage, readHistory } from "../../core/history.js";
 import type { Reply } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import { asString, type Json, type JsonObject } from "../../util/json.js";
 import { plural } from "../../util/text.js";
-import { identifyPlace, type ReplyMemory, type SentBack } from "./reply-memory.js";
+import { HistoryDigest, readTurns } from "./history-digest.js";
+import type { ReplyMemory, SentBack } from "./reply-memory.js";
 import { type Adapted, listTurns, unchanged, withTurns } from "./turns.js";
 
 const keptReasoning = defineChange(
@@ -43,8 +43,18 @@ function splitIntoRounds(api: Api, turns: JsonObject[]): Round[] {
   return rounds;
 }
 
-const readTurns = (api: Api, turns: JsonObject[]): PastMessage[] =>
-  readHistory(DIALECTS[api].meaning(withTurns(api, {}, turns)));
+/** The place of the reply to this request. */
+export function identifyPlace(api: Api, request: JsonObject, clientKey: string): string {
+  const history = new HistoryDigest(api, request, clientKey);
+  // The Responses API takes a text in place of a first turn.
+  const text = request[DIALECTS[api].edits.turnsField];
+  const turns = typeof text === "string" ? [{ role: "user", content: text }] : listTurns(api, request);
+  for (const { reply, after } of splitIntoRounds(api, turns)) {
+    history.addReply(reply);
+    history.addHeard(after);
+  }
+  return history.place;
+}
 
 /** From the id that the client sends to the one that it was given. */
 function pairChangedIds(sent: SentBack, given: Reply): Map<string, string> {
@@ -60,11 +70,12 @@ function pairChangedIds(sent: SentBack, given: Reply): Map<string, string> {
 export function keepHistory(
   api: Api,
   request: JsonObject,
+  clientKey: string,
   memory: ReplyMemory,
   adapters: readonly AdapterName[],
 ): Adapted {
   const shape = SHAPES[api];
-  const before: PastMessage[] = [];
+  const history = new HistoryDigest(api, request, clientKey);
   const restored = { reasoning: 0, ids: 0 };
 
   function restore({ reply, after }: Round): JsonObject[] {
@@ -73,8 +84,9 @@ export function keepHistory(
       content: said.map(({ text }) => text).join(""),
       calls: said.flatMap(({ calls }) => calls),
     };
-    const given = reply.length > 0 ? memory.find(identifyPlace(before), sent) : undefined;
-    before.push(...readTurns(api, after));
+    const given = reply.length > 0 ? memory.find(history.place, sent) : undefined;
+    history.addReply(reply);
+    history.addHeard(after);
     if (!given) return [...reply, ...after];
 
     // Some clients send the reasoning back inside the content. Blank reasoning counts as there, too.

@@ -1,5 +1,5 @@
 // The adapters at work in a recorder: from a client's bytes to the server's, and what they learn from each reply.
-import { decodeRequest } from "../../apis/body.js";
+import { decodeRequest, decodeRequestAsWritten } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
 import type { Change } from "../../core/adapters.js";
@@ -10,6 +10,7 @@ import { describeError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
 import type { WireMessage } from "../../util/wire.js";
 import { type Adapted, type AdapterSettings, RequestAdapter } from "./adapt.js";
+import { readClientKey } from "./history-digest.js";
 import { type TestedServer, testGrammarsOn } from "./server-tester.js";
 import { isFormatHeld, missesFormat } from "./tools-before-format.js";
 
@@ -43,7 +44,7 @@ export class Planner {
   /** Undefined where the request goes as it came. */
   async plan(path: string, sent: WireMessage): Promise<Plan | undefined> {
     const { api } = dialectOfExchange({ path });
-    const request = decodeRequest(sent);
+    const request = decodeRequestAsWritten(sent);
     if (!request) {
       this.#warnOnce(`a request to ${path} was NOT adapted, since it cannot be read as JSON`);
       return undefined;
@@ -53,9 +54,10 @@ export class Planner {
       .catch((error) =>
         this.#warnOnce(`relax-schemas left the schemas as they are: ${describeError(error)}`),
       );
-    const adapted = this.#adapter.adapt(api, request);
+    const clientKey = readClientKey(sent.headers);
+    const adapted = this.#adapter.adapt(api, request, clientKey);
     if (adapted.changes.length === 0) return undefined;
-    const forAnswer = this.#adapter.adaptForAnswer(api, request);
+    const forAnswer = this.#adapter.adaptForAnswer(api, request, clientKey);
     return {
       ...toPlan(adapted, sent),
       origins: this.#adapter.listOrigins(api, request),
@@ -71,7 +73,7 @@ export class Planner {
     const request = decodeRequest(exchange.clientRequest ?? exchange.request);
     const reply = request && (repaired ?? decodeReply(exchange, request).attempt.reply);
     if (!reply?.finishReason || !request) return false;
-    this.#adapter.remember(api, request, reply);
+    this.#adapter.remember(api, request, reply, readClientKey(exchange.request.headers));
     return heldFormat && missesFormat(api, request, reply);
   }
 

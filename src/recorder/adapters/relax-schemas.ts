@@ -6,7 +6,7 @@ import { defineChange } from "../../core/adapters.js";
 import type { Culprit } from "../../core/culprit.js";
 import type { SchemaKeyword } from "../../core/engine-traits.js";
 import { readTool } from "../../core/request.js";
-import { type JsonObject, parseJson, stringifyJson } from "../../util/json.js";
+import { type JsonObject, parseAsWritten, stringifyJson } from "../../util/json.js";
 import { type Adapted, unchanged } from "./turns.js";
 
 /** These give a schema its shape or only explain it, so they always stay. */
@@ -43,7 +43,7 @@ export const isListed = (relax: readonly string[], { name, value, keyword }: Pla
 
 export function relaxSchemas(request: JsonObject, isUnwanted: (keyword: PlacedKeyword) => boolean): Adapted {
   // By way of JSON, since two tools may share one schema object.
-  const copy = { ...request, tools: parseJson(stringifyJson(request.tools ?? [])) };
+  const copy = { ...request, tools: parseAsWritten(stringifyJson(request.tools ?? [])) };
   const unwanted = listKeywords(copy).filter(isUnwanted);
   if (unwanted.length === 0) return unchanged(request);
   for (const { holder, name } of unwanted) delete holder[name];

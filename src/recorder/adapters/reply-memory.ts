@@ -1,34 +1,15 @@
 // Earlier replies, so that each can be found again in the history of a later request.
-import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { diffValues } from "../../assert/diff.js";
-import type { PastMessage } from "../../core/history.js";
 import type { Reply, ToolCall } from "../../core/reply.js";
 import { asObject, member, tryParseJson } from "../../util/json.js";
 
-const MAX_KEYS = 8192;
+const MAX_PLACES = 8192;
 const MAX_CHARACTERS = 32_000_000;
 /** A client may ask for one turn several times, and go on from any of the replies. */
-const REPLIES_PER_KEY = 4;
-/** A shorter id, such as `call_0`, is only a count. */
-const SHORTEST_UNIQUE_ID = 9;
+const REPLIES_PER_PLACE = 4;
 
 export type SentBack = Pick<Reply, "content" | "calls">;
-
-const digest = (...parts: unknown[]): string =>
-  createHash("sha1").update(JSON.stringify(parts)).digest("base64");
-
-/** Where a reply stands in which conversation. Instructions are left out, since they often hold the time. */
-export function identifyPlace(before: PastMessage[]): string {
-  const heard = before.filter(({ role }) => role === "user" || role === "tool");
-  return digest(heard[0]?.text, heard.length, heard.at(-1)?.text);
-}
-
-/** Random ids find a reply even after the client has shortened the history before it. */
-function listKeys(place: string, { calls }: SentBack): string[] {
-  const isUnique = ({ id, name }: ToolCall): boolean =>
-    id !== null && id.length >= SHORTEST_UNIQUE_ID && !id.includes(name);
-  return calls.length > 0 && calls.every(isUnique) ? [digest(calls.map(({ id }) => id)), place] : [place];
-}
 
 /** Clients space arguments anew, and fill in defaults. */
 function isSameCall(given: ToolCall, sent: ToolCall | undefined): boolean {
@@ -52,39 +33,24 @@ const countCharacters = (replies: Reply[]): number =>
     .flatMap(({ content, reasoning, calls }) => [content, reasoning, ...calls.map((call) => call.arguments)])
     .reduce((sum, text) => sum + text.length, 0);
 
+const sharesId = (given: Reply, sent: SentBack): boolean =>
+  given.calls.some(({ id }) => id !== null && sent.calls.some((call) => call.id === id));
+
+/** A place is that of a `HistoryDigest`. */
 export class ReplyMemory {
-  /** The key that was used longest ago comes first. Under a key, the newest reply does. */
-  readonly #replies = new Map<string, Reply[]>();
-  #characters = 0;
+  /** At each place, the newest reply comes first. */
+  readonly #replies = new LRUCache<string, Reply[]>({
+    max: MAX_PLACES,
+    maxSize: MAX_CHARACTERS,
+    sizeCalculation: (replies) => Math.max(countCharacters(replies), 1),
+  });
 
   add(place: string, reply: Reply): void {
-    for (const key of listKeys(place, reply))
-      this.#put(key, [reply, ...(this.#replies.get(key) ?? [])].slice(0, REPLIES_PER_KEY));
-    for (const oldest of this.#replies.keys()) {
-      if (this.#replies.size <= MAX_KEYS && this.#characters <= MAX_CHARACTERS) break;
-      this.#remove(oldest);
-    }
+    this.#replies.set(place, [reply, ...(this.#replies.get(place) ?? [])].slice(0, REPLIES_PER_PLACE));
   }
 
   find(place: string, sent: SentBack): Reply | undefined {
-    for (const key of listKeys(place, sent)) {
-      const replies = this.#replies.get(key) ?? [];
-      const found = replies.find((given) => isSameReply(given, sent));
-      if (!found) continue;
-      this.#put(key, replies);
-      return found;
-    }
-    return undefined;
-  }
-
-  #put(key: string, replies: Reply[]): void {
-    this.#remove(key);
-    this.#replies.set(key, replies);
-    this.#characters += countCharacters(replies);
-  }
-
-  #remove(key: string): void {
-    this.#characters -= countCharacters(this.#replies.get(key) ?? []);
-    this.#replies.delete(key);
+    const alike = this.#replies.get(place)?.filter((given) => isSameReply(given, sent)) ?? [];
+    return alike.find((given) => sharesId(given, sent)) ?? alike[0];
   }
 }
