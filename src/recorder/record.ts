@@ -6,6 +6,7 @@ import { ConformError } from "../util/errors.js";
 import { displayUrl } from "../util/http.js";
 import type { LogSource } from "../util/log-sources.js";
 import { chooseProxySettings } from "./config.js";
+import { listAllowedHosts } from "./forwarding/allowed-hosts.js";
 import type { Upstream } from "./upstream.js";
 
 export interface RecordOptions extends CommonOptions {
@@ -23,6 +24,8 @@ export interface RecordOptions extends CommonOptions {
   host?: string;
   /** Default: any that is free. */
   port?: number;
+  /** More host names under which clients may reach a recorder on loopback, as through a reverse proxy. */
+  allowHost?: readonly string[];
   /** Without a log: asks for whole replies, and streams those to the client. */
   unstream?: boolean;
   /** For Ollama and vLLM: adds the fields that make a reply show its raw output, and hides that from the client. */
@@ -106,6 +109,7 @@ export async function record(options: RecordOptions): Promise<Traffic> {
   const recorder = new Recorder({
     host,
     port,
+    allowedHosts: listAllowedHosts(options.allowHost),
     folder: out,
     unstream,
     askRaw,

@@ -8,6 +8,7 @@ import { readReplyEvidence } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { storable } from "../traffic/recording/writer.js";
 import { ConformError, describeError } from "../util/errors.js";
+import { bracketed } from "../util/host-check.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
 import type { AdapterSettings } from "./adapters/adapt.js";
 import { Planner } from "./adapters/planner.js";
@@ -60,8 +61,9 @@ export class Recorder {
   readonly broke: Promise<string>;
 
   constructor(readonly options: RecorderOptions) {
+    const { host, port, allowedHosts } = options;
     this.#thread = new Worker(new URL("./forwarding/thread.js", import.meta.url), {
-      workerData: { host: options.host, port: options.port },
+      workerData: { host, port, allowedHosts },
     });
     this.#outbox = new Outbox(this.#thread);
     this.broke = new Promise((resolve) =>
@@ -76,7 +78,7 @@ export class Recorder {
   async listen(): Promise<URL> {
     const { host } = this.options;
     const { port } = await this.#ask();
-    return new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`);
+    return new URL(`http://${bracketed(host)}:${port}`);
   }
 
   /** Starts to forward and record. Returns the path of the file. */

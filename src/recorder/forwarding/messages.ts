@@ -9,6 +9,8 @@ import type { RepairSettings, Verdict } from "../rewriting/edits.js";
 export interface ListenOptions {
   host: string;
   port: number;
+  /** On loopback: the names that clients may use beside this machine's own. */
+  allowedHosts: string[];
 }
 
 export interface Settings {

@@ -11,21 +11,24 @@ import { ENGINES } from "../../engines/registry.js";
 import { nextExchangeNumber } from "../../traffic/recording/numbering.js";
 import { RecordingWriter } from "../../traffic/recording/writer.js";
 import { describeError } from "../../util/errors.js";
+import { checkHostsOf, type HostCheck } from "../../util/host-check.js";
 import { connectionPool, displayUrl } from "../../util/http.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
+import { explainRefusedHost } from "./allowed-hosts.js";
 import { ExchangeWriter } from "./exchange-writer.js";
 import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { Relay, type RelayOptions, sendError } from "./relay.js";
 import { readStoppedConversation } from "./resumable.js";
-import { asksForWebSocket, declineUpgrade, tunnel } from "./upgrade.js";
+import { asksForWebSocket, declineUpgrade, refuseUpgrade, tunnel } from "./upgrade.js";
 
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
 const LAST_BYTES_MS = 500;
-const MAX_UNREAD_ROUTES = 20;
+/** Of each kind. What clients send decides their words, so they could fill the terminal. */
+const MAX_WARNINGS = 20;
 
-const { host, port } = workerData as ListenOptions;
+const { host, port, allowedHosts } = workerData as ListenOptions;
 const main = parentPort as MessagePort;
 const outbox = new Outbox<Notice>(main);
 /** A client may be waiting for what the main thread makes of it. */
@@ -38,6 +41,15 @@ const notify = (notice: Notice): void => outbox.send(notice, isUrgent(notice));
 const answer = (members: Omit<Answer, "type">): void => notify({ type: "answer", ...members });
 const warn = (message: string): void => notify({ type: "warning", message });
 
+function warnOnceEach(): (message: string) => void {
+  const told = new Set<string>();
+  return (message) => {
+    if (told.has(message) || told.size >= MAX_WARNINGS) return;
+    told.add(message);
+    warn(message);
+  };
+}
+
 const relays = new Set<Relay>();
 let forwarding: RelayOptions | undefined;
 let exchangeWriter: ExchangeWriter | undefined;
@@ -46,7 +58,9 @@ let gateClosed = false;
 /** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
 const early: ((options: RelayOptions | undefined) => void)[] = [];
 let warnedOfWebSocket = false;
-const unreadRoutes = new Set<string>();
+const warnOfRoute = warnOnceEach();
+const warnOfHost = warnOnceEach();
+let acceptsHost: HostCheck = () => false;
 
 const awaitedPlans = new Map<number, (plan: Plan | undefined) => void>();
 let nextPlanId = 0;
@@ -66,10 +80,17 @@ function adopt(relay: Relay): void {
 
 function warnOfUnreadRoute({ method, url = "/" }: IncomingMessage): void {
   const path = url.replace(/\?.*/s, "");
-  if (method !== "POST" || unreadRoutes.has(path) || unreadRoutes.size >= MAX_UNREAD_ROUTES) return;
+  if (method !== "POST") return;
   if (dialectOfRoute(method, path) || !(isOtherModelRoute(path) || PREFIXED_ROUTE.test(path))) return;
-  unreadRoutes.add(path);
-  warn(`requests to ${path} are passed on but NOT recorded, since conform does not know that route`);
+  warnOfRoute(`requests to ${path} are passed on but NOT recorded, since conform does not know that route`);
+}
+
+/** Why the request is refused, if it is. */
+function checkHost(incoming: IncomingMessage): string | undefined {
+  if (acceptsHost(incoming)) return undefined;
+  const refusal = explainRefusedHost(incoming);
+  warnOfHost(refusal);
+  return refusal;
 }
 
 function whenForwarding(release: (typeof early)[number]): void {
@@ -77,7 +98,9 @@ function whenForwarding(release: (typeof early)[number]): void {
   else early.push(release);
 }
 
-const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (incoming, outgoing) =>
+const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (incoming, outgoing) => {
+  const refusal = checkHost(incoming);
+  if (refusal) return sendError(outgoing, 403, "permission_error", refusal);
   whenForwarding((options) => {
     if (outgoing.destroyed) return;
     if (!options)
@@ -86,12 +109,14 @@ const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (i
     const stopped = readStoppedConversation(incoming);
     if (stopped) for (const relay of relays) relay.noteStop(stopped);
     adopt(new Relay(incoming, outgoing, options));
-  }),
-);
+  });
+});
 
 server.on("upgrade", (incoming: IncomingMessage, socket: Duplex, rest: Buffer) => {
   if (!asksForWebSocket(incoming)) return declineUpgrade(server, incoming, socket, rest);
   socket.on("error", () => socket.destroy());
+  const refusal = checkHost(incoming);
+  if (refusal) return refuseUpgrade(socket, "403 Forbidden", refusal);
   if (!warnedOfWebSocket) warn("a WebSocket is passed through, but what it carries is NOT recorded");
   warnedOfWebSocket = true;
   whenForwarding((options) => {
@@ -169,4 +194,7 @@ server.on("error", (error) => {
       refusal: `cannot listen on ${host}:${port}: ${describeError(error)}. Choose another with --port or --host`,
     });
 });
-server.listen(port, host, () => answer({ port: (server.address() as AddressInfo).port }));
+server.listen(port, host, () => {
+  acceptsHost = checkHostsOf(server, allowedHosts);
+  answer({ port: (server.address() as AddressInfo).port });
+});

@@ -32,6 +32,10 @@ export function declineUpgrade(
   server.emit("connection", socket);
 }
 
+export function refuseUpgrade(client: Duplex, status: string, message: string): void {
+  client.resume().end(`${headOf(`HTTP/1.1 ${status}`, ["Connection", "close"])}${message}`);
+}
+
 /** Joins the client to the server, if that agrees to switch. Otherwise the client gets the server's refusal. */
 export function tunnel(upstream: URL, incoming: IncomingMessage, client: Duplex, clientRest: Buffer): void {
   const upgrade = ["Connection", "Upgrade", "Upgrade", incoming.headers.upgrade ?? ""];
@@ -53,8 +57,8 @@ export function tunnel(upstream: URL, incoming: IncomingMessage, client: Duplex,
     reply.on("error", () => client.destroy()).pipe(client.resume());
   });
   request.on("error", (error) => {
-    const head = headOf("HTTP/1.1 502 Bad Gateway", ["Connection", "close"]);
-    client.resume().end(`${head}conform got no reply from ${displayUrl(upstream)}: ${describeError(error)}`);
+    const message = `conform got no reply from ${displayUrl(upstream)}: ${describeError(error)}`;
+    refuseUpgrade(client, "502 Bad Gateway", message);
   });
   request.end();
 }
