@@ -121,6 +121,18 @@ describe.each(APIS)("an archive of %s", (api) => {
   });
 });
 
+it("keeps a U+FEFF inside a body", async () => {
+  const reply = SOUND.chat.reply.replace(TEXT, `\ufeff${TEXT}`);
+  const { results } = await judgeEntries([entry("chat", { reply })]);
+  expect(argumentOf(results[0])).toBe(`\ufeff${TEXT}`);
+});
+
+it("names the entry in which an archive's JSON is broken", async () => {
+  const text = JSON.stringify(archive([entry("chat"), { edited: 1 }, entry("chat")]));
+  const file = join(scratch({ "t.har": text.replace('"edited":1', '"edited":') }), "t.har");
+  await expect(judgeFile(file)).rejects.toThrow("t.har: it is not valid JSON from entry 2 on");
+});
+
 it("leaves alone a text that only has accents", async () => {
   for (const text of ["Zürich", "Fuß…", "CAFÉ™", "«é»"]) {
     const { results } = await judgeEntries([entry("chat", { reply: SOUND.chat.reply.replace(TEXT, text) })]);

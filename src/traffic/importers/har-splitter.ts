@@ -1,35 +1,39 @@
-/** In `{"log": {"entries": [`, an entry opens at this depth. */
-const ENTRY_DEPTH = 3;
+import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
+import type { Json } from "../../util/json.js";
 
-/** Cuts the entries out of the text as it is read, so that a file that was cut off still gives its whole ones. */
+/** In `{"log": {"entries": [`, the key stands at this depth. */
+const KEY_DEPTH = 2;
+
+function createTokenizer(): Tokenizer {
+  const tokenizer = new Tokenizer();
+  // Its own decoder takes a U+FEFF inside a string for a byte order mark, and drops it.
+  Reflect.get(tokenizer, "bufferedString").decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return tokenizer;
+}
+
+/** Gives the entries as the text is read, so that a file that was cut off still gives its whole ones. */
 export class EntrySplitter {
   depth = 0;
   foundEntries = false;
-  #inString = false;
-  #escaped = false;
-  #inEntries = false;
-  /** The text since the last entry, or since the start of the present one. */
-  #held = "";
+  /** Nothing after a fault of syntax can be read. */
+  isBroken = false;
+  readonly #tokenizer = createTokenizer();
+  readonly #entries: Json[] = [];
 
-  *add(text: string): Generator<string> {
-    let from = 0;
-    let skipTo = this.#escaped ? 1 : 0;
-    for (const { 0: character, index } of text.matchAll(/["\\[\]{}]/g)) {
-      if (index < skipTo) continue;
-      if (character === "\\") skipTo = index + 2;
-      else if (character === '"') this.#inString = !this.#inString;
-      else if (this.#inString) continue;
-      else if (character === "{" || character === "[") {
-        if (this.depth === ENTRY_DEPTH - 1)
-          this.#inEntries = /"entries"\s*:\s*$/.test((this.#held + text.slice(from, index)).slice(-64));
-        this.foundEntries ||= this.#inEntries;
-        if (this.depth++ === ENTRY_DEPTH) [this.#held, from] = ["", index];
-      } else if (--this.depth === ENTRY_DEPTH) {
-        if (this.#inEntries) yield this.#held + text.slice(from, index + 1);
-        [this.#held, from] = ["", index + 1];
-      }
-    }
-    this.#escaped = skipTo > text.length;
-    this.#held += text.slice(from);
+  constructor() {
+    const parser = new TokenParser({ paths: ["$.*.entries.*"], keepStack: false, separator: "" });
+    parser.onValue = ({ value }) => this.#entries.push(value as Json);
+    this.#tokenizer.onError = () => (this.isBroken = true);
+    this.#tokenizer.onToken = (parsed) => {
+      if (parsed.token === TokenType.LEFT_BRACE) this.depth++;
+      if (parsed.token === TokenType.RIGHT_BRACE) this.depth--;
+      this.foundEntries ||= this.depth === KEY_DEPTH && parsed.value === "entries";
+      parser.write(parsed);
+    };
+  }
+
+  add(text: string): Json[] {
+    this.#tokenizer.write(text);
+    return this.#entries.splice(0);
   }
 }

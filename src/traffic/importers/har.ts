@@ -3,7 +3,7 @@
 import { decodeRequest } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import { ConformError } from "../../util/errors.js";
-import { asNumber, asObject, asString, type JsonObject, tryParseJson } from "../../util/json.js";
+import { asNumber, asObject, asString, type JsonObject } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import { explainFailure } from "./broken-transfers.js";
 import { type Exporter, readMessage, type SavedMessage } from "./har-messages.js";
@@ -84,10 +84,8 @@ async function* readArchive(file: string, source: HarSource, warn: Warn): AsyncG
   let place = 0;
   for await (const text of source.text) {
     keepsText ??= FROM_FIREFOX.test(text);
-    for (const json of splitter.add(text)) {
+    for (const saved of splitter.add(text)) {
       place++;
-      const saved = tryParseJson(json);
-      if (saved === undefined) warn(`${file}: skipped entry ${place}: it is not valid JSON`);
       if (asString(asObject(asObject(saved).request).method).toUpperCase() !== "POST") continue;
       const entry = await readEntry(asObject(saved), { source, keepsText });
       const exchange = traffic.admit(entry.exchange);
@@ -95,10 +93,12 @@ async function* readArchive(file: string, source: HarSource, warn: Warn): AsyncG
       if (entry.lack) warn(`${file}: skipped entry ${place}: ${entry.lack}`);
       else yield { ...exchange, unreadable: exchange.unreadable ?? explainCut(exchange, entry) };
     }
+    if (splitter.isBroken) break;
   }
   traffic.report(file, warn);
   if (!splitter.foundEntries)
     throw new ConformError(`${file}: not a HAR file in UTF-8: it has no log.entries`);
+  if (splitter.isBroken) throw new ConformError(`${file}: it is not valid JSON from entry ${place + 1} on`);
   if (splitter.depth !== 0) warn(`${file} is cut off after entry ${place}`);
 }
 
