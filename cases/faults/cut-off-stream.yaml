@@ -28,4 +28,4 @@ cut_off: true
 expect:
   finish_reason: length
   findings:
-    - malformed-output
+    - output-cut

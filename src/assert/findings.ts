@@ -1,7 +1,7 @@
 // Runs the rules on a result's attempts, and weighs what they find.
 import { defineFault, type Fault } from "../core/fault.js";
 import { attemptName, type Observed } from "../core/observation.js";
-import { type Finding, type Layer, type Level, listRuleIds, type Severity } from "../core/result.js";
+import type { Finding, Layer, Level, Severity } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { stringifyJson } from "../util/json.js";
 import { isChoice } from "./choices.js";
@@ -80,7 +80,7 @@ function collect(rules: readonly Rule[], observed: Observed, contexts: RuleConte
 }
 
 function unmetExpectations(expectedRules: string[], found: Found[]): Found[] {
-  const triggered = found.flatMap(listRuleIds);
+  const triggered = found.map(({ rule }) => rule);
   return expectedRules
     .filter((rule) => !triggered.includes(rule))
     .map((rule) => worded("expectation", error(ruleNotTriggered({ rule }), ["unknown", []])));
@@ -117,7 +117,7 @@ function weigh(
 ): Found | undefined {
   // What is said of a rule also holds for the consequences of its findings.
   const inherits = cause && !propertiesOf(finding.rule).alwaysCounts;
-  const ids = [...listRuleIds(finding), ...(inherits ? listRuleIds(cause) : [])];
+  const ids = inherits ? [finding.rule, cause.rule] : [finding.rule];
   const settings = ids.map((id) => levels.get(id) ?? subject.levels?.[id]);
   const level = settings.includes("off")
     ? "off"

@@ -48,7 +48,7 @@ export interface RuleContext {
 }
 
 /** What a rule reports. Once it is weighed and worded, it is a finding. */
-export type Verdict = Pick<Finding, "severity" | "layer" | "evidence" | "former_rule" | "caused_by"> & {
+export type Verdict = Pick<Finding, "severity" | "layer" | "evidence" | "caused_by"> & {
   fault: Fault;
   advice: Advice[];
   /** The earlier reply's call that brought the fault in. */

@@ -5,7 +5,7 @@ import { diffReply, fieldOf } from "../assert/diff.js";
 import { faultsToKeep, type Levels } from "../assert/findings.js";
 import { Judge } from "../assert/judge.js";
 import { buildRuleContext, type RuleContext } from "../assert/rule-context.js";
-import { isAmong, RULES_WITHOUT_OUTPUT } from "../assert/rules/index.js";
+import { propertiesOf } from "../assert/rules/index.js";
 import type { Exchange } from "../core/exchange.js";
 import { type Expectation, toExpectation } from "../core/expectation.js";
 import type { Attempt } from "../core/observation.js";
@@ -72,10 +72,10 @@ function expectationFor(
 const ERRORS_OF_OUTPUT = ["output-parse", "stream-diff"];
 
 function liesInReply({ rule }: Finding, { attempt, error }: RuleContext): boolean {
-  if (!isAmong(RULES_WITHOUT_OUTPUT, rule)) return true;
-  const isServersError = rule === "server-error" || rule === "stream-error";
+  const { needsNoOutput, findsServerFailure = false } = propertiesOf(rule);
+  if (!needsNoOutput) return true;
   return (
-    isServersError && (attempt.failure?.kind !== "status" || ERRORS_OF_OUTPUT.includes(error?.kind ?? ""))
+    findsServerFailure && (attempt.failure?.kind !== "status" || ERRORS_OF_OUTPUT.includes(error?.kind ?? ""))
   );
 }
 

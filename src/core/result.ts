@@ -35,8 +35,6 @@ export interface Difference {
 
 export interface Finding {
   rule: string;
-  /** The rule under which an earlier release reported this fault. It still selects the finding. */
-  former_rule?: string;
   severity: Severity;
   layer: Layer;
   /** The kind of fault within its rule. Results that an early release stored lack this and the next three. */
@@ -75,10 +73,6 @@ export const fingerprintOf = ({
   rule,
   layer,
 }: Pick<Finding, "fingerprint" | "rule" | "layer">): string => fingerprint ?? `${rule}/${layer}`;
-
-/** The ids by which baselines, rule settings and cases may name a finding. */
-export const listRuleIds = ({ rule, former_rule }: Finding): string[] =>
-  former_rule === undefined ? [rule] : [rule, former_rule];
 
 export interface AttemptResult {
   mode: string;

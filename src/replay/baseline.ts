@@ -1,7 +1,7 @@
 // What a project knows of its cases, by case and column: which fail, by which rules, and which pass.
 import { z } from "zod";
 import { parseData } from "../cases/data-file.js";
-import { type Finding, listRuleIds, type Result } from "../core/result.js";
+import type { Finding, Result } from "../core/result.js";
 import { readTextFile } from "../util/text-file.js";
 
 export const BASELINE_VERSION = 2;
@@ -38,7 +38,7 @@ const joined = (a: Failure, b: Failure): Failure => ({
 });
 
 function lists(entry: Failure | undefined, finding: Finding): boolean {
-  if (!entry || !listRuleIds(finding).some((id) => entry.rules.includes(id))) return false;
+  if (!entry?.rules.includes(finding.rule)) return false;
   // A finding that an early release stored has no fingerprint, and a rule that was added by hand has none listed.
   const ofRule = entry.fingerprints?.filter((each) => each.startsWith(`${finding.rule}/`)) ?? [];
   return finding.fingerprint === undefined || ofRule.length === 0 || ofRule.includes(finding.fingerprint);
@@ -102,7 +102,7 @@ export class Baseline {
       return { ...result, findings, baseline: this.#passes.has(keyOf(result)) ? "lost" : undefined };
 
     const errors = findings.filter(isError);
-    const failing = errors.flatMap(listRuleIds);
+    const failing = errors.map(({ rule }) => rule);
     const gone = listed.filter((rule) => !failing.includes(rule));
     const ofFailure = errors.every(isListed) ? "known" : "new";
     const state = errors.length > 0 ? ofFailure : entry && "fixed";

@@ -3,7 +3,8 @@ import chalk from "chalk";
 import type { Check, Diagnosis, Fix } from "../core/diagnosis.js";
 import type { Finding } from "../core/result.js";
 import { plural } from "../util/text.js";
-import { describeTrials, noticeableWarnings, withKnownFault } from "./diagnosis-words.js";
+import { describeTrials, withKnownFault } from "./diagnosis-words.js";
+import { noticeableWarnings } from "./noticeable-warnings.js";
 import { printable } from "./terminal-text.js";
 
 const VERDICT_COLOURS = { works: chalk.green, fixable: chalk.yellow, broken: chalk.red };

@@ -1,5 +1,5 @@
 // What the terminal and the page both say of the doctor's verdicts.
-import { type Check, type Fix, WARNINGS_TO_CURE } from "../core/diagnosis.js";
+import type { Check, Fix } from "../core/diagnosis.js";
 import type { Finding } from "../core/result.js";
 import { findKnownFault } from "./known-fault.js";
 
@@ -27,7 +27,3 @@ export function withKnownFault(finding: Finding): string {
   const stop = /[.!?]$/.test(finding.message) ? "" : ".";
   return `${finding.message}${stop} Known as ${known.name}${known.goneBy ? `, gone by ${known.goneBy}` : ""}.`;
 }
-
-/** Warnings that an agent's user would not notice stay in the JSON. */
-export const noticeableWarnings = (findings: readonly Finding[]): Finding[] =>
-  findings.filter(({ rule }) => WARNINGS_TO_CURE.includes(rule));

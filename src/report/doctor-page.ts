@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { structuredPatch } from "diff";
 import type { Check, Diagnosis } from "../core/diagnosis.js";
 import { anyFix } from "./diagnosis-words.js";
+import { noticeableWarnings } from "./noticeable-warnings.js";
 import type { About, Hunk, PageCheck } from "./page/about.js";
 import { dataElement, pageShell } from "./page/shell.js";
 
@@ -27,7 +28,8 @@ function diffTemplates(own: string, fixed: string): Hunk[] {
 function toPageCheck(check: Check, { server, template = "" }: Tested): PageCheck {
   const file = anyFix(check)?.template;
   const templateDiff = file === undefined ? undefined : diffTemplates(template, readFileSync(file, "utf8"));
-  return { ...check, server, templateDiff };
+  const findings = check.verdict === "works" ? noticeableWarnings(check.findings) : check.findings;
+  return { ...check, findings, server, templateDiff };
 }
 
 /** `tested` has an item for each check, in their order. */

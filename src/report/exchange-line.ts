@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import { isAmong, REQUEST_RULES } from "../assert/rules/index.js";
+import { propertiesOf } from "../assert/rules/index.js";
 import type { Change } from "../core/adapters.js";
 import type { Exchange, Repair } from "../core/exchange.js";
 import type { AssistantMessage } from "../core/reply.js";
@@ -27,10 +27,6 @@ function describeUsage({ prompt_tokens, context_size, cached_tokens }: Usage): s
   return cached_tokens === undefined ? [size] : [size, `${cached_tokens} cached`];
 }
 
-/** It comes from how the client, the template or the server always works, and not from what the model wrote this time. */
-const isStanding = ({ rule }: Finding): boolean =>
-  isAmong(REQUEST_RULES, rule) || rule === "endpoint-dialect";
-
 /** Lets each standing warning through once, since its repeats would bury what is new. */
 export class WarningFilter {
   readonly #shown = new Set<string>();
@@ -47,7 +43,8 @@ export class WarningFilter {
     if (finding.severity === "error") return true;
     const key = fingerprintOf(finding);
     if (finding.caused_by || this.#shown.has(key)) return false;
-    if (isStanding(finding) && this.#shown.size < MAX_REMEMBERED_WARNINGS) this.#shown.add(key);
+    if (propertiesOf(finding.rule).findsHabit && this.#shown.size < MAX_REMEMBERED_WARNINGS)
+      this.#shown.add(key);
     return true;
   }
 }

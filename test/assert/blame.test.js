@@ -3,10 +3,8 @@
 import { describe, expect, it } from "vitest";
 import { Judge } from "../../src/assert/judge.ts";
 import { subjectOfCase } from "../../src/cases/load.ts";
-import { mainFinding } from "../../src/diagnose/failure/main-finding.ts";
 import { llamaCppTraits } from "../../src/engines/llama-cpp/traits.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
-import { Baseline } from "../../src/replay/baseline.ts";
 import { TRAIN } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 import { brief } from "../support/cli.js";
@@ -129,16 +127,6 @@ describe("an output that the model did not end", () => {
   it("blames neither the model nor a limit where the server died in the middle of it", () => {
     const died = { raw: HALF_CALL, rawUnfinished: true, failure: { kind: "connection", message: "closed" } };
     expect(verdict(died, { ...stopping, cut_off: true })).toEqual(["fail", "server-error:server"]);
-  });
-
-  it("still answers to the id of its former rule", () => {
-    const attempt = { ...halfCall, stopString: "den" };
-    const result = judged(attempt, stopping);
-    const listed = { case: result.case, target: "t", rules: ["malformed-output", "call-in-content"] };
-    expect(new Baseline([listed]).compare(result)).toMatchObject({ baseline: "known", fixed: undefined });
-    expect(mainFinding(result, "malformed-output").rule).toBe("output-cut");
-    expect(verdict(attempt, { ...stopping, levels: { "malformed-output": "off" } })).toEqual(["pass"]);
-    expect(judged(attempt, { ...stopping, expect: { findings: ["malformed-output"] } }).status).toBe("pass");
   });
 });
 

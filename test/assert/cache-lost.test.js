@@ -160,9 +160,4 @@ describe("with the prompts at hand", () => {
     const { findings } = judgeLast({ ...first, envelope: usage(100, 3) }, changed);
     expect(findings[0].params.tokens).toBe(102);
   });
-
-  it("the id of the earlier rule still selects the finding", () => {
-    const exchanges = [first, second(`${opening} Done.`)];
-    expect(judgeAll(exchanges, { "prompt-mismatch": "error" })[1].status).toBe("fail");
-  });
 });

@@ -2,18 +2,7 @@ import { describe, expect, it } from "vitest";
 import { promote } from "../../src/cases/promote.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { brief } from "../support/cli.js";
-import {
-  answer,
-  call,
-  calling,
-  exchange,
-  judgeAll,
-  judgeLast,
-  lastBrief,
-  result,
-  usage,
-  user,
-} from "./exchanges.js";
+import { answer, call, calling, exchange, judgeLast, lastBrief, result, usage, user } from "./exchanges.js";
 
 const OVERFLOW = ["context-overflow:server"];
 const rows = (count, row = (index) => `Shelf ${index} holds ${index * 7} jars of plum jam.\n`) =>
@@ -30,7 +19,7 @@ describe("a request that is refused for its size", () => {
     const { status, findings, usage: figures } = judgeLast({ error });
     expect(status).toBe("fail");
     expect(findings).toMatchObject([
-      { rule: "context-overflow", code: "refused", former_rule: "request-refused" },
+      { rule: "context-overflow", code: "refused" },
       { rule: "request-refused", caused_by: { rule: "context-overflow" } },
     ]);
     expect(findings[0].params).toEqual({ promptTokens, contextSize });
@@ -40,11 +29,6 @@ describe("a request that is refused for its size", () => {
   it("is not known by words that an error only quotes", () => {
     const error = "Failed to parse input at pos 3: the prompt is too long";
     expect(lastBrief({ error, status: 500 })).toEqual(["server-error:unknown"]);
-  });
-
-  it("is still selected by the id of its earlier rule", () => {
-    const refused = { error: "Context size has been exceeded.", status: 500 };
-    expect(judgeAll([refused], { "server-error": "off" })[0].findings).toEqual([]);
   });
 
   it("makes a case that says that the puppet cannot show it", () => {

@@ -62,7 +62,6 @@ describe("tools beside a format", () => {
     expect(findings).toMatchObject([
       {
         code: "calls-impossible",
-        former_rule: "tool-choice-ignored",
         remedies: [
           { code: "tools-before-format" },
           { kind: "adapter", args: ["--adapt", "tools-before-format"] },

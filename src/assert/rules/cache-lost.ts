@@ -174,7 +174,6 @@ function report({ cause, path, before, after }: Loss, context: RuleContext): Ver
   const fault = prefixChanged({ cause, was, now, ...measureReprocessing(context) });
   return {
     ...warning(error(fault, CAUSES[cause].blame)),
-    former_rule: path === "prompt" ? "prompt-mismatch" : undefined,
     caused_by: cause === "misreading" ? context.previous?.misreading?.cause : undefined,
     recurs: true,
     standsAlone: path !== "prompt" || cause === "misreading",

@@ -71,12 +71,6 @@ const blameContext = (context: RuleContext): Blame => [
   [...adviceFor(context, "raise-context"), TELL_CLIENT],
 ];
 
-function formerRule({ attempt: { failure }, subject }: RuleContext): string {
-  if (failure?.kind === "stream") return "stream-error";
-  if ((failure?.status ?? 0) >= 500) return "server-error";
-  return subject.expect ? "expectation" : "request-refused";
-}
-
 /** A server that drops the oldest messages to make room may drop the only one of the user's. */
 function lostUserMessage({ error, history, observed }: RuleContext): boolean {
   if (error?.topic !== "no-user-message") return false;
@@ -93,7 +87,7 @@ function checkFailure(context: RuleContext): Verdict[] {
     ? refused({ contextSize: observed.contextSize, ...said.sizes })
     : userMessageCut({ characters: totalLength(listSureTexts(history)) });
   const verdict = error(fault, blameContext(context), quote("error", attempt.failure?.message ?? ""));
-  return [{ ...verdict, former_rule: formerRule(context), recurs: true }];
+  return [{ ...verdict, recurs: true }];
 }
 
 function asksForCut({ subject: { request } }: RuleContext): boolean {
@@ -150,8 +144,7 @@ function checkEnd(context: RuleContext): Verdict[] {
   const reachedOwnLimit = cut.limit !== undefined && completionTokens >= cut.limit;
   const usedAll = contextSize !== undefined && (promptTokens ?? 0) + completionTokens >= contextSize;
   if (!attempt.contextFull && (!usedAll || reachedOwnLimit)) return [];
-  const verdict = error(contextFilled({ promptTokens, contextSize }), blameContext(context));
-  return [{ ...verdict, former_rule: cut.insideCall ? "output-cut" : undefined }];
+  return [error(contextFilled({ promptTokens, contextSize }), blameContext(context))];
 }
 
 export const contextOverflow: Rule = {

@@ -256,12 +256,11 @@ export const requestRefused: Rule = {
     const {
       attempt: { failure },
       error,
-      subject,
     } = context;
     const status = failure?.status ?? 0;
     if (!failure || !error || status < 400 || status >= 500 || error.kind === "set-up" || error.ownFault)
       return [];
     const verdict = failed(refusal, failure, error, blameRefusal(context, error));
-    return [{ ...withCause(verdict, context, error), former_rule: subject.expect && "expectation" }];
+    return [withCause(verdict, context, error)];
   },
 };

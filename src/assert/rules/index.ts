@@ -52,28 +52,11 @@ const promptAudit: Rule = {
     promptMismatch.check(context, contexts).filter(({ fault }) => fault.code !== "turn-rendered-otherwise"),
 };
 
-/** These look at the request and its prompt, and never at the reply. */
-export const REQUEST_RULES = [
+/** Findings are listed in this order: causes before their effects. */
+export const RULES: readonly Rule[] = [
   ...REQUEST_FAULTS,
   callIdAltered,
   ...[promptAudit, reasoningDropped, cacheLost].map(unlessPromptCut),
-];
-
-/** These need no particular output, so a plain answer can show them. */
-export const RULES_WITHOUT_OUTPUT = [
-  ...REQUEST_RULES,
-  contextOverflow,
-  schemaUnsupported,
-  requestRefused,
-  serverError,
-  streamError,
-];
-
-export const isAmong = (rules: readonly Rule[], id: string): boolean => rules.some((rule) => rule.id === id);
-
-/** Findings are listed in this order: causes before their effects. */
-export const RULES: readonly Rule[] = [
-  ...REQUEST_RULES,
   schemaUnsupported,
   repeatedCall,
   contextOverflow,

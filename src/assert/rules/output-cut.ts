@@ -63,7 +63,6 @@ export const outputCut: Rule = {
     const breaksAgent = by === "stop" && !malformation?.intentClear;
     const { raw } = attempt;
     const quotes = raw === undefined ? [] : [quote("raw", raw, Math.max(0, raw.length - CONTEXT))];
-    const ruleInsideCall = malformation ? "malformed-output" : "arguments-invalid-json";
     return [
       {
         severity: breaksAgent ? "error" : "warning",
@@ -71,7 +70,6 @@ export const outputCut: Rule = {
         fault,
         evidence: { offset: malformation?.offset ?? raw?.length, quotes },
         advice: [adviceOnCut(cut)],
-        former_rule: insideCall ? ruleInsideCall : "tool-choice-ignored",
       },
     ];
   },

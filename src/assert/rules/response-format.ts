@@ -69,9 +69,7 @@ function checkCalls(context: RuleContext, reply: Reply, answer: string): Verdict
   if (!looksForCalls(context) || context.reading?.reply.calls.length) return [];
   const blame: Blame = ["server", TOOLS_BEFORE_FORMAT];
   if (readToolChoice(context.subject.request).mode === "required")
-    return [
-      { ...error(callsImpossible({}), blame, quote("content", answer)), former_rule: "tool-choice-ignored" },
-    ];
+    return [error(callsImpossible({}), blame, quote("content", answer))];
   const tool = context.observed.author === "model" ? findIntendedTool(context, reply) : undefined;
   if (tool === undefined) return [];
   return [error(callsImpossible({ tool }), blame, quote("reasoning_content", reply.reasoning))];

@@ -1,7 +1,7 @@
 // The files of an export. They are evidence: a bug report is for a person to write.
 import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS } from "../../apis/dialects.js";
-import { REQUEST_RULES } from "../../assert/rules/index.js";
+import { propertiesOf } from "../../assert/rules/index.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
 import type { StandaloneRepro } from "../../engines/llama-cpp/puppet/standalone-repro.js";
@@ -90,7 +90,7 @@ export function puppetFiles(
     files.set(FILES.wholeRequest, jsonFile(withStream(request, false)));
     posts.push([FILES.wholeRequest, path]);
   }
-  if (subject.api === "chat" && REQUEST_RULES.some(({ id }) => id === finding?.rule))
+  if (subject.api === "chat" && finding && propertiesOf(finding.rule).readsOnlyRequest)
     posts.push([FILES.request, "/apply-template"]);
   return files.set(FILES.run, runScript(args, posts));
 }

@@ -1,9 +1,9 @@
 // The finding of a result that minimize, bisect and export go after.
-import { type Finding, listRuleIds, type Result } from "../../core/result.js";
+import type { Finding, Result } from "../../core/result.js";
 
 /** `words` are a rule id or a part of a message. */
 export const mentions = (finding: Finding, words: string): boolean =>
-  listRuleIds(finding).some((id) => `${id} ${finding.message}`.toLowerCase().includes(words.toLowerCase()));
+  `${finding.rule} ${finding.message}`.toLowerCase().includes(words.toLowerCase());
 
 /** The first error that follows from no other. With `words`, the first finding that has them, even a warning. */
 export function mainFinding({ findings, case: id }: Result, words?: string): Finding | undefined {

@@ -65,6 +65,8 @@ export interface Heard {
 export interface PageResult extends Omit<Result, "detail"> {
   readings?: Detail["readings"];
   heard?: Heard[];
+  /** The rules of its findings that show best beside the other turns. */
+  overTurns?: string[];
 }
 
 const MESSAGE_LENGTH = 400;

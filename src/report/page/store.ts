@@ -1,10 +1,11 @@
 // Packs results into compressed blocks as they come, within a budget that favours failures.
 import { gzipSync } from "node:zlib";
+import { propertiesOf } from "../../assert/rules/index.js";
 import type { Detail } from "../../core/detail.js";
 import type { Result } from "../../core/result.js";
 import { stringifyJson } from "../../util/json.js";
 import { BlockBuilder } from "./block.js";
-import { type Entry, type Place, toEntry, toPageResult } from "./entry.js";
+import { type Entry, type PageResult, type Place, toEntry, toPageResult } from "./entry.js";
 
 /** Compressed bytes. Each kind has its own, so that no number of passes crowds out a late failure. */
 export type Budget = Record<"failures" | "others", { results: number; details: number }>;
@@ -56,6 +57,12 @@ class Shelf {
   }
 }
 
+/** The viewer has no rules to ask. */
+function pageResultOf(result: Result): PageResult {
+  const rules = result.findings.map(({ rule }) => rule);
+  return { ...toPageResult(result), overTurns: rules.filter((rule) => propertiesOf(rule).countsTokens) };
+}
+
 const pageDetailOf = ({ readings, streams, ...detail }: Detail): Detail => ({
   ...detail,
   streams: streams.map((steps) => (steps && steps.length > MAX_STEPS ? [] : steps)),
@@ -78,7 +85,7 @@ export class PageStore {
     const { status, detail } = result;
     const { results, details } =
       this.#shelves[status === "pass" || status === "skip" ? "others" : "failures"];
-    const place = results.add(() => toPageResult(result));
+    const place = results.add(() => pageResultOf(result));
     return {
       ...toEntry(result),
       result: place,

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import type { Fix } from "../../../core/diagnosis.js";
 import type { Finding } from "../../../core/result.js";
-import { anyFix, noticeableWarnings, withKnownFault } from "../../diagnosis-words.js";
+import { anyFix, withKnownFault } from "../../diagnosis-words.js";
 import type { PageCheck } from "../../page/about.js";
 import { Command } from "../parts/command.js";
 import { LayerTag, Sign, toneOfFinding } from "../parts/status.js";
@@ -65,8 +65,7 @@ function FindingLine({ finding, isUncured }: { finding: Finding; isUncured?: boo
 
 function Causes({ check: { verdict, findings, cause } }: { check: PageCheck }) {
   const main = findings.find(({ message }) => message === cause);
-  const others =
-    verdict === "works" ? noticeableWarnings(findings) : findings.filter((finding) => finding !== main);
+  const others = findings.filter((finding) => finding !== main);
   if (cause === undefined && others.length === 0) return null;
   return (
     <Part title={verdict === "works" ? "Warnings" : "What goes wrong"}>
@@ -113,8 +112,7 @@ export function CheckCard({ id, check }: { id: string; check: PageCheck }) {
   const { subject, verdict, findings, tried, advice = [], similar = [], report_commands = [] } = check;
   const fix = anyFix(check);
   const state = describeState(check);
-  const warningAdvice = noticeableWarnings(findings).flatMap(({ next }) => next ?? []);
-  const untried = verdict === "works" && !fix ? warningAdvice : advice;
+  const untried = verdict === "works" && !fix ? findings.flatMap(({ next }) => next ?? []) : advice;
   return (
     <section id={id} class="card check" aria-label={subject}>
       <h3>

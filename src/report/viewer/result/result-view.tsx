@@ -43,13 +43,10 @@ function AttemptChoice({ attempts, attempt }: { attempts: AttemptResult[]; attem
   );
 }
 
-const OVER_TURNS = ["cache-lost", "context-overflow"];
-
 /** The span map shows neither a fault in the request or the prompt, nor an unmet expectation of a correct reply. */
-function viewFor(findings: Finding[], { conversation }: PageResult): string {
+function viewFor(findings: Finding[], { conversation, overTurns = [] }: PageResult): string {
   if (findings.length === 0) return "map";
-  const isOverTurns = ({ rule, code }: Finding): boolean =>
-    OVER_TURNS.includes(rule) || code === "over-turns";
+  const isOverTurns = ({ rule, code }: Finding): boolean => overTurns.includes(rule) || code === "over-turns";
   if (conversation !== undefined && findings.every(isOverTurns)) return "conversation";
   if (findings.every(({ layer }) => layer === "client" || layer === "template")) return "layers";
   return findings.every(({ layer, evidence }) => layer !== "server" && evidence.differences) ? "diff" : "map";
