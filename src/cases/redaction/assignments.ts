@@ -28,7 +28,11 @@ const snakeCase = (name: string): string =>
     .replace(/[.-]/g, "_")
     .toLowerCase();
 
+/** Every name of a secret holds one of these. Looking for them is far quicker than reading each name. */
+export const NAME_HINT = /pass|pw|key|secret|token|credential|sig|auth/i;
+
 export function isSecretName(name: string): boolean {
+  if (!NAME_HINT.test(name)) return false;
   const words = snakeCase(name);
   return (SECRET_NAME.test(words) && !MODEL_TOKEN.test(words)) || KEY_VARIABLE.test(name);
 }
@@ -149,7 +153,9 @@ const NAME = /(?:(?<=\\[nrt])|(?<![A-Za-z\d])(?!(?<=\\)[nrt]))[A-Za-z][\w.-]{0,9
 const LEAD_LENGTH = 80;
 
 export function findAssignments(text: string): Assignment[] {
+  if (!NAME_HINT.test(text)) return [];
   return [...text.matchAll(NAME)].flatMap(({ 0: name, index }) => {
+    if (!NAME_HINT.test(name)) return [];
     const end = index + name.length;
     const lead = text.slice(Math.max(0, index - LEAD_LENGTH), index);
     const inQuery = /(?:\?|\S&|&amp;)$/.test(lead) ? matchAt(IN_QUERY, text, end)?.[1] : undefined;

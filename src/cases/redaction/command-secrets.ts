@@ -1,21 +1,121 @@
-// Hides the secrets of a command line, which results and messages would otherwise repeat.
-import { anyOf } from "../../util/text.js";
-import { findAssignments, isReference } from "./assignments.js";
-import { withoutCutSecret } from "./redactor.js";
-import { findSecrets, HOME } from "./secrets.js";
+// Finds the secrets of a command line, which results, messages and printed commands would otherwise repeat.
+import { quoteWithHome } from "../../util/home-paths.js";
+import { anyOf, shellQuoted } from "../../util/text.js";
+import { findAssignments, isReference, isSecretName } from "./assignments.js";
+import { withPortableHome } from "./own-paths.js";
+import { PieceIndex } from "./piece-index.js";
+import { findSecrets, HOME, looksRandom } from "./secrets.js";
 
 /** The same for every secret, so that a column keeps its label when a token is renewed. */
-const MASK = "***";
+export const MASK = "***";
 const SETTING = /^(?:\d{1,5}|true|false|yes|no|on|off|none|auto)$/i;
+/** These take a secret, even if it looks like a setting. */
+const ALWAYS_SECRET = /(?:api[-_]?key|hf[-_]token|password)$/i;
 /** A flag that takes no value. */
 const SWITCH = /^(?:no|use|with|without|ask|skip|require)-/;
+const SHORT_TOKEN_FLAG = /(?<!\S)-hft(?=[\s=]|$)/g;
+
+export interface CommandSecret {
+  /** The place of its word in the command. */
+  word: number;
+  /** All of that word, or a part, as in `HF_TOKEN=…`, a URL or a wrapper's whole command. */
+  secret: string;
+  /** Where it starts in the word. */
+  at: number;
+  /** A name for an environment variable that holds it, such as `HF_TOKEN` or `API_KEY`. */
+  variable: string;
+}
+
+type Named = { name: string; value: string };
+
+/** A pattern for the texts where they are no part of a longer word, a path or a host's name. */
+export const asOwnWord = (texts: readonly string[]): string =>
+  String.raw`(?<![\w/-]|\w\.)(?:${anyOf(texts)})(?![\w/]|[.-]\w)`;
+
+const withLongFlags = (text: string): string => text.replace(SHORT_TOKEN_FLAG, "--hf-token");
+
+const holdsSecret = ({ name, value }: Named): boolean =>
+  !SWITCH.test(name) &&
+  (ALWAYS_SECRET.test(name) ? !/^(?:\$\{?\w+\}?|\*+|)$/.test(value) : isSecretValue(value));
+
+const isSecretValue = (value: string): boolean => value !== "" && !isReference(value) && !SETTING.test(value);
 
 /** In a command, even a plain word after `TOKEN=` or `--password` is the secret. */
-function assignedSecrets(command: string): string[] {
-  return findAssignments(command)
-    .filter(({ name, operator }) => operator === "=" || (operator.trim() === "" && !SWITCH.test(name)))
-    .map(({ value }) => value)
-    .filter((value) => !isReference(value) && !SETTING.test(value));
+async function secretsInText(command: string): Promise<Named[]> {
+  const assigned = findAssignments(withLongFlags(command))
+    .filter(({ operator }) => operator === "=" || operator.trim() === "")
+    .filter(holdsSecret);
+  const shaped = (await findSecrets(command)).filter(({ kind }) => kind !== HOME);
+  const withPrefix = shaped.map(({ before, text, onlyInPlace }) =>
+    !onlyInPlace && /^\w[\w.-]*$/.test(before) ? before + text : text,
+  );
+  return [...assigned, ...withPrefix.map((value) => ({ name: "secret", value }))];
+}
+
+/** A random one counts wherever it stands. Another may also be a folder's name, as `local` is. */
+function patternFor(secrets: readonly string[]): RegExp {
+  const random = secrets.filter((secret) => looksRandom(secret));
+  return new RegExp(
+    String.raw`${anyOf(random)}|${asOwnWord(secrets)}|(?<=\s-p)(?:${anyOf(secrets)})(?!\S)`,
+    "g",
+  );
+}
+
+/** The value that the word gives to a secret's flag or variable. */
+function namedValue(word: string, previous = ""): Named | undefined {
+  const flag = /^--([\w.-]+)$/.exec(withLongFlags(previous))?.[1];
+  if (flag !== undefined && isSecretName(flag) && !word.startsWith("--")) return { name: flag, value: word };
+  // With a space after the value, the word is a wrapper's whole command.
+  const [, name = "", value = ""] = /^(?:--)?([\w.-]+)=(\S*)$/.exec(withLongFlags(word)) ?? [];
+  return isSecretName(name) ? { name, value } : undefined;
+}
+
+async function secretsInWord(word: string, previous?: string): Promise<(Named & { at: number })[]> {
+  const named = namedValue(word, previous);
+  if (named) return holdsSecret(named) ? [{ ...named, at: word.length - named.value.length }] : [];
+  const found = await secretsInText(word);
+  return [...word.matchAll(patternFor(found.map(({ value }) => value)))].flatMap(({ 0: text, index: at }) =>
+    found
+      .filter(({ value }) => value === text)
+      .slice(0, 1)
+      .map((secret) => ({ ...secret, at })),
+  );
+}
+
+/** In their order. Two secrets never share a variable. */
+export async function listCommandSecrets(words: readonly string[]): Promise<CommandSecret[]> {
+  const secrets: CommandSecret[] = [];
+  for (const [word, text] of words.entries())
+    for (const { name, value, at } of await secretsInWord(text, words[word - 1])) {
+      const stem = name.replace(/\W/g, "_").toUpperCase();
+      const isTaken = secrets.some(({ variable }) => variable === stem);
+      const variable =
+        secrets.find(({ secret }) => secret === value)?.variable ??
+        (isTaken ? `${stem}_${secrets.length + 1}` : stem);
+      secrets.push({ word, secret: value, at, variable });
+    }
+  return secrets;
+}
+
+export interface ShownCommand {
+  /** For a POSIX shell. It refuses to run until the variables are set, so that no server starts without its key. */
+  line: string;
+  variables: string[];
+}
+
+/** The command with a variable in place of each secret, and `$HOME` in place of the user's home folder. */
+export async function showCommand(words: readonly string[]): Promise<ShownCommand> {
+  const secrets = await listCommandSecrets(words);
+  const quotePart = (part: string): string => part && quoteWithHome(withPortableHome(part));
+  const shown = words.map((text, place) => {
+    let [quoted, done] = ["", 0];
+    for (const { at, secret, variable } of secrets.filter(({ word }) => word === place)) {
+      quoted += `${quotePart(text.slice(done, at))}"\${${variable}:?}"`;
+      done = at + secret.length;
+    }
+    return quoted + quotePart(text.slice(done)) || shellQuoted("");
+  });
+  return { line: shown.join(" "), variables: [...new Set(secrets.map(({ variable }) => variable))] };
 }
 
 export type Mask = (text: string) => string;
@@ -24,15 +124,11 @@ export type Mask = (text: string) => string;
 export async function maskFor(command: string): Promise<Mask | undefined> {
   // A mere path, with or without a label, has no place for one, and is not worth loading the rules.
   if (!/[\s@?]/.test(command)) return undefined;
-  const found = (await findSecrets(command)).filter(({ kind }) => kind !== HOME);
-  const secrets = [...found.map(({ text }) => text), ...assignedSecrets(command)];
+  const secrets = (await secretsInText(command)).map(({ value }) => value);
   if (secrets.length === 0) return undefined;
-  const withPrefix = found.flatMap(({ before, text }) => (/^[\w.-]+$/.test(before) ? before + text : []));
-  const all = [...withPrefix, ...secrets];
-  // A short secret may also be part of a harmless word.
-  const [long, short] = [all.filter(({ length }) => length >= 8), all.filter(({ length }) => length < 8)];
-  const pattern = new RegExp(`${anyOf(long)}|(?<![A-Za-z\\d])(?:${anyOf(short)})(?![A-Za-z\\d])`, "g");
-  const masks = new Map(all.map((secret) => [secret, MASK]));
-  return (text) =>
-    text.replace(pattern, MASK).replace(/[^…]+(?=…)/g, (part) => withoutCutSecret(part, masks));
+  const pattern = patternFor(secrets);
+  const pieces = new PieceIndex();
+  for (const secret of secrets.filter((each) => looksRandom(each)))
+    pieces.set(secret, "*".repeat(secret.length));
+  return (text) => pieces.replaceIn(text.replace(pattern, MASK));
 }

@@ -1,84 +1,171 @@
-// Replaces secrets, each by one stand-in wherever it stands, so that output and expectation still agree.
+// Masks secrets, each by one placeholder wherever it stands, so that output and expectation still agree.
+// All that conform writes to be shared passes through here.
+import { LRUCache } from "lru-cache";
+import { exactNumber } from "../../util/json-spelling.js";
 import { anyOf } from "../../util/text.js";
-import { findSecrets, HOME, type Secret, type Sighting } from "./secrets.js";
-
-/** A token limit or a clipped quote can end inside a secret. A shorter start than this gives little away. */
-const LEAST_START = 6;
-
-/** Of the same length and alphabet, since a schema may ask for both. */
-function standInFor({ text }: Secret, number: number): string {
-  const digits = String(number);
-  const fill = (filler: string): string => digits.padStart(Math.max(text.length, digits.length + 5), filler);
-  if (/^\d+$/.test(text)) return `1${fill("0").slice(1)}`;
-  return fill(/^[\da-f]+$/i.test(text) ? "0" : /[a-z]/.test(text) ? "x" : "X");
-}
+import { asOwnWord, listCommandSecrets } from "./command-secrets.js";
+import { LEAST_PIECE, PieceIndex } from "./piece-index.js";
+import { homePlaceholderFor, placeholderFor } from "./placeholders.js";
+import { findSecrets, HOME, homeFolders, looksRandom, type Secret, type Sighting } from "./secrets.js";
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-/** As a text stands plain, in JSON, and in JSON inside JSON. */
-const SPELLINGS: ((text: string) => string)[] = [
-  (text) => text,
+const asEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+/** The ways in which JSON's writers escape a text. */
+const ESCAPINGS: ((text: string) => string)[] = [
   inJson,
-  (text) => inJson(inJson(text)),
   (text) => inJson(text).replaceAll("/", "\\/"),
-  (text) =>
-    inJson(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  (text) => inJson(text).replace(/[^ -~]/g, asEscape),
+  (text) => inJson(text).replace(/[&<>]/g, asEscape),
+  (text) => inJson(text).replace(/[&<>']/g, asEscape),
+];
+/** As a text stands plain, in JSON, and in JSON inside JSON. */
+const SPELLINGS = [
+  (text: string) => text,
+  ...ESCAPINGS.flatMap((escaped) => [escaped, (text: string) => inJson(escaped(text))]),
 ];
 
-/** Replaces the start of a secret with which the text ends. */
-export function withoutCutSecret(text: string, standIns: ReadonlyMap<string, string>): string {
-  for (const [secret, standIn] of standIns) {
-    const at = text.indexOf(secret.slice(0, LEAST_START), text.length - secret.length);
-    if (at >= 0 && secret.startsWith(text.slice(at)))
-      return text.slice(0, at) + standIn.slice(0, text.length - at);
-  }
-  return text;
-}
+/** The variables from which conform, or a server that it starts, takes a key. */
+const KEY_VARIABLES = [
+  "CONFORM_API_KEY",
+  "LLAMA_API_KEY",
+  "VLLM_API_KEY",
+  "HF_TOKEN",
+  "HUGGING_FACE_HUB_TOKEN",
+];
+/** A key that is an ordinary word is masked only where a line speaks of keys. */
+const SPEAKS_OF_KEYS = /key|token|passw|secret|bearer|authori|credential|-hft/i;
+const NEARBY = 40;
+
+/** An agent repeats its history in every request, and each text of it is searched once. */
+const SEARCHED_CHARACTERS = 16e6;
+const LEAST_REMEMBERED = 64;
 
 export class Redactor {
   /** By the secret's own text. */
-  readonly #standIns = new Map<string, string>();
-  readonly #secrets = new Map<string, string>();
-  readonly #homes = new Map<string, string>();
-  #people = 0;
+  readonly #placeholders = new Map<string, string>();
+  readonly #people = new Map<string, string>();
+  readonly #anywhere = new PieceIndex();
+  /** By the secret with what stands around it. */
+  readonly #inPlace = new Map<string, string>();
+  readonly #plainKeys = new Map<string, string>();
+  #patterns: { inPlace: RegExp; plainKeys: RegExp } | undefined;
+  readonly #searched = new LRUCache<string, true>({
+    maxSize: SEARCHED_CHARACTERS,
+    sizeCalculation: (_, text) => text.length,
+  });
+
+  /** Until it has learnt of something, `redact` changes nothing. */
+  get isEmpty(): boolean {
+    return this.#placeholders.size + this.#people.size === 0;
+  }
 
   /** Learns the secrets in a value. Returns those that are new, each with the first place where it stands. */
   async learn(value: unknown): Promise<Sighting[]> {
-    return (await findSecrets(value)).filter((secret) => {
-      const { kind, before, text, after = "" } = secret;
-      const table = kind === HOME ? this.#homes : this.#secrets;
-      // It may be a known secret as it is spelt in JSON, which must keep that secret's stand-in.
-      if (table.has(before + text + after)) return false;
-      const key = `${kind === HOME} ${text}`;
-      const known = this.#standIns.get(key);
-      const standIn =
-        known ??
-        (kind === HOME
-          ? `user${++this.#people > 1 ? this.#people : ""}`
-          : standInFor(secret, this.#standIns.size + 1));
-      this.#standIns.set(key, standIn);
-      for (const spelt of SPELLINGS) table.set(spelt(before + text + after), spelt(before + standIn + after));
-      return known === undefined;
+    const sightings = await findSecrets(value, (text) => this.#isNew(text));
+    return sightings.filter((secret) => this.#add(secret));
+  }
+
+  /** For our own sentences, in which a "token" is the model's. */
+  learnHomes(text: string): void {
+    for (const home of homeFolders(text)) this.#add(home);
+  }
+
+  /** Learns the keys on a command line, where even a plain word can be one. */
+  async learnCommand(words: readonly string[]): Promise<void> {
+    for (const { secret } of await listCommandSecrets(words)) this.#addKey(secret);
+    for (const word of words) this.learnHomes(word);
+  }
+
+  /** Learns the keys that a server may get from us, and repeat in an error. */
+  learnEnvironment(): void {
+    for (const name of KEY_VARIABLES) this.#addKey(process.env[name] ?? "");
+  }
+
+  /** The value with all that was learnt masked, in keys too. What holds no secret is not copied. */
+  redact<T>(value: T): T {
+    return this.isEmpty ? value : (this.#inValue(value) as T);
+  }
+
+  #isNew(text: string): boolean {
+    if (text.length < LEAST_REMEMBERED) return true;
+    if (this.#searched.get(text)) return false;
+    this.#searched.set(text, true);
+    return true;
+  }
+
+  #placeholderOf(text: string, isHome = false): string {
+    const [known, make] = isHome ? [this.#people, homePlaceholderFor] : [this.#placeholders, placeholderFor];
+    const placeholder = known.get(text) ?? make(text, known.size + 1);
+    known.set(text, placeholder);
+    return placeholder;
+  }
+
+  /** Returns whether it is new. */
+  #add({ kind, before, text: found, after = "", onlyInPlace }: Secret): boolean {
+    const text = found.replace(/….*/s, "");
+    const needsPlace = onlyInPlace || text.length < LEAST_PIECE;
+    // It may be a known secret as JSON spells it or a quote cuts it, which must keep that secret's placeholder.
+    if (needsPlace ? this.#inPlace.has(before + text + after) : this.#anywhere.covers(text)) return false;
+    if (text === "" || (needsPlace && before === "")) return false;
+    const isNew = !(kind === HOME ? this.#people : this.#placeholders).has(text);
+    const placeholder = this.#placeholderOf(text, kind === HOME);
+    for (const spelt of SPELLINGS)
+      if (needsPlace) this.#inPlace.set(spelt(before + text + after), spelt(before + placeholder + after));
+      else this.#anywhere.set(spelt(text), spelt(placeholder));
+    if (needsPlace) this.#patterns = undefined;
+    return isNew;
+  }
+
+  #addKey(keys: string): void {
+    for (const key of keys.split(",").filter(Boolean)) {
+      if (looksRandom(key)) {
+        const prefix = /^[a-z]{2}[-_](?=.{16})/.exec(key)?.[0] ?? "";
+        this.#add({ kind: "a key", before: prefix, text: key.slice(prefix.length) });
+      } else {
+        this.#plainKeys.set(key, this.#placeholderOf(key));
+        this.#patterns = undefined;
+      }
+    }
+  }
+
+  #inText(text: string): string {
+    this.#patterns ??= {
+      inPlace: new RegExp(`(?:${anyOf([...this.#inPlace.keys()])})(?:(?<=@)|(?![\\p{L}\\p{N}_]))`, "gu"),
+      plainKeys: new RegExp(asOwnWord([...this.#plainKeys.keys()]), "g"),
+    };
+    let masked = this.#anywhere.replaceIn(text);
+    if (this.#inPlace.size > 0)
+      masked = masked.replace(this.#patterns.inPlace, (found) => this.#inPlace.get(found) ?? found);
+    if (this.#plainKeys.size === 0) return masked;
+    return masked.replace(this.#patterns.plainKeys, (key, at: number) => {
+      const end = at + key.length;
+      const nearby = `${text.slice(Math.max(0, at - NEARBY), at)} ${text.slice(end, end + NEARBY)}`;
+      return SPEAKS_OF_KEYS.test(nearby) ? (this.#plainKeys.get(key) ?? key) : key;
     });
   }
 
-  /** A copy with all that was learnt replaced, in keys too. */
-  redact<T>(value: T): T {
-    const pattern = new RegExp(
-      `${anyOf([...this.#secrets.keys()])}|(?:${anyOf([...this.#homes.keys()])})(?![\\p{L}\\p{N}_])`,
-      "gu",
-    );
-    const inText = (text: string): string =>
-      text
-        .replace(pattern, (found) => this.#secrets.get(found) ?? this.#homes.get(found) ?? found)
-        .split("…")
-        .map((part) => withoutCutSecret(part, this.#secrets))
-        .join("…");
-    const copy = (node: unknown): unknown => {
-      if (typeof node === "string") return inText(node);
-      if (typeof node !== "object" || node === null) return node;
-      if (Array.isArray(node)) return node.map(copy);
-      return Object.fromEntries(Object.entries(node).map(([key, item]) => [inText(key), copy(item)]));
-    };
-    return copy(value) as T;
+  #inValue(value: unknown): unknown {
+    if (typeof value === "string") return this.#inText(value);
+    if (typeof value === "number" || typeof value === "bigint") {
+      const digits = String(value).length >= LEAST_PIECE && this.#placeholders.get(String(value));
+      return digits && /^\d+$/.test(digits) ? exactNumber(digits) : value;
+    }
+    if (typeof value !== "object" || value === null) return value;
+    if (!Array.isArray(value)) return this.#inObject(value as Record<string | symbol, unknown>);
+    const items = value.map((item) => this.#inValue(item));
+    return items.every((item, at) => item === value[at]) ? value : items;
+  }
+
+  #inObject(object: Record<string | symbol, unknown>): object {
+    let isChanged = false;
+    const members = Object.entries(object).map(([key, item]) => {
+      const masked = [this.#inText(key), this.#inValue(item)] as const;
+      isChanged ||= masked[0] !== key || masked[1] !== item;
+      return masked;
+    });
+    if (!isChanged) return object;
+    // The spelling of its numbers is kept under a symbol.
+    const notes = Object.getOwnPropertySymbols(object).map((symbol) => [symbol, object[symbol]] as const);
+    return Object.fromEntries<unknown>([...members, ...notes]);
   }
 }

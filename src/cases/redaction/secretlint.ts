@@ -11,7 +11,11 @@ export interface ServiceToken {
   token: string;
 }
 
+/** Each of their tokens has a long unbroken part, or one of these starts. */
+export const SERVICE_HINT = /[A-Za-z\d]{16}|SG\.|xapp-/;
+
 export async function findServiceTokens(text: string): Promise<ServiceToken[]> {
+  if (text === "") return [];
   const [{ lintSource }, preset] = await Promise.all([
     import("@secretlint/core"),
     import("@secretlint/secretlint-rule-preset-recommend"),

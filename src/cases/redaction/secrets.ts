@@ -1,13 +1,15 @@
 // Finds what is likely a secret or a person's home folder. It goes by shape, so it can miss one.
-import { type Json, tryParseJson } from "../../util/json.js";
+import { tryParseJson } from "../../util/json.js";
 import {
   findAssignments,
   isPasswordName,
   isReference,
   isSecretName,
   MAX_SECRET_LENGTH,
+  NAME_HINT,
 } from "./assignments.js";
-import { findServiceTokens, type ServiceToken } from "./secretlint.js";
+import { isHomePlaceholder, isPlaceholder } from "./placeholders.js";
+import { findServiceTokens, SERVICE_HINT, type ServiceToken } from "./secretlint.js";
 
 export interface Secret {
   /** Such as "an API key". */
@@ -16,6 +18,8 @@ export interface Secret {
   before: string;
   text: string;
   after?: string;
+  /** It may be an ordinary word, and so is a secret only between `before` and `after`. */
+  onlyInPlace?: boolean;
 }
 
 export const HOME = "a home folder";
@@ -34,7 +38,13 @@ const TOKENS: [kind: string, pattern: RegExp][] = [
   ["an access token", token("github_pat_|glpat-|xox[abeprs]-|pypi-", String.raw`[\w-]{20,8000}`)],
   ["an AWS key id", token("AKIA|ASIA", String.raw`[A-Z0-9]{16}\b`)],
   ["a JSON web token", token("eyJ", String.raw`[\w-]{8,8000}\.[\w-]{8,8000}\.[\w-]{0,8000}`)],
-  ["a credential", token("[Bb]earer |Basic |Authorization: [Tt]oken ", String.raw`[\w.~+/-]{16,8000}={0,2}`)],
+  [
+    "a credential",
+    token(
+      "[Bb]earer |Basic (?![A-Za-z][a-z-]*\\b(?!=))|Authorization: [Tt]oken ",
+      String.raw`[\w.~+/-]{16,8000}={0,2}`,
+    ),
+  ],
 ];
 
 /** Passwords that their place gives away. Each pattern captures what stands before one, and then the password. */
@@ -46,22 +56,28 @@ const PLACED: [pattern: RegExp, after?: string][] = [
   [/\b(?:mysql\w*|mariadb)\b[^\n|]{0,300}? (-p\\*["']?)([^\s"'\\\x60]{1,200})/g],
   [/\b(?:sshpass|(?:docker|podman) login\b[^\n|]{0,300}?) (-p \\*["']?)([^\s"'\\\x60]{1,200})/g],
 ];
-const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:[\w+/=\s:,→|]|\\+[nr/]|-(?!-))*)/g;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:[\w+/=\s:,→|]|\\+[nr/]|-(?!-)){0,20000})/g;
+/** As a person writes one, or as a server repeats a key that it refuses. */
+const IN_PROSE =
+  /\b(?:(?:api key|access token)(?: provided| is)?|(?:password|passphrase|token) is|(?:invalid|incorrect|unknown|wrong) (?:key|token))(?::| =)? \\*["'\x60]?([\w!#$%&*+/=@^~.-]{5,500}[\w#$%&*+=@^~])/gi;
 const HOMES = [
   /(?:(?<![\w.-])|(?<=\\[nrt]|\/mnt\/\w|\/var))(\/(?:home|Users)\\*\/)([\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}(?<!\.))/gu,
   /(:\\+[Uu]sers\\+)([\p{L}\p{N}_.-]{1,64}(?: [\p{L}\p{N}_.-]{1,64})?(?=\\)|[\p{L}\p{N}_.-]{1,64}(?<!\.))/gu,
 ];
-const NOBODYS_HOME = /^(?:user\d*|Shared|Public|Default|linuxbrew)$/;
+const NOBODYS_HOME = /^(?:user|Shared|Public|Default|linuxbrew)$/;
 
-/** What `--redact` writes, and what people write in examples. */
-const isStandIn = (text: string): boolean => /^(?:x{4,}|X{4,}|1?0{4,})\d*$/.test(text);
+/** Most texts hold none of these, and need no closer look. */
+const HINT = new RegExp(
+  `${NAME_HINT.source}|[sr]k[-_]|gh[pousr]_|hf_|npm_|_pat_|glpat-|xox|xai-|pypi-|AIza|A[KS]IA|eyJ|bearer |basic |://|curl|mysql|mariadb|login|home|users`,
+  "i",
+);
 
 /** A longer text is a sentence about a password. */
 const MAX_PHRASE_WORDS = 6;
 const mixesLettersAndDigits = (word: string): boolean => /[A-Za-z]\d+[A-Za-z]|[A-Za-z]{3}\d{3}/.test(word);
 
 /** A word, a variable or a path is replaced nowhere: it would be replaced where it is no secret, too. */
-function looksRandom(text: string, leastLength = 8): boolean {
+export function looksRandom(text: string, leastLength = 8): boolean {
   if (text.length < leastLength || text.length > MAX_SECRET_LENGTH || isReference(text)) return false;
   const words = text.split(/\s/);
   if (words.length > 1) return words.length <= MAX_PHRASE_WORDS && words.some(mixesLettersAndDigits);
@@ -94,9 +110,18 @@ function placedPasswords(text: string): Secret[] {
     [...text.matchAll(pattern)]
       .filter(([, , value = ""]) => !isReference(value))
       .map(([, before = "", value = ""]) =>
-        looksRandom(value) ? anywhere(value) : { kind: "a password", before, text: value, after },
+        looksRandom(value)
+          ? anywhere(value)
+          : { kind: "a password", before, text: value, after, onlyInPlace: true },
       ),
   );
+}
+
+function secretsInProse(text: string): Secret[] {
+  return [...text.matchAll(IN_PROSE)]
+    .map(([, value = ""]) => value)
+    .filter((value) => /[A-Za-z]/.test(value) && /\d/.test(value) && looksRandom(value, 6))
+    .map(anywhere);
 }
 
 function privateKeyLines(text: string): Secret[] {
@@ -105,10 +130,10 @@ function privateKeyLines(text: string): Secret[] {
     .map((line) => ({ kind: "a private key", before: "", text: line }));
 }
 
-function homeFolders(text: string): Secret[] {
+export function homeFolders(text: string): Secret[] {
   return HOMES.flatMap((pattern) => [...text.matchAll(pattern)])
-    .map(([, before = "", name = ""]) => ({ kind: HOME, before, text: name }))
-    .filter(({ text: name }) => !NOBODYS_HOME.test(name));
+    .map(([, before = "", name = ""]) => ({ kind: HOME, before, text: name, onlyInPlace: true }))
+    .filter(({ text: name }) => !NOBODYS_HOME.test(name) && !isHomePlaceholder(name));
 }
 
 const wholeOf = ({ before, text }: Secret): string => before + text;
@@ -137,33 +162,61 @@ function secretsIn({ text, name: key }: Field, serviceTokens: readonly ServiceTo
     prefixedTokens(text),
     serviceTokens.filter(({ token }) => text.includes(token)).map(serviceSecret),
     [...assignments.flatMap(({ name, value }) => namedSecret(name, value)), ...placedPasswords(text)],
+    secretsInProse(text),
   );
   return [...secrets, ...privateKeyLines(text), ...homeFolders(text)];
 }
 
-/** Every text and key, also of the JSON in a text, such as the arguments of an earlier call. */
-function fieldsOf(value: unknown, path = "", name = ""): Field[] {
-  if (typeof value === "object" && value !== null)
-    return Object.entries(value).flatMap(([key, item]) => [
-      ...fieldsOf(key, path),
-      ...fieldsOf(item, Array.isArray(value) ? `${path}[${key}]` : `${path}${path && "."}${key}`, key),
-    ]);
-  if (typeof value !== "string") return [];
-  const inner: Json | undefined = /^\s*[[{]/.test(value) ? tryParseJson(value) : undefined;
-  return [{ text: value, path, name }, ...fieldsOf(inner).map((field) => ({ ...field, path }))];
+/** The ids of calls and the bytes of media look random, and are no secrets. */
+const ID_FIELD = /^(?:\w+_)?id$/;
+const MEDIA = /^data:[\w/+.-]+;base64,/;
+/** JSON in a tool's result can have any depth. What lies deeper is still searched as text. */
+const MAX_DEPTH = 500;
+/** As in `/home/a`. */
+const LEAST_TELLING_KEY = 7;
+
+/** Whether a text is still to be searched. */
+export type IsNew = (text: string) => boolean;
+
+/** Every text and key that may hold a secret, also of the JSON in a text, such as the arguments of an earlier call. */
+function listFields(root: unknown, isNew: IsNew): Field[] {
+  const fields: Field[] = [];
+  function visitText(text: string, path: string, name: string, depth: number): void {
+    if (!isSecretName(name)) {
+      if (!isNew(text) || MEDIA.test(text)) return;
+      if (!HINT.test(text) && (ID_FIELD.test(name) || !SERVICE_HINT.test(text))) return;
+    }
+    fields.push({ text, path, name });
+    if (/^\s*[[{]/.test(text)) visit(tryParseJson(text), path, "", depth + 1, true);
+  }
+  function visit(value: unknown, path: string, name: string, depth: number, inText: boolean): void {
+    if (typeof value === "string") visitText(value, path, name, depth);
+    if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return;
+    if (Array.isArray(value))
+      for (const [index, item] of value.entries())
+        visit(item, inText ? path : `${path}[${index}]`, "", depth + 1, inText);
+    else
+      for (const [key, item] of Object.entries(value)) {
+        if (key.length >= LEAST_TELLING_KEY) visitText(key, path, "", depth);
+        visit(item, inText ? path : `${path}${path && "."}${key}`, key, depth + 1, inText);
+      }
+  }
+  visit(root, "", "", 0, false);
+  return fields;
 }
 
 export interface Sighting extends Secret {
   path: string;
 }
 
-export async function findSecrets(value: unknown): Promise<Sighting[]> {
-  const fields = fieldsOf(value);
+export async function findSecrets(value: unknown, isNew: IsNew = () => true): Promise<Sighting[]> {
+  const fields = listFields(value, isNew);
   // One pass over all of them, since each call of secretlint sets up all its rules.
-  const serviceTokens = await findServiceTokens(fields.map(({ text }) => text).join("\n"));
+  const candidates = fields.map(({ text }) => text).filter((text) => SERVICE_HINT.test(text));
+  const serviceTokens = await findServiceTokens(candidates.join("\n"));
   return fields.flatMap((field) =>
     secretsIn(field, serviceTokens)
-      .filter(({ text }) => !isStandIn(text))
+      .filter(({ text }) => !isPlaceholder(text))
       .map((secret) => ({ ...secret, path: field.path })),
   );
 }

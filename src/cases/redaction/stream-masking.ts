@@ -1,0 +1,74 @@
+// A stream carries a secret a few characters at a time, so its events are masked as the texts that they add up to.
+import type { StreamStep } from "../../core/observation.js";
+import { tryParseJson } from "../../util/json.js";
+import { endOfString } from "../../util/json-spelling.js";
+import type { Redactor } from "./redactor.js";
+
+/** A string value in an event. */
+interface Fragment {
+  key: string;
+  /** Of its literal, with the quotes. */
+  start: number;
+  end: number;
+  original: string;
+  text: string;
+}
+
+function listFragments(data: string): Fragment[] {
+  const fragments: Fragment[] = [];
+  const member = /"(\w+)":\s*"/g;
+  for (let match = member.exec(data); match; match = member.exec(data)) {
+    const start = member.lastIndex - 1;
+    const end = endOfString(data, start) + 1;
+    const text = tryParseJson(data.slice(start, end));
+    if (typeof text === "string") fragments.push({ key: match[1] ?? "", start, end, original: text, text });
+    member.lastIndex = end;
+  }
+  return fragments;
+}
+
+function maskJoined(fragments: Fragment[], redactor: Redactor): void {
+  const masked = redactor.redact(fragments.map(({ text }) => text).join(""));
+  let at = 0;
+  for (const fragment of fragments) {
+    const end = at + fragment.text.length;
+    fragment.text = masked.slice(at, end);
+    at = end;
+  }
+}
+
+/** Probabilities spell each token out again, as text and as bytes. */
+function withoutProbabilities(data: string): string {
+  if (!/"logprobs":\s*[[{]/.test(data) || tryParseJson(data) === undefined) return data;
+  return JSON.stringify(JSON.parse(data, (key, value) => (key === "logprobs" ? null : value)));
+}
+
+function rewrite(data: string, fragments: Fragment[]): string {
+  const changed = fragments.filter(({ text, original }) => text !== original);
+  if (changed.length === 0) return data;
+  return withoutProbabilities(
+    changed.reduceRight(
+      (event, { start, end, text }) => event.slice(0, start) + JSON.stringify(text) + event.slice(end),
+      data,
+    ),
+  );
+}
+
+export function maskStream(steps: StreamStep[], redactor: Redactor): StreamStep[] {
+  const events = steps.map((step) => ({ step, fragments: listFragments(step.data) }));
+  const texts = new Map<string, Fragment[]>();
+  for (const { step, fragments } of events) {
+    // The events of parallel calls may alternate, and then only their indexes tell them apart.
+    const indexes = step.data.match(/index":\s*\d+/g)?.join();
+    for (const fragment of fragments)
+      for (const name of [fragment.key, `${fragment.key} ${indexes}`]) {
+        if (!texts.has(name)) texts.set(name, []);
+        texts.get(name)?.push(fragment);
+      }
+  }
+  for (const fragments of texts.values()) maskJoined(fragments, redactor);
+  return events.map(({ step, fragments }) => ({
+    ...step,
+    data: redactor.redact(rewrite(step.data, fragments)),
+  }));
+}
