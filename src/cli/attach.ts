@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { file, list, named, positional, required, text } from "../core/option-kinds.js";
 import { EXIT, serverKey } from "../core/options.js";
 import { attachLog } from "../recorder/attach.js";
 import { findInputs } from "../traffic/input-files.js";
@@ -8,29 +9,24 @@ import { HttpClient, keyHeaders, serverUrl } from "../util/http.js";
 import { STANDARD_INPUT } from "../util/log-sources.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
-import { text } from "./options.js";
 import { print, warn } from "./output.js";
 
-export const attachCommand = defineCommand(
-  "attach <recordings..>",
-  "Add raw output to a recording, from the server's log",
-  (parser) =>
-    parser
-      .positional("recordings", {
-        type: "string",
-        array: true,
-        demandOption: true,
-        describe: "Files or folders",
-      })
-      .options({
-        "server-log": { ...text("The server's -lv 5 log, or - for standard input"), demandOption: true },
-        upstream: text(
-          "The server, if it still has that model. It detokenizes the tokens that the log does not show",
-        ),
-      })
-      .example("$0 attach recordings --server-log server.log", "")
-      .example("docker logs llama 2>&1 | $0 attach recordings --server-log -", ""),
-  async ({ recordings, serverLog, upstream }) => {
+export const attachCommand = defineCommand({
+  usage: "attach <recordings..>",
+  describe: "Add raw output to a recording, from the server's log",
+  options: {
+    recordings: required(positional(list(text("Files or folders")))),
+    serverLog: required(file("The server's -lv 5 log, or - for standard input")),
+    upstream: named(
+      "a URL",
+      "The server, if it still has that model. It detokenizes the tokens that the log does not show",
+    ),
+  },
+  examples: [
+    ["$0 attach recordings --server-log server.log"],
+    ["docker logs llama 2>&1 | $0 attach recordings --server-log -"],
+  ],
+  async run({ recordings, serverLog, upstream }) {
     const files = findInputs(recordings).recordings.filter(isRecordingFile);
     if (files.length === 0) throw new ConformError(`no recording was found in ${recordings.join(", ")}`);
     const options = { headers: keyHeaders(serverKey()), timeoutMs: 30_000 };
@@ -49,4 +45,4 @@ export const attachCommand = defineCommand(
     );
     return EXIT.conforms;
   },
-);
+});

@@ -1,11 +1,10 @@
 import { EXIT } from "../core/options.js";
-import { type BisectOutcome, bisect, type TestedBuild } from "../diagnose/bisect.js";
+import { BISECT_OPTIONS, type BisectOutcome, bisect, type TestedBuild } from "../diagnose/bisect.js";
 import { describeOutcome } from "../diagnose/failure/main-finding.js";
 import { inStatusColour, printable } from "../report/terminal-text.js";
 import { clip } from "../util/text.js";
 import { defineCommand } from "./command.js";
-import { failureLibraryOptions, failureOptions } from "./options.js";
-import { print } from "./output.js";
+import { onProgress, print, warn } from "./output.js";
 import { interruptible } from "./signals.js";
 
 function verdict({ mark, result, finding }: TestedBuild): string {
@@ -36,22 +35,21 @@ function remarks(outcome: BisectOutcome): string[] {
   ];
 }
 
-export const bisectCommand = defineCommand(
-  "bisect <file>",
-  "Find the first build that shows a failure",
-  (parser) =>
-    failureOptions(parser)
-      .options({ all: { type: "boolean", describe: "Run every build, for a fault that comes and goes" } })
-      .example(
-        "$0 bisect case.yaml --llama-server a=./a --llama-server b=./b --llama-server c=./c",
-        "Oldest first",
-      )
-      .epilogue("The last line printed is the label of the first bad build."),
-  async (args) => {
+export const bisectCommand = defineCommand({
+  usage: "bisect <file>",
+  describe: "Find the first build that shows a failure",
+  options: BISECT_OPTIONS,
+  examples: [
+    ["$0 bisect case.yaml --llama-server a=./a --llama-server b=./b --llama-server c=./c", "Oldest first"],
+  ],
+  epilogue: "The last line printed is the label of the first bad build.",
+  async run(options) {
     let width = 0;
     const outcome = await interruptible((signal) =>
       bisect({
-        ...failureLibraryOptions(args),
+        ...options,
+        warn,
+        onProgress,
         signal,
         onStart(labels) {
           width = Math.max(...labels.map((label) => printable(label).length));
@@ -64,4 +62,4 @@ export const bisectCommand = defineCommand(
     print(`The first bad build is\n${printable(outcome.firstBad)}`);
     return EXIT.conforms;
   },
-);
+});

@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { EXIT } from "../core/options.js";
 import { FILES } from "../diagnose/export/bundle.js";
-import { EXPORT_KINDS, type ExportOutcome, exportFailure } from "../diagnose/export.js";
+import { EXPORT_OPTIONS, type ExportOutcome, exportFailure } from "../diagnose/export.js";
 import { namesOtherEngine } from "../replay/targets/options.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
-import { failureLibraryOptions, failureOptions, redactOption, text } from "./options.js";
-import { print, shellWord } from "./output.js";
+import { onProgress, print, shellWord, warn } from "./output.js";
 import { interruptible } from "./signals.js";
 
 function printBundle(
@@ -23,31 +22,20 @@ function printBundle(
     print("With --llama-server BIN, it also gets a tiny model and a script that show the fault.");
 }
 
-export const exportCommand = defineCommand(
-  "export <file>",
-  "Write a failure as evidence for an engine's maintainers",
-  (parser) =>
-    failureOptions(parser)
-      .options({
-        as: {
-          ...text("bundle: a folder with all of it. cpp: a test for tests/test-chat.cpp. curl: a script"),
-          choices: EXPORT_KINDS,
-          default: "bundle",
-        },
-        out: text("Where to write it. Default: export/NAME for a bundle, else the standard output"),
-        redact: redactOption,
-      })
-      .example("$0 export small.yaml --llama-server ./llama-server", "A bundle that runs without conform")
-      .example("$0 export small.yaml --as cpp", "")
-      .example("$0 export recordings --exchange 3 --as curl --redact --out request.sh", ""),
-  async (args) => {
-    const as = EXPORT_KINDS.find((kind) => kind === args.as);
-    const outcome = await interruptible((signal) =>
-      exportFailure({ ...failureLibraryOptions(args), as, signal }),
-    );
+export const exportCommand = defineCommand({
+  usage: "export <file>",
+  describe: "Write a failure as evidence for an engine's maintainers",
+  options: EXPORT_OPTIONS,
+  examples: [
+    ["$0 export small.yaml --llama-server ./llama-server", "A bundle that runs without conform"],
+    ["$0 export small.yaml --as cpp"],
+    ["$0 export recordings --exchange 3 --as curl --out request.sh"],
+  ],
+  async run(options) {
+    const outcome = await interruptible((signal) => exportFailure({ ...options, signal, warn, onProgress }));
     if (outcome.out === undefined) process.stdout.write(outcome.text ?? "");
-    else if (as === "bundle") printBundle(outcome.out, outcome, namesOtherEngine(args));
+    else if (options.as === "bundle") printBundle(outcome.out, outcome, namesOtherEngine(options));
     else print(`Wrote ${printable(outcome.out)}`);
     return EXIT.conforms;
   },
-);
+});

@@ -10,8 +10,8 @@ const CATCH_UP_MS = 7000;
 
 export interface JudgeSettings {
   file: string;
-  formats?: string[];
-  rule?: string[];
+  formats?: readonly string[];
+  rule?: readonly string[];
   config?: string;
   repair?: boolean;
 }

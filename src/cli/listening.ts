@@ -6,6 +6,9 @@ import { ConformError, describeError } from "../util/errors.js";
 
 export const LOOPBACK = "127.0.0.1";
 
+/** `serve` takes it too, so that an agent needs no other setting. */
+export const RECORDER_PORT = 8090;
+
 /** Any port, since a tunnel may lead here from another. */
 const OWN_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import type Yargs from "yargs";
-import { EXIT, type ExitCode, refuseEmptyFlags } from "../core/options.js";
+import { EXIT, type ExitCode } from "../core/options.js";
 import { ConformError, errorCode } from "../util/errors.js";
-import type { Command } from "./command.js";
+import { type Command, describeCommand, readOptions } from "./command.js";
 
 const require = createRequire(import.meta.url);
 // Its ES module wraps the help in the middle of words.
@@ -62,7 +62,6 @@ export async function main(argv: string[]): Promise<ExitCode> {
       "dot-notation": false,
     })
     .strict()
-    .middleware(refuseEmptyFlags)
     .wrap(Math.min(120, process.stdout.columns || 120))
     .exitProcess(false)
     .fail((message, error) => {
@@ -70,9 +69,14 @@ export async function main(argv: string[]): Promise<ExitCode> {
     });
   const commands = await Promise.all(commandsFor(argv).flatMap((name) => COMMANDS[name]?.() ?? []));
   for (const command of commands)
-    command(parser, (exitCode) => {
-      code = exitCode;
-    });
+    parser.command(
+      command.usage,
+      command.describe,
+      (own) => describeCommand(own, command),
+      async (parsed) => {
+        code = await command.run(readOptions(command.options, parsed, argv));
+      },
+    );
 
   try {
     await parser.parseAsync();

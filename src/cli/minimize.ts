@@ -3,15 +3,19 @@ import { EXIT, flags, labelled } from "../core/options.js";
 import { declaredTools } from "../core/request.js";
 import { sizeOf } from "../diagnose/minimize/reduction.js";
 import { keywordsLeft } from "../diagnose/minimize/schemas.js";
-import { type MinimizeOptions, type MinimizeOutcome, minimize } from "../diagnose/minimize.js";
+import {
+  MINIMIZE_OPTIONS,
+  type MinimizeOptions,
+  type MinimizeOutcome,
+  minimize,
+} from "../diagnose/minimize.js";
 import { parserFlags, sortEngineFlags } from "../replay/targets/engine-flags.js";
 import { OTHER_ENGINE_KINDS } from "../replay/targets/options.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { asArray, stringifyJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
-import { failureLibraryOptions, failureOptions, text } from "./options.js";
-import { print, shellWord, warn } from "./output.js";
+import { onProgress, print, shellWord, warn } from "./output.js";
 import { createBar } from "./progress.js";
 import { interruptible } from "./signals.js";
 
@@ -88,24 +92,25 @@ function nextCommand({ out, live, target }: MinimizeOutcome, options: MinimizeOp
   return ["conform", command, ...more.map(shellWord)].join(" ");
 }
 
-export const minimizeCommand = defineCommand(
-  "minimize <file>",
-  "Shrink a failure to the least that still shows it",
-  (parser) =>
-    failureOptions(parser)
-      .options({ out: text("Where to write the small case. Default: NAME.min.yaml") })
-      .example("$0 minimize case.yaml --llama-server ./llama-server --out small.yaml", "")
-      .example(
-        "$0 minimize recordings --exchange 3 --llama-server ./old --llama-server ./new",
-        "Keep it passing on old",
-      )
-      .example("$0 minimize case.yaml --server http://127.0.0.1:8080", "Shrink the request on a live model"),
-  async (args) => {
-    const options = failureLibraryOptions(args);
-    const outcome = await interruptible((signal) => minimizeWithProgress({ ...options, signal }));
+export const minimizeCommand = defineCommand({
+  usage: "minimize <file>",
+  describe: "Shrink a failure to the least that still shows it",
+  options: MINIMIZE_OPTIONS,
+  examples: [
+    ["$0 minimize case.yaml --llama-server ./llama-server --out small.yaml"],
+    [
+      "$0 minimize recordings --exchange 3 --llama-server ./old --llama-server ./new",
+      "Keep it passing on old",
+    ],
+    ["$0 minimize case.yaml --server http://127.0.0.1:8080", "Shrink the request on a live model"],
+  ],
+  async run(options) {
+    const outcome = await interruptible((signal) =>
+      minimizeWithProgress({ ...options, signal, warn, onProgress }),
+    );
     print(`\nWrote ${printable(outcome.out)} after ${plural(outcome.runs, "run")}.`);
     printWhatIsLeft(outcome);
     print(`Next: ${nextCommand(outcome, options)}`);
     return EXIT.conforms;
   },
-);
+});

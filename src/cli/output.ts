@@ -2,10 +2,17 @@ import { chalkStderr } from "chalk";
 import { printable } from "../report/terminal-text.js";
 import { shellQuoted } from "../util/text.js";
 
+export const REPORT_PAGE = "reports/index.html";
+
 const safeLines = (text: string): string => text.split("\n").map(printable).join("\n  ");
 
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
+}
+
+/** It is no result, so it stays out of the standard output. */
+export function onProgress(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
 }
 
 export function warn(message: string): void {

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { loadTools } from "../cases/tool-list.js";
-import { EXIT, serverKey } from "../core/options.js";
+import { file, named, positional, text, toggle, wholeNumber } from "../core/option-kinds.js";
+import { EXIT, formatsOption, serverKey } from "../core/options.js";
 import { toMessage } from "../core/reply.js";
 import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
@@ -15,7 +16,6 @@ import { stringifyJson } from "../util/json.js";
 import { splitIntoChunks } from "../util/text.js";
 import { decodeText, readTextFile } from "../util/text-file.js";
 import { defineCommand } from "./command.js";
-import { count, formatsOrParserOption, text } from "./options.js";
 import { print, warn } from "./output.js";
 
 async function findTemplateFormat(source: string, formats: Registry): Promise<Format> {
@@ -31,41 +31,43 @@ async function findTemplateFormat(source: string, formats: Registry): Promise<Fo
   throw new ConformError(`the template of ${source} shows no format: ${why}. Name one with --format`);
 }
 
-export const parseCommand = defineCommand(
-  "parse [file]",
-  "Read raw model output with a reference parser, and print the assistant message",
-  (parser) =>
-    parser
-      .positional("file", { type: "string", describe: "The raw output. Default: standard input" })
-      .options({
-        formats: formatsOrParserOption,
-        format: text("The format's id. Default: worked out from the output"),
-        template: text("Take the format from this template: a file, GGUF, recording, URL or Hugging Face id"),
-        tools: text("JSON file with the tools, whose schemas type the arguments"),
-        "thinking-open": { type: "boolean", describe: "The prompt ended inside a think block" },
-        chunk: count("chunk", "Feed the parser this many characters at a time"),
-      })
-      .conflicts("format", "template")
-      .example("$0 parse --format qwen3-coder --tools tools.json output.txt", ""),
-  async (args) => {
-    const formats = await loadFormats(args.formats);
-    const named = args.format === undefined ? undefined : formats.get(args.format);
+export const parseCommand = defineCommand({
+  usage: "parse [file]",
+  describe: "Read raw model output with a reference parser, and print the assistant message",
+  options: {
+    file: positional(text("The raw output. Default: standard input")),
+    formats: formatsOption,
+    format: text("The format's id. Default: worked out from the output"),
+    template: named(
+      "a template",
+      "Take the format from this template: a file, GGUF, recording, URL or Hugging Face id",
+    ),
+    tools: file("JSON file with the tools, whose schemas type the arguments"),
+    thinkingOpen: toggle("The prompt ended inside a think block"),
+    chunk: wholeNumber(1, 2 ** 30, "Feed the parser this many characters at a time"),
+  },
+  examples: [["$0 parse --format qwen3-coder --tools tools.json output.txt"]],
+  async run(options) {
+    if (options.format !== undefined && options.template !== undefined)
+      throw new ConformError("give either --format or --template, not both");
+    const formats = await loadFormats(options.formats);
+    const ofId = options.format === undefined ? undefined : formats.get(options.format);
     const ofTemplate =
-      args.template === undefined ? undefined : await findTemplateFormat(args.template, formats);
-    const tools = args.tools === undefined ? [] : await loadTools(args.tools, warn);
+      options.template === undefined ? undefined : await findTemplateFormat(options.template, formats);
+    const tools = options.tools === undefined ? [] : await loadTools(options.tools, warn);
     const output =
-      args.file && args.file !== "-"
-        ? readTextFile(args.file)
+      options.file && options.file !== "-"
+        ? readTextFile(options.file)
         : decodeText(await buffer(process.stdin), "standard input");
-    const format = named ?? ofTemplate ?? formats.recognise({ output });
+    const format = ofId ?? ofTemplate ?? formats.recognise({ output });
     if (!format)
       throw new ConformError(
         `the output does not show its format. Name it with --format: ${formats.formats.map(({ id }) => id).join(", ")}`,
       );
 
-    const chunks = args.chunk ? splitIntoChunks(output, args.chunk) : output;
+    const chunks = options.chunk ? splitIntoChunks(output, options.chunk) : output;
     // Who gives a template has not seen its prompt, so the output has to show whether that opened the thinking.
-    const thinkingOpen = args.thinkingOpen ?? (ofTemplate && outputClosesThinking(format, output));
+    const thinkingOpen = options.thinkingOpen ?? (ofTemplate && outputClosesThinking(format, output));
     const { reply, malformations } = parseOutput(format, chunks, { tools, thinkingOpen });
     // JSON leaves these as they are, and a terminal would obey them.
     print(
@@ -83,4 +85,4 @@ export const parseCommand = defineCommand(
       warn("CRLF line ends were kept in the text. If an editor put them there, save the file with LF");
     return malformations.every(({ intentClear }) => intentClear) ? EXIT.conforms : EXIT.differs;
   },
-);
+});

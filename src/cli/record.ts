@@ -1,27 +1,17 @@
 import chalk, { chalkStderr } from "chalk";
-import { ADAPTERS } from "../core/adapters.js";
+import { withDefault } from "../core/option-kinds.js";
 import { EXIT } from "../core/options.js";
-import { record, type Traffic } from "../recorder/record.js";
-import { loadLevels } from "../replay/config.js";
+import { RECORD_OPTIONS, record, type Traffic } from "../recorder/record.js";
+import { loadLevels, RULE_OPTIONS } from "../replay/config.js";
 import { printable } from "../report/terminal-text.js";
 import { summaryLines } from "../report/traffic-summary-text.js";
 import { ConformError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { JudgeProcess, type Tally } from "./judge-process.js";
-import {
-  afterDashes,
-  count,
-  formatsOrParserOption,
-  libraryOptions,
-  repeatable,
-  ruleOptions,
-  text,
-} from "./options.js";
-import { print, shellWord } from "./output.js";
+import { RECORDER_PORT } from "./listening.js";
+import { print, shellWord, warn } from "./output.js";
 import { stopped, stopSignal } from "./signals.js";
-
-const DEFAULT_PORT = 8090;
 
 function announce({
   url,
@@ -48,60 +38,34 @@ function closingLines(recorded: number, { judged, failures, summary }: Tally, fo
   return ["", ...(summary ? summaryLines(summary) : []), last].join("\n");
 }
 
-export const recordCommand = defineCommand(
-  "record",
-  "Record an agent's traffic, with the prompt and the raw model output",
-  (parser) =>
-    parser
-      .options({
-        formats: formatsOrParserOption,
-        ...ruleOptions,
-        config: text(
-          "A file with adapters, repair and rules to switch. Default: conform.config.yaml if it is there",
-        ),
-        upstream: text("The URL of a server that is already running"),
-        "server-log": text("That server's -lv 5 log, which shows the raw output. - is standard input"),
-        "server-log-cmd": text("A shell command that prints that log as it grows"),
-        unstream: {
-          type: "boolean",
-          describe: "Without a log: ask for whole replies, and stream those to the client",
-        },
-        "ask-raw": {
-          type: "boolean",
-          describe:
-            "For Ollama and vLLM: add the fields that show the raw output, and hide it from the client",
-        },
-        repair: {
-          type: "boolean",
-          describe: "Give the client the calls that the model wrote, where the server lost or altered them",
-        },
-        adapt: repeatable(`Change each request with these adapters: ${ADAPTERS.join(", ")}`),
-        port: count("port", `The port to listen on. 0 takes any. Default: ${DEFAULT_PORT}`),
-        host: { ...text("The address to listen on"), default: "127.0.0.1" },
-        out: { ...text("The folder to record into"), default: "recordings" },
-      })
-      .example("$0 record -- llama-server -m model.gguf", "Start the server too")
-      .example("$0 record -- ollama serve", "Start Ollama")
-      .example("$0 record --upstream localhost:8080 --server-log server.log", "Use a running one")
-      .example(
-        '$0 record --upstream localhost:8080 --server-log-cmd "docker logs -f -n 0 llama"',
-        "Or a container",
-      ),
-  async (args) => {
+export const recordCommand = defineCommand({
+  usage: "record",
+  describe: "Record an agent's traffic, with the prompt and the raw model output",
+  options: {
+    ...RECORD_OPTIONS,
+    port: withDefault(RECORDER_PORT, RECORD_OPTIONS.port),
+    rule: RULE_OPTIONS.rule,
+  },
+  examples: [
+    ["$0 record -- llama-server -m model.gguf", "Start the server too"],
+    ["$0 record -- ollama serve", "Start Ollama"],
+    ["$0 record --upstream localhost:8080 --server-log server.log", "Use a running one"],
+    ['$0 record --upstream localhost:8080 --server-log-cmd "docker logs -f -n 0 llama"', "Or a container"],
+  ],
+  async run({ rule, ...options }) {
     // The judging process loads these too. Here, a mistake in them stops the command before it starts.
-    loadLevels(args);
-    const command = afterDashes(args);
+    loadLevels({ rule, config: options.config });
+    const [program] = options.command ?? [];
     const signal = stopSignal();
     let judging: JudgeProcess | undefined;
     let judged: Promise<Tally> | undefined;
     let recorded: number | undefined;
     try {
       const traffic = await record({
-        ...libraryOptions(args),
-        command,
-        port: args.port ?? DEFAULT_PORT,
+        ...options,
+        warn,
         signal,
-        onLaunch: () => command[0] && print(`Starting ${printable(command[0])} ...`),
+        onLaunch: () => program && print(`Starting ${printable(program)} ...`),
         onServerMessage: (text) => process.stderr.write(`${chalkStderr.dim("server:")} ${printable(text)}\n`),
         // Judging catches up while the server ends, since a service manager allows little time for both.
         onRecorded(exchanges) {
@@ -111,20 +75,20 @@ export const recordCommand = defineCommand(
       });
       judging = new JudgeProcess({
         file: traffic.file,
-        formats: args.formats,
-        rule: args.rule,
-        config: args.config,
+        formats: options.formats,
+        rule,
+        config: options.config,
         repair: traffic.repair,
       });
       announce(traffic);
       const breakage = await Promise.race([stopped(signal).then(() => undefined), traffic.broken]);
       await traffic.stop();
       const tally = await judged;
-      if (tally && recorded !== undefined) print(closingLines(recorded, tally, args.out));
+      if (tally && recorded !== undefined) print(closingLines(recorded, tally, options.out));
       if (breakage !== undefined) throw new ConformError(breakage);
     } catch (error) {
       if (!signal.aborted) throw error;
     }
     return EXIT.conforms;
   },
-);
+});

@@ -8,10 +8,11 @@ import { fileURLToPath } from "node:url";
 import chalk from "chalk";
 import { Judge } from "../assert/judge.js";
 import type { Exchange } from "../core/exchange.js";
-import { EXIT, flags } from "../core/options.js";
+import { positional, text, toggle, withDefault } from "../core/option-kinds.js";
+import { EXIT, flags, formatsOption, portOption } from "../core/options.js";
 import type { Column } from "../core/result.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { loadLevels } from "../replay/config.js";
+import { loadLevels, RULE_OPTIONS } from "../replay/config.js";
 import { Follower } from "../replay/follow.js";
 import { readResults } from "../replay/results-file.js";
 import { judgeExchange } from "../replay/runner.js";
@@ -24,11 +25,9 @@ import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { ConformError, explaining } from "../util/errors.js";
 import { defineCommand } from "./command.js";
 import { LOOPBACK, serving } from "./listening.js";
-import { count, formatsOrParserOption, ruleOptions } from "./options.js";
-import { print, shellWord, warn } from "./output.js";
+import { print, REPORT_PAGE, shellWord, warn } from "./output.js";
 import { stopped, stopSignal } from "./signals.js";
 
-const REPORT = join("reports", "index.html");
 const RECORDINGS = "recordings";
 
 /** With these, no other page may embed ours or load a part of it. */
@@ -56,7 +55,7 @@ function defaultPath(): string {
   const recordings = statSync(RECORDINGS, { throwIfNoEntry: false })?.isDirectory();
   const changed = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const files = recordings ? explaining(`cannot read ${RECORDINGS}`, () => readdirSync(RECORDINGS)) : [];
-  const report = changed(DOCTOR_PAGE) > changed(REPORT) ? DOCTOR_PAGE : REPORT;
+  const report = changed(DOCTOR_PAGE) > changed(REPORT_PAGE) ? DOCTOR_PAGE : REPORT_PAGE;
   const newer = files.some((name) => changed(join(RECORDINGS, name)) > changed(report));
   return newer || !existsSync(report) ? RECORDINGS : report;
 }
@@ -131,58 +130,55 @@ function openInBrowser(url: string): void {
     .unref();
 }
 
-export const viewCommand = defineCommand(
-  "view [path]",
-  "Open a report, results or traffic in the browser",
-  (parser) =>
-    parser
-      .positional("path", {
-        type: "string",
-        describe: `A report, a --json file, a recording, an import or a folder. Default: the newest of ${REPORT}, ${DOCTOR_PAGE} and ${RECORDINGS}`,
-      })
-      .options({
-        demo: { type: "boolean", describe: "Show a bundled recording in which llama-server loses a call" },
-        formats: formatsOrParserOption,
-        ...ruleOptions,
-        port: count("port", "The port to listen on. Default: any"),
-        open: {
-          type: "boolean",
-          default: true,
-          describe: "Start the browser. --no-open only prints the address",
-        },
-      })
-      .example("$0 view --demo", "See a real fault explained, with no server")
-      .example("$0 view recordings", "Watch exchanges arrive, beside conform record")
-      .example("$0 view results.json", "Look into the results of a CI run"),
-  async (args) => {
-    if (args.demo && args.path !== undefined) throw new ConformError("--demo takes no path");
-    const path = args.path ?? defaultPath();
-    const [formats, levels] = [await loadFormats(args.formats), loadLevels(args)];
+export const viewCommand = defineCommand({
+  usage: "view [path]",
+  describe: "Open a report, results or traffic in the browser",
+  options: {
+    path: positional(
+      text(
+        `A report, a --json file, a recording, an import or a folder. Default: the newest of ${REPORT_PAGE}, ${DOCTOR_PAGE} and ${RECORDINGS}`,
+      ),
+    ),
+    demo: toggle("Show a bundled recording in which llama-server loses a call"),
+    formats: formatsOption,
+    ...RULE_OPTIONS,
+    port: withDefault(0, portOption),
+    open: withDefault(true, toggle("Start the browser. --no-open only prints the address")),
+  },
+  examples: [
+    ["$0 view --demo", "See a real fault explained, with no server"],
+    ["$0 view recordings", "Watch exchanges arrive, beside conform record"],
+    ["$0 view results.json", "Look into the results of a CI run"],
+  ],
+  async run(options) {
+    if (options.demo && options.path !== undefined) throw new ConformError("--demo takes no path");
+    const path = options.path ?? defaultPath();
+    const [formats, levels] = [await loadFormats(options.formats), loadLevels(options)];
     const judging = {
       createJudge: () => new Judge(formats, levels),
       column: {
         label: RECORDED_LABEL,
-        args: flags({ rule: args.rule, config: args.config, formats: args.formats }),
+        args: flags({ rule: options.rule, config: options.config, formats: options.formats }),
       },
     };
-    const shown = args.demo ? await demo(judging) : buildShown(path, judging);
+    const shown = options.demo ? await demo(judging) : buildShown(path, judging);
     const listener: RequestListener = ({ url = "/" }, response) => {
       for (const [name, value] of PRIVATE) response.setHeader(name, value);
       if (!shown.answer(url.replace(/\?.*/s, ""), response)) response.writeHead(404).end();
     };
     const signal = stopSignal();
-    await serving({ host: LOOPBACK, port: args.port ?? 0 }, listener, async (address) => {
+    await serving({ host: LOOPBACK, port: options.port }, listener, async (address) => {
       // A bad file should fail at once, and a large one should not keep the page waiting.
       const read = shown.catchUp?.(signal);
       await Promise.race([read, sleep(1000, undefined, { ref: false })]);
-      print(`Viewing ${args.demo ? "the demo" : printable(path)} at ${chalk.bold(`${address}/`)}`);
+      print(`Viewing ${options.demo ? "the demo" : printable(path)} at ${chalk.bold(`${address}/`)}`);
       if (shown.follow && isFolderToCome(path))
         print(`There is no folder ${printable(path)} yet. conform record makes one.`);
       print(chalk.dim(`${shown.follow ? "New exchanges appear as they are recorded. " : ""}Ctrl-C stops.`));
-      if (args.open && process.stdout.isTTY) openInBrowser(`${address}/`);
+      if (options.open && process.stdout.isTTY) openInBrowser(`${address}/`);
       await read;
       await (shown.follow?.(signal) ?? stopped(signal));
     });
     return EXIT.conforms;
   },
-);
+});

@@ -1,11 +1,14 @@
 // The `bisect` workflow: finds the first of some builds that shows a failure.
+
 import { unjudged } from "../assert/judge.js";
+import { checkOptions } from "../core/check-options.js";
+import { callback, type Given, toggle } from "../core/option-kinds.js";
 import type { Finding, Result } from "../core/result.js";
 import { runOn, withOpen } from "../replay/runner.js";
 import { namesOtherEngine, TARGET_KINDS } from "../replay/targets/options.js";
 import { ConformError } from "../util/errors.js";
 import { findFirstBad, type Mark } from "./bisect-search.js";
-import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
+import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
 import { toSubject } from "./failure/failing-case.js";
 
 export interface TestedBuild {
@@ -17,13 +20,14 @@ export interface TestedBuild {
 }
 
 /** The targets are the builds, the oldest first. */
-export interface BisectOptions extends FailureOptions {
-  /** Runs every build, for a fault that comes and goes. */
-  all?: boolean;
-  onStart?(labels: string[]): void;
-  /** Gets each build as soon as it has run. */
-  onBuild?(build: TestedBuild): void;
-}
+export const BISECT_OPTIONS = {
+  ...FAILURE_OPTIONS,
+  all: toggle("Run every build, for a fault that comes and goes"),
+  onStart: callback<[labels: string[]]>("Gets the labels of the builds"),
+  onBuild: callback<[build: TestedBuild]>("Gets each build as soon as it has run"),
+};
+
+export type BisectOptions = Given<typeof BISECT_OPTIONS>;
 
 export interface BisectOutcome {
   /** The label of the first build that shows the fault. */
@@ -48,7 +52,8 @@ async function runBuild({ failingCase, targets, judge }: FailureContext, index: 
 }
 
 /** Rejects with a `ConformError` if no build shows the fault. */
-export function bisect(options: BisectOptions): Promise<BisectOutcome> {
+export async function bisect(options: BisectOptions): Promise<BisectOutcome> {
+  checkOptions(BISECT_OPTIONS, options);
   return withFailure(options, async (context) => {
     const { failingCase, targets } = context;
     if (targets.length < 2)

@@ -1,9 +1,11 @@
 // The `doctor` workflow: checks agents, cases and recordings on a set-up, and searches for a fix for what fails.
+
 import { resolve } from "node:path";
 import pLimit from "p-limit";
+import { checkOptions } from "../core/check-options.js";
 import { CLIENTS } from "../core/clients.js";
 import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
-import { checkOptions, EXIT, type ExitCode, ignore } from "../core/options.js";
+import { EXIT, type ExitCode, ignore } from "../core/options.js";
 import { loadLevels } from "../replay/config.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { setUpFiles } from "../replay/set-up-files.js";
@@ -17,7 +19,7 @@ import { stringifyJson } from "../util/json.js";
 import { listAgentQuestions, listDefaultAgents } from "./doctor/agent-questions.js";
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
-import type { DoctorOptions } from "./doctor/options.js";
+import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
 import { publishedTemplate } from "./doctor/published-template.js";
 import { readRecordedTraffic } from "./doctor/recorded-failures.js";
 import { RequestRunner } from "./doctor/request-runner.js";
@@ -95,7 +97,7 @@ async function diagnose(
 
 /** Misuse and a broken set-up reject with a `ConformError`. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome> {
-  checkOptions(options);
+  checkOptions(DOCTOR_OPTIONS, options);
   const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, html, signal } = options;
   const outputs = [json, html].filter((path) => path !== undefined);
   const written = [out, ...outputs].map((path) => resolve(path));

@@ -1,7 +1,10 @@
 // The `export` workflow: writes a failure as evidence for the maintainers of an engine.
+
 import { dirname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
-import { ignore } from "../core/options.js";
+import { checkOptions } from "../core/check-options.js";
+import { choice, type Given, named, withDefault } from "../core/option-kinds.js";
+import { ignore, redactOption } from "../core/options.js";
 import type { Finding, Result } from "../core/result.js";
 import { checkPaths, isSameFile, refuseInputs } from "../replay/output-paths.js";
 import { type Run, runOn, withOpen } from "../replay/runner.js";
@@ -20,23 +23,27 @@ import {
 } from "./export/bundle.js";
 import { cppTest, lackOfCppTest } from "./export/cpp-test.js";
 import { checkFolder, replacedPaths, writeFolder } from "./export/folder.js";
-import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
+import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
 import { toSubject } from "./failure/failing-case.js";
 import { describeOutcome, mainFinding } from "./failure/main-finding.js";
 import { asItRan, caseText, ownTemplate } from "./failure/save.js";
 import { secondOpinion } from "./failure/second-opinion.js";
 import { SecretScreen } from "./secret-screen.js";
 
-export const EXPORT_KINDS = ["bundle", "cpp", "curl"] as const;
+export const EXPORT_OPTIONS = {
+  ...FAILURE_OPTIONS,
+  as: withDefault(
+    "bundle",
+    choice(
+      ["bundle", "cpp", "curl"],
+      "bundle: a folder with all of it. cpp: a test for tests/test-chat.cpp. curl: a script",
+    ),
+  ),
+  out: named("a path", "Where to write it. Default: export/NAME for a bundle, else the standard output"),
+  redact: redactOption,
+};
 
-export interface ExportOptions extends FailureOptions {
-  /** A folder with all of it (the default), a test for llama.cpp's `tests/test-chat.cpp`, or a script. */
-  as?: (typeof EXPORT_KINDS)[number];
-  /** Where to write it. Default: `export/NAME` for a bundle. The others are then only returned. */
-  out?: string;
-  /** Replaces likely secrets and the names of home folders. */
-  redact?: boolean;
-}
+export type ExportOptions = Given<typeof EXPORT_OPTIONS>;
 
 export interface ExportOutcome {
   /** The folder or the file that was written. */
@@ -158,10 +165,9 @@ async function exportOneFile(context: FailureContext, secrets: SecretScreen, opt
 }
 
 /** Likely secrets in what was written are reported to `warn`. */
-export function exportFailure(options: ExportOptions): Promise<ExportOutcome> {
-  const { as = "bundle", redact = false, warn = ignore } = options;
+export async function exportFailure(options: ExportOptions): Promise<ExportOutcome> {
+  const { as, redact = false, warn = ignore } = checkOptions(EXPORT_OPTIONS, options);
   return withFailure(options, async (context) => {
-    if (!EXPORT_KINDS.includes(as)) throw new ConformError(`--as takes bundle, cpp or curl, not "${as}"`);
     const secrets = new SecretScreen(redact, context.judge.formats);
     const written = await (as === "bundle" ? exportBundle : exportOneFile)(context, secrets, options);
     secrets.report(warn);

@@ -1,27 +1,36 @@
 // The `minimize` workflow: shrinks a failure to the least that still shows it, and writes that as a case.
+
 import { existsSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
+import { checkOptions } from "../core/check-options.js";
+import { callback, type Given, named } from "../core/option-kinds.js";
 import type { Finding } from "../core/result.js";
 import { checkPaths, isSameFile, MINIMIZED_TAG } from "../replay/output-paths.js";
 import { withOpen } from "../replay/runner.js";
 import { writeWhole } from "../report/output-file.js";
 import { readTemplateFile } from "../templates/files.js";
 import { ConformError } from "../util/errors.js";
-import { type FailureContext, type FailureOptions, withFailure } from "./failure/context.js";
+import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
 import { asItRan, caseText, ownTemplate, type TemplateFile } from "./failure/save.js";
 import { type SeenFailure, shrinkCase } from "./minimize/shrink-case.js";
 import { findStart } from "./minimize/start.js";
 
-export interface MinimizeOptions extends FailureOptions {
-  /** Where to write the small case. Default: `NAME.min.yaml`. */
-  out?: string;
-  /** Called once the fault is found and `out` is first written. From then on, it holds the smallest case so far. */
-  onStart?(start: MinimizeOutcome): void;
-  /** Called before each run of a smaller case. `part` is what is being shrunk, such as `history` or `tools`. */
-  onRun?(part: string, runs: number): void;
-  onPartDone?(part: string, smallest: Case): void;
-}
+export const MINIMIZE_OPTIONS = {
+  ...FAILURE_OPTIONS,
+  out: named("a path", "Where to write the small case. Default: NAME.min.yaml"),
+  onStart: callback<[start: MinimizeOutcome]>(
+    "Is called once the fault is found, and the case is first written",
+  ),
+  onRun: callback<[part: string, runs: number]>(
+    "Gets the part that is being shrunk, before each run of a smaller case",
+  ),
+  onPartDone: callback<[part: string, smallest: Case]>(
+    "Gets each part that is done, and the smallest case so far",
+  ),
+};
+
+export type MinimizeOptions = Given<typeof MINIMIZE_OPTIONS>;
 
 export interface MinimizeOutcome {
   /** The file that was written. */
@@ -97,7 +106,8 @@ async function shrinkInto(
 }
 
 /** Rejects with a `ConformError` if no target shows a fault. */
-export function minimize(options: MinimizeOptions): Promise<MinimizeOutcome> {
+export async function minimize(options: MinimizeOptions): Promise<MinimizeOutcome> {
+  checkOptions(MINIMIZE_OPTIONS, options);
   return withFailure(options, (context) => {
     if (context.targets.length === 0)
       throw new ConformError(

@@ -1,9 +1,23 @@
 // The `promote` workflow: turns recorded exchanges into case files.
+
 import { join } from "node:path";
 import { promote as promoteExchange, savePromotion } from "../cases/promote.js";
-import { type CommonOptions, checkOptions, ignore } from "../core/options.js";
+import { checkOptions } from "../core/check-options.js";
+import {
+  callback,
+  type Given,
+  list,
+  named,
+  type Option,
+  positional,
+  required,
+  text,
+  toggle,
+  withDefault,
+} from "../core/option-kinds.js";
+import { COMMON_OPTIONS, exchangeNumber, ignore, redactOption } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
-import { loadLevels, type RuleOptions } from "../replay/config.js";
+import { loadLevels, RULE_OPTIONS } from "../replay/config.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
@@ -12,20 +26,29 @@ import { SecretScreen } from "./secret-screen.js";
 
 const NO_CONVERSATION = "its request holds no conversation, or is nested too deeply";
 
-export interface PromoteOptions extends CommonOptions, RuleOptions {
-  /** Recordings, or folders of them. */
-  recordings: readonly string[];
-  /** Only the exchanges with these numbers. Default: all. */
-  exchange?: number | readonly number[];
-  /** The folder for the cases. Default: `cases`. */
-  out?: string;
-  /** Overwrites a case that was changed since it was promoted. */
-  force?: boolean;
-  /** Replaces likely secrets and the names of home folders. */
-  redact?: boolean;
-  /** Gets each case as soon as it is saved. */
-  onCase?(promoted: PromotedCase): void;
-}
+const exchangeList = list(
+  exchangeNumber("Only the exchange with this number, as printed while recording. Default: all"),
+);
+
+const exchangesOption: Option<number | readonly number[]> = {
+  ...exchangeList,
+  takes: "a number or a list of numbers",
+  fits: (value) => typeof value === "number" || exchangeList.fits(value),
+  fromWords: (words) => exchangeList.fromWords?.(words.flatMap((word) => word.split(","))),
+};
+
+export const PROMOTE_OPTIONS = {
+  recordings: required(positional(list(text("Recordings, or folders of them")))),
+  exchange: exchangesOption,
+  out: withDefault("cases", named("a path", "The folder for the cases")),
+  force: toggle("Overwrite a case that was changed since it was promoted"),
+  redact: redactOption,
+  ...COMMON_OPTIONS,
+  ...RULE_OPTIONS,
+  onCase: callback<[promoted: PromotedCase]>("Gets each case as soon as it is saved"),
+};
+
+export type PromoteOptions = Given<typeof PROMOTE_OPTIONS>;
 
 export interface PromotedCase {
   path: string;
@@ -43,8 +66,13 @@ export interface PromoteOutcome {
 
 /** Where a case exists with other content, the rest are written, and then it rejects with a `ConformError`. */
 export async function promote(options: PromoteOptions): Promise<PromoteOutcome> {
-  checkOptions(options, ["recordings"]);
-  const { out = "cases", force = false, redact = false, signal, warn = ignore } = options;
+  const {
+    out,
+    force = false,
+    redact = false,
+    signal,
+    warn = ignore,
+  } = checkOptions(PROMOTE_OPTIONS, options);
   const formats = await loadFormats(options.formats);
   const levels = loadLevels(options);
   const wanted = options.exchange === undefined ? undefined : [options.exchange].flat();

@@ -1,6 +1,19 @@
 // The `record` workflow: starts a recorder in front of a server, and the server too if it is asked to.
 
-import { type CommonOptions, checkOptions, ignore, serverKey } from "../core/options.js";
+import { ADAPTERS } from "../core/adapters.js";
+import { checkOptions } from "../core/check-options.js";
+import {
+  afterDashes,
+  callback,
+  file,
+  type Given,
+  list,
+  named,
+  text,
+  toggle,
+  withDefault,
+} from "../core/option-kinds.js";
+import { COMMON_OPTIONS, ignore, portOption, serverKey } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
 import { ConformError } from "../util/errors.js";
 import { displayUrl } from "../util/http.js";
@@ -9,40 +22,33 @@ import { chooseProxySettings } from "./config.js";
 import { listAllowedHosts } from "./forwarding/allowed-hosts.js";
 import type { Upstream } from "./upstream.js";
 
-export interface RecordOptions extends CommonOptions {
-  /** The URL of a server that is already running. */
-  upstream?: string;
-  /** That server's verbose log, which shows the raw output of streams. */
-  serverLog?: string;
-  /** In place of `serverLog`: a shell command that prints that log as it grows. */
-  serverLogCmd?: string;
-  /** In place of `upstream`: the command line that starts the server. */
-  command?: readonly string[];
-  /** The folder to record into. Default: `recordings`. */
-  out?: string;
-  /** Default: `127.0.0.1`. */
-  host?: string;
-  /** Default: any that is free. */
-  port?: number;
-  /** More host names under which clients may reach a recorder on loopback, as through a reverse proxy. */
-  allowHost?: readonly string[];
-  /** Without a log: asks for whole replies, and streams those to the client. */
-  unstream?: boolean;
-  /** For Ollama and vLLM: adds the fields that make a reply show its raw output, and hides that from the client. */
-  askRaw?: boolean;
-  /** Gives the client the calls that the model wrote, where the server lost or altered them. */
-  repair?: boolean;
-  /** The adapters to apply to each request, beside those of the config file. */
-  adapt?: readonly string[];
-  /** A file with `adapt`, `relax` and `repair`. Default: `conform.config.yaml`, if it is in the working folder. */
-  config?: string;
-  /** Called just before `command` is started. */
-  onLaunch?(): void;
-  /** Gets the server's own warnings and errors, where conform has taken the place of its terminal. */
-  onServerMessage?(text: string): void;
-  /** Called while stopping, once the file is complete. The count is missing if forwarding broke. */
-  onRecorded?(exchanges: number | undefined): void;
-}
+export const RECORD_OPTIONS = {
+  upstream: named("a URL", "The URL of a server that is already running"),
+  command: afterDashes("In place of an upstream: the command line that starts the server"),
+  serverLog: file("That server's -lv 5 log, which shows the raw output. - is standard input"),
+  serverLogCmd: named("a command", "A shell command that prints that log as it grows"),
+  unstream: toggle("Without a log: ask for whole replies, and stream those to the client"),
+  askRaw: toggle("For Ollama and vLLM: add the fields that show the raw output, and hide it from the client"),
+  repair: toggle("Give the client the calls that the model wrote, where the server lost or altered them"),
+  adapt: list(text(`Change each request with these adapters: ${ADAPTERS.join(", ")}`)),
+  port: portOption,
+  host: withDefault("127.0.0.1", named("an address", "The address to listen on")),
+  allowHost: list(named("a host name", "Also answer clients that reach the recorder under this host name")),
+  out: withDefault("recordings", named("a path", "The folder to record into")),
+  config: file(
+    "A file with adapters, repair and rules to switch. Default: conform.config.yaml if it is there",
+  ),
+  ...COMMON_OPTIONS,
+  onLaunch: callback("Is called just before the server is started"),
+  onServerMessage: callback<[text: string]>(
+    "Gets the warnings and errors of a server that conform has started",
+  ),
+  onRecorded: callback<[exchanges: number | undefined]>(
+    "Gets the number of exchanges once the file is complete, unless forwarding broke",
+  ),
+};
+
+export type RecordOptions = Given<typeof RECORD_OPTIONS>;
 
 export interface Traffic {
   /** The recorder's address, as Anthropic's clients take it. */
@@ -80,16 +86,15 @@ function chooseLogSource({ serverLog: file, serverLogCmd: command }: RecordOptio
 
 /** Resolves once a client can connect. After that, the signal does what `stop` does. */
 export async function record(options: RecordOptions): Promise<Traffic> {
-  checkOptions(options);
   const {
     upstream: address,
     command = [],
-    host = "127.0.0.1",
+    host,
     port = 0,
-    out = "recordings",
+    out,
     unstream = false,
     askRaw = false,
-  } = options;
+  } = checkOptions(RECORD_OPTIONS, options);
   const formats = await loadFormats(options.formats);
   const { adapters, relax, repair } = chooseProxySettings(options);
   const source = chooseLogSource(options);

@@ -1,8 +1,10 @@
 // `--client`: the requests of an agent, from its profile or from a recording of it.
+
 import { existsSync } from "node:fs";
 import { listProfileFiles } from "../cases/profiles/files.js";
 import { pickProfileRequests } from "../cases/profiles/recorded.js";
 import { CLIENTS } from "../core/clients.js";
+import { type Given, list, named } from "../core/option-kinds.js";
 import { ignore, type Warn } from "../core/options.js";
 import type { Subject } from "../core/subject.js";
 import { sortUserFlags } from "../engines/llama-cpp/puppet/user-flags.js";
@@ -13,10 +15,16 @@ import { ConformError } from "../util/errors.js";
 import { loadCases } from "./load-cases.js";
 import type { TargetOptions } from "./targets/options.js";
 
-export interface ClientOptions {
-  /** Agents whose kinds of request are run: `claude-code`, `codex`, `opencode`, `pi`, or a recording of any agent. */
-  client?: readonly string[];
-}
+export const CLIENT_OPTIONS = {
+  client: list(
+    named(
+      "an agent or a recording",
+      `Run an agent's kinds of request: ${CLIENTS.join(", ")}, or a recording`,
+    ),
+  ),
+};
+
+export type ClientOptions = Given<typeof CLIENT_OPTIONS>;
 
 /** Without a template or a model, every request would only be skipped. */
 function checkTargets(options: TargetOptions): void {

@@ -1,15 +1,19 @@
 // The options that switch rules, and the config file's part in that.
+
 import type { Levels } from "../assert/findings.js";
 import { RULES } from "../assert/rules/index.js";
+import { file, type Given, list, text } from "../core/option-kinds.js";
 import { loadConfig, ruleLevel } from "../recorder/config.js";
 import { ConformError } from "../util/errors.js";
 
-export interface RuleOptions {
-  /** Each is `ID=off`, `ID=warning`, `ID=error` or `ID=on`, and wins over the config file. */
-  rule?: readonly string[];
-  /** Default: `conform.config.yaml`, if it is in the working folder. */
-  config?: string;
-}
+export const RULE_OPTIONS = {
+  rule: list(
+    text("ID=off, ID=warning or ID=error switches a rule off, down or up. ID=on undoes the config file"),
+  ),
+  config: file("A file with rules to switch. Default: conform.config.yaml if it is there"),
+};
+
+export type RuleOptions = Given<typeof RULE_OPTIONS>;
 
 const IDS = RULES.map(({ id }) => id);
 

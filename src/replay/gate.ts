@@ -1,6 +1,8 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
+
 import { existsSync } from "node:fs";
-import { EXIT, type ExitCode, ignore, type Warn } from "../core/options.js";
+import { callback, file, type Given, toggle } from "../core/option-kinds.js";
+import { EXIT, type ExitCode, ignore, warnOption } from "../core/options.js";
 import type { Column, Result, Shard } from "../core/result.js";
 import { htmlReporter } from "../report/html.js";
 import { jsonReporter } from "../report/json.js";
@@ -16,23 +18,18 @@ import { plural } from "../util/text.js";
 import { Baseline } from "./baseline.js";
 import { checkPaths } from "./output-paths.js";
 
-export interface GateOptions {
-  /** Where to write the HTML report. */
-  html?: string;
-  /** Where to write the results as JSON. */
-  json?: string;
-  /** Where to write them as JUnit XML. */
-  junit?: string;
-  /** Where to write a summary for a CI job or a pull request. */
-  markdown?: string;
-  /** A file whose failures are let through. */
-  baseline?: string;
-  /** Writes this run's failures into that file. */
-  updateBaseline?: boolean;
-  /** Gets the text that `conform` shows in a terminal, a line or a few at a time. */
-  print?(text: string): void;
-  warn?: Warn;
-}
+export const GATE_OPTIONS = {
+  html: file("Where to write the HTML report"),
+  json: file("Also write the results as JSON"),
+  junit: file("Also write them as JUnit XML"),
+  markdown: file("Also write a summary for a CI job or a pull request"),
+  baseline: file("Let the failures in this file through, and fail only on new ones"),
+  updateBaseline: toggle("Write this run's failures and passes into the --baseline file"),
+  print: callback<[text: string]>("Gets the text that the command shows, a line or a few at a time"),
+  warn: warnOption,
+};
+
+export type GateOptions = Given<typeof GATE_OPTIONS>;
 
 /** The files that a run writes. */
 export const outputPaths = ({

@@ -1,9 +1,23 @@
 // The `run` workflow: finds cases and recordings, replays them on the targets, and passes the results through the gate.
+
 import { existsSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { Judge } from "../assert/judge.js";
 import { BUNDLED_CASES } from "../cases/bundled.js";
-import { checkOptions, EXIT, type ExitCode, flags, ignore } from "../core/options.js";
+import { checkOptions } from "../core/check-options.js";
+import {
+  callback,
+  file,
+  type Given,
+  libraryOnly,
+  list,
+  positional,
+  text,
+  toggle,
+  underHeading,
+  wholeNumber,
+} from "../core/option-kinds.js";
+import { EXIT, type ExitCode, flags, ignore } from "../core/options.js";
 import type { Column, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { OUTCOMES, type RunVerdict, type Tally } from "../report/tally.js";
@@ -11,9 +25,9 @@ import { findInputs, type InputFiles, readExchanges } from "../traffic/input-fil
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError, explaining } from "../util/errors.js";
 import { plural } from "../util/text.js";
-import { type ClientOptions, loadClients } from "./clients.js";
-import { loadLevels, type RuleOptions } from "./config.js";
-import { Gate, type GateOptions } from "./gate.js";
+import { CLIENT_OPTIONS, loadClients } from "./clients.js";
+import { loadLevels, RULE_OPTIONS } from "./config.js";
+import { GATE_OPTIONS, Gate } from "./gate.js";
 import { loadCases } from "./load-cases.js";
 import { isResultsFile } from "./results-file.js";
 import { covers, replay } from "./runner.js";
@@ -21,35 +35,38 @@ import { setUpFiles, templateFiles } from "./set-up-files.js";
 import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "./shard.js";
 import type { Target } from "./target.js";
 import { createTargets, type TargetSet } from "./targets/create.js";
-import { namesTarget, type TargetOptions } from "./targets/options.js";
+import { LIVE_HEADING, TARGET_OPTIONS } from "./targets/option-table.js";
+import { namesTarget } from "./targets/options.js";
 import { type TemplateCases, templateCasesFolder, withTemplateCases } from "./template-run.js";
 
-export interface RunOptions extends TargetOptions, RuleOptions, GateOptions, ClientOptions {
-  /** Cases, recordings or folders. Default: `cases`, else the bundled cases. */
-  paths?: readonly string[];
-  /** Runs the bundled cases, as well as any paths. */
-  bundled?: boolean;
-  /** Also draws this many calls from `tools`, which the user's own template writes. */
-  generate?: number;
-  /** For `generate`: a request, a case, a recording or an MCP list of tools. */
-  tools?: string;
-  /** Runs only what matches this pattern, by id, title or tag. */
-  grep?: string;
-  /** `I/N` runs the I-th of N parts. */
-  shard?: string;
-  /** A live model's poor choices fail the run too. */
-  strict?: boolean;
-  /** Refuses a run of only conform's own parsers. */
-  requireTarget?: boolean;
-  /** For `git bisect run`: the exit code is 125 where a case cannot run. */
-  bisectSkip?: boolean;
-  /** False leaves `results` empty, so that memory stays flat on a huge recording. */
-  keepResults?: boolean;
-  /** `total` is the number of results to come. It is not known where recordings are read. */
-  onStart?(total: number | undefined): void;
-  /** Gets each result, in order, as soon as it is judged. */
-  onResult?(result: Result): void;
-}
+export const RUN_OPTIONS = {
+  paths: positional(list(text("Cases, recordings or folders. Default: ./cases, else the bundled cases"))),
+  ...TARGET_OPTIONS,
+  ...RULE_OPTIONS,
+  ...underHeading("Outputs:", GATE_OPTIONS),
+  bundled: toggle("Run the bundled cases, as well as any paths"),
+  generate: wholeNumber(
+    1,
+    10_000,
+    "Also draw this many calls from --tools, as --template writes them. --seed varies them",
+  ),
+  tools: file("For --generate: a request, a case, a recording or an MCP list of tools"),
+  ...CLIENT_OPTIONS,
+  grep: text("Run only what matches this pattern, by id, title or tag"),
+  shard: text("I/N runs the I-th of N parts. conform merge joins their --json files"),
+  strict: { ...toggle("A live model's poor choices fail the run too"), heading: LIVE_HEADING },
+  requireTarget: toggle("For CI: refuse a run of only conform's own parsers"),
+  bisectSkip: toggle("For git bisect run: exit with 125 where a case cannot run"),
+  keepResults: libraryOnly(
+    toggle("False leaves the results empty, so that memory stays flat on a huge recording"),
+  ),
+  onStart: callback<[total: number | undefined]>(
+    "Gets the number of results to come, unless recordings are read",
+  ),
+  onResult: callback<[result: Result]>("Gets each result, in order, as soon as it is judged"),
+};
+
+export type RunOptions = Given<typeof RUN_OPTIONS>;
 
 export interface RunOutcome {
   results: Result[];
@@ -102,7 +119,7 @@ async function withEngine(column: Column, target?: Target): Promise<Column> {
 
 /** Runs cases and judges recordings. Misuse and a broken set-up reject with a `ConformError`. */
 export async function run(options: RunOptions = {}): Promise<RunOutcome> {
-  checkOptions(options);
+  checkOptions(RUN_OPTIONS, options);
   const targetSet = await createTargets(options);
   return withTemplateCases(options, targetSet, runsBundled(options), (written) =>
     runWith(options, targetSet, written),

@@ -64,15 +64,6 @@ it("run gives results and the exit code, and prints and writes nothing", async (
   expect([streamed.results, seen]).toEqual([[], results]);
 });
 
-it.for([
-  [{ llamaserver: ["./a"] }, 'unknown option "llamaserver"'],
-  [{ paths: "cases" }, '"paths" takes a list'],
-  [{ jobs: 0 }, "--jobs takes a whole number from 1 to 256"],
-  [{ llamaServer: [""] }, "--llama-server is empty"],
-])("run refuses %j", async ([options, message]) => {
-  await expect(run(options)).rejects.toThrow(message);
-});
-
 it("leaves no listener, draft or temporary folder, even after an error", async () => {
   const folder = workIn({ "a.json": noteCase("x") });
   const { file } = await recordReply(callReply("{"));

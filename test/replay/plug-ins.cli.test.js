@@ -86,7 +86,7 @@ describe("a format that a module declares", () => {
   });
 
   it("is recognised by parse", async () => {
-    const { stdout } = await conform(["parse", "--parser", RUBRA], { input: call });
+    const { stdout } = await conform(["parse", "--formats", RUBRA], { input: call });
     expect(JSON.parse(stdout).tool_calls[0].function).toEqual({
       name: "post_note",
       arguments: '{"text": "endtoolcall"}',

@@ -187,7 +187,7 @@ describe("with no target", () => {
     [["--as", "cpp"], /gives no C\+\+ test: it has no raw output/],
     [["--out", "mine"], /mine holds other files/],
     [["--out", "."], /holds the input/],
-    [["--as", "pdf"], /Choices: "bundle", "cpp", "curl"/],
+    [["--as", "pdf"], /--as takes bundle, cpp or curl/],
   ])("%j is refused, and nothing is written", async (flags, message) => {
     const cwd = scratch({ ...TRAFFIC, "mine/case.yaml": "mine" });
     expect(await conform(["export", "traffic.har", ...flags], { cwd })).toMatchObject({

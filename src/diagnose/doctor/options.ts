@@ -1,28 +1,65 @@
-import type { RuleOptions } from "../../replay/config.js";
-import type { TargetOptions } from "../../replay/targets/options.js";
+import { CLIENTS } from "../../core/clients.js";
+import {
+  afterDashes,
+  callback,
+  file,
+  type Given,
+  libraryOnly,
+  list,
+  named,
+  positional,
+  reworded,
+  text,
+  underHeading,
+} from "../../core/option-kinds.js";
+import { COMMON_OPTIONS } from "../../core/options.js";
+import { CLIENT_OPTIONS } from "../../replay/clients.js";
+import { RULE_OPTIONS } from "../../replay/config.js";
+import { engineOptions, TARGET_OPTIONS } from "../../replay/targets/option-table.js";
+import { DEFAULT_FIX_FOLDER } from "./fix-folder.js";
 
-type UsedTargetOptions = Omit<
-  TargetOptions,
-  "parser" | "parserCmd" | "cuts" | "seed" | "stream" | "serverArgs"
->;
+export const DOCTOR_OPTIONS = {
+  paths: positional(list(text("Recordings or cases whose failures to cure"))),
+  command: afterDashes("The command line that starts your server. It is read, and never run with your model"),
+  ...underHeading("Engines to try. The first is yours, unless your command line follows --:", {
+    ...engineOptions(
+      ({ traits, replay }) =>
+        `Try ${traits.title}, given as ${replay.takes}. LABEL=${replay.placeholder} names it`,
+    ),
+    template: reworded(
+      TARGET_OPTIONS.template,
+      "Your template: a file, GGUF, recording, URL or Hugging Face id",
+    ),
+    modelFile: reworded(TARGET_OPTIONS.modelFile, "Your GGUF file, of which only the header is read"),
+    templates: TARGET_OPTIONS.templates,
+    jobs: TARGET_OPTIONS.jobs,
+  }),
+  server: reworded(
+    TARGET_OPTIONS.server,
+    "Try the live model at this URL, with the proxy's remedies only. Key: env CONFORM_API_KEY",
+  ),
+  model: TARGET_OPTIONS.model,
+  repeat: TARGET_OPTIONS.repeat,
+  concurrency: TARGET_OPTIONS.concurrency,
+  client: reworded(
+    CLIENT_OPTIONS.client,
+    `${CLIENTS.join(", ")}, or a recording of another agent. Default: all of these agents`,
+  ),
+  out: named("a path", `The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
+  html: file("Where to write the page with the verdicts and fixes"),
+  json: file("Also write the verdicts and fixes as JSON"),
+  ...COMMON_OPTIONS,
+  ...RULE_OPTIONS,
+  timeout: reworded(
+    TARGET_OPTIONS.timeout,
+    "Seconds after which a server counts as hung (puppet: 60, live: 600)",
+  ),
+  serverArgs: libraryOnly(
+    reworded(TARGET_OPTIONS.serverArgs, "In place of a command: only the server's flags"),
+  ),
+  onProgress: TARGET_OPTIONS.onProgress,
+  onStep: callback<[text: string]>("Gets a line on each thing that is being checked or tried"),
+  onTrial: callback("Is called after each request has been tried"),
+};
 
-export interface DoctorOptions extends UsedTargetOptions, RuleOptions {
-  /** Recordings, cases or folders, whose failures are examined. */
-  paths?: readonly string[];
-  /** Agents' names, or recordings of other agents. Default: all known agents, unless there are `paths`. */
-  client?: readonly string[];
-  /** The command line that starts your llama-server, Ollama or vLLM. It is read, and never run with your model. */
-  command?: readonly string[];
-  /** In place of `command`: only the flags, which go with `llamaServer`. */
-  serverArgs?: readonly string[];
-  /** The folder for the files of fixes. Default: `conform-fixes`. */
-  out?: string;
-  /** Also writes the diagnosis into this file. */
-  json?: string;
-  /** Also writes it as a page into this file. */
-  html?: string;
-  /** Gets a line on each thing that is being checked or tried. */
-  onStep?(text: string): void;
-  /** Called after each request has been tried. */
-  onTrial?(): void;
-}
+export type DoctorOptions = Given<typeof DOCTOR_OPTIONS>;

@@ -1,30 +1,29 @@
 // What the workflows on one failure have in common.
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Judge } from "../../assert/judge.js";
-import { checkOptions, ignore } from "../../core/options.js";
-import { loadLevels, type RuleOptions } from "../../replay/config.js";
+import { type Given, positional, required, text } from "../../core/option-kinds.js";
+import { exchangeNumber, ignore } from "../../core/options.js";
+import { loadLevels, RULE_OPTIONS } from "../../replay/config.js";
 import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
-import {
-  namesTarget,
-  OWN_TEMPLATE_UNUSED,
-  type TargetOptions,
-  takesOwnTemplate,
-} from "../../replay/targets/options.js";
+import { TARGET_OPTIONS } from "../../replay/targets/option-table.js";
+import { namesTarget, OWN_TEMPLATE_UNUSED, takesOwnTemplate } from "../../replay/targets/options.js";
 import { ConformError, explaining } from "../../util/errors.js";
 import { type FailingCase, loadFailingCase } from "./failing-case.js";
 
-export interface FailureOptions extends TargetOptions, RuleOptions {
-  /** A case or a recording. */
-  file: string;
-  /** The number of the exchange in a recording. Default: the first that failed. */
-  exchange?: number;
-  /** The fault, by its rule id or words of its message. Default: the first error. */
-  finding?: string;
-}
+export const FAILURE_OPTIONS = {
+  file: required(positional(text("A case or a recording"))),
+  ...TARGET_OPTIONS,
+  exchange: exchangeNumber("The number of the exchange in a recording. Default: the first that failed"),
+  finding: text("The fault, by its rule id or words of its message. Default: the first error"),
+  ...RULE_OPTIONS,
+};
+
+export type FailureOptions = Given<typeof FAILURE_OPTIONS>;
 
 export interface FailureContext {
   failingCase: FailingCase;
@@ -48,7 +47,6 @@ export async function withFailure<T>(
   options: FailureOptions,
   work: (context: FailureContext) => Promise<T>,
 ): Promise<T> {
-  checkOptions(options, ["file"]);
   const { file, signal, warn = ignore } = options;
   const { targets, formats, ownTemplate } = await createTargets(options);
   if (ownTemplate && !takesOwnTemplate(options)) throw new ConformError(OWN_TEMPLATE_UNUSED);
