@@ -1,10 +1,11 @@
 // Runs the rules on a result's attempts, and weighs what they find.
-import { defineFault, type Fault } from "../core/fault.js";
+import { defineFault } from "../core/fault.js";
 import { attemptName, type Observed } from "../core/observation.js";
-import type { Finding, Layer, Level, Severity } from "../core/result.js";
+import type { Finding, Level, Severity } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { stringifyJson } from "../util/json.js";
 import { isChoice } from "./choices.js";
+import { writeFingerprint } from "./fingerprint.js";
 import { withKnownFault } from "./known-faults.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
 import { CAUSES, propertiesOf, RULES } from "./rules/index.js";
@@ -31,14 +32,6 @@ const ruleNotTriggered = defineFault(
   ["rule"],
 );
 
-/** Such as `prompt-mismatch/template/tool-missing?tool=read`. */
-function fingerprint(rule: string, layer: Layer, { code, identity }: Fault): string {
-  const values = Object.entries(identity).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name}=${value}`,
-  );
-  return `${rule}/${layer}/${code}${values.length > 0 ? `?${values.join("&")}` : ""}`;
-}
-
 function worded(rule: string, { fault, advice, severity, layer, ...rest }: Verdict): Found {
   const { code, params, message } = fault;
   return {
@@ -51,7 +44,7 @@ function worded(rule: string, { fault, advice, severity, layer, ...rest }: Verdi
     ...rest,
     remedies: advice.map(({ text, ...remedy }) => remedy),
     next: advice.map(({ text }) => text).join(" ") || undefined,
-    fingerprint: fingerprint(rule, layer, fault),
+    fingerprint: writeFingerprint(rule, layer, fault),
   };
 }
 
@@ -69,9 +62,9 @@ function collect(rules: readonly Rule[], observed: Observed, contexts: RuleConte
         // Advice about builds and flags is of no use to the author of a plug-in.
         const isPlugIns = observed.parser === "plug-in" && verdict.layer === "server";
         const advised = isPlugIns ? { ...verdict, advice: [] } : verdict;
-        const known = withKnownFault(advised, fingerprint(rule.id, verdict.layer, verdict.fault), context);
-        const advice = withoutApplied(known, context);
-        const finding = merged.get(key) ?? { ...worded(rule.id, { ...verdict, advice }), attempts: [] };
+        const known = withKnownFault(rule.id, advised, context);
+        const advice = withoutApplied(known.advice, context);
+        const finding = merged.get(key) ?? { ...worded(rule.id, { ...known, advice }), attempts: [] };
         const mode = attemptName(context.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);
         merged.set(key, finding);

@@ -2,6 +2,7 @@
 import type { Advice } from "../core/fault.js";
 import type { KnownFault } from "../core/known-fault.js";
 import { stringifyJson } from "../util/json.js";
+import { writeFingerprint } from "./fingerprint.js";
 import type { RuleContext, Verdict } from "./rule-context.js";
 
 function fits(known: KnownFault, fingerprint: string, verdict: Verdict, context: RuleContext): boolean {
@@ -28,11 +29,17 @@ function adviceOn({ name, goneBy }: KnownFault): Advice {
   };
 }
 
-/** The verdict's advice, with what is known of its fault in place of the advice to compare builds. */
-export function withKnownFault(verdict: Verdict, fingerprint: string, context: RuleContext): Advice[] {
+/** A known fault's name goes into its fingerprint, and what is known of it replaces the advice to compare builds. */
+export function withKnownFault(rule: string, verdict: Verdict, context: RuleContext): Verdict {
   const { engine, parser } = context.observed;
+  const { layer, fault, advice } = verdict;
+  const fingerprint = writeFingerprint(rule, layer, fault);
   const candidates = parser === "reference" ? [] : (engine.knownFaults ?? []);
   const known = candidates.find((each) => fits(each, fingerprint, verdict, context));
-  if (!known) return verdict.advice;
-  return [adviceOn(known), ...verdict.advice.filter(({ code }) => code !== "other-build")];
+  if (!known) return verdict;
+  return {
+    ...verdict,
+    fault: { ...fault, identity: { ...fault.identity, known_as: known.name } },
+    advice: [adviceOn(known), ...advice.filter(({ code }) => code !== "other-build")],
+  };
 }

@@ -4,22 +4,24 @@ import { parseData } from "../cases/data-file.js";
 import type { Finding, Result } from "../core/result.js";
 import { readTextFile } from "../util/text-file.js";
 
-export const BASELINE_VERSION = 2;
+export const BASELINE_VERSION = 3;
 
 const passSchema = z.strictObject({ case: z.string(), target: z.string() });
 const failureSchema = passSchema.extend({
   rules: z.array(z.string().toLowerCase()),
   /** Without them, as in version 1, the line matches by its rules alone. */
   fingerprints: z.array(z.string()).optional(),
+  /** Its fingerprints are those of version 2, until a run updates the line. */
+  coarse: z.boolean().optional(),
   note: z.string().optional(),
 });
 type Pass = z.infer<typeof passSchema>;
 type Failure = z.infer<typeof failureSchema>;
 
-/** Version 1 is version 2 without passes and fingerprints. */
+/** Version 1 has no passes and no fingerprints, and version 2 has coarse fingerprints. */
 const baselineSchema = z.strictObject({
   version: z.literal(
-    [1, BASELINE_VERSION],
+    [1, 2, BASELINE_VERSION],
     `this release reads baselines up to "version: ${BASELINE_VERSION}"`,
   ),
   failures: z.array(failureSchema),
@@ -37,11 +39,19 @@ const joined = (a: Failure, b: Failure): Failure => ({
   fingerprints: a.fingerprints && b.fingerprints && [...a.fingerprints, ...b.fingerprints],
 });
 
+/** As version 2 had it, without the trimmed ends and the name of a known fault. */
+const coarsened = (fingerprint: string): string =>
+  fingerprint.replace(/(?:&trimmed=[a-z,]+)?(?:[?&]known_as=[\w.-]+)?$/, "");
+
+const asCoarse = (entry: Failure): Failure => (entry.fingerprints ? { ...entry, coarse: true } : entry);
+
 function lists(entry: Failure | undefined, finding: Finding): boolean {
   if (!entry?.rules.includes(finding.rule)) return false;
   // A finding that an early release stored has no fingerprint, and a rule that was added by hand has none listed.
   const ofRule = entry.fingerprints?.filter((each) => each.startsWith(`${finding.rule}/`)) ?? [];
-  return finding.fingerprint === undefined || ofRule.length === 0 || ofRule.includes(finding.fingerprint);
+  const { fingerprint } = finding;
+  if (fingerprint === undefined || ofRule.length === 0) return true;
+  return ofRule.includes(fingerprint) || (entry.coarse === true && ofRule.includes(coarsened(fingerprint)));
 }
 
 const sortedOnce = (texts: string[]): string[] => [...new Set(texts)].sort();
@@ -70,7 +80,8 @@ export class Baseline {
 
   static load(file: string): Baseline {
     const stored = parseData(readTextFile(file), file, baselineSchema.nullable());
-    return new Baseline(stored?.failures, stored?.passes ?? []);
+    const failures = stored?.version === 2 ? stored.failures.map(asCoarse) : stored?.failures;
+    return new Baseline(failures, stored?.passes ?? []);
   }
 
   /** The same with these targets renamed. */
@@ -114,13 +125,17 @@ export class Baseline {
   }
 
   updatedText(): string {
-    const failures = listText(this.#updated.failures, ({ case: id, target, rules, fingerprints, note }) => ({
-      case: id,
-      target,
-      rules: sortedOnce(rules),
-      fingerprints: fingerprints && sortedOnce(fingerprints),
-      note,
-    }));
+    const failures = listText(
+      this.#updated.failures,
+      ({ case: id, target, rules, fingerprints, coarse, note }) => ({
+        case: id,
+        target,
+        rules: sortedOnce(rules),
+        fingerprints: fingerprints && sortedOnce(fingerprints),
+        coarse,
+        note,
+      }),
+    );
     const passes = listText(this.#updated.passes, (pass) => pass);
     return `{\n  "version": ${BASELINE_VERSION},\n  "failures": ${failures},\n  "passes": ${passes}\n}\n`;
   }
@@ -139,7 +154,7 @@ export class Baseline {
       const fingerprints = errors.flatMap(({ fingerprint }) => fingerprint ?? []);
       const rules = errors.map(({ rule }) => rule);
       failures.set(key, {
-        ...entry,
+        note: entry?.note,
         ...place,
         rules,
         fingerprints: fingerprints.length > 0 ? fingerprints : undefined,

@@ -23,7 +23,7 @@ describeWith([build(8224), build(9222)], "a baseline on real builds", () => {
     const stored = () => readFileSync(join(cwd, "known.json"), "utf8");
 
     expect(marks(await run(9222, "--update-baseline"))).toEqual([0, "pass -", "fail new"]);
-    expect(stored()).toBe(readFileSync(inRepo("test/samples/baseline-v2.json"), "utf8"));
+    expect(stored()).toBe(readFileSync(inRepo("test/samples/baseline-v3.json"), "utf8"));
     const known = await run(9222);
     expect(marks(known)).toEqual([0, "pass -", "fail known"]);
     expect(known.stdout).toMatch(/^server +1 known to fail, 1 passed/);
@@ -32,10 +32,17 @@ describeWith([build(8224), build(9222)], "a baseline on real builds", () => {
     expect(marks(fixed)).toEqual([0, "pass -", "pass fixed"]);
     expect(fixed.stdout).toMatch(/FIXED arguments-altered.*\n +cases\/indented on server/);
     expect(JSON.parse(stored())).toEqual({
-      version: 2,
+      version: 3,
       failures: [],
       passes: ["cases/fine", "cases/indented"].map((id) => ({ case: id, target: "server" })),
     });
+  });
+
+  it("does not take one build's fault for another's in the same case", async () => {
+    const cwd = scratch({ "cases/both.json": noteCase("  indented\n") });
+    const run = (number, ...args) => results([...onBuild(number, "server"), ...BASELINE, ...args], { cwd });
+    await run(8224, "--update-baseline");
+    expect(marks(await run(9222))).toEqual([1, "fail new"]);
   });
 
   it("does not hide a new rule in a known failure", async () => {

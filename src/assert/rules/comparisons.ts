@@ -24,7 +24,7 @@ const differsByMode = defineFault(
   "differs-by-mode",
   ({ mode, firstMode, summary }: DifferenceParams & { mode: string; firstMode: string }) =>
     `The same output gives another reply ${mode} than ${firstMode}: ${summary}.`,
-  ["changes"],
+  ["changes", "trimmed"],
 );
 const failsByTokens = defineFault(
   "fails-by-tokens",
