@@ -2,7 +2,7 @@
 // node test/bench/recorder.js [delay] [streams] [size] [memory]
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { Agent, request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,7 +10,7 @@ import { freePort } from "../../dist/engines/llama-cpp/server/process.js";
 import { readRecording } from "../../dist/index.js";
 import { atEnd, cleanUp, inRepo, scratch, startRecorder } from "../support/cli.js";
 import { mitmdump } from "../support/needs.js";
-import { NOTE_REQUEST } from "../support/traffic.js";
+import { NOTE_REQUEST, recordingsIn } from "../support/traffic.js";
 
 const CLIENTS = 16;
 const agent = new Agent({ keepAlive: true });
@@ -165,7 +165,7 @@ async function streams(targets) {
   }
 }
 
-const fileOf = ({ folder }) => join(folder, readdirSync(folder)[0]);
+const fileOf = ({ folder }) => recordingsIn(folder)[0];
 
 async function size(upstream) {
   const sizeOf = async (turns) => {

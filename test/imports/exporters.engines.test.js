@@ -10,7 +10,7 @@ import { atEnd, cleanUp, conform, results, scratch, startRecorder } from "../sup
 import { throughMitmproxy } from "../support/mitmproxy.js";
 import { chromium, mitmdump } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
-import { mockServer } from "../support/traffic.js";
+import { mockServer, recordingsIn } from "../support/traffic.js";
 import { startSoundServer } from "./sound-server.js";
 import { argumentOf, judgeFile, outcome, SOUND, TEXT } from "./support.js";
 
@@ -146,7 +146,7 @@ sys.stdout.buffer.write(c.flush())`;
     const recorder = await startRecorder(["--upstream", upstream.url]);
     await sendAll(recorder.url);
     await recorder.stop();
-    const recording = join(recorder.folder, readdirSync(recorder.folder)[0]);
+    const recording = recordingsIn(recorder.folder)[0];
     for (const file of [join(cwd, "flows"), join(cwd, "dump.har"), recording]) {
       const run = await judgeFile(file);
       expect([texts(run.results), run.outcomes.slice(4)], file).toEqual([

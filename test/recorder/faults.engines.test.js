@@ -1,7 +1,7 @@
 // What can go wrong around a recorder that is left on. Traffic must go on, and what had ended must be kept.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, chmodSync, readdirSync, readFileSync, renameSync, truncateSync } from "node:fs";
+import { appendFileSync, chmodSync, readFileSync, renameSync, truncateSync } from "node:fs";
 import { createServer, request as httpRequest } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
 import { join } from "node:path";
@@ -22,6 +22,7 @@ import {
   exchangesIn,
   mockServer,
   NOTE_REQUEST,
+  recordingsIn,
 } from "../support/traffic.js";
 
 afterAll(cleanUp);
@@ -267,9 +268,7 @@ describe("a body", () => {
     }
     expect(recorder.stdout.match(/^#[1-4] ok +"Hi"/gm)).toHaveLength(4);
     // The image is stored once.
-    expect(readFileSync(join(recorder.folder, readdirSync(recorder.folder)[0])).length).toBeLessThan(
-      1.2 * plain.length,
-    );
+    expect(readFileSync(recordingsIn(recorder.folder)[0]).length).toBeLessThan(1.2 * plain.length);
   });
 
   it.each([[[]], [["--repair"]]])(
@@ -325,7 +324,7 @@ describeWith([program("openssl", "version")], "an upstream's address", () => {
     expect(await exchangesIn(recorder.folder)).toMatchObject([
       { prompt: "Rendered", server: { props: { build_info: "b1" } } },
     ]);
-    const file = readFileSync(join(recorder.folder, readdirSync(recorder.folder)[0]), "utf8");
+    const file = readFileSync(recordingsIn(recorder.folder)[0], "utf8");
     expect(file + recorder.stdout + recorder.stderr).not.toContain("s3cret");
   });
 });

@@ -1,8 +1,7 @@
 // The proxy's own duties, against an upstream whose every byte and pause the test controls.
 import { once } from "node:events";
-import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { request as httpRequest } from "node:http";
-import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, it } from "vitest";
 import { brief, cleanUp, startRecorder } from "../support/cli.js";
@@ -15,6 +14,7 @@ import {
   exchangesIn,
   mockServer,
   NOTE_REQUEST,
+  recordingsIn,
 } from "../support/traffic.js";
 
 afterAll(cleanUp);
@@ -72,7 +72,7 @@ it("passes any route through unchanged, and records only what asks a model", asy
     "4",
   ]);
   await recorder.stop();
-  expect(readdirSync(recorder.folder)).toEqual([]);
+  expect(recordingsIn(recorder.folder)).toEqual([]);
 });
 
 it("leaves the other APIs alone under --unstream, and a reply that needs no repair under --repair", async () => {
@@ -168,7 +168,7 @@ it("loses no finished exchange to SIGKILL or a torn line, and numbers on in the 
   await chatText(first.url, NOTE_REQUEST);
   await first.waitFor(/#1 /);
   await first.stop("SIGKILL");
-  appendFileSync(join(first.folder, readdirSync(first.folder)[0]), '{"type":"exch');
+  appendFileSync(recordingsIn(first.folder)[0], '{"type":"exch');
   const second = await inFrontOf(answering, { cwd: first.cwd });
   await chatText(second.url, NOTE_REQUEST);
   await second.stop();
@@ -200,7 +200,7 @@ it("grows with the conversation, also where agents interleave and the prompt's s
     expect((await exchangesIn(recorder.folder)).map(({ request }) => request.body.toString())).toEqual(
       sent.map((body) => JSON.stringify(body)),
     );
-    return statSync(join(recorder.folder, readdirSync(recorder.folder)[0])).size;
+    return statSync(recordingsIn(recorder.folder)[0]).size;
   };
   expect(await sizeOf(200)).toBeLessThan(12 * (await sizeOf(20)));
 });
@@ -213,7 +213,7 @@ it("prints a model's escape codes as text", async () => {
   await chatText(recorder.url, NOTE_REQUEST);
   await recorder.stop();
   expect(recorder.stdout).toContain("x\\u001b[2J({\\u009b})");
-  expect(readFileSync(join(recorder.folder, readdirSync(recorder.folder)[0]), "utf8")).toMatch(
+  expect(readFileSync(recordingsIn(recorder.folder)[0], "utf8")).toMatch(
     /^\{"type":"recording","version":1,/,
   );
 });

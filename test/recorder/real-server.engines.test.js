@@ -8,7 +8,7 @@ import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
 import { ODD_TOKENS, scriptedModel, startServer } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
-import { chat, chatText, exchangesIn, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { chat, chatText, exchangesIn, NOTE_REQUEST, noteCall, recordingsIn } from "../support/traffic.js";
 
 let model;
 beforeAll(() => {
@@ -92,7 +92,7 @@ describeWith([build(8224), build(9222)], "the whole loop", () => {
     expect(second.response.chunks.reduce((sum, [, bytes]) => sum + bytes, 0)).toBe(
       second.response.body.length,
     );
-    const file = join(recorder.folder, readdirSync(recorder.folder)[0]);
+    const file = recordingsIn(recorder.folder)[0];
     expect(readFileSync(file, "utf8")).not.toContain("s3cret");
     expect([recorder.folder, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
     await expect(fetch(`http://${/Recording (\S+)/.exec(recorder.stdout)[1]}/health`)).rejects.toThrow();

@@ -1,6 +1,6 @@
 // The recorder where people really run llama-server: routers, llama-swap, keys, and logs that come from afar.
 import { spawn } from "node:child_process";
-import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
@@ -9,7 +9,7 @@ import { build } from "../support/needs.js";
 import { ODD_TOKENS, scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { swapStandIn, TRANSPORTS, through } from "../support/stand-ins.js";
 import { describeWith } from "../support/suite.js";
-import { chat, chatText, exchangesIn, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { chat, chatText, exchangesIn, NOTE_REQUEST, noteCall, recordingsIn } from "../support/traffic.js";
 
 afterAll(cleanUp);
 
@@ -26,7 +26,7 @@ async function stopAndRead(recorder, count) {
 }
 
 const modelOf = ({ server }) => /model (\w+)/.exec(server?.props.chat_template)?.[1];
-const fileIn = (folder) => join(folder, readdirSync(folder)[0]);
+const fileIn = (folder) => recordingsIn(folder)[0];
 
 describeWith([SERVER], "set-ups", () => {
   const models = {};

@@ -19,10 +19,16 @@ export const chat = (url, body, init) =>
 
 export const chatText = async (...args) => (await chat(...args)).text();
 
+export const recordingsIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => name !== ".gitignore")
+    .sort()
+    .map((name) => join(folder, name));
+
 export async function exchangesIn(folder, warn) {
   const exchanges = [];
-  for (const name of readdirSync(folder).sort())
-    for await (const exchange of readRecording(join(folder, name), warn)) exchanges.push(exchange);
+  for (const file of recordingsIn(folder))
+    for await (const exchange of readRecording(file, warn)) exchanges.push(exchange);
   return exchanges;
 }
 

@@ -1,10 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
-import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { SideEvidence, WireExchange } from "../../core/exchange.js";
 import { ConformError, describeError, errorCode } from "../../util/errors.js";
 import { type JsonObject, stringifyJson } from "../../util/json.js";
+import { makeUntrackedFolder } from "../../util/untracked-folder.js";
 import type { WireMessage, WireResponse } from "../../util/wire.js";
 import {
   type AnyRecord,
@@ -151,7 +152,7 @@ export class RecordingWriter {
 
   #open(): number {
     if (this.#file !== undefined) return this.#file;
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    makeUntrackedFolder(this.folder, 0o700);
     this.#file = openSync(this.path, "ax", 0o600);
     try {
       writeFileSync(this.#file, `${JSON.stringify(this.#header)}\n`);
