@@ -1,5 +1,6 @@
 // Joins exchanges into conversations by the replies that later requests send back.
 import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { type PastMessage, readHistory } from "../core/history.js";
 import type { Attempt } from "../core/observation.js";
 import type { ToolCall } from "../core/reply.js";
@@ -71,12 +72,6 @@ const textKey = (asked: PastMessage | undefined, text: string): string => digest
 
 const idKey = (id: unknown): string => digest("id", id);
 
-function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, limit: number): void {
-  map.delete(key);
-  map.set(key, value);
-  for (const oldest of map.keys()) if (map.size <= limit || !map.delete(oldest)) break;
-}
-
 /**
  * These find a turn whose ids the client has rewritten, or whose arguments it has filled in. Many conversations have
  * the same call or the same id, so the keys also hold the conversation's start, its length and its last message.
@@ -96,8 +91,13 @@ function follow(earlier: RecentExchange, now: RecentExchange, at: number): Conti
 }
 
 export class Conversations {
-  readonly #byReply = new Map<string, ConversationTurn>();
-  readonly #recent = new Map<ConversationTurn, RecentExchange>();
+  readonly #byReply = new LRUCache<string, ConversationTurn>({ max: REMEMBERED_REPLIES });
+  readonly #recent = new LRUCache<ConversationTurn, RecentExchange>({
+    max: REMEMBERED_ATTEMPTS,
+    maxSize: REMEMBERED_CHARACTERS,
+    // The latest exchange is kept, however long it is.
+    sizeCalculation: ({ characters }) => Math.min(characters + 1, REMEMBERED_CHARACTERS),
+  });
 
   /** Places an exchange in its conversation. Exchanges must come in the order in which they ended. */
   add(
@@ -119,7 +119,7 @@ export class Conversations {
       writtenIds,
       characters: history.reduce((sum, { text, reasoning }) => sum + text.length + reasoning.length, 0),
     };
-    const earlier = !stored && parent && this.#recent.get(parent);
+    const earlier = !stored && parent && this.#recent.peek(parent);
     let previous: Previous | undefined;
     if (earlier && sentBack) {
       const continuation = follow(earlier, exchange, at);
@@ -137,19 +137,9 @@ export class Conversations {
     const keys = [...calls.map(callKey), ...(content.trim() ? [textKey(history.at(-1), content)] : [])];
     keys.push(...keysOfChangedCalls(history, history.length, calls));
     if (attempt.replyId) keys.push(idKey(attempt.replyId));
-    for (const key of keys) remember(this.#byReply, key, turn, REMEMBERED_REPLIES);
-    this.#keepRecent(turn, exchange);
+    for (const key of keys) this.#byReply.set(key, turn);
+    this.#recent.set(turn, exchange);
     return { turn, previous };
-  }
-
-  #keepRecent(turn: ConversationTurn, exchange: RecentExchange): void {
-    remember(this.#recent, turn, exchange, REMEMBERED_ATTEMPTS);
-    let characters = [...this.#recent.values()].reduce((sum, each) => sum + each.characters, 0);
-    for (const [oldest, each] of this.#recent) {
-      if (characters <= REMEMBERED_CHARACTERS || oldest === turn) break;
-      this.#recent.delete(oldest);
-      characters -= each.characters;
-    }
   }
 
   /** The exchange whose reply held this call. */
@@ -171,7 +161,7 @@ export class Conversations {
 
   /** After a full compaction, all that is left of a conversation is the summary that it ended with. */
   #summarised(history: PastMessage[]): ConversationTurn | undefined {
-    return [...this.#recent].findLast(([, { attempt }]) => {
+    return [...this.#recent].find(([, { attempt }]) => {
       const text = attempt.reply?.content.trim() ?? "";
       const middle = text.slice((text.length - SUMMARY_LENGTH) / 2, (text.length + SUMMARY_LENGTH) / 2);
       return (

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { localRenderer } from "../oracle/local-renderer.js";
 import { type Habits, hasHabits, type ProbeFailure, probeTemplate } from "../oracle/probe.js";
 import { type Rendered, type RenderRequest, renderWith } from "../oracle/rendering.js";
@@ -30,7 +31,7 @@ const MAX_TEMPLATES = 200;
 
 /** The formats in use. It is a value that callers pass, so that a plug-in can extend it. */
 export class Registry {
-  readonly #templates = new Map<string, TemplateReading>();
+  readonly #templates = new LRUCache<string, TemplateReading>({ max: MAX_TEMPLATES });
   readonly #withCarried = new WeakMap<object[], Registry>();
 
   constructor(readonly formats: readonly Format[]) {}
@@ -78,7 +79,6 @@ export class Registry {
       ? findFittingFormat(this.formats, local.habits)
       : this.#only(({ recognise }) => recognise.template.test(template));
     const reading = { probed, format, local };
-    if (this.#templates.size >= MAX_TEMPLATES) this.#templates.clear();
     this.#templates.set(template, reading);
     return reading;
   }

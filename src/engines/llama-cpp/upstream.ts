@@ -1,6 +1,7 @@
 // The llama-server behind the recorder: one that we start, or one that is already running.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { DIALECTS } from "../../apis/dialects.js";
 import { keyHeaders } from "../../util/http.js";
 import { describeSource, followLog, isStandardInput } from "../../util/log-sources.js";
@@ -35,13 +36,12 @@ function evidenceFrom(
 
 /** A server repeats some warnings for every request. Once is enough, and its routine and our probes are not told. */
 function onceEach(tell: (text: string) => void): (text: string) => void {
-  const told = new Set<string>();
+  const told = new LRUCache<string, true>({ max: MAX_REMEMBERED_COMPLAINTS });
   return (text) => {
-    if (told.size >= MAX_REMEMBERED_COMPLAINTS) told.clear();
     if (isRoutine(text) || isProbe(text)) return;
     const wording = withoutNumbers(text);
     if (!told.has(wording)) tell(text);
-    told.add(wording);
+    told.set(wording, true);
   };
 }
 

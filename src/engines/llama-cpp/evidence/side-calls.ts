@@ -1,5 +1,6 @@
 // The recorder's own calls to the server. Where that swaps models, they must never make it load one.
 import type { Agent } from "node:http";
+import { LRUCache } from "lru-cache";
 import type { ServerFacts } from "../../../core/exchange.js";
 import { connectionPool } from "../../../util/http.js";
 import { LlamaClient } from "../server/client.js";
@@ -48,7 +49,7 @@ export class SideCalls {
   readonly #pool: Agent;
   readonly #underWay = new Set<Caller>();
   readonly #calls = new Map<Promise<unknown>, string>();
-  readonly #lastKnown = new Map<string, ServerFacts>();
+  readonly #lastKnown = new LRUCache<string, ServerFacts>({ max: REMEMBERED_MODELS });
   #latest: { at: number; keys: string; deployment: Promise<Deployment> } | undefined;
   #slotsHiddenUntil = 0;
   /** Until a server has shown itself to be llama-server, it may turn out to be another. */
@@ -136,7 +137,6 @@ export class SideCalls {
   }
 
   #remember(model: string, facts: ServerFacts): ServerFacts {
-    if (this.#lastKnown.size >= REMEMBERED_MODELS) this.#lastKnown.clear();
     this.#lastKnown.set(model, facts);
     return facts;
   }

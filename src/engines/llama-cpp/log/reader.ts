@@ -1,5 +1,6 @@
 // The verbose log is the only place that shows the raw output of a stream.
 import { EventEmitter } from "node:events";
+import { LRUCache } from "lru-cache";
 import { COLOURS, type LogLine, LogLines } from "./lines.js";
 import { decodeBytes, type LoggedToken, type Task, TaskLog } from "./tasks.js";
 
@@ -52,10 +53,9 @@ export interface LogOptions {
 export class LogReader extends EventEmitter<LogEvents> {
   readonly #channels = new Map<string, LogLines>();
   /** Task ids repeat between a router's children, so each process is read apart. */
-  readonly #sources = new Map<string, TaskLog>();
+  readonly #sources = new LRUCache<string, TaskLog>({ max: MAX_SOURCES });
   /** When each event last came, by what it carries, oldest first. */
   readonly #past = new Map<LogEvents[Recalled][0], { event: Recalled; at: number }>();
-  #latest: TaskLog | undefined;
   #isRouter = false;
   /** Newer builds log neither requests nor whole replies. */
   showsRequests = false;
@@ -119,18 +119,13 @@ export class LogReader extends EventEmitter<LogEvents> {
   }
 
   #tasksOf(source: string): TaskLog {
-    const tasks =
-      this.#sources.get(source) ??
-      new TaskLog(
-        (task) => this.emit("start", this.#recall("start", task)),
-        this.options.blankGarbled ?? false,
-      );
-    if (tasks === this.#latest) return tasks;
-    this.#latest = tasks;
-    this.#sources.delete(source);
+    const known = this.#sources.get(source);
+    if (known) return known;
+    const tasks = new TaskLog(
+      (task) => this.emit("start", this.#recall("start", task)),
+      this.options.blankGarbled ?? false,
+    );
     this.#sources.set(source, tasks);
-    const [oldest = source] = this.#sources.keys();
-    if (this.#sources.size > MAX_SOURCES) this.#sources.delete(oldest);
     return tasks;
   }
 
