@@ -41,6 +41,7 @@ const config = z
       .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()).nullish())
       .optional(),
     repair: z.boolean().nullish(),
+    format: z.string().trim().nullish(),
   })
   .nullable();
 
@@ -56,6 +57,8 @@ export interface ProxySettings {
   adapters: AdapterName[];
   relax?: string[];
   repair: boolean;
+  /** The id of the model's format, for repair behind a server that does not show it. */
+  format?: string;
 }
 
 /** The adapters of both the options and the config file apply. For repair, an option wins over the file. */
@@ -64,7 +67,7 @@ export function chooseProxySettings(options: {
   repair?: boolean;
   config?: string;
 }): ProxySettings {
-  const { adapt, relax, repair } = loadConfig(options.config);
+  const { adapt, relax, repair, format } = loadConfig(options.config);
   const names = [...(options.adapt ?? []).flatMap((option) => splitNames(String(option))), ...(adapt ?? [])];
   const unknown = names.find((name) => !isAdapter(name));
   if (unknown !== undefined) throw new ConformError(`--adapt: ${describeUnknown(unknown)}`);
@@ -72,5 +75,6 @@ export function chooseProxySettings(options: {
     adapters: ADAPTERS.filter((name) => names.includes(name)),
     relax: relax ?? undefined,
     repair: options.repair ?? repair ?? false,
+    format: format || undefined,
   };
 }

@@ -1,14 +1,15 @@
 // Chooses how a reply is rewritten, where a client can get other bytes than the server sent.
 
-import { decodeRequest } from "../apis/body.js";
+import { bodyText, decodeRequest } from "../apis/body.js";
 import { encodeStream } from "../apis/chat/reply.js";
 import { withStream } from "../apis/chat/request.js";
 import { DIALECTS } from "../apis/dialects.js";
 import { isEventStream } from "../apis/event-stream.js";
 import { REPLY_SHAPES } from "../apis/shapes.js";
+import { parseAsWrittenWithinLimit } from "../core/nesting.js";
 import type { Api } from "../core/request.js";
 import type { RawOutputRequest } from "../engines/engine.js";
-import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../util/json.js";
+import { asObject, isObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../util/json.js";
 import type { WireMessage } from "../util/wire.js";
 import { repairableTools } from "./repair/call-start.js";
 import { Suspicion } from "./repair/suspicion.js";
@@ -22,14 +23,22 @@ function editBody(
   request: WireMessage,
   edit: (body: JsonObject) => JsonObject | undefined,
 ): Buffer | undefined {
-  const body = decodeRequest(request);
-  const edited = body && edit(body);
-  try {
-    return edited && Buffer.from(stringifyJson(edited));
-  } catch {
-    // A request that is nested too deeply to be written again goes as it came.
-    return undefined;
-  }
+  const body = parseAsWrittenWithinLimit(bodyText(request) ?? "");
+  const edited = isObject(body) ? edit(body) : undefined;
+  return edited && Buffer.from(stringifyJson(edited));
+}
+
+/** What a reply is written by. It is kept until the reply ends, so it holds nothing of the conversation. */
+interface RequestSettings {
+  request: JsonObject;
+  tools: string[];
+}
+
+function readSettings(sent: WireMessage, api: Api): RequestSettings {
+  const body = decodeRequest(sent) ?? {};
+  const { meaning, edits } = DIALECTS[api];
+  const { [edits.turnsField]: _turns, system, instructions, ...request } = body;
+  return { request, tools: repairableTools(meaning(body)) };
 }
 
 /** Without a log, only a whole reply shows the raw output. This is the request for one, in place of a stream. */
@@ -45,14 +54,14 @@ export const bodyAskingForRaw = (
   { ask }: RawOutputRequest,
 ): Buffer | undefined => editBody(request, (body) => ask(api, body));
 
-function asStream(text: string, request: WireMessage): string {
-  const completion = asObject(tryParseJson(text));
-  if (completion.choices) return encodeStream(completion, decodeRequest(request) ?? {});
+function asStream(text: string, request: JsonObject): string {
+  const completion = asObject(tryParseAsWritten(text));
+  if (completion.choices) return encodeStream(completion, request);
   return `data: ${stringifyJson({ error: completion.error ?? { message: text } })}\n\n`;
 }
 
 /** Makes a stream of the whole reply that `inner` gives. */
-function streamingRewriter(request: WireMessage, inner: Rewriter | undefined): Rewriter {
+function streamingRewriter(request: JsonObject, inner: Rewriter | undefined): Rewriter {
   const parts: Buffer[] = [];
   return {
     contentType: "text/event-stream",
@@ -70,20 +79,21 @@ function streamingRewriter(request: WireMessage, inner: Rewriter | undefined): R
   };
 }
 
+function mayEdit({ status, repair, origins }: ReplyEdits): boolean {
+  const mayBeParseError = status === 400 || status === 500;
+  return status === 200 ? Boolean(repair || origins?.size) : Boolean(repair) && mayBeParseError;
+}
+
 /** Repairs the reply, and gives its calls the form that the client knows. */
 function editingRewriter(
-  sent: WireMessage,
+  { request, tools }: RequestSettings,
   headers: WireMessage["headers"],
   edits: ReplyEdits,
 ): Rewriter | undefined {
   const { api, status, repair, origins = new Map() } = edits;
-  const mayBeParseError = status === 400 || status === 500;
-  if (status === 200 ? !repair && origins.size === 0 : !repair || !mayBeParseError) return undefined;
   const shape = REPLY_SHAPES[api];
-  const request = decodeRequest(sent) ?? {};
   const isStream =
     status === 200 && Boolean(headers["content-type"]?.toLowerCase().startsWith(shape.frames.contentType));
-  const tools = repairableTools(DIALECTS[api].meaning(request));
   // A whole reply may carry its raw output, or the slots may show it, and waiting for that delays no text.
   const expectsRawOutput = repair?.expectsRawOutput || (!isStream && tools.length > 0);
   const suspicion =
@@ -97,20 +107,23 @@ function editingRewriter(
     : new WholeRewriter(edits, request, suspicion, filter);
 }
 
-/** Undefined where the reply passes through as it is. `request` is what the server got, apart from --unstream and --ask-raw. */
+/** Undefined where the reply passes through as it is. `sent` is what the server got, apart from --unstream and --ask-raw. */
 export function rewriterFor(
-  request: WireMessage,
+  sent: WireMessage,
   headers: WireMessage["headers"],
   unstreamed: boolean,
   edits: ReplyEdits = { api: "chat", status: 200 },
 ): Rewriter | undefined {
   if (headers["content-encoding"]) return undefined;
-  const editing = editingRewriter(request, headers, edits);
-  if (edits.status !== 200) return editing;
-  const streaming = unstreamed && !isEventStream(headers) ? streamingRewriter(request, editing) : editing;
   const { api, asked } = edits;
+  let settings: RequestSettings | undefined;
+  const read = (): RequestSettings => (settings ??= readSettings(sent, api));
+  const editing = mayEdit(edits) ? editingRewriter(read(), headers, edits) : undefined;
+  if (edits.status !== 200) return editing;
+  const streaming =
+    unstreamed && !isEventStream(headers) ? streamingRewriter(read().request, editing) : editing;
   const rewriter = asked
-    ? new HidingRewriter({ api, asked, request: decodeRequest(request) ?? {}, headers }, streaming)
+    ? new HidingRewriter({ api, asked, request: read().request, headers }, streaming)
     : streaming;
   return edits.mayAskAgain ? new WithholdingRewriter(rewriter) : rewriter;
 }

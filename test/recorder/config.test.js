@@ -32,6 +32,11 @@ it("adds the option's adapters to the file's, and lets the option switch repair 
   });
 });
 
+it("reads the model's format", () => {
+  expect(choose("format: ' llama3'\n").format).toBe("llama3");
+  expect(choose("format:\n").format).toBeUndefined();
+});
+
 it("names an unknown adapter, and where it stands", () => {
   expect(() => choose("", { adapt: ["merge"] })).toThrow(
     /^--adapt: unknown adapter "merge". Known: merge-system/,

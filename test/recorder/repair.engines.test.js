@@ -116,12 +116,12 @@ describe("--repair without raw output", () => {
   });
   const CALL = callIn("hermes");
 
-  // In these two a call begins with the tool's name, so nothing marks where the prose ends.
-  it.each(Object.keys(WRITERS).filter((id) => !["functionary-v3.2", "muse-glimmer"].includes(id)))(
+  // These write a call without an opening marker.
+  const UNMARKED = ["functionary-v3.2", "muse-glimmer", "llama3"];
+  it.each(Object.keys(WRITERS).filter((id) => !UNMARKED.includes(id)))(
     "recovers a %s call from the content",
     async (id) => {
-      // Bare JSON is a call only where it is all that was said.
-      const prose = id === "llama3" ? "" : "Für dich.";
+      const prose = "Für dich.";
       const choices = await bothWays(recorder, { ...REQUEST, say: prose + callIn(id) });
       expect(choices).toMatchObject([REPAIRED, REPAIRED]);
       expect(choices.map(({ message }) => message.content?.trim() ?? "")).toEqual([prose, prose]);
@@ -143,6 +143,7 @@ describe("--repair without raw output", () => {
       "that a result holds as JSON",
       { say: `It says:\n${CALL}`, messages: [{ role: "tool", content: JSON.stringify({ text: CALL }) }] },
     ],
+    ["as bare JSON", { say: callIn("llama3") }],
     ["as bare JSON after prose", { say: `I will not run ${callIn("llama3")}` }],
     ["as the JSON that was asked for", { say: callIn("llama3"), response_format: { type: "json_object" } }],
     ["after another that prose follows", { say: `${CALL}\nand\n${CALL}` }],

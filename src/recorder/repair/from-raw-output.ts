@@ -7,7 +7,7 @@ import type { Reading } from "../../core/reading.js";
 import type { Reply, ToolCall } from "../../core/reply.js";
 import { isObject, tryParseJson } from "../../util/json.js";
 import { CallStart, listCallOpeners, repairableTools } from "./call-start.js";
-import { type Decision, isCopied, withIds } from "./decision.js";
+import { type Decision, isSameCall, listMarkedOpeners, type RepairContext, withIds } from "./decision.js";
 import { MarkerStart } from "./marker-start.js";
 
 const NOTHING: Reply = { content: "", reasoning: "", calls: [], finishReason: null };
@@ -33,11 +33,20 @@ function areSameCalls(served: ToolCall[], written: ToolCall[], { tools, attempt 
   });
 }
 
-/** Whether a call that the server did not give stands word for word in the request. */
-function addsCopiedCall({ spans }: Reading, served: Reply, context: RuleContext): boolean {
-  const name = spans.filter(({ type }) => type === "name")[served.calls.length];
-  return name !== undefined && isCopied(context.attempt.raw?.slice(name.start) ?? "", context);
+/** Whether the server missed a call that has no markers, and that only our guess at the format makes one. */
+function addsGuessedCall({ reply, spans }: Reading, served: Reply, context: RepairContext): boolean {
+  const { format, formatIsKnown, attempt } = context;
+  if (formatIsKnown || !format || reply.calls.length <= served.calls.length) return false;
+  const before = attempt.raw?.slice(0, spans.find(({ type }) => type === "name")?.start) ?? "";
+  return !listMarkedOpeners(format).some((opener) => before.includes(opener));
 }
+
+/** Where an API gives arguments as an object, reading the reply has lost how their numbers were written. */
+const withOwnSpelling = (served: ToolCall[], written: ToolCall[]): ToolCall[] =>
+  served.map((call, index) => {
+    const own = written[index];
+    return own && isSameCall(own, call) ? own : call;
+  });
 
 /** The text as the model wrote it, if that begins with the part of the served text which a client has had. */
 function continueText(served: string, heldLength: number, written: string): string | undefined {
@@ -65,7 +74,7 @@ function chooseContent(
   return { content, hadMarker: content !== served.content };
 }
 
-export function repairFromRawOutput(context: RuleContext): Decision | undefined {
+export function repairFromRawOutput(context: RepairContext): Decision | undefined {
   const { attempt, reference, error } = context;
   const reading = findCertainReading(context);
   const served = attempt.reply ?? NOTHING;
@@ -76,13 +85,16 @@ export function repairFromRawOutput(context: RuleContext): Decision | undefined 
   if (attempt.failure ? !failedOverCall : !ranToEnd) return undefined;
   // A call that the server took for text has stricter conditions of its own.
   if (!attempt.failure && served.calls.length === 0 && written.calls.length > 0) return undefined;
-  if (!areSameCalls(served.calls, written.calls, context) || addsCopiedCall(reading, served, context))
+  if (!areSameCalls(served.calls, written.calls, context) || addsGuessedCall(reading, served, context))
     return undefined;
 
   const text = chooseContent(served, reading, context);
   const callsDiffer = diffReply({ tool_calls: reference?.tool_calls }, served).length > 0;
   if (!text || (!attempt.failure && !callsDiffer && !text.hadMarker)) return undefined;
-  const calls = withIds(callsDiffer ? written.calls : served.calls, served.calls);
+  const calls = withIds(
+    callsDiffer ? written.calls : withOwnSpelling(served.calls, written.calls),
+    served.calls,
+  );
   const wasInReasoning = attempt.failure && !served.content && served.calls.length === 0;
   const reasoning = wasInReasoning ? continueText(served.reasoning, 0, written.reasoning) : undefined;
   const hadMarker = text.hadMarker || served.calls.some(({ name }, index) => name !== calls[index]?.name);

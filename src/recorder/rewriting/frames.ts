@@ -1,7 +1,7 @@
 // Cuts a stream into its events as it arrives, so that an event that is not changed can go out as it came.
 
 import type { Frames } from "../../apis/reply-shape.js";
-import { parseWithinLimit } from "../../core/nesting.js";
+import { parseAsWrittenWithinLimit } from "../../core/nesting.js";
 import { asObject, type JsonObject, stringifyJson } from "../../util/json.js";
 
 export interface Frame {
@@ -29,7 +29,7 @@ export class FrameSplitter {
     this.partial = this.#endsEvent.test(pieces.at(-1) ?? "") ? "" : (pieces.pop() ?? "");
     return pieces.map((bytes) => {
       const [{ name, data = "" } = {}] = this.frames.readEvents(Buffer.from(bytes, "latin1").toString());
-      return { bytes, name, data, event: asObject(parseWithinLimit(data)) };
+      return { bytes, name, data, event: asObject(parseAsWrittenWithinLimit(data)) };
     });
   }
 }

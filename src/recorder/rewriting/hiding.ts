@@ -1,7 +1,7 @@
 // For --ask-raw: takes what the added fields brought out of a reply, so that the client gets the one that it asked for.
 
 import { REPLY_SHAPES } from "../../apis/shapes.js";
-import { parseWithinLimit } from "../../core/nesting.js";
+import { parseAsWrittenWithinLimit } from "../../core/nesting.js";
 import type { Api } from "../../core/request.js";
 import type { RawOutputRequest, Refusal } from "../../engines/engine.js";
 import { isObject, type JsonObject, stringifyJson } from "../../util/json.js";
@@ -84,7 +84,7 @@ export class HidingRewriter implements Rewriter {
   #hideInWhole(body: Buffer): Buffer {
     const { api, asked, request } = this.exchange;
     const text = body.toString();
-    const reply = parseWithinLimit(text);
+    const reply = parseAsWrittenWithinLimit(text);
     const shown = isObject(reply) && asked.hide(api, request, reply, true);
     return shown ? Buffer.from(stringifyJson(shown)) : body;
   }

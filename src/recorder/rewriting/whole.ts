@@ -4,7 +4,7 @@ import { DIALECTS } from "../../apis/dialects.js";
 import type { RepairedReply, ReplyFilter } from "../../apis/reply-shape.js";
 import { REPLY_SHAPES } from "../../apis/shapes.js";
 import { nestsTooDeep } from "../../core/nesting.js";
-import { asObject, type JsonObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import { asObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../../util/json.js";
 import type { Suspicion } from "../repair/suspicion.js";
 import { type Decide, isParseError, type ReplyEdits, type Rewriter, type RewriteSummary } from "./edits.js";
 import { StreamRewriter } from "./stream.js";
@@ -41,7 +41,7 @@ export class WholeRewriter implements Rewriter {
     const { repaired } = (this.#isSuspect(body) && (await decide())) || {};
     this.#repaired = repaired !== undefined;
     if (this.edits.status !== 200) return repaired ? this.#replaceError(repaired) : body;
-    const edited = this.#write(asObject(tryParseJson(text)), repaired);
+    const edited = this.#write(asObject(tryParseAsWritten(text)), repaired);
     return repaired || this.filter?.restored.size ? edited : body;
   }
 

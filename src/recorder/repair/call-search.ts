@@ -1,0 +1,135 @@
+// Finds a call in a text that holds it as markup of any format. A quoted call has numbers or prefixes on its lines,
+// which no parser reads, so this looks for the tool's name where markup puts one, and for each value close by.
+import type { ToolCall } from "../../core/reply.js";
+import type { Format } from "../../formats/format.js";
+import { anyOf, escapeRegExp } from "../../util/text.js";
+import { UNKNOWN_CHARACTER, withoutEscapes } from "./unescape.js";
+
+/** The longest prefix of a line, such as a path and a line number. */
+const MAX_PREFIX = 200;
+/** Room for the call's tags, and for arguments that only the quoted call has. */
+const SLACK = 2000;
+/** So much of a call identifies it. What is left unchecked can only make it count as found. */
+const MAX_LINES = 64;
+const MAX_WORDS = 32;
+/** A long text is unescaped in parts, so that it is never copied whole. */
+const PART_LENGTH = 2 ** 20;
+/** How many characters an escape may take in place of one. */
+const MAX_GROWTH = 8;
+
+const LETTER = String.raw`[\p{L}\p{N}]`;
+const OTHER = String.raw`[^\p{L}\p{N}]`;
+const SIGN = String.raw`[^\p{L}\p{N}\n]`;
+const NEXT_LINE = String.raw`${SIGN}{0,8}\n[^\n]{0,${MAX_PREFIX}}?`;
+
+/** In markup, a value is followed by a tag, a closing bracket or another value. In prose it is not. */
+const VALUE_END = String.raw`(?:\.0+)?(?:${SIGN}{0,40}?(?:[<})\]]|,\s*(?:[\n"'\d{[-]|\w+\s*[=:]|true|false))|${SIGN}{0,40}(?:${NEXT_LINE}){1,3}[<})\]])`;
+
+const ARGUMENTS_KEY = /(?:arguments|parameters|args|input)["']?\s*:(?!\s*\{[^{}]*type["']\s*:\s*["']object)/;
+const AFTER_NAME_KEY = /(?:name|tool|function)["']?\s*:\s*["']?(?:functions\.)?$/;
+const IN_ATTRIBUTE = /(?:<[^<>\n]*=\s*["']?|\b(?:name|tool|to)=["']?)(?:functions\.)?$/;
+/** As in Functionary's first call, whose marker the prompt supplies. */
+const ABOVE_OBJECT = new RegExp(String.raw`^\$?\n[^\n]{0,${MAX_PREFIX}}?\{`);
+const IN_PYTHON_LIST = new RegExp(String.raw`(?:\[|\),)\s*$|[[)]${NEXT_LINE}$`, "u");
+
+function wordsPattern(line: string): string {
+  const words = line.match(new RegExp(`${LETTER}+`, "gu"));
+  if (!words) return escapeRegExp(line.trim());
+  const spelt = words
+    .slice(-MAX_WORDS)
+    .map((word) => word.slice(-MAX_PREFIX).replace(/\P{ASCII}/gu, `[$&${UNKNOWN_CHARACTER}]`));
+  return spelt.join(`${OTHER}+`);
+}
+
+/** The strings, numbers and booleans in the arguments, without their keys. */
+function listValues(json: string): string[] {
+  const values: string[] = [];
+  JSON.parse(json, (_, value) => {
+    if (typeof value === "string") values.push(value);
+    // A reviver cannot see how a number was written, so only those with one usual spelling are compared.
+    else if (typeof value === "boolean" || /^-?\d{1,15}(?:\.\d{1,6})?$/.test(JSON.stringify(value)))
+      values.push(String(value));
+    return null;
+  });
+  return values;
+}
+
+/** Each line is looked for alone, since anything may stand in front of it. */
+function listLinePatterns(value: string): string[] {
+  const lines = withoutEscapes(value)
+    .split("\n")
+    .filter((line) => line.trim());
+  if (lines.length === 1) return lines.map((line) => wordsPattern(line) + VALUE_END);
+  return lines.map(wordsPattern);
+}
+
+/** Answers for places that only move forward, and so reads the text once. */
+function followMatches(pattern: RegExp, text: string): (from: number) => number {
+  let found = -1;
+  return (from) => {
+    if (found >= from) return found;
+    pattern.lastIndex = from;
+    found = pattern.exec(text)?.index ?? Infinity;
+    return found;
+  };
+}
+
+export class CallSearch {
+  readonly #name: RegExp;
+  readonly #lines: RegExp[];
+  /** How far from the name a value can stand. */
+  readonly #reach: number;
+  readonly #afterMarker: RegExp;
+
+  constructor(call: ToolCall, formats: readonly Format[]) {
+    const lines = listValues(call.arguments).flatMap(listLinePatterns);
+    const name = escapeRegExp(withoutEscapes(call.name));
+    this.#name = new RegExp(String.raw`(?<!\w)${name}(?![\w-])`, "gu");
+    this.#lines = lines.slice(0, MAX_LINES).map((line) => new RegExp(line, "giu"));
+    this.#reach = SLACK + call.arguments.length + MAX_PREFIX * call.arguments.split("\\n").length;
+    const listMarkers = (some: readonly Format[]): string =>
+      anyOf(some.flatMap(({ callOpeners, markers }) => [...callOpeners, ...markers]).map(withoutEscapes));
+    const atOnce = String.raw`(?:${listMarkers(formats)})(?:${SIGN}*(?:\w+[.:])?|${NEXT_LINE})$`;
+    // A declared format may put anything between its opener and the name.
+    const declared = `(?:${listMarkers(formats.filter(({ declaration }) => declaration))})[^]*$`;
+    this.#afterMarker = new RegExp(`${atOnce}|${declared}`, "u");
+  }
+
+  isIn(text: string): boolean {
+    const overlap = 2 * MAX_GROWTH * this.#reach;
+    const step = Math.max(PART_LENGTH, overlap);
+    for (let start = 0; start < text.length; start += step)
+      if (this.#isInPlain(withoutEscapes(text.slice(start, start + step + overlap)))) return true;
+    return false;
+  }
+
+  #isInPlain(text: string): boolean {
+    const follow = () => this.#lines.map((line) => followMatches(line, text));
+    const [afterName, aroundName] = [follow(), follow()];
+    for (const { 0: name, index } of text.matchAll(this.#name)) {
+      const [end, limit] = [index + name.length, index + this.#reach];
+      const earliest = Math.max(0, index - this.#reach);
+      if (!aroundName.every((next) => next(earliest) < limit)) continue;
+      const before = text.slice(Math.max(0, index - 2 * MAX_PREFIX), index);
+      const after = text.slice(end, end + 2 * MAX_PREFIX);
+      const isJson = AFTER_NAME_KEY.test(before);
+      const argumentsMayComeFirst = isJson && ARGUMENTS_KEY.test(text.slice(earliest, index));
+      if (argumentsMayComeFirst) return true;
+      const isCall = isJson ? this.#isJsonCall(before, after) : this.#isOtherCall(before, after);
+      if (isCall && afterName.every((next) => next(end) < limit)) return true;
+    }
+    return false;
+  }
+
+  /** Any object may have a name. That of a call has arguments too, or follows a marker. */
+  #isJsonCall(before: string, after: string): boolean {
+    return ARGUMENTS_KEY.test(after) || this.#afterMarker.test(before.replace(AFTER_NAME_KEY, ""));
+  }
+
+  #isOtherCall(before: string, after: string): boolean {
+    if (IN_ATTRIBUTE.test(before) || ABOVE_OBJECT.test(after)) return true;
+    if (after.startsWith("(") && IN_PYTHON_LIST.test(before)) return true;
+    const isInSentence = /^ +\p{L}/u.test(after);
+    return !isInSentence && this.#afterMarker.test(before);
+  }
+}
