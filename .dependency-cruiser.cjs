@@ -23,16 +23,30 @@ ALLOWED.cli = [...BELOW_REPLAY, "replay", "diagnose"];
 
 const inFolders = (folders) => `^src/(${folders.join("|")})/`;
 
+const ENGINE_FOLDER = "^src/engines/[^/]+/";
+
 module.exports = {
+  forbidden: [
+    {
+      name: "engine-only-through-registry",
+      severity: "error",
+      from: { pathNot: ["^src/engines/", "^src/diagnose/doctor"] },
+      to: { path: ENGINE_FOLDER },
+    },
+  ],
   allowed: [
     ...Object.entries(ALLOWED).map(([folder, others]) => ({
       from: { path: inFolders([folder]) },
       to: { path: inFolders([folder, ...others]) },
     })),
-    // Only the part of an engine that replays a script knows the puppet.
+    // Only the part of an engine that replays a script knows the puppet, and what a target is made of.
     {
       from: { path: "^src/engines/[^/]+/puppet/" },
-      to: { path: inFolders(["puppet", "oracle", "formats"]) },
+      to: { path: inFolders(["puppet", "oracle", "formats", "assert", "templates", "cases", "replay"]) },
+    },
+    {
+      from: { path: "^src/engines/replay\\.ts$" },
+      to: { path: inFolders(["replay"]), dependencyTypes: ["type-only"] },
     },
     { from: { path: "^src/index\\.ts$" }, to: { pathNot: inFolders(["cli"]) } },
   ],

@@ -3,7 +3,7 @@ import { CLIENTS } from "../core/clients.js";
 import { isMatcher, type Matcher, matchersIn, mistypedMatcher } from "../core/matcher.js";
 import { APIS, conversationLack } from "../core/request.js";
 import { LEVELS } from "../core/result.js";
-import { PARSING_FLAGS, splitServerArgs } from "../engines/llama-cpp/server-args.js";
+import { CASE_FLAGS, findForeignFlag } from "../engines/case-flags.js";
 import { formatDeclaration } from "../formats/declared-format.js";
 import type { Format } from "../formats/format.js";
 import type { Registry } from "../formats/registry.js";
@@ -19,8 +19,8 @@ const serverArgs = z
   .array(z.union([z.string(), z.number()]))
   .transform((args) => args.map(String))
   .superRefine((args, context) => {
-    const [other] = splitServerArgs(args).other;
-    const allowed = [...PARSING_FLAGS.keys()].join(", ");
+    const other = findForeignFlag(args);
+    const allowed = CASE_FLAGS.join(", ");
     if (other !== undefined)
       context.addIssue(`"${other}" is not allowed, or lacks its value. Allowed: ${allowed}`);
   });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { EXIT } from "../core/options.js";
 import { FILES } from "../diagnose/export/bundle.js";
 import { EXPORT_OPTIONS, type ExportOutcome, exportFailure } from "../diagnose/export.js";
-import { namesOtherEngine } from "../replay/targets/options.js";
+import { namesOtherEngine } from "../replay/targets/named.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { onProgress, print, shellWord, warn } from "./output.js";

@@ -9,8 +9,9 @@ import {
   type MinimizeOutcome,
   minimize,
 } from "../diagnose/minimize.js";
-import { parserFlags, sortEngineFlags } from "../replay/targets/engine-flags.js";
-import { OTHER_ENGINE_KINDS } from "../replay/targets/options.js";
+import { parserFlags, sortEngineFlags } from "../engines/parser-flags.js";
+import { DEFAULT_ENGINE } from "../engines/registry.js";
+import { namedEngines } from "../replay/targets/named.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { asArray, stringifyJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
@@ -72,21 +73,22 @@ async function minimizeWithProgress(options: MinimizeOptions): Promise<MinimizeO
 /** The flags of two versions of the engine that has the fault. */
 function twoVersions(label: string, options: MinimizeOptions): string {
   const isTarget = (option: string): boolean => (labelled(option).label ?? option) === label;
-  const engine = OTHER_ENGINE_KINDS.find((kind) => options[kind]?.some(isTarget)) ?? "llama-server";
-  const value = engine === "sglang" ? "PYTHON" : "BIN";
-  return `--${engine} old=${value} --${engine} new=${value}`;
+  const engine = namedEngines(options).find(({ replay }) => options[replay.option]?.some(isTarget));
+  const { flag, placeholder } = (engine ?? DEFAULT_ENGINE).replay;
+  return `--${flag} old=${placeholder} --${flag} new=${placeholder}`;
 }
 
 /** A fault of a live model needs that model again. Any other can be looked for in builds. */
 function nextCommand({ out, live, target }: MinimizeOutcome, options: MinimizeOptions): string {
-  const { finding, templates, ollama, model, serverArgs } = options;
+  const { finding, templates, model, serverArgs } = options;
+  const takesModel = namedEngines(options).some(({ replay }) => !replay.sortFlags);
   const command = live
     ? `export ${shellWord(out)} --server URL`
     : `bisect ${shellWord(out)} ${twoVersions(target, options)}`;
   // A case holds llama-server's flags, but not the parsers that another engine was given.
   const parsers = parserFlags(sortEngineFlags(serverArgs));
   const more = [
-    ...flags({ finding, templates, model: ollama && model }),
+    ...flags({ finding, templates, model: takesModel ? model : undefined }),
     ...(parsers.length > 0 ? ["--", ...parsers] : []),
   ];
   return ["conform", command, ...more.map(shellWord)].join(" ");

@@ -5,7 +5,7 @@ import { checkOptions } from "../core/check-options.js";
 import { callback, type Given, toggle } from "../core/option-kinds.js";
 import type { Finding, Result } from "../core/result.js";
 import { runOn, withOpen } from "../replay/runner.js";
-import { namesOtherEngine, TARGET_KINDS } from "../replay/targets/options.js";
+import { namesOtherEngine, TARGET_KINDS } from "../replay/targets/named.js";
 import { ConformError } from "../util/errors.js";
 import { findFirstBad, type Mark } from "./bisect-search.js";
 import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";

@@ -6,22 +6,13 @@ import { checkOptions } from "../core/check-options.js";
 import { choice, type Given, named, withDefault } from "../core/option-kinds.js";
 import { ignore, redactOption } from "../core/options.js";
 import type { Finding, Result } from "../core/result.js";
+import { DEFAULT_ENGINE, REPLAY_ENGINES } from "../engines/registry.js";
 import { checkPaths, isSameFile, refuseInputs } from "../replay/output-paths.js";
 import { type Run, runOn, withOpen } from "../replay/runner.js";
-import { OTHER_ENGINE_KINDS } from "../replay/targets/options.js";
 import { writeWhole } from "../report/output-file.js";
 import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
-import {
-  collectEvidence,
-  curlFile,
-  evidenceFiles,
-  FILES,
-  type Files,
-  modeShowing,
-  puppetFiles,
-} from "./export/bundle.js";
-import { cppTest, lackOfCppTest } from "./export/cpp-test.js";
+import { collectEvidence, curlFile, evidenceFiles, FILES, type Files, modeShowing } from "./export/bundle.js";
 import { checkFolder, replacedPaths, writeFolder } from "./export/folder.js";
 import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
 import { toSubject } from "./failure/failing-case.js";
@@ -117,21 +108,17 @@ async function collectFiles(
   files.set(FILES.case, caseText(data, FILES.case));
   if (own) files.set(own.name, own.text);
   files.set(FILES.curl, curlFile(subject, mode, options.model));
-  const lack = lackOfCppTest(subject, opinion);
-  // A test for llama.cpp is no evidence of another engine's fault.
-  const isOtherEngine =
-    run?.observed?.author === "script" && OTHER_ENGINE_KINDS.some((id) => id === run.observed?.engine.id);
-  const wantsCpp = options.as === "cpp" || !isOtherEngine;
-  if (wantsCpp && lack === undefined) files.set(FILES.cpp, cppTest(subject, opinion));
-  if (run?.target.standaloneRepro) {
-    const repro = await run.target.standaloneRepro(toSubject(failingCase, screened), mode);
-    const args = await secrets.screen(repro.args, "the server's flags");
-    for (const [name, content] of puppetFiles({ ...repro, args }, subject, finding)) files.set(name, content);
-  }
+  // A test for one engine is no evidence of another's fault.
+  const replayed =
+    run?.observed?.author === "script" && options.as !== "cpp" ? run.observed.engine.id : undefined;
+  const engine = REPLAY_ENGINES.find(({ traits }) => traits.id === replayed) ?? DEFAULT_ENGINE;
+  const writer = await engine.loadTestWriter?.();
+  const lackOfCpp = writer?.lackOfCppTest(subject, opinion);
+  if (writer && lackOfCpp === undefined) files.set(FILES.cpp, writer.cppTest(subject, opinion));
   if (run?.observed && run.target.reproFiles)
-    for (const [name, text] of await run.target.reproFiles(toSubject(failingCase, screened), mode))
+    for (const [name, text] of await run.target.reproFiles(toSubject(failingCase, screened), mode, finding))
       files.set(name, text);
-  return { files, result, lackOfCpp: wantsCpp ? lack : undefined };
+  return { files, result, lackOfCpp };
 }
 
 function checkBundlePath(folder: string, { failingCase }: FailureContext, given: string): void {

@@ -2,12 +2,13 @@
 
 import type { EngineTraits } from "../core/engine-traits.js";
 import type { Exchange, ServerFacts, SideEvidence, WireExchange } from "../core/exchange.js";
+import type { Failure } from "../core/observation.js";
 import type { Api } from "../core/request.js";
 import type { HttpClient } from "../util/http.js";
 import type { JsonObject } from "../util/json.js";
 import type { LogSource } from "../util/log-sources.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
-import type { Replay } from "./replay.js";
+import type { Replay, TestWriter } from "./replay.js";
 
 export interface Engine<Option extends string = string> {
   /** What the rules may know of it. `traits.id` is what recordings store. */
@@ -25,6 +26,9 @@ export interface Engine<Option extends string = string> {
   connect(url: URL, capture: CaptureOptions, options: UpstreamOptions): Promise<Upstream>;
 
   replay?: Replay<Option>;
+  loadTestWriter?(): Promise<TestWriter>;
+  /** Whether the server has read the request, and only its model cannot be shown an image. */
+  lacksVision?(failure: Failure | undefined): boolean;
   /** Starts the user's own command line for recording. `takenPort` is the recorder's. */
   launch?(command: readonly string[], takenPort: number, options: UpstreamOptions): Promise<Upstream>;
   /** What a running server says of itself, for `describe`. It must not load a model. */

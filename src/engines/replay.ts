@@ -1,4 +1,6 @@
 // How an engine is named as a target of `run`. Its flag, its library option and their checks are derived from this.
+import type { Subject } from "../core/subject.js";
+import type { Opinion } from "../replay/opinion.js";
 import type { CreateEngineTarget } from "../replay/targets/engine-target.js";
 
 export interface Replay<Option extends string = string> {
@@ -11,6 +13,8 @@ export interface Replay<Option extends string = string> {
   /** What stands for its value in an example: `BIN`. */
   placeholder: string;
   help: string;
+  /** What a sentence calls that which is run: "vLLM's parsers". */
+  runs: string;
   /**
    * Only an engine that has this takes flags after `--`, and the user's template.
    * Any other finds both in the model that `--model` names.
@@ -28,4 +32,13 @@ export interface UserFlags {
   passed: string[];
   /** The names of the others. Their values may be keys. */
   leftOut: string[];
+  /** Why a run cannot stand for a server with these flags. */
+  refusal?: string;
+}
+
+/** Writes a case as a test for the engine's own source tree. */
+export interface TestWriter {
+  /** Why the subject cannot be written as a test, if it cannot. */
+  lackOfCppTest(subject: Subject, opinion: Opinion): string | undefined;
+  cppTest(subject: Subject, opinion: Opinion): string;
 }

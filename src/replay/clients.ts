@@ -5,15 +5,17 @@ import { listProfileFiles } from "../cases/profiles/files.js";
 import { pickProfileRequests } from "../cases/profiles/recorded.js";
 import { CLIENTS } from "../core/clients.js";
 import { type Given, list, named } from "../core/option-kinds.js";
-import { ignore, type Warn } from "../core/options.js";
+import { ignore, labelled, type Warn } from "../core/options.js";
 import type { Subject } from "../core/subject.js";
-import { sortUserFlags } from "../engines/llama-cpp/puppet/user-flags.js";
 import type { Registry } from "../formats/registry.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
 import { loadCases } from "./load-cases.js";
+import { isAddress } from "./targets/engine-target.js";
+import { namedEngines } from "./targets/named.js";
 import type { TargetOptions } from "./targets/options.js";
+import { readSetUp } from "./targets/set-up.js";
 
 export const CLIENT_OPTIONS = {
   client: list(
@@ -28,17 +30,21 @@ export type ClientOptions = Given<typeof CLIENT_OPTIONS>;
 
 /** Without a template or a model, every request would only be skipped. */
 function checkTargets(options: TargetOptions): void {
-  const { llamaServer, ollama, server, model, template, modelFile, serverArgs = [] } = options;
-  if (![llamaServer, ollama, server].some((targets) => targets?.length))
+  const engines = namedEngines(options);
+  if (engines.length === 0 && !options.server?.length)
     throw new ConformError(
       "--client needs --server URL, or --llama-server BIN with your template, or --ollama BIN with your model",
     );
-  if (ollama?.length && model === undefined)
-    throw new ConformError("--client with --ollama needs your model: --model NAME");
-  const flags = sortUserFlags(serverArgs);
-  const source = template ?? modelFile ?? flags.templateFile ?? flags.modelFile;
-  if (llamaServer?.length && source === undefined)
-    throw new ConformError("--client with --llama-server needs your template: --template or --model-file");
+  for (const { replay } of engines) {
+    // A server that is already running has its own template.
+    if (options[replay.option]?.every((option) => isAddress(labelled(option).value))) continue;
+    if (!replay.sortFlags && options.model === undefined)
+      throw new ConformError(`--client with --${replay.flag} needs your model: --model NAME`);
+    if (replay.sortFlags && readSetUp(options).templateSource === undefined)
+      throw new ConformError(
+        `--client with --${replay.flag} needs your template: --template or --model-file`,
+      );
+  }
 }
 
 export async function loadRecordedProfile(path: string, formats: Registry, warn: Warn): Promise<Subject[]> {

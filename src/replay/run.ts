@@ -35,8 +35,8 @@ import { setUpFiles, templateFiles } from "./set-up-files.js";
 import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "./shard.js";
 import type { Target } from "./target.js";
 import { createTargets, type TargetSet } from "./targets/create.js";
+import { namesTarget } from "./targets/named.js";
 import { LIVE_HEADING, TARGET_OPTIONS } from "./targets/option-table.js";
-import { namesTarget } from "./targets/options.js";
 import { type TemplateCases, templateCasesFolder, withTemplateCases } from "./template-run.js";
 
 export const RUN_OPTIONS = {

@@ -1,8 +1,10 @@
 // The files that a command reads besides its cases and recordings.
+
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { labelled } from "../core/options.js";
 import type { Subject } from "../core/subject.js";
+import { REPLAY_ENGINES } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { CONFIG_FILES } from "../traffic/input-files.js";
 import { wordsOfCommand } from "../util/text.js";
@@ -14,8 +16,9 @@ const mayNameFile = (word: string): boolean =>
 
 /** Every word of the flags that may name such a file. */
 export function setUpFiles(options: TargetOptions & RuleOptions & { tools?: string }): string[] {
-  const { llamaServer = [], parser = [], parserCmd = [], formats = [], serverArgs = [] } = options;
-  const commands = [...llamaServer, ...parser, ...parserCmd].map((option) => labelled(option).value);
+  const { parser = [], parserCmd = [], formats = [], serverArgs = [] } = options;
+  const programs = REPLAY_ENGINES.flatMap(({ replay }) => options[replay.option] ?? []);
+  const commands = [...programs, ...parser, ...parserCmd].map((option) => labelled(option).value);
   const words = [...commands.flatMap(wordsOfCommand), ...serverArgs].filter(mayNameFile);
   const named = [
     templatesFolder(options),

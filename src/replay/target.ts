@@ -1,9 +1,11 @@
 import type { Observation } from "../core/observation.js";
-import type { EngineIdentity } from "../core/result.js";
+import type { EngineIdentity, Finding } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
-import type { StandaloneRepro } from "../engines/llama-cpp/puppet/standalone-repro.js";
 import type { ProbeFailure } from "../oracle/probe.js";
 import type { TemplateWriter } from "../oracle/writer.js";
+
+/** Each file, by its name. */
+export type ReproFiles = Map<string, string | Buffer>;
 
 /** Something that can turn a subject into replies: one column of the report. */
 export interface Target {
@@ -22,9 +24,7 @@ export interface Target {
   observe(subject: Subject): Promise<Observation>;
   /** Finds out how the template writes on the target's own renderer. */
   probeTemplate?(template: string): Promise<TemplateWriter | ProbeFailure>;
-  /** The files and the request that show the attempt with this mode without conform. */
-  standaloneRepro?(subject: Subject, mode: string): Promise<StandaloneRepro>;
-  /** The same for an engine other than llama-server: each file, by its name. `run.sh` is the one to run. */
-  reproFiles?(subject: Subject, mode: string): Promise<Map<string, string | Buffer>>;
+  /** What shows the attempt with this mode without conform. `run.sh` is the file to run. */
+  reproFiles?(subject: Subject, mode: string, finding?: Finding): Promise<ReproFiles>;
   close?(): Promise<void>;
 }

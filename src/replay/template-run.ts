@@ -8,7 +8,7 @@ import { isWrittenInPlace } from "../report/output-file.js";
 import { ConformError, explaining } from "../util/errors.js";
 import type { RunOptions } from "./run.js";
 import type { TargetSet } from "./targets/create.js";
-import { OWN_TEMPLATE_UNUSED, takesOwnTemplate } from "./targets/options.js";
+import { OWN_TEMPLATE_UNUSED, takesOwnTemplate } from "./targets/named.js";
 
 export interface TemplateCases {
   subjects: Subject[];

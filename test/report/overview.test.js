@@ -1,6 +1,6 @@
 // Naming and comparing columns, and wording a problem.
 import { describe, expect, it } from "vitest";
-import { readLlamaIdentity } from "../../src/replay/targets/llama-identity.ts";
+import { readLlamaIdentity } from "../../src/engines/llama-cpp/puppet/identity.ts";
 import { nameColumns } from "../../src/report/column-names.ts";
 import { StatusTable } from "../../src/report/comparison.ts";
 import { sharedWording } from "../../src/report/viewer/data/problems.ts";

@@ -1,17 +1,18 @@
 // Reads what the user runs, where that is Ollama, vLLM or SGLang.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ignore, labelled, serverKey } from "../../core/options.js";
 import { usesFlag } from "../../engines/llama-cpp/server-command.js";
 import { ollamaEngine } from "../../engines/ollama/engine.js";
+import { findOwnModel, withHeader } from "../../engines/ollama/puppet/own-model.js";
+import { sortEngineFlags } from "../../engines/parser-flags.js";
 import { findServeCommand } from "../../engines/vllm/command.js";
 import { VLLM_PASSED_FLAGS } from "../../engines/vllm/parsers.js";
 import { loadFormats } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
-import { sortEngineFlags } from "../../replay/targets/engine-flags.js";
 import { isAddress } from "../../replay/targets/engine-target.js";
-import { findOwnModel, withHeader } from "../../replay/targets/ollama-model.js";
-import { OTHER_ENGINE_KINDS, templatesFolder } from "../../replay/targets/options.js";
+import { templatesFolder } from "../../replay/targets/options.js";
 import { loadOwnTemplate } from "../../replay/targets/own-template.js";
 import { TemplateLibrary } from "../../templates/library.js";
 import { withPublishedFormat } from "../../templates/published-format.js";
@@ -19,6 +20,7 @@ import { templateFrom } from "../../templates/sources.js";
 import { ConformError } from "../../util/errors.js";
 import type { DoctorOptions } from "./options.js";
 import type { Server } from "./set-up.js";
+import { OTHER_ENGINE_KINDS } from "./set-up.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 export const OLLAMA_CONTEXT = "OLLAMA_CONTEXT_LENGTH";

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { caseToYaml } from "../../cases/save.js";
 import { flags } from "../../core/options.js";
 import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
-import { parserFlags, sortEngineFlags } from "../../replay/targets/engine-flags.js";
+import { parserFlags, sortEngineFlags } from "../../engines/parser-flags.js";
 import { shellQuoted } from "../../util/text.js";
 import { saveInFolder } from "./fix-folder.js";
 import type { TestRequest } from "./question.js";

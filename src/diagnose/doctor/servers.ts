@@ -1,28 +1,19 @@
 // One target for each set-up of a server that is tried. All puppets share the machine's cores.
-import { availableParallelism } from "node:os";
+
 import { maskFor } from "../../cases/redaction/command-secrets.js";
-import { Pool } from "../../engines/llama-cpp/puppet/pool.js";
 import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
 import { readFlag, usesFlag } from "../../engines/llama-cpp/server-command.js";
+import { parserFlags, sortEngineFlags } from "../../engines/parser-flags.js";
+import { DEFAULT_ENGINE, REPLAY_ENGINES } from "../../engines/registry.js";
 import { VLLM_PASSED_FLAGS } from "../../engines/vllm/parsers.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Target } from "../../replay/target.js";
-import { createTargets, OTHER_ENGINES } from "../../replay/targets/create.js";
-import { parserFlags, sortEngineFlags } from "../../replay/targets/engine-flags.js";
-import { PuppetTarget } from "../../replay/targets/puppet.js";
-import { VllmBinaryTarget } from "../../replay/targets/vllm-binary.js";
+import { createTargets } from "../../replay/targets/create.js";
+import type { CreateEngineTarget } from "../../replay/targets/engine-target.js";
 import { stoppable, withMaskedMessages } from "../../replay/targets/wrappers.js";
-import { TemplateLibrary } from "../../templates/library.js";
 import { stringifyJson } from "../../util/json.js";
 import type { DoctorOptions } from "./options.js";
-import {
-  isLive,
-  isOtherEngine,
-  type OtherEngine,
-  type Server,
-  type SetUp,
-  servedTemplate,
-} from "./set-up.js";
+import { isLive, isOtherEngine, type SetUp, servedTemplate } from "./set-up.js";
 import { isJinja, type UserSetUp } from "./user-set-up.js";
 
 function listParsingFlags(args: readonly string[]): string[] {
@@ -32,8 +23,7 @@ function listParsingFlags(args: readonly string[]): string[] {
 
 export class Servers {
   readonly formats: Registry;
-  readonly #pool: Pool;
-  readonly #vllmTargets = new Map<string, VllmBinaryTarget>();
+  readonly #loaded = new Map<string, Promise<CreateEngineTarget>>();
   readonly #targets = new Map<string, Promise<Target>>();
 
   constructor(
@@ -41,7 +31,6 @@ export class Servers {
     readonly options: DoctorOptions,
   ) {
     this.formats = user.formats;
-    this.#pool = new Pool(options.jobs ?? availableParallelism());
   }
 
   /** The flags that make a puppet parse as the user's server does. */
@@ -68,27 +57,19 @@ export class Servers {
     await Promise.allSettled([...this.#targets.values()].map(async (target) => (await target).close?.()));
   }
 
-  #make(setUp: SetUp, args: string[]): Promise<Target> {
-    const { server } = setUp;
-    if (isOtherEngine(server)) return this.#makeEngine(server, args, servedTemplate(setUp));
-    return isLive(setUp) ? this.#connect(setUp) : this.#makePuppet(setUp);
-  }
-
-  async #makeEngine(
-    server: Server & { kind: OtherEngine },
-    serverArgs: string[],
-    text?: string,
-  ): Promise<Target> {
-    const { kind, location, label, model } = server;
+  async #make(setUp: SetUp, serverArgs: string[]): Promise<Target> {
+    const { kind, location, label, model } = setUp.server;
+    if (isLive(setUp)) return this.#connect(setUp);
+    const { replay } = REPLAY_ENGINES.find((engine) => engine.replay.option === kind) ?? DEFAULT_ENGINE;
     const { jobs, timeout, templates, signal, onStep: onProgress } = this.options;
+    const loading = this.#loaded.get(kind) ?? replay.load(jobs);
+    this.#loaded.set(kind, loading);
     const options = { jobs, timeout, templates, model, serverArgs, onProgress };
+    const text = servedTemplate(setUp);
     const own = text === undefined ? undefined : { text, source: label, model: this.user.model };
-    const request = { location, label, options, formats: this.formats, own };
-    if (kind !== "vllm") return stoppable((await (await OTHER_ENGINES[kind]())(request)).target, signal);
-    // A render server takes most of a minute to start.
-    const target = new VllmBinaryTarget(request, this.#vllmTargets.get(location));
-    this.#vllmTargets.set(location, target);
-    return stoppable(target, signal);
+    const { target } = await (await loading)({ location, label, options, formats: this.formats, own });
+    const mask = await maskFor(location);
+    return stoppable(mask ? withMaskedMessages(target, mask) : target, signal);
   }
 
   async #connect({ server }: SetUp): Promise<Target> {
@@ -102,21 +83,5 @@ export class Servers {
       signal,
     });
     return targets[0] as Target;
-  }
-
-  async #makePuppet(setUp: SetUp): Promise<Target> {
-    const { timeout, signal } = this.options;
-    const { location, label } = setUp.server;
-    const puppet = new PuppetTarget({
-      binary: location,
-      label,
-      templates: new TemplateLibrary(this.formats, { own: servedTemplate(setUp) }),
-      pool: this.#pool,
-      model: this.user.model,
-      serverArgs: this.puppetArgs(setUp),
-      timeoutMs: timeout && timeout * 1000,
-    });
-    const mask = await maskFor(location);
-    return stoppable(mask ? withMaskedMessages(puppet, mask) : puppet, signal);
   }
 }

@@ -2,8 +2,9 @@
 import type { AdapterName } from "../../core/adapters.js";
 import type { BuildFacts } from "../../engines/llama-cpp/server/build-facts.js";
 import { editFlags } from "../../engines/llama-cpp/server-command.js";
-import type { OTHER_ENGINE_KINDS } from "../../replay/targets/options.js";
 import { type Preamble, withPreambles } from "../../templates/preambles.js";
+
+export const OTHER_ENGINE_KINDS = ["ollama", "vllm", "sglang"] as const;
 
 export type OtherEngine = (typeof OTHER_ENGINE_KINDS)[number];
 

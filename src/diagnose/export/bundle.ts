@@ -1,12 +1,10 @@
 // The files of an export. They are evidence: a bug report is for a person to write.
 import { withStream } from "../../apis/chat/request.js";
 import { DIALECTS } from "../../apis/dialects.js";
-import { propertiesOf } from "../../assert/rules/index.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
-import type { StandaloneRepro } from "../../engines/llama-cpp/puppet/standalone-repro.js";
 import { stringifyJson } from "../../util/json.js";
-import { curlScript, MODEL_FILE, runScript, serverArguments } from "./scripts.js";
+import { curlScript } from "./scripts.js";
 
 export type Files = Map<string, string | Buffer>;
 
@@ -18,7 +16,7 @@ export const FILES = {
   expected: "expected.json",
   actual: "actual.json",
   prompt: "prompt.txt",
-  model: MODEL_FILE,
+  model: "puppet.gguf",
   request: "request.json",
   wholeRequest: "request-whole.json",
   command: "command.txt",
@@ -72,25 +70,4 @@ export function evidenceFiles(subject: Subject, evidence?: ReturnType<typeof col
     [FILES.prompt]: evidence?.prompt,
   };
   return new Map(Object.entries(texts).flatMap(([name, text]) => (text === undefined ? [] : [[name, text]])));
-}
-
-/** What runs the case with only llama-server and curl. */
-export function puppetFiles(
-  { model, args, path, request }: StandaloneRepro,
-  subject: Subject,
-  finding?: Finding,
-): Files {
-  const files: Files = new Map<string, string | Buffer>([
-    [FILES.model, model],
-    [FILES.request, jsonFile(request)],
-    [FILES.command, `llama-server ${serverArguments(args)}\n`],
-  ]);
-  const posts: [file: string, path: string][] = [[FILES.request, path]];
-  if (finding?.rule === "stream-differs") {
-    files.set(FILES.wholeRequest, jsonFile(withStream(request, false)));
-    posts.push([FILES.wholeRequest, path]);
-  }
-  if (subject.api === "chat" && finding && propertiesOf(finding.rule).readsOnlyRequest)
-    posts.push([FILES.request, "/apply-template"]);
-  return files.set(FILES.run, runScript(args, posts));
 }

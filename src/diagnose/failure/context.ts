@@ -10,8 +10,8 @@ import { loadLevels, RULE_OPTIONS } from "../../replay/config.js";
 import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
+import { namesTarget, OWN_TEMPLATE_UNUSED, takesOwnTemplate } from "../../replay/targets/named.js";
 import { TARGET_OPTIONS } from "../../replay/targets/option-table.js";
-import { namesTarget, OWN_TEMPLATE_UNUSED, takesOwnTemplate } from "../../replay/targets/options.js";
 import { ConformError, explaining } from "../../util/errors.js";
 import { type FailingCase, loadFailingCase } from "./failing-case.js";
 

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { basename, extname } from "node:path";
 import { caseToYaml } from "../../cases/save.js";
 import { type Case, caseSchema } from "../../cases/schema.js";
-import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
+import { keepCaseFlags } from "../../engines/case-flags.js";
 import type { Run } from "../../replay/runner.js";
 import { findTemplate } from "../../templates/files.js";
 import { stringifyJson } from "../../util/json.js";
@@ -28,7 +28,7 @@ export function ownTemplate({ data, file }: FailingCase, run?: Run): TemplateFil
 
 /** The case with the template and the parsing flags of its run. */
 export function asItRan(data: Case, template?: TemplateFile, run?: Run): Case {
-  const { parsing } = splitServerArgs(run?.observed?.serverArgs ?? data.server_args ?? []);
+  const parsing = keepCaseFlags(run?.observed?.serverArgs ?? data.server_args ?? []);
   return {
     ...data,
     $schema: undefined,

@@ -4,29 +4,18 @@ import { Judge } from "../../assert/judge.js";
 import { buildRuleContext } from "../../assert/rule-context.js";
 import { FIELDS } from "../../core/expectation.js";
 import type { Observed } from "../../core/observation.js";
-import type { Reading } from "../../core/reading.js";
 import { fingerprintOf } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
-import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
-import type { Format } from "../../formats/format.js";
+import { DEFAULT_ENGINE } from "../../engines/registry.js";
 import type { Registry } from "../../formats/registry.js";
-
-export interface Opinion {
-  format?: Format;
-  thinkingOpen: boolean;
-  reading?: Reading;
-  /** That reading is what the case expects. */
-  bearsOutExpect: boolean;
-  /** All that is wrong with the case itself, or on which correct servers may differ: for each, a key and its words. */
-  doubts: Map<string, string>;
-}
+import type { Opinion } from "../../replay/opinion.js";
 
 export function secondOpinion(subject: Subject, formats: Registry, template?: string): Opinion {
   const attempt = { mode: "whole", reply: null, raw: subject.output };
   const observed: Observed = {
     author: "script",
     parser: "plug-in",
-    engine: llamaCppTraits,
+    engine: DEFAULT_ENGINE.traits,
     attempts: [attempt],
     serverArgs: subject.serverArgs,
     template,

@@ -4,9 +4,9 @@ import type { Case } from "../../cases/schema.js";
 import { callValue } from "../../core/expectation.js";
 import type { Reading } from "../../core/reading.js";
 import type { Reply } from "../../core/reply.js";
+import type { Opinion } from "../../replay/opinion.js";
 import { asObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import { escapeRegExp } from "../../util/text.js";
-import type { Opinion } from "../failure/second-opinion.js";
 
 export interface Examiner {
   /** The reference parser's reading of another output to the same request. */

@@ -1,7 +1,7 @@
 // Passes over a request's tools and settings.
 
 import { readTool, readToolChoice } from "../../core/request.js";
-import { PARSING_FLAGS, splitServerArgs } from "../../engines/llama-cpp/server-args.js";
+import { listCaseFlags } from "../../engines/case-flags.js";
 import { findNeeded } from "../../util/halving.js";
 import { asArray, asObject, asString } from "../../util/json.js";
 import type { Pass } from "./reduction.js";
@@ -53,9 +53,7 @@ export const dropSettings: Pass = async (reduction) => {
 
 export const dropServerArgs: Pass = async (reduction) => {
   if (reduction.best.output === undefined) return;
-  const words = splitServerArgs(reduction.best.server_args ?? []).parsing;
-  const flags: string[][] = [];
-  while (words.length > 0) flags.push(words.splice(0, PARSING_FLAGS.get(words[0] ?? "") ? 2 : 1));
+  const flags = listCaseFlags(reduction.best.server_args ?? []);
   await findNeeded(flags, (kept) =>
     reduction.try({ server_args: kept.length > 0 ? kept.flat() : undefined }),
   );

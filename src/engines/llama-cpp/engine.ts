@@ -10,6 +10,7 @@ import { toChat } from "./chat-conversion.js";
 import { isOwnError } from "./errors.js";
 import { confirmedPrompt, renderAndCount } from "./evidence/rendering.js";
 import { readVerbose } from "./evidence/verbose-field.js";
+import { lacksVision } from "./model-limits.js";
 import { sortUserFlags } from "./puppet/user-flags.js";
 import { isProps, LlamaClient } from "./server/client.js";
 import { detectDeployment } from "./server/deployment.js";
@@ -67,9 +68,13 @@ export const llamaCppEngine = {
     takes: "a binary or a command",
     placeholder: "BIN",
     help: "Replay raw output on this binary or wrapper command, with no model. LABEL=BIN names the column. Its own flags go after --",
+    runs: "a puppet",
     sortFlags: sortUserFlags,
-    load: async (jobs) => (await import("../../replay/targets/puppet-set-up.js")).shareServers(jobs),
+    load: async (jobs) => (await import("./puppet/target.js")).shareServers(jobs),
   },
+
+  loadTestWriter: () => import("./puppet/cpp-test.js"),
+  lacksVision,
 
   async detect(client) {
     const { kind } = await detectDeployment(asLlama(client));

@@ -2,7 +2,7 @@
 import { FlagSyntax } from "../flags.js";
 
 /** With the number of values that each takes. */
-const PARSING_FLAGS: Record<string, number> = {
+export const PARSING_FLAGS: Record<string, number> = {
   "--jinja": 0,
   "--no-jinja": 0,
   "--reasoning": 1,
@@ -37,7 +37,7 @@ export const llamaFlags = new FlagSyntax({
     "-v": "--verbose",
     "--log-verbose": "--verbose",
   },
-  valueCounts: { ...PARSING_FLAGS, "--api-key": 1 },
+  valueCounts: { ...PARSING_FLAGS, "--api-key": 1, "--log-file": 1, "--log-jsonl": 0, "--port": 1 },
   refusesJoinedValues: true,
 });
 

@@ -5,9 +5,9 @@ import type { JsonObject } from "../../util/json.js";
 import { genericTraits, keepsThinking } from "../generic.js";
 import { findLosses, toChat } from "./chat-conversion.js";
 import { classifyError } from "./errors.js";
+import { llamaFlags } from "./flags.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
 import { rateKeyword } from "./schema-keywords.js";
-import { flagValue, hasFlag } from "./server-args.js";
 
 /** Builds that do not know a template make the model answer in this JSON of their own. */
 const IMPOSED_FORMAT = /^\s*\{\s*"(?:tool_calls?|response)"\s*:/;
@@ -15,15 +15,15 @@ const IMPOSED_FORMAT = /^\s*\{\s*"(?:tool_calls?|response)"\s*:/;
 function parsingFacts(known: readonly string[] | undefined, request: JsonObject): ParsingFacts {
   const asked = genericTraits.parsingFacts(undefined, request);
   const args = known ?? [];
-  const byFlag = known && keepsThinking(flagValue(args, "--reasoning-format") ?? "");
+  const byFlag = known && keepsThinking(llamaFlags.value(args, "--reasoning-format") ?? "");
   return {
     keepsReasoningInContent: asked.keepsReasoningInContent ?? byFlag,
     thinkingOff:
       asked.thinkingOff ||
-      flagValue(args, "--reasoning") === "off" ||
-      flagValue(args, "--reasoning-budget") === "0",
-    parsesCalls: !hasFlag(args, "--skip-chat-parsing"),
-    showsSpecialTokens: hasFlag(args, "--special"),
+      llamaFlags.value(args, "--reasoning") === "off" ||
+      llamaFlags.value(args, "--reasoning-budget") === "0",
+    parsesCalls: !llamaFlags.has(args, "--skip-chat-parsing"),
+    showsSpecialTokens: llamaFlags.has(args, "--special"),
   };
 }
 

@@ -44,7 +44,8 @@ export const ollamaEngine: Engine<"ollama"> = {
     takes: "a binary",
     placeholder: "BIN",
     help: "Replay raw output on this Ollama binary, with no model. --model takes the set-up of one of yours",
-    load: async () => (await import("../../replay/targets/ollama.js")).createOllamaTarget,
+    runs: "Ollama",
+    load: async () => (await import("./puppet/target.js")).createOllamaTarget,
   },
 
   async detect(client) {

@@ -1,6 +1,7 @@
 // SGLang, of which only the parsers are run.
-import { sortEngineFlags } from "../../replay/targets/engine-flags.js";
+
 import { defineEngine } from "../generic.js";
+import { sortReplayFlags } from "../parser-flags.js";
 import { sglangTraits } from "./traits.js";
 
 export const sglangEngine = defineEngine({
@@ -11,7 +12,8 @@ export const sglangEngine = defineEngine({
     takes: "a Python interpreter",
     placeholder: "PYTHON",
     help: "Replay raw output on the parsers of the SGLang that this Python has",
-    sortFlags: (args) => sortEngineFlags(args),
-    load: async () => (await import("../../replay/targets/sglang.js")).createSglangTarget,
+    runs: "SGLang's parsers",
+    sortFlags: sortReplayFlags,
+    load: async () => (await import("./puppet/target.js")).createSglangTarget,
   },
 });

@@ -3,10 +3,10 @@
 import { bodyText } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import type { WireExchange } from "../../core/exchange.js";
-import { sortEngineFlags } from "../../replay/targets/engine-flags.js";
 import type { HttpClient } from "../../util/http.js";
 import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
+import { sortReplayFlags } from "../parser-flags.js";
 import { VllmClient } from "./client.js";
 import { findServeCommand } from "./command.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
@@ -41,8 +41,9 @@ export const vllmEngine: Engine<"vllm"> = {
     takes: "a binary or a URL",
     placeholder: "BIN",
     help: "Replay raw output on this vLLM binary, or on the render server at this URL. Its own flags go after --",
-    sortFlags: (args) => sortEngineFlags(args, VLLM_PASSED_FLAGS),
-    load: async () => (await import("../../replay/targets/vllm.js")).createVllmTarget,
+    runs: "vLLM's parsers",
+    sortFlags: (args) => sortReplayFlags(args, VLLM_PASSED_FLAGS),
+    load: async (jobs) => (await import("./puppet/target.js")).shareServers(jobs),
   },
 
   async detect(client) {

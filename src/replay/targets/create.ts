@@ -1,19 +1,22 @@
 // Makes the targets that the options name. The code of a kind of target is loaded only if it is named.
+
 import { basename } from "node:path";
 import type { Mask } from "../../cases/redaction/command-secrets.js";
 import { flags, ignore, labelled, serverKey } from "../../core/options.js";
 import type { Column } from "../../core/result.js";
-import { sortUserFlags } from "../../engines/llama-cpp/puppet/user-flags.js";
+import type { ReplayEngine } from "../../engines/registry.js";
 import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, serverUrl } from "../../util/http.js";
 import type { Target } from "../target.js";
-import { type CreateEngineTarget, isAddress } from "./engine-target.js";
-import { OTHER_ENGINE_KINDS, type TargetOptions, templatesFolder } from "./options.js";
+import { type EngineTargetRequest, isAddress } from "./engine-target.js";
+import { ENGINES_WITH_FLAGS, namedEngines, takesOwnTemplate } from "./named.js";
+import { type TargetOptions, templatesFolder } from "./options.js";
 import type { OwnTemplate } from "./own-template.js";
 import { recordedTarget } from "./recorded.js";
 import { referenceTarget } from "./reference.js";
+import { readSetUp } from "./set-up.js";
 import { abortable, stoppable, withMaskedMessages } from "./wrappers.js";
 
 export interface TargetSet {
@@ -34,33 +37,25 @@ const timeoutInMs = ({ timeout }: TargetOptions): number | undefined => timeout 
 const labelledCommand = (option: string) =>
   /^[A-Z_][A-Z\d_]*=\S*\s/.test(option) ? { label: undefined, value: option } : labelled(option);
 
-/** The flags that give a puppet's column again, without any that may hold a key. */
-function puppetFlags(options: TargetOptions): string[] {
-  const { templates, template, cuts, seed, serverArgs = [] } = options;
-  const { modelFile = options.modelFile, templateFile = template, passed } = sortUserFlags(serverArgs);
-  const own = flags({ templates, template: templateFile, "model-file": modelFile, cuts, seed });
-  return passed.length > 0 ? [...own, "--", ...passed] : own;
-}
-
 /** The target of a command. Its label, its flags and its messages show none of the command's secrets. */
 async function commandTarget(
   flag: string,
   option: string,
-  create: (mask: Mask) => Target,
-  moreArgs: string[] = [],
+  create: (mask: Mask) => Promise<{ target: Target; args?: string[] }>,
 ): Promise<Described> {
   const { maskFor } = await import("../../cases/redaction/command-secrets.js");
   const mask = await maskFor(option);
-  const target = create(mask ?? ((text) => text));
+  const { target, args = [] } = await create(mask ?? ((text) => text));
   // Another word may hold one too, such as the URL of a template.
-  const masked = [option, ...moreArgs].map(async (word) => (await maskFor(word))?.(word) ?? word);
+  const masked = [option, ...args].map(async (word) => (await maskFor(word))?.(word) ?? word);
   return [mask ? withMaskedMessages(target, mask) : target, [flag, ...(await Promise.all(masked))]];
 }
 
-function refuseStrayOptions({ llamaServer, vllm, sglang, server, repeat, serverArgs }: TargetOptions): void {
+function refuseStrayOptions(options: TargetOptions): void {
+  const { server, repeat, serverArgs } = options;
   if (repeat !== undefined && !server?.length) throw new ConformError("--repeat goes with --server");
-  if (serverArgs?.length && ![llamaServer, vllm, sglang].some((binaries) => binaries?.length))
-    throw new ConformError("flags after -- go with --llama-server, --vllm or --sglang");
+  if (serverArgs?.length && !takesOwnTemplate(options))
+    throw new ConformError(`flags after -- go with ${ENGINES_WITH_FLAGS}`);
 }
 
 /** The user's own template, and the formats with any that its publisher declares. */
@@ -82,52 +77,30 @@ async function loadTemplateAndFormats(
   };
 }
 
-async function puppetTargets(
-  options: TargetOptions,
-  formats: Registry,
-  own?: OwnTemplate,
+async function engineTargets(
+  { replay }: ReplayEngine,
+  shared: Pick<EngineTargetRequest, "options" | "formats" | "own">,
 ): Promise<Described[]> {
-  if (!options.llamaServer?.length) return [];
-  const [{ PuppetTarget }, { puppetSetUp }] = await Promise.all([
-    import("./puppet.js"),
-    import("./puppet-set-up.js"),
-  ]);
-  const shared = {
-    ...puppetSetUp(options, formats, own),
-    timeoutMs: timeoutInMs(options),
-    stream: options.stream,
-  };
-  return Promise.all(
-    options.llamaServer.map((option) => {
-      const { label, value: binary } = labelled(option);
-      const create = (mask: Mask) => new PuppetTarget({ ...shared, binary, label: label ?? mask(binary) });
-      return commandTarget("--llama-server", option, create, puppetFlags(options));
-    }),
-  );
-}
-
-export const OTHER_ENGINES = {
-  ollama: async () => (await import("./ollama.js")).createOllamaTarget,
-  vllm: async () => (await import("./vllm.js")).createVllmTarget,
-  sglang: async () => (await import("./sglang.js")).createSglangTarget,
-} satisfies Record<string, () => Promise<CreateEngineTarget>>;
-
-async function otherEngineTargets(
-  options: TargetOptions,
-  formats: Registry,
-  own?: OwnTemplate,
-): Promise<Described[]> {
-  const described: Described[] = [];
-  for (const kind of OTHER_ENGINE_KINDS)
-    for (const option of options[kind] ?? []) {
-      const { label, value: location } = labelled(option);
-      const create = await OTHER_ENGINES[kind]();
-      // An address may hold a password.
-      const shown = isAddress(location) ? displayUrl(serverUrl(location)) : location;
-      const { target, args } = await create({ location, label: label ?? shown, options, formats, own });
-      described.push([target, [`--${kind}`, label === undefined ? shown : `${label}=${shown}`, ...args]]);
-    }
-  return described;
+  const { options } = shared;
+  const setUp = readSetUp(options, replay);
+  if (setUp.leftOut.length > 0)
+    options.warn?.(`left out, since they do not apply to ${replay.runs}: ${setUp.leftOut.join(" ")}`);
+  if (setUp.refusal) throw new ConformError(setUp.refusal);
+  const create = await replay.load(options.jobs);
+  const described = (options[replay.option] ?? []).map((option) => {
+    const { label, value: location } = labelled(option);
+    // An address may hold a password.
+    const shown = isAddress(location) ? displayUrl(serverUrl(location)) : location;
+    return commandTarget(
+      `--${replay.flag}`,
+      label === undefined ? shown : `${label}=${shown}`,
+      async (mask) => ({
+        args: setUp.args,
+        ...(await create({ ...shared, location, label: label ?? mask(shown) })),
+      }),
+    );
+  });
+  return Promise.all(described);
 }
 
 async function liveTargets(options: TargetOptions): Promise<Described[]> {
@@ -158,7 +131,9 @@ async function parserTargets(
   });
   const behindCommands = parserCmd.map((option) => {
     const { label, value } = labelledCommand(option);
-    const create = (mask: Mask) => new CommandTarget(value, { ...shared, label: label ?? mask(value) });
+    const create = async (mask: Mask) => ({
+      target: new CommandTarget(value, { ...shared, label: label ?? mask(value) }),
+    });
     return commandTarget("--parser-cmd", option, create);
   });
   return [...inModules, ...(await Promise.all(behindCommands))];
@@ -174,9 +149,11 @@ export async function createTargets(options: TargetOptions): Promise<TargetSet> 
   const plugins = modules.map(({ plugin }) => plugin);
   // The user's template may have to be downloaded.
   const { formats, ownTemplate } = await abortable(loadTemplateAndFormats(options, plugins), signal);
+  const onEngines = namedEngines(options).map((engine) =>
+    engineTargets(engine, { options, formats, own: ownTemplate }),
+  );
   const described = [
-    ...(await puppetTargets(options, formats, ownTemplate)),
-    ...(await otherEngineTargets(options, formats, ownTemplate)),
+    ...(await Promise.all(onEngines)).flat(),
     ...(await liveTargets(options)),
     ...(await parserTargets(options, modules, formats)),
   ];

@@ -1,4 +1,4 @@
-// How the target of an engine other than llama-server is made.
+// How the target of an engine is made.
 import type { Registry } from "../../formats/registry.js";
 import type { Target } from "../target.js";
 import type { TargetOptions } from "./options.js";
@@ -15,8 +15,8 @@ export interface EngineTargetRequest {
 
 interface EngineTarget {
   target: Target;
-  /** The further flags that give the target's column again. */
-  args: string[];
+  /** The further flags of `run` that give its column again. Default: those of the user's set-up. */
+  args?: string[];
 }
 
 /** Starts nothing. */

@@ -9,13 +9,22 @@ import { declaredTools } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import type { Engine, RenderedPrompt } from "../../engines/engine.js";
 import { genericEngine } from "../../engines/generic.js";
-import { lacksVision } from "../../engines/llama-cpp/model-limits.js";
-import { chooseTraits, type Detection, detectEngine, readReplyEvidence } from "../../engines/registry.js";
+import {
+  chooseTraits,
+  type Detection,
+  detectEngine,
+  ENGINES,
+  readReplyEvidence,
+} from "../../engines/registry.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../util/http.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Target } from "../target.js";
 import { Backoff, BUSY } from "./backoff.js";
+
+/** A gateway passes on the error of any engine. */
+const lacksVision = ({ failure }: Attempt): boolean =>
+  ENGINES.some((engine) => engine.lacksVision?.(failure));
 
 /** A large model on a CPU is slow. */
 const DEFAULT_TIMEOUT_MS = 600_000;
@@ -122,7 +131,7 @@ export class LiveTarget implements Target {
     )
       return { skipped: `The server has no ${dialect.path}.`, lacksRoute: true };
     if (trouble && (attempts.length === 0 || !(trouble instanceof ConformError))) throw trouble;
-    if (subject.client !== undefined && attempts.every(({ failure }) => lacksVision(failure)))
+    if (subject.client !== undefined && attempts.every(lacksVision))
       return { skipped: "The model takes no images. With a projector, the server's --mmproj lets it." };
     return {
       author: "model",

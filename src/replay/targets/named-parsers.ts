@@ -1,12 +1,12 @@
 // vLLM and SGLang do not work a parser out from the template. They have to be told its name.
+
 import { isBundled } from "../../cases/bundled.js";
-import { flags, ignore } from "../../core/options.js";
 import type { Subject } from "../../core/subject.js";
-import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
+import { readCaseFlags } from "../../engines/case-flags.js";
+import { type EngineFlags, sortEngineFlags } from "../../engines/parser-flags.js";
 import type { Format } from "../../formats/format.js";
 import { templateHasThinking } from "../../formats/thinking.js";
 import { hasThinking, isRequestOnly, type ScriptedCase, usesThinking } from "../../puppet/scripted-case.js";
-import { type EngineFlags, parserFlags, sortEngineFlags } from "./engine-flags.js";
 import type { EngineTargetRequest } from "./engine-target.js";
 
 export interface Parsers {
@@ -61,7 +61,7 @@ function explainMismatch(
 
 /** A case's own flags are llama-server's. Those that move text have no counterpart elsewhere. */
 export function needsLlamaFlags({ serverArgs, request }: Subject): Skipped | undefined {
-  const flagged = llamaCppTraits.parsingFacts(serverArgs, request);
+  const flagged = readCaseFlags(serverArgs, request);
   const differs = flagged.keepsReasoningInContent || !flagged.parsesCalls || flagged.showsSpecialTokens;
   return differs ? { skipped: "It is about a setting that only llama-server has." } : undefined;
 }
@@ -69,25 +69,14 @@ export function needsLlamaFlags({ serverArgs, request }: Subject): Skipped | und
 /** Chooses by a case's format, unless the user's flags name the parsers. */
 export class ParserChoice {
   readonly flags: EngineFlags;
-  /** The flags of `conform run` that give the same choice again, without any that may hold a key. */
-  readonly args: string[];
   readonly #hasOwnTemplate: boolean;
 
   constructor(
     readonly table: ParserTable,
     { options, own }: EngineTargetRequest,
   ) {
-    const { templates, modelFile, cuts, seed, warn = ignore } = options;
     this.flags = sortEngineFlags(options.serverArgs, table.passedFlags);
     this.#hasOwnTemplate = own !== undefined;
-    const { leftOut, passed, templateFile = options.template } = this.flags;
-    if (leftOut.length > 0)
-      warn(`left out, since they do not apply to ${table.title}'s parsers: ${leftOut.join(" ")}`);
-    const engineArgs = [...parserFlags(this.flags), ...passed];
-    this.args = [
-      ...flags({ templates, template: templateFile, "model-file": modelFile, cuts, seed }),
-      ...(engineArgs.length > 0 ? ["--", ...engineArgs] : []),
-    ];
   }
 
   /** Why a subject of this format cannot run, where that is known before its template is looked for. */

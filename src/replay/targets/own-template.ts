@@ -1,12 +1,12 @@
 // The user's own template, from whichever flag gives it.
+
 import { serverKey } from "../../core/options.js";
-import { sortUserFlags } from "../../engines/llama-cpp/puppet/user-flags.js";
 import { readTemplateFile } from "../../templates/files.js";
 import { type ModelHeader, readModelHeader } from "../../templates/model-file.js";
 import { templateFrom } from "../../templates/sources.js";
 import { ConformError } from "../../util/errors.js";
-import { sortEngineFlags } from "./engine-flags.js";
 import type { TargetOptions } from "./options.js";
+import { readSetUp } from "./set-up.js";
 
 export interface OwnTemplate {
   text: string;
@@ -15,19 +15,8 @@ export interface OwnTemplate {
   model?: ModelHeader;
 }
 
-/** The flags after `--` are llama-server's wherever one is a target. To vLLM, `--model` names no GGUF file. */
-function findInServerArgs({ llamaServer, serverArgs = [] }: TargetOptions): {
-  modelFile?: string;
-  templateFile?: string;
-} {
-  return llamaServer?.length
-    ? sortUserFlags(serverArgs)
-    : { templateFile: sortEngineFlags(serverArgs).templateFile };
-}
-
 export async function loadOwnTemplate(options: TargetOptions): Promise<OwnTemplate | undefined> {
-  const { modelFile = options.modelFile, templateFile } = findInServerArgs(options);
-  const source = templateFile ?? options.template ?? modelFile;
+  const { modelFile, templateFile, templateSource: source } = readSetUp(options);
   if (source === undefined) return undefined;
   const model = modelFile === undefined ? undefined : await readModelHeader(modelFile);
   let text = model?.template;

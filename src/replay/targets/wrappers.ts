@@ -8,7 +8,6 @@ import type { Target } from "../target.js";
 /** Each call that does work goes through `around`. */
 function wrap(target: Target, around: <T>(call: () => Promise<T>) => Promise<T>): Target {
   const open = target.open?.bind(target);
-  const repro = target.standaloneRepro?.bind(target);
   const reproFiles = target.reproFiles?.bind(target);
   const probe = target.probeTemplate?.bind(target);
   return {
@@ -20,8 +19,7 @@ function wrap(target: Target, around: <T>(call: () => Promise<T>) => Promise<T>)
     open: open && ((upcoming) => around(() => open(upcoming))),
     observe: (subject) => around(() => target.observe(subject)),
     probeTemplate: probe && ((template) => around(() => probe(template))),
-    standaloneRepro: repro && ((subject, mode) => around(() => repro(subject, mode))),
-    reproFiles: reproFiles && ((subject, mode) => around(() => reproFiles(subject, mode))),
+    reproFiles: reproFiles && ((...shown) => around(() => reproFiles(...shown))),
     close: target.close?.bind(target),
   };
 }

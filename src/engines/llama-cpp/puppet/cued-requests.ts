@@ -8,8 +8,7 @@ import { EOS_ID, Vocabulary } from "../../../puppet/vocabulary.js";
 import { ConformError } from "../../../util/errors.js";
 import type { JsonObject } from "../../../util/json.js";
 import type { Placement } from "./placement.js";
-import type { ServerSlot } from "./pool.js";
-import type { PuppetServer } from "./puppet-server.js";
+import type { PuppetServer, ServerSlot } from "./puppet-server.js";
 
 const MAX_SCRIPT_TOKENS = 30_000;
 const MAX_PROMPT_TOKENS = 30_000;

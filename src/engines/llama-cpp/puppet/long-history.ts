@@ -11,8 +11,7 @@ import { asObject, type Json, type JsonObject } from "../../../util/json.js";
 import { alphanumeric } from "../../../util/text.js";
 import { exceedsContext } from "../model-limits.js";
 import { place } from "./placement.js";
-import type { ServerSlot } from "./pool.js";
-import type { PuppetServer } from "./puppet-server.js";
+import type { PuppetServer, ServerSlot } from "./puppet-server.js";
 import { runScriptedCase } from "./run-case.js";
 import { withTruePrompt } from "./true-prompt.js";
 

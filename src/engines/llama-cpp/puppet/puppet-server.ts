@@ -1,26 +1,22 @@
 // One running llama-server with one puppet in it.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { puppetModel } from "../../../puppet/model.js";
 import type { PuppetPlan } from "../../../puppet/plan.js";
+import { makeTemporaryFolder, removeTemporaryFolder } from "../../../puppet/temporary-folder.js";
 import { Vocabulary } from "../../../puppet/vocabulary.js";
 import { explaining } from "../../../util/errors.js";
+import type { Slot } from "../../pool.js";
+import { llamaFlags } from "../flags.js";
 import { LlamaClient } from "../server/client.js";
 import { freePort, ServerProcess, TOKEN_LOG_ARGS } from "../server/process.js";
-import { hasFlag, withoutSwitch } from "../server-args.js";
 import type { Binary } from "./binary.js";
 
 const START_TIMEOUT_MS = 60_000;
 const CRASH_WAIT_MS = 1000;
 
-const folders = new Set<string>();
-const removeFolder = (folder: string): void => {
-  rmSync(folder, { recursive: true, force: true });
-  folders.delete(folder);
-};
-process.on("exit", () => folders.forEach(removeFolder));
+export type ServerSlot = Slot<PuppetPlan, PuppetServer>;
 
 /** The user's own settings for a real model, such as a key or a draft model, must not reach the puppet. */
 function puppetEnv(): NodeJS.ProcessEnv {
@@ -33,9 +29,9 @@ export function puppetArgs(
   { context, serverArgs }: PuppetPlan,
 ): string[] {
   const args = ["--jinja", "-c", String(context), "-np", "1", "-t", "1", ...tuning, ...serverArgs];
-  if (hasJinjaByDefault || !hasFlag(args, "--no-jinja")) return args;
+  if (hasJinjaByDefault || !llamaFlags.has(args, "--no-jinja")) return args;
   // An older build has no --no-jinja. Leaving --jinja out says the same.
-  return withoutSwitch(withoutSwitch(args, "--jinja"), "--no-jinja");
+  return llamaFlags.edit(args, ["--jinja", "--no-jinja"]);
 }
 
 export class PuppetServer {
@@ -54,10 +50,7 @@ export class PuppetServer {
   static async start(binary: Binary, plan: PuppetPlan): Promise<PuppetServer> {
     const vocabulary = new Vocabulary(plan.vocabulary);
     const port = await freePort();
-    const folder = explaining("cannot make a temporary folder", () =>
-      mkdtempSync(join(tmpdir(), "conform-puppet-")),
-    );
-    folders.add(folder);
+    const folder = makeTemporaryFolder("conform-puppet-");
     const model = join(folder, "puppet.gguf");
     explaining(`cannot write ${model}`, () =>
       writeFileSync(model, puppetModel(vocabulary, plan.lag, plan.template)),
@@ -70,10 +63,14 @@ export class PuppetServer {
     ];
     const serverProcess = new ServerProcess(command, new URL(`http://127.0.0.1:${port}`), puppetEnv());
     await serverProcess.ready(START_TIMEOUT_MS).catch((error) => {
-      removeFolder(folder);
+      removeTemporaryFolder(folder);
       throw error;
     });
     return new PuppetServer(plan, vocabulary, serverProcess, folder, binary);
+  }
+
+  get alive(): boolean {
+    return this.serverProcess.alive;
   }
 
   /** After a lost connection: ends the server if it hangs, and says how it died, if it did. */
@@ -88,6 +85,6 @@ export class PuppetServer {
 
   async stop(): Promise<void> {
     await this.serverProcess.stop(this.binary.stopSignal);
-    removeFolder(this.folder);
+    removeTemporaryFolder(this.folder);
   }
 }

@@ -17,14 +17,13 @@ import { CUE_RANGE } from "../../../puppet/vocabulary.js";
 import { ConformError } from "../../../util/errors.js";
 import { asNumber, type JsonObject, stringifyJson } from "../../../util/json.js";
 import { findLosses } from "../chat-conversion.js";
+import { llamaFlags } from "../flags.js";
 import type { Task } from "../log/reader.js";
-import { flagValue } from "../server-args.js";
 import { llamaCppTraits } from "../traits.js";
 import { buildCuedRequests, type CuedRequest } from "./cued-requests.js";
 import { findImageRefusal } from "./image-refusal.js";
 import { type Placement, place, type Unrendered } from "./placement.js";
-import type { ServerSlot } from "./pool.js";
-import type { PuppetServer } from "./puppet-server.js";
+import type { PuppetServer, ServerSlot } from "./puppet-server.js";
 import { withTruePrompt } from "./true-prompt.js";
 
 /** How long the log may trail a reply, and an error that came before any token. */
@@ -122,7 +121,7 @@ function cutByBudget(
   const budgets = [
     request.reasoning_budget_tokens,
     request.thinking_budget_tokens,
-    flagValue(config.serverArgs, "--reasoning-budget"),
+    llamaFlags.value(config.serverArgs, "--reasoning-budget"),
   ];
   const close = config.format?.thinking?.close;
   const stillThinking =

@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import { jsonBody } from "../../../util/http.js";
 import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
-import { flagValue, splitServerArgs } from "../server-args.js";
+import { llamaFlags, parsingFlags } from "../flags.js";
 import { isProps, type LlamaClient } from "./client.js";
 
 export type Deployment =
@@ -37,13 +37,13 @@ const listed = async (client: LlamaClient): Promise<JsonObject[]> =>
 export async function routerArgs(client: LlamaClient, model: string): Promise<string[] | undefined> {
   const entry = (await listed(client)).find(({ id, aliases }) => [id, ...asArray(aliases)].includes(model));
   const { args } = asObject(entry?.status);
-  return Array.isArray(args) ? splitServerArgs(args.map(String)).parsing : undefined;
+  return Array.isArray(args) ? parsingFlags(args.map(String)) : undefined;
 }
 
 /** Whether a router hands this file on to its children as --log-file, so that they overwrite one another. */
 export async function childrenShareLog(client: LlamaClient, file: string): Promise<boolean> {
   const files = (await listed(client)).map(({ status }) =>
-    flagValue(asArray(asObject(status).args).map(String), "--log-file"),
+    llamaFlags.value(asArray(asObject(status).args).map(String), "--log-file"),
   );
   return files.some((each) => each !== undefined && basename(each) === basename(file));
 }
@@ -73,7 +73,7 @@ export async function swapModels(client: LlamaClient): Promise<SwapModel[] | und
   return running.map(asObject).map(({ model, state, cmd }) => ({
     id: asString(model),
     ready: state === "ready",
-    args: splitServerArgs(splitSwapCommand(asString(cmd))).parsing,
+    args: parsingFlags(splitSwapCommand(asString(cmd))),
   }));
 }
 

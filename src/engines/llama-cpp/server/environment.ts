@@ -1,5 +1,5 @@
 // llama-server takes most flags from the environment too, under names that change between builds.
-import { PARSING_FLAGS } from "../server-args.js";
+import { isParsingFlag, PARSING_FLAGS } from "../flags.js";
 import { splitCommand } from "../server-command.js";
 import { fetchHelp } from "./process.js";
 
@@ -42,7 +42,7 @@ export async function flagVariables(command: readonly string[], env = process.en
   const named = flagsByVariable(await fetchHelp(program, plainEnv).catch(() => ""));
   return [...(named.size > 0 ? named : USUAL_FLAGS)].flatMap(([name, flag]) => {
     const negation = name.replace("LLAMA_ARG_", "LLAMA_ARG_NO_");
-    const negated = negation !== name && negation in env && PARSING_FLAGS.get(flag) === false;
+    const negated = negation !== name && negation in env && PARSING_FLAGS[flag] === 0;
     const value = negated ? "0" : env[name];
     return value ? [{ name, flag, value }] : [];
   });
@@ -51,11 +51,10 @@ export async function flagVariables(command: readonly string[], env = process.en
 /** The parsing flags among them, as a command line would have them. */
 export function parsingArgsIn(variables: FlagVariable[]): string[] {
   return variables.flatMap(({ flag, value }) => {
-    const takesValue = PARSING_FLAGS.get(flag);
-    if (takesValue === undefined) return [];
-    if (takesValue) return [flag, value];
+    if (!isParsingFlag(flag)) return [];
+    if (PARSING_FLAGS[flag] === 1) return [flag, value];
     if (TRUE_VALUES.includes(value)) return [flag];
     const opposite = flag.replace("--", "--no-");
-    return PARSING_FLAGS.has(opposite) ? [opposite] : [];
+    return isParsingFlag(opposite) ? [opposite] : [];
   });
 }

@@ -61,6 +61,7 @@ export class ServerProcess {
   readonly #child: ChildProcess;
   readonly #lastLines: string[] = [];
   alive = true;
+  stopSignal: NodeJS.Signals = "SIGTERM";
 
   constructor(
     readonly command: readonly string[],
@@ -122,7 +123,7 @@ export class ServerProcess {
     throw new ConformError([`${this.command[0]} ${how}${lines.length > 0 ? ":" : ""}`, ...lines].join("\n"));
   }
 
-  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+  async stop(signal = this.stopSignal): Promise<void> {
     if (!this.alive) return;
     signalTree(this.#child, signal);
     const timer = setTimeout(() => {

@@ -14,8 +14,8 @@ import { asBrokenBytes, listMessages, listTokens } from "../logprobs.js";
 import { showsEvidence } from "../rendering.js";
 import type { ModelSetUp } from "./built-in.js";
 import type { Cued } from "./fitting.js";
-import type { HostSource } from "./hosts.js";
 import type { Placement } from "./placement.js";
+import type { HostSource } from "./server.js";
 
 /** What an attempt sent, and to which puppet. */
 export interface SentRequest {

@@ -14,9 +14,8 @@ import { ollamaTraits } from "../traits.js";
 import { type OnSent, type Run, runAttempt } from "./attempt.js";
 import { type ModelSetUp, STAND_IN_TEMPLATE } from "./built-in.js";
 import { type Cued, fitCase } from "./fitting.js";
-import type { HostSource } from "./hosts.js";
 import { place } from "./placement.js";
-import type { Puppet, PuppetHost } from "./server.js";
+import type { HostSource, Puppet, PuppetHost } from "./server.js";
 
 export interface OllamaCase {
   scripted: ScriptedCase;

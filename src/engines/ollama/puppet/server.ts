@@ -45,6 +45,9 @@ function isolatedEnv(home: string): NodeJS.ProcessEnv {
   };
 }
 
+/** Gives an Ollama that is running. One that has died is started again. */
+export type HostSource = () => Promise<PuppetHost>;
+
 export class PuppetHost {
   readonly client: HttpClient;
   version = "";
@@ -56,6 +59,10 @@ export class PuppetHost {
     timeoutMs: number,
   ) {
     this.client = new HttpClient(serverProcess.url, { timeoutMs });
+  }
+
+  get alive(): boolean {
+    return this.serverProcess.alive;
   }
 
   static async start(binary: string, timeoutMs: number): Promise<PuppetHost> {

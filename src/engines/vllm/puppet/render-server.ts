@@ -51,12 +51,11 @@ function explainFailedStart(binary: string, how: string, lastError = ""): Confor
   return new ConformError(`${binary} launch render ${how}${lastError && `: ${clip(lastError, 400)}`}`);
 }
 
-/** `onSpawn` gets the process before it is ready, so that it can be stopped while it starts. */
 export async function startRenderServer(
   binary: string,
   { model, args }: RenderPlan,
   scratch: { folder: string; env: NodeJS.ProcessEnv },
-  onSpawn: (server: ServerProcess) => void,
+  signal: AbortSignal,
 ): Promise<ServerProcess> {
   const folder = explaining("cannot write a model folder", () => {
     const made = mkdtempSync(join(scratch.folder, "model-"));
@@ -70,17 +69,19 @@ export async function startRenderServer(
     ...scratch.env,
     ...RENDER_VARIABLES,
   });
-  onSpawn(server);
+  // It keeps nothing, and is slow to end by itself.
+  server.stopSignal = "SIGKILL";
   let lastError: string | undefined;
   server.log.on("line", (line) => {
     lastError = PYTHON_ERROR.exec(line)?.[0] ?? lastError;
   });
   const startedAt = performance.now();
-  await server.ready(START_TIMEOUT_MS).catch(async () => {
+  await server.ready(START_TIMEOUT_MS, signal).catch(async () => {
     const isLate = performance.now() - startedAt >= START_TIMEOUT_MS;
     throw explainFailedStart(binary, isLate ? "did not become ready" : await server.exited, lastError);
   });
-  if (await derendersStreams(new VllmClient(server.url, { timeoutMs: START_TIMEOUT_MS }))) return server;
-  await server.stop("SIGKILL");
+  if (await derendersStreams(new VllmClient(server.url, { timeoutMs: START_TIMEOUT_MS, signal })))
+    return server;
+  await server.stop();
   throw new NotInstalled(`${binary} is too old to derender a stream. ${HOW_TO_INSTALL}`);
 }

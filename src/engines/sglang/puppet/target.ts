@@ -1,27 +1,27 @@
 // `--sglang PYTHON`: SGLang's parsers, behind an adapter that speaks the plug-in protocol.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { attemptName, type Observation } from "../../core/observation.js";
-import { ignore } from "../../core/options.js";
-import { readToolChoice } from "../../core/request.js";
-import type { EngineIdentity } from "../../core/result.js";
-import type { Subject } from "../../core/subject.js";
-import { SGLANG_PARSERS } from "../../engines/sglang/parsers.js";
-import { sglangTraits } from "../../engines/sglang/traits.js";
-import { usesThinking } from "../../puppet/scripted-case.js";
-import { ConformError } from "../../util/errors.js";
-import { asArray, asString, stringifyJson } from "../../util/json.js";
-import { type Question, SupervisedParser } from "../plugins/supervised-parser.js";
-import type { Target } from "../target.js";
-import { parserFlags } from "./engine-flags.js";
-import type { CreateEngineTarget, EngineTargetRequest } from "./engine-target.js";
-import { needsLlamaFlags, ParserChoice } from "./named-parsers.js";
-import { templatesFolder } from "./options.js";
-import { Scratch } from "./scratch.js";
-import { loadScript } from "./scripted.js";
-import { findEndToken, scriptInPieces } from "./streamed-script.js";
+import { attemptName, type Observation } from "../../../core/observation.js";
+import { ignore } from "../../../core/options.js";
+import { readToolChoice } from "../../../core/request.js";
+import type { EngineIdentity } from "../../../core/result.js";
+import type { Subject } from "../../../core/subject.js";
+import { usesThinking } from "../../../puppet/scripted-case.js";
+import { type Question, SupervisedParser } from "../../../replay/plugins/supervised-parser.js";
+import type { Target } from "../../../replay/target.js";
+import type { CreateEngineTarget, EngineTargetRequest } from "../../../replay/targets/engine-target.js";
+import { needsLlamaFlags, ParserChoice } from "../../../replay/targets/named-parsers.js";
+import { templatesFolder } from "../../../replay/targets/options.js";
+import { Scratch } from "../../../replay/targets/scratch.js";
+import { loadScript } from "../../../replay/targets/scripted.js";
+import { findEndToken, scriptInPieces } from "../../../replay/targets/streamed-script.js";
+import { ConformError } from "../../../util/errors.js";
+import { asArray, asString, stringifyJson } from "../../../util/json.js";
+import { parserFlags } from "../../parser-flags.js";
+import { SGLANG_PARSERS } from "../parsers.js";
+import { sglangTraits } from "../traits.js";
 
-const ADAPTER = fileURLToPath(new URL("../../../examples/sglang_adapter.py", import.meta.url));
+const ADAPTER = fileURLToPath(new URL("../../../../examples/sglang_adapter.py", import.meta.url));
 const OFFLINE = {
   HF_HUB_OFFLINE: "1",
   HF_HUB_DISABLE_TELEMETRY: "1",
@@ -152,7 +152,4 @@ class SglangTarget implements Target {
   }
 }
 
-export const createSglangTarget: CreateEngineTarget = (request) => {
-  const target = new SglangTarget(request);
-  return { target, args: target.choice.args };
-};
+export const createSglangTarget: CreateEngineTarget = (request) => ({ target: new SglangTarget(request) });

@@ -1,16 +1,16 @@
 // Finds out whether a grammar has refused what the template itself writes, and what it takes in its place.
 import { isDeepStrictEqual } from "node:util";
-import { firstDifference } from "../../assert/diff.js";
-import { requestAllows } from "../../assert/grammar-limits.js";
-import type { FormatRefusal, Refusal, Respelling } from "../../core/observation.js";
-import type { Reading } from "../../core/reading.js";
-import { declaredTools } from "../../core/request.js";
-import type { Format } from "../../formats/format.js";
-import { rewriteTurn, toTurn } from "../../formats/rewrite.js";
-import type { Turn } from "../../oracle/turn.js";
-import type { TemplateWriter } from "../../oracle/writer.js";
-import type { JsonObject } from "../../util/json.js";
-import { anyOf } from "../../util/text.js";
+import { firstDifference } from "../../../assert/diff.js";
+import { requestAllows } from "../../../assert/grammar-limits.js";
+import type { FormatRefusal, Refusal, Respelling } from "../../../core/observation.js";
+import type { Reading } from "../../../core/reading.js";
+import { declaredTools } from "../../../core/request.js";
+import type { Format } from "../../../formats/format.js";
+import { rewriteTurn, toTurn } from "../../../formats/rewrite.js";
+import type { Turn } from "../../../oracle/turn.js";
+import type { TemplateWriter } from "../../../oracle/writer.js";
+import type { JsonObject } from "../../../util/json.js";
+import { anyOf } from "../../../util/text.js";
 import { applyEdit, giveWay, isWhitespace, listJsonEdits, withKeysInOrder } from "./respellings.js";
 
 /** A grammar may allow 20 characters of whitespace before the text that it insists on. */

@@ -1,5 +1,8 @@
 // The flags with which the user runs vLLM or SGLang. The two name their parsers alike.
-import { ConformError } from "../../util/errors.js";
+
+import { ConformError } from "../util/errors.js";
+import { FlagSyntax } from "./flags.js";
+import type { UserFlags } from "./replay.js";
 
 export interface EngineFlags {
   tool?: string;
@@ -17,21 +20,13 @@ const NAMING_FLAGS = new Map<string, "tool" | "reasoning" | "templateFile">([
 ]);
 const ALWAYS_ON = "--enable-auto-tool-choice";
 
-/** Words in front of the first flag, such as `vllm serve MODEL`, belong to none. */
-function* eachFlag(args: readonly string[]): Generator<[flag: string, values: string[]]> {
-  const starts = args.flatMap((word, at) => (/^--?[a-z]/i.test(word) ? at : []));
-  for (const [index, start] of starts.entries()) {
-    const [flag = "", joined] = (args[start] ?? "").split(/=(.*)/s);
-    yield [
-      flag.replaceAll("_", "-"),
-      joined === undefined ? args.slice(start + 1, starts[index + 1]) : [joined],
-    ];
-  }
-}
+/** Both are Python programs, which take `--flag=value` too. */
+const syntax = new FlagSyntax();
 
 export function sortEngineFlags(args: readonly string[] = [], passable: readonly string[] = []): EngineFlags {
   const sorted: EngineFlags = { passed: [], leftOut: [] };
-  for (const [flag, values] of eachFlag(args)) {
+  for (const { name: flag, values } of syntax.list(args)) {
+    if (flag === "") continue;
     const field = NAMING_FLAGS.get(flag);
     if (field && !values[0]) throw new ConformError(`${flag} after -- needs a value`);
     if (field) sorted[field] = values[0];
@@ -46,3 +41,9 @@ export const parserFlags = ({ tool, reasoning }: Pick<EngineFlags, "tool" | "rea
   ...(tool ? ["--tool-call-parser", tool] : []),
   ...(reasoning ? ["--reasoning-parser", reasoning] : []),
 ];
+
+export function sortReplayFlags(args: readonly string[], passable?: readonly string[]): UserFlags {
+  const sorted = sortEngineFlags(args, passable);
+  const { templateFile, passed, leftOut } = sorted;
+  return { templateFile, passed: [...parserFlags(sorted), ...passed], leftOut };
+}

@@ -1,14 +1,15 @@
 // A case as a block for test_template_output_peg_parsers() in llama.cpp's tests/test-chat.cpp.
+
 import { basename } from "node:path";
-import { diffValues } from "../../assert/diff.js";
-import { callValue } from "../../core/expectation.js";
-import { readHistory } from "../../core/history.js";
-import type { Reply, ToolCall } from "../../core/reply.js";
-import { declaredTools, isPrefilled, readToolChoice } from "../../core/request.js";
-import type { Subject } from "../../core/subject.js";
-import { flagValue, hasFlag } from "../../engines/llama-cpp/server-args.js";
-import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
-import type { Opinion } from "../failure/second-opinion.js";
+import { diffValues } from "../../../assert/diff.js";
+import { callValue } from "../../../core/expectation.js";
+import { readHistory } from "../../../core/history.js";
+import type { Reply, ToolCall } from "../../../core/reply.js";
+import { declaredTools, isPrefilled, readToolChoice } from "../../../core/request.js";
+import type { Subject } from "../../../core/subject.js";
+import type { Opinion } from "../../../replay/opinion.js";
+import { asObject, asString, type JsonObject, stringifyJson } from "../../../util/json.js";
+import { llamaFlags } from "../flags.js";
 import { cppComment, cppJson, cppString } from "./cpp-literal.js";
 
 const STEP = " ".repeat(12);
@@ -59,7 +60,7 @@ function settingSteps({ request, serverArgs }: Subject, { thinkingOpen, reading 
   const { mode } = readToolChoice(request);
   const thinks = thinkingOpen || Boolean(reading?.reply.reasoning);
   const keptInContent =
-    (asString(request.reasoning_format) || flagValue(serverArgs, "--reasoning-format")) === "none";
+    (asString(request.reasoning_format) || llamaFlags.value(serverArgs, "--reasoning-format")) === "none";
   const schema = asObject(asObject(request.response_format).json_schema).schema ?? request.json_schema;
   const parallel = request.parallel_tool_calls ?? ((reading?.reply.calls.length ?? 0) > 1 || undefined);
   return [
@@ -129,7 +130,7 @@ function parserInput(
   const written = format.endTokens.find((token) => output.endsWith(token));
   const body = written ? output.slice(0, -written.length) : output;
   const endToken = written ?? format.endTokens[0];
-  if (hasFlag(serverArgs, "--special")) return { setUp: [], input: literal(body + endToken) };
+  if (llamaFlags.has(serverArgs, "--special")) return { setUp: [], input: literal(body + endToken) };
   // Which tokens are preserved differs by template and by build, so the test asks.
   const setUp = [
     "// The server passes the end token to the parser only if it is a preserved token.",

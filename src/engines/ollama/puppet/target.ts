@@ -1,27 +1,28 @@
 import { availableParallelism } from "node:os";
-import { isBundled } from "../../cases/bundled.js";
-import { attemptName, type Observation } from "../../core/observation.js";
-import { DEFAULT_CUTS, flags } from "../../core/options.js";
-import type { EngineIdentity } from "../../core/result.js";
-import type { Subject } from "../../core/subject.js";
-import type { OnSent, SentRequest } from "../../engines/ollama/puppet/attempt.js";
-import { chooseBuiltIn, type ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
-import { withFairCuts } from "../../engines/ollama/puppet/cuts.js";
-import { withRoomForPrompt } from "../../engines/ollama/puppet/fitting.js";
-import { Hosts } from "../../engines/ollama/puppet/hosts.js";
-import { listReproFiles } from "../../engines/ollama/puppet/repro.js";
-import { type OllamaCase, runOnOllama } from "../../engines/ollama/puppet/run-case.js";
-import type { Format } from "../../formats/format.js";
-import { recogniseFormat } from "../../formats/subject-reading.js";
-import type { PuppetPlan } from "../../puppet/plan.js";
-import { answeringPlainly, buildScriptedCase, type ScriptedCase } from "../../puppet/scripted-case.js";
-import { SharedVocabulary } from "../../puppet/shared-vocabulary.js";
-import { endingWith, vocabularyFor } from "../../puppet/special-tokens.js";
-import { ConformError } from "../../util/errors.js";
-import type { Target } from "../target.js";
-import type { CreateEngineTarget, EngineTargetRequest } from "./engine-target.js";
-import { findOwnModel, type OwnModel, withHeader } from "./ollama-model.js";
-import { noOutput } from "./scripted.js";
+import { isBundled } from "../../../cases/bundled.js";
+import { attemptName, type Observation } from "../../../core/observation.js";
+import { DEFAULT_CUTS, flags } from "../../../core/options.js";
+import type { EngineIdentity } from "../../../core/result.js";
+import type { Subject } from "../../../core/subject.js";
+import type { Format } from "../../../formats/format.js";
+import { recogniseFormat } from "../../../formats/subject-reading.js";
+import type { PuppetPlan } from "../../../puppet/plan.js";
+import { answeringPlainly, buildScriptedCase, type ScriptedCase } from "../../../puppet/scripted-case.js";
+import { SharedVocabulary } from "../../../puppet/shared-vocabulary.js";
+import { endingWith, vocabularyFor } from "../../../puppet/special-tokens.js";
+import type { ReproFiles, Target } from "../../../replay/target.js";
+import type { CreateEngineTarget, EngineTargetRequest } from "../../../replay/targets/engine-target.js";
+import { noOutput } from "../../../replay/targets/scripted.js";
+import { ConformError } from "../../../util/errors.js";
+import { Pool } from "../../pool.js";
+import type { OnSent, SentRequest } from "./attempt.js";
+import { chooseBuiltIn, type ModelSetUp } from "./built-in.js";
+import { withFairCuts } from "./cuts.js";
+import { withRoomForPrompt } from "./fitting.js";
+import { findOwnModel, type OwnModel, withHeader } from "./own-model.js";
+import { listReproFiles } from "./repro.js";
+import { type OllamaCase, runOnOllama } from "./run-case.js";
+import { type HostSource, PuppetHost } from "./server.js";
 
 type Skipped = { skipped: string };
 
@@ -35,7 +36,11 @@ const NO_PARSER =
 class OllamaTarget implements Target {
   readonly label: string;
   readonly concurrent = true;
-  readonly #hosts: Hosts;
+  /** Each Ollama runs one case at a time, so that no case can hold up another. Any of them takes any puppet. */
+  readonly #hosts: Pool<undefined, PuppetHost>;
+  readonly #launcher = {
+    start: () => PuppetHost.start(this.request.location, (this.request.options.timeout ?? 60) * 1000),
+  };
   readonly #sharedVocabulary = new SharedVocabulary();
   readonly #plans = new Map<PuppetPlan, PuppetPlan>();
   readonly #coveredFormat: string | undefined;
@@ -45,9 +50,9 @@ class OllamaTarget implements Target {
     readonly request: EngineTargetRequest,
     own?: OwnModel,
   ) {
-    const { timeout = 60, jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS) } = request.options;
+    const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS) } = request.options;
     this.label = request.label;
-    this.#hosts = new Hosts(request.location, timeout * 1000, jobs);
+    this.#hosts = new Pool({ jobs });
     this.#own = own;
     this.#coveredFormat = own?.format?.id;
   }
@@ -60,7 +65,7 @@ class OllamaTarget implements Target {
 
   async open(upcoming: readonly Subject[] = []): Promise<void> {
     this.#own &&= await withHeader(this.#own, this.request.formats);
-    await this.#hosts.run((source) => source());
+    await this.#onHost((source) => source());
     for (const subject of upcoming)
       try {
         const prepared = this.#prepare(subject);
@@ -72,7 +77,7 @@ class OllamaTarget implements Target {
   }
 
   async identify(): Promise<EngineIdentity> {
-    const { version } = await this.#hosts.run((source) => source());
+    const { version } = await this.#onHost((source) => source());
     return { name: "Ollama", version };
   }
 
@@ -81,7 +86,7 @@ class OllamaTarget implements Target {
     return "skipped" in prepared ? prepared : this.#run(prepared);
   }
 
-  async reproFiles(subject: Subject, mode: string): Promise<Map<string, string | Buffer>> {
+  async reproFiles(subject: Subject, mode: string): Promise<ReproFiles> {
     const prepared = this.#prepare(subject);
     if ("skipped" in prepared) throw new ConformError(`${subject.id} cannot run: ${prepared.skipped}`);
     const sent = new Map<string, SentRequest>();
@@ -93,7 +98,11 @@ class OllamaTarget implements Target {
   }
 
   close(): Promise<void> {
-    return this.#hosts.close();
+    return this.#hosts.close(this.#launcher);
+  }
+
+  #onHost<T>(task: (source: HostSource) => Promise<T>): Promise<T> {
+    return this.#hosts.run(this.#launcher, undefined, (slot) => task(() => slot.server()));
   }
 
   #run(prepared: OllamaCase, onSent?: OnSent): Promise<Observation> {
@@ -102,7 +111,7 @@ class OllamaTarget implements Target {
     const plan = this.#plans.get(basic) ?? withRoomForPrompt(basic);
     this.#plans.set(basic, plan);
     const streams = (this.request.options.stream ?? true) && subject.onlyUpTo !== "whole";
-    return this.#hosts.run((source) => runOnOllama(source, prepared, plan, streams, onSent));
+    return this.#onHost((source) => runOnOllama(source, prepared, plan, streams, onSent));
   }
 
   #prepare(subject: Subject): OllamaCase | Skipped {

@@ -1,34 +1,32 @@
 // `--vllm BIN`: the user's own vLLM, started as a render server once for each set of parsers.
-import { availableParallelism } from "node:os";
-import { isBundled } from "../../cases/bundled.js";
-import type { Observation } from "../../core/observation.js";
-import { ignore } from "../../core/options.js";
-import type { EngineIdentity } from "../../core/result.js";
-import type { Subject } from "../../core/subject.js";
-import { VllmClient } from "../../engines/vllm/client.js";
-import { VLLM_ALIASES, VLLM_PARSERS, VLLM_PASSED_FLAGS } from "../../engines/vllm/parsers.js";
-import { WeightlessModel } from "../../engines/vllm/puppet/model-folder.js";
-import { RenderPool } from "../../engines/vllm/puppet/pool.js";
-import { NotInstalled, type RenderPlan, startRenderServer } from "../../engines/vllm/puppet/render-server.js";
-import { listReproFiles } from "../../engines/vllm/puppet/repro.js";
-import { type Renderer, runOnRenderer, type VllmRun } from "../../engines/vllm/puppet/run-case.js";
-import { vllmTraits } from "../../engines/vllm/traits.js";
-import { recogniseFormat } from "../../formats/subject-reading.js";
-import type { ScriptedCase } from "../../puppet/scripted-case.js";
-import { TemplateRefused } from "../../templates/hub.js";
-import { TemplateLibrary } from "../../templates/library.js";
-import { ConformError } from "../../util/errors.js";
-import type { Target } from "../target.js";
-import { parserFlags } from "./engine-flags.js";
-import type { EngineTargetRequest } from "./engine-target.js";
-import { needsLlamaFlags, ParserChoice } from "./named-parsers.js";
-import { templatesFolder } from "./options.js";
-import { Scratch } from "./scratch.js";
-import { noOutput } from "./scripted.js";
-import { findEndToken, scriptInPieces } from "./streamed-script.js";
 
-/** Each render server holds a gigabyte. */
-const MAX_DEFAULT_JOBS = 4;
+import type { Observation } from "../../../core/observation.js";
+import type { EngineIdentity } from "../../../core/result.js";
+import type { Subject } from "../../../core/subject.js";
+import { recogniseFormat } from "../../../formats/subject-reading.js";
+import type { ScriptedCase } from "../../../puppet/scripted-case.js";
+import type { Target } from "../../../replay/target.js";
+import {
+  coversWithTemplate,
+  findTemplateToRun,
+  OTHER_FORMAT,
+} from "../../../replay/targets/case-template.js";
+import type { EngineTargetRequest } from "../../../replay/targets/engine-target.js";
+import { needsLlamaFlags, ParserChoice } from "../../../replay/targets/named-parsers.js";
+import { templatesFolder } from "../../../replay/targets/options.js";
+import { noOutput } from "../../../replay/targets/scripted.js";
+import { findEndToken, scriptInPieces } from "../../../replay/targets/streamed-script.js";
+import { TemplateLibrary } from "../../../templates/library.js";
+import { ConformError } from "../../../util/errors.js";
+import { parserFlags } from "../../parser-flags.js";
+import { VllmClient } from "../client.js";
+import { VLLM_ALIASES, VLLM_PARSERS, VLLM_PASSED_FLAGS } from "../parsers.js";
+import { vllmTraits } from "../traits.js";
+import { WeightlessModel } from "./model-folder.js";
+import { NotInstalled, type RenderPlan } from "./render-server.js";
+import type { RenderServers } from "./render-servers.js";
+import { listReproFiles } from "./repro.js";
+import { type Renderer, runOnRenderer, type VllmRun } from "./run-case.js";
 
 const TABLE = {
   title: vllmTraits.title,
@@ -52,34 +50,20 @@ export class VllmBinaryTarget implements Target {
   readonly ownTemplate: string | undefined;
   readonly choice: ParserChoice;
   readonly #templates: TemplateLibrary;
-  readonly #scratch = new Scratch();
-  readonly #pool: RenderPool;
-  #version: string | undefined;
 
-  /** Each request brings its template, so a target for another one can use the servers of `sibling`. */
   constructor(
     readonly request: EngineTargetRequest,
-    sibling?: VllmBinaryTarget,
+    readonly servers: RenderServers,
   ) {
-    const { location, label, options, formats, own } = request;
-    const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS), onProgress = ignore } = options;
+    const { label, options, formats, own } = request;
     this.label = label;
     this.ownTemplate = own?.text;
     this.choice = new ParserChoice(TABLE, request);
     this.#templates = new TemplateLibrary(formats, { folder: templatesFolder(options), own: own?.text });
-    this.#pool = sibling
-      ? sibling.#pool
-      : new RenderPool(async (plan, onSpawn) => {
-          onProgress(`Starting ${label} with ${plan.args.join(" ")}`);
-          const server = await startRenderServer(location, plan, this.#scratch, onSpawn);
-          this.#version ??= await this.#connect(server).version();
-          return server;
-        }, jobs);
   }
 
   covers(subject: Subject): boolean {
-    if (this.ownTemplate === undefined || !isBundled(subject.file)) return true;
-    return subject.output !== undefined && this.#templates.fits(subject);
+    return coversWithTemplate(subject, this.#templates);
   }
 
   /** Only a start shows whether it is installed and new enough. The first case would have needed that start anyway. */
@@ -87,8 +71,8 @@ export class VllmBinaryTarget implements Target {
     for (const subject of upcoming) {
       const job = await this.#plan(subject).catch(() => undefined);
       if (!job || "skipped" in job) continue;
-      return this.#pool
-        .run(job.plan, async () => {})
+      return this.servers
+        .run(this, job.plan, async () => {})
         .catch((error) => {
           if (error instanceof NotInstalled) throw error;
         });
@@ -96,7 +80,7 @@ export class VllmBinaryTarget implements Target {
   }
 
   async identify(): Promise<EngineIdentity> {
-    return { name: vllmTraits.title, version: this.#version };
+    return { name: vllmTraits.title, version: this.servers.version };
   }
 
   async observe(subject: Subject): Promise<Observation> {
@@ -110,9 +94,8 @@ export class VllmBinaryTarget implements Target {
     return listReproFiles(job.plan, job.template, await this.#run(job), mode);
   }
 
-  async close(): Promise<void> {
-    await this.#pool.close();
-    this.#scratch.remove();
+  close(): Promise<void> {
+    return this.servers.release(this);
   }
 
   #connect({ url }: { url: URL }): VllmClient {
@@ -121,7 +104,7 @@ export class VllmBinaryTarget implements Target {
 
   #run({ scripted, plan, template }: Job): Promise<VllmRun> {
     const { model, args } = plan;
-    return this.#pool.run(plan, async (server) => {
+    return this.servers.run(this, plan, async (server) => {
       const renderer: Renderer = {
         client: this.#connect(server),
         args,
@@ -139,34 +122,19 @@ export class VllmBinaryTarget implements Target {
         "attempts" in observation &&
         observation.attempts.some(({ failure }) => failure?.kind === "connection")
       )
-        await server.stop("SIGKILL");
+        await server.stop();
       return run;
     });
-  }
-
-  async #findTemplate(subject: Subject): Promise<string | Skipped> {
-    try {
-      return await this.#templates.templateFor(subject);
-    } catch (error) {
-      if (!(error instanceof ConformError)) throw error;
-      if (subject.output === undefined) return noOutput(subject);
-      const mayBeMissing = error instanceof TemplateRefused || subject.tags.includes("fault");
-      if (mayBeMissing && isBundled(subject.file)) return { skipped: error.message };
-      throw error;
-    }
   }
 
   async #plan(subject: Subject): Promise<Job | Skipped> {
     const { formats } = this.request;
     if (subject.output === undefined && subject.needsOutput) return noOutput(subject);
-    if (!this.#templates.fits(subject))
-      return {
-        skipped: "Its output is written for another format or layout of calls than your template has.",
-      };
+    if (!this.#templates.fits(subject)) return OTHER_FORMAT;
     const refusal =
       needsLlamaFlags(subject) ?? this.choice.refuse(subject, recogniseFormat(subject, formats));
     if (refusal) return refusal;
-    const template = await this.#findTemplate(subject);
+    const template = await findTemplateToRun(subject, this.#templates);
     if (typeof template !== "string") return template;
 
     const format = recogniseFormat(subject, formats, template);

@@ -1,18 +1,18 @@
 // `--vllm URL`: a render server that is already running. Its template and its parsers are the user's.
-import { isBundled } from "../../cases/bundled.js";
-import { flags, serverKey } from "../../core/options.js";
-import { VllmClient } from "../../engines/vllm/client.js";
-import { type Renderer, runOnRenderer } from "../../engines/vllm/puppet/run-case.js";
-import { encodeOnServer, inspectServer } from "../../engines/vllm/puppet/running-server.js";
-import { vllmTraits } from "../../engines/vllm/traits.js";
-import type { Format } from "../../formats/format.js";
-import { recogniseFormat } from "../../formats/subject-reading.js";
-import { ConformError } from "../../util/errors.js";
-import { displayUrl, keyHeaders, serverUrl } from "../../util/http.js";
-import type { Target } from "../target.js";
-import type { CreateEngineTarget } from "./engine-target.js";
-import { needsLlamaFlags } from "./named-parsers.js";
-import { findEndToken, scriptInPieces } from "./streamed-script.js";
+import { isBundled } from "../../../cases/bundled.js";
+import { flags, serverKey } from "../../../core/options.js";
+import type { Format } from "../../../formats/format.js";
+import { recogniseFormat } from "../../../formats/subject-reading.js";
+import type { Target } from "../../../replay/target.js";
+import type { CreateEngineTarget } from "../../../replay/targets/engine-target.js";
+import { needsLlamaFlags } from "../../../replay/targets/named-parsers.js";
+import { findEndToken, scriptInPieces } from "../../../replay/targets/streamed-script.js";
+import { ConformError } from "../../../util/errors.js";
+import { displayUrl, keyHeaders, serverUrl } from "../../../util/http.js";
+import { VllmClient } from "../client.js";
+import { vllmTraits } from "../traits.js";
+import { type Renderer, runOnRenderer } from "./run-case.js";
+import { encodeOnServer, inspectServer } from "./running-server.js";
 
 export const createVllmServerTarget: CreateEngineTarget = (request) => {
   const { location, label, options, formats, own } = request;

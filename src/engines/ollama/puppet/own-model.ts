@@ -1,10 +1,11 @@
 // One of the user's own Ollama models, and the format that it writes.
-import { formatOfParser } from "../../engines/ollama/parsers.js";
-import type { ModelSetUp } from "../../engines/ollama/puppet/built-in.js";
-import { readStoredModel } from "../../engines/ollama/puppet/stored-model.js";
-import type { Format } from "../../formats/format.js";
-import type { Registry } from "../../formats/registry.js";
-import { type ModelHeader, readModelHeader } from "../../templates/model-file.js";
+
+import type { Format } from "../../../formats/format.js";
+import type { Registry } from "../../../formats/registry.js";
+import { type ModelHeader, readModelHeader } from "../../../templates/model-file.js";
+import { formatOfParser } from "../parsers.js";
+import type { ModelSetUp } from "./built-in.js";
+import { readStoredModel } from "./stored-model.js";
 
 export interface OwnModel {
   name: string;

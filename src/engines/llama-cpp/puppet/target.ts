@@ -1,87 +1,80 @@
 import { availableParallelism } from "node:os";
-import { isBundled } from "../../cases/bundled.js";
-import type { Observation, Observed } from "../../core/observation.js";
-import { DEFAULT_CUTS } from "../../core/options.js";
-import { declaredTools } from "../../core/request.js";
-import type { EngineIdentity } from "../../core/result.js";
-import type { Subject } from "../../core/subject.js";
-import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
-import { runWithAnyHistory } from "../../engines/llama-cpp/puppet/long-history.js";
-import { Pool, type ServerSlot } from "../../engines/llama-cpp/puppet/pool.js";
-import { renderingPlan, renderOnServer } from "../../engines/llama-cpp/puppet/server-renderer.js";
-import {
-  buildStandaloneRepro,
-  type StandaloneRepro,
-} from "../../engines/llama-cpp/puppet/standalone-repro.js";
-import type { Format } from "../../formats/format.js";
-import { writesExactly } from "../../formats/rewrite.js";
-import { readOutput, recogniseFormat, startsInThinking } from "../../formats/subject-reading.js";
-import { hasHabits, type ProbeFailure, probeTemplate } from "../../oracle/probe.js";
-import { type Rendering, renderWithAsync } from "../../oracle/rendering.js";
-import type { TemplateWriter } from "../../oracle/writer.js";
-import type { PuppetPlan, TemplateConfig } from "../../puppet/plan.js";
+import type { Observation, Observed } from "../../../core/observation.js";
+import { DEFAULT_CUTS } from "../../../core/options.js";
+import { declaredTools } from "../../../core/request.js";
+import type { EngineIdentity, Finding } from "../../../core/result.js";
+import type { Subject } from "../../../core/subject.js";
+import type { Format } from "../../../formats/format.js";
+import { writesExactly } from "../../../formats/rewrite.js";
+import { readOutput, recogniseFormat, startsInThinking } from "../../../formats/subject-reading.js";
+import { hasHabits, type ProbeFailure, probeTemplate } from "../../../oracle/probe.js";
+import { type Rendering, renderWithAsync } from "../../../oracle/rendering.js";
+import type { TemplateWriter } from "../../../oracle/writer.js";
+import type { PuppetPlan, TemplateConfig } from "../../../puppet/plan.js";
 import {
   answeringPlainly,
   buildScriptedCase,
   isRequestOnly,
   type ScriptedCase,
-} from "../../puppet/scripted-case.js";
-import { SharedVocabulary } from "../../puppet/shared-vocabulary.js";
-import { endingWith, vocabularyFor } from "../../puppet/special-tokens.js";
-import { TemplateRefused } from "../../templates/hub.js";
-import type { TemplateLibrary } from "../../templates/library.js";
-import type { ModelHeader } from "../../templates/model-file.js";
-import { ConformError } from "../../util/errors.js";
-import type { Target } from "../target.js";
+} from "../../../puppet/scripted-case.js";
+import { SharedVocabulary } from "../../../puppet/shared-vocabulary.js";
+import { endingWith, vocabularyFor } from "../../../puppet/special-tokens.js";
+import type { ReproFiles, Target } from "../../../replay/target.js";
+import {
+  coversWithTemplate,
+  findTemplateToRun,
+  OTHER_FORMAT,
+} from "../../../replay/targets/case-template.js";
+import type { CreateEngineTarget, EngineTargetRequest } from "../../../replay/targets/engine-target.js";
+import { localWriter } from "../../../replay/targets/local-writer.js";
+import { templatesFolder } from "../../../replay/targets/options.js";
+import { TemplateLibrary } from "../../../templates/library.js";
+import { ConformError } from "../../../util/errors.js";
+import { Pool } from "../../pool.js";
+import { Binary } from "./binary.js";
 import { examineRefusal } from "./format-refusal.js";
-import { readLlamaIdentity } from "./llama-identity.js";
-import { localWriter } from "./local-writer.js";
-import { noOutput } from "./scripted.js";
+import { readLlamaIdentity } from "./identity.js";
+import { runWithAnyHistory } from "./long-history.js";
+import { PuppetServer, type ServerSlot } from "./puppet-server.js";
+import { listReproFiles } from "./repro.js";
+import { renderingPlan, renderOnServer } from "./server-renderer.js";
+import { sortUserFlags } from "./user-flags.js";
 
 type Skipped = { skipped: string };
 
-export interface PuppetOptions {
-  /** A path, or a command that wraps the server. */
-  binary: string;
-  label?: string;
-  templates: TemplateLibrary;
-  /** The longest silence to wait through, before the server counts as hung. */
-  timeoutMs?: number;
-  /** Shared by the targets of a run. */
-  pool?: Pool;
-  /** The user's own model, whose token types the puppet takes. */
-  model?: ModelHeader;
-  /** The user's own flags. They come after a case's, and so win. */
-  serverArgs?: readonly string[];
-  /** False asks for whole replies only. */
-  stream?: boolean;
-  cuts?: number;
-  seed?: number;
-}
+/** A second server for one template pays for its start only with this many cases waiting. */
+const WORTH_ANOTHER_SERVER = 6;
+/** Servers kept for templates whose cases may still come. */
+const SPARE_SERVERS = 4;
 
 /** Runs the user's own llama-server on a model that says the case's raw output. */
-export class PuppetTarget implements Target {
+class PuppetTarget implements Target {
   readonly label: string;
   readonly concurrent = true;
   readonly ownTemplate: string | undefined;
   readonly #binary: Binary;
-  readonly #pool: Pool;
+  readonly #launcher = { start: (plan: PuppetPlan) => PuppetServer.start(this.#binary, plan) };
+  readonly #templates: TemplateLibrary;
+  /** The user's own flags. They come after a case's, and so win. */
+  readonly #serverArgs: string[];
   readonly #sharedVocabulary = new SharedVocabulary();
   readonly #probes = new Map<string, Promise<TemplateWriter | ProbeFailure>>();
   #closed = false;
 
-  constructor(readonly options: PuppetOptions) {
-    this.label = options.label ?? options.binary;
-    this.ownTemplate = options.templates.options.own;
-    this.#binary = new Binary(options.binary, options.timeoutMs ?? 60_000);
-    this.#pool = options.pool ?? new Pool(availableParallelism());
+  constructor(
+    readonly request: EngineTargetRequest,
+    readonly pool: Pool<PuppetPlan, PuppetServer>,
+  ) {
+    const { location, label, options, formats, own } = request;
+    this.label = label;
+    this.ownTemplate = own?.text;
+    this.#binary = new Binary(location, (options.timeout ?? 60) * 1000);
+    this.#templates = new TemplateLibrary(formats, { folder: templatesFolder(options), own: own?.text });
+    this.#serverArgs = sortUserFlags(options.serverArgs ?? []).passed;
   }
 
-  /** Hundreds of skipped bundled cases would bury those of the user's own template. The user's cases all get a result. */
   covers(subject: Subject): boolean {
-    const { templates } = this.options;
-    if (templates.options.own === undefined || !isBundled(subject.file)) return true;
-    return subject.output !== undefined && templates.fits(subject);
+    return coversWithTemplate(subject, this.#templates);
   }
 
   async open(upcoming: readonly Subject[] = []): Promise<void> {
@@ -113,27 +106,27 @@ export class PuppetTarget implements Target {
     return probe;
   }
 
-  async standaloneRepro(subject: Subject, mode: string): Promise<StandaloneRepro> {
+  async reproFiles(subject: Subject, mode: string, finding?: Finding): Promise<ReproFiles> {
     const scripted = await this.#scriptCase(subject);
     if ("skipped" in scripted)
       throw new ConformError(`${subject.id} cannot run on the puppet: ${scripted.skipped}`);
     return this.#inPool(this.#sharedVocabulary.planFor(scripted.config), (slot) =>
-      buildStandaloneRepro(slot, scripted, mode),
+      listReproFiles(slot, scripted, mode, finding),
     );
   }
 
   close(): Promise<void> {
     this.#closed = true;
-    return this.#pool.close(this.#binary);
+    return this.pool.close(this.#launcher);
   }
 
   /** A case that was still waiting for its template must not start a server after the run. */
   #inPool<T>(plan: PuppetPlan, task: (slot: ServerSlot) => Promise<T>): Promise<T> {
     if (this.#closed) throw new ConformError("the run was stopped");
-    return this.#pool.run(this.#binary, plan, task);
+    return this.pool.run(this.#launcher, plan, task);
   }
 
-  #run(scripted: ScriptedCase, wantsStreams = this.options.stream ?? true): Promise<Observation> {
+  #run(scripted: ScriptedCase, wantsStreams = this.request.options.stream ?? true): Promise<Observation> {
     const streams = wantsStreams && scripted.subject.onlyUpTo !== "whole";
     const plan = this.#sharedVocabulary.planFor(scripted.config);
     return this.#inPool(plan, (slot) => runWithAnyHistory(slot, scripted, streams));
@@ -141,7 +134,7 @@ export class PuppetTarget implements Target {
 
   async #probeOnServer(template: string): Promise<TemplateWriter | ProbeFailure> {
     await this.#binary.check();
-    const plan = renderingPlan(template, this.options.serverArgs ?? []);
+    const plan = renderingPlan(template, this.#serverArgs);
     const perform = <T>(work: Rendering<T>): Promise<T> =>
       this.#inPool(plan, async (slot) =>
         renderWithAsync(async (request) => renderOnServer((await slot.server()).client, request), work),
@@ -152,13 +145,13 @@ export class PuppetTarget implements Target {
       throw error;
     });
     if (!hasHabits(habits)) return habits;
-    this.options.templates.formats.learn(habits);
+    this.request.formats.learn(habits);
     return { renderer: this.label, isServer: true, habits, perform };
   }
 
   /** Our own renderer comes first, since it needs no server. */
   async *#writers(template: string): AsyncGenerator<TemplateWriter> {
-    const local = localWriter(template, this.options.templates.formats);
+    const local = localWriter(template, this.request.formats);
     if (local) yield local;
     const onServer = await this.probeTemplate(template);
     if ("habits" in onServer) yield onServer;
@@ -202,7 +195,7 @@ export class PuppetTarget implements Target {
 
   /** A case that names its format has its author's word for it. For any other, the template must write calls that it reads. */
   async #findFormat(subject: Subject, template: string): Promise<Format | undefined> {
-    const { formats } = this.options.templates;
+    const { formats } = this.request;
     const isNamed = subject.format !== undefined && !subject.recorded;
     if (isNamed || subject.output === undefined) return recogniseFormat(subject, formats, template);
     if (!formats.readTemplate(template).local) await this.probeTemplate(template);
@@ -211,7 +204,6 @@ export class PuppetTarget implements Target {
   }
 
   async #scriptCase(subject: Subject): Promise<ScriptedCase | Skipped> {
-    const { templates } = this.options;
     if (subject.recorded && "skipped" in subject.recorded)
       return { skipped: String(subject.recorded.skipped) };
     if (subject.output === undefined && subject.needsOutput)
@@ -219,34 +211,20 @@ export class PuppetTarget implements Target {
         skipped: "Its fault lay in a reply whose raw output was not captured. Only a live server can run it.",
       };
     const { ownTemplate } = this;
-    if (ownTemplate !== undefined && !templates.formats.readTemplate(ownTemplate).local)
+    if (ownTemplate !== undefined && !this.request.formats.readTemplate(ownTemplate).local)
       await this.probeTemplate(ownTemplate);
-    if (!templates.fits(subject))
-      return {
-        skipped: "Its output is written for another format or layout of calls than your template has.",
-      };
-    try {
-      const template = await templates.templateFor(subject);
-      return this.#scriptWith(subject, {
-        template,
-        format: await this.#findFormat(subject, template),
-      });
-    } catch (error) {
-      if (!(error instanceof ConformError)) throw error;
-      if (subject.output === undefined)
-        return subject.template === undefined ? noOutput(subject) : { skipped: error.message };
-      // Few users have every gated model, or every template with a known fault. The rest of the corpus is still worth running.
-      const mayBeMissing = error instanceof TemplateRefused || subject.tags.includes("fault");
-      if (mayBeMissing && isBundled(subject.file)) return { skipped: error.message };
-      throw error;
-    }
+    if (!this.#templates.fits(subject)) return OTHER_FORMAT;
+    const template = await findTemplateToRun(subject, this.#templates);
+    if (typeof template !== "string") return template;
+    return this.#scriptWith(subject, { template, format: await this.#findFormat(subject, template) });
   }
 
   #scriptWith(subject: Subject, rendering: Pick<TemplateConfig, "template" | "format">): ScriptedCase {
-    const { model, serverArgs = [], stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.options;
+    const { stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.request.options;
+    const model = this.request.own?.model;
     const config = {
       ...rendering,
-      serverArgs: [...subject.serverArgs, ...serverArgs],
+      serverArgs: [...subject.serverArgs, ...this.#serverArgs],
       vocabulary: endingWith(vocabularyFor(rendering.format, rendering.template, model), subject.endToken),
     };
     if (subject.output === undefined) return answeringPlainly({ subject, config });
@@ -255,4 +233,13 @@ export class PuppetTarget implements Target {
       seed,
     });
   }
+}
+
+export function shareServers(jobs = availableParallelism()): CreateEngineTarget {
+  const pool = new Pool<PuppetPlan, PuppetServer>({
+    jobs,
+    spare: SPARE_SERVERS,
+    worthAnotherServer: WORTH_ANOTHER_SERVER,
+  });
+  return (request) => ({ target: new PuppetTarget(request, pool) });
 }

@@ -1,10 +1,10 @@
 // Other spellings of one output, which a grammar may take where it refuses the first.
-import type { Refusal } from "../../core/observation.js";
-import { groupSpansByCall, type Reading } from "../../core/reading.js";
-import type { Tool } from "../../core/request.js";
-import { ValueSchema } from "../../formats/scan/value-schema.js";
-import type { Turn } from "../../oracle/turn.js";
-import { asObject, isObject, type Json, stringifyJson, tryParseJson } from "../../util/json.js";
+import type { Refusal } from "../../../core/observation.js";
+import { groupSpansByCall, type Reading } from "../../../core/reading.js";
+import type { Tool } from "../../../core/request.js";
+import { ValueSchema } from "../../../formats/scan/value-schema.js";
+import type { Turn } from "../../../oracle/turn.js";
+import { asObject, isObject, type Json, stringifyJson, tryParseJson } from "../../../util/json.js";
 
 function inSchemaOrder(value: Json, schema: ValueSchema): Json {
   if (Array.isArray(value)) return value.map((item, index) => inSchemaOrder(item, schema.item(index)));

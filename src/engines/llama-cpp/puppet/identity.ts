@@ -1,4 +1,4 @@
-import type { EngineIdentity } from "../../core/result.js";
+import type { EngineIdentity } from "../../../core/result.js";
 
 /** A build counts the commits of the clone that it was made from, so that of a shallow clone has a far lower number. */
 const LOWEST_REAL_BUILD = 1000;

@@ -1,0 +1,24 @@
+import { availableParallelism } from "node:os";
+import { type CreateEngineTarget, isAddress } from "../../../replay/targets/engine-target.js";
+import { VllmBinaryTarget } from "./binary-target.js";
+import { RenderServers } from "./render-servers.js";
+import { createVllmServerTarget } from "./server-target.js";
+
+/** Each render server holds a gigabyte. */
+const MAX_DEFAULT_JOBS = 4;
+
+/** Each request brings its template, so the targets of one binary can use the same servers. */
+export function shareServers(jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS)): CreateEngineTarget {
+  const byBinary = new Map<string, RenderServers>();
+  return (request) => {
+    const { location, label, options } = request;
+    if (isAddress(location)) return createVllmServerTarget(request);
+    const servers =
+      byBinary.get(location) ??
+      new RenderServers(location, jobs, ({ args }) =>
+        options.onProgress?.(`Starting ${label} with ${args.join(" ")}`),
+      );
+    byBinary.set(location, servers);
+    return { target: new VllmBinaryTarget(request, servers) };
+  };
+}

@@ -1,0 +1,29 @@
+// Which targets the options name.
+import { DEFAULT_ENGINE, REPLAY_ENGINES, type ReplayEngine } from "../../engines/registry.js";
+import type { TargetOptions } from "./options.js";
+
+/** The options that name targets. */
+export const TARGET_KINDS = [
+  ...REPLAY_ENGINES.map(({ replay }) => replay.option),
+  ...(["server", "parser", "parserCmd"] as const),
+];
+
+export const namedEngines = (options: TargetOptions): ReplayEngine[] =>
+  REPLAY_ENGINES.filter(({ replay }) => options[replay.option]?.length);
+
+export const namesOtherEngine = (options: TargetOptions): boolean =>
+  namedEngines(options).some(({ traits }) => traits !== DEFAULT_ENGINE.traits);
+
+export const namesTarget = (options: TargetOptions): boolean =>
+  TARGET_KINDS.some((kind) => options[kind]?.length);
+
+/** Whether a target makes use of the user's own template, whatever cases it runs. */
+export const takesOwnTemplate = (options: TargetOptions): boolean =>
+  namedEngines(options).some(({ replay }) => replay.sortFlags);
+
+/** The flags of the engines that take the user's template and flags, as a sentence lists them. */
+export const ENGINES_WITH_FLAGS = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+  REPLAY_ENGINES.flatMap(({ replay }) => (replay.sortFlags ? `--${replay.flag}` : [])),
+);
+
+export const OWN_TEMPLATE_UNUSED = `without ${ENGINES_WITH_FLAGS}, --template and --model-file go only with the bundled cases or --generate`;
