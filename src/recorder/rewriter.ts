@@ -1,15 +1,14 @@
 // Chooses how a reply is rewritten, where a client can get other bytes than the server sent.
 
-import { bodyText, decodeRequest } from "../apis/body.js";
+import { decodeRequest, decodeRequestAsWritten } from "../apis/body.js";
 import { encodeStream } from "../apis/chat/reply.js";
 import { withStream } from "../apis/chat/request.js";
 import { DIALECTS } from "../apis/dialects.js";
 import { isEventStream } from "../apis/event-stream.js";
 import { REPLY_SHAPES } from "../apis/shapes.js";
-import { parseAsWrittenWithinLimit } from "../core/nesting.js";
 import type { Api } from "../core/request.js";
 import type { RawOutputRequest } from "../engines/engine.js";
-import { asObject, isObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../util/json.js";
+import { asObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../util/json.js";
 import type { WireMessage } from "../util/wire.js";
 import { repairableTools } from "./repair/call-start.js";
 import { Suspicion } from "./repair/suspicion.js";
@@ -23,8 +22,8 @@ function editBody(
   request: WireMessage,
   edit: (body: JsonObject) => JsonObject | undefined,
 ): Buffer | undefined {
-  const body = parseAsWrittenWithinLimit(bodyText(request) ?? "");
-  const edited = isObject(body) ? edit(body) : undefined;
+  const body = decodeRequestAsWritten(request);
+  const edited = body && edit(body);
   return edited && Buffer.from(stringifyJson(edited));
 }
 
