@@ -1,3 +1,5 @@
+import { quote, split } from "shlex";
+
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
 }
@@ -21,15 +23,22 @@ export function splitIntoChunks(text: string, size: number): string[] {
   return text.match(new RegExp(`.{1,${size}}`, "gsu")) ?? [];
 }
 
-/** The words of a command that is run without a shell. Quotes keep spaces together, and nothing is expanded. */
-export function wordsOfCommand(command: string): string[] {
-  const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+/** The words of a line as a POSIX shell reads them. Nothing is expanded. */
+export function wordsOfShellLine(line: string): string[] {
+  try {
+    return split(line);
+  } catch {
+    // A lone quote is part of a name, as in /home/o'brien.
+    return line.match(/\S+/g) ?? [];
+  }
 }
 
+/** The same for a command in an option. Its backslashes stay, for Windows paths. */
+export const wordsOfCommand = (command: string): string[] =>
+  wordsOfShellLine(command.replaceAll("\\", "\0")).map((word) => word.replaceAll("\0", "\\"));
+
 /** One word of a POSIX shell's command line. */
-export const shellQuoted = (word: string): string =>
-  /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+export const shellQuoted = (word: string): string => quote(word);
 
 /**
  * The letters and digits of a text, with its escapes undone. A template may quote, escape, trim and
