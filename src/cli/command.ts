@@ -12,6 +12,8 @@ export interface Command<Table extends OptionTable = OptionTable> {
   /** A command line, in which `$0` stands for conform, and what it does. */
   examples: [line: string, describe?: string][];
   epilogue?: string;
+  /** It answers clients until Ctrl-C. */
+  isServer?: boolean;
   run(options: Checked<Table>): Promise<ExitCode>;
 }
 

@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
-import type Yargs from "yargs";
+import type { Argv, default as Yargs } from "yargs";
 import { EXIT, type ExitCode } from "../core/options.js";
-import { ConformError, errorCode } from "../util/errors.js";
+import { ConformError } from "../util/errors.js";
 import { type Command, describeCommand, readOptions } from "./command.js";
+import { carryOnWithoutOutput, catchWriteErrors, refuseLostOutput } from "./write-errors.js";
 
 const require = createRequire(import.meta.url);
 // Its ES module wraps the help in the middle of words.
@@ -10,7 +11,7 @@ const yargs: typeof Yargs = require("yargs/yargs");
 const { version } = require("../../package.json") as { version: string };
 
 /** In the order of the help. Loading them all would take most of a short command's time. */
-const COMMANDS: Record<string, () => Promise<Command>> = {
+export const COMMANDS: Record<string, () => Promise<Command>> = {
   doctor: async () => (await import("./doctor.js")).doctorCommand,
   run: async () => (await import("./run.js")).runCommand,
   record: async () => (await import("./record.js")).recordCommand,
@@ -42,14 +43,12 @@ const hintFor = (message: string): string =>
     ? "llama-server's own flags go last, after --"
     : "See conform --help";
 
-export async function main(argv: string[]): Promise<ExitCode> {
-  // A reader that has seen enough, such as `head`, must not end a run or a recording.
-  for (const stream of [process.stdout, process.stderr])
-    stream.on("error", (error) => {
-      if (errorCode(error) !== "EPIPE" && errorCode(error) !== "EIO") throw error;
-    });
-
-  let code: ExitCode = EXIT.conforms;
+/** Parsing runs the command that the words name. `done` gets its exit code. */
+export async function buildParser(
+  argv: string[],
+  columns: number,
+  done: (code: ExitCode) => void,
+): Promise<Argv> {
   const parser = yargs(argv)
     .scriptName("conform")
     .locale("en")
@@ -62,24 +61,33 @@ export async function main(argv: string[]): Promise<ExitCode> {
       "dot-notation": false,
     })
     .strict()
-    .wrap(Math.min(120, process.stdout.columns || 120))
+    .wrap(Math.min(120, columns))
     .exitProcess(false)
     .fail((message, error) => {
       throw error && error.name !== "YError" ? error : new ConformError(`${message}. ${hintFor(message)}`);
     });
-  const commands = await Promise.all(commandsFor(argv).flatMap((name) => COMMANDS[name]?.() ?? []));
-  for (const command of commands)
+  for (const command of await Promise.all(commandsFor(argv).flatMap((name) => COMMANDS[name]?.() ?? [])))
     parser.command(
       command.usage,
       command.describe,
       (own) => describeCommand(own, command),
       async (parsed) => {
-        code = await command.run(readOptions(command.options, parsed, argv));
+        if (command.isServer) carryOnWithoutOutput();
+        done(await command.run(readOptions(command.options, parsed, argv)));
       },
     );
+  return parser;
+}
 
+export async function main(argv: string[]): Promise<ExitCode> {
+  catchWriteErrors();
+  let code: ExitCode = EXIT.conforms;
   try {
+    const parser = await buildParser(argv, process.stdout.columns || Infinity, (exitCode) => {
+      code = exitCode;
+    });
     await parser.parseAsync();
+    await refuseLostOutput();
     return code;
   } catch (error) {
     const { complain } = await import("./output.js");

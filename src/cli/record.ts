@@ -52,6 +52,7 @@ export const recordCommand = defineCommand({
     ["$0 record --upstream localhost:8080 --server-log server.log", "Use a running one"],
     ['$0 record --upstream localhost:8080 --server-log-cmd "docker logs -f -n 0 llama"', "Or a container"],
   ],
+  isServer: true,
   async run({ rule, ...options }) {
     // The judging process loads these too. Here, a mistake in them stops the command before it starts.
     loadLevels({ rule, config: options.config });

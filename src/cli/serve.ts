@@ -26,6 +26,7 @@ export const serveCommand = defineCommand({
     ["$0 serve recordings", "Give an agent the same replies again"],
     ["$0 serve recordings --timing --ignore 'messages[0]'", "As slowly, whatever the system prompt"],
   ],
+  isServer: true,
   async run(options) {
     const library = new Library(options.ignore);
     for await (const [exchange] of readExchanges(findInputs(options.recordings).recordings, warn))

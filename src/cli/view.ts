@@ -150,6 +150,7 @@ export const viewCommand = defineCommand({
     ["$0 view recordings", "Watch exchanges arrive, beside conform record"],
     ["$0 view results.json", "Look into the results of a CI run"],
   ],
+  isServer: true,
   async run(options) {
     if (options.demo && options.path !== undefined) throw new ConformError("--demo takes no path");
     const path = options.path ?? defaultPath();
