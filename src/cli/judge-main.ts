@@ -1,20 +1,19 @@
 // The process that judges a recording as it grows, and prints each exchange. judge-process.ts starts it.
+import { existsSync } from "node:fs";
 import { constants, getPriority, setPriority } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Judge } from "../assert/judge.js";
 import type { Exchange } from "../core/exchange.js";
 import { ignore } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
 import { loadLevels } from "../replay/config.js";
 import { judgeExchange } from "../replay/runner.js";
-import { currentSize, pauseUnderLoad, Tail } from "../replay/tail.js";
 import { exchangeLines, WarningFilter } from "../report/exchange-line.js";
 import { TrafficTally } from "../report/traffic-summary.js";
+import { exchangesIn } from "../traffic/recording/reader.js";
 import { describeError } from "../util/errors.js";
 import type { JudgeSettings, Tally } from "./judge-process.js";
+import { pacedBlocks } from "./judging-pace.js";
 import { print, warn } from "./output.js";
-
-const POLL_MS = 50;
 
 const settings = JSON.parse(process.argv[2] ?? "") as JudgeSettings;
 const { file } = settings;
@@ -61,18 +60,13 @@ async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
 
 // The model and the proxy come first.
 setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
-const pause = pauseUnderLoad(file, () => finishing);
-let tail: Tail | undefined;
-for (let sizeRead = 0, isLastRound = false; !isLastRound; ) {
-  isLastRound = finishing;
-  const size = currentSize(file);
-  if (size > sizeRead) {
-    // The recorder has already warned of each line that it could not write whole.
-    tail ??= new Tail(file, tellEach, ignore, pause);
-    await tail.advance();
-    sizeRead = size;
-  }
-  if (!finishing) await sleep(POLL_MS);
-}
-await tail?.end();
+// A recorder that stops at once removes its empty file. It warns itself of each line that it cannot write whole.
+if (existsSync(file))
+  await tellEach(
+    exchangesIn(
+      file,
+      pacedBlocks(file, () => finishing),
+      ignore,
+    ),
+  );
 process.send?.(tally, () => process.disconnect());

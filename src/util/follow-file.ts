@@ -1,61 +1,97 @@
+// Reads a file that another process is still writing: a server's log, or a recording.
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { ConformError, explaining } from "./errors.js";
 
-const POLL_MS = 25;
-const BLOCK_BYTES = 2 ** 20;
+const BLOCK_BYTES = 2 ** 18;
 const TAIL_BYTES = 256;
 const LINE_BREAK = Buffer.from("\n");
 
-function bytesAt(file: number, position: number, length: number): Buffer {
-  const block = Buffer.allocUnsafe(length);
-  return block.subarray(0, readSync(file, block, 0, length, position));
-}
+/** Opening a named pipe would otherwise wait for its writer. */
+const open = (path: string): number => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
 
-/** Follows a file from its present end, across truncation and rotation. Returns the function that stops. */
-export function followFile(path: string, sink: (chunk: Buffer) => void): () => void {
-  // Opening a named pipe would otherwise wait for its writer.
-  const open = (): number => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  let file = explaining(`cannot read the server log ${path}`, open);
-  if (!fstatSync(file).isFile())
-    throw new ConformError(`cannot read the server log ${path}: it is not a file. For a pipe, use -`);
-  let position = fstatSync(file).size;
-  const lastRead = (): Buffer =>
-    bytesAt(file, Math.max(0, position - TAIL_BYTES), Math.min(position, TAIL_BYTES));
-  let tail = lastRead();
+/** It goes on across truncation and rotation. */
+export class FollowedFile {
+  #file: number;
+  #position: number;
+  /** The last bytes that were read. */
+  #tail: Buffer;
 
-  const drain = (): void => {
-    // A file that was cut may have grown past its old size since the last look.
-    if (!lastRead().equals(tail)) {
-      position = 0;
-      sink(LINE_BREAK);
+  /** `name` is what an error calls it. */
+  constructor(
+    readonly path: string,
+    from: "start" | "end",
+    readonly name = path,
+  ) {
+    this.#file = explaining(`cannot read ${name}`, () => open(path));
+    const stats = fstatSync(this.#file);
+    if (!stats.isFile()) {
+      closeSync(this.#file);
+      throw new ConformError(`cannot read ${name}: it is not a file. For a pipe, use -`);
     }
-    const { size } = fstatSync(file);
-    while (position < size) {
-      const block = bytesAt(file, position, Math.min(BLOCK_BYTES, size - position));
-      if (block.length === 0) break;
-      position += block.length;
-      // A server that goes on writing after its file was cut leaves a hole of zeros before its lines.
-      const start = block.findIndex((byte) => byte !== 0);
-      if (start >= 0) sink(block.subarray(start));
-    }
-    tail = lastRead();
-  };
-  const poll = (): void => {
+    this.#position = from === "end" ? stats.size : 0;
+    this.#tail = this.#readTail();
+  }
+
+  /** At each end of the file it awaits `rest`, which says whether to look again. The file is closed afterwards. */
+  async *blocks(rest: () => Promise<boolean>): AsyncGenerator<Buffer> {
     try {
-      drain();
-      const atPath = statSync(path);
-      // A server keeps writing to its renamed file until it is restarted, so an empty one is not yet the log.
-      if (atPath.ino === fstatSync(file).ino || atPath.size === 0) return;
-      const replacement = open();
-      closeSync(file);
-      [file, position, tail] = [replacement, 0, Buffer.alloc(0)];
-    } catch {
-      // In mid-rotation there is no file at the path. The next poll finds it.
+      do {
+        for (let block = this.#next(); block; block = this.#next()) {
+          yield block;
+          // A long file must not keep sockets and signals waiting.
+          await setImmediate();
+        }
+      } while (await rest());
+    } finally {
+      closeSync(this.#file);
     }
-  };
-  const timer = setInterval(poll, POLL_MS);
-  return () => {
-    clearInterval(timer);
-    closeSync(file);
-  };
+  }
+
+  #next(): Buffer | undefined {
+    // A file that was cut may have grown past its old size since the last look.
+    if (!this.#readTail().equals(this.#tail)) return this.#startAgain();
+    const block = this.#read(this.#position, BLOCK_BYTES);
+    if (block.length === 0) return this.#openReplacement() ? this.#startAgain() : undefined;
+    this.#position += block.length;
+    this.#tail = Buffer.concat([this.#tail, block.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+    // A server that goes on writing after its file was cut leaves a hole of zeros before its lines.
+    const start = block.findIndex((byte) => byte !== 0);
+    return block.subarray(start < 0 ? block.length : start);
+  }
+
+  /** Gives the end of the line that was cut off. */
+  #startAgain(): Buffer {
+    this.#position = 0;
+    this.#tail = Buffer.alloc(0);
+    return LINE_BREAK;
+  }
+
+  #openReplacement(): boolean {
+    try {
+      const atPath = statSync(this.path);
+      // A server keeps writing to its renamed file until it is restarted, so an empty one is not yet the log.
+      if (atPath.ino === fstatSync(this.#file).ino || atPath.size === 0) return false;
+      const replacement = open(this.path);
+      closeSync(this.#file);
+      this.#file = replacement;
+      return true;
+    } catch {
+      // In mid-rotation there is no file at the path. The next look finds it.
+      return false;
+    }
+  }
+
+  #readTail(): Buffer {
+    const length = Math.min(this.#position, TAIL_BYTES);
+    return this.#read(this.#position - length, length);
+  }
+
+  #read(position: number, most: number): Buffer {
+    return explaining(`cannot read ${this.name}`, () => {
+      const left = Math.max(0, fstatSync(this.#file).size - position);
+      const block = Buffer.allocUnsafe(Math.min(most, left));
+      return block.subarray(0, readSync(this.#file, block, 0, block.length, position));
+    });
+  }
 }

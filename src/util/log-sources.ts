@@ -1,11 +1,14 @@
 // The ways in which the log of a server that we did not start can reach us.
+
 import type { ChildProcess } from "node:child_process";
-import { ConformError, describeError } from "./errors.js";
-import { followFile } from "./follow-file.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeError } from "./errors.js";
+import { FollowedFile } from "./follow-file.js";
 import { signalTree, spawnTree } from "./process-tree.js";
 import { clip } from "./text.js";
 
 export const STANDARD_INPUT = "-";
+const POLL_MS = 25;
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 30_000;
 
@@ -62,12 +65,25 @@ function followCommand(command: string, log: LogSink, onEnd: (how: string) => vo
   };
 }
 
+function followFile(path: string, log: LogSink, onEnd: (how: string) => void): () => void {
+  const file = new FollowedFile(path, "end", `the server log ${path}`);
+  let stopped = false;
+  async function feed(): Promise<void> {
+    for await (const block of file.blocks(() => sleep(POLL_MS).then(() => !stopped))) {
+      if (stopped) return;
+      log.write(block);
+    }
+  }
+  feed().catch((error) => onEnd(describeError(error)));
+  return () => {
+    stopped = true;
+  };
+}
+
 /** Feeds the log to the reader as it is written. Returns the function that stops. */
 export function followLog(source: LogSource, log: LogSink, onEnd: (how: string) => void): () => void {
-  if ("command" in source && !source.command.trim()) throw new ConformError("--server-log-cmd is empty");
-  if ("file" in source && !source.file) throw new ConformError("the name of the server log is empty");
   if ("command" in source) return followCommand(source.command, log, onEnd);
-  if (!isStandardInput(source)) return followFile(source.file, (chunk) => log.write(chunk));
+  if (!isStandardInput(source)) return followFile(source.file, log, onEnd);
   process.stdin
     .on("data", (chunk) => log.write(chunk))
     .on("end", () => onEnd("the log on standard input has ended"));

@@ -1,9 +1,10 @@
 // Judging gives way to a recording that grows fast. Here the file grows only while the pause sleeps.
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { afterAll, expect, it } from "vitest";
-import { pauseUnderLoad, Tail } from "../../src/replay/tail.ts";
-import { cleanUp, inRepo, scratch } from "../support/cli.js";
+import { pacedBlocks } from "../../src/cli/judging-pace.ts";
+import { cleanUp, scratch } from "../support/cli.js";
 import { replaceSleep } from "../support/clock.js";
 
 afterAll(cleanUp);
@@ -22,25 +23,18 @@ it.for([
     sleptMs += ms;
     if (polls++ < bursts) appendFileSync(file, BURST);
   });
-  await pauseUnderLoad(file, () => finished)();
+  const blocks = pacedBlocks(file, () => finished);
+  await blocks.next();
+  await blocks.return();
   expect(sleptMs).toBe(expectedMs);
 });
 
-it("takes no exchange from a recording until the pause is over", async () => {
-  const file = join(
-    scratch({ "r.jsonl": readFileSync(inRepo("test/samples/recording-v1.jsonl")) }),
-    "r.jsonl",
-  );
-  const events = [];
-  const take = async (exchanges) => {
-    for await (const _ of exchanges) events.push("exchange");
-  };
-  const pause = async () => {
-    await new Promise(setImmediate);
-    events.push("pause over");
-  };
-  const tail = new Tail(file, take, () => {}, pause);
-  await tail.advance();
-  await tail.end();
-  expect(events.slice(0, 2)).toEqual(["pause over", "exchange"]);
+it("gives what was written during its last rest", async () => {
+  const file = join(scratch({ "r.jsonl": "first\n" }), "r.jsonl");
+  let finished = false;
+  replaceSleep(async () => {
+    appendFileSync(file, "last\n");
+    finished = true;
+  });
+  expect(await text(pacedBlocks(file, () => finished))).toBe("first\nlast\n");
 });
