@@ -49,10 +49,9 @@ async function findInParts(request: JsonObject, turnsField: string, fails: Fails
   const base = { ...Object.fromEntries(kept), [turnsField]: [PLAIN_TURN] };
   const needed = await findNeeded(listParts(request, turnsField), (parts) => fails(assemble(base, parts)));
   const culprits: Culprit[] = [];
-  for (const part of needed) {
+  for (const [at, part] of needed.entries()) {
     if (isTool(part)) {
-      const others = needed.filter((other) => other !== part);
-      const failsWith = (tool: JsonObject) => fails(assemble(base, [...others, { ...part, tool }]));
+      const failsWith = (tool: JsonObject) => fails(assemble(base, needed.with(at, { ...part, tool })));
       culprits.push(...(await findInTool(part.tool, part.index, failsWith)));
     } else {
       const path = part.key === undefined ? part.field : memberPath(part.field, part.key);
