@@ -1,4 +1,6 @@
 // The schemas inside a tool's definition.
+
+import { readTool } from "../core/request.js";
 import { asArray, asObject, isObject, type Json, type JsonObject } from "../util/json.js";
 import { memberPath } from "./diff.js";
 
@@ -47,4 +49,15 @@ export function listSchemaNodes(schema: JsonObject, path: string, alsoInside: st
     ...keywords.flatMap((keyword) => listInnerSchemas(node, keyword)).flatMap(walk),
   ];
   return walk({ path, schema, depth: 0 });
+}
+
+export type ToolSchemaNode = SchemaNode & { tool: string };
+
+/** The schemas of all tools of a request, each with its path in that request. */
+export function listToolSchemas({ tools }: JsonObject): ToolSchemaNode[] {
+  return asArray(tools).flatMap((definition, index) => {
+    const { name: tool } = readTool(definition);
+    const { path, schema } = locateSchema(asObject(definition));
+    return listSchemaNodes(schema, `tools[${index}].${path.join(".")}`).map((node) => ({ ...node, tool }));
+  });
 }

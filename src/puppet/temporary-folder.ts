@@ -1,4 +1,4 @@
-// Folders for puppets, which are removed even if the process ends early.
+// Folders for puppets and cases, which are removed even if the process ends early.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

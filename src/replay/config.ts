@@ -17,11 +17,16 @@ export type RuleOptions = Given<typeof RULE_OPTIONS>;
 
 const IDS = RULES.map(({ id }) => id);
 
+/** `place` says where the user wrote the id. */
+export function checkRuleId(id: string, place: string): void {
+  if (!IDS.includes(id)) throw new ConformError(`${place}: unknown rule "${id}". Known: ${IDS.join(", ")}`);
+}
+
 export function loadLevels(args: RuleOptions): Levels {
   const settings = { ...loadConfig(args.config).rules };
   for (const option of args.rule ?? []) {
     const [id = "", value] = option.toLowerCase().split("=");
-    if (!IDS.includes(id)) throw new ConformError(`--rule: unknown rule "${id}". Known: ${IDS.join(", ")}`);
+    checkRuleId(id, "--rule");
     settings[id] = ruleLevel.safeParse(value).data;
     if (!settings[id])
       throw new ConformError(`--rule takes ${id}=off, ${id}=warning, ${id}=error or ${id}=on`);

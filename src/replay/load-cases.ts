@@ -1,8 +1,8 @@
-import { RULES } from "../assert/rules/index.js";
 import { loadCase } from "../cases/load.js";
 import type { Subject } from "../core/subject.js";
 import type { Registry } from "../formats/registry.js";
 import { ConformError, describeError } from "../util/errors.js";
+import { checkRuleId } from "./config.js";
 
 function checkNames(
   { file, format, formatDeclaration, expectedFindings, promotedFor = [], levels = {} }: Subject,
@@ -13,17 +13,9 @@ function checkNames(
   } catch (error) {
     throw new ConformError(`${file}: format: ${describeError(error)}`);
   }
-  const known = RULES.map(({ id }) => id);
-  const named = {
-    "expect.findings": expectedFindings,
-    promoted_for: promotedFor,
-    rules: Object.keys(levels),
-  };
-  for (const [field, ids] of Object.entries(named)) {
-    const unknown = ids.find((id) => !known.includes(id));
-    if (unknown !== undefined)
-      throw new ConformError(`${file}: ${field}: unknown rule "${unknown}". Known: ${known.join(", ")}`);
-  }
+  for (const id of expectedFindings) checkRuleId(id, `${file}: expect.findings`);
+  for (const id of promotedFor) checkRuleId(id, `${file}: promoted_for`);
+  for (const id of Object.keys(levels)) checkRuleId(id, `${file}: rules`);
 }
 
 /** Loads all cases before any runs, so that a broken one is reported at once. */

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { Shard } from "../core/result.js";
+import { digestOf } from "../util/digest.js";
 import { ConformError } from "../util/errors.js";
 
 export const WHOLE_RUN: Shard = { index: 1, count: 1 };
@@ -14,5 +14,5 @@ export function parseShard(text: string): Shard {
 export const inShard = ({ index, count }: Shard, place: number): boolean => place % count === index - 1;
 
 export function fingerprinted(shard: Shard, names: readonly string[]): Shard {
-  return { ...shard, of: createHash("sha256").update(JSON.stringify(names)).digest("hex").slice(0, 12) };
+  return { ...shard, of: digestOf(JSON.stringify(names)).slice(0, 12) };
 }

@@ -1,5 +1,3 @@
-// The cases that the user's own template writes for a run. They are saved as files, so that other commands can take them.
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { listGeneratedCalls, writeGeneratedCase } from "../cases/from-template/generated-cases.js";
 import { listTemplateScenarios, writeScenarioCase } from "../cases/from-template/scenario-cases.js";
@@ -13,6 +11,7 @@ import type { Registry } from "../formats/registry.js";
 import { hasHabits, type ProbeFailure } from "../oracle/probe.js";
 import type { TemplateWriter } from "../oracle/writer.js";
 import { writeWhole } from "../report/output-file.js";
+import { digestOf } from "../util/digest.js";
 import { ConformError } from "../util/errors.js";
 import type { RunOptions } from "./run.js";
 import type { Target } from "./target.js";
@@ -108,7 +107,7 @@ export async function writeTemplateCases(run: TemplateRun, options: RunOptions):
     );
   written.push(...(await writeGenerated(options, caseWriters)));
 
-  const folder = join(run.folder, createHash("sha256").update(own.text).digest("hex").slice(0, 8));
+  const folder = join(run.folder, digestOf(own.text).slice(0, 8));
   writeWhole(join(folder, TEMPLATE_FILE), own.text);
   return written.map((each) => toSubject(each, folder));
 }

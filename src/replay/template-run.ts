@@ -1,9 +1,7 @@
-// What the user's own template adds to a run, and what it leaves out.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isBundled } from "../cases/bundled.js";
 import type { Subject } from "../core/subject.js";
+import { makeTemporaryFolder, removeTemporaryFolder } from "../puppet/temporary-folder.js";
 import { isWrittenInPlace } from "../report/output-file.js";
 import { ConformError, explaining } from "../util/errors.js";
 import type { RunOptions } from "./run.js";
@@ -56,14 +54,13 @@ export async function withTemplateCases<T>(
   const suits = (subject: Subject): boolean =>
     !isBundled(subject.file) || (library.fits(subject) && !library.presumesThinking(subject));
   const kept = templateCasesFolder(options);
-  const folder =
-    kept ?? explaining("cannot make a temporary folder", () => mkdtempSync(join(tmpdir(), "conform-cases-")));
+  const folder = kept ?? makeTemporaryFolder("conform-cases-");
   try {
     const subjects = await writeTemplateCases({ own, formats, targets, folder, withScenarios }, options);
     return await work({ subjects, suits });
   } finally {
     // A server has been started to render the template, whether or not the run came to begin.
     await Promise.all(targets.map((target) => target.close?.()));
-    if (!kept) rmSync(folder, { recursive: true, force: true });
+    if (!kept) removeTemporaryFolder(folder);
   }
 }

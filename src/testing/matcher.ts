@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { RULES } from "../assert/rules/index.js";
 import { LEVELS, type Level } from "../core/result.js";
 import type { Traffic } from "../recorder/record.js";
+import { checkRuleId } from "../replay/config.js";
 import { run } from "../replay/run.js";
 import { printable } from "../report/terminal-text.js";
 import { findInputs } from "../traffic/input-files.js";
@@ -34,8 +34,7 @@ export async function toConform(
   { rules = {}, config }: ConformOptions = {},
 ): Promise<{ pass: boolean; message(): string }> {
   const { path, warnings } = await sourceOf(received);
-  const unknown = Object.keys(rules).find((id) => !RULES.some((rule) => rule.id === id));
-  if (unknown !== undefined) throw new ConformError(`toConform: unknown rule "${unknown}"`);
+  for (const id of Object.keys(rules)) checkRuleId(id, "toConform");
   const odd = Object.values(rules).find((level) => !LEVELS.includes(level));
   if (odd !== undefined)
     throw new ConformError(`toConform: a rule can be "off", "warning" or "error", not "${odd}"`);

@@ -2,6 +2,7 @@
 import { callValue, type ExpectedCall } from "../../core/expectation.js";
 import type { Reading, Span } from "../../core/reading.js";
 import { type Json, stringifyJson } from "../../util/json.js";
+import { unicodeEscape } from "../../util/text.js";
 import { callSpans, spliced } from "./output.js";
 import type { Pass, Reduction } from "./reduction.js";
 import { edited, listSlots, removal, type Slot, shrinkText, UNIT } from "./shrink.js";
@@ -24,11 +25,7 @@ function spellings(value: Json | undefined): string[] {
   const json = stringifyJson(value);
   if (typeof value !== "string") return [json];
   const escaped = json.slice(1, -1);
-  const ascii = escaped.replace(
-    /[^ -~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  return [value, escaped, ascii];
+  return [value, escaped, escaped.replace(/[^ -~]/g, unicodeEscape)];
 }
 
 /** Follows keys and values through the output, in their order. A parent comes before its children. */

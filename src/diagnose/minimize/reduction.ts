@@ -1,10 +1,9 @@
-// The smallest case so far, and the test that a smaller one must pass to take its place.
-import { createHash } from "node:crypto";
 import type { Case } from "../../cases/schema.js";
 import { callValue } from "../../core/expectation.js";
 import type { Reading } from "../../core/reading.js";
 import type { Reply } from "../../core/reply.js";
 import type { Opinion } from "../../replay/opinion.js";
+import { digestOf } from "../../util/digest.js";
 import { asObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import { escapeRegExp } from "../../util/text.js";
 
@@ -77,7 +76,7 @@ export class Reduction {
   async try(change: Partial<Case>): Promise<boolean> {
     const candidate = { ...this.#best, ...change };
     if (sizeOf(candidate) >= sizeOf(this.#best)) return false;
-    const key = createHash("sha256").update(stringifyJson(candidate)).digest("base64");
+    const key = digestOf(stringifyJson(candidate));
     if (this.#tried.has(key)) return false;
     this.#tried.add(key);
 

@@ -5,7 +5,7 @@ import {
   holdsSchemas,
   holdsSeveralSchemas,
   listSchemaNodes,
-  type SchemaNode,
+  type ToolSchemaNode,
 } from "../../assert/schema-nodes.js";
 import { declaredTools } from "../../core/request.js";
 import { asArray, asObject, asString, type Json, type JsonObject, member } from "../../util/json.js";
@@ -15,7 +15,7 @@ import { applyMost, edited, listSlots, removal, type Slot } from "./shrink.js";
 /** Templates and parsers rely on these, so a schema without them would test something else. */
 const FRAME = ["type", "properties"];
 
-const listSchemas = (request: JsonObject): (SchemaNode & { tool: string })[] =>
+const listSchemas = (request: JsonObject): ToolSchemaNode[] =>
   declaredTools(request).flatMap(({ name, parameters }) =>
     listSchemaNodes(parameters, "parameters", CONDITIONS).map((node) => ({ ...node, tool: name })),
   );
@@ -61,7 +61,7 @@ export const shrinkSchemas: Pass = async (reduction) => {
           ({ key }) => holder.key !== "properties" || !reduction.outputNames(key),
         ),
       );
-  const schemasAt = (depth: number): SchemaNode[] =>
+  const schemasAt = (depth: number): ToolSchemaNode[] =>
     listSchemas(reduction.best.request).filter((node) => node.depth === depth);
   for (let depth = 0; schemasAt(depth).length > 0; depth++)
     for (const spareIn of [choices, keywords]) {

@@ -1,5 +1,3 @@
-// The exchanges of a recording, looked up by their requests.
-import { createHash } from "node:crypto";
 import { decodeRequest } from "../../apis/body.js";
 import { dialectOfRoute } from "../../apis/dialects.js";
 import { diffValues, memberPath } from "../../assert/diff.js";
@@ -7,6 +5,7 @@ import type { Exchange, WireExchange } from "../../core/exchange.js";
 import type { Difference } from "../../core/result.js";
 import { identifyEngine } from "../../engines/registry.js";
 import { asClientSaw } from "../../traffic/recording/client-view.js";
+import { digestOf } from "../../util/digest.js";
 import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { type Answer, buildAnswer } from "./answer.js";
 import { withoutChangingParts } from "./changing-parts.js";
@@ -21,8 +20,6 @@ export interface Miss {
   /** `expected` is what was recorded. */
   differences: Difference[];
 }
-
-const digest = (text: string | Uint8Array): string => createHash("sha256").update(text).digest("base64");
 
 /** The same for values that differ only in the order of their keys. */
 function canonical(value: Json | undefined): string {
@@ -67,7 +64,7 @@ export class Library {
     if (!exchange || exchange.oversized || exchange.unreadable) return;
     const body = decodeRequest(exchange.request);
     const parts = [...this.#partsOf(exchange, body && withoutChangingParts(body))].map((part) => {
-      const key = digest(canonical(part));
+      const key = digestOf(canonical(part));
       if (!this.#parts.has(key)) this.#parts.set(key, structuredClone(part));
       return [key, this.#parts.get(key) ?? part] as const;
     });
@@ -99,7 +96,7 @@ export class Library {
   }
 
   #nearest(parts: Parts): Miss {
-    const known = new Set([...parts].map((part) => this.#parts.get(digest(canonical(part)))));
+    const known = new Set([...parts].map((part) => this.#parts.get(digestOf(canonical(part)))));
     let best: { distance: number; id?: string; parts: Parts } = { distance: Infinity, parts };
     for (const candidate of this.#byRequest.values()) {
       const equal = candidate.parts.filter((part) => known.has(part)).length;
@@ -116,7 +113,7 @@ export class Library {
 
   #partsOf({ method, path, request }: Asked, body: JsonObject | undefined): Parts {
     const parts: Parts = new Map([["(route)", `${method} ${dialectOfRoute(method, path)?.path ?? path}`]]);
-    if (!body) return parts.set("(body)", digest(request.body));
+    if (!body) return parts.set("(body)", digestOf(request.body));
     for (const [key, value = null] of Object.entries(this.#without("", body) as JsonObject)) {
       const name = memberPath("", key).replace(/^\./, "");
       if (!Array.isArray(value) || value.length === 0) parts.set(name, value);
@@ -139,9 +136,9 @@ export class Library {
   }
 }
 
-const keyOf = (partKeys: string[]): string => digest(partKeys.sort().join());
+const keyOf = (partKeys: string[]): string => digestOf(partKeys.sort().join());
 
-const keyOfParts = (parts: Parts): string => keyOf([...parts].map((part) => digest(canonical(part))));
+const keyOfParts = (parts: Parts): string => keyOf([...parts].map((part) => digestOf(canonical(part))));
 
 function listDifferences(recorded: Parts, asked: Parts): Difference[] {
   return [...new Set([...recorded.keys(), ...asked.keys()])].flatMap((path) =>

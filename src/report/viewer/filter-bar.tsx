@@ -5,6 +5,7 @@ import { ORDERS, type Run } from "./data/run.js";
 import { targetName } from "./data/source.js";
 import { FACETS, type Facet, isFiltered, NO_FILTERS, useNavigation } from "./data/url-state.js";
 import { Icon } from "./parts/icon.js";
+import { Select } from "./parts/select.js";
 import { capitalised, counted } from "./parts/status.js";
 
 /** A fault, a reason and a group of cases are chosen in the overview, where they stand in words. */
@@ -39,6 +40,26 @@ function Chips({ run, matching }: { run: Run; matching: Entry[] }) {
   );
 }
 
+function Menu({ facet, values }: { facet: Facet; values: string[] }) {
+  const { state, set } = useNavigation();
+  const chosen = state[facet];
+  const hasChoice = values.length > (facet === "target" || facet === "format" ? 1 : 0);
+  if (!chosen && !hasChoice) return null;
+  const nameOf = (value: string): string => {
+    if (value === "") return chosen ? `Any ${facet}` : capitalised(facet);
+    return facet === "target" ? targetName(value) : value;
+  };
+  return (
+    <Select
+      class={chosen && "chosen"}
+      label={capitalised(facet)}
+      value={chosen ?? ""}
+      options={[...new Set(["", ...values, chosen ?? ""])].map((value) => [value, nameOf(value)])}
+      choose={(value) => set({ [facet]: value })}
+    />
+  );
+}
+
 interface Props {
   run: Run;
   matching: Entry[];
@@ -62,28 +83,9 @@ export function FilterBar({ run, matching, shown, order }: Props) {
     <div class="filter-bar">
       <div class="facets">
         <Chips run={run} matching={matching} />
-        {choices.map(([facet, values]) => {
-          const chosen = state[facet];
-          const hasChoice = values.length > (facet === "target" || facet === "format" ? 1 : 0);
-          return (
-            (chosen || hasChoice) && (
-              <select
-                key={facet}
-                class={chosen && "chosen"}
-                aria-label={capitalised(facet)}
-                value={chosen ?? ""}
-                onChange={({ currentTarget }) => set({ [facet]: currentTarget.value })}
-              >
-                <option value="">{chosen ? `Any ${facet}` : capitalised(facet)}</option>
-                {[...new Set([...values, ...(chosen ? [chosen] : [])])].map((value) => (
-                  <option key={value} value={value}>
-                    {facet === "target" ? targetName(value) : value}
-                  </option>
-                ))}
-              </select>
-            )
-          );
-        })}
+        {choices.map(([facet, values]) => (
+          <Menu key={facet} facet={facet} values={values} />
+        ))}
       </div>
       <div class="shown">
         <span aria-live="polite">
@@ -96,17 +98,12 @@ export function FilterBar({ run, matching, shown, order }: Props) {
             Clear filters
           </button>
         )}
-        <select
-          aria-label="Order"
+        <Select
+          label="Order"
           value={order}
-          onChange={({ currentTarget }) => set({ order: currentTarget.value })}
-        >
-          {Object.entries(ORDERS).map(([value, name]) => (
-            <option key={value} value={value}>
-              {name}
-            </option>
-          ))}
-        </select>
+          options={Object.entries(ORDERS)}
+          choose={(order) => set({ order })}
+        />
       </div>
     </div>
   );

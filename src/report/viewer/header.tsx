@@ -1,6 +1,7 @@
 import { useMemo, useRef } from "preact/hooks";
+import { groupBy } from "../../util/group-by.js";
 import { useKeys } from "./data/keys.js";
-import { groupBy, type Run } from "./data/run.js";
+import type { Run } from "./data/run.js";
 import type { Feed } from "./data/source.js";
 import { isFiltered, OVERVIEW, useNavigation } from "./data/url-state.js";
 import { Icon } from "./parts/icon.js";

@@ -1,6 +1,6 @@
 // The commands that act on one result, as a user may paste them into a POSIX shell.
 import type { Column, Result } from "../../../core/result.js";
-import { escapeRegExp, shellQuoted } from "../../../util/text.js";
+import { escapeRegExp, shellQuoted, unicodeEscape } from "../../../util/text.js";
 
 export interface ShellCommand {
   name: string;
@@ -8,8 +8,7 @@ export interface ShellCommand {
 }
 
 /** Control characters are spelt out, since a terminal would act on them. */
-const exactly = (id: string): string =>
-  `^${escapeRegExp(id).replace(/\p{Cc}/gu, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`)}$`;
+const exactly = (id: string): string => `^${escapeRegExp(id).replace(/\p{Cc}/gu, unicodeEscape)}$`;
 
 /** An exchange's id is the name of its file, with or without the extension, and its number. */
 function exchangeNumber({ case: id, file }: Pick<Result, "case" | "file">): string | undefined {

@@ -2,6 +2,7 @@
 
 import type { Span, SpanType } from "../../../core/reading.js";
 import { groupSpansByCall } from "../../../core/reading.js";
+import { groupBy } from "../../../util/group-by.js";
 import { clip, plural } from "../../../util/text.js";
 import { isToken, type SpanOutcome, type Trace } from "./traces.js";
 
@@ -76,10 +77,7 @@ export function tell(raw: string, spans: Span[], traces: Trace[]): Told | undefi
 
 /** One sentence for each field and each way in which it departs from the raw output. */
 export function departures(raw: string, spans: Span[], traces: Trace[]): Told[] {
-  const groups = new Map<string, Trace[]>();
-  for (const trace of traces.filter(({ outcome }) => outcome !== "kept")) {
-    const key = `${trace.outcome} ${trace.field?.path}`;
-    groups.set(key, [...(groups.get(key) ?? []), trace]);
-  }
+  const departing = traces.filter(({ outcome }) => outcome !== "kept");
+  const groups = groupBy(departing, ({ outcome, field }) => `${outcome} ${field?.path}`);
   return [...groups.values()].flatMap((group) => tell(raw, spans, group) ?? []);
 }

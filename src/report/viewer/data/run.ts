@@ -1,5 +1,6 @@
 // The entries of a run, arranged for the list, the filters and the overview.
 import { type Column, STATUSES } from "../../../core/result.js";
+import { groupBy } from "../../../util/group-by.js";
 import { nameColumns } from "../../column-names.js";
 import { type CaseGroup, type Comparison, StatusTable } from "../../comparison.js";
 import { ranOnlyOwnParsers } from "../../next-steps.js";
@@ -50,17 +51,6 @@ export const gravest = (entries: Entry[]): Entry | undefined =>
     (worst, entry) => (worst && gravity(worst) <= gravity(entry) ? worst : entry),
     undefined,
   );
-
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 export class Run {
   readonly rows = new Map<string, Row>();

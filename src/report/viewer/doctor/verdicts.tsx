@@ -1,5 +1,5 @@
 import type { Check } from "../../../core/diagnosis.js";
-import { groupBy } from "../data/run.js";
+import { groupBy } from "../../../util/group-by.js";
 import { counted, Sign, type Tone } from "../parts/status.js";
 
 type Verdict = Check["verdict"];

@@ -1,5 +1,6 @@
+import { groupBy } from "../../../util/group-by.js";
 import type { Entry } from "../../page/entry.js";
-import { gravest, gravity, groupBy, type Run } from "../data/run.js";
+import { gravest, gravity, type Run } from "../data/run.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { counted } from "../parts/status.js";
 import { Paged, Text } from "../parts/text.js";

@@ -1,8 +1,10 @@
 // The run in one line. It rests on the same counts as the terminal and the exit code.
+
+import { groupBy } from "../../../util/group-by.js";
 import { describeGroup } from "../../comparison.js";
 import { ONLY_OWN_PARSERS } from "../../next-steps.js";
 import { type Outcome, outcomeOf, ReplyCount, type RunVerdict } from "../../tally.js";
-import { groupBy, type Run } from "../data/run.js";
+import type { Run } from "../data/run.js";
 import { counted } from "../parts/status.js";
 
 type Count = (outcome: Outcome) => number;

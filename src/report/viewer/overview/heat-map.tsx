@@ -1,5 +1,6 @@
+import { groupBy } from "../../../util/group-by.js";
 import type { Entry } from "../../page/entry.js";
-import { groupBy, NO_FORMAT, statusOf } from "../data/run.js";
+import { NO_FORMAT, statusOf } from "../data/run.js";
 import { targetName } from "../data/source.js";
 import { NO_SELECTION, useNavigation } from "../data/url-state.js";
 import { Sign, TONES } from "../parts/status.js";

@@ -1,9 +1,10 @@
 import { useMemo } from "preact/hooks";
+import { groupBy } from "../../../util/group-by.js";
 import type { Entry } from "../../page/entry.js";
 import type { RunVerdict } from "../../tally.js";
 import { kindOfProblem } from "../data/problem-key.js";
 import { groupProblems } from "../data/problems.js";
-import { groupBy, type Run } from "../data/run.js";
+import type { Run } from "../data/run.js";
 import { about, type Feed } from "../data/source.js";
 import { isFiltered, OVERVIEW, useNavigation } from "../data/url-state.js";
 import { counted } from "../parts/status.js";
@@ -13,8 +14,9 @@ import { Conversations } from "./conversations.js";
 import { writeHeadline } from "./headline.js";
 import { HeatMap } from "./heat-map.js";
 import { isUnchecked, NotChecked } from "./not-checked.js";
-import { Problems } from "./problems.js";
+import { ProblemRow } from "./problems.js";
 import { Rates } from "./rates.js";
+import { RowList } from "./row-list.js";
 import { NextSteps, Tested } from "./tested.js";
 
 const VERDICTS: Record<RunVerdict, string> = {
@@ -65,7 +67,9 @@ function Breakdown({ run, entries }: { run: Run; entries: Entry[] }) {
   );
   const targets = run.targets.filter((target) => entries.some((entry) => entry.target === target));
   const rows = (title: string, kind: string) => (
-    <Problems title={title} problems={problems.get(kind) ?? []} targets={run.targets} />
+    <RowList title={title} items={problems.get(kind) ?? []} size={30}>
+      {(problem) => <ProblemRow key={problem.key} problem={problem} targets={run.targets} />}
+    </RowList>
   );
   return (
     <div class="columns">

@@ -1,11 +1,12 @@
+import { groupBy } from "../../../util/group-by.js";
 import { type Problem, sharedWording } from "../data/problems.js";
-import { groupBy } from "../data/run.js";
 import { targetName } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
-import { Paged, Text } from "../parts/text.js";
+import { Text } from "../parts/text.js";
+import { ResultCount } from "./row-list.js";
 
-function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] }) {
+export function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] }) {
   const { link } = useNavigation();
   const { key, fault, first, rules, messages, entries, consequences } = problem;
   const tone = toneOfFinding(fault);
@@ -21,46 +22,16 @@ function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] 
     consequences.size > 0 && `${counted(consequences.size)} as a later consequence`,
   ];
   return (
-    <li>
-      <a class={`problem ${tone}`} href={link({ ...selecting(first), fault: key })}>
-        <Sign tone={tone} />
-        <span>
-          <strong class="rule">{[...rules].join(", ")}</strong> <LayerTag layer={fault.layer} />
-          <span class="message">
-            <Text prose text={sharedWording(messages)} />
-          </span>
-          <small>{facts.filter(Boolean).join(" · ")}</small>
+    <a class={`problem ${tone}`} href={link({ ...selecting(first), fault: key })}>
+      <Sign tone={tone} />
+      <span>
+        <strong class="rule">{[...rules].join(", ")}</strong> <LayerTag layer={fault.layer} />
+        <span class="message">
+          <Text prose text={sharedWording(messages)} />
         </span>
-        <span class="count">
-          <b>{counted(entries.size)}</b> {entries.size === 1 ? "result" : "results"}
-        </span>
-      </a>
-    </li>
-  );
-}
-
-export function Problems({
-  title,
-  problems,
-  targets,
-}: {
-  title: string;
-  problems: Problem[];
-  targets: string[];
-}) {
-  if (problems.length === 0) return null;
-  return (
-    <section aria-label={title}>
-      <h3>{title}</h3>
-      <Paged items={problems} size={30}>
-        {(shown) => (
-          <ul class="card rows">
-            {shown.map((problem) => (
-              <ProblemRow key={problem.key} problem={problem} targets={targets} />
-            ))}
-          </ul>
-        )}
-      </Paged>
-    </section>
+        <small>{facts.filter(Boolean).join(" · ")}</small>
+      </span>
+      <ResultCount count={entries.size} />
+    </a>
   );
 }

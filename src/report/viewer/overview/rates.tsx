@@ -2,7 +2,9 @@ import type { Rate } from "../../../core/result.js";
 import type { Entry } from "../../page/entry.js";
 import { targetName } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
-import { Paged } from "../parts/text.js";
+import { RowList } from "./row-list.js";
+
+const NOTE = "The dot is the share of runs that passed, and the bar its 95% interval.";
 
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 const shareOf = ({ passed, runs }: Rate): number => (runs > 0 ? passed / runs : 0);
@@ -32,27 +34,16 @@ export function Rates({ entries }: { entries: Entry[] }) {
   const rated = entries
     .flatMap((entry) => (entry.rate ? [{ entry, rate: entry.rate }] : []))
     .sort((a, b) => shareOf(a.rate) - shareOf(b.rate));
-  if (rated.length === 0) return null;
   return (
-    <section aria-label="Pass rates">
-      <h3>Pass rates</h3>
-      <Paged items={rated} size={20}>
-        {(shown) => (
-          <ul class="card rows">
-            {shown.map(({ entry, rate }) => (
-              <li key={`${entry.case} ${entry.target}`}>
-                <a class="rated" href={link(selecting(entry))}>
-                  <span>
-                    {entry.case} <span class="muted">on {targetName(entry.target)}</span>
-                  </span>
-                  <RateBar rate={rate} />
-                </a>
-              </li>
-            ))}
-          </ul>
-        )}
-      </Paged>
-      <p class="note">The dot is the share of runs that passed, and the bar its 95% interval.</p>
-    </section>
+    <RowList title="Pass rates" items={rated} size={20} note={NOTE}>
+      {({ entry, rate }) => (
+        <a class="rated" href={link(selecting(entry))}>
+          <span>
+            {entry.case} <span class="muted">on {targetName(entry.target)}</span>
+          </span>
+          <RateBar rate={rate} />
+        </a>
+      )}
+    </RowList>
   );
 }

@@ -1,8 +1,10 @@
 // What was tested, with the counts that the terminal gives, and for a run with no server, what to do next.
+
+import { groupBy } from "../../../util/group-by.js";
 import { describeEngine } from "../../column-names.js";
 import { NEXT_STEPS, NO_SERVER_TESTED } from "../../next-steps.js";
 import { OUTCOME_WORDS, OUTCOMES, outcomeOf } from "../../tally.js";
-import { groupBy, type Run } from "../data/run.js";
+import type { Run } from "../data/run.js";
 import { about, targetName } from "../data/source.js";
 import { Command } from "../parts/command.js";
 import { counted } from "../parts/status.js";

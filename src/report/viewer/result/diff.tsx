@@ -7,6 +7,7 @@ import { comparedRows, sideOf } from "../analysis/compared-rows.js";
 import { loadResult, targetName } from "../data/source.js";
 import { useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
+import { Select } from "../parts/select.js";
 import { counted, Sign } from "../parts/status.js";
 import { Paged, Text } from "../parts/text.js";
 import { DiffRow, type Side } from "./diff-row.js";
@@ -95,17 +96,12 @@ export function Diff({ entry, siblings, result, attempt }: Shown) {
   const differing = rows.filter(({ differs }) => differs);
   const chooser = (side: Side, { id, error }: Choice) => (
     <th scope="col">
-      <select
-        aria-label={`The ${side} column`}
+      <Select
+        label={`The ${side} column`}
         value={id}
-        onChange={({ currentTarget }) => set({ left: left.id, right: right.id, [side]: currentTarget.value })}
-      >
-        {choices.map((choice) => (
-          <option key={choice.id} value={choice.id}>
-            {choice.name}
-          </option>
-        ))}
-      </select>
+        options={choices.map((choice) => [choice.id, choice.name])}
+        choose={(chosen) => set({ left: left.id, right: right.id, [side]: chosen })}
+      />
       {error && (
         <p class="broken">
           <Text prose text={`${error.status ?? error.kind}: ${error.message}`} keep={120} />

@@ -1,12 +1,13 @@
 import type { FunctionComponent } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
-import type { AttemptResult, Finding } from "../../../core/result.js";
+import type { Finding } from "../../../core/result.js";
 import type { Entry, PageResult } from "../../page/entry.js";
 import { useKeys } from "../data/keys.js";
 import type { Run } from "../data/run.js";
 import { loadResult } from "../data/source.js";
 import { useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
+import { Select } from "../parts/select.js";
 import { Changes } from "./changes.js";
 import { Conversation } from "./conversation.js";
 import { Diff } from "./diff.js";
@@ -25,23 +26,6 @@ const VIEWS: [id: string, name: string, View: FunctionComponent<Shown>][] = [
   ["stream", "Stream", Stream],
   ["conversation", "Conversation", Conversation],
 ];
-
-function AttemptChoice({ attempts, attempt }: { attempts: AttemptResult[]; attempt?: AttemptResult }) {
-  const { set } = useNavigation();
-  return (
-    <select
-      aria-label="Attempt"
-      value={attempt?.mode}
-      onChange={({ currentTarget }) => set({ attempt: currentTarget.value, step: undefined })}
-    >
-      {attempts.map(({ mode }) => (
-        <option key={mode} value={mode}>
-          {mode}
-        </option>
-      ))}
-    </select>
-  );
-}
 
 /** The span map shows neither a fault in the request or the prompt, nor an unmet expectation of a correct reply. */
 function viewFor(findings: Finding[], { conversation, overTurns = [] }: PageResult): string {
@@ -83,7 +67,12 @@ function Views(props: Omit<Shown, "attempt">) {
           ))}
         </nav>
         {attempts.length > 1 && view !== "diff" && view !== "conversation" && (
-          <AttemptChoice attempts={attempts} attempt={attempt} />
+          <Select
+            label="Attempt"
+            value={attempt?.mode}
+            options={attempts.map(({ mode }) => [mode, mode])}
+            choose={(mode) => set({ attempt: mode, step: undefined })}
+          />
         )}
         <label title="Show whitespace and look-alikes (w)">
           <input type="checkbox" checked={Boolean(state.invisibles)} onChange={toggleInvisibles} /> Invisibles

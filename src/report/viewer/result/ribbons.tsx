@@ -1,8 +1,8 @@
 // The bands between the two sides of the span map, measured from the text as it is laid out.
 import type { RefObject } from "preact";
 import { useContext, useLayoutEffect, useState } from "preact/hooks";
+import { groupBy } from "../../../util/group-by.js";
 import type { Trace } from "../analysis/traces.js";
-import { groupBy } from "../data/run.js";
 import { Linking } from "./linked-text.js";
 
 /** In pixels, as in the style sheet. */
