@@ -1,11 +1,10 @@
 // The parts of a request that are likely to have kept a server from making its grammar.
 import type { Culprit } from "../core/culprit.js";
-import { readTool } from "../core/request.js";
-import { asArray, asObject, type Json, stringifyJson } from "../util/json.js";
+import { type Json, stringifyJson } from "../util/json.js";
 import { clip } from "../util/text.js";
 import { readAnswerFormat } from "./answer-format.js";
 import type { RuleContext } from "./rule-context.js";
-import { holdsSchemas, listSchemaNodes, locateSchema } from "./schema-nodes.js";
+import { holdsSchemas, listToolSchemas } from "./schema-nodes.js";
 
 const LONGEST_KEYWORD = 60;
 /** A shorter value can be in an error by chance. */
@@ -26,23 +25,18 @@ export function keywordCulprit(
 
 function rateKeywords({ subject, observed }: RuleContext, said: string): [Culprit, number][] {
   const { engine, template } = observed;
-  return asArray((subject.native ?? subject.request).tools).flatMap((definition, index) => {
-    const { name: tool } = readTool(definition);
-    const { path, schema } = locateSchema(asObject(definition));
-    return listSchemaNodes(schema, `tools[${index}].${path.join(".")}`).flatMap((node) =>
-      Object.entries(node.schema)
-        .filter(([name]) => !holdsSchemas(name))
-        .map(([name, value]): [Culprit, number] => {
-          const isQuotable =
-            (name === "pattern" || name === "$ref") && String(value).length >= SHORTEST_QUOTED;
-          const rating =
-            isQuotable && said.includes(String(value))
-              ? QUOTED_IN_ERROR
-              : (engine.rateKeyword?.({ name, value, depth: node.depth }, template) ?? 0);
-          return [keywordCulprit(tool, node.path, name, value), rating];
-        }),
-    );
-  });
+  return listToolSchemas(subject.native ?? subject.request).flatMap(({ tool, ...node }) =>
+    Object.entries(node.schema)
+      .filter(([name]) => !holdsSchemas(name))
+      .map(([name, value]): [Culprit, number] => {
+        const isQuotable = (name === "pattern" || name === "$ref") && String(value).length >= SHORTEST_QUOTED;
+        const rating =
+          isQuotable && said.includes(String(value))
+            ? QUOTED_IN_ERROR
+            : (engine.rateKeyword?.({ name, value, depth: node.depth }, template) ?? 0);
+        return [keywordCulprit(tool, node.path, name, value), rating];
+      }),
+  );
 }
 
 /** Only the likeliest are named, since each innocent one sends its reader the wrong way. */

@@ -2,12 +2,11 @@
 import { DIALECTS } from "../apis/dialects.js";
 import type { Culprit } from "../core/culprit.js";
 import type { ErrorTopic, ServerError } from "../core/engine-traits.js";
-import { readTool } from "../core/request.js";
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from "../util/json.js";
 import { escapeRegExp } from "../util/text.js";
 import { memberPath } from "./diff.js";
 import type { RuleContext } from "./rule-context.js";
-import { listSchemaNodes, locateSchema } from "./schema-nodes.js";
+import { listToolSchemas } from "./schema-nodes.js";
 
 const KNOWN_ROLES = ["system", "user", "assistant", "tool"];
 const INSTRUCTION_ROLES = ["system", "developer"];
@@ -55,19 +54,15 @@ const holdsMedia = (value: Json | undefined): boolean =>
 
 function findHiddenMethods({ request, template }: Sent): Culprit[] {
   const called = METHOD_NAMES.filter((name) => template?.includes(`.${name}(`) ?? true);
-  return asArray(request.tools).flatMap((definition, index) => {
-    const { name: tool } = readTool(definition);
-    const { path, schema } = locateSchema(asObject(definition));
-    return listSchemaNodes(schema, `tools[${index}].${path.join(".")}`).flatMap((node) =>
-      called
-        .filter((name) => Object.hasOwn(asObject(node.schema.properties), name))
-        .map((name) => ({
-          path: `${node.path}.properties.${name}`,
-          label: `the property ${name} of ${tool}`,
-          tool,
-        })),
-    );
-  });
+  return listToolSchemas(request).flatMap(({ tool, ...node }) =>
+    called
+      .filter((name) => Object.hasOwn(asObject(node.schema.properties), name))
+      .map((name) => ({
+        path: `${node.path}.properties.${name}`,
+        label: `the property ${name} of ${tool}`,
+        tool,
+      })),
+  );
 }
 
 const BY_TOPIC: Record<ErrorTopic, (sent: Sent) => Culprit[]> = {

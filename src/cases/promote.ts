@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffReply, fieldOf } from "../assert/diff.js";
@@ -14,6 +13,7 @@ import type { Finding } from "../core/result.js";
 import { explainMissingOutput } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { subjectOfExchange } from "../traffic/subject.js";
+import { digestOf } from "../util/digest.js";
 import { explaining } from "../util/errors.js";
 import { isObject, type JsonObject } from "../util/json.js";
 import { readTextFile } from "../util/text-file.js";
@@ -136,10 +136,7 @@ export function promote(
     singleCall ?? (subject.output === undefined ? undefined : subject.output + (attempt.stopString ?? ""));
   const format = context.format?.id;
   const text = recorded.template;
-  const hash = createHash("sha256")
-    .update(text ?? "")
-    .digest("hex")
-    .slice(0, 8);
+  const hash = digestOf(text ?? "").slice(0, 8);
   const template = text === undefined ? undefined : { name: `${format ?? "template"}-${hash}.jinja`, text };
   const { stream, stream_options, ...asked } = request;
   const id = exchange.id.replace(/[^\p{L}\p{N}_.-]+/gu, "-").replace(/^[.-]+/, "");

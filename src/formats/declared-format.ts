@@ -1,6 +1,5 @@
-// A format as data, which a module declares or which was derived from a template.
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { digestOf } from "../util/digest.js";
 import { escapeRegExp } from "../util/text.js";
 import type { Format } from "./format.js";
 import { call } from "./scan/calls.js";
@@ -124,7 +123,7 @@ export function formatOfDeclaration(declaration: object): Format {
 
 /** A format that nobody has named. The same syntax always gets the same id. Undefined if it makes no declaration. */
 export function derivedFormat(origin: string, syntax: object, tokens: string[]): Format | undefined {
-  const digest = createHash("sha256").update(JSON.stringify(syntax)).digest("hex").slice(0, 8);
+  const digest = digestOf(JSON.stringify(syntax)).slice(0, 8);
   const declared = formatDeclaration.safeParse({
     id: `${origin}-${digest}`,
     ...syntax,

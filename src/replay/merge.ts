@@ -4,21 +4,16 @@ import { ignore, type Warn } from "../core/options.js";
 import type { Column, Result } from "../core/result.js";
 import { describeEngine } from "../report/column-names.js";
 import { ConformError } from "../util/errors.js";
+import { groupBy } from "../util/group-by.js";
 import { readResults, type StoredRun } from "./results-file.js";
 
 type Part = StoredRun & { file: string };
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return [...groups.values()];
-}
+const listGroups = <T>(items: readonly T[], keyOf: (item: T) => string): T[][] => [
+  ...groupBy(items, keyOf).values(),
+];
 
-const byCase = (results: readonly Result[]): Result[][] => groupBy(results, (result) => result.case);
+const byCase = (results: readonly Result[]): Result[][] => listGroups(results, (result) => result.case);
 
 /** A run with a shard missing would look greener than it is. */
 function dealtBack(shards: Part[]): Result[] {
@@ -48,7 +43,7 @@ function warnOfMixedColumns(parts: Part[], warn: Warn): void {
   const sources = parts.flatMap(({ file, columns }) =>
     columns.map((column) => ({ file, label: column.label, source: describeSource(column) })),
   );
-  for (const [first, ...rest] of groupBy(sources, ({ label }) => label)) {
+  for (const [first, ...rest] of listGroups(sources, ({ label }) => label)) {
     const other = rest.find(({ source }) => source !== first?.source);
     if (first && other)
       warn(
@@ -59,12 +54,12 @@ function warnOfMixedColumns(parts: Part[], warn: Warn): void {
 
 export function mergeResults(files: readonly string[], warn: Warn = ignore): StoredRun {
   const parts = files.map((file) => ({ ...readResults(file), file }));
-  const runs = groupBy(parts, ({ shard, columns }) =>
+  const runs = listGroups(parts, ({ shard, columns }) =>
     JSON.stringify([shard?.count, columns.map(({ label }) => label)]),
   );
   const results = byCase(runs.flatMap(dealtBack)).flat();
   const [twin] =
-    groupBy(results, (result) => JSON.stringify([result.case, result.target])).find(
+    listGroups(results, (result) => JSON.stringify([result.case, result.target])).find(
       ({ length }) => length > 1,
     ) ?? [];
   if (twin)
@@ -72,7 +67,7 @@ export function mergeResults(files: readonly string[], warn: Warn = ignore): Sto
       `${twin.case} on ${twin.target} is in two of the files. Give each run its own label with LABEL=...`,
     );
   warnOfMixedColumns(parts, warn);
-  const columns = groupBy(
+  const columns = listGroups(
     parts.flatMap((part) => part.columns),
     ({ label }) => label,
   ).flatMap((same) => same.slice(0, 1));

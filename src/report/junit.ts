@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import xmlbuilder, { type XMLElement } from "xmlbuilder";
 import type { Result } from "../core/result.js";
-import { clip } from "../util/text.js";
+import { clip, unicodeEscape } from "../util/text.js";
 import { fold } from "./folding.js";
 import { openReport } from "./output-file.js";
 import type { Reporter } from "./reporter.js";
@@ -9,11 +9,7 @@ import { intervalText } from "./tally.js";
 import { findingLines } from "./terminal-text.js";
 
 /** XML has no way at all to write these characters, so they are shown as escapes. */
-const inXml = (text: string): string =>
-  text.replace(
-    /[^\P{Cc}\t\n]|\p{Cs}|[\ufffe\uffff]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+const inXml = (text: string): string => text.replace(/[^\P{Cc}\t\n]|\p{Cs}|[\ufffe\uffff]/gu, unicodeEscape);
 
 interface ResultElement {
   tag: "failure" | "error" | "skipped";

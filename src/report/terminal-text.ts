@@ -2,7 +2,7 @@ import chalk from "chalk";
 import type { Change } from "../core/adapters.js";
 import type { Difference, Finding, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
-import { clip } from "../util/text.js";
+import { clip, unicodeEscape } from "../util/text.js";
 import { foldWithCausesFirst } from "./folding.js";
 import type { Outcome } from "./tally.js";
 
@@ -12,8 +12,7 @@ const MAX_DIFFERENCES = 4;
 
 /** Text from a model, a server or a file, with nothing in it that a terminal would obey. */
 export function printable(text: string): string {
-  const escaped = (character: string): string =>
-    character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const escaped = (character: string): string => (character === "\n" ? "\\n" : unicodeEscape(character));
   return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped);
 }
 

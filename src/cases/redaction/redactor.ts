@@ -2,21 +2,20 @@
 // All that conform writes to be shared passes through here.
 import { LRUCache } from "lru-cache";
 import { exactNumber } from "../../util/json-spelling.js";
-import { anyOf } from "../../util/text.js";
+import { anyOf, unicodeEscape } from "../../util/text.js";
 import { asOwnWord, listCommandSecrets } from "./command-secrets.js";
 import { LEAST_PIECE, PieceIndex } from "./piece-index.js";
 import { homePlaceholderFor, placeholderFor } from "./placeholders.js";
 import { findSecrets, HOME, homeFolders, looksRandom, type Secret, type Sighting } from "./secrets.js";
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-const asEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 /** The ways in which JSON's writers escape a text. */
 const ESCAPINGS: ((text: string) => string)[] = [
   inJson,
   (text) => inJson(text).replaceAll("/", "\\/"),
-  (text) => inJson(text).replace(/[^ -~]/g, asEscape),
-  (text) => inJson(text).replace(/[&<>]/g, asEscape),
-  (text) => inJson(text).replace(/[&<>']/g, asEscape),
+  (text) => inJson(text).replace(/[^ -~]/g, unicodeEscape),
+  (text) => inJson(text).replace(/[&<>]/g, unicodeEscape),
+  (text) => inJson(text).replace(/[&<>']/g, unicodeEscape),
 ];
 /** As a text stands plain, in JSON, and in JSON inside JSON. */
 const SPELLINGS = [

@@ -1,18 +1,16 @@
 // What the workflows on one failure have in common.
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Judge } from "../../assert/judge.js";
 import { type Given, positional, required, text } from "../../core/option-kinds.js";
 import { exchangeNumber, ignore } from "../../core/options.js";
+import { makeTemporaryFolder, removeTemporaryFolder } from "../../puppet/temporary-folder.js";
 import { loadLevels, RULE_OPTIONS } from "../../replay/config.js";
 import { setUpFiles, templateFiles } from "../../replay/set-up-files.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
 import { namesTarget, OWN_TEMPLATE_UNUSED, takesOwnTemplate } from "../../replay/targets/named.js";
 import { TARGET_OPTIONS } from "../../replay/targets/option-table.js";
-import { ConformError, explaining } from "../../util/errors.js";
+import { ConformError } from "../../util/errors.js";
 import { type FailingCase, loadFailingCase } from "./failing-case.js";
 
 export const FAILURE_OPTIONS = {
@@ -34,14 +32,6 @@ export interface FailureContext {
   inputs: string[];
 }
 
-const temporaryFolders = new Set<string>();
-
-function removeFolder(folder: string): void {
-  rmSync(folder, { recursive: true, force: true });
-  temporaryFolders.delete(folder);
-}
-process.on("exit", () => temporaryFolders.forEach(removeFolder));
-
 /** The context lasts for as long as `work` runs, since an exchange is kept as a temporary case. */
 export async function withFailure<T>(
   options: FailureOptions,
@@ -53,8 +43,7 @@ export async function withFailure<T>(
   const judge = new Judge(formats, loadLevels(options));
   let folder: string | undefined;
   function makeFolder(): string {
-    folder = explaining("cannot make a temporary folder", () => mkdtempSync(join(tmpdir(), "conform-case-")));
-    temporaryFolders.add(folder);
+    folder = makeTemporaryFolder("conform-case-");
     return folder;
   }
   try {
@@ -67,6 +56,6 @@ export async function withFailure<T>(
     const inputs = [file, failingCase.file, ...setUpFiles(options), ...templates];
     return await work({ failingCase, targets: namesTarget(options) ? targets : [], judge, inputs });
   } finally {
-    if (folder !== undefined) removeFolder(folder);
+    if (folder !== undefined) removeTemporaryFolder(folder);
   }
 }

@@ -1,11 +1,10 @@
-// Makes a case stand on its own, away from its folder and from the flags that it was run with.
-import { createHash } from "node:crypto";
 import { basename, extname } from "node:path";
 import { caseToYaml } from "../../cases/save.js";
 import { type Case, caseSchema } from "../../cases/schema.js";
 import { keepCaseFlags } from "../../engines/case-flags.js";
 import type { Run } from "../../replay/runner.js";
 import { findTemplate } from "../../templates/files.js";
+import { digestOf } from "../../util/digest.js";
 import { stringifyJson } from "../../util/json.js";
 import type { FailingCase } from "./failing-case.js";
 
@@ -18,7 +17,7 @@ export interface TemplateFile {
 export function ownTemplate({ data, file }: FailingCase, run?: Run): TemplateFile | undefined {
   const own = run?.target.ownTemplate;
   if (own !== undefined) {
-    const hash = createHash("sha256").update(own).digest("hex").slice(0, 8);
+    const hash = digestOf(own).slice(0, 8);
     return { name: `${run?.result.format ?? "template"}-${hash}.jinja`, text: own };
   }
   if (data.template === undefined) return undefined;

@@ -1,9 +1,8 @@
-// Finds the keywords that break a server's grammar by asking that server, once for each set of tools.
-import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { DIALECTS } from "../../apis/dialects.js";
 import type { SchemaKeyword } from "../../core/engine-traits.js";
 import { type Api, withoutAbsent } from "../../core/request.js";
+import { digestOf } from "../../util/digest.js";
 import { ConformError } from "../../util/errors.js";
 import { findNeeded } from "../../util/halving.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
@@ -61,8 +60,7 @@ async function findBreakingPaths(trial: JsonObject, tester: GrammarTester): Prom
   return new Set();
 }
 
-const identifyTrial = (trial: JsonObject): string =>
-  createHash("sha1").update(stringifyJson(trial)).digest("base64");
+const identifyTrial = (trial: JsonObject): string => digestOf(stringifyJson(trial));
 
 interface Search {
   done: Promise<void>;

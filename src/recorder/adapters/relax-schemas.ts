@@ -1,11 +1,8 @@
-// Takes keywords out of the schemas of a request's tools.
-import { objectsIn } from "../../apis/request-shape.js";
-import { holdsSchemas, listSchemaNodes, locateSchema } from "../../assert/schema-nodes.js";
+import { holdsSchemas, listToolSchemas } from "../../assert/schema-nodes.js";
 import { keywordCulprit } from "../../assert/schema-suspects.js";
 import { defineChange } from "../../core/adapters.js";
 import type { Culprit } from "../../core/culprit.js";
 import type { SchemaKeyword } from "../../core/engine-traits.js";
-import { readTool } from "../../core/request.js";
 import { type JsonObject, parseAsWritten, stringifyJson } from "../../util/json.js";
 import { type Adapted, unchanged } from "./turns.js";
 
@@ -23,18 +20,18 @@ export interface PlacedKeyword extends SchemaKeyword, Culprit {
   holder: JsonObject;
 }
 
-export function listKeywords({ tools }: JsonObject): PlacedKeyword[] {
-  return objectsIn(tools).flatMap((tool, index) => {
-    const { path, schema } = locateSchema(tool);
-    return listSchemaNodes(schema, `tools[${index}].${path.join(".")}`).flatMap((node) =>
-      Object.entries(node.schema)
-        .filter(([name]) => !holdsSchemas(name) && !KEPT.includes(name))
-        .map(([name, value]) => ({
-          ...keywordCulprit(readTool(tool).name, node.path, name, value),
-          ...{ name, value, depth: node.depth, holder: node.schema },
-        })),
-    );
-  });
+export function listKeywords(request: JsonObject): PlacedKeyword[] {
+  return listToolSchemas(request).flatMap(({ tool, path, schema, depth }) =>
+    Object.entries(schema)
+      .filter(([name]) => !holdsSchemas(name) && !KEPT.includes(name))
+      .map(([name, value]) => ({
+        ...keywordCulprit(tool, path, name, value),
+        name,
+        value,
+        depth,
+        holder: schema,
+      })),
+  );
 }
 
 /** An entry is a keyword's name, or the keyword with its value, whole or as a finding shortens it. */

@@ -1,8 +1,7 @@
-// A puppet as a model that Ollama can take.
-import { createHash } from "node:crypto";
 import { puppetModel } from "../../../puppet/model.js";
 import type { PuppetPlan } from "../../../puppet/plan.js";
 import { Vocabulary } from "../../../puppet/vocabulary.js";
+import { digestOf } from "../../../util/digest.js";
 import type { JsonObject } from "../../../util/json.js";
 import type { ModelSetUp } from "./built-in.js";
 
@@ -20,7 +19,7 @@ export function buildModel(name: string, plan: PuppetPlan, setUp: ModelSetUp): O
   const { chatTemplate = "", stop, ...modelfile } = setUp;
   const vocabulary = new Vocabulary(plan.vocabulary);
   const gguf = puppetModel(vocabulary, plan.lag, chatTemplate);
-  const digest = `sha256:${createHash("sha256").update(gguf).digest("hex")}`;
+  const digest = `sha256:${digestOf(gguf)}`;
   const parameters = { num_ctx: plan.context, num_thread: 1, num_gpu: 0, top_k: 1, repeat_penalty: 1, stop };
   const creation = { model: name, files: { [MODEL_FILE]: digest }, ...modelfile, parameters, stream: false };
   return { vocabulary, gguf, digest, creation };
