@@ -96,7 +96,7 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     askRaw = false,
   } = checkOptions(RECORD_OPTIONS, options);
   const formats = await loadFormats(options.formats);
-  const { adapters, relax, repair } = chooseProxySettings(options);
+  const { adapters, relax, repair, format } = chooseProxySettings(options);
   const source = chooseLogSource(options);
   if ((address === undefined) === (command.length === 0))
     throw new ConformError("record needs either --upstream URL, or the server's command after --");
@@ -119,6 +119,7 @@ export async function record(options: RecordOptions): Promise<Traffic> {
     unstream,
     askRaw,
     repair: repair ? formats : undefined,
+    modelFormat: format === undefined ? undefined : formats.get(format),
     adapt: adapters.length > 0 ? { adapters, relax } : undefined,
     declaredFormats: options.formats?.length
       ? formats.formats.flatMap(({ declaration }) => declaration ?? [])

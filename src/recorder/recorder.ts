@@ -5,6 +5,7 @@ import type { Exchange, SideEvidence } from "../core/exchange.js";
 import type { Api } from "../core/request.js";
 import type { EvidenceCollector, EvidenceSource } from "../engines/engine.js";
 import { readReplyEvidence } from "../engines/registry.js";
+import type { Format } from "../formats/format.js";
 import type { Registry } from "../formats/registry.js";
 import { storable } from "../traffic/recording/writer.js";
 import { ConformError, describeError } from "../util/errors.js";
@@ -30,6 +31,8 @@ export interface RecorderOptions extends ListenOptions {
   askRaw: boolean;
   /** Repair calls in these formats. */
   repair?: Registry;
+  /** For repair, where the server does not show the format. */
+  modelFormat?: Format;
   adapt?: AdapterSettings;
   /** The recording carries these, so that it can be read without their module. */
   declaredFormats?: object[];
@@ -178,7 +181,7 @@ export class Recorder {
 
   /** Whatever goes wrong here, the exchange gets its evidence record. */
   async #complete(ticket: number, exchange: Exchange, collector?: EvidenceCollector): Promise<void> {
-    const { repair, warn } = this.options;
+    const { repair, modelFormat, warn } = this.options;
     let evidence = storable({ rawMissing: "gathering the evidence failed" });
     const verdict: Verdict = {};
     try {
@@ -188,7 +191,8 @@ export class Recorder {
       const collected = await collector?.finish(exchange);
       const gathered = collected && withReplyEvidence(collected, api, exchange);
       if (gathered) evidence = storable(gathered);
-      const decision = repair && gathered && decideForExchange({ ...exchange, ...gathered }, repair);
+      const decision =
+        repair && gathered && decideForExchange({ ...exchange, ...gathered }, repair, modelFormat);
       if (decision) {
         evidence.repair = decision.repair;
         verdict.repaired = decision.reply;

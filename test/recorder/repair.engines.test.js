@@ -4,7 +4,7 @@ import OpenAI from "openai";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { TRAIN, toolsNamed } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
-import { cleanUp, results, startRecorder } from "../support/cli.js";
+import { cleanUp, results, scratch, startRecorder } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -99,8 +99,9 @@ describeWith([build(9222), templates], "--repair on build 9222", () => {
 describe("--repair without raw output", () => {
   let recorder;
   let held;
+  let upstream;
   beforeAll(async () => {
-    const upstream = await mockServer((_, response, body) => {
+    upstream = await mockServer((_, response, body) => {
       const { say, finish = "stop", stream, hold } = JSON.parse(body);
       if (!stream)
         return response
@@ -127,6 +128,13 @@ describe("--repair without raw output", () => {
       expect(choices.map(({ message }) => message.content?.trim() ?? "")).toEqual([prose, prose]);
     },
   );
+
+  it("goes by the format that the config file names", async () => {
+    const config = join(scratch({ "c.yaml": "repair: true\nformat: Llama3\n" }), "c.yaml");
+    const named = await startRecorder(["--upstream", upstream.url, "--config", config]);
+    expect(await bothWays(named, { ...REQUEST, say: callIn("llama3") })).toMatchObject([REPAIRED, REPAIRED]);
+    expect(await chatText(named.url, { ...REQUEST, say: CALL })).toBe(completion({ content: CALL }));
+  });
 
   it.each([
     ["in a code fence", { say: `\`\`\`\n${CALL}` }],
