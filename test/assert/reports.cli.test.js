@@ -1,14 +1,12 @@
 // Traffic that is modelled on public bug reports. It is model-written and model-labelled.
-import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
-import { cleanUp } from "../support/cli.js";
+// A recording has our own chat template or none, and filler stands in its prompts for a publisher's sentences.
+import { afterAll, describe, expect, it } from "vitest";
+import { cleanUp, inRepo } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
-import { reference } from "../support/needs.js";
-import { describeWith } from "../support/suite.js";
 
 afterAll(cleanUp);
 
-describeWith([reference], "the first fault in", () => {
+describe("the first fault in", () => {
   it.each([
     ["n03-forced-repeat.jsonl", "repeated-call", "unknown", /5 times/],
     ["n04-reasoning-gains-newline.jsonl", "cache-lost", "template", /712 tokens/],
@@ -26,7 +24,7 @@ describeWith([reference], "the first fault in", () => {
     ["r44-large-maxlength.jsonl", "schema-unsupported", "server", /is "maxLength":2000 in file_review\./],
     ["r50-responses-dialect.jsonl", "request-refused", "server", /tools\[1\], of the type web_search/],
   ])("%s is %s", async (name, rule, layer, words) => {
-    const { results } = await libraryResults([join(reference.path, "failing/reports", name)]);
+    const { results } = await libraryResults([inRepo("test/reference/reports", name)]);
     const first = results
       .flatMap(({ findings }) => findings)
       .find((each) => each.rule !== "endpoint-dialect");
