@@ -6,7 +6,9 @@ export default defineConfig({
   testMatch: "*.spec.js",
   reporter: "list",
   workers: 2,
+  // A busy machine may be slow. No test asserts on time.
   timeout: 120_000,
+  expect: { timeout: 60_000 },
   use: {
     launchOptions: {
       executablePath: chromium.path,

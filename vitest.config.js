@@ -4,6 +4,7 @@ import { BaseSequencer } from "vitest/node";
 import { TIERS } from "./test/support/tiers.js";
 
 const SOURCES = fileURLToPath(new URL("src", import.meta.url));
+const BUILD = fileURLToPath(new URL("dist", import.meta.url));
 
 /** These take minutes. If one of them started last, the other cores would stand idle. */
 const LONGEST = /\/(?:correct-traffic|manual)\.engines\./;
@@ -20,8 +21,11 @@ const tier = (name, settings) => ({
   test: { name, ...TIERS[name], env: { CONFORM_TEST_TIER: name }, ...settings },
 });
 
-// Node loads the built package faster by itself than through vitest.
-const onTheBuild = { server: { deps: { external: [/\/dist\//] } } };
+// Node loads the built package faster by itself than vitest loads the sources, so tests get it for both.
+const onTheBuild = {
+  alias: [{ find: /^(?:\.\.\/)+src\/(?!report\/viewer\/)(.*)\.ts$/, replacement: `${BUILD}/$1.js` }],
+  server: { deps: { external: [/\/dist\//] } },
+};
 
 // Helpers that other tiers share import the built package. Here they get its sources.
 const onTheSources = { alias: [{ find: /^(?:\.\.\/)+dist\/(.*)\.js$/, replacement: `${SOURCES}/$1.ts` }] };
@@ -29,7 +33,7 @@ const onTheSources = { alias: [{ find: /^(?:\.\.\/)+dist\/(.*)\.js$/, replacemen
 export default defineConfig({
   test: {
     projects: [
-      tier("unit", { ...onTheSources, isolate: false }),
+      tier("unit", onTheSources),
       tier("cli", onTheBuild),
       tier("engines", onTheBuild),
       // One start of vLLM may take minutes, and a gigabyte.
@@ -44,11 +48,13 @@ export default defineConfig({
           ]
         : []),
     ],
-    maxWorkers: "100%",
+    // A worker keeps its modules and its command processes from one file to the next.
+    isolate: false,
+    setupFiles: ["test/support/after-each-file.js"],
     sequence: { sequencer: LongestFirst },
     // Real servers on a busy machine. No test asserts on time.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { requireAssertions: true },
+    expect: { requireAssertions: true, poll: { timeout: 60_000 } },
   },
 });

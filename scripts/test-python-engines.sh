@@ -3,7 +3,7 @@
 # They take about 10 GB, so this is no part of `npm run test:all`. Needs Python 3.11 or later. Arguments go to vitest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export CI=true
+export CI=true CONFORM_NO_SKIPS=1
 export CONFORM_PYTHON_ENGINES="${CONFORM_PYTHON_ENGINES:-${CONFORM_BUILDS:-$PWD/.builds}/python-engines}"
 root=$CONFORM_PYTHON_ENGINES
 # Without their bytecode, both take twice as long to start.

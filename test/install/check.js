@@ -19,7 +19,7 @@ const npm = (cwd, ...args) => run(cwd, process.env.npm_execpath, "--loglevel=err
 
 function check(source) {
   const cwd = scratch({ "package.json": { type: "module" }, "consumer.ts": CONSUMER });
-  npm(cwd, "install", "--no-audit", "--no-fund", source);
+  npm(cwd, "install", "--prefer-offline", "--no-audit", "--no-fund", source);
   assert.match(npm(cwd, "exec", "--no", "--", "conform", "run"), /^reference .*\b[4-9]\d\d passed$/m);
   assert.match(readFileSync(join(cwd, "reports/index.html"), "utf8"), /<\/html>/);
   const strict = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
@@ -29,7 +29,8 @@ function check(source) {
 
 try {
   const packed = scratch();
-  npm(ROOT, "pack", "--pack-destination", packed);
+  // The install from git shows that the package builds itself, so this one takes the build that is there.
+  npm(ROOT, "pack", "--ignore-scripts", "--pack-destination", packed);
   check(join(packed, readdirSync(packed)[0]));
   check(`git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}`);
 } finally {

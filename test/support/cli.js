@@ -1,11 +1,12 @@
 // Runs the real command, as a user would.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { requireTier } from "./tiers.js";
+import { startWarm } from "./warm-command.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const inRepo = (...path) => join(ROOT, ...path);
@@ -14,7 +15,14 @@ const cleanups = [];
 
 /** Ends what a test file started. */
 export async function cleanUp() {
-  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  const failures = [];
+  for (const cleanup of cleanups.splice(0).reverse())
+    try {
+      await cleanup();
+    } catch (error) {
+      failures.push(error);
+    }
+  if (failures.length > 0) throw failures[0];
 }
 
 export const atEnd = (cleanup) => cleanups.push(cleanup);
@@ -35,6 +43,7 @@ export function scratch(files = {}) {
 
 /** No test reaches Hugging Face, or sees the user's own settings. */
 export const isolatedEnv = (cwd) => ({
+  CONFORM_API_KEY: "",
   CONFORM_TEMPLATES: "",
   FORCE_COLOR: "0",
   HF_HOME: "",
@@ -45,20 +54,48 @@ export const isolatedEnv = (cwd) => ({
   XDG_CACHE_HOME: join(cwd, ".cache"),
 });
 
-export function start(args, { cwd = scratch(), env, input = "" } = {}) {
+/** A line of a stack in our code, or the last line of Node's own report. A user's plug-in may show its stack. */
+const CRASH_TRACE = /^\s+at .*\/dist\/(?!replay\/plugins\/).*:\d+:\d+|^Node\.js v\d+/m;
+const CRASH_SIGNALS = ["SIGABRT", "SIGSEGV", "SIGBUS"];
+
+/** A crash also has an exit code and lacks what a test forbids, so it would pass many a test. */
+export function refuseCrash(run) {
+  if (CRASH_TRACE.test(run.stderr) || CRASH_SIGNALS.includes(run.signal))
+    throw new Error(
+      `conform crashed (${run.signal ?? `exit code ${run.code}`}):\n${run.stdout}${run.stderr}`,
+    );
+  return run;
+}
+
+/** Starts the command in a process of its own. */
+export function start(args, options) {
+  const run = spawnCommand(args, options);
+  // A crash fails the file even if no test asks how the command ended.
+  run.ended.catch(() => {});
+  atEnd(run.stop);
+  return run;
+}
+
+function spawnCommand(args, { cwd = scratch(), env, input = "" } = {}) {
   requireTier("cli", "starts the command");
   const child = spawn(process.execPath, [inRepo("bin/conform.js"), ...args], {
     cwd,
     env: { ...process.env, ...isolatedEnv(cwd), ...env },
   });
   const run = { child, cwd, stdout: "", stderr: "" };
+  const changes = new EventEmitter().setMaxListeners(0);
   for (const stream of ["stdout", "stderr"])
-    child[stream]
-      .setEncoding("utf8")
-      .on("data", (text) => Object.assign(run, { [stream]: run[stream] + text }));
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      run[stream] += text;
+      changes.emit("change");
+    });
   child.stdin.on("error", () => {});
   if (input !== null) child.stdin.end(input);
-  run.ended = once(child, "close").then(([code]) => Object.assign(run, { code }));
+  run.ended = once(child, "close").then(([code, signal]) => {
+    Object.assign(run, { code, signal });
+    changes.emit("change");
+    return refuseCrash(run);
+  });
   run.stop = (signal = "SIGINT") => {
     child.kill(signal);
     return run.ended;
@@ -67,15 +104,28 @@ export function start(args, { cwd = scratch(), env, input = "" } = {}) {
     while (!pattern.test(run.stdout + run.stderr)) {
       if (run.code !== undefined)
         throw new Error(`conform ended without printing ${pattern}:\n${run.stdout}${run.stderr}`);
-      await new Promise((resolve) => setTimeout(resolve, 10));
+      await once(changes, "change");
     }
     return pattern.exec(run.stdout + run.stderr);
   };
-  atEnd(run.stop);
+  atEnd(() => child.kill("SIGINT") && run.ended);
   return run;
 }
 
-export const conform = (args, options) => start(args, options).ended;
+/** Variables that count only when a process starts, and TMPDIR, with which tests see what its end leaves behind. */
+const OF_A_WHOLE_PROCESS = /^(?:NODE_|LC_|LANG$|TZ$|TERM$|TMPDIR$)|_COLOR$/;
+
+/** Runs the command to its end. Where it can, it uses a process that has run one before. */
+export async function conform(args, { cwd = scratch(), env, input } = {}) {
+  const needsOwnProcess =
+    input !== undefined || Object.keys(env ?? {}).some((name) => OF_A_WHOLE_PROCESS.test(name));
+  if (needsOwnProcess) return spawnCommand(args, { cwd, env, input }).ended;
+  requireTier("cli", "starts the command");
+  const command = { args: args.map(String), cwd, env: { ...process.env, ...isolatedEnv(cwd), ...env } };
+  const { ended, interrupt } = startWarm(command);
+  atEnd(interrupt);
+  return refuseCrash({ cwd, ...(await ended) });
+}
 
 /** A run, with the results that it wrote as JSON. */
 export async function results(args, options) {

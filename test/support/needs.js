@@ -1,11 +1,11 @@
-// What tests need from outside. On a user's machine a test that lacks it is skipped. In CI it fails.
+// What tests need from outside. A test that lacks it is skipped, except under `npm run test:all`, where it fails.
 import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 const {
-  CI,
   CONFORM_BUILDS = ".builds",
   CONFORM_CHROMIUM,
+  CONFORM_NO_SKIPS,
   CONFORM_PYTHON = join(CONFORM_BUILDS, "python", "bin", "python"),
   CONFORM_PYTHON_ENGINES = "",
   CONFORM_REFERENCE,
@@ -49,30 +49,33 @@ const onPath = (names) =>
 
 export const chromium = need(
   CONFORM_CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]),
-  "needs Chromium on PATH or in CONFORM_CHROMIUM",
+  "needs Chromium: put it on PATH or in CONFORM_CHROMIUM",
 );
 
 export const python = need(
   CONFORM_PYTHON,
-  "needs CONFORM_PYTHON, a Python with examples/requirements.txt installed",
+  "needs Python: set CONFORM_PYTHON to one with examples/requirements.txt installed",
 );
 
 // These are other people's files, so no clone has them. CI needs them only where it names them.
 export const templates = need(
   CONFORM_TEMPLATES,
-  "needs the publishers' templates in CONFORM_TEMPLATES",
+  "needs publishers' templates: set CONFORM_TEMPLATES",
   Boolean(CONFORM_TEMPLATES),
 );
 export const reference = need(
   CONFORM_REFERENCE,
-  "needs the reference cases and traffic in CONFORM_REFERENCE",
+  "needs other projects' test data: set CONFORM_REFERENCE",
   Boolean(CONFORM_REFERENCE),
 );
+
+/** What a suite lacks, read from the name that `describeWith` gives a skipped one. */
+export const findLack = (name) => /\(needs ([^:]+).*\)$/.exec(name)?.[1];
 
 /** Why a test cannot run, if it cannot. */
 export function lacking(...needs) {
   const lacks = needs.filter(({ lack }) => lack);
-  const fatal = CI && lacks.find(({ inCi }) => inCi);
+  const fatal = CONFORM_NO_SKIPS && lacks.find(({ inCi }) => inCi);
   if (fatal) throw new Error(`This test ${fatal.lack}`);
   return lacks[0]?.lack;
 }
