@@ -137,6 +137,8 @@ test("with several engines, the cases are grouped by who fails them", async ({ p
   const figures = region(page, "Where the engines disagree").locator(".figure");
   await expect(figures).toHaveText(["2 failing only on Ollama 0.24.0", "1 failing only on llama.cpp 9749"]);
   await figures.last().click();
+  // The page hears of a followed link in a later task than the click, and a key acts on the list that it shows.
+  await expect(caseNames(page)).toHaveText(["c"]);
   await page.keyboard.press("j");
   await expect(title(page)).toContainText("c on llama.cpp 9749");
 });

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
@@ -10,6 +11,7 @@ import { libraryResults } from "../support/library.js";
 import { throughMitmproxy } from "../support/mitmproxy.js";
 import { build, mitmdump } from "../support/needs.js";
 import { scriptedModel, startServer } from "../support/scripted-model.js";
+import { copyFinishedLog } from "../support/server-log.js";
 import { describeWith } from "../support/suite.js";
 import { chatText, completion, mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 
@@ -127,9 +129,9 @@ for (const number of [6441, 8224, 9222])
   describeWith([build(number)], `the verbose log of build ${number}`, () => {
     it("alone gives each exchange its own request, reply and raw output, and says what it cannot show", async () => {
       const [model, cwd] = [scriptedModel(), scratch()];
-      const log = join(cwd, "output.txt");
+      const liveLog = join(cwd, "output.txt");
       const { url } = await startServer(
-        model.command(build(number), "--verbose", "--log-file", log, "-np", "4"),
+        model.command(build(number), "--verbose", "--log-file", liveLog, "-np", "4"),
       );
       const words = Array.from({ length: 8 }, (_, index) => `word${index}`);
       const requests = await Promise.all(
@@ -146,10 +148,10 @@ for (const number of [6441, 8224, 9222])
           ),
         ),
       );
-      await expect.poll(() => readFileSync(log, "latin1").match(/request: POST \/v1\/chat/g)?.length).toBe(8);
-      await expect
-        .poll(async () => (await results([log])).results.filter(({ raw }) => raw).length, { timeout: 20_000 })
-        .toBe(8);
+      const hasAllOutputs = async (copy) =>
+        (await Readable.from(readTraffic(copy, () => {})).toArray()).filter(({ raw }) => raw).length ===
+        words.length;
+      const log = await copyFinishedLog(liveLog, words.length, hasAllOutputs);
       const run = await results([log]);
       expect(
         run.results
@@ -167,11 +169,12 @@ for (const number of [6441, 8224, 9222])
 describeWith([build(9222)], "a log that was pasted as text", () => {
   it("gives no raw output where that spoilt a character, and so accuses nobody", async () => {
     const [model, cwd] = [scriptedModel(), scratch()];
-    const log = join(cwd, "server.log");
-    const { url } = await startServer(model.command(build(9222), "--verbose", "--log-file", log));
+    const liveLog = join(cwd, "server.log");
+    const { url } = await startServer(model.command(build(9222), "--verbose", "--log-file", liveLog));
     for (const text of ["Tromsø", "Oslo"])
       await chatText(url, { ...(await model.cue(url, NOTE_REQUEST, noteCall(text))), stream: true });
-    await expect.poll(() => readFileSync(log, "utf8").match(/stream ended/g)?.length).toBe(2);
+    const hasBothStreams = (copy) => readFileSync(copy, "utf8").match(/stream ended/g)?.length === 2;
+    const log = await copyFinishedLog(liveLog, 2, hasBothStreams);
     writeFileSync(log, readFileSync(log, "utf8").replaceAll("\n", "\r\n"));
     expect((await libraryResults([log])).results.map(({ status, raw }) => [status, raw])).toEqual([
       ["pass", null],
