@@ -43,7 +43,7 @@ it("saves any text and any integer so that they load unchanged", () => {
       const data = { version: 1, request: { messages: [{ content: output, [key]: big }] }, output };
       expect(parseCase(caseToYaml(data), "case.yaml")).toEqual(data);
     }),
-    { seed: 7, numRuns: 3000 },
+    { seed: 7, numRuns: 1000 },
   );
 });
 

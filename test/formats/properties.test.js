@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { callValue } from "../../src/core/expectation.ts";
@@ -182,14 +183,17 @@ describe.each(builtinFormats.formats)("$id", (format) => {
         const inArguments = parseOutput(format, output, context).spans.filter(
           ({ type }) => type === "argument",
         );
+        // One assertion for each cut would take longer than the parsing.
+        const [invented, unsaid] = [[], []];
         for (let length = 0; length < output.length; length += 3) {
           const { reply, malformations } = parseOutput(format, output.slice(0, length), context);
-          expect(reply.calls.map(callValue)).toEqual(turn.calls.slice(0, reply.calls.length));
-          if (inArguments.some(({ start, end }) => start < length && length < end))
-            expect(
-              malformations.filter(({ intentClear, offset }) => !intentClear && offset <= length),
-            ).not.toEqual([]);
+          const calls = reply.calls.map(callValue);
+          if (!isDeepStrictEqual(calls, turn.calls.slice(0, calls.length))) invented.push({ length, calls });
+          const isInArgument = inArguments.some(({ start, end }) => start < length && length < end);
+          const isSaid = malformations.some(({ intentClear, offset }) => !intentClear && offset <= length);
+          if (isInArgument && !isSaid) unsaid.push(length);
         }
+        expect({ invented, unsaid }).toEqual({ invented: [], unsaid: [] });
       }),
       { ...RUNS, numRuns: 40 },
     );

@@ -5,12 +5,13 @@ import { afterAll, expect, it } from "vitest";
 import { diffReply } from "../../src/assert/diff.ts";
 import { loadCase } from "../../src/cases/load.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
+import { record } from "../../src/index.ts";
 import { stringifyJson } from "../../src/util/json.ts";
 import { FORMATS_WITH_CASES } from "../corpus/writers.js";
-import { brief, cleanUp, inRepo, startRecorder } from "../support/cli.js";
+import { atEnd, brief, cleanUp, inRepo, scratch } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { build, templates } from "../support/needs.js";
-import { scriptedModel } from "../support/scripted-model.js";
+import { scriptedModel, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { chat } from "../support/traffic.js";
 
@@ -75,35 +76,55 @@ function expectVerdict(subject, result) {
   expect.soft(brief({ findings: [...ofTheReply, ...ofThePrompt] }).join(" "), subject.id).toMatch(departure);
 }
 
+const LAG = 640;
+/** These make the scripted model faster, and change nothing that it says. */
+const FAST = ["-np", "1", "-fa", "off", "-ctk", "f32", "-ctv", "f32", "-ub", "128", "--cache-ram", "0"];
+
+async function expectVerdicts(format, template, cases) {
+  const model = scriptedModel({ template, format, lag: LAG });
+  const out = scratch();
+  const recorder = await record({ command: model.command(build(9222), ...FAST), out });
+  atEnd(recorder.stop);
+  for (const [index, { request, output, thinkingOpen, cutOff }] of cases.entries()) {
+    const asked = {
+      chat_template_kwargs: { thinking: thinkingOpen, enable_thinking: thinkingOpen },
+      ...request,
+    };
+    const body = stringifyJson({
+      ...(await model.cue(recorder.url, asked, output)),
+      max_tokens: cutOff ? model.tokensIn(output) : LAG,
+      stream: index % 2 === 0,
+    });
+    await (await chat(recorder.url, {}, { body })).text();
+  }
+  await recorder.stop();
+  const run = await libraryResults([out]);
+  expect(run.results).toHaveLength(cases.length);
+  for (const [index, result] of run.results.entries()) expectVerdict(cases[index], result);
+}
+
+const runnableCasesOf = (format) =>
+  readdirSync(inRepo("cases", format))
+    .map((name) => loadCase(inRepo("cases", format, name)))
+    .filter(({ id }) => !UNRUNNABLE.test(id));
+
+describeWith([build(9222)], "correct traffic on a template of our own", () => {
+  it("gets no error", async () => {
+    // That template has no thinking.
+    const cases = runnableCasesOf("qwen3-coder").filter(({ output }) => !/think>/.test(output));
+    const plain = cases.filter(({ thinkingOpen }) => !thinkingOpen);
+    expect(plain.length).toBeGreaterThan(20);
+    await expectVerdicts("qwen3-coder", TEST_TEMPLATE, plain);
+  });
+});
+
 describeWith([build(9222), templates], "correct traffic gets no error", () => {
-  it.for(FORMATS_WITH_CASES)("%s", async (id) => {
-    const all = readdirSync(inRepo("cases", id)).map((name) => loadCase(inRepo("cases", id, name)));
-    const templateOf = (subject) => subject.template ?? builtinFormats.get(id).templates[0].file;
+  it.for(FORMATS_WITH_CASES)("%s", async (format) => {
+    const all = runnableCasesOf(format);
+    const templateOf = (subject) => subject.template ?? builtinFormats.get(format).templates[0].file;
     for (const file of new Set(all.map(templateOf))) {
-      const model = scriptedModel({
-        template: readFileSync(join(templates.path, file), "utf8"),
-        format: id,
-        lag: 640,
-      });
-      const recorder = await startRecorder(["--", ...model.command(build(9222), "-np", "1", "-fa", "off")]);
-      const cases = all.filter((subject) => templateOf(subject) === file && !UNRUNNABLE.test(subject.id));
-      for (const [index, { request, output, thinkingOpen, cutOff }] of cases.entries()) {
-        const asked = {
-          chat_template_kwargs: { thinking: thinkingOpen, enable_thinking: thinkingOpen },
-          ...request,
-        };
-        const max_tokens = cutOff ? model.tokensIn(output) : 640;
-        const body = stringifyJson({
-          ...(await model.cue(recorder.url, asked, output)),
-          max_tokens,
-          stream: index % 2 === 0,
-        });
-        await (await chat(recorder.url, {}, { body })).text();
-      }
-      await recorder.stop();
-      const run = await libraryResults([recorder.folder]);
-      expect(run.results).toHaveLength(cases.length);
-      for (const [index, result] of run.results.entries()) expectVerdict(cases[index], result);
+      const cases = all.filter((subject) => templateOf(subject) === file);
+      await expectVerdicts(format, readFileSync(join(templates.path, file), "utf8"), cases);
     }
   });
 });
