@@ -6,6 +6,7 @@ import { matchersIn, withMatchersDescribed } from "../core/matcher.js";
 import type { Subject } from "../core/subject.js";
 import { isObject } from "../util/json.js";
 import { readTextFile } from "../util/text-file.js";
+import { isBundled } from "./bundled.js";
 import { parseData } from "./data-file.js";
 import { type Case, caseSchema } from "./schema.js";
 
@@ -47,6 +48,12 @@ export function subjectOfCase(data: Case, file: string): Subject {
   };
 }
 
+/** By their text. Parsing these hundreds of files is most of a short run, and a program may do many runs. */
+const bundledCases = new Map<string, Case>();
+
 export function loadCase(file: string): Subject {
-  return subjectOfCase(parseCase(readTextFile(file), file), file);
+  const text = readTextFile(file);
+  const data = bundledCases.get(text) ?? parseCase(text, file);
+  if (isBundled(file)) bundledCases.set(text, data);
+  return subjectOfCase(data, file);
 }
