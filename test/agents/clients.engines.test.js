@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { minimize, run } from "../../dist/index.js";
 import { CLIENTS, cued } from "../apis/clients.js";
-import { brief, cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
+import { brief, cleanUp, conform, inRepo, results, scratch, startRecorder } from "../support/cli.js";
 import { har } from "../support/har.js";
-import { build, reference, templates } from "../support/needs.js";
+import { build, templates } from "../support/needs.js";
 import { scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { completion, noteCall } from "../support/traffic.js";
@@ -135,9 +135,9 @@ describeWith([build(9222)], "with a running server", () => {
   });
 });
 
-describeWith([reference], "a recording of namespaced tools", () => {
+describe("a recording of namespaced tools", () => {
   it("fails, whichever client sent them", async () => {
-    const paths = [join(reference.path, "failing/reports/n15-codex-namespace.jsonl")];
+    const paths = [inRepo("test/reference/reports/n15-codex-namespace.jsonl")];
     expect(Object.values(outcomes((await run({ paths })).results))).toEqual(["fail prompt-mismatch:server"]);
   });
 });

@@ -1,12 +1,9 @@
 // Rules that need the wire, or more than one exchange.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { brief, cleanUp, conform, results, scratch } from "../support/cli.js";
+import { brief, cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
 import { libraryResults } from "../support/library.js";
-import { reference } from "../support/needs.js";
-import { describeWith } from "../support/suite.js";
 import { completion, event } from "../support/traffic.js";
 
 afterAll(cleanUp);
@@ -185,10 +182,10 @@ const NEED_RAW_OUTPUT = [
   "unknown-tool",
 ];
 
-describeWith([reference], "the reference traffic", () => {
+describe("the reference traffic", () => {
   it("gets exactly its labelled fault and layer, with evidence and a next step", async () => {
-    const index = JSON.parse(readFileSync(join(reference.path, "wire-index.json"), "utf8"));
-    const run = await libraryResults([join(reference.path, "wire")]);
+    const index = JSON.parse(readFileSync(inRepo("test/reference/wire-index.json"), "utf8"));
+    const run = await libraryResults([inRepo("test/reference/wire")]);
     expect(run.results).toHaveLength(index.length);
     for (const { file, fault, layer } of index) {
       const first = run.results

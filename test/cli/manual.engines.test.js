@@ -199,8 +199,8 @@ describeWith([build(8224), build(8606), build(9222), templates, python], "the co
     const PATH = [cwd, dirname(python.path), process.env.PATH].join(delimiter);
     // One thread for a server that `record` starts, as for those that the tests start.
     const env = { PATH, CONFORM_TEMPLATES: templates.path, LLAMA_ARG_THREADS: "1" };
+    if (args[1] !== "--port") return conform(args, { cwd, env });
     const run = start(args, { cwd, env });
-    if (args[1] !== "--port") return run.ended;
     await run.waitFor(/Ctrl-C/);
     const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(run.stdout);
     if (args[0] === "record") await actAsAgent(run, url);

@@ -69,6 +69,7 @@ describe("the recorder", () => {
 
     const second = await inFrontOf(handle, [], { cwd: first.cwd });
     await chatText(second.url, asking("resumed"));
+    await second.waitFor(/^#\d+ /m);
     expect((await second.stop()).stdout).toMatch(/^#31 ok/m);
   });
 

@@ -211,6 +211,7 @@ it("prints a model's escape codes as text", async () => {
     response.end(completion({ tool_calls: [call] }, "tool_calls")),
   );
   await chatText(recorder.url, NOTE_REQUEST);
+  await recorder.waitFor(/^#1 /m);
   await recorder.stop();
   expect(recorder.stdout).toContain("x\\u001b[2J({\\u009b})");
   expect(readFileSync(recordingsIn(recorder.folder)[0], "utf8")).toMatch(

@@ -101,6 +101,7 @@ describe("a format that a module declares", () => {
     );
     const recorder = await startRecorder(["--upstream", upstream.url, "--formats", RUBRA]);
     await chatText(recorder.url, NOTE_REQUEST);
+    await recorder.waitFor(/^#1 /m);
     expect((await recorder.stop()).stdout).toContain("call-in-content [server] A call to post_note");
   });
 

@@ -4,7 +4,7 @@ import { afterAll, expect, it } from "vitest";
 import { toolsNamed } from "../corpus/tools.js";
 import { brief, cleanUp, inRepo, results, scratch, start } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
-import { build, reference, templates } from "../support/needs.js";
+import { build, templates } from "../support/needs.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { NOTE_REQUEST, noteCall } from "../support/traffic.js";
@@ -56,9 +56,9 @@ describeWith([...BUILDS.map(build), templates], "the known verdicts", () => {
   });
 });
 
-describeWith([...BUILDS.map(build), templates, reference], "the reference cases", () => {
+describeWith([...BUILDS.map(build), templates], "the reference cases", () => {
   it("give the measured verdicts", async () => {
-    expect(table(await withTemplates(join(reference.path, "cases"), ...on(...BUILDS)))).toEqual(VERDICTS);
+    expect(table(await withTemplates(inRepo("test/reference/cases"), ...on(...BUILDS)))).toEqual(VERDICTS);
   });
 });
 
