@@ -38,7 +38,7 @@ export function findInputs(paths: readonly string[], passOver = (_file: string) 
     if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory()) return walk.filesIn(path);
     if (isCaseFile(path) || isTrafficFile(path)) return [path];
     throw new ConformError(
-      `${path} is neither a case (.yaml, .yml, .json) nor a recording, HAR file, mitmproxy flow file or llama-server log`,
+      `${path} is neither a case (.yaml, .yml, .json) nor a recording, HAR file, mitmproxy flow file or llama-server log in UTF-8`,
     );
   });
   const found = [...direct, ...walk.linkedFiles()];

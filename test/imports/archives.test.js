@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { brotliCompressSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { afterAll, describe, expect, it } from "vitest";
+import { decode as decode1252 } from "windows-1252";
 import { findInputs } from "../../src/traffic/input-files.ts";
 import { cleanUp, scratch } from "../support/cli.js";
 import {
@@ -36,22 +37,33 @@ describe.each(APIS)("an archive of %s", (api) => {
 
   it("gives the text that was sent, where the exporter misread a body without a charset", async () => {
     const postData = { mimeType: "", text: asLatin1(JSON.stringify(request)) };
-    const { results } = await judgeEntries([entry(api, { type: "", reply: asLatin1(reply), postData })]);
-    expect(results.map((result) => [result.status, argumentOf(result)])).toEqual([["pass", TEXT]]);
+    const runs = [
+      await judgeEntries([entry(api, { type: "", reply: asLatin1(reply), postData })], "mitmproxy"),
+      await judgeEntries([entry(api, { type: "", reply: decode1252(Buffer.from(reply)) })], "WebInspector"),
+    ];
+    for (const { results } of runs)
+      expect(results.map((result) => [result.status, argumentOf(result)])).toEqual([["pass", TEXT]]);
   });
 
-  it("skips a misread body that has lost bytes", async () => {
+  it.each(["mitmproxy", "WebInspector"])("skips a body of which %s has lost bytes", async (creator) => {
     const lossy = asLatin1(reply).replaceAll("\x9d", "\ufffd");
-    expect(await outcomesOf(entry(api, { type: "", reply: lossy }))).toEqual([matching(/wrong charset/)]);
+    const { outcomes } = await judgeEntries([entry(api, { type: "", reply: lossy })], creator);
+    expect(outcomes).toEqual([matching(/wrong charset/)]);
   });
 
-  it("keeps such characters where they were really sent", async () => {
-    const garbled = { reply: asLatin1(reply), type: SOUND[api].type };
-    const declared = await judgeEntries([entry(api, { ...garbled, type: `${garbled.type}; charset=utf-8` })]);
-    const asBytes = await judgeEntries([entry(api, { content: inBase64(Buffer.from(garbled.reply)) })]);
-    const ofFirefox = await judgeEntries([entry(api, garbled)], "Firefox");
-    for (const { outcomes } of [declared, asBytes, ofFirefox])
-      expect(outcomes).toEqual([matching(/^arguments-schema/)]);
+  it("keeps garbled characters where the server sent them", async () => {
+    const garbled = asLatin1(reply);
+    const runs = [
+      [{ reply: garbled, type: `${SOUND[api].type}; charset=utf-8` }, "mitmproxy"],
+      [{ content: inBase64(Buffer.from(garbled)) }, "mitmproxy"],
+      [{ reply: asLatin1(garbled), type: "" }, "mitmproxy"],
+      [{ reply: garbled }, "Firefox"],
+      [{ reply: garbled }, "Some other exporter"],
+    ];
+    for (const [changes, creator] of runs)
+      expect((await judgeEntries([entry(api, changes)], creator)).outcomes).toEqual([
+        matching(/^arguments-schema/),
+      ]);
   });
 
   it("skips what the exporter cut, and not what the server cut or a user edited", async () => {
@@ -89,23 +101,21 @@ describe.each(APIS)("an archive of %s", (api) => {
     ]);
   });
 
-  it("is read whether or not the exporter has decompressed it", async () => {
-    const encoded = (encoding, content) => entry(api, { headers: { "Content-Encoding": encoding }, content });
-    const frames = Buffer.concat(reply.split(/(?<=\n)/).map(zstdFrame));
+  it("holds replies decompressed, and requests as their exporter saves them", async () => {
+    const requestHeaders = { "Content-Encoding": "zstd" };
+    const postData = inBase64(zstdFrame(JSON.stringify(request)));
     expect(
       await outcomesOf(
-        encoded("br", {}),
-        encoded("zstd", inBase64(frames)),
-        encoded("gzip, br", inBase64(brotliCompressSync(gzipSync(reply)))),
-        entry(api, {
-          requestHeaders: { "Content-Encoding": "zstd" },
-          postData: inBase64(zstdFrame(JSON.stringify(request))),
-        }),
+        entry(api, { headers: { "Content-Encoding": "br" } }),
+        entry(api, { headers: { "Content-Encoding": "br" }, content: inBase64(Buffer.from(reply)) }),
+        entry(api, { requestHeaders, postData }),
       ),
-    ).toEqual(["pass", "pass", "pass", "pass"]);
+    ).toEqual(["pass", "pass", "pass"]);
+    const decompressed = entry(api, { requestHeaders, reply: asLatin1(reply), type: "" });
+    expect((await judgeEntries([decompressed], "mitmproxy")).outcomes).toEqual(["pass"]);
   });
 
-  it("skips an unknown encoding by name, and compressed bytes that were saved as text", async () => {
+  it("skips a reply that is still compressed, and compressed bytes that were saved as text", async () => {
     expect(
       await outcomesOf(
         entry(api, { headers: { "Content-Encoding": "lz4" }, content: inBase64(gzipSync(reply)) }),

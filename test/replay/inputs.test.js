@@ -46,7 +46,6 @@ describe("links in a folder of cases", () => {
 describe.each([
   ["little-endian", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ["big-endian", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
-  ["unmarked", (text) => Buffer.from(text, "utf16le")],
 ])("in %s UTF-16", (_, encode) => {
   const HAR = har({ reply: completion({ content: "Fine." }) });
 
@@ -67,4 +66,14 @@ describe.each([
   it("a file that is no traffic is skipped", () => {
     expect(findInputs([scratch({ "notes.txt": encode("Notes") })])).toEqual({ cases: [], recordings: [] });
   });
+});
+
+it.each([
+  ["server.log", "build: 1\r\nsrv  log_server_r: request: POST /v1/chat/completions\r\n"],
+  ["traffic.har", har({ reply: completion({ content: "Fine." }) })],
+  ["x.jsonl", readFileSync(inRepo("test/samples/recording-v1.jsonl"), "utf8")],
+])("%s in UTF-16 without a byte order mark is refused for not being UTF-8", async (name, text) => {
+  const path = join(scratch({ [name]: Buffer.from(text, "utf16le") }), name);
+  const read = async () => readExchanges(findInputs([path]).recordings, () => {}).next();
+  await expect(read()).rejects.toThrow(/ in UTF-8/);
 });

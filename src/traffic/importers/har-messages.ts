@@ -6,8 +6,8 @@ import { describeError } from "../../util/errors.js";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../util/json.js";
 import { clip } from "../../util/text.js";
 import type { WireMessage } from "../../util/wire.js";
+import { encodeAs, type Habits, meansUtf8 } from "./har-exporters.js";
 import type { HarSource } from "./har-sources.js";
-import { recoverBytes } from "./misread-text.js";
 
 export interface SavedMessage {
   message: WireMessage;
@@ -17,26 +17,20 @@ export interface SavedMessage {
   shortfall?: { saved: number; sent: number };
 }
 
-export interface Exporter {
+export interface Exporter extends Habits {
   source: HarSource;
-  /** It decodes every body as UTF-8, so characters that look misread were sent so. */
-  keepsText: boolean;
 }
 
 const KEPT_HEADERS = ["content-type", "server", "user-agent", "anthropic-version"];
-const MISREAD = "was decoded in a wrong charset by the exporter, which has lost some of its bytes";
+const MISREAD =
+  "cannot be restored from the wrong charset in which this exporter reads a body that names none";
+
+const explainUndecoded = (encoding: string): string =>
+  `is not text. It was sent in the encoding "${clip(encoding, 40)}", which the exporter may not know`;
 
 function readHeaders({ headers }: JsonObject): Record<string, string> {
   const pairs = asArray(headers).map(asObject);
   return Object.fromEntries(pairs.map(({ name, value }) => [asString(name).toLowerCase(), asString(value)]));
-}
-
-const startsAsText = (bytes: Buffer): boolean =>
-  !/[^\P{Cc}\t\r\n]|\ufffd/u.test(new TextDecoder().decode(bytes.subarray(0, 64), { stream: true }));
-
-/** Exporters decompress a reply if they know its encoding, and browsers never decompress a request. */
-function isStillCompressed(headers: Record<string, string>, saved: Buffer): boolean {
-  return listEncodings(headers).length > 0 && !startsAsText(saved);
 }
 
 function findShortfall(part: JsonObject, content: JsonObject, saved: Buffer): SavedMessage["shortfall"] {
@@ -49,11 +43,16 @@ function findShortfall(part: JsonObject, content: JsonObject, saved: Buffer): Sa
   return saved.length < sent ? { saved: saved.length, sent } : undefined;
 }
 
+function asCompressed(message: WireMessage): SavedMessage {
+  const { damaged, obstacle } = decodeBody(message);
+  return { message, obstacle: damaged ? `${obstacle}, since the exporter did not keep its bytes` : obstacle };
+}
+
 /** `part` is an entry's `request` or `response`, and `content` is its `postData` or `content`. */
 export async function readMessage(
   part: JsonObject,
   content: JsonObject,
-  { source, keepsText }: Exporter,
+  { source, charset, decompressesRequests }: Exporter,
 ): Promise<SavedMessage> {
   const all: Record<string, string> = { "content-type": asString(content.mimeType), ...readHeaders(part) };
   // Playwright's word for a reply that has no content type.
@@ -69,22 +68,16 @@ export async function readMessage(
     return { message: { headers, body: saved }, obstacle };
   }
 
-  if (isStillCompressed(all, saved)) {
-    const message = {
-      headers: { ...headers, "content-encoding": all["content-encoding"] ?? "" },
-      body: saved,
-    };
-    const { damaged, obstacle } = decodeBody(message);
-    return {
-      message,
-      obstacle: damaged ? `${obstacle}, since the exporter did not keep its bytes` : obstacle,
-    };
-  }
-  const wasDecoded = !inBase64 && !keepsText && isUtf8(saved);
-  const body = wasDecoded ? recoverBytes(saved.toString(), headers["content-type"] ?? "") : saved;
-  return {
-    message: { headers, body: body ?? saved },
-    obstacle: body ? undefined : MISREAD,
-    shortfall: findShortfall(part, content, saved),
-  };
+  const side = "method" in part ? "request" : "response";
+  const isEncoded = listEncodings(all).length > 0;
+  const encoding = all["content-encoding"] ?? "";
+  if (isEncoded && side === "request" && !decompressesRequests)
+    return asCompressed({ headers: { ...headers, "content-encoding": encoding }, body: saved });
+
+  const misreadAs = inBase64 || meansUtf8(headers["content-type"] ?? "") ? undefined : charset[side];
+  const body = misreadAs ? encodeAs(misreadAs, saved.toString()) : saved;
+  // Where the exporter had no hand in them, bytes that are no text are the sender's doing.
+  if (body && (isUtf8(body) || !(misreadAs || isEncoded)))
+    return { message: { headers, body }, shortfall: findShortfall(part, content, saved) };
+  return { message: { headers, body: saved }, obstacle: isEncoded ? explainUndecoded(encoding) : MISREAD };
 }

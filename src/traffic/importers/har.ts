@@ -6,13 +6,12 @@ import { ConformError } from "../../util/errors.js";
 import { asNumber, asObject, asString, type JsonObject } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import { explainFailure } from "./broken-transfers.js";
+import { FAITHFUL, type Habits, recogniseExporter } from "./har-exporters.js";
 import { type Exporter, readMessage, type SavedMessage } from "./har-messages.js";
 import { type HarSource, openPlain, openZip } from "./har-sources.js";
 import { EntrySplitter } from "./har-splitter.js";
 import { type Imported, pathOf, type Warn } from "./imported.js";
 import { ModelTraffic } from "./model-traffic.js";
-
-const FROM_FIREFOX = /"creator"\s*:\s*\{\s*"name"\s*:\s*"Firefox"/;
 
 const NOT_SAVED = "its body was not saved. Export the archive with content";
 const SAVED_EMPTY =
@@ -80,14 +79,16 @@ function explainCut(exchange: Imported, { sent, received }: Entry): string | und
 async function* readArchive(file: string, source: HarSource, warn: Warn): AsyncGenerator<Imported> {
   const splitter = new EntrySplitter();
   const traffic = new ModelTraffic();
-  let keepsText: boolean | undefined;
+  let habits: Habits | undefined;
   let place = 0;
   for await (const text of source.text) {
-    keepsText ??= FROM_FIREFOX.test(text);
+    habits ??= recogniseExporter(text);
     for (const saved of splitter.add(text)) {
       place++;
       if (asString(asObject(asObject(saved).request).method).toUpperCase() !== "POST") continue;
-      const entry = await readEntry(asObject(saved), { source, keepsText });
+      // Playwright makes such a request itself, without the browser.
+      const exporter = { source, ...(asObject(saved)._apiRequest ? FAITHFUL : habits) };
+      const entry = await readEntry(asObject(saved), exporter);
       const exchange = traffic.admit(entry.exchange);
       if (!exchange) continue;
       if (entry.lack) warn(`${file}: skipped entry ${place}: ${entry.lack}`);

@@ -41,11 +41,15 @@ function readStart(file: string): Buffer {
   });
 }
 
-/** The start of a file, which tells its kind. */
-export const head = (file: string): string => new TextDecoder().decode(readStart(file));
+/** Windows PowerShell redirects into UTF-16, and says so with one of these. */
+const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
-/** Windows PowerShell redirects into UTF-16. Read as UTF-8, that is a broken byte order mark and a NUL by each letter. */
-const UTF_16 = /^\ufffd{2}\0?[^\0]\0|^\0?(?:[^\0]\0){4}/;
+const declaredEncoding = (start: Buffer): string => BYTE_ORDER_MARKS[start.toString("hex", 0, 2)] ?? "utf-8";
+
+const decodeStart = (start: Buffer): string => new TextDecoder(declaredEncoding(start)).decode(start);
+
+/** The start of a file, which tells its kind. */
+export const head = (file: string): string => decodeStart(readStart(file));
 
 /** A recording that was renamed, such as a backup. */
 export const startsAsRecording = (file: string): boolean =>
@@ -58,8 +62,7 @@ function chooseImporter(file: string): Importer | undefined {
   if (named) return named;
   const start = readStart(file);
   if (startsAsZippedHar(start)) return readZippedHar;
-  // Traffic in UTF-16 must be recognised too, to be refused and not skipped.
-  const text = new TextDecoder().decode(start).replace(/^\ufffd{2}|\0/g, "");
+  const text = decodeStart(start);
   return BY_CONTENT.find(([sign]) => sign.test(text))?.[1];
 }
 
@@ -67,7 +70,7 @@ export const isTrafficFile = (file: string): boolean =>
   isRecordingFile(file) || chooseImporter(file) !== undefined;
 
 export async function* readTraffic(file: string, warn: Warn): AsyncGenerator<Exchange> {
-  if (UTF_16.test(head(file)))
+  if (declaredEncoding(readStart(file)) !== "utf-8")
     throw new ConformError(`cannot read ${file}: it is UTF-16 text; save it as UTF-8`);
   const importer = isRecordingFile(file) ? undefined : chooseImporter(file);
   try {

@@ -30,7 +30,7 @@ export const exchangeId = (file: string, number: number): string =>
 
 function readHeader(line: string, file: string): { formats?: object[] } {
   const header = headerRecord.safeParse(tryParseJson(line)).data;
-  if (!header) throw new ConformError(`${file}:1: not a conform recording`);
+  if (!header) throw new ConformError(`${file}:1: not a conform recording in UTF-8`);
   if (header.version !== RECORDING_VERSION)
     throw new ConformError(
       `${file}:1: the recording has version ${header.version}. Upgrade conform to read it`,
