@@ -50,7 +50,7 @@ function collectDetail({ api, request, native }: Subject, contexts: readonly Rul
 
 /** The result of a subject that was not run. */
 export function unjudged(
-  subject: Subject,
+  subject: Pick<Subject, "id" | "title" | "tags" | "source" | "file" | "format" | "output">,
   target: string,
   status: "skip" | "error",
   reason?: string,

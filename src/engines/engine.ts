@@ -88,8 +88,12 @@ export type RenderedPrompt = (promptTokens: number | undefined) => string | unde
 export interface ServerLog {
   /** Fits the start of such a log. */
   sign: RegExp;
-  /** The exchanges that a log alone shows. */
-  readExchanges(file: string, warn: (message: string) => void): AsyncIterable<WireExchange & SideEvidence>;
+  /** The exchanges that a log alone shows. `onDamage` is told where the log is cut off. */
+  readExchanges(
+    file: string,
+    warn: (message: string) => void,
+    onDamage: (message: string) => void,
+  ): AsyncIterable<WireExchange & SideEvidence>;
   /** Finds the raw output of exchanges that were recorded without it. */
   findOutputs(exchanges: AsyncIterable<RecordedExchange>, search: LogSearch): Promise<void>;
 }

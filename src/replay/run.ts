@@ -27,6 +27,7 @@ import { ConformError, explaining } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { CLIENT_OPTIONS, loadClients } from "./clients.js";
 import { loadLevels, RULE_OPTIONS } from "./config.js";
+import { DamagedFiles } from "./damaged-files.js";
 import { GATE_OPTIONS, Gate } from "./gate.js";
 import { loadCases } from "./load-cases.js";
 import { isResultsFile } from "./results-file.js";
@@ -37,8 +38,8 @@ import type { Target } from "./target.js";
 import { createTargets, type TargetSet } from "./targets/create.js";
 import { namesTarget } from "./targets/named.js";
 import { LIVE_HEADING, TARGET_OPTIONS } from "./targets/option-table.js";
+import { RECORDED_LABEL } from "./targets/recorded.js";
 import { type TemplateCases, templateCasesFolder, withTemplateCases } from "./template-run.js";
-
 export const RUN_OPTIONS = {
   paths: positional(list(text("Cases, recordings or folders. Default: ./cases, else the bundled cases"))),
   ...TARGET_OPTIONS,
@@ -147,10 +148,11 @@ async function runWith(
   if (leftOut > 0 && ownTemplate)
     print(`Left out: ${plural(leftOut, "bundled case")} for other templates than yours.`);
 
+  const damaged = new DamagedFiles(files.recordings);
   let found = cases.length > 0;
   async function* subjects(): AsyncGenerator<Subject> {
     yield* cases;
-    for await (const [exchange, file] of readExchanges(files.recordings, warn)) {
+    for await (const [exchange, file] of readExchanges(files.recordings, warn, damaged.note)) {
       signal?.throwIfAborted();
       const subject = subjectOfExchange(exchange, file, formats);
       if (!selected(subject)) continue;
@@ -179,7 +181,14 @@ async function runWith(
     options.onStart?.(files.recordings.length === 0 ? total : undefined);
     const onOpen = async (): Promise<void> =>
       gate.start(await Promise.all(setting.columns.map((column, at) => withEngine(column, targets[at]))));
-    for await (const judged of replay(subjects(), targets, judge, { upcoming, shard, onOpen })) {
+    async function* judgeAll(): AsyncGenerator<Result> {
+      yield* replay(subjects(), targets, judge, { upcoming, shard, onOpen });
+      // Every shard reads every file. In the last one, these come where a whole run has them.
+      if (shard && shard.index < shard.count) return;
+      const column = targets.find(({ label }) => label === RECORDED_LABEL) ?? targets[0];
+      yield* damaged.toResults(column?.label ?? RECORDED_LABEL);
+    }
+    for await (const judged of judgeAll()) {
       signal?.throwIfAborted();
       const result = gate.add(judged);
       if (keepResults) results.push(result);

@@ -54,7 +54,8 @@ export async function toConform(
   const report = [...lines, ...warnings.map(printable)].join("\n");
   if (verdict === "checked-nothing")
     throw new ConformError(`${path} has no finished exchange to judge\n${report}`);
-  if (verdict === "could-not-run") throw new ConformError(`${path} shows a fault of the set-up\n${report}`);
+  if (verdict === "could-not-run")
+    throw new ConformError(`${path} is damaged, or shows a fault of the set-up\n${report}`);
   const pass = verdict === "conforms";
   return {
     pass,

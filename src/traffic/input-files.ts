@@ -56,13 +56,19 @@ export function idPrefix(file: string, files: readonly string[]): string {
   return shared ? `${dirname(file).replaceAll(sep, "/")}/` : "";
 }
 
+/** `onDamage` is for callers that give a verdict: what is cut off or damaged may have shown a fault. It is a warning too. */
 export async function* readExchanges(
   files: readonly string[],
   warn: (message: string) => void,
+  onDamage?: (message: string, file: string) => void,
 ): AsyncGenerator<[Exchange, file: string]> {
   for (const file of files) {
     const prefix = idPrefix(file, files);
-    for await (const exchange of readTraffic(file, warn))
+    const noteDamage = (message: string): void => {
+      warn(message);
+      onDamage?.(message, file);
+    };
+    for await (const exchange of readTraffic(file, warn, noteDamage))
       yield [{ ...exchange, id: prefix + exchange.id }, file];
   }
 }

@@ -140,7 +140,8 @@ it("keeps a U+FEFF inside a body", async () => {
 it("names the entry in which an archive's JSON is broken", async () => {
   const text = JSON.stringify(archive([entry("chat"), { edited: 1 }, entry("chat")]));
   const file = join(scratch({ "t.har": text.replace('"edited":1', '"edited":') }), "t.har");
-  await expect(judgeFile(file)).rejects.toThrow("t.har: it is not valid JSON from entry 2 on");
+  const { outcomes, warnings } = await judgeFile(file);
+  expect([outcomes, warnings]).toEqual([["pass"], [`${file}: it is not valid JSON from entry 2 on`]]);
 });
 
 it("leaves alone a text that only has accents", async () => {

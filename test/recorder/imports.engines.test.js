@@ -17,7 +17,7 @@ import { chatText, completion, mockServer, NOTE_REQUEST, noteCall } from "../sup
 
 afterAll(cleanUp);
 
-const contents = (run) => run.results.map(({ reply }) => reply.content);
+const contents = (run) => run.results.map(({ reply, status }) => reply?.content ?? status);
 const saying = (...texts) => texts.map((content) => ({ reply: completion({ content }) }));
 
 describe("a HAR file", () => {
@@ -41,7 +41,10 @@ describe("a HAR file", () => {
     const run = await results(["t.har"], {
       cwd: scratch({ "t.har": har(...saying("One", "Two")).slice(0, -40) }),
     });
-    expect([contents(run), run.stderr]).toEqual([["One"], "warning: t.har is cut off after entry 1\n"]);
+    expect([contents(run), run.stderr]).toEqual([
+      ["One", "error"],
+      "warning: t.har is cut off after entry 1\n",
+    ]);
   });
 });
 
@@ -91,7 +94,7 @@ describeWith([mitmdump, build(9222)], "files that the real mitmproxy wrote", () 
     writeFileSync(join(cwd, "cut"), bytes.subarray(0, -9));
     const run = await results(["cut"], { cwd });
     expect([contents(run), run.stderr]).toEqual([
-      ["Squeezed"],
+      ["Squeezed", "error"],
       expect.stringContaining("cut is cut off inside the flow"),
     ]);
 
@@ -162,7 +165,10 @@ for (const number of [6441, 8224, 9222])
 
       const text = readFileSync(log, "latin1");
       writeFileSync(log, text.slice(0, text.lastIndexOf("next token")), "latin1");
-      expect((await results([log])).stderr).toContain("is cut off inside");
+      expect(await results([log])).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("is cut off inside"),
+      });
     });
   });
 

@@ -113,8 +113,8 @@ export const llamaCppEngine = {
 
   log: {
     sign: LOG_SIGN,
-    async *readExchanges(file, warn) {
-      yield* (await import("./log/import.js")).readServerLog(file, warn);
+    async *readExchanges(file, warn, onDamage) {
+      yield* (await import("./log/import.js")).readServerLog(file, warn, onDamage);
     },
     findOutputs: async (exchanges, search) =>
       (await import("./log/search.js")).findOutputs(exchanges, search),

@@ -56,7 +56,7 @@ function importFlow(flow: Value, traffic: ModelTraffic): Imported | string | und
   return !hasBody(request) || (response && !hasBody(response) && !error) ? NOT_KEPT : exchange;
 }
 
-export async function* readFlows(file: string, warn: Warn): AsyncGenerator<Imported> {
+export async function* readFlows(file: string, warn: Warn, onDamage: Warn): AsyncGenerator<Imported> {
   const handle = await open(file);
   const read = async (position: number, length: number): Promise<Buffer> => {
     const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, position);
@@ -69,7 +69,7 @@ export async function* readFlows(file: string, warn: Warn): AsyncGenerator<Impor
     while (offset < size) {
       const head = await read(offset, HEAD_BYTES);
       const length = /^\d+$/.test(head.toString()) ? Infinity : extent(head, 0)[1] + 1;
-      if (offset + length > size) return warn(`${file} is cut off inside the flow at byte ${offset}`);
+      if (offset + length > size) return onDamage(`${file} is cut off inside the flow at byte ${offset}`);
       const imported =
         length > MAX_FLOW_BYTES
           ? `it is over ${MAX_FLOW_BYTES / 2 ** 20} MB`
@@ -80,7 +80,7 @@ export async function* readFlows(file: string, warn: Warn): AsyncGenerator<Impor
     }
   } catch (error) {
     if (offset === 0) throw new ConformError(`${file}: not a mitmproxy flow file: ${describeError(error)}`);
-    warn(`${file} is damaged from byte ${offset} on: ${describeError(error)}`);
+    onDamage(`${file} is damaged from byte ${offset} on: ${describeError(error)}`);
   } finally {
     traffic.report(file, warn);
     await handle.close();

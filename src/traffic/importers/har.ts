@@ -76,7 +76,12 @@ function explainCut(exchange: Imported, { sent, received }: Entry): string | und
   return lacksEnd ? explainShortfall("response", received) : undefined;
 }
 
-async function* readArchive(file: string, source: HarSource, warn: Warn): AsyncGenerator<Imported> {
+async function* readArchive(
+  file: string,
+  source: HarSource,
+  warn: Warn,
+  onDamage: Warn,
+): AsyncGenerator<Imported> {
   const splitter = new EntrySplitter();
   const traffic = new ModelTraffic();
   let habits: Habits | undefined;
@@ -99,17 +104,17 @@ async function* readArchive(file: string, source: HarSource, warn: Warn): AsyncG
   traffic.report(file, warn);
   if (!splitter.foundEntries)
     throw new ConformError(`${file}: not a HAR file in UTF-8: it has no log.entries`);
-  if (splitter.isBroken) throw new ConformError(`${file}: it is not valid JSON from entry ${place + 1} on`);
-  if (splitter.depth !== 0) warn(`${file} is cut off after entry ${place}`);
+  if (splitter.isBroken) onDamage(`${file}: it is not valid JSON from entry ${place + 1} on`);
+  else if (splitter.depth !== 0) onDamage(`${file} is cut off after entry ${place}`);
 }
 
-export const readHar = (file: string, warn: Warn): AsyncGenerator<Imported> =>
-  readArchive(file, openPlain(file), warn);
+export const readHar = (file: string, warn: Warn, onDamage: Warn): AsyncGenerator<Imported> =>
+  readArchive(file, openPlain(file), warn, onDamage);
 
-export async function* readZippedHar(file: string, warn: Warn): AsyncGenerator<Imported> {
+export async function* readZippedHar(file: string, warn: Warn, onDamage: Warn): AsyncGenerator<Imported> {
   const source = await openZip(file);
   try {
-    yield* readArchive(file, source, warn);
+    yield* readArchive(file, source, warn, onDamage);
   } finally {
     source.close?.();
   }

@@ -8,7 +8,8 @@ export type Warn = (message: string) => void;
 /** An exchange from another tool's file, with whatever evidence that file holds beside the wire. */
 export type Imported = WireExchange & SideEvidence;
 
-export type Importer = (file: string, warn: Warn) => AsyncIterable<Imported>;
+/** `onDamage` is told of a part of the file that is cut off or damaged, and may have shown a fault. */
+export type Importer = (file: string, warn: Warn, onDamage: Warn) => AsyncIterable<Imported>;
 
 export const pathOf = (url: string): string => url.replace(/^\w+:\/\/[^/]*/, "").replace(/[?#].*/s, "");
 

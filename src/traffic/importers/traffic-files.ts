@@ -69,12 +69,12 @@ function chooseImporter(file: string): Importer | undefined {
 export const isTrafficFile = (file: string): boolean =>
   isRecordingFile(file) || chooseImporter(file) !== undefined;
 
-export async function* readTraffic(file: string, warn: Warn): AsyncGenerator<Exchange> {
+export async function* readTraffic(file: string, warn: Warn, onDamage = warn): AsyncGenerator<Exchange> {
   if (declaredEncoding(readStart(file)) !== "utf-8")
     throw new ConformError(`cannot read ${file}: it is UTF-16 text; save it as UTF-8`);
   const importer = isRecordingFile(file) ? undefined : chooseImporter(file);
   try {
-    yield* importer ? numbered(file, importer(file, warn)) : readRecording(file, warn);
+    yield* importer ? numbered(file, importer(file, warn, onDamage)) : readRecording(file, onDamage);
   } catch (error) {
     throw errorCode(error) ? new ConformError(`cannot read ${file}: ${describeError(error)}`) : error;
   }

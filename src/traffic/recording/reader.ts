@@ -70,6 +70,9 @@ class Assembly {
   /** In the order of the file. One whose evidence is still to come holds back those after it. */
   readonly waiting = new Map<number, Waiting>();
 
+  /** Our recorder gives every exchange its evidence. Another program may write none at all. */
+  hasEvidence = false;
+
   readonly #bytes = { lacking: 0, held: 0 };
 
   constructor(
@@ -78,6 +81,7 @@ class Assembly {
   ) {}
 
   add(record: BodyRecord): void {
+    this.hasEvidence ||= record.type === "server" || (record.type === "evidence" && !record.attached);
     if (record.type === "server") {
       this.#servers.set(record.id, { props: asObject(parseJson(record.props)), args: record.args });
       this.#servers.delete(record.id - MAX_SERVERS);
@@ -154,6 +158,7 @@ export async function* exchangesIn(
   file: string,
   blocks: AsyncGenerator<Buffer>,
   warn: (message: string) => void,
+  onEvidenceLost?: (exchange: number) => void,
 ): AsyncGenerator<Exchange> {
   let assembly: Assembly | undefined;
   for await (const lines of linesOf(file, blocks))
@@ -171,19 +176,27 @@ export async function* exchangesIn(
       }
       yield* assembly.completed();
     }
-  for (const { exchange } of assembly?.waiting.values() ?? []) yield exchange;
+  for (const { exchange, state } of assembly?.waiting.values() ?? []) {
+    if (state === "lacking" && assembly?.hasEvidence) onEvidenceLost?.(exchange.number);
+    yield exchange;
+  }
 }
 
-/** Yields a file's exchanges one by one, each with all its evidence. */
+/** Yields a file's exchanges one by one, each with all its evidence. It warns only of what is cut off or damaged. */
 export async function* readRecording(
   file: string,
   warn: (message: string) => void = () => {},
 ): AsyncGenerator<Exchange> {
   let attached: Awaited<ReturnType<typeof attachedIn>> | undefined;
-  for await (const exchange of exchangesIn(file, blocksOf(file), warn)) {
+  const evidenceLost = new Set<number>();
+  for await (const exchange of exchangesIn(file, blocksOf(file), warn, (number) =>
+    evidenceLost.add(number),
+  )) {
     // Only a file in which raw output is missing is searched for what was attached to it.
     if (!exchange.raw) attached ??= await attachedIn(file);
     const late = exchange.raw ? undefined : attached?.(exchange.number);
+    if (evidenceLost.has(exchange.number) && !late?.raw)
+      warn(`${file} ends before the evidence of exchange ${exchange.number}`);
     yield late?.raw ? { ...exchange, ...late, rawMissing: undefined } : exchange;
   }
 }

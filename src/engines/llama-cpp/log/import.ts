@@ -85,6 +85,7 @@ function readEvidence(task: Task | string, request: JsonObject): SideEvidence {
 export async function* readServerLog(
   file: string,
   warn: (message: string) => void,
+  onDamage = warn,
 ): AsyncGenerator<WireExchange & SideEvidence> {
   const log = new LogReader();
   const traffic = new LogTraffic(log);
@@ -134,7 +135,7 @@ export async function* readServerLog(
       `${file}: skipped ${plural(logged - joined, "exchange")} that it has only half of, or that it cannot tell apart`,
     );
   if (traffic.unreadRoutes.length > 0) warn(describeUnread(file, traffic.unreadRoutes));
-  if (unfinished > 0) warn(`${file} is cut off inside ${plural(unfinished, "generation")}`);
+  if (unfinished > 0) onDamage(`${file} is cut off inside ${plural(unfinished, "generation")}`);
   if (traffic.strayErrors > 0)
     warn(`${file}: ${plural(traffic.strayErrors, "stream error")} could not be given to a stream`);
 }
