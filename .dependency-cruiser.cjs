@@ -30,7 +30,7 @@ module.exports = {
     {
       name: "engine-only-through-registry",
       severity: "error",
-      from: { pathNot: ["^src/engines/", "^src/diagnose/doctor"] },
+      from: { pathNot: "^src/engines/" },
       to: { path: ENGINE_FOLDER },
     },
   ],
@@ -47,6 +47,11 @@ module.exports = {
     {
       from: { path: "^src/engines/replay\\.ts$" },
       to: { path: inFolders(["replay"]), dependencyTypes: ["type-only"] },
+    },
+    // Its set-up is read from templates, models and the options of a replay.
+    {
+      from: { path: "^src/engines/(?:[^/]+/set-up/|set-up|program)" },
+      to: { path: inFolders(["formats", "templates", "replay"]) },
     },
     { from: { path: "^src/index\\.ts$" }, to: { pathNot: inFolders(["cli"]) } },
   ],

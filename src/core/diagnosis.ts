@@ -4,9 +4,6 @@ import type { Finding } from "./result.js";
 
 export const DIAGNOSIS_VERSION = 1;
 
-/** These only warn, but they often come before a failure, and a cure may be at hand. */
-export const WARNINGS_TO_CURE = ["call-id-altered", "reasoning-dropped", "cache-lost", "output-cut"];
-
 export interface Fix {
   /** Flags to give the server, after its others. */
   server_args?: string[];

@@ -6,28 +6,29 @@ import { checkOptions } from "../core/check-options.js";
 import { CLIENTS } from "../core/clients.js";
 import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
 import { EXIT, type ExitCode, ignore } from "../core/options.js";
-import { sortEngineFlags } from "../engines/parser-flags.js";
 import { loadLevels } from "../replay/config.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { abortable } from "../replay/targets/wrappers.js";
-import { renderDoctorPage, type Tested } from "../report/doctor-page.js";
-import { OutputFile } from "../report/output-file.js";
+import { renderDoctorPage, toPageCheck } from "../report/doctor-page.js";
+import { type OutputFile, openReport } from "../report/output-file.js";
+import type { PageCheck } from "../report/page/about.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
 import { listAgentQuestions, listDefaultAgents } from "./doctor/agent-questions.js";
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
+import { DiagnosisMasker } from "./doctor/masking.js";
 import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
 import { publishedTemplate } from "./doctor/published-template.js";
+import type { Question } from "./doctor/question.js";
 import { readRecordedTraffic } from "./doctor/recorded-failures.js";
 import { RequestRunner } from "./doctor/request-runner.js";
 import { Search } from "./doctor/search.js";
 import { Servers } from "./doctor/servers.js";
-import { namesParsers } from "./doctor/set-up.js";
 import { TemplateRequests } from "./doctor/template-requests.js";
-import { readUserSetUp, type UserSetUp } from "./doctor/user-set-up.js";
+import { readUserSetUp } from "./doctor/user-set-up.js";
 import { reachVerdict } from "./doctor/verdict.js";
 
 export type { DoctorOptions };
@@ -40,85 +41,103 @@ export interface DoctorOutcome extends Diagnosis {
   exitCode: ExitCode;
 }
 
-/** A verdict holds only for the parsers that were used, so the user must know of those that they did not name. */
-function noteChosenParsers({ servers, args }: UserSetUp, runner: RequestRunner): string[] {
-  const [server] = servers;
-  if (servers.some(({ kind, model }) => kind === "ollama" && model === undefined))
-    return [
-      "Ollama was run with its built-in parser for the format. To check your own model's, add --model NAME.",
-    ];
-  if (!namesParsers(server) || sortEngineFlags(args).tool) return [];
-  const chosen = runner.listServerArgs(server);
-  return chosen.length > 0 ? [`${server.label} was run with ${chosen.join(", and with ")}.`] : [];
+interface Examined {
+  diagnosis: Diagnosis;
+  pageChecks: PageCheck[];
 }
 
 async function diagnose(
   options: DoctorOptions,
-  servers: Servers,
   inputs: InputFiles,
-): Promise<{ diagnosis: Diagnosis; tested: Tested[] }> {
+  masker: DiagnosisMasker,
+): Promise<Examined> {
   const { paths = [], client = [], out: folder = DEFAULT_FIX_FOLDER, signal } = options;
-  const { warn = ignore, onStep = ignore, onTrial = ignore } = options;
-  const { user, formats } = servers;
+  const { warn = ignore, onTrial = ignore } = options;
+  const onStep = (text: string): void => options.onStep?.(masker.maskText(text));
+  const user = await abortable(readUserSetUp(options), signal);
+  for (const { location } of user.servers) await masker.learnCommand([location]);
+  const { formats } = user;
   const levels = loadLevels(options);
-  const templateRequests = new TemplateRequests(servers);
-  const failures = await readRecordedTraffic(inputs.recordings, {
-    formats,
-    levels,
-    warn,
-    signal,
-  });
-  const areNamed = client.length > 0 || paths.length > 0;
-  const agents = areNamed ? client : listDefaultAgents(user);
-  const leftOut = areNamed ? [] : CLIENTS.filter((known) => !agents.includes(known));
-  const questions = [
-    ...(await listAgentQuestions(agents, user, options, templateRequests)),
-    ...(await listCaseQuestions(inputs.cases, user, options, templateRequests)),
-    ...failures.map((failure) => askAboutFailure(failure, user, templateRequests)),
-  ];
-  if (questions.length === 0)
-    throw new ConformError(`no case or exchange that can be checked was found in ${paths.join(", ")}`);
+  const servers = new Servers(formats, { ...options, onStep });
+  try {
+    const templateRequests = new TemplateRequests(servers);
+    const failures = await readRecordedTraffic(inputs.recordings, { formats, levels, warn, signal, masker });
+    const areNamed = client.length > 0 || paths.length > 0;
+    const agents = areNamed ? client : listDefaultAgents(user);
+    const questions = [
+      ...(await listAgentQuestions(agents, user, options, templateRequests)),
+      ...(await listCaseQuestions(inputs.cases, user, options, templateRequests)),
+      ...failures.map((failure) => askAboutFailure(failure, user, templateRequests)),
+    ];
+    if (questions.length === 0)
+      throw new ConformError(`no case or exchange that can be checked was found in ${paths.join(", ")}`);
 
-  const runner = new RequestRunner(servers, levels, onTrial);
-  const remedyContext = { user, fetchPublished: publishedTemplate(user, warn) };
-  const fixContext = { user, options, levels, folder };
-  const inTurn = pLimit(SUBJECTS_AT_ONCE);
-  const searches = questions.map((question) => new Search(question, runner, remedyContext, onStep));
-  const checks = await Promise.all(searches.map((search) => inTurn(reachVerdict, search, fixContext)));
-  const unchecked = `Not checked: ${leftOut.join(", ")}. Their APIs can be tried on this engine only with --server URL.`;
-  const notes = [
-    ...user.notes,
-    ...(leftOut.length > 0 ? [unchecked] : []),
-    ...noteChosenParsers(user, runner),
-  ];
-  const tested = questions.map(({ base }) => ({ server: base.server.label, template: base.template }));
-  return { diagnosis: { version: DIAGNOSIS_VERSION, checks, notes }, tested };
+    const runner = new RequestRunner(servers, levels, async (result) => {
+      onTrial();
+      await masker.learnResult(result);
+    });
+    const untried = new Set<string>();
+    const onUntried = (note: string): void => void untried.add(note);
+    const fetchPublished = publishedTemplate(user, warn, onUntried);
+    const remedyContext = { servers: user.servers, fetchPublished, onUntried };
+    const fixContext = { options, levels, folder, masker };
+    const inTurn = pLimit(SUBJECTS_AT_ONCE);
+    const searches = questions.map((question) => new Search(question, runner, remedyContext, onStep));
+    const verdicts = await Promise.all(searches.map((search) => inTurn(reachVerdict, search, fixContext)));
+
+    const checks = verdicts.map((check) => masker.maskCheck(check));
+    const notes = [
+      ...user.notes,
+      ...describeLeftOut(areNamed ? [] : CLIENTS.filter((known) => !agents.includes(known))),
+      ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
+      ...untried,
+    ];
+    const pageChecks = checks.map((check, at) => {
+      const { server, template } = (questions[at] as Question).base;
+      const shown = toPageCheck(check, { server: masker.maskText(server.label), template });
+      return { ...shown, templateDiff: masker.mask(shown.templateDiff) };
+    });
+    const maskedNotes = [...new Set(notes)].map((note) => masker.maskText(note));
+    return { diagnosis: { version: DIAGNOSIS_VERSION, checks, notes: maskedNotes }, pageChecks };
+  } finally {
+    await servers.close();
+  }
 }
+
+const describeLeftOut = (agents: readonly string[]): string[] =>
+  agents.length > 0
+    ? [`Not checked: ${agents.join(", ")}. Their APIs can be tried on this engine only with --server URL.`]
+    : [];
 
 /** Misuse and a broken set-up reject with a `ConformError`. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome> {
   checkOptions(DOCTOR_OPTIONS, options);
-  const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, html, signal } = options;
+  const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, html } = options;
   const outputs = [json, html].filter((path) => path !== undefined);
   const written = [out, ...outputs].map((path) => resolve(path));
   const inputs = findInputs(paths, (path) => written.includes(resolve(path)));
   const setUp = setUpFiles({ ...options, serverArgs: [...command, ...serverArgs] });
   checkPaths(outputs, [...inputs.cases, ...inputs.recordings, ...setUp]);
-  const servers = new Servers(await abortable(readUserSetUp(options), signal), options);
-  const file = json === undefined ? undefined : new OutputFile(json);
+  const masker = new DiagnosisMasker(options.redact ?? true);
+  await masker.learnCommand([...command, ...serverArgs]);
+  let file: OutputFile | undefined;
   let page: OutputFile | undefined;
   try {
-    page = html === undefined ? undefined : new OutputFile(html);
-    const { diagnosis, tested } = await diagnose(options, servers, inputs);
-    file?.write(`${stringifyJson(diagnosis, 2)}\n`);
+    file = json === undefined ? undefined : openReport(json);
+    page = html === undefined ? undefined : openReport(html);
+    const { diagnosis, pageChecks } = await diagnose(options, inputs, masker);
+    file?.write(`${stringifyJson(masker.forSharing(diagnosis), 2)}\n`);
     file?.finish();
-    page?.write(renderDoctorPage(diagnosis, tested));
+    page?.write(renderDoctorPage(masker.forSharing({ checks: pageChecks, notes: diagnosis.notes })));
     page?.finish();
     const allWorks = diagnosis.checks.every(({ verdict }) => verdict === "works");
     return { ...diagnosis, exitCode: allWorks ? EXIT.conforms : EXIT.differs };
+  } catch (error) {
+    // A server may repeat the key that it refuses.
+    if (error instanceof ConformError) error.message = masker.mask(error.message);
+    throw error;
   } finally {
     file?.discard();
     page?.discard();
-    await servers.close();
   }
 }

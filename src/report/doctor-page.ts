@@ -1,7 +1,7 @@
 // The doctor's verdicts as one file that opens offline.
 import { readFileSync } from "node:fs";
 import { structuredPatch } from "diff";
-import type { Check, Diagnosis } from "../core/diagnosis.js";
+import type { Check } from "../core/diagnosis.js";
 import { anyFix } from "./diagnosis-words.js";
 import { noticeableWarnings } from "./noticeable-warnings.js";
 import type { About, Hunk, PageCheck } from "./page/about.js";
@@ -11,7 +11,7 @@ import { dataElement, pageShell } from "./page/shell.js";
 export const DOCTOR_PAGE = "reports/doctor.html";
 
 /** The set-up on which a subject was checked, before any change. */
-export interface Tested {
+interface Tested {
   server: string;
   template?: string;
 }
@@ -25,17 +25,15 @@ function diffTemplates(own: string, fixed: string): Hunk[] {
   }));
 }
 
-function toPageCheck(check: Check, { server, template = "" }: Tested): PageCheck {
+export function toPageCheck(check: Check, { server, template = "" }: Tested): PageCheck {
   const file = anyFix(check)?.template;
   const templateDiff = file === undefined ? undefined : diffTemplates(template, readFileSync(file, "utf8"));
   const findings = check.verdict === "works" ? noticeableWarnings(check.findings) : check.findings;
   return { ...check, findings, server, templateDiff };
 }
 
-/** `tested` has an item for each check, in their order. */
-export function renderDoctorPage({ checks, notes }: Diagnosis, tested: readonly Tested[]): string {
-  const pageChecks = checks.map((check, index) => toPageCheck(check, tested[index] as Tested));
-  const about: About = { columns: [], doctor: { checks: pageChecks, notes } };
+export function renderDoctorPage(doctor: { checks: PageCheck[]; notes: string[] }): string {
+  const about: About = { columns: [], doctor };
   const [head, tail] = pageShell();
   return head + dataElement("about", about) + tail;
 }

@@ -72,10 +72,15 @@ export async function downloadTemplate(model: string): Promise<string> {
   );
 }
 
+const cachePath = (model: string): string => join(cacheHome(), "conform", "templates", `${model}.jinja`);
+
+export const cachedHubTemplate = (model: string): string | undefined =>
+  existsSync(cachePath(model)) ? readTextFile(cachePath(model)) : undefined;
+
 export async function hubTemplate(model: string): Promise<string> {
-  const cache = join(cacheHome(), "conform", "templates");
-  const path = join(cache, `${model}.jinja`);
-  if (existsSync(path)) return readTextFile(path);
+  const cached = cachedHubTemplate(model);
+  if (cached !== undefined) return cached;
+  const path = cachePath(model);
   const template = await downloadTemplate(model);
   explaining(`cannot write ${path}`, () => {
     mkdirSync(dirname(path), { recursive: true });

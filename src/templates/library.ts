@@ -6,7 +6,7 @@ import { recogniseFormat } from "../formats/subject-reading.js";
 import { templateOnlyClosesThinking } from "../formats/thinking.js";
 import { ConformError, describeError } from "../util/errors.js";
 import { findTemplate } from "./files.js";
-import { hubTemplate, TemplateRefused } from "./hub.js";
+import { cachedHubTemplate, hubTemplate, TemplateRefused } from "./hub.js";
 
 export interface TemplateOptions {
   /** Where templates are looked up by file name. With it, nothing is downloaded. */
@@ -72,13 +72,16 @@ export class TemplateLibrary {
   }
 
   /** A template in this format, for a model that comes without one. */
-  async templateOf({ id, templates: [known] }: Format): Promise<string> {
+  async templateOf({ id, templates: [known] }: Format, mayFetch: boolean): Promise<string> {
     const missing = `no template of the format ${id} is at hand. Give your model's with --template`;
     if (!known) throw new ConformError(missing);
     const { folder } = this.options;
     const found =
       folder === undefined ? undefined : findTemplate(known.file, join(folder, known.file), folder);
-    return found ?? this.#download(known.file, missing);
+    const atHand = found ?? (known.model === undefined ? undefined : cachedHubTemplate(known.model));
+    if (atHand === undefined && !mayFetch)
+      throw new ConformError(`${missing}, or let --fetch-template download the usual one`);
+    return atHand ?? this.#download(known.file, missing);
   }
 
   async #download(name: string, missing: string): Promise<string> {

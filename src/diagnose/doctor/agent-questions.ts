@@ -13,23 +13,26 @@ import { ConformError } from "../../util/errors.js";
 import { asArray, asObject, type JsonObject } from "../../util/json.js";
 import type { DoctorOptions } from "./options.js";
 import type { Question, TestRequest } from "./question.js";
-import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
+import { isLive, type SetUp } from "./set-up.js";
 import { type TemplateRequests, thinksByDefault, toRequests, wouldMeet } from "./template-requests.js";
 import type { UserSetUp } from "./user-set-up.js";
 
 const ASK = "Go on with the task.";
 const THOUGHT = "The file will tell.";
 
-const ONLY_PARSERS =
-  "--sglang runs only SGLang's parsers, which never see an agent's request. Give a recording or a case, or try your live server with --server URL";
-const HOW_TO_NAME_MODEL: Record<string, string> = {
-  llamaServer: "-m or -hf among the server's flags, or --model-file or --template",
-  ollama: "--model NAME, as ollama list spells it. If its format is not known, add --template",
-};
+/** The agents that are checked when none is named. */
+export const listDefaultAgents = ({ servers: [{ abilities }] }: UserSetUp): Client[] =>
+  CLIENTS.filter((client) => abilities.apis?.includes(PROFILES[client].api) ?? true);
 
-/** The agents that are checked when none is named. A render server of vLLM's takes only the chat API. */
-export const listDefaultAgents = ({ servers: [{ kind }] }: UserSetUp): Client[] =>
-  CLIENTS.filter((client) => kind !== "vllm" || PROFILES[client].api === "chat");
+function refuseUnfit(setUp: SetUp): void {
+  const { abilities, engine, howToNameModel } = setUp.server;
+  if (abilities.onlyParses)
+    throw new ConformError(
+      `--${engine.replay?.flag} runs only ${engine.traits.title}'s parsers, which never see an agent's request. Give a recording or a case, or try your live server with --server URL`,
+    );
+  if (setUp.template === undefined && !isLive(setUp))
+    throw new ConformError(`doctor needs your model: ${howToNameModel}`);
+}
 
 const asChat = ({ data }: TestRequest): JsonObject => DIALECTS[data.api ?? "chat"].meaning(data.request);
 
@@ -96,16 +99,8 @@ export async function listAgentQuestions(
   options: DoctorOptions,
   templateRequests: TemplateRequests,
 ): Promise<Question[]> {
-  const base: SetUp = {
-    ...AS_IT_IS,
-    server: user.servers[0],
-    args: user.args,
-    variables: user.serverVariables,
-    template: user.template,
-  };
-  if (names.length > 0 && base.server.kind === "sglang") throw new ConformError(ONLY_PARSERS);
-  if (names.length > 0 && base.template === undefined && !isLive(base))
-    throw new ConformError(`doctor needs your model: ${HOW_TO_NAME_MODEL[base.server.kind] ?? "--template"}`);
+  const base = user.setUp;
+  if (names.length > 0) refuseUnfit(base);
 
   async function askAbout(name: string): Promise<Question> {
     const client = CLIENTS.find((known) => known === name);

@@ -1,6 +1,7 @@
 // What counts against a set-up, and what it takes for a change to count as a cure.
 
 import { diffReply } from "../../assert/diff.js";
+import { propertiesOf } from "../../assert/rules/index.js";
 import type { Expectation } from "../../core/expectation.js";
 import type { AttemptResult } from "../../core/result.js";
 import { type Finding, fingerprintOf, hasVerdict, type Result } from "../../core/result.js";
@@ -8,15 +9,10 @@ import { fold } from "../../report/folding.js";
 import type { TestRequest } from "./question.js";
 import type { TestedRequest } from "./request-runner.js";
 
-/** What these report is missing from the prompt. */
-export const LOSSES = ["prompt-mismatch", "reasoning-dropped"];
-
-/** These blame the server for letting the model write the output. */
-const UNCONSTRAINED = ["response-format-ignored", "tool-choice-ignored"];
-
 /** The output was the fault, and the server's grammar now forbids it. */
 export const forbidsBadOutput = ({ test: { data }, result }: TestedRequest): boolean =>
-  result.status === "blocked" && (data.promoted_for?.every((rule) => UNCONSTRAINED.includes(rule)) ?? false);
+  result.status === "blocked" &&
+  (data.promoted_for?.every((rule) => propertiesOf(rule).findsUnconstrainedOutput) ?? false);
 
 export interface Fault {
   test: TestRequest;
@@ -90,7 +86,7 @@ export const carriesCall = (ran: TestedRequest): boolean =>
   ran.result.attempts.some(({ reply }) => reply?.tool_calls?.length) && givesExpected(ran, ran);
 
 export const listLosses = ({ findings }: Result): Finding[] =>
-  findings.filter(({ rule }) => LOSSES.includes(rule));
+  findings.filter(({ rule }) => propertiesOf(rule).findsPromptLoss);
 
 /** Whether the prompt lacks something that it had before the change. A refused request had no prompt, and a tool that was missing no details. */
 export function losesMore({ result }: TestedRequest, { result: before }: TestedRequest): boolean {

@@ -9,20 +9,17 @@ import { readTextFile } from "../../util/text-file.js";
 import type { DoctorOptions } from "./options.js";
 import type { Question, TestRequest } from "./question.js";
 import type { RecordedFailure } from "./recorded-failures.js";
-import { AS_IT_IS, isLive, isOtherEngine, type Server, type SetUp } from "./set-up.js";
+import { isLive, onServer, type SetUp } from "./set-up.js";
 import type { TemplateRequests } from "./template-requests.js";
 import type { UserSetUp } from "./user-set-up.js";
 
-function setUpFor(user: UserSetUp, ownArgs: readonly string[] = [], ownTemplate?: string): SetUp {
-  const [server] = user.servers;
-  if (isLive({ server })) return { ...AS_IT_IS, server, args: [] };
-  const args = user.isWholeCommand || isOtherEngine(server) ? user.args : [...ownArgs, ...user.args];
+function setUpFor({ setUp }: UserSetUp, ownArgs: readonly string[] = [], ownTemplate?: string): SetUp {
+  if (isLive(setUp)) return setUp;
+  const takesOwn = !setUp.front && setUp.server.abilities.takesCaseFlags;
   return {
-    ...AS_IT_IS,
-    server,
-    args,
-    variables: user.serverVariables,
-    template: user.template ?? ownTemplate,
+    ...setUp,
+    args: takesOwn ? [...ownArgs, ...setUp.args] : setUp.args,
+    template: setUp.template ?? ownTemplate,
   };
 }
 
@@ -34,7 +31,6 @@ const listingRequests =
   ): Question["listRequests"] =>
   async (setUp) => ({ required, guards: [...passing, ...(await templateRequests.of(setUp)).requests] });
 
-/** Ollama and SGLang can do without. */
 async function findCaseTemplate(
   subject: Subject,
   { servers: [server] }: UserSetUp,
@@ -42,7 +38,7 @@ async function findCaseTemplate(
 ): Promise<string | undefined> {
   if (isLive({ server })) return undefined;
   return library.templateFor(subject).catch((error) => {
-    if (error instanceof ConformError && ["ollama", "sglang"].includes(server.kind)) return undefined;
+    if (error instanceof ConformError && !server.abilities.needsTemplate) return undefined;
     throw error;
   });
 }
@@ -53,7 +49,10 @@ export async function listCaseQuestions(
   options: DoctorOptions,
   templateRequests: TemplateRequests,
 ): Promise<Question[]> {
-  const library = new TemplateLibrary(user.formats, { folder: templatesFolder(options), own: user.template });
+  const library = new TemplateLibrary(user.formats, {
+    folder: templatesFolder(options),
+    own: user.setUp.template,
+  });
   const questions: Question[] = [];
   for (const subject of loadCases(files, user.formats)) {
     const { id, file, serverArgs } = subject;
@@ -91,20 +90,15 @@ export function askAboutFailure(
     findings.length > 0 &&
     findings.every(({ rule, severity }) => rule === "output-cut" && severity === "warning");
   // The fault is first looked for on the build that had it.
-  const isBuild = (each: Server): boolean => Boolean(build && each.build?.isBuild(build));
-  const recordedOn = user.servers.find(isBuild) ?? user.servers.find(({ kind }) => kind === failure.engine);
-  const server = (user.isWholeCommand ? undefined : recordedOn) ?? base.server;
+  const recordedOn =
+    user.servers.find((each) => build && each.isBuild(build)) ??
+    user.servers.find(({ engine }) => engine.traits.id === failure.engine);
+  const server = (base.front ? undefined : recordedOn) ?? base.server;
   return {
     subject: id,
     title: id,
     kind: "exchange",
-    base: {
-      ...base,
-      server,
-      args: server.kind === base.server.kind ? base.args : [],
-      // Ollama's command line does not show its context.
-      recordedContext: user.isWholeCommand && server.kind !== "ollama" ? undefined : contextSize,
-    },
+    base: { ...onServer(base, server), recordedContext: contextSize },
     listRequests: isOnlyCut
       ? listingPlainCall(templateRequests)
       : listingRequests(examples, passing, templateRequests),

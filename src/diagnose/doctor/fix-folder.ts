@@ -1,7 +1,8 @@
 // The folder that holds the files of fixes. No file that is already there is ever changed.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { explaining } from "../../util/errors.js";
+import { makeUntrackedFolder } from "../../util/untracked-folder.js";
 
 export const DEFAULT_FIX_FOLDER = "conform-fixes";
 
@@ -9,7 +10,7 @@ export const DEFAULT_FIX_FOLDER = "conform-fixes";
 export function saveInFolder(folder: string, name: string, extension: string, text: string): string {
   const stem = name.replace(/[^\p{L}\p{N}_.+-]+/gu, "-").replace(/^[.-]+/, "");
   return explaining(`cannot write to ${folder}`, () => {
-    mkdirSync(folder, { recursive: true });
+    makeUntrackedFolder(folder);
     for (let number = 1; ; number++) {
       const path = join(folder, `${stem}${number > 1 ? `-${number}` : ""}${extension}`);
       if (!existsSync(path)) writeFileSync(path, text, { flag: "wx" });

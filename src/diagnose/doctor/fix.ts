@@ -1,37 +1,26 @@
 // Turns the changes that helped into files and a command line.
-import { existsSync } from "node:fs";
 import { stringify } from "yaml";
 import type { Levels } from "../../assert/findings.js";
-import { maskFor } from "../../cases/redaction/command-secrets.js";
 import type { Fix } from "../../core/diagnosis.js";
 import { flags } from "../../core/options.js";
-import {
-  DEFAULT_PORT,
-  editFlags,
-  listFlags,
-  readFlag,
-  usesFlag,
-} from "../../engines/llama-cpp/server-command.js";
-import { shellQuoted, wordsOfCommand } from "../../util/text.js";
-import { buildEngineCommand, listEngineCaveats, UNNAMED_MODEL } from "./engine-command.js";
+import type { WrittenCommand } from "../../engines/set-up.js";
 import { listLosses } from "./faults.js";
 import { saveInFolder } from "./fix-folder.js";
+import type { DiagnosisMasker } from "./masking.js";
 import type { DoctorOptions } from "./options.js";
+import { printCommand } from "./printed-command.js";
 import type { Question } from "./question.js";
 import type { TestedSetUp } from "./search.js";
-import { isLive, isOtherEngine, type SetUp, servedTemplate } from "./set-up.js";
-import type { UserSetUp } from "./user-set-up.js";
+import { isLive, type SetUp, servedTemplate } from "./set-up.js";
 
 /** Adapters' changes that take something away from the request. */
 const COSTLY_ADAPTERS = ["relax-schemas"];
-const UNKNOWN_MODEL = "MODEL.gguf";
-const DEFAULT_PORTS: Record<string, string> = { llamaServer: DEFAULT_PORT, ollama: "11434", vllm: "8000" };
 
 export interface FixContext {
-  user: UserSetUp;
   options: DoctorOptions;
   levels: Levels;
   folder: string;
+  masker: DiagnosisMasker;
 }
 
 const orAbsent = <T>(list: readonly T[]): T[] | undefined =>
@@ -63,64 +52,45 @@ function saveConfig({ adapters, relax, repair }: SetUp, { folder, levels }: FixC
   );
 }
 
-/** The flags that name the model and its template, where the user gave those to the doctor and not to the server. */
-function listModelArgs({ user, options: { modelFile, template } }: FixContext): string[] {
-  const namesModel = ["--model", "--hf-repo", "--model-url", "--docker-repo"].some((flag) =>
-    usesFlag(user.args, flag),
-  );
-  const isGguf = template?.toLowerCase().endsWith(".gguf");
-  return [
-    ...(namesModel ? [] : ["-m", modelFile ?? (isGguf ? template : undefined) ?? UNKNOWN_MODEL]),
-    ...(template?.toLowerCase().endsWith(".jinja") ? ["--chat-template-file", template] : []),
-  ];
-}
-
-function buildServerCommand(
-  { base }: Question,
-  attempt: TestedSetUp,
-  template: string | undefined,
-  context: FixContext,
-): string[] {
-  const { setUp, changes } = attempt;
-  const { user } = context;
-  if (isOtherEngine(setUp.server)) return buildEngineCommand(attempt, template, context);
-  const { location, build } = setUp.server;
-  const isSwitch = isOtherEngine(base.server);
-  const isWhole = user.isWholeCommand && !isSwitch;
-  const own = isSwitch ? [] : isWhole ? user.typedArgs : base.args;
-  // Without the user's whole command, the puppet ran with --jinja.
-  const jinja = !isWhole && build?.needsJinjaFlag && !usesFlag(own, "--jinja") ? ["--jinja"] : [];
-  const given = [...listModelArgs(context), ...own, ...jinja];
-  const changed = changes.reduce((args, { drop = [], add = [] }) => editFlags(args, drop, add), given);
-  const args =
-    template === undefined
-      ? changed
-      : editFlags(changed, ["--chat-template"], ["--chat-template-file", template]);
-  return [...(existsSync(location) ? [location] : wordsOfCommand(location)), ...args];
+function writeServerCommand(
+  { setUp, changes, tested }: TestedSetUp,
+  files: { template?: string; config?: string },
+  { options }: FixContext,
+): WrittenCommand {
+  const isOwnTemplateBack = changes.some(({ template }) => template && !template.name);
+  return setUp.server.writeCommand(setUp, {
+    savedTemplate: files.template,
+    givenTemplate: isOwnTemplateBack ? undefined : options.template,
+    givenModelFile: options.modelFile,
+    parsedWith: tested.find(({ serverArgs }) => serverArgs?.length)?.serverArgs ?? [],
+    isBehindProxy: files.config !== undefined,
+    repairs: setUp.repair,
+  });
 }
 
 /** The proxy takes the server's place, so that the agent's own settings can stay. */
-function buildProxyCommand(
+function writeProxyCommand(
   { kind }: Question,
-  { args, server, repair }: SetUp,
+  setUp: SetUp,
   config: string,
-  { user, options }: FixContext,
+  { options }: FixContext,
 ): string[] {
-  const takesPort = server.kind !== "server" && (user.isWholeCommand || kind === "agent");
-  const port = takesPort ? (readFlag(args, "--port") ?? DEFAULT_PORTS[server.kind]) : undefined;
-  const upstream = server.kind === "server" ? server.location : undefined;
+  const { server } = setUp;
+  const { host, port } = server.readAccess(setUp);
+  const takesPort = setUp.front !== undefined || kind === "agent";
   return [
     "conform",
     "record",
-    ...flags({ config, formats: options.formats, host: readFlag(args, "--host"), port, upstream }),
-    ...(repair && isOtherEngine(server) ? ["--ask-raw"] : []),
+    ...flags({ config, formats: options.formats, host, port: takesPort ? port : undefined }),
+    ...(setUp.repair && server.engine.rawOutputRequest ? ["--ask-raw"] : []),
+    ...(isLive(setUp) ? ["--upstream", server.location] : ["--"]),
   ];
 }
 
 function listCaveats(
+  { base }: Question,
   { changes, tested, setUp }: TestedSetUp,
-  command: string[],
-  { user }: FixContext,
+  hasProxy: boolean,
 ): string[] {
   const dropped = changes.flatMap(({ drop = [] }) => drop);
   const smallLoss = tested
@@ -133,40 +103,39 @@ function listCaveats(
       .filter(({ adapter, code }) => COSTLY_ADAPTERS.includes(adapter) || code === "dropped-hosted")
       .map(({ message }) => message),
     ...(smallLoss ? [`Even so: ${smallLoss.message}`] : []),
-    ...user.variables.filter(({ flag }) => dropped.includes(flag)).map(({ name }) => `Unset ${name} too.`),
-    ...[UNKNOWN_MODEL, UNNAMED_MODEL]
-      .filter((model) => command.includes(model))
-      .map((model) => `Put your model and your other flags in place of ${model}.`),
-    ...(isLive(setUp) && command[0] === "conform"
-      ? ["Point the agent at the address that this command prints."]
-      : []),
+    ...base.variables
+      .filter(({ flag = "" }) => dropped.includes(flag))
+      .map(({ name }) => `Unset ${name} too.`),
+    ...(isLive(setUp) && hasProxy ? ["Point the agent at the address that this command prints."] : []),
+    ...(setUp.server.engine === base.server.engine
+      ? []
+      : ["It needs the model in a form that this engine loads."]),
   ];
 }
 
-export async function writeFix(question: Question, attempt: TestedSetUp, context: FixContext): Promise<Fix> {
-  const { changes, setUp } = attempt;
-  const template = saveTemplate(attempt, context.folder);
+const listFlagNames = (setUp: SetUp): string[] =>
+  setUp.server.syntax.list(setUp.server.listArgs(setUp)).flatMap(({ name }) => name || []);
+
+export async function writeFix(question: Question, cure: TestedSetUp, context: FixContext): Promise<Fix> {
+  const { changes, setUp } = cure;
+  const template = saveTemplate(cure, context.folder);
   const config = saveConfig(setUp, context);
-  const server = isLive(setUp) ? [] : buildServerCommand(question, attempt, template, context);
-  const proxy = config === undefined ? [] : buildProxyCommand(question, setUp, config, context);
-  const words = [...proxy, ...(proxy.length > 0 && server.length > 0 ? ["--"] : []), ...server];
-  const variables = changes.reduce((all, change) => Object.assign(all, change.variables), {});
-  const settings = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
-  const plain = [...settings, ...words.map(shellQuoted)].join(" ");
-  const command = (await maskFor(plain))?.(plain) ?? plain;
+  const server = writeServerCommand(cure, { template, config }, context);
+  const proxy = config === undefined ? [] : writeProxyCommand(question, setUp, config, context);
+  // The user's own variables are printed too, since the command may be run in another shell.
+  const command = await printCommand(setUp.variables, [...proxy, ...server.words], context.options.redact);
   const caveats = [
-    ...listCaveats(attempt, words, context),
-    ...listEngineCaveats(attempt, context),
-    ...(command === plain ? [] : ["Put your key back in place of ***."]),
+    ...listCaveats(question, cure, config !== undefined),
+    ...server.caveats,
+    ...command.caveats,
   ];
+  const variables = changes.flatMap((change) => Object.entries(change.variables ?? {}));
   const added = changes.flatMap(({ add = [] }) => add);
-  const kept = listFlags(setUp.args).map(({ name }) => name);
+  const kept = listFlagNames(setUp);
   return {
-    server_args: added.length > 0 ? editFlags([], [], added) : undefined,
-    dropped_args: orAbsent(
-      listFlags(question.base.args).flatMap(({ name }) => (kept.includes(name) ? [] : name)),
-    ),
-    variables: settings.length > 0 ? variables : undefined,
+    server_args: added.length > 0 ? added : undefined,
+    dropped_args: orAbsent(listFlagNames(question.base).filter((name) => !kept.includes(name))),
+    variables: variables.length > 0 ? Object.fromEntries(variables) : undefined,
     template,
     build: changes.findLast((change) => change.server)?.server?.label,
     adapters: orAbsent(setUp.adapters),
@@ -175,6 +144,6 @@ export async function writeFix(question: Question, attempt: TestedSetUp, context
     verified_on: isLive(setUp) ? "live" : "puppet",
     steps: changes.map(({ step }) => step),
     caveats: [...new Set(caveats)],
-    command,
+    command: command.line,
   };
 }

@@ -10,9 +10,10 @@ import {
   positional,
   reworded,
   text,
+  toggle,
   underHeading,
 } from "../../core/option-kinds.js";
-import { COMMON_OPTIONS } from "../../core/options.js";
+import { COMMON_OPTIONS, redactOption } from "../../core/options.js";
 import { CLIENT_OPTIONS } from "../../replay/clients.js";
 import { RULE_OPTIONS } from "../../replay/config.js";
 import { engineOptions, TARGET_OPTIONS } from "../../replay/targets/option-table.js";
@@ -31,6 +32,9 @@ export const DOCTOR_OPTIONS = {
       "Your template: a file, GGUF, recording, URL or Hugging Face id",
     ),
     modelFile: reworded(TARGET_OPTIONS.modelFile, "Your GGUF file, of which only the header is read"),
+    fetchTemplate: toggle(
+      "Let a template that you have not named be downloaded, such as the publisher's current one",
+    ),
     templates: TARGET_OPTIONS.templates,
     jobs: TARGET_OPTIONS.jobs,
   }),
@@ -48,6 +52,7 @@ export const DOCTOR_OPTIONS = {
   out: named("a path", `The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
   html: file("Where to write the page with the verdicts and fixes"),
   json: file("Also write the verdicts and fixes as JSON"),
+  redact: redactOption,
   ...COMMON_OPTIONS,
   ...RULE_OPTIONS,
   timeout: reworded(

@@ -7,8 +7,9 @@ import type { UserSetUp } from "./user-set-up.js";
 
 /** It is fetched once, and only when a fault calls for it. */
 export function publishedTemplate(
-  { model, template, formats }: UserSetUp,
+  { setUp: { model, template }, formats, mayFetch }: UserSetUp,
   warn: Warn,
+  onUntried: RemedyContext["onUntried"],
 ): RemedyContext["fetchPublished"] {
   async function fetchOnce(source: string, own: string) {
     const text = await downloadTemplate(source).catch((error) => {
@@ -22,7 +23,12 @@ export function publishedTemplate(
   }
   let fetched: ReturnType<typeof fetchOnce> | undefined;
   return async () => {
-    if (model?.source) fetched ??= fetchOnce(model.source, model.template);
+    if (!model?.source) return undefined;
+    if (mayFetch) fetched ??= fetchOnce(model.source, model.template);
+    else
+      onUntried(
+        `The template that ${model.source} publishes now was not tried. --fetch-template downloads it.`,
+      );
     return fetched;
   };
 }

@@ -1,8 +1,8 @@
 // Judges recordings, and keeps a few examples of each different failure. Memory does not grow with their length.
 import type { Levels } from "../../assert/findings.js";
 import { Judge } from "../../assert/judge.js";
+import { propertiesOf } from "../../assert/rules/index.js";
 import { promote } from "../../cases/promote.js";
-import { WARNINGS_TO_CURE } from "../../core/diagnosis.js";
 import type { Exchange } from "../../core/exchange.js";
 import type { Warn } from "../../core/options.js";
 import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
@@ -13,16 +13,15 @@ import { readExchanges } from "../../traffic/input-files.js";
 import { subjectOfExchange } from "../../traffic/subject.js";
 import { stringifyJson } from "../../util/json.js";
 import { listErrors, onceEach } from "./faults.js";
+import type { DiagnosisMasker } from "./masking.js";
 import type { TestRequest } from "./question.js";
 
 const MAX_EXAMPLES = 3;
 const REMEMBERED_EXCHANGES = 32;
-/** These compare a request with the reply before it. */
-const RULES_ACROSS_TURNS = ["call-id-altered", "reasoning-dropped", "cache-lost", "repeated-call"];
 
 function listComplaints(result: Result): Finding[] {
   if (result.status === "fail") return onceEach(listErrors(result));
-  return onceEach(result.findings.filter(({ rule }) => WARNINGS_TO_CURE.includes(rule)));
+  return onceEach(result.findings.filter(({ rule }) => propertiesOf(rule).warningIsWorthCuring));
 }
 
 export interface RecordedFailure {
@@ -122,9 +121,9 @@ class FailureCollector {
   #toExample(judged: Judged, rules: string[], neededTokens?: number): TestRequest[] {
     const before = this.#recent.filter(({ result }) => result.conversation === judged.result.conversation);
     const last = before.at(-1);
-    const spansTurns = rules.some((rule) => RULES_ACROSS_TURNS.includes(rule));
+    const spansTurns = rules.some((rule) => propertiesOf(rule).spansTurns);
     const [previous] = last && spansTurns ? this.#toRequest(last, before.slice(0, -1)) : [];
-    const strictRules = rules.filter((rule) => WARNINGS_TO_CURE.includes(rule));
+    const strictRules = rules.filter((rule) => propertiesOf(rule).warningIsWorthCuring);
     return this.#toRequest(judged, before).map((test) => ({ ...test, previous, neededTokens, strictRules }));
   }
 
@@ -144,17 +143,26 @@ class FailureCollector {
   }
 }
 
+interface Reading {
+  formats: Registry;
+  levels: Levels;
+  warn: Warn;
+  masker: DiagnosisMasker;
+  signal?: AbortSignal;
+}
+
 export async function readRecordedTraffic(
   files: readonly string[],
-  { formats, levels, warn, signal }: { formats: Registry; levels: Levels; warn: Warn; signal?: AbortSignal },
+  { formats, levels, warn, signal, masker }: Reading,
 ): Promise<RecordedFailure[]> {
   const judge = new Judge(formats, levels);
   const collector = new FailureCollector(formats, levels);
   for await (const [exchange, file] of readExchanges(files, warn)) {
     signal?.throwIfAborted();
     const result = judgeExchange(exchange, file, judge);
+    await masker.learnResult(result);
     collector.add({ exchange, file, result });
-    if (result.status === "error") warn(`${result.case}: ${result.reason}`);
+    if (result.status === "error") warn(masker.maskText(`${result.case}: ${result.reason}`));
   }
   collector.endFile();
   return [...collector.failures.values()];

@@ -1,20 +1,14 @@
 // The changes that may cure a fault, the least invasive first: a flag, the template, another build, the proxy, another engine.
+import { propertiesOf } from "../../assert/rules/index.js";
 import type { AdapterName } from "../../core/adapters.js";
 import type { Finding } from "../../core/result.js";
-import { readFlag, usesFlag } from "../../engines/llama-cpp/server-command.js";
+import type { Program } from "../../engines/program.js";
+import type { SetUpNeed } from "../../engines/set-up.js";
 import { MERGE_SYSTEM, MERGE_TURNS, mapEffort } from "../../templates/preambles.js";
-import { asArray, asObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import { asArray } from "../../util/json.js";
 import { raiseContext } from "./context-size.js";
-import { type Fault, LOSSES } from "./faults.js";
-import { namesParsers, type Server, type SetUp, type SetUpChange } from "./set-up.js";
-import type { UserSetUp } from "./user-set-up.js";
-
-/** Each changes how calls are read or written, and is often copied from advice for another model. */
-const DOUBTFUL_FLAGS = ["--skip-chat-parsing", "--special", "--reasoning-format"];
-const TEMPLATE_FLAGS = ["--chat-template", "--chat-template-file"];
-const PARSER_FLAGS = ["--tool-call-parser", "--reasoning-parser"];
-/** The switches with which templates keep the thinking of earlier turns. */
-const KEEP_THINKING = { preserve_thinking: true, clear_thinking: false, truncate_history_thinking: false };
+import type { Fault } from "./faults.js";
+import type { SetUp, SetUpChange } from "./set-up.js";
 
 type PlainAdapter = Exclude<AdapterName, "relax-schemas">;
 
@@ -27,7 +21,10 @@ const ADAPTER_STEPS: Record<PlainAdapter, string> = {
 };
 
 export interface RemedyContext {
-  user: UserSetUp;
+  /** The user's own, and those that may take its place. */
+  servers: readonly Program[];
+  /** Hears of a remedy that was left out, in a sentence. */
+  onUntried(note: string): void;
   /** The template that the model's publisher has now, if it differs from the model's own. */
   fetchPublished(): Promise<{ text: string; source: string } | undefined>;
 }
@@ -45,48 +42,13 @@ const losesThinking = (finding: Finding): boolean =>
   finding.rule === "cache-lost" ||
   names(finding, "keep-earlier-thinking");
 
-function* keepThinking({ args, server, template = "" }: SetUp): Generator<SetUpChange> {
-  if (server.build?.hasFlag("--reasoning-preserve"))
-    yield {
-      step: "Keep the thinking of earlier turns, with --reasoning-preserve.",
-      add: ["--reasoning-preserve"],
-      drop: ["--no-reasoning-preserve"],
-    };
-  const own = asObject(tryParseJson(readFlag(args, "--chat-template-kwargs") ?? "{}"));
-  for (const [name, value] of Object.entries(KEEP_THINKING))
-    if (template.includes(name))
-      yield {
-        step: `Keep the thinking of earlier turns, with the template's switch ${name}.`,
-        add: ["--chat-template-kwargs", stringifyJson({ ...own, [name]: value })],
-      };
-}
-
-function* changeFlags(
-  finding: Finding | undefined,
-  setUp: SetUp,
-  { user }: RemedyContext,
-): Generator<SetUpChange> {
-  const { args, server } = setUp;
-  if (
-    usesFlag(args, "--no-jinja") ||
-    (user.isWholeCommand && server.build?.needsJinjaFlag && !usesFlag(args, "--jinja"))
-  )
-    yield { step: "Start the server with --jinja.", add: ["--jinja"], drop: ["--no-jinja"] };
-  const own = user.model?.template;
-  for (const flag of TEMPLATE_FLAGS.filter((each) => usesFlag(args, each)))
-    if (own)
-      yield {
-        step: `Leave out ${flag}, so that the model's own template is used.`,
-        drop: [flag],
-        template: { text: own },
-      };
-  for (const flag of DOUBTFUL_FLAGS.filter((each) => usesFlag(args, each)))
-    yield { step: `Leave out ${flag}.`, drop: [flag] };
-  if (!finding) return;
-  if (losesThinking(finding)) yield* keepThinking(setUp);
-  for (const { kind, code, args: add } of finding.remedies ?? [])
-    if (kind === "server-flag" && add && code !== "enable-tools")
-      yield { step: `Start the server with ${add.join(" ")}.`, add };
+function listNeeds(finding: Finding | undefined): SetUpNeed[] {
+  const ofServer = (finding?.remedies ?? []).filter(({ kind }) => kind === "server-flag");
+  return [
+    "usual-settings",
+    ...(finding && losesThinking(finding) ? (["keep-earlier-thinking"] as const) : []),
+    ...ofServer.map(({ code }) => code as SetUpNeed),
+  ];
 }
 
 async function* changeTemplate(
@@ -95,6 +57,7 @@ async function* changeTemplate(
   context: RemedyContext,
 ): AsyncGenerator<SetUpChange> {
   const { template = "" } = setUp;
+  const { templateFlag } = setUp.server.abilities;
   if (finding && mayLieInMessages(finding))
     for (const preamble of [
       MERGE_SYSTEM,
@@ -107,11 +70,11 @@ async function* changeTemplate(
     yield {
       step: `Use the template that ${published.source} publishes now.`,
       template: { text: published.text, name: published.source.replace(/.*\//, "") },
-      drop: ["--chat-template"],
+      drop: templateFlag ? [templateFlag] : [],
     };
 }
 
-function* useProxy(finding: Finding): Generator<SetUpChange> {
+function* listProxyChanges(finding: Finding): Generator<SetUpChange> {
   const fitting: Record<PlainAdapter, boolean> = {
     "merge-system": mayLieInMessages(finding) || finding.rule === "request-refused",
     "flatten-tools": names(finding, "flatten-tools") || finding.rule === "request-refused",
@@ -136,36 +99,51 @@ function* useProxy(finding: Finding): Generator<SetUpChange> {
 }
 
 /** Whether the real proxy would get the raw output that a repair needs. */
-function canRepair({ finding, test }: Fault, { server }: SetUp): boolean {
-  // Ollama stops the model at a parse error.
-  if (server.kind === "ollama") return finding?.rule !== "server-error" && finding?.rule !== "stream-error";
-  return server.kind !== "vllm" || (test.data.api ?? "chat") === "chat";
+function canRepair({ rule }: Finding, { test }: Fault, { engine, abilities }: Program): boolean {
+  const isCutShort = engine.traits.stopsAtParseError && propertiesOf(rule).findsServerFailure;
+  return !isCutShort && (abilities.apis?.includes(test.data.api ?? "chat") ?? true);
 }
 
-const useServer = (server: Server): SetUpChange => ({
+function useProxy(fault: Fault, setUp: SetUp, { onUntried }: RemedyContext): SetUpChange[] {
+  const { finding } = fault;
+  const { server } = setUp;
+  if (!finding || server.abilities.onlyParses) return [];
+  const changes = [...listProxyChanges(finding)].filter(
+    ({ repair }) => !repair || canRepair(finding, fault, server),
+  );
+  const { proxyObstacle } = server.readAccess(setUp);
+  if (proxyObstacle === undefined || changes.length === 0) return changes;
+  onUntried(`The proxy was not tried, since it cannot take the place of a server that ${proxyObstacle}.`);
+  return [];
+}
+
+const useServer = (server: Program): SetUpChange => ({
   step: `Run ${server.label} in place of your server.`,
   server,
 });
+
+/** Not every engine shows its prompt, so only a fault in reading the output can be seen to go. */
+function useOtherEngine({ finding, test }: Fault, setUp: SetUp, context: RemedyContext): SetUpChange[] {
+  const { server } = setUp;
+  const others = context.servers.filter(({ engine }) => engine !== server.engine);
+  const liesInReading = finding?.layer === "server" && !propertiesOf(finding.rule).findsPromptLoss;
+  if (!liesInReading || test.data.output === undefined || others.length === 0) return [];
+  if (!server.readAccess(setUp).isGuarded) return others.map(useServer);
+  context.onUntried("No other engine was tried, since its command would lack your server's key or TLS.");
+  return [];
+}
 
 export async function* listRemedies(
   fault: Fault,
   setUp: SetUp,
   context: RemedyContext,
 ): AsyncGenerator<SetUpChange> {
-  const { finding, test } = fault;
-  const { user } = context;
-  const { kind } = setUp.server;
-  if (finding?.code === "too-small") return yield raiseContext(finding, setUp, user.model);
-  if (kind === "llamaServer") yield* changeFlags(finding, setUp, context);
-  if (namesParsers(setUp.server) && PARSER_FLAGS.some((flag) => usesFlag(setUp.args, flag)))
-    yield { step: "Use the parsers for your model's format.", drop: PARSER_FLAGS };
-  if (kind === "llamaServer" || kind === "vllm") yield* changeTemplate(finding, setUp, context);
-  const others = user.servers.filter((server) => server !== setUp.server);
-  yield* others.filter((server) => server.kind === kind).map(useServer);
-  // No request reaches SGLang's parsers, and the proxy cannot get its raw output.
-  if (finding && kind !== "sglang")
-    for (const change of useProxy(finding)) if (!change.repair || canRepair(fault, setUp)) yield change;
-  // Not every engine shows its prompt, so only a fault in reading the output can be seen to go.
-  if (finding?.layer === "server" && !LOSSES.includes(finding.rule) && test.data.output !== undefined)
-    yield* others.filter((server) => server.kind !== kind).map(useServer);
+  const { finding } = fault;
+  const { server } = setUp;
+  if (finding?.code === "too-small") return yield* raiseContext(finding, setUp);
+  for (const need of listNeeds(finding)) yield* server.meet(need, setUp);
+  if (server.abilities.templateFlag) yield* changeTemplate(finding, setUp, context);
+  yield* context.servers.filter((other) => other !== server && other.engine === server.engine).map(useServer);
+  yield* useProxy(fault, setUp, context);
+  yield* useOtherEngine(fault, setUp, context);
 }

@@ -2,36 +2,48 @@
 import { basename } from "node:path";
 import { caseToYaml } from "../../cases/save.js";
 import { flags } from "../../core/options.js";
-import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
-import { parserFlags, sortEngineFlags } from "../../engines/parser-flags.js";
-import { shellQuoted } from "../../util/text.js";
+import type { FixContext } from "./fix.js";
 import { saveInFolder } from "./fix-folder.js";
+import { printCommand } from "./printed-command.js";
 import type { TestRequest } from "./question.js";
 import { adaptRequest } from "./request-runner.js";
-import { namesParsers, type SetUp, servedTemplate, targetFlag } from "./set-up.js";
+import { type SetUp, servedTemplate } from "./set-up.js";
 
-function saveCase(test: TestRequest, setUp: SetUp, folder: string): string {
+async function saveCase(
+  test: TestRequest,
+  setUp: SetUp,
+  serverArgs: string[],
+  { folder, masker }: FixContext,
+): Promise<string> {
   const text = servedTemplate(setUp);
-  const { parsing } = splitServerArgs(setUp.args);
+  const data = await masker.learnAndMask({ ...test.data, request: adaptRequest(test, setUp).request });
   const yaml = caseToYaml({
-    ...test.data,
-    request: adaptRequest(test, setUp).request,
+    ...data,
     template: text && basename(saveInFolder(folder, "template", ".jinja", text)),
-    server_args: parsing.length > 0 ? parsing : undefined,
+    server_args: serverArgs.length > 0 ? serverArgs : undefined,
   });
-  return saveInFolder(folder, test.data.id, ".yaml", yaml);
+  return saveInFolder(folder, masker.maskText(data.id), ".yaml", yaml);
 }
 
-export function writeReportCommands(test: TestRequest, setUp: SetUp, folder: string): string[] {
-  const { server } = setUp;
-  const target = flags({ [targetFlag(server)]: server.location, model: server.model });
-  const parsers = namesParsers(server) ? parserFlags(sortEngineFlags(setUp.args)) : [];
-  const own = parsers.length > 0 ? ["--", ...parsers] : [];
-  const saved = saveCase(test, setUp, folder);
+export async function writeReportCommands(
+  test: TestRequest,
+  setUp: SetUp,
+  context: FixContext,
+): Promise<string[]> {
+  const { engine, location, abilities } = setUp.server;
+  const { model, redact } = context.options;
+  // An engine that takes no flags finds its set-up in the user's model.
+  const target = flags({
+    [engine.replay?.flag ?? "server"]: location,
+    model: engine.replay?.sortFlags ? undefined : model,
+  });
+  const args = setUp.server.listReplayArgs(setUp);
+  const afterDashes = abilities.takesCaseFlags || args.length === 0 ? [] : ["--", ...args];
+  const saved = await saveCase(test, setUp, abilities.takesCaseFlags ? args : [], context);
   const small = saved.replace(/\.yaml$/, ".min.yaml");
   const commands = [
-    ["conform", "minimize", saved, ...target, "--out", small, ...own],
-    ["conform", "export", small, ...target, "--redact", ...own],
+    ["conform", "minimize", saved, ...target, "--out", small, ...afterDashes],
+    ["conform", "export", small, ...target, ...afterDashes],
   ];
-  return commands.map((words) => words.map(shellQuoted).join(" "));
+  return Promise.all(commands.map(async (words) => (await printCommand([], words, redact)).line));
 }

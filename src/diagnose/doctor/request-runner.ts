@@ -1,4 +1,4 @@
-// Runs a test through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
+// Runs a test request through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
 import { createHash } from "node:crypto";
 import { requestIn } from "../../apis/dialects.js";
 import type { Levels } from "../../assert/findings.js";
@@ -8,6 +8,7 @@ import type { Change } from "../../core/adapters.js";
 import type { Attempt, Observation } from "../../core/observation.js";
 import type { Result } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
+import type { Program } from "../../engines/program.js";
 import { RequestAdapter } from "../../recorder/adapters/adapt.js";
 import { repairedReply } from "../../recorder/repair/decide.js";
 import { withCulprits } from "../../replay/culprits/search.js";
@@ -17,7 +18,7 @@ import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
 import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
-import { isOtherEngine, type Server, type SetUp } from "./set-up.js";
+import { isLive, type SetUp } from "./set-up.js";
 
 export interface TestedRequest {
   test: TestRequest;
@@ -50,10 +51,10 @@ function adapt(test: TestRequest, setUp: SetUp): Adapted {
   const asGiven = subjectOfCase(data, origin?.file ?? data.id);
   // Agents stream, so one stream beside the whole reply is enough.
   const onlyUpTo = origin ? undefined : "streamed";
-  // A case's flags are in llama-server's set-up. Another engine skips a case that depends on them.
+  // A case's flags are in the set-up of a server that takes them. Any other skips a case that depends on them.
   const subject: Subject = {
     ...asGiven,
-    serverArgs: isOtherEngine(setUp.server) ? asGiven.serverArgs : [],
+    serverArgs: setUp.server.abilities.takesCaseFlags || isLive(setUp) ? [] : asGiven.serverArgs,
     onlyUpTo,
   };
   const { request, changes } = adaptRequest(test, setUp);
@@ -62,12 +63,12 @@ function adapt(test: TestRequest, setUp: SetUp): Adapted {
 
 export class RequestRunner {
   readonly #observations = new WeakMap<Target, Map<string, Promise<Observation>>>();
-  readonly #serverArgs = new Map<Server, Set<string>>();
+  readonly #serverArgs = new Map<Program, Set<string>>();
 
   constructor(
     readonly servers: Servers,
     readonly levels: Levels,
-    readonly onTrial: () => void,
+    readonly onResult: (result: Result) => Promise<void>,
   ) {}
 
   async runAll(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
@@ -77,7 +78,7 @@ export class RequestRunner {
   }
 
   /** Each set of flags with which this server has parsed. */
-  listServerArgs(server: Server): string[] {
+  listServerArgs(server: Program): string[] {
     return [...(this.#serverArgs.get(server) ?? [])].filter(Boolean);
   }
 
@@ -87,7 +88,12 @@ export class RequestRunner {
     const raised = strictRules.map((rule) => [rule, "error"] as const);
     const judge = new Judge(this.servers.formats, new Map([...this.levels, ...raised]));
     if (previous) await this.#judge(setUp, previous, judge, { inConversation: true });
-    return this.#judge(setUp, test, judge, { inConversation: previous !== undefined, findsCause });
+    const tested = await this.#judge(setUp, test, judge, {
+      inConversation: previous !== undefined,
+      findsCause,
+    });
+    await this.onResult(tested.result);
+    return tested;
   }
 
   async #judge(
@@ -127,7 +133,7 @@ export class RequestRunner {
       known.get(key) ??
       (findsCause
         ? this.#observe(target, subject, false).then((plain) => withCulprits(subject, target, plain))
-        : target.observe(subject).finally(this.onTrial));
+        : target.observe(subject));
     known.set(key, observation);
     return observation;
   }

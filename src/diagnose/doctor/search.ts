@@ -86,7 +86,7 @@ export class Search {
   }
 
   #faultsOf(ran: TestedRequest, setUp: SetUp): Fault[] {
-    const tooSmall = findContextFault(ran, setUp, this.context.user);
+    const tooSmall = findContextFault(ran, setUp);
     return [...listFaults(ran), ...(tooSmall ? [toFault(ran.test, tooSmall)] : [])];
   }
 

@@ -1,11 +1,6 @@
-// One target for each set-up of a server that is tried. All puppets share the machine's cores.
-
+// One target for each set-up of a server that is tried. The targets of one engine share their servers.
 import { maskFor } from "../../cases/redaction/command-secrets.js";
-import { splitServerArgs } from "../../engines/llama-cpp/server-args.js";
-import { readFlag, usesFlag } from "../../engines/llama-cpp/server-command.js";
-import { parserFlags, sortEngineFlags } from "../../engines/parser-flags.js";
-import { DEFAULT_ENGINE, REPLAY_ENGINES } from "../../engines/registry.js";
-import { VLLM_PASSED_FLAGS } from "../../engines/vllm/parsers.js";
+import type { Engine } from "../../engines/engine.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
@@ -13,41 +8,21 @@ import type { CreateEngineTarget } from "../../replay/targets/engine-target.js";
 import { stoppable, withMaskedMessages } from "../../replay/targets/wrappers.js";
 import { stringifyJson } from "../../util/json.js";
 import type { DoctorOptions } from "./options.js";
-import { isLive, isOtherEngine, type SetUp, servedTemplate } from "./set-up.js";
-import { isJinja, type UserSetUp } from "./user-set-up.js";
-
-function listParsingFlags(args: readonly string[]): string[] {
-  const sorted = sortEngineFlags(args, VLLM_PASSED_FLAGS);
-  return [...parserFlags(sorted), ...sorted.passed];
-}
+import { type SetUp, servedTemplate } from "./set-up.js";
 
 export class Servers {
-  readonly formats: Registry;
-  readonly #loaded = new Map<string, Promise<CreateEngineTarget>>();
+  readonly #creators = new Map<Engine, Promise<CreateEngineTarget>>();
   readonly #targets = new Map<string, Promise<Target>>();
 
   constructor(
-    readonly user: UserSetUp,
+    readonly formats: Registry,
     readonly options: DoctorOptions,
-  ) {
-    this.formats = user.formats;
-  }
-
-  /** The flags that make a puppet parse as the user's server does. */
-  puppetArgs({ args, server }: SetUp): string[] {
-    const named = readFlag(args, "--chat-template");
-    const lacksJinja = this.user.isWholeCommand && server.build?.needsJinjaFlag && !usesFlag(args, "--jinja");
-    return [
-      ...splitServerArgs(args).parsing.filter((word) => word !== "--jinja" || usesFlag(args, "--no-jinja")),
-      ...(lacksJinja ? ["--no-jinja"] : []),
-      ...(named === undefined || isJinja(named) ? [] : ["--chat-template", named]),
-    ];
-  }
+  ) {}
 
   targetFor(setUp: SetUp): Promise<Target> {
     const { server } = setUp;
-    const args = isOtherEngine(server) ? listParsingFlags(setUp.args) : this.puppetArgs(setUp);
-    const key = stringifyJson([server.kind, server.location, args, servedTemplate(setUp)]);
+    const args = server.listReplayArgs(setUp);
+    const key = stringifyJson([server.engine.traits.id, server.location, args, servedTemplate(setUp)]);
     const target = this.#targets.get(key) ?? this.#make(setUp, args);
     this.#targets.set(key, target);
     return target;
@@ -58,24 +33,27 @@ export class Servers {
   }
 
   async #make(setUp: SetUp, serverArgs: string[]): Promise<Target> {
-    const { kind, location, label, model } = setUp.server;
-    if (isLive(setUp)) return this.#connect(setUp);
-    const { replay } = REPLAY_ENGINES.find((engine) => engine.replay.option === kind) ?? DEFAULT_ENGINE;
-    const { jobs, timeout, templates, signal, onStep: onProgress } = this.options;
-    const loading = this.#loaded.get(kind) ?? replay.load(jobs);
-    this.#loaded.set(kind, loading);
-    const options = { jobs, timeout, templates, model, serverArgs, onProgress };
+    const { engine, location, label } = setUp.server;
+    if (!engine.replay) return this.#connect(location);
+    const { jobs, timeout, templates, model, signal, onStep: onProgress } = this.options;
+    const creator = this.#creators.get(engine) ?? engine.replay.load(jobs);
+    this.#creators.set(engine, creator);
     const text = servedTemplate(setUp);
-    const own = text === undefined ? undefined : { text, source: label, model: this.user.model };
-    const { target } = await (await loading)({ location, label, options, formats: this.formats, own });
+    const { target } = await (await creator)({
+      location,
+      label,
+      options: { jobs, timeout, templates, model, serverArgs, onProgress },
+      formats: this.formats,
+      own: text === undefined ? undefined : { text, source: label, model: setUp.model },
+    });
     const mask = await maskFor(location);
     return stoppable(mask ? withMaskedMessages(target, mask) : target, signal);
   }
 
-  async #connect({ server }: SetUp): Promise<Target> {
+  async #connect(address: string): Promise<Target> {
     const { model, repeat, concurrency, timeout, signal } = this.options;
     const { targets } = await createTargets({
-      server: [server.location],
+      server: [address],
       model,
       repeat,
       concurrency,

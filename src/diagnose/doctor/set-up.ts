@@ -1,68 +1,59 @@
 // All that stands between an agent and its model, and the changes that can be made to it.
 import type { AdapterName } from "../../core/adapters.js";
-import type { BuildFacts } from "../../engines/llama-cpp/server/build-facts.js";
-import { editFlags } from "../../engines/llama-cpp/server-command.js";
+import { Program } from "../../engines/program.js";
+import type { Settings, SettingsChange, WrittenCommand } from "../../engines/set-up.js";
 import { type Preamble, withPreambles } from "../../templates/preambles.js";
 
-export const OTHER_ENGINE_KINDS = ["ollama", "vllm", "sglang"] as const;
-
-export type OtherEngine = (typeof OTHER_ENGINE_KINDS)[number];
-
-export interface Server {
-  /** The option that named it. */
-  kind: "llamaServer" | "server" | OtherEngine;
-  /** A path, a command or a URL. */
-  location: string;
-  label: string;
-  /** Only of a llama-server binary. */
-  build?: BuildFacts;
-  /** The name of the user's own model, on Ollama. */
-  model?: string;
+/** A running server at an address. Nothing of it can be changed from outside. */
+export class LiveServer extends Program {
+  writeCommand(): WrittenCommand {
+    return { words: [], caveats: [] };
+  }
 }
 
-export interface SetUp {
-  server: Server;
-  args: readonly string[];
-  /** Ollama is set up through these. */
-  variables?: Record<string, string>;
-  /** Without any preamble. A live server has its own. */
-  template?: string;
+/** Its `template` is without any preamble. A live server has its own. */
+export interface SetUp extends Settings {
+  server: Program;
   preambles: readonly Preamble[];
-  /** The context that one request had in a recording. Flags that set a size win over it. */
-  recordedContext?: number;
   adapters: readonly AdapterName[];
   relax: readonly string[];
   repair: boolean;
 }
 
-export interface SetUpChange {
-  /** What to do, in a sentence. No two changes have the same. */
-  step: string;
-  add?: string[];
-  /** The long names of flags. */
-  drop?: string[];
-  variables?: Record<string, string>;
-  /** One with a name has to be saved under it. */
-  template?: { text: string; name?: string };
+export interface SetUpChange extends SettingsChange {
   preamble?: Preamble;
-  server?: Server;
+  server?: Program;
   adapter?: AdapterName;
   relax?: string[];
   repair?: boolean;
-  /** What it costs, or what the puppet cannot show of it. */
-  caveat?: string;
 }
 
 export const AS_IT_IS = { preambles: [], adapters: [], relax: [], repair: false } as const;
 
-function applyChange(setUp: SetUp, change: SetUpChange): SetUp {
-  const { add = [], drop = [], template, preamble, server, adapter, relax = [], repair } = change;
+/** One engine's flags and variables mean nothing to another. */
+export function onServer(setUp: SetUp, server: Program): SetUp {
+  if (server.engine === setUp.server.engine) return { ...setUp, server };
+  return { ...setUp, server, front: undefined, args: [], variables: [], fixedContext: undefined };
+}
+
+function changeSettings(
+  { server: { syntax }, args, variables }: SetUp,
+  { add = [], drop = [], variables: set = {} }: SettingsChange,
+): Pick<Settings, "args" | "variables"> {
+  const changedFlags = [...drop, ...syntax.list(add).map(({ name }) => name)];
+  const kept = variables.filter(({ name, flag = "" }) => !(name in set) && !changedFlags.includes(flag));
+  return {
+    args: syntax.edit(args, drop, add),
+    variables: [...kept, ...Object.entries(set).map(([name, value]) => ({ name, value }))],
+  };
+}
+
+function applyChange(before: SetUp, change: SetUpChange): SetUp {
+  const { template, preamble, server, adapter, relax = [], repair } = change;
+  const setUp = server ? onServer(before, server) : before;
   return {
     ...setUp,
-    server: server ?? setUp.server,
-    // One engine's flags mean nothing to another.
-    args: server && server.kind !== setUp.server.kind ? [] : editFlags(setUp.args, drop, add),
-    variables: { ...setUp.variables, ...change.variables },
+    ...changeSettings(setUp, change),
     template: template?.text ?? setUp.template,
     preambles: preamble ? [...setUp.preambles, preamble] : setUp.preambles,
     adapters: adapter ? [...new Set([...setUp.adapters, adapter])] : setUp.adapters,
@@ -78,13 +69,4 @@ export const applyChanges = (base: SetUp, changes: readonly SetUpChange[]): SetU
 export const servedTemplate = ({ template, preambles }: SetUp): string | undefined =>
   template && withPreambles(template, preambles);
 
-export const isLive = ({ server }: Pick<SetUp, "server">): boolean => server.kind === "server";
-
-export const isOtherEngine = (server: Server): server is Server & { kind: OtherEngine } =>
-  server.kind !== "llamaServer" && server.kind !== "server";
-
-/** The flag that names such a server to `conform run`. */
-export const targetFlag = ({ kind }: Server): string => (kind === "llamaServer" ? "llama-server" : kind);
-
-/** These have to be told which parsers to use. */
-export const namesParsers = ({ kind }: Server): boolean => kind === "vllm" || kind === "sglang";
+export const isLive = ({ server }: Pick<SetUp, "server">): boolean => server instanceof LiveServer;

@@ -2,21 +2,19 @@
 import { listTemplateScenarios, writeScenarioCase } from "../../cases/from-template/scenario-cases.js";
 import type { CaseWriters, TemplateCase } from "../../cases/from-template/template-case.js";
 import { declaredTools } from "../../core/request.js";
-import { editFlags } from "../../engines/llama-cpp/server-command.js";
-import { llamaCppTraits } from "../../engines/llama-cpp/traits.js";
 import { findWriters } from "../../replay/template-cases.js";
 import { asArray, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
-import { AS_IT_IS, isLive, isOtherEngine, type SetUp } from "./set-up.js";
+import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
 
 export const TEMPLATE_FILE = "template.jinja";
 
 /** These are seldom written, whatever the agent. */
 const RARE = ["large-integer", "markers-in-string", "draft-in-reasoning", "cut-off-call"];
 
-export const thinksByDefault = ({ args }: SetUp): boolean =>
-  !llamaCppTraits.parsingFacts(args, {}).thinkingOff;
+export const thinksByDefault = (setUp: SetUp): boolean =>
+  !setUp.server.engine.traits.parsingFacts(setUp.server.listArgs(setUp), {}).thinkingOff;
 
 export const toRequests = (written: TemplateCase): TestRequest[] =>
   "data" in written ? [{ data: { ...written.data, id: written.id } }] : [];
@@ -65,10 +63,8 @@ export class TemplateRequests {
 
   async #write(setUp: SetUp, template: string): Promise<Written> {
     const { formats } = this.servers;
-    const args = editFlags(setUp.args, ["--no-jinja", "--chat-template"], ["--jinja"]);
-    const renderers = isOtherEngine(setUp.server)
-      ? []
-      : [await this.servers.targetFor({ ...setUp, ...AS_IT_IS, args })];
+    const settings = setUp.server.forRendering(setUp);
+    const renderers = settings ? [await this.servers.targetFor({ ...setUp, ...settings, ...AS_IT_IS })] : [];
     const found = await findWriters(template, formats, renderers);
     if (found.writers.length === 0) return { requests: [] };
     const { format } = formats.readTemplate(template);

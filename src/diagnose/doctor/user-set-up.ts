@@ -1,178 +1,137 @@
-// Reads what the user runs from the doctor's options: the servers, the flags, the model's header and the template.
+// Reads what the user runs from the doctor's options: the servers, and the settings of the first.
 import { maskFor } from "../../cases/redaction/command-secrets.js";
-import { ignore, labelled, serverKey } from "../../core/options.js";
-import { Binary } from "../../engines/llama-cpp/puppet/binary.js";
-import { readBuildFacts } from "../../engines/llama-cpp/server/build-facts.js";
-import {
-  type FlagVariable,
-  flagVariables,
-  parsingArgsIn,
-} from "../../engines/llama-cpp/server/environment.js";
-import {
-  listUncheckedFlags,
-  readFlag,
-  splitCommand,
-  usesFlag,
-} from "../../engines/llama-cpp/server-command.js";
+import { ignore, labelled } from "../../core/options.js";
+import type { Engine } from "../../engines/engine.js";
+import { genericEngine } from "../../engines/generic.js";
+import type { Program } from "../../engines/program.js";
+import { DEFAULT_ENGINE, REPLAY_ENGINES } from "../../engines/registry.js";
+import type { ServerCommand } from "../../engines/set-up.js";
 import { loadFormats } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
-import { readTemplateFile } from "../../templates/files.js";
-import { readHubModelHeader } from "../../templates/hub-model.js";
-import { type ModelHeader, readModelHeader } from "../../templates/model-file.js";
+import { isAddress } from "../../replay/targets/engine-target.js";
 import { withPublishedFormat } from "../../templates/published-format.js";
-import { templateFrom } from "../../templates/sources.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, serverUrl } from "../../util/http.js";
-import { shellQuoted } from "../../util/text.js";
-import { describeUnchecked, listEngineServers, readEngineCommand, readEngineSetUp } from "./engine-set-up.js";
 import type { DoctorOptions } from "./options.js";
-import { isOtherEngine, type Server } from "./set-up.js";
-
-const VARIABLES_WITH_VALUES = [
-  ...["--model", "--hf-repo", "--hf-file", "--chat-template", "--chat-template-file"],
-  ...["--ctx-size", "--parallel", "--port", "--host"],
-];
-
-const UNREADABLE_MODELS = {
-  "--model-url": "a model at a URL",
-  "--docker-repo": "a model on Docker Hub",
-  "--models-dir": "a router's models",
-  "--models-preset": "a router's models",
-};
+import { AS_IT_IS, isLive, LiveServer, type SetUp } from "./set-up.js";
 
 export interface UserSetUp {
   /** The first is the one in use. */
-  servers: [Server, ...Server[]];
-  /** For Ollama and vLLM: the words of the command in front of its flags. */
-  program?: string[];
-  /** The server's flags, as they were typed. */
-  typedArgs: string[];
-  /** The same, after those that come from the environment. */
-  args: string[];
-  variables: FlagVariable[];
-  /** Those of Ollama that are taken into account. */
-  serverVariables?: Record<string, string>;
-  /** A context size that the model sets, which no setting of the server changes. */
-  fixedContext?: number;
-  /** The whole command line was given, so a flag that it lacks is not in use. */
-  isWholeCommand: boolean;
-  template?: string;
-  model?: ModelHeader;
+  servers: [Program, ...Program[]];
+  /** As it is, with no change. */
+  setUp: SetUp;
+  /** A hub may be asked about the model, since the user has named one or has allowed it. */
+  mayFetch: boolean;
   formats: Registry;
   notes: string[];
 }
 
-async function toBinaryServer(option: string, isLabelled = true): Promise<Server> {
-  const { label, value: location } = isLabelled ? labelled(option) : { label: undefined, value: option };
-  const mask = (await maskFor(location)) ?? String;
-  const build = await readBuildFacts(new Binary(location, 0)).catch((error) => {
-    throw error instanceof ConformError ? new ConformError(mask(error.message)) : error;
-  });
-  return { kind: "llamaServer", location, label: label ?? mask(location), build };
+export const DOCTOR_ENGINES = REPLAY_ENGINES.filter(({ loadPrograms }) => loadPrograms);
+
+type OwnedCommand = ServerCommand & { engine: Engine };
+
+/** The default engine is asked last, since it takes any wrapper for one of its own. */
+async function findCommandOwner(words: readonly string[]): Promise<OwnedCommand | undefined> {
+  const engines: Engine[] = [...DOCTOR_ENGINES.filter((engine) => engine !== DEFAULT_ENGINE), DEFAULT_ENGINE];
+  for (const engine of words.length > 0 ? engines : []) {
+    const command = (await engine.loadPrograms?.())?.splitCommand?.(words);
+    if (command) return { ...command, engine };
+  }
+  return undefined;
 }
 
-function toLiveServer(option: string): Server {
+async function openProgram(
+  engine: Engine,
+  { label, value: location }: { label?: string; value: string },
+  options: DoctorOptions,
+): Promise<Program[]> {
+  if (isAddress(location))
+    throw new ConformError(
+      `doctor needs the binary for --${engine.replay?.flag}. For a live model, use --server URL`,
+    );
+  const mask = (await maskFor(location)) ?? String;
+  try {
+    const support = await engine.loadPrograms?.();
+    return support ? [await support.open({ engine, location, label: label ?? mask(location), options })] : [];
+  } catch (error) {
+    throw error instanceof ConformError ? new ConformError(mask(error.message)) : error;
+  }
+}
+
+function toLiveServer(option: string, options: DoctorOptions): Program {
   const { label, value: location } = labelled(option);
-  return { kind: "server", location, label: label ?? displayUrl(serverUrl(location)) };
+  return new LiveServer({
+    engine: genericEngine,
+    location,
+    label: label ?? displayUrl(serverUrl(location)),
+    options,
+  });
 }
 
 async function listServers(
-  program: string[],
+  command: OwnedCommand | undefined,
   options: DoctorOptions,
-  started?: Server,
 ): Promise<UserSetUp["servers"]> {
-  const { llamaServer = [], server = [] } = options;
-  const own = program.length > 1 ? [program.map(shellQuoted).join(" ")] : program;
-  const builds = await Promise.all([
-    ...own.map((location) => toBinaryServer(location, false)),
-    ...llamaServer.map((option) => toBinaryServer(option)),
+  const opened = await Promise.all([
+    ...(command ? [openProgram(command.engine, { value: command.location }, options)] : []),
+    ...DOCTOR_ENGINES.flatMap((engine) =>
+      (options[engine.replay.option] ?? []).map((option) => openProgram(engine, labelled(option), options)),
+    ),
   ]);
-  const binaries = [...(started ? [started] : []), ...builds, ...listEngineServers(options)];
-  if (server.length > 0 && binaries.length > 0)
+  const live = (options.server ?? []).map((option) => toLiveServer(option, options));
+  if (live.length > 0 && opened.length > 0)
     throw new ConformError(
       "give either --server, or binaries to try. A live model and the puppet cannot be compared",
     );
-  const [first, ...others] = [...binaries, ...server.map(toLiveServer)];
+  const [first, ...others] = [...opened.flat(), ...live];
+  const flags = DOCTOR_ENGINES.map(({ replay }) => `--${replay.flag} ${replay.placeholder}`).join(", ");
   if (!first)
     throw new ConformError(
-      "doctor needs your server: its command line after --, or --llama-server BIN, --ollama BIN, --vllm BIN or --server URL",
+      `doctor needs your server: its command line after --, or ${flags} or --server URL`,
     );
   return [first, ...others];
 }
 
-async function readModel(args: string[], { modelFile }: DoctorOptions): Promise<ModelHeader | undefined> {
-  if (modelFile !== undefined) return readModelHeader(modelFile);
-  const name = readFlag(args, "--hf-repo");
-  if (name !== undefined)
-    return readHubModelHeader({
-      name,
-      file: readFlag(args, "--hf-file"),
-      token: readFlag(args, "--hf-token"),
-    });
-  const file = readFlag(args, "--model");
-  return file === undefined || usesFlag(args, "--model-url") ? undefined : readModelHeader(file);
-}
-
-async function readTemplate(
-  args: string[],
-  options: DoctorOptions,
-  model?: ModelHeader,
-): Promise<string | undefined> {
-  const file = readFlag(args, "--chat-template-file");
-  if (file !== undefined) return readTemplateFile(file);
-  const inline = readFlag(args, "--chat-template");
-  if (inline !== undefined && isJinja(inline)) return inline;
-  if (options.template !== undefined) return templateFrom(options.template, serverKey());
-  if (model && !model.template)
-    throw new ConformError(
-      "the model's header holds no chat template. Give the server one with --chat-template-file",
-    );
-  const unreadable = Object.entries(UNREADABLE_MODELS).find(([flag]) => usesFlag(args, flag));
-  if (!model && unreadable)
-    throw new ConformError(
-      `doctor cannot read ${unreadable[1]} (${unreadable[0]}). Name one GGUF file with --model-file, or its template with --template`,
-    );
-  return model?.template;
-}
-
-/** `--chat-template` takes a template's text, or the name of one that is built in. */
-export const isJinja = (value: string): boolean => /\{[{%]/.test(value);
-
-const argsOfVariables = (variables: FlagVariable[]): string[] => [
-  ...parsingArgsIn(variables),
-  ...variables.flatMap(({ flag, value }) => (VARIABLES_WITH_VALUES.includes(flag) ? [flag, value] : [])),
-];
+const describeUnchecked = (flags: string[] = []): string[] =>
+  flags.length > 0
+    ? [`These flags were not checked, since they need the real model: ${flags.join(" ")}.`]
+    : [];
 
 export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> {
-  const { command = [], serverArgs = [], warn = ignore } = options;
-  const engineCommand = readEngineCommand(options);
-  const { program, args: commandArgs } = splitCommand(engineCommand ? [] : command);
-  const typedArgs = [...commandArgs, ...serverArgs];
-  const servers = await listServers(program, options, engineCommand?.server);
-  if (isOtherEngine(servers[0])) return readEngineSetUp(servers, engineCommand, options);
-  const isOwnTemplateGiven = options.template !== undefined || options.modelFile !== undefined;
-  if (servers[0].kind === "server" && (typedArgs.length > 0 || isOwnTemplateGiven))
+  const { command: words = [], serverArgs = [], paths = [], client = [], warn = ignore } = options;
+  const command = await findCommandOwner(words);
+  const servers = await listServers(command, options);
+  const [server] = servers;
+  const args = [...(command?.args ?? words), ...serverArgs];
+  if (
+    isLive({ server }) &&
+    (args.length > 0 || options.template !== undefined || options.modelFile !== undefined)
+  )
     throw new ConformError(
       "a live server has its own template and flags. To have others tried, give its command line after --",
     );
 
-  const variables = program.length > 0 ? await flagVariables(command) : [];
-  const args = [...argsOfVariables(variables), ...typedArgs];
-  const model = await readModel(args, options);
-  const template = await readTemplate(args, options, model);
-  const source = readFlag(args, "--chat-template-file") ?? options.template ?? readFlag(args, "--model");
   const known = await loadFormats(options.formats);
-  const formats = template && source ? await withPublishedFormat(known, template, source, warn) : known;
-  const notes = describeUnchecked(listUncheckedFlags(typedArgs));
+  const {
+    templateSource,
+    isFromHub = false,
+    uncheckedFlags,
+    notes = [],
+    ...settings
+  } = await server.readSettings({
+    front: command?.front,
+    args,
+    formats: known,
+    checksAgents: paths.length === 0 || client.length > 0,
+    mayFetch: options.fetchTemplate ?? false,
+  });
+  const { template } = settings;
   return {
     servers,
-    typedArgs,
-    args,
-    variables,
-    isWholeCommand: program.length > 0,
-    template,
-    model,
-    formats,
-    notes,
+    setUp: { ...settings, ...AS_IT_IS, server },
+    mayFetch: options.fetchTemplate ?? isFromHub,
+    formats:
+      template && templateSource ? await withPublishedFormat(known, template, templateSource, warn) : known,
+    notes: [...describeUnchecked(uncheckedFlags), ...notes],
   };
 }

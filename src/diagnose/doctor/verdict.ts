@@ -1,13 +1,15 @@
 // Comes to a verdict on one subject.
-import { type Check, WARNINGS_TO_CURE } from "../../core/diagnosis.js";
+import { propertiesOf } from "../../assert/rules/index.js";
+import type { Check } from "../../core/diagnosis.js";
 import type { Finding } from "../../core/result.js";
+import type { Program } from "../../engines/program.js";
 import { ConformError } from "../../util/errors.js";
 import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
 import { type FixContext, writeFix } from "./fix.js";
 import type { Question } from "./question.js";
 import { writeReportCommands } from "./report-commands.js";
 import type { Search, TestedSetUp } from "./search.js";
-import { isLive, isOtherEngine } from "./set-up.js";
+import { isLive } from "./set-up.js";
 
 /** A replay can show only these layers to be innocent. */
 const CURED_BY_A_BUILD = ["server", "unknown"];
@@ -30,11 +32,14 @@ function untried({ subject, recorded }: Question, note: string): Check {
   };
 }
 
+const howToCapture = ({ engine }: Program): string =>
+  engine.rawOutputRequest ? "--ask-raw" : `-- ${engine.traits.title} ARGS`;
+
 /** Why a recorded failure cannot be shown on this set-up, if it cannot. */
 async function findObstacle(question: Question): Promise<string | undefined> {
   const { base, recorded } = question;
   if (!recorded) return undefined;
-  if (base.template === undefined && base.server.kind === "llamaServer")
+  if (base.template === undefined && base.server.abilities.needsTemplate)
     return "Nothing was tried, since the recording holds no template. Give it with --template, or your server's command line after --.";
   const { required } = await question.listRequests(base);
   if (required.length === 0) return "Nothing was tried, since its request cannot be sent again.";
@@ -43,7 +48,7 @@ async function findObstacle(question: Question): Promise<string | undefined> {
       ? "It has no fault, so nothing was sent to the live model."
       : undefined;
   if (required.every(({ data }) => data.needs_output))
-    return `Nothing was tried, since its raw output was not captured. Record it again with conform record ${isOtherEngine(base.server) ? "--ask-raw" : "-- llama-server ARGS"}.`;
+    return `Nothing was tried, since its raw output was not captured. Record it again with conform record ${howToCapture(base.server)}.`;
   const isOverflow = recorded.findings.some(({ rule }) => rule === "context-overflow");
   const isUncounted = isOverflow && required.every(({ neededTokens }) => neededTokens === undefined);
   return isUncounted ? "Nothing was tried, since the size of that server's context is not known." : undefined;
@@ -69,9 +74,7 @@ async function explainPass(
   const wasReplayed = start.tested.some(({ test }) => test.origin);
   const liesInBuild = findings.every(({ layer }) => CURED_BY_A_BUILD.includes(layer));
   const { version } = (await (await runner.servers.targetFor(base)).identify?.()) ?? {};
-  const isSameBuild = isOtherEngine(base.server)
-    ? !build || version === build
-    : base.server.build?.isBuild(build);
+  const isSameBuild = base.server.isBuild(build) ?? (!build || version === build);
   if (!wasReplayed || !liesInBuild || isSameBuild)
     return untried(
       question,
@@ -164,7 +167,7 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
   }
   const advice = incurable.finding?.next === undefined ? [] : [incurable.finding.next];
   const report_commands =
-    incurable.finding && writeReportCommands(incurable.test, best.setUp, context.folder);
+    incurable.finding && (await writeReportCommands(incurable.test, best.setUp, context));
   return {
     ...shared,
     verdict: "broken",
@@ -179,7 +182,8 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
 /** A recording that had no error works, unless its replay shows one or a cure is found for a warning. */
 function judgeMildly(check: Check, recorded: Finding[]): Check {
   const { subject, tried, similar, fix, note } = check;
-  const isWarning = ({ rule, severity }: Finding) => severity !== "error" || WARNINGS_TO_CURE.includes(rule);
+  const isWarning = ({ rule, severity }: Finding) =>
+    severity !== "error" || propertiesOf(rule).warningIsWorthCuring;
   const isStopped = check.cause !== undefined && check.findings.length === 0;
   if (isStopped || !check.findings.every(isWarning)) return check;
   // An agent whose cache is lost is slow, but it works.

@@ -62,6 +62,7 @@ export const llamaCppEngine = {
   wroteError: isOwnError,
   describe,
 
+  loadPrograms: async () => (await import("./set-up/program.js")).llamaServerSupport,
   replay: {
     option: "llamaServer",
     flag: "llama-server",

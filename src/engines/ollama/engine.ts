@@ -38,6 +38,7 @@ export const ollamaEngine: Engine<"ollama"> = {
   addressVariable: "OLLAMA_HOST",
   fetchFacts,
 
+  loadPrograms: async () => (await import("./set-up/program.js")).ollamaSupport,
   replay: {
     option: "ollama",
     flag: "ollama",

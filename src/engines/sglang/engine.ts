@@ -6,6 +6,7 @@ import { sglangTraits } from "./traits.js";
 
 export const sglangEngine = defineEngine({
   traits: sglangTraits,
+  loadPrograms: async () => (await import("./set-up/program.js")).sglangSupport,
   replay: {
     option: "sglang",
     flag: "sglang",

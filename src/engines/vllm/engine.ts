@@ -35,6 +35,7 @@ export const vllmEngine: Engine<"vllm"> = {
   explainMissingOutput,
   rawOutputRequest,
 
+  loadPrograms: async () => (await import("./set-up/program.js")).vllmSupport,
   replay: {
     option: "vllm",
     flag: "vllm",

@@ -1,0 +1,143 @@
+// A llama-server binary, or a command that wraps one.
+import { existsSync } from "node:fs";
+import { shellQuoted, wordsOfCommand } from "../../../util/text.js";
+import { type GivenSettings, type NamedProgram, Program, type ProgramSupport } from "../../program.js";
+import type { Access, CommandPlan, ContextLimit, Settings, SetUpNeed, WrittenCommand } from "../../set-up.js";
+import { llamaFlags, parsingFlags } from "../flags.js";
+import { Binary } from "../puppet/binary.js";
+import { type BuildFacts, readBuildFacts } from "../server/build-facts.js";
+import { splitCommand } from "../server-command.js";
+import { lacksJinjaFlag, listChanges } from "./changes.js";
+import { isJinja, readSettings, withVariables } from "./settings.js";
+
+const DEFAULT_PORT = "8080";
+const UNKNOWN_MODEL = "MODEL.gguf";
+const MODEL_FLAGS = ["--model", "--hf-repo", "--model-url", "--docker-repo"];
+
+/** How many slots divide the context among themselves. */
+function countContextShares(args: readonly string[]): number {
+  const slots = Number(llamaFlags.value(args, "--parallel"));
+  return slots > 1 && !llamaFlags.has(args, "--kv-unified") ? slots : 1;
+}
+
+/** The flags that name the model and its template, where the user gave those to the doctor and not to the server. */
+function listModelArgs(
+  args: readonly string[],
+  { givenModelFile, givenTemplate = "" }: CommandPlan,
+): string[] {
+  const endsWith = (extension: string): boolean => givenTemplate.toLowerCase().endsWith(extension);
+  const namesModel = MODEL_FLAGS.some((flag) => llamaFlags.has(args, flag));
+  return [
+    ...(namesModel ? [] : ["-m", givenModelFile ?? (endsWith(".gguf") ? givenTemplate : UNKNOWN_MODEL)]),
+    ...(endsWith(".jinja") ? ["--chat-template-file", givenTemplate] : []),
+  ];
+}
+
+class LlamaServerProgram extends Program {
+  override readonly abilities = {
+    templateFlag: "--chat-template",
+    needsTemplate: true,
+    takesCaseFlags: true,
+  };
+  override readonly syntax = llamaFlags;
+  override readonly howToNameModel = "-m or -hf among the server's flags, or --model-file or --template";
+
+  constructor(
+    named: NamedProgram,
+    readonly build: BuildFacts,
+  ) {
+    super(named);
+  }
+
+  override readSettings(given: GivenSettings) {
+    return readSettings(given, this.options);
+  }
+
+  override listArgs(settings: Settings): string[] {
+    return withVariables(settings);
+  }
+
+  override listReplayArgs(settings: Settings): string[] {
+    const args = withVariables(settings);
+    const named = llamaFlags.value(args, "--chat-template");
+    return [
+      ...parsingFlags(args).filter((word) => word !== "--jinja" || llamaFlags.has(args, "--no-jinja")),
+      ...(lacksJinjaFlag(settings, this.build) ? ["--no-jinja"] : []),
+      ...(named === undefined || isJinja(named) ? [] : ["--chat-template", named]),
+    ];
+  }
+
+  override forRendering(settings: Settings): Settings {
+    const args = llamaFlags.edit(withVariables(settings), ["--no-jinja", "--chat-template"], ["--jinja"]);
+    return { ...settings, args, variables: [] };
+  }
+
+  override meet(need: SetUpNeed, settings: Settings) {
+    return listChanges(need, settings, this.build);
+  }
+
+  override findContext(settings: Settings): ContextLimit {
+    const args = withVariables(settings);
+    const given = llamaFlags.value(args, "--ctx-size");
+    if (given === undefined && !settings.front) return { size: settings.recordedContext };
+    const total = Number(given ?? this.build.defaultContext) || settings.model?.contextLength;
+    return { size: total && Math.floor(total / countContextShares(args)) };
+  }
+
+  override giveContext(size: number, settings: Settings) {
+    return { add: ["--ctx-size", String(size * countContextShares(withVariables(settings)))] };
+  }
+
+  override readAccess(settings: Settings): Access {
+    const args = withVariables(settings);
+    const host = llamaFlags.value(args, "--host");
+    const speaksTls = llamaFlags.has(args, "--ssl-cert-file");
+    const asksForKey = llamaFlags.has(args, "--api-key") || llamaFlags.has(args, "--api-key-file");
+    const access = {
+      host,
+      port: llamaFlags.value(args, "--port") ?? DEFAULT_PORT,
+      isGuarded: speaksTls || asksForKey,
+    };
+    if (speaksTls) return { ...access, proxyObstacle: "speaks TLS" };
+    return host?.endsWith(".sock") ? { ...access, proxyObstacle: "listens on a Unix socket" } : access;
+  }
+
+  override isBuild(build: string): boolean {
+    return this.build.isBuild(build);
+  }
+
+  writeCommand(settings: Settings, plan: CommandPlan): WrittenCommand {
+    const inUse = withVariables(settings);
+    // Without the user's whole command, the puppet ran with --jinja.
+    const needsJinja = !settings.front && this.build.needsJinjaFlag && !llamaFlags.has(inUse, "--jinja");
+    const given = [...listModelArgs(inUse, plan), ...settings.args, ...(needsJinja ? ["--jinja"] : [])];
+    const saved = plan.savedTemplate === undefined ? [] : ["--chat-template-file", plan.savedTemplate];
+    // The proxy reads the log, and keeps it quiet itself.
+    const drop = [
+      ...(saved.length > 0 ? ["--chat-template"] : []),
+      ...(plan.isBehindProxy ? ["--log-disable"] : []),
+    ];
+    const args = llamaFlags.edit(given, drop, saved);
+    const prefix = plan.isBehindProxy ? llamaFlags.value(inUse, "--api-prefix") : undefined;
+    return {
+      words: [...(existsSync(this.location) ? [this.location] : wordsOfCommand(this.location)), ...args],
+      caveats: [
+        ...(args.includes(UNKNOWN_MODEL)
+          ? [`Put your model and your other flags in place of ${UNKNOWN_MODEL}.`]
+          : []),
+        ...(prefix ? [`Take ${prefix} out of the agent's address, since the proxy adds it.`] : []),
+      ],
+    };
+  }
+}
+
+export const llamaServerSupport: ProgramSupport = {
+  /** A wrapper may have any name. Its help shows whether it starts llama-server. */
+  splitCommand(words) {
+    const { program, args } = splitCommand(words);
+    const [only] = program;
+    if (only === undefined) return undefined;
+    return { location: program.length > 1 ? program.map(shellQuoted).join(" ") : only, front: program, args };
+  },
+  open: async (named) => new LlamaServerProgram(named, await readBuildFacts(new Binary(named.location, 0))),
+};

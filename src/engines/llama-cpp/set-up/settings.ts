@@ -1,0 +1,100 @@
+// Reads how a user's llama-server is set up: its flags and variables, its model's header and its template.
+import { serverKey } from "../../../core/options.js";
+import type { TargetOptions } from "../../../replay/targets/options.js";
+import { readTemplateFile } from "../../../templates/files.js";
+import { readHubModelHeader } from "../../../templates/hub-model.js";
+import { type ModelHeader, readModelHeader } from "../../../templates/model-file.js";
+import { templateFrom } from "../../../templates/sources.js";
+import { ConformError } from "../../../util/errors.js";
+import type { GivenSettings } from "../../program.js";
+import type { Settings, UserSettings } from "../../set-up.js";
+import { isParsingFlag, llamaFlags } from "../flags.js";
+import { flagVariables, parsingArgsIn } from "../server/environment.js";
+
+/** Besides the parsing flags, these are taken into account. Any other flag needs the real model. */
+const UNDERSTOOD_VALUES = [
+  ...["--model", "--hf-repo", "--hf-file", "--hf-token", "--chat-template", "--chat-template-file"],
+  ...["--ctx-size", "--parallel", "--alias", "--host", "--port", "--api-prefix"],
+  ...["--api-key", "--api-key-file", "--ssl-cert-file", "--ssl-key-file"],
+];
+const UNDERSTOOD = [...UNDERSTOOD_VALUES, "--kv-unified"];
+
+const UNREADABLE_MODELS = {
+  "--model-url": "a model at a URL",
+  "--docker-repo": "a model on Docker Hub",
+  "--models-dir": "a router's models",
+  "--models-preset": "a router's models",
+};
+
+/** `--chat-template` takes a template's text, or the name of one that is built in. */
+export const isJinja = (value: string): boolean => /\{[{%]/.test(value);
+
+/** The flags come last, since they win over the variables. */
+export function withVariables({ args, variables }: Pick<Settings, "args" | "variables">): string[] {
+  const flagged = variables.flatMap(({ flag, ...variable }) => (flag ? { flag, ...variable } : []));
+  const understood = flagged.flatMap(({ flag, value }) =>
+    UNDERSTOOD_VALUES.includes(flag) ? [flag, value] : [],
+  );
+  return [...parsingArgsIn(flagged), ...understood, ...args];
+}
+
+const listUncheckedFlags = (args: readonly string[]): string[] =>
+  llamaFlags
+    .list(args)
+    .filter(({ name }) => !UNDERSTOOD.includes(name) && !isParsingFlag(name))
+    .flatMap(({ words }) => words.slice(0, 1));
+
+async function readModel(args: string[], { modelFile }: TargetOptions): Promise<ModelHeader | undefined> {
+  if (modelFile !== undefined) return readModelHeader(modelFile);
+  const name = llamaFlags.value(args, "--hf-repo");
+  if (name !== undefined)
+    return readHubModelHeader({
+      name,
+      file: llamaFlags.value(args, "--hf-file"),
+      token: llamaFlags.value(args, "--hf-token"),
+    });
+  const file = llamaFlags.value(args, "--model");
+  return file === undefined || llamaFlags.has(args, "--model-url") ? undefined : readModelHeader(file);
+}
+
+async function readTemplate(
+  args: string[],
+  options: TargetOptions,
+  model?: ModelHeader,
+): Promise<string | undefined> {
+  const file = llamaFlags.value(args, "--chat-template-file");
+  if (file !== undefined) return readTemplateFile(file);
+  const inline = llamaFlags.value(args, "--chat-template");
+  if (inline !== undefined && isJinja(inline)) return inline;
+  if (options.template !== undefined) return templateFrom(options.template, serverKey());
+  if (model && !model.template)
+    throw new ConformError(
+      "the model's header holds no chat template. Give the server one with --chat-template-file",
+    );
+  const unreadable = Object.entries(UNREADABLE_MODELS).find(([flag]) => llamaFlags.has(args, flag));
+  if (!model && unreadable)
+    throw new ConformError(
+      `doctor cannot read ${unreadable[1]} (${unreadable[0]}). Name one GGUF file with --model-file, or its template with --template`,
+    );
+  return model?.template;
+}
+
+export async function readSettings(
+  { front, args: typed }: GivenSettings,
+  options: TargetOptions,
+): Promise<UserSettings> {
+  const variables = front ? await flagVariables(front) : [];
+  const args = withVariables({ args: typed, variables });
+  const model = await readModel(args, options);
+  return {
+    front,
+    args: typed,
+    variables,
+    model,
+    template: await readTemplate(args, options, model),
+    templateSource:
+      llamaFlags.value(args, "--chat-template-file") ?? options.template ?? llamaFlags.value(args, "--model"),
+    isFromHub: llamaFlags.has(args, "--hf-repo"),
+    uncheckedFlags: listUncheckedFlags(typed),
+  };
+}

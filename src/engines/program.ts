@@ -1,0 +1,143 @@
+// One installed server of an engine, as the doctor sees it. An engine overrides whatever is particular to it.
+import type { Api } from "../core/request.js";
+import type { Registry } from "../formats/registry.js";
+import type { TargetOptions } from "../replay/targets/options.js";
+import { loadOwnTemplate } from "../replay/targets/own-template.js";
+import { ConformError } from "../util/errors.js";
+import type { JsonObject } from "../util/json.js";
+import type { Engine } from "./engine.js";
+import { FlagSyntax } from "./flags.js";
+import type {
+  Access,
+  CommandPlan,
+  ContextLimit,
+  ServerCommand,
+  Settings,
+  SettingsChange,
+  SetUpNeed,
+  UserSettings,
+  WrittenCommand,
+} from "./set-up.js";
+
+/** What an engine offers the doctor. */
+export interface ProgramSupport {
+  /** Undefined unless the words start this engine's server. */
+  splitCommand?(words: readonly string[]): ServerCommand | undefined;
+  /** Starts no server. */
+  open(named: NamedProgram): Program | Promise<Program>;
+}
+
+export interface NamedProgram {
+  engine: Engine;
+  /** A path, a command or a URL. */
+  location: string;
+  label: string;
+  options: TargetOptions;
+}
+
+export interface GivenSettings extends Pick<Settings, "front" | "args"> {
+  formats: Registry;
+  /** Agents are checked, whose calls a template has to write. */
+  checksAgents: boolean;
+  /** The user lets a template be downloaded that they have not named. */
+  mayFetch: boolean;
+}
+
+export interface Abilities {
+  /** The flag that gives it a template. Without one, its template cannot be changed. */
+  templateFlag?: string;
+  /** It cannot replay anything without a template. */
+  needsTemplate?: boolean;
+  /** The `server_args` of cases and recordings are its flags. */
+  takesCaseFlags?: boolean;
+  /** Only its parsers run, so that no request reaches it and no proxy can stand before it. */
+  onlyParses?: boolean;
+  /** The APIs on which it can be tried, and shows its raw output. Default: all. */
+  apis?: readonly Api[];
+}
+
+export abstract class Program {
+  readonly engine: Engine;
+  readonly location: string;
+  readonly label: string;
+  readonly options: TargetOptions;
+  readonly abilities: Abilities = {};
+  readonly syntax = new FlagSyntax();
+  /** What to give the doctor, as the rest of a sentence. */
+  readonly howToNameModel: string = "--template";
+
+  constructor({ engine, location, label, options }: NamedProgram) {
+    this.engine = engine;
+    this.location = location;
+    this.label = label;
+    this.options = options;
+  }
+
+  abstract writeCommand(settings: Settings, plan: CommandPlan): WrittenCommand;
+
+  async readSettings({ front, args }: GivenSettings): Promise<UserSettings> {
+    const own = await loadOwnTemplate({ ...this.options, serverArgs: [] });
+    return {
+      front,
+      args,
+      variables: [],
+      template: own?.text,
+      templateSource: own?.source,
+      model: own?.model,
+    };
+  }
+
+  /** The flags that are in force, also through variables. */
+  listArgs({ args }: Settings): readonly string[] {
+    return args;
+  }
+
+  /** The flags that make a replay parse as this server does. */
+  listReplayArgs({ args }: Settings): string[] {
+    return this.engine.replay?.sortFlags?.(args).passed ?? [];
+  }
+
+  /** The settings under which its replay shows how a template writes. Undefined if it cannot. */
+  forRendering(_settings: Settings): Settings | undefined {
+    return undefined;
+  }
+
+  /** The changes that may meet the need, the least invasive first. */
+  meet(_need: SetUpNeed, _settings: Settings): SettingsChange[] {
+    return [];
+  }
+
+  findContext({ recordedContext }: Settings, _request: JsonObject): ContextLimit {
+    return { size: recordedContext };
+  }
+
+  /** What gives each request this many tokens. Undefined if nothing can. */
+  giveContext(_size: number, _settings: Settings): Pick<SettingsChange, "add" | "variables"> | undefined {
+    return undefined;
+  }
+
+  readAccess(_settings: Settings): Access {
+    return {};
+  }
+
+  /** Whether it is the build that a recording names. Undefined if only its start would tell. */
+  isBuild(_build: string): boolean | undefined {
+    return undefined;
+  }
+
+  /** What a verdict on it presumes. `parsedWith` has each set of flags with which a replay has parsed. */
+  listPresumptions(_settings: Settings, _parsedWith: readonly string[]): string[] {
+    return [];
+  }
+}
+
+/** For an engine whose binary stands at `binaryAt`, and is run by the doctor with no wrapper. */
+export function withoutWrapper(words: readonly string[], binaryAt: number): ServerCommand | undefined {
+  const location = words[binaryAt];
+  if (location === undefined) return undefined;
+  if (binaryAt > 0)
+    throw new ConformError(`doctor runs ${location} itself, so leave out what stands in front of it`);
+  const firstFlag = words.findIndex((word) => word.startsWith("-"));
+  const front = words.slice(0, firstFlag < 0 ? undefined : firstFlag);
+  return { location, front, args: words.slice(front.length) };
+}
