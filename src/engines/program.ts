@@ -2,7 +2,7 @@
 import type { Api } from "../core/request.js";
 import type { Registry } from "../formats/registry.js";
 import type { TargetOptions } from "../replay/targets/options.js";
-import { loadOwnTemplate } from "../replay/targets/own-template.js";
+import { readModelHeader } from "../templates/model-file.js";
 import { ConformError } from "../util/errors.js";
 import type { JsonObject } from "../util/json.js";
 import type { Engine } from "./engine.js";
@@ -41,6 +41,8 @@ export interface GivenSettings extends Pick<Settings, "front" | "args"> {
   checksAgents: boolean;
   /** The user lets a template be downloaded that they have not named. */
   mayFetch: boolean;
+  /** From wherever `--template` can name one. */
+  templateFrom(source: string): Promise<string>;
 }
 
 export interface Abilities {
@@ -75,16 +77,12 @@ export abstract class Program {
 
   abstract writeCommand(settings: Settings, plan: CommandPlan): WrittenCommand;
 
-  async readSettings({ front, args }: GivenSettings): Promise<UserSettings> {
-    const own = await loadOwnTemplate({ ...this.options, serverArgs: [] });
-    return {
-      front,
-      args,
-      variables: [],
-      template: own?.text,
-      templateSource: own?.source,
-      model: own?.model,
-    };
+  async readSettings({ front, args, templateFrom }: GivenSettings): Promise<UserSettings> {
+    const { modelFile, template: source } = this.options;
+    const model = modelFile === undefined ? undefined : await readModelHeader(modelFile);
+    const template = source === undefined ? model?.template : await templateFrom(source);
+    if (template === "") throw new ConformError(`${modelFile} holds no chat template`);
+    return { front, args, variables: [], model, template, templateSource: source ?? modelFile };
   }
 
   /** The flags that are in force, also through variables. */

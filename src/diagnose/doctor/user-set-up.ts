@@ -1,6 +1,6 @@
 // Reads what the user runs from the doctor's options: the servers, and the settings of the first.
 import { maskFor } from "../../cases/redaction/command-secrets.js";
-import { ignore, labelled } from "../../core/options.js";
+import { ignore, labelled, serverKey } from "../../core/options.js";
 import type { Engine } from "../../engines/engine.js";
 import { genericEngine } from "../../engines/generic.js";
 import type { Program } from "../../engines/program.js";
@@ -10,6 +10,7 @@ import { loadFormats } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
 import { isAddress } from "../../replay/targets/engine-target.js";
 import { withPublishedFormat } from "../../templates/published-format.js";
+import { templateFrom } from "../../templates/sources.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, serverUrl } from "../../util/http.js";
 import type { DoctorOptions } from "./options.js";
@@ -122,6 +123,7 @@ export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> 
     front: command?.front,
     args,
     formats: known,
+    templateFrom: (source) => templateFrom(source, serverKey()),
     checksAgents: paths.length === 0 || client.length > 0,
     mayFetch: options.fetchTemplate ?? false,
   });

@@ -1,10 +1,10 @@
 // Ollama, on its own API and on its compatible routes.
-import { basename } from "node:path";
 import { bodyText } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import type { WireExchange } from "../../core/exchange.js";
 import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
+import { isServeCommand } from "./command.js";
 import { isOwnError } from "./errors.js";
 import { askRaw } from "./evidence/ask-raw.js";
 import { fetchFacts, findLoaded } from "./evidence/facts.js";
@@ -68,9 +68,7 @@ export const ollamaEngine: Engine<"ollama"> = {
     };
   },
 
-  // The last word is Ollama's own, whatever wrapper stands in front.
-  ownsCommand: (command) =>
-    /^(?:serve|start)$/.test(command.at(-1) ?? "") && /^ollama/i.test(basename(command.at(-2) ?? "")),
+  ownsCommand: isServeCommand,
   connect: async (url, capture, options) => (await import("./upstream.js")).connect(url, capture, options),
   launch: async (command, port, options) => (await import("./upstream.js")).launch(command, port, options),
 

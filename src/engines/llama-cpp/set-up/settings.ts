@@ -1,10 +1,8 @@
 // Reads how a user's llama-server is set up: its flags and variables, its model's header and its template.
-import { serverKey } from "../../../core/options.js";
 import type { TargetOptions } from "../../../replay/targets/options.js";
 import { readTemplateFile } from "../../../templates/files.js";
 import { readHubModelHeader } from "../../../templates/hub-model.js";
 import { type ModelHeader, readModelHeader } from "../../../templates/model-file.js";
-import { templateFrom } from "../../../templates/sources.js";
 import { ConformError } from "../../../util/errors.js";
 import type { GivenSettings } from "../../program.js";
 import type { Settings, UserSettings } from "../../set-up.js";
@@ -59,14 +57,15 @@ async function readModel(args: string[], { modelFile }: TargetOptions): Promise<
 
 async function readTemplate(
   args: string[],
-  options: TargetOptions,
+  readGiven: () => Promise<string> | undefined,
   model?: ModelHeader,
 ): Promise<string | undefined> {
   const file = llamaFlags.value(args, "--chat-template-file");
   if (file !== undefined) return readTemplateFile(file);
   const inline = llamaFlags.value(args, "--chat-template");
   if (inline !== undefined && isJinja(inline)) return inline;
-  if (options.template !== undefined) return templateFrom(options.template, serverKey());
+  const given = readGiven();
+  if (given) return given;
   if (model && !model.template)
     throw new ConformError(
       "the model's header holds no chat template. Give the server one with --chat-template-file",
@@ -80,18 +79,19 @@ async function readTemplate(
 }
 
 export async function readSettings(
-  { front, args: typed }: GivenSettings,
+  { front, args: typed, templateFrom }: GivenSettings,
   options: TargetOptions,
 ): Promise<UserSettings> {
   const variables = front ? await flagVariables(front) : [];
   const args = withVariables({ args: typed, variables });
   const model = await readModel(args, options);
+  const readGiven = () => (options.template === undefined ? undefined : templateFrom(options.template));
   return {
     front,
     args: typed,
     variables,
     model,
-    template: await readTemplate(args, options, model),
+    template: await readTemplate(args, readGiven, model),
     templateSource:
       llamaFlags.value(args, "--chat-template-file") ?? options.template ?? llamaFlags.value(args, "--model"),
     isFromHub: llamaFlags.has(args, "--hf-repo"),

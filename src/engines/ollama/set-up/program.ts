@@ -12,7 +12,7 @@ import type {
   UserSettings,
   WrittenCommand,
 } from "../../set-up.js";
-import { ollamaEngine } from "../engine.js";
+import { isServeCommand } from "../command.js";
 import { findOwnModel, withHeader } from "../puppet/own-model.js";
 
 const CONTEXT = "OLLAMA_CONTEXT_LENGTH";
@@ -88,7 +88,6 @@ class OllamaProgram extends Program {
 }
 
 export const ollamaSupport: ProgramSupport = {
-  splitCommand: (words) =>
-    ollamaEngine.ownsCommand?.(words) ? withoutWrapper(words, words.length - 2) : undefined,
+  splitCommand: (words) => (isServeCommand(words) ? withoutWrapper(words, words.length - 2) : undefined),
   open: (named) => new OllamaProgram(named),
 };

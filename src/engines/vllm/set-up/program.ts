@@ -1,8 +1,6 @@
 // A vLLM binary.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { serverKey } from "../../../core/options.js";
-import { templateFrom } from "../../../templates/sources.js";
 import { ConformError } from "../../../util/errors.js";
 import { sortEngineFlags } from "../../parser-flags.js";
 import { type Abilities, type GivenSettings, type ProgramSupport, withoutWrapper } from "../../program.js";
@@ -23,9 +21,9 @@ const TOOLS_FLAG = "--enable-auto-tool-choice";
 const KEY_VARIABLE = "VLLM_API_KEY";
 
 /** `vllm serve` takes a model's folder or its Hugging Face id. */
-function templateOfServed(model: string): Promise<string> {
+function findTemplateSource(model: string): string {
   const config = join(model, "tokenizer_config.json");
-  return templateFrom(existsSync(config) ? config : model, serverKey());
+  return existsSync(config) ? config : model;
 }
 
 function refuseWithoutParser(args: readonly string[]): void {
@@ -58,7 +56,11 @@ class VllmProgram extends NamedParsersProgram {
     };
     const served = given.front?.[2];
     if (own.template !== undefined || served === undefined) return settings;
-    return { ...settings, template: await templateOfServed(served), templateSource: served };
+    return {
+      ...settings,
+      template: await given.templateFrom(findTemplateSource(served)),
+      templateSource: served,
+    };
   }
 
   override findContext({ front, args, recordedContext }: Settings): ContextLimit {
