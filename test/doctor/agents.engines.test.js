@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
@@ -17,6 +18,25 @@ const withModel = (template, ...args) => [
   ["--client", "pi", "--", server.path, "-m", "model.gguf", ...args],
   { files: { "model.gguf": headerOnly(template) } },
 ];
+
+const STALE = `{%- if tools | length > 1 %}{{ raise_exception('One tool is enough.') }}{% endif -%}${HERMES_LIKE}`;
+const SOURCE = { "general.base_model.0.repo_url": text("https://huggingface.co/maker/base") };
+
+async function startHub() {
+  const files = {
+    "/api/models/packer/model/tree/main?recursive=true": JSON.stringify(
+      ["mmproj-Q8_0.gguf", "model-Q4_K_M.gguf", "model-Q8_0.gguf"].map((path) => ({ path })),
+    ),
+    "/packer/model/resolve/main/model-Q8_0.gguf": headerOnly(STALE, SOURCE),
+    "/maker/base/resolve/main/chat_template.jinja": HERMES_LIKE,
+  };
+  const asked = [];
+  const hub = await mockServer(({ url }, response) => {
+    asked.push(url);
+    response.writeHead(files[url] ? 200 : 404).end(files[url]);
+  });
+  return { asked, env: { HF_ENDPOINT: hub.url, HF_HUB_OFFLINE: "", TRANSFORMERS_OFFLINE: "" } };
+}
 
 describeWith([server], "doctor, on a server's command line", () => {
   it("says that a healthy set-up works, names the flags that it left aside, and writes no fix", async () => {
@@ -82,19 +102,7 @@ describeWith([server], "doctor, on a server's command line", () => {
   });
 
   it("reads the header of -hf REPO:QUANT, and prefers the publisher's template to the proxy", async () => {
-    const stale = `{%- if tools | length > 1 %}{{ raise_exception('One tool is enough.') }}{% endif -%}${HERMES_LIKE}`;
-    const source = { "general.base_model.0.repo_url": text("https://huggingface.co/maker/base") };
-    const files = {
-      "/api/models/packer/model/tree/main?recursive=true": JSON.stringify(
-        ["mmproj-Q8_0.gguf", "model-Q4_K_M.gguf", "model-Q8_0.gguf"].map((path) => ({ path })),
-      ),
-      "/packer/model/resolve/main/model-Q8_0.gguf": headerOnly(stale, source),
-      "/maker/base/resolve/main/chat_template.jinja": HERMES_LIKE,
-    };
-    const hub = await mockServer(({ url }, response) =>
-      response.writeHead(files[url] ? 200 : 404).end(files[url]),
-    );
-    const env = { HF_ENDPOINT: hub.url, HF_HUB_OFFLINE: "", TRANSFORMERS_OFFLINE: "" };
+    const { env } = await startHub();
     const command = ["--client", "pi", "--", server.path, "-hf"];
 
     const { check, cwd } = await runDoctor([...command, "packer/model:q8_0"], { env });
@@ -110,9 +118,33 @@ describeWith([server], "doctor, on a server's command line", () => {
     const showsNoCalls =
       "{{ tools | tojson }}{% for m in messages %}{{ m.role }}: {{ m.content }}{% endfor %}";
     const [args, { files }] = withModel(showsNoCalls);
-    const { code, stdout } = await conform(["doctor", ...args], { cwd: scratch(files) });
-    expect(stdout).not.toMatch(/^works/m);
-    expect(code).not.toBe(0);
+    const { code, stderr } = await conform(["doctor", ...args], { cwd: scratch(files) });
+    expect(stderr).toContain("cannot tell whether pi works: its requests pass, but no call was checked");
+    expect(code).toBe(2);
+  });
+
+  it("asks no hub about a local file, unless that is allowed", async () => {
+    const hub = await startHub();
+    const [args] = withModel(STALE);
+    const files = { "model.gguf": headerOnly(STALE, SOURCE) };
+    const unasked = await runDoctor(args, { files, env: hub.env });
+    expect(hub.asked).toEqual([]);
+    expect(unasked.diagnosis.notes).toContainEqual(expect.stringMatching(/maker\/base .* --fetch-template/));
+    const { check } = await runDoctor(["--fetch-template", ...args], { files, env: hub.env });
+    expect(check.fix.steps).toEqual(["Use the template that maker/base publishes now."]);
+  });
+
+  it("prints a fix that keeps a key from the environment, and does not start without it", async () => {
+    const [args, { files }] = withModel(HERMES_LIKE, "--host", "0.0.0.0", "--no-jinja");
+    const { check, stdout } = await runDoctor(args, { files, env: { LLAMA_API_KEY: "open-sesame" } });
+    expect(stdout).not.toContain("open-sesame");
+    const showKey = (env) =>
+      spawnSync("/bin/sh", ["-c", check.fix.command.replace(/ \S*llama-server .*/, " /usr/bin/env")], {
+        env,
+      });
+    expect(String(showKey({ LLAMA_API_KEY: "open-sesame" }).stdout)).toContain("LLAMA_API_KEY=open-sesame");
+    expect(String(showKey({}).stderr)).toContain("LLAMA_API_KEY");
+    expect(String(showKey({}).stdout)).toBe("");
   });
 
   it.each([

@@ -69,6 +69,15 @@ describeWith([older, newer], "doctor, on cases", () => {
     expect(readFileSync(join(cwd, check.fix.config), "utf8")).toMatch(/relax:\n {2}- '"pattern":.*\n$/);
   });
 
+  it.each([
+    [["--ssl-cert-file", "a.pem", "--ssl-key-file", "a.key"], "broken"],
+    [["--log-disable"], "fixable"],
+  ])("prints no proxy that cannot start with %j", async (args, verdict) => {
+    const { check } = await examineCase(noteCase("  hi"), TEST_TEMPLATE, "--", newer.path, ...args);
+    expect(check.verdict).toBe(verdict);
+    expect(check.fix?.command ?? "").not.toContain(args[0]);
+  });
+
   it("says so when nothing helps, and its commands make a bundle", async () => {
     const template = templateWith(
       "{%- if 'heron' in (message.content or '') -%}{{- raise_exception('No birds.') -}}{%- endif -%}",

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { saveInFolder } from "../../src/diagnose/doctor/fix-folder.ts";
-import { editFlags, readFlag, splitCommand } from "../../src/engines/llama-cpp/server-command.ts";
+import { llamaFlags } from "../../src/engines/llama-cpp/flags.ts";
+import { splitCommand } from "../../src/engines/llama-cpp/server-command.ts";
 import { localRenderer } from "../../src/oracle/local-renderer.ts";
 import { diagnosisLines } from "../../src/report/diagnosis-text.ts";
 import { MERGE_SYSTEM, MERGE_TURNS, mapEffort, withPreambles } from "../../src/templates/preambles.ts";
@@ -12,13 +13,13 @@ afterAll(cleanUp);
 
 describe("a server's command line", () => {
   it("is read under any of a flag's names, and the last use wins", () => {
-    expect(readFlag(["-c", "1", "--ctx_size", "2", "--seed", "-1"], "--ctx-size")).toBe("2");
-    expect(readFlag(["--seed", "-1"], "--seed")).toBe("-1");
+    expect(llamaFlags.value(["-c", "1", "--ctx_size", "2", "--seed", "-1"], "--ctx-size")).toBe("2");
+    expect(llamaFlags.value(["--seed", "-1"], "--seed")).toBe("-1");
   });
 
   it("keeps the flags that are not changed, as they were typed", () => {
     const args = ["-c", "512", "-ngl", "99", "-sp", "--lora-scaled", "a.gguf", "0.5"];
-    expect(editFlags(args, ["--special"], ["--ctx-size", "9"]).join(" ")).toBe(
+    expect(llamaFlags.edit(args, ["--special"], ["--ctx-size", "9"]).join(" ")).toBe(
       "-ngl 99 --lora-scaled a.gguf 0.5 --ctx-size 9",
     );
   });

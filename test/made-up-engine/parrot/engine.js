@@ -17,6 +17,7 @@ function sortFlags(args) {
 
 export const parrotEngine = defineEngine({
   traits,
+  loadPrograms: async () => (await import("./program.js")).parrotSupport,
   replay: {
     option: "parrot",
     flag: "parrot",
