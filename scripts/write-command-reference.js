@@ -1,45 +1,49 @@
-// Writes docs/commands.md from each command's --help. Build first. A path as the argument writes the page there.
-import { execFileSync } from "node:child_process";
+// Writes docs/commands.md from each command's table of options. Build first. A path as the argument writes the page there.
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { buildParser, COMMANDS } from "../dist/cli/main.js";
 
-const BIN = fileURLToPath(new URL("../bin/conform.js", import.meta.url));
 const PAGE = fileURLToPath(new URL("../docs/commands.md", import.meta.url));
 
 const INTRODUCTION = `# Commands
 
-<!-- Made from --help by scripts/write-command-reference.js. Change the help, build, and run that script. -->
+<!-- Made by scripts/write-command-reference.js. Change the option's declaration, build, and run that script. -->
 
 Look here for a command's flags. \`conform COMMAND --help\` prints the same text in your terminal. If you name no command,
 \`conform\` does \`run\`. For a guided start, read [Debugging a broken call](debugging.md).`;
 
 /**
- * The output is a pipe, so the help has the same width in any terminal.
- * @param {string[]} words
+ * @param {string[]} headings
+ * @param {string[][]} rows
  */
-const readHelp = (...words) =>
-  execFileSync(process.execPath, [BIN, ...words, "--help"], { encoding: "utf8" }).trimEnd();
+const table = (headings, rows) =>
+  [headings, headings.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
-/** @param {string} overview */
-function parseCommandNames(overview) {
-  const list = /^Commands:\n(.*?)\n\n/ms.exec(overview)?.[1] ?? "";
-  const names = list.match(/(?<=^ {2}conform )\w+/gm);
-  if (!names) throw new Error(`conform --help lists no commands:\n${overview}`);
-  return names;
+/**
+ * The options that the help cannot show, since they have no flag.
+ * @param {import("../dist/core/option-kinds.js").OptionTable} options
+ */
+function describeLibraryOptions(options) {
+  const rows = Object.entries(options)
+    .filter(([, { place }]) => place === "library-only" || place === "after-dashes")
+    .map(([name, { takes, describe }]) => [`\`${name}\``, takes, describe]);
+  if (rows.length === 0) return [];
+  return [
+    "Its function in the [library](library.md) also takes these:",
+    table(["Option", "Takes", "Meaning"], rows),
+  ];
 }
 
-const commands = parseCommandNames(readHelp()).map((name) => {
-  const help = readHelp(name);
-  // The usage line comes first, and the summary is the paragraph after it.
-  const [, summary = ""] = help.split("\n\n");
-  return { name, help, summary: summary.replaceAll("\n", " ") };
-});
+const contents = [];
+const sections = [];
+for (const [name, load] of Object.entries(COMMANDS)) {
+  const { describe, options } = await load();
+  const help = await (await buildParser([name], Infinity, () => {})).getHelp();
+  contents.push([`[\`${name}\`](#conform-${name})`, describe]);
+  sections.push(`## conform ${name}`, `\`\`\`text\n${help.trimEnd()}\n\`\`\``);
+  // Each function of the library takes a signal.
+  if ("signal" in options) sections.push(...describeLibraryOptions(options));
+}
 
-const contents = [
-  "| Command | What it does |",
-  "|---|---|",
-  ...commands.map(({ name, summary }) => `| [\`${name}\`](#conform-${name}) | ${summary} |`),
-].join("\n");
-const sections = commands.map(({ name, help }) => `## conform ${name}\n\n\`\`\`text\n${help}\n\`\`\``);
-
-writeFileSync(process.argv[2] ?? PAGE, `${[INTRODUCTION, contents, ...sections].join("\n\n")}\n`);
+const page = [INTRODUCTION, table(["Command", "What it does"], contents), ...sections];
+writeFileSync(process.argv[2] ?? PAGE, `${page.join("\n\n")}\n`);

@@ -56,7 +56,10 @@ export const named = (takes: string, describe: string): Option<string> => ({
 
 export const file = (describe: string): Option<string> => named("a file", describe);
 
-export const choice = <Word extends string>(words: readonly Word[], describe: string): Option<Word> => ({
+export const choice = <const Word extends string>(
+  words: readonly Word[],
+  describe: string,
+): Option<Word> => ({
   ...text(describe),
   takes: `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`,
   fits: (value): value is Word => words.some((word) => word === value),

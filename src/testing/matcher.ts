@@ -1,18 +1,25 @@
 import { existsSync } from "node:fs";
+import { checkOptions } from "../core/check-options.js";
+import { type Given, libraryOnly } from "../core/option-kinds.js";
 import { LEVELS, type Level } from "../core/result.js";
 import type { Traffic } from "../recorder/record.js";
-import { checkRuleId } from "../replay/config.js";
+import { checkRuleId, RULE_OPTIONS } from "../replay/config.js";
 import { run } from "../replay/run.js";
 import { printable } from "../report/terminal-text.js";
 import { findInputs } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
+import { isObject } from "../util/json.js";
 
-export interface ConformOptions {
-  /** Switches rules off, down or up, by their ids. These win over the config file. */
-  rules?: Record<string, Level>;
-  /** Default: `conform.config.yaml`, if it is in the working folder. */
-  config?: string;
-}
+const MATCHER_OPTIONS = {
+  rules: libraryOnly({
+    describe: "Switches rules off, down or up, by their ids. These win over the config file",
+    takes: "an object with a level for each rule",
+    fits: (value): value is Record<string, Level> => isObject(value),
+  }),
+  config: libraryOnly(RULE_OPTIONS.config),
+};
+
+export type ConformOptions = Given<typeof MATCHER_OPTIONS>;
 
 export interface ConformMatchers {
   toConform(options?: ConformOptions): Promise<void>;
@@ -31,9 +38,10 @@ async function sourceOf(received: Traffic | string): Promise<{ path: string; war
 /** For `expect.extend`. It throws where there is nothing to judge, so that `.not` cannot pass on that either. */
 export async function toConform(
   received: Traffic | string,
-  { rules = {}, config }: ConformOptions = {},
+  options?: ConformOptions,
 ): Promise<{ pass: boolean; message(): string }> {
   const { path, warnings } = await sourceOf(received);
+  const { rules = {}, config } = checkOptions(MATCHER_OPTIONS, options);
   for (const id of Object.keys(rules)) checkRuleId(id, "toConform");
   const odd = Object.values(rules).find((level) => !LEVELS.includes(level));
   if (odd !== undefined)

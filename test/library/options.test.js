@@ -13,6 +13,7 @@ import {
   run,
 } from "../../src/index.ts";
 import { RUN_OPTIONS } from "../../src/replay/run.ts";
+import { toConform } from "../../src/testing/index.ts";
 
 describe("the library", () => {
   const functions = { bisect, doctor, exportFailure, minimize, promote, record, run };
@@ -41,6 +42,10 @@ describe("the library", () => {
     const error = await functions[name](options).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(ConformError);
     expect(error.message).toContain(message);
+  });
+
+  it("refuses a misspelt option of toConform", async () => {
+    await expect(toConform("recordings", { rule: {} })).rejects.toThrow('Did you mean "rules"?');
   });
 
   it("takes options of the right type, and gives the defaults for those that are undefined", () => {
