@@ -3,6 +3,7 @@
 import { basename } from "node:path";
 import { jsonBody } from "../../../util/http.js";
 import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
+import { wordsOfShellLine } from "../../../util/text.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
 import { isProps, type LlamaClient } from "./client.js";
 
@@ -56,15 +57,8 @@ export interface SwapModel {
 }
 
 /** The words of a `cmd` in llama-swap's configuration, which may have quotes and comment lines. */
-function splitSwapCommand(command: string): string[] {
-  const words = command.replace(/^\s*#.*|\\$/gm, "").match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/g);
-  return (words ?? []).map((word) =>
-    word.replace(
-      /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/g,
-      (_, double, single, escaped) => double?.replace(/\\(["\\])/g, "$1") ?? single ?? escaped,
-    ),
-  );
-}
+const splitSwapCommand = (command: string): string[] =>
+  wordsOfShellLine(command.replace(/^\s*#.*|\\$/gm, ""));
 
 /** The models that llama-swap has started. Undefined if the server is not llama-swap. */
 export async function swapModels(client: LlamaClient): Promise<SwapModel[] | undefined> {
