@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { constants, getPriority, setPriority } from "node:os";
 import { Judge } from "../assert/judge.js";
+import { ResultMasker } from "../cases/redaction/result-masker.js";
 import type { Exchange } from "../core/exchange.js";
 import { ignore } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
@@ -31,11 +32,13 @@ const judge = new Judge(await loadFormats(settings.formats), loadLevels(settings
 const tally: Tally = { judged: 0, failures: 0 };
 const traffic = new TrafficTally();
 const warnings = new WarningFilter();
+const masker = settings.redact === false ? undefined : new ResultMasker();
 const causes = new Set<string>();
 
 /** Says once for each cause why raw output is missing. */
-function tell(exchange: Exchange): void {
-  const result = judgeExchange(exchange, file, judge);
+async function tell(exchange: Exchange): Promise<void> {
+  const judged = judgeExchange(exchange, file, judge);
+  const result = (await masker?.mask(judged)) ?? judged;
   tally.judged++;
   if (result.status === "fail") tally.failures++;
   traffic.add(result);
@@ -52,7 +55,7 @@ function tell(exchange: Exchange): void {
 async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
   for await (const exchange of exchanges)
     try {
-      tell(exchange);
+      await tell(exchange);
     } catch (error) {
       warn(`exchange #${exchange.number} could not be judged: ${describeError(error)}`);
     }

@@ -14,6 +14,7 @@ export interface JudgeSettings {
   rule?: readonly string[];
   config?: string;
   repair?: boolean;
+  redact?: boolean;
 }
 
 export interface Tally {

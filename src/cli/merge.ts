@@ -18,8 +18,8 @@ export const mergeCommand = defineCommand({
     const { columns, results } = mergeResults(options.files, warn);
     if (results.length === 0) throw new ConformError("these files hold no result");
     return Gate.use({ ...options, print, warn }, { inputs: options.files, columns }, async (gate) => {
-      gate.start(columns);
-      for (const result of results) gate.add(result);
+      await gate.start(columns);
+      for (const result of results) await gate.add(result);
       return gate.finish().exitCode;
     });
   },

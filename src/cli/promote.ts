@@ -10,7 +10,7 @@ export const promoteCommand = defineCommand({
   options: PROMOTE_OPTIONS,
   examples: [
     ["$0 promote recordings --exchange 3"],
-    ["$0 promote recordings --exchange 3 --redact", "For a case that others will see"],
+    ["$0 promote recordings --exchange 3 --no-redact", "For a case that keeps its secrets"],
   ],
   async run(options) {
     await promote({

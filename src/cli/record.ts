@@ -1,6 +1,6 @@
 import chalk, { chalkStderr } from "chalk";
-import { withDefault } from "../core/option-kinds.js";
-import { EXIT } from "../core/options.js";
+import { reworded, withDefault } from "../core/option-kinds.js";
+import { EXIT, redactOption } from "../core/options.js";
 import { RECORD_OPTIONS, record, type Traffic } from "../recorder/record.js";
 import { loadLevels, RULE_OPTIONS } from "../replay/config.js";
 import { printable } from "../report/terminal-text.js";
@@ -45,6 +45,10 @@ export const recordCommand = defineCommand({
     ...RECORD_OPTIONS,
     port: withDefault(RECORDER_PORT, RECORD_OPTIONS.port),
     rule: RULE_OPTIONS.rule,
+    redact: reworded(
+      redactOption,
+      "Mask likely secrets in the lines that are printed. --no-redact keeps them",
+    ),
   },
   examples: [
     ["$0 record -- llama-server -m model.gguf", "Start the server too"],
@@ -53,7 +57,7 @@ export const recordCommand = defineCommand({
     ['$0 record --upstream localhost:8080 --server-log-cmd "docker logs -f -n 0 llama"', "Or a container"],
   ],
   isServer: true,
-  async run({ rule, ...options }) {
+  async run({ rule, redact, ...options }) {
     // The judging process loads these too. Here, a mistake in them stops the command before it starts.
     loadLevels({ rule, config: options.config });
     const [program] = options.command ?? [];
@@ -78,6 +82,7 @@ export const recordCommand = defineCommand({
         file: traffic.file,
         formats: options.formats,
         rule,
+        redact,
         config: options.config,
         repair: traffic.repair,
       });

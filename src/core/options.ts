@@ -24,7 +24,9 @@ export const formatsOption = list(named("a module", "A module that declares form
 
 export const warnOption = callback<[message: string]>("Gets each warning. Without it, warnings are dropped");
 
-export const redactOption = toggle("Replace likely secrets and the names of home folders");
+export const redactOption = toggle(
+  "Mask likely secrets and home folders, which is the default. --no-redact keeps them",
+);
 
 export const portOption = wholeNumber(0, 65_535, "The port to listen on. 0 takes any");
 

@@ -3,6 +3,7 @@
 import { unjudged } from "../assert/judge.js";
 import { checkOptions } from "../core/check-options.js";
 import { callback, type Given, toggle } from "../core/option-kinds.js";
+import { redactOption } from "../core/options.js";
 import type { Finding, Result } from "../core/result.js";
 import { runOn, withOpen } from "../replay/runner.js";
 import { namesOtherEngine, TARGET_KINDS } from "../replay/targets/named.js";
@@ -10,6 +11,7 @@ import { ConformError } from "../util/errors.js";
 import { findFirstBad, type Mark } from "./bisect-search.js";
 import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
 import { toSubject } from "./failure/failing-case.js";
+import { SecretScreen } from "./secret-screen.js";
 
 export interface TestedBuild {
   label: string;
@@ -23,6 +25,7 @@ export interface TestedBuild {
 export const BISECT_OPTIONS = {
   ...FAILURE_OPTIONS,
   all: toggle("Run every build, for a fault that comes and goes"),
+  redact: redactOption,
   onStart: callback<[labels: string[]]>("Gets the labels of the builds"),
   onBuild: callback<[build: TestedBuild]>("Gets each build as soon as it has run"),
 };
@@ -64,11 +67,22 @@ export async function bisect(options: BisectOptions): Promise<BisectOutcome> {
       throw new ConformError("bisect takes versions of one engine. To compare engines, use conform run");
     const builds: BisectOutcome["builds"] = targets.map(({ label }) => ({ label }));
     options.onStart?.(targets.map(({ label }) => label));
-    const { marks, firstBad } = await findFirstBad(targets.length, (index) => runBuild(context, index), {
+    const secrets = new SecretScreen(options.redact ?? true, context.judge.formats);
+    async function runAndLearn(index: number): Promise<Result> {
+      const result = await runBuild(context, index);
+      await secrets.screenResult(result);
+      return result;
+    }
+    const { marks, firstBad } = await findFirstBad(targets.length, runAndLearn, {
       finding: options.finding,
       all: options.all,
       onMark(index, mark, result, finding) {
-        const build = { label: result.target, mark, result, finding };
+        const build = {
+          label: result.target,
+          mark,
+          result,
+          finding: finding && secrets.hideFinding(finding),
+        };
         builds[index] = build;
         options.onBuild?.(build);
       },

@@ -11,7 +11,6 @@ import { checkPaths, isSameFile, refuseInputs } from "../replay/output-paths.js"
 import { type Run, runOn, withOpen } from "../replay/runner.js";
 import { writeWhole } from "../report/output-file.js";
 import { ConformError } from "../util/errors.js";
-import { stringifyJson } from "../util/json.js";
 import { collectEvidence, curlFile, evidenceFiles, FILES, type Files, modeShowing } from "./export/bundle.js";
 import { checkFolder, replacedPaths, writeFolder } from "./export/folder.js";
 import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
@@ -54,6 +53,12 @@ export interface ExportOutcome {
 const describeVerdict = ({ status, findings }: Result): string =>
   [status, ...new Set(findings.map(({ rule, severity }) => `${rule} (${severity})`))].join(", ");
 
+/** Evidence that no longer shows its fault is of no use. */
+const changedVerdict = (name: string, how: string): ConformError =>
+  new ConformError(
+    `masking its secrets would change the verdict on ${name}, so it was not written: ${how}\nReplace them by hand, or keep them with --no-redact`,
+  );
+
 /** The run on the last target that shows the fault, or else on the last that can run the case. */
 async function runToShow(
   { failingCase, targets, judge }: FailureContext,
@@ -83,28 +88,27 @@ async function collectFiles(
   options: ExportOptions,
 ): Promise<{ files: Files; result?: Result; lackOfCpp?: string }> {
   const { failingCase, judge } = context;
-  const screened = await secrets.screenCase(failingCase.data, failingCase.name);
+  const { data: screened, change } = await secrets.screenCase(failingCase.data, failingCase.name);
+  if (change !== undefined) throw changedVerdict(failingCase.name, change);
   const run = await runToShow(context, screened, options);
-  if (run?.observed?.author === "script" && stringifyJson(screened) !== stringifyJson(failingCase.data)) {
+  if (run?.observed?.author === "script" && screened !== failingCase.data) {
     const { result } = await runOn(run.target, toSubject(failingCase), judge);
     if (describeVerdict(result) !== describeVerdict(run.result))
-      throw secrets.changedVerdict(
+      throw changedVerdict(
         failingCase.name,
         `${describeVerdict(result)} would become ${describeVerdict(run.result)}`,
       );
   }
-  const result = run?.result ?? failingCase.recorded;
+  const judged = run?.result ?? failingCase.recorded;
+  const result = judged && (await secrets.screenResult(judged));
   const finding = result && mainFinding(result, options.finding);
   const mode = modeShowing(result, finding);
 
   const own = ownTemplate(failingCase, run);
-  const data = await secrets.screen(asItRan(screened, own, run), failingCase.name);
+  const data = secrets.hideCase(asItRan(screened, own, run));
   const subject = toSubject(failingCase, data);
   const opinion = secondOpinion(subject, judge.formats, own?.text ?? run?.observed?.template);
-  const files = evidenceFiles(
-    subject,
-    result && (await secrets.screen(collectEvidence(result), "the reply")),
-  );
+  const files = evidenceFiles(subject, result && collectEvidence(result));
   files.set(FILES.case, caseText(data, FILES.case));
   if (own) files.set(own.name, own.text);
   files.set(FILES.curl, curlFile(subject, mode, options.model));
@@ -116,8 +120,12 @@ async function collectFiles(
   const lackOfCpp = writer?.lackOfCppTest(subject, opinion);
   if (writer && lackOfCpp === undefined) files.set(FILES.cpp, writer.cppTest(subject, opinion));
   if (run?.observed && run.target.reproFiles)
-    for (const [name, text] of await run.target.reproFiles(toSubject(failingCase, screened), mode, finding))
-      files.set(name, text);
+    for (const [name, content] of await run.target.reproFiles(
+      toSubject(failingCase, screened),
+      mode,
+      finding,
+    ))
+      files.set(name, typeof content === "string" ? await secrets.screen(content, name) : content);
   return { files, result, lackOfCpp };
 }
 
@@ -136,7 +144,7 @@ async function exportBundle(context: FailureContext, secrets: SecretScreen, opti
   refuseInputs(replacedPaths(out, files), context.inputs);
   writeFolder(out, files);
   const finding = result && mainFinding(result, options.finding);
-  const shown = finding && { target: result.target, finding: await secrets.screen(finding, "the reply") };
+  const shown = finding && { target: result.target, finding };
   return { out, files: [...files.keys()].sort(), shown, noCppTest: lackOfCpp };
 }
 
@@ -153,7 +161,7 @@ async function exportOneFile(context: FailureContext, secrets: SecretScreen, opt
 
 /** Likely secrets in what was written are reported to `warn`. */
 export async function exportFailure(options: ExportOptions): Promise<ExportOutcome> {
-  const { as, redact = false, warn = ignore } = checkOptions(EXPORT_OPTIONS, options);
+  const { as, redact = true, warn = ignore } = checkOptions(EXPORT_OPTIONS, options);
   return withFailure(options, async (context) => {
     const secrets = new SecretScreen(redact, context.judge.formats);
     const written = await (as === "bundle" ? exportBundle : exportOneFile)(context, secrets, options);

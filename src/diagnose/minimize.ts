@@ -5,20 +5,24 @@ import { dirname, extname, join } from "node:path";
 import type { Case } from "../cases/schema.js";
 import { checkOptions } from "../core/check-options.js";
 import { callback, type Given, named } from "../core/option-kinds.js";
-import type { Finding } from "../core/result.js";
+import { ignore, redactOption } from "../core/options.js";
+import { type Finding, fingerprintOf } from "../core/result.js";
 import { checkPaths, isSameFile, MINIMIZED_TAG } from "../replay/output-paths.js";
-import { withOpen } from "../replay/runner.js";
+import { runOn, withOpen } from "../replay/runner.js";
 import { writeWhole } from "../report/output-file.js";
 import { readTemplateFile } from "../templates/files.js";
 import { ConformError } from "../util/errors.js";
 import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
+import { toSubject } from "./failure/failing-case.js";
 import { asItRan, caseText, ownTemplate, type TemplateFile } from "./failure/save.js";
 import { type SeenFailure, shrinkCase } from "./minimize/shrink-case.js";
 import { findStart } from "./minimize/start.js";
+import { SecretScreen } from "./secret-screen.js";
 
 export const MINIMIZE_OPTIONS = {
   ...FAILURE_OPTIONS,
   out: named("a path", "Where to write the small case. Default: NAME.min.yaml"),
+  redact: redactOption,
   onStart: callback<[start: MinimizeOutcome]>(
     "Is called once the fault is found, and the case is first written",
   ),
@@ -63,13 +67,43 @@ function checkOut(out: string, given: string, { failingCase, inputs }: FailureCo
   checkPaths([out], inputs, "a minimized case");
 }
 
+const lostByMasking = (name: string): ConformError =>
+  new ConformError(
+    `with its secrets masked, ${name} did not show its fault, so it was not shrunk. Replace them by hand, or keep them with --no-redact`,
+  );
+
+/** The same fault on the masked case, if that still shows it. */
+async function seeMasked(
+  seen: SeenFailure,
+  secrets: SecretScreen,
+  { failingCase, judge }: FailureContext,
+): Promise<SeenFailure | undefined> {
+  const data = secrets.hideCase(seen.data);
+  if (data === seen.data) return seen;
+  const run = await runOn(seen.run.target, toSubject(failingCase, data), judge);
+  const finding = run.result.findings.find((each) => fingerprintOf(each) === fingerprintOf(seen.finding));
+  return finding && { data, run, finding };
+}
+
 async function shrinkInto(
   out: string,
   context: FailureContext,
   options: MinimizeOptions,
 ): Promise<MinimizeOutcome> {
   const { failingCase, targets, judge } = context;
-  const start = await findStart(failingCase, targets, judge, options.finding);
+  const { redact = true, warn = ignore } = options;
+  const secrets = new SecretScreen(redact, judge.formats);
+  // The whole case is searched, since shrinking takes away the words that show a text to be a secret.
+  await secrets.screenCase(failingCase.data, failingCase.name);
+  const original = await findStart(failingCase, targets, judge, options.finding).catch((error) => {
+    if (error instanceof ConformError) error.message = secrets.hide(error.message);
+    throw error;
+  });
+  await secrets.screenResult(original.run.result);
+  // A shrunk secret may be too short to be recognised, so it is the masked case that is shrunk, if that fails too.
+  const masked = await seeMasked(original, secrets, context);
+  if (!masked) throw lostByMasking(failingCase.name);
+  const start = { ...original, ...masked };
   const template = ownTemplate(failingCase, start.run);
   if (template) saveTemplate(template, out);
   const tags = [...new Set([...(start.data.tags ?? []), MINIMIZED_TAG])];
@@ -85,7 +119,7 @@ async function shrinkInto(
   const toOutcome = ({ data, finding, run }: SeenFailure): MinimizeOutcome => ({
     out,
     case: data,
-    finding,
+    finding: secrets.hideFinding(finding),
     target: run.target.label,
     live: run.observed?.author === "model",
     passingTargets: start.passingTargets.map(({ label }) => label),
@@ -102,6 +136,7 @@ async function shrinkInto(
     onSmaller: save,
     onPartDone: (part) => options.onPartDone?.(part, smallest.data),
   });
+  secrets.report(warn);
   return toOutcome(best);
 }
 

@@ -1,7 +1,9 @@
 // The `promote` workflow: turns recorded exchanges into case files.
 
 import { join } from "node:path";
-import { promote as promoteExchange, savePromotion } from "../cases/promote.js";
+import { faultsToKeep } from "../assert/findings.js";
+import { Judge } from "../assert/judge.js";
+import { type Promotion, promote as promoteExchange, savePromotion } from "../cases/promote.js";
 import { checkOptions } from "../core/check-options.js";
 import {
   callback,
@@ -16,8 +18,10 @@ import {
   withDefault,
 } from "../core/option-kinds.js";
 import { COMMON_OPTIONS, exchangeNumber, ignore, redactOption } from "../core/options.js";
+import type { Difference, Result } from "../core/result.js";
 import { loadFormats } from "../formats/plugin-module.js";
 import { loadLevels, RULE_OPTIONS } from "../replay/config.js";
+import { judgeExchange } from "../replay/runner.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
@@ -64,26 +68,61 @@ export interface PromoteOutcome {
   cases: PromotedCase[];
 }
 
+/** A server that altered a secret may well leave its placeholder alone. */
+function liesInSecret({ expected, actual, offset }: Difference, secrets: SecretScreen): boolean {
+  if (typeof expected !== "string" || offset === undefined || actual === "") return false;
+  const masked = secrets.hide(expected);
+  const isMasked = (at: number): boolean => masked[at] !== expected[at];
+  return isMasked(offset) && isMasked(offset - 1);
+}
+
+function findFaultInSecret(recorded: Result, secrets: SecretScreen): string | undefined {
+  const fault = faultsToKeep(recorded.findings).find(({ evidence }) =>
+    evidence.differences?.some((difference) => liesInSecret(difference, secrets)),
+  );
+  return fault && `its fault, ${fault.rule}, lies inside a secret and may be gone`;
+}
+
+/** The promotion as it may be written. Where masking may have cost it its fault, it needs a review. */
+async function screenPromotion(
+  promotion: Promotion,
+  path: string,
+  judgeRecorded: () => Result,
+  secrets: SecretScreen,
+): Promise<Promotion> {
+  const { data, change } = await secrets.screenCase(promotion.data, path);
+  const { comment, review } = secrets.hide({ comment: promotion.comment, review: promotion.review });
+  const loss = data === promotion.data ? undefined : (change ?? findFaultInSecret(judgeRecorded(), secrets));
+  if (loss === undefined) return { ...promotion, data, comment, review };
+  const warning = `its secrets were masked, which --no-redact prevents, and ${loss}`;
+  const reasons = [review, warning].filter(Boolean).join(". Also, ").replace(/\s+/g, " ").replace(/\.$/, "");
+  const tagged = { ...data, tags: ["needs-review"] };
+  return { ...promotion, data: tagged, comment: `NEEDS REVIEW: ${reasons}.`, review: reasons };
+}
+
 /** Where a case exists with other content, the rest are written, and then it rejects with a `ConformError`. */
 export async function promote(options: PromoteOptions): Promise<PromoteOutcome> {
-  const {
-    out,
-    force = false,
-    redact = false,
-    signal,
-    warn = ignore,
-  } = checkOptions(PROMOTE_OPTIONS, options);
+  const { out, force = false, redact = true, signal, warn = ignore } = checkOptions(PROMOTE_OPTIONS, options);
   const formats = await loadFormats(options.formats);
   const levels = loadLevels(options);
   const wanted = options.exchange === undefined ? undefined : [options.exchange].flat();
+  const lastWanted = wanted ? Math.max(...wanted) : Infinity;
   const { recordings } = findInputs(options.recordings);
   const seen = new Set<number>();
   const cases: PromotedCase[] = [];
   const conflicts: string[] = [];
-  const secrets = new SecretScreen(redact, formats);
+  // A screen for each recording, so that a case's placeholders do not depend on what else is promoted.
+  const screens = new Map<string, SecretScreen>();
   for await (const [exchange, file] of readExchanges(recordings, warn)) {
     signal?.throwIfAborted();
     seen.add(exchange.number);
+    const secrets = screens.get(file) ?? new SecretScreen(redact, formats);
+    screens.set(file, secrets);
+    // An earlier exchange may be the only one that shows a text to be a secret.
+    if (redact && exchange.number <= lastWanted) {
+      const { request, native, output } = subjectOfExchange(exchange, file, formats);
+      await secrets.redactor.learn([request, native, output]);
+    }
     if (wanted && !wanted.includes(exchange.number)) continue;
     const promotion = promoteExchange(exchange, file, formats, levels);
     if (!promotion) {
@@ -93,21 +132,21 @@ export async function promote(options: PromoteOptions): Promise<PromoteOutcome> 
       continue;
     }
     const path = join(out, promotion.name);
-    const data = await secrets.screenCase(promotion.data, path);
-    const comment = await secrets.screen(promotion.comment, path);
-    const saved = savePromotion({ ...promotion, data, comment }, out, force);
+    const judgeRecorded = (): Result => judgeExchange(exchange, file, new Judge(formats, levels));
+    const screened = await screenPromotion(promotion, path, judgeRecorded, secrets);
+    const saved = savePromotion(screened, out, force);
     if (saved === "conflict") {
       conflicts.push(path);
       continue;
     }
-    const { review } = promotion;
+    const { review } = screened;
     const promoted = { path, exchange: exchange.number, written: saved === "written", review };
     cases.push(promoted);
     options.onCase?.(promoted);
     if (promoted.written && review) warn(`${path} needs review: ${review}`);
   }
 
-  secrets.report(warn);
+  for (const secrets of screens.values()) secrets.report(warn);
   const where = options.recordings.join(", ");
   if (seen.size === 0) throw new ConformError(`no recorded exchange was found in ${where}`);
   const absent = wanted?.find((number) => !seen.has(number));

@@ -1,8 +1,11 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
 
 import { existsSync } from "node:fs";
+import { MASK, maskFor } from "../cases/redaction/command-secrets.js";
+import { withoutHome } from "../cases/redaction/own-paths.js";
+import { ResultMasker } from "../cases/redaction/result-masker.js";
 import { callback, file, type Given, toggle } from "../core/option-kinds.js";
-import { EXIT, type ExitCode, ignore, warnOption } from "../core/options.js";
+import { EXIT, type ExitCode, ignore, redactOption, warnOption } from "../core/options.js";
 import type { Column, Result, Shard } from "../core/result.js";
 import { htmlReporter } from "../report/html.js";
 import { jsonReporter } from "../report/json.js";
@@ -14,7 +17,7 @@ import { type RunVerdict, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
 import { ConformError } from "../util/errors.js";
-import { plural } from "../util/text.js";
+import { escapeRegExp, plural } from "../util/text.js";
 import { Baseline } from "./baseline.js";
 import { checkPaths } from "./output-paths.js";
 
@@ -25,6 +28,7 @@ export const GATE_OPTIONS = {
   markdown: file("Also write a summary for a CI job or a pull request"),
   baseline: file("Let the failures in this file through, and fail only on new ones"),
   updateBaseline: toggle("Write this run's failures and passes into the --baseline file"),
+  redact: redactOption,
   print: callback<[text: string]>("Gets the text that the command shows, a line or a few at a time"),
   warn: warnOption,
 };
@@ -42,17 +46,16 @@ export const outputPaths = ({
 }: GateOptions): string[] =>
   [html, json, junit, markdown, updateBaseline ? baseline : undefined].filter((path) => path !== undefined);
 
-/** An older baseline may name a column by its whole command, where today's label masks the secrets. */
-async function withMaskedLabels(baseline: Baseline, labels: readonly string[]): Promise<Baseline> {
-  const strangers = baseline.targets.filter((target) => !labels.includes(target));
-  if (strangers.length === 0) return baseline;
-  const { maskFor } = await import("../cases/redaction/command-secrets.js");
-  const masked = new Map<string, string>();
-  for (const label of strangers) {
-    const mask = await maskFor(label);
-    if (mask) masked.set(label, mask(label));
+/** A baseline and a run may each have a column's label with or without its secrets and its home folder. */
+async function withTodaysLabels(baseline: Baseline, labels: readonly string[]): Promise<Baseline> {
+  const renamed = new Map<string, string>();
+  for (const stored of baseline.targets.filter((target) => !labels.includes(target))) {
+    const masked = (await maskFor(stored))?.(stored) ?? stored;
+    const pattern = new RegExp(`^${withoutHome(masked).split(MASK).map(escapeRegExp).join("\\S+")}$`);
+    const isFree = (label: string): boolean => !baseline.targets.includes(label);
+    renamed.set(stored, labels.find((label) => isFree(label) && pattern.test(withoutHome(label))) ?? masked);
   }
-  return baseline.relabelled(masked);
+  return renamed.size > 0 ? baseline.relabelled(renamed) : baseline;
 }
 
 async function loadBaseline(
@@ -65,7 +68,7 @@ async function loadBaseline(
   if (!existsSync(file))
     throw new ConformError(`there is no baseline ${file}. Add --update-baseline to write it`);
   const labels = columns.map(({ label }) => label);
-  const baseline = await withMaskedLabels(Baseline.load(file), labels);
+  const baseline = await withTodaysLabels(Baseline.load(file), labels);
   const { targets } = baseline;
   if (targets.length > 0 && labels.length > 0 && !labels.some((label) => targets.includes(label)))
     warn(
@@ -97,6 +100,8 @@ export class Gate {
   readonly tally = new Tally();
   readonly #reporters: Reporter[] = [];
   #updatedBaseline: OutputFile | undefined;
+  /** Stands between the verdicts and all outputs. */
+  #masker: ResultMasker | undefined;
 
   private constructor(
     readonly options: GateOptions,
@@ -124,15 +129,17 @@ export class Gate {
   }
 
   /** Comes before the first result. `columns` are those of the setting, with what their targets say of themselves. */
-  start(columns: readonly Column[]): void {
-    for (const reporter of this.#reporters) reporter.start?.(columns);
+  async start(columns: readonly Column[]): Promise<void> {
+    const shown = (await this.#masker?.maskColumns(columns)) ?? columns;
+    for (const reporter of this.#reporters) reporter.start?.(shown);
   }
 
-  /** Returns the result as the baseline marks it. */
-  add(judged: Result): Result {
+  /** Returns the result as the baseline marks it, and not masked. */
+  async add(judged: Result): Promise<Result> {
     const result = this.baseline?.compare(judged) ?? judged;
     this.tally.add(result);
-    for (const reporter of this.#reporters) reporter.add(result);
+    const shown = (await this.#masker?.mask(result)) ?? result;
+    for (const reporter of this.#reporters) reporter.add(shown);
     return result;
   }
 
@@ -158,12 +165,13 @@ export class Gate {
   }
 
   #openOutputs(): void {
-    const { html, json, junit, markdown, baseline, updateBaseline, print } = this.options;
+    const { html, json, junit, markdown, baseline, updateBaseline, print, redact = true } = this.options;
     if (baseline !== undefined && updateBaseline) this.#updatedBaseline = new OutputFile(baseline);
     if (print) this.#reporters.push(terminalReporter(print));
     if (html !== undefined) this.#reporters.push(htmlReporter(html));
     if (json !== undefined) this.#reporters.push(jsonReporter(json, this.setting.shard));
     if (junit !== undefined) this.#reporters.push(junitReporter(junit));
     if (markdown !== undefined) this.#reporters.push(markdownReporter(markdown));
+    if (redact && this.#reporters.length > 0) this.#masker = new ResultMasker();
   }
 }

@@ -190,7 +190,7 @@ async function runWith(
     }
     for await (const judged of judgeAll()) {
       signal?.throwIfAborted();
-      const result = gate.add(judged);
+      const result = await gate.add(judged);
       if (keepResults) results.push(result);
       options.onResult?.(result);
     }

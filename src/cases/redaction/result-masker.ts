@@ -63,7 +63,7 @@ export class ResultMasker {
     return {
       ...result,
       ...this.redactor.redact(texts),
-      findings: result.findings.map((finding) => this.#maskFinding(finding, result)),
+      findings: result.findings.map((finding) => this.maskFinding(finding, result)),
       detail: detail && this.#maskDetail(detail),
     };
   }
@@ -95,7 +95,8 @@ export class ResultMasker {
     this.redactor.learnHomes([result.file, reason, ...ownWords].join("\n"));
   }
 
-  #maskFinding(finding: Finding, result: Result): Finding {
+  /** Masks what has been learnt so far. */
+  maskFinding(finding: Finding, result?: Result): Finding {
     const { remedies, next, evidence } = finding;
     const differences = evidence.differences?.map((difference) => this.#maskDifference(difference));
     const { message, params } = withSummaryOf(differences, finding);
@@ -120,9 +121,9 @@ export class ResultMasker {
   }
 
   /** A quote may hold too little of a secret to be recognised, so it is cut from the masked text again. */
-  #maskQuote(quote: Quote, result: Result): Quote {
+  #maskQuote(quote: Quote, result?: Result): Quote {
     const quoted = quote.text.replace(/…$/, "");
-    const whole = findQuoted(result, quote.in);
+    const whole = result && findQuoted(result, quote.in);
     if (!whole?.startsWith(quoted, quote.offset)) return this.redactor.redact(quote);
     const masked = this.redactor.redact(whole).slice(quote.offset, quote.offset + quoted.length);
     return { ...quote, text: masked + quote.text.slice(quoted.length) };

@@ -1,6 +1,7 @@
 // The commands that act on one result, as a user may paste them into a POSIX shell.
 import type { Column, Result } from "../../../core/result.js";
-import { escapeRegExp, shellQuoted, unicodeEscape } from "../../../util/text.js";
+import { quoteWithHome } from "../../../util/home-paths.js";
+import { escapeRegExp, unicodeEscape } from "../../../util/text.js";
 
 export interface ShellCommand {
   name: string;
@@ -36,7 +37,7 @@ export function commandsFor(
   const args = column?.args ?? [];
   const html = reportName === "rerun.html" ? "reports/rerun-2.html" : "reports/rerun.html";
   const command = (name: string, ...words: string[]): ShellCommand[] => [
-    { name, line: ["conform", ...words].map(shellQuoted).join(" ") },
+    { name, line: ["conform", ...words].map(quoteWithHome).join(" ") },
   ];
   return [
     ...command("Rerun", file, "--grep", exactly(result.case), "--html", html, ...args),
