@@ -33,9 +33,12 @@ describeWith([build(9222)], "a case with secrets", () => {
     const cwd = scratch(leaky(`  ${KEY} in /home/maren/app`));
     const flags = ["export", "case.json", ...target, "--out", "out"];
     expect((await conform([...flags, "--no-redact"], { cwd })).stderr).toContain("an API key");
-    expect(readFileSync(join(cwd, "out/puppet.gguf"), "latin1")).toMatch(/Zq8/);
+    const model = () => readFileSync(join(cwd, "out/puppet.gguf"), "latin1");
+    const plainModel = model();
     const { code, stdout, stderr } = await conform(flags, { cwd });
     expect(code).toBe(0);
+    // The model holds the output token by token, where no search would find a secret.
+    expect([plainModel, model()].map((bytes) => bytes.includes("xx"))).toEqual([false, true]);
     expect(allIn(join(cwd, "out")) + stdout + stderr).not.toMatch(new RegExp(`Zq8|maren|${cwd}`));
     expect(JSON.parse(readFileSync(join(cwd, "out/actual.json"), "utf8")).status).toBe("fail");
     const [before, after] = (await results(["case.json", "out/case.yaml", ...target], { cwd })).results.map(

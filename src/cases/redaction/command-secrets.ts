@@ -129,6 +129,6 @@ export async function maskFor(command: string): Promise<Mask | undefined> {
   const pattern = patternFor(secrets);
   const pieces = new PieceIndex();
   for (const secret of secrets.filter((each) => looksRandom(each)))
-    pieces.set(secret, "*".repeat(secret.length));
-  return (text) => pieces.replaceIn(text.replace(pattern, MASK));
+    pieces.set(secret, "\0".repeat(secret.length));
+  return (text) => pieces.replaceIn(text.replace(pattern, MASK)).replace(/\0+/g, MASK);
 }
