@@ -1,16 +1,23 @@
 // Tools' JSON Schemas, checked with ajv.
 
 import { createRequire } from "node:module";
-import { runInNewContext } from "node:vm";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
 import { asString, type JsonObject, stringifyJson } from "../util/json.js";
+import {
+  setAsideKeywords,
+  setAsideReference,
+  spellOutNullable,
+  updateBounds,
+} from "./schema-check/mending.js";
+import {
+  createMatcher,
+  NOTHING_CHECKED,
+  UNCHECKED_KEYWORD,
+  type Validation,
+  validateText,
+} from "./schema-check/validation.js";
 
 const CACHED_SCHEMAS = 512;
-const PATTERN_TIMEOUT_MS = 250;
-
-/** `\p{L}` needs the Unicode flag, which refuses the needless escapes that other patterns have. */
-const patternOf = (pattern: string): RegExp =>
-  new RegExp(pattern, /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(pattern) ? "u" : "");
 
 const OPTIONS = {
   strict: false,
@@ -18,7 +25,7 @@ const OPTIONS = {
   addUsedSchema: false,
   ownProperties: true,
   multipleOfPrecision: 9,
-  code: { regExp: Object.assign(patternOf, { code: "patternOf" }) },
+  code: { regExp: Object.assign(createMatcher, { code: "createMatcher" }) },
   logger: false,
 } as const;
 const DRAFT_MODULES = { "2020-12": "ajv/dist/2020.js", "2019-09": "ajv/dist/2019.js", "draft-0": "ajv" };
@@ -30,7 +37,8 @@ function validatorFor(draft: Draft): Ajv {
   const known = validators.get(draft);
   if (known) return known;
   const Validator: typeof Ajv = createRequire(import.meta.url)(DRAFT_MODULES[draft]);
-  const validator = new Validator(OPTIONS);
+  // ajv refuses `id`, which is draft 4's name for `$id`, and says nothing about a value.
+  const validator = new Validator(OPTIONS).removeKeyword("id").addKeyword(UNCHECKED_KEYWORD);
   validators.set(draft, validator);
   return validator;
 }
@@ -38,33 +46,53 @@ function validatorFor(draft: Draft): Ajv {
 interface Compiled {
   /** Why it is no valid JSON Schema. */
   problem?: string;
-  /** Missing also for a valid schema that cannot be used here, such as one with a remote `$ref`. */
+  /** Missing if no part of it can be used. */
   validate?: ValidateFunction;
-  hasPatterns?: boolean;
+  hasPatterns: boolean;
+  /** Several rules ask about one value, and a runaway pattern would hold up each of them. */
+  last?: { text: string; validation: Validation };
 }
 
 const describe = ({ instancePath, message, params }: ErrorObject, root: string): string =>
   `${root}${instancePath.replaceAll("/", ".")} ${message}${params.additionalProperty ? ` (${params.additionalProperty})` : ""}`;
 
+function isUsable(validator: Ajv, schema: JsonObject): boolean {
+  try {
+    return Boolean(validator.compile(schema));
+  } catch {
+    return false;
+  }
+}
+
+/** Compiles the schema, after setting aside whatever ajv refuses in it. */
+function compileUsable(validator: Ajv, schema: JsonObject): ValidateFunction | undefined {
+  for (;;)
+    try {
+      return validator.compile({ ...schema, $async: false });
+    } catch (error) {
+      const { missingRef } = error as { missingRef?: string };
+      const wasMended = missingRef
+        ? setAsideReference(schema, missingRef)
+        : setAsideKeywords(schema, (part) => isUsable(validator, part));
+      if (!wasMended) return undefined;
+    }
+}
+
 function compile(text: string): Compiled {
   const { $schema, ...schema } = JSON.parse(text);
-  // Draft 4 gave some keywords other types, so the later meta-schemas cannot judge it.
-  if (asString($schema).includes("draft-04")) return {};
   const named = (Object.keys(DRAFT_MODULES) as Draft[]).find((name) => asString($schema).includes(name));
   const drafts: Draft[] = named ? [named] : ["2020-12", "draft-0"];
   const draft = drafts.find((each) => validatorFor(each).validateSchema(schema));
-  if (!draft) {
-    const error = validatorFor(named ?? "draft-0").errors?.[0];
-    return { problem: error && describe(error, "parameters") };
-  }
-  try {
-    return {
-      validate: validatorFor(draft).compile({ ...schema, $async: false }),
-      hasPatterns: text.includes('"pattern'),
-    };
-  } catch {
-    return {};
-  }
+  const validator = validatorFor(draft ?? named ?? "draft-0");
+  // Draft 4 gave some keywords other types, so the later meta-schemas cannot judge it.
+  const error = draft || asString($schema).includes("draft-04") ? undefined : validator.errors?.[0];
+  updateBounds(schema);
+  spellOutNullable(schema);
+  return {
+    problem: error && describe(error, "parameters"),
+    validate: compileUsable(validator, schema),
+    hasPatterns: text.includes('"pattern'),
+  };
 }
 
 const cache = new Map<string, Compiled>();
@@ -82,22 +110,23 @@ function compiled(schema: JsonObject): Compiled {
 
 export const schemaProblem = (schema: JsonObject): string | undefined => compiled(schema).problem;
 
-/** How valid JSON arguments break their schema. Where that cannot be worked out, they are taken not to. */
+function check(schema: JsonObject, text: string): Validation {
+  const known = compiled(schema);
+  const { validate, hasPatterns } = known;
+  if (!validate) return NOTHING_CHECKED;
+  if (known.last?.text !== text) known.last = { text, validation: validateText(validate, text, hasPatterns) };
+  return known.last.validation;
+}
+
+/** How valid JSON arguments are sure to break their schema. */
 export function violation(
   schema: JsonObject,
   argumentsText: string,
   root = "arguments",
 ): { problem: string; keyword: string } | undefined {
-  const { validate, hasPatterns } = compiled(schema);
-  if (!validate) return undefined;
-  try {
-    const check = (): boolean => validate(JSON.parse(argumentsText));
-    // Only the vm's time limit can stop a runaway pattern.
-    if (hasPatterns ? runInNewContext("check()", { check }, { timeout: PATTERN_TIMEOUT_MS }) : check())
-      return undefined;
-  } catch {
-    return undefined;
-  }
-  const error = validate.errors?.[0];
+  const { error } = check(schema, argumentsText);
   return error && { problem: describe(error, root), keyword: error.keyword };
 }
+
+/** The parts of the schema that apply to this JSON text and cannot be checked, in words. */
+export const listUnchecked = (schema: JsonObject, text: string): string[] => check(schema, text).unchecked;

@@ -40,6 +40,7 @@ import { namesTarget } from "./targets/named.js";
 import { LIVE_HEADING, TARGET_OPTIONS } from "./targets/option-table.js";
 import { RECORDED_LABEL } from "./targets/recorded.js";
 import { type TemplateCases, templateCasesFolder, withTemplateCases } from "./template-run.js";
+
 export const RUN_OPTIONS = {
   paths: positional(list(text("Cases, recordings or folders. Default: ./cases, else the bundled cases"))),
   ...TARGET_OPTIONS,

@@ -238,13 +238,6 @@ it.each([
     ["pass", "output-cut:unknown?"],
   ],
   [
-    "a runaway pattern",
-    replyCalling(call(TRAIN.name, { a: `${"a".repeat(60)}!` })),
-    { request: tool({ properties: { a: { pattern: "^(a+)+$" } } }) },
-    ["pass"],
-  ],
-  ["a remote $ref", GOOD, { request: tool({ $ref: "http://127.0.0.1:1/schema" }) }, ["pass"]],
-  [
     "values that fit in spite of JavaScript",
     replyCalling(call(TRAIN.name, { a: "Öl", b: 19.99, c: "a-b" })),
     {

@@ -14,6 +14,7 @@ import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
 import { adviceByLayer, changeClient, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
 import { repairIfCertain } from "./proxy-advice.js";
+import { listSchemasOf } from "./schema-unchecked.js";
 import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";
 
 /** Checks each call of a reply that ran to its end. */
@@ -101,22 +102,23 @@ const KEEP_EARLIER_THINKING = changeClient(
 
 export const argumentsSchema: Rule = {
   id: "arguments-schema",
-  description:
-    "A call's arguments break the tool's schema. Remote references, and patterns that take over 250 ms, are not checked.",
+  description: "A call's arguments break the tool's schema.",
   blames: BY_RAW_OUTPUT,
   findsMisreading: true,
   modelsChoice: "likely",
   check: eachCall((call, context, index) => {
-    const { unrelaxedTools = context.tools } = context.subject;
-    const namesakes = unrelaxedTools.filter(({ name }) => name === call.name);
-    // Tools of different namespaces can have one name, and then the schema is in doubt.
-    const schema = namesakes.length === 1 ? namesakes[0]?.parameters : undefined;
-    if (!schema || !isObject(tryParseJson(call.arguments)) || isCut(context, index)) return undefined;
-    const problem = violation(schema, call.arguments);
+    const namesakes = listSchemasOf(context, call.name);
+    // Tools of different namespaces can have one name, and then arguments are wrong only if they fit none.
+    const findProblem = (text: string) => {
+      const problems = namesakes.map((schema) => violation(schema, text));
+      return problems.every(Boolean) ? problems[0] : undefined;
+    };
+    if (!isObject(tryParseJson(call.arguments)) || isCut(context, index)) return undefined;
+    const problem = findProblem(call.arguments);
     if (!problem) return undefined;
     const written = writtenCall(context, call, index);
-    const layer = !written ? "unknown" : violation(schema, written.arguments) ? "model" : "server";
-    const quoted = layer !== "model" && !violation(schema, unquoted(call.arguments));
+    const layer = !written ? "unknown" : findProblem(written.arguments) ? "model" : "server";
+    const quoted = layer !== "model" && !findProblem(unquoted(call.arguments));
     const fault = schemaBroken({ tool: call.name, ...problem, quoted });
     const isEmpty = layer !== "server" && /^\s*\{\s*\}\s*$/.test(call.arguments);
     const hint = isEmpty && losesEarlierThinking(context) ? [KEEP_EARLIER_THINKING] : [];

@@ -30,6 +30,7 @@ import { repeatedCall } from "./repeated-call.js";
 import { REQUEST_FAULTS } from "./requests.js";
 import { responseFormatIgnored } from "./response-format.js";
 import { schemaUnsupported } from "./schema-support.js";
+import { schemaUnchecked } from "./schema-unchecked.js";
 import { grammarRefusesFormat, renderersDiffer } from "./template-output.js";
 
 const MISPLACED_CALLS = [callInReasoning, callInContent];
@@ -79,6 +80,7 @@ export const RULES: readonly Rule[] = [
   parallelCallsIgnored,
   ...[expectation, parseDiffers].map(blamingOnlyIfSure),
   unlessHalfCall(streamDiffers),
+  schemaUnchecked,
 ];
 
 const BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
