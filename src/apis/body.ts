@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from "../util/json.js";
 import { clip } from "../util/text.js";
 import type { WireMessage, WireResponse } from "../util/wire.js";
 import { DECOMPRESSORS, listEncodings, TOO_LARGE_CODE } from "./compression.js";
+import { findParsed } from "./parsed-requests.js";
 
 /** The largest request or reply that is captured or decoded. */
 export const MAX_BODY_BYTES = 64 * 2 ** 20;
@@ -54,8 +55,7 @@ export function explainUndecoded(request: WireMessage, response: WireResponse | 
 
 /** Undefined unless it is a JSON object within the limit on nesting. */
 export function decodeRequest(request: WireMessage): JsonObject | undefined {
-  const text = bodyText(request) ?? "";
-  const body = parseWithinLimit(text);
+  const body = findParsed(request.body) ?? parseWithinLimit(bodyText(request) ?? "");
   return isObject(body) ? body : undefined;
 }
 

@@ -13,6 +13,7 @@ import { bracketed } from "../util/host-check.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
 import type { AdapterSettings } from "./adapters/adapt.js";
 import { Planner } from "./adapters/planner.js";
+import { freeCopiesOf } from "./forwarding/large-bodies.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
 import { Outbox } from "./forwarding/outbox.js";
 import { listCallOpeners } from "./repair/call-start.js";
@@ -176,6 +177,7 @@ export class Recorder {
       this.options.warn(`a request to ${path} was NOT adapted: ${describeError(error)}`);
       return undefined;
     });
+    freeCopiesOf(request.body);
     this.#order({ type: "plan", id, plan });
   }
 
@@ -184,6 +186,7 @@ export class Recorder {
     const { repair, modelFormat, warn } = this.options;
     let evidence = storable({ rawMissing: "gathering the evidence failed" });
     const verdict: Verdict = {};
+    freeCopiesOf(exchange.request.body);
     try {
       // The client may send its next request before the evidence is in.
       verdict.askAgain = this.#planner?.hearReply(exchange);

@@ -24,6 +24,9 @@ import { asObject, type JsonObject, tryParseJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
 import { describeRepair, listChanges, readClientView, readRepairedReply } from "./recording/client-view.js";
 
+/** Enough for a title, however much of it is white space. */
+const TITLE_SOURCE_LENGTH = 10_000;
+
 /** Under the names that the server knew. */
 function readTools(api: Api, request: JsonObject, flattened: boolean): Tool[] {
   return declaredTools(
@@ -51,7 +54,7 @@ export function subjectOfExchange(
     .withCarried(exchange.declaredFormats)
     .recognise({ format: described.format, template, prompt, output: raw?.text });
   const last = lastMessage(request);
-  const text = clip(messageText(last).trim().replace(/\s+/g, " "), 70);
+  const text = clip(messageText(last).trim().slice(0, TITLE_SOURCE_LENGTH).replace(/\s+/g, " "), 70);
   const tooDeep =
     attempt.tooDeep || (sent ? sendsBackTooDeep(request) : nestsTooDeep(bodyText(exchange.request) ?? ""));
   const pastLimit = exchange.oversized ? TOO_LARGE[exchange.oversized] : tooDeep ? TOO_DEEP : undefined;

@@ -89,7 +89,7 @@ export class ResponseCapture {
 
 export interface SendOptions {
   /** JSON to post. Without it, the request is a GET. */
-  body?: string;
+  body?: string | Uint8Array;
   method?: "DELETE";
   headers?: Record<string, string>;
   /** The longest silence to wait through. */
@@ -152,6 +152,8 @@ export function jsonBody({ response, ending }: Transfer): JsonObject | undefined
   return isObject(body) ? body : undefined;
 }
 
+export type PostedBody = JsonObject | string | Uint8Array;
+
 /** Calls to one server, all with the same keys and limits. */
 export class HttpClient {
   constructor(
@@ -163,11 +165,11 @@ export class HttpClient {
     return send(this.url, path, this.options);
   }
 
-  /** A body that is already text goes out as it is. */
-  post(path: string, body: JsonObject | string): Promise<Transfer> {
+  /** A body that is already text or bytes goes out as it is. */
+  post(path: string, body: PostedBody): Promise<Transfer> {
     return send(this.url, path, {
       ...this.options,
-      body: typeof body === "string" ? body : stringifyJson(body),
+      body: typeof body === "string" || body instanceof Uint8Array ? body : stringifyJson(body),
     });
   }
 

@@ -10,6 +10,10 @@ export interface WireMessage {
   body: Uint8Array;
 }
 
+/** From this size on, the copies of a body matter more than the time that it takes to avoid them. */
+export const LARGE_BYTES = 8 * 2 ** 20;
+export const isLarge = (body: Uint8Array): boolean => body.length > LARGE_BYTES;
+
 export interface WireResponse extends WireMessage {
   status: number;
   /** For each chunk: milliseconds since the request began, and its size in bytes. */

@@ -1,4 +1,5 @@
 // A server that answers at once, so that a proxy's own cost shows. It prints its port.
+// Its arguments, both optional, are the content of its whole replies and its template.
 import { createServer } from "node:http";
 
 const EVENTS = 200;
@@ -11,10 +12,12 @@ const events = [
   event({}, "stop"),
   "data: [DONE]\n\n",
 ];
-const message = { role: "assistant", content: "That is done. ".repeat(30) };
+const [content = "That is done. ".repeat(30), template = "{{ messages }} <tool_call>\n".repeat(300)] =
+  process.argv.slice(2);
+const message = { role: "assistant", content };
 const whole = JSON.stringify({ choices: [{ finish_reason: "stop", index: 0, message }], ...envelope });
 const props = JSON.stringify({
-  chat_template: "{{ messages }} <tool_call>\n".repeat(300),
+  chat_template: template,
   build_info: "bench",
 });
 

@@ -1,14 +1,17 @@
 // The adapters at work in a recorder: from a client's bytes to the server's, and what they learn from each reply.
 import { decodeRequest, decodeRequestAsWritten } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
+import { forgetParsed, keepParsed } from "../../apis/parsed-requests.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
 import type { Change } from "../../core/adapters.js";
 import type { WireExchange } from "../../core/exchange.js";
 import type { Warn } from "../../core/options.js";
 import type { Reply } from "../../core/reply.js";
 import { describeError } from "../../util/errors.js";
-import { stringifyJson } from "../../util/json.js";
-import type { WireMessage } from "../../util/wire.js";
+import type { JsonObject } from "../../util/json.js";
+import { writeJsonBytes } from "../../util/json-writer.js";
+import { isLarge, type WireMessage } from "../../util/wire.js";
+import { freeCopiesOf, joinBody } from "../forwarding/large-bodies.js";
 import { type Adapted, type AdapterSettings, RequestAdapter } from "./adapt.js";
 import { readClientKey } from "./history-digest.js";
 import { type TestedServer, testGrammarsOn } from "./server-tester.js";
@@ -26,7 +29,18 @@ export interface Plan {
 
 function toPlan({ request, changes }: Adapted, sent: WireMessage): Plan {
   const { "content-encoding": _, ...headers } = sent.headers;
-  return { request: { headers, body: Buffer.from(stringifyJson(request)) }, changes };
+  const blocks: Uint8Array[] = [];
+  writeJsonBytes(request, (block) => blocks.push(block));
+  return { request: { headers, body: joinBody(blocks) }, changes };
+}
+
+function readRequest(sent: WireMessage): JsonObject | undefined {
+  if (isLarge(sent.body)) forgetParsed();
+  freeCopiesOf(sent.body);
+  const request = decodeRequestAsWritten(sent);
+  if (request) keepParsed(sent.body, request);
+  freeCopiesOf(sent.body);
+  return request;
 }
 
 export class Planner {
@@ -44,7 +58,7 @@ export class Planner {
   /** Undefined where the request goes as it came. */
   async plan(path: string, sent: WireMessage): Promise<Plan | undefined> {
     const { api } = dialectOfExchange({ path });
-    const request = decodeRequestAsWritten(sent);
+    const request = readRequest(sent);
     if (!request) {
       this.#warnOnce(`a request to ${path} was NOT adapted, since it cannot be read as JSON`);
       return undefined;
@@ -58,8 +72,10 @@ export class Planner {
     const adapted = this.#adapter.adapt(api, request, clientKey);
     if (adapted.changes.length === 0) return undefined;
     const forAnswer = this.#adapter.adaptForAnswer(api, request, clientKey);
+    const plan = toPlan(adapted, sent);
+    keepParsed(plan.request.body, adapted.request);
     return {
-      ...toPlan(adapted, sent),
+      ...plan,
       origins: this.#adapter.listOrigins(api, request),
       followUp: forAnswer && toPlan(forAnswer, sent),
     };

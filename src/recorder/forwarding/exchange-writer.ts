@@ -6,6 +6,7 @@ import { describeError } from "../../util/errors.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Verdict } from "../rewriting/edits.js";
 import type { Delivery } from "./delivery.js";
+import { freeCopiesOf } from "./large-bodies.js";
 import type { Notice } from "./messages.js";
 import type { ExchangeListener } from "./relay.js";
 
@@ -116,7 +117,9 @@ export class ExchangeWriter {
   }
 
   #writeExchange(number: number, wire: WireExchange): boolean {
+    freeCopiesOf(wire.request.body);
     const written = this.#guarded(`#${number} was NOT recorded`, () => this.writer.exchange(number, wire));
+    freeCopiesOf(wire.request.body);
     if (written) this.recorded++;
     return written;
   }

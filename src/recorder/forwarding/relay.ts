@@ -14,6 +14,7 @@ import { bodyAskingForRaw, rewriterFor, unstreamedBody } from "../rewriter.js";
 import type { RepairSettings, Rewriter, Verdict } from "../rewriting/edits.js";
 import { type Delivery, describeDelivery } from "./delivery.js";
 import { addressHeaders, headersWithout, writeReplyHead } from "./headers.js";
+import { freeCopiesOf, joinBody } from "./large-bodies.js";
 import { ReplyPump } from "./reply-pump.js";
 import { readConversationId, serverKeepsReply } from "./resumable.js";
 
@@ -145,7 +146,8 @@ export class Relay {
       this.#pipeRequest(Buffer.concat(parts.splice(0)));
     };
     const onEnd = (): void => {
-      const request = { headers: flatHeaders(this.incoming), body: Buffer.concat(parts.splice(0)) };
+      const request = { headers: flatHeaders(this.incoming), body: joinBody(parts.splice(0)) };
+      freeCopiesOf(request.body);
       const planned = this.options.plan?.(this.#path, request);
       if (planned) planned.then((plan) => this.#ended || this.#begin(request, plan));
       else this.#begin(request);

@@ -11,7 +11,9 @@ const MIN_ANCHOR = 12;
 const MAX_LOST = 256;
 
 /** Cuts depend on the content alone, so that a stretch is cut alike wherever it has moved to. */
-const CUT = /(?<=\n|\\n|\},|\. )/;
+const PIECE_END = /\n|\\n|\},|\. /g;
+/** A longer text has its anchors further apart, since they would take more memory than the text. */
+const CHARACTERS_WITH_ALL_ANCHORS = 2 ** 20;
 
 type Copy = [id: number, offset: number, length: number];
 
@@ -53,18 +55,28 @@ function grownFrom({ id, text: base }: Recent, text: string): StoredText["parts"
   return parts.filter((part) => (typeof part === "string" ? part : part[2]));
 }
 
-function anchorsOf(pieces: string[]): Map<string, number> {
-  const anchors = new Map<string, number>();
-  let offset = 0;
-  for (const piece of pieces) {
-    if (piece.length >= MIN_ANCHOR && !anchors.has(piece)) anchors.set(piece, offset);
-    offset += piece.length;
+function forEachPiece(text: string, visit: (piece: string, offset: number) => void): void {
+  const ends = new RegExp(PIECE_END);
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = ends.test(text) ? ends.lastIndex : text.length;
+    visit(text.slice(start, end), start);
   }
+}
+
+function anchorsOf(text: string): Map<string, number> {
+  const anchors = new Map<string, number>();
+  const spacing = MIN_ANCHOR * Math.ceil(text.length / CHARACTERS_WITH_ALL_ANCHORS);
+  let next = 0;
+  forEachPiece(text, (piece, offset) => {
+    if (offset < next || piece.length < MIN_ANCHOR || anchors.has(piece)) return;
+    anchors.set(piece, offset);
+    next = offset + spacing;
+  });
   return anchors;
 }
 
 function copyOf(recent: Recent, piece: string): Copy | undefined {
-  recent.anchors ??= anchorsOf(recent.text.split(CUT));
+  recent.anchors ??= anchorsOf(recent.text);
   const offset = recent.anchors.get(piece);
   return offset === undefined ? undefined : [recent.id, offset, piece.length];
 }
@@ -77,7 +89,7 @@ export class TextPacker {
 
   pack(text: string): StoredText {
     const packed: Recent = { id: this.#nextId++, size: text.length, text };
-    const parts = this.#asGrown(text) ?? this.#pieceByPiece(packed);
+    const parts = this.#asGrown(text) ?? this.#pieceByPiece(text);
     this.#remember(packed);
     return { id: packed.id, oldest: this.#recent.findLast(({ text }) => text)?.id ?? packed.id, parts };
   }
@@ -98,25 +110,24 @@ export class TextPacker {
     return undefined;
   }
 
-  #pieceByPiece(packed: Recent): StoredText["parts"] {
-    const sources = this.#recent.filter(({ text }) => text);
-    const pieces = packed.text.split(CUT);
+  #pieceByPiece(text: string): StoredText["parts"] {
+    const sources = this.#recent.filter((recent) => recent.text);
     const parts: StoredText["parts"] = [];
     let copy: { from: Recent; part: Copy } | undefined;
-    for (const piece of pieces) {
-      if (copy?.from.text.startsWith(piece, copy.part[1] + copy.part[2])) {
-        copy.part[2] += piece.length;
-        continue;
+    let literalStart = 0;
+    forEachPiece(text, (piece, offset) => {
+      if (copy?.from.text.startsWith(piece, copy.part[1] + copy.part[2])) copy.part[2] += piece.length;
+      else {
+        const from = piece.length < MIN_ANCHOR ? undefined : sources.find((recent) => copyOf(recent, piece));
+        const part = from && copyOf(from, piece);
+        copy = part && { from, part };
+        if (!part) return;
+        if (literalStart < offset) parts.push(text.slice(literalStart, offset));
+        parts.push(part);
       }
-      const from = piece.length < MIN_ANCHOR ? undefined : sources.find((recent) => copyOf(recent, piece));
-      const part = from && copyOf(from, piece);
-      copy = part && { from, part };
-      const last = parts.at(-1);
-      if (!copy && typeof last === "string") parts[parts.length - 1] = last + piece;
-      else parts.push(part ?? piece);
-    }
-    packed.anchors = anchorsOf(pieces);
-    return parts;
+      literalStart = offset + piece.length;
+    });
+    return literalStart < text.length ? [...parts, text.slice(literalStart)] : parts;
   }
 
   #remember(recent: Recent): void {

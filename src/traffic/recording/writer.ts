@@ -5,8 +5,9 @@ import { join } from "node:path";
 import type { SideEvidence, WireExchange } from "../../core/exchange.js";
 import { ConformError, describeError, errorCode } from "../../util/errors.js";
 import { type JsonObject, stringifyJson } from "../../util/json.js";
+import { writeJsonBytes } from "../../util/json-writer.js";
 import { makeUntrackedFolder } from "../../util/untracked-folder.js";
-import type { WireMessage, WireResponse } from "../../util/wire.js";
+import { isLarge, type WireMessage, type WireResponse } from "../../util/wire.js";
 import {
   type AnyRecord,
   MAX_SERVERS,
@@ -87,7 +88,7 @@ export class RecordingWriter {
   exchange(number: number, wire: WireExchange): void {
     const { startedAt, method, path, request, clientRequest, changes, response } = wire;
     const { ending, error, unstreamed, oversized } = wire;
-    this.#write({
+    const record: AnyRecord = {
       type: "exchange",
       number,
       started_at: startedAt,
@@ -101,7 +102,8 @@ export class RecordingWriter {
       error,
       unstreamed,
       oversized,
-    });
+    };
+    this.#write(record, isLarge(request.body));
     this.#empty = false;
   }
 
@@ -188,9 +190,13 @@ export class RecordingWriter {
     };
   }
 
-  #write(record: AnyRecord): void {
+  /** A record that is written in blocks takes longer, and is not copied whole. */
+  #write(record: AnyRecord, inBlocks = false): void {
     try {
-      writeFileSync(this.#open(), `${this.#midLine ? "\n" : ""}${JSON.stringify(record)}\n`);
+      const file = this.#open();
+      if (this.#midLine) writeFileSync(file, "\n");
+      if (inBlocks) writeJsonBytes(record, (block) => writeFileSync(file, block));
+      writeFileSync(file, inBlocks ? "\n" : `${JSON.stringify(record)}\n`);
       this.#midLine = false;
     } catch (error) {
       this.#midLine = this.#file !== undefined;

@@ -1,19 +1,13 @@
 // Gathers what the wire does not show: the server's facts, the rendered prompt and the raw output.
 
-import { bodyText } from "../../../apis/body.js";
+import { bodyText, decodeRequest } from "../../../apis/body.js";
 import type { Decoded } from "../../../apis/decoder.js";
 import type { Dialect } from "../../../apis/dialects.js";
 import { isEventStream } from "../../../apis/event-stream.js";
 import type { RawOutput, SideEvidence } from "../../../core/exchange.js";
+import { readHistory } from "../../../core/history.js";
 import type { Attempt } from "../../../core/observation.js";
-import {
-  asNumber,
-  asObject,
-  asString,
-  type JsonObject,
-  stringifyJson,
-  tryParseJson,
-} from "../../../util/json.js";
+import { asNumber, asString, type JsonObject, stringifyJson } from "../../../util/json.js";
 import type { Transfer, WireMessage } from "../../../util/wire.js";
 import type { EvidenceCollector } from "../../engine.js";
 import { genericEvidence } from "../../generic.js";
@@ -49,6 +43,13 @@ export function unsearchable({ attempt }: Decoded, request: JsonObject): string 
   return undefined;
 }
 
+/** At four characters to a token, this is four million tokens. Such a prompt takes six times its size to fetch. */
+const MAX_RENDERED_CHARACTERS = 16_000_000;
+
+const isWorthRendering = (request: JsonObject): boolean =>
+  Boolean(request.messages) &&
+  readHistory(request).reduce((sum, { text }) => sum + text.length, 0) <= MAX_RENDERED_CHARACTERS;
+
 interface Asked extends Pick<SideEvidence, "server"> {
   /** Its tokens are counted where the request may have been changed on its way to the model. */
   rendering?: Rendering;
@@ -67,7 +68,7 @@ export class LlamaEvidenceCollector implements EvidenceCollector {
   readonly admissible: Promise<void>;
   readonly #request: JsonObject;
   /** What `/apply-template` takes. A chat request goes as it came. */
-  readonly #rendered: JsonObject | string;
+  readonly #rendered: JsonObject | Uint8Array | string;
   readonly #caller: Caller;
   readonly #watch: TaskWatch | undefined;
   /** The server converts the request, and `#request` is only our imitation of that. */
@@ -82,11 +83,11 @@ export class LlamaEvidenceCollector implements EvidenceCollector {
     request: WireMessage,
     startedAt: number,
   ) {
-    const text = bodyText(request) ?? "";
-    const body = asObject(tryParseJson(text));
+    const body = decodeRequest(request) ?? {};
     this.#request = toChat(dialect.api, body);
     this.#imitated = dialect.api !== "chat";
-    this.#rendered = this.#imitated ? this.#request : text;
+    const asItCame = request.headers["content-encoding"] ? (bodyText(request) ?? "") : request.body;
+    this.#rendered = this.#imitated ? this.#request : asItCame;
     const keys = Object.entries(request.headers).filter(([name]) =>
       /^(?:authorization|x-api-key)$/.test(name),
     );
@@ -153,7 +154,7 @@ export class LlamaEvidenceCollector implements EvidenceCollector {
     const asked = this.sources.calls.whileLoaded(this.#caller, async ({ client, facts, behindSwap }) => {
       // In this order, facts mean that the model had loaded by the time it was asked for the prompt.
       const server = await facts();
-      const prompt = this.#request.messages ? await client.prompt(this.#rendered) : undefined;
+      const prompt = isWorthRendering(this.#request) ? await client.prompt(this.#rendered) : undefined;
       const mayDiffer = behindSwap || this.#imitated;
       const tokens = prompt && mayDiffer ? await countTokens(client, this.#request, prompt) : undefined;
       this.#known ||= server !== undefined;

@@ -1,4 +1,4 @@
-import { HttpClient, jsonBody } from "../../../util/http.js";
+import { HttpClient, jsonBody, type PostedBody } from "../../../util/http.js";
 import { asArray, type JsonObject } from "../../../util/json.js";
 import type { Transfer } from "../../../util/wire.js";
 
@@ -16,11 +16,11 @@ export class LlamaClient extends HttpClient {
     return jsonBody(await this.get(`/props?autoload=false${query}`));
   }
 
-  render(request: JsonObject | string): Promise<Transfer> {
+  render(request: PostedBody): Promise<Transfer> {
     return this.post("/apply-template?autoload=false", request);
   }
 
-  async prompt(request: JsonObject | string): Promise<string | undefined> {
+  async prompt(request: PostedBody): Promise<string | undefined> {
     const prompt = jsonBody(await this.render(request))?.prompt;
     return typeof prompt === "string" ? prompt : undefined;
   }
