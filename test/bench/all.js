@@ -5,7 +5,18 @@ import { fileURLToPath } from "node:url";
 const named = process.argv.slice(2);
 for (const name of named.length > 0
   ? named
-  : ["start", "recorder", "puppet", "agents", "doctor", "engines", "scale", "report", "parsers"]) {
+  : [
+      "start",
+      "recorder",
+      "large-request",
+      "puppet",
+      "agents",
+      "doctor",
+      "engines",
+      "scale",
+      "report",
+      "parsers",
+    ]) {
   console.log(`## ${name}\n`);
   const script = fileURLToPath(new URL(`${name}.js`, import.meta.url));
   if (spawnSync(process.execPath, ["--expose-gc", script], { stdio: "inherit" }).status !== 0)
