@@ -10,6 +10,7 @@ import type { LogSource } from "../util/log-sources.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
 import type { ProgramSupport } from "./program.js";
 import type { Replay, TestWriter } from "./replay.js";
+import type { RunningSupport } from "./running.js";
 
 export interface Engine<Option extends string = string> {
   /** What the rules may know of it. `traits.id` is what recordings store. */
@@ -26,6 +27,8 @@ export interface Engine<Option extends string = string> {
   /** Prepares to record a server that is already running. */
   connect(url: URL, capture: CaptureOptions, options: UpstreamOptions): Promise<Upstream>;
 
+  /** How the doctor finds it, and what it tells while it runs. */
+  running?: RunningSupport;
   replay?: Replay<Option>;
   /** How the doctor reads, changes and writes its set-up. It needs `replay` too. */
   loadPrograms?(): Promise<ProgramSupport>;

@@ -7,6 +7,7 @@ import { ConformError } from "../util/errors.js";
 import type { JsonObject } from "../util/json.js";
 import type { Engine } from "./engine.js";
 import { FlagSyntax } from "./flags.js";
+import type { ChosenServer } from "./running.js";
 import type {
   Access,
   CommandPlan,
@@ -33,6 +34,8 @@ export interface NamedProgram {
   location: string;
   label: string;
   options: TargetOptions;
+  /** The user's server, if this program is the one that runs there. What that reports wins over any flag. */
+  running?: ChosenServer;
 }
 
 export interface GivenSettings extends Pick<Settings, "front" | "args"> {
@@ -63,16 +66,18 @@ export abstract class Program {
   readonly location: string;
   readonly label: string;
   readonly options: TargetOptions;
+  readonly running?: ChosenServer;
   readonly abilities: Abilities = {};
   readonly syntax = new FlagSyntax();
   /** What to give the doctor, as the rest of a sentence. */
   readonly howToNameModel: string = "--template";
 
-  constructor({ engine, location, label, options }: NamedProgram) {
+  constructor({ engine, location, label, options, running }: NamedProgram) {
     this.engine = engine;
     this.location = location;
     this.label = label;
     this.options = options;
+    this.running = running;
   }
 
   abstract writeCommand(settings: Settings, plan: CommandPlan): WrittenCommand;
