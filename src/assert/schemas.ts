@@ -2,6 +2,7 @@
 
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
+import { LRUCache } from "lru-cache";
 import { asString, type JsonObject, stringifyJson } from "../util/json.js";
 import {
   setAsideKeywords,
@@ -50,7 +51,7 @@ interface Compiled {
   validate?: ValidateFunction;
   hasPatterns: boolean;
   /** Several rules ask about one value, and a runaway pattern would hold up each of them. */
-  last?: { text: string; validation: Validation };
+  lastPartial?: { text: string; validation: Validation };
 }
 
 const describe = ({ instancePath, message, params }: ErrorObject, root: string): string =>
@@ -95,18 +96,16 @@ function compile(text: string): Compiled {
   };
 }
 
-const cache = new Map<string, Compiled>();
+const cache = new LRUCache<string, Compiled>({
+  max: CACHED_SCHEMAS,
+  memoMethod: compile,
+  // ajv keeps every schema that it has compiled.
+  dispose() {
+    for (const validator of validators.values()) validator.removeSchema();
+  },
+});
 
-function compiled(schema: JsonObject): Compiled {
-  const text = stringifyJson(schema);
-  if (cache.size >= CACHED_SCHEMAS) {
-    cache.clear();
-    for (const ajv of validators.values()) ajv.removeSchema();
-  }
-  const known = cache.get(text) ?? compile(text);
-  cache.set(text, known);
-  return known;
-}
+const compiled = (schema: JsonObject): Compiled => cache.memo(stringifyJson(schema));
 
 export const schemaProblem = (schema: JsonObject): string | undefined => compiled(schema).problem;
 
@@ -114,8 +113,10 @@ function check(schema: JsonObject, text: string): Validation {
   const known = compiled(schema);
   const { validate, hasPatterns } = known;
   if (!validate) return NOTHING_CHECKED;
-  if (known.last?.text !== text) known.last = { text, validation: validateText(validate, text, hasPatterns) };
-  return known.last.validation;
+  if (known.lastPartial?.text === text) return known.lastPartial.validation;
+  const validation = validateText(validate, text, hasPatterns);
+  if (validation.unchecked.length > 0) known.lastPartial = { text, validation };
+  return validation;
 }
 
 /** How valid JSON arguments are sure to break their schema. */
