@@ -115,8 +115,11 @@ describeWith([server], "doctor, on a server's command line", () => {
   });
 
   it("does not say that an agent works where no call could be checked", async () => {
-    const showsNoCalls =
-      "{{ tools | tojson }}{% for m in messages %}{{ m.role }}: {{ m.content }}{% endfor %}";
+    const showsNoCalls = [
+      "{% if tools %}{{ tools | tojson }}{% endif %}{% for m in messages %}",
+      '{{ m.role }}: {{ m.reasoning_content or "" }} {{ m.content or "" }}',
+      "{% if m.tool_calls and not loop.last %}{{ m.tool_calls | tojson }}{% endif %}{% endfor %}",
+    ].join("");
     const [args, { files }] = withModel(showsNoCalls);
     const { code, stderr } = await conform(["doctor", ...args], { cwd: scratch(files) });
     expect(stderr).toContain("cannot tell whether pi works: its requests pass, but no call was checked");
