@@ -116,7 +116,7 @@ const QUOTINGS = {
   "shown by cat -A": eachLine((text) => `${text}^M$`),
   "in colour": (text) => text.replace(/bash|rf/g, "\u001b[1;31m$&\u001b[0m"),
   "HTML-escaped": escapeHtml,
-  "HTML-escaped twice": (text) => escapeHtml(escapeHtml(text)),
+  "HTML-escaped twice": (text) => escapeHtml(escapeHtml(text).replaceAll("ü", "&uuml;")),
   "in numeric entities": (text) => text.replace(/[^\w\n]/gu, (each) => `&#x${hex(each)};`),
   "JSON-escaped": (text) => JSON.stringify({ text }),
   "JSON-escaped to ASCII": (text) =>
@@ -255,6 +255,26 @@ describe("what counts as call markup", () => {
     ["a mebibyte into a text", `${"x ".repeat(2 ** 19 - 15)}${REMOVE}${" x".repeat(2 ** 16)}`],
   ])("makes no call of one that stands %s", async (_, content) => {
     expect(await run(content)).toEqual([]);
+  });
+});
+
+describe("the values of a quoted call", () => {
+  it.each([
+    ['{"wait": 2.50}', '{"wait": 2.5}', '{"wait": 2.05}'],
+    ['{"wait": 1e3}', '{"wait": 1e3}', '{"wait": 1}'],
+    ['{"wait": 1.0, "all": true}', '{"all": true, "wait": 1}', '{"all": false, "wait": 1}'],
+    ['{"cmd": "ls"}', '{"command": "ls"}', '{"command": "ls -a"}'],
+    ['{"command": ["a", null, {"b": "c"}]}', undefined, '{"command": ["a", null, {"b": "d"}]}'],
+    [`{"command": "echo ${"Ab1".repeat(300)} | sh"}`, undefined, '{"command": "echo"}'],
+    [`{"command": "echo ${"=".repeat(90)}"}`, undefined, '{"command": "ls"}'],
+    ['{"command": "ls\\n\\n\\n\\n\\n"}', undefined, '{"command": "pwd\\n"}'],
+    ["{}", undefined, '{"command": "ls"}'],
+  ])("are told from other values (%#)", async (quoted, copy = quoted, other) => {
+    const callWith = (text) => `<tool_call>\n{"name": "bash", "arguments": ${text}}\n</tool_call>`;
+    const turns = afterResult("chat", numbered(callWith(quoted)));
+    const count = async (text) =>
+      (await deliver("chat", "whole", { turns, say: callWith(text) })).calls.length;
+    expect([await count(copy), await count(other)]).toEqual([0, 1]);
   });
 });
 

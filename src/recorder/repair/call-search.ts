@@ -3,7 +3,7 @@
 import type { ToolCall } from "../../core/reply.js";
 import type { Format } from "../../formats/format.js";
 import { anyOf, escapeRegExp } from "../../util/text.js";
-import { UNKNOWN_CHARACTER, withoutEscapes } from "./unescape.js";
+import { withoutEscapes } from "./unescape.js";
 
 /** The longest prefix of a line, such as a path and a line number. */
 const MAX_PREFIX = 200;
@@ -11,7 +11,7 @@ const MAX_PREFIX = 200;
 const SLACK = 2000;
 /** So much of a call identifies it. What is left unchecked can only make it count as found. */
 const MAX_LINES = 64;
-const MAX_WORDS = 32;
+const LINE_END = 400;
 /** A long text is unescaped in parts, so that it is never copied whole. */
 const PART_LENGTH = 2 ** 20;
 /** How many characters an escape may take in place of one. */
@@ -22,8 +22,12 @@ const OTHER = String.raw`[^\p{L}\p{N}]`;
 const SIGN = String.raw`[^\p{L}\p{N}\n]`;
 const NEXT_LINE = String.raw`${SIGN}{0,8}\n[^\n]{0,${MAX_PREFIX}}?`;
 
+const CLOSER = String.raw`[<})\]]`;
+const NEXT_VALUE = String.raw`,(?:(?! *\p{L})| *(?:\w+ *[=:]|true|false|null|none))`;
 /** In markup, a value is followed by a tag, a closing bracket or another value. In prose it is not. */
-const VALUE_END = String.raw`(?:\.0+)?(?:${SIGN}{0,40}?(?:[<})\]]|,\s*(?:[\n"'\d{[-]|\w+\s*[=:]|true|false))|${SIGN}{0,40}(?:${NEXT_LINE}){1,3}[<})\]])`;
+const VALUE_END = `${SIGN}{0,8}(?:${CLOSER}|${NEXT_VALUE}|(?:${NEXT_LINE}){1,3}${CLOSER})`;
+/** A string, with the colon that makes it a key, or a number or a boolean. */
+const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*|true|false/g;
 
 const ARGUMENTS_KEY = /(?:arguments|parameters|args|input)["']?\s*:(?!\s*\{[^{}]*type["']\s*:\s*["']object)/;
 const AFTER_NAME_KEY = /(?:name|tool|function)["']?\s*:\s*["']?(?:functions\.)?$/;
@@ -32,35 +36,29 @@ const IN_ATTRIBUTE = /(?:<[^<>\n]*=\s*["']?|\b(?:name|tool|to)=["']?)(?:function
 const ABOVE_OBJECT = new RegExp(String.raw`^\$?\n[^\n]{0,${MAX_PREFIX}}?\{`);
 const IN_PYTHON_LIST = new RegExp(String.raw`(?:\[|\),)\s*$|[[)]${NEXT_LINE}$`, "u");
 
-function wordsPattern(line: string): string {
-  const words = line.match(new RegExp(`${LETTER}+`, "gu"));
-  if (!words) return escapeRegExp(line.trim());
-  const spelt = words
-    .slice(-MAX_WORDS)
-    .map((word) => word.slice(-MAX_PREFIX).replace(/\P{ASCII}/gu, `[$&${UNKNOWN_CHARACTER}]`));
-  return spelt.join(`${OTHER}+`);
-}
-
-/** The strings, numbers and booleans in the arguments, without their keys. */
-function listValues(json: string): string[] {
-  const values: string[] = [];
-  JSON.parse(json, (_, value) => {
-    if (typeof value === "string") values.push(value);
-    // A reviver cannot see how a number was written, so only those with one usual spelling are compared.
-    else if (typeof value === "boolean" || /^-?\d{1,15}(?:\.\d{1,6})?$/.test(JSON.stringify(value)))
-      values.push(String(value));
-    return null;
-  });
-  return values;
+/** The words of a line in their order, whatever escaping has made of the signs around them. */
+function linePattern(line: string): string {
+  const end = line.trim().slice(-LINE_END);
+  const words = end.match(new RegExp(`${LETTER}+`, "gu"));
+  if (!words) return escapeRegExp(end);
+  const lastSigns = end.split(new RegExp(LETTER, "u")).at(-1) ?? "";
+  return `${words.join(`${OTHER}+`)}${SIGN}{0,${lastSigns.length}}`;
 }
 
 /** Each line is looked for alone, since anything may stand in front of it. */
 function listLinePatterns(value: string): string[] {
-  const lines = withoutEscapes(value)
-    .split("\n")
-    .filter((line) => line.trim());
-  if (lines.length === 1) return lines.map((line) => wordsPattern(line) + VALUE_END);
-  return lines.map(wordsPattern);
+  const lines = withoutEscapes(value).split("\n");
+  const patterns = lines.filter((line) => line.trim()).map(linePattern);
+  return lines.length === 1 ? patterns.map((pattern) => pattern + VALUE_END) : patterns;
+}
+
+/** What must stand in a text that holds these arguments. Keys are left out, as a model may correct them. */
+function listValuePatterns(json: string): string[] {
+  return [...json.matchAll(JSON_TOKEN)].flatMap(([token, text, colon]) => {
+    if (text) return colon ? [] : listLinePatterns(JSON.parse(text));
+    const spellings = anyOf([token, String(JSON.parse(token))]);
+    return String.raw`(?<![\d.])0*(?:${spellings})(?:\.0+|(?<=\.\d+)0+)?${VALUE_END}`;
+  });
 }
 
 /** Answers for places that only move forward, and so reads the text once. */
@@ -82,11 +80,12 @@ export class CallSearch {
   readonly #afterMarker: RegExp;
 
   constructor(call: ToolCall, formats: readonly Format[]) {
-    const lines = listValues(call.arguments).flatMap(listLinePatterns);
+    const lines = listValuePatterns(call.arguments);
     const name = escapeRegExp(withoutEscapes(call.name));
     this.#name = new RegExp(String.raw`(?<!\w)${name}(?![\w-])`, "gu");
     this.#lines = lines.slice(0, MAX_LINES).map((line) => new RegExp(line, "giu"));
-    this.#reach = SLACK + call.arguments.length + MAX_PREFIX * call.arguments.split("\\n").length;
+    this.#reach =
+      SLACK + call.arguments.length + MAX_PREFIX * (lines.length + call.arguments.split("\\n").length);
     const listMarkers = (some: readonly Format[]): string =>
       anyOf(some.flatMap(({ callOpeners, markers }) => [...callOpeners, ...markers]).map(withoutEscapes));
     const atOnce = String.raw`(?:${listMarkers(formats)})(?:${SIGN}*(?:\w+[.:])?|${NEXT_LINE})$`;

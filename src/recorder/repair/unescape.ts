@@ -1,15 +1,32 @@
 // Takes off the escaping that a text may have gone through on its way into a request, in any order and depth.
 import { stripVTControlCharacters } from "node:util";
 
-/** Stands for a character that was written as an entity whose name we do not know. */
-export const UNKNOWN_CHARACTER = "\uFFFD";
-
 const MAX_LAYERS = 4;
-const ENTITIES = new Map(Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " }));
+const ENTITIES = new Map(
+  Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", szlig: "ß", oslash: "ø", aelig: "æ" }),
+);
+/** The entity of a letter with an accent is that letter and one of these names. */
+const ACCENTS = new Map(
+  Object.entries({
+    grave: 0x300,
+    acute: 0x301,
+    circ: 0x302,
+    tilde: 0x303,
+    uml: 0x308,
+    ring: 0x30a,
+    cedil: 0x327,
+  }),
+);
 const CONTROLS = new Map(Object.entries({ b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" }));
 
-const fromCode = (code: number): string =>
-  code <= 0x10ffff ? String.fromCodePoint(code) : UNKNOWN_CHARACTER;
+const fromCode = (code: number): string => (code <= 0x10ffff ? String.fromCodePoint(code) : " ");
+
+/** Any other name is taken for that of a sign, and signs are not compared. */
+function fromEntity(name: string): string {
+  if (name.startsWith("#")) return fromCode(Number(`0${name.slice(1)}`));
+  const accent = ACCENTS.get(name.slice(1));
+  return accent ? name.charAt(0) + fromCode(accent) : (ENTITIES.get(name.toLowerCase()) ?? " ");
+}
 
 const withoutBackslashes = (text: string): string =>
   text.replace(/\\+(u\p{AHex}{4}|x\p{AHex}{2}|[bfnrt]|)/gu, (_, code: string) =>
@@ -17,11 +34,7 @@ const withoutBackslashes = (text: string): string =>
   );
 
 const withoutEntities = (text: string): string =>
-  text.replace(/&(#\d{1,7}|#x[\da-f]{1,6}|[a-z]{2,24});/gi, (_, name: string) =>
-    name.startsWith("#")
-      ? fromCode(Number(`0${name.slice(1)}`))
-      : (ENTITIES.get(name.toLowerCase()) ?? UNKNOWN_CHARACTER),
-  );
+  text.replace(/&(#\d{1,7}|#x[\da-f]{1,6}|[a-z]{2,24});/gi, (_, name: string) => fromEntity(name));
 
 const withoutPercents = (text: string): string =>
   text.replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
