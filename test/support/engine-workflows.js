@@ -10,7 +10,9 @@ import { withOpen } from "../../dist/replay/runner.js";
 import { runDoctor } from "../doctor/support.js";
 import { noteCase } from "./cases.js";
 import { brief, conform, inRepo, results, scratch } from "./cli.js";
+import { installed } from "./needs.js";
 import { TEST_TEMPLATE } from "./scripted-model.js";
+import { describeWith } from "./suite.js";
 import { NOTE_REQUEST } from "./traffic.js";
 
 const parameters = {
@@ -120,11 +122,13 @@ export function itRunsTheWorkflows({ engine, identity, modes, findProgram }) {
     expect([mixed.code, mixed.stderr]).toEqual([2, expect.stringContaining("versions of one engine")]);
   });
 
-  it("exports a bundle that shows the fault without conform", async () => {
-    const cwd = withCases();
-    await conform(["export", "ref.json", ...on(), "--out", "bundle"], { cwd });
-    expect(readdirSync(join(cwd, "bundle"))).not.toContain("test-chat.cpp");
-    expect(await runBundle(join(cwd, "bundle"), findProgram())).toMatch(SHOWS_THE_FAULT);
+  describeWith(["sh", "dirname", "curl"].map(installed), "with a shell and curl", () => {
+    it("exports a bundle that shows the fault without conform", async () => {
+      const cwd = withCases();
+      await conform(["export", "ref.json", ...on(), "--out", "bundle"], { cwd });
+      expect(readdirSync(join(cwd, "bundle"))).not.toContain("test-chat.cpp");
+      expect(await runBundle(join(cwd, "bundle"), findProgram())).toMatch(SHOWS_THE_FAULT);
+    });
   });
 }
 

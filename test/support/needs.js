@@ -47,6 +47,8 @@ const onPath = (names) =>
     .flatMap((folder) => names.map((name) => join(folder, name)))
     .find(existsSync);
 
+export const installed = (name) => need(onPath([name]), `needs ${name}: put it on PATH`);
+
 export const chromium = need(
   CONFORM_CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]),
   "needs Chromium: put it on PATH or in CONFORM_CHROMIUM",
