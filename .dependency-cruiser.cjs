@@ -33,6 +33,12 @@ module.exports = {
       from: { pathNot: "^src/engines/" },
       to: { path: ENGINE_FOLDER },
     },
+    {
+      name: "engines-apart",
+      severity: "error",
+      from: { path: "^src/engines/([^/]+)/" },
+      to: { path: ENGINE_FOLDER, pathNot: "^src/engines/$1/" },
+    },
   ],
   allowed: [
     ...Object.entries(ALLOWED).map(([folder, others]) => ({

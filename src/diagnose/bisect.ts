@@ -6,7 +6,7 @@ import { callback, type Given, toggle } from "../core/option-kinds.js";
 import { redactOption } from "../core/options.js";
 import type { Finding, Result } from "../core/result.js";
 import { runOn, withOpen } from "../replay/runner.js";
-import { namesOtherEngine, TARGET_KINDS } from "../replay/targets/named.js";
+import { listEngineFlags, namesOtherEngine, TARGET_KINDS } from "../replay/targets/named.js";
 import { ConformError } from "../util/errors.js";
 import { findFirstBad, type Mark } from "./bisect-search.js";
 import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
@@ -61,7 +61,7 @@ export async function bisect(options: BisectOptions): Promise<BisectOutcome> {
     const { failingCase, targets } = context;
     if (targets.length < 2)
       throw new ConformError(
-        "bisect needs two builds or more, the oldest first: --llama-server LABEL=BIN for each, or the same with --ollama, --vllm or --sglang",
+        `bisect needs two builds or more, the oldest first: LABEL=BIN for each, after ${listEngineFlags()}`,
       );
     if (namesOtherEngine(options) && TARGET_KINDS.filter((kind) => options[kind]?.length).length > 1)
       throw new ConformError("bisect takes versions of one engine. To compare engines, use conform run");

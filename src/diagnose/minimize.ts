@@ -9,6 +9,7 @@ import { ignore, redactOption } from "../core/options.js";
 import { type Finding, fingerprintOf } from "../core/result.js";
 import { checkPaths, isSameFile, MINIMIZED_TAG } from "../replay/output-paths.js";
 import { runOn, withOpen } from "../replay/runner.js";
+import { listEngineFlags } from "../replay/targets/named.js";
 import { writeWhole } from "../report/output-file.js";
 import { readTemplateFile } from "../templates/files.js";
 import { ConformError } from "../util/errors.js";
@@ -146,7 +147,7 @@ export async function minimize(options: MinimizeOptions): Promise<MinimizeOutcom
   return withFailure(options, (context) => {
     if (context.targets.length === 0)
       throw new ConformError(
-        "minimize needs something to fail on: --llama-server BIN, --server URL or --parser MODULE. --ollama, --vllm and --sglang also do",
+        `minimize needs something to fail on: --server URL, --parser MODULE, or a program after ${listEngineFlags()}`,
       );
     const out = options.out ?? `${context.failingCase.name}.min.yaml`;
     checkOut(out, options.file, context);

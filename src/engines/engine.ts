@@ -45,7 +45,11 @@ export interface Engine<Option extends string = string> {
   log?: ServerLog;
   /** Whether `launch` is for this command line. */
   ownsCommand?(command: readonly string[]): boolean;
+  /** The same for a command that no engine owns, such as a wrapper script. It may run the command to find out. */
+  isBehind?(command: readonly string[], signal?: AbortSignal): Promise<boolean>;
   rawOutputRequest?: RawOutputRequest;
+  /** An API that only this engine serves. Its facts are then in the terms of that API. */
+  ownApi?: Api;
   /** The variable that tells the clients of its own API where it is. */
   addressVariable?: string;
 }

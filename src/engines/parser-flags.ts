@@ -47,3 +47,6 @@ export function sortReplayFlags(args: readonly string[], passable?: readonly str
   const { templateFile, passed, leftOut } = sorted;
   return { templateFile, passed: [...parserFlags(sorted), ...passed], leftOut };
 }
+
+export const namesReasoningParser = (args: readonly string[]): boolean =>
+  syntax.has(args, "--reasoning-parser");

@@ -4,7 +4,9 @@ import type { EngineTraits } from "../core/engine-traits.js";
 import type { SideEvidence, WireExchange } from "../core/exchange.js";
 import type { Attempt } from "../core/observation.js";
 import type { Api } from "../core/request.js";
+import { ConformError } from "../util/errors.js";
 import type { HttpClient } from "../util/http.js";
+import { eitherOf } from "../util/lists.js";
 import type { Transfer } from "../util/wire.js";
 import { KNOWN_ENGINES } from "./all.js";
 import type { Engine } from "./engine.js";
@@ -23,13 +25,25 @@ export type ReplayEngine = Engine & { replay: Replay<EngineOption> };
 /** The engines on which raw output can be replayed. */
 export const REPLAY_ENGINES = ENGINES.filter((engine): engine is ReplayEngine => engine.replay !== undefined);
 
-/** What a command after `--` and a server's log are taken to be of. */
+/** What a server's log is taken to be of, and whose flags a case holds. */
 export const DEFAULT_ENGINE = llamaCppEngine;
 
-/** The engine that starts this command line. */
-export function findLauncher(command: readonly string[]): Engine & Required<Pick<Engine, "launch">> {
-  const owner = ENGINES.find((engine) => engine.ownsCommand?.(command));
-  return owner?.launch ? { ...owner, launch: owner.launch } : DEFAULT_ENGINE;
+type Launching = Engine & Required<Pick<Engine, "launch">>;
+
+/** The engine that starts this command line. Each adds flags of its own, so none may take a stranger's. */
+export async function findLauncher(command: readonly string[], signal?: AbortSignal): Promise<Launching> {
+  if (!command[0]?.trim())
+    throw new ConformError(
+      "the server's command is empty. It must begin with a program, such as llama-server",
+    );
+  const launching = ENGINES.filter((engine): engine is Launching => engine.launch !== undefined);
+  const owner = launching.find((engine) => engine.ownsCommand?.(command));
+  if (owner) return owner;
+  for (const engine of launching) if (await engine.isBehind?.(command, signal)) return engine;
+  const known = eitherOf(launching.map(({ traits }) => traits.title));
+  throw new ConformError(
+    `the command after -- is not ${known}, so conform cannot give it a port. Start it yourself, and run: conform record --upstream URL`,
+  );
 }
 
 export interface Detection {

@@ -15,6 +15,8 @@ export interface Replay<Option extends string = string> {
   help: string;
   /** What a sentence calls that which is run: "vLLM's parsers". */
   runs: string;
+  /** It renders no prompt, so a request without an output shows nothing on it. */
+  onlyParses?: boolean;
   /**
    * Only an engine that has this takes flags after `--`, and the user's template.
    * Any other finds both in the model that `--model` names.

@@ -17,7 +17,7 @@ export async function launch(
   takenPort: number,
   options: UpstreamOptions,
 ): Promise<Upstream> {
-  const engine = findLauncher(command);
+  const engine = await findLauncher(command, options.signal);
   return { ...(await engine.launch(command, takenPort, options)), engine };
 }
 

@@ -7,13 +7,14 @@ import { CLIENTS } from "../core/clients.js";
 import { type Given, list, named } from "../core/option-kinds.js";
 import { ignore, labelled, type Warn } from "../core/options.js";
 import type { Subject } from "../core/subject.js";
+import type { ReplayEngine } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
 import { loadCases } from "./load-cases.js";
 import { isAddress } from "./targets/engine-target.js";
-import { namedEngines } from "./targets/named.js";
+import { listEngineFlags, namedEngines } from "./targets/named.js";
 import type { TargetOptions } from "./targets/options.js";
 import { readSetUp } from "./targets/set-up.js";
 
@@ -28,12 +29,14 @@ export const CLIENT_OPTIONS = {
 
 export type ClientOptions = Given<typeof CLIENT_OPTIONS>;
 
+const rendersPrompts = ({ replay }: ReplayEngine): boolean => !replay.onlyParses;
+
 /** Without a template or a model, every request would only be skipped. */
 function checkTargets(options: TargetOptions): void {
-  const engines = namedEngines(options);
+  const engines = namedEngines(options).filter(rendersPrompts);
   if (engines.length === 0 && !options.server?.length)
     throw new ConformError(
-      "--client needs --server URL, or --llama-server BIN with your template, or --ollama BIN with your model",
+      `--client needs --server URL, or your template or model with ${listEngineFlags(rendersPrompts)}`,
     );
   for (const { replay } of engines) {
     // A server that is already running has its own template.

@@ -173,9 +173,9 @@ export class HttpClient {
     });
   }
 
-  /** Throws unless something answers HTTP at the address. */
+  /** Throws unless something answers HTTP at the address. It avoids /health, at which some servers run their models. */
   async reach(): Promise<void> {
-    const { response, error } = await send(this.url, "/health", {
+    const { response, error } = await send(this.url, "/v1/models", {
       ...this.options,
       timeoutMs: REACH_TIMEOUT_MS,
     });

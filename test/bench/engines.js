@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "yaml";
-import { freePort } from "../../dist/engines/llama-cpp/server/process.js";
+import { freePort } from "../../dist/engines/server-process.js";
 import { inRepo, results } from "../support/cli.js";
 import { inPythonEngine, ollama, reference, templates } from "../support/needs.js";
 import { benchmark, table, timed } from "./measure.js";

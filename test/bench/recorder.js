@@ -6,7 +6,7 @@ import { statSync } from "node:fs";
 import { Agent, request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePort } from "../../dist/engines/llama-cpp/server/process.js";
+import { freePort } from "../../dist/engines/server-process.js";
 import { readRecording } from "../../dist/index.js";
 import { atEnd, cleanUp, inRepo, scratch, startRecorder } from "../support/cli.js";
 import { mitmdump } from "../support/needs.js";

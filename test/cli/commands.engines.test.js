@@ -55,7 +55,7 @@ describe("bad input gets one message and exit code 2", () => {
     [["--parser", "p.mjs"], /p.mjs: formats.0.calls: /, { "p.mjs": "export const formats = [{ id: 'x' }]" }],
     [["record"], /either --upstream URL, or the server's command/],
     [["record", "--port", "http", "--upstream", "x"], /--port takes a whole number/],
-    [["record", "--port", "0", "--", "no-such-binary"], /no-such-binary could not be started: no such file/],
+    [["record", "--port", "0", "--", "no-such-binary"], /cannot start no-such-binary: no such file/],
     [["promote", "."], /no recorded exchange was found/],
     [["promote", inRepo("test/samples/recording-v1.jsonl"), "--exchange", "99"], /no exchange 99/],
     [["parse"], /does not show its format/],

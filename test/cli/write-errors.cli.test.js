@@ -4,7 +4,7 @@ import { closeSync, existsSync, openSync, readdirSync, readFileSync } from "node
 import { join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, describe, expect, it, vi } from "vitest";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { readRecording } from "../../src/traffic/recording/reader.ts";
 import { atEnd, cleanUp, inRepo, isolatedEnv, scratch } from "../support/cli.js";
 import { completion, mockServer, NOTE_REQUEST } from "../support/traffic.js";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, it } from "vitest";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
 import { describeWith } from "../support/suite.js";
 import { NEWER, OLDER } from "./support.js";

@@ -1,6 +1,6 @@
 // `conform record` with adapters and repair, started as `conform doctor` says to.
 import { afterAll, expect, it } from "vitest";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { cleanUp, results, scratch, start } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { scriptedModel } from "../support/scripted-model.js";

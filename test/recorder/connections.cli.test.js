@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer, request as httpRequest } from "node:http";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { record } from "../../dist/testing/index.js";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { atEnd, cleanUp, conform, scratch, start, startRecorder } from "../support/cli.js";
 import {
   chat,
@@ -127,8 +127,8 @@ it.each([
   ["the server dies", (recorder) => fetch(`${recorder.url}/die`).catch(() => {}), "server-error"],
   ["the recorder is stopped", (recorder) => recorder.stop(), "interrupted"],
 ])("tells how a stream ended while its client was behind, when %s", async (_, end, ending) => {
-  const cwd = scratch({ "server.cjs": FLOODING_SERVER });
-  const recorder = await startRecorder(["--", process.execPath, "server.cjs"], { cwd });
+  const cwd = scratch({ "llama-server.cjs": FLOODING_SERVER });
+  const recorder = await startRecorder(["--", process.execPath, "llama-server.cjs"], { cwd });
   const request = httpRequest(`${recorder.url}/v1/chat/completions`, { method: "POST" });
   const [unread] = await once(request.end("{}"), "response");
   unread.on("error", () => {});

@@ -8,7 +8,8 @@ import { join } from "node:path";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { MAX_BODY_BYTES } from "../../src/apis/body.ts";
-import { freePort, ServerProcess } from "../../src/engines/llama-cpp/server/process.ts";
+import { LlamaProcess } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { atEnd, cleanUp, inRepo, results, scratch, startRecorder } from "../support/cli.js";
 import { libraryResults } from "../support/library.js";
 import { build } from "../support/needs.js";
@@ -352,7 +353,7 @@ describeWith([build(9222)], "a real server", () => {
     async function serve(name) {
       const model = scriptedModel({ template: `{# ${name} #}${TEST_TEMPLATE}` });
       const flags = ["-lv", "5", "--log-file", log, "--port", `${port}`];
-      const server = new ServerProcess(model.command(build(9222), ...flags), new URL(url));
+      const server = new LlamaProcess(model.command(build(9222), ...flags), new URL(url));
       atEnd(() => server.stop("SIGKILL"));
       await server.ready();
       return {

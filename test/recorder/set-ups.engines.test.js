@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { atEnd, cleanUp, conform, scratch, start, startRecorder } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { ODD_TOKENS, scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect } from "vitest";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { atEnd, scratch } from "./cli.js";
 import { mitmdump } from "./needs.js";
 

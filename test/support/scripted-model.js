@@ -2,7 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LlamaClient } from "../../src/engines/llama-cpp/server/client.ts";
-import { freePort, ServerProcess } from "../../src/engines/llama-cpp/server/process.ts";
+import { LlamaProcess } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { withCues } from "../../src/puppet/cue.ts";
 import { puppetModel } from "../../src/puppet/model.ts";
@@ -68,7 +69,7 @@ export function scriptedModel({ template = TEST_TEMPLATE, format: id = "qwen3-co
 /** Starts a server as a user would, without conform. */
 export async function startServer(command) {
   const port = await freePort();
-  const server = new ServerProcess([...command, "--port", String(port)], new URL(`http://127.0.0.1:${port}`));
+  const server = new LlamaProcess([...command, "--port", String(port)], new URL(`http://127.0.0.1:${port}`));
   atEnd(() => server.stop("SIGKILL"));
   await server.ready();
   return { server, url: server.url.origin };

@@ -43,7 +43,11 @@ export async function swapStandIn(models, onLog = () => {}) {
       })),
     }),
     "/v1/models": () => ({
-      data: Object.entries(models).map(([id, { aliases }]) => ({ id, meta: { llamaswap: { aliases } } })),
+      data: Object.entries(models).map(([id, { aliases }]) => ({
+        id,
+        owned_by: "llama-swap",
+        meta: { llamaswap: { aliases } },
+      })),
     }),
   };
 

@@ -2,7 +2,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { freePort } from "../../src/engines/llama-cpp/server/process.ts";
+import { freePort } from "../../src/engines/server-process.ts";
 import { toolsNamed } from "../corpus/tools.js";
 import { cleanUp, conform, scratch, startRecorder } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";

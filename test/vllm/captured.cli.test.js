@@ -39,6 +39,16 @@ describe("a render server that conform starts", () => {
     expect([env.VLLM_API_KEY, existsSync(args[2]), isRunning(pid)]).toEqual([undefined, false, false]);
   });
 
+  it("runs an agent's requests, but only with the user's template", async () => {
+    const [vllm, cwd] = [standIn(url), withCases()];
+    const args = ["--client", "opencode", "--vllm", vllm.path];
+    expect((await conform(args, { cwd })).stderr).toContain("--client with --vllm needs your template");
+    const run = await results([...args, "--", "--chat-template=tagged.jinja"], { cwd });
+    // Their replies were not captured, so the stand-in's error shows that each was sent.
+    const errors = new Set(run.results.map(({ findings }) => findings[0]?.message));
+    expect([...errors]).toEqual([expect.stringContaining("No reply was captured")]);
+  });
+
   it("starts once for each parser, in whatever order the cases come", async () => {
     const hermes = noteCase("a", { format: "hermes", template: "tagged.jinja", output: "Hi", expect: {} });
     const vllm = standIn(url);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { freePort, ServerProcess } from "../../dist/engines/llama-cpp/server/process.js";
+import { freePort, ServerProcess } from "../../dist/engines/server-process.js";
 import { KNOWN_FAULTS } from "../../dist/engines/vllm/known-faults.js";
 import { WeightlessModel } from "../../dist/engines/vllm/puppet/model-folder.js";
 import { FIXED_ARGS, RENDER_VARIABLES } from "../../dist/engines/vllm/puppet/render-server.js";

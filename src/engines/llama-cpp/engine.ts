@@ -13,7 +13,7 @@ import { readVerbose } from "./evidence/verbose-field.js";
 import { lacksVision } from "./model-limits.js";
 import { sortUserFlags } from "./puppet/user-flags.js";
 import { isProps, LlamaClient } from "./server/client.js";
-import { detectDeployment } from "./server/deployment.js";
+import { detectDeployment, fetchLoadedProps } from "./server/deployment.js";
 import { llamaCppTraits } from "./traits.js";
 
 /** Inside a JSON string the quotes would be escaped, so a model's text cannot look like these. */
@@ -88,10 +88,12 @@ export const llamaCppEngine = {
       : "this API never carries it. Record with conform record -- llama-server ARGS",
 
   connect: async (url, capture, options) => (await import("./upstream.js")).connect(url, capture, options),
+  isBehind: async (command, signal) =>
+    (await import("./server/launch.js")).startsLlamaServer(command, signal),
   launch: async (command, port, options) => (await import("./upstream.js")).launch(command, port, options),
 
   async fetchFacts(client, model) {
-    const props = await asLlama(client).props(model);
+    const props = await fetchLoadedProps(asLlama(client), model);
     return props && { props };
   },
 

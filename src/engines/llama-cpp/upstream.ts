@@ -81,7 +81,7 @@ export async function launch(
 /** In `llama-server ... | conform record`, both start at once, and the model has yet to load. */
 async function untilLoaded(client: LlamaClient, givenUp: () => boolean): Promise<void> {
   while (!givenUp()) {
-    const { response } = await client.get("/health");
+    const { response } = await client.get("/props?autoload=false");
     if (response && response.status !== 503) return;
     await sleep(100);
   }

@@ -17,7 +17,6 @@ import { fetchVersion, isBefore, SHOWS_EVIDENCE_FROM } from "./version.js";
 
 /** Inside a JSON string the quotes would be escaped, so a model's text cannot look like these. */
 const OWN_FIELDS = /"system_fingerprint"\s*:\s*"fp_ollama"|"done"\s*:\s*(?:true|false)/;
-const NO_SUCH_ROUTE = "404 page not found";
 const BANNER = "Ollama is running";
 
 function recognises(exchange: WireExchange): boolean {
@@ -35,6 +34,7 @@ export const ollamaEngine: Engine<"ollama"> = {
   wroteError: isOwnError,
   explainMissingOutput: (api) => explainMissingOutput(api),
   rawOutputRequest: askRaw,
+  ownApi: "ollama",
   addressVariable: "OLLAMA_HOST",
   fetchFacts,
 
@@ -50,9 +50,7 @@ export const ollamaEngine: Engine<"ollama"> = {
   },
 
   async detect(client) {
-    // A server that answers this otherwise is spared a request to its front page.
-    const { response: health } = await client.get("/health");
-    if (!health || bodyText(health) !== NO_SUCH_ROUTE) return false;
+    if ((await fetchVersion(client)) === undefined) return false;
     // Other servers have /api/version too, but do not greet so.
     const { response } = await client.get("/");
     return response?.status === 200 && bodyText(response) === BANNER;

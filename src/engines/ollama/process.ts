@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConformError } from "../../util/errors.js";
 import { HttpClient } from "../../util/http.js";
-import { ServerProcess } from "../llama-cpp/server/process.js";
+import { ServerProcess } from "../server-process.js";
 import { fetchVersion } from "./version.js";
 
 const START_TIMEOUT_MS = 60_000;

@@ -2,7 +2,7 @@
 import { HttpClient, keyHeaders } from "../../util/http.js";
 import { clip } from "../../util/text.js";
 import type { CaptureOptions, Coverage, Upstream, UpstreamOptions } from "../engine.js";
-import { freePort } from "../llama-cpp/server/process.js";
+import { freePort } from "../server-process.js";
 import { OllamaEvidence, type Sources } from "./evidence/collector.js";
 import { TraceLog } from "./evidence/trace-log.js";
 import { OllamaProcess } from "./process.js";

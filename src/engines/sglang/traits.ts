@@ -1,5 +1,6 @@
 import type { EngineTraits } from "../../core/engine-traits.js";
 import { genericTraits } from "../generic.js";
+import { namesReasoningParser } from "../parser-flags.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
 
 /** Only its parsers are run, so it has no errors or remedies of its own. */
@@ -10,6 +11,6 @@ export const sglangTraits: EngineTraits = {
   knownFaults: KNOWN_FAULTS,
   parsingFacts: (args, request) => ({
     ...genericTraits.parsingFacts(undefined, request),
-    keepsReasoningInContent: args && !args.includes("--reasoning-parser"),
+    keepsReasoningInContent: args && !namesReasoningParser(args),
   }),
 };

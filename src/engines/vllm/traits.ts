@@ -1,9 +1,11 @@
 // What the rules may know of vLLM.
+
 import type { EngineTraits, ParsingFacts, ServerError } from "../../core/engine-traits.js";
 import type { Failure } from "../../core/observation.js";
 import type { JsonObject } from "../../util/json.js";
 import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, withoutQuotation } from "../errors.js";
 import { genericTraits } from "../generic.js";
+import { namesReasoningParser } from "../parser-flags.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
 
 const NEEDS_PARSER = /requires (?:--enable-auto-tool-choice and )?--tool-call-parser/;
@@ -36,7 +38,7 @@ function classifyError(failure: Failure): ServerError {
 function parsingFacts(args: readonly string[] | undefined, request: JsonObject): ParsingFacts {
   return {
     ...genericTraits.parsingFacts(undefined, request),
-    keepsReasoningInContent: args && !args.includes("--reasoning-parser"),
+    keepsReasoningInContent: args && !namesReasoningParser(args),
   };
 }
 

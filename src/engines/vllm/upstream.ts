@@ -4,7 +4,7 @@ import type { Api } from "../../core/request.js";
 import { keyHeaders } from "../../util/http.js";
 import type { Transfer } from "../../util/wire.js";
 import type { Upstream, UpstreamOptions } from "../engine.js";
-import { freePort, ServerProcess } from "../llama-cpp/server/process.js";
+import { freePort, ServerProcess } from "../server-process.js";
 import { VllmClient } from "./client.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
 import { readShownTokens, type ShownTokens } from "./token-fields.js";

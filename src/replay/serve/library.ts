@@ -82,7 +82,7 @@ export class Library {
     exactTwins.all.push(answer);
     if (asString(body?.model)) this.models.add(asString(body?.model));
     const props = exchange.server?.props;
-    if (identifyEngine(exchange).traits.id !== "ollama") this.props = props ?? this.props;
+    if (identifyEngine(exchange).ownApi !== "ollama") this.props = props ?? this.props;
     else if (props) this.ollamaFacts.set(asString(body?.model), props);
     this.size++;
   }

@@ -1,5 +1,7 @@
 // Which targets the options name.
+
 import { DEFAULT_ENGINE, REPLAY_ENGINES, type ReplayEngine } from "../../engines/registry.js";
+import { eitherOf } from "../../util/lists.js";
 import type { TargetOptions } from "./options.js";
 
 /** The options that name targets. */
@@ -21,9 +23,10 @@ export const namesTarget = (options: TargetOptions): boolean =>
 export const takesOwnTemplate = (options: TargetOptions): boolean =>
   namedEngines(options).some(({ replay }) => replay.sortFlags);
 
-/** The flags of the engines that take the user's template and flags, as a sentence lists them. */
-export const ENGINES_WITH_FLAGS = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
-  REPLAY_ENGINES.flatMap(({ replay }) => (replay.sortFlags ? `--${replay.flag}` : [])),
-);
+/** The flags that name these engines, as a sentence lists them. */
+export const listEngineFlags = (fits: (engine: ReplayEngine) => unknown = () => true): string =>
+  eitherOf(REPLAY_ENGINES.filter(fits).map(({ replay }) => `--${replay.flag}`));
+
+export const ENGINES_WITH_FLAGS = listEngineFlags(({ replay }) => replay.sortFlags);
 
 export const OWN_TEMPLATE_UNUSED = `without ${ENGINES_WITH_FLAGS}, --template and --model-file go only with the bundled cases or --generate`;

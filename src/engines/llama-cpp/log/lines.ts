@@ -1,7 +1,5 @@
 // Cuts a log into lines, and takes off what a router, Docker or journald has put in front of each.
-
-/** Past this, the rest of a line is dropped. A line may repeat a whole request. */
-const MAX_LINE_BYTES = 128 * 2 ** 20;
+import { LineSplitter, MAX_LINE_BYTES } from "../../process-log.js";
 
 export const COLOURS = "(?:\\x1b\\[[\\d;]*m)*";
 const ISO_TIME = "\\d{4}-\\d\\d-\\d\\dT[\\d:.]+(?:Z|[+-][\\d:]+)";
@@ -25,17 +23,14 @@ export interface LogLine {
 }
 
 export class LogLines {
-  #partial = "";
+  readonly #splitter = new LineSplitter();
   /** The first pieces of a long line, by the port of the router's child. */
   readonly #pieces = new Map<string, string>();
 
   constructor(readonly onLine: (line: LogLine) => void) {}
 
   write(chunk: Buffer): void {
-    const lines = chunk.toString("latin1").split("\n");
-    lines[0] = this.#partial.length > MAX_LINE_BYTES ? this.#partial : this.#partial + lines[0];
-    this.#partial = lines.pop() ?? "";
-    for (const line of lines) this.#unwrap(line);
+    for (const line of this.#splitter.split(chunk)) this.#unwrap(line);
   }
 
   #unwrap(line: string): void {

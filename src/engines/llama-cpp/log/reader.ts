@@ -1,8 +1,9 @@
 // The verbose log is the only place that shows the raw output of a stream.
 import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
+import { decodeBytes, waitForProgress } from "../../process-log.js";
 import { COLOURS, type LogLine, LogLines } from "./lines.js";
-import { decodeBytes, type LoggedToken, type Task, TaskLog } from "./tasks.js";
+import { type LoggedToken, type Task, TaskLog } from "./tasks.js";
 
 export { decodeBytes, type LoggedToken, type Task };
 
@@ -129,23 +130,8 @@ export class LogReader extends EventEmitter<LogEvents> {
     return tasks;
   }
 
-  /** Resolves with the first value of `check` that is not undefined, or with undefined after the time. */
   waitFor<T>(check: () => T | undefined, timeoutMs: number, signal?: AbortSignal): Promise<T | undefined> {
-    return new Promise((resolve) => {
-      const finish = (): void => {
-        clearTimeout(timer);
-        this.off("progress", poll);
-        signal?.removeEventListener("abort", finish);
-        resolve(check());
-      };
-      const poll = (): void => {
-        if (check() !== undefined || signal?.aborted) finish();
-      };
-      const timer = setTimeout(finish, timeoutMs);
-      this.setMaxListeners(0).on("progress", poll);
-      signal?.addEventListener("abort", finish);
-      poll();
-    });
+    return waitForProgress(this, check, timeoutMs, signal);
   }
 }
 

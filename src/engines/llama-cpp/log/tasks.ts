@@ -1,4 +1,5 @@
 // What one server process generates, read from its records.
+import { decodeBytes } from "../../process-log.js";
 import { tasksQuotedIn, UNPARSED_END, UNPARSED_START } from "./unparsed-output.js";
 
 export interface LoggedToken {
@@ -51,8 +52,6 @@ const MAX_PIECE_BYTES = 4096;
 /** An output is parsed right after its task has ended. */
 const MAX_ENDED_TASKS = 16;
 const MAX_QUOTED_LINES = 100_000;
-
-export const decodeBytes = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 
 function fatalTokenIn(error: string): LoggedToken | undefined {
   const [, piece, id] = FATAL_TOKEN.exec(error) ?? [];

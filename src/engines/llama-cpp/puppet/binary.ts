@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { ConformError } from "../../../util/errors.js";
 import { clip, wordsOfCommand } from "../../../util/text.js";
-import { fetchHelp, fetchOutput, freePort } from "../server/process.js";
+import { fetchHelp, fetchOutput, freePort } from "../../server-process.js";
 
 /** Each flag, with the text by which a build's help shows that it takes it in this form. */
 const OPTIONAL_FLAGS: [inHelp: string, ...args: string[]][] = [

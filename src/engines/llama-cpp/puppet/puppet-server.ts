@@ -1,4 +1,5 @@
 // One running llama-server with one puppet in it.
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,9 +9,11 @@ import { makeTemporaryFolder, removeTemporaryFolder } from "../../../puppet/temp
 import { Vocabulary } from "../../../puppet/vocabulary.js";
 import { explaining } from "../../../util/errors.js";
 import type { Slot } from "../../pool.js";
+import { freePort } from "../../server-process.js";
 import { llamaFlags } from "../flags.js";
 import { LlamaClient } from "../server/client.js";
-import { freePort, ServerProcess, TOKEN_LOG_ARGS } from "../server/process.js";
+import { withoutServerVariables } from "../server/environment.js";
+import { LlamaProcess, TOKEN_LOG_ARGS } from "../server/process.js";
 import type { Binary } from "./binary.js";
 
 const START_TIMEOUT_MS = 60_000;
@@ -19,10 +22,7 @@ const CRASH_WAIT_MS = 1000;
 export type ServerSlot = Slot<PuppetPlan, PuppetServer>;
 
 /** The user's own settings for a real model, such as a key or a draft model, must not reach the puppet. */
-function puppetEnv(): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !name.startsWith("LLAMA_"));
-  return { ...Object.fromEntries(kept), GGML_NO_BACKTRACE: "1" };
-}
+const puppetEnv = (): NodeJS.ProcessEnv => ({ ...withoutServerVariables(), GGML_NO_BACKTRACE: "1" });
 
 export function puppetArgs(
   { tuning, hasJinjaByDefault }: Binary,
@@ -40,7 +40,7 @@ export class PuppetServer {
   private constructor(
     readonly plan: PuppetPlan,
     readonly vocabulary: Vocabulary,
-    readonly serverProcess: ServerProcess,
+    readonly serverProcess: LlamaProcess,
     readonly folder: string,
     readonly binary: Binary,
   ) {
@@ -61,7 +61,7 @@ export class PuppetServer {
       ...puppetArgs(binary, plan),
       ...TOKEN_LOG_ARGS,
     ];
-    const serverProcess = new ServerProcess(command, new URL(`http://127.0.0.1:${port}`), puppetEnv());
+    const serverProcess = new LlamaProcess(command, new URL(`http://127.0.0.1:${port}`), puppetEnv());
     await serverProcess.ready(START_TIMEOUT_MS).catch((error) => {
       removeTemporaryFolder(folder);
       throw error;

@@ -17,7 +17,7 @@ export type Deployment =
 
 const isTemporary = (status: number): boolean => status >= 500 || status === 408 || status === 429;
 
-/** None of these calls names a model, so none can load one. llama-swap ignores `autoload=false`. */
+/** None of these calls names a model, which llama-swap would load, or is /health, at which LiteLLM runs all of its own. */
 export async function detectDeployment(client: LlamaClient): Promise<Deployment> {
   const answer = await client.get("/props?autoload=false");
   const props = jsonBody(answer);
@@ -25,10 +25,19 @@ export async function detectDeployment(client: LlamaClient): Promise<Deployment>
     return props.role === "router" ? { kind: "router" } : { kind: "single", props };
   if (!answer.response || answer.ending !== "complete") return { kind: "unavailable" };
   if (answer.response.status === 401 || answer.response.status === 403) return { kind: "locked" };
-  const { response } = await client.get("/health");
-  const mayBeSwap = new TextDecoder().decode(response?.body) === "OK";
-  if (mayBeSwap && (await swapModels(client))) return { kind: "llama-swap" };
-  return { kind: !response || isTemporary(answer.response.status) ? "unavailable" : "other" };
+  if ((await listed(client)).some(({ owned_by }) => owned_by === "llama-swap")) return { kind: "llama-swap" };
+  return { kind: isTemporary(answer.response.status) ? "unavailable" : "other" };
+}
+
+/** The properties of a model that is loaded. Asking llama-swap about any other would load it. */
+export async function fetchLoadedProps(client: LlamaClient, model?: string): Promise<JsonObject | undefined> {
+  const deployment = await detectDeployment(client);
+  if (deployment.kind === "single") return deployment.props;
+  if (deployment.kind === "router") return client.props(model);
+  if (deployment.kind !== "llama-swap" || !model) return undefined;
+  const id = (await swapAliases(client)).get(model) ?? model;
+  const isReady = (await swapModels(client))?.some((running) => running.ready && running.id === id);
+  return isReady ? client.swapped(id).props() : undefined;
 }
 
 const listed = async (client: LlamaClient): Promise<JsonObject[]> =>
@@ -60,7 +69,7 @@ export interface SwapModel {
 const splitSwapCommand = (command: string): string[] =>
   wordsOfShellLine(command.replace(/^\s*#.*|\\$/gm, ""));
 
-/** The models that llama-swap has started. Undefined if the server is not llama-swap. */
+/** The models that llama-swap has started. Undefined if it does not say. */
 export async function swapModels(client: LlamaClient): Promise<SwapModel[] | undefined> {
   const running = jsonBody(await client.get("/running"))?.running;
   if (!Array.isArray(running)) return undefined;

@@ -1,7 +1,8 @@
 // llama-server takes most flags from the environment too, under names that change between builds.
+
+import { fetchHelp } from "../../server-process.js";
 import { isParsingFlag, PARSING_FLAGS } from "../flags.js";
 import { splitCommand } from "../server-command.js";
-import { fetchHelp } from "./process.js";
 
 /** For a wrapper that shows no help. */
 const USUAL_FLAGS = new Map([
@@ -15,6 +16,11 @@ const USUAL_FLAGS = new Map([
 ]);
 
 const TRUE_VALUES = ["1", "on", "true", "enabled"];
+
+const isServers = (name: string): boolean => name.startsWith("LLAMA_");
+
+export const withoutServerVariables = (env = process.env): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !isServers(name)));
 
 export interface FlagVariable {
   name: string;
@@ -34,12 +40,10 @@ export function flagsByVariable(help: string): Map<string, string> {
 
 /** The flags that this command's build takes from the environment. A switch is off if `LLAMA_ARG_NO_...` is set. */
 export async function flagVariables(command: readonly string[], env = process.env): Promise<FlagVariable[]> {
-  const isServers = (name: string): boolean => name.startsWith("LLAMA_");
   if (!Object.keys(env).some(isServers)) return [];
-  const plainEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !isServers(name)));
   // Some of the server's own flags act even beside --help.
   const { program } = splitCommand(command);
-  const named = flagsByVariable(await fetchHelp(program, plainEnv).catch(() => ""));
+  const named = flagsByVariable(await fetchHelp(program, withoutServerVariables(env)).catch(() => ""));
   return [...(named.size > 0 ? named : USUAL_FLAGS)].flatMap(([name, flag]) => {
     const negation = name.replace("LLAMA_ARG_", "LLAMA_ARG_NO_");
     const negated = negation !== name && negation in env && PARSING_FLAGS[flag] === 0;

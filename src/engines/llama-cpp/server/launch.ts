@@ -1,11 +1,29 @@
 import { readFileSync } from "node:fs";
 import { ConformError, explaining } from "../../../util/errors.js";
+import { fetchHelp, freePort } from "../../server-process.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
-import { flagVariables, parsingArgsIn } from "./environment.js";
-import { freePort, LOG_LEVEL_ARGS, ServerProcess, TOKEN_LOG_ARGS } from "./process.js";
+import { splitCommand } from "../server-command.js";
+import { flagVariables, parsingArgsIn, withoutServerVariables } from "./environment.js";
+import { LlamaProcess, LOG_LEVEL_ARGS, TOKEN_LOG_ARGS } from "./process.js";
 
 /** It turns the log into JSON, in which the tokens are not found. */
 const JSON_LOG_FLAG = "--log-jsonl";
+
+/** Its binary, also inside a shell's line, or its container image. */
+const OWN_NAME = /(?:^|[\s/\\])llama(?:-server|\.cpp:server)[^/\\]*$|(?:^|[\s/])llama-server\s/;
+
+/** A wrapper script or a renamed binary shows what it is by its help, since it passes its arguments on. */
+export async function startsLlamaServer(command: readonly string[], signal?: AbortSignal): Promise<boolean> {
+  if (command.some((word) => OWN_NAME.test(word))) return true;
+  const showsOwnHelp = async (words: readonly string[]): Promise<boolean> => {
+    const help = await fetchHelp(words, withoutServerVariables(), signal);
+    return LOG_LEVEL_ARGS.every((flag) => help.includes(flag));
+  };
+  // Some of the server's flags act even beside --help, so they are given only if the wrapper may have its own among them.
+  const { program, args } = splitCommand(command);
+  if (program.length > 0 && (await showsOwnHelp(program))) return true;
+  return args.length > 0 && showsOwnHelp(llamaFlags.edit(command, ["--log-file"]));
+}
 
 /** One of the keys that this command line makes the server ask for. */
 export function readApiKey(command: readonly string[]): string | undefined {
@@ -24,11 +42,7 @@ export interface LaunchOptions {
 export async function launchForCapture(
   given: readonly string[],
   { takenPort, warn }: LaunchOptions = {},
-): Promise<{ server: ServerProcess; parsingArgs: string[] }> {
-  if (!given[0]?.trim())
-    throw new ConformError(
-      "the server's command is empty. It must begin with a program, such as llama-server",
-    );
+): Promise<{ server: LlamaProcess; parsingArgs: string[] }> {
   if (llamaFlags.has(given, "--log-disable"))
     throw new ConformError(
       "--log-disable hides the raw output. Leave it out: conform keeps the log quiet itself",
@@ -59,7 +73,7 @@ export async function launchForCapture(
   const host = llamaFlags.value(command, "--host") ?? process.env.LLAMA_ARG_HOST ?? "127.0.0.1";
   const reachable = host === "0.0.0.0" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
   const prefix = llamaFlags.value(command, "--api-prefix") ?? process.env.LLAMA_ARG_API_PREFIX ?? "";
-  const server = new ServerProcess(
+  const server = new LlamaProcess(
     [
       ...llamaFlags.edit(command, ["--port"]),
       ...(verbose ? LOG_LEVEL_ARGS : TOKEN_LOG_ARGS),

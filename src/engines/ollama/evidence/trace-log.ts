@@ -1,5 +1,5 @@
 // With OLLAMA_DEBUG=2, Ollama logs each prompt and all that its built-in parsers are given. No line names its request.
-import { decodeBytes } from "../../llama-cpp/log/reader.js";
+import { decodeBytes } from "../../process-log.js";
 
 const RECORD = /^time=(\S+) level=(\w+) source=\S+ msg=("(?:[^"\\]|\\.)*"|\S+) ?/;
 const GO_ESCAPE = /\\(?:x(\p{AHex}{2})|u(\p{AHex}{4})|U(\p{AHex}{8})|(.))/gu;

@@ -10,7 +10,7 @@ import { ConformError, explaining } from "../../../util/errors.js";
 import { HttpClient, jsonBody } from "../../../util/http.js";
 import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
 import type { Transfer } from "../../../util/wire.js";
-import { freePort } from "../../llama-cpp/server/process.js";
+import { freePort } from "../../server-process.js";
 import { OllamaProcess } from "../process.js";
 import { isBefore } from "../version.js";
 import type { ModelSetUp } from "./built-in.js";

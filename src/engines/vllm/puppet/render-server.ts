@@ -3,7 +3,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { clip } from "../../../util/text.js";
-import { freePort, ServerProcess } from "../../llama-cpp/server/process.js";
+import { freePort, ServerProcess } from "../../server-process.js";
 import { VllmClient } from "../client.js";
 import { HOW_TO_INSTALL } from "../install.js";
 import type { WeightlessModel } from "./model-folder.js";

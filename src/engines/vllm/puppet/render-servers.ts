@@ -1,7 +1,7 @@
 // The render servers of one vLLM. A start takes most of a minute, so the cases of one parser wait for each other.
 import { Scratch } from "../../../replay/targets/scratch.js";
-import type { ServerProcess } from "../../llama-cpp/server/process.js";
 import { Pool } from "../../pool.js";
+import type { ServerProcess } from "../../server-process.js";
 import { VllmClient } from "../client.js";
 import { NotInstalled, type RenderPlan, startRenderServer } from "./render-server.js";
 

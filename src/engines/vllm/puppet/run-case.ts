@@ -40,7 +40,8 @@ export async function runOnRenderer(
   const { subject, output, tokenizations } = scripted;
   const { client, template, args } = renderer;
   const requestOnly = isRequestOnly(scripted) || undefined;
-  const note = requestOnly ? REQUEST_ONLY : subject.api === "chat" ? undefined : AS_CHAT;
+  const note =
+    [requestOnly && REQUEST_ONLY, subject.api !== "chat" && AS_CHAT].filter(Boolean).join(" ") || undefined;
   const observed = {
     author: "script",
     parser: "server",
