@@ -5,6 +5,7 @@ import { afterEach, expect, it, vi } from "vitest";
 import { maskFor, showCommand } from "../../dist/cases/redaction/command-secrets.js";
 import { Redactor } from "../../dist/cases/redaction/redactor.js";
 import { findSecrets } from "../../dist/cases/redaction/secrets.js";
+import { maskStream } from "../../dist/cases/redaction/stream-masking.js";
 import { CORPUS_FILES } from "../corpus/corpus.js";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -101,7 +102,7 @@ it.each([
   for (const value of values) {
     const text = form.replace("%", () => value);
     const after = await redacted({ escaped: `call ${JSON.stringify(text)}`, text });
-    const placeholder = value.replace(/[^&/\\ ]/g, "x").replace(/x$/, /x(\d)/.exec(after.text)?.[1]);
+    const placeholder = value.replace(/[^&/\\ ]/g, "x").replace(/x$/, /x\W?(\d)/.exec(after.text)?.[1]);
     const expected = form.replace("%", () => placeholder);
     expect(after).toEqual({ escaped: `call ${JSON.stringify(expected)}`, text: expected });
   }
@@ -242,3 +243,18 @@ it.each(["local", "r4nd0m-k3y"])(
     }
   },
 );
+
+it("masks a secret in the events of two calls that alternate, and in their probabilities", async () => {
+  const redactor = new Redactor();
+  await redactor.learn(KEY);
+  const logprobs = (text) => ({ content: [{ token: text, bytes: [...Buffer.from(text)] }] });
+  const steps = KEY.match(/.{3}/g).flatMap((text) => [
+    { data: JSON.stringify({ index: 0, arguments: text, logprobs: logprobs(text) }) },
+    { data: JSON.stringify({ index: 1, arguments: "a b" }) },
+  ]);
+  const events = maskStream(steps, redactor).map(({ data }) => JSON.parse(data));
+  const textOf = (call) =>
+    events.flatMap(({ index, arguments: text }) => (index === call ? text : [])).join("");
+  expect([textOf(0), textOf(1)]).toEqual([redactor.redact(KEY), "a b".repeat(9)]);
+  expect(events.flatMap((each) => each.logprobs ?? [])).toEqual([logprobs("sk-")]);
+});

@@ -16,11 +16,17 @@ afterAll(cleanUp);
 afterEach(() => vi.unstubAllEnvs());
 
 const PASSWORD = "Zq8Lm2Xv7Rt4Yb9Kc3Wd";
-const LEAK = /Zq8|Lm2|Xv7|Rt4|Yb9|Kc3|maren/;
+const LEAK = /Zq8|Lm2|Xv7|Rt4|Yb9|Kc3|maren|odile/;
 const NOTE = ` Log in with ${PASSWORD} from /home/maren/app`;
 
 /** A tool's result names the password, and the model repeats it bare. The server streams `sent` in its place. */
-function recording({ written = NOTE, sent = written.trim(), read = `DB_PASSWORD=${PASSWORD}`, tools } = {}) {
+function recording({
+  written = NOTE,
+  sent = written.trim(),
+  read = `DB_PASSWORD=${PASSWORD}`,
+  tools,
+  model = "/Users/odile/a.gguf",
+} = {}) {
   const call = (id, text) => ({ id, type: "function", function: { name: "post_note", arguments: text } });
   const messages = [
     ...NOTE_REQUEST.messages,
@@ -29,7 +35,7 @@ function recording({ written = NOTE, sent = written.trim(), read = `DB_PASSWORD=
   ];
   const pieces = JSON.stringify({ text: sent }).match(/.{1,4}/g);
   const events = [
-    event({ tool_calls: [{ index: 0, ...call("second", "") }] }),
+    event({ tool_calls: [{ index: 0, ...call("second", "") }] }).replace("{", `{"model":"${model}",`),
     ...pieces.map((text) => event({ tool_calls: [{ index: 0, function: { arguments: text } }] })),
     `${event({}, "tool_calls")}data: [DONE]\n\n`,
   ];
@@ -119,7 +125,11 @@ it("a secret that the server altered is masked too, and still differs where the 
 });
 
 it("traffic with no secret gives the same outputs either way", async () => {
-  const file = recording({ written: " Keep the token count low", read: "The key is under the mat." });
+  const file = recording({
+    written: " Keep the token count low",
+    read: "The key is under the mat.",
+    model: "a",
+  });
   expect((await outputsOf(file)).texts).toEqual((await outputsOf(file, { redact: false })).texts);
 });
 

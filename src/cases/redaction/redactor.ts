@@ -39,6 +39,12 @@ const NEARBY = 40;
 const SEARCHED_CHARACTERS = 16e6;
 const LEAST_REMEMBERED = 64;
 
+const LEAST_SECRET_NUMBER = 10 ** (LEAST_PIECE - 1);
+/** As in `-pa`, a password of one letter for mysql. */
+const LEAST_MASKED = 3;
+
+type Members = Record<string | symbol, unknown>;
+
 export class Redactor {
   /** By the secret's own text. */
   readonly #placeholders = new Map<string, string>();
@@ -128,6 +134,7 @@ export class Redactor {
   }
 
   #inText(text: string): string {
+    if (text.length < LEAST_MASKED) return text;
     this.#patterns ??= {
       inPlace: new RegExp(`(?:${anyOf([...this.#inPlace.keys()])})(?:(?<=@)|(?![\\p{L}\\p{N}_]))`, "gu"),
       plainKeys: new RegExp(asOwnWord([...this.#plainKeys.keys()]), "g"),
@@ -143,28 +150,31 @@ export class Redactor {
     });
   }
 
+  #inNumber(number: number | bigint): number | bigint {
+    const digits = number >= LEAST_SECRET_NUMBER && this.#placeholders.get(String(number));
+    return digits && /^\d+$/.test(digits) ? exactNumber(digits) : number;
+  }
+
   #inValue(value: unknown): unknown {
     if (typeof value === "string") return this.#inText(value);
-    if (typeof value === "number" || typeof value === "bigint") {
-      const digits = String(value).length >= LEAST_PIECE && this.#placeholders.get(String(value));
-      return digits && /^\d+$/.test(digits) ? exactNumber(digits) : value;
-    }
+    if (typeof value === "number" || typeof value === "bigint") return this.#inNumber(value);
     if (typeof value !== "object" || value === null) return value;
-    if (!Array.isArray(value)) return this.#inObject(value as Record<string | symbol, unknown>);
+    if (!Array.isArray(value)) return this.#inObject(value as Members);
     const items = value.map((item) => this.#inValue(item));
     return items.every((item, at) => item === value[at]) ? value : items;
   }
 
-  #inObject(object: Record<string | symbol, unknown>): object {
-    let isChanged = false;
-    const members = Object.entries(object).map(([key, item]) => {
-      const masked = [this.#inText(key), this.#inValue(item)] as const;
-      isChanged ||= masked[0] !== key || masked[1] !== item;
-      return masked;
-    });
-    if (!isChanged) return object;
+  #inObject(object: Members): Members {
+    const keys = Object.keys(object);
+    let changed: Map<string, [string, unknown]> | undefined;
+    for (const key of keys) {
+      const [maskedKey, item] = [this.#inText(key), this.#inValue(object[key])];
+      if (maskedKey !== key || item !== object[key])
+        changed = (changed ?? new Map()).set(key, [maskedKey, item]);
+    }
+    if (!changed) return object;
     // The spelling of its numbers is kept under a symbol.
-    const notes = Object.getOwnPropertySymbols(object).map((symbol) => [symbol, object[symbol]] as const);
-    return Object.fromEntries<unknown>([...members, ...notes]);
+    const members = [...keys, ...Object.getOwnPropertySymbols(object)];
+    return Object.fromEntries(members.map((key) => changed.get(key as string) ?? [key, object[key]]));
   }
 }

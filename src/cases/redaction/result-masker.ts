@@ -91,8 +91,10 @@ export class ResultMasker {
       findings.map(({ evidence }) => evidence.quotes),
       [result.title, result.source, status === "blocked" ? undefined : reason],
     ]);
+    // Beside the reply's text, an event may hold the path of the model.
+    const events = detail?.streams.flatMap((steps) => [steps?.[0]?.data, steps?.at(-1)?.data]) ?? [];
     const ownWords = findings.flatMap(({ message, next = "" }) => [message, next]);
-    this.redactor.learnHomes([result.file, reason, ...ownWords].join("\n"));
+    this.redactor.learnHomes([result.file, reason, ...ownWords, ...events].join("\n"));
   }
 
   /** Masks what has been learnt so far. */

@@ -1,11 +1,14 @@
 // A stream carries a secret a few characters at a time, so its events are masked as the texts that they add up to.
 import type { StreamStep } from "../../core/observation.js";
+import { groupBy } from "../../util/group-by.js";
 import { tryParseJson } from "../../util/json.js";
 import { endOfString } from "../../util/json-spelling.js";
 import type { Redactor } from "./redactor.js";
 
 /** A string value in an event. */
 interface Fragment {
+  /** Of the whole event. */
+  data: string;
   key: string;
   /** Of its literal, with the quotes. */
   start: number;
@@ -20,8 +23,10 @@ function listFragments(data: string): Fragment[] {
   for (let match = member.exec(data); match; match = member.exec(data)) {
     const start = member.lastIndex - 1;
     const end = endOfString(data, start) + 1;
-    const text = tryParseJson(data.slice(start, end));
-    if (typeof text === "string") fragments.push({ key: match[1] ?? "", start, end, original: text, text });
+    const literal = data.slice(start, end);
+    const text = literal.includes("\\") ? tryParseJson(literal) : literal.slice(1, -1);
+    if (typeof text === "string")
+      fragments.push({ data, key: match[1] ?? "", start, end, original: text, text });
     member.lastIndex = end;
   }
   return fragments;
@@ -56,19 +61,17 @@ function rewrite(data: string, fragments: Fragment[]): string {
 
 export function maskStream(steps: StreamStep[], redactor: Redactor): StreamStep[] {
   const events = steps.map((step) => ({ step, fragments: listFragments(step.data) }));
-  const texts = new Map<string, Fragment[]>();
-  for (const { step, fragments } of events) {
+  const all = events.flatMap(({ fragments }) => fragments);
+  for (const ofKey of groupBy(all, ({ key }) => key).values()) {
+    // Such as the reply's id, which every event repeats whole.
+    if (ofKey.every(({ text }) => text === ofKey[0]?.text)) continue;
+    maskJoined(ofKey, redactor);
     // The events of parallel calls may alternate, and then only their indexes tell them apart.
-    const indexes = step.data.match(/index":\s*\d+/g)?.join();
-    for (const fragment of fragments)
-      for (const name of [fragment.key, `${fragment.key} ${indexes}`]) {
-        if (!texts.has(name)) texts.set(name, []);
-        texts.get(name)?.push(fragment);
-      }
+    const byIndex = groupBy(ofKey, ({ data }) => data.match(/index":\s*\d+/g)?.join() ?? "");
+    if (byIndex.size > 1) for (const fragments of byIndex.values()) maskJoined(fragments, redactor);
   }
-  for (const fragments of texts.values()) maskJoined(fragments, redactor);
-  return events.map(({ step, fragments }) => ({
-    ...step,
-    data: redactor.redact(rewrite(step.data, fragments)),
-  }));
+  return events.map(({ step, fragments }) => {
+    const data = redactor.redact(rewrite(step.data, fragments));
+    return data === step.data ? step : { ...step, data };
+  });
 }
