@@ -5,6 +5,8 @@ import { afterAll, expect, it } from "vitest";
 import { run } from "../../dist/index.js";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, scratch } from "../support/cli.js";
+import { installed } from "../support/needs.js";
+import { describeWith } from "../support/suite.js";
 
 afterAll(cleanUp);
 
@@ -20,18 +22,20 @@ async function listStaged(files, outputs) {
   return git("ls-files").trim().split("\n");
 }
 
-it("git passes over the folders that were made for reports", async () => {
-  const outputs = { html: "a/r.html", json: "b/deep/r.json", junit: "c/r.xml", markdown: "d/r.md" };
-  expect(await listStaged({}, outputs)).toEqual(["cases/note.json"]);
-});
+describeWith([installed("git")], "after a run", () => {
+  it("git passes over the folders that were made for reports", async () => {
+    const outputs = { html: "a/r.html", json: "b/deep/r.json", junit: "c/r.xml", markdown: "d/r.md" };
+    expect(await listStaged({}, outputs)).toEqual(["cases/note.json"]);
+  });
 
-it("git sees a folder that was there before, and one that was made for a baseline", async () => {
-  const outputs = { markdown: "docs/r.md", baseline: "ci/known.json", json: "ci/r.json" };
-  expect(await listStaged({ "docs/own.md": "Ours." }, outputs)).toEqual([
-    "cases/note.json",
-    "ci/known.json",
-    "ci/r.json",
-    "docs/own.md",
-    "docs/r.md",
-  ]);
+  it("git sees a folder that was there before, and one that was made for a baseline", async () => {
+    const outputs = { markdown: "docs/r.md", baseline: "ci/known.json", json: "ci/r.json" };
+    expect(await listStaged({ "docs/own.md": "Ours." }, outputs)).toEqual([
+      "cases/note.json",
+      "ci/known.json",
+      "ci/r.json",
+      "docs/own.md",
+      "docs/r.md",
+    ]);
+  });
 });

@@ -8,9 +8,10 @@ import { cppTest, lackOfCppTest } from "../../src/engines/llama-cpp/puppet/cpp-t
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { cleanUp, conform, inRepo, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
+import { installed } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
 import { completion, event, mockServer } from "../support/traffic.js";
-import { execute, program } from "./support.js";
+import { execute } from "./support.js";
 
 afterAll(cleanUp);
 
@@ -45,7 +46,7 @@ const TEXTS = [
 const asTest = (subject) => cppTest(subject, secondOpinion(subject, builtinFormats));
 const bundled = (id) => loadCase(inRepo("cases", `${id}.yaml`));
 
-describeWith([program("g++")], "C++ tests", () => {
+describeWith([installed("g++")], "C++ tests", () => {
   it("compile without a warning, and hold every string byte for byte", async () => {
     const hostile = TEXTS.map((text) =>
       subjectOfCase(
@@ -143,7 +144,7 @@ it("writes a C++ test in the builder's style, and says what the case leaves open
   );
 });
 
-describeWith([program("sh"), program("curl")], "a curl script", () => {
+describeWith([installed("sh"), installed("curl")], "a curl script", () => {
   it("sends the request unchanged, with the key of whoever runs it", async () => {
     const request = { messages: TEXTS.map((content) => ({ role: "user", content })) };
     const cwd = scratch({ "case.json": { version: 1, request } });

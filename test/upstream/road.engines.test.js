@@ -5,11 +5,11 @@ import { afterAll, expect, it } from "vitest";
 import { freePort } from "../../src/engines/server-process.ts";
 import { toolsNamed } from "../corpus/tools.js";
 import { cleanUp, conform, scratch, startRecorder } from "../support/cli.js";
-import { build, templates } from "../support/needs.js";
+import { build, installed, templates } from "../support/needs.js";
 import { scriptedModel } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { chatText } from "../support/traffic.js";
-import { execute, lastLine, on, program, readCase } from "./support.js";
+import { execute, lastLine, on, readCase } from "./support.js";
 
 afterAll(cleanUp);
 
@@ -18,7 +18,7 @@ const call = (values) =>
   `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>next_train<｜tool▁sep｜>${values}<｜tool▁call▁end｜><｜tool▁calls▁end｜>`;
 
 describeWith(
-  [...BUILDS.map(build), templates, program("sh"), program("curl")],
+  [...BUILDS.map(build), templates, installed("sh"), installed("curl")],
   "a call in an unclosed think block",
   () => {
     it("goes from a recording to a minimal case, its first bad build, and a bundle that needs no conform", async () => {

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseCase } from "../../src/cases/load.ts";
 import { build } from "../support/needs.js";
 
@@ -16,15 +16,6 @@ export const allIn = (folder) =>
   readdirSync(folder)
     .map((name) => readFileSync(join(folder, name), "utf8"))
     .join("\n");
-
-/** A need for a program on PATH. */
-export function program(name) {
-  const path = (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, name))
-    .find(existsSync);
-  return path ? { path } : { lack: `needs ${name} on PATH`, inCi: true };
-}
 
 export const execute = (file, args, options) =>
   new Promise((resolve) =>
