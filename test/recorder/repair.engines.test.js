@@ -6,7 +6,7 @@ import { TRAIN, toolsNamed } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 import { cleanUp, results, scratch, startRecorder } from "../support/cli.js";
 import { build, templates } from "../support/needs.js";
-import { scriptedModel } from "../support/scripted-model.js";
+import { scriptedModel, startServer } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { chat, chatText, completion, event, exchangesIn, mockServer } from "../support/traffic.js";
 
@@ -77,6 +77,20 @@ describeWith([build(9222), templates], "--repair on build 9222", () => {
       expect(
         (await ask(output)).map(({ finish_reason, message }) => [finish_reason, message.tool_calls]),
       ).toEqual(Array(2).fill(["stop", undefined]));
+  });
+
+  it("leaves another family's markup as text, although a stream shows no raw output", async () => {
+    const template = readFileSync(join(templates.path, "deepseek-ai-DeepSeek-V3.1.jinja"), "utf8");
+    const model = scriptedModel({ template, format: "deepseek-v3.1" });
+    const { url } = await startServer(model.command(build(9222)));
+    const recorder = await startRecorder(["--upstream", url, "--repair"]);
+    const request = { ...REQUEST, chat_template_kwargs: { thinking: true } };
+    const ask = async (output) => bothWays(recorder, await model.cue(url, request, output));
+    for (const other of [callIn("hermes"), callIn("llama3")]) {
+      const asText = { finish_reason: "stop", message: { content: other } };
+      expect(await ask(`Show it.</think>${other}`)).toMatchObject([asText, asText]);
+    }
+    expect(await ask(UNCLOSED)).toMatchObject([REPAIRED, REPAIRED]);
   });
 
   it("is off by default", async () => {
