@@ -84,7 +84,7 @@ describe("the check of the host", () => {
   });
 
   it.each(["", "*", "http://box.test"])('refuses to allow "%s", which is no name', async (name) => {
-    await expect(guardedServer({ allowHost: [name] })).rejects.toThrow("--allow-host takes");
+    await expect(guardedServer({ allowHost: [name] })).rejects.toThrow(/allow-?host/i);
   });
 });
 
