@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 # A test that lacks a part now fails, where it would be skipped.
 export CI=true CONFORM_NO_SKIPS=1
 export CONFORM_BUILDS="${CONFORM_BUILDS:-$PWD/.builds}"
+export CONFORM_FUZZ_RUNS="${CONFORM_FUZZ_RUNS:-100}"
 
 has() { command -v "$@" >/dev/null; }
 packages=()
