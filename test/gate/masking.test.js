@@ -6,6 +6,7 @@ import { gunzipSync } from "node:zlib";
 import { afterAll, afterEach, expect, it, vi } from "vitest";
 import { ResultMasker } from "../../dist/cases/redaction/result-masker.js";
 import { exportFailure, minimize, promote, run } from "../../dist/index.js";
+import { Gate } from "../../dist/replay/gate.js";
 import { TextPacker } from "../../dist/traffic/recording/text-store.js";
 import { commandsFor } from "../../src/report/viewer/analysis/commands.ts";
 import { cleanUp, scratch } from "../support/cli.js";
@@ -226,4 +227,21 @@ it("a minimized case is masked, though the words that named its secret are gone"
 
 it("minimize refuses a fault that needs the secret", async () => {
   await expect(minimized(/Zq8/)).rejects.toThrow(/did not show its fault.*--no-redact/);
+});
+
+it.each([
+  ["/home/maren/bin/server", "~/bin/server", "known"],
+  ["~/bin/server", "/Users/odile/bin/server", "known"],
+  ["/usr/***/bin/server --api-key ***", "/usr/local/bin/server --api-key ***", "known"],
+  ["server -hft tulip", "server -hft ***", "known"],
+  ["/home/maren/bin/server", "~/bin/other", "new"],
+])("a failure that a baseline lists on %j is, on %j, %s", async (stored, label, state) => {
+  const { returned } = await outputsOf(recording());
+  const failures = [
+    { case: returned.case, target: stored, rules: returned.findings.map(({ rule }) => rule) },
+  ];
+  const baseline = join(scratch({ "known.json": { version: 2, failures } }), "known.json");
+  const setting = { inputs: [], columns: [{ label, args: [] }] };
+  const marked = await Gate.use({ baseline }, setting, (gate) => gate.add({ ...returned, target: label }));
+  expect(marked.baseline).toBe(state);
 });

@@ -7,7 +7,7 @@ import { build } from "../support/needs.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { NOTE_REQUEST, noteCall } from "../support/traffic.js";
-import { allIn, on } from "./support.js";
+import { allIn, execute, on } from "./support.js";
 
 afterAll(cleanUp);
 
@@ -33,12 +33,12 @@ describeWith([build(9222)], "a case with secrets", () => {
     const cwd = scratch(leaky(`  ${KEY} in /home/maren/app`));
     const flags = ["export", "case.json", ...target, "--out", "out"];
     expect((await conform([...flags, "--no-redact"], { cwd })).stderr).toContain("an API key");
-    const model = () => readFileSync(join(cwd, "out/puppet.gguf"), "latin1");
-    const plainModel = model();
+    // The model holds its output token by token, where no search would find a secret.
+    const askModel = async () => (await execute("sh", ["out/run.sh", build(9222).path], { cwd })).stdout;
+    expect(await askModel()).toContain(KEY);
     const { code, stdout, stderr } = await conform(flags, { cwd });
     expect(code).toBe(0);
-    // The model holds the output token by token, where no search would find a secret.
-    expect([plainModel, model()].map((bytes) => bytes.includes("xx"))).toEqual([false, true]);
+    expect(await askModel()).toContain(`sk-${"1".padStart(RANDOM.length, "x")} in /home/user1/app`);
     expect(allIn(join(cwd, "out")) + stdout + stderr).not.toMatch(new RegExp(`Zq8|maren|${cwd}`));
     expect(JSON.parse(readFileSync(join(cwd, "out/actual.json"), "utf8")).status).toBe("fail");
     const [before, after] = (await results(["case.json", "out/case.yaml", ...target], { cwd })).results.map(
