@@ -1,5 +1,6 @@
 // What a server that is already running tells of itself. All of it is data: nothing that it reports is ever run.
 import type { HttpClient } from "../util/http.js";
+import type { LocalProcess } from "../util/processes/local-process.js";
 import type { Engine } from "./engine.js";
 
 export type ServerState = "ready" | "loading" | "key-refused";
@@ -51,16 +52,6 @@ export interface RunningServer extends ServerReport {
   url: URL;
 }
 
-/** A process on this machine. */
-export interface LocalProcess {
-  pid: number;
-  words: string[];
-  /** Each of these three is undefined where the system does not tell. */
-  executable?: string;
-  folder?: string;
-  variables?: Record<string, string>;
-}
-
 /** Where the user changes how a server starts. */
 export type Place =
   | { kind: "process"; pid: number; folder?: string }
@@ -89,4 +80,19 @@ export interface RunningSupport {
   inspect(client: HttpClient): Promise<ServerReport | undefined>;
   /** Adds what takes a request for each model. */
   inspectModel?(client: HttpClient, model: ServedModel, server: ServerReport): Promise<ServedModel>;
+  /** The app that it is, or that has started this process. */
+  findApp?(process: LocalProcess | undefined): string | undefined;
+  loadLocal?(): Promise<LocalSupport>;
+}
+
+/** How a server on this machine was started. */
+export interface LocalSupport {
+  /** Whether the words of a process start this engine's server on this port. */
+  isServer(process: LocalProcess, port: number): boolean;
+  /** A key that this process accepts. */
+  readKey?(process: LocalProcess): string | undefined;
+  /** The file from which a router or a swapper takes its models. */
+  findModelsFile?(process: LocalProcess): string | undefined;
+  /** The command line that the user would type. Its program comes from the process or from PATH, never from the server. */
+  findCommand(chosen: ChosenServer): Promise<string[] | undefined>;
 }

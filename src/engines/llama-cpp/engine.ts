@@ -12,6 +12,7 @@ import { confirmedPrompt, renderAndCount } from "./evidence/rendering.js";
 import { readVerbose } from "./evidence/verbose-field.js";
 import { lacksVision } from "./model-limits.js";
 import { sortUserFlags } from "./puppet/user-flags.js";
+import { runningLlamaCpp } from "./running/inspect.js";
 import { isProps, LlamaClient } from "./server/client.js";
 import { detectDeployment, fetchLoadedProps } from "./server/deployment.js";
 import { llamaCppTraits } from "./traits.js";
@@ -62,6 +63,7 @@ export const llamaCppEngine = {
   wroteError: isOwnError,
   describe,
 
+  running: runningLlamaCpp,
   loadPrograms: async () => (await import("./set-up/program.js")).llamaServerSupport,
   replay: {
     option: "llamaServer",

@@ -1,4 +1,5 @@
 // Ollama, on its own API and on its compatible routes.
+
 import { bodyText } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import type { WireExchange } from "../../core/exchange.js";
@@ -12,12 +13,12 @@ import { readListedOutput } from "./evidence/listed-output.js";
 import { explainMissingOutput } from "./evidence/missing.js";
 import { formatOfParser } from "./parsers.js";
 import { renderPrompt, showsEvidence } from "./rendering.js";
+import { isOllama, runningOllama } from "./running/inspect.js";
 import { ollamaTraits } from "./traits.js";
 import { fetchVersion, isBefore, SHOWS_EVIDENCE_FROM } from "./version.js";
 
 /** Inside a JSON string the quotes would be escaped, so a model's text cannot look like these. */
 const OWN_FIELDS = /"system_fingerprint"\s*:\s*"fp_ollama"|"done"\s*:\s*(?:true|false)/;
-const BANNER = "Ollama is running";
 
 function recognises(exchange: WireExchange): boolean {
   const { api, decodeReply } = dialectOfExchange(exchange);
@@ -38,6 +39,7 @@ export const ollamaEngine: Engine<"ollama"> = {
   addressVariable: "OLLAMA_HOST",
   fetchFacts,
 
+  running: runningOllama,
   loadPrograms: async () => (await import("./set-up/program.js")).ollamaSupport,
   replay: {
     option: "ollama",
@@ -49,12 +51,7 @@ export const ollamaEngine: Engine<"ollama"> = {
     load: async () => (await import("./puppet/target.js")).createOllamaTarget,
   },
 
-  async detect(client) {
-    if ((await fetchVersion(client)) === undefined) return false;
-    // Other servers have /api/version too, but do not greet so.
-    const { response } = await client.get("/");
-    return response?.status === 200 && bodyText(response) === BANNER;
-  },
+  detect: isOllama,
 
   describe(facts) {
     const { version, parser, context_length } = facts?.props ?? {};

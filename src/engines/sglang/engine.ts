@@ -2,10 +2,12 @@
 
 import { defineEngine } from "../generic.js";
 import { sortReplayFlags } from "../parser-flags.js";
+import { runningSglang } from "./running.js";
 import { sglangTraits } from "./traits.js";
 
 export const sglangEngine = defineEngine({
   traits: sglangTraits,
+  running: runningSglang,
   loadPrograms: async () => (await import("./set-up/program.js")).sglangSupport,
   replay: {
     option: "sglang",

@@ -11,6 +11,7 @@ import { VllmClient } from "./client.js";
 import { findServeCommand } from "./command.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
 import { VLLM_PASSED_FLAGS } from "./parsers.js";
+import { runningVllm } from "./running/inspect.js";
 import { rawOutputRequest, readShownTokens } from "./token-fields.js";
 import { isOwnError, vllmTraits } from "./traits.js";
 
@@ -35,6 +36,7 @@ export const vllmEngine: Engine<"vllm"> = {
   explainMissingOutput,
   rawOutputRequest,
 
+  running: runningVllm,
   loadPrograms: async () => (await import("./set-up/program.js")).vllmSupport,
   replay: {
     option: "vllm",

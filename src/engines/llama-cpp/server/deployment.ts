@@ -66,7 +66,7 @@ export interface SwapModel {
 }
 
 /** The words of a `cmd` in llama-swap's configuration, which may have quotes and comment lines. */
-const splitSwapCommand = (command: string): string[] =>
+export const splitSwapCommand = (command: string): string[] =>
   wordsOfShellLine(command.replace(/^\s*#.*|\\$/gm, ""));
 
 /** The models that llama-swap has started. Undefined if it does not say. */
