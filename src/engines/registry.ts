@@ -42,7 +42,7 @@ export async function findLauncher(command: readonly string[], signal?: AbortSig
   for (const engine of launching) if (await engine.isBehind?.(command, signal)) return engine;
   const known = eitherOf(launching.map(({ traits }) => traits.title));
   throw new ConformError(
-    `the command after -- is not ${known}, so conform cannot give it a port. Start it yourself, and run: conform record --upstream URL`,
+    `the command after -- does not show itself to be ${known}, by its words or by its --help. Start it yourself, and run: conform record --upstream URL`,
   );
 }
 

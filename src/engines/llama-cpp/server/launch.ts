@@ -10,7 +10,7 @@ import { LlamaProcess, LOG_LEVEL_ARGS, TOKEN_LOG_ARGS } from "./process.js";
 const JSON_LOG_FLAG = "--log-jsonl";
 
 /** Its binary, also inside a shell's line, or its container image. */
-const OWN_NAME = /(?:^|[\s/\\])llama(?:-server|\.cpp:server)[^/\\]*$|(?:^|[\s/])llama-server\s/;
+const OWN_NAME = /(?:^|[\s/\\'"])llama(?:-server|\.cpp:server)[\w.-]*(?:$|[\s'"])/;
 
 /** A wrapper script or a renamed binary shows what it is by its help, since it passes its arguments on. */
 export async function startsLlamaServer(command: readonly string[], signal?: AbortSignal): Promise<boolean> {
