@@ -37,13 +37,15 @@ export type { DoctorOptions };
 const SUBJECTS_AT_ONCE = 4;
 
 export interface DoctorOutcome extends Diagnosis {
-  /** 0 if all works as it is, and else 1. */
+  /** 0 if all works as it is, 1 if not, and 2 if a part of a recording is lost. */
   exitCode: ExitCode;
 }
 
 interface Examined {
   diagnosis: Diagnosis;
   pageChecks: PageCheck[];
+  /** No recording was cut off or damaged. */
+  isComplete: boolean;
 }
 
 async function diagnose(
@@ -61,7 +63,10 @@ async function diagnose(
   const servers = new Servers(formats, { ...options, onStep });
   try {
     const templateRequests = new TemplateRequests(servers);
-    const failures = await readRecordedTraffic(inputs.recordings, { formats, levels, warn, signal, masker });
+    const damaged = new Set<string>();
+    const onDamage = (_: string, file: string): void => void damaged.add(file);
+    const reading = { formats, levels, warn, signal, masker, onDamage };
+    const failures = await readRecordedTraffic(inputs.recordings, reading);
     const areNamed = client.length > 0 || paths.length > 0;
     const agents = areNamed ? client : listDefaultAgents(user);
     const questions = [
@@ -91,6 +96,7 @@ async function diagnose(
       ...describeLeftOut(areNamed ? [] : CLIENTS.filter((known) => !agents.includes(known))),
       ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
       ...untried,
+      ...[...damaged].map((file) => `${file} is cut off or damaged, so not all of it was checked.`),
     ];
     const pageChecks = checks.map((check, at) => {
       const { server, template } = (questions[at] as Question).base;
@@ -98,7 +104,11 @@ async function diagnose(
       return { ...shown, templateDiff: masker.mask(shown.templateDiff) };
     });
     const maskedNotes = [...new Set(notes)].map((note) => masker.maskText(note));
-    return { diagnosis: { version: DIAGNOSIS_VERSION, checks, notes: maskedNotes }, pageChecks };
+    return {
+      diagnosis: { version: DIAGNOSIS_VERSION, checks, notes: maskedNotes },
+      pageChecks,
+      isComplete: damaged.size === 0,
+    };
   } finally {
     await servers.close();
   }
@@ -125,13 +135,14 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
   try {
     file = json === undefined ? undefined : openReport(json);
     page = html === undefined ? undefined : openReport(html);
-    const { diagnosis, pageChecks } = await diagnose(options, inputs, masker);
+    const { diagnosis, pageChecks, isComplete } = await diagnose(options, inputs, masker);
     file?.write(`${stringifyJson(masker.forSharing(diagnosis), 2)}\n`);
     file?.finish();
     page?.write(renderDoctorPage(masker.forSharing({ checks: pageChecks, notes: diagnosis.notes })));
     page?.finish();
     const allWorks = diagnosis.checks.every(({ verdict }) => verdict === "works");
-    return { ...diagnosis, exitCode: allWorks ? EXIT.conforms : EXIT.differs };
+    if (!allWorks) return { ...diagnosis, exitCode: EXIT.differs };
+    return { ...diagnosis, exitCode: isComplete ? EXIT.conforms : EXIT.couldNotRun };
   } catch (error) {
     // A server may repeat the key that it refuses.
     if (error instanceof ConformError) error.message = masker.mask(error.message);

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { archive, entry } from "../imports/support.js";
 import { noteCase } from "../support/cases.js";
 import { scratch } from "../support/cli.js";
 import { loadLibraryWithParrot } from "./registered.js";
@@ -52,6 +53,16 @@ describe("the search", () => {
     expect(check.report_commands[0]).toContain("--parrot 3");
     expect(notes).toEqual([expect.stringMatching(/^The proxy was not tried.* whispers\.$/)]);
   });
+});
+
+it.each([
+  ["whole", undefined, 0],
+  ["cut off", -40, 2],
+])("passes healthy traffic only if it is whole: %s", async (_, end, code) => {
+  const text = JSON.stringify(archive([entry("chat"), entry("chat")])).slice(0, end);
+  const paths = [join(scratch({ "t.har": text }), "t.har")];
+  const { check, exitCode } = await examine("", { paths, parrot: ["1"] });
+  expect([check.verdict, exitCode]).toEqual(["works", code]);
 });
 
 describe("a secret", () => {

@@ -34,7 +34,10 @@ function saveTemplate({ changes, setUp }: TestedSetUp, folder: string): string |
 }
 
 /** It takes the place of the user's own config file, so it carries their settings of rules too. */
-function saveConfig({ adapters, relax, repair }: SetUp, { folder, levels }: FixContext): string | undefined {
+function saveConfig(
+  { adapters, relax, repair, format }: SetUp,
+  { folder, levels }: FixContext,
+): string | undefined {
   if (adapters.length === 0 && !repair) return undefined;
   const rules = levels.size > 0 ? Object.fromEntries(levels) : undefined;
   const config = {
@@ -42,6 +45,7 @@ function saveConfig({ adapters, relax, repair }: SetUp, { folder, levels }: FixC
     adapt: orAbsent(adapters),
     relax: orAbsent(relax),
     repair: repair || undefined,
+    format,
     rules,
   };
   return saveInFolder(

@@ -148,16 +148,18 @@ interface Reading {
   levels: Levels;
   warn: Warn;
   masker: DiagnosisMasker;
+  /** Hears of a file that is cut off or damaged. */
+  onDamage(message: string, file: string): void;
   signal?: AbortSignal;
 }
 
 export async function readRecordedTraffic(
   files: readonly string[],
-  { formats, levels, warn, signal, masker }: Reading,
+  { formats, levels, warn, signal, masker, onDamage }: Reading,
 ): Promise<RecordedFailure[]> {
   const judge = new Judge(formats, levels);
   const collector = new FailureCollector(formats, levels);
-  for await (const [exchange, file] of readExchanges(files, warn)) {
+  for await (const [exchange, file] of readExchanges(files, warn, onDamage)) {
     signal?.throwIfAborted();
     const result = judgeExchange(exchange, file, judge);
     await masker.learnResult(result);

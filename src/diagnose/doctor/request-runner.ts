@@ -106,7 +106,7 @@ export class RequestRunner {
     const { label } = setUp.server;
     try {
       const served = await this.#observe(await this.servers.targetFor(setUp), subject, findsCause);
-      const observation = setUp.repair ? this.#repair(subject, served) : served;
+      const observation = setUp.repair ? this.#repair(subject, served, setUp) : served;
       const isSkipped = "skipped" in observation;
       // The judge follows a conversation only through what it takes for recorded traffic.
       const judged = inConversation && !isSkipped ? { ...subject, recorded: observation } : subject;
@@ -138,10 +138,12 @@ export class RequestRunner {
     return observation;
   }
 
-  #repair(subject: Subject, observation: Observation): Observation {
+  #repair(subject: Subject, observation: Observation, { format }: SetUp): Observation {
     if ("skipped" in observation) return observation;
+    const { formats } = this.servers;
+    const named = format === undefined ? undefined : formats.get(format);
     const repair = (attempt: Attempt): Attempt => {
-      const reply = repairedReply(subject, observation, attempt, this.servers.formats);
+      const reply = repairedReply(subject, observation, attempt, formats, named);
       if (!reply) return attempt;
       // A stream that the proxy has mended ends in good order.
       const breaches = attempt.failure ? undefined : attempt.breaches;

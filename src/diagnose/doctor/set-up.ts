@@ -18,6 +18,8 @@ export interface SetUp extends Settings {
   adapters: readonly AdapterName[];
   relax: readonly string[];
   repair: boolean;
+  /** The model's format, where the user's config file names it for repair. */
+  format?: string;
 }
 
 export interface SetUpChange extends SettingsChange {

@@ -8,6 +8,7 @@ import { DEFAULT_ENGINE, REPLAY_ENGINES } from "../../engines/registry.js";
 import type { ServerCommand } from "../../engines/set-up.js";
 import { loadFormats } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
+import { loadConfig } from "../../recorder/config.js";
 import { isAddress } from "../../replay/targets/engine-target.js";
 import { withPublishedFormat } from "../../templates/published-format.js";
 import { templateFrom } from "../../templates/sources.js";
@@ -130,7 +131,7 @@ export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> 
   const { template } = settings;
   return {
     servers,
-    setUp: { ...settings, ...AS_IT_IS, server },
+    setUp: { ...settings, ...AS_IT_IS, server, format: loadConfig(options.config).format || undefined },
     mayFetch: options.fetchTemplate ?? isFromHub,
     formats:
       template && templateSource ? await withPublishedFormat(known, template, templateSource, warn) : known,
