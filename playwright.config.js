@@ -1,5 +1,8 @@
 import { defineConfig } from "@playwright/test";
 import { chromium } from "./test/support/needs.js";
+import { ONE_THREAD } from "./test/support/one-thread.js";
+
+Object.assign(process.env, ONE_THREAD);
 
 export default defineConfig({
   testDir: "test/browser",

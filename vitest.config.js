@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { ONE_THREAD } from "./test/support/one-thread.js";
 import { TIERS } from "./test/support/tiers.js";
 
 const SOURCES = fileURLToPath(new URL("src", import.meta.url));
@@ -18,7 +19,7 @@ class LongestFirst extends BaseSequencer {
 
 const tier = (name, settings) => ({
   extends: true,
-  test: { name, ...TIERS[name], env: { CONFORM_TEST_TIER: name }, ...settings },
+  test: { name, ...TIERS[name], env: { ...ONE_THREAD, CONFORM_TEST_TIER: name }, ...settings },
 });
 
 // Node loads the built package faster by itself than vitest loads the sources, so tests get it for both.
