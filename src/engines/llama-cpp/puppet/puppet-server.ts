@@ -21,8 +21,15 @@ const CRASH_WAIT_MS = 1000;
 
 export type ServerSlot = Slot<PuppetPlan, PuppetServer>;
 
+/** Whatever -t says, a build's maths libraries start a thread for each core, and these spin while they wait. */
+const ONE_THREAD = { OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1", KMP_BLOCKTIME: "0" };
+
 /** The user's own settings for a real model, such as a key or a draft model, must not reach the puppet. */
-const puppetEnv = (): NodeJS.ProcessEnv => ({ ...withoutServerVariables(), GGML_NO_BACKTRACE: "1" });
+const puppetEnv = (): NodeJS.ProcessEnv => ({
+  ...withoutServerVariables(),
+  ...ONE_THREAD,
+  GGML_NO_BACKTRACE: "1",
+});
 
 export function puppetArgs(
   { tuning, hasJinjaByDefault }: Binary,
