@@ -206,7 +206,7 @@ describeWith([build(9222)], "the puppet", () => {
     await run.waitFor(/FAIL/);
     expect(readdirSync(TMPDIR)).not.toEqual([]);
     expect((await run.stop()).code).toBe(130);
-    expect([readdirSync(TMPDIR), readdirSync(join(run.cwd, "reports"))]).toEqual([[], []]);
+    expect([readdirSync(TMPDIR), readdirSync(join(run.cwd, "reports"))]).toEqual([[], [".gitignore"]]);
     const { spawnSync } = await import("node:child_process");
     await expect.poll(() => spawnSync("pgrep", ["-f", TMPDIR]).status).toBe(1);
   });
