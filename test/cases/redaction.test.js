@@ -258,3 +258,11 @@ it("masks a secret in the events of two calls that alternate, and in their proba
   expect([textOf(0), textOf(1)]).toEqual([redactor.redact(KEY), "a b".repeat(9)]);
   expect(events.flatMap((each) => each.logprobs ?? [])).toEqual([logprobs("sk-")]);
 });
+
+it("masks a text that it has seen before with all that it has learnt since", async () => {
+  const [redactor, text] = [new Redactor(), `${"A long turn. ".repeat(40)}${RANDOM}`];
+  await redactor.learn([text, "/home/maren"]);
+  expect(redactor.redact(text)).toBe(text);
+  await redactor.learn(`TOKEN=${RANDOM}`);
+  expect(redactor.redact(text)).not.toContain(RANDOM);
+});

@@ -35,9 +35,12 @@ const KEY_VARIABLES = [
 const SPEAKS_OF_KEYS = /key|token|passw|secret|bearer|authori|credential|-hft/i;
 const NEARBY = 40;
 
-/** An agent repeats its history in every request, and each text of it is searched once. */
-const SEARCHED_CHARACTERS = 16e6;
-const LEAST_REMEMBERED = 64;
+/** An agent repeats its history in every request, and each text of it is searched and masked once. */
+const REMEMBERED_CHARACTERS = 8e6;
+const LEAST_REMEMBERED = 256;
+
+const createTextCache = <Value extends {}>() =>
+  new LRUCache<string, Value>({ maxSize: REMEMBERED_CHARACTERS, sizeCalculation: (_, text) => text.length });
 
 const LEAST_SECRET_NUMBER = 10 ** (LEAST_PIECE - 1);
 /** As in `-pa`, a password of one letter for mysql. */
@@ -54,10 +57,9 @@ export class Redactor {
   readonly #inPlace = new Map<string, string>();
   readonly #plainKeys = new Map<string, string>();
   #patterns: { inPlace: RegExp; plainKeys: RegExp } | undefined;
-  readonly #searched = new LRUCache<string, true>({
-    maxSize: SEARCHED_CHARACTERS,
-    sizeCalculation: (_, text) => text.length,
-  });
+  readonly #searched = createTextCache<true>();
+  /** Emptied whenever there is more to mask. */
+  readonly #masked = createTextCache<string>();
 
   /** Until it has learnt of something, `redact` changes nothing. */
   get isEmpty(): boolean {
@@ -118,6 +120,7 @@ export class Redactor {
       if (needsPlace) this.#inPlace.set(spelt(before + text + after), spelt(before + placeholder + after));
       else this.#anywhere.set(spelt(text), spelt(placeholder));
     if (needsPlace) this.#patterns = undefined;
+    this.#masked.clear();
     return isNew;
   }
 
@@ -129,12 +132,20 @@ export class Redactor {
       } else {
         this.#plainKeys.set(key, this.#placeholderOf(key));
         this.#patterns = undefined;
+        this.#masked.clear();
       }
     }
   }
 
   #inText(text: string): string {
     if (text.length < LEAST_MASKED) return text;
+    if (text.length < LEAST_REMEMBERED) return this.#maskText(text);
+    const masked = this.#masked.get(text) ?? this.#maskText(text);
+    this.#masked.set(text, masked);
+    return masked;
+  }
+
+  #maskText(text: string): string {
     this.#patterns ??= {
       inPlace: new RegExp(`(?:${anyOf([...this.#inPlace.keys()])})(?:(?<=@)|(?![\\p{L}\\p{N}_]))`, "gu"),
       plainKeys: new RegExp(asOwnWord([...this.#plainKeys.keys()]), "g"),
