@@ -6,6 +6,7 @@ import { diagnosisLines } from "../report/diagnosis-text.js";
 import { DOCTOR_PAGE } from "../report/doctor-page.js";
 import { printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
+import { Questions } from "./doctor-questions.js";
 import { onProgress, print, warn } from "./output.js";
 import { Progress } from "./progress.js";
 import { interruptible } from "./signals.js";
@@ -15,24 +16,35 @@ export const doctorCommand = defineCommand({
   describe: "Say whether your agent works on your server, and find a fix that has been tried",
   options: { ...DOCTOR_OPTIONS, html: withDefault(DOCTOR_PAGE, DOCTOR_OPTIONS.html) },
   examples: [
+    ["$0 doctor", "Find my server and my agents. Do they work?"],
+    ["$0 doctor http://gpu-box:8080 --model qwen3-coder", "Do the agents work on this server?"],
     ["$0 doctor --client claude-code -- llama-server -m model.gguf", "Does this agent work?"],
-    ["$0 doctor --model qwen3-coder -- ollama serve", "Do the agents work on Ollama?"],
     ["$0 doctor recordings --llama-server ./old --llama-server ./new", "What cures these failures?"],
   ],
   async run(options) {
     const progress = new Progress();
     const told = new Set<string>();
+    const questions = new Questions(() => progress.stop());
     function onStep(step: string): void {
       if (told.has(step)) return;
       told.add(step);
-      progress.stop();
-      process.stderr.write(`${chalkStderr.dim(printable(step))}\n`);
+      questions.whenAnswered(() => {
+        progress.stop();
+        process.stderr.write(`${chalkStderr.dim(printable(step))}\n`);
+      });
     }
+    const onTrial = (): void => questions.whenAnswered(() => progress.advance());
     progress.start(undefined);
     const outcome = await interruptible((signal) =>
-      doctor({ ...options, signal, warn, onProgress, onStep, onTrial: () => progress.advance() }).finally(
-        () => progress.stop(),
-      ),
+      doctor({
+        ...options,
+        ...questions.asOptions(signal),
+        signal,
+        warn,
+        onProgress,
+        onStep,
+        onTrial,
+      }).finally(() => progress.stop()),
     );
     print(`\n${diagnosisLines(outcome).join("\n").trimEnd()}`);
     print(`Report: ${printable(options.html)}`);

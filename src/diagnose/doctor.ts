@@ -6,6 +6,7 @@ import { checkOptions } from "../core/check-options.js";
 import { CLIENTS } from "../core/clients.js";
 import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
 import { EXIT, type ExitCode, ignore } from "../core/options.js";
+import type { Program } from "../engines/program.js";
 import { loadLevels } from "../replay/config.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { setUpFiles } from "../replay/set-up-files.js";
@@ -18,6 +19,7 @@ import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
 import { listAgentQuestions, listDefaultAgents } from "./doctor/agent-questions.js";
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
+import { isAddressWord } from "./doctor/finding/address.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
 import { DiagnosisMasker } from "./doctor/masking.js";
 import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
@@ -48,17 +50,35 @@ interface Examined {
   isComplete: boolean;
 }
 
+async function learnSecretsOf({ location, running }: Program, masker: DiagnosisMasker): Promise<void> {
+  await masker.learnCommand([location]);
+  await masker.learnCommand(running?.process?.words ?? []);
+  await masker.learnCommand(running?.model.reportedCommand ?? []);
+  if (running?.key !== undefined) await masker.learnCommand(["--api-key", running.key]);
+}
+
+/** An address may stand among the files. */
+function sortPositionals(options: DoctorOptions): DoctorOptions {
+  const { paths = [], server = [] } = options;
+  const addresses = paths.filter(isAddressWord);
+  return {
+    ...options,
+    paths: paths.filter((path) => !addresses.includes(path)),
+    server: [...addresses, ...server],
+  };
+}
+
 async function diagnose(
-  options: DoctorOptions,
+  given: DoctorOptions,
   inputs: InputFiles,
   masker: DiagnosisMasker,
 ): Promise<Examined> {
-  const { paths = [], client = [], out: folder = DEFAULT_FIX_FOLDER, signal } = options;
-  const { warn = ignore, onTrial = ignore } = options;
-  const onStep = (text: string): void => options.onStep?.(masker.maskText(text));
-  const user = await abortable(readUserSetUp(options), signal);
-  for (const { location } of user.servers) await masker.learnCommand([location]);
-  const { formats } = user;
+  const { paths = [], client = [], out: folder = DEFAULT_FIX_FOLDER, signal } = given;
+  const { warn = ignore, onTrial = ignore } = given;
+  const onStep = (text: string): void => given.onStep?.(masker.maskText(text));
+  const user = await abortable(readUserSetUp(given), signal);
+  for (const server of user.servers) await learnSecretsOf(server, masker);
+  const { formats, options, installed = [] } = user;
   const levels = loadLevels(options);
   const servers = new Servers(formats, { ...options, onStep });
   try {
@@ -67,8 +87,9 @@ async function diagnose(
     const onDamage = (_: string, file: string): void => void damaged.add(file);
     const reading = { formats, levels, warn, signal, masker, onDamage };
     const failures = await readRecordedTraffic(inputs.recordings, reading);
-    const areNamed = client.length > 0 || paths.length > 0;
-    const agents = areNamed ? client : listDefaultAgents(user);
+    const named = client.length > 0 || paths.length > 0 ? client : undefined;
+    const chosen = named ?? (installed.length > 0 ? installed : undefined);
+    const agents = chosen ?? listDefaultAgents(user);
     const questions = [
       ...(await listAgentQuestions(agents, user, options, templateRequests)),
       ...(await listCaseQuestions(inputs.cases, user, options, templateRequests)),
@@ -93,7 +114,7 @@ async function diagnose(
     const checks = verdicts.map((check) => masker.maskCheck(check));
     const notes = [
       ...user.notes,
-      ...describeLeftOut(areNamed ? [] : CLIENTS.filter((known) => !agents.includes(known))),
+      ...describeLeftOut(chosen ? [] : CLIENTS.filter((known) => !agents.includes(known))),
       ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
       ...untried,
       ...[...damaged].map((file) => `${file} is cut off or damaged, so not all of it was checked.`),
@@ -116,12 +137,15 @@ async function diagnose(
 
 const describeLeftOut = (agents: readonly string[]): string[] =>
   agents.length > 0
-    ? [`Not checked: ${agents.join(", ")}. Their APIs can be tried on this engine only with --server URL.`]
+    ? [
+        `Not checked: ${agents.join(", ")}. Their APIs can be tried on this engine only on the running server: conform doctor URL --address-only.`,
+      ]
     : [];
 
 /** Misuse and a broken set-up reject with a `ConformError`. */
-export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome> {
-  checkOptions(DOCTOR_OPTIONS, options);
+export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> {
+  checkOptions(DOCTOR_OPTIONS, given);
+  const options = sortPositionals(given);
   const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, html } = options;
   const outputs = [json, html].filter((path) => path !== undefined);
   const written = [out, ...outputs].map((path) => resolve(path));

@@ -15,6 +15,9 @@ export interface TemplateOptions {
   own?: string;
 }
 
+/** The template could be had, if the user let it be downloaded. */
+export class DownloadNeeded extends ConformError {}
+
 /** Finds the template with which a subject is rendered. */
 export class TemplateLibrary {
   readonly #downloads = new Map<string, Promise<string>>();
@@ -80,7 +83,7 @@ export class TemplateLibrary {
       folder === undefined ? undefined : findTemplate(known.file, join(folder, known.file), folder);
     const atHand = found ?? (known.model === undefined ? undefined : cachedHubTemplate(known.model));
     if (atHand === undefined && !mayFetch)
-      throw new ConformError(`${missing}, or let --fetch-template download the usual one`);
+      throw new DownloadNeeded(`${missing}, or let --fetch-template download the usual one`);
     return atHand ?? this.#download(known.file, missing);
   }
 

@@ -151,14 +151,14 @@ describeWith([server], "doctor, on a server's command line", () => {
   });
 
   it.each([
-    [[], "doctor needs your server"],
+    [["--", "-c", "4096"], "doctor needs your server"],
     [["--llama-server", server.path], "doctor needs your model"],
     [["--", server.path, "-m", "missing.gguf"], "cannot read missing.gguf"],
     [["--", server.path, "-m", "notes.txt"], "cannot read notes.txt as a GGUF file"],
     [["--", server.path, "-mu", "http://127.0.0.1:9/m.gguf"], "cannot read a model at a URL (--model-url)"],
     [["--client", "emacs", "--", server.path, "-m", "model.gguf"], "claude-code, codex, opencode"],
     [["--json", "model.gguf", "--", server.path, "-m", "model.gguf"], "model.gguf"],
-    [["--server", "http://127.0.0.1:9", "--llama-server", server.path], "give either --server, or binaries"],
+    [["--server", "http://127.0.0.1:9", "--", server.path], "a live server has its own template"],
   ])("cannot run with %j, and says why", async (args, message) => {
     const cwd = scratch({ "model.gguf": headerOnly(TEST_TEMPLATE), "notes.txt": "Buy milk and eggs." });
     const { code, stderr } = await conform(["doctor", ...args], { cwd });

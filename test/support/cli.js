@@ -41,6 +41,23 @@ export function scratch(files = {}) {
   return folder;
 }
 
+/** Where the doctor looks for the addresses and keys of agents. */
+const withoutAgents = (cwd) => ({
+  ANTHROPIC_API_KEY: "",
+  ANTHROPIC_AUTH_TOKEN: "",
+  ANTHROPIC_BASE_URL: "",
+  ANTHROPIC_MODEL: "",
+  CLAUDE_CONFIG_DIR: join(cwd, "home/.claude"),
+  CODEX_HOME: join(cwd, "home/.codex"),
+  OLLAMA_HOST: "",
+  OPENAI_API_BASE: "",
+  OPENAI_API_KEY: "",
+  OPENAI_BASE_URL: "",
+  OPENCODE_CONFIG: "",
+  PI_CODING_AGENT_DIR: join(cwd, "home/.pi/agent"),
+  XDG_CONFIG_HOME: join(cwd, "home/.config"),
+});
+
 /** No test reaches Hugging Face, or sees the user's own settings. */
 export const isolatedEnv = (cwd) => ({
   CONFORM_API_KEY: "",
@@ -52,6 +69,7 @@ export const isolatedEnv = (cwd) => ({
   HF_TOKEN_PATH: "",
   HUGGING_FACE_HUB_TOKEN: "",
   XDG_CACHE_HOME: join(cwd, ".cache"),
+  ...withoutAgents(cwd),
 });
 
 /** A line of a stack in our code, or the last line of Node's own report. A user's plug-in may show its stack. */

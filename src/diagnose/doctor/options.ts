@@ -7,11 +7,13 @@ import {
   libraryOnly,
   list,
   named,
+  type Option,
   positional,
   reworded,
   text,
   toggle,
   underHeading,
+  wholeNumber,
 } from "../../core/option-kinds.js";
 import { COMMON_OPTIONS, redactOption } from "../../core/options.js";
 import { CLIENT_OPTIONS } from "../../replay/clients.js";
@@ -19,8 +21,12 @@ import { RULE_OPTIONS } from "../../replay/config.js";
 import { engineOptions, TARGET_OPTIONS } from "../../replay/targets/option-table.js";
 import { DEFAULT_FIX_FOLDER } from "./fix-folder.js";
 
+/** A callback whose answer counts. */
+const question = <Parameters extends unknown[], Answer>(describe: string) =>
+  callback(describe) as Option<unknown> as Option<(...values: Parameters) => Answer | Promise<Answer>>;
+
 export const DOCTOR_OPTIONS = {
-  paths: positional(list(text("Recordings or cases whose failures to cure"))),
+  paths: positional(list(text("Your server's address, and recordings or cases whose failures to cure"))),
   command: afterDashes("The command line that starts your server. It is read, and never run with your model"),
   ...underHeading("Engines to try. The first is yours, unless your command line follows --:", {
     ...engineOptions(
@@ -40,14 +46,18 @@ export const DOCTOR_OPTIONS = {
   }),
   server: reworded(
     TARGET_OPTIONS.server,
-    "Try the live model at this URL, with the proxy's remedies only. Key: env CONFORM_API_KEY",
+    "The address of your running server. Default: look for it. Key: env CONFORM_API_KEY",
   ),
-  model: TARGET_OPTIONS.model,
+  model: reworded(TARGET_OPTIONS.model, "The model to check, where the server has several"),
+  port: list(
+    wholeNumber(1, 65_535, "A port of this machine on which to look for a server. Default: the usual ones"),
+  ),
+  addressOnly: toggle("Ask the running server and its model, even if its program is on this machine"),
   repeat: TARGET_OPTIONS.repeat,
   concurrency: TARGET_OPTIONS.concurrency,
   client: reworded(
     CLIENT_OPTIONS.client,
-    `${CLIENTS.join(", ")}, or a recording of another agent. Default: all of these agents`,
+    `${CLIENTS.join(", ")}, or a recording of another agent. Default: all of these, or the installed ones if you name no server`,
   ),
   out: named("a path", `The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
   html: file("Where to write the page with the verdicts and fixes"),
@@ -65,6 +75,10 @@ export const DOCTOR_OPTIONS = {
   onProgress: TARGET_OPTIONS.onProgress,
   onStep: callback<[text: string]>("Gets a line on each thing that is being checked or tried"),
   onTrial: callback("Is called after each request has been tried"),
+  confirm: question<[question: string], boolean>("Asks the user for a yes. Without it, the answer is no"),
+  choose: question<[question: string, choices: string[]], number | undefined>(
+    "Asks the user to choose, and gives the index. Without it, an error lists the commands",
+  ),
 };
 
 export type DoctorOptions = Given<typeof DOCTOR_OPTIONS>;

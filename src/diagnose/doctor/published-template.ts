@@ -7,7 +7,7 @@ import type { UserSetUp } from "./user-set-up.js";
 
 /** It is fetched once, and only when a fault calls for it. */
 export function publishedTemplate(
-  { setUp: { model, template }, formats, mayFetch }: UserSetUp,
+  { setUp: { model, template }, formats, mayFetch, options }: UserSetUp,
   warn: Warn,
   onUntried: RemedyContext["onUntried"],
 ): RemedyContext["fetchPublished"] {
@@ -21,14 +21,16 @@ export function publishedTemplate(
     const [ownFormat, publishedFormat] = [own, text].map((each) => formats.readTemplate(each).format?.id);
     return ownFormat === undefined || ownFormat === publishedFormat ? { text, source } : undefined;
   }
+  async function fetchIfAllowed(source: string, own: string) {
+    const question = `Download the template that ${source} publishes now from Hugging Face, and try it?`;
+    if (mayFetch || (options.fetchTemplate === undefined && (await options.confirm?.(question))))
+      return fetchOnce(source, own);
+    onUntried(`The template that ${source} publishes now was not tried. --fetch-template downloads it.`);
+    return undefined;
+  }
   let fetched: ReturnType<typeof fetchOnce> | undefined;
   return async () => {
-    if (!model?.source) return undefined;
-    if (mayFetch) fetched ??= fetchOnce(model.source, model.template);
-    else
-      onUntried(
-        `The template that ${model.source} publishes now was not tried. --fetch-template downloads it.`,
-      );
+    if (model?.source) fetched ??= fetchIfAllowed(model.source, model.template);
     return fetched;
   };
 }

@@ -1,0 +1,54 @@
+// Asks one address what runs there, with a key that belongs to it.
+import { serverKey } from "../../../core/options.js";
+import { inspectServer } from "../../../engines/inspect.js";
+import type { RunningServer } from "../../../engines/running.js";
+import type { LocalProcess } from "../../../util/processes/local-process.js";
+import { isThisMachine } from "../../../util/this-machine.js";
+import type { Lead } from "./leads.js";
+import { findServerProcess } from "./local-server.js";
+
+/** A usual port may belong to anything, and nobody should wait for that. */
+const GUESS_PATIENCE_MS = 2000;
+
+export interface Visited extends Lead {
+  server: RunningServer;
+  key?: string;
+  /** The one that listens at the address. */
+  process?: LocalProcess;
+}
+
+export interface Silent extends Lead {
+  server?: undefined;
+  error: string;
+}
+
+export interface VisitOptions {
+  /** The user has typed this address. Their own key is then meant for it, and any answer counts. */
+  isTyped: boolean;
+  signal?: AbortSignal;
+}
+
+export async function visit(lead: Lead, { isTyped, signal }: VisitOptions): Promise<Visited | Silent> {
+  const { url, mentions } = lead;
+  const ownKey = serverKey();
+  const keys = [isTyped ? ownKey : undefined, ...mentions.map(({ key }) => key)].filter(Boolean);
+  const timeoutMs = isTyped || mentions.length > 0 ? undefined : GUESS_PATIENCE_MS;
+  const ask = (key: string | undefined) => inspectServer(url, { key, signal, timeoutMs });
+
+  const first = await ask(keys[0]);
+  if (!first.server) return { ...lead, error: first.error };
+  if (!first.showsApi && !isTyped) return { ...lead, error: "what answers there lists no models" };
+  const { server } = first;
+  const process = await findServerProcess(server.engine, url);
+  const visited = { ...lead, server, process, key: keys[0] };
+  if (server.state !== "key-refused") return visited;
+
+  const keyOfProcess = process && (await server.engine.running?.loadLocal?.())?.readKey?.(process);
+  const others = [...keys, keyOfProcess, isThisMachine(url) ? ownKey : undefined];
+  for (const key of new Set(others.filter((other) => other && other !== keys[0]))) {
+    const { server: opened } = await ask(key);
+    visited.key = key;
+    if (opened && opened.state !== "key-refused") return { ...visited, server: opened };
+  }
+  return visited;
+}
