@@ -105,7 +105,7 @@ const describeRemote = (lead: Lead): string =>
   `${displayUrl(lead.url)}, named in ${listSources(lead)}, ${OTHER_HOST}. It is checked only if you say so: ${writeDoctorCommand(lead.url)}`;
 
 export async function findOnThisMachine(options: DoctorOptions): Promise<Found> {
-  const { port: ports = USUAL_PORTS, onProgress: say = ignore, warn = ignore, signal } = options;
+  const { searchPort: ports = USUAL_PORTS, onProgress: say = ignore, warn = ignore, signal } = options;
   const agents = findAgents(warn);
   const installed = agents.filter(({ isInstalled }) => isInstalled).map(({ client }) => client);
   const leads = listLeads(agents, ports, warn);

@@ -49,7 +49,7 @@ export const DOCTOR_OPTIONS = {
     "The address of your running server. Default: look for it. Key: env CONFORM_API_KEY",
   ),
   model: reworded(TARGET_OPTIONS.model, "The model to check, where the server has several"),
-  port: list(
+  searchPort: list(
     wholeNumber(1, 65_535, "A port of this machine on which to look for a server. Default: the usual ones"),
   ),
   addressOnly: toggle("Ask the running server and its model, even if its program is on this machine"),
