@@ -17,9 +17,24 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
+const IN_EVERY_TIER = {
+  // A worker keeps its modules and its command processes from one file to the next.
+  isolate: false,
+  setupFiles: ["test/support/after-each-file.js"],
+  // Real servers on a busy machine. No test asserts on time.
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  expect: { requireAssertions: true, poll: { timeout: 60_000 } },
+};
+
 const tier = (name, settings) => ({
-  extends: true,
-  test: { name, ...TIERS[name], env: { ...ONE_THREAD, CONFORM_TEST_TIER: name }, ...settings },
+  test: {
+    name,
+    ...IN_EVERY_TIER,
+    ...TIERS[name],
+    env: { ...ONE_THREAD, CONFORM_TEST_TIER: name },
+    ...settings,
+  },
 });
 
 // Node loads the built package faster by itself than vitest loads the sources, so tests get it for both.
@@ -49,13 +64,8 @@ export default defineConfig({
           ]
         : []),
     ],
-    // A worker keeps its modules and its command processes from one file to the next.
-    isolate: false,
-    setupFiles: ["test/support/after-each-file.js"],
+    // Here and in no tier, so that --maxWorkers can change it.
+    maxWorkers: "100%",
     sequence: { sequencer: LongestFirst },
-    // Real servers on a busy machine. No test asserts on time.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    expect: { requireAssertions: true, poll: { timeout: 60_000 } },
   },
 });

@@ -43,6 +43,6 @@ npm run typecheck:unbuilt
 npm test --ignore-scripts
 
 wait "$installing"
-npx vitest run --maxWorkers=100% --project engines
+npx vitest run --project engines
 npx playwright test
 npm run test:install --ignore-scripts

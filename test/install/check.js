@@ -14,6 +14,9 @@ const reply: Reply = parseOutput(builtinFormats.get("hermes"), "Hi").reply;
 export const status: Result["status"] = reply.content;
 `;
 
+// `npm run --ignore-scripts` hands that setting down, and an install from git must build as it does for users.
+delete process.env.npm_config_ignore_scripts;
+
 const run = (cwd, ...args) => execFileSync(process.execPath, args, { cwd, encoding: "utf8" });
 const npm = (cwd, ...args) => run(cwd, process.env.npm_execpath, "--loglevel=error", ...args);
 
