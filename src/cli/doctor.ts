@@ -1,4 +1,4 @@
-import { chalkStderr } from "chalk";
+import chalk, { chalkStderr } from "chalk";
 import { withDefault } from "../core/option-kinds.js";
 import { DOCTOR_OPTIONS } from "../diagnose/doctor/options.js";
 import { doctor } from "../diagnose/doctor.js";
@@ -34,6 +34,15 @@ export const doctorCommand = defineCommand({
       });
     }
     const onTrial = (): void => questions.whenAnswered(() => progress.advance());
+    function onListening(address: string): void {
+      progress.stop();
+      print(
+        `Point your agent at ${chalk.bold(`${address}/v1`)} (on the Messages or Ollama API, without /v1), and give it any task.`,
+      );
+      print(
+        chalk.dim("Any model name and key will do. No model answers, and the agent is asked to run nothing."),
+      );
+    }
     progress.start(undefined);
     const outcome = await interruptible((signal) =>
       doctor({
@@ -44,6 +53,7 @@ export const doctorCommand = defineCommand({
         onProgress,
         onStep,
         onTrial,
+        onListening,
       }).finally(() => progress.stop()),
     );
     print(`\n${diagnosisLines(outcome).join("\n").trimEnd()}`);

@@ -6,10 +6,10 @@ import { loadLevels, RULE_OPTIONS } from "../replay/config.js";
 import { printable } from "../report/terminal-text.js";
 import { summaryLines } from "../report/traffic-summary-text.js";
 import { ConformError } from "../util/errors.js";
+import { RECORDER_PORT } from "../util/serving.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { JudgeProcess, type Tally } from "./judge-process.js";
-import { RECORDER_PORT } from "./listening.js";
 import { print, shellWord, warn } from "./output.js";
 import { stopped, stopSignal } from "./signals.js";
 

@@ -6,9 +6,9 @@ import { recordingListener } from "../replay/serve/listener.js";
 import { printable } from "../report/terminal-text.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
+import { LOOPBACK, RECORDER_PORT, serving } from "../util/serving.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
-import { LOOPBACK, RECORDER_PORT, serving } from "./listening.js";
 import { print, warn } from "./output.js";
 import { stopped, stopSignal } from "./signals.js";
 

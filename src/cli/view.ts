@@ -23,8 +23,8 @@ import { printable } from "../report/terminal-text.js";
 import { isTrafficFile } from "../traffic/importers/traffic-files.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { ConformError, explaining } from "../util/errors.js";
+import { LOOPBACK, serving } from "../util/serving.js";
 import { defineCommand } from "./command.js";
-import { LOOPBACK, serving } from "./listening.js";
 import { print, REPORT_PAGE, shellWord, warn } from "./output.js";
 import { stopped, stopSignal } from "./signals.js";
 

@@ -87,7 +87,7 @@ async function diagnose(
     const onDamage = (_: string, file: string): void => void damaged.add(file);
     const reading = { formats, levels, warn, signal, masker, onDamage };
     const failures = await readRecordedTraffic(inputs.recordings, reading);
-    const named = client.length > 0 || paths.length > 0 ? client : undefined;
+    const named = client.length > 0 || paths.length > 0 || options.listen ? client : undefined;
     const chosen = named ?? (installed.length > 0 ? installed : undefined);
     const agents = chosen ?? listDefaultAgents(user);
     const questions = [

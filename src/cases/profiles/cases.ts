@@ -1,7 +1,7 @@
 // The cases of a profile: the same few tasks for every agent, each in that agent's own kind of request.
 import { DIALECTS } from "../../apis/dialects.js";
 import type { Client } from "../../core/clients.js";
-import type { Json, JsonObject } from "../../util/json.js";
+import { asArray, type Json, type JsonObject } from "../../util/json.js";
 import { CASE_VERSION, type Case } from "../schema.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
@@ -114,4 +114,14 @@ export function profileCases(client: Client): (Case & { id: string })[] {
     request,
     expect,
   }));
+}
+
+const LATER_TURNS = ["tool-loop", "parallel-calls", "thinking-sent-back"];
+
+/** A first request that the agent really sent, continued as its profile would continue it. */
+export function withLaterTurns(profile: Profile, first: JsonObject): { name: string; request: JsonObject }[] {
+  const { [DIALECTS[profile.api].edits.turnsField]: turns, ...fields } = first;
+  return listScenarios({ ...profile, fields, opening: () => asArray(turns) })
+    .filter(({ name }) => LATER_TURNS.includes(name))
+    .map(({ name, request }) => ({ name, request }));
 }

@@ -3,6 +3,8 @@ import { conversationLack } from "../../core/request.js";
 import type { Subject } from "../../core/subject.js";
 import { asArray, asObject, asString, type Json, stringifyJson } from "../../util/json.js";
 
+type Sent = Pick<Subject, "api" | "request" | "native">;
+
 /** A turn without its words: its role, its fields, the types of its parts, and whether it has several calls. */
 function outlineTurn(turn: Json): string {
   const { role, content, tool_calls, ...rest } = asObject(turn);
@@ -12,7 +14,7 @@ function outlineTurn(turn: Json): string {
 }
 
 /** What a template or a server may trip over: the tools, the settings, and which kind of turn follows which. */
-function listFeatures({ api, request, native = request }: Subject): string[] {
+function listFeatures({ api, request, native = request }: Sent): string[] {
   const turns = ["start", ...asArray(request.messages).map(outlineTurn), "end"];
   const { tool_choice, response_format, reasoning_effort, chat_template_kwargs } = request;
   return [
@@ -34,16 +36,22 @@ function asRequestOnly({ id, title, file, api, request, native, client }: Subjec
   return { ...sent, tags: ["profile"], serverArgs: [], cutOff: false, live: true, expectedFindings: [] };
 }
 
-/** Keeps each request that has a feature which no earlier one had. */
-export async function pickProfileRequests(exchanges: AsyncIterable<Subject>): Promise<Subject[]> {
+/** A filter that passes each request with a feature which no earlier one had. */
+export function newKindFilter(): (sent: Sent) => boolean {
   const seen = new Set<string>();
+  return (sent) => {
+    const known = seen.size;
+    for (const feature of listFeatures(sent)) seen.add(feature);
+    return seen.size > known;
+  };
+}
+
+export async function pickProfileRequests(exchanges: AsyncIterable<Subject>): Promise<Subject[]> {
+  const isNewKind = newKindFilter();
   const picked: Subject[] = [];
   for await (const subject of exchanges) {
     const { api, request, native = request, live } = subject;
-    if (!live || conversationLack(api, native)) continue;
-    const known = seen.size;
-    for (const feature of listFeatures(subject)) seen.add(feature);
-    if (seen.size > known) picked.push(asRequestOnly(subject));
+    if (live && !conversationLack(api, native) && isNewKind(subject)) picked.push(asRequestOnly(subject));
   }
   return picked;
 }

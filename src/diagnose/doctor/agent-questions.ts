@@ -11,6 +11,7 @@ import { readTool } from "../../core/request.js";
 import { loadRecordedProfile } from "../../replay/clients.js";
 import { ConformError } from "../../util/errors.js";
 import { asArray, asObject, type JsonObject } from "../../util/json.js";
+import { listenForAgent } from "./listen/listen.js";
 import type { DoctorOptions } from "./options.js";
 import type { Question, TestRequest } from "./question.js";
 import { isLive, type SetUp } from "./set-up.js";
@@ -19,6 +20,14 @@ import type { UserSetUp } from "./user-set-up.js";
 
 const ASK = "Go on with the task.";
 const THOUGHT = "The file will tell.";
+
+interface Agent {
+  subject: string;
+  title: string;
+  /** The profile that says how it reads and edits. */
+  profiled?: Client;
+  requests: TestRequest[];
+}
 
 /** The agents that are checked when none is named. */
 export const listDefaultAgents = ({ servers: [{ abilities }] }: UserSetUp): Client[] =>
@@ -61,7 +70,7 @@ async function withCall(
   const { client, api } = request.data;
   return written
     .filter(({ data }) => data.output !== undefined)
-    .map(({ data }) => ({ data: { ...data, client, api, request: request.data.request } }));
+    .map(({ data }) => ({ ...request, data: { ...data, client, api, request: request.data.request } }));
 }
 
 /** The two calls that every coding agent makes. An edit's text begins with its indentation. */
@@ -80,17 +89,44 @@ async function listCallRequests(
   ];
 }
 
-async function listOwnRequests(
-  name: string,
-  client: Client | undefined,
-  user: UserSetUp,
-  options: DoctorOptions,
-): Promise<TestRequest[]> {
-  if (client) return profileCases(client).map((data) => ({ data }));
+async function loadAgent(name: string, user: UserSetUp, options: DoctorOptions): Promise<Agent> {
+  const client = CLIENTS.find((known) => known === name);
+  if (client) {
+    const requests = profileCases(client).map((data) => ({ data }));
+    return { subject: name, title: PROFILES[client].title, profiled: client, requests };
+  }
   const recorded = await loadRecordedProfile(name, user.formats, options.warn ?? ignore);
-  return recorded.map(({ id, client: sender, api, request, native = request }) => ({
-    data: { version: CASE_VERSION, id, client: sender, api, request: native },
-  }));
+  const requests = recorded.map(
+    ({ id, client: sender, api, request, native = request }): TestRequest => ({
+      data: { version: CASE_VERSION, id, client: sender, api, request: native },
+    }),
+  );
+  return { subject: name, title: name, requests };
+}
+
+function askAbout(agent: Agent, base: SetUp, templateRequests: TemplateRequests): Question {
+  const { subject, title, profiled: client, requests } = agent;
+  // Most local models cannot see, and their agents work all the same.
+  const occasional = requests.filter(({ data }) => data.id === `${client}/image-in-result`);
+  const own = requests.filter((test) => !occasional.includes(test));
+  async function listRequests(setUp: SetUp) {
+    const { writers, requests: written } = await templateRequests.of(setUp);
+    const thinks = thinksByDefault(setUp);
+    const calls = client && writers ? await listCallRequests(client, own, writers, thinks) : [];
+    const sent = own.map(asChat);
+    const met = written.filter((test) => sent.some((request) => wouldMeet(test, request, thinks)));
+    // A model whose template has no way to write two calls in a turn never sends two back.
+    const callsSingly =
+      writers && !written.some(({ data }) => data.id === "template/parallel-calls" && data.output);
+    const isPossible = ({ data }: TestRequest): boolean =>
+      !callsSingly || !data.id.endsWith("parallel-calls");
+    return {
+      required: [...own, ...calls, ...met].filter(isPossible),
+      guards: [...occasional, ...written.filter((test) => !met.includes(test))],
+      occasional,
+    };
+  }
+  return { subject, title, kind: "agent", base, listRequests };
 }
 
 export async function listAgentQuestions(
@@ -99,40 +135,13 @@ export async function listAgentQuestions(
   options: DoctorOptions,
   templateRequests: TemplateRequests,
 ): Promise<Question[]> {
-  const base = user.setUp;
-  if (names.length > 0) refuseUnfit(base);
-
-  async function askAbout(name: string): Promise<Question> {
-    const client = CLIENTS.find((known) => known === name);
-    const all = await listOwnRequests(name, client, user, options);
-    // Most local models cannot see, and their agents work all the same.
-    const occasional = all.filter(({ data }) => data.id === `${client}/image-in-result`);
-    const own = all.filter((test) => !occasional.includes(test));
-    async function listRequests(setUp: SetUp) {
-      const { writers, requests: written } = await templateRequests.of(setUp);
-      const thinks = thinksByDefault(setUp);
-      const calls = client && writers ? await listCallRequests(client, own, writers, thinks) : [];
-      const sent = own.map(asChat);
-      const met = written.filter((test) => sent.some((request) => wouldMeet(test, request, thinks)));
-      // A model whose template has no way to write two calls in a turn never sends two back.
-      const callsSingly =
-        writers && !written.some(({ data }) => data.id === "template/parallel-calls" && data.output);
-      const isPossible = ({ data }: TestRequest): boolean =>
-        !callsSingly || !data.id.endsWith("parallel-calls");
-      return {
-        required: [...own, ...calls, ...met].filter(isPossible),
-        guards: [...occasional, ...written.filter((test) => !met.includes(test))],
-        occasional,
-      };
-    }
-    return {
-      subject: name,
-      title: client ? PROFILES[client].title : name,
-      kind: "agent",
-      base,
-      listRequests,
-    };
-  }
+  if (names.length > 0 || options.listen) refuseUnfit(user.setUp);
   const spelt = names.map((name) => CLIENTS.find((known) => known === name.toLowerCase()) ?? name);
-  return Promise.all([...new Set(spelt)].map(askAbout));
+  const agents = await Promise.all([...new Set(spelt)].map((name) => loadAgent(name, user, options)));
+  if (options.listen) {
+    const heard = await listenForAgent(options);
+    user.notes.push(heard.note);
+    agents.unshift(heard);
+  }
+  return agents.map((agent) => askAbout(agent, user.setUp, templateRequests));
 }

@@ -20,6 +20,7 @@ import { CLIENT_OPTIONS } from "../../replay/clients.js";
 import { RULE_OPTIONS } from "../../replay/config.js";
 import { engineOptions, TARGET_OPTIONS } from "../../replay/targets/option-table.js";
 import { DEFAULT_FIX_FOLDER } from "./fix-folder.js";
+import { LISTEN_OPTIONS } from "./listen/options.js";
 
 /** A callback whose answer counts. */
 const question = <Parameters extends unknown[], Answer>(describe: string) =>
@@ -59,6 +60,7 @@ export const DOCTOR_OPTIONS = {
     CLIENT_OPTIONS.client,
     `${CLIENTS.join(", ")}, or a recording of another agent. Default: all of these, or the installed ones if you name no server`,
   ),
+  ...LISTEN_OPTIONS,
   out: named("a path", `The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
   html: file("Where to write the page with the verdicts and fixes"),
   json: file("Also write the verdicts and fixes as JSON"),

@@ -10,6 +10,8 @@ export interface TestRequest {
   data: Case & { id: string };
   /** Where the user has it. Absent if the doctor made it. */
   origin?: { file: string };
+  /** It holds the user's own prompt, which they have stored nowhere. It is saved only when they ask. */
+  isPrivate?: boolean;
   /** The replies before it in its conversation, from which adapters restore what a client dropped. */
   earlier?: { api: Api; request: JsonObject; reply: Reply }[];
   /** For a fault that shows only from one turn to the next: the turn before. */

@@ -29,9 +29,10 @@ export async function writeReportCommands(
   test: TestRequest,
   setUp: SetUp,
   context: FixContext,
-): Promise<string[]> {
+): Promise<string[] | undefined> {
   const { engine, location, abilities } = setUp.server;
-  const { model, redact } = context.options;
+  const { model, redact, out } = context.options;
+  if (test.isPrivate && out === undefined) return undefined;
   // An engine that takes no flags finds its set-up in the user's model.
   const target = flags({
     [engine.replay?.flag ?? "server"]: location,

@@ -5,6 +5,7 @@ import type { Difference } from "../../core/result.js";
 import { describeError } from "../../util/errors.js";
 import { flatHeaders } from "../../util/http.js";
 import { type Json, stringifyJson } from "../../util/json.js";
+import { readBodyWithin, sendJson } from "../../util/serving.js";
 import { clip } from "../../util/text.js";
 import { play } from "./answer.js";
 import type { Library, Miss } from "./library.js";
@@ -55,21 +56,6 @@ function sideAnswer(library: Library, path: string): Json | undefined {
   };
 }
 
-async function bodyOf(incoming: IncomingMessage): Promise<Buffer | undefined> {
-  const parts: Buffer[] = [];
-  let size = 0;
-  for await (const part of incoming.iterator({ destroyOnReturn: false })) {
-    size += part.length;
-    if (size > MAX_BODY_BYTES) return undefined;
-    parts.push(part);
-  }
-  return Buffer.concat(parts);
-}
-
-function sendJson(outgoing: ServerResponse, status: number, value: unknown): void {
-  outgoing.writeHead(status, { "content-type": "application/json" }).end(stringifyJson(value));
-}
-
 export function recordingListener(
   library: Library,
   { timed, onAnswer, onRefusal }: ServeOptions,
@@ -93,9 +79,8 @@ export function recordingListener(
       if (side) return sendJson(outgoing, 200, side);
       return refuse(outgoing, 404, { message: `The recording has no answer to ${method} ${path}` });
     }
-    const body = await bodyOf(incoming);
+    const body = await readBodyWithin(incoming, MAX_BODY_BYTES);
     if (!body) {
-      incoming.resume();
       return refuse(outgoing, 413, { message: `The request is over ${MAX_BODY_BYTES / 2 ** 20} MB` });
     }
     const request = { headers: flatHeaders(incoming), body };

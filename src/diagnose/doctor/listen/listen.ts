@@ -1,0 +1,45 @@
+// `doctor --listen`: waits for an agent's first requests, which are kept only in memory.
+
+import { requestIn } from "../../../apis/dialects.js";
+import { ignore } from "../../../core/options.js";
+import { declaredTools } from "../../../core/request.js";
+import { abortable } from "../../../replay/targets/wrappers.js";
+import { LOOPBACK, RECORDER_PORT, serving } from "../../../util/serving.js";
+import type { DoctorOptions } from "../options.js";
+import { describeAgent, type HeardAgent } from "./heard-agent.js";
+import { type HeardRequest, standIn } from "./stand-in.js";
+
+/** After its real request, an agent may still ask for a title or a summary. */
+const LAST_WORDS_MS = 1500;
+/** Some agents urge the model on until it makes a call. */
+const MOST_REQUESTS = 10;
+
+const STILL_WAITING =
+  "A request without tools came. Still waiting for one with tools: give the agent a task, and check that its settings let the model call tools.";
+
+const hasTools = ({ api, request }: HeardRequest): boolean =>
+  declaredTools(requestIn(api, request).request).length > 0;
+
+export async function listenForAgent(options: DoctorOptions): Promise<HeardAgent> {
+  const { port = RECORDER_PORT, signal, onStep = ignore, warn = ignore, onListening = ignore } = options;
+  const withTools: HeardRequest[] = [];
+  const others: HeardRequest[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  let finish: () => void = ignore;
+  const finished = new Promise<void>((resolve) => {
+    finish = resolve;
+  });
+
+  function onRequest(heard: HeardRequest): void {
+    const kind = hasTools(heard) ? withTools : others;
+    if (kind.length < MOST_REQUESTS) kind.push(heard);
+    if (withTools.length > 0) timer ??= setTimeout(finish, LAST_WORDS_MS);
+    else onStep(STILL_WAITING);
+  }
+
+  await serving({ host: LOOPBACK, port }, standIn({ onRequest, onRefusal: warn }), (address) => {
+    onListening(address);
+    return abortable(finished, signal).finally(() => clearTimeout(timer));
+  });
+  return describeAgent(withTools, others);
+}
