@@ -78,9 +78,9 @@ export async function findStartedBy({ runs, port }: ForeignCommand, options: Doc
 function nothingFound(ports: readonly number[]): ConformError {
   const lines = [
     `no server is running${ports.length > 0 ? ` on this machine's ports ${ports.join(", ")}, or` : ""} where an agent's settings point. Start yours and run this again, or say where it is:`,
-    "conform doctor http://HOST:PORT",
+    "  conform doctor http://HOST:PORT",
     "To check a set-up without starting it, give its command line:",
-    "conform doctor -- llama-server -m model.gguf",
+    "  conform doctor -- llama-server -m model.gguf",
   ];
   return new ConformError(lines.join("\n"));
 }
@@ -119,7 +119,9 @@ export async function findOnThisMachine(options: DoctorOptions): Promise<Found> 
 
   const servers = sightings.filter((at): at is Visited => at.server !== undefined);
   // An idle server that has no model, such as a forgotten service, is no rival to one that has.
-  const inUse = servers.filter(({ server }) => server.state !== "ready" || server.models.length > 0);
+  const inUse = servers.filter(
+    ({ server, mentions }) => server.state !== "ready" || server.models.length + mentions.length > 0,
+  );
   const choices: Choice[] = [
     ...keepServing(inUse.length > 0 ? inUse : servers, options.model).flatMap((at) =>
       listChoices(at, options.model),

@@ -1,6 +1,7 @@
 // Which model of which server is checked. The user is asked only where that is in doubt, or may cost them something.
 import type { ServedModel } from "../../../engines/running.js";
 import { ConformError } from "../../../util/errors.js";
+import { groupBy } from "../../../util/group-by.js";
 import { displayUrl } from "../../../util/http.js";
 import type { DoctorOptions } from "../options.js";
 import type { Lead } from "./leads.js";
@@ -21,22 +22,23 @@ export function findModel(models: readonly ServedModel[], name: string): ServedM
   return models.find(({ id }) => id === name) ?? models.find(({ aliases }) => aliases?.includes(name));
 }
 
-function findDoubt(model: ServedModel | undefined, isNamed: boolean): string | undefined {
-  if (model?.isRemote) return "passes requests on to another host, which may be a paid service";
-  return model?.state === "not-loaded" && !isNamed ? "would be loaded" : undefined;
+function findDoubt(at: Visited, model: ServedModel | undefined, isNamed: boolean): string | undefined {
+  if (model?.isRemote || at.isStrange) return "may be passed on to a paid service";
+  return model?.state === "not-loaded" && !isNamed ? "is not in memory, and would be loaded" : undefined;
 }
 
 /** The models that are in use: those that the agents start with, and those in memory. If there is none, all. */
 export function listChoices(at: Visited, wanted?: string): Choice[] {
   const { models, ignoresModelName } = at.server;
-  if (wanted !== undefined || ignoresModelName || models.length === 0) return [{ at, model: wanted }];
+  if (wanted !== undefined || ignoresModelName) return [{ at, model: wanted }];
   const named = at.mentions.flatMap(({ model }) => (model ? (findModel(models, model)?.id ?? model) : []));
   const loaded = models.filter(({ state }) => state === "loaded" || state === "loading").map(({ id }) => id);
   const inUse = [...new Set([...named, ...loaded])];
+  if (inUse.length + models.length === 0) return [{ at }];
   return (inUse.length > 0 ? inUse : models.map(({ id }) => id)).map((model) => ({
     at,
     model,
-    doubt: findDoubt(findModel(models, model), named.includes(model)),
+    doubt: findDoubt(at, findModel(models, model), named.includes(model)),
   }));
 }
 
@@ -45,16 +47,17 @@ function describeChoice({ at, model, doubt }: Choice): string {
   return `${model === undefined ? "" : `${model} on `}${server}${doubt ? ` (${doubt})` : ""}`;
 }
 
+/** A doubt has a line of its own, since zsh would take a comment that is pasted for arguments. */
 function listCommands(choices: Choice[], clients: readonly string[]): string {
-  const commands = choices.slice(0, CHOICES_SHOWN).map(({ at, model, doubt }) => {
-    const command = writeDoctorCommand(at.url, model, clients);
-    return doubt ? `${command}  # ${doubt}` : command;
-  });
-  const more = choices.length - commands.length;
-  return [
-    ...commands,
-    ...(more > 0 ? [`There are ${more} more models. --model takes any of them.`] : []),
-  ].join("\n");
+  const shown = choices
+    .toSorted((a, b) => Number(Boolean(a.doubt)) - Number(Boolean(b.doubt)))
+    .slice(0, CHOICES_SHOWN);
+  const lines = [...groupBy(shown, ({ doubt = "" }) => doubt)].flatMap(([doubt, same]) => [
+    ...(doubt ? [`${same.length > 1 ? "Each of these" : "This one"} ${doubt}:`] : []),
+    ...same.map(({ at, model }) => `  ${writeDoctorCommand(at.url, model, clients)}`),
+  ]);
+  const more = choices.length - shown.length;
+  return [...lines, ...(more > 0 ? [`There are ${more} more. --model takes any of them.`] : [])].join("\n");
 }
 
 /** `clients` go into the commands that are listed. */

@@ -15,6 +15,8 @@ export interface Visited extends Lead {
   key?: string;
   /** The one that listens at the address. */
   process?: LocalProcess;
+  /** Only settings say that it is a model's server. It may be an agent's way to a service elsewhere. */
+  isStrange: boolean;
 }
 
 export interface Silent extends Lead {
@@ -37,10 +39,11 @@ export async function visit(lead: Lead, { isTyped, signal }: VisitOptions): Prom
 
   const first = await ask(keys[0]);
   if (!first.server) return { ...lead, error: first.error };
-  if (!first.showsApi && !isTyped) return { ...lead, error: "what answers there lists no models" };
+  const isStrange = !first.showsApi && !isTyped;
+  if (isStrange && mentions.length === 0) return { ...lead, error: "it is another program" };
   const { server } = first;
   const process = await findServerProcess(server.engine, url);
-  const visited = { ...lead, server, process, key: keys[0] };
+  const visited = { ...lead, server, process, isStrange, key: keys[0] };
   if (server.state !== "key-refused") return visited;
 
   const keyOfProcess = process && (await server.engine.running?.loadLocal?.())?.readKey?.(process);

@@ -20,7 +20,12 @@ export function listNames(models: readonly ServedModel[]): string {
 export function describeServer({ title, version, url, state, models }: RunningServer): string {
   const [only] = models;
   const context = only?.contextSize === undefined ? "" : ` and a context of ${only.contextSize} tokens`;
-  const served = only && models.length === 1 ? only.id + context : plural(models.length, "model");
+  const served =
+    only && models.length === 1
+      ? only.id + context
+      : models.length > 0
+        ? plural(models.length, "model")
+        : "no model";
   const rest = {
     ready: `with ${served}`,
     loading: "which is still loading",
