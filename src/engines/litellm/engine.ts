@@ -4,8 +4,8 @@ import { displayUrl, type HttpClient } from "../../util/http.js";
 import { asObject, asString, type JsonObject } from "../../util/json.js";
 import { isThisMachine } from "../../util/this-machine.js";
 import { defineEngine, genericTraits } from "../generic.js";
-import { fetchObjects, fetchState, listModels } from "../model-list.js";
-import type { ServedModel } from "../running.js";
+import { fetchObjects, listModels, MODELS_PATH, readState } from "../model-list.js";
+import type { ServedModel, ServerState } from "../running.js";
 
 const TITLE = "LiteLLM";
 const CHAT_MODES = ["", "chat", "completion", "responses"];
@@ -16,6 +16,12 @@ const LOCAL_PROVIDER = /^(?:ollama|ollama_chat|llamafile)\//;
 async function isLiteLlm(client: HttpClient): Promise<boolean> {
   const { response } = await client.get("/health/liveliness");
   return response?.status === 200 && (bodyText(response) ?? "").includes("I'm alive");
+}
+
+/** Without a database, it answers a missing key with 500, and a wrong one with 400. */
+async function fetchState(client: HttpClient): Promise<ServerState> {
+  const answer = await client.get(MODELS_PATH);
+  return [400, 500].includes(answer.response?.status ?? 0) ? "key-refused" : readState(answer);
 }
 
 function readAddress({ litellm_params }: JsonObject): URL | undefined {

@@ -133,6 +133,11 @@ it.each([
 
 it.each([
   ["llama-server", "key-refused", { ...listing(["m"], { owned_by: "llamacpp" }), "*": REFUSAL }],
+  [
+    "LiteLLM",
+    "key-refused",
+    { "/health/liveliness": '"I\'m alive!"', "*": status(500, "Internal Server Error") },
+  ],
   ["vLLM", "key-refused", { "/version": { version: "0.20.0" }, "/v1/models": REFUSAL }],
   ["an OpenAI-compatible server", "key-refused", { "*": REFUSAL }],
   ["an OpenAI-compatible server", "loading", { "*": status(503, { error: { message: "Wait" } }) }],

@@ -63,10 +63,8 @@ describeWith([binary], "a llama-server that is running", () => {
     const { setUp } = await readIsolated({ server: [`:${port}/v1`] });
     expect(setUp.server.location).toBe(realpathSync(binary.path));
     expect(setUp.server.running.place).toEqual({ kind: "process", pid, folder });
-    expect(await setUp.server.findContext(setUp, {}, setUp.server.running.model.contextSize)).toMatchObject({
-      size: 1024,
-    });
-    expect(setUp.server.listReplayArgs(setUp)).toEqual(["--reasoning-format", "none"]);
+    expect(setUp.server.running.model.contextSize).toBe(1024);
+    expect(setUp.server.running.process.variables).toEqual(env);
     const outside = await readIsolated({ server: [`:${port}`], addressOnly: true });
     expect(outside.setUp.server.location).toBe(`http://127.0.0.1:${port}/`);
   });
