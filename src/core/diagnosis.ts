@@ -28,6 +28,35 @@ export interface Fix {
   command: string;
 }
 
+/** The one set of changes for a server. It was tried as a whole. */
+export interface Cure extends Fix {
+  /** The subjects that work with it, also those that work without it. */
+  serves: string[];
+}
+
+export const ABILITIES = ["starts", "reads", "edits", "parallel-calls", "cache", "context"] as const;
+
+/** One thing that an agent needs. */
+export interface Ability {
+  name: (typeof ABILITIES)[number];
+  /** `fixable` works with the cure. `limited` is no reason to fail, such as a cache that is lost. */
+  state: "works" | "fixable" | "broken" | "limited" | "unchecked";
+  /** Why it is limited or was not checked. */
+  note?: string;
+}
+
+/** What is known of a finding beyond its message. */
+export interface FindingDetail {
+  /** That of the finding. */
+  fingerprint: string;
+  /** The only tools that it touches. */
+  tools?: string[];
+  /** With `tools`: the model cannot call them rightly. Otherwise it only knows less about them. */
+  stops_calls?: boolean;
+  /** The line of the user's template that loses or refuses something, from 1. */
+  template_line?: { number: number; text: string };
+}
+
 export interface Check {
   /** An agent's name, or the id of a case or an exchange. */
   subject: string;
@@ -36,6 +65,11 @@ export interface Check {
   findings: Finding[];
   /** Why it fails, in a sentence. Where it is broken, that is a fault which nothing cured. */
   cause?: string;
+  /** For an agent: what works, and what does not. */
+  abilities?: Ability[];
+  details?: FindingDetail[];
+  /** This build cannot read even the plainest call of the model, so a newer one is the first thing to try. */
+  needs_newer_server?: boolean;
   fix?: Fix;
   /** Where it is broken: what cures its other faults. */
   partial_fix?: Fix;
@@ -50,11 +84,15 @@ export interface Check {
   /** Other exchanges that have the same faults. */
   similar?: string[];
   note?: string;
+  /** Against a baseline: a failure that it lacks, one that it lists, or a pass where it lists a failure. */
+  baseline?: "new" | "known" | "fixed";
 }
 
 export interface Diagnosis {
   version: typeof DIAGNOSIS_VERSION;
   checks: Check[];
+  /** Absent if nothing needs it, if nothing helped, or if the subjects need cures on different set-ups. */
+  fix?: Cure;
   /** What holds for all checks, such as the flags that were left aside. */
   notes: string[];
 }
