@@ -38,7 +38,8 @@ export class Questions {
     this.#held = held;
     process.stderr.write(lines.map(printable).join("\n"));
     const input = createInterface({ input: process.stdin, terminal: false, signal });
-    const { value = "" } = await input[Symbol.asyncIterator]().next();
+    const { value = "", done } = await input[Symbol.asyncIterator]().next();
+    if (done) process.stderr.write("\n");
     input.close();
     this.#held = undefined;
     for (const print of held) print();

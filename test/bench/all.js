@@ -12,6 +12,7 @@ for (const name of named.length > 0
       "puppet",
       "agents",
       "doctor",
+      "running-server",
       "engines",
       "scale",
       "report",

@@ -30,7 +30,8 @@ function findDoubt(at: Visited, model: ServedModel | undefined, isNamed: boolean
 /** The models that are in use: those that the agents start with, and those in memory. If there is none, all. */
 export function listChoices(at: Visited, wanted?: string): Choice[] {
   const { models, ignoresModelName } = at.server;
-  if (wanted !== undefined || ignoresModelName) return [{ at, model: wanted }];
+  if (ignoresModelName) return [{ at, model: models[0]?.id }];
+  if (wanted !== undefined) return [{ at, model: wanted }];
   const named = at.mentions.flatMap(({ model }) => (model ? (findModel(models, model)?.id ?? model) : []));
   const loaded = models.filter(({ state }) => state === "loaded" || state === "loading").map(({ id }) => id);
   const inUse = [...new Set([...named, ...loaded])];
@@ -44,7 +45,7 @@ export function listChoices(at: Visited, wanted?: string): Choice[] {
 
 function describeChoice({ at, model, doubt }: Choice): string {
   const server = at.server ? nameServer(at.server) : `${displayUrl(at.url)}, from ${listSources(at)}`;
-  return `${model === undefined ? "" : `${model} on `}${server}${doubt ? ` (${doubt})` : ""}`;
+  return `${model === undefined ? "" : `${model} on `}${server}${doubt ? ` (it ${doubt})` : ""}`;
 }
 
 /** A doubt has a line of its own, since zsh would take a comment that is pasted for arguments. */

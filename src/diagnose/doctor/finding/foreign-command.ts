@@ -5,8 +5,8 @@ import { ENGINES } from "../../../engines/registry.js";
 
 const CONTAINER_TOOL = /^(?:docker|podman|nerdctl)(?:-compose)?(?:\.exe)?$/;
 const PYTHON = /^(?:python[\d.]*|py)(?:\.exe)?$/;
-/** Such a wrapper was written for conform, which fills in the port. */
-const PORT_PLACEHOLDER = "{PORT}";
+/** Such a wrapper was written for conform, which fills these in. */
+const PLACEHOLDER = /\{(?:PORT|DIR)\}/;
 
 const commonFlags = new FlagSyntax({ aliases: { "-p": "--publish" } });
 
@@ -35,7 +35,7 @@ export function readForeignCommand(words: readonly string[]): ForeignCommand | u
   const firstFlag = words.findIndex((word) => word.startsWith("-"));
   const front = words.slice(0, firstFlag < 0 ? undefined : firstFlag).map((word) => win32.basename(word));
   const named = commonFlags.value(words, "--port");
-  if (words.some((word) => word.includes(PORT_PLACEHOLDER))) return undefined;
+  if (words.some((word) => PLACEHOLDER.test(word))) return undefined;
   if (front.some((word) => CONTAINER_TOOL.test(word)))
     return { runs: "a container", port: Number(findPublishedPort(words, named) ?? named) || undefined };
   const module = PYTHON.test(front.at(-1) ?? "") ? commonFlags.value(words, "-m") : undefined;

@@ -1,0 +1,98 @@
+// A running server is checked on its own program where that is on this machine, and else from outside.
+import { PROFILES } from "../../../cases/profiles/cases.js";
+import { CLIENTS } from "../../../core/clients.js";
+import { ignore, labelled } from "../../../core/options.js";
+import { genericEngine } from "../../../engines/generic.js";
+import type { Program } from "../../../engines/program.js";
+import type { ChosenServer } from "../../../engines/running.js";
+import { ConformError } from "../../../util/errors.js";
+import { displayUrl } from "../../../util/http.js";
+import { findLocalCommand, findLocalModelFile } from "../finding/local-server.js";
+import { describeLocalCheck } from "../finding/wording.js";
+import { type Found, findAtAddress } from "../finding.js";
+import type { DoctorOptions } from "../options.js";
+import { LiveServer } from "../set-up.js";
+import { namesPrograms, openNamedPrograms, openProgram } from "./programs.js";
+import { readSetUpOf, type UserSetUp } from "./settings.js";
+
+const LIVE_BESIDE_PUPPET =
+  "the server's program is not at hand, and a live model and the puppet cannot be compared. Give either its address, or binaries to try";
+
+function toLiveServer(option: string, options: DoctorOptions, running: ChosenServer): Program {
+  const { url } = running.server;
+  return new LiveServer({
+    engine: genericEngine,
+    location: url.href,
+    label: labelled(option).label ?? displayUrl(url),
+    options,
+    running,
+  });
+}
+
+/** The server's own program, as if the user had typed its command line. Undefined if that is not on this machine. */
+async function readLocalSetUp(running: ChosenServer, options: DoctorOptions): Promise<UserSetUp | undefined> {
+  const { engine } = running.server;
+  const words = await findLocalCommand(running);
+  const command = words && (await engine.loadPrograms?.())?.splitCommand?.(words);
+  if (!command && running.process && !running.process.container)
+    throw new ConformError(`that of process ${running.process.pid} is another user's, or is no longer there`);
+  if (!command) return undefined;
+  const withModel = { ...options, modelFile: findLocalModelFile(running) };
+  const [own] = await openProgram(engine, { value: command.location }, withModel, running);
+  if (!own) return undefined;
+  const user = await readSetUpOf([own, ...(await openNamedPrograms(withModel))], command, options);
+  if (user.setUp.template === undefined && !options.paths?.length)
+    throw new ConformError(`it is not known how ${running.model.id} writes its calls`);
+  return { ...user, notes: [describeLocalCheck(running), ...user.notes] };
+}
+
+/** `address` is the value of `--server`, which may have a label. */
+export async function readRunningSetUp(
+  found: Found,
+  given: DoctorOptions,
+  address?: string,
+): Promise<UserSetUp> {
+  const { running, installed } = found;
+  const { warn = ignore, addressOnly, paths = [] } = given;
+  const options = { ...given, model: running.model.id };
+  // Cases at a named address are meant for its model.
+  const triesProgram = !addressOnly && (address === undefined || paths.length === 0 || namesPrograms(given));
+  const local = triesProgram
+    ? await readLocalSetUp(running, options).catch((error) => {
+        if (!(error instanceof ConformError) || namesPrograms(given)) throw error;
+        warn(`the server is checked from outside, since its program could not be used: ${error.message}`);
+      })
+    : undefined;
+  if (local && (namesPrograms(given) || canTryAll(local, options.client ?? installed)))
+    return { ...local, installed };
+  if (namesPrograms(given)) throw new ConformError(LIVE_BESIDE_PUPPET);
+  const live = toLiveServer(address ?? running.server.url.href, options, running);
+  return { ...(await readSetUpOf([live], { args: [] }, options)), installed };
+}
+
+/** Some programs replay only some APIs. The running server answers all that it has. */
+function canTryAll({ servers: [{ abilities }] }: UserSetUp, agents: readonly string[]): boolean {
+  const apis = CLIENTS.filter((client) => agents.includes(client)).map((client) => PROFILES[client].api);
+  return apis.every((api) => abilities.apis?.includes(api) ?? true);
+}
+
+export async function readAddressedSetUp(
+  [address, ...others]: [string, ...string[]],
+  options: DoctorOptions,
+): Promise<UserSetUp> {
+  const { command = [], serverArgs = [], template, modelFile } = options;
+  if (command.length + serverArgs.length > 0 || template !== undefined || modelFile !== undefined)
+    throw new ConformError(
+      "a live server has its own template and flags. To have others tried, give its command line after --, and no address",
+    );
+  if (others.length > 0 && namesPrograms(options)) throw new ConformError(LIVE_BESIDE_PUPPET);
+  const found = await findAtAddress(labelled(address).value, options);
+  if (others.length === 0) return readRunningSetUp(found, options, address);
+  const openOther = async (other: string): Promise<Program> => {
+    const { running } = await findAtAddress(labelled(other).value, options);
+    return toLiveServer(other, { ...options, model: running.model.id }, running);
+  };
+  const user = await readRunningSetUp(found, { ...options, addressOnly: true }, address);
+  for (const other of others) user.servers.push(await openOther(other));
+  return user;
+}
