@@ -1,13 +1,15 @@
 // The agents that conform knows, and what each of them needs of a reply.
 
-export const CLIENTS = ["claude-code", "codex", "opencode", "pi"] as const;
+export const CLIENTS = ["claude-code", "codex", "opencode", "pi", "qwen-code", "hermes", "cline"] as const;
 export type Client = (typeof CLIENTS)[number];
 
-/** pi is missing, since it sends only the user-agent of the SDK that it is built on. */
+/** Hermes Agent and Cline are missing, since they send only the user-agent of the SDK that they are built on. */
 const USER_AGENTS: [Client, RegExp][] = [
   ["claude-code", /^claude-(?:cli|code)\//i],
   ["codex", /^codex[\w-]*\//i],
   ["opencode", /^opencode\//i],
+  ["pi", /^pi\//i],
+  ["qwen-code", /^QwenCode\//i],
 ];
 
 /** The codes of faults that trouble only an SDK's helpers. These agents read the events themselves. */

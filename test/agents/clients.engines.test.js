@@ -146,7 +146,10 @@ describe("--client", () => {
   const server = ["--server", "127.0.0.1:1"];
 
   it.for([
-    [["cursor", ...server], /takes claude-code, codex, opencode, pi or a recording, not "cursor"/],
+    [
+      ["cursor", ...server],
+      /takes claude-code, codex, opencode, pi, qwen-code, hermes, cline or a recording, not "cursor"/,
+    ],
     [[".", ...server], /no recorded request was found in \./],
     [["pi"], /needs --server URL, or --llama-server/],
     [["pi", "--llama-server", "./llama-server"], /needs your template/],

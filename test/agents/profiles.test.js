@@ -11,6 +11,9 @@ it.for([
   ["codex_exec/0.177.3 (Debian 12.0.0; x86_64) unknown", "codex"],
   ["codex_cli_rs/0.177.3", "codex"],
   ["opencode/1.19.5 ai-sdk/provider-utils/4.0.23", "opencode"],
+  ["pi/1.11.0 (linux; node/v24.16.0; x64)", "pi"],
+  ["QwenCode/0.24.4 (linux; x64)", "qwen-code"],
+  ["pip/24.0", undefined],
   ["OpenAI/JS 6.26.0", undefined],
   ["my-tool/1.0 (like codex/1)", undefined],
   [undefined, undefined],
@@ -47,14 +50,36 @@ function outline({ model, stream, ...request }, turnCount) {
   };
 }
 
+/** The turn after a first call. */
+function loopOf(client) {
+  const cases = profileCases(client);
+  const named = (name) => cases.find(({ id }) => id === `${client}/${name}`);
+  return (named("thinking-sent-back") ?? named("tool-loop")).request;
+}
+
+function expectLike(client, realOutline, realSize) {
+  const request = loopOf(client);
+  expect(outline(request, realOutline.turns.length)).toEqual(realOutline);
+  expect(Math.abs(JSON.stringify(request).length / realSize - 1)).toBeLessThan(0.1);
+}
+
+/** Made with `outline` from what each agent sent to a mock after its first call. */
+const OUTLINES = JSON.parse(readFileSync(new URL("outlines.json", import.meta.url), "utf8"));
+
+it.for(Object.keys(OUTLINES))("the profile of %s has the outline of its real request", (client) => {
+  const { version, size, ...real } = OUTLINES[client];
+  expect(PROFILES[client].version).toBe(version);
+  expectLike(client, real, size);
+});
+
 describeWith([reference], "against a real request", () => {
-  it.for(CLIENTS)("the profile of %s has its roles, fields, tools, keywords and size", (client) => {
-    const real = JSON.parse(readFileSync(join(reference.path, "clients", `${client}.json`), "utf8"));
-    const { request } = profileCases(client).find(({ id }) => id.endsWith("/thinking-sent-back"));
-    const turnCount = (request.messages ?? request.input).length;
-    expect(outline(request, turnCount)).toEqual(outline(real.request, turnCount));
-    const share = JSON.stringify(request).length / JSON.stringify(real.request).length;
-    expect(Math.abs(share - 1)).toBeLessThan(0.1);
-    if (client !== "pi") expect(real.user_agent).toContain(`/${PROFILES[client].version} `);
-  });
+  it.for(CLIENTS.filter((client) => !OUTLINES[client]))(
+    "the profile of %s has its roles, fields, tools, keywords and size",
+    (client) => {
+      const real = JSON.parse(readFileSync(join(reference.path, "clients", `${client}.json`), "utf8"));
+      const { messages, input = messages } = loopOf(client);
+      expectLike(client, outline(real.request, input.length), JSON.stringify(real.request).length);
+      expect(real.user_agent).toContain(`/${PROFILES[client].version} `);
+    },
+  );
 });

@@ -5,12 +5,13 @@ import { build, templates } from "../support/needs.js";
 import { benchmark, table, timed } from "./measure.js";
 
 const binary = build(9222);
+const AGENTS = ["claude-code", "codex", "opencode", "pi"].flatMap((agent) => ["--client", agent]);
 const MAX_SHARE = 0.5;
 
 await benchmark([binary, templates], async () => {
   const target = ["--llama-server", binary.path];
   const doctor = await timed(() =>
-    conform(["doctor", ...target, "--template", join(templates.path, "Qwen3.5-4B.jinja")]),
+    conform(["doctor", ...AGENTS, ...target, "--template", join(templates.path, "Qwen3.5-4B.jinja")]),
   );
   const bundled = await timed(() => results(["--bundled", ...target, "--templates", templates.path]));
   const fixed =

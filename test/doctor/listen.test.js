@@ -90,6 +90,14 @@ describe("an agent that was heard", () => {
     expect(hear(CHAT, headers)).toMatchObject({ subject, profiled: undefined });
   });
 
+  it.for(["hermes", "cline"])("is known as %s by its tools, under its library's user-agent", (client) => {
+    expect(hear(firstRequest(client), { "user-agent": "OpenAI/Python 2.0.0" })).toMatchObject({
+      subject: client,
+      profiled: client,
+    });
+    expect(hear(firstRequest(client), { "user-agent": "heron/1" }).subject).toBe("heron");
+  });
+
   it("gets its profile's later turns after its own prompt, if it has the profile's tools", () => {
     const headers = { "user-agent": "opencode/9.0.0" };
     const { requests } = hear({ ...firstRequest("opencode"), messages: CHAT.messages }, headers);

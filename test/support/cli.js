@@ -48,13 +48,17 @@ const withoutAgents = (cwd) => ({
   ANTHROPIC_BASE_URL: "",
   ANTHROPIC_MODEL: "",
   CLAUDE_CONFIG_DIR: join(cwd, "home/.claude"),
+  CLINE_PROVIDER_SETTINGS_PATH: join(cwd, "home/.cline/data/settings/providers.json"),
   CODEX_HOME: join(cwd, "home/.codex"),
+  HERMES_HOME: join(cwd, "home/.hermes"),
   OLLAMA_HOST: "",
   OPENAI_API_BASE: "",
   OPENAI_API_KEY: "",
   OPENAI_BASE_URL: "",
+  OPENAI_MODEL: "",
   OPENCODE_CONFIG: "",
   PI_CODING_AGENT_DIR: join(cwd, "home/.pi/agent"),
+  QWEN_HOME: join(cwd, "home/.qwen"),
   XDG_CONFIG_HOME: join(cwd, "home/.config"),
 });
 

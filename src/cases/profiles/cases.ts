@@ -4,12 +4,23 @@ import type { Client } from "../../core/clients.js";
 import { asArray, type Json, type JsonObject } from "../../util/json.js";
 import { CASE_VERSION, type Case } from "../schema.js";
 import { claudeCode } from "./claude-code.js";
+import { cline } from "./cline.js";
 import { codex } from "./codex.js";
+import { hermes } from "./hermes.js";
 import { opencode } from "./opencode.js";
 import { pi } from "./pi.js";
 import type { AnsweredCall, Profile, Step } from "./profile.js";
+import { qwenCode } from "./qwen-code.js";
 
-export const PROFILES: Record<Client, Profile> = { "claude-code": claudeCode, codex, opencode, pi };
+export const PROFILES: Record<Client, Profile> = {
+  "claude-code": claudeCode,
+  codex,
+  opencode,
+  pi,
+  "qwen-code": qwenCode,
+  hermes,
+  cline,
+};
 
 /** A red square of 64 pixels a side. */
 const IMAGE =
@@ -84,13 +95,14 @@ function listScenarios(profile: Profile): Scenario[] {
       }),
       expect: { content: { $pattern: "[Rr]ed" }, tool_calls: [] },
     },
-    {
+  ];
+  if (compacted)
+    scenarios.push({
       name: "after-compaction",
       title: "a turn after the history was compacted",
       request: withTurns(compacted(FOLLOW_THE_NOTES, SUMMARY)),
       expect: { tool_calls: [aRead] },
-    },
-  ];
+    });
   if (titleRequest)
     scenarios.push({
       name: "title-request",
@@ -98,7 +110,7 @@ function listScenarios(profile: Profile): Scenario[] {
       request: titleRequest(FOLLOW_THE_NOTES),
       expect: { content: { $any: true } },
     });
-  return scenarios;
+  return scenarios.filter(({ name }) => !profile.leavesOut?.some((absent) => absent === name));
 }
 
 /** The cases have no output, so they fit any template. Their ids are `CLIENT/SCENARIO`. */

@@ -1,9 +1,13 @@
 import { withoutAbsent } from "../../core/request.js";
-import { type Json, stringifyJson } from "../../util/json.js";
-import { imageUrl, type Step } from "./profile.js";
+import { type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { type AnsweredCall, imageUrl, type Step } from "./profile.js";
 
 /** Chat has no place for an image in a result, so agents send it in a user message after the results. */
-export function chatStep({ reasoning, calls, image }: Step, emptyContent: "" | null): Json[] {
+export function chatStep(
+  { reasoning, calls, image }: Step,
+  emptyContent: "" | null,
+  wordResult = ({ result }: AnsweredCall): JsonObject => ({ content: result }),
+): Json[] {
   const turn = withoutAbsent({
     role: "assistant",
     content: emptyContent,
@@ -14,7 +18,7 @@ export function chatStep({ reasoning, calls, image }: Step, emptyContent: "" | n
       function: { name, arguments: stringifyJson(values) },
     })),
   });
-  const results = calls.map(({ id, result }) => ({ role: "tool", tool_call_id: id, content: result }));
+  const results = calls.map((call) => ({ role: "tool", tool_call_id: call.id, ...wordResult(call) }));
   if (!image) return [turn, ...results];
   const content = [
     { type: "text", text: "The tool returned this picture." },

@@ -39,7 +39,9 @@ export interface Profile {
   opening(task: string): Json[];
   step(step: Step): Json[];
   /** The turns that are left once the agent has replaced its history by a summary. */
-  compacted(task: string, summary: string): Json[];
+  compacted?(task: string, summary: string): Json[];
+  /** The scenarios that this agent never brings about. */
+  leavesOut?: ("thinking-sent-back" | "image-in-result")[];
   /** A whole request that asks for the conversation's title. */
   titleRequest?(task: string): JsonObject;
 }

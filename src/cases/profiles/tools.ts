@@ -3,6 +3,8 @@ import { type JsonObject, stringifyJson } from "../../util/json.js";
 import { prose } from "./prose.js";
 
 export const TEXT = { type: "string" };
+export const FILLED = { ...TEXT, minLength: 1 };
+export const POSITIVE = { type: "integer", minimum: 1 };
 export const NUMBER = { type: "number" };
 export const FLAG = { type: "boolean" };
 /** Schema libraries write the bounds of a safe integer into every integer. */

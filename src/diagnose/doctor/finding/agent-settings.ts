@@ -2,33 +2,25 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { parseEnv } from "node:util";
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
+import { parseDocument } from "yaml";
 import { CLIENTS, type Client } from "../../../core/clients.js";
 import type { Warn } from "../../../core/options.js";
 import { describeError } from "../../../util/errors.js";
-import { asObject, asString, type JsonObject } from "../../../util/json.js";
+import { asObject, asString } from "../../../util/json.js";
 import { findOnPath } from "../../../util/processes/local-process.js";
 import { readTextFile } from "../../../util/text-file.js";
-
-export interface Provider {
-  address: string;
-  key?: string;
-  /** The model that the agent starts with, if that is one of this provider's. */
-  model?: string;
-}
-
-/** The files' settings, of which the later win. */
-type ReadFiles = (...paths: (string | undefined)[]) => JsonObject[];
-
-interface AgentSettings {
-  program: string;
-  listProviders(read: ReadFiles): Provider[];
-}
-
-const variable = (name: unknown): string | undefined => process.env[asString(name)] || undefined;
-const text = (value: unknown): string | undefined => asString(value) || undefined;
-const merged = (objects: unknown[]): JsonObject => Object.assign({}, ...objects.map(asObject));
+import { cline, hermes, qwenCode } from "./more-agent-settings.js";
+import {
+  type AgentSettings,
+  merged,
+  type Provider,
+  type ReadFiles,
+  text,
+  variable,
+} from "./settings-values.js";
 
 const claudeCode: AgentSettings = {
   program: "claude",
@@ -102,11 +94,26 @@ const pi: AgentSettings = {
   },
 };
 
-const AGENTS: Partial<Record<Client, AgentSettings>> = { "claude-code": claudeCode, codex, opencode, pi };
+const AGENTS: Record<Client, AgentSettings> = {
+  "claude-code": claudeCode,
+  codex,
+  opencode,
+  pi,
+  "qwen-code": qwenCode,
+  hermes,
+  cline,
+};
 
 /** The message of a parser may quote a line that holds a key, so only the place is told. */
 function parseSettings(path: string): unknown {
   const written = readTextFile(path);
+  if (path.endsWith(".env")) return { ...parseEnv(written) };
+  if (path.endsWith(".yaml")) {
+    const document = parseDocument(written, { uniqueKeys: false });
+    const [error] = document.errors;
+    if (error) throw new Error(`line ${error.linePos?.[0].line} is not YAML`);
+    return document.toJS();
+  }
   if (path.endsWith(".toml")) {
     try {
       return parseToml(written, { integersAsBigInt: "asNeeded" });
@@ -142,10 +149,10 @@ export function findAgents(warn: Warn): FoundAgent[] {
     });
   return CLIENTS.map((client) => {
     const agent = AGENTS[client];
-    const providers = agent?.listProviders(read).filter(({ address }) => address !== "") ?? [];
+    const providers = agent.listProviders(read).filter(({ address }) => address !== "");
     return {
       client,
-      isInstalled: providers.length > 0 || findOnPath(agent?.program ?? client) !== undefined,
+      isInstalled: providers.length > 0 || findOnPath(agent.program) !== undefined,
       providers,
     };
   });

@@ -6,7 +6,8 @@ import { ENGINES } from "../../../engines/registry.js";
 import { ConformError } from "../../../util/errors.js";
 import { groupBy } from "../../../util/group-by.js";
 import { identifyAddress, readAddress } from "./address.js";
-import type { FoundAgent, Provider } from "./agent-settings.js";
+import type { FoundAgent } from "./agent-settings.js";
+import type { Provider } from "./settings-values.js";
 
 /** One place that names an address. Its key is for that address alone. */
 export interface Mention extends Omit<Provider, "address"> {
