@@ -82,7 +82,9 @@ function readProcess(pid: number, withParent = true): LocalProcess {
 function mayHold(pid: number, { uid, link }: { uid: number; link: string }): boolean {
   if (readOwner(pid) !== uid) return false;
   const descriptors = ifReadable(() => readdirSync(`/proc/${pid}/fd`));
-  if (!descriptors) return uid !== process.getuid?.();
+  // A process in another network namespace, as in most containers, has a table of its own.
+  const sharesNetwork = (): boolean => identify(`/proc/${pid}/net/tcp`) === identify("/proc/self/net/tcp");
+  if (!descriptors) return uid !== process.getuid?.() && sharesNetwork();
   return descriptors.some((descriptor) => readLink(`${pid}/fd/${descriptor}`) === link);
 }
 
