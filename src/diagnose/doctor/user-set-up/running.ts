@@ -40,6 +40,9 @@ async function readLocalSetUp(running: ChosenServer, options: DoctorOptions): Pr
   const withModel = { ...options, modelFile: findLocalModelFile(running) };
   const [own] = await openProgram(engine, { value: command.location }, withModel, running);
   if (!own) return undefined;
+  const build = running.model.version ?? running.server.version;
+  if (running.process?.isOwn === false && own.isBuild(build ?? "") === false)
+    throw new ConformError(`${own.label}, on your PATH, is not known to be the build that is running`);
   const user = await readSetUpOf([own, ...(await openNamedPrograms(withModel))], command, options);
   if (user.setUp.template === undefined && !options.paths?.length)
     throw new ConformError(`it is not known how ${running.model.id} writes its calls`);
