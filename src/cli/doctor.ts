@@ -40,7 +40,9 @@ export const doctorCommand = defineCommand({
         `Point your agent at ${chalk.bold(`${address}/v1`)} (on the Messages or Ollama API, without /v1), and give it any task.`,
       );
       print(
-        chalk.dim("Any model name and key will do. No model answers, and the agent is asked to run nothing."),
+        chalk.dim(
+          "Any model name and key will do. No model answers, and the agent is asked to run nothing. Point it back afterwards.",
+        ),
       );
     }
     progress.start(undefined);

@@ -21,6 +21,7 @@ import { listAgentQuestions, listDefaultAgents } from "./doctor/agent-questions.
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
 import { isAddressWord } from "./doctor/finding/address.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
+import { refuseStrayPort } from "./doctor/listen/options.js";
 import { DiagnosisMasker } from "./doctor/masking.js";
 import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
 import { publishedTemplate } from "./doctor/published-template.js";
@@ -145,6 +146,7 @@ const describeLeftOut = (agents: readonly string[]): string[] =>
 /** Misuse and a broken set-up reject with a `ConformError`. */
 export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> {
   checkOptions(DOCTOR_OPTIONS, given);
+  refuseStrayPort(given);
   const options = sortPositionals(given);
   const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, html } = options;
   const outputs = [json, html].filter((path) => path !== undefined);

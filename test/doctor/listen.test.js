@@ -1,11 +1,12 @@
 // `doctor --listen`, up to the point where the agent is known.
 import { once } from "node:events";
 import { request as httpRequest } from "node:http";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { DIALECTS } from "../../src/apis/dialects.ts";
 import { profileCases } from "../../src/cases/profiles/cases.ts";
 import { describeAgent } from "../../src/diagnose/doctor/listen/heard-agent.ts";
 import { listenForAgent } from "../../src/diagnose/doctor/listen/listen.ts";
+import { doctor } from "../../src/diagnose/doctor.ts";
 import { send } from "../../src/util/http.ts";
 import { CLIENTS as SDKS } from "../apis/clients.js";
 
@@ -53,7 +54,9 @@ describe("the listener", () => {
     const steps = [];
     const { url, heard } = await listening({ onStep: (step) => steps.push(step) });
     const title = { messages: CHAT.messages };
-    for (const request of [title, CHAT, CHAT])
+    await post(url, "/v1/chat/completions", title);
+    await vi.waitUntil(() => steps.length > 0, 30_000);
+    for (const request of [CHAT, CHAT, title])
       await post(url, "/v1/chat/completions", request, { "user-agent": "heron/2.0 OpenAI/JS" });
     const { subject, requests } = await heard;
     expect(steps).toHaveLength(1);
@@ -74,6 +77,12 @@ describe("the listener", () => {
     await expect(listening({ port: Number(new URL(url).port) })).rejects.toThrow("--port");
     stop();
   });
+});
+
+it("refuses --port without --listen, since it is not the server's", async () => {
+  await expect(doctor({ port: 1, command: ["no-such-server"] })).rejects.toThrow(
+    "conform doctor http://127.0.0.1:1",
+  );
 });
 
 describe("an agent that was heard", () => {
@@ -103,6 +112,6 @@ describe("an agent that was heard", () => {
     const { requests } = hear({ ...firstRequest("opencode"), messages: CHAT.messages }, headers);
     const loop = requests.find(({ data }) => data.id === "opencode/tool-loop").data.request;
     expect(loop.messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool", "assistant", "tool"]);
-    expect(hear(CHAT, headers).requests.map(({ data }) => data.id)).toEqual(["opencode/request-1"]);
+    expect(hear(CHAT, headers).requests.map(({ data }) => data.id)).toEqual(["opencode/first-request"]);
   });
 });

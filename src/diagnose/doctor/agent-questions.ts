@@ -138,10 +138,8 @@ export async function listAgentQuestions(
   if (names.length > 0 || options.listen) refuseUnfit(user.setUp);
   const spelt = names.map((name) => CLIENTS.find((known) => known === name.toLowerCase()) ?? name);
   const agents = await Promise.all([...new Set(spelt)].map((name) => loadAgent(name, user, options)));
-  if (options.listen) {
-    const heard = await listenForAgent(options);
-    user.notes.push(heard.note);
-    agents.unshift(heard);
-  }
-  return agents.map((agent) => askAbout(agent, user.setUp, templateRequests));
+  const heard = options.listen ? await listenForAgent(options) : undefined;
+  if (heard) user.notes.push(heard.note);
+  const all = heard ? [heard, ...agents.filter(({ subject }) => subject !== heard.subject)] : agents;
+  return all.map((agent) => askAbout(agent, user.setUp, templateRequests));
 }

@@ -61,7 +61,7 @@ export function describeAgent(withTools: HeardRequest[], others: HeardRequest[])
     .map((heard) => requestIn(heard.api, heard.request))
     .filter(newKindFilter());
   const heard = kinds.map((kind, at) => ({
-    name: `request-${at + 1}`,
+    name: at === 0 ? "first-request" : `request-${at + 1}`,
     api: kind.api,
     request: kind.native ?? kind.request,
   }));

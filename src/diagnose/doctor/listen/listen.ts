@@ -9,8 +9,8 @@ import type { DoctorOptions } from "../options.js";
 import { describeAgent, type HeardAgent } from "./heard-agent.js";
 import { type HeardRequest, standIn } from "./stand-in.js";
 
-/** After its real request, an agent may still ask for a title or a summary. */
-const LAST_WORDS_MS = 1500;
+/** An agent may ask for a title or a summary just before or after its real request. */
+const PAUSE_MS = 1500;
 /** Some agents urge the model on until it makes a call. */
 const MOST_REQUESTS = 10;
 
@@ -31,10 +31,12 @@ export async function listenForAgent(options: DoctorOptions): Promise<HeardAgent
   });
 
   function onRequest(heard: HeardRequest): void {
+    const wasHeard = withTools.length > 0;
     const kind = hasTools(heard) ? withTools : others;
     if (kind.length < MOST_REQUESTS) kind.push(heard);
-    if (withTools.length > 0) timer ??= setTimeout(finish, LAST_WORDS_MS);
-    else onStep(STILL_WAITING);
+    if (wasHeard) return;
+    clearTimeout(timer);
+    timer = setTimeout(withTools.length > 0 ? finish : () => onStep(STILL_WAITING), PAUSE_MS);
   }
 
   await serving({ host: LOOPBACK, port }, standIn({ onRequest, onRefusal: warn }), (address) => {
