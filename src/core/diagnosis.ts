@@ -61,6 +61,8 @@ export interface Check {
   /** An agent's name, or the id of a case or an exchange. */
   subject: string;
   verdict: "works" | "fixable" | "broken";
+  /** What could not be known, and must hold for it to work, with its fix if it has one. It begins with "if". */
+  condition?: string;
   /** Its faults, each once. Where it works, its warnings. */
   findings: Finding[];
   /** Why it fails, in a sentence. Where it is broken, that is a fault which nothing cured. */

@@ -80,6 +80,11 @@ export abstract class Program {
     this.running = running;
   }
 
+  /** The environment in which the user's server runs, or would run. */
+  protected get variables(): NodeJS.ProcessEnv {
+    return this.running ? (this.running.process?.variables ?? {}) : process.env;
+  }
+
   abstract writeCommand(settings: Settings, plan: CommandPlan): WrittenCommand;
 
   async readSettings({ front, args, templateFrom }: GivenSettings): Promise<UserSettings> {
@@ -110,14 +115,28 @@ export abstract class Program {
     return [];
   }
 
-  findContext({ recordedContext }: Settings, _request: JsonObject): ContextLimit {
-    return { size: recordedContext };
+  /** `runningSize` is what the running server gives a request, where the settings are still the ones that it runs with. */
+  async findContext(settings: Settings, _request: JsonObject, runningSize?: number): Promise<ContextLimit> {
+    return { size: runningSize ?? settings.recordedContext };
+  }
+
+  /** The most that the model takes, whatever the server is told. */
+  findTrainedContext({ model }: Settings): number | undefined {
+    return this.running?.model.trainedContext ?? model?.contextLength;
   }
 
   /** What gives each request this many tokens. Undefined if nothing can. */
-  giveContext(_size: number, _settings: Settings): Pick<SettingsChange, "add" | "variables"> | undefined {
+  async giveContext(_size: number, _settings: Settings): Promise<Omit<SettingsChange, "step"> | undefined> {
     return undefined;
   }
+
+  /** With the model's own tokenizer. Undefined where that cannot be had. */
+  async countTokens(_text: string, _settings: Settings): Promise<number | undefined> {
+    return undefined;
+  }
+
+  /** Ends what was started to answer these questions. */
+  async close(): Promise<void> {}
 
   readAccess(_settings: Settings): Access {
     return {};

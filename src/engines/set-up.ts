@@ -42,6 +42,8 @@ export interface SettingsChange {
   variables?: Record<string, string>;
   /** One with a name has to be saved under it. */
   template?: { text: string; name?: string };
+  /** The tokens that it gives each request, in place of those that a running server has now. */
+  context?: number;
   /** What it costs, or what the puppet cannot show of it. */
   caveat?: string;
 }
@@ -52,6 +54,10 @@ export type SetUpNeed = Need | "usual-settings" | "keep-earlier-thinking";
 export interface ContextLimit {
   /** In tokens, for one request. Undefined where nothing tells. */
   size?: number;
+  /** Set where a request may get less than `size`. `reason` is part of a sentence. */
+  doubt?: { least?: number; reason: string };
+  /** The server refuses a request unless the longest reply that it allows would fit too. */
+  reservesReply?: boolean;
   /** What to do, where no setting of the server can raise it. */
   advice?: string;
 }

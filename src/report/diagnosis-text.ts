@@ -68,16 +68,20 @@ const nameOf = ({ subject, similar = [] }: Check): string =>
 
 export function diagnosisLines({ checks, notes }: Diagnosis): string[] {
   // Subjects of which all the same is to be said share their lines.
-  const groups = new Map<string, { verdict: Check["verdict"]; names: string[]; details: string[] }>();
+  const groups = new Map<
+    string,
+    { verdict: Check["verdict"]; condition: string; names: string[]; details: string[] }
+  >();
   for (const check of checks) {
     const details = detailLines(check);
-    const key = [check.verdict, ...details].join("\n");
-    const group = groups.get(key) ?? { verdict: check.verdict, names: [], details };
+    const condition = check.condition ? `, ${printable(check.condition)}` : "";
+    const key = [check.verdict, condition, ...details].join("\n");
+    const group = groups.get(key) ?? { verdict: check.verdict, condition, names: [], details };
     group.names.push(nameOf(check));
     groups.set(key, group);
   }
-  const blocks = [...groups.values()].flatMap(({ verdict, names, details }) => [
-    `${VERDICT_COLOURS[verdict](verdict.padEnd(7))} ${chalk.bold(names.join(", "))}`,
+  const blocks = [...groups.values()].flatMap(({ verdict, condition, names, details }) => [
+    `${VERDICT_COLOURS[verdict](verdict.padEnd(7))} ${chalk.bold(names.join(", "))}${condition}`,
     ...details.map((line) => `  ${line}`),
     "",
   ]);

@@ -20,6 +20,8 @@ export interface ModelHeader {
   types: ReadonlyMap<string, TokenType>;
   /** Its control and user-defined tokens. */
   special: string[];
+  /** Its `tokenizer.ggml` fields, if they name a tokenizer. */
+  tokenizer?: JsonObject;
   /** The context that it was trained for, in tokens. */
   contextLength?: number;
   /** The Hugging Face model that it was made from. */
@@ -63,12 +65,14 @@ function toHeader(values: JsonObject, path: string): ModelHeader {
   const typed = tokens
     .map((text, id): [string, TokenType] => [text, Number(kinds[id] ?? TokenType.Normal)])
     .filter(([, type]) => usable.includes(type));
+  const tokenizerFields = Object.entries(values).filter(([key]) => key.startsWith("tokenizer.ggml."));
   return {
     template: asString(values["tokenizer.chat_template.tool_use"] ?? values["tokenizer.chat_template"]),
     bos: tokens[Number(values["tokenizer.ggml.bos_token_id"])],
     eos: tokens[Number(values["tokenizer.ggml.eos_token_id"])],
     types: new Map(typed),
     special: typed.filter(([, type]) => type !== TokenType.Normal).map(([text]) => text),
+    tokenizer: values["tokenizer.ggml.model"] === undefined ? undefined : Object.fromEntries(tokenizerFields),
     contextLength: Number(values[`${values["general.architecture"]}.context_length`]) || undefined,
     source: SOURCE_KEYS.map(
       (key) => /huggingface\.co\/(\w[\w.-]*\/\w[\w.-]*)/.exec(asString(values[key]))?.[1],

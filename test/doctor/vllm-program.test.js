@@ -17,7 +17,7 @@ describe.each([" ", "="])("vLLM's flags, with %j before their values", (joint) =
 
   it("give the context, the port and the parser", async () => {
     const settings = await spelt("--tool-call-parser=hermes --max-model-len=2048 --port=9000");
-    expect(program.findContext(settings).size).toBe(2048);
+    expect((await program.findContext(settings)).size).toBe(2048);
     expect(program.readAccess(settings)).toMatchObject({ port: "9000", isGuarded: false });
     expect(program.listReplayArgs(settings)).toEqual(["--tool-call-parser", "hermes"]);
     expect(settings.uncheckedFlags).toEqual([]);

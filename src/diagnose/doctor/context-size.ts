@@ -1,44 +1,100 @@
 // The puppet gets all the context that it needs, so the size of the real one is checked by counting.
 import type { Finding, Result } from "../../core/result.js";
-import { stringifyJson } from "../../util/json.js";
+import type { ContextLimit } from "../../engines/set-up.js";
+import { type JsonObject, stringifyJson } from "../../util/json.js";
+import type { Question } from "./question.js";
 import type { TestedRequest } from "./request-runner.js";
+import { judgeRoom, ROOM_TO_WORK, type RoomVerdict, spellNumber, type TokenRange } from "./room-to-work.js";
 import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
 
-/** The agents' real prompts have about four characters to a token, so this errs towards a prompt that fits. */
-const CHARACTERS_IN_A_TOKEN = 5;
+/** The agents' real prompts have about four characters to a token. */
+const CHARACTERS_IN_A_TOKEN = { most: 5, least: 3 };
+/** A context with a token for this many characters is large enough whatever the tokenizer. */
+const SAFE_CHARACTERS_IN_A_TOKEN = 2;
+/** A profile is as long as the agent's request, but its filler can take a fifth more tokens than the agent's prose. */
+const LEAST_SHARE_OF_PROFILE = 0.8;
 const SMALLEST_ROOMY_CONTEXT = 32_768;
 
-/** Where a server does not show its prompt, the messages and the tools stand in for it. */
-function measurePrompt({ detail, attempts }: Result): number {
-  if (!detail || !attempts.some(({ reply }) => reply)) return detail?.prompt?.length ?? 0;
-  return (detail.prompt ?? stringifyJson([detail.request.messages, detail.request.tools])).length;
+/** A set-up, and how it came about. */
+interface ChangedSetUp {
+  setUp: SetUp;
+  changes: readonly SetUpChange[];
 }
 
-export function findContextFault({ test, result }: TestedRequest, setUp: SetUp): Finding | undefined {
-  if (isLive(setUp)) return undefined;
-  const { size: contextSize, advice } = setUp.server.findContext(setUp, test.data.request);
-  const estimate = test.origin ? 0 : Math.floor(measurePrompt(result) / CHARACTERS_IN_A_TOKEN);
-  const promptTokens = test.neededTokens ?? estimate;
-  if (contextSize === undefined || promptTokens <= contextSize) return undefined;
+/** Where a server does not show its prompt, the messages and the tools stand in for it. */
+function readPrompt({ detail, attempts }: Result): string | undefined {
+  if (!detail || !attempts.some(({ reply }) => reply)) return detail?.prompt;
+  return detail.prompt ?? stringifyJson([detail.request.messages, detail.request.tools]);
+}
+
+async function countPrompt(prompt: string, setUp: SetUp): Promise<TokenRange> {
+  const counted = await setUp.server.countTokens(prompt, setUp);
+  if (counted !== undefined) return { least: Math.floor(counted * LEAST_SHARE_OF_PROFILE), most: counted };
   return {
-    rule: "context-overflow",
-    severity: "error",
-    layer: "server",
-    code: "too-small",
-    params: { promptTokens, contextSize },
-    fingerprint: "context-overflow/server/too-small",
-    message: `The request needs ${promptTokens} tokens or more, and the server's context has ${contextSize} for it.`,
-    evidence: {},
-    next: advice,
+    least: Math.floor(prompt.length / CHARACTERS_IN_A_TOKEN.most),
+    most: Math.ceil(prompt.length / CHARACTERS_IN_A_TOKEN.least),
   };
 }
 
+/** What the running server reports holds until a change sets another size. */
+async function findLimit(base: SetUp, { setUp, changes }: ChangedSetUp, request: JsonObject) {
+  const isAsItRuns = setUp.server.engine === base.server.engine && !changes.some(({ context }) => context);
+  const runningSize = isAsItRuns ? base.server.running?.model.contextSize : undefined;
+  const limit = await setUp.server.findContext(setUp, request, runningSize);
+  const trained = setUp.server.findTrainedContext(setUp);
+  if (trained === undefined || limit.size !== trained) return limit;
+  return { ...limit, advice: `Use a model that was trained for more than ${spellNumber(trained)} tokens.` };
+}
+
+/** The agent's limit on replies is a setting of the user's, so the profile's own proves no fault. */
+function judgeReplyLimit(prompt: TokenRange, limit: ContextLimit, request: JsonObject): RoomVerdict {
+  const asked = Number(request.max_completion_tokens ?? request.max_tokens ?? 0);
+  if (!limit.reservesReply || limit.size === undefined) return {};
+  const tokens = prompt.most + ROOM_TO_WORK + asked;
+  if (asked === 0 || tokens <= limit.size) return {};
+  const text = `if its limit on a reply is set lower than the usual ${spellNumber(asked)} tokens (the server takes that limit out of a context of ${spellNumber(limit.size)})`;
+  return { condition: { tokens, text } };
+}
+
+async function judgeAgentsRequest(prompt: string, limit: ContextLimit, setUp: SetUp, request: JsonObject) {
+  const generous = { least: 0, most: prompt.length / SAFE_CHARACTERS_IN_A_TOKEN };
+  const rough = judgeRoom(generous, limit);
+  if (!rough.fault && !rough.condition && !limit.reservesReply) return {};
+  const tokens = await countPrompt(prompt, setUp);
+  const verdict = judgeRoom(tokens, limit);
+  return verdict.fault || verdict.condition ? verdict : judgeReplyLimit(tokens, limit, request);
+}
+
+export async function judgeContext(
+  { kind, base }: Pick<Question, "kind" | "base">,
+  { test, result }: TestedRequest,
+  changed: ChangedSetUp,
+): Promise<RoomVerdict> {
+  const { neededTokens, data } = test;
+  if (isLive(changed.setUp)) return {};
+  if (neededTokens !== undefined) {
+    const limit = await findLimit(base, changed, data.request);
+    return judgeRoom({ least: neededTokens, most: neededTokens }, limit, 0);
+  }
+  const prompt = kind === "agent" ? readPrompt(result) : undefined;
+  if (prompt === undefined) return {};
+  const limit = await findLimit(base, changed, data.request);
+  return judgeAgentsRequest(prompt, limit, changed.setUp, data.request);
+}
+
+/** The one that asks for most. */
+export function findCondition(verdicts: readonly RoomVerdict[]): string | undefined {
+  const conditions = verdicts.flatMap(({ condition }) => condition ?? []);
+  return conditions.toSorted((one, other) => other.tokens - one.tokens)[0]?.text;
+}
+
 /** Room for the prompt to double, as far as the model was trained for it. */
-export function raiseContext({ params }: Finding, setUp: SetUp): SetUpChange[] {
+export async function* raiseContext({ params }: Finding, setUp: SetUp): AsyncGenerator<SetUpChange> {
   const doubled = 2 ** Math.ceil(Math.log2(2 * Number(params?.promptTokens)));
-  const size = Math.min(Math.max(doubled, SMALLEST_ROOMY_CONTEXT), setUp.model?.contextLength ?? Infinity);
-  const settings = setUp.server.giveContext(size, setUp);
+  const trained = setUp.server.findTrainedContext(setUp) ?? Infinity;
+  const size = Math.min(Math.max(doubled, SMALLEST_ROOMY_CONTEXT), trained);
+  const settings = size > Number(params?.contextSize) && (await setUp.server.giveContext(size, setUp));
   const step = `Give each request a context of ${size} tokens.`;
   const caveat = "The size of the context was only checked by counting, and a larger one takes more memory.";
-  return settings ? [{ ...settings, step, caveat }] : [];
+  if (settings) yield { ...settings, step, caveat, context: size };
 }

@@ -1,5 +1,5 @@
 // Cures one fault after the other, each with the least invasive change that breaks nothing else.
-import { findContextFault } from "./context-size.js";
+import { findCondition, judgeContext } from "./context-size.js";
 import {
   type Fault,
   findStandstill,
@@ -26,6 +26,8 @@ export interface TestedSetUp {
   /** Those of the required requests. */
   tested: TestedRequest[];
   faults: Fault[];
+  /** What could not be known of it, as the rest of the verdict's line. */
+  condition?: string;
 }
 
 const sameRequest =
@@ -36,6 +38,8 @@ const sameRequest =
 export class Search {
   /** The steps that were tried and did not help. */
   readonly inVain = new Set<string>();
+  /** The steps whose trial could not run, as when its server did not start, each with the reason. */
+  readonly unrun = new Map<string, string>();
   /** The servers on which a failing request passes, but which fail another. */
   readonly partlyBetter = new Set<string>();
   /** The faults that a change has removed. Some show only once another is gone. */
@@ -51,8 +55,12 @@ export class Search {
   async attempt(changes: readonly SetUpChange[]): Promise<TestedSetUp> {
     const setUp = applyChanges(this.question.base, changes);
     const tested = await this.runner.runAll(setUp, (await this.question.listRequests(setUp)).required);
-    const faults = tested.flatMap((ran) => this.#faultsOf(ran, setUp));
-    return { changes, setUp, tested, faults: faults.length > 0 ? faults : findStandstill(tested) };
+    const faults = (await Promise.all(tested.map((ran) => this.#faultsOf(ran, { setUp, changes })))).flat();
+    const rooms = await Promise.all(
+      tested.map((ran) => judgeContext(this.question, ran, { setUp, changes })),
+    );
+    const condition = findCondition(rooms);
+    return { changes, setUp, tested, faults: faults.length > 0 ? faults : findStandstill(tested), condition };
   }
 
   async runGuards({ setUp }: Pick<TestedSetUp, "setUp">): Promise<TestedRequest[]> {
@@ -67,7 +75,7 @@ export class Search {
   /** The fault again, with the part of its request that causes it where that can be found. */
   async explain(fault: Fault, setUp: SetUp): Promise<Fault> {
     const ran = await this.runner.run(setUp, fault.test, true);
-    return this.#faultsOf(ran, setUp).find(({ key }) => key === fault.key) ?? fault;
+    return listFaults(ran).find(({ key }) => key === fault.key) ?? fault;
   }
 
   /** The attempt that leaves the fewest faults. */
@@ -85,8 +93,8 @@ export class Search {
     return this.#withoutNeedless(start, best);
   }
 
-  #faultsOf(ran: TestedRequest, setUp: SetUp): Fault[] {
-    const tooSmall = findContextFault(ran, setUp);
+  async #faultsOf(ran: TestedRequest, changed: Pick<TestedSetUp, "setUp" | "changes">): Promise<Fault[]> {
+    const { fault: tooSmall } = await judgeContext(this.question, ran, changed);
     return [...listFaults(ran), ...(tooSmall ? [toFault(ran.test, tooSmall)] : [])];
   }
 
@@ -115,10 +123,25 @@ export class Search {
       const changes = [...current.changes, change];
       const next = (await this.#removes(fault, current, changes)) && (await this.attempt(changes));
       if (next && (await this.#keepsTheRest(current, next))) return next;
-      if (next && change.server) this.partlyBetter.add(change.server.label);
-      this.inVain.add(change.step);
+      const obstacle = await this.#findObstacle(fault, changes, next ? next.tested : []);
+      if (obstacle !== undefined) this.unrun.set(change.step, obstacle);
+      else this.inVain.add(change.step);
+      if (next && change.server && obstacle === undefined) this.partlyBetter.add(change.server.label);
     }
     return undefined;
+  }
+
+  /** Why a trial says nothing about its change. A server that does not start cannot write the failing request either. */
+  async #findObstacle(
+    { test }: Fault,
+    changes: SetUpChange[],
+    tested: TestedRequest[],
+  ): Promise<string | undefined> {
+    const setUp = applyChanges(this.question.base, changes);
+    const { required } = await this.question.listRequests(setUp);
+    const again = required.find(({ data }) => data.id === test.data.id) ?? required[0];
+    const ran = tested.length > 0 || !again ? tested : await this.runner.runAll(setUp, [again]);
+    return ran.find(({ result }) => result.status === "error")?.result.reason;
   }
 
   /** Only the failing request is run, since most changes do not help. */
@@ -132,7 +155,8 @@ export class Search {
     if (!test) return false;
     const [ran] = (await this.runner.runAll(setUp, [test])) as [TestedRequest];
     const before = current.tested.find(sameRequest(data.id));
-    return this.#faultsOf(ran, setUp).every((fault) => fault.key !== key) && isNoWorse(ran, before);
+    const faults = await this.#faultsOf(ran, { setUp, changes });
+    return faults.every((fault) => fault.key !== key) && isNoWorse(ran, before);
   }
 
   /** What passed still passes. What failed has not merely gone unjudged. */

@@ -1,6 +1,7 @@
 // One target for each set-up of a server that is tried. The targets of one engine share their servers.
 import { maskFor } from "../../cases/redaction/command-secrets.js";
 import type { Engine } from "../../engines/engine.js";
+import type { Program } from "../../engines/program.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Target } from "../../replay/target.js";
 import { createTargets } from "../../replay/targets/create.js";
@@ -13,6 +14,7 @@ import { type SetUp, servedTemplate } from "./set-up.js";
 export class Servers {
   readonly #creators = new Map<Engine, Promise<CreateEngineTarget>>();
   readonly #targets = new Map<string, Promise<Target>>();
+  readonly #programs = new Set<Program>();
 
   constructor(
     readonly formats: Registry,
@@ -21,6 +23,7 @@ export class Servers {
 
   targetFor(setUp: SetUp): Promise<Target> {
     const { server } = setUp;
+    this.#programs.add(server);
     const args = server.listReplayArgs(setUp);
     const key = stringifyJson([server.engine.traits.id, server.location, args, servedTemplate(setUp)]);
     const target = this.#targets.get(key) ?? this.#make(setUp, args);
@@ -29,6 +32,7 @@ export class Servers {
   }
 
   async close(): Promise<void> {
+    await Promise.allSettled([...this.#programs].map((program) => program.close()));
     await Promise.allSettled([...this.#targets.values()].map(async (target) => (await target).close?.()));
   }
 

@@ -139,7 +139,7 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
     refuseUnchecked(question, start);
     const findings = onceEach(start.tested.flatMap(({ result }) => result.findings));
     const note = question.kind === "case" ? findings[0]?.message : await remarkOn(search, start);
-    return { subject, verdict: "works", findings, tried: [], note };
+    return { subject, verdict: "works", condition: start.condition, findings, tried: [], note };
   }
 
   const best = await search.findBest(start);
@@ -160,12 +160,16 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
     return {
       ...shared,
       verdict: "fixable",
+      condition: best.condition,
       cause: first[0]?.message,
       fix,
       note: await remarkOn(search, best),
     };
   }
-  const advice = incurable.finding?.next === undefined ? [] : [incurable.finding.next];
+  const advice = [
+    ...(incurable.finding?.next === undefined ? [] : [incurable.finding.next]),
+    ...[...search.unrun].map(([step, reason]) => `${step} Its trial could not run: ${reason}`),
+  ];
   const report_commands =
     incurable.finding && (await writeReportCommands(incurable.test, best.setUp, context));
   return {

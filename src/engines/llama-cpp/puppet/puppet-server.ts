@@ -12,7 +12,7 @@ import type { Slot } from "../../pool.js";
 import { freePort } from "../../server-process.js";
 import { llamaFlags } from "../flags.js";
 import { LlamaClient } from "../server/client.js";
-import { withoutServerVariables } from "../server/environment.js";
+import { withoutUserSettings } from "../server/environment.js";
 import { LlamaProcess, TOKEN_LOG_ARGS } from "../server/process.js";
 import type { Binary } from "./binary.js";
 
@@ -23,13 +23,6 @@ export type ServerSlot = Slot<PuppetPlan, PuppetServer>;
 
 /** Whatever -t says, a build's maths libraries start a thread for each core, and these spin while they wait. */
 const ONE_THREAD = { OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1", KMP_BLOCKTIME: "0" };
-
-/** The user's own settings for a real model, such as a key or a draft model, must not reach the puppet. */
-const puppetEnv = (): NodeJS.ProcessEnv => ({
-  ...withoutServerVariables(),
-  ...ONE_THREAD,
-  GGML_NO_BACKTRACE: "1",
-});
 
 export function puppetArgs(
   { tuning, hasJinjaByDefault }: Binary,
@@ -68,7 +61,9 @@ export class PuppetServer {
       ...puppetArgs(binary, plan),
       ...TOKEN_LOG_ARGS,
     ];
-    const serverProcess = new LlamaProcess(command, new URL(`http://127.0.0.1:${port}`), puppetEnv());
+    // The user's own settings for a real model, such as a key or a draft model, must not reach the puppet.
+    const env = { ...withoutUserSettings(folder), ...ONE_THREAD };
+    const serverProcess = new LlamaProcess(command, new URL(`http://127.0.0.1:${port}`), env);
     await serverProcess.ready(START_TIMEOUT_MS).catch((error) => {
       removeTemporaryFolder(folder);
       throw error;

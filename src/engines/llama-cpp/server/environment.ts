@@ -22,6 +22,14 @@ const isServers = (name: string): boolean => name.startsWith("LLAMA_");
 export const withoutServerVariables = (env = process.env): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !isServers(name)));
 
+/** For a server of our own. The user's variables are left out, and their `config.ini` is looked for in `emptyFolder`. */
+export const withoutUserSettings = (emptyFolder: string): NodeJS.ProcessEnv => ({
+  ...withoutServerVariables(),
+  XDG_CONFIG_HOME: emptyFolder,
+  ...(process.platform === "win32" && { APPDATA: emptyFolder, PROGRAMDATA: emptyFolder }),
+  GGML_NO_BACKTRACE: "1",
+});
+
 export interface FlagVariable {
   name: string;
   flag: string;

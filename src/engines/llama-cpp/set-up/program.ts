@@ -1,5 +1,6 @@
 // A llama-server binary, or a command that wraps one.
 import { existsSync } from "node:fs";
+import type { JsonObject } from "../../../util/json.js";
 import { shellQuoted, wordsOfCommand } from "../../../util/text.js";
 import { type GivenSettings, type NamedProgram, Program, type ProgramSupport } from "../../program.js";
 import type { Access, CommandPlan, ContextLimit, Settings, SetUpNeed, WrittenCommand } from "../../set-up.js";
@@ -8,17 +9,12 @@ import { Binary } from "../puppet/binary.js";
 import { type BuildFacts, readBuildFacts } from "../server/build-facts.js";
 import { splitCommand } from "../server-command.js";
 import { lacksJinjaFlag, listChanges } from "./changes.js";
+import { ContextProbe } from "./context.js";
 import { isJinja, readSettings, withVariables } from "./settings.js";
+import { Tokenizer } from "./tokenizer.js";
 
-const DEFAULT_PORT = "8080";
 const UNKNOWN_MODEL = "MODEL.gguf";
 const MODEL_FLAGS = ["--model", "--hf-repo", "--model-url", "--docker-repo"];
-
-/** How many slots divide the context among themselves. */
-function countContextShares(args: readonly string[]): number {
-  const slots = Number(llamaFlags.value(args, "--parallel"));
-  return slots > 1 && !llamaFlags.has(args, "--kv-unified") ? slots : 1;
-}
 
 /** The flags that name the model and its template, where the user gave those to the doctor and not to the server. */
 function listModelArgs(
@@ -41,12 +37,17 @@ class LlamaServerProgram extends Program {
   };
   override readonly syntax = llamaFlags;
   override readonly howToNameModel = "-m or -hf among the server's flags, or --model-file or --template";
+  readonly #context: ContextProbe;
+  readonly #tokenizer: Tokenizer;
 
   constructor(
     named: NamedProgram,
+    readonly binary: Binary,
     readonly build: BuildFacts,
   ) {
     super(named);
+    this.#context = new ContextProbe(binary);
+    this.#tokenizer = new Tokenizer(binary, named.running);
   }
 
   override readSettings(given: GivenSettings) {
@@ -76,16 +77,25 @@ class LlamaServerProgram extends Program {
     return listChanges(need, settings, this.build);
   }
 
-  override findContext(settings: Settings): ContextLimit {
-    const args = withVariables(settings);
-    const given = llamaFlags.value(args, "--ctx-size");
-    if (given === undefined && !settings.front) return { size: settings.recordedContext };
-    const total = Number(given ?? this.build.defaultContext) || settings.model?.contextLength;
-    return { size: total && Math.floor(total / countContextShares(args)) };
+  override async findContext(
+    settings: Settings,
+    _request: JsonObject,
+    runningSize?: number,
+  ): Promise<ContextLimit> {
+    if (runningSize !== undefined) return { size: runningSize };
+    return this.#context.findLimit(settings, this.findTrainedContext(settings));
   }
 
-  override giveContext(size: number, settings: Settings) {
-    return { add: ["--ctx-size", String(size * countContextShares(withVariables(settings)))] };
+  override async giveContext(size: number, settings: Settings) {
+    return { add: ["--ctx-size", String(size * (await this.#context.countShares(settings, size)))] };
+  }
+
+  override countTokens(text: string, { model }: Settings): Promise<number | undefined> {
+    return this.#tokenizer.count(text, model?.tokenizer);
+  }
+
+  override close(): Promise<void> {
+    return this.#tokenizer.close();
   }
 
   override readAccess(settings: Settings): Access {
@@ -95,7 +105,7 @@ class LlamaServerProgram extends Program {
     const asksForKey = llamaFlags.has(args, "--api-key") || llamaFlags.has(args, "--api-key-file");
     const access = {
       host,
-      port: llamaFlags.value(args, "--port") ?? DEFAULT_PORT,
+      port: llamaFlags.value(args, "--port") ?? this.build.defaultPort,
       isGuarded: speaksTls || asksForKey,
     };
     if (speaksTls) return { ...access, proxyObstacle: "speaks TLS" };
@@ -139,5 +149,8 @@ export const llamaServerSupport: ProgramSupport = {
     if (only === undefined) return undefined;
     return { location: program.length > 1 ? program.map(shellQuoted).join(" ") : only, front: program, args };
   },
-  open: async (named) => new LlamaServerProgram(named, await readBuildFacts(new Binary(named.location, 0))),
+  async open(named) {
+    const binary = new Binary(named.location, 0);
+    return new LlamaServerProgram(named, binary, await readBuildFacts(binary));
+  },
 };

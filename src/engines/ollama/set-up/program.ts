@@ -59,10 +59,10 @@ class OllamaProgram extends Program {
     };
   }
 
-  override findContext(
+  override async findContext(
     { fixedContext, variables, recordedContext }: Settings,
     request: JsonObject,
-  ): ContextLimit {
+  ): Promise<ContextLimit> {
     // A client of Ollama's own API can ask for a size, which wins over all settings.
     const asked = Number(asObject(request.options).num_ctx);
     if (asked) return { size: asked, advice: "Raise num_ctx in the client." };
@@ -70,7 +70,7 @@ class OllamaProgram extends Program {
     return { size: Number(variables.find(({ name }) => name === CONTEXT)?.value) || recordedContext };
   }
 
-  override giveContext(size: number) {
+  override async giveContext(size: number) {
     return { variables: { [CONTEXT]: String(size) } };
   }
 

@@ -63,13 +63,13 @@ class VllmProgram extends NamedParsersProgram {
     };
   }
 
-  override findContext({ front, args, recordedContext }: Settings): ContextLimit {
+  override async findContext({ front, args, recordedContext }: Settings): Promise<ContextLimit> {
     return {
       size: Number(vllmFlags.value(args, "--max-model-len")) || (front ? undefined : recordedContext),
     };
   }
 
-  override giveContext(size: number) {
+  override async giveContext(size: number) {
     return { add: ["--max-model-len", String(size)] };
   }
 

@@ -116,7 +116,8 @@ export function CheckCard({ id, check }: { id: string; check: PageCheck }) {
   return (
     <section id={id} class="card check" aria-label={subject}>
       <h3>
-        <VerdictBadge verdict={verdict} /> <Text prose text={subject} />
+        <VerdictBadge verdict={verdict} />{" "}
+        <Text prose text={check.condition ? `${subject}, ${check.condition}` : subject} />
       </h3>
       <Causes check={check} />
       {fix && <FixPart check={check} fix={fix} />}

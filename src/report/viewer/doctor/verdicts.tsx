@@ -24,11 +24,12 @@ export function VerdictBadge({ verdict }: { verdict: Verdict }) {
 
 export function summarize(checks: Check[]): string {
   const [only, ...others] = checks;
-  if (only && others.length === 0) return `${only.subject} ${VERBS[only.verdict][0]}`;
+  const proviso = checks.some(({ condition }) => condition) ? ", on a condition" : "";
+  if (only && others.length === 0) return `${only.subject} ${VERBS[only.verdict][0]}${proviso}`;
   const groups = groupBy(checks, ({ verdict }) => verdict);
   const parts = VERDICTS.flatMap((verdict) => {
     const count = groups.get(verdict)?.length;
     return count ? `${counted(count)} ${VERBS[verdict][count === 1 ? 0 : 1]}` : [];
   });
-  return `Of the ${counted(checks.length)} that were checked, ${new Intl.ListFormat("en-GB").format(parts)}`;
+  return `Of the ${counted(checks.length)} that were checked, ${new Intl.ListFormat("en-GB").format(parts)}${proviso}`;
 }

@@ -1,0 +1,61 @@
+// Counts with the model's own tokenizer: that of the running server, or else its vocabulary on the user's binary.
+import { blankModel } from "../../../puppet/blank-model.js";
+import { ConformError } from "../../../util/errors.js";
+import { keyHeaders } from "../../../util/http.js";
+import type { JsonObject } from "../../../util/json.js";
+import type { ChosenServer } from "../../running.js";
+import type { Binary } from "../puppet/binary.js";
+import { LlamaClient } from "../server/client.js";
+import { type BlankServer, startBlankServer } from "./blank-server.js";
+
+const SMALL_CONTEXT = 256;
+const TIMEOUT_MS = 10_000;
+
+/** Through llama-swap, any call would load a model that it has dropped since. */
+async function countOnRunning(
+  { server, model, key }: ChosenServer,
+  text: string,
+): Promise<number | undefined> {
+  if (server.role === "swapper") return undefined;
+  const client = new LlamaClient(server.url, { headers: keyHeaders(key), timeoutMs: TIMEOUT_MS });
+  return (await client.tokenize(text, { model: model.id }))?.length || undefined;
+}
+
+export class Tokenizer {
+  #server: Promise<BlankServer | undefined> | undefined;
+  #isClosed = false;
+  readonly #counts = new Map<string, Promise<number | undefined>>();
+
+  constructor(
+    readonly binary: Binary,
+    readonly running?: ChosenServer,
+  ) {}
+
+  /** `vocabulary` is that of the user's one model. */
+  count(text: string, vocabulary?: JsonObject): Promise<number | undefined> {
+    const count = this.#counts.get(text) ?? this.#count(text, vocabulary);
+    this.#counts.set(text, count);
+    return count;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await (await this.#server)?.stop();
+  }
+
+  async #count(text: string, vocabulary?: JsonObject): Promise<number | undefined> {
+    const counted = this.running && (await countOnRunning(this.running, text));
+    if (counted !== undefined || !vocabulary || this.#isClosed) return counted;
+    this.#server ??= this.#start(vocabulary);
+    return (await (await this.#server)?.client.tokenize(text))?.length || undefined;
+  }
+
+  /** An older build may not know the tokenizer. The count is then estimated. */
+  #start(vocabulary: JsonObject): Promise<BlankServer | undefined> {
+    const args = ["-c", String(SMALL_CONTEXT), "-np", "1"];
+    return startBlankServer(this.binary, blankModel(SMALL_CONTEXT, vocabulary), args).catch((error) => {
+      if (error instanceof ConformError) return undefined;
+      throw error;
+    });
+  }
+}
