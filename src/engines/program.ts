@@ -101,8 +101,8 @@ export abstract class Program {
   }
 
   /** The flags that make a replay parse as this server does. */
-  listReplayArgs({ args }: Settings): string[] {
-    return this.engine.replay?.sortFlags?.(args).passed ?? [];
+  listReplayArgs(settings: Settings): string[] {
+    return this.engine.replay?.sortFlags?.(this.listArgs(settings)).passed ?? [];
   }
 
   /** The settings under which its replay shows how a template writes. Undefined if it cannot. */
@@ -121,8 +121,8 @@ export abstract class Program {
   }
 
   /** The most that the model takes, whatever the server is told. */
-  findTrainedContext({ model }: Settings): number | undefined {
-    return this.running?.model.trainedContext ?? model?.contextLength;
+  findTrainedContext({ model, trainedContext }: Settings): number | undefined {
+    return this.running?.model.trainedContext ?? model?.contextLength ?? trainedContext;
   }
 
   /** What gives each request this many tokens. Undefined if nothing can. */

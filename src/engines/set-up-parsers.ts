@@ -29,7 +29,8 @@ export abstract class NamedParsersProgram extends Program {
     return { ...own, template: readTemplateFile(templateFile), templateSource: templateFile };
   }
 
-  override meet(need: SetUpNeed, { args }: Settings): SettingsChange[] {
+  override meet(need: SetUpNeed, settings: Settings): SettingsChange[] {
+    const args = this.listArgs(settings);
     const namesParser = PARSER_FLAGS.some((flag) => this.syntax.has(args, flag));
     return need === "usual-settings" && namesParser
       ? [{ step: "Use the parsers for your model's format.", drop: PARSER_FLAGS }]
@@ -37,25 +38,32 @@ export abstract class NamedParsersProgram extends Program {
   }
 
   /** A verdict holds only for the parsers that were used, so the user must know of those that they did not name. */
-  override listPresumptions({ args }: Settings, parsedWith: readonly string[]): string[] {
-    if (sortEngineFlags(args).tool || parsedWith.length === 0) return [];
+  override listPresumptions(settings: Settings, parsedWith: readonly string[]): string[] {
+    if (sortEngineFlags(this.listArgs(settings)).tool || parsedWith.length === 0) return [];
     return [`${this.label} was run with ${parsedWith.join(", and with ")}.`];
   }
 
-  writeCommand({ front, args }: Settings, plan: CommandPlan): WrittenCommand {
+  /** The model that the user's own command names. */
+  protected findModel(settings: Settings): string | undefined {
+    return settings.front?.[2] ?? this.syntax.value(this.listArgs(settings), "--model");
+  }
+
+  writeCommand(settings: Settings, plan: CommandPlan): WrittenCommand {
+    const { front, args } = settings;
     const { givenTemplate = "", savedTemplate, parsedWith } = plan;
     const isFile = givenTemplate.toLowerCase().endsWith(".jinja");
-    const model = front?.[2] ?? (!isFile && isModelId(givenTemplate) ? givenTemplate : UNNAMED_MODEL);
+    const model =
+      this.findModel(settings) ?? (!isFile && isModelId(givenTemplate) ? givenTemplate : UNNAMED_MODEL);
     const template = savedTemplate ?? (isFile ? givenTemplate : undefined);
     // vLLM listens on every interface unless it is told otherwise, which only the user's own command may choose.
-    const isOpen = !front && !this.syntax.has(args, "--host");
+    const isOpen = !front && !this.syntax.has(this.listArgs(settings), "--host");
     const added = [
       ...parsedWith,
       ...(template === undefined ? [] : ["--chat-template", template]),
       ...(isOpen ? ["--host", "127.0.0.1"] : []),
     ];
     return {
-      words: [...this.startWords(model), ...this.syntax.edit(args, [], added)],
+      words: [...this.startWords(model), ...this.syntax.edit(args, ["--model"], added)],
       caveats: model === UNNAMED_MODEL ? [`Put your model and your other flags in place of ${model}.`] : [],
     };
   }

@@ -7,6 +7,8 @@ export interface Variable {
   value: string;
   /** The flag that it stands for. A change to that flag takes its place. */
   flag?: string;
+  /** Set if it is an entry of this configuration file, and not of the environment. */
+  file?: string;
 }
 
 export interface Settings {
@@ -16,9 +18,11 @@ export interface Settings {
   variables: readonly Variable[];
   template?: string;
   model?: ModelHeader;
+  /** The most that the model takes, where no header tells. */
+  trainedContext?: number;
   /** A context size that the model sets, which no setting of the server changes. */
   fixedContext?: number;
-  /** The context that one request had in a recording. A setting wins over it. */
+  /** The context that one request had in a recording, or on the server whose template is used. A setting wins over it. */
   recordedContext?: number;
 }
 

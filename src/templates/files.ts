@@ -8,6 +8,10 @@ function isInside(folder: string, path: string): boolean {
   return !isAbsolute(step) && step.split(sep)[0] !== "..";
 }
 
+/** Whether this source of a template is a running server. */
+export const isServerAddress = (source: string): boolean =>
+  !existsSync(source) && /^https?:\/\/|^[\w.-]+:\d+/i.test(source);
+
 /** Jinja reads every line end as \n, so a checkout with CRLF must render the same. */
 export const readTemplateFile = (path: string): string => readTextFile(path).replaceAll("\r\n", "\n");
 

@@ -4,7 +4,9 @@ import { basename, join } from "node:path";
 import { ConformError } from "../util/errors.js";
 import { asArray, asObject, asString, tryParseJson } from "../util/json.js";
 import { escapeRegExp } from "../util/text.js";
+import { readTextFile } from "../util/text-file.js";
 import { fetchFromHub, isModelId } from "./hub.js";
+import { describeRefusal } from "./hub-refusal.js";
 import { hubAddress, hubCacheFolder, hubHeaders, offlineVariable } from "./hub-settings.js";
 import { type ModelHeader, readModelHeader, readRemoteModelHeader } from "./model-file.js";
 
@@ -12,6 +14,8 @@ const DEFAULT_QUANTS = ["Q4_K_M", "Q8_0"];
 /** Projectors, drafts and importance matrices are GGUF files too. */
 const NOT_THE_MODEL = /mmproj|imatrix|mtp-|eagle3-|dflash-|dspark-/;
 const LATER_PART = /-(?!00001)\d{5}-of-\d{5}\.gguf$/;
+const NEXT_PAGE = /<[^?>]*(\?[^>]*)>;\s*rel="?next/;
+const MOST_PAGES = 100;
 
 export interface HubModel {
   /** `REPO` or `REPO:QUANT`. */
@@ -30,32 +34,60 @@ function chooseFile(
   const models = paths.filter(
     (path) => path.endsWith(".gguf") && !NOT_THE_MODEL.test(basename(path)) && !LATER_PART.test(path),
   );
-  const matches = (quant ? [quant] : DEFAULT_QUANTS).flatMap((wanted) =>
-    models.filter((path) => new RegExp(`${escapeRegExp(wanted)}[.-]`, "i").test(path)),
+  // F16 stands in BF16 too, so a whole word comes first.
+  const patterns = (quant ? [quant] : DEFAULT_QUANTS).flatMap((wanted) =>
+    ["(?<![a-z\\d])", ""].map((before) => new RegExp(`${before}${escapeRegExp(wanted)}[.-]`, "i")),
   );
+  const matches = patterns.flatMap((pattern) => models.filter((path) => pattern.test(path)));
   return matches[0] ?? (quant ? undefined : models[0]);
+}
+
+/** Older snapshots stay in the cache. The one in use is that of `main`, or else of another branch. */
+function findSnapshot(repository: string): string | undefined {
+  const folder = join(hubCacheFolder(), `models--${repository.replace("/", "--")}`);
+  const refs = join(folder, "refs");
+  const branches = existsSync(refs)
+    ? readdirSync(refs, { withFileTypes: true }).filter((entry) => entry.isFile())
+    : [];
+  const branch = branches.find(({ name }) => name === "main") ?? branches[0];
+  const commit = branch && readTextFile(join(refs, branch.name)).trim();
+  const snapshot = commit ? join(folder, "snapshots", commit) : undefined;
+  return snapshot !== undefined && existsSync(snapshot) ? snapshot : undefined;
 }
 
 /** The copy that llama-server has downloaded is the one that it runs. */
 function findCached(repository: string, choose: (paths: string[]) => string | undefined): string | undefined {
-  const snapshots = join(hubCacheFolder(), `models--${repository.replace("/", "--")}`, "snapshots");
-  for (const snapshot of existsSync(snapshots) ? readdirSync(snapshots) : []) {
-    const found = choose(readdirSync(join(snapshots, snapshot), { recursive: true }).map(String));
-    if (found !== undefined) return join(snapshots, snapshot, found);
-  }
-  return undefined;
+  const snapshot = findSnapshot(repository);
+  const found = snapshot && choose(readdirSync(snapshot, { recursive: true }).map(String));
+  return snapshot && found ? join(snapshot, found) : undefined;
 }
 
 async function listFiles(repository: string, token?: string): Promise<string[]> {
   const offline = offlineVariable();
   if (offline) throw new ConformError(`${repository} is not in the cache, and ${offline} is set`);
-  const [status, text] = await fetchFromHub(`api/models/${repository}/tree/main?recursive=true`, token);
-  if (status !== 200)
-    throw new ConformError(
-      `Hugging Face answered ${status} for ${repository}. Check the name, and set HF_TOKEN if it is gated or private`,
-    );
-  return asArray(tryParseJson(text)).map((entry) => asString(asObject(entry).path));
+  const paths: string[] = [];
+  let query: string | undefined = "?recursive=true";
+  for (let page = 0; query !== undefined; page++) {
+    if (page === MOST_PAGES)
+      throw new ConformError(`${repository} lists too many files. Name its file with -hff`);
+    const answer = await fetchFromHub(`api/models/${repository}/tree/main${query}`, token);
+    if (answer.status !== 200) throw new ConformError(describeRefusal(repository, answer, token));
+    paths.push(...asArray(tryParseJson(answer.text)).map((entry) => asString(asObject(entry).path)));
+    // Only the query of the link is taken, so that the token goes to no other host.
+    query = NEXT_PAGE.exec(answer.headers.get("link") ?? "")?.[1];
+  }
+  return paths;
 }
+
+/** A gated model lists its files for anyone, and refuses them only when they are asked for. */
+const fetchingFrom =
+  (repository: string, token?: string): typeof fetch =>
+  async (url, init) => {
+    const response = await fetch(url, { ...init, headers: { ...init?.headers, ...hubHeaders(token) } });
+    if (response.ok) return response;
+    await response.body?.cancel();
+    throw new ConformError(describeRefusal(repository, response, token));
+  };
 
 export async function readHubModelHeader({ name, file, token }: HubModel): Promise<ModelHeader> {
   const [repository = "", quant] = name.split(":");
@@ -65,7 +97,7 @@ export async function readHubModelHeader({ name, file, token }: HubModel): Promi
   const cached = findCached(repository, choose);
   if (cached !== undefined) return readModelHeader(cached);
 
-  const paths = await listFiles(repository, token);
+  const paths = file === undefined ? await listFiles(repository, token) : [file];
   const chosen = choose(paths);
   if (chosen === undefined) {
     const others = paths.filter((path) => path.endsWith(".gguf")).slice(0, 8);
@@ -76,6 +108,6 @@ export async function readHubModelHeader({ name, file, token }: HubModel): Promi
   return readRemoteModelHeader(
     `${hubAddress()}/${repository}/resolve/main/${path}`,
     chosen,
-    hubHeaders(token),
+    fetchingFrom(repository, token),
   );
 }

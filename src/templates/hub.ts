@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { ConformError, describeError, explaining } from "../util/errors.js";
 import { asArray, asObject, asString, tryParseJson } from "../util/json.js";
 import { readTextFile } from "../util/text-file.js";
-import { cacheHome, hubAddress, hubHeaders, hubToken, offlineVariable } from "./hub-settings.js";
+import { describeRefusal, isDenied } from "./hub-refusal.js";
+import { cacheHome, hubAddress, hubHeaders, offlineVariable } from "./hub-settings.js";
 
 const TIMEOUT_MS = 30_000;
 export const TOKENIZER_CONFIG = "tokenizer_config.json";
@@ -24,19 +25,27 @@ export function templateInConfig(text: string): string {
 }
 
 /** Where publishers put it, the one for tool use first. */
-const FILES: [name: string, read: (text: string) => string][] = [
+export const TEMPLATE_FILES: [name: string, read: (text: string) => string][] = [
   ["additional_chat_templates/tool_use.jinja", String],
   ["chat_template.jinja", String],
   [TOKENIZER_CONFIG, templateInConfig],
   ["chat_template.json", templateInConfig],
 ];
 
-export function fetchFromHub(path: string, token?: string): Promise<readonly [status: number, text: string]> {
+export interface HubAnswer extends Pick<Response, "status" | "headers"> {
+  text: string;
+}
+
+export function fetchFromHub(path: string, token?: string): Promise<HubAnswer> {
   return fetch(`${hubAddress()}/${path}`, {
     headers: hubHeaders(token),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   })
-    .then(async (response) => [response.status, await response.text()] as const)
+    .then(async (response) => ({
+      status: response.status,
+      headers: response.headers,
+      text: await response.text(),
+    }))
     .catch((error) => {
       throw new ConformError(
         `Hugging Face cannot be reached (${describeError(error.cause ?? error)}). Are you offline?`,
@@ -49,26 +58,24 @@ const fetchFile = (model: string, name: string) => fetchFromHub(`${model}/resolv
 /** Undefined where it cannot be had. A run can do without it. */
 export async function hubTokenizerConfig(model: string): Promise<string | undefined> {
   if (offlineVariable()) return undefined;
-  const [status, text] = await fetchFile(model, TOKENIZER_CONFIG).catch(() => []);
-  return status === 200 ? text : undefined;
+  const answer = await fetchFile(model, TOKENIZER_CONFIG).catch(() => undefined);
+  return answer?.status === 200 ? answer.text : undefined;
 }
 
 /** The template as it is published now, whatever the cache holds. */
 export async function downloadTemplate(model: string): Promise<string> {
   const offline = offlineVariable();
   if (offline) throw new ConformError(`${model} is not in the cache, and ${offline} is set`);
-  let refusal: number | undefined;
-  for (const [name, read] of FILES) {
-    const [status, text] = await fetchFile(model, name);
+  let denial: HubAnswer | undefined;
+  for (const [name, read] of TEMPLATE_FILES) {
+    const answer = await fetchFile(model, name);
+    const { status, text } = answer;
     if (status === 200 && read(text)) return read(text);
-    if (status === 401 || status === 403) refusal = status;
-    else if (status !== 200 && status !== 404)
-      throw new ConformError(`Hugging Face answered ${status} for ${model}`);
+    if (isDenied(status)) denial = answer;
+    else if (status !== 200 && status !== 404) throw new ConformError(describeRefusal(model, answer));
   }
-  if (!refusal) throw new TemplateRefused(`${model} has no chat template on Hugging Face`);
-  const login = hubToken() ? "check that your token is still valid" : "set HF_TOKEN, or run hf auth login";
   throw new TemplateRefused(
-    `Hugging Face refused ${model} (${refusal}). If it is gated, accept its licence there and ${login}`,
+    denial ? describeRefusal(model, denial) : `${model} has no chat template on Hugging Face`,
   );
 }
 

@@ -30,9 +30,10 @@ export interface ModelHeader {
 
 const SOURCE_KEYS = ["general.source.repo_url", "general.base_model.0.repo_url", "general.repo_url"];
 
-async function readGguf(location: string, name: string, headers?: Record<string, string>) {
+async function readGguf(location: string, name: string, fetchRange?: typeof fetch) {
   const { gguf } = await import("@huggingface/gguf");
-  return gguf(location, { allowLocalFile: !headers, additionalFetchHeaders: headers }).catch((error) => {
+  return gguf(location, { allowLocalFile: !fetchRange, fetch: fetchRange }).catch((error) => {
+    if (error instanceof ConformError) throw error;
     throw new ConformError(`cannot read ${name} as a GGUF file: ${describeError(error)}`);
   });
 }
@@ -51,9 +52,9 @@ export async function readModelHeader(path: string): Promise<ModelHeader> {
 export async function readRemoteModelHeader(
   url: string,
   name: string,
-  headers: Record<string, string>,
+  fetchRange: typeof fetch,
 ): Promise<ModelHeader> {
-  return toHeader(asObject((await readGguf(url, name, headers)).metadata), name);
+  return toHeader(asObject((await readGguf(url, name, fetchRange)).metadata), name);
 }
 
 function toHeader(values: JsonObject, path: string): ModelHeader {

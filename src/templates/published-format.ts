@@ -1,5 +1,5 @@
 // The format that a model's publisher declares beside its template.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { Warn } from "../core/options.js";
 import type { Registry } from "../formats/registry.js";
@@ -10,7 +10,8 @@ import { hubTokenizerConfig, isModelId, TOKENIZER_CONFIG } from "./hub.js";
 
 async function readTokenizerConfig(source: string): Promise<string | undefined> {
   if (!existsSync(source)) return isModelId(source) ? hubTokenizerConfig(source) : undefined;
-  const file = extname(source).toLowerCase() === ".json" ? source : join(dirname(source), TOKENIZER_CONFIG);
+  const folder = statSync(source).isDirectory() ? source : dirname(source);
+  const file = extname(source).toLowerCase() === ".json" ? source : join(folder, TOKENIZER_CONFIG);
   return existsSync(file) ? readTextFile(file) : undefined;
 }
 

@@ -1,15 +1,15 @@
 // Wherever a user may have a chat template: the project ships none.
 
 import { existsSync, statSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import { detectEngine, identifyEngine } from "../engines/registry.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { isRecordingFile } from "../traffic/recording/reader.js";
 import { ConformError } from "../util/errors.js";
 import { HttpClient, keyHeaders, serverUrl } from "../util/http.js";
 import { readTextFile } from "../util/text-file.js";
-import { readTemplateFile } from "./files.js";
-import { hubTemplate, isModelId, templateInConfig } from "./hub.js";
+import { isServerAddress, readTemplateFile } from "./files.js";
+import { hubTemplate, isModelId, TEMPLATE_FILES, TOKENIZER_CONFIG, templateInConfig } from "./hub.js";
 import { readModelHeader } from "./model-file.js";
 
 async function fromServer(address: string, key?: string): Promise<string | undefined> {
@@ -32,14 +32,24 @@ async function fromRecording(path: string): Promise<string | undefined> {
   return template;
 }
 
-/** Newer models keep the template in a file of its own, beside the config. */
-function fromConfig(path: string): string {
-  const beside = join(dirname(path), "chat_template.jinja");
-  return templateInConfig(readTextFile(path)) || (existsSync(beside) ? readTemplateFile(beside) : "");
+const isModelFolder = (path: string): boolean =>
+  TEMPLATE_FILES.some(([name]) => existsSync(join(path, name)));
+
+/** A template in a file of its own wins over the one in the config, as it does for the model's server. */
+function fromModelFolder(folder: string): string | undefined {
+  for (const [name, readText] of TEMPLATE_FILES) {
+    const template = existsSync(join(folder, name)) && readText(readTemplateFile(join(folder, name)));
+    if (template) return template;
+  }
+  return undefined;
 }
 
-function read(source: string, key?: string): Promise<string | undefined> | string {
+const fromConfig = (path: string): string | undefined =>
+  basename(path) === TOKENIZER_CONFIG ? fromModelFolder(dirname(path)) : templateInConfig(readTextFile(path));
+
+async function read(source: string, key?: string): Promise<string | undefined> {
   if (existsSync(source)) {
+    if (isModelFolder(source)) return fromModelFolder(source);
     if (statSync(source).isDirectory() || isRecordingFile(source)) return fromRecording(source);
     const extension = extname(source).toLowerCase();
     if (extension === ".json") return fromConfig(source);
@@ -47,12 +57,12 @@ function read(source: string, key?: string): Promise<string | undefined> | strin
       ? readModelHeader(source).then(({ template }) => template)
       : readTemplateFile(source);
   }
-  if (/^https?:\/\/|^[\w.-]+:\d+/i.test(source)) return fromServer(source, key);
+  if (isServerAddress(source)) return fromServer(source, key);
   if (isModelId(source) && !/\.(?:gguf|jinja|jsonl)$/i.test(source)) return hubTemplate(source);
   throw new ConformError(`${source} is no file, no server's URL and no Hugging Face model id`);
 }
 
-/** `source` is a template file, a tokenizer_config.json, a GGUF file, a recording, a server's URL or a Hugging Face model id. */
+/** `source` is a template file, a model's folder, a tokenizer_config.json, a GGUF file, a recording, a server's URL or a Hugging Face model id. */
 export async function templateFrom(source: string, key?: string): Promise<string> {
   const template = await read(source, key);
   if (!template) throw new ConformError(`${source} holds no chat template`);

@@ -109,7 +109,7 @@ function listCaveats(
     ...(smallLoss ? [`Even so: ${smallLoss.message}`] : []),
     ...base.variables
       .filter(({ flag = "" }) => dropped.includes(flag))
-      .map(({ name }) => `Unset ${name} too.`),
+      .map(({ name, file }) => (file ? `Take ${name} out of ${file} too.` : `Unset ${name} too.`)),
     ...(isLive(setUp) && hasProxy ? ["Point the agent at the address that this command prints."] : []),
     ...(setUp.server.engine === base.server.engine
       ? []
@@ -127,7 +127,8 @@ export async function writeFix(question: Question, cure: TestedSetUp, context: F
   const server = writeServerCommand(cure, { template, config }, context);
   const proxy = config === undefined ? [] : writeProxyCommand(question, setUp, config, context);
   // The user's own variables are printed too, since the command may be run in another shell.
-  const command = await printCommand(setUp.variables, [...proxy, ...server.words], context.options.redact);
+  const environment = setUp.variables.filter(({ file }) => file === undefined);
+  const command = await printCommand(environment, [...proxy, ...server.words], context.options.redact);
   const caveats = [
     ...listCaveats(question, cure, config !== undefined),
     ...server.caveats,

@@ -55,8 +55,8 @@ export class Binary {
     return this.help.includes("--no-jinja");
   }
 
-  async fetchVersion(): Promise<string> {
-    return fetchOutput([...(await this.#briefCommand()), "--version"]);
+  async fetchVersion(env = process.env): Promise<string> {
+    return fetchOutput([...(await this.#briefCommand()), "--version"], env);
   }
 
   async #briefCommand(): Promise<string[]> {

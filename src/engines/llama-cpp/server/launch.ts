@@ -4,6 +4,7 @@ import { fetchHelp, freePort } from "../../server-process.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
 import { splitCommand } from "../server-command.js";
 import { flagVariables, parsingArgsIn, withoutServerVariables } from "./environment.js";
+import { findReachableHost } from "./hosts.js";
 import { LlamaProcess, LOG_LEVEL_ARGS, TOKEN_LOG_ARGS } from "./process.js";
 
 /** It turns the log into JSON, in which the tokens are not found. */
@@ -71,7 +72,11 @@ export async function launchForCapture(
   const givenPort = Number(llamaFlags.value(command, "--port")) || 0;
   const port = await freePort(givenPort === takenPort ? 0 : givenPort);
   const host = llamaFlags.value(command, "--host") ?? process.env.LLAMA_ARG_HOST ?? "127.0.0.1";
-  const reachable = host === "0.0.0.0" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
+  const reachable = findReachableHost(host);
+  if (reachable === undefined)
+    throw new ConformError(
+      `conform reaches the server over TCP, so give --host an address in place of "${host}"`,
+    );
   const prefix = llamaFlags.value(command, "--api-prefix") ?? process.env.LLAMA_ARG_API_PREFIX ?? "";
   const server = new LlamaProcess(
     [

@@ -6,11 +6,13 @@ import { asSize } from "../../model-list.js";
 import type { ContextLimit, Settings } from "../../set-up.js";
 import { llamaFlags } from "../flags.js";
 import type { Binary } from "../puppet/binary.js";
+import type { LlamaClient } from "../server/client.js";
 import { startBlankServer } from "./blank-server.js";
 import { findOption, readOptions, spellSetting } from "./options.js";
 
 /** The flags that may bear on the size. Any other may need the real model, or make the server write files and start programs. */
 const SIZING_FLAG = /^--(?:ctx-size$|parallel$|(?:no-)?kv-unified|rope-|yarn-|fit$|fit-ctx$|override-kv$)/;
+const STRETCHING_FLAG = /^--(?:rope-|yarn-|override-kv$)/;
 /** How the server begins its complaint about a setting. */
 const REFUSED_SETTING = /error while handling|invalid argument/;
 /** Stands in where the model's own limit is not known, or must not show. */
@@ -23,6 +25,9 @@ function overrideOnBlank(overrides: string): string[] {
   const [, value] = /(?:^|,)[\w-]+\.context_length=([^,]*)/.exec(overrides) ?? [];
   return value === undefined ? [] : ["--override-kv", `llama.context_length=${value}`];
 }
+
+export const readContextSize = async (client: LlamaClient): Promise<number | undefined> =>
+  asSize(asObject((await client.props())?.default_generation_settings).n_ctx);
 
 export class ContextProbe {
   readonly #sizes = new Map<string, Promise<number | undefined>>();
@@ -48,6 +53,12 @@ export class ContextProbe {
     const size = await this.#ask(args, trained);
     if (size === undefined) return {};
     if (trained === undefined) return { size, doubt: { reason: UNKNOWN_MODEL } };
+    // An older build does not hold a request to what the model was trained for.
+    if (size > trained && !args.some((word) => STRETCHING_FLAG.test(word)))
+      return {
+        size,
+        doubt: { least: trained, reason: `the model was trained for only ${trained.toLocaleString("en")}` },
+      };
     if (isGiven || !this.#fitsToMemory(args)) return { size };
     const floor = llamaFlags.value(args, "--fit-ctx");
     const least = floor === undefined ? undefined : await this.#ask([...args, "--ctx-size", floor], trained);
@@ -84,7 +95,7 @@ export class ContextProbe {
       throw error;
     });
     try {
-      return asSize(asObject((await server?.client.props())?.default_generation_settings).n_ctx);
+      return server && (await readContextSize(server.client));
     } finally {
       await server?.stop();
     }

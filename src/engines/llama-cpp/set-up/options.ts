@@ -5,7 +5,6 @@ export interface Option {
   flag: string;
   /** Those of its flags, without their dashes, and that of its variable. */
   names: string[];
-  variable?: string;
   takesValue: boolean;
   /** For a switch, the flag that says the contrary. */
   opposite?: string;
@@ -28,9 +27,7 @@ function toOptions(entry: string): Option[] {
   return sides.flatMap((side, at) => {
     const flag = longNames[at];
     const names = [...side.map(withoutDashes), ...(variable && at === 0 ? [variable] : [])];
-    return flag
-      ? { flag, names, variable, takesValue: value !== undefined, opposite: longNames[1 - at] }
-      : [];
+    return flag ? { flag, names, takesValue: value !== undefined, opposite: longNames[1 - at] } : [];
   });
 }
 
@@ -40,13 +37,11 @@ export const readOptions = (help: string): Option[] => help.split(/^(?=-)/m).fla
 export const findOption = (options: readonly Option[], name: string): Option | undefined =>
   options.find(({ names }) => names.includes(withoutDashes(name)));
 
-export const isSwitchedOn = (value: string): boolean => TRUE_VALUES.includes(value);
-
 /** A variable or a line of a configuration file, as a command line would have it. */
 export function spellSetting(options: readonly Option[], name: string, value: string): string[] {
   const option = findOption(options, name);
   if (!option) return [];
   if (option.takesValue) return [option.flag, value];
-  const flag = isSwitchedOn(value) ? option.flag : option.opposite;
+  const flag = TRUE_VALUES.includes(value) ? option.flag : option.opposite;
   return flag ? [flag] : [];
 }

@@ -2,15 +2,17 @@
 import { existsSync } from "node:fs";
 import type { JsonObject } from "../../../util/json.js";
 import { shellQuoted, wordsOfCommand } from "../../../util/text.js";
+import { splitVariables } from "../../command-variables.js";
 import { type GivenSettings, type NamedProgram, Program, type ProgramSupport } from "../../program.js";
 import type { Access, CommandPlan, ContextLimit, Settings, SetUpNeed, WrittenCommand } from "../../set-up.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
 import { Binary } from "../puppet/binary.js";
 import { type BuildFacts, readBuildFacts } from "../server/build-facts.js";
+import { isSocket, listHosts } from "../server/hosts.js";
 import { splitCommand } from "../server-command.js";
 import { lacksJinjaFlag, listChanges } from "./changes.js";
 import { ContextProbe } from "./context.js";
-import { isJinja, readSettings, withVariables } from "./settings.js";
+import { isJinja, readSettings, VARIABLE_PREFIX, withVariables } from "./settings.js";
 import { Tokenizer } from "./tokenizer.js";
 
 const UNKNOWN_MODEL = "MODEL.gguf";
@@ -51,7 +53,7 @@ class LlamaServerProgram extends Program {
   }
 
   override readSettings(given: GivenSettings) {
-    return readSettings(given, this.options);
+    return readSettings(given, this, this.variables);
   }
 
   override listArgs(settings: Settings): string[] {
@@ -109,7 +111,9 @@ class LlamaServerProgram extends Program {
       isGuarded: speaksTls || asksForKey,
     };
     if (speaksTls) return { ...access, proxyObstacle: "speaks TLS" };
-    return host?.endsWith(".sock") ? { ...access, proxyObstacle: "listens on a Unix socket" } : access;
+    const hosts = listHosts(host ?? "");
+    if (hosts.some(isSocket)) return { ...access, proxyObstacle: "listens on a Unix socket" };
+    return hosts.length > 1 ? { ...access, proxyObstacle: "listens on several addresses" } : access;
   }
 
   override isBuild(build: string): boolean {
@@ -145,9 +149,11 @@ export const llamaServerSupport: ProgramSupport = {
   /** A wrapper may have any name. Its help shows whether it starts llama-server. */
   splitCommand(words) {
     const { program, args } = splitCommand(words);
-    const [only] = program;
+    // Its variables become settings, which a fix can change.
+    const { rest } = splitVariables(program, VARIABLE_PREFIX);
+    const [only] = rest;
     if (only === undefined) return undefined;
-    return { location: program.length > 1 ? program.map(shellQuoted).join(" ") : only, front: program, args };
+    return { location: rest.length > 1 ? rest.map(shellQuoted).join(" ") : only, front: program, args };
   },
   async open(named) {
     const binary = new Binary(named.location, 0);

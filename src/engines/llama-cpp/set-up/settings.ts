@@ -1,13 +1,23 @@
 // Reads how a user's llama-server is set up: its flags and variables, its model's header and its template.
+
+import { serverKey } from "../../../core/options.js";
 import type { TargetOptions } from "../../../replay/targets/options.js";
-import { readTemplateFile } from "../../../templates/files.js";
+import { isServerAddress, readTemplateFile } from "../../../templates/files.js";
 import { readHubModelHeader } from "../../../templates/hub-model.js";
 import { type ModelHeader, readModelHeader } from "../../../templates/model-file.js";
 import { ConformError } from "../../../util/errors.js";
+import { keyHeaders, serverUrl } from "../../../util/http.js";
+import { splitVariables } from "../../command-variables.js";
 import type { GivenSettings } from "../../program.js";
 import type { Settings, UserSettings } from "../../set-up.js";
 import { isParsingFlag, llamaFlags } from "../flags.js";
-import { flagVariables, parsingArgsIn } from "../server/environment.js";
+import type { Binary } from "../puppet/binary.js";
+import { LlamaClient } from "../server/client.js";
+import { flagVariables, parsingArgsIn, withoutServerVariables } from "../server/environment.js";
+import { readConfigFiles } from "./config-file.js";
+import { readContextSize } from "./context.js";
+
+export const VARIABLE_PREFIX = "LLAMA_";
 
 /** Besides the parsing flags, these are taken into account. Any other flag needs the real model. */
 const UNDERSTOOD_VALUES = [
@@ -15,7 +25,16 @@ const UNDERSTOOD_VALUES = [
   ...["--ctx-size", "--parallel", "--alias", "--host", "--port", "--api-prefix"],
   ...["--api-key", "--api-key-file", "--ssl-cert-file", "--ssl-key-file"],
 ];
-const UNDERSTOOD = [...UNDERSTOOD_VALUES, "--kv-unified"];
+const UNDERSTOOD = [
+  ...UNDERSTOOD_VALUES,
+  "--kv-unified",
+  "--no-kv-unified",
+  "-no-kvu",
+  "--fit",
+  "-fit",
+  "--fit-ctx",
+  "-fitc",
+];
 
 const UNREADABLE_MODELS = {
   "--model-url": "a model at a URL",
@@ -78,11 +97,28 @@ async function readTemplate(
   return model?.template;
 }
 
+/** A server whose template is used is taken for the user's own, so its context counts too. */
+async function findContextAt(source: string | undefined): Promise<number | undefined> {
+  if (source === undefined || !isServerAddress(source)) return undefined;
+  return readContextSize(new LlamaClient(serverUrl(source), { headers: keyHeaders(serverKey()) }));
+}
+
+/** The rest of a running server's environment is not handed to the programs that we start. */
+const ownVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith(VARIABLE_PREFIX)));
+
 export async function readSettings(
   { front, args: typed, templateFrom }: GivenSettings,
-  options: TargetOptions,
+  { options, binary }: { options: TargetOptions; binary: Binary },
+  env: NodeJS.ProcessEnv,
 ): Promise<UserSettings> {
-  const variables = front ? await flagVariables(front) : [];
+  const { assigned, rest } = splitVariables(front ?? [], VARIABLE_PREFIX);
+  const variables = [
+    ...(await readConfigFiles(binary, env)),
+    ...(front
+      ? await flagVariables(rest, { ...withoutServerVariables(), ...ownVariables(env), ...assigned })
+      : []),
+  ];
   const args = withVariables({ args: typed, variables });
   const model = await readModel(args, options);
   const readGiven = () => (options.template === undefined ? undefined : templateFrom(options.template));
@@ -94,6 +130,7 @@ export async function readSettings(
     template: await readTemplate(args, readGiven, model),
     templateSource:
       llamaFlags.value(args, "--chat-template-file") ?? options.template ?? llamaFlags.value(args, "--model"),
+    recordedContext: await findContextAt(options.template),
     isFromHub: llamaFlags.has(args, "--hf-repo"),
     uncheckedFlags: listUncheckedFlags(typed),
   };

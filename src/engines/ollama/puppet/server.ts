@@ -65,11 +65,16 @@ export class PuppetHost {
     return this.serverProcess.alive;
   }
 
-  static async start(binary: string, timeoutMs: number): Promise<PuppetHost> {
+  /** `variables` are those of the user's that it is to have all the same. */
+  static async start(
+    binary: string,
+    timeoutMs: number,
+    variables: NodeJS.ProcessEnv = {},
+  ): Promise<PuppetHost> {
     const port = await freePort();
     const home = makeTemporaryFolder("conform-ollama-");
     const host = new PuppetHost(
-      new OllamaProcess([binary, "serve"], port, isolatedEnv(home)),
+      new OllamaProcess([binary, "serve"], port, { ...isolatedEnv(home), ...variables }),
       home,
       timeoutMs,
     );

@@ -3,6 +3,7 @@ import { templatesFolder } from "../../../replay/targets/options.js";
 import { TemplateLibrary } from "../../../templates/library.js";
 import { ConformError } from "../../../util/errors.js";
 import { asObject, type JsonObject } from "../../../util/json.js";
+import { splitVariables } from "../../command-variables.js";
 import { type GivenSettings, Program, type ProgramSupport, withoutWrapper } from "../../program.js";
 import type {
   Access,
@@ -14,32 +15,52 @@ import type {
 } from "../../set-up.js";
 import { isServeCommand } from "../command.js";
 import { findOwnModel, withHeader } from "../puppet/own-model.js";
+import { readListeningAddress } from "./address.js";
+import { askForContext, Tokenizer } from "./blank-host.js";
 
 const CONTEXT = "OLLAMA_CONTEXT_LENGTH";
-const DEFAULT_PORT = "11434";
+const ADDRESS = "OLLAMA_HOST";
+const VARIABLE_PREFIX = "OLLAMA_";
+/** These decide how much memory of GPUs Ollama finds, and with that its default context. */
+const GPU_VARIABLE = /_VISIBLE_DEVICES$|^HSA_|^OLLAMA_(?:GPU_OVERHEAD|VULKAN|LLM_LIBRARY)$/;
+/** Stands in where the model's own limit is not known. */
+const NO_LIMIT = 2 ** 18;
 
-const SMALL_DEFAULT_CONTEXT = `Ollama's context was not checked, since neither ${CONTEXT} nor the model's num_ctx is set here. Its default can be as small as 4096 tokens, and it then cuts an agent's prompt in silence. Start it with ${CONTEXT}=65536.`;
+const UNKNOWN_DEFAULT = "Ollama's default can be as small as 4,096, and it cuts a longer prompt in silence";
+const UNKNOWN_MODEL = "the model may set a smaller num_ctx, or have been trained for less";
 const BUILT_IN_PARSER =
   "Ollama was run with its built-in parser for the format. To check your own model's, add --model NAME.";
 const STOP_FIRST = "Stop the Ollama that is running first, or put these settings into its service.";
 const ONLY_CHAT_ROUTES =
   "A model without a built-in parser shows the raw output, which a repair needs, only on the chat routes.";
 
+const findValue = ({ variables }: Settings, wanted: string): string | undefined =>
+  variables.find(({ name }) => name === wanted)?.value;
+
 class OllamaProgram extends Program {
   override readonly howToNameModel =
     "--model NAME, as ollama list spells it. If its format is not known, add --template";
+  readonly #sizes = new Map<string, Promise<number | undefined>>();
+  readonly #counts = new Map<string, Promise<number | undefined>>();
+  readonly #tokenizer = new Tokenizer(this.location);
+
+  /** The app sets the context itself, and the variables of another user's process cannot be read. */
+  get #hasHiddenSettings(): boolean {
+    const { running } = this;
+    return running !== undefined && (running.place?.kind === "app" || !running.process?.variables);
+  }
 
   override async readSettings(given: GivenSettings): Promise<UserSettings> {
     if (given.args.length > 0) throw new ConformError("Ollama takes no flags after --");
     const own = await super.readSettings(given);
     const stored = await this.#readModel(own.template, given);
-    const context = process.env[CONTEXT];
-    const lacksContext = given.checksAgents && !context && !stored?.fixedContext;
+    const { assigned } = splitVariables(given.front ?? [], VARIABLE_PREFIX);
+    const { [CONTEXT]: context, [ADDRESS]: address } = this.variables;
+    const set = { [CONTEXT]: this.#hasHiddenSettings ? undefined : context, [ADDRESS]: address, ...assigned };
     return {
       ...own,
       ...stored,
-      variables: context ? [{ name: CONTEXT, value: context }] : [],
-      notes: lacksContext ? [SMALL_DEFAULT_CONTEXT] : [],
+      variables: Object.entries(set).flatMap(([name, value]) => (value ? { name, value } : [])),
     };
   }
 
@@ -60,22 +81,54 @@ class OllamaProgram extends Program {
   }
 
   override async findContext(
-    { fixedContext, variables, recordedContext }: Settings,
+    settings: Settings,
     request: JsonObject,
+    runningSize?: number,
   ): Promise<ContextLimit> {
+    const trained = this.findTrainedContext(settings);
+    const capped = (size: number): number => Math.min(size, trained ?? size);
     // A client of Ollama's own API can ask for a size, which wins over all settings.
     const asked = Number(asObject(request.options).num_ctx);
-    if (asked) return { size: asked, advice: "Raise num_ctx in the client." };
-    if (fixedContext) return { size: fixedContext, advice: "Raise num_ctx in the model's Modelfile." };
-    return { size: Number(variables.find(({ name }) => name === CONTEXT)?.value) || recordedContext };
+    if (asked) return { size: capped(asked), advice: "Raise num_ctx in the client." };
+    const { fixedContext, recordedContext, front } = settings;
+    if (fixedContext)
+      return { size: capped(fixedContext), advice: "Raise num_ctx in the model's Modelfile." };
+    if (runningSize !== undefined) return { size: runningSize };
+    const given = findValue(settings, CONTEXT);
+    if (given === undefined && recordedContext !== undefined) return { size: recordedContext };
+    if (given === undefined && (!front || this.#hasHiddenSettings))
+      return { size: trained, doubt: { reason: UNKNOWN_DEFAULT } };
+    const size = await this.#askForContext(given, trained);
+    return trained === undefined ? { size, doubt: { reason: UNKNOWN_MODEL } } : { size };
+  }
+
+  #askForContext(given: string | undefined, trained = NO_LIMIT): Promise<number | undefined> {
+    const gpus = Object.entries(this.variables).filter(([name]) => GPU_VARIABLE.test(name));
+    const variables = { ...Object.fromEntries(gpus), [CONTEXT]: given };
+    const key = `${given} ${trained}`;
+    const size = this.#sizes.get(key) ?? askForContext(this.location, trained, variables);
+    this.#sizes.set(key, size);
+    return size;
   }
 
   override async giveContext(size: number) {
     return { variables: { [CONTEXT]: String(size) } };
   }
 
-  override readAccess(): Access {
-    return { port: DEFAULT_PORT };
+  override async countTokens(text: string, { model }: Settings): Promise<number | undefined> {
+    if (!model?.tokenizer) return undefined;
+    const count = this.#counts.get(text) ?? this.#tokenizer.count(text, model.tokenizer);
+    this.#counts.set(text, count);
+    return count;
+  }
+
+  override close(): Promise<void> {
+    return this.#tokenizer.close();
+  }
+
+  override readAccess(settings: Settings): Access {
+    const address = findValue(settings, ADDRESS);
+    return readListeningAddress(address ?? this.running?.server.url.origin ?? "");
   }
 
   override listPresumptions(): string[] {
@@ -88,6 +141,10 @@ class OllamaProgram extends Program {
 }
 
 export const ollamaSupport: ProgramSupport = {
-  splitCommand: (words) => (isServeCommand(words) ? withoutWrapper(words, words.length - 2) : undefined),
+  splitCommand(words) {
+    const { rest } = splitVariables(words, VARIABLE_PREFIX);
+    const command = isServeCommand(words) ? withoutWrapper(rest, rest.length - 2) : undefined;
+    return command && { ...command, front: [...words] };
+  },
   open: (named) => new OllamaProgram(named),
 };

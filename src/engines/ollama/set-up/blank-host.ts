@@ -1,0 +1,79 @@
+// The user's Ollama with models that have no weights, which can be asked what the real one would be given.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { blankModel } from "../../../puppet/blank-model.js";
+import { digestOf } from "../../../util/digest.js";
+import { explaining } from "../../../util/errors.js";
+import { jsonBody } from "../../../util/http.js";
+import type { JsonObject } from "../../../util/json.js";
+import { asSize, fetchObjects } from "../../model-list.js";
+import { PuppetHost } from "../puppet/server.js";
+
+const TIMEOUT_MS = 60_000;
+const NAME = "blank";
+/** Ollama cuts a longer prompt, so no count reaches this. */
+const COUNTING_CONTEXT = 65_536;
+
+async function startWith(binary: string, gguf: Buffer, variables?: NodeJS.ProcessEnv): Promise<PuppetHost> {
+  const host = await PuppetHost.start(binary, TIMEOUT_MS, variables);
+  try {
+    const hash = digestOf(gguf);
+    const blob = join(host.home, ".ollama", "models", "blobs", `sha256-${hash}`);
+    explaining(`cannot write ${blob}`, () => {
+      mkdirSync(dirname(blob), { recursive: true });
+      writeFileSync(blob, gguf);
+    });
+    const files = { "blank.gguf": `sha256:${hash}` };
+    const parameters = { num_thread: 1, num_gpu: 0 };
+    await host.client.post("/api/create", { model: NAME, files, parameters, stream: false });
+    return host;
+  } catch (error) {
+    await host.stop();
+    throw error;
+  }
+}
+
+/** The context with which Ollama loads a model that sets none. Its default depends on the memory of the machine's GPUs. */
+export async function askForContext(
+  binary: string,
+  trained: number,
+  variables: NodeJS.ProcessEnv,
+): Promise<number | undefined> {
+  const host = await startWith(binary, blankModel(trained), variables);
+  try {
+    await host.client.post("/api/generate", { model: NAME, stream: false });
+    const [loaded] = await fetchObjects(host.client, "/api/ps", "models");
+    return asSize(loaded?.context_length);
+  } finally {
+    await host.stop();
+  }
+}
+
+/** Ollama has no route to tokenize with, but it counts the prompt of a request. */
+export class Tokenizer {
+  #host: Promise<PuppetHost> | undefined;
+  #isClosed = false;
+
+  constructor(readonly binary: string) {}
+
+  async count(prompt: string, vocabulary: JsonObject): Promise<number | undefined> {
+    if (this.#isClosed) return undefined;
+    this.#host ??= startWith(this.binary, blankModel(COUNTING_CONTEXT, vocabulary));
+    const { client } = await this.#host;
+    const options = { num_ctx: COUNTING_CONTEXT, num_predict: 1 };
+    const reply = await client.post("/api/generate", {
+      model: NAME,
+      prompt,
+      raw: true,
+      stream: false,
+      options,
+    });
+    const count = asSize(jsonBody(reply)?.prompt_eval_count);
+    return count !== undefined && count < COUNTING_CONTEXT - 1 ? count : undefined;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await (await this.#host)?.stop();
+  }
+}
