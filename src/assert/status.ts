@@ -45,7 +45,10 @@ const endedBeforeAnyText = ({ reply }: Attempt): boolean =>
   reply?.finishReason === "length" && reply.calls.length === 0 && !(reply.content + reply.reasoning).trim();
 
 /** Why a model's replies show nothing about the server, if they do not. */
-function lackOfAnswer({ author, attempts }: Observed, rate: Rate | undefined): string | undefined {
+function lackOfAnswer(
+  { author, attempts, requestOnly }: Observed,
+  rate: Rate | undefined,
+): string | undefined {
   if (attempts.every(({ aborted }) => aborted)) {
     const cause = attempts[0]?.abortCause;
     return cause
@@ -54,7 +57,7 @@ function lackOfAnswer({ author, attempts }: Observed, rate: Rate | undefined): s
   }
   if (rate?.passed === 0 && attempts.every(holdsNoAnswer))
     return "Every reply was empty, or was cut by a token limit before its answer. Check the server's limit and context size.";
-  if (!rate && author === "model" && attempts.every(endedBeforeAnyText))
+  if (!rate && !requestOnly && author === "model" && attempts.every(endedBeforeAnyText))
     return "A token limit ended the reply before it held anything.";
   return undefined;
 }

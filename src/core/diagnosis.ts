@@ -57,6 +57,17 @@ export interface FindingDetail {
   template_line?: { number: number; text: string };
 }
 
+/** A change that a server needs, and that cannot be tried with only its address. */
+export interface UntriedChange {
+  need: "raise-context" | "replace-model" | "replace-template" | "enable-tools";
+  /** For `raise-context`: the tokens to give each request. */
+  context_size?: number;
+  /** The change, in a sentence or two. */
+  step: string;
+  /** Checks the server again, once it has been changed. */
+  check_command: string;
+}
+
 export interface Check {
   /** An agent's name, or the id of a case or an exchange. */
   subject: string;
@@ -81,6 +92,8 @@ export interface Check {
   tried: string[];
   /** Where it is broken: what the findings suggest. None of it has been seen to help. */
   advice?: string[];
+  /** Where it is broken on a live server: the changes that only the server's owner can make. `advice` has them in words. */
+  untried?: UntriedChange[];
   /** Where it is broken: the commands that shrink the failure, and make a bundle for the server's maintainers. */
   report_commands?: string[];
   /** Other exchanges that have the same faults. */

@@ -132,6 +132,17 @@ export interface FormatRefusal {
   respelling?: Respelling;
 }
 
+/** A part of a request whose words do not change the server's count of the prompt's tokens. */
+export interface LostPart {
+  kind: "instructions" | "argument" | "result" | "reasoning" | "tools" | "tool" | "parameter" | "description";
+  /** Its place in the request, in the shape of the chat API. */
+  path: string;
+  /** That of its role, its tool, or its parameter as `tool.parameter`. */
+  name: string;
+  /** That of its call. */
+  id?: string;
+}
+
 export interface Observed {
   /** Who wrote the raw output: the case's `output`, or a model. */
   author: "script" | "model";
@@ -152,8 +163,12 @@ export interface Observed {
   template?: string;
   /** For a derived format: whether the template writes the output in just that way, where the target has tried that. */
   isTemplatesOwn?: boolean;
-  /** The subject has no output, and was given a plain answer. Only its request and its prompt can be judged. */
+  /** The subject was given a plain answer, or a model was stopped at once. Only its request and its prompt can be judged. */
   requestOnly?: boolean;
+  /** What an audit by counting found, where the prompt itself is not known. */
+  lostParts?: LostPart[];
+  /** What could not be checked and must hold, as a clause that can follow "if". */
+  presumes?: string;
   /** Why some of the attempts could not be run. */
   unfinished?: string;
   refusal?: Refusal;

@@ -24,6 +24,7 @@ import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
 import { refuseStrayPort } from "./doctor/listen/options.js";
 import { DiagnosisMasker } from "./doctor/masking.js";
 import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
+import { askFromOutside } from "./doctor/outside.js";
 import { publishedTemplate } from "./doctor/published-template.js";
 import type { Question } from "./doctor/question.js";
 import { readRecordedTraffic } from "./doctor/recorded-failures.js";
@@ -92,7 +93,9 @@ async function diagnose(
     const chosen = named ?? (installed.length > 0 ? installed : undefined);
     const agents = chosen ?? listDefaultAgents(user);
     const questions = [
-      ...(await listAgentQuestions(agents, user, options, templateRequests)),
+      ...(await listAgentQuestions(agents, user, options, templateRequests)).map((question) =>
+        askFromOutside(question, servers),
+      ),
       ...(await listCaseQuestions(inputs.cases, user, options, templateRequests)),
       ...failures.map((failure) => askAboutFailure(failure, user, templateRequests)),
     ];

@@ -32,13 +32,20 @@ function fixLines({ steps, caveats, command }: Fix, lead: string): string[] {
 
 const untriedLine = (advice: string): string => `Not tried: ${printable(advice)}`;
 
-function brokenLines({ tried, partial_fix, advice = [], report_commands = [], note }: Check): string[] {
+function brokenLines({
+  tried,
+  partial_fix,
+  advice = [],
+  report_commands = [],
+  note,
+  untried,
+}: Check): string[] {
   const effort =
     tried.length > 0
       ? `Nothing cured it. ${plural(tried.length, "change")} did not help.`
       : "No change is known that could cure it.";
   return [
-    ...(note ? [] : [effort]),
+    ...(note ? [] : [untried ? "Its cure cannot be tried with only an address." : effort]),
     ...advice.map(untriedLine),
     ...(partial_fix ? fixLines(partial_fix, "For its other faults:") : []),
     ...(report_commands.length > 0 ? ["To report it, make the smallest case and a bundle:"] : []),

@@ -24,6 +24,10 @@ import { adapterForRefusal, repairIfCertain } from "./proxy-advice.js";
 import { REQUEST_FAULTS } from "./requests.js";
 import { type Blame, error as errorVerdict } from "./verdict.js";
 
+const SHOWN_OF_OUTPUT = 160;
+const SHOWN_OF_START = 500;
+const SHOWN_OF_END = 300;
+
 type ErrorParams = { status?: number; kind: string; statement?: string; text: string };
 
 /** Builds answer the same fault with different statuses, so the status does not identify it. */
@@ -138,6 +142,13 @@ function blame(context: RuleContext, error: ServerError): Blame | undefined {
   }
 }
 
+/** A server gives its advice last, so a long error loses its middle. One that ends in the model's output loses its end. */
+function shortenError(text: string, { kind }: ServerError): string {
+  if (kind === "output-parse" || kind === "stream-diff") return clip(text, SHOWN_OF_OUTPUT);
+  if (text.length <= SHOWN_OF_START + SHOWN_OF_END) return text;
+  return clip(text, SHOWN_OF_START) + text.slice(-SHOWN_OF_END).replace(/^\S{0,40}\s/, " ");
+}
+
 function failed(
   fault: (params: ErrorParams) => Fault,
   failure: Failure,
@@ -145,7 +156,7 @@ function failed(
   blamed: Blame,
 ): Verdict {
   const { kind, statement, gist, gistOffset } = error;
-  const text = clip(gist.trim().replace(/\s+/g, " "), 160);
+  const text = shortenError(gist.trim().replace(/\s+/g, " "), error);
   const params = { status: failure.status, kind, statement, text };
   return errorVerdict(fault(params), blamed, quote("error", failure.message, gistOffset));
 }

@@ -9,6 +9,7 @@ import { declaredTools, type Tool } from "../../core/request.js";
 import { asArray, asObject, stringifyJson } from "../../util/json.js";
 import { alphanumeric } from "../../util/text.js";
 import { conversionLosses, convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
+import { BY_COUNTING, listCountedLosses } from "../audit/counted.js";
 import { missingDefinitions } from "../audit/definitions.js";
 import type { Gap } from "../audit/gap.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
@@ -164,7 +165,7 @@ export const promptMismatch: Rule = {
   check(context) {
     const { attempt, history, subject, format } = context;
     const { prompt } = attempt;
-    if (prompt === undefined) return [];
+    if (prompt === undefined) return listCountedLosses(context);
     const normalizedPrompt = alphanumeric(prompt);
     const tools = toolsForTemplate(context);
     const gaps = [
@@ -228,6 +229,8 @@ export const reasoningDropped: Rule = {
   warningIsWorthCuring: true,
   check(context) {
     const { history, attempt, previous, format, observed } = context;
+    const uncounted = observed.lostParts?.find(({ kind }) => kind === "reasoning");
+    if (uncounted) return [warning(error(NOT_RENDERED, ["unknown", BY_COUNTING]))];
     const templateReadsIt = observed.template?.includes("reasoning_content");
     if (!format?.needsReasoning && !templateReadsIt) return [];
     const loop = history

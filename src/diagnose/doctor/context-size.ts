@@ -27,13 +27,15 @@ function readPrompt({ detail, attempts }: Result): string | undefined {
   return detail.prompt ?? stringifyJson([detail.request.messages, detail.request.tools]);
 }
 
+export const estimateTokens = (prompt: string): TokenRange => ({
+  least: Math.floor(prompt.length / CHARACTERS_IN_A_TOKEN.most),
+  most: Math.ceil(prompt.length / CHARACTERS_IN_A_TOKEN.least),
+});
+
 async function countPrompt(prompt: string, setUp: SetUp): Promise<TokenRange> {
   const counted = await setUp.server.countTokens(prompt, setUp);
   if (counted !== undefined) return { least: Math.floor(counted * LEAST_SHARE_OF_PROFILE), most: counted };
-  return {
-    least: Math.floor(prompt.length / CHARACTERS_IN_A_TOKEN.most),
-    most: Math.ceil(prompt.length / CHARACTERS_IN_A_TOKEN.least),
-  };
+  return estimateTokens(prompt);
 }
 
 /** What the running server reports holds until a change sets another size. */
@@ -89,10 +91,14 @@ export function findCondition(verdicts: readonly RoomVerdict[]): string | undefi
 }
 
 /** Room for the prompt to double, as far as the model was trained for it. */
-export async function* raiseContext({ params }: Finding, setUp: SetUp): AsyncGenerator<SetUpChange> {
+export function chooseContextSize({ params }: Finding, trained = Infinity): number {
   const doubled = 2 ** Math.ceil(Math.log2(2 * Number(params?.promptTokens)));
-  const trained = setUp.server.findTrainedContext(setUp) ?? Infinity;
-  const size = Math.min(Math.max(doubled, SMALLEST_ROOMY_CONTEXT), trained);
+  return Math.min(Math.max(doubled, SMALLEST_ROOMY_CONTEXT), trained);
+}
+
+export async function* raiseContext(finding: Finding, setUp: SetUp): AsyncGenerator<SetUpChange> {
+  const { params } = finding;
+  const size = chooseContextSize(finding, setUp.server.findTrainedContext(setUp));
   const settings = size > Number(params?.contextSize) && (await setUp.server.giveContext(size, setUp));
   const step = `Give each request a context of ${size} tokens.`;
   const caveat = "The size of the context was only checked by counting, and a larger one takes more memory.";

@@ -86,7 +86,9 @@ function writeProxyCommand(
     "conform",
     "record",
     ...flags({ config, formats: options.formats, host, port: takesPort ? port : undefined }),
-    ...(setUp.repair && server.engine.rawOutputRequest ? ["--ask-raw"] : []),
+    ...(setUp.repair && (server.running?.server.engine ?? server.engine).rawOutputRequest
+      ? ["--ask-raw"]
+      : []),
     ...(isLive(setUp) ? ["--upstream", server.location] : ["--"]),
   ];
 }

@@ -51,6 +51,11 @@ export class DiagnosisMasker {
         note: note && this.maskText(note),
         tried: maskAll(tried),
         advice: advice && maskAll(advice),
+        untried: check.untried?.map((change) => ({
+          ...change,
+          step: this.maskText(change.step),
+          check_command: this.mask(change.check_command),
+        })),
         similar: similar && maskAll(similar),
       },
       (fix) => ({

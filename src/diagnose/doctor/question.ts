@@ -4,6 +4,7 @@ import type { Reply } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import type { Finding } from "../../core/result.js";
 import type { JsonObject } from "../../util/json.js";
+import type { OutsideTrial } from "./outside/trial.js";
 import type { SetUp } from "./set-up.js";
 
 export interface TestRequest {
@@ -20,6 +21,10 @@ export interface TestRequest {
   neededTokens?: number;
   /** A real model wrote its output, and the recorded server read that well. */
   hasPassed?: boolean;
+  /** It is one of an agent's short requests to a live server, each of which is tried in a way of its own. */
+  outside?: OutsideTrial;
+  /** What it leaves out and must hold, as a clause that can follow "if". */
+  presumes?: string;
   /** The rules whose warnings count as faults here, since a cure is sought for them. */
   strictRules?: string[];
 }

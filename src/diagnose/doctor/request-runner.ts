@@ -1,5 +1,6 @@
 // Runs a test request through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
 import { createHash } from "node:crypto";
+import pLimit from "p-limit";
 import { requestIn } from "../../apis/dialects.js";
 import type { Levels } from "../../assert/findings.js";
 import { Judge, unjudged } from "../../assert/judge.js";
@@ -16,9 +17,13 @@ import { judgeObservation } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
 import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
+import { toRoomResult } from "./outside/trial.js";
 import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
 import { isLive, type SetUp } from "./set-up.js";
+
+/** Of a live server's allowance, the search for the part that it refuses gets no more than this. */
+const HALVING_TOKENS = 8000;
 
 export interface TestedRequest {
   test: TestRequest;
@@ -29,6 +34,8 @@ export interface TestedRequest {
   serverArgs?: readonly string[];
   /** What the adapters did to the request. */
   adapted: Change[];
+  /** What could not be checked of it and must hold, each as a clause that can follow "if". */
+  presumptions?: string[];
 }
 
 interface Adapted {
@@ -61,8 +68,16 @@ function adapt(test: TestRequest, setUp: SetUp): Adapted {
   return { subject: { ...subject, ...requestIn(subject.api, request) }, changes };
 }
 
+/** The proxy gets the raw output of a live server only from an engine that it can ask for it. */
+function asProxySees(attempt: Attempt, setUp: SetUp): Attempt {
+  const isAsked = setUp.server.running?.server.engine.rawOutputRequest !== undefined;
+  return !isLive(setUp) || isAsked ? attempt : { ...attempt, raw: undefined };
+}
+
 export class RequestRunner {
   readonly #observations = new WeakMap<Target, Map<string, Promise<Observation>>>();
+  /** A live server gets one request at a time, and those of one agent together, which its cache makes cheaper. */
+  readonly #asGuest = pLimit(1);
   readonly #serverArgs = new Map<Program, Set<string>>();
 
   constructor(
@@ -72,6 +87,8 @@ export class RequestRunner {
   ) {}
 
   async runAll(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
+    if (requests.every(({ outside }) => outside))
+      return this.#asGuest(() => this.#runInOrder(setUp, requests));
     const target = await this.servers.targetFor(setUp);
     await target.open?.(requests.map((test) => adapt(test, setUp).subject));
     return Promise.all(requests.map((test) => this.run(setUp, test)));
@@ -83,7 +100,29 @@ export class RequestRunner {
   }
 
   /** With `findsCause`, a refused request is halved until the part at fault is known. */
-  async run(setUp: SetUp, test: TestRequest, findsCause = false): Promise<TestedRequest> {
+  run(setUp: SetUp, test: TestRequest, findsCause = false): Promise<TestedRequest> {
+    const run = () => this.#run(setUp, test, { findsCause });
+    return test.outside ? this.#asGuest(run) : run();
+  }
+
+  async #runInOrder(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
+    const tested: TestedRequest[] = [];
+    for (const test of requests) {
+      const needsRemedies = tested.some(({ result }) => result.status !== "pass");
+      tested.push(await this.#run(setUp, test, { needsRemedies }));
+    }
+    return tested;
+  }
+
+  async #run(
+    setUp: SetUp,
+    test: TestRequest,
+    { findsCause = false, needsRemedies = false },
+  ): Promise<TestedRequest> {
+    if (test.outside?.room) {
+      const verdict = await test.outside.room.judge(needsRemedies);
+      return { test, adapted: [], ...toRoomResult(adapt(test, setUp).subject, setUp.server.label, verdict) };
+    }
     const { previous, strictRules = [] } = test;
     const raised = strictRules.map((rule) => [rule, "error"] as const);
     const judge = new Judge(this.servers.formats, new Map([...this.levels, ...raised]));
@@ -105,7 +144,7 @@ export class RequestRunner {
     const { subject, changes: adapted } = adapt(test, setUp);
     const { label } = setUp.server;
     try {
-      const served = await this.#observe(await this.servers.targetFor(setUp), subject, findsCause);
+      const served = await this.#observeOn(setUp, test, subject, findsCause);
       const observation = setUp.repair ? this.#repair(subject, served, setUp) : served;
       const isSkipped = "skipped" in observation;
       // The judge follows a conversation only through what it takes for recorded traffic.
@@ -115,11 +154,24 @@ export class RequestRunner {
       const { serverArgs = [] } = observation;
       const used = this.#serverArgs.get(setUp.server) ?? new Set();
       this.#serverArgs.set(setUp.server, used.add(serverArgs.join(" ")));
-      return { test, result, adapted, serverArgs };
+      const presumptions = [test.presumes, observation.presumes].flatMap((clause) => clause ?? []);
+      return { test, result, adapted, serverArgs, presumptions };
     } catch (error) {
       if (!(error instanceof ConformError)) throw error;
       return { test, adapted, result: unjudged(subject, label, "error", error.message) };
     }
+  }
+
+  async #observeOn(
+    setUp: SetUp,
+    { outside }: TestRequest,
+    subject: Subject,
+    findsCause: boolean,
+  ): Promise<Observation> {
+    if (!outside?.target) return this.#observe(await this.servers.targetFor(setUp), subject, findsCause);
+    const { target, allowance } = outside;
+    const plain = await this.#observe(target, subject, false);
+    return findsCause ? allowance.within(HALVING_TOKENS, () => this.#observe(target, subject, true)) : plain;
   }
 
   #observe(target: Target, subject: Subject, findsCause: boolean): Promise<Observation> {
@@ -138,12 +190,13 @@ export class RequestRunner {
     return observation;
   }
 
-  #repair(subject: Subject, observation: Observation, { format }: SetUp): Observation {
+  #repair(subject: Subject, observation: Observation, setUp: SetUp): Observation {
     if ("skipped" in observation) return observation;
+    const { format } = setUp;
     const { formats } = this.servers;
     const named = format === undefined ? undefined : formats.get(format);
     const repair = (attempt: Attempt): Attempt => {
-      const reply = repairedReply(subject, observation, attempt, formats, named);
+      const reply = repairedReply(subject, observation, asProxySees(attempt, setUp), formats, named);
       if (!reply) return attempt;
       // A stream that the proxy has mended ends in good order.
       const breaches = attempt.failure ? undefined : attempt.breaches;

@@ -11,6 +11,7 @@ import {
   toFault,
   wasJudged,
 } from "./faults.js";
+import { describePresumptions } from "./outside/trial.js";
 import type { Question } from "./question.js";
 import { listRemedies, type RemedyContext } from "./remedies.js";
 import type { RequestRunner, TestedRequest } from "./request-runner.js";
@@ -59,7 +60,7 @@ export class Search {
     const rooms = await Promise.all(
       tested.map((ran) => judgeContext(this.question, ran, { setUp, changes })),
     );
-    const condition = findCondition(rooms);
+    const condition = findCondition(rooms) ?? describePresumptions(tested);
     return { changes, setUp, tested, faults: faults.length > 0 ? faults : findStandstill(tested), condition };
   }
 

@@ -1,18 +1,23 @@
 // One target for each set-up of a server that is tried. The targets of one engine share their servers.
 import { maskFor } from "../../cases/redaction/command-secrets.js";
+import { ignore, serverKey } from "../../core/options.js";
 import type { Engine } from "../../engines/engine.js";
 import type { Program } from "../../engines/program.js";
+import type { ChosenServer } from "../../engines/running.js";
 import type { Registry } from "../../formats/registry.js";
 import type { Target } from "../../replay/target.js";
-import { createTargets } from "../../replay/targets/create.js";
 import type { CreateEngineTarget } from "../../replay/targets/engine-target.js";
+import { LiveTarget } from "../../replay/targets/live.js";
 import { stoppable, withMaskedMessages } from "../../replay/targets/wrappers.js";
 import { stringifyJson } from "../../util/json.js";
 import type { DoctorOptions } from "./options.js";
+import { ContextGauge } from "./outside/context-gauge.js";
+import { Guest } from "./outside/guest.js";
 import { type SetUp, servedTemplate } from "./set-up.js";
 
 export class Servers {
   readonly #creators = new Map<Engine, Promise<CreateEngineTarget>>();
+  readonly #gauges = new Map<Program, ContextGauge>();
   readonly #targets = new Map<string, Promise<Target>>();
   readonly #programs = new Set<Program>();
 
@@ -31,14 +36,24 @@ export class Servers {
     return target;
   }
 
+  /** For a live server. All agents share it, and its guest. */
+  gaugeFor(server: Program, running: ChosenServer): ContextGauge {
+    const { onStep = ignore } = this.options;
+    const gauge =
+      this.#gauges.get(server) ?? new ContextGauge(new Guest(this.#connect(server), running, onStep));
+    this.#gauges.set(server, gauge);
+    return gauge;
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.#programs].map((program) => program.close()));
+    await Promise.all([...this.#gauges.values()].map(({ guest }) => guest.live.close()));
     await Promise.allSettled([...this.#targets.values()].map(async (target) => (await target).close?.()));
   }
 
   async #make(setUp: SetUp, serverArgs: string[]): Promise<Target> {
     const { engine, location, label } = setUp.server;
-    if (!engine.replay) return this.#connect(location);
+    if (!engine.replay) return stoppable(this.#connect(setUp.server), this.options.signal);
     const { jobs, timeout, templates, model, signal, onStep: onProgress } = this.options;
     const creator = this.#creators.get(engine) ?? engine.replay.load(jobs);
     this.#creators.set(engine, creator);
@@ -54,16 +69,16 @@ export class Servers {
     return stoppable(mask ? withMaskedMessages(target, mask) : target, signal);
   }
 
-  async #connect(address: string): Promise<Target> {
+  #connect({ location, running }: Program): LiveTarget {
     const { model, repeat, concurrency, timeout, signal } = this.options;
-    const { targets } = await createTargets({
-      server: [address],
-      model,
+    return new LiveTarget({
+      address: location,
+      model: running?.model.id ?? model,
+      key: running ? running.key : serverKey(),
+      timeoutMs: timeout && timeout * 1000,
       repeat,
       concurrency,
-      timeout,
       signal,
     });
-    return targets[0] as Target;
   }
 }

@@ -6,6 +6,7 @@ import type { Program } from "../../engines/program.js";
 import { ConformError } from "../../util/errors.js";
 import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
 import { type FixContext, writeFix } from "./fix.js";
+import { describeUntried, listUntriedChanges } from "./outside/untried.js";
 import type { Question } from "./question.js";
 import { writeReportCommands } from "./report-commands.js";
 import type { Search, TestedSetUp } from "./search.js";
@@ -166,18 +167,25 @@ async function searchForFix(search: Search, context: FixContext): Promise<Check>
       note: await remarkOn(search, best),
     };
   }
+  const needs = listUntriedChanges(
+    left.flatMap(({ finding }) => finding ?? []),
+    question,
+    context.options,
+  );
   const advice = [
-    ...(incurable.finding?.next === undefined ? [] : [incurable.finding.next]),
+    ...(needs?.map(describeUntried) ??
+      (incurable.finding?.next === undefined ? [] : [incurable.finding.next])),
     ...[...search.unrun].map(([step, reason]) => `${step} Its trial could not run: ${reason}`),
   ];
   const report_commands =
-    incurable.finding && (await writeReportCommands(incurable.test, best.setUp, context));
+    incurable.finding && !needs ? await writeReportCommands(incurable.test, best.setUp, context) : undefined;
   return {
     ...shared,
     verdict: "broken",
     cause: incurable.message,
     partial_fix: fix,
     advice,
+    untried: needs,
     report_commands,
     note: describePartlyBetter(search),
   };

@@ -1,4 +1,4 @@
-// On a scripted server a request can be tried again at little cost, so a refusal is narrowed down there and then.
+// Where no model has to answer, a request can be tried again at little cost, so a refusal is narrowed down there and then.
 import { requestIn } from "../../apis/dialects.js";
 import type { Observation, Observed } from "../../core/observation.js";
 import type { Subject } from "../../core/subject.js";
@@ -38,8 +38,8 @@ export async function withCulprits(
   target: Target,
   observation: Observation,
 ): Promise<Observation> {
-  if ("skipped" in observation || observation.author !== "script" || observation.parser !== "server")
-    return observation;
+  if ("skipped" in observation || observation.parser !== "server") return observation;
+  if (observation.author !== "script" && !observation.requestOnly) return observation;
   const refusal = identifyRefusal(observation);
   if (refusal === undefined) return observation;
 

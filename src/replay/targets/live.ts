@@ -19,6 +19,7 @@ import {
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../util/http.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
+import type { Transfer } from "../../util/wire.js";
 import type { Target } from "../target.js";
 import { Backoff, BUSY } from "./backoff.js";
 
@@ -42,6 +43,8 @@ export interface LiveOptions {
   concurrency?: number;
   /** False asks for whole replies only. */
   stream?: boolean;
+  /** Ends the requests that are under way, as closing does. */
+  signal?: AbortSignal;
 }
 
 const KEY_HINT = "Put its key in CONFORM_API_KEY";
@@ -54,10 +57,18 @@ const SET_UP_HINTS = new Map([
     404,
     "Check --model and the address. If its API is not under /v1, give the whole URL of /chat/completions",
   ],
-  ...BUSY.map((status) => [status, "It stayed busy. Try again later, or with --concurrency 1"] as const),
+  ...BUSY.map(
+    (status) =>
+      [status, "It stayed busy, or is still loading. Try again later, or with --concurrency 1"] as const,
+  ),
 ]);
 
-class RouteMissing extends ConformError {}
+export class RouteMissing extends ConformError {}
+
+export interface LiveAnswer {
+  attempt: Attempt;
+  transfer: Transfer;
+}
 
 /** Sends the request to a real model, whole and streamed. */
 export class LiveTarget implements Target {
@@ -82,6 +93,7 @@ export class LiveTarget implements Target {
     const url = serverUrl(address);
     const { signal } = this.#closing;
     setMaxListeners(0, signal);
+    options.signal?.addEventListener("abort", () => this.#closing.abort(options.signal?.reason), { signal });
     this.label = label ?? displayUrl(url).replace(/^\w+:\/\//, "");
     this.#client = new HttpClient(url, { headers: keyHeaders(key), timeoutMs, signal });
     this.#inTurn = pLimit(concurrency);
@@ -107,7 +119,7 @@ export class LiveTarget implements Target {
     const { repeat = 1, stream = true } = this.options;
     const asks = Array.from({ length: repeat }, (_, run) =>
       (stream ? [false, true] : [false]).map(async (streamed) => ({
-        ...(await this.#inTurn(() => this.#ask(dialect, withStream(request, streamed)))),
+        ...(await this.#inTurn(() => this.ask(dialect, withStream(request, streamed)))).attempt,
         // As asked for, since a server may answer the other way.
         mode: streamed ? "streamed" : "whole",
         variant: run > 0 ? `run ${run + 1}` : undefined,
@@ -116,7 +128,7 @@ export class LiveTarget implements Target {
     // Queued behind the requests, since a router knows a model's template only once it has loaded it.
     const [outcomes, { engine, template, contextSize, rendered }] = await Promise.all([
       Promise.allSettled(asks.flat()),
-      this.#inTurn(() => this.#inspect(subject, request)),
+      this.#inTurn(() => this.inspect(subject, request)),
     ]);
     const answered = outcomes.flatMap((outcome) => ("value" in outcome ? outcome.value : []));
     const prompt = rendered?.(answered.find(({ promptTokens }) => promptTokens !== undefined)?.promptTokens);
@@ -163,8 +175,15 @@ export class LiveTarget implements Target {
     return this.#detection;
   }
 
+  /** Of a model that is loaded, from an engine that tells. */
+  async fetchContextSize(model: string): Promise<number | undefined> {
+    const { engine, certain } = await this.#detect();
+    const facts = certain ? await engine.fetchFacts?.(this.#client, model) : undefined;
+    return facts && engine.describe(facts, { withTools: true }).contextSize;
+  }
+
   /** The template and the prompt, from an engine that shows them. */
-  async #inspect(
+  async inspect(
     subject: Subject,
     request: JsonObject,
   ): Promise<{ engine: Engine; template?: string; contextSize?: number; rendered?: RenderedPrompt }> {
@@ -178,7 +197,8 @@ export class LiveTarget implements Target {
     return { engine, template, contextSize, rendered };
   }
 
-  async #ask({ api, path, headers, decodeReply }: Dialect, request: JsonObject): Promise<Attempt> {
+  /** Sends one request as it is. A fault of the set-up throws. */
+  async ask({ api, path, headers, decodeReply }: Dialect, request: JsonObject): Promise<LiveAnswer> {
     const { url, options } = this.#client;
     const server = displayUrl(url);
     const { address, key, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
@@ -194,6 +214,7 @@ export class LiveTarget implements Target {
         signal: AbortSignal.any([deadline, this.#closing.signal]),
       });
     });
+    this.options.signal?.throwIfAborted();
     const late = deadline?.aborted && transfer.ending !== "complete";
     const { attempt } = decodeReply(late ? { ...transfer, ending: "client-abort" } : transfer, request);
     // A slow model is no fault, and a server that died on an earlier case has not failed this one.
@@ -206,6 +227,6 @@ export class LiveTarget implements Target {
       throw new (status === 404 ? RouteMissing : ConformError)(
         `${server} answered ${status} (${message}). ${hint}`,
       );
-    return { ...attempt, raw: readReplyEvidence(api, transfer)?.raw?.text };
+    return { attempt: { ...attempt, raw: readReplyEvidence(api, transfer)?.raw?.text }, transfer };
   }
 }
