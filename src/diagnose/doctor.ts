@@ -120,6 +120,7 @@ async function diagnose(
       ...user.notes,
       ...describeLeftOut(chosen ? [] : CLIENTS.filter((known) => !agents.includes(known))),
       ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
+      ...servers.listNotes(),
       ...untried,
       ...[...damaged].map((file) => `${file} is cut off or damaged, so not all of it was checked.`),
     ];

@@ -45,6 +45,14 @@ export class Servers {
     return gauge;
   }
 
+  /** Says which servers were checked from outside. */
+  listNotes(): string[] {
+    return [...this.#gauges.keys()].map(
+      ({ label }) =>
+        `${label} was checked from outside, with short requests. Its model may answer otherwise another time, and on a longer prompt.`,
+    );
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.#programs].map((program) => program.close()));
     await Promise.all([...this.#gauges.values()].map(({ guest }) => guest.live.close()));

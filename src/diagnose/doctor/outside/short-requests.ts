@@ -119,7 +119,10 @@ function withAllTools(first: TestRequest): TestRequest {
     keepingTools(plain, (name) => !leftOut.includes(name)),
   );
   const unsent = `the server takes the ${leftOut.length} of its ${tools.length} tools that were not sent`;
-  return { ...renamed(test, "tools", "All tools"), presumes: leftOut.length > 0 ? unsent : undefined };
+  return {
+    ...renamed(test, "first-request", "All tools"),
+    presumes: leftOut.length > 0 ? unsent : undefined,
+  };
 }
 
 /** `first` is one of `own`. */
@@ -128,7 +131,7 @@ export function chooseShortRequests(own: readonly TestRequest[], first: TestRequ
     const { expect, api = "chat", request, ...data } = test.data;
     return { ...test, data: { ...data, api, request: shorten(api, request) } };
   };
-  const opening = toShort(first);
+  const opening = renamed(toShort(first), "opening", "The first turns");
   const tools = declaredTools(asChat(opening));
   const profile = first.data.client && PROFILES[first.data.client];
   const read = findTool(tools, profile?.read("").name, READ);
