@@ -65,6 +65,19 @@ describe("the listener", () => {
     expect((await send(new URL(url), "/v1/models")).errorCode).toBe("ECONNREFUSED");
   });
 
+  it("ends with an error for an agent that keeps urging the model on", async () => {
+    const { url, stop } = await listening();
+    const messages = [...CHAT.messages];
+    const statuses = [];
+    for (let turn = 0; turn < 3; turn++) {
+      const { response } = await post(url, "/v1/chat/completions", { ...CHAT, messages });
+      statuses.push(response.status);
+      messages.push(JSON.parse(response.body).choices?.[0].message, ...CHAT.messages);
+    }
+    expect(statuses).toEqual([200, 200, 400]);
+    stop();
+  });
+
   it("refuses another host's name, an unknown route and a broken body, and listens on", async () => {
     const warnings = [];
     const { url, stop } = await listening({ warn: (text) => warnings.push(text) });

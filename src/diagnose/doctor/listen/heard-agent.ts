@@ -1,11 +1,12 @@
 // Who an agent is, going by its first requests, and which of those stand for it.
 import { DIALECTS, requestIn } from "../../../apis/dialects.js";
 import { PROFILES, withLaterTurns } from "../../../cases/profiles/cases.js";
+import type { Call, Profile } from "../../../cases/profiles/profile.js";
 import { newKindFilter } from "../../../cases/profiles/recorded.js";
 import { CASE_VERSION } from "../../../cases/schema.js";
-import { CLIENTS, type Client, recogniseClient } from "../../../core/clients.js";
-import { type Api, declaredTools } from "../../../core/request.js";
-import type { JsonObject } from "../../../util/json.js";
+import { type Client, recogniseClient } from "../../../core/clients.js";
+import { declaredTools, type Tool } from "../../../core/request.js";
+import { asObject } from "../../../util/json.js";
 import { plural } from "../../../util/text.js";
 import type { TestRequest } from "../question.js";
 import type { HeardRequest } from "./stand-in.js";
@@ -25,17 +26,14 @@ export interface HeardAgent {
 const LIBRARIES =
   /^(?:(?:async)?(?:openai|anthropic)|ai|ai-sdk.*|ollama(?:-\w+)?|litellm|langchain.*|node(?:-fetch)?|undici|bun|deno|axios|curl|python.*|go-http-client|okhttp|java.*|reqwest|mozilla)$/i;
 
-const listToolNames = (api: Api, request: JsonObject): string[] =>
-  declaredTools(DIALECTS[api].meaning(request)).map(({ name }) => name);
+/** These send only their library's user-agent, and their tools for reading and editing are unlike any other's. */
+const KNOWN_BY_TOOLS: Client[] = ["hermes", "cline"];
 
-/** For an agent that sends only its library's user-agent. A few common names, such as `read`, prove nothing. */
-function recogniseByTools(names: string[]): Client | undefined {
-  return CLIENTS.find((client) => {
-    const { api, fields } = PROFILES[client];
-    const known = listToolNames(api, fields);
-    const shared = known.filter((name) => names.includes(name)).length;
-    return shared >= 8 && shared >= 0.7 * Math.max(known.length, names.length);
-  });
+/** Whether the profile's calls are calls to these tools. */
+function hasToolsOf({ read, edit }: Profile, tools: Tool[]): boolean {
+  const takes = (tool: Tool, { name, arguments: values }: Call): boolean =>
+    tool.name === name && Object.keys(values).every((key) => key in asObject(tool.parameters.properties));
+  return [read(""), edit("", "", "")].every((call) => tools.some((tool) => takes(tool, call)));
 }
 
 function readOwnName(headers: Record<string, string>): string | undefined {
@@ -47,15 +45,15 @@ function readOwnName(headers: Record<string, string>): string | undefined {
 /** `withTools` is not empty. */
 export function describeAgent(withTools: HeardRequest[], others: HeardRequest[]): HeardAgent {
   const [{ api, headers, request }] = withTools as [HeardRequest];
-  const tools = listToolNames(api, request);
+  const tools = declaredTools(DIALECTS[api].meaning(request));
   const ownName = readOwnName(headers);
-  const client = recogniseClient(headers["user-agent"]) ?? (ownName ? undefined : recogniseByTools(tools));
+  const client =
+    recogniseClient(headers["user-agent"]) ??
+    (ownName ? undefined : KNOWN_BY_TOOLS.find((known) => hasToolsOf(PROFILES[known], tools)));
   const profile = client && PROFILES[client];
   const subject = client ?? ownName ?? "your agent";
   const title = profile?.title ?? ownName ?? "Your agent";
-  const fits =
-    profile?.api === api &&
-    [profile.read(""), profile.edit("", "", "")].every(({ name }) => tools.includes(name));
+  const fits = profile?.api === api && hasToolsOf(profile, tools);
 
   const kinds = [...withTools, ...others]
     .map((heard) => requestIn(heard.api, heard.request))

@@ -11,7 +11,7 @@ import { type HeardRequest, standIn } from "./stand-in.js";
 
 /** An agent may ask for a title or a summary just before or after its real request. */
 const PAUSE_MS = 1500;
-/** Some agents urge the model on until it makes a call. */
+/** Of each kind, so that a client which keeps asking does not fill the memory. */
 const MOST_REQUESTS = 10;
 
 const STILL_WAITING =

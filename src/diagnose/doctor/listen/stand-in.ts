@@ -6,7 +6,7 @@ import { REPLY_SHAPES } from "../../../apis/shapes.js";
 import { type Api, conversationLack } from "../../../core/request.js";
 import { describeError } from "../../../util/errors.js";
 import { flatHeaders } from "../../../util/http.js";
-import type { JsonObject } from "../../../util/json.js";
+import { type JsonObject, stringifyJson } from "../../../util/json.js";
 import { readBodyWithin, sendJson } from "../../../util/serving.js";
 import { clip } from "../../../util/text.js";
 
@@ -53,11 +53,20 @@ function sendFarewell(outgoing: ServerResponse, api: Api, request: JsonObject): 
   outgoing.end(completed.map(frames.write).join("") + frames.end);
 }
 
+/** Some agents urge the model on until it makes a call. Only an error that they do not retry ends that. */
+const keepsUrging = (request: JsonObject): boolean => stringifyJson(request).split(FAREWELL).length > 2;
+
+function sendError(outgoing: ServerResponse, status: number, message: string): void {
+  const isOllama = outgoing.req.url?.startsWith("/api/");
+  const error = { type: "invalid_request_error", message };
+  sendJson(outgoing, status, isOllama ? { error: message } : { type: "error", error });
+}
+
 export function standIn({ onRequest, onRefusal }: StandInEvents): RequestListener {
   function refuse(outgoing: ServerResponse, status: number, message: string): void {
     // Agents look for many kinds of server with GET, and do without.
     if (outgoing.req.method === "POST") onRefusal(message);
-    sendJson(outgoing, status, { type: "error", error: { type: "invalid_request_error", message } });
+    sendError(outgoing, status, message);
   }
 
   async function respond(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
@@ -75,6 +84,7 @@ export function standIn({ onRequest, onRefusal }: StandInEvents): RequestListene
     const headers = flatHeaders(incoming);
     const request = decodeRequest({ headers, body });
     if (!request) return refuse(outgoing, 400, "The request's body cannot be read as a JSON object");
+    if (keepsUrging(request)) return sendError(outgoing, 400, FAREWELL);
     outgoing.on("close", () => {
       if (!conversationLack(api, request)) onRequest({ api, headers, request });
     });
