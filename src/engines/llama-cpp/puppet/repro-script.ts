@@ -21,6 +21,7 @@ cd "$(dirname "$0")" || exit 2
 # Settings for a real model, such as a key, must not reach this server.
 for name in $(env | sed -n 's/^\\(LLAMA_[A-Za-z0-9_]*\\)=.*/\\1/p'); do unset "$name"; done
 no_proxy=127.0.0.1 GGML_NO_BACKTRACE=1
+command -v curl >/dev/null || { echo 'This script needs curl.' >&2 && exit 2; }
 if curl --silent --max-time 2 --output /dev/null "$url/health"; then
   echo "Port $port is in use. Set PORT to another." >&2
   exit 2

@@ -16,6 +16,7 @@ url=http://127.0.0.1:\${PORT:-$((20000 + $$ % 10000))}
 cd "$(dirname "$0")" || exit 2
 export no_proxy=127.0.0.1
 
+command -v curl >/dev/null || { echo 'This script needs curl.' >&2 && exit 2; }
 answers() { curl --silent --max-time 2 --output /dev/null "$url/api/version"; }
 post() { curl --silent --show-error --no-buffer --write-out 'HTTP %{http_code}\\n' --data-binary "@$1" "$url$2"; }
 

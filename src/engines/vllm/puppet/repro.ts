@@ -18,6 +18,7 @@ cd "$(dirname "$0")" || exit 2
 unset VLLM_API_KEY
 export no_proxy=127.0.0.1 ${variables.join(" ")}
 
+command -v curl >/dev/null || { echo 'This script needs curl.' >&2 && exit 2; }
 healthy() { curl --silent --fail --max-time 2 --output /dev/null "http://127.0.0.1:$port/health"; }
 post() {
   curl --silent --show-error -H 'Content-Type: application/json' --data-binary @- "http://127.0.0.1:$port$1"
