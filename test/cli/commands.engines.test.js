@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
@@ -100,11 +100,14 @@ describeWith([build(9222)], "a broken set-up of a real server", () => {
       /exited with code 1:\n.*--no-such-flag\n$/,
     ));
 
-  it("says so when a server exits without its log", () =>
-    expectRefusal(
-      ["record", "--port", "0", "--", "sh", "-c", `'${build(9222).path}' -m gone.gguf >/dev/null 2>&1`],
+  it("says so when a server exits without its log", () => {
+    const silenced = join(scratch(), "llama-server");
+    writeFileSync(silenced, `#!/bin/sh\nexec '${build(9222).path}' "$@" >/dev/null 2>&1\n`, { mode: 0o755 });
+    return expectRefusal(
+      ["record", "--port", "0", "--", silenced, "-m", "gone.gguf"],
       /exited with code 1:\n *Its log names no cause/,
-    ));
+    );
+  });
 });
 
 describe("parse", () => {

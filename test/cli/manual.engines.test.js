@@ -47,7 +47,7 @@ function parseCommands(text) {
     .map((command) => ({ ...command, line: command.line.replace(/\s+# .*/, "") }));
 }
 
-/** Takes out of a line what differs from one run to the next, and the unprintable cues of the scripted model. */
+/** Takes out of a line what differs from one run to the next, our own variable, and the unprintable cues of the scripted model. */
 const normalize = (line) =>
   line
     .replace(/\b(?:127\.0\.0\.1|localhost):\d+/g, "ADDRESS")
@@ -55,6 +55,7 @@ const normalize = (line) =>
     .replace(/\b\d+(?:\.\d+)? ?m?s\b/g, "TIME")
     .replace(/(?<=\d(?:\/| of ))\d+(?= tokens)|\d+(?= cached)/g, "COUNT")
     .replace(/\S*\bconform-(?:test-)?\w{6}(?=\/)/g, "TEMP")
+    .replace("LLAMA_ARG_THREADS=1 ", "")
     .replace(/\p{Co}+…?/gu, "")
     .trimEnd();
 

@@ -81,6 +81,7 @@ describeWith([build(8224), build(9222)], "the action's step", () => {
       /1 failure.*`8224` \| 0 \| 1.*`9222` \| 1 \| 0/s,
     );
     expect(readdirSync(join(cwd, "reports"))).toEqual([
+      ".gitignore",
       "index.html",
       "junit.xml",
       "results.json",

@@ -49,7 +49,7 @@ it("lets a run that a change interrupts tidy up", async () => {
   writeFileSync(join(cwd, ".draft"), "export const parse = ({ output }) => ({ content: output });");
   renameSync(join(cwd, ".draft"), join(cwd, "parser.mjs"));
   await run.waitFor(/1 passed.*Watching/s);
-  expect(readdirSync(join(cwd, "out"))).toEqual(["r.json"]);
+  expect(readdirSync(join(cwd, "out"))).toEqual([".gitignore", "r.json"]);
 });
 
 describeWith([build(9222)], "watching a template", () => {

@@ -73,7 +73,11 @@ it("leaves no listener, draft or temporary folder, even after an error", async (
   const outputs = { html: "o/h.html", json: "o/j.json", junit: "o/j.xml", markdown: "o/m.md" };
   await expect(run({ paths: ["a.json"], grep: "none", ...outputs })).rejects.toThrow(ConformError);
   expect((await exportFailure({ file, as: "curl" })).text).toContain("/v1/chat/completions");
-  expect([listeners(), readdirSync(join(folder, "o")), readdirSync(temporary)]).toEqual([before, [], []]);
+  expect([listeners(), readdirSync(join(folder, "o")), readdirSync(temporary)]).toEqual([
+    before,
+    [".gitignore"],
+    [],
+  ]);
 });
 
 it("run stops at its signal while a server hangs", async () => {

@@ -53,6 +53,7 @@ describeWith([build(9222), templates], "--repair on build 9222", () => {
     const choices = await ask(UNCLOSED);
     expect(choices).toMatchObject([REPAIRED, REPAIRED]);
     expect(choices[0].message.reasoning_content).toBe("Look it up.");
+    await recorder.waitFor(/^#2 /m);
     await recorder.stop();
     expect(recorder.stdout).toContain("repaired: the client got next_train");
     const [{ response, repair }] = await exchangesIn(recorder.folder);

@@ -234,7 +234,7 @@ it("quotes ids and files in commands", () => {
   const lines = (result) =>
     commandsFor({ status: "fail", ...result }, { args: ["--server", "a b"] }).map(({ line }) => line);
   expect(lines({ case: "it's $(x)\n#2", file: "-c.yaml" })).toEqual([
-    String.raw`conform ./-c.yaml --grep '^it'\''s \$\(x\)\u000a#2$' --html reports/rerun.html --server 'a b'`,
+    String.raw`conform ./-c.yaml --grep '^it'"'"'s \$\(x\)\u000a#2$' --html reports/rerun.html --server 'a b'`,
     "conform export ./-c.yaml --server 'a b'",
   ]);
   expect(lines({ case: "day#2", file: "my runs/day.jsonl" })[1]).toBe(
