@@ -40,7 +40,9 @@ async function startHub() {
 
 describeWith([server], "doctor, on a server's command line", () => {
   it("says that a healthy set-up works, names the flags that it left aside, and writes no fix", async () => {
-    const { code, stdout, diagnosis, cwd } = await runDoctor(...withModel(HERMES_LIKE, "-ngl", "99"));
+    const { code, stdout, diagnosis, cwd } = await runDoctor(
+      ...withModel(HERMES_LIKE, "-c", "16384", "-ngl", "99"),
+    );
     expect(diagnosis).toMatchObject({ version: 1, checks: [{ subject: "pi", verdict: "works" }] });
     expect(stdout).toMatch(/^works +pi$/m);
     expect(stdout).toContain("were not checked, since they need the real model: -ngl.");

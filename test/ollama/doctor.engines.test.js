@@ -35,15 +35,15 @@ describeWith([NEWER, build(9222)], "doctor, on Ollama", () => {
   });
   const serving = () => ["--model", coder.name, ...TEMPLATE, "--jobs", "1", "--", NEWER.path, "serve"];
 
-  it("says that an agent works, and that it could not check the default context", async () => {
-    const { code, diagnosis, check } = await runDoctor(["--client", "pi", ...serving()], { env });
-    expect([code, check.verdict]).toEqual([0, "works"]);
-    expect(diagnosis.notes).toEqual([expect.stringContaining("OLLAMA_CONTEXT_LENGTH=65536")]);
+  it("says that an agent works, where the command gives it a large context", async () => {
+    const args = serving().toSpliced(-2, 0, "env", "OLLAMA_CONTEXT_LENGTH=32768");
+    const { code, check } = await runDoctor(["--client", "pi", ...args], { env });
+    expect([code, check.verdict, check.condition]).toEqual([0, "works", undefined]);
   });
 
-  it("raises a context that is too small, also on an API whose prompt Ollama does not show", async () => {
+  it("raises the default context, also on an API whose prompt Ollama does not show", async () => {
     const { check } = await runDoctor(["--client", "claude-code", ...serving()], {
-      env: { ...env, OLLAMA_CONTEXT_LENGTH: "4096" },
+      env: { ...env, CUDA_VISIBLE_DEVICES: "-1" },
     });
     expect(check).toMatchObject({ verdict: "fixable", findings: [{ rule: "context-overflow" }] });
     expect(check.fix.command).toBe(

@@ -71,6 +71,7 @@ export class Servers {
       label,
       options: { jobs, timeout, templates, model, serverArgs, onProgress },
       formats: this.formats,
+      runningFile: setUp.server.running?.model.modelFile,
       own: text === undefined ? undefined : { text, source: label, model: setUp.model },
     });
     const mask = await maskFor(location);

@@ -11,6 +11,8 @@ export interface EngineTargetRequest {
   options: TargetOptions;
   formats: Registry;
   own?: OwnTemplate;
+  /** The file of the model, as the user's running server names it. */
+  runningFile?: string;
 }
 
 interface EngineTarget {

@@ -18,8 +18,8 @@ export interface OwnModel {
   format?: Format;
 }
 
-export function findOwnModel(name: string, formats: Registry): OwnModel {
-  const stored = readStoredModel(name);
+export function findOwnModel(name: string, formats: Registry, runningFile?: string): OwnModel {
+  const stored = readStoredModel(name, runningFile);
   const { setUp } = stored;
   const byParser = formatOfParser(setUp.parser);
   // A Go template is no Jinja, but it spells the model's calls out as an output would.

@@ -1,7 +1,7 @@
 // One of the user's own models, read from Ollama's folder. No server is asked, and nothing there is written.
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { asArray, asObject, asString, type Json, type JsonObject, parseJson } from "../../../util/json.js";
 import { impliedParser } from "../parsers.js";
@@ -25,10 +25,10 @@ const readText = (file: string): string =>
 const readJson = (file: string): JsonObject =>
   asObject(explaining(`cannot read ${file}`, () => parseJson(readText(file))));
 
-function findManifest(name: string): { folder: string; file: string } {
+function findManifest(name: string, runningFile?: string): { folder: string; file: string } {
   const [, host = "registry.ollama.ai", space = "library", model, tag = "latest"] = NAME.exec(name) ?? [];
   if (!model) throw new ConformError(`--model ${name} is not the name of an Ollama model`);
-  const named = process.env.OLLAMA_MODELS;
+  const named = runningFile === undefined ? process.env.OLLAMA_MODELS : dirname(dirname(runningFile));
   const folders = named ? [named] : [join(homedir(), ".ollama", "models"), SERVICE_FOLDER];
   const found = folders
     .map((folder) => ({ folder, file: join(folder, "manifests", host, space, model, tag) }))
@@ -39,8 +39,9 @@ function findManifest(name: string): { folder: string; file: string } {
   );
 }
 
-export function readStoredModel(name: string): StoredModel {
-  const { folder, file } = findManifest(name);
+/** `runningFile` is its blob, as a running Ollama names it. That Ollama may have a folder of its own. */
+export function readStoredModel(name: string, runningFile?: string): StoredModel {
+  const { folder, file } = findManifest(name, runningFile);
   const manifest = readJson(file);
   const locate = (layer: Json | undefined): string => {
     const digest = asString(asObject(layer).digest);

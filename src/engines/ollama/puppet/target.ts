@@ -156,6 +156,6 @@ const sharedWithinSetUp = (scripted: ScriptedCase, setUp: ModelSetUp): ScriptedC
 
 export const createOllamaTarget: CreateEngineTarget = (request) => {
   const { model, cuts, seed } = request.options;
-  const own = model === undefined ? undefined : findOwnModel(model, request.formats);
+  const own = model === undefined ? undefined : findOwnModel(model, request.formats, request.runningFile);
   return { target: new OllamaTarget(request, own), args: flags({ model, cuts, seed }) };
 };

@@ -11,8 +11,10 @@ import { PuppetHost } from "../puppet/server.js";
 
 const TIMEOUT_MS = 60_000;
 const NAME = "blank";
-/** Ollama cuts a longer prompt, so no count reaches this. */
-const COUNTING_CONTEXT = 65_536;
+/** The time to read a prompt grows with its square, and prompts share their start, so a text is counted in pieces. */
+const PIECE = /.{1,4000}(?=\s|$)|.{1,4000}/gsu;
+/** Room for a token to each byte of a piece. */
+const COUNTING_CONTEXT = 16_384;
 
 async function startWith(binary: string, gguf: Buffer, variables?: NodeJS.ProcessEnv): Promise<PuppetHost> {
   const host = await PuppetHost.start(binary, TIMEOUT_MS, variables);
@@ -53,23 +55,30 @@ export async function askForContext(
 export class Tokenizer {
   #host: Promise<PuppetHost> | undefined;
   #isClosed = false;
+  readonly #counts = new Map<string, Promise<number | undefined>>();
 
   constructor(readonly binary: string) {}
 
-  async count(prompt: string, vocabulary: JsonObject): Promise<number | undefined> {
+  /** Each piece may add a token. */
+  async count(text: string, vocabulary: JsonObject): Promise<number | undefined> {
+    let total = 0;
+    for (const piece of text.match(PIECE) ?? []) {
+      const pending = this.#counts.get(piece) ?? this.#countPiece(piece, vocabulary);
+      this.#counts.set(piece, pending);
+      const count = await pending;
+      if (count === undefined) return undefined;
+      total += count;
+    }
+    return total;
+  }
+
+  async #countPiece(prompt: string, vocabulary: JsonObject): Promise<number | undefined> {
     if (this.#isClosed) return undefined;
     this.#host ??= startWith(this.binary, blankModel(COUNTING_CONTEXT, vocabulary));
     const { client } = await this.#host;
     const options = { num_ctx: COUNTING_CONTEXT, num_predict: 1 };
-    const reply = await client.post("/api/generate", {
-      model: NAME,
-      prompt,
-      raw: true,
-      stream: false,
-      options,
-    });
-    const count = asSize(jsonBody(reply)?.prompt_eval_count);
-    return count !== undefined && count < COUNTING_CONTEXT - 1 ? count : undefined;
+    const request = { model: NAME, prompt, raw: true, stream: false, options };
+    return asSize(jsonBody(await client.post("/api/generate", request))?.prompt_eval_count);
   }
 
   async close(): Promise<void> {

@@ -41,7 +41,6 @@ class OllamaProgram extends Program {
   override readonly howToNameModel =
     "--model NAME, as ollama list spells it. If its format is not known, add --template";
   readonly #sizes = new Map<string, Promise<number | undefined>>();
-  readonly #counts = new Map<string, Promise<number | undefined>>();
   readonly #tokenizer = new Tokenizer(this.location);
 
   /** The app sets the context itself, and the variables of another user's process cannot be read. */
@@ -68,7 +67,7 @@ class OllamaProgram extends Program {
   async #readModel(named: string | undefined, { formats, checksAgents, mayFetch }: GivenSettings) {
     if (this.options.model === undefined) return undefined;
     const { header, format, contextSize } = await withHeader(
-      findOwnModel(this.options.model, formats),
+      findOwnModel(this.options.model, formats, this.running?.model.modelFile),
       formats,
     );
     const library = new TemplateLibrary(formats, { folder: templatesFolder(this.options) });
@@ -116,10 +115,7 @@ class OllamaProgram extends Program {
   }
 
   override async countTokens(text: string, { model }: Settings): Promise<number | undefined> {
-    if (!model?.tokenizer) return undefined;
-    const count = this.#counts.get(text) ?? this.#tokenizer.count(text, model.tokenizer);
-    this.#counts.set(text, count);
-    return count;
+    return model?.tokenizer && this.#tokenizer.count(text, model.tokenizer);
   }
 
   override close(): Promise<void> {
