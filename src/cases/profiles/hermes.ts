@@ -57,6 +57,7 @@ export const hermes: Profile = {
   title: "Hermes Agent",
   version: "0.19.0",
   api: "chat",
+  leastContext: 64_000,
   fields: {
     max_tokens: 65_536,
     stream_options: { include_usage: true },

@@ -27,6 +27,8 @@ export interface Profile {
   /** The release whose requests this follows. */
   version: string;
   api: Api;
+  /** The agent refuses to start on a server that it sees to have fewer tokens of context. */
+  leastContext?: number;
   /** All of a request but its turns. */
   fields: JsonObject;
   /** The call with which the agent's model reads a file. */

@@ -2,6 +2,7 @@
 import type { Finding, Result } from "../../core/result.js";
 import type { ContextLimit } from "../../engines/set-up.js";
 import { type JsonObject, stringifyJson } from "../../util/json.js";
+import { withDemand } from "./agent-demand.js";
 import type { Question } from "./question.js";
 import type { TestedRequest } from "./request-runner.js";
 import { judgeRoom, ROOM_TO_WORK, type RoomVerdict, spellNumber, type TokenRange } from "./room-to-work.js";
@@ -81,7 +82,7 @@ export async function judgeContext(
   const prompt = kind === "agent" ? readPrompt(result) : undefined;
   if (prompt === undefined) return {};
   const limit = await findLimit(base, changed, data.request);
-  return judgeAgentsRequest(prompt, limit, changed.setUp, data.request);
+  return withDemand(await judgeAgentsRequest(prompt, limit, changed.setUp, data.request), data.client, limit);
 }
 
 /** The one that asks for most. */
@@ -92,7 +93,8 @@ export function findCondition(verdicts: readonly RoomVerdict[]): string | undefi
 
 /** Room for the prompt to double, as far as the model was trained for it. */
 export function chooseContextSize({ params }: Finding, trained = Infinity): number {
-  const doubled = 2 ** Math.ceil(Math.log2(2 * Number(params?.promptTokens)));
+  const { promptTokens = 0, leastContext = 0 } = params ?? {};
+  const doubled = 2 ** Math.ceil(Math.log2(Math.max(2 * Number(promptTokens), Number(leastContext))));
   return Math.min(Math.max(doubled, SMALLEST_ROOMY_CONTEXT), trained);
 }
 

@@ -3,6 +3,7 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import { asSize } from "../../../engines/model-list.js";
 import type { ContextLimit } from "../../../engines/set-up.js";
 import { asObject, stringifyJson } from "../../../util/json.js";
+import { withDemand } from "../agent-demand.js";
 import { estimateTokens } from "../context-size.js";
 import type { TestRequest } from "../question.js";
 import { judgeRoom, ROOM_TO_WORK, type RoomVerdict, spellNumber, type TokenRange } from "../room-to-work.js";
@@ -66,8 +67,19 @@ export class Room {
   }
 
   #judge(reading: ContextReading): RoomVerdict {
-    const advice = this.gauge.guest.engine.traits.advice["raise-context"]?.text;
-    const limit = { ...toLimit(reading), advice: advice ?? "Give the server a larger context." };
+    // An agent goes by what the server states, so a size that was only measured leaves its demand a condition.
+    const stated = reading.kind === "stated" ? { size: reading.size, advice: this.#advice } : {};
+    return withDemand(this.#judgeNeed(reading), this.first.data.client, stated);
+  }
+
+  get #advice(): string {
+    return (
+      this.gauge.guest.engine.traits.advice["raise-context"]?.text ?? "Give the server a larger context."
+    );
+  }
+
+  #judgeNeed(reading: ContextReading): RoomVerdict {
+    const limit = { ...toLimit(reading), advice: this.#advice };
     const probe = describeProbe(reading);
     const isOnlyBound = reading.kind === "refused" && limit.size !== undefined;
     const doubt = isOnlyBound ? { reason: `it refused ${spellNumber(reading.sent)}` } : limit.doubt;
