@@ -7,7 +7,9 @@ import { readHubModelHeader } from "../../../templates/hub-model.js";
 import { type ModelHeader, readModelHeader } from "../../../templates/model-file.js";
 import { ConformError } from "../../../util/errors.js";
 import { keyHeaders, serverUrl } from "../../../util/http.js";
+import { asObject } from "../../../util/json.js";
 import { splitVariables } from "../../command-variables.js";
+import { asSize, listModels } from "../../model-list.js";
 import type { GivenSettings } from "../../program.js";
 import type { Settings, UserSettings } from "../../set-up.js";
 import { isParsingFlag, llamaFlags } from "../flags.js";
@@ -98,9 +100,16 @@ async function readTemplate(
 }
 
 /** A server whose template is used is taken for the user's own, so its context counts too. */
-async function findContextAt(source: string | undefined): Promise<number | undefined> {
-  if (source === undefined || !isServerAddress(source)) return undefined;
-  return readContextSize(new LlamaClient(serverUrl(source), { headers: keyHeaders(serverKey()) }));
+async function findContextAt(
+  source: string | undefined,
+): Promise<Pick<Settings, "recordedContext" | "trainedContext">> {
+  if (source === undefined || !isServerAddress(source)) return {};
+  const client = new LlamaClient(serverUrl(source), { headers: keyHeaders(serverKey()) });
+  const [model] = await listModels(client);
+  return {
+    recordedContext: await readContextSize(client),
+    trainedContext: asSize(asObject(model?.meta).n_ctx_train),
+  };
 }
 
 /** The rest of a running server's environment is not handed to the programs that we start. */
@@ -130,7 +139,7 @@ export async function readSettings(
     template: await readTemplate(args, readGiven, model),
     templateSource:
       llamaFlags.value(args, "--chat-template-file") ?? options.template ?? llamaFlags.value(args, "--model"),
-    recordedContext: await findContextAt(options.template),
+    ...(await findContextAt(options.template)),
     isFromHub: llamaFlags.has(args, "--hf-repo"),
     uncheckedFlags: listUncheckedFlags(typed),
   };
