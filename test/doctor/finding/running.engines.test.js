@@ -1,15 +1,16 @@
-// The doctor on a real llama-server that is already running.
+// The doctor on real servers that are already running.
 import { spawn } from "node:child_process";
 import { chmodSync, copyFileSync, existsSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it, vi } from "vitest";
 import { readUserSetUp } from "../../../src/diagnose/doctor/user-set-up.ts";
 import { freePort } from "../../../src/engines/server-process.ts";
+import { NEWER, QWEN_CODER, startOllama } from "../../ollama/support.js";
 import { atEnd, cleanUp, isolatedEnv, scratch } from "../../support/cli.js";
 import { build } from "../../support/needs.js";
-import { scriptedModel, startServer } from "../../support/scripted-model.js";
+import { scriptedModel, startServer, TEST_TEMPLATE } from "../../support/scripted-model.js";
 import { describeWith } from "../../support/suite.js";
-import { REFUSES_LATE_SYSTEM, runDoctor } from "../support.js";
+import { runDoctor } from "../support.js";
 import { listing, serveRoutes } from "./servers.js";
 
 afterAll(cleanUp);
@@ -41,18 +42,19 @@ function readIsolated(options) {
 }
 
 describeWith([binary], "a llama-server that is running", () => {
-  it("is found, and cured for the installed agent, with the template that it has loaded", async () => {
-    const args = ["-c", "32768", "--chat-template-file", "chat.jinja", "--api-key", "open-sesame-1234"];
-    const { folder, port } = await startInFolder(args, { "chat.jinja": REFUSES_LATE_SYSTEM }, {});
-    writeFileSync(join(folder, "chat.jinja"), "{{ messages[0].content }}");
-    const cwd = scratch({ "bin/claude": "" });
-    chmodSync(join(cwd, "bin/claude"), 0o755);
+  it("is found, and cured for the installed agent, with the template and the context that it has loaded", async () => {
+    const args = ["-c", "1024", "--chat-template-file", "chat.jinja", "--api-key", "open-sesame-1234"];
+    const { folder, port } = await startInFolder(args, { "chat.jinja": TEST_TEMPLATE }, {});
+    writeFileSync(join(folder, "chat.jinja"), "{{ raise_exception('Edited since.') }}");
+    const cwd = scratch({ "bin/pi": "" });
+    chmodSync(join(cwd, "bin/pi"), 0o755);
     const env = { PATH: [join(cwd, "bin"), "/usr/bin", "/bin", "/usr/sbin"].join(":") };
     const { diagnosis, check, stdout, stderr } = await runDoctor(["--search-port", port], { cwd, env });
-    expect(diagnosis.checks.map(({ subject, verdict }) => [subject, verdict])).toEqual([
-      ["claude-code", "fixable"],
-    ]);
-    expect(check.cause).toContain("Only the first message may instruct.");
+    expect(diagnosis.checks.map(({ subject, verdict }) => [subject, verdict])).toEqual([["pi", "fixable"]]);
+    expect(check.findings).toContainEqual(
+      expect.objectContaining({ code: "too-small", params: expect.objectContaining({ contextSize: 1024 }) }),
+    );
+    expect(check.fix.command).toContain("--ctx-size");
     expect(check.fix.command).toContain(`-m ${join(folder, "model.gguf")}`);
     expect(stdout + stderr + JSON.stringify(diagnosis)).not.toContain("open-sesame");
   });
@@ -64,7 +66,7 @@ describeWith([binary], "a llama-server that is running", () => {
     expect(setUp.server.location).toBe(realpathSync(binary.path));
     expect(setUp.server.running.place).toEqual({ kind: "process", pid, folder });
     expect(setUp.server.running.model.contextSize).toBe(1024);
-    expect(setUp.server.running.process.variables).toEqual(env);
+    expect(setUp.server.listReplayArgs(setUp)).toEqual(["--reasoning-format", "none"]);
     const outside = await readIsolated({ server: [`:${port}`], addressOnly: true });
     expect(outside.setUp.server.location).toBe(`http://127.0.0.1:${port}/`);
   });
@@ -94,5 +96,20 @@ describeWith([binary], "a llama-server that is running", () => {
     });
     const { setUp } = await readIsolated({ server: [url] });
     expect([setUp.server.location, existsSync(join(folder, "llama-server.ran"))]).toEqual([`${url}/`, false]);
+  });
+});
+
+describeWith([NEWER], "an Ollama that is running", () => {
+  it("gives its program, its own folder of models, and the context of the model once that is loaded", async () => {
+    const { url, addModel } = await startOllama();
+    const { name } = await addModel(QWEN_CODER, { context: 2048 });
+    const templates = scratch({ "Qwen3-Coder.jinja": TEST_TEMPLATE });
+    const { setUp } = await readIsolated({ server: [`${url}/api/chat`], model: name, templates });
+    expect(setUp.server.location).toBe(realpathSync(NEWER.path));
+    expect(setUp.server.running.model).toMatchObject({
+      state: "loaded",
+      contextSize: 2048,
+      supportsTools: true,
+    });
   });
 });
