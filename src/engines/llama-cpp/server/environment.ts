@@ -3,6 +3,7 @@
 import { fetchHelp } from "../../server-process.js";
 import { isParsingFlag, PARSING_FLAGS } from "../flags.js";
 import { splitCommand } from "../server-command.js";
+import { listConfigFiles, lookingForConfigIn } from "./config-places.js";
 
 /** For a wrapper that shows no help. */
 const USUAL_FLAGS = new Map([
@@ -25,8 +26,8 @@ export const withoutServerVariables = (env = process.env): NodeJS.ProcessEnv =>
 /** For a server of our own. The user's variables are left out, and their `config.ini` is looked for in `emptyFolder`. */
 export const withoutUserSettings = (emptyFolder: string): NodeJS.ProcessEnv => ({
   ...withoutServerVariables(),
-  XDG_CONFIG_HOME: emptyFolder,
-  ...(process.platform === "win32" && { APPDATA: emptyFolder, PROGRAMDATA: emptyFolder }),
+  // A wrapper such as podman keeps its own settings there too, so the folder is changed only where it must be.
+  ...(listConfigFiles().length > 0 && lookingForConfigIn(emptyFolder)),
   GGML_NO_BACKTRACE: "1",
 });
 

@@ -1,24 +1,16 @@
 // Newer builds take settings from a `config.ini` of the system's and one of the user's. Variables and flags win over both.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeTemporaryFolder, removeTemporaryFolder } from "../../../puppet/temporary-folder.js";
 import { readTextFile } from "../../../util/text-file.js";
 import type { Variable } from "../../set-up.js";
 import type { Binary } from "../puppet/binary.js";
-import { withoutUserSettings } from "../server/environment.js";
+import { CONFIG_FILE, listConfigFiles, lookingForConfigIn } from "../server/config-places.js";
+import { withoutServerVariables } from "../server/environment.js";
 import { findOption, readOptions } from "./options.js";
 
-const FILE = join("llama.cpp", "config.ini");
 /** What stands before any section is in `default`, and wins over `*`. Other sections are for a router's models. */
 const SECTIONS_IN_FORCE = ["*", "default"];
-
-function listFiles({ PROGRAMDATA, APPDATA, XDG_CONFIG_HOME, HOME }: NodeJS.ProcessEnv): string[] {
-  const folders =
-    process.platform === "win32"
-      ? [PROGRAMDATA, APPDATA]
-      : ["/etc", XDG_CONFIG_HOME || (HOME && join(HOME, ".config"))];
-  return folders.flatMap((folder) => (folder ? join(folder, FILE) : [])).filter((file) => existsSync(file));
-}
 
 function readEntries(file: string): [key: string, value: string][] {
   const entries: { section: string; key: string; value: string }[] = [];
@@ -38,9 +30,10 @@ function readEntries(file: string): [key: string, value: string][] {
 async function readsConfigFile(binary: Binary): Promise<boolean> {
   const folder = makeTemporaryFolder("conform-puppet-");
   try {
-    mkdirSync(dirname(join(folder, FILE)));
-    writeFileSync(join(folder, FILE), "[\n");
-    return !/^version: /m.test(await binary.fetchVersion(withoutUserSettings(folder)));
+    mkdirSync(dirname(join(folder, CONFIG_FILE)));
+    writeFileSync(join(folder, CONFIG_FILE), "[\n");
+    const env = { ...withoutServerVariables(), ...lookingForConfigIn(folder) };
+    return !/^version: /m.test(await binary.fetchVersion(env));
   } finally {
     removeTemporaryFolder(folder);
   }
@@ -48,7 +41,7 @@ async function readsConfigFile(binary: Binary): Promise<boolean> {
 
 /** The later of two settings wins. */
 export async function readConfigFiles(binary: Binary, env: NodeJS.ProcessEnv): Promise<Variable[]> {
-  const files = listFiles(env);
+  const files = listConfigFiles(env);
   if (files.length === 0 || !(await readsConfigFile(binary))) return [];
   const options = readOptions(binary.help);
   return files.flatMap((file) =>
