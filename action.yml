@@ -2,6 +2,9 @@ name: conform
 description: Replay tool-calling cases on llama-server builds, with no GPU, and fail on new faults
 
 inputs:
+  command:
+    description: run, or doctor to check that agents work on your set-up. Name the agents and your server's command line in args
+    default: run
   paths:
     description: Cases, recordings or folders, one a line. The default is ./cases, or else the bundled cases
   llama-server:
@@ -35,6 +38,7 @@ runs:
     - name: Run conform
       shell: bash
       env:
+        COMMAND: ${{ inputs.command }}
         PATHS: ${{ inputs.paths }}
         BINARIES: ${{ inputs.llama-server }}
         SERVERS: ${{ inputs.server }}
@@ -44,7 +48,12 @@ runs:
         ARGS: ${{ inputs.args }}
         OUT: ${{ inputs.out }}
       run: |
-        args=(run --require-target --html "$OUT/index.html" --json "$OUT/results.json" --junit "$OUT/junit.xml" --markdown "$OUT/summary.md")
+        case "$COMMAND" in
+          run) args=(run --require-target) ;;
+          doctor) args=(doctor --out "$OUT/fixes") ;;
+          *) echo "command must be run or doctor" >&2; exit 2 ;;
+        esac
+        args+=(--html "$OUT/index.html" --json "$OUT/results.json" --junit "$OUT/junit.xml" --markdown "$OUT/summary.md")
         each_line() {
           while read -r line; do
             line=${line%$'\r'}

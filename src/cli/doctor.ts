@@ -25,8 +25,9 @@ export const doctorCommand = defineCommand({
     const progress = new Progress();
     const told = new Set<string>();
     const questions = new Questions(() => progress.stop());
-    function onStep(step: string): void {
-      if (told.has(step)) return;
+    function onStep(step: string, kind?: "trial"): void {
+      if (kind === "trial") progress.describe(printable(step));
+      if (kind === "trial" || told.has(step)) return;
       told.add(step);
       questions.whenAnswered(() => {
         progress.stop();
@@ -58,8 +59,11 @@ export const doctorCommand = defineCommand({
         onListening,
       }).finally(() => progress.stop()),
     );
-    print(`\n${diagnosisLines(outcome).join("\n").trimEnd()}`);
-    print(`Report: ${printable(options.html)}`);
+    const written = [
+      `Report: ${options.html}`,
+      ...(options.updateBaseline ? [`Baseline: ${options.baseline}`] : []),
+    ];
+    print(`\n${diagnosisLines(outcome, written.map(printable)).join("\n").trimEnd()}`);
     return outcome.exitCode;
   },
 });

@@ -17,6 +17,7 @@ export class Progress {
   #total: number | undefined;
   #done = 0;
   #shown = false;
+  #doing = "";
 
   /** The total is not known while recordings are read. */
   start(total: number | undefined): void {
@@ -24,15 +25,20 @@ export class Progress {
     this.#showAt = performance.now() + SHOW_AFTER_MS;
   }
 
+  /** What is going on. It stands only beside the count, and goes with it. */
+  describe(doing: string): void {
+    this.#doing = `. ${doing}`;
+  }
+
   advance(): void {
     this.#done++;
-    if (this.#shown) this.#bar?.update(this.#done);
+    if (this.#shown) this.#bar?.update(this.#done, { doing: this.#doing });
     else if (performance.now() > this.#showAt) {
       const format = this.#total
         ? "{bar} {value}/{total}, {eta_formatted} left"
-        : "{value} results, {duration_formatted}";
+        : "{value} results, {duration_formatted}{doing}";
       this.#bar ??= createBar({ format, barCompleteChar: "█", barIncompleteChar: "░" });
-      this.#bar.start(this.#total ?? Infinity, this.#done);
+      this.#bar.start(this.#total ?? Infinity, this.#done, { doing: this.#doing });
       this.#shown = true;
     }
   }

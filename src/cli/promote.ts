@@ -13,12 +13,15 @@ export const promoteCommand = defineCommand({
     ["$0 promote recordings --exchange 3 --no-redact", "For a case that keeps its secrets"],
   ],
   async run(options) {
-    await promote({
+    const { cases } = await promote({
       ...options,
       warn,
       onCase: ({ path, written }) => print(`${written ? "Wrote" : "Unchanged:"} ${printable(path)}`),
     });
-    print(`Next: conform ${shellWord(options.out)} --llama-server BIN`);
+    const next = `conform ${shellWord(options.out)}`;
+    if (cases.some(({ needsLiveModel }) => !needsLiveModel)) print(`Next: ${next} --llama-server BIN`);
+    if (cases.some(({ needsLiveModel }) => needsLiveModel))
+      print(`Next: ${next} --server URL, since a case without raw output needs the live model`);
     return EXIT.conforms;
   },
 });

@@ -19,7 +19,7 @@ export interface Fix {
   repair?: boolean;
   /** The file for `conform record --config`, which holds `adapters` and `repair`. */
   config?: string;
-  verified_on: "puppet" | "live";
+  verified_on: "puppet" | "live" | "recording";
   /** Each change, in a sentence. */
   steps: string[];
   /** What the fix costs, and what of it could not be tried. */

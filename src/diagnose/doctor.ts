@@ -1,29 +1,30 @@
 // The `doctor` workflow: checks agents, cases and recordings on a set-up, and searches for a fix for what fails.
 
 import { resolve } from "node:path";
-import pLimit from "p-limit";
 import { checkOptions } from "../core/check-options.js";
 import { CLIENTS } from "../core/clients.js";
 import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
 import { EXIT, type ExitCode, ignore } from "../core/options.js";
 import type { Program } from "../engines/program.js";
 import { loadLevels } from "../replay/config.js";
+import { outputPaths } from "../replay/gate.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { abortable } from "../replay/targets/wrappers.js";
-import { renderDoctorPage, toPageCheck } from "../report/doctor-page.js";
-import { type OutputFile, openReport } from "../report/output-file.js";
+import { toPageCheck } from "../report/doctor-page.js";
 import type { PageCheck } from "../report/page/about.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
-import { stringifyJson } from "../util/json.js";
 import { listAgentQuestions, listDefaultAgents } from "./doctor/agent-questions.js";
+import { withGate } from "./doctor/ci-gate.js";
+import { examineAll } from "./doctor/cure.js";
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
 import { isAddressWord } from "./doctor/finding/address.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
 import { refuseStrayPort } from "./doctor/listen/options.js";
 import { DiagnosisMasker } from "./doctor/masking.js";
 import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
+import { DoctorOutputs } from "./doctor/outputs.js";
 import { askFromOutside } from "./doctor/outside.js";
 import { publishedTemplate } from "./doctor/published-template.js";
 import type { Question } from "./doctor/question.js";
@@ -31,17 +32,14 @@ import { readRecordedTraffic } from "./doctor/recorded-failures.js";
 import { RequestRunner } from "./doctor/request-runner.js";
 import { Search } from "./doctor/search.js";
 import { Servers } from "./doctor/servers.js";
+import { TemplateLines } from "./doctor/template-line.js";
 import { TemplateRequests } from "./doctor/template-requests.js";
 import { readUserSetUp } from "./doctor/user-set-up.js";
-import { reachVerdict } from "./doctor/verdict.js";
 
 export type { DoctorOptions };
 
-/** Each holds servers of its own while it is examined. */
-const SUBJECTS_AT_ONCE = 4;
-
 export interface DoctorOutcome extends Diagnosis {
-  /** 0 if all works as it is, 1 if not, and 2 if a part of a recording is lost. */
+  /** 0 if all works as it is or the baseline lists what does not, 1 if not, and 2 if a part of a recording is lost. */
   exitCode: ExitCode;
 }
 
@@ -77,7 +75,7 @@ async function diagnose(
 ): Promise<Examined> {
   const { paths = [], client = [], out: folder = DEFAULT_FIX_FOLDER, signal } = given;
   const { warn = ignore, onTrial = ignore } = given;
-  const onStep = (text: string): void => given.onStep?.(masker.maskText(text));
+  const onStep = (text: string, kind?: "trial"): void => given.onStep?.(masker.maskText(text), kind);
   const user = await abortable(readUserSetUp(given), signal);
   for (const server of user.servers) await learnSecretsOf(server, masker);
   const { formats, options, installed = [] } = user;
@@ -109,13 +107,12 @@ async function diagnose(
     const untried = new Set<string>();
     const onUntried = (note: string): void => void untried.add(note);
     const fetchPublished = publishedTemplate(user, warn, onUntried);
-    const remedyContext = { servers: user.servers, fetchPublished, onUntried };
+    const templateLines = new TemplateLines();
+    const remedyContext = { servers: user.servers, templateLines, fetchPublished, onUntried, onStep };
     const fixContext = { options, levels, folder, masker };
-    const inTurn = pLimit(SUBJECTS_AT_ONCE);
-    const searches = questions.map((question) => new Search(question, runner, remedyContext, onStep));
-    const verdicts = await Promise.all(searches.map((search) => inTurn(reachVerdict, search, fixContext)));
+    const searches = questions.map((question) => new Search(question, runner, remedyContext));
+    const { checks, fix } = await examineAll(searches, fixContext);
 
-    const checks = verdicts.map((check) => masker.maskCheck(check));
     const notes = [
       ...user.notes,
       ...describeLeftOut(chosen ? [] : CLIENTS.filter((known) => !agents.includes(known))),
@@ -131,7 +128,7 @@ async function diagnose(
     });
     const maskedNotes = [...new Set(notes)].map((note) => masker.maskText(note));
     return {
-      diagnosis: { version: DIAGNOSIS_VERSION, checks, notes: maskedNotes },
+      diagnosis: { version: DIAGNOSIS_VERSION, checks, fix, notes: maskedNotes },
       pageChecks,
       isComplete: damaged.size === 0,
     };
@@ -152,33 +149,31 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> 
   checkOptions(DOCTOR_OPTIONS, given);
   refuseStrayPort(given);
   const options = sortPositionals(given);
-  const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, json, html } = options;
-  const outputs = [json, html].filter((path) => path !== undefined);
-  const written = [out, ...outputs].map((path) => resolve(path));
-  const inputs = findInputs(paths, (path) => written.includes(resolve(path)));
+  const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, baseline } = options;
+  const outputs = outputPaths(options);
+  const besides = [out, baseline ?? out, ...outputs].map((path) => resolve(path));
+  const inputs = findInputs(paths, (path) => besides.includes(resolve(path)));
   const setUp = setUpFiles({ ...options, serverArgs: [...command, ...serverArgs] });
-  checkPaths(outputs, [...inputs.cases, ...inputs.recordings, ...setUp]);
+  const keptBaseline = baseline === undefined || options.updateBaseline ? [] : [baseline];
+  checkPaths(outputs, [...inputs.cases, ...inputs.recordings, ...setUp, ...keptBaseline]);
   const masker = new DiagnosisMasker(options.redact ?? true);
   await masker.learnCommand([...command, ...serverArgs]);
-  let file: OutputFile | undefined;
-  let page: OutputFile | undefined;
+  const files = new DoctorOutputs(masker);
   try {
-    file = json === undefined ? undefined : openReport(json);
-    page = html === undefined ? undefined : openReport(html);
-    const { diagnosis, pageChecks, isComplete } = await diagnose(options, inputs, masker);
-    file?.write(`${stringifyJson(masker.forSharing(diagnosis), 2)}\n`);
-    file?.finish();
-    page?.write(renderDoctorPage(masker.forSharing({ checks: pageChecks, notes: diagnosis.notes })));
-    page?.finish();
-    const allWorks = diagnosis.checks.every(({ verdict }) => verdict === "works");
-    if (!allWorks) return { ...diagnosis, exitCode: EXIT.differs };
-    return { ...diagnosis, exitCode: isComplete ? EXIT.conforms : EXIT.couldNotRun };
+    files.open(options);
+    return await withGate(options, async (passGate) => {
+      const examined = await diagnose(options, inputs, masker);
+      const { checks, exitCode } = await passGate(examined.diagnosis.checks);
+      const diagnosis = { ...examined.diagnosis, checks };
+      files.write(diagnosis, examined.pageChecks);
+      const isLacking = exitCode === EXIT.conforms && !examined.isComplete;
+      return { ...diagnosis, exitCode: isLacking ? EXIT.couldNotRun : exitCode };
+    });
   } catch (error) {
     // A server may repeat the key that it refuses.
     if (error instanceof ConformError) error.message = masker.mask(error.message);
     throw error;
   } finally {
-    file?.discard();
-    page?.discard();
+    files.discard();
   }
 }

@@ -62,6 +62,8 @@ export interface PromotedCase {
   written: boolean;
   /** Why the case cannot be trusted until someone has read it. */
   review?: string;
+  /** Its fault lies in an output that was not captured, so only a live model can show it again. */
+  needsLiveModel?: true;
 }
 
 export interface PromoteOutcome {
@@ -140,7 +142,14 @@ export async function promote(options: PromoteOptions): Promise<PromoteOutcome> 
       continue;
     }
     const { review } = screened;
-    const promoted = { path, exchange: exchange.number, written: saved === "written", review };
+    const needsLiveModel = screened.data.needs_output || undefined;
+    const promoted = {
+      path,
+      exchange: exchange.number,
+      written: saved === "written",
+      review,
+      needsLiveModel,
+    };
     cases.push(promoted);
     options.onCase?.(promoted);
     if (promoted.written && review) warn(`${path} needs review: ${review}`);

@@ -1,10 +1,13 @@
 import { join } from "node:path";
+import { asChat, wouldMeet, writeAgentCalls } from "../cases/from-template/agent-cases.js";
 import { listGeneratedCalls, writeGeneratedCase } from "../cases/from-template/generated-cases.js";
 import { listTemplateScenarios, writeScenarioCase } from "../cases/from-template/scenario-cases.js";
 import type { CaseWriters, TemplateCase } from "../cases/from-template/template-case.js";
 import { loadCase } from "../cases/load.js";
+import { profileCases } from "../cases/profiles/cases.js";
 import { caseToYaml } from "../cases/save.js";
 import { loadTools } from "../cases/tool-list.js";
+import { CLIENTS } from "../core/clients.js";
 import { ignore } from "../core/options.js";
 import type { Subject } from "../core/subject.js";
 import type { Registry } from "../formats/registry.js";
@@ -16,6 +19,7 @@ import { ConformError } from "../util/errors.js";
 import type { RunOptions } from "./run.js";
 import type { Target } from "./target.js";
 import { localWriter } from "./targets/local-writer.js";
+import { namedEngines } from "./targets/named.js";
 import type { OwnTemplate } from "./targets/own-template.js";
 
 const TEMPLATE_FILE = "template.jinja";
@@ -88,18 +92,38 @@ async function writeGenerated(
   return written;
 }
 
+/** What the doctor checks of these agents beside their requests, so that a run does not pass where it fails. */
+async function writeAgentCases(
+  options: RunOptions,
+  writers: CaseWriters,
+): Promise<{ calls: TemplateCase[]; isMet(scenario: { id: string; tags: string[] }): boolean }> {
+  const { client: names = [], serverArgs = [] } = options;
+  const clients = CLIENTS.filter((known) => names.some((name) => name.toLowerCase() === known));
+  const thinks = !namedEngines(options).some(({ traits }) => traits.parsingFacts(serverArgs, {}).thinkingOff);
+  const calls: TemplateCase[] = [];
+  for (const client of writers.writers.length > 0 ? clients : [])
+    for (const data of await writeAgentCalls(client, profileCases(client), writers, thinks))
+      calls.push({ id: data.id, title: data.title ?? "", tags: data.tags ?? [], data });
+  const sent = writers.writers.length > 0 ? clients.flatMap(profileCases).map(asChat) : [];
+  return { calls, isMet: (scenario) => sent.some((request) => wouldMeet(scenario, request, thinks)) };
+}
+
 export async function writeTemplateCases(run: TemplateRun, options: RunOptions): Promise<Subject[]> {
   const { own, formats } = run;
   const { writers, failures } = await findWriters(own.text, formats, run.targets);
   const { format } = formats.readTemplate(own.text);
   const silence = writers.length === 0 ? explainSilence(run, failures) : undefined;
   // The bundled cases of the format that its text suggests can still run.
-  if (silence && (!format || options.generate !== undefined))
+  if (silence && ((run.withScenarios && !format) || options.generate !== undefined))
     throw new ConformError(`the template of ${own.source} ${silence}`);
 
   const caseWriters = { writers, format, formats, templateFile: TEMPLATE_FILE };
-  const written: TemplateCase[] = [];
-  for (const [id, scenario] of run.withScenarios ? listTemplateScenarios(format) : [])
+  const agents = await writeAgentCases(options, caseWriters);
+  const scenarios = listTemplateScenarios(format).filter(
+    ([id, { tags }]) => run.withScenarios || agents.isMet({ id, tags }),
+  );
+  const written: TemplateCase[] = [...agents.calls];
+  for (const [id, scenario] of scenarios)
     written.push(
       silence
         ? { id, title: scenario.title, tags: scenario.tags, unwritten: `The template ${silence}.` }
@@ -109,5 +133,9 @@ export async function writeTemplateCases(run: TemplateRun, options: RunOptions):
 
   const folder = join(run.folder, digestOf(own.text).slice(0, 8));
   writeWhole(join(folder, TEMPLATE_FILE), own.text);
-  return written.map((each) => toSubject(each, folder));
+  // An agent's request is long, and agents stream, so one stream beside the whole reply is enough.
+  return written.map((each) => ({
+    ...toSubject(each, folder),
+    ...(agents.calls.includes(each) && { onlyUpTo: "streamed" }),
+  }));
 }

@@ -42,7 +42,8 @@ export async function withTemplateCases<T>(
 ): Promise<T> {
   refuseStrayOptions(options, targetSet);
   const { ownTemplate: own, formats, targets } = targetSet;
-  const writesCases = withScenarios || options.generate !== undefined;
+  const checksAgents = Boolean(options.client?.length) && takesOwnTemplate(options);
+  const writesCases = withScenarios || checksAgents || options.generate !== undefined;
   if (own && !writesCases && !takesOwnTemplate(options)) throw new ConformError(OWN_TEMPLATE_UNUSED);
   if (!own || !writesCases) return work({ subjects: [], suits: () => true });
 

@@ -28,8 +28,20 @@ describeWith([build(9222)], "on the puppet", () => {
     run({ llamaServer, template: join(folder, template), stream: false, ...options });
 
   it("passes all of an agent's requests on a template that takes them", async () => {
-    const { results: all, exitCode } = await runOn("any.jinja", { client: ["Claude-Code", "pi", "pi"] });
+    const { results: all, exitCode } = await runOn("any.jinja", {
+      client: ["Claude-Code", "pi", "pi"],
+      grep: "^profile$",
+    });
     expect([exitCode, all.length, ...new Set(Object.values(outcomes(all)))]).toEqual([0, 12, "pass"]);
+  });
+
+  it("fails an agent's edit where the doctor does, on a build that loses its indentation", async () => {
+    const { results: all } = await runOn("any.jinja", { client: ["pi"], grep: "pi/.*-call$|indented" });
+    expect(all.map((result) => [result.case, result.status])).toEqual([
+      ["pi/read-call", "pass"],
+      ["pi/edit-call", "fail"],
+      ["template/indented-code", "fail"],
+    ]);
   });
 
   it("fails only the agents that send a later system message, and the failure can be minimized", async () => {

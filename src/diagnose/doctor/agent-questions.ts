@@ -1,25 +1,17 @@
 // An agent is checked with its own kinds of request, with calls to its own tools, and with the template's cases that it would meet.
-import { DIALECTS } from "../../apis/dialects.js";
-import { withDescribedParameters } from "../../cases/from-template/scenario-cases.js";
-import { type CaseWriters, writeTemplateCase } from "../../cases/from-template/template-case.js";
+import { asChat, wouldMeet, writeAgentCalls } from "../../cases/from-template/agent-cases.js";
 import { PROFILES, profileCases } from "../../cases/profiles/cases.js";
-import type { Call } from "../../cases/profiles/profile.js";
 import { CASE_VERSION } from "../../cases/schema.js";
 import { CLIENTS, type Client } from "../../core/clients.js";
 import { ignore } from "../../core/options.js";
-import { readTool } from "../../core/request.js";
 import { loadRecordedProfile } from "../../replay/clients.js";
 import { ConformError } from "../../util/errors.js";
-import { asArray, asObject, type JsonObject } from "../../util/json.js";
 import { listenForAgent } from "./listen/listen.js";
 import type { DoctorOptions } from "./options.js";
 import type { Question, TestRequest } from "./question.js";
 import { isLive, type SetUp } from "./set-up.js";
-import { type TemplateRequests, thinksByDefault, toRequests, wouldMeet } from "./template-requests.js";
+import { type TemplateRequests, thinksByDefault } from "./template-requests.js";
 import type { UserSetUp } from "./user-set-up.js";
-
-const ASK = "Go on with the task.";
-const THOUGHT = "The file will tell.";
 
 interface Agent {
   subject: string;
@@ -41,52 +33,6 @@ function refuseUnfit(setUp: SetUp): void {
     );
   if (setUp.template === undefined && !isLive(setUp))
     throw new ConformError(`doctor needs your model: ${howToNameModel}`);
-}
-
-const asChat = ({ data }: TestRequest): JsonObject => DIALECTS[data.api ?? "chat"].meaning(data.request);
-
-/** The request, answered by the template's own way of writing this call. */
-async function withCall(
-  request: TestRequest,
-  id: string,
-  call: Call,
-  writers: CaseWriters,
-  thinks: boolean,
-): Promise<TestRequest[]> {
-  const tools = asArray(asChat(request).tools)
-    .filter((tool) => readTool(tool).name === call.name)
-    .map((tool) => withDescribedParameters(asObject(tool)));
-  const write = async (reasoning?: string) =>
-    toRequests(
-      await writeTemplateCase(
-        id,
-        { title: `A call to ${call.name}`, tags: [], ask: ASK, reasoning, calls: [call] },
-        tools,
-        writers,
-      ),
-    );
-  const reasoned = thinks ? await write(THOUGHT) : [];
-  const written = reasoned.length > 0 ? reasoned : await write();
-  const { client, api } = request.data;
-  return written
-    .filter(({ data }) => data.output !== undefined)
-    .map(({ data }) => ({ ...request, data: { ...data, client, api, request: request.data.request } }));
-}
-
-/** The two calls that every coding agent makes. An edit's text begins with its indentation. */
-async function listCallRequests(
-  client: Client,
-  requests: TestRequest[],
-  writers: CaseWriters,
-  thinks: boolean,
-): Promise<TestRequest[]> {
-  const [first, inLoop] = requests as [TestRequest, TestRequest];
-  const { read, edit } = PROFILES[client];
-  const change = edit("/project/total.py", '    return "none"', '    return f"{n}"');
-  return [
-    ...(await withCall(first, `${client}/read-call`, read("/project/start.txt"), writers, thinks)),
-    ...(await withCall(inLoop, `${client}/edit-call`, change, writers, thinks)),
-  ];
 }
 
 async function loadAgent(name: string, user: UserSetUp, options: DoctorOptions): Promise<Agent> {
@@ -112,9 +58,11 @@ function askAbout(agent: Agent, base: SetUp, templateRequests: TemplateRequests)
   async function listRequests(setUp: SetUp) {
     const { writers, requests: written } = await templateRequests.of(setUp);
     const thinks = thinksByDefault(setUp);
-    const calls = client && writers ? await listCallRequests(client, own, writers, thinks) : [];
-    const sent = own.map(asChat);
-    const met = written.filter((test) => sent.some((request) => wouldMeet(test, request, thinks)));
+    const cases = own.map(({ data }) => data);
+    const answered = client && writers ? await writeAgentCalls(client, cases, writers, thinks) : [];
+    const calls = answered.map((data) => ({ ...own[0], data }));
+    const sent = cases.map(asChat);
+    const met = written.filter(({ data }) => sent.some((request) => wouldMeet(data, request, thinks)));
     // A model whose template has no way to write two calls in a turn never sends two back.
     const callsSingly =
       writers && !written.some(({ data }) => data.id === "template/parallel-calls" && data.output);

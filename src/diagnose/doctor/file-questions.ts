@@ -86,6 +86,8 @@ export function askAboutFailure(
 ): Question {
   const { id, examples, passing, template, serverArgs, contextSize, findings, build, similar } = failure;
   const base = setUpFor(user, serverArgs, template);
+  // A live model is asked again, so that other cures than a repair can be tried.
+  const sent = isLive(base) ? examples.map(({ recordedReply, ...test }) => test) : examples;
   const isOnlyCut =
     findings.length > 0 &&
     findings.every(({ rule, severity }) => rule === "output-cut" && severity === "warning");
@@ -101,7 +103,7 @@ export function askAboutFailure(
     base: { ...onServer(base, server), recordedContext: contextSize },
     listRequests: isOnlyCut
       ? listingPlainCall(templateRequests)
-      : listingRequests(examples, passing, templateRequests),
+      : listingRequests(sent, passing, templateRequests),
     recorded: { findings, build, similar },
   };
 }

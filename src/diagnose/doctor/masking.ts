@@ -38,7 +38,7 @@ export class DiagnosisMasker {
 
   /** Commands were printed without secrets, and must stay as they are to work. */
   maskCheck(check: Check): Check {
-    const { findings, cause, note, tried, advice, similar } = check;
+    const { findings, cause, note, tried, advice, similar, details } = check;
     const masked = findings.map((finding) => this.#findings.get(finding) ?? this.mask(finding));
     const maskAll = (texts: string[]): string[] => texts.map((text) => this.maskText(text));
     const main = masked[findings.findIndex(({ message }) => message === cause)];
@@ -56,6 +56,7 @@ export class DiagnosisMasker {
           step: this.maskText(change.step),
           check_command: this.mask(change.check_command),
         })),
+        details: details && this.mask(details),
         similar: similar && maskAll(similar),
       },
       (fix) => ({
@@ -68,14 +69,15 @@ export class DiagnosisMasker {
   }
 
   /** A program gets the real paths of a fix's files. What is written to be shared does not. */
-  forSharing<D extends Pick<Diagnosis, "checks">>(diagnosis: D): D {
+  forSharing<D extends Pick<Diagnosis, "checks" | "fix">>(diagnosis: D): D {
     if (!this.isOn) return diagnosis;
-    const shared = (fix: Fix): Fix => ({
+    const shared = <F extends Fix>(fix: F): F => ({
       ...fix,
       template: fix.template && withPortableHome(fix.template),
       config: fix.config && withPortableHome(fix.config),
     });
-    return { ...diagnosis, checks: diagnosis.checks.map((check) => withFixes(check, shared)) };
+    const { checks, fix } = diagnosis;
+    return { ...diagnosis, checks: checks.map((check) => withFixes(check, shared)), fix: fix && shared(fix) };
   }
 }
 

@@ -18,6 +18,7 @@ import {
 import { COMMON_OPTIONS, redactOption } from "../../core/options.js";
 import { CLIENT_OPTIONS } from "../../replay/clients.js";
 import { RULE_OPTIONS } from "../../replay/config.js";
+import { GATE_OPTIONS } from "../../replay/gate.js";
 import { engineOptions, TARGET_OPTIONS } from "../../replay/targets/option-table.js";
 import { DEFAULT_FIX_FOLDER } from "./fix-folder.js";
 import { LISTEN_OPTIONS } from "./listen/options.js";
@@ -64,6 +65,10 @@ export const DOCTOR_OPTIONS = {
   out: named("a path", `The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
   html: file("Where to write the page with the verdicts and fixes"),
   json: file("Also write the verdicts and fixes as JSON"),
+  junit: GATE_OPTIONS.junit,
+  markdown: GATE_OPTIONS.markdown,
+  baseline: GATE_OPTIONS.baseline,
+  updateBaseline: GATE_OPTIONS.updateBaseline,
   redact: redactOption,
   ...COMMON_OPTIONS,
   ...RULE_OPTIONS,
@@ -75,7 +80,9 @@ export const DOCTOR_OPTIONS = {
     reworded(TARGET_OPTIONS.serverArgs, "In place of a command: only the server's flags"),
   ),
   onProgress: TARGET_OPTIONS.onProgress,
-  onStep: callback<[text: string]>("Gets a line on each thing that is being checked or tried"),
+  onStep: callback<[text: string, kind?: "trial"]>(
+    "Gets a line on each thing that is being checked, and on each change that is tried",
+  ),
   onTrial: callback("Is called after each request has been tried"),
   confirm: question<[question: string], boolean>("Asks the user for a yes. Without it, the answer is no"),
   choose: question<[question: string, choices: string[]], number | undefined>(

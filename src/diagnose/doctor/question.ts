@@ -1,5 +1,6 @@
 // What the doctor is asked about: one agent, case or exchange, and the requests that stand for it.
 import type { Case } from "../../cases/schema.js";
+import type { Observed } from "../../core/observation.js";
 import type { Reply } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import type { Finding } from "../../core/result.js";
@@ -19,6 +20,8 @@ export interface TestRequest {
   previous?: TestRequest;
   /** The tokens that its prompt needed when a context was too small for it. */
   neededTokens?: number;
+  /** Where no raw output was captured: what the server replied, which stands in for a replay. */
+  recordedReply?: Observed;
   /** A real model wrote its output, and the recorded server read that well. */
   hasPassed?: boolean;
   /** It is one of an agent's short requests to a live server, each of which is tried in a way of its own. */

@@ -8,6 +8,7 @@ import type { Warn } from "../../core/options.js";
 import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
 import { identifyEngine } from "../../engines/registry.js";
 import type { Registry } from "../../formats/registry.js";
+import { repairedReply } from "../../recorder/repair/decide.js";
 import { judgeExchange } from "../../replay/runner.js";
 import { readExchanges } from "../../traffic/input-files.js";
 import { subjectOfExchange } from "../../traffic/subject.js";
@@ -124,7 +125,25 @@ class FailureCollector {
     const spansTurns = rules.some((rule) => propertiesOf(rule).spansTurns);
     const [previous] = last && spansTurns ? this.#toRequest(last, before.slice(0, -1)) : [];
     const strictRules = rules.filter((rule) => propertiesOf(rule).warningIsWorthCuring);
-    return this.#toRequest(judged, before).map((test) => ({ ...test, previous, neededTokens, strictRules }));
+    return this.#toRequest(judged, before).map((test) => ({
+      ...this.#withRepairableReply(test, judged),
+      previous,
+      neededTokens,
+      strictRules,
+    }));
+  }
+
+  /** A call that was left in the text can be repaired with no raw output, so that can be tried on the reply itself. */
+  #withRepairableReply(test: TestRequest, { exchange, file }: Judged): TestRequest {
+    // What such a case expects is only what the server replied, fault and all.
+    const { needs_output, expect, ...data } = test.data;
+    if (!needs_output) return test;
+    const subject = subjectOfExchange(exchange, file, this.formats);
+    const { recorded } = subject;
+    const isRepairable = recorded.attempts.some((each) =>
+      repairedReply(subject, recorded, each, this.formats),
+    );
+    return isRepairable ? { ...test, data, recordedReply: recorded } : test;
   }
 
   #toRequest({ exchange, file }: Judged, before: Judged[] = []): TestRequest[] {

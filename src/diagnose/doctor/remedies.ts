@@ -1,7 +1,7 @@
 // The changes that may cure a fault, the least invasive first: a flag, the template, another build, the proxy, another engine.
 import { propertiesOf } from "../../assert/rules/index.js";
 import type { AdapterName } from "../../core/adapters.js";
-import type { Finding } from "../../core/result.js";
+import type { Finding, Result } from "../../core/result.js";
 import type { Program } from "../../engines/program.js";
 import type { SetUpNeed } from "../../engines/set-up.js";
 import { MERGE_SYSTEM, MERGE_TURNS, mapEffort } from "../../templates/preambles.js";
@@ -9,6 +9,12 @@ import { asArray } from "../../util/json.js";
 import { raiseContext } from "./context-size.js";
 import type { Fault } from "./faults.js";
 import type { SetUp, SetUpChange } from "./set-up.js";
+import type { TemplateLines } from "./template-line.js";
+
+export interface Remedy extends SetUpChange {
+  /** It counts only if every prompt that was right stays as it was, byte for byte. */
+  keepsPrompts?: boolean;
+}
 
 type PlainAdapter = Exclude<AdapterName, "relax-schemas">;
 
@@ -23,6 +29,8 @@ const ADAPTER_STEPS: Record<PlainAdapter, string> = {
 export interface RemedyContext {
   /** The user's own, and those that may take its place. */
   servers: readonly Program[];
+  templateLines: TemplateLines;
+  onStep(text: string, kind?: "trial"): void;
   /** Hears of a remedy that was left out, in a sentence. */
   onUntried(note: string): void;
   /** The template that the model's publisher has now, if it differs from the model's own. */
@@ -34,8 +42,12 @@ const names = ({ remedies = [] }: Finding, ...codes: string[]): boolean =>
 
 const isTemplateError = ({ params }: Finding): boolean => String(params?.kind).startsWith("template-");
 
+const losesDetailOfTool = ({ code }: Finding): boolean =>
+  code === "parameter-missing" || code === "description-missing";
+
 const mayLieInMessages = (finding: Finding): boolean =>
-  isTemplateError(finding) || (finding.rule === "prompt-mismatch" && !names(finding, "flatten-tools"));
+  isTemplateError(finding) ||
+  (finding.rule === "prompt-mismatch" && !names(finding, "flatten-tools") && !losesDetailOfTool(finding));
 
 const losesThinking = (finding: Finding): boolean =>
   finding.rule === "reasoning-dropped" ||
@@ -72,6 +84,24 @@ async function* changeTemplate(
       template: { text: published.text, name: published.source.replace(/.*\//, "") },
       drop: templateFlag ? [templateFlag] : [],
     };
+}
+
+async function mendTemplate(
+  finding: Finding | undefined,
+  shownIn: Result | undefined,
+  { template }: SetUp,
+  { templateLines }: RemedyContext,
+): Promise<Remedy[]> {
+  if (!finding || !shownIn?.detail || template === undefined) return [];
+  const line = await templateLines.find(template, finding, shownIn.detail.request);
+  if (!line?.mend) return [];
+  return [
+    {
+      step: `Use the template with the condition in line ${line.number} changed to "${line.mend.condition}".`,
+      template: { text: line.mend.template, name: `line-${line.number}` },
+      keepsPrompts: true,
+    },
+  ];
 }
 
 function* listProxyChanges(finding: Finding): Generator<SetUpChange> {
@@ -137,12 +167,18 @@ export async function* listRemedies(
   fault: Fault,
   setUp: SetUp,
   context: RemedyContext,
-): AsyncGenerator<SetUpChange> {
+  shownIn?: Result,
+): AsyncGenerator<Remedy> {
   const { finding } = fault;
   const { server } = setUp;
+  // Nothing before the reply can change one that is already written.
+  if (fault.test.recordedReply) return yield* useProxy(fault, setUp, context).filter(({ repair }) => repair);
   if (finding?.code === "too-small") return yield* raiseContext(finding, setUp);
   for (const need of listNeeds(finding)) yield* server.meet(need, setUp);
-  if (server.abilities.templateFlag) yield* changeTemplate(finding, setUp, context);
+  if (server.abilities.templateFlag) {
+    yield* changeTemplate(finding, setUp, context);
+    yield* await mendTemplate(finding, shownIn, setUp, context);
+  }
   yield* context.servers.filter((other) => other !== server && other.engine === server.engine).map(useServer);
   yield* useProxy(fault, setUp, context);
   yield* useOtherEngine(fault, setUp, context);

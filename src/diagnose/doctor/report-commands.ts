@@ -2,12 +2,25 @@
 import { basename } from "node:path";
 import { caseToYaml } from "../../cases/save.js";
 import { flags } from "../../core/options.js";
+import type { Fault } from "./faults.js";
 import type { FixContext } from "./fix.js";
 import { saveInFolder } from "./fix-folder.js";
 import { printCommand } from "./printed-command.js";
 import type { TestRequest } from "./question.js";
 import { adaptRequest } from "./request-runner.js";
 import { type SetUp, servedTemplate } from "./set-up.js";
+
+/** What a finding asks for where the user's own settings are at fault. */
+const USERS_SETTINGS = ["enable-tools", "raise-context", "raise-server-limit"];
+
+/** Only a fault of the server or of the template's publisher is worth a report to them. */
+export function isUpstreams({ finding, test }: Fault): boolean {
+  if (!finding || test.recordedReply) return false;
+  const { rule, layer, params, remedies = [] } = finding;
+  if (rule === "context-overflow" || remedies.some(({ code }) => USERS_SETTINGS.includes(code))) return false;
+  // A template that cannot be rendered is the fault of one of the two.
+  return layer === "server" || layer === "template" || String(params?.kind).startsWith("template-");
+}
 
 async function saveCase(
   test: TestRequest,

@@ -89,8 +89,9 @@ export class RequestRunner {
   async runAll(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
     if (requests.every(({ outside }) => outside))
       return this.#asGuest(() => this.#runInOrder(setUp, requests));
-    const target = await this.servers.targetFor(setUp);
-    await target.open?.(requests.map((test) => adapt(test, setUp).subject));
+    const sent = requests.filter(({ recordedReply }) => !recordedReply);
+    if (sent.length > 0)
+      await (await this.servers.targetFor(setUp)).open?.(sent.map((test) => adapt(test, setUp).subject));
     return Promise.all(requests.map((test) => this.run(setUp, test)));
   }
 
@@ -164,10 +165,11 @@ export class RequestRunner {
 
   async #observeOn(
     setUp: SetUp,
-    { outside }: TestRequest,
+    { outside, recordedReply }: TestRequest,
     subject: Subject,
     findsCause: boolean,
   ): Promise<Observation> {
+    if (recordedReply) return recordedReply;
     if (!outside?.target) return this.#observe(await this.servers.targetFor(setUp), subject, findsCause);
     const { target, allowance } = outside;
     const plain = await this.#observe(target, subject, false);

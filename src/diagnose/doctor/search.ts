@@ -1,4 +1,4 @@
-// Cures one fault after the other, each with the least invasive change that breaks nothing else.
+// One subject's side of the search for a cure: how it fares with some changes, and what was tried for it.
 import { findCondition, judgeContext } from "./context-size.js";
 import {
   type Fault,
@@ -6,19 +6,16 @@ import {
   forbidsBadOutput,
   givesExpected,
   listFaults,
+  listLosses,
   losesMore,
-  NOTHING_RAN,
   toFault,
   wasJudged,
 } from "./faults.js";
 import { describePresumptions } from "./outside/trial.js";
 import type { Question } from "./question.js";
-import { listRemedies, type RemedyContext } from "./remedies.js";
+import type { RemedyContext } from "./remedies.js";
 import type { RequestRunner, TestedRequest } from "./request-runner.js";
 import { applyChanges, type SetUp, type SetUpChange } from "./set-up.js";
-
-/** A change that leads into a fault with no cure is taken back, at most this many times. */
-const MAX_RETREATS = 3;
 
 /** How the subject fares with some changes. */
 export interface TestedSetUp {
@@ -41,6 +38,8 @@ export class Search {
   readonly inVain = new Set<string>();
   /** The steps whose trial could not run, as when its server did not start, each with the reason. */
   readonly unrun = new Map<string, string>();
+  /** The steps that helped, each with the titles of the other subjects for which it broke something. */
+  readonly harmsOthers = new Map<string, string[]>();
   /** The servers on which a failing request passes, but which fail another. */
   readonly partlyBetter = new Set<string>();
   /** The faults that a change has removed. Some show only once another is gone. */
@@ -50,7 +49,6 @@ export class Search {
     readonly question: Question,
     readonly runner: RequestRunner,
     readonly context: RemedyContext,
-    readonly onStep: (text: string) => void,
   ) {}
 
   async attempt(changes: readonly SetUpChange[]): Promise<TestedSetUp> {
@@ -79,61 +77,13 @@ export class Search {
     return listFaults(ran).find(({ key }) => key === fault.key) ?? fault;
   }
 
-  /** The attempt that leaves the fewest faults. */
-  async findBest(start: TestedSetUp): Promise<TestedSetUp> {
-    const banned = new Set<string>();
-    let best = start;
-    for (let retreats = 0; retreats <= MAX_RETREATS; retreats++) {
-      const reached = await this.#cureInTurn(start, banned);
-      if (countKinds(reached) < countKinds(best) || isStandstill(best)) best = reached;
-      const hasNewFault = reached.faults.some(({ key }) => !start.faults.some((fault) => fault.key === key));
-      const last = reached.changes.at(-1);
-      if (!hasNewFault || !last) break;
-      banned.add(last.step);
-    }
-    return this.#withoutNeedless(start, best);
-  }
-
   async #faultsOf(ran: TestedRequest, changed: Pick<TestedSetUp, "setUp" | "changes">): Promise<Fault[]> {
     const { fault: tooSmall } = await judgeContext(this.question, ran, changed);
     return [...listFaults(ran), ...(tooSmall ? [toFault(ran.test, tooSmall)] : [])];
   }
 
-  async #cureInTurn(start: TestedSetUp, banned: ReadonlySet<string>): Promise<TestedSetUp> {
-    const incurable = new Set<string>();
-    let current = start;
-    for (;;) {
-      const fault = current.faults.find(({ key }) => !incurable.has(key));
-      if (!fault) return current;
-      const explained = await this.explain(fault, current.setUp);
-      const next = await this.#cure(explained, current, banned);
-      if (next) this.cured.push(explained);
-      else incurable.add(fault.key);
-      current = next ?? current;
-    }
-  }
-
-  async #cure(
-    fault: Fault,
-    current: TestedSetUp,
-    banned: ReadonlySet<string>,
-  ): Promise<TestedSetUp | undefined> {
-    for await (const change of listRemedies(fault, current.setUp, this.context)) {
-      if (banned.has(change.step) || current.changes.some(({ step }) => step === change.step)) continue;
-      this.onStep(`Trying for ${this.question.title}: ${change.step}`);
-      const changes = [...current.changes, change];
-      const next = (await this.#removes(fault, current, changes)) && (await this.attempt(changes));
-      if (next && (await this.#keepsTheRest(current, next))) return next;
-      const obstacle = await this.#findObstacle(fault, changes, next ? next.tested : []);
-      if (obstacle !== undefined) this.unrun.set(change.step, obstacle);
-      else this.inVain.add(change.step);
-      if (next && change.server && obstacle === undefined) this.partlyBetter.add(change.server.label);
-    }
-    return undefined;
-  }
-
   /** Why a trial says nothing about its change. A server that does not start cannot write the failing request either. */
-  async #findObstacle(
+  async findObstacle(
     { test }: Fault,
     changes: SetUpChange[],
     tested: TestedRequest[],
@@ -146,7 +96,7 @@ export class Search {
   }
 
   /** Only the failing request is run, since most changes do not help. */
-  async #removes(
+  async removes(
     { test: { data }, key }: Fault,
     current: TestedSetUp,
     changes: SetUpChange[],
@@ -160,43 +110,26 @@ export class Search {
     return faults.every((fault) => fault.key !== key) && isNoWorse(ran, before);
   }
 
-  /** What passed still passes. What failed has not merely gone unjudged. */
-  async #keepsTheRest(before: TestedSetUp, after: TestedSetUp): Promise<boolean> {
+  /** What passed still passes. What failed has not merely gone unjudged. With `keepsPrompts`, no prompt that was right has changed. */
+  async keepsTheRest(before: TestedSetUp, after: TestedSetUp, keepsPrompts: boolean): Promise<boolean> {
     const holds = (earlier: TestedRequest[], later: TestedRequest[]): boolean =>
       earlier.filter(wasJudged).every((was) => {
         const now = later.find(sameRequest(was.test.data.id));
         // Another template may not be able to write every case.
         if (!now) return before.setUp.template !== after.setUp.template;
+        if (keepsPrompts && changesRightPrompt(now, was)) return false;
         return was.result.status === "pass" ? stillPasses(now, was) : isNoWorse(now, was);
       });
     if (!holds(before.tested, after.tested)) return false;
     const passed = (await this.runGuards(before)).filter(({ result }) => result.status === "pass");
     return holds(passed, await this.runGuards(after));
   }
-
-  /** A later change, such as another build, may have made an earlier one needless. */
-  async #withoutNeedless(start: TestedSetUp, reached: TestedSetUp): Promise<TestedSetUp> {
-    let best = reached;
-    for (const change of reached.changes.slice(0, -1)) {
-      const others = best.changes.filter((other) => other !== change);
-      if (await this.#bringsBack(start, best, others)) continue;
-      const simpler = await this.attempt(others);
-      if (simpler.faults.length <= best.faults.length && (await this.#keepsTheRest(best, simpler)))
-        best = simpler;
-    }
-    return best;
-  }
-
-  /** A quick look at the first fault, which spares most runs of all requests. */
-  async #bringsBack(start: TestedSetUp, best: TestedSetUp, changes: SetUpChange[]): Promise<boolean> {
-    const cured = start.faults.find(({ key }) => !best.faults.some((fault) => fault.key === key));
-    return cured !== undefined && !(await this.#removes(cured, start, changes));
-  }
 }
 
-const countKinds = ({ faults }: TestedSetUp): number => new Set(faults.map(({ key }) => key)).size;
-
-const isStandstill = ({ faults }: TestedSetUp): boolean => faults.some(({ key }) => key === NOTHING_RAN);
+function changesRightPrompt({ result: now }: TestedRequest, { result: was }: TestedRequest): boolean {
+  const wasRight = was.detail?.prompt !== undefined && listLosses(was).length === 0;
+  return wasRight && now.detail?.prompt !== was.detail?.prompt;
+}
 
 const stillPasses = (now: TestedRequest, was: TestedRequest): boolean =>
   now.result.status === "pass" && !losesMore(now, was);

@@ -1,45 +1,18 @@
-// The cases that a set-up's template writes, and which of them a given agent would meet.
+// The cases that a set-up's template writes.
 import { listTemplateScenarios, writeScenarioCase } from "../../cases/from-template/scenario-cases.js";
 import type { CaseWriters, TemplateCase } from "../../cases/from-template/template-case.js";
-import { declaredTools } from "../../core/request.js";
 import { findWriters } from "../../replay/template-cases.js";
-import { asArray, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
 import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
 
 export const TEMPLATE_FILE = "template.jinja";
 
-/** These are seldom written, whatever the agent. */
-const RARE = ["large-integer", "markers-in-string", "draft-in-reasoning", "cut-off-call"];
-
 export const thinksByDefault = (setUp: SetUp): boolean =>
   !setUp.server.engine.traits.parsingFacts(setUp.server.listArgs(setUp), {}).thinkingOff;
 
-export const toRequests = (written: TemplateCase): TestRequest[] =>
+const toRequests = (written: TemplateCase): TestRequest[] =>
   "data" in written ? [{ data: { ...written.data, id: written.id } }] : [];
-
-/** Whether an agent that sends this request, in the chat API's form, would lead its model into the scenario. */
-export function wouldMeet(
-  { data: { id, tags = [] } }: TestRequest,
-  request: JsonObject,
-  thinks: boolean,
-): boolean {
-  const tools = declaredTools(request);
-  const schemas = stringifyJson(tools.map(({ parameters }) => parameters.properties));
-  const needs: Record<string, boolean> = {
-    "template/dotted-name": tools.some(({ name }) => name.includes(".")),
-    "template/hyphenated-name": tools.some(({ name }) => name.includes("-")),
-    "no-arguments": tools.some(({ parameters }) => asArray(parameters.required).length === 0),
-    nested: /"type":"(?:object|array)"/.test(schemas),
-    ref: schemas.includes('"$ref"'),
-    union: /"(?:anyOf|oneOf)":|"type":\[/.test(schemas),
-    parallel: request.parallel_tool_calls === true,
-    reasoning: thinks,
-    "thinking-off": !thinks,
-  };
-  return !RARE.some((name) => id === `template/${name}`) && [id, ...tags].every((key) => needs[key] ?? true);
-}
 
 interface Written {
   /** Absent if the template shows no calls. */

@@ -1,14 +1,17 @@
 // Comes to a verdict on one subject.
 import { propertiesOf } from "../../assert/rules/index.js";
-import type { Check } from "../../core/diagnosis.js";
+import type { Check, Fix } from "../../core/diagnosis.js";
 import type { Finding } from "../../core/result.js";
 import type { Program } from "../../engines/program.js";
 import { ConformError } from "../../util/errors.js";
+import { listAbilities } from "./abilities.js";
 import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
+import { listDetails } from "./finding-details.js";
 import { type FixContext, writeFix } from "./fix.js";
+import { needsNewerServer } from "./newer-model.js";
 import { describeUntried, listUntriedChanges } from "./outside/untried.js";
 import type { Question } from "./question.js";
-import { writeReportCommands } from "./report-commands.js";
+import { isUpstreams, writeReportCommands } from "./report-commands.js";
 import type { Search, TestedSetUp } from "./search.js";
 import { isLive } from "./set-up.js";
 
@@ -18,7 +21,7 @@ const CURED_BY_A_BUILD = ["server", "unknown"];
 const firstOfEach = (faults: Fault[]): Fault[] =>
   faults.filter((fault, index) => faults.findIndex(({ key }) => key === fault.key) === index);
 
-function untried({ subject, recorded }: Question, note: string): Check {
+export function checkUntried({ subject, recorded }: Question, note: string): Check {
   const { findings = [], similar } = recorded ?? {};
   const next = findings.flatMap((finding) => finding.next ?? []);
   return {
@@ -37,12 +40,13 @@ const howToCapture = ({ engine }: Program): string =>
   engine.rawOutputRequest ? "--ask-raw" : `-- ${engine.traits.title} ARGS`;
 
 /** Why a recorded failure cannot be shown on this set-up, if it cannot. */
-async function findObstacle(question: Question): Promise<string | undefined> {
+export async function findObstacle(question: Question): Promise<string | undefined> {
   const { base, recorded } = question;
   if (!recorded) return undefined;
+  const { required } = await question.listRequests(base);
+  if (required.some(({ recordedReply }) => recordedReply)) return undefined;
   if (base.template === undefined && base.server.abilities.needsTemplate)
     return "Nothing was tried, since the recording holds no template. Give it with --template, or your server's command line after --.";
-  const { required } = await question.listRequests(base);
   if (required.length === 0) return "Nothing was tried, since its request cannot be sent again.";
   if (isLive(base))
     return recorded.findings.length === 0
@@ -77,7 +81,7 @@ async function explainPass(
   const { version } = (await (await runner.servers.targetFor(base)).identify?.()) ?? {};
   const isSameBuild = base.server.isBuild(build) ?? (!build || version === build);
   if (!wasReplayed || !liesInBuild || isSameBuild)
-    return untried(
+    return checkUntried(
       question,
       "The fault did not show when the request was sent again, so no cure could be tried.",
     );
@@ -124,70 +128,104 @@ const describePartlyBetter = ({ partlyBetter }: Search): string | undefined =>
     ? undefined
     : `A failing request passes on ${[...partlyBetter].join(" and ")}, but another one that passes now does not.`;
 
-async function searchForFix(search: Search, context: FixContext): Promise<Check> {
+const describeHarm = ({ harmsOthers, question }: Search): string[] =>
+  [...harmsOthers].map(
+    ([step, titles]) =>
+      `This would help ${question.title}, but is left out since it harms ${titles.join(" and ")}: ${step}`,
+  );
+
+const ONLY_REPAIR_TRIED =
+  "Only the proxy's repair could be tried, on the recorded reply, since its raw output was not captured.";
+
+/** Part of a subject's requests cannot run, though others can. */
+export function refuseUnrun({ tested }: TestedSetUp): void {
+  const unrun = tested.find(({ result }) => result.status === "error");
+  if (unrun && tested.some(wasJudged))
+    throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
+}
+
+/** How one subject fares before and after the search for its server's cure. */
+export interface Searched {
+  search: Search;
+  start: TestedSetUp;
+  best: TestedSetUp;
+  /** The changes of `best`. */
+  fix?: Fix;
+}
+
+async function explainWorking({ search, start }: Searched, context: FixContext): Promise<Check> {
+  const { question } = search;
+  const { subject, kind, recorded } = question;
+  if (recorded?.findings.length) return explainPass(search, start, context);
+  refuseUnchecked(question, start);
+  const findings = onceEach(start.tested.flatMap(({ result }) => result.findings));
+  const note = kind === "case" ? findings[0]?.message : await remarkOn(search, start);
+  return { subject, verdict: "works", condition: start.condition, findings, tried: [], note };
+}
+
+/** `left` are the faults that nothing has cured. */
+async function explainBroken(
+  { search, start, best, fix }: Searched,
+  left: [Fault, ...Fault[]],
+  needsNewer: boolean,
+  context: FixContext,
+): Promise<Pick<Check, "verdict"> & Partial<Check>> {
+  const [{ finding, message }] = left;
+  const findings = left.flatMap((fault) => fault.finding ?? []);
+  const needs = listUntriedChanges(findings, search.question, context.options);
+  const next = needsNewer || finding?.next === undefined ? [] : [finding.next];
+  const advice = [
+    ...(needs?.map(describeUntried) ?? next),
+    ...[...search.unrun].map(([step, reason]) => `${step} Its trial could not run: ${reason}`),
+  ];
+  const harm = describeHarm(search);
+  const hasKnownCure = needs !== undefined || needsNewer || harm.length > 0;
+  const reported = hasKnownCure ? undefined : left.find(isUpstreams);
+  const isHelped = start.faults.some(({ key }) => best.faults.every((fault) => fault.key !== key));
+  return {
+    verdict: "broken",
+    cause: message,
+    partial_fix: isHelped ? fix : undefined,
+    advice,
+    untried: needs,
+    report_commands: reported && (await writeReportCommands(reported.test, best.setUp, context)),
+    note: [describePartlyBetter(search), ...harm].filter(Boolean).join(" ") || undefined,
+  };
+}
+
+async function explainFailing(searched: Searched, context: FixContext): Promise<Check> {
+  const { search, start, best, fix } = searched;
   const { question } = search;
   const { subject, title, recorded } = question;
-  const obstacle = await findObstacle(question);
-  if (obstacle) return untried(question, obstacle);
-
-  search.onStep(`Checking ${title} on ${question.base.server.label}`);
-  const start = await search.attempt([]);
-  const unrun = start.tested.find(({ result }) => result.status === "error");
-  if (unrun && start.tested.some(wasJudged))
-    throw new ConformError(`${unrun.result.case} could not run: ${unrun.result.reason}`);
-  if (start.faults.length === 0) {
-    if (recorded?.findings.length) return explainPass(search, start, context);
-    refuseUnchecked(question, start);
-    const findings = onceEach(start.tested.flatMap(({ result }) => result.findings));
-    const note = question.kind === "case" ? findings[0]?.message : await remarkOn(search, start);
-    return { subject, verdict: "works", condition: start.condition, findings, tried: [], note };
-  }
-
-  const best = await search.findBest(start);
   const standstill = best.faults.find(({ key }) => key === NOTHING_RAN);
-  if (standstill && recorded && !unrun)
-    return untried(question, `Nothing could be tried. ${standstill.message}`);
+  if (standstill && recorded && start.tested.every(({ result }) => result.status !== "error"))
+    return checkUntried(question, `Nothing could be tried. ${standstill.message}`);
   if (standstill) throw new ConformError(`${title} could not be checked: ${standstill.message}`);
   const explainAll = ({ faults, setUp }: TestedSetUp) =>
     Promise.all(firstOfEach(faults).map((fault) => search.explain(fault, setUp)));
   const [first, left] = [await explainAll(start), await explainAll(best)];
   const findings = onceEach([...first, ...search.cured, ...left].flatMap(({ finding }) => finding ?? []));
-  const fix = best.changes.length > 0 ? await writeFix(question, best, context) : undefined;
   const tried = [...search.inVain].filter((step) => !fix?.steps.includes(step));
-  const shared = { subject, findings, tried, similar: recorded?.similar };
-  const [incurable] = left;
-  if (!incurable) {
-    refuseUnchecked(question, best);
-    return {
-      ...shared,
-      verdict: "fixable",
-      condition: best.condition,
-      cause: first[0]?.message,
-      fix,
-      note: await remarkOn(search, best),
-    };
-  }
-  const needs = listUntriedChanges(
-    left.flatMap(({ finding }) => finding ?? []),
-    question,
-    context.options,
-  );
-  const advice = [
-    ...(needs?.map(describeUntried) ??
-      (incurable.finding?.next === undefined ? [] : [incurable.finding.next])),
-    ...[...search.unrun].map(([step, reason]) => `${step} Its trial could not run: ${reason}`),
-  ];
-  const report_commands =
-    incurable.finding && !needs ? await writeReportCommands(incurable.test, best.setUp, context) : undefined;
+  const needsNewer =
+    findings.some(({ layer }) => layer === "server") && (await needsNewerServer(search, best));
+  const shared = {
+    subject,
+    findings,
+    tried,
+    similar: recorded?.similar,
+    needs_newer_server: needsNewer || undefined,
+  };
+  const [incurable, ...others] = left;
+  if (incurable)
+    return { ...shared, ...(await explainBroken(searched, [incurable, ...others], needsNewer, context)) };
+  refuseUnchecked(question, best);
   return {
     ...shared,
-    verdict: "broken",
-    cause: incurable.message,
-    partial_fix: fix,
-    advice,
-    untried: needs,
-    report_commands,
-    note: describePartlyBetter(search),
+    verdict: "fixable",
+    condition: best.condition,
+    cause: first[0]?.message,
+    fix,
+    note: first.some(({ test }) => test.recordedReply) ? ONLY_REPAIR_TRIED : await remarkOn(search, best),
   };
 }
 
@@ -205,8 +243,17 @@ function judgeMildly(check: Check, recorded: Finding[]): Check {
   return { subject, verdict: "works", findings, tried, optional_fix: fix, similar, note };
 }
 
-export async function reachVerdict(search: Search, context: FixContext): Promise<Check> {
-  const check = await searchForFix(search, context);
-  const recorded = search.question.recorded?.findings;
-  return recorded?.every(({ severity }) => severity !== "error") ? judgeMildly(check, recorded) : check;
+export async function reachVerdict(searched: Searched, context: FixContext): Promise<Check> {
+  const { search, start, best } = searched;
+  const { kind, recorded, base } = search.question;
+  const explain = start.faults.length === 0 ? explainWorking : explainFailing;
+  const found = await explain(searched, context);
+  const hadNoError = recorded?.findings.every(({ severity }) => severity !== "error");
+  const check = recorded && hadNoError ? judgeMildly(found, recorded.findings) : found;
+  const tested = [...start.tested, ...best.tested];
+  return {
+    ...check,
+    abilities: kind === "agent" ? listAbilities(start, check.verdict === "works" ? start : best) : undefined,
+    details: await listDetails(check.findings, tested, base, search.context.templateLines),
+  };
 }

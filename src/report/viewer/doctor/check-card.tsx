@@ -15,7 +15,11 @@ const FIX_TITLES = {
   fixable: "The fix",
   broken: "The fix for its other faults",
 };
-const PLACES = { puppet: "tried with a scripted model", live: "tried on the live model" };
+const PLACES = {
+  puppet: "tried with a scripted model",
+  live: "tried on the live model",
+  recording: "Tried on the recorded reply",
+};
 
 function Part({ title, hint, children }: { title: string; hint?: string; children: ComponentChildren }) {
   return (
