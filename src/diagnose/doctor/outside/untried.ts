@@ -1,6 +1,7 @@
 // What a live server needs that only its owner can give it. None of this can be tried from outside.
 import type { UntriedChange } from "../../../core/diagnosis.js";
 import type { Finding } from "../../../core/result.js";
+import type { ChosenServer } from "../../../engines/running.js";
 import { chooseContextSize } from "../context-size.js";
 import { writeDoctorCommand } from "../finding/wording.js";
 import type { DoctorOptions } from "../options.js";
@@ -12,20 +13,29 @@ type Need = Omit<UntriedChange, "check_command">;
 
 const TEMPLATE_REMEDIES = ["replace-template", "accept-request"];
 
-function askForContext(finding: Finding, trained = Infinity): Need {
-  const size = chooseContextSize(finding, trained);
-  if (size <= Number(finding.params?.contextSize))
+function nameSetting({ server }: ChosenServer, size: number): string {
+  const { args: [flag] = [], params } = server.engine.traits.advice["raise-context"] ?? {};
+  if (flag) return `, with ${flag} ${size}`;
+  if (params?.variable) return `, with ${params.variable}=${size} unless the model sets its own`;
+  return server.role === "gateway" ? `, on the server behind ${server.title}` : "";
+}
+
+function askForContext(finding: Finding, running: ChosenServer): Need {
+  const size = chooseContextSize(finding, running.model.trainedContext);
+  const now = finding.params?.contextSize;
+  if (typeof now === "number" && size <= now)
     return {
       need: "replace-model",
-      step: `Use a model that was trained for more than ${spellNumber(trained)} tokens.`,
+      step: `Use a model that was trained for more than ${spellNumber(size)} tokens.`,
     };
-  const step = `Give each request a context of ${size} tokens. ${finding.next ?? ""}`.trim();
+  const inPlace = typeof now === "number" ? ` in place of ${spellNumber(now)}` : "";
+  const step = `Give each request a context of ${spellNumber(size)} tokens${inPlace}${nameSetting(running, size)}.`;
   return { need: "raise-context", context_size: size, step };
 }
 
-function findNeed(finding: Finding, trainedContext: number | undefined): Need[] {
+function findNeed(finding: Finding, running: ChosenServer): Need[] {
   const { code, remedies = [], next: step = "" } = finding;
-  if (code === "too-small") return [askForContext(finding, trainedContext)];
+  if (code === "too-small") return [askForContext(finding, running)];
   if (remedies.some((remedy) => remedy.code === "enable-tools")) return [{ need: "enable-tools", step }];
   return remedies.some((remedy) => TEMPLATE_REMEDIES.includes(remedy.code))
     ? [{ need: "replace-template", step }]
@@ -35,22 +45,25 @@ function findNeed(finding: Finding, trainedContext: number | undefined): Need[] 
 /** One change for each need, among the faults that nothing has cured. Undefined if there is none. */
 export function listUntriedChanges(
   findings: readonly Finding[],
-  { kind, subject, base }: Question,
+  { kind, base }: Question,
   { client = [], listen, addressOnly }: DoctorOptions,
 ): UntriedChange[] | undefined {
   const { running } = base.server;
   if (kind !== "agent" || !isLive(base) || !running) return undefined;
   const { server, model } = running;
-  const wasHeard = listen && !client.includes(subject);
   const check_command = [
-    writeDoctorCommand(server.url, server.ignoresModelName ? undefined : model.id, wasHeard ? [] : [subject]),
-    ...(wasHeard ? ["--listen"] : []),
+    writeDoctorCommand(server.url, server.ignoresModelName ? undefined : model.id, client),
+    ...(listen ? ["--listen"] : []),
     ...(addressOnly ? ["--address-only"] : []),
   ].join(" ");
-  const needs = findings.flatMap((finding) => findNeed(finding, model.trainedContext));
+  const needs = findings.flatMap((finding) => findNeed(finding, running));
   const firstOfEach = needs.filter(({ need }, at) => needs.findIndex((other) => other.need === need) === at);
   return needs.length > 0 ? firstOfEach.map((need) => ({ ...need, check_command })) : undefined;
 }
 
-export const describeUntried = ({ step, check_command }: UntriedChange): string =>
-  `${step} Then check it with: ${check_command}`;
+/** The last one is followed by the command that checks them all. */
+export const describeUntried = (
+  { step, check_command }: UntriedChange,
+  at: number,
+  all: UntriedChange[],
+): string => (at === all.length - 1 ? `${step} Then check it with: ${check_command}` : step);
