@@ -45,15 +45,15 @@ describeWith([binary], "the doctor with only the address of a llama-server", () 
 describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
   let healthy;
   beforeAll(async () => {
-    healthy = await startAnswering(binary, { client: "opencode" });
+    healthy = await startAnswering(binary, { client: "pi" });
   });
 
   it("passes a healthy server with no condition, within its allowance", async () => {
     const gateway = await startGateway(healthy);
-    const check = await checkFromOutside(gateway.url, "opencode");
+    const check = await checkFromOutside(gateway.url, "pi");
     expect(check).toMatchObject({ verdict: "works", findings: [] });
     expect(check.condition).toBeUndefined();
-    expect(gateway.countTokens()).toBeGreaterThan(14_000);
+    expect(gateway.countTokens()).toBeGreaterThan(6000);
     expect(gateway.countTokens()).toBeLessThanOrEqual(30_000);
     expect(new Set(gateway.sent.map(({ request }) => request.model))).toEqual(new Set(["model"]));
   });
@@ -110,7 +110,7 @@ describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
       ...reply,
       usage: { ...reply.usage, prompt_tokens: invent(request) },
     });
-    const check = await checkFromOutside((await startGateway(healthy, { edit })).url, "opencode");
+    const check = await checkFromOutside((await startGateway(healthy, { edit })).url, "pi");
     expect(check).toMatchObject({
       verdict: "works",
       findings: [],
@@ -122,14 +122,14 @@ describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
     ["server", (choice) => choice],
     ["unknown", ({ logprobs, ...choice }) => choice],
   ])("blames a lost call on %s, as the raw output is shown or not", async (layer, show) => {
-    const call = goodAnswers("opencode")["to read the file"];
+    const call = goodAnswers("pi")["to read the file"];
     const edit = (reply) => {
       const [choice] = reply.choices;
       if (choice.message.tool_calls?.[0].function.name !== "read") return reply;
       const message = { role: "assistant", content: call };
       return { ...reply, choices: [show({ ...choice, message, finish_reason: "stop" })] };
     };
-    const check = await checkFromOutside((await startGateway(healthy, { edit })).url, "opencode");
+    const check = await checkFromOutside((await startGateway(healthy, { edit })).url, "pi");
     expect(listCodes(check)).toEqual([`${layer}/call-left`]);
     expect(check).toMatchObject({ verdict: "fixable", fix: { repair: true } });
   });
@@ -137,7 +137,7 @@ describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
   it("takes a refusal of logprobs for no fault", async () => {
     const answer = ({ logprobs }) => logprobs && [400, { error: { message: "logprobs is not supported" } }];
     const gateway = await startGateway(healthy, { answer });
-    expect(await checkFromOutside(gateway.url, "opencode")).toMatchObject({ verdict: "works", findings: [] });
+    expect(await checkFromOutside(gateway.url, "pi")).toMatchObject({ verdict: "works", findings: [] });
   });
 
   it("ends its request when it is interrupted, and sends no other", async () => {
@@ -150,9 +150,7 @@ describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
       return closed.then(() => [500, {}]);
     };
     const gateway = await startGateway(healthy, { answer });
-    await expect(checkFromOutside(gateway.url, "opencode", { signal: stop.signal })).rejects.toThrow(
-      "interrupted",
-    );
+    await expect(checkFromOutside(gateway.url, "pi", { signal: stop.signal })).rejects.toThrow("interrupted");
     await closed;
     expect(gateway.sent.filter(({ request }) => request.tools)).toHaveLength(1);
   });

@@ -14,7 +14,7 @@ import { TokenType } from "../../../src/templates/model-file.ts";
 import { atEnd, scratch } from "../../support/cli.js";
 import { startServer, TEST_TEMPLATE } from "../../support/scripted-model.js";
 
-const LAG = 160;
+const LAG = 200;
 const GENERATION_PROMPT = "{%- if add_generation_prompt -%}";
 /** Those of `<|im_start|>assistant\n`. */
 const TOKENS_AFTER_CUES = 11;

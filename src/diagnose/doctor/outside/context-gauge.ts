@@ -5,7 +5,7 @@ import type { Guest } from "./guest.js";
 
 const FILLER = " and the cat is in the old red house now";
 const WORDS_IN_FILLER = 10;
-const SAMPLE_FILLERS = 20;
+const SAMPLE_FILLERS = 10;
 /** No tokenizer needs more than a token for each byte of the sample. */
 const SAMPLE_COST = SAMPLE_FILLERS * FILLER.length;
 /** The length of a long prompt is reckoned from a sample, so it is not exact. */

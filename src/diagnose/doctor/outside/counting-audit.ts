@@ -1,7 +1,7 @@
 // Audits a prompt that cannot be seen. A part never reaches the model if more words in it leave the count of tokens as it is.
 import type { LostPart } from "../../../core/observation.js";
 import type { JsonObject } from "../../../util/json.js";
-import { type PromptPart, withoutDefinition, withWordsAt } from "./prompt-parts.js";
+import { type PromptPart, withChangedDefinition, withWordsAt } from "./prompt-parts.js";
 
 const WORDS = " walnut ferry crimson oboe glacier tundra saffron lantern".repeat(3);
 /** No tokenizer has fewer for the words, and a prompt that changes by itself, as with the time, changes by less. */
@@ -62,7 +62,8 @@ class CountingAudit {
       const { textAt, kind, ...place } = part;
       if (kind === "user" || lost.some(({ kind, path }) => kind === "tool" && path === part.path)) continue;
       const isDefinition = kind === "tool" || kind === "parameter";
-      const isThere = isDefinition && (await this.measureChange(withoutDefinition(this.request, part))) !== 0;
+      const isThere =
+        isDefinition && (await this.measureChange(withChangedDefinition(this.request, part))) !== 0;
       lost.push({ ...place, kind: isThere ? "description" : kind });
     }
     const isTool = ({ kind }: { kind: string }): boolean => kind === "tool";

@@ -1,6 +1,7 @@
 // The doctor's requests to a live server. Each names the one model, is paid for, and leaves nothing behind.
 import { withStream } from "../../../apis/chat/request.js";
 import { DIALECTS } from "../../../apis/dialects.js";
+import type { ServerError } from "../../../core/engine-traits.js";
 import type { Attempt, Observed } from "../../../core/observation.js";
 import type { Api } from "../../../core/request.js";
 import type { Subject } from "../../../core/subject.js";
@@ -106,7 +107,7 @@ export class Guest {
     };
   }
 
-  classify(attempt: Attempt) {
+  classify(attempt: Attempt): ServerError | undefined {
     return attempt.failure && chooseTraits(this.engine, [attempt]).classifyError(attempt.failure);
   }
 

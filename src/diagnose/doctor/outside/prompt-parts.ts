@@ -4,7 +4,7 @@ import { readHistory } from "../../../core/history.js";
 import type { LostPart } from "../../../core/observation.js";
 import { type Api, declaredTools } from "../../../core/request.js";
 import { asObject, isObject, type Json, type JsonObject, stringifyJson } from "../../../util/json.js";
-import { keepingTools, mapTexts, type Path } from "./shortening.js";
+import { mapTexts, type Path } from "./shortening.js";
 
 /** A template may take a parameter with one of these names for a keyword of the schema. */
 export const KEYWORD_NAMES = ["description", "type", "properties", "required", "nullable", "items", "title"];
@@ -73,8 +73,9 @@ function withoutMember(value: Json | undefined, [key = "", ...rest]: Path): Json
   return rest.length === 0 ? others : { ...value, [key]: withoutMember(member, rest) };
 }
 
-/** The request without the whole tool or parameter of which this is the description. */
-export function withoutDefinition(request: JsonObject, { kind, name, textAt }: PromptPart): JsonObject {
-  if (kind === "tool") return keepingTools(request, (other) => other !== name);
-  return asObject(withoutMember(request, textAt.slice(0, -1)));
+/** Changes the definition of which this part is the description: a tool gets a longer name, and a parameter goes. */
+export function withChangedDefinition(request: JsonObject, { kind, textAt }: PromptPart): JsonObject {
+  const definition = textAt.slice(0, -1);
+  if (kind === "tool") return withWordsAt(request, [[...definition, "name"]], "_walnut_oboe");
+  return asObject(withoutMember(request, definition));
 }

@@ -11,8 +11,8 @@ import type { Allowance } from "./allowance.js";
 import type { ContextGauge, ContextReading } from "./context-gauge.js";
 import { asChat } from "./short-requests.js";
 
-/** Past the usual defaults of up to 8,192 tokens, and short enough to leave most of the allowance for remedies. */
-const SHORT_PROBE = 8600;
+/** Past the commonest default, 4,096 tokens, and short enough to leave most of the allowance for remedies. */
+const SHORT_PROBE = 4600;
 
 function toLimit(reading: ContextReading): ContextLimit {
   if (reading.kind === "refused") return { size: reading.sent - 1 };

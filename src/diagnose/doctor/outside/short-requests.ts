@@ -4,6 +4,7 @@ import { objectsIn } from "../../../apis/request-shape.js";
 import { PROFILES } from "../../../cases/profiles/cases.js";
 import { readHistory } from "../../../core/history.js";
 import { declaredTools, readTool, readToolChoice, type Tool } from "../../../core/request.js";
+import { groupBy } from "../../../util/group-by.js";
 import { asObject, type JsonObject, stringifyJson } from "../../../util/json.js";
 import type { TestRequest } from "../question.js";
 import { KEYWORD_NAMES } from "./prompt-parts.js";
@@ -84,20 +85,19 @@ function askForCall(first: TestRequest, kind: string, tool: string, task: string
 
 /** Servers and templates treat these otherwise: a tool that is no plain function, and a parameter named like a keyword. */
 function listUnusualTools(test: TestRequest): string[] {
-  const declared = objectsIn(test.data.request.tools);
-  const oneOfEachType = declared.filter(
-    ({ type = "function" }, at) =>
-      type !== "function" && declared.findIndex((each) => each.type === type) === at,
+  const tools = declaredTools(asChat(test)).toSorted((a, b) => sizeOf(a) - sizeOf(b));
+  const typeOf = ({ name }: Tool): string => {
+    const holds = (tool: JsonObject) =>
+      [tool, ...objectsIn(tool.tools)].some((each) => readTool(each).name === name);
+    return String(objectsIn(test.data.request.tools).find(holds)?.type ?? "function");
+  };
+  const smallestOfEachType = [...groupBy(tools, typeOf)].flatMap(([type, [smallest]]) =>
+    type === "function" ? [] : [smallest],
   );
   const hasKeywordName = ({ parameters }: Tool): boolean =>
     KEYWORD_NAMES.some((name) => Object.hasOwn(asObject(parameters.properties), name));
-  const [smallest] = declaredTools(asChat(test))
-    .filter(hasKeywordName)
-    .toSorted((a, b) => sizeOf(a) - sizeOf(b));
-  return [
-    ...oneOfEachType.map((tool) => readTool(objectsIn(tool.tools)[0] ?? tool).name),
-    ...(smallest ? [smallest.name] : []),
-  ];
+  const plain = tools.filter((tool) => typeOf(tool) === "function");
+  return [...smallestOfEachType, plain.find(hasKeywordName)].flatMap((tool) => tool?.name ?? []);
 }
 
 function countKindsOfPart(test: TestRequest): number {

@@ -1,5 +1,6 @@
 // The three ways in which a short request is tried on a live server.
 import { DIALECTS } from "../../../apis/dialects.js";
+import type { ErrorKind } from "../../../core/engine-traits.js";
 import type { Attempt, LostPart, Observation, Observed } from "../../../core/observation.js";
 import type { ToolCall } from "../../../core/reply.js";
 import { declaredTools } from "../../../core/request.js";
@@ -13,6 +14,14 @@ import type { Guest } from "./guest.js";
 import { listPromptParts } from "./prompt-parts.js";
 
 const UNAUDITED = "all of its request reaches the model (the server neither shows nor counts its prompt)";
+
+/** These come before the model writes, so a stream would show nothing else. */
+const REFUSALS: (ErrorKind | undefined)[] = [
+  "template-refusal",
+  "template-fault",
+  "tools-disabled",
+  "context-size",
+];
 
 const asSent = ({ native, request }: Subject): JsonObject => native ?? request;
 
@@ -62,9 +71,11 @@ export class OutsideTargets {
   async #ask(subject: Subject): Promise<Observed> {
     const { api, expect } = subject;
     this.guest.onStep(`Asking the model to call ${expect?.tool_calls?.[0]?.name}, as ${this.title} would`);
-    const attempts: Attempt[] = [];
-    for (const isStreamed of [false, true])
-      attempts.push(await this.guest.generate(api, asSent(subject), isStreamed, this.allowance));
+    const generate = (isStreamed: boolean) =>
+      this.guest.generate(api, asSent(subject), isStreamed, this.allowance);
+    const whole = await generate(false);
+    const wasRefused = REFUSALS.includes(this.guest.classify(whole)?.kind);
+    const attempts = wasRefused ? [whole] : [whole, await generate(true)];
     for (const { reply } of attempts) {
       this.#modelThinks ||= Boolean(reply?.reasoning.trim());
       for (const call of reply?.calls ?? [])
