@@ -1,7 +1,10 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { afterAll, describe, expect, it } from "vitest";
 import { vllmEngine } from "../../../src/engines/vllm/engine.ts";
-import { cleanUp, scratch } from "../../support/cli.js";
+import { atEnd, cleanUp, scratch } from "../../support/cli.js";
 import { openCommand } from "./support.js";
 
 afterAll(cleanUp);
@@ -69,3 +72,27 @@ it.each([[["--model", "org/model"]], [["org/model"]]])(
     expect(program.writeCommand(settings, PLAN).words).toEqual(["vllm", "serve", "org/model", ...TOOLS]);
   },
 );
+
+it("counts with a running vLLM's tokenizer, and takes its context over the flag", async () => {
+  // A stand-in, since only a vLLM that has loaded its weights serves a model.
+  const server = createServer(async (request, response) => {
+    const { model, prompt } = await json(request);
+    const isRight =
+      request.url === "/tokenize" && request.headers.authorization === "Bearer key" && model === "own";
+    response.writeHead(isRight ? 200 : 401).end(JSON.stringify({ count: prompt.split(" ").length }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  atEnd(() => server.close());
+  const running = {
+    server: { url: new URL(`http://127.0.0.1:${server.address().port}`) },
+    model: { id: "own" },
+  };
+  const words = ["vllm", "serve", "org/model", "--max-model-len", "-1", ...TOOLS];
+  const { program, findContext } = await openCommand(vllmEngine, words, {
+    running: { ...running, key: "key" },
+  });
+  expect(await program.countTokens("one two three")).toBe(3);
+  expect(await findContext(8192)).toEqual({ size: 8192, reservesReply: true });
+  const locked = await openCommand(vllmEngine, words, { running });
+  expect(await locked.program.countTokens("one two three")).toBeUndefined();
+});
