@@ -59,6 +59,11 @@ module.exports = {
       from: { path: "^src/engines/(?:[^/]+/set-up/|set-up|program)" },
       to: { path: inFolders(["formats", "templates", "replay"]) },
     },
+    // A cure for a model is written from that model's own template.
+    {
+      from: { path: "^src/engines/[^/]+/places/" },
+      to: { path: inFolders(["oracle", "formats", "templates"]) },
+    },
     { from: { path: "^src/index\\.ts$" }, to: { pathNot: inFolders(["cli"]) } },
   ],
   allowedSeverity: "error",

@@ -15,3 +15,4 @@ for build in 6402 6441 8224 8606 9222; do install "$build" llama-server "llama.c
 for version in 0.17.7 0.24.0; do install "ollama-$version" ollama "ollama=$version=cpu*" --help; done
 install mitmproxy mitmdump "mitmproxy=12"
 install actionlint actionlint actionlint
+install compose docker-compose "docker-compose=5"

@@ -1,5 +1,6 @@
 // What `conform doctor` found, as its `--json` writes it.
 import type { AdapterName } from "./adapters.js";
+import type { Instruction } from "./instructions.js";
 import type { Finding } from "./result.js";
 
 export const DIAGNOSIS_VERSION = 1;
@@ -17,15 +18,19 @@ export interface Fix {
   build?: string;
   adapters?: AdapterName[];
   repair?: boolean;
-  /** The file for `conform record --config`, which holds `adapters` and `repair`. */
+  /** The file for `conform proxy --config`, which holds `adapters` and `repair`. */
   config?: string;
   verified_on: "puppet" | "live" | "recording";
   /** Each change, in a sentence. */
   steps: string[];
   /** What the fix costs, and what of it could not be tried. */
   caveats: string[];
-  /** The whole of it, for a POSIX shell. */
+  /** The whole of it, for a POSIX shell. With `instructions`, it has their commands, and a step may be left to do by hand. */
   command: string;
+  /** How to apply it where the server or the model is set up. Absent where `command` says it all. */
+  instructions?: Instruction[];
+  /** Checks the running server, once the fix has been applied. */
+  check_command?: string;
 }
 
 /** The one set of changes for a server. It was tried as a whole. */
@@ -59,11 +64,13 @@ export interface FindingDetail {
 
 /** A change that a server needs, and that cannot be tried with only its address. */
 export interface UntriedChange {
-  need: "raise-context" | "replace-model" | "replace-template" | "enable-tools";
+  need: "raise-context" | "replace-model" | "replace-template" | "enable-tools" | "change-setting";
   /** For `raise-context`: the tokens to give each request. */
   context_size?: number;
   /** The change, in a sentence or two. */
   step: string;
+  /** How to make it where the server is set up. */
+  instructions?: Instruction[];
   /** Checks the server again, once it has been changed. */
   check_command: string;
 }

@@ -8,6 +8,7 @@ import type { HttpClient } from "../util/http.js";
 import type { JsonObject } from "../util/json.js";
 import type { LogSource } from "../util/log-sources.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
+import type { PlaceSupport } from "./places.js";
 import type { ProgramSupport } from "./program.js";
 import type { Replay, TestWriter } from "./replay.js";
 import type { RunningSupport } from "./running.js";
@@ -32,6 +33,8 @@ export interface Engine<Option extends string = string> {
   replay?: Replay<Option>;
   /** How the doctor reads, changes and writes its set-up. It needs `replay` too. */
   loadPrograms?(): Promise<ProgramSupport>;
+  /** How a cure is written for the places that only it has. */
+  loadPlaces?(): Promise<PlaceSupport>;
   loadTestWriter?(): Promise<TestWriter>;
   /** Whether the server has read the request, and only its model cannot be shown an image. */
   lacksVision?(failure: Failure | undefined): boolean;

@@ -13,6 +13,8 @@ export interface ServedModel {
   state?: "loaded" | "loading" | "not-loaded";
   /** In tokens, for one request, as it is loaded now. */
   contextSize?: number;
+  /** The model sets a context of its own, which wins over the server's setting. */
+  hasFixedContext?: boolean;
   /** The most that the model was trained for. */
   trainedContext?: number;
   /** The Jinja template with which requests that have tools are rendered. */

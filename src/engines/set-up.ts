@@ -1,6 +1,7 @@
 // How a user has set a server up, and the changes that an engine can make to that. All of it is data.
 import type { Need } from "../core/engine-traits.js";
 import type { ModelHeader } from "../templates/model-file.js";
+import type { JsonObject } from "../util/json.js";
 
 export interface Variable {
   name: string;
@@ -20,6 +21,8 @@ export interface Settings {
   model?: ModelHeader;
   /** The most that the model takes, where no header tells. */
   trainedContext?: number;
+  /** What a fix stores with the model, in the engine's own terms, on top of what the model has. */
+  modelSettings?: JsonObject;
   /** A context size that the model sets, which no setting of the server changes. */
   fixedContext?: number;
   /** The context that one request had in a recording, or on the server whose template is used. A setting wins over it. */
@@ -44,6 +47,7 @@ export interface SettingsChange {
   /** The long names of flags. */
   drop?: string[];
   variables?: Record<string, string>;
+  modelSettings?: JsonObject;
   /** One with a name has to be saved under it. */
   template?: { text: string; name?: string };
   /** The tokens that it gives each request, in place of those that a running server has now. */

@@ -12,6 +12,7 @@ import {
   nameCure,
   withKnownFault,
 } from "./diagnosis-words.js";
+import { howToLines, instructionLines } from "./instruction-lines.js";
 import { noticeableWarnings } from "./noticeable-warnings.js";
 import { printable } from "./terminal-text.js";
 
@@ -42,11 +43,12 @@ function listCauses(check: Check): string[] {
   return [...lines];
 }
 
-function fixLines({ steps, caveats, command }: Fix, lead: string): string[] {
+function fixLines(fix: Fix, lead: string): string[] {
+  const { steps, caveats } = fix;
   return [
     chalk.bold(lead),
     ...steps.map((step) => `  - ${printable(step)}`),
-    ...(command ? [`  ${chalk.green(printable(command))}`] : []),
+    ...howToLines(fix),
     ...caveats.map((caveat) => `  ${chalk.dim(printable(caveat))}`),
   ];
 }
@@ -70,6 +72,7 @@ function brokenLines({
       ? []
       : [untried ? "Its cure cannot be tried with only an address." : effort]),
     ...advice.map(untriedLine),
+    ...instructionLines(untried?.flatMap(({ instructions = [] }) => instructions) ?? []),
     ...(report_commands.length > 0 ? ["To report it, make the smallest case and a bundle:"] : []),
     ...report_commands.map((command) => `  ${printable(command)}`),
   ];

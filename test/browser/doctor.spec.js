@@ -53,7 +53,7 @@ test("the page has the verdicts, the fix to copy, the template's diff and what w
   await expect(fixable).toContainText("Only the first message may instruct.");
   expect(await copied(page, "Copy the fix for cases/late")).toBe(fix.command);
   const added = (await fixable.locator("ins").allTextContents()).map((line) => `${line.slice(1)}\n`);
-  expect(added.join("") + TEMPLATE).toBe(readFileSync(join(run.cwd, fix.template), "utf8"));
+  expect(added.join("") + TEMPLATE).toBe(readFileSync(fix.template, "utf8"));
   await expect(fixable.locator("del")).toHaveCount(0);
 
   const { tried, report_commands } = checkOf("cases/stuck");

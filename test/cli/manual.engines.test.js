@@ -54,7 +54,7 @@ const normalize = (line) =>
     .replace(/\b\d{8}-\d{6}-[0-9a-f]{4}\b/g, "RECORDING")
     .replace(/\b\d+(?:\.\d+)? ?m?s\b/g, "TIME")
     .replace(/(?<=\d(?:\/| of ))\d+(?= tokens)|\d+(?= cached)/g, "COUNT")
-    .replace(/\S*\bconform-(?:test-)?\w{6}(?=\/)/g, "TEMP")
+    .replace(/\S*\bconform-(?:test-)?\w{6}(?=\/)|"\$HOME"/g, "TEMP")
     .replace("LLAMA_ARG_THREADS=1 ", "")
     .replace(/\p{Co}+…?/gu, "")
     .trimEnd();

@@ -68,14 +68,14 @@ describeWith([server], "doctor, on a server's command line", () => {
     expect(check.cause).toContain("Only the first message may instruct.");
     expect(check.fix).toMatchObject({ adapters: ["flatten-tools"], repair: true, verified_on: "puppet" });
     expect(check.fix.command).toMatch(
-      /^conform record --config 'my fixes\/.*' --port 8123 -- .* --chat-template-file 'my fixes\/merge-system.jinja'$/,
+      /^conform proxy --config '\/.*\/my fixes\/.*' --port 8123 -- .* --chat-template-file '\/.*\/my fixes\/merge-system.jinja'$/,
     );
     expect(check.note).toContain("Keep it from opening images");
     expect(stdout).toContain(check.fix.command);
     expect(code).toBe(1);
 
     expect(readFileSync(join(cwd, "model.gguf")).equals(model)).toBe(true);
-    expect(readFileSync(join(cwd, check.fix.template), "utf8").endsWith(REFUSES_LATE_SYSTEM)).toBe(true);
+    expect(readFileSync(check.fix.template, "utf8").endsWith(REFUSES_LATE_SYSTEM)).toBe(true);
     const again = await results(
       [
         "--client",
@@ -97,19 +97,19 @@ describeWith([server], "doctor, on a server's command line", () => {
     [["--chat-template", "vicuna"], { dropped_args: ["--chat-template"] }],
     [["-c", "1024", "-np", "2"], { server_args: ["--ctx-size", "65536"] }],
   ])("cures %j with a flag alone", async (args, fix) => {
-    const { check } = await runDoctor(...withModel(HERMES_LIKE, ...args));
+    const { check, cwd } = await runDoctor(...withModel(HERMES_LIKE, ...args));
     expect(check).toMatchObject({ verdict: "fixable", fix });
     expect(check.fix.steps).toHaveLength(1);
-    expect(check.fix.command.startsWith(`${server.path} -m model.gguf`)).toBe(true);
+    expect(check.fix.command.startsWith(`${server.path} -m ${cwd}/model.gguf`)).toBe(true);
   });
 
   it("reads the header of -hf REPO:QUANT, and prefers the publisher's template to the proxy", async () => {
     const { env } = await startHub();
     const command = ["--client", "pi", "--", server.path, "-hf"];
 
-    const { check, cwd } = await runDoctor([...command, "packer/model:q8_0"], { env });
+    const { check } = await runDoctor([...command, "packer/model:q8_0"], { env });
     expect(check.fix.steps).toEqual(["Use the template that maker/base publishes now."]);
-    expect(readFileSync(join(cwd, check.fix.template), "utf8")).toBe(HERMES_LIKE);
+    expect(readFileSync(check.fix.template, "utf8")).toBe(HERMES_LIKE);
     expect(await conform(["doctor", ...command, "packer/model:Q2_K"], { env })).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("has no model for Q2_K. It has"),

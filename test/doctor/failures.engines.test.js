@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { wordsOfCommand } from "../../src/util/text.ts";
 import { noteCase } from "../support/cases.js";
@@ -38,7 +37,7 @@ describeWith([older, newer], "doctor, on cases", () => {
     const { check, cwd } = await examineCase(noteCase("hi", { request: LATE_SYSTEM }), template);
     expect(check).toMatchObject({
       verdict: "fixable",
-      fix: { template: "conform-fixes/merge-system.jinja" },
+      fix: { template: `${cwd}/conform-fixes/merge-system.jinja` },
     });
     const again = await results(
       ["case.json", "--template", check.fix.template, "--llama-server", newer.path],
@@ -52,8 +51,8 @@ describeWith([older, newer], "doctor, on cases", () => {
       "{%- if reasoning_effort is defined and reasoning_effort not in ['low', 'xhigh'] -%}{{- raise_exception('No such effort.') -}}{%- endif -%}",
     );
     const request = { ...NOTE_REQUEST, chat_template_kwargs: { reasoning_effort: "high" } };
-    const { check } = await examineCase(noteCase("hi", { request }), template);
-    expect(check.fix.template).toBe("conform-fixes/map-effort.jinja");
+    const { check, cwd } = await examineCase(noteCase("hi", { request }), template);
+    expect(check.fix.template).toBe(`${cwd}/conform-fixes/map-effort.jinja`);
   });
 
   it("takes out the one keyword that breaks the grammar", async () => {
@@ -61,12 +60,12 @@ describeWith([older, newer], "doctor, on cases", () => {
     const codes = { type: "array", items: { type: "string", pattern: "^(?=A)\\w+$" } };
     const parameters = { type: "object", properties: { text, codes }, required: ["text"] };
     const tools = [{ type: "function", function: { name: "post_note", description: "Posts.", parameters } }];
-    const { check, cwd } = await examineCase(
+    const { check } = await examineCase(
       noteCase("hi", { request: { ...NOTE_REQUEST, tools } }),
       TEST_TEMPLATE,
     );
     expect(check).toMatchObject({ verdict: "fixable", fix: { adapters: ["relax-schemas"] } });
-    expect(readFileSync(join(cwd, check.fix.config), "utf8")).toMatch(/relax:\n {2}- '"pattern":.*\n$/);
+    expect(readFileSync(check.fix.config, "utf8")).toMatch(/relax:\n {2}- '"pattern":.*\n$/);
   });
 
   it.each([

@@ -86,3 +86,15 @@ export const actionlint = need(
   join(CONFORM_BUILDS, "actionlint", "bin", "actionlint"),
   "needs actionlint: run scripts/install-builds.sh",
 );
+
+export const compose = need(
+  join(CONFORM_BUILDS, "compose", "bin", "docker-compose"),
+  "needs Docker Compose: run scripts/install-builds.sh",
+);
+
+// Only some systems can have it.
+export const systemdAnalyze = need(
+  onPath(["systemd-analyze"]),
+  "needs systemd-analyze: put it on PATH",
+  false,
+);

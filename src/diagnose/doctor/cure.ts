@@ -6,6 +6,7 @@ import { stringifyJson } from "../../util/json.js";
 import { mapAFewAtOnce } from "./at-once.js";
 import { findCure, type Trial, tryOnAll } from "./cure-search.js";
 import { type FixContext, writeFix } from "./fix.js";
+import { placeUntried } from "./places/untried.js";
 import type { Search } from "./search.js";
 import { checkUntried, findObstacle, reachVerdict, refuseUnrun } from "./verdict.js";
 
@@ -61,18 +62,24 @@ async function examineTogether(group: Search[], context: FixContext): Promise<Ex
       { search, start: before, best: best.get(search) ?? before, fix },
       context,
     );
-    examined.push({ search, check, triedWith: fix });
+    examined.push({
+      search,
+      check: await placeUntried(check, search.question.base, context),
+      triedWith: fix,
+    });
   }
   return examined;
 }
 
+const isSameFix = (one: Fix | undefined, other: Fix): boolean =>
+  stringifyJson([one?.command, one?.instructions]) === stringifyJson([other.command, other.instructions]);
+
 /** Cases and recordings may bring templates and flags of their own, and then no one cure can serve them all. */
 function findOnlyCure(examined: Examined[]): Cure | undefined {
   const [fix, ...others] = examined.flatMap(({ check }) => anyFix(check) ?? []);
-  if (!fix || others.some(({ command }) => command !== fix.command)) return undefined;
+  if (!fix || others.some((other) => !isSameFix(other, fix))) return undefined;
   const served = examined.filter(
-    ({ check, triedWith }) =>
-      check.verdict !== "broken" && (anyFix(check) ?? triedWith)?.command === fix.command,
+    ({ check, triedWith }) => check.verdict !== "broken" && isSameFix(anyFix(check) ?? triedWith, fix),
   );
   return { ...fix, serves: served.map(({ check }) => check.subject) };
 }

@@ -8,6 +8,11 @@ import { listLosses } from "./faults.js";
 import { saveInFolder } from "./fix-folder.js";
 import type { DiagnosisMasker } from "./masking.js";
 import type { DoctorOptions } from "./options.js";
+import { withAbsolutePaths } from "./places/absolute-paths.js";
+import { writeCheckCommand } from "./places/check-command.js";
+import { openFixFiles } from "./places/fix-files.js";
+import { placeCure } from "./places/place-cure.js";
+import { printSteps } from "./places/print-steps.js";
 import { printCommand } from "./printed-command.js";
 import type { Question } from "./question.js";
 import type { TestedSetUp } from "./search.js";
@@ -15,6 +20,8 @@ import { isLive, type SetUp, servedTemplate } from "./set-up.js";
 
 /** Adapters' changes that take something away from the request. */
 const COSTLY_ADAPTERS = ["relax-schemas"];
+
+const STEPS_UNTRIED = "The change was tried, but these steps were not run: nothing of yours was changed.";
 
 export interface FixContext {
   options: DoctorOptions;
@@ -72,32 +79,24 @@ function writeServerCommand(
   });
 }
 
-/** The proxy takes the server's place, so that the agent's own settings can stay. */
-function writeProxyCommand(
-  { kind }: Question,
-  setUp: SetUp,
+/** Without any address. */
+function writeProxySettings(
+  { server, repair }: SetUp,
   config: string,
-  { options }: FixContext,
+  formats: string[] | undefined,
 ): string[] {
-  const { server } = setUp;
-  const { host, port } = server.readAccess(setUp);
-  const takesPort = setUp.front !== undefined || kind === "agent";
-  return [
-    "conform",
-    "record",
-    ...flags({ config, formats: options.formats, host, port: takesPort ? port : undefined }),
-    ...(setUp.repair && (server.running?.server.engine ?? server.engine).rawOutputRequest
-      ? ["--ask-raw"]
-      : []),
-    ...(isLive(setUp) ? ["--upstream", server.location] : ["--"]),
-  ];
+  const asksRaw = repair && (server.running?.server.engine ?? server.engine).rawOutputRequest;
+  return ["conform", "proxy", ...flags({ config, formats }), ...(asksRaw ? ["--ask-raw"] : [])];
 }
 
-function listCaveats(
-  { base }: Question,
-  { changes, tested, setUp }: TestedSetUp,
-  hasProxy: boolean,
-): string[] {
+/** The proxy takes the server's place, so that the agent's own settings can stay. */
+function writeProxyAddress({ kind }: Question, setUp: SetUp): string[] {
+  const { host, port } = setUp.server.readAccess(setUp);
+  const takesPort = setUp.front !== undefined || kind === "agent";
+  return [...flags({ host, port: takesPort ? port : undefined }), "--"];
+}
+
+function listCaveats({ base }: Question, { changes, tested, setUp }: TestedSetUp): string[] {
   const dropped = changes.flatMap(({ drop = [] }) => drop);
   const smallLoss = tested
     .flatMap(({ result }) => listLosses(result))
@@ -112,7 +111,6 @@ function listCaveats(
     ...base.variables
       .filter(({ flag = "" }) => dropped.includes(flag))
       .map(({ name, file }) => (file ? `Take ${name} out of ${file} too.` : `Unset ${name} too.`)),
-    ...(isLive(setUp) && hasProxy ? ["Point the agent at the address that this command prints."] : []),
     ...(setUp.server.engine === base.server.engine
       ? []
       : ["It needs the model in a form that this engine loads."]),
@@ -122,20 +120,55 @@ function listCaveats(
 const listFlagNames = (setUp: SetUp): string[] =>
   setUp.server.syntax.list(setUp.server.listArgs(setUp)).flatMap(({ name }) => name || []);
 
+const listAgents = ({ tested }: TestedSetUp): string[] => [
+  ...new Set(tested.flatMap(({ test }) => test.data.client ?? [])),
+];
+
+/** The cure as a shell would get it, and then for the place where the server is set up. */
+async function writeHowTo(
+  question: Question,
+  cure: TestedSetUp,
+  saved: { template?: string; config?: string },
+  context: FixContext,
+): Promise<Pick<Fix, "command" | "instructions" | "check_command" | "caveats">> {
+  const { options, folder, masker } = context;
+  const { setUp } = cure;
+  const written = writeServerCommand(cure, saved, context);
+  const server = withAbsolutePaths(written.words);
+  const formats = options.formats && withAbsolutePaths(options.formats).words;
+  const proxy = saved.config === undefined ? undefined : writeProxySettings(setUp, saved.config, formats);
+  const proxyInFront = proxy ? [...proxy, ...writeProxyAddress(question, setUp)] : [];
+  const files = [saved.template, saved.config].filter((file) => file !== undefined);
+  const agents = listAgents(cure);
+  const words = { server: server.words, proxy, proxyInFront, files, agents };
+  const { steps, needsCommand, newUrl } = await placeCure(
+    question.base,
+    cure,
+    words,
+    openFixFiles(folder, masker),
+  );
+  const check_command =
+    question.kind === "agent" ? writeCheckCommand(setUp, question.base, agents, options, newUrl) : undefined;
+
+  // The user's own variables are printed too, since the command may be run in another shell.
+  const variables = setUp.variables.filter(({ file }) => file === undefined);
+  const start = { variables, words: [...proxyInFront, ...server.words] };
+  const startCaveats = needsCommand ? [...written.caveats, ...server.caveats] : [];
+  if (steps.length === 0 && needsCommand) {
+    const { line, caveats } = await printCommand(variables, start.words, options.redact);
+    return { command: line, check_command, caveats: [...startCaveats, ...caveats] };
+  }
+  const all = needsCommand ? [...steps, { text: "Then start the server anew.", commands: [start] }] : steps;
+  const instructions = await printSteps(all, masker);
+  const command = instructions.flatMap(({ commands = [] }) => commands).join(" && ");
+  return { command, instructions, check_command, caveats: [...startCaveats, STEPS_UNTRIED] };
+}
+
 export async function writeFix(question: Question, cure: TestedSetUp, context: FixContext): Promise<Fix> {
   const { changes, setUp } = cure;
   const template = saveTemplate(cure, context.folder);
   const config = saveConfig(setUp, context);
-  const server = writeServerCommand(cure, { template, config }, context);
-  const proxy = config === undefined ? [] : writeProxyCommand(question, setUp, config, context);
-  // The user's own variables are printed too, since the command may be run in another shell.
-  const environment = setUp.variables.filter(({ file }) => file === undefined);
-  const command = await printCommand(environment, [...proxy, ...server.words], context.options.redact);
-  const caveats = [
-    ...listCaveats(question, cure, config !== undefined),
-    ...server.caveats,
-    ...command.caveats,
-  ];
+  const howTo = await writeHowTo(question, cure, { template, config }, context);
   const variables = changes.flatMap((change) => Object.entries(change.variables ?? {}));
   const added = changes.flatMap(({ add = [] }) => add);
   const kept = listFlagNames(setUp);
@@ -150,7 +183,7 @@ export async function writeFix(question: Question, cure: TestedSetUp, context: F
     config,
     verified_on: isLive(setUp) ? "live" : "puppet",
     steps: changes.map(({ step }) => step),
-    caveats: [...new Set(caveats)],
-    command: command.line,
+    ...howTo,
+    caveats: [...new Set([...listCaveats(question, cure), ...howTo.caveats])],
   };
 }

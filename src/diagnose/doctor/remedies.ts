@@ -55,7 +55,9 @@ const losesThinking = (finding: Finding): boolean =>
   names(finding, "keep-earlier-thinking");
 
 function listNeeds(finding: Finding | undefined): SetUpNeed[] {
-  const ofServer = (finding?.remedies ?? []).filter(({ kind }) => kind === "server-flag");
+  const ofServer = (finding?.remedies ?? []).filter(
+    ({ kind, code }) => kind === "server-flag" || code === "enable-tools",
+  );
   return [
     "usual-settings",
     ...(finding && losesThinking(finding) ? (["keep-earlier-thinking"] as const) : []),
@@ -137,7 +139,8 @@ function canRepair({ rule }: Finding, { test }: Fault, { engine, abilities }: Pr
 function useProxy(fault: Fault, setUp: SetUp, { onUntried }: RemedyContext): SetUpChange[] {
   const { finding } = fault;
   const { server } = setUp;
-  if (!finding || server.abilities.onlyParses) return [];
+  // No proxy can bring tools to a server that refuses them all.
+  if (!finding || server.abilities.onlyParses || names(finding, "enable-tools")) return [];
   const changes = [...listProxyChanges(finding)].filter(
     ({ repair }) => !repair || canRepair(finding, fault, server),
   );

@@ -30,7 +30,13 @@ export class Servers {
     const { server } = setUp;
     this.#programs.add(server);
     const args = server.listReplayArgs(setUp);
-    const key = stringifyJson([server.engine.traits.id, server.location, args, servedTemplate(setUp)]);
+    const key = stringifyJson([
+      server.engine.traits.id,
+      server.location,
+      args,
+      servedTemplate(setUp),
+      setUp.modelSettings,
+    ]);
     const target = this.#targets.get(key) ?? this.#make(setUp, args);
     this.#targets.set(key, target);
     return target;
@@ -71,6 +77,7 @@ export class Servers {
       label,
       options: { jobs, timeout, templates, model, serverArgs, onProgress },
       formats: this.formats,
+      modelSettings: setUp.modelSettings,
       runningFile: setUp.server.running?.model.modelFile,
       own: text === undefined ? undefined : { text, source: label, model: setUp.model },
     });

@@ -35,7 +35,15 @@ export const AS_IT_IS = { preambles: [], adapters: [], relax: [], repair: false 
 /** One engine's flags and variables mean nothing to another. */
 export function onServer(setUp: SetUp, server: Program): SetUp {
   if (server.engine === setUp.server.engine) return { ...setUp, server };
-  return { ...setUp, server, front: undefined, args: [], variables: [], fixedContext: undefined };
+  return {
+    ...setUp,
+    server,
+    front: undefined,
+    args: [],
+    variables: [],
+    fixedContext: undefined,
+    modelSettings: undefined,
+  };
 }
 
 function changeSettings(
@@ -56,6 +64,9 @@ function applyChange(before: SetUp, change: SetUpChange): SetUp {
   return {
     ...setUp,
     ...changeSettings(setUp, change),
+    modelSettings: change.modelSettings
+      ? { ...setUp.modelSettings, ...change.modelSettings }
+      : setUp.modelSettings,
     template: template?.text ?? setUp.template,
     preambles: preamble ? [...setUp.preambles, preamble] : setUp.preambles,
     adapters: adapter ? [...new Set([...setUp.adapters, adapter])] : setUp.adapters,

@@ -53,6 +53,7 @@ function toModels(id: string, all: JsonObject[]): ServedModel[] {
 
 export const liteLlmEngine = defineEngine({
   traits: { ...genericTraits, id: "litellm", title: TITLE },
+  loadPlaces: async () => (await import("./places.js")).liteLlmPlaces,
   running: {
     usualPorts: [4000],
     async inspect(client) {

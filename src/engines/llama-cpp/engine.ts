@@ -64,6 +64,7 @@ export const llamaCppEngine = {
   describe,
 
   running: runningLlamaCpp,
+  loadPlaces: async () => (await import("./places/support.js")).llamaCppPlaces,
   loadPrograms: async () => (await import("./set-up/program.js")).llamaServerSupport,
   replay: {
     option: "llamaServer",

@@ -4,6 +4,7 @@ import { asArray, asObject, asString, type JsonObject } from "../../util/json.js
 import { defineEngine, genericTraits } from "../generic.js";
 import { asSize, fetchObjects, fetchState } from "../model-list.js";
 import type { ServedModel } from "../running.js";
+import { lmStudioPlaces } from "./places.js";
 
 const TITLE = "LM Studio";
 
@@ -44,6 +45,7 @@ async function listOwnModels(client: HttpClient): Promise<ServedModel[]> {
 
 export const lmStudioEngine = defineEngine({
   traits: { ...genericTraits, id: "lm-studio", title: TITLE },
+  loadPlaces: async () => lmStudioPlaces,
   running: {
     usualPorts: [1234],
     findApp: () => TITLE,

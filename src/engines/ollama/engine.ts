@@ -41,6 +41,7 @@ export const ollamaEngine: Engine<"ollama"> = {
 
   running: runningOllama,
   loadPrograms: async () => (await import("./set-up/program.js")).ollamaSupport,
+  loadPlaces: async () => (await import("./places/support.js")).ollamaPlaces,
   replay: {
     option: "ollama",
     flag: "ollama",

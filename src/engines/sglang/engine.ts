@@ -2,12 +2,14 @@
 
 import { defineEngine } from "../generic.js";
 import { sortReplayFlags } from "../parser-flags.js";
+import { proposeContextFlag } from "../places.js";
 import { runningSglang } from "./running.js";
 import { sglangTraits } from "./traits.js";
 
 export const sglangEngine = defineEngine({
   traits: sglangTraits,
   running: runningSglang,
+  loadPlaces: async () => ({ propose: proposeContextFlag("--context-length") }),
   loadPrograms: async () => (await import("./set-up/program.js")).sglangSupport,
   replay: {
     option: "sglang",

@@ -7,8 +7,9 @@ import type { HttpClient } from "../../util/http.js";
 import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
 import { sortReplayFlags } from "../parser-flags.js";
+import { proposeContextFlag } from "../places.js";
 import { VllmClient } from "./client.js";
-import { findServeCommand } from "./command.js";
+import { findServeCommand, vllmFlags } from "./command.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
 import { VLLM_PASSED_FLAGS } from "./parsers.js";
 import { runningVllm } from "./running/inspect.js";
@@ -37,6 +38,7 @@ export const vllmEngine: Engine<"vllm"> = {
   rawOutputRequest,
 
   running: runningVllm,
+  loadPlaces: async () => ({ syntax: vllmFlags, propose: proposeContextFlag("--max-model-len") }),
   loadPrograms: async () => (await import("./set-up/program.js")).vllmSupport,
   replay: {
     option: "vllm",

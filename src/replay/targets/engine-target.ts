@@ -1,5 +1,6 @@
 // How the target of an engine is made.
 import type { Registry } from "../../formats/registry.js";
+import type { JsonObject } from "../../util/json.js";
 import type { Target } from "../target.js";
 import type { TargetOptions } from "./options.js";
 import type { OwnTemplate } from "./own-template.js";
@@ -11,6 +12,8 @@ export interface EngineTargetRequest {
   options: TargetOptions;
   formats: Registry;
   own?: OwnTemplate;
+  /** What the doctor tries on top of the user's model, in the engine's own terms. */
+  modelSettings?: JsonObject;
   /** The file of the model, as the user's running server names it. */
   runningFile?: string;
 }

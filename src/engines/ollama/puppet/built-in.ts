@@ -66,5 +66,15 @@ export function chooseBuiltIn(scripted: ScriptedCase): ModelSetUp | undefined {
   return renderer ? { parser, renderer } : { parser, template: STAND_IN_TEMPLATE };
 }
 
+/** Those that may suit a model of this format, the likeliest first. `names` says what the model is called. */
+export const listBuiltIns = (format: string | undefined, names: string, thinks: boolean): BuiltIn[] =>
+  BUILT_IN.filter(
+    (each) =>
+      format !== undefined &&
+      formatOfParser(each.parser) === format &&
+      (thinks || !each.thinks) &&
+      (each.forTemplate?.test(names) ?? true),
+  );
+
 /** These count on each marker to come as one token, as it does from their models. */
 export const needsWholeMarkers = ({ parser = "" }: ModelSetUp): boolean => /^(?:deepseek3|lfm2)/.test(parser);

@@ -4,6 +4,7 @@ import type { Format } from "../../../formats/format.js";
 import type { Registry } from "../../../formats/registry.js";
 import { type ModelHeader, readModelHeader } from "../../../templates/model-file.js";
 import { formatOfParser } from "../parsers.js";
+import type { ModelfileSettings } from "../places/modelfile.js";
 import type { ModelSetUp } from "./built-in.js";
 import { readStoredModel } from "./stored-model.js";
 
@@ -24,6 +25,11 @@ export function findOwnModel(name: string, formats: Registry, runningFile?: stri
   const byParser = formatOfParser(setUp.parser);
   // A Go template is no Jinja, but it spells the model's calls out as an output would.
   return { ...stored, name, format: formats.recognise({ format: byParser, output: setUp.template }) };
+}
+
+/** As a Modelfile on top of it would leave it. A puppet has a context of its own. */
+export function withModelfile(model: OwnModel, { num_ctx, ...lines }: ModelfileSettings = {}): OwnModel {
+  return { ...model, setUp: { ...model.setUp, ...lines } };
 }
 
 /** The header gives the types of the tokens, and the publisher's own template. */

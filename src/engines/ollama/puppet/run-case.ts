@@ -20,19 +20,21 @@ import type { HostSource, Puppet, PuppetHost } from "./server.js";
 export interface OllamaCase {
   scripted: ScriptedCase;
   setUp: ModelSetUp;
-  /** The set-up is that of the user's own model, whose lacks are findings. */
-  isOwnModel: boolean;
+  /** Set where the set-up is that of the user's own model, whose lacks are findings. */
+  ownName?: string;
 }
 
 /** More bytes than any renderer adds of its own. */
 const RENDERER_TEXT = 2000;
 
+const PUPPET_NAME = /(?:[\w.]+\/library\/)?puppet-\d+(?::latest)?/g;
+
 const OFF_SCRIPT =
   "The puppet could not say this output, or not provably, since Ollama applied a grammar or changed the prompt.";
 
-function explainLack({ scripted, setUp, isOwnModel }: OllamaCase, { capabilities }: Puppet, version: string) {
+function explainLack({ scripted, setUp, ownName }: OllamaCase, { capabilities }: Puppet, version: string) {
   // Ollama takes any parser's name, and shows only by this that it has none of that name.
-  if (!isOwnModel && !capabilities.includes("tools"))
+  if (ownName === undefined && !capabilities.includes("tools"))
     return `Ollama ${version} has no ${setUp.parser} parser.`;
   if (isRequestOnly(scripted) && setUp.template === STAND_IN_TEMPLATE)
     return "It has no output, and Ollama has no renderer for this format. With --model NAME, its prompt is judged.";
@@ -49,6 +51,16 @@ function noteWhatIsUnjudged({ scripted, setUp }: OllamaCase): string | undefined
   return setUp.template === STAND_IN_TEMPLATE
     ? "Ollama has no renderer for this format, so the prompt was not judged."
     : undefined;
+}
+
+/** Ollama names the model in a refusal, and the puppet only stands in for the user's. */
+function underOwnName(attempt: Attempt, { ownName }: OllamaCase): Attempt {
+  const { failure } = attempt;
+  if (!failure || ownName === undefined) return attempt;
+  return {
+    ...attempt,
+    failure: { ...failure, message: failure.message.replace(PUPPET_NAME, () => ownName) },
+  };
 }
 
 /** The first cut runs whole and streamed. The others only stream. Undefined if the puppet left its script. */
@@ -106,7 +118,10 @@ export async function runOnOllama(
     await host.load(roomy);
     const { refused, path, plain } = placement;
     onSent?.(refused, { plan: roomy.plan, path, request: plain });
-    return { ...observed, attempts: [{ ...refused, raw: scripted.subject.output }] };
+    return {
+      ...observed,
+      attempts: [{ ...underOwnName(refused, ollamaCase), raw: scripted.subject.output }],
+    };
   }
   const answered = requestOnly ? answeringPlainly(scripted, placement.prompt) : scripted;
   const { plan, cued } = fitCase(shared, answered, placement.prompt);

@@ -19,7 +19,7 @@ import type { OnSent, SentRequest } from "./attempt.js";
 import { chooseBuiltIn, type ModelSetUp } from "./built-in.js";
 import { withFairCuts } from "./cuts.js";
 import { withRoomForPrompt } from "./fitting.js";
-import { findOwnModel, type OwnModel, withHeader } from "./own-model.js";
+import { findOwnModel, type OwnModel, withHeader, withModelfile } from "./own-model.js";
 import { listReproFiles } from "./repro.js";
 import { type OllamaCase, runOnOllama } from "./run-case.js";
 import { type HostSource, PuppetHost } from "./server.js";
@@ -131,7 +131,7 @@ class OllamaTarget implements Target {
     return {
       scripted: sharedWithinSetUp(withFairCuts(scripted, setUp), setUp),
       setUp,
-      isOwnModel: own !== undefined,
+      ownName: own?.name,
     };
   }
 
@@ -157,5 +157,6 @@ const sharedWithinSetUp = (scripted: ScriptedCase, setUp: ModelSetUp): ScriptedC
 export const createOllamaTarget: CreateEngineTarget = (request) => {
   const { model, cuts, seed } = request.options;
   const own = model === undefined ? undefined : findOwnModel(model, request.formats, request.runningFile);
-  return { target: new OllamaTarget(request, own), args: flags({ model, cuts, seed }) };
+  const changed = own && withModelfile(own, request.modelSettings);
+  return { target: new OllamaTarget(request, changed), args: flags({ model, cuts, seed }) };
 };

@@ -54,12 +54,13 @@ export const runningOllama: RunningSupport = {
 
   async inspectModel(client, model) {
     if (model.isRemote) return model;
-    const { modelfile, model_info, capabilities } =
+    const { modelfile, model_info, capabilities, parameters } =
       jsonBody(await client.post("/api/show", { model: model.id })) ?? {};
     const info = asObject(model_info);
     return {
       ...model,
       trainedContext: asSize(info[`${asString(info["general.architecture"])}.context_length`]),
+      hasFixedContext: /^num_ctx\s/m.test(asString(parameters)) || undefined,
       modelFile: /^FROM (.*sha256-\p{AHex}{64})$/mu.exec(asString(modelfile))?.[1],
       supportsTools: capabilities === undefined ? undefined : asArray(capabilities).includes("tools"),
     };

@@ -10,10 +10,13 @@ import type {
   CommandPlan,
   ContextLimit,
   Settings,
+  SettingsChange,
+  SetUpNeed,
   UserSettings,
   WrittenCommand,
 } from "../../set-up.js";
 import { isServeCommand } from "../command.js";
+import { listToolSettings } from "../places/tool-settings.js";
 import { findOwnModel, withHeader } from "../puppet/own-model.js";
 import { readListeningAddress } from "./address.js";
 import { askForContext, Tokenizer } from "./blank-host.js";
@@ -41,6 +44,7 @@ class OllamaProgram extends Program {
   override readonly howToNameModel =
     "--model NAME, as ollama list spells it. If its format is not known, add --template";
   readonly #sizes = new Map<string, Promise<number | undefined>>();
+  #format: string | undefined;
   readonly #tokenizer = new Tokenizer(this.location);
 
   /** The app sets the context itself, and the variables of another user's process cannot be read. */
@@ -70,6 +74,7 @@ class OllamaProgram extends Program {
       findOwnModel(this.options.model, formats, this.running?.model.modelFile),
       formats,
     );
+    this.#format = format?.id;
     const library = new TemplateLibrary(formats, { folder: templatesFolder(this.options) });
     const findUsual = () => (format && checksAgents ? library.templateOf(format, mayFetch) : undefined);
     return {
@@ -89,9 +94,9 @@ class OllamaProgram extends Program {
     // A client of Ollama's own API can ask for a size, which wins over all settings.
     const asked = Number(asObject(request.options).num_ctx);
     if (asked) return { size: capped(asked), advice: "Raise num_ctx in the client." };
-    const { fixedContext, recordedContext, front } = settings;
-    if (fixedContext)
-      return { size: capped(fixedContext), advice: "Raise num_ctx in the model's Modelfile." };
+    const { recordedContext, front } = settings;
+    const fixedContext = Number(settings.modelSettings?.num_ctx) || settings.fixedContext;
+    if (fixedContext) return { size: capped(fixedContext) };
     if (runningSize !== undefined) return { size: runningSize };
     const given = findValue(settings, CONTEXT);
     if (given === undefined && recordedContext !== undefined) return { size: recordedContext };
@@ -110,8 +115,17 @@ class OllamaProgram extends Program {
     return size;
   }
 
-  override async giveContext(size: number) {
-    return { variables: { [CONTEXT]: String(size) } };
+  /** A model's own size wins over the server's, and needs no restart. */
+  override async giveContext(size: number, { fixedContext, modelSettings }: Settings) {
+    const isUnplaced = this.running !== undefined && this.running.place === undefined;
+    const isForModel = fixedContext !== undefined || modelSettings !== undefined || isUnplaced;
+    return isForModel ? { modelSettings: { num_ctx: size } } : { variables: { [CONTEXT]: String(size) } };
+  }
+
+  override meet(need: SetUpNeed, { model, modelSettings }: Settings): SettingsChange[] {
+    if (need !== "enable-tools" || !model?.template || modelSettings?.template || modelSettings?.renderer)
+      return [];
+    return listToolSettings(model, this.#format, `${this.options.model} ${model.source}`);
   }
 
   override async countTokens(text: string, { model }: Settings): Promise<number | undefined> {

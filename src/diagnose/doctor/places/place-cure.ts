@@ -1,0 +1,92 @@
+// Writes a cure that was tried as steps, for the place where the user's server is set up.
+import type { FixFiles, Step } from "../../../engines/places.js";
+import type { ChosenServer } from "../../../engines/running.js";
+import type { TestedSetUp } from "../search.js";
+import { isLive, type SetUp } from "../set-up.js";
+import { withAbsolutePaths } from "./absolute-paths.js";
+import { proxyUrlFor, writeSeparateProxy } from "./proxy.js";
+import { isEdit, openPlace, type StartChange, writeStart } from "./start.js";
+
+/** The words of a cure, as a shell would get them. */
+export interface CureWords {
+  server: readonly string[];
+  /** `conform proxy` and its settings, without any address. Absent where the cure needs none. */
+  proxy?: readonly string[];
+  /** The same with the server's address, to go in front of the server's command. */
+  proxyInFront: readonly string[];
+  /** The files that they name. */
+  files: readonly string[];
+  agents: readonly string[];
+}
+
+export interface PlacedCure {
+  /** Those that go before the shell's command, or take its place. */
+  steps: Step[];
+  /** The server has to be started anew, by the shell's command. */
+  needsCommand: boolean;
+  /** Where agents reach the server afterwards, if that is another address. */
+  newUrl?: URL;
+}
+
+function findStartChange(base: SetUp, { setUp, changes }: TestedSetUp, words: CureWords): StartChange {
+  const { syntax } = setUp.server;
+  const [before, after] = [
+    syntax.list(base.args),
+    syntax.list(words.server).filter(({ name }) => name !== ""),
+  ];
+  const isNew = ({ words }: { words: string[] }): boolean =>
+    !before.some((was) => was.words.join("\0") === words.join("\0"));
+  const variables = Object.fromEntries(changes.flatMap((change) => Object.entries(change.variables ?? {})));
+  const inEnvironment = base.variables.filter(({ file }) => file === undefined);
+  const stays = (wanted: string): boolean => setUp.variables.some(({ name }) => name === wanted);
+  return {
+    add: after.filter(isNew).flatMap((flag) => flag.words),
+    drop: before
+      .map(({ name }) => name)
+      .filter((name) => name !== "" && !after.some((flag) => flag.name === name)),
+    variables,
+    contextSize: changes.findLast(({ context }) => context !== undefined)?.context,
+    otherServer: setUp.server === base.server || isLive(setUp) ? undefined : words.server,
+    kept: inEnvironment.filter(({ name }) => stays(name) && !(name in variables)),
+    unset: inEnvironment.map(({ name }) => name).filter((name) => !stays(name)),
+    files: words.files,
+  };
+}
+
+async function writeModel({ server, modelSettings }: SetUp, files: FixFiles): Promise<Step[]> {
+  const { running, options, engine, location } = server;
+  const model = running?.model.id ?? options.model;
+  if (!modelSettings || model === undefined) return [];
+  const [program] = withAbsolutePaths([location]).words;
+  return (await engine.loadPlaces?.())?.writeModel?.(modelSettings, { model, program, running }, files) ?? [];
+}
+
+const isStartedByHand = ({ place }: ChosenServer): boolean => place === undefined || place.kind === "process";
+
+export async function placeCure(
+  base: SetUp,
+  cure: TestedSetUp,
+  words: CureWords,
+  files: FixFiles,
+): Promise<PlacedCure> {
+  const { setUp } = cure;
+  const steps = await writeModel(setUp, files);
+  const change = findStartChange(base, cure, words);
+  const { running } = isLive(setUp) ? setUp.server : base.server;
+  // A process that was not found cannot be started anew by our command, whose settings would be guessed.
+  const isKnown = running === undefined || running.process !== undefined;
+  if (!running || (!isLive(setUp) && isKnown && isStartedByHand(running)))
+    return { steps, needsCommand: steps.length === 0 || isEdit(change) || words.proxy !== undefined };
+
+  const context = await openPlace(running, files);
+  // In front of the server's own command, the proxy takes its port and reads its log.
+  if (words.proxy && !isLive(setUp) && running.place?.kind === "systemd")
+    return {
+      steps: [...steps, ...(await writeStart({ ...change, proxy: words.proxyInFront }, context))],
+      needsCommand: false,
+    };
+  if (isEdit(change)) steps.push(...(await writeStart(change, context)));
+  if (!words.proxy) return { steps, needsCommand: false };
+  steps.push(...(await writeSeparateProxy({ ...words, words: words.proxy }, context)));
+  return { steps, needsCommand: false, newUrl: proxyUrlFor(running.server.url) };
+}

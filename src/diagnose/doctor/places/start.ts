@@ -1,0 +1,96 @@
+// Writes a change in the way that a running server starts, for the place where that is set up.
+import { isAbsolute } from "node:path";
+import type { FixFiles, PlaceSupport, StartEdit, Step } from "../../../engines/places.js";
+import type { ChosenServer } from "../../../engines/running.js";
+import type { Variable } from "../../../engines/set-up.js";
+import { writeByHand } from "./by-hand.js";
+import { writeForContainer } from "./container.js";
+import { type Container, findContainer } from "./container-facts.js";
+import { findStartScript, type Service, writeDropIn } from "./systemd.js";
+
+export interface StartChange extends StartEdit {
+  /** The command of another build or engine, which takes the place of the server's. */
+  otherServer?: readonly string[];
+  /** The proxy's words, which go in front of the server's command. */
+  proxy?: readonly string[];
+  /** The user's variables that are to stay, and those that have to go. */
+  kept?: readonly Variable[];
+  unset?: readonly string[];
+  /** The files of the fix that these name. */
+  files?: readonly string[];
+}
+
+export interface PlaceContext {
+  running: ChosenServer;
+  support: PlaceSupport;
+  files: FixFiles;
+  container?: Container;
+}
+
+export async function openPlace(running: ChosenServer, files: FixFiles): Promise<PlaceContext> {
+  const { server, place } = running;
+  const support = (await server.engine.loadPlaces?.()) ?? {};
+  const container = place?.kind === "container" ? await findContainer(server.url, place.id) : undefined;
+  return { running, support, files, container };
+}
+
+export const isEdit = ({ add, drop, variables, otherServer, unset = [] }: StartChange): boolean =>
+  add.length + drop.length + Object.keys(variables).length + unset.length > 0 || otherServer !== undefined;
+
+function byHand(change: StartChange, where: string, then: string): Step[] {
+  const { otherServer, unset = [] } = change;
+  return [
+    ...(otherServer
+      ? [{ text: `In ${where}, run this in place of the server:`, words: otherServer.slice(0, 1) }]
+      : []),
+    ...writeByHand({ ...change, drop: [...change.drop, ...unset] }, where, then),
+  ];
+}
+
+/** The words of the process, with the edit. Undefined where they are not known. */
+function editOwnCommand({ add, drop, otherServer }: StartChange, { running, support }: PlaceContext) {
+  if (otherServer) return otherServer;
+  const [typed, ...args] = running.process?.words ?? [];
+  if (typed === undefined) return undefined;
+  // A link that the unit names leads to the next build too.
+  const program = isAbsolute(typed) ? typed : (running.process?.executable ?? typed);
+  if (add.length + drop.length === 0) return [program, ...args];
+  return support.syntax && [program, ...support.syntax.edit(args, drop, add)];
+}
+
+async function changeService(service: Service, change: StartChange, context: PlaceContext): Promise<Step[]> {
+  const { add, drop, otherServer, proxy = [], kept = [], unset = [], files = [] } = change;
+  const variables = Object.entries(change.variables).map(([name, value]) => ({ name, value }));
+  if (add.length + drop.length + proxy.length === 0 && !otherServer)
+    return writeDropIn(service, { variables, unset, files: [] }, context.files);
+  const script = await findStartScript(service, context.running);
+  const command = editOwnCommand(change, context);
+  if (script === undefined && command)
+    return writeDropIn(
+      service,
+      { command: [...proxy, ...command], variables: [...kept, ...variables], unset, files },
+      context.files,
+    );
+  const where =
+    script === undefined ? service.unit : `the command that ${service.unit} runs through ${script}`;
+  return [
+    ...(proxy.length > 0 ? [{ text: `In ${where}, put this in front of the server:`, words: proxy }] : []),
+    ...byHand(change, where, `Then restart ${service.unit}.`),
+  ];
+}
+
+export async function writeStart(change: StartChange, context: PlaceContext): Promise<Step[]> {
+  const { running, support, files } = context;
+  const { place, server } = running;
+  if (place?.kind === "systemd") return changeService(place, change, context);
+  if (place?.kind === "container") return writeForContainer(context.container, change, files, support.syntax);
+  const isPlain = !change.otherServer && !change.unset?.length;
+  const own = isPlain ? await support.writeStart?.(change, running, files) : undefined;
+  if (own) return own;
+  const restart = `Then restart ${server.title}.`;
+  if (place?.kind === "swapper" || place?.kind === "router") {
+    const file = place.file === undefined ? "" : ` (${place.file})`;
+    return byHand(change, `the settings that ${server.title} has for ${place.model}${file}`, restart);
+  }
+  return byHand(change, `what starts ${server.title}`, restart);
+}

@@ -1,0 +1,51 @@
+// A Modelfile on top of one of the user's models, and the commands that put it in that model's place.
+import { ConformError } from "../../../util/errors.js";
+import type { JsonObject } from "../../../util/json.js";
+import type { CommandWords, FixFiles, ModelAddress, Step } from "../../places.js";
+
+export interface ModelfileSettings {
+  renderer?: string;
+  parser?: string;
+  template?: string;
+  num_ctx?: number;
+}
+
+const USUAL_ADDRESS = /^http:\/\/(?:127\.0\.0\.1|localhost):11434$/;
+/** A server names its models, and a name must stay one word of one line. */
+const MODEL_NAME = /^\w[\w./:@-]*$/;
+
+export function writeModelfile(model: string, settings: ModelfileSettings): string {
+  if (!MODEL_NAME.test(model))
+    throw new ConformError(`${JSON.stringify(model)} is not the name of an Ollama model`);
+  const { renderer, parser, template, num_ctx } = settings;
+  const lines = [
+    `FROM ${model}`,
+    renderer && `RENDERER ${renderer}`,
+    parser && `PARSER ${parser}`,
+    num_ctx && `PARAMETER num_ctx ${num_ctx}`,
+    template && `TEMPLATE """${template}"""`,
+  ];
+  return `${lines.filter(Boolean).join("\n")}\n`;
+}
+
+const withTag = (model: string): string => (/:[^/]*$/.test(model) ? model : `${model}:latest`);
+
+/** The model keeps its name, so that no agent's settings have to change. */
+export function writeModel(settings: JsonObject, address: ModelAddress, files: FixFiles): Step[] {
+  const { program = "ollama", running } = address;
+  const model = withTag(address.model);
+  const text = writeModelfile(model, settings);
+  const file = files.save(model.replace(/:latest$/, ""), ".Modelfile", text);
+  const origin = running?.server.url.href.replace(/\/$/, "");
+  const variables = origin && !USUAL_ADDRESS.test(origin) ? [{ name: "OLLAMA_HOST", value: origin }] : [];
+  const run = (...words: string[]): CommandWords => ({ variables, words: [program, ...words] });
+  const copy = `${model}-before-fix`;
+  return [
+    {
+      text: `With Ollama running, create the model anew from this Modelfile. It keeps its name and its weights, and ${copy} keeps it as it is now.`,
+      file,
+      excerpt: text.replace(/^(TEMPLATE """).*"""$/ms, '$1…"""'),
+      commands: [run("cp", model, copy), run("create", model, "-f", file)],
+    },
+  ];
+}
