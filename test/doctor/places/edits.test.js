@@ -13,7 +13,8 @@ const MORE_CONTEXT = edit({ add: ["--ctx-size", "32768"], drop: ["--special"] })
 const withCrlf = (text) => text.replaceAll("\n", "\r\n");
 
 describe("llama-swap's configuration", () => {
-  const around = (cmd) => `# Mine\nmodels:\n  coder:\n    cmd: ${cmd}\n    ttl: 60 # seconds\n  other:\n    cmd: server -c 1\n`;
+  const around = (cmd) =>
+    `# Mine\nmodels:\n  coder:\n    cmd: ${cmd}\n    ttl: 60 # seconds\n  other:\n    cmd: server -c 1\n`;
   const wordsOf = (text) => splitSwapCommand(parse(text).models.coder.cmd);
 
   it("changes only the lines of the flags", () => {
@@ -28,7 +29,10 @@ describe("llama-swap's configuration", () => {
     ["plain", `server -c 4096 ${macro("gpu")} --special -m 'a b.gguf'`],
     ["quoted", `"server -c 4096 ${macro("gpu")} --special -m 'a b.gguf'"`],
     ["folded", `>\n      server -c 4096 ${macro("gpu")}\n      --special -m 'a b.gguf'`],
-    ["continued", `|\n      server \\\n        -c 4096 ${macro("gpu")} \\\n        --special \\\n        -m 'a b.gguf'`],
+    [
+      "continued",
+      `|\n      server \\\n        -c 4096 ${macro("gpu")} \\\n        --special \\\n        -m 'a b.gguf'`,
+    ],
   ])("keeps macros and values as they are in a %s command", (_, cmd) => {
     const add = ["--ctx-size", "32768", "--chat-template-kwargs", `{"a": "it's #1: $x"}`];
     const after = editSwapConfig(around(cmd), "coder", { ...MORE_CONTEXT, add });
@@ -47,14 +51,18 @@ describe("llama-swap's configuration", () => {
 });
 
 describe("a router's preset", () => {
-  const around = (...lines) => ["[*]", "c = 1", "", "[coder]", ...lines, "", "; The next", "[other]", "c = 2", ""].join("\n");
+  const around = (...lines) =>
+    ["[*]", "c = 1", "", "[coder]", ...lines, "", "; The next", "[other]", "c = 2", ""].join("\n");
 
-  it.each(["c", "ctx-size", "LLAMA_ARG_CTX_SIZE"])("replaces the key %s in the model's section alone", (key) => {
-    const before = around("model = a.gguf", `${key} = 4096`, "special = true");
-    const after = around("model = a.gguf", "ctx-size = 32768");
-    expect(editPreset(before, "coder", MORE_CONTEXT)).toBe(after);
-    expect(editPreset(withCrlf(before), "coder", MORE_CONTEXT)).toBe(withCrlf(after));
-  });
+  it.each(["c", "ctx-size", "LLAMA_ARG_CTX_SIZE"])(
+    "replaces the key %s in the model's section alone",
+    (key) => {
+      const before = around("model = a.gguf", `${key} = 4096`, "special = true");
+      const after = around("model = a.gguf", "ctx-size = 32768");
+      expect(editPreset(before, "coder", MORE_CONTEXT)).toBe(after);
+      expect(editPreset(withCrlf(before), "coder", MORE_CONTEXT)).toBe(withCrlf(after));
+    },
+  );
 
   it("turns a switch on, and adds a section that is missing", () => {
     const change = edit({ add: ["--jinja"], drop: ["--no-jinja"] });
@@ -78,7 +86,10 @@ describe("LiteLLM's config", () => {
 
   it.each([
     ["\n      model: ollama/a", "\n      drop_params: true\n      model: ollama_chat/a"],
-    ['\n      model: "ollama/a"\n      drop_params: false', '\n      model: "ollama_chat/a"\n      drop_params: true'],
+    [
+      '\n      model: "ollama/a"\n      drop_params: false',
+      '\n      model: "ollama_chat/a"\n      drop_params: true',
+    ],
     [" {model: ollama/a}", " {drop_params: true, model: ollama_chat/a}"],
   ])("changes %j of the one model", (before, after) => {
     expect(editConfig(around(before), "coder", BOTH)).toBe(around(after));

@@ -27,7 +27,8 @@ describeWith([NEWER], "a model that does not support tools", () => {
     ollama = await startOllama();
   });
 
-  const shell = (line, cwd = "/") => promisify(execFile)("/bin/sh", ["-c", line], { cwd, env: { HOME: scratch(), OLLAMA_HOST: ollama.url } });
+  const shell = (line, cwd = "/") =>
+    promisify(execFile)("/bin/sh", ["-c", line], { cwd, env: { HOME: scratch(), OLLAMA_HOST: ollama.url } });
 
   async function importModel(name, chatTemplate, format) {
     const model = await ollama.addModel({ chatTemplate, template: "{{ .Prompt }}" }, { format });
@@ -40,10 +41,13 @@ describeWith([NEWER], "a model that does not support tools", () => {
     ["TEMPLATE", "hermes", JSON_TEMPLATE, JSON_CALL],
   ])("calls one after the printed commands, with %j", async (lines, format, template, output) => {
     const model = await importModel(format, template, format);
-    const { check, stdout } = await runDoctor(["case.json", "--model", format, "--jobs", "1", "--", NEWER.path, "serve"], {
-      files: { "case.json": noteCase("hi", { output, format, template: undefined }) },
-      env: { OLLAMA_MODELS: ollama.models },
-    });
+    const { check, stdout } = await runDoctor(
+      ["case.json", "--model", format, "--jobs", "1", "--", NEWER.path, "serve"],
+      {
+        files: { "case.json": noteCase("hi", { output, format, template: undefined }) },
+        env: { OLLAMA_MODELS: ollama.models },
+      },
+    );
     expect(check).toMatchObject({ verdict: "fixable", tried: [] });
     expect(check.cause).toContain(`: ${format} does not support tools`);
     expect(stdout).not.toMatch(/puppet-\d/);
@@ -51,33 +55,67 @@ describeWith([NEWER], "a model that does not support tools", () => {
 
     await shell(check.fix.command);
     const request = await model.cue("ollama", { ...NOTE_REQUEST, model: format, stream: false }, output);
-    const { message } = await (await fetch(`${ollama.url}/api/chat`, { method: "POST", body: JSON.stringify(request) })).json();
-    expect(message.tool_calls).toMatchObject([{ function: { name: "post_note", arguments: { text: "hi" } } }]);
+    const { message } = await (
+      await fetch(`${ollama.url}/api/chat`, { method: "POST", body: JSON.stringify(request) })
+    ).json();
+    expect(message.tool_calls).toMatchObject([
+      { function: { name: "post_note", arguments: { text: "hi" } } },
+    ]);
   });
 
   it("is prompted by the written TEMPLATE as by its own, but for the spaces in JSON", async () => {
     await importModel("faithful", JSON_TEMPLATE, "hermes");
     const template = writeGoTemplate(findPromptLayout(JSON_TEMPLATE, "</s>"));
-    await shell(`${NEWER.path} create faithful`, scratch({ Modelfile: writeModelfile("faithful", { template }) }));
+    await shell(
+      `${NEWER.path} create faithful`,
+      scratch({ Modelfile: writeModelfile("faithful", { template }) }),
+    );
     const say = (role, content, more) => ({ role, content, ...more });
     const call = { function: { name: "post_note", arguments: { text: "hi" } } };
-    const loop = [say("user", "Post it."), say("assistant", "I will.", { tool_calls: [call, call] }), say("tool", "1"), say("tool", "2")];
-    const tool = (name) => ({ type: "function", function: { name, description: "Posts.", parameters: { type: "object", properties: { text: { type: "string" } } } } });
+    const loop = [
+      say("user", "Post it."),
+      say("assistant", "I will.", { tool_calls: [call, call] }),
+      say("tool", "1"),
+      say("tool", "2"),
+    ];
+    const tool = (name) => ({
+      type: "function",
+      function: {
+        name,
+        description: "Posts.",
+        parameters: { type: "object", properties: { text: { type: "string" } } },
+      },
+    });
     const withoutSpaces = (text) => text.replace(/(?<=["}][:,]) /g, "");
     for (const tools of [[], [tool("post_note"), tool("other")]])
-      for (const messages of [loop, [say("system", "Be brief."), ...loop, say("assistant", "Done."), say("user", "Again.")]]) {
-        const own = localRenderer(JSON_TEMPLATE)({ messages, tools, addGenerationPrompt: true, variables: {} });
-        const prompt = await renderPrompt(ollama.host.client, "ollama", { model: "faithful", messages, tools });
+      for (const messages of [
+        loop,
+        [say("system", "Be brief."), ...loop, say("assistant", "Done."), say("user", "Again.")],
+      ]) {
+        const own = localRenderer(JSON_TEMPLATE)({
+          messages,
+          tools,
+          addGenerationPrompt: true,
+          variables: {},
+        });
+        const prompt = await renderPrompt(ollama.host.client, "ollama", {
+          model: "faithful",
+          messages,
+          tools,
+        });
         expect(withoutSpaces(prompt)).toBe(withoutSpaces(own.text));
       }
   });
 
   it("gets no trial of the proxy where no Modelfile can be written", async () => {
     await importModel("plain", "{% for message in messages %}{{ message.content }}{% endfor %}", "hermes");
-    const { check } = await runDoctor(["case.json", "--model", "plain", "--jobs", "1", "--", NEWER.path, "serve"], {
-      files: { "case.json": noteCase("hi") },
-      env: { OLLAMA_MODELS: ollama.models },
-    });
+    const { check } = await runDoctor(
+      ["case.json", "--model", "plain", "--jobs", "1", "--", NEWER.path, "serve"],
+      {
+        files: { "case.json": noteCase("hi") },
+        env: { OLLAMA_MODELS: ollama.models },
+      },
+    );
     expect(check).toMatchObject({ verdict: "broken", tried: [] });
     expect(check.report_commands).toBeUndefined();
   });

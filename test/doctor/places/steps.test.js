@@ -8,7 +8,16 @@ import { placeUntried } from "../../../src/diagnose/doctor/places/untried.ts";
 import { AS_IT_IS, LiveServer } from "../../../src/diagnose/doctor/set-up.ts";
 import { cleanUp, scratch } from "../../support/cli.js";
 import { serveRoutes } from "../finding/servers.js";
-import { inspected, LLAMA, newFolder, running, SECRET, withPrograms, writeEdit, writeSteps } from "./support.js";
+import {
+  inspected,
+  LLAMA,
+  newFolder,
+  running,
+  SECRET,
+  withPrograms,
+  writeEdit,
+  writeSteps,
+} from "./support.js";
 
 afterAll(cleanUp);
 beforeEach(() => withPrograms());
@@ -16,13 +25,16 @@ beforeEach(() => withPrograms());
 const SERVICE = { kind: "systemd", unit: "chat.service", isUserUnit: false };
 const CONTAINER = { kind: "container", id: "0123456789ab" };
 const MORE_CONTEXT = { add: ["--ctx-size", "32768"] };
-const allOf = (steps) => steps.flatMap(({ text, excerpt = [], commands = [] }) => [text, excerpt, commands].flat()).join("\n");
+const allOf = (steps) =>
+  steps.flatMap(({ text, excerpt = [], commands = [] }) => [text, excerpt, commands].flat()).join("\n");
 
 describe("a service", () => {
   const server = (...args) => running("llama.cpp", SERVICE, { words: [...LLAMA, ...args] });
 
   it("keeps its command where only a variable changes", async () => {
-    const [{ file, commands }] = await writeEdit(running("ollama", SERVICE), { variables: { OLLAMA_CONTEXT_LENGTH: "32768" } });
+    const [{ file, commands }] = await writeEdit(running("ollama", SERVICE), {
+      variables: { OLLAMA_CONTEXT_LENGTH: "32768" },
+    });
     expect(readFileSync(file, "utf8")).toBe("[Service]\nEnvironment=OLLAMA_CONTEXT_LENGTH=32768\n");
     expect(commands.map((line) => line.replace(/^sudo /, ""))).toEqual([
       `install -D -m 644 ${file} /etc/systemd/system/chat.service.d/zz-conform-01.conf`,
@@ -52,7 +64,10 @@ describe("a service", () => {
   ])("that starts %s gets another command: %s", async (path, isReplaced) => {
     withPrograms({ systemctl: `{ path=${path} ; argv[]=${path} ; ignore_errors=no }` });
     const text = allOf(await writeEdit(server(), MORE_CONTEXT));
-    expect([text.includes("ExecStart="), text.includes("/opt/confine.sh")]).toEqual([isReplaced, !isReplaced]);
+    expect([text.includes("ExecStart="), text.includes("/opt/confine.sh")]).toEqual([
+      isReplaced,
+      !isReplaced,
+    ]);
     expect(text).toContain("--ctx-size 32768");
   });
 });
@@ -60,13 +75,17 @@ describe("a service", () => {
 describe("a container", () => {
   it("that Compose did not start keeps the user's own command, with what has to be added", async () => {
     withPrograms({ docker: inspected({}) });
-    const steps = await writeEdit(running("ollama", CONTAINER), { variables: { OLLAMA_CONTEXT_LENGTH: "32768" } });
+    const steps = await writeEdit(running("ollama", CONTAINER), {
+      variables: { OLLAMA_CONTEXT_LENGTH: "32768" },
+    });
     expect(steps.map(({ excerpt }) => excerpt)).toEqual(["--env OLLAMA_CONTEXT_LENGTH=32768", undefined]);
     expect(steps[1].text).toContain("container chat");
   });
 
   it("whose command is a shell's gets no override", async () => {
-    withPrograms({ docker: inspected({ entry: ["/bin/sh"], args: ["-c", "llama-server -c 1"], folder: "/srv" }) });
+    withPrograms({
+      docker: inspected({ entry: ["/bin/sh"], args: ["-c", "llama-server -c 1"], folder: "/srv" }),
+    });
     const steps = await writeEdit(running("llama.cpp", CONTAINER), MORE_CONTEXT);
     expect(steps[0]).toMatchObject({ file: undefined, excerpt: "--ctx-size 32768" });
   });
@@ -74,7 +93,18 @@ describe("a container", () => {
 
 describe("a diff", () => {
   async function changeSwap(...lines) {
-    const file = join(scratch({ "config.yaml": ["models:", "  coder:", "    cmd: |", ...lines.map((line) => `      ${line}`), ""].join("\n") }), "config.yaml");
+    const file = join(
+      scratch({
+        "config.yaml": [
+          "models:",
+          "  coder:",
+          "    cmd: |",
+          ...lines.map((line) => `      ${line}`),
+          "",
+        ].join("\n"),
+      }),
+      "config.yaml",
+    );
     return writeEdit(running("llama.cpp", { kind: "swapper", model: "coder", file }), MORE_CONTEXT);
   }
 
@@ -92,9 +122,13 @@ describe("a diff", () => {
 it("names the file and the key in which each agent is pointed at a proxy", async () => {
   vi.stubEnv("CODEX_HOME", "/settings/codex");
   const proxy = { words: ["conform", "proxy"], files: [], agents: ["codex"] };
-  const steps = await writeSteps(running("lm-studio", undefined), (context) => writeSeparateProxy(proxy, context));
+  const steps = await writeSteps(running("lm-studio", undefined), (context) =>
+    writeSeparateProxy(proxy, context),
+  );
   expect(steps[0].commands).toEqual(["conform proxy --port 8090 --upstream http://127.0.0.1:8080"]);
-  expect(steps[1].text).toMatch(/\/settings\/codex\/config.toml.* model_providers.PROVIDER.base_url .*:8090\/v1/);
+  expect(steps[1].text).toMatch(
+    /\/settings\/codex\/config.toml.* model_providers.PROVIDER.base_url .*:8090\/v1/,
+  );
 });
 
 describe("what could not be tried from outside", () => {
@@ -102,8 +136,18 @@ describe("what could not be tried from outside", () => {
 
   async function place(server, untried, findings = []) {
     const setUp = { ...AS_IT_IS, server: new LiveServer({ running: server }) };
-    const check = { subject: "pi", verdict: "broken", findings, untried, report_commands: ["conform export"] };
-    return placeUntried(check, setUp, { folder: newFolder(), masker: new DiagnosisMasker(true), options: {} });
+    const check = {
+      subject: "pi",
+      verdict: "broken",
+      findings,
+      untried,
+      report_commands: ["conform export"],
+    };
+    return placeUntried(check, setUp, {
+      folder: newFolder(),
+      masker: new DiagnosisMasker(true),
+      options: {},
+    });
   }
   const textFor = async (server, untried) => allOf((await place(server, untried)).untried[0].instructions);
 
@@ -111,7 +155,12 @@ describe("what could not be tried from outside", () => {
     ["the app", { kind: "app", name: "Ollama" }, {}, /slider Context length to 32k/],
     ["a service", SERVICE, {}, /Environment=OLLAMA_CONTEXT_LENGTH=32768/],
     ["a model with its own size", SERVICE, { hasFixedContext: true }, /PARAMETER num_ctx 32768/],
-    ["only an address", undefined, {}, /OLLAMA_HOST=http:\/\/127.0.0.1:8080 ollama create coder:latest -f \//],
+    [
+      "only an address",
+      undefined,
+      {},
+      /OLLAMA_HOST=http:\/\/127.0.0.1:8080 ollama create coder:latest -f \//,
+    ],
   ])("raises Ollama's context for %s", async (_, where, model, expected) => {
     expect(await textFor(running("ollama", where, { model }), CONTEXT)).toMatch(expected);
   });
@@ -123,7 +172,9 @@ describe("what could not be tried from outside", () => {
 
   it("loads LM Studio's model again under its name, and names its template's setting", async () => {
     const server = running("lm-studio", undefined, { model: { state: "loaded", aliases: ["maker/coder"] } });
-    expect(await textFor(server, CONTEXT)).toContain("lms unload coder\nlms load maker/coder --context-length 32768 --identifier coder");
+    expect(await textFor(server, CONTEXT)).toContain(
+      "lms unload coder\nlms load maker/coder --context-length 32768 --identifier coder",
+    );
     expect(await textFor(server, [{ need: "replace-template" }])).toContain("Prompt Template");
   });
 
@@ -132,8 +183,12 @@ describe("what could not be tried from outside", () => {
     ["ollama_chat/coder", "litellm.UnsupportedParamsError", /drop_params: true/],
     ["ollama_chat/coder", "", /^$/],
   ])("for LiteLLM's %s after %j suggests %s", async (model, message, expected) => {
-    const { url } = await serveRoutes({ "/v1/model/info": { data: [{ model_name: "coder", litellm_params: { model } }] } });
-    const { untried, report_commands } = await place(running("litellm", undefined, { url }), undefined, [{ message }]);
+    const { url } = await serveRoutes({
+      "/v1/model/info": { data: [{ model_name: "coder", litellm_params: { model } }] },
+    });
+    const { untried, report_commands } = await place(running("litellm", undefined, { url }), undefined, [
+      { message },
+    ]);
     expect(untried?.[0].step ?? "").toMatch(expected);
     expect(report_commands === undefined).toBe(untried !== undefined);
   });

@@ -47,7 +47,8 @@ export async function writeSteps(server, write) {
 
 export const edit = (change) => ({ add: [], drop: [], variables: {}, ...change });
 
-export const writeEdit = (server, change) => writeSteps(server, (context) => writeStart(edit(change), context));
+export const writeEdit = (server, change) =>
+  writeSteps(server, (context) => writeStart(edit(change), context));
 
 /** As `docker container inspect` prints a container. */
 export const inspected = ({ args = [], entry = ["/app/llama-server"], folder }) =>

@@ -8,12 +8,25 @@ import { wordsOfShellLine } from "../../../src/util/text.ts";
 import { cleanUp, scratch } from "../../support/cli.js";
 import { compose, installed, systemdAnalyze } from "../../support/needs.js";
 import { describeWith } from "../../support/suite.js";
-import { AWKWARD, inspected, LLAMA, running, SECRET, withPrograms, writeEdit, writeSteps } from "./support.js";
+import {
+  AWKWARD,
+  inspected,
+  LLAMA,
+  running,
+  SECRET,
+  withPrograms,
+  writeEdit,
+  writeSteps,
+} from "./support.js";
 
 afterAll(cleanUp);
 beforeEach(() => withPrograms());
 
-const PROXY = { words: ["conform", "proxy", "--config", "/my $fixes/a.yaml"], files: ["/my $fixes/a.yaml"], agents: [] };
+const PROXY = {
+  words: ["conform", "proxy", "--config", "/my $fixes/a.yaml"],
+  files: ["/my $fixes/a.yaml"],
+  agents: [],
+};
 const writeProxy = (server) => writeSteps(server, (context) => writeSeparateProxy(PROXY, context));
 
 describeWith([systemdAnalyze], "systemd", () => {
@@ -22,7 +35,11 @@ describeWith([systemdAnalyze], "systemd", () => {
   /** At its level of debugging, it prints the unit as it has understood it. */
   function verify(files) {
     const unit = join(scratch(files), "chat.service");
-    const run = (env) => spawnSync(systemdAnalyze.path, ["verify", "--man=no", "--generators=no", unit], { encoding: "utf8", env });
+    const run = (env) =>
+      spawnSync(systemdAnalyze.path, ["verify", "--man=no", "--generators=no", unit], {
+        encoding: "utf8",
+        env,
+      });
     const { status, stderr } = run({});
     expect([status, stderr.split("\n").filter((line) => line.includes("chat.service"))]).toEqual([0, []]);
     return run({ SYSTEMD_LOG_LEVEL: "debug" }).stdout;
@@ -46,7 +63,9 @@ describeWith([systemdAnalyze], "systemd", () => {
 
   it("accepts the proxy's own unit", async () => {
     const [{ file }] = await writeProxy(running("ollama", place));
-    expect(verify({ "chat.service": readFileSync(file, "utf8") })).toContain("--upstream http://127.0.0.1:8080");
+    expect(verify({ "chat.service": readFileSync(file, "utf8") })).toContain(
+      "--upstream http://127.0.0.1:8080",
+    );
   });
 });
 
@@ -69,7 +88,10 @@ describeWith([compose], "Compose", () => {
   }
 
   it("merges an override with each value as it was, and refuses it without the key", async () => {
-    const change = { add: ["--ctx-size", "32768", "--alias", AWKWARD], variables: { NOTE: AWKWARD, ON: "no" } };
+    const change = {
+      add: ["--ctx-size", "32768", "--alias", AWKWARD],
+      variables: { NOTE: AWKWARD, ON: "no" },
+    };
     const step = (await writeEdit(serve(["-c", "4096", "--api-key", SECRET]), change)).at(-1);
     expect(readFileSync(step.file, "utf8")).not.toContain(SECRET);
     expect(merge(step, { API_KEY: SECRET }).chat).toMatchObject({
