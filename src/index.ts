@@ -16,6 +16,7 @@ export { builtinFormats } from "./formats/builtin.js";
 export type { FormatDeclaration } from "./formats/declared-format.js";
 export type { Format, ParseContext } from "./formats/format.js";
 export { createParser, type Parser, parseOutput } from "./formats/parser.js";
+export { type ProxyOptions, proxy, type RunningProxy } from "./recorder/proxy.js";
 export { type RecordOptions, record, type Traffic } from "./recorder/record.js";
 export type { ParseRequest } from "./replay/plugins/protocol.js";
 export { type RunOptions, type RunOutcome, run } from "./replay/run.js";

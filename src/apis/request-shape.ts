@@ -35,6 +35,8 @@ export interface RequestShape {
   withReasoning(turns: JsonObject[], reasoning: string): JsonObject[];
   /** Renames the calls that a turn makes or answers. */
   withCallIds(turn: JsonObject, rename: (id: Json | undefined) => Json | undefined): JsonObject;
+  /** Edits the arguments of the calls that a turn makes. They are an object or its text, as the API has them. */
+  withArguments(turn: JsonObject, edit: (tool: string, given: Json) => Json): JsonObject;
   flattenTools(request: JsonObject): FlatRequest;
   withoutFormat(request: JsonObject): JsonObject;
 }

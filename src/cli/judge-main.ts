@@ -1,4 +1,5 @@
-// The process that judges a recording as it grows, and prints each exchange. judge-process.ts starts it.
+// The process that judges a growing recording or the exchanges that it is sent, and prints each. judge-process.ts starts it.
+import { on } from "node:events";
 import { existsSync } from "node:fs";
 import { constants, getPriority, setPriority } from "node:os";
 import { Judge } from "../assert/judge.js";
@@ -17,10 +18,19 @@ import { pacedBlocks } from "./judging-pace.js";
 import { print, warn } from "./output.js";
 
 const settings = JSON.parse(process.argv[2] ?? "") as JudgeSettings;
-const { file } = settings;
+const { file, onlyNews } = settings;
+const messages = on(process, "message");
 let finishing = false;
-process.on("message", () => {
-  finishing = true;
+
+async function* sentExchanges(): AsyncGenerator<Exchange> {
+  for await (const [message] of messages) {
+    if (message === "finish") return;
+    yield message as Exchange;
+  }
+}
+
+process.on("message", (message) => {
+  finishing ||= message === "finish";
 });
 process.on("disconnect", () => process.exit());
 if (!process.connected) process.exit();
@@ -37,14 +47,16 @@ const causes = new Set<string>();
 
 /** Says once for each cause why raw output is missing. */
 async function tell(exchange: Exchange): Promise<void> {
-  const judged = judgeExchange(exchange, file, judge);
+  const judged = judgeExchange(exchange, file ?? "", judge);
   const result = (await masker?.mask(judged)) ?? judged;
-  tally.judged++;
   if (result.status === "fail") tally.failures++;
-  traffic.add(result);
-  tally.summary = traffic.summary;
-  process.send?.(tally, () => {});
-  print(exchangeLines(exchange, result, warnings));
+  if (!onlyNews) {
+    traffic.add(result);
+    tally.summary = traffic.summary;
+  }
+  const lines = exchangeLines(exchange, result, warnings, onlyNews);
+  if (lines) print(lines);
+  if (onlyNews && !settings.repair) return;
   const cause = exchange.rawMissing;
   if (cause === undefined || causes.has(cause) || result.status === "skip") return;
   causes.add(cause);
@@ -58,13 +70,17 @@ async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
       await tell(exchange);
     } catch (error) {
       warn(`exchange #${exchange.number} could not be judged: ${describeError(error)}`);
+    } finally {
+      tally.judged++;
+      process.send?.(tally, () => {});
     }
 }
 
 // The model and the proxy come first.
 setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+if (file === undefined) await tellEach(sentExchanges());
 // A recorder that stops at once removes its empty file. It warns itself of each line that it cannot write whole.
-if (existsSync(file))
+else if (existsSync(file))
   await tellEach(
     exchangesIn(
       file,

@@ -1,15 +1,21 @@
-// Judging runs in a process of its own, which follows the recording file. It may lag, hang or crash,
+// Judging runs in a process of its own, which follows the recording file or is sent each exchange. It may lag, hang or crash,
 // and traffic goes on.
 import { type ChildProcess, fork } from "node:child_process";
+import type { Exchange } from "../core/exchange.js";
 import type { TrafficSummary } from "../report/traffic-summary.js";
 import { describeError } from "../util/errors.js";
 import { warn } from "./output.js";
 
 /** How long a stopping recorder lets judging catch up. llama-swap allows ten seconds for all of stopping. */
 const CATCH_UP_MS = 7000;
+/** Beyond this backlog, exchanges go unjudged, so that memory stays flat. */
+const MAX_BACKLOG = 64;
 
 export interface JudgeSettings {
-  file: string;
+  /** Without one, it judges the exchanges that it is sent. */
+  file?: string;
+  /** It prints only faults and changes, and keeps no summary. */
+  onlyNews?: boolean;
   formats?: readonly string[];
   rule?: readonly string[];
   config?: string;
@@ -28,10 +34,12 @@ export class JudgeProcess {
   readonly #ended: Promise<void>;
   #tally: Tally = { judged: 0, failures: 0 };
   #finishing = false;
+  #sent = 0;
 
   constructor(settings: JudgeSettings) {
     this.#child = fork(new URL("./judge-main.js", import.meta.url), [JSON.stringify(settings)], {
       stdio: ["ignore", "inherit", "inherit", "ipc"],
+      serialization: "advanced",
     });
     this.#child.on("message", (tally: Tally) => {
       this.#tally = tally;
@@ -43,12 +51,18 @@ export class JudgeProcess {
     ).then((cause) => {
       // Ctrl-C reaches it too, and ends it if it is still starting.
       if (!this.#finishing && this.#child.signalCode !== "SIGINT")
-        warn(`judging has stopped: ${cause}. Recording goes on`);
+        warn(`judging has stopped: ${cause}. Traffic goes on`);
     });
   }
 
+  judge(exchange: Exchange): void {
+    if (!this.#child.connected || this.#sent - this.#tally.judged >= MAX_BACKLOG) return;
+    this.#sent++;
+    this.#child.send(exchange, () => {});
+  }
+
   /** Call it once the file is complete. */
-  async finish(recorded: number): Promise<Tally> {
+  async finish(recorded = this.#sent): Promise<Tally> {
     this.#finishing = true;
     if (this.#child.connected) this.#child.send("finish");
     const timer = setTimeout(

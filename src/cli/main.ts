@@ -15,6 +15,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   doctor: async () => (await import("./doctor.js")).doctorCommand,
   run: async () => (await import("./run.js")).runCommand,
   record: async () => (await import("./record.js")).recordCommand,
+  proxy: async () => (await import("./proxy.js")).proxyCommand,
   attach: async () => (await import("./attach.js")).attachCommand,
   promote: async () => (await import("./promote.js")).promoteCommand,
   merge: async () => (await import("./merge.js")).mergeCommand,

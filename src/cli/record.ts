@@ -1,34 +1,26 @@
-import chalk, { chalkStderr } from "chalk";
-import { reworded, withDefault } from "../core/option-kinds.js";
-import { EXIT, redactOption } from "../core/options.js";
+import chalk from "chalk";
+import { EXIT } from "../core/options.js";
 import { RECORD_OPTIONS, record, type Traffic } from "../recorder/record.js";
-import { loadLevels, RULE_OPTIONS } from "../replay/config.js";
+import { loadLevels } from "../replay/config.js";
 import { printable } from "../report/terminal-text.js";
 import { summaryLines } from "../report/traffic-summary-text.js";
 import { ConformError } from "../util/errors.js";
-import { RECORDER_PORT } from "../util/serving.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { JudgeProcess, type Tally } from "./judge-process.js";
-import { print, shellWord, warn } from "./output.js";
+import { print, shellWord } from "./output.js";
+import { announce, inTerminal, PROXY_FLAGS, withoutScheme } from "./proxy-terminal.js";
 import { stopped, stopSignal } from "./signals.js";
 
-function announce({
-  url,
-  baseURL,
-  addressVariable,
-  upstream,
-  coverage,
-  file,
-  adapters,
-  repair,
-}: Traffic): void {
+function announceRecording(traffic: Traffic, maxSize: number | undefined): void {
+  const { coverage, upstream, file, adapters, repair } = traffic;
   if (coverage.complete) print(printable(coverage.text));
-  if (adapters.length > 0) print(`Adapts requests with ${adapters.join(", ")}.`);
-  if (repair) print("Repairs replies.");
-  print(`Point your client at ${chalk.bold(baseURL)}`);
-  if (addressVariable) print(`For a client of the server's own API, set ${addressVariable}=${url}`);
-  print(chalk.dim(`Recording ${upstream.replace(/^\w+:\/\//, "")} into ${printable(file)}. Ctrl-C stops.`));
+  announce(traffic);
+  const kept =
+    maxSize === undefined
+      ? `Every conversation is kept until you delete it.${repair || adapters.length > 0 ? " conform proxy keeps none." : ""}`
+      : `The oldest recordings in that folder are deleted, to keep it under ${maxSize} MB.`;
+  print(chalk.dim(`Recording ${withoutScheme(upstream)} into ${printable(file)}. ${kept} Ctrl-C stops.`));
 }
 
 function closingLines(recorded: number, { judged, failures, summary }: Tally, folder: string): string {
@@ -41,15 +33,7 @@ function closingLines(recorded: number, { judged, failures, summary }: Tally, fo
 export const recordCommand = defineCommand({
   usage: "record",
   describe: "Record an agent's traffic, with the prompt and the raw model output",
-  options: {
-    ...RECORD_OPTIONS,
-    port: withDefault(RECORDER_PORT, RECORD_OPTIONS.port),
-    rule: RULE_OPTIONS.rule,
-    redact: reworded(
-      redactOption,
-      "Mask likely secrets in the lines that are printed. --no-redact keeps them",
-    ),
-  },
+  options: { ...RECORD_OPTIONS, ...PROXY_FLAGS },
   examples: [
     ["$0 record -- llama-server -m model.gguf", "Start the server too"],
     ["$0 record -- ollama serve", "Start Ollama"],
@@ -60,7 +44,8 @@ export const recordCommand = defineCommand({
   async run({ rule, redact, ...options }) {
     // The judging process loads these too. Here, a mistake in them stops the command before it starts.
     loadLevels({ rule, config: options.config });
-    const [program] = options.command ?? [];
+    // A recording with a cap is a row of files that come and go, so it cannot be followed.
+    const isCapped = options.maxSize !== undefined;
     const signal = stopSignal();
     let judging: JudgeProcess | undefined;
     let judged: Promise<Tally> | undefined;
@@ -68,10 +53,9 @@ export const recordCommand = defineCommand({
     try {
       const traffic = await record({
         ...options,
-        warn,
+        ...inTerminal(options.command),
         signal,
-        onLaunch: () => program && print(`Starting ${printable(program)} ...`),
-        onServerMessage: (text) => process.stderr.write(`${chalkStderr.dim("server:")} ${printable(text)}\n`),
+        onExchange: isCapped ? (exchange) => judging?.judge(exchange) : undefined,
         // Judging catches up while the server ends, since a service manager allows little time for both.
         onRecorded(exchanges) {
           recorded = exchanges;
@@ -79,14 +63,14 @@ export const recordCommand = defineCommand({
         },
       });
       judging = new JudgeProcess({
-        file: traffic.file,
+        file: isCapped ? undefined : traffic.file,
         formats: options.formats,
         rule,
         redact,
         config: options.config,
         repair: traffic.repair,
       });
-      announce(traffic);
+      announceRecording(traffic, options.maxSize);
       const breakage = await Promise.race([stopped(signal).then(() => undefined), traffic.broken]);
       await traffic.stop();
       const tally = await judged;

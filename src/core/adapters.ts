@@ -4,10 +4,12 @@ import type { Params } from "./fault.js";
 export const ADAPTERS = [
   "merge-system",
   "flatten-tools",
+  "rename-parameters",
   "relax-schemas",
   "keep-reasoning",
   "keep-call-ids",
   "tools-before-format",
+  "retry-empty",
 ] as const;
 export type AdapterName = (typeof ADAPTERS)[number];
 

@@ -10,12 +10,15 @@ import type { Registry } from "../formats/registry.js";
 import { storable } from "../traffic/recording/writer.js";
 import { ConformError, describeError } from "../util/errors.js";
 import { bracketed } from "../util/host-check.js";
+import { asObject, parseJson } from "../util/json.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
 import type { AdapterSettings } from "./adapters/adapt.js";
 import { Planner } from "./adapters/planner.js";
+import { describeRestoredNames } from "./adapters/rename-parameters.js";
 import { freeCopiesOf } from "./forwarding/large-bodies.js";
 import type { Answer, ListenOptions, Notice, Order } from "./forwarding/messages.js";
 import { Outbox } from "./forwarding/outbox.js";
+import type { PassedExchange } from "./forwarding/sinks.js";
 import { listCallOpeners } from "./repair/call-start.js";
 import { decideForExchange } from "./repair/decide.js";
 import type { Verdict } from "./rewriting/edits.js";
@@ -27,7 +30,10 @@ const DRAIN_MS = 2000;
 type Began = Extract<Notice, { type: "began" }>;
 
 export interface RecorderOptions extends ListenOptions {
-  folder: string;
+  /** Without one, nothing is written. */
+  folder?: string;
+  maxBytes?: number;
+  onExchange?(exchange: Exchange): void;
   unstream: boolean;
   askRaw: boolean;
   /** Repair calls in these formats. */
@@ -45,6 +51,11 @@ function withReplyEvidence(collected: SideEvidence, api: Api, transfer: Transfer
   const shown = collected.raw || collected.server ? undefined : readReplyEvidence(api, transfer);
   if (!shown) return collected;
   return { ...collected, ...shown, rawMissing: shown.raw ? undefined : collected.rawMissing };
+}
+
+function toExchange({ server, ...passed }: PassedExchange): Exchange {
+  const facts = server && { props: asObject(parseJson(server.props)), args: server.args };
+  return { ...passed, server: facts, id: `#${passed.number}` };
 }
 
 /**
@@ -85,10 +96,10 @@ export class Recorder {
     return new URL(`http://${bracketed(host)}:${port}`);
   }
 
-  /** Starts to forward and record. Returns the path of the file. */
+  /** Starts to forward and record. Returns the path of the file, if there is one. */
   async record(upstream: Upstream): Promise<string> {
     this.#upstream = upstream;
-    const { folder, unstream, repair, adapt, warn } = this.options;
+    const { folder, maxBytes, onExchange, unstream, repair, adapt, warn } = this.options;
     const { signal } = this.#stopping;
     setMaxListeners(0, signal);
     this.#collect = upstream.openEvidence(signal, (closed) => this.#order({ type: "gate", closed }));
@@ -97,6 +108,9 @@ export class Recorder {
     const settings = {
       upstream: upstream.url.href,
       folder,
+      maxBytes,
+      passesExchanges: onExchange !== undefined,
+      retriesEmpty: adapt?.adapters.includes("retry-empty") ?? false,
       unstream,
       repair: repair && { openers: listCallOpeners(repair), expectsRawOutput: upstream.coverage.complete },
       askRawOf: this.options.askRaw ? upstream.engine.traits.id : undefined,
@@ -142,6 +156,7 @@ export class Recorder {
   #hear(notice: Notice): void {
     if (notice.type === "answer") this.#onAnswer(notice);
     else if (notice.type === "warning") this.options.warn(notice.message);
+    else if (notice.type === "passed") this.options.onExchange?.(toExchange(notice.exchange));
     else if (notice.type === "plan") this.#plan(notice);
     else if (notice.type === "began") this.#begin(notice);
     else if (notice.type === "answered") this.#open.get(notice.ticket)?.collector?.onAnswer?.();
@@ -201,6 +216,8 @@ export class Recorder {
         verdict.repaired = decision.reply;
         verdict.askAgain = this.#planner?.hearReply(exchange, decision.reply);
       }
+      const named = this.#planner?.restoreNames(exchange, verdict.repaired);
+      if (named) Object.assign(verdict, { repaired: named, changes: [describeRestoredNames()] });
     } catch (error) {
       collector?.cancel?.();
       warn(`exchange #${exchange.number} was recorded, but working on it failed: ${describeError(error)}`);

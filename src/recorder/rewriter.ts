@@ -12,8 +12,10 @@ import { asObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../
 import type { WireMessage } from "../util/wire.js";
 import { repairableTools } from "./repair/call-start.js";
 import { Suspicion } from "./repair/suspicion.js";
+import { CallWatch } from "./rewriting/call-watch.js";
 import type { ReplyEdits, Rewriter } from "./rewriting/edits.js";
 import { HidingRewriter } from "./rewriting/hiding.js";
+import { RetryingRewriter } from "./rewriting/retrying.js";
 import { StreamRewriter } from "./rewriting/stream.js";
 import { WholeRewriter } from "./rewriting/whole.js";
 import { WithholdingRewriter } from "./rewriting/withholding.js";
@@ -78,9 +80,9 @@ function streamingRewriter(request: JsonObject, inner: Rewriter | undefined): Re
   };
 }
 
-function mayEdit({ status, repair, origins }: ReplyEdits): boolean {
+function mayEdit({ status, repair, origins, renames }: ReplyEdits): boolean {
   const mayBeParseError = status === 400 || status === 500;
-  return status === 200 ? Boolean(repair || origins?.size) : Boolean(repair) && mayBeParseError;
+  return status === 200 ? Boolean(repair || origins?.size || renames) : Boolean(repair) && mayBeParseError;
 }
 
 /** Repairs the reply, and gives its calls the form that the client knows. */
@@ -99,11 +101,12 @@ function editingRewriter(
     repair && (tools.length > 0 || expectsRawOutput)
       ? new Suspicion(repair.openers, tools, expectsRawOutput)
       : undefined;
-  if (!suspicion && origins.size === 0) return undefined;
+  const watch = edits.renames ? new CallWatch(suspicion) : suspicion;
+  if (!watch && origins.size === 0) return undefined;
   const filter = shape.createFilter?.(origins);
   return isStream
-    ? new StreamRewriter(shape, request, suspicion, filter)
-    : new WholeRewriter(edits, request, suspicion, filter);
+    ? new StreamRewriter(shape, request, watch, filter)
+    : new WholeRewriter(edits, request, watch, filter);
 }
 
 /** Undefined where the reply passes through as it is. `sent` is what the server got, apart from --unstream and --ask-raw. */
@@ -124,5 +127,8 @@ export function rewriterFor(
   const rewriter = asked
     ? new HidingRewriter({ api, asked, request: read().request, headers }, streaming)
     : streaming;
-  return edits.mayAskAgain ? new WithholdingRewriter(rewriter) : rewriter;
+  const withholding = edits.mayAskAgain ? new WithholdingRewriter(rewriter) : rewriter;
+  // Of several choices, another may have held a call.
+  const mayRetry = edits.mayRetry && Number(read().request.n ?? 1) === 1;
+  return mayRetry ? new RetryingRewriter(api, headers, withholding) : withholding;
 }

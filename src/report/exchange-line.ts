@@ -49,8 +49,7 @@ export class WarningFilter {
   }
 }
 
-function changeLines(changes: Change[], warnings: WarningFilter): string[] {
-  const fresh = changes.filter((change) => warnings.isNew(change));
+function changeLines(changes: Change[], fresh: Change[]): string[] {
   const repeated = new Set(changes.filter((change) => !fresh.includes(change)).map(({ adapter }) => adapter));
   const again =
     repeated.size > 0 ? [chalk.dim(`changed as before: ${printable([...repeated].join(", "))}`)] : [];
@@ -62,11 +61,15 @@ function repairLine({ fault = "call-left", calls }: Repair): string {
   return chalk.green(`repaired: the client got ${printable(got)} (${fault})`);
 }
 
-/** What the recorder prints for an exchange: one line, and one more for each change and each finding. */
+/**
+ * What the recorder prints for an exchange: one line, and one more for each change and each finding.
+ * With `onlyNews`, that is nothing unless it has a finding, a repair, or a change that was not yet told.
+ */
 export function exchangeLines(
   { number, response, ending, repair, changes = [], replyChanges = [] }: Exchange,
   result: Result,
   warnings: WarningFilter,
+  onlyNews = false,
 ): string {
   const { status, reply, raw, attempts, usage = {} } = result;
   const seconds = ((response?.chunks.at(-1)?.[0] ?? 0) / 1000).toFixed(1);
@@ -83,9 +86,12 @@ export function exchangeLines(
   const findings = foldWithCausesFirst(result)
     .map(({ finding }) => finding)
     .filter((finding) => warnings.admits(finding));
+  const allChanges = [...changes, ...replyChanges];
+  const fresh = allChanges.filter((change) => warnings.isNew(change));
+  if (onlyNews && !repair && findings.length + fresh.length === 0) return "";
   return [
     line,
-    ...changeLines([...changes, ...replyChanges], warnings),
+    ...changeLines(allChanges, fresh),
     ...findings.map(findingHeadline),
     ...(repair ? [repairLine(repair)] : []),
   ].join("\n     ");

@@ -80,6 +80,12 @@ export const chatShape: RequestShape = {
     if (turn.role === "tool") return { ...turn, tool_call_id: rename(turn.tool_call_id) };
     return mapCalls(turn, (call) => ({ ...call, id: rename(call.id) }));
   },
+  withArguments: (turn, edit) =>
+    mapCalls(turn, (call) => {
+      const called = asObject(call.function);
+      if (called.arguments === undefined) return call;
+      return { ...call, function: { ...called, arguments: edit(asString(called.name), called.arguments) } };
+    }),
   flattenTools,
   withoutFormat: ({ response_format, ...request }) => request,
 };

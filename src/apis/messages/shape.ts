@@ -68,6 +68,15 @@ export const messagesShape: RequestShape = {
     });
     return { ...turn, content };
   },
+  withArguments(turn, edit) {
+    if (findBlocks(turn.content, "tool_use").length === 0) return turn;
+    const content = objectsIn(turn.content).map((block) =>
+      block.type === "tool_use" && block.input
+        ? { ...block, input: edit(asString(block.name), block.input) }
+        : block,
+    );
+    return { ...turn, content };
+  },
   flattenTools,
   withoutFormat({ output_format, output_config, ...request }) {
     const { format, ...config } = asObject(output_config);

@@ -1,6 +1,6 @@
 // How the proxy's adapters change a request of the Responses API.
 import { withoutAbsent } from "../../core/request.js";
-import { asObject, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type JsonObject } from "../../util/json.js";
 import { listParts } from "../request-edits.js";
 import { joinContent, objectsIn, type RequestShape, type TurnKind } from "../request-shape.js";
 import { flattenTools } from "./flat-tools.js";
@@ -38,6 +38,10 @@ export const responsesShape: RequestShape = {
     return items.with(blank, { ...items[blank], summary: items[blank]?.summary ?? [], content });
   },
   withCallIds: (item, rename) => ("call_id" in item ? { ...item, call_id: rename(item.call_id) } : item),
+  withArguments: (item, edit) =>
+    item.type === "function_call" && item.arguments
+      ? { ...item, arguments: edit(asString(item.name), item.arguments) }
+      : item,
   flattenTools,
   withoutFormat({ response_format, text, ...request }) {
     const { format, ...settings } = asObject(text);

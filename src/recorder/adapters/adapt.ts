@@ -11,6 +11,7 @@ import { type GrammarTester, GrammarTrials } from "./grammar-trials.js";
 import { identifyPlace, keepHistory } from "./keep-history.js";
 import { mergeSystem } from "./merge-system.js";
 import { isListed, relaxSchemas } from "./relax-schemas.js";
+import { renameInReply, renameParameters } from "./rename-parameters.js";
 import { ReplyMemory } from "./reply-memory.js";
 import { askForAnswer, askForCalls, hasToolsAndFormat } from "./tools-before-format.js";
 import { type Adapted, unchanged } from "./turns.js";
@@ -63,8 +64,9 @@ export class RequestAdapter {
   /** For relax-schemas without `relax`: finds out what breaks the server's grammar, for `adapt` to take out. */
   async learn(api: Api, request: JsonObject, tester: GrammarTester): Promise<void> {
     if (!this.#uses("relax-schemas") || this.settings.relax?.length) return;
-    const flat = this.#uses("flatten-tools") ? flattenTools(api, request).request : request;
-    await this.#trials.learn(api, flat, tester);
+    const flat = this.#flatten(api, request);
+    const named = this.#uses("rename-parameters") ? renameParameters(api, flat).request : flat;
+    await this.#trials.learn(api, named, tester);
   }
 
   /** Keeps a reply for keep-reasoning and keep-call-ids. */
@@ -76,7 +78,14 @@ export class RequestAdapter {
 
   /** The server's reply with its calls as the client gets them. */
   restoreReply(api: Api, clientRequest: JsonObject, reply: Reply): ClientReply {
-    return restoreCalls(reply, this.listOrigins(api, clientRequest));
+    const named = this.renameArguments(api, clientRequest, reply, "toClient");
+    return restoreCalls(named, this.listOrigins(api, clientRequest));
+  }
+
+  /** For rename-parameters: the reply with its arguments as one side names them. The same one if nothing changes. */
+  renameArguments(api: Api, clientRequest: JsonObject, reply: Reply, side: "toServer" | "toClient"): Reply {
+    if (!this.#uses("rename-parameters") || reply.calls.length === 0) return reply;
+    return renameInReply(this.#flatten(api, clientRequest), reply, side);
   }
 
   /** The tools that the server knows in another form than the client. */
@@ -86,6 +95,10 @@ export class RequestAdapter {
 
   get remembers(): boolean {
     return this.#uses("keep-reasoning") || this.#uses("keep-call-ids");
+  }
+
+  #flatten(api: Api, request: JsonObject): JsonObject {
+    return this.#uses("flatten-tools") ? flattenTools(api, request).request : request;
   }
 
   #uses(adapter: AdapterName): boolean {
@@ -98,6 +111,7 @@ export class RequestAdapter {
       this.remembers &&
         ((request) => keepHistory(api, request, clientKey, this.#memory, this.settings.adapters)),
       this.#uses("flatten-tools") && ((request) => flattenTools(api, request)),
+      this.#uses("rename-parameters") && ((request) => renameParameters(api, request)),
       this.#uses("merge-system") && ((request) => mergeSystem(api, request)),
     ];
   }

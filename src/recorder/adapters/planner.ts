@@ -2,6 +2,7 @@
 import { decodeRequest, decodeRequestAsWritten } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import { forgetParsed, keepParsed } from "../../apis/parsed-requests.js";
+import type { RepairedReply } from "../../apis/reply-shape.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
 import type { Change } from "../../core/adapters.js";
 import type { WireExchange } from "../../core/exchange.js";
@@ -14,6 +15,7 @@ import { isLarge, type WireMessage } from "../../util/wire.js";
 import { freeCopiesOf, joinBody } from "../forwarding/large-bodies.js";
 import { type Adapted, type AdapterSettings, RequestAdapter } from "./adapt.js";
 import { readClientKey } from "./history-digest.js";
+import { isRenaming } from "./rename-parameters.js";
 import { type TestedServer, testGrammarsOn } from "./server-tester.js";
 import { isFormatHeld, missesFormat } from "./tools-before-format.js";
 
@@ -23,6 +25,8 @@ export interface Plan {
   request: WireMessage;
   changes: Change[];
   origins?: ToolOrigins;
+  /** The reply's arguments may need their own names back. */
+  renames?: boolean;
   /** What it gets next, if its answer misses the response format. */
   followUp?: Plan;
 }
@@ -77,6 +81,7 @@ export class Planner {
     return {
       ...plan,
       origins: this.#adapter.listOrigins(api, request),
+      renames: adapted.changes.some(isRenaming),
       followUp: forAnswer && toPlan(forAnswer, sent),
     };
   }
@@ -91,6 +96,19 @@ export class Planner {
     if (!reply?.finishReason || !request) return false;
     this.#adapter.remember(api, request, reply, readClientKey(exchange.request.headers));
     return heldFormat && missesFormat(api, request, reply);
+  }
+
+  /** The reply, or the one that repairs it, with the parameters' own names. Undefined if it has no other. */
+  restoreNames(exchange: WireExchange, repaired?: RepairedReply): RepairedReply | undefined {
+    const request =
+      exchange.changes?.some(isRenaming) && decodeRequest(exchange.clientRequest ?? exchange.request);
+    if (!request) return undefined;
+    const { api, decodeReply } = dialectOfExchange(exchange);
+    const reply = repaired ?? decodeReply(exchange, request).attempt.reply;
+    // A reply that was cut off must not reach the client as a finished one.
+    if (!reply?.finishReason || reply.finishReason === "length") return undefined;
+    const named = this.#adapter.renameArguments(api, request, reply, "toClient");
+    return named === reply ? undefined : named;
   }
 
   #warnOnce(message: string): void {

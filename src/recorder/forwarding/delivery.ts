@@ -20,6 +20,12 @@ const answerWithheld = defineChange(
   () => "Kept this answer from the client, since it is not in the response format.",
 );
 
+const emptyWithheld = defineChange(
+  "retry-empty",
+  "empty-withheld",
+  () => "Kept this reply from the client and asked again, since it has no answer and no call.",
+);
+
 export interface Delivery
   extends Pick<SideEvidence, "clientResponse" | "replyChanges" | "withheld" | "askedRaw"> {
   /** A repair that was decided on counts only if the client got it. */
@@ -39,7 +45,8 @@ export function describeDelivery(
     completed,
     askedRaw,
   }: RewriteSummary = rewriter?.outcome ?? {};
-  if (withheld) return { repaired: false, withheld, replyChanges: [answerWithheld({})] };
+  const describeWithheld = withheld === "empty" ? emptyWithheld : answerWithheld;
+  if (withheld) return { repaired: false, withheld: true, replyChanges: [describeWithheld({})] };
   const changes = [
     ...(restored.length > 0 ? [callsRestored({ tools: restored })] : []),
     ...(completed ? [(repairs ? completedForRepair : completedForTools)({})] : []),

@@ -1,7 +1,7 @@
 // Writes each exchange the moment it ends, and its evidence when the main thread has gathered that.
 import { MAX_BODY_BYTES } from "../../apis/body.js";
 import type { WireExchange } from "../../core/exchange.js";
-import type { RecordingWriter, StorableEvidence } from "../../traffic/recording/writer.js";
+import type { ExchangeSink, StorableEvidence } from "../../traffic/recording/writer.js";
 import { describeError } from "../../util/errors.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Verdict } from "../rewriting/edits.js";
@@ -25,6 +25,7 @@ interface Awaited {
   /** The evidence record also says what the client got, so it waits for both. */
   evidence?: StorableEvidence;
   delivery?: Delivery;
+  verdict?: Verdict;
   resolve(verdict: Verdict | undefined): void;
 }
 
@@ -37,7 +38,7 @@ export class ExchangeWriter {
   recorded = 0;
 
   constructor(
-    readonly writer: RecordingWriter,
+    readonly writer: ExchangeSink,
     private nextNumber: number,
     readonly notify: (notice: Notice) => void,
   ) {}
@@ -72,18 +73,20 @@ export class ExchangeWriter {
 
   evidence(ticket: number, evidence: StorableEvidence, verdict?: Verdict): void {
     this.#awaited.get(ticket)?.resolve(verdict);
-    this.#complete(ticket, { evidence });
+    this.#complete(ticket, { evidence, verdict });
   }
 
-  #complete(ticket: number, arrived: Pick<Awaited, "evidence" | "delivery">): void {
+  #complete(ticket: number, arrived: Pick<Awaited, "evidence" | "delivery" | "verdict">): void {
     const awaited = this.#awaited.get(ticket);
     if (!awaited) return;
-    const { evidence, delivery } = Object.assign(awaited, arrived);
+    const { evidence, delivery, verdict } = Object.assign(awaited, arrived);
     if (!evidence || !delivery) return;
     this.#awaited.delete(ticket);
     this.#backlogBytes -= awaited.size;
     const { repaired, ...delivered } = delivery;
     const repair = repaired ? evidence.repair : undefined;
+    if (repaired && verdict?.changes)
+      delivered.replyChanges = [...verdict.changes, ...(delivered.replyChanges ?? [])];
     if (awaited.written) this.#writeEvidence(awaited.number, { ...evidence, ...delivered, repair });
   }
 

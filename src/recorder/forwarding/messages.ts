@@ -5,6 +5,7 @@ import type { StorableEvidence } from "../../traffic/recording/writer.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
 import type { RepairSettings, Verdict } from "../rewriting/edits.js";
+import type { PassedExchange } from "./sinks.js";
 
 export interface ListenOptions {
   host: string;
@@ -15,7 +16,12 @@ export interface ListenOptions {
 
 export interface Settings {
   upstream: string;
-  folder: string;
+  /** Without one, nothing is written. */
+  folder?: string;
+  maxBytes?: number;
+  /** The main thread gets each exchange once it is complete. */
+  passesExchanges: boolean;
+  retriesEmpty: boolean;
   unstream: boolean;
   repair?: RepairSettings;
   /** The engine whose fields for --ask-raw each request gets. */
@@ -47,6 +53,7 @@ export interface Answer {
 
 export type Notice =
   | Answer
+  | { type: "passed"; exchange: PassedExchange }
   | { type: "warning"; message: string }
   | { type: "plan"; id: number; path: string; request: WireMessage }
   | { type: "began"; ticket: number; at: number; path: string; request: WireMessage; waits: boolean }

@@ -12,6 +12,7 @@ import type { Ending, WireMessage, WireResponse } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
 import { bodyAskingForRaw, rewriterFor, unstreamedBody } from "../rewriter.js";
 import type { RepairSettings, Rewriter, Verdict } from "../rewriting/edits.js";
+import { MAX_RETRIES } from "../rewriting/retrying.js";
 import { type Delivery, describeDelivery } from "./delivery.js";
 import { addressHeaders, headersWithout, writeReplyHead } from "./headers.js";
 import { freeCopiesOf, joinBody } from "./large-bodies.js";
@@ -36,6 +37,7 @@ export interface RelayOptions {
   unstream: boolean;
   repair?: RepairSettings;
   askRaw?: RawOutputRequest;
+  retriesEmpty: boolean;
   /** With adapters: what the server is to get for this request. */
   plan?(path: string, request: WireMessage): Promise<Plan | undefined>;
   /** Gets a relay that has taken over the client of another. */
@@ -50,6 +52,14 @@ interface Adapted {
   plan: Plan;
 }
 
+/** A request that takes the place of one whose reply the client did not get. */
+interface FollowUp {
+  clientRequest: WireMessage;
+  plan?: Plan;
+  /** How many empty replies came before it. */
+  retries: number;
+}
+
 export function sendError(outgoing: ServerResponse, code: number, type: string, message: string): void {
   outgoing.writeHead(code, { "content-type": "application/json" });
   outgoing.end(JSON.stringify({ error: { code, message, type } }));
@@ -60,6 +70,7 @@ export class Relay {
   readonly #clock = performance.now();
   readonly #path: string;
   readonly #api: Api | undefined;
+  readonly #retries: number;
   /** What the server gets, apart from --unstream and --ask-raw. */
   #request: WireMessage | undefined;
   #adapted: Adapted | undefined;
@@ -83,8 +94,9 @@ export class Relay {
     readonly incoming: IncomingMessage,
     readonly outgoing: ServerResponse,
     readonly options: RelayOptions,
-    followUp?: Adapted,
+    followUp?: FollowUp,
   ) {
+    this.#retries = followUp?.retries ?? 0;
     // The query is left out of the recording, since it may hold a key.
     this.#path = (incoming.url ?? "/").replace(/\?.*/s, "");
     this.#api = dialectOfRoute(incoming.method ?? "", this.#path)?.api;
@@ -159,7 +171,7 @@ export class Relay {
     const request = plan?.request ?? clientRequest;
     this.#request = request;
     this.#adapted = plan && { clientRequest, plan };
-    this.#listener = this.options.begin(this.#path, request, plan !== undefined);
+    this.#listener = this.options.begin(this.#path, request, plan !== undefined || this.options.retriesEmpty);
     if (this.#listener.admitted) this.#listener.admitted.then(() => this.#ended || this.#send(request));
     else this.#send(request);
   }
@@ -176,7 +188,7 @@ export class Relay {
     const dropped = [
       ...["content-length", "transfer-encoding"],
       ...(isChanged ? ["content-encoding"] : []),
-      ...(isChanged || this.options.repair ? ["accept-encoding"] : []),
+      ...(isChanged || this.options.repair || this.options.retriesEmpty ? ["accept-encoding"] : []),
     ];
     const headers = [...headersWithout(dropped, this.incoming), "Content-Length", String(body.length)];
     const pooled = this.#open(headers, this.options.pool);
@@ -218,6 +230,11 @@ export class Relay {
     this.#reply = reply;
     reply.on("error", (error) => this.#fail(error));
     this.#listener?.answered();
+    // A stream was kept alive while an earlier reply was held, so it can no longer become an error.
+    if (outgoing.headersSent && reply.statusCode !== 200) {
+      reply.destroy(new Error(`it answered a repeated request with ${reply.statusCode}`));
+      return;
+    }
     if (!this.#listener) {
       writeReplyHead(reply, outgoing);
       outgoing.flushHeaders();
@@ -233,7 +250,7 @@ export class Relay {
         this.#listener?.delivered?.(
           describeDelivery(reply, rewriter, body, this.options.repair !== undefined),
         );
-        if (rewriter?.outcome.withheld) this.#askAgain();
+        if (rewriter?.outcome.withheld) this.#askAgain(rewriter.outcome.withheld === "empty");
       },
       completed: () => this.#end(this.#stopped && !this.#replyRanItsCourse() ? "client-abort" : "complete"),
       oversized: () => {
@@ -247,22 +264,27 @@ export class Relay {
 
   #chooseRewriter(reply: IncomingMessage): Rewriter | undefined {
     if (!this.#request || !this.#api) return undefined;
-    const { origins, followUp } = this.#adapted?.plan ?? {};
+    const { origins, renames, followUp } = this.#adapted?.plan ?? {};
     return rewriterFor(this.#request, flatHeaders(reply), this.#unstreamed, {
       api: this.#api,
       status: reply.statusCode ?? 0,
       repair: this.options.repair,
       origins,
+      renames,
+      mayRetry: this.options.retriesEmpty && this.#retries < MAX_RETRIES,
       mayAskAgain: followUp !== undefined,
       asked: this.#asked,
     });
   }
 
-  #askAgain(): void {
+  #askAgain(wasEmpty: boolean): void {
     const { incoming, outgoing, options } = this;
-    const { clientRequest, plan } = this.#adapted ?? {};
-    if (clientRequest && plan?.followUp && !outgoing.destroyed)
-      options.adopt(new Relay(incoming, outgoing, options, { clientRequest, plan: plan.followUp }));
+    const { clientRequest = this.#request, plan } = this.#adapted ?? {};
+    if (!clientRequest || outgoing.destroyed) return;
+    const next = wasEmpty
+      ? { plan, retries: this.#retries + 1 }
+      : { plan: plan?.followUp, retries: this.#retries };
+    options.adopt(new Relay(incoming, outgoing, options, { clientRequest, ...next }));
   }
 
   #fail(error: Error): void {

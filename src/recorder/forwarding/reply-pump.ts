@@ -38,7 +38,7 @@ export class ReplyPump {
     this.#rewriter = options.rewriter;
     this.#delivered = options.rewriter && [];
     const holdsHead = options.rewriter?.holdsHead;
-    if (!holdsHead) options.writeHead();
+    if (!holdsHead && !outgoing.headersSent) options.writeHead();
     // Events that arrive in one read leave in one write, within the same turn of the event loop.
     reply.on("data", (chunk) => this.#batch.push(chunk) === 1 && process.nextTick(() => this.#flush()));
     reply.on("end", () => this.#flush());

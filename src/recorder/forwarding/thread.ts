@@ -9,10 +9,9 @@ import { dialectOfRoute } from "../../apis/dialects.js";
 import { isOtherModelRoute, PREFIXED_ROUTE } from "../../core/unread-routes.js";
 import { ENGINES } from "../../engines/registry.js";
 import { nextExchangeNumber } from "../../traffic/recording/numbering.js";
-import { RecordingWriter } from "../../traffic/recording/writer.js";
 import { describeError } from "../../util/errors.js";
 import { checkHostsOf, type HostCheck } from "../../util/host-check.js";
-import { connectionPool, displayUrl } from "../../util/http.js";
+import { connectionPool } from "../../util/http.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
 import { explainRefusedHost } from "./allowed-hosts.js";
@@ -21,6 +20,7 @@ import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.
 import { Outbox } from "./outbox.js";
 import { Relay, type RelayOptions, sendError } from "./relay.js";
 import { readStoppedConversation } from "./resumable.js";
+import { openSink } from "./sinks.js";
 import { asksForWebSocket, declineUpgrade, refuseUpgrade, tunnel } from "./upgrade.js";
 
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
@@ -54,6 +54,7 @@ const relays = new Set<Relay>();
 let forwarding: RelayOptions | undefined;
 let exchangeWriter: ExchangeWriter | undefined;
 let gateClosed = false;
+let keepsExchanges = true;
 
 /** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
 const early: ((options: RelayOptions | undefined) => void)[] = [];
@@ -82,7 +83,8 @@ function warnOfUnreadRoute({ method, url = "/" }: IncomingMessage): void {
   const path = url.replace(/\?.*/s, "");
   if (method !== "POST") return;
   if (dialectOfRoute(method, path) || !(isOtherModelRoute(path) || PREFIXED_ROUTE.test(path))) return;
-  warnOfRoute(`requests to ${path} are passed on but NOT recorded, since conform does not know that route`);
+  const lack = keepsExchanges ? "NOT recorded" : "NOT adapted or repaired";
+  warnOfRoute(`requests to ${path} are passed on but ${lack}, since conform does not know that route`);
 }
 
 /** Why the request is refused, if it is. */
@@ -117,7 +119,8 @@ server.on("upgrade", (incoming: IncomingMessage, socket: Duplex, rest: Buffer) =
   socket.on("error", () => socket.destroy());
   const refusal = checkHost(incoming);
   if (refusal) return refuseUpgrade(socket, "403 Forbidden", refusal);
-  if (!warnedOfWebSocket) warn("a WebSocket is passed through, but what it carries is NOT recorded");
+  if (!warnedOfWebSocket && keepsExchanges)
+    warn("a WebSocket is passed through, but what it carries is NOT recorded");
   warnedOfWebSocket = true;
   whenForwarding((options) => {
     if (options && !socket.destroyed) tunnel(options.upstream, incoming, socket, rest);
@@ -135,18 +138,12 @@ async function interrupt(serverDied: boolean): Promise<void> {
   server.closeAllConnections();
 }
 
-async function record({
-  upstream: address,
-  folder,
-  unstream,
-  repair,
-  askRawOf,
-  adapts,
-  declaredFormats,
-}: Settings): Promise<void> {
-  const upstream = new URL(address);
-  const first = await nextExchangeNumber(folder);
-  const writer = new RecordingWriter(folder, displayUrl(upstream), first, warn, declaredFormats);
+async function record(settings: Settings): Promise<void> {
+  const { folder, unstream, repair, retriesEmpty, askRawOf, adapts } = settings;
+  const upstream = new URL(settings.upstream);
+  const first = folder === undefined ? 1 : await nextExchangeNumber(folder);
+  keepsExchanges = folder !== undefined;
+  const writer = openSink(settings, first, warn, (exchange) => notify({ type: "passed", exchange }));
   const ready = Object.assign(new ExchangeWriter(writer, first, notify), { gateClosed });
   exchangeWriter = ready;
   forwarding = {
@@ -154,6 +151,7 @@ async function record({
     pool: connectionPool(upstream, { lingers: true }),
     unstream,
     repair,
+    retriesEmpty,
     askRaw: ENGINES.find(({ traits }) => traits.id === askRawOf)?.rawOutputRequest,
     plan: adapts ? askForPlan : undefined,
     adopt,

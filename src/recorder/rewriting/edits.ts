@@ -1,11 +1,15 @@
 // What may be done to one reply, and what was done.
-import type { RepairedReply } from "../../apis/reply-shape.js";
+import type { EventGist, RepairedReply } from "../../apis/reply-shape.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
+import type { Change } from "../../core/adapters.js";
 import type { Failure } from "../../core/observation.js";
 import type { Api } from "../../core/request.js";
 import type { RawOutputRequest } from "../../engines/engine.js";
 import { ENGINES } from "../../engines/registry.js";
 import type { CallOpeners } from "../repair/call-start.js";
+
+/** A long reply takes minutes to write, and clients give up on a connection that stays silent. */
+export const MAX_SILENCE_MS = 10_000;
 
 /** Plain data, so that it can be passed to the thread that forwards. */
 export interface RepairSettings {
@@ -20,6 +24,10 @@ export interface ReplyEdits {
   repair?: RepairSettings;
   /** For flatten-tools. */
   origins?: ToolOrigins;
+  /** For rename-parameters. */
+  renames?: boolean;
+  /** For retry-empty: the same request may be sent again. */
+  mayRetry?: boolean;
   /** For tools-before-format: another request may take this one's place. */
   mayAskAgain?: boolean;
   /** For --ask-raw: the request got these fields. */
@@ -28,8 +36,21 @@ export interface ReplyEdits {
 
 /** What the main thread makes of an exchange, once its evidence is in. */
 export interface Verdict {
+  /** What the client is to get in place of the server's reply. */
   repaired?: RepairedReply;
+  /** What an adapter has changed in that. */
+  changes?: Change[];
   askAgain?: boolean;
+}
+
+/** Follows a reply as it arrives, and says whether it may have to change. */
+export interface ReplyWatch {
+  /** Only a verdict can decide. */
+  readonly found: boolean;
+  /** What has last arrived may have to change. */
+  readonly holds: boolean;
+  add(gist: EventGist): void;
+  addParseError(): void;
 }
 
 export type Decide = () => Promise<Verdict | undefined>;
@@ -37,8 +58,8 @@ export type Decide = () => Promise<Verdict | undefined>;
 export interface RewriteSummary {
   /** The client got the repaired reply. */
   repaired?: boolean;
-  /** The client got nothing of this reply, and gets that of another request. */
-  withheld?: boolean;
+  /** The client got nothing of this reply, and gets that of another request. This is why. */
+  withheld?: "format" | "empty";
   restored?: string[];
   completed?: boolean;
   askedRaw?: boolean;

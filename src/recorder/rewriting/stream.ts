@@ -2,12 +2,15 @@
 import { errorMessage } from "../../apis/decoder.js";
 import type { EventGist, RepairedReply, ReplyFilter, ReplyShape } from "../../apis/reply-shape.js";
 import type { JsonObject } from "../../util/json.js";
-import type { Suspicion } from "../repair/suspicion.js";
-import { type Decide, isParseError, type Rewriter, type RewriteSummary } from "./edits.js";
+import {
+  type Decide,
+  isParseError,
+  MAX_SILENCE_MS,
+  type ReplyWatch,
+  type Rewriter,
+  type RewriteSummary,
+} from "./edits.js";
 import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
-
-/** A long call takes minutes to write, and clients give up on a connection that stays silent. */
-const MAX_SILENCE_MS = 10_000;
 
 type ReadFrame = Frame & { gist: EventGist };
 
@@ -23,7 +26,7 @@ export class StreamRewriter implements Rewriter {
   constructor(
     readonly shape: ReplyShape,
     readonly request: JsonObject,
-    readonly suspicion?: Suspicion,
+    readonly suspicion?: ReplyWatch,
     readonly filter?: ReplyFilter,
   ) {
     this.#splitter = new FrameSplitter(shape.frames);

@@ -5,8 +5,14 @@ import type { RepairedReply, ReplyFilter } from "../../apis/reply-shape.js";
 import { REPLY_SHAPES } from "../../apis/shapes.js";
 import { nestsTooDeep } from "../../core/nesting.js";
 import { asObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../../util/json.js";
-import type { Suspicion } from "../repair/suspicion.js";
-import { type Decide, isParseError, type ReplyEdits, type Rewriter, type RewriteSummary } from "./edits.js";
+import {
+  type Decide,
+  isParseError,
+  type ReplyEdits,
+  type ReplyWatch,
+  type Rewriter,
+  type RewriteSummary,
+} from "./edits.js";
 import { StreamRewriter } from "./stream.js";
 
 export class WholeRewriter implements Rewriter {
@@ -19,7 +25,7 @@ export class WholeRewriter implements Rewriter {
   constructor(
     readonly edits: ReplyEdits,
     readonly request: JsonObject,
-    readonly suspicion?: Suspicion,
+    readonly suspicion?: ReplyWatch,
     readonly filter?: ReplyFilter,
   ) {
     this.holdsHead = edits.status !== 200;

@@ -17,7 +17,7 @@ export class WithholdingRewriter implements Rewriter {
   }
 
   get outcome(): RewriteSummary {
-    return this.#withheld ? { withheld: true } : (this.inner?.outcome ?? {});
+    return this.#withheld ? { withheld: "format" } : (this.inner?.outcome ?? {});
   }
 
   push(chunk: Buffer): Buffer {

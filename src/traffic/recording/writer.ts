@@ -48,8 +48,19 @@ export function storable({ server, ...evidence }: SideEvidence): StorableEvidenc
 
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
+export interface ExchangeSink {
+  /** The file that is being written, if there is one. */
+  readonly path?: string;
+  exchange(number: number, wire: WireExchange): void;
+  evidence(number: number, evidence: StorableEvidence): void;
+  close(): void;
+}
+
+export const isRecorderName = (name: string): boolean =>
+  name.endsWith(RECORDING_EXTENSION) && /^\d{8}-\d{6}-[\da-f]{4}\.\w+$/.test(name);
+
 /** One recorder's append-only file. Each record is written at once, so a kill loses none that had ended. */
-export class RecordingWriter {
+export class RecordingWriter implements ExchangeSink {
   readonly path: string;
   readonly #header: AnyRecord;
   readonly #texts = new TextPacker();
@@ -57,7 +68,7 @@ export class RecordingWriter {
   readonly #servers: { id: number; props: string; flags: string }[] = [];
   #file: number | undefined;
   #midLine = false;
-  #empty = true;
+  isEmpty = true;
 
   constructor(
     readonly folder: string,
@@ -104,7 +115,7 @@ export class RecordingWriter {
       oversized,
     };
     this.#write(record, isLarge(request.body));
-    this.#empty = false;
+    this.isEmpty = false;
   }
 
   evidence(
@@ -149,7 +160,7 @@ export class RecordingWriter {
     if (this.#file === undefined) return;
     closeSync(this.#file);
     this.#file = undefined;
-    if (this.#empty) rmSync(this.path, { force: true });
+    if (this.isEmpty) rmSync(this.path, { force: true });
   }
 
   #open(): number {
