@@ -75,7 +75,8 @@ export function subjectOfExchange(
   const changes = listChanges(exchange);
   const client = skipped ? undefined : readClientView(exchange);
   const uses = (name: AdapterName): boolean => changes.some(({ adapter }) => adapter === name);
-  const unrelaxed = uses("relax-schemas") ? client?.request : undefined;
+  // The model knows renamed parameters only by their other names.
+  const unrelaxed = uses("relax-schemas") && !uses("rename-parameters") ? client?.request : undefined;
   return {
     id: exchange.id,
     title: last.role === "tool" ? `After the tool result ${text}` : text,

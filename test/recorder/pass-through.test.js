@@ -31,7 +31,8 @@ describe.each(Object.keys(DIALECTS))("on the %s API", (api) => {
       const { sent, plan } = await planFor([adapter], api, recipe);
       const wanted = writeRequest(api, recipe, { adapter }).text;
       // Ollama's API has only plain functions.
-      expect(wanted === sent.text).toBe(api === "ollama" && adapter === "flatten-tools");
+      const hasNoWork = adapter === "retry-empty" || (api === "ollama" && adapter === "flatten-tools");
+      expect(wanted === sent.text).toBe(hasNoWork);
       expect(plan ? textOf(plan.request) : sent.text).toBe(wanted);
       if (adapter === "tools-before-format")
         expect(textOf(plan.followUp.request)).toBe(writeRequest(api, recipe, { withoutTools: true }).text);

@@ -235,7 +235,9 @@ export function writeRequest(api, recipe, { adapter, untilFirstReply, withoutToo
   ];
   const size = { type: "number", ...pieces.number("minimum"), default: pieces.value() };
   const title = { type: "string", ...(adapter !== "relax-schemas" && { maxLength: 9 }) };
-  const declared = tools(pieces, { type: "object", properties: { size, title } }, has);
+  const keyword = adapter === "rename-parameters" ? "description_" : "description";
+  const properties = { size, [keyword]: { type: "number", ...pieces.number("maximum") }, title };
+  const declared = tools(pieces, { type: "object", properties, required: [keyword] }, has);
   const text = pieces.write({
     model: "m",
     ...pieces.number("temperature"),

@@ -12,6 +12,8 @@ import { isToolsWithFormat } from "./culprits.js";
 const EFFECTS: Record<AdapterName, string> = {
   "merge-system": "puts such messages where a template takes them",
   "flatten-tools": "leaves the server only plain functions",
+  "rename-parameters": "gives the parameter a name that the template keeps",
+  "retry-empty": "asks again",
   "relax-schemas": "takes out the keywords that break the grammar",
   "keep-reasoning": "puts the reasoning back",
   "keep-call-ids": "puts the ids back",

@@ -16,7 +16,7 @@ export interface Remedy extends SetUpChange {
   keepsPrompts?: boolean;
 }
 
-type PlainAdapter = Exclude<AdapterName, "relax-schemas">;
+type PlainAdapter = Exclude<AdapterName, "relax-schemas" | "rename-parameters" | "retry-empty">;
 
 const ADAPTER_STEPS: Record<PlainAdapter, string> = {
   "merge-system": "Let the proxy merge system messages.",

@@ -47,7 +47,7 @@ export function renameArguments(
   const schemas = typeof value === "object" ? expand(given, renaming.schema) : [];
   if (schemas.length === 0) return value;
   if (Array.isArray(value)) {
-    const items = value.map((item, at) =>
+    const items = value.map((item = null, at) =>
       renameArguments(
         item,
         renaming,
@@ -55,11 +55,13 @@ export function renameArguments(
       ),
     );
     // The copy takes the spelling of the list's numbers along.
-    return items.every((item, at) => item === value[at]) ? value : Object.assign([], value, items);
+    return items.every((item, at) => item === value[at])
+      ? value
+      : (Object.assign([], value, items) as Json[]);
   }
   if (!isObject(value)) return value;
   const declaring = (key: string): Json[] =>
-    schemas.flatMap(({ properties }) => member(asObject(properties), key) ?? []);
+    schemas.map(({ properties }) => member(asObject(properties), key)).filter((each) => each !== undefined);
   const rename = (key: string): string => (declaring(key).length > 0 && renaming.names.get(key)) || key;
   const members = Object.entries(value).map(([key, inner = null]) => {
     const own = declaring(key);
