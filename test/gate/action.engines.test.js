@@ -48,6 +48,7 @@ function runStep(given, cwd) {
 it.each([
   [{ "llama-server": " \n" }, 2, /nothing of yours to check: llama-server is empty/],
   [{ "llama-server": "server=" }, 2, /--llama-server is empty/],
+  [{ command: "nurse" }, 2, /command must be run or doctor/],
   [{ paths: "traffic.har" }, 0, /^$/],
   [{ paths: inRepo("examples/rubra-cases"), args: `--parser\n${inRepo("examples/rubra.js")}` }, 0, /^$/],
 ])("with no binary, %j gives %i", (given, status, message) => {
@@ -88,5 +89,14 @@ describeWith([build(8224), build(9222)], "the action's step", () => {
       "summary.md",
     ]);
     expect(existsSync(join(cwd, "ran"))).toBe(false);
+  });
+
+  it("runs the doctor, whose cure stands in the job summary", () => {
+    const cwd = scratch({ "a.json": noteCase(" x") });
+    const [, binary, ...args] = onBuild(9222);
+    const given = { command: "doctor", paths: "a.json", "llama-server": binary, args: args.join("\n") };
+    expect(runStep(given, cwd).status).toBe(1);
+    expect(readFileSync(join(cwd, "summary"), "utf8")).toMatch(/0 of 1 working.*repair/s);
+    expect(readdirSync(join(cwd, "reports"))).toEqual(expect.arrayContaining(["fixes", "junit.xml"]));
   });
 });
