@@ -81,7 +81,7 @@ describeWith([server], "doctor, on a server's command line", () => {
         "--client",
         "claude-code",
         "--grep",
-        "first",
+        "first-request",
         "--llama-server",
         server.path,
         "--template",

@@ -5,7 +5,7 @@ import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
 import { asArray } from "../../util/json.js";
 import { clip } from "../../util/text.js";
 import type { TestedRequest } from "./request-runner.js";
-import type { SetUp } from "./set-up.js";
+import { isLive, type SetUp } from "./set-up.js";
 import type { TemplateLines } from "./template-line.js";
 
 const LOSSES_OF_ONE_TOOL = ["tool-missing", "parameter-missing", "description-missing"];
@@ -28,13 +28,21 @@ export function findTouchedTool(
   };
 }
 
+/** An engine that takes no template may render with one of its own, or with code. */
+function findRenderedTemplate(setUp: SetUp): string | undefined {
+  const { abilities, running } = setUp.server;
+  if (isLive(setUp)) return running?.model.template;
+  return abilities.templateFlag ? setUp.template : undefined;
+}
+
 /** `tested` are the requests in which the findings may have shown. */
 export async function listDetails(
   findings: readonly Finding[],
   tested: readonly TestedRequest[],
-  { template, server }: SetUp,
+  setUp: SetUp,
   lines: TemplateLines,
 ): Promise<FindingDetail[] | undefined> {
+  const rendered = findRenderedTemplate(setUp);
   const details: FindingDetail[] = [];
   for (const finding of findings) {
     const fingerprint = fingerprintOf(finding);
@@ -43,8 +51,6 @@ export async function listDetails(
     const shown = result?.findings.find(isSame);
     if (!result?.detail || !shown) continue;
     const tool = findTouchedTool(shown, result);
-    // Another engine may render with a template or with code of its own.
-    const rendered = server.abilities.templateFlag ? template : undefined;
     const line =
       rendered === undefined ? undefined : await lines.find(rendered, shown, result.detail.request);
     if (!tool && !line) continue;

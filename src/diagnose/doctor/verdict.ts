@@ -170,7 +170,9 @@ async function explainBroken(
   needsNewer: boolean,
   context: FixContext,
 ): Promise<Pick<Check, "verdict"> & Partial<Check>> {
-  const [{ finding, message }] = left;
+  // An old build may render the template wrongly too, which is then not the template's fault.
+  const ofServer = needsNewer ? left.find((fault) => fault.finding?.layer === "server") : undefined;
+  const { finding, message } = ofServer ?? left[0];
   const findings = left.flatMap((fault) => fault.finding ?? []);
   const needs = listUntriedChanges(findings, search.question, context.options);
   const next = needsNewer || finding?.next === undefined ? [] : [finding.next];
