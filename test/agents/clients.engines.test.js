@@ -163,7 +163,7 @@ describe("--client", () => {
       /takes claude-code, codex, opencode, pi, qwen-code, hermes, cline or a recording, not "cursor"/,
     ],
     [[".", ...server], /no recorded request was found in \./],
-    [["pi"], /needs --server URL, or --llama-server/],
+    [["pi"], /needs --server URL, or your template or model with --llama-server/],
     [["pi", "--llama-server", "./llama-server"], /needs your template/],
   ])("refuses %j", async ([args, message]) => {
     expect(await conform(["--client", ...args])).toMatchObject({

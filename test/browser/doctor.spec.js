@@ -72,7 +72,7 @@ test("the page has the verdicts, the fix to copy, the template's diff and what w
 
 test("conform view opens the page, and --html replaces no input", async ({ page }) => {
   const { cwd } = run;
-  expect(readdirSync(join(cwd, "reports"))).toEqual(["doctor.html"]);
+  expect(readdirSync(join(cwd, "reports"))).toEqual([".gitignore", "doctor.html"]);
   await page.goto((await startViewer(cwd)).url);
   await expect(page).toHaveTitle("conform doctor");
   const refused = await conform(["doctor", "cases", ...TARGET, "--html", "own.jinja"], { cwd });
