@@ -1,5 +1,6 @@
 // With only an address, an agent is checked by a few short requests, which the search treats like any others.
 import { declaredTools } from "../../core/request.js";
+import type { Target } from "../../replay/target.js";
 import { Allowance } from "./outside/allowance.js";
 import type { ContextGauge } from "./outside/context-gauge.js";
 import { Room } from "./outside/room.js";
@@ -20,21 +21,25 @@ async function listShortRequests(question: Question, gauge: ContextGauge): Promi
   const targets = new OutsideTargets(guest, allowance, question.title);
   const room = new Room(first, gauge, allowance);
   const { schemas, turns, audited, calls, context } = chooseShortRequests(own, first);
-  const taken = (test: TestRequest): TestRequest => ({
-    ...test,
-    outside: { target: targets.taking, allowance },
-  });
+  const triedBy =
+    (target: Target) =>
+    (test: TestRequest): TestRequest => ({
+      ...test,
+      outside: { target, allowance, fit: (api, request) => targets.fitToModel(api, request) },
+    });
+  const taken = triedBy(targets.taking);
   const measured = { ...context, outside: { room } };
   // The server has to be started anew in any case, so it is asked nothing that takes time.
   if ((await room.judgeByFacts())?.fault) {
     const refusesTools = guest.running.model.supportsTools === false;
     return { required: [...(refusesTools ? [taken(schemas)] : []), measured], guards: [] };
   }
-  // The audit goes by what the model was seen to do, and the context gets what is left of the allowance.
+  // The histories go by what the model was seen to do, and the context gets what is left of the allowance.
   const required = [
-    ...[schemas, ...turns].map(taken),
-    ...calls.map((test) => ({ ...test, outside: { target: targets.asking, allowance } })),
-    { ...audited, outside: { target: targets.auditing, allowance } },
+    taken(schemas),
+    ...calls.map(triedBy(targets.asking)),
+    ...turns.map(taken),
+    triedBy(targets.auditing)(audited),
     measured,
   ];
   return { required, guards: [] };

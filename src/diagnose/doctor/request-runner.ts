@@ -45,12 +45,13 @@ interface Adapted {
 
 /** What the proxy of this set-up would send on. */
 export function adaptRequest(
-  { data, earlier = [] }: TestRequest,
+  { data, earlier = [], outside }: TestRequest,
   setUp: SetUp,
 ): ReturnType<RequestAdapter["adapt"]> {
   const adapter = new RequestAdapter(setUp);
   for (const { api, request, reply } of earlier) adapter.remember(api, request, reply);
-  return adapter.adapt(data.api ?? "chat", data.request);
+  const { api = "chat", request } = data;
+  return adapter.adapt(api, outside?.target ? outside.fit(api, request) : request);
 }
 
 function adapt(test: TestRequest, setUp: SetUp): Adapted {

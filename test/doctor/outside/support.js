@@ -89,7 +89,7 @@ export async function startGateway(upstream, { model = "model", answer, edit } =
     const entry = { path: request.url, request: JSON.parse(body), tokens: 0 };
     sent.push(entry);
     const own = await answer?.(entry.request, response);
-    if (own) return reply(...own);
+    if (own) return response.headersSent || reply(...own);
     const [passed] = await once(
       httpRequest(upstream + request.url, { method: "POST", agent: false }).end(body),
       "response",

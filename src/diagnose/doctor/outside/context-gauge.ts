@@ -1,5 +1,6 @@
 // How many tokens one request may have on a live server: as the server tells, or else by sending one long prompt.
 import { ConformError } from "../../../util/errors.js";
+import { spellNumber } from "../room-to-work.js";
 import type { Allowance } from "./allowance.js";
 import type { Guest } from "./guest.js";
 
@@ -66,7 +67,7 @@ export class ContextGauge {
     const fillers = Math.max(0, Math.floor((tokens - around) / (perFiller ?? WORDS_IN_FILLER)));
     allowance.spend(tokens);
     this.guest.onStep(
-      `The server does not tell its context, so it gets one prompt of ${tokens} tokens. On a CPU that can take minutes`,
+      `The server does not tell its context, so it gets one prompt of ${spellNumber(tokens)} tokens. On a CPU that can take minutes`,
     );
     // Each begins otherwise, since some servers do not count what they have in their cache.
     const attempt = await this.guest.sendPlain(`${++this.#probes}${FILLER.repeat(fillers)}`);

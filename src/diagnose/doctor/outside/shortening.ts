@@ -95,3 +95,16 @@ export function withTask(api: Api, request: JsonObject, task: string): JsonObjec
     [DIALECTS[api].edits.turnsField]: [...turns.slice(0, Math.max(at, 0)), asking, ...instructions],
   };
 }
+
+/** Reasoning is a member of a turn, a block in it, or a turn of its own, as the API has it. */
+export function withoutReasoning(api: Api, request: JsonObject): JsonObject {
+  const isOther = (item: Json): boolean =>
+    !/^(?:reasoning|(?:redacted_)?thinking)$/.test(String(asObject(item).type));
+  const turns = listTurns(request, api)
+    .filter(isOther)
+    .map(asObject)
+    .map(({ reasoning_content, reasoning, reasoning_details, thinking, ...turn }) =>
+      Array.isArray(turn.content) ? { ...turn, content: turn.content.filter(isOther) } : turn,
+    );
+  return { ...request, [DIALECTS[api].edits.turnsField]: turns };
+}

@@ -3,7 +3,7 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import type { ErrorKind } from "../../../core/engine-traits.js";
 import type { Attempt, LostPart, Observation, Observed } from "../../../core/observation.js";
 import type { ToolCall } from "../../../core/reply.js";
-import { declaredTools } from "../../../core/request.js";
+import { type Api, declaredTools } from "../../../core/request.js";
 import type { Subject } from "../../../core/subject.js";
 import type { Target } from "../../../replay/target.js";
 import { RouteMissing } from "../../../replay/targets/live.js";
@@ -12,6 +12,7 @@ import type { Allowance } from "./allowance.js";
 import { auditByCounting } from "./counting-audit.js";
 import type { Guest } from "./guest.js";
 import { listPromptParts } from "./prompt-parts.js";
+import { withoutReasoning } from "./shortening.js";
 
 const UNAUDITED = "all of its request reaches the model (the server neither shows nor counts its prompt)";
 
@@ -50,6 +51,11 @@ export class OutsideTargets {
     readonly allowance: Allowance,
     readonly title: string,
   ) {}
+
+  /** A model that does not think is never sent reasoning back, so its server need not take any. */
+  fitToModel(api: Api, request: JsonObject): JsonObject {
+    return this.#modelThinks ? request : withoutReasoning(api, request);
+  }
 
   #toTarget(observe: (subject: Subject) => Promise<Observed>): Target {
     return {
@@ -96,10 +102,7 @@ export class OutsideTargets {
     const { api } = subject;
     const request = asSent(subject);
     this.guest.onStep(`Counting tokens, to see which parts of ${this.title}'s request reach the model`);
-    // The template of a model that does not think has no place for reasoning, and is sent none.
-    const parts = listPromptParts(api, request).filter(
-      ({ kind }) => kind !== "reasoning" || this.#modelThinks,
-    );
+    const parts = listPromptParts(api, request);
     const count = async (changed: JsonObject) =>
       (await this.guest.sendOnly(api, changed, this.allowance)).promptTokens;
     const lost = await auditByCounting(request, parts, tokens, count);

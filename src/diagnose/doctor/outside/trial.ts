@@ -1,13 +1,16 @@
 // How the runner tries one of an agent's short requests on a live server.
 import { unjudged } from "../../../assert/judge.js";
+import type { Api } from "../../../core/request.js";
 import type { Result } from "../../../core/result.js";
 import type { Subject } from "../../../core/subject.js";
 import type { Target } from "../../../replay/target.js";
+import type { JsonObject } from "../../../util/json.js";
 import type { RoomVerdict } from "../room-to-work.js";
 import type { Allowance } from "./allowance.js";
 
 export type OutsideTrial =
-  | { target: Target; allowance: Allowance; room?: undefined }
+  /** `fit` leaves out of a request what this model would never be sent. */
+  | { target: Target; allowance: Allowance; fit(api: Api, request: JsonObject): JsonObject; room?: undefined }
   /** It is not sent. `needsRemedies` asks to leave some of the allowance for those. */
   | { target?: undefined; room: { judge(needsRemedies: boolean): Promise<RoomVerdict> } };
 

@@ -1,0 +1,75 @@
+// What no real server here can be made to do.
+import { expect, it } from "vitest";
+import { checkFromOutside, listCodes, startGateway } from "./support.js";
+
+const CALLS = {
+  read: { path: "/project/start.txt" },
+  edit: { path: "/project/total.py", edits: [{ oldText: "a", newText: "b" }] },
+};
+const refusal = (message) => [400, { error: { message } }];
+const countTokens = ({ messages, tools = [] }) => Math.ceil(JSON.stringify([messages, tools]).length / 4);
+
+/** Calls the first tool of each request. `refuse` may give an error in place of that. */
+function startStandIn({ refuse = () => undefined, reasoning_content, count = countTokens } = {}) {
+  function answer(request, response) {
+    const name = request.tools?.[0].function.name;
+    const call = {
+      index: 0,
+      id: "call00009",
+      type: "function",
+      function: { name, arguments: JSON.stringify(CALLS[name]) },
+    };
+    const message = {
+      role: "assistant",
+      reasoning_content,
+      ...(name ? { tool_calls: [call] } : { content: "Hi" }),
+    };
+    const finish_reason = name ? "tool_calls" : "stop";
+    const usage = { prompt_tokens: count(request), completion_tokens: 1 };
+    if (refuse(request) || !request.stream)
+      return refuse(request) ?? [200, { choices: [{ message, finish_reason }], usage }];
+    const chunk = JSON.stringify({ choices: [{ index: 0, delta: message, finish_reason }] });
+    response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
+    return "answered";
+  }
+  return startGateway("", { answer });
+}
+
+const check = async (standIn) => checkFromOutside((await startStandIn(standIn)).url, "pi");
+
+it.each([
+  [undefined, []],
+  ["I will read it.", ["unknown/refused"]],
+])("sends reasoning back only to a model that has some, such as %j", async (reasoning_content, codes) => {
+  const refuse = ({ messages }) =>
+    messages.some((each) => each.reasoning_content) ? refusal("No.") : undefined;
+  expect(listCodes(await check({ refuse, reasoning_content }))).toEqual(codes);
+});
+
+it("warns where the reasoning of a model that thinks does not count", async () => {
+  const count = ({ messages, tools }) =>
+    countTokens({ messages: messages.map(({ reasoning_content, ...rest }) => rest), tools });
+  const { verdict, findings } = await check({ count, reasoning_content: "I will read it." });
+  expect([verdict, findings.map(({ rule }) => rule)]).toEqual(["works", ["reasoning-dropped"]]);
+});
+
+it.each([
+  [2048, { verdict: "broken", cause: expect.stringMatching(/refused a prompt of [\d,]+ tokens/) }],
+  [5500, { verdict: "works", condition: expect.stringMatching(/at least 6,000 tokens.*refused/) }],
+  [8192, { verdict: "works", condition: undefined }],
+])("judges a context of %i whose refusal has no number", async (size, expected) => {
+  const refuse = (request) => (countTokens(request) > size ? refusal("The prompt is too long.") : undefined);
+  const { verdict, cause, condition } = await check({ refuse });
+  expect({ verdict, cause, condition }).toMatchObject(expected);
+});
+
+it("does not take a server that fails on a long prompt for one whose context is small", async () => {
+  const refuse = (request) =>
+    countTokens(request) > 3000 ? [500, { error: { message: "Oops." } }] : undefined;
+  expect(await check({ refuse })).toMatchObject({
+    verdict: "works",
+    condition: expect.stringContaining("tokens of context"),
+  });
+});
