@@ -1,6 +1,8 @@
 // The agents that conform knows, and what each of them needs of a reply.
 
 export const CLIENTS = ["claude-code", "codex", "opencode", "pi", "qwen-code", "hermes", "cline"] as const;
+/** These are checked on a server that the user names. Hermes Agent, for one, would fail most for its demand on the context. */
+export const USUAL_CLIENTS = CLIENTS.slice(0, 4);
 export type Client = (typeof CLIENTS)[number];
 
 /** Hermes Agent and Cline are missing, since they send only the user-agent of the SDK that they are built on. */

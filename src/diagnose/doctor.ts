@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { checkOptions } from "../core/check-options.js";
-import { CLIENTS } from "../core/clients.js";
+import { CLIENTS, USUAL_CLIENTS } from "../core/clients.js";
 import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
 import { EXIT, type ExitCode, ignore } from "../core/options.js";
 import type { Program } from "../engines/program.js";
@@ -15,7 +15,7 @@ import { toPageCheck } from "../report/doctor-page.js";
 import type { PageCheck } from "../report/page/about.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
-import { listAgentQuestions, listDefaultAgents } from "./doctor/agent-questions.js";
+import { listAgentQuestions, listTriableAgents } from "./doctor/agent-questions.js";
 import { withGate } from "./doctor/ci-gate.js";
 import { examineAll } from "./doctor/cure.js";
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
@@ -89,7 +89,8 @@ async function diagnose(
     const failures = await readRecordedTraffic(inputs.recordings, reading);
     const named = client.length > 0 || paths.length > 0 || options.listen ? client : undefined;
     const chosen = named ?? (installed.length > 0 ? installed : undefined);
-    const agents = chosen ?? listDefaultAgents(user);
+    const candidates = user.installed ? CLIENTS : USUAL_CLIENTS;
+    const agents = chosen ?? listTriableAgents(candidates, user);
     const questions = [
       ...(await listAgentQuestions(agents, user, options, templateRequests)).map((question) =>
         askFromOutside(question, servers),
@@ -115,7 +116,7 @@ async function diagnose(
 
     const notes = [
       ...user.notes,
-      ...describeLeftOut(chosen ? [] : CLIENTS.filter((known) => !agents.includes(known))),
+      ...describeLeftOut(chosen ? [] : candidates.filter((known) => !agents.includes(known))),
       ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
       ...servers.listNotes(),
       ...untried,

@@ -1,5 +1,5 @@
 // The recorder's cost beside a direct connection and mitmproxy, all on loopback. Name parts to run only those:
-// node test/bench/recorder.js [delay] [streams] [size] [memory]
+// node test/bench/recorder.js [delay] [streams] [size] [memory] [proxy]
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../../dist/engines/server-process.js";
 import { readRecording } from "../../dist/index.js";
-import { atEnd, cleanUp, inRepo, scratch, startRecorder } from "../support/cli.js";
+import { atEnd, cleanUp, inRepo, scratch, start, startRecorder } from "../support/cli.js";
 import { mitmdump } from "../support/needs.js";
 import { NOTE_REQUEST, recordingsIn } from "../support/traffic.js";
 
@@ -247,6 +247,39 @@ async function memory(upstream) {
   await audit(recorder, "of the memory run");
 }
 
+async function startProxy(upstream) {
+  const run = start(["proxy", "--port", "0", "--upstream", upstream]);
+  const [, url] = await run.waitFor(/client at (\S+)\/v1.*Ctrl-C/s);
+  return Object.assign(run, { url });
+}
+
+async function proxy(direct) {
+  const [recorder, running] = [await recorderBefore(direct), await startProxy(direct)];
+  const targets = { recorder, urls: { direct, conform: recorder.url, proxy: running.url } };
+  await inTurns(targets, 0, (send) => oneByOne(1000, send));
+  const paused = (send) => sleep(100).then(async () => (await send()).last);
+  const times = await inTurns(targets, 5, (send) => oneByOne(15, () => paused(send)));
+  const [recording, passing] = [times.conform - times.direct, times.proxy - times.direct];
+  const delays = [`record: ${recording.toFixed(2)} ms`, `${passing.toFixed(2)} ms`];
+  row("Added delay of proxy, after a pause of 100 ms", ...delays, (passing / recording).toFixed(2));
+  await recorder.stop();
+
+  const samples = [];
+  while (samples.length < 50) {
+    await atOnce(2000, () => ask(running.url, undefined, turn(false, [])));
+    samples.push(resident(running.child.pid).reduce((own, judging) => own + judging));
+  }
+  const [early, late] = [samples.slice(10, 20), samples.slice(40)].map(median);
+  row(
+    "Memory of proxy with its judging process, exchanges 80,000 to 100,000",
+    `20,000 to 40,000: ${early.toFixed(0)} MB`,
+    `${late.toFixed(0)} MB`,
+    `${(late / early).toFixed(2)} times`,
+    "at most 1.2 times",
+    late / early <= 1.2,
+  );
+}
+
 const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
 try {
   const direct = await startScript("upstream.js");
@@ -263,6 +296,7 @@ try {
   }
   if (wanted("size")) await size(direct);
   if (wanted("memory")) await memory(direct);
+  if (wanted("proxy")) await proxy(direct);
 } finally {
   agent.destroy();
   await cleanUp();

@@ -21,9 +21,11 @@ interface Agent {
   requests: TestRequest[];
 }
 
-/** The agents that are checked when none is named. */
-export const listDefaultAgents = ({ servers: [{ abilities }] }: UserSetUp): Client[] =>
-  CLIENTS.filter((client) => abilities.apis?.includes(PROFILES[client].api) ?? true);
+/** Those of the agents that can be tried on the user's server. */
+export const listTriableAgents = (
+  agents: readonly Client[],
+  { servers: [{ abilities }] }: UserSetUp,
+): Client[] => agents.filter((client) => abilities.apis?.includes(PROFILES[client].api) ?? true);
 
 function refuseUnfit(setUp: SetUp): void {
   const { abilities, engine, howToNameModel } = setUp.server;

@@ -59,7 +59,7 @@ export const DOCTOR_OPTIONS = {
   concurrency: TARGET_OPTIONS.concurrency,
   client: reworded(
     CLIENT_OPTIONS.client,
-    `${CLIENTS.join(", ")}, or a recording of another agent. Default: all of these, or the installed ones if you name no server`,
+    `${CLIENTS.join(", ")}, or a recording of another agent. Default: the first four, or the installed ones if you name no server`,
   ),
   ...LISTEN_OPTIONS,
   out: named("a path", `The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
