@@ -64,6 +64,8 @@ module.exports = {
       from: { path: "^src/engines/[^/]+/places/" },
       to: { path: inFolders(["oracle", "formats", "templates"]) },
     },
+    // A log that lacks its agent's tools gets those of the profile.
+    { from: { path: "^src/traffic/agent-logs/" }, to: { path: "^src/cases/profiles/" } },
     { from: { path: "^src/index\\.ts$" }, to: { pathNot: inFolders(["cli"]) } },
   ],
   allowedSeverity: "error",

@@ -7,6 +7,7 @@ import { stringifyJson } from "../util/json.js";
 import { isChoice } from "./choices.js";
 import { writeFingerprint } from "./fingerprint.js";
 import { withKnownFault } from "./known-faults.js";
+import { fitRulesToGaps } from "./rebuilt-rules.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
 import { CAUSES, propertiesOf, RULES } from "./rules/index.js";
 import { withoutApplied } from "./rules/proxy-advice.js";
@@ -158,7 +159,11 @@ export interface Judging {
 export function runRules(contexts: RuleContext[], judging: Judging): Found[] {
   const { subject, observed } = judging;
   const rules = observed.requestOnly ? RULES.filter(({ needsNoOutput }) => needsNoOutput) : RULES;
-  const triggered = collect(rules, observed, contexts);
+  const triggered = collect(
+    observed.rebuilt ? fitRulesToGaps(rules, observed.rebuilt.lacks) : rules,
+    observed,
+    contexts,
+  );
   const expectedRules = subject.expectedFindings.filter((id) => rules.some((rule) => rule.id === id));
   const found = [...triggered, ...unmetExpectations(expectedRules, triggered)];
   const weighed = found.flatMap((finding) => weigh(finding, causeAmong(found, finding), judging) ?? []);

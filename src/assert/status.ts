@@ -1,10 +1,14 @@
 // The status of a result. A pass means that something was checked.
 import { type Attempt, isSetUpStatus, type Observed, type Refusal } from "../core/observation.js";
+import { HOW_TO_GET_EVIDENCE } from "../core/rebuilt.js";
 import type { Finding, Rate, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { propertiesOf } from "./rules/index.js";
 
 type DecidedStatus = Pick<Result, "status" | "reason" | "blocked_at"> & { findings?: Finding[] };
+
+const PASTE_CLEARS_NOTHING =
+  "The pasted text proves no fault, which clears neither your agent nor your server.";
 
 const hasError = (findings: Finding[]): boolean => findings.some(({ severity }) => severity === "error");
 
@@ -68,6 +72,12 @@ function noteOnPass({ promotedFor = [], guess }: Subject, { note, parser }: Obse
   return `Only our own parser ran. It was promoted for ${promotedFor.join(", ")}: replay it with --llama-server.`;
 }
 
+/** People paste what they take for the fault, so a text that shows none is no reason to pass. */
+function afterPastedText(findings: Finding[]): DecidedStatus {
+  const warnings = findings.map(({ rule, message }) => `It only suggests ${rule}: ${message}`);
+  return { status: "skip", reason: [PASTE_CLEARS_NOTHING, ...warnings, HOW_TO_GET_EVIDENCE].join("\n") };
+}
+
 export function decideStatus(
   subject: Subject,
   observed: Observed,
@@ -80,5 +90,8 @@ export function decideStatus(
   if (unfinished) return { status: "error", reason: unfinished };
   const lack = lackOfAnswer(observed, rate);
   if (lack) return { status: "skip", reason: lack };
-  return afterErrorStatus(observed, findings) ?? { status: "pass", reason: noteOnPass(subject, observed) };
+  const refused = afterErrorStatus(observed, findings);
+  if (refused) return refused;
+  if (observed.rebuilt?.from === "pasted-text") return afterPastedText(findings);
+  return { status: "pass", reason: noteOnPass(subject, observed) };
 }

@@ -122,6 +122,7 @@ export function promote(
   const { api, recorded, native: request = subject.request } = subject;
   const [attempt] = recorded.attempts;
   if (!attempt || "skipped" in recorded || conversationLack(api, request)) return undefined;
+  if (exchange.rebuilt?.lacks.includes("conversation")) return undefined;
 
   // What the server made of the output has no say in what the case expects.
   const asRecorded = buildRuleContext(subject, recorded, { ...attempt, reply: null }, formats);

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../util/json.js";
 import type { Transfer, WireMessage, WireResponse } from "../util/wire.js";
 import type { Change } from "./adapters.js";
+import type { Rebuilt } from "./rebuilt.js";
 import type { ToolCall } from "./reply.js";
 import type { Api } from "./request.js";
 
@@ -81,6 +82,8 @@ export interface WireExchange extends Transfer {
   oversized?: "request" | "response";
   /** Why another tool's file does not hold it as it was sent, so that it cannot be judged. */
   unreadable?: string;
+  /** It was not captured, but put together from an agent's log or a pasted text. */
+  rebuilt?: Rebuilt;
 }
 
 export interface Exchange extends WireExchange, SideEvidence {

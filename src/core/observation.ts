@@ -3,6 +3,7 @@ import type { Culprit } from "./culprit.js";
 import type { EngineTraits } from "./engine-traits.js";
 import type { Advice, Fault } from "./fault.js";
 import type { Quote } from "./quote.js";
+import type { Rebuilt } from "./rebuilt.js";
 import type { Reply } from "./reply.js";
 
 /** The server gave an error in place of a reply, or in the middle of one. */
@@ -171,6 +172,7 @@ export interface Observed {
   presumes?: string;
   /** Why some of the attempts could not be run. */
   unfinished?: string;
+  rebuilt?: Rebuilt;
   refusal?: Refusal;
   formatRefusal?: FormatRefusal;
   note?: string;

@@ -44,7 +44,7 @@ export function subjectOfExchange(
   const sent = decodeRequest(exchange.request);
   const { request, native } = requestIn(api, sent ?? {});
   const { attempt, envelope, otherChoices = [], unreadChoices } = decodeReply(exchange, request);
-  const { server, prompt, raw } = exchange;
+  const { server, prompt, raw, rebuilt } = exchange;
   const engine = identifyEngine(exchange);
   const withTools = declaredTools(request).length > 0;
   const described = engine.describe(server, { withTools, envelope });
@@ -68,7 +68,8 @@ export function subjectOfExchange(
     (raw?.tokens?.length ?? 0) >= (readTokenLimit(request) ?? Infinity);
   const reachedLimit = attempt.failure ? usedAllTokens : attempt.reply?.finishReason === "length";
   const notes = [
-    !raw && `No raw output: ${explainMissingOutput(exchange) ?? "it was not captured"}.`,
+    rebuilt?.note,
+    !raw && !rebuilt && `No raw output: ${explainMissingOutput(exchange) ?? "it was not captured"}.`,
     unreadChoices && `Not judged: ${plural(unreadChoices, "choice")} that the request did not ask for.`,
     exchange.repair && describeRepair(exchange.repair).message,
   ];
@@ -82,7 +83,7 @@ export function subjectOfExchange(
     title: last.role === "tool" ? `After the tool result ${text}` : text,
     tags: [],
     file,
-    client: recogniseClient(exchange.request.headers["user-agent"]),
+    client: rebuilt?.client ?? recogniseClient(exchange.request.headers["user-agent"]),
     api,
     request,
     native,
@@ -92,7 +93,7 @@ export function subjectOfExchange(
     output: skipped ? undefined : raw?.text,
     thinkingOpen: format && prompt !== undefined ? promptOpensThinking(format, prompt) : undefined,
     cutOff: attempt.aborted === true || raw?.unfinished === true || reachedLimit,
-    live: !skipped,
+    live: !skipped && !rebuilt?.lacks.includes("conversation"),
     expectedFindings: [],
     proxied: changes.length > 0 ? { changes, client } : undefined,
     unrelaxedTools: unrelaxed && readTools(api, unrelaxed, uses("flatten-tools")),
@@ -119,6 +120,7 @@ export function subjectOfExchange(
       serverArgs,
       template,
       note: notes.filter(Boolean).join(" ") || undefined,
+      ...(rebuilt && { rebuilt, unfinished: rebuilt.noAnswer }),
       ...(skipped && { skipped }),
     },
   };
