@@ -21,8 +21,8 @@ const OTHER_HOST = "is on another host, which may be a paid service";
 
 export interface Found {
   running: ChosenServer;
-  /** Empty if none is, or if they were not looked for. */
-  installed: Client[];
+  /** Undefined if they were not looked for. */
+  installed?: Client[];
 }
 
 async function settle(at: Visited, name: string | undefined, options: DoctorOptions): Promise<ChosenServer> {
@@ -55,7 +55,7 @@ const unreachable = ({ url, error }: Silent): ConformError =>
 export async function findAtAddress(address: string, options: DoctorOptions): Promise<Found> {
   const at = await visitTyped(readAddress(address), options);
   if (!at.server) throw unreachable(at);
-  return { running: await settleOneOf(at, options.client ?? [], options), installed: [] };
+  return { running: await settleOneOf(at, options.client ?? [], options) };
 }
 
 /** What answers on the command's port may have been started otherwise, so the user is told which one is checked. */
@@ -72,7 +72,7 @@ export async function findStartedBy({ runs, port }: ForeignCommand, options: Doc
   options.warn?.(
     `doctor does not start ${runs}. It checks the server that is running on port ${port}, as that was started`,
   );
-  return { running: await settleOneOf(at, client, options), installed: [] };
+  return { running: await settleOneOf(at, client, options) };
 }
 
 function nothingFound(ports: readonly number[]): ConformError {

@@ -66,7 +66,7 @@ export async function readRunningSetUp(
         warn(`the server is checked from outside, since its program could not be used: ${error.message}`);
       })
     : undefined;
-  if (local && (namesPrograms(given) || canTryAll(local, options.client ?? installed)))
+  if (local && (namesPrograms(given) || canTryAll(local, options.client ?? installed ?? [])))
     return { ...local, installed };
   if (namesPrograms(given)) throw new ConformError(LIVE_BESIDE_PUPPET);
   const live = toLiveServer(address ?? running.server.url.href, options, running);
