@@ -56,7 +56,8 @@ describeWith([systemdAnalyze], "systemd", () => {
     expect(understood).toContain(`Environment: NOTE=${AWKWARD}\n`);
     const [, line] = /ExecStart:\n\s*Command Line: (.*)\n(?!\s*Command Line)/.exec(understood);
     // It turns $$ into $ only when it starts the command.
-    const words = wordsOfShellLine(line).map((word) => word.replaceAll("$$", "$"));
+    const { stdout } = spawnSync("/bin/sh", ["-c", `printf '%s\\n' ${line}`], { encoding: "utf8" });
+    const words = stdout.replaceAll("$$", "$").trimEnd().split("\n");
     expect(words).toEqual([...LLAMA, "--api-key", `\${API_KEY}`, ...change.add]);
     expect(line.replaceAll("\\", "")).toContain(`$$HOME $\${PORT}`);
   });
