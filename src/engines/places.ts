@@ -61,6 +61,8 @@ export interface ModelAddress {
   /** The server's own program, where that is on this machine. */
   program?: string;
   running?: ChosenServer;
+  /** The container in which it runs. This machine may then lack its program. */
+  container?: { tool: string; name: string };
 }
 
 export interface PlaceSupport {

@@ -3,6 +3,7 @@ import type { Finding, Result } from "../../core/result.js";
 import type { ContextLimit } from "../../engines/set-up.js";
 import { type JsonObject, stringifyJson } from "../../util/json.js";
 import { withDemand } from "./agent-demand.js";
+import { nameAgentKey } from "./places/agent-keys.js";
 import type { Question } from "./question.js";
 import type { TestedRequest } from "./request-runner.js";
 import { judgeRoom, ROOM_TO_WORK, type RoomVerdict, spellNumber, type TokenRange } from "./room-to-work.js";
@@ -15,6 +16,8 @@ const SAFE_CHARACTERS_IN_A_TOKEN = 2;
 /** A profile is as long as the agent's request, but its filler can take a fifth more tokens than the agent's prose. */
 const LEAST_SHARE_OF_PROFILE = 0.8;
 const SMALLEST_ROOMY_CONTEXT = 32_768;
+
+type AgentsRequest = { request: JsonObject; client?: string };
 
 /** A set-up, and how it came about. */
 interface ChangedSetUp {
@@ -50,22 +53,27 @@ async function findLimit(base: SetUp, { setUp, changes }: ChangedSetUp, request:
 }
 
 /** The agent's limit on replies is a setting of the user's, so the profile's own proves no fault. */
-function judgeReplyLimit(prompt: TokenRange, limit: ContextLimit, request: JsonObject): RoomVerdict {
+function judgeReplyLimit(
+  prompt: TokenRange,
+  limit: ContextLimit,
+  { request, client }: AgentsRequest,
+): RoomVerdict {
   const asked = Number(request.max_completion_tokens ?? request.max_tokens ?? 0);
   if (!limit.reservesReply || limit.size === undefined) return {};
   const tokens = prompt.most + ROOM_TO_WORK + asked;
   if (asked === 0 || tokens <= limit.size) return {};
-  const text = `if its limit on a reply is set lower than the usual ${spellNumber(asked)} tokens (the server takes that limit out of a context of ${spellNumber(limit.size)})`;
+  const key = nameAgentKey(client, "replyLimit");
+  const text = `if its limit on a reply is set lower than the usual ${spellNumber(asked)} tokens${key ? `, with ${key}` : ""} (the server takes that limit out of a context of ${spellNumber(limit.size)})`;
   return { condition: { tokens, text } };
 }
 
-async function judgeAgentsRequest(prompt: string, limit: ContextLimit, setUp: SetUp, request: JsonObject) {
+async function judgeAgentsRequest(prompt: string, limit: ContextLimit, setUp: SetUp, sent: AgentsRequest) {
   const generous = { least: 0, most: prompt.length / SAFE_CHARACTERS_IN_A_TOKEN };
   const rough = judgeRoom(generous, limit);
   if (!rough.fault && !rough.condition && !limit.reservesReply) return {};
   const tokens = await countPrompt(prompt, setUp);
   const verdict = judgeRoom(tokens, limit);
-  return verdict.fault || verdict.condition ? verdict : judgeReplyLimit(tokens, limit, request);
+  return verdict.fault || verdict.condition ? verdict : judgeReplyLimit(tokens, limit, sent);
 }
 
 export async function judgeContext(

@@ -153,7 +153,10 @@ async function writeHowTo(
   // The user's own variables are printed too, since the command may be run in another shell.
   const variables = setUp.variables.filter(({ file }) => file === undefined);
   const start = { variables, words: [...proxyInFront, ...server.words] };
-  const startCaveats = needsCommand ? [...written.caveats, ...server.caveats] : [];
+  const startCaveats = [
+    ...(needsCommand || proxy ? written.caveats : []),
+    ...(needsCommand ? server.caveats : []),
+  ];
   if (steps.length === 0 && needsCommand) {
     const { line, caveats } = await printCommand(variables, start.words, options.redact);
     return { command: line, check_command, caveats: [...startCaveats, ...caveats] };

@@ -10,6 +10,7 @@ import { listDetails } from "./finding-details.js";
 import { type FixContext, writeFix } from "./fix.js";
 import { needsNewerServer } from "./newer-model.js";
 import { describeUntried, listUntriedChanges } from "./outside/untried.js";
+import { nameAgentKey } from "./places/agent-keys.js";
 import type { Question } from "./question.js";
 import { isUpstreams, writeReportCommands } from "./report-commands.js";
 import type { Search, TestedSetUp } from "./search.js";
@@ -116,9 +117,11 @@ async function remarkOn(search: Search, attempt: TestedSetUp): Promise<string | 
   const [first] = attempt.tested;
   const isUnseen =
     search.question.kind === "agent" && !isLive(attempt.setUp) && first?.result.detail?.prompt === undefined;
+  const noImages = fault && nameAgentKey(search.question.subject, "noImages");
   const remarks = [
     isUnseen && PROMPT_UNSEEN,
     fault && `Keep it from opening images, since that turn fails: ${fault.message}`,
+    noImages && `To do so, set ${noImages} (not tried).`,
   ];
   return remarks.filter(Boolean).join(" ") || undefined;
 }

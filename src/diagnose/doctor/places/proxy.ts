@@ -2,7 +2,7 @@
 import type { Step } from "../../../engines/places.js";
 import { displayUrl } from "../../../util/http.js";
 import { RECORDER_PORT } from "../../../util/serving.js";
-import { pointAgentsAt } from "./agent-address.js";
+import { pointAgentsAt } from "./agent-keys.js";
 import { writeProxyService } from "./container.js";
 import type { PlaceContext } from "./start.js";
 import { writeProxyUnit } from "./systemd.js";

@@ -22,7 +22,8 @@ async function writeNeed(
   } = (await support.propose?.({ need, contextSize, args }, running)) ?? {};
   const edit = { add: [], drop: [], variables: {}, contextSize, ...proposed };
   const ofModel =
-    modelSettings && support.writeModel?.(modelSettings, { model: running.model.id, running }, files);
+    modelSettings &&
+    support.writeModel?.(modelSettings, { model: running.model.id, running, container }, files);
   return [...steps, ...(ofModel ?? []), ...(isEdit(edit) ? await writeStart(edit, context) : [])];
 }
 

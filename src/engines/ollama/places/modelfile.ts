@@ -10,7 +10,7 @@ export interface ModelfileSettings {
   num_ctx?: number;
 }
 
-const USUAL_ADDRESS = /^http:\/\/(?:127\.0\.0\.1|localhost):11434$/;
+const FILE_IN_CONTAINER = "/tmp/conform.Modelfile";
 /** A server names its models, and a name must stay one word of one line. */
 const MODEL_NAME = /^\w[\w./:@-]*$/;
 
@@ -30,22 +30,37 @@ export function writeModelfile(model: string, settings: ModelfileSettings): stri
 
 const withTag = (model: string): string => (/:[^/]*$/.test(model) ? model : `${model}:latest`);
 
+function listCommands(address: ModelAddress, model: string, copy: string, file: string): CommandWords[] {
+  const { program = "ollama", running, container } = address;
+  const replace = (from: string): string[][] => [
+    ["cp", model, copy],
+    ["create", model, "-f", from],
+  ];
+  if (container) {
+    const { tool, name } = container;
+    const inside = replace(FILE_IN_CONTAINER).map((args) => ({
+      words: [tool, "exec", name, "ollama", ...args],
+    }));
+    return [{ words: [tool, "cp", file, `${name}:${FILE_IN_CONTAINER}`] }, ...inside];
+  }
+  // The shell may name another server.
+  const origin = running?.server.url.href.replace(/\/$/, "");
+  const variables = origin ? [{ name: "OLLAMA_HOST", value: origin }] : [];
+  return replace(file).map((args) => ({ variables, words: [program, ...args] }));
+}
+
 /** The model keeps its name, so that no agent's settings have to change. */
 export function writeModel(settings: JsonObject, address: ModelAddress, files: FixFiles): Step[] {
-  const { program = "ollama", running } = address;
   const model = withTag(address.model);
   const text = writeModelfile(model, settings);
   const file = files.save(model.replace(/:latest$/, ""), ".Modelfile", text);
-  const origin = running?.server.url.href.replace(/\/$/, "");
-  const variables = origin && !USUAL_ADDRESS.test(origin) ? [{ name: "OLLAMA_HOST", value: origin }] : [];
-  const run = (...words: string[]): CommandWords => ({ variables, words: [program, ...words] });
   const copy = `${model}-before-fix`;
   return [
     {
       text: `With Ollama running, create the model anew from this Modelfile. It keeps its name and its weights, and ${copy} keeps it as it is now.`,
       file,
       excerpt: text.replace(/^(TEMPLATE """).*"""$/ms, '$1…"""'),
-      commands: [run("cp", model, copy), run("create", model, "-f", file)],
+      commands: listCommands(address, model, copy, file),
     },
   ];
 }

@@ -146,7 +146,11 @@ class OllamaProgram extends Program {
   }
 
   writeCommand(_settings: Settings, { repairs }: CommandPlan): WrittenCommand {
-    return { words: [this.location, "serve"], caveats: [STOP_FIRST, ...(repairs ? [ONLY_CHAT_ROUTES] : [])] };
+    const isStartedByHand = !this.running || this.running.place?.kind === "process";
+    return {
+      words: [this.location, "serve"],
+      caveats: [...(isStartedByHand ? [STOP_FIRST] : []), ...(repairs ? [ONLY_CHAT_ROUTES] : [])],
+    };
   }
 }
 
