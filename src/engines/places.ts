@@ -12,6 +12,8 @@ export interface StartEdit {
   /** The long names of flags. */
   drop: string[];
   variables: Record<string, string>;
+  /** A proxy that goes in front of the server's command: its program and settings, and the flags for the server's address. */
+  proxy?: { words: readonly string[]; address: readonly string[] };
   /** The tokens that each request gets by it. */
   contextSize?: number;
 }

@@ -90,7 +90,7 @@ export async function judgeContext(
   const prompt = kind === "agent" ? readPrompt(result) : undefined;
   if (prompt === undefined) return {};
   const limit = await findLimit(base, changed, data.request);
-  return withDemand(await judgeAgentsRequest(prompt, limit, changed.setUp, data.request), data.client, limit);
+  return withDemand(await judgeAgentsRequest(prompt, limit, changed.setUp, data), data.client, limit);
 }
 
 /** The one that asks for most. */

@@ -140,7 +140,7 @@ async function writeHowTo(
   const proxyInFront = proxy ? [...proxy, ...writeProxyAddress(question, setUp)] : [];
   const files = [saved.template, saved.config].filter((file) => file !== undefined);
   const agents = listAgents(cure);
-  const words = { server: server.words, proxy, proxyInFront, files, agents };
+  const words = { server: server.words, proxy, files, agents };
   const { steps, needsCommand, newUrl } = await placeCure(
     question.base,
     cure,

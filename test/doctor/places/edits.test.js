@@ -40,6 +40,27 @@ describe("llama-swap's configuration", () => {
     expect(after).toMatch(/^# Mine\n.*\n {4}ttl: 60 # seconds\n {2}other:\n {4}cmd: server -c 1\n$/s);
   });
 
+  it("puts the proxy on the port that the server gets", () => {
+    const proxy = { words: ["/my node/node", "conform.js", "proxy"], address: ["--port", "8080"] };
+    const after = editSwapConfig(
+      around(`|\n      server --port ${PORT}\n      -c 1`),
+      "coder",
+      edit({ proxy }),
+    );
+    expect(wordsOf(after)).toEqual([
+      ...proxy.words,
+      "--port",
+      PORT,
+      "--",
+      "server",
+      "--port",
+      PORT,
+      "-c",
+      "1",
+    ]);
+    expect(editSwapConfig(around(macro("server")), "coder", edit({ proxy }))).toBeUndefined();
+  });
+
   it.each([
     ["a flag that stands in a macro", around(`server ${macro("flags")}`), MORE_CONTEXT],
     ["a value that it would take for a macro", around("server"), edit({ add: ["--alias", PORT] })],

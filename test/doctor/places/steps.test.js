@@ -3,10 +3,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { DiagnosisMasker } from "../../../src/diagnose/doctor/masking.ts";
+import { nameAgentKey } from "../../../src/diagnose/doctor/places/agent-keys.ts";
 import { writeSeparateProxy } from "../../../src/diagnose/doctor/places/proxy.ts";
 import { placeUntried } from "../../../src/diagnose/doctor/places/untried.ts";
 import { AS_IT_IS, LiveServer } from "../../../src/diagnose/doctor/set-up.ts";
-import { cleanUp, scratch } from "../../support/cli.js";
+import { wordsOfShellLine } from "../../../src/util/text.ts";
+import { cleanUp, inRepo, scratch } from "../../support/cli.js";
 import { serveRoutes } from "../finding/servers.js";
 import {
   inspected,
@@ -72,7 +74,44 @@ describe("a service", () => {
   });
 });
 
+describe("the proxy in front of a server", () => {
+  const proxy = { words: ["conform", "proxy", "--config", "/fixes/a.yaml"], address: ["--port", "8080"] };
+
+  it("is started by a service without any PATH", async () => {
+    const server = running("llama.cpp", SERVICE, { words: LLAMA });
+    const [{ file }] = await writeEdit(server, { proxy, files: ["/fixes/a.yaml"] });
+    const [, line] = /^ExecStart=(.+)$/m.exec(readFileSync(file, "utf8"));
+    const settings = ["proxy", "--config", "/etc/conform/chat/a.yaml", "--port", "8080", "--"];
+    expect(wordsOfShellLine(line)).toEqual([
+      process.execPath,
+      inRepo("bin/conform.js"),
+      ...settings,
+      ...LLAMA,
+    ]);
+  });
+
+  it("goes around a router, whose preset takes the flags", async () => {
+    const steps = await writeEdit(running("llama.cpp", { kind: "router", model: "coder" }), {
+      ...MORE_CONTEXT,
+      proxy,
+    });
+    expect(steps.slice(0, 2).map(({ excerpt }) => excerpt)).toEqual([
+      "conform proxy --config /fixes/a.yaml --port 8080 --",
+      "[coder]\nctx-size = 32768\n",
+    ]);
+  });
+});
+
 describe("a container", () => {
+  it("gets its model's Modelfile copied in", async () => {
+    withPrograms({ docker: inspected({}) });
+    const [{ commands }] = await writeSteps(running("ollama", CONTAINER), ({ support, files, container }) =>
+      support.writeModel({ num_ctx: 32_768 }, { model: "coder:7b", container }, files),
+    );
+    expect(commands.at(0)).toMatch(/^docker cp \/.* chat:\/tmp\/conform.Modelfile$/);
+    expect(commands.at(-1)).toBe("docker exec chat ollama create coder:7b -f /tmp/conform.Modelfile");
+  });
+
   it("that Compose did not start keeps the user's own command, with what has to be added", async () => {
     withPrograms({ docker: inspected({}) });
     const steps = await writeEdit(running("ollama", CONTAINER), {
@@ -117,6 +156,14 @@ describe("a diff", () => {
     const steps = await changeSwap("server", `--api-key ${SECRET} -c 4096`);
     expect(steps[0]).toMatchObject({ file: undefined, excerpt: "--ctx-size 32768" });
   });
+});
+
+it("names the key of an agent's limit on replies, where it has one", () => {
+  vi.stubEnv("CLAUDE_CONFIG_DIR", "/settings");
+  expect(nameAgentKey("claude-code", "replyLimit")).toBe(
+    "env.CLAUDE_CODE_MAX_OUTPUT_TOKENS in /settings/settings.json",
+  );
+  expect(nameAgentKey("constructor", "replyLimit")).toBeUndefined();
 });
 
 it("names the file and the key in which each agent is pointed at a proxy", async () => {

@@ -1,19 +1,22 @@
 // Writes a cure that was tried as steps, for the place where the user's server is set up.
+import { flags } from "../../../core/options.js";
 import type { FixFiles, Step } from "../../../engines/places.js";
 import type { ChosenServer } from "../../../engines/running.js";
+import { portOf } from "../../../util/this-machine.js";
 import type { TestedSetUp } from "../search.js";
 import { isLive, type SetUp } from "../set-up.js";
 import { withAbsolutePaths } from "./absolute-paths.js";
 import { proxyUrlFor, writeSeparateProxy } from "./proxy.js";
-import { isEdit, openPlace, type StartChange, writeStart } from "./start.js";
+import { isEdit, openPlace, type PlaceContext, type StartChange, writeStart } from "./start.js";
+
+const MAY_LACK_RAW_OUTPUT =
+  "The repair was tried with the raw output at hand. The proxy says at its start whether it gets that from this address.";
 
 /** The words of a cure, as a shell would get them. */
 export interface CureWords {
   server: readonly string[];
   /** `conform proxy` and its settings, without any address. Absent where the cure needs none. */
   proxy?: readonly string[];
-  /** The same with the server's address, to go in front of the server's command. */
-  proxyInFront: readonly string[];
   /** The files that they name. */
   files: readonly string[];
   agents: readonly string[];
@@ -63,6 +66,19 @@ async function writeModel({ server, modelSettings }: SetUp, files: FixFiles): Pr
 
 const isStartedByHand = ({ place }: ChosenServer): boolean => place === undefined || place.kind === "process";
 
+/** In front of the server's own command, the proxy takes its port and reads its log. It speaks no TLS. */
+const canStandInFront = ({ place, server }: ChosenServer): boolean =>
+  place?.kind === "swapper" ||
+  ((place?.kind === "systemd" || place?.kind === "router") && server.url.protocol === "http:");
+
+/** A router gives each model's process an address of its own, which is not the one that agents use. */
+function findAddress(setUp: SetUp, { running, support }: PlaceContext): string[] {
+  const { place, process, server } = running;
+  const ofRouter = support.syntax?.value(process?.parent?.words ?? [], "--host");
+  const host = place?.kind === "router" ? ofRouter : setUp.server.readAccess(setUp).host;
+  return flags({ host, port: portOf(server.url) });
+}
+
 export async function placeCure(
   base: SetUp,
   cure: TestedSetUp,
@@ -79,14 +95,13 @@ export async function placeCure(
     return { steps, needsCommand: steps.length === 0 || isEdit(change) || words.proxy !== undefined };
 
   const context = await openPlace(running, files);
-  // In front of the server's own command, the proxy takes its port and reads its log.
-  if (words.proxy && !isLive(setUp) && running.place?.kind === "systemd")
-    return {
-      steps: [...steps, ...(await writeStart({ ...change, proxy: words.proxyInFront }, context))],
-      needsCommand: false,
-    };
+  if (words.proxy && !isLive(setUp) && canStandInFront(running)) {
+    const proxy = { words: words.proxy, address: findAddress(setUp, context) };
+    return { steps: [...steps, ...(await writeStart({ ...change, proxy }, context))], needsCommand: false };
+  }
   if (isEdit(change)) steps.push(...(await writeStart(change, context)));
   if (!words.proxy) return { steps, needsCommand: false };
   steps.push(...(await writeSeparateProxy({ ...words, words: words.proxy }, context)));
+  if (setUp.repair && !isLive(setUp)) steps.push({ text: MAY_LACK_RAW_OUTPUT });
   return { steps, needsCommand: false, newUrl: proxyUrlFor(running.server.url) };
 }

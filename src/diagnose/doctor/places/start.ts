@@ -1,18 +1,17 @@
 // Writes a change in the way that a running server starts, for the place where that is set up.
 import { isAbsolute } from "node:path";
 import type { FixFiles, PlaceSupport, StartEdit, Step } from "../../../engines/places.js";
-import type { ChosenServer } from "../../../engines/running.js";
+import type { ChosenServer, Place } from "../../../engines/running.js";
 import type { Variable } from "../../../engines/set-up.js";
 import { writeByHand } from "./by-hand.js";
 import { writeForContainer } from "./container.js";
 import { type Container, findContainer } from "./container-facts.js";
+import { withAbsoluteProgram } from "./own-program.js";
 import { findStartScript, type Service, writeDropIn } from "./systemd.js";
 
 export interface StartChange extends StartEdit {
   /** The command of another build or engine, which takes the place of the server's. */
   otherServer?: readonly string[];
-  /** The proxy's words, which go in front of the server's command. */
-  proxy?: readonly string[];
   /** The user's variables that are to stay, and those that have to go. */
   kept?: readonly Variable[];
   unset?: readonly string[];
@@ -37,6 +36,12 @@ export async function openPlace(running: ChosenServer, files: FixFiles): Promise
 export const isEdit = ({ add, drop, variables, otherServer, unset = [] }: StartChange): boolean =>
   add.length + drop.length + Object.keys(variables).length + unset.length > 0 || otherServer !== undefined;
 
+const listProxyWords = ({ proxy }: StartChange): string[] =>
+  proxy ? [...proxy.words, ...proxy.address, "--"] : [];
+
+const putProxyInFront = (words: readonly string[], where: string): Step[] =>
+  words.length > 0 ? [{ text: `In ${where}, put this in front of the server:`, words }] : [];
+
 function byHand(change: StartChange, where: string, then: string): Step[] {
   const { otherServer, unset = [] } = change;
   return [
@@ -59,7 +64,8 @@ function editOwnCommand({ add, drop, otherServer }: StartChange, { running, supp
 }
 
 async function changeService(service: Service, change: StartChange, context: PlaceContext): Promise<Step[]> {
-  const { add, drop, otherServer, proxy = [], kept = [], unset = [], files = [] } = change;
+  const { add, drop, otherServer, kept = [], unset = [], files = [] } = change;
+  const proxy = listProxyWords(change);
   const variables = Object.entries(change.variables).map(([name, value]) => ({ name, value }));
   if (add.length + drop.length + proxy.length === 0 && !otherServer)
     return writeDropIn(service, { variables, unset, files: [] }, context.files);
@@ -73,24 +79,53 @@ async function changeService(service: Service, change: StartChange, context: Pla
     );
   const where =
     script === undefined ? service.unit : `the command that ${service.unit} runs through ${script}`;
+  return [...putProxyInFront(proxy, where), ...byHand(change, where, `Then restart ${service.unit}.`)];
+}
+
+/** The engine's own way, where it has one that can say all of the change. */
+async function writeForEngine(change: StartChange, { running, support, files }: PlaceContext) {
+  const { otherServer, unset = [], proxy } = change;
+  if (otherServer || unset.length > 0) return undefined;
+  const started = proxy && { ...proxy, words: withAbsoluteProgram(proxy.words) };
+  return support.writeStart?.({ ...change, proxy: started }, running, files);
+}
+
+type ModelsFile = Extract<Place, { kind: "swapper" | "router" }>;
+
+async function changeModelsFile(
+  place: ModelsFile,
+  change: StartChange,
+  context: PlaceContext,
+): Promise<Step[]> {
+  const { title } = context.running.server;
+  const { proxy } = change;
+  const where = `the settings that ${title} has for ${place.model}${place.file === undefined ? "" : ` (${place.file})`}`;
+  const restart = `Then restart ${title}.`;
+  if (place.kind === "swapper") {
+    // A swapper gives each model a port anew.
+    const inFront = proxy ? [...proxy.words, "--port", "PORT", "--"] : [];
+    const then = proxy ? `For PORT, write what the server's own --port has. ${restart}` : restart;
+    return (
+      (await writeForEngine(change, context)) ?? [
+        ...putProxyInFront(inFront, where),
+        ...byHand(change, where, then),
+      ]
+    );
+  }
+  const ofModel = { ...change, proxy: undefined };
+  const edited = isEdit(ofModel) ? await writeForEngine(ofModel, context) : [{ text: restart }];
   return [
-    ...(proxy.length > 0 ? [{ text: `In ${where}, put this in front of the server:`, words: proxy }] : []),
-    ...byHand(change, where, `Then restart ${service.unit}.`),
+    ...putProxyInFront(listProxyWords(change), `what starts ${title}`),
+    ...(edited ?? byHand(change, where, restart)),
   ];
 }
 
 export async function writeStart(change: StartChange, context: PlaceContext): Promise<Step[]> {
-  const { running, support, files } = context;
+  const { running, support, files, container } = context;
   const { place, server } = running;
   if (place?.kind === "systemd") return changeService(place, change, context);
-  if (place?.kind === "container") return writeForContainer(context.container, change, files, support.syntax);
-  const isPlain = !change.otherServer && !change.unset?.length;
-  const own = isPlain ? await support.writeStart?.(change, running, files) : undefined;
-  if (own) return own;
-  const restart = `Then restart ${server.title}.`;
-  if (place?.kind === "swapper" || place?.kind === "router") {
-    const file = place.file === undefined ? "" : ` (${place.file})`;
-    return byHand(change, `the settings that ${server.title} has for ${place.model}${file}`, restart);
-  }
-  return byHand(change, `what starts ${server.title}`, restart);
+  if (place?.kind === "container") return writeForContainer(container, change, files, support.syntax);
+  if (place?.kind === "swapper" || place?.kind === "router") return changeModelsFile(place, change, context);
+  const own = await writeForEngine(change, context);
+  return own ?? byHand(change, `what starts ${server.title}`, `Then restart ${server.title}.`);
 }

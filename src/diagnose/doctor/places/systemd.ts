@@ -1,13 +1,12 @@
 // A drop-in for the server's unit, and a unit for a proxy that stands on its own.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, isAbsolute, join } from "node:path";
+import { basename, join } from "node:path";
 import type { CommandWords, FixFiles, Step } from "../../../engines/places.js";
 import type { ChosenServer, Place } from "../../../engines/running.js";
 import type { Variable } from "../../../engines/set-up.js";
-import { findOnPath } from "../../../util/processes/local-process.js";
 import { readOutput } from "../../../util/processes/output.js";
-import { OWN_SCRIPT } from "./own-program.js";
+import { withAbsoluteProgram } from "./own-program.js";
 import { writeServiceLines } from "./unit-file.js";
 
 export type Service = Extract<Place, { kind: "systemd" }>;
@@ -47,12 +46,6 @@ function commandsFor(isUserUnit: boolean) {
       words: [...asOwner, "systemctl", ...(isUserUnit ? ["--user"] : []), ...words],
     }),
   };
-}
-
-/** A service has no PATH of the user's, and no working folder of ours. */
-function withAbsoluteProgram([program = "", ...args]: readonly string[]): string[] {
-  if (program === "conform") return [process.execPath, OWN_SCRIPT, ...args];
-  return [isAbsolute(program) ? program : (findOnPath(program) ?? program), ...args];
 }
 
 /** What the unit starts in the server's place. It may confine the server, or give it a key, so it has to stay. */

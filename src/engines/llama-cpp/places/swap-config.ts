@@ -48,15 +48,29 @@ function editCommand(command: string, { add, drop }: StartEdit): string | undefi
   );
 }
 
+/** The proxy takes the port that llama-swap has given the server. Undefined where a macro names that. */
+function withProxy(command: string, { proxy }: StartEdit): string | undefined {
+  if (!proxy) return command;
+  const port = listWrittenFlags(command).findLast(({ name }) => name === "--port");
+  if (!port) return undefined;
+  const inFront = [
+    ...proxy.words.map(shellQuoted),
+    command.slice(port.start, port.end).replace(/\s*\\$/, ""),
+    "--",
+  ].join(" ");
+  return inFront + (command.trim().includes("\n") ? "\n" : " ") + command;
+}
+
 /** Undefined where the change cannot be made in that `cmd` alone. */
 export function editSwapConfig(text: string, model: string, edit: StartEdit): string | undefined {
-  if (edit.add.some((word) => UNQUOTABLE.test(word))) return undefined;
+  if ([...edit.add, ...(edit.proxy?.words ?? [])].some((word) => UNQUOTABLE.test(word))) return undefined;
   const document = parseDocument(text, { keepSourceTokens: true });
   const node = document.getIn(["models", model, "cmd"], true);
   // Other models may share a value that has an anchor.
   if (document.errors.length > 0 || !isScalar(node) || node.anchor || !node.range || !node.srcToken)
     return undefined;
-  const command = editCommand(String(node.value), edit);
+  const flagged = editCommand(String(node.value), edit);
+  const command = flagged && withProxy(flagged, edit);
   if (command === undefined) return undefined;
   const token = node.srcToken;
   const end = token.offset + CST.stringify(token).length;
