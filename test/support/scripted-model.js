@@ -1,16 +1,16 @@
 // A model for a real llama-server that says whatever a test tells it to, so that raw output is known exactly.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { LlamaClient } from "../../src/engines/llama-cpp/server/client.ts";
-import { LlamaProcess } from "../../src/engines/llama-cpp/server/process.ts";
-import { freePort } from "../../src/engines/server-process.ts";
-import { builtinFormats } from "../../src/formats/builtin.ts";
-import { withCues } from "../../src/puppet/cue.ts";
-import { puppetModel } from "../../src/puppet/model.ts";
-import { spell, splitIntoPieces } from "../../src/puppet/script.ts";
-import { vocabularyFor } from "../../src/puppet/special-tokens.ts";
-import { EOS_ID, Vocabulary } from "../../src/puppet/vocabulary.ts";
-import { TokenType } from "../../src/templates/model-file.ts";
+import { LlamaClient } from "../../dist/engines/llama-cpp/server/client.js";
+import { LlamaProcess } from "../../dist/engines/llama-cpp/server/process.js";
+import { freePort } from "../../dist/engines/server-process.js";
+import { builtinFormats } from "../../dist/formats/builtin.js";
+import { withCues } from "../../dist/puppet/cue.js";
+import { puppetModel } from "../../dist/puppet/model.js";
+import { spell, splitIntoPieces } from "../../dist/puppet/script.js";
+import { vocabularyFor } from "../../dist/puppet/special-tokens.js";
+import { EOS_ID, Vocabulary } from "../../dist/puppet/vocabulary.js";
+import { TokenType } from "../../dist/templates/model-file.js";
 import { atEnd, inRepo, scratch } from "./cli.js";
 
 export const TEST_TEMPLATE = readFileSync(inRepo("test/support/tagged-tools.jinja"), "utf8");
