@@ -28,6 +28,11 @@ export function errorMessage(text: string): string {
   return asString(asObject(body.error).message ?? body.error ?? body.message) || clip(text.trim(), 2000);
 }
 
+function readError(text: string): Pick<Failure, "message" | "param"> {
+  const param = asString(asObject(asObject(tryParseJson(text)).error).param);
+  return { message: errorMessage(text), ...(param && { param }) };
+}
+
 /** Builds the reply that the server meant, and notes where it broke its API on the way. */
 export abstract class Decoder {
   readonly reply: Reply = { content: "", reasoning: "", calls: [], finishReason: null };
@@ -94,7 +99,7 @@ function readEvent(event: StreamEvent, decoder: Decoder): Failure | undefined {
   const { name, data } = event;
   const chunk = decoder.parse(data);
   const { error, object, type } = asObject(chunk);
-  if (error || [name, object, type].includes("error")) return { kind: "stream", message: errorMessage(data) };
+  if (error || [name, object, type].includes("error")) return { kind: "stream", ...readError(data) };
   if (!isObject(chunk)) return { kind: "body", message: `an event is not a JSON object: ${clip(data, 200)}` };
   decoder.readEvent(chunk, name);
   return undefined;
@@ -163,7 +168,7 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
   const attempt: Attempt = { mode: streamed ? "streamed" : "whole", reply: null };
   const steps: StreamStep[] = [];
   if (response && response.status >= 300)
-    attempt.failure = { kind: "status", status: response.status, message: errorMessage(text ?? "") };
+    attempt.failure = { kind: "status", status: response.status, ...readError(text ?? "") };
   else if (text === undefined) attempt.failure = { kind: "body", message: `the body ${body?.obstacle}` };
   else if (text !== null && (streamed || ending === "complete")) {
     attempt.failure = streamed ? readStream(text, transfer, decoder, steps) : readWhole(text, decoder);

@@ -37,6 +37,8 @@ export type ErrorTopic =
 export interface ServerError {
   kind: ErrorKind;
   topic?: ErrorTopic;
+  /** The member of the request that it names. */
+  param?: string;
   /** The sizes that an error of the kind `context-size` states. */
   sizes?: { promptTokens?: number; contextSize?: number };
   /** The server's own parser or grammar failed. Some builds answer that with a 400, which is no refusal. */

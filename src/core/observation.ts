@@ -11,6 +11,8 @@ export interface Failure {
   kind: "status" | "stream" | "connection" | "body" | "parser";
   status?: number;
   message: string;
+  /** The member of the request that the error names. */
+  param?: string;
   /** The connection broke, and the client may have done that as well as the server. */
   sideUnknown?: boolean;
 }

@@ -22,6 +22,8 @@ export interface Engine<Option extends string = string> {
   recognises(exchange: WireExchange & SideEvidence): boolean;
   /** Whether only this engine words an error so. */
   wroteError(message: string): boolean;
+  /** Whether only this engine puts such words around the error of a server behind it. */
+  wrappedError?(message: string): boolean;
   describe(facts: ServerFacts | undefined, context: DescriptionContext): ServerDescription;
   /** Why traffic that was captured by another tool lacks the raw output, and what would get it. */
   explainMissingOutput(api: Api): string;

@@ -2,10 +2,10 @@
 import type { ErrorTopic, ServerError } from "../core/engine-traits.js";
 
 export const CONTEXT_SIZE_SIGN =
-  /(?:exceed\w*|larger than|longer than|greater than)\b.{0,40}\bcontext (?:size|length|window)|context[ _](?:size|length|window)(?: has been |[ _])exceeded|maximum context length|prompt is too long/i;
+  /(?:exceed\w*|larger than|longer than|greater than)\b.{0,40}\bcontext (?:size|length|window)|context[ _](?:size|length|window)(?: has been |[ _])exceeded|maximum context length|prompt is too long|loaded with (?:a )?context length of only|reached context length of|n_keep\b.{0,12}>= n_ctx/i;
 
 const PROMPT_TOKENS =
-  /(?:request \(|input \(|you requested |resulted in |too long: |request has )(\d+) (?:input )?tokens/i;
+  /(?:request \(|input \(|you requested |resulted in |too long: |request has |keep the first )(\d+) (?:input )?tokens/i;
 const CONTEXT_SIZE = /(?:context (?:size|length|window) (?:\(|is |of )(?:only )?|tokens > )(\d+)/i;
 
 export function readSizes(message: string): ServerError["sizes"] {

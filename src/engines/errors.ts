@@ -3,6 +3,7 @@ import type { ErrorKind, ServerError } from "../core/engine-traits.js";
 import { type Failure, isSetUpStatus } from "../core/observation.js";
 import { clip } from "../util/text.js";
 import { CONTEXT_SIZE_SIGN, findTopic, readSizes } from "./error-topics.js";
+import { unwrapError } from "./wrapped-errors.js";
 
 /** The first that fits the server's own words counts. */
 export type ErrorSigns = readonly [ErrorKind, RegExp][];
@@ -61,3 +62,14 @@ export function classifyBySigns(
     topic: findTopic(gist),
   };
 }
+
+/** The same classifier, for an error that a gateway or an agent may have wrapped. */
+export const unwrapping =
+  (classify: (failure: Failure) => ServerError) =>
+  (failure: Failure): ServerError => {
+    if (failure.kind !== "status" && failure.kind !== "stream") return classify(failure);
+    const { message, status, param = failure.param } = unwrapError(failure.message);
+    const error = classify({ ...failure, message, status: failure.status ?? status });
+    const start = Math.max(0, failure.message.indexOf(message));
+    return { ...error, gistOffset: start + error.gistOffset, ...(param && { param }) };
+  };

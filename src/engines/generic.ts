@@ -4,7 +4,7 @@ import type { EngineTraits, ParsingFacts } from "../core/engine-traits.js";
 import type { SideEvidence } from "../core/exchange.js";
 import { asObject, asString, type JsonObject } from "../util/json.js";
 import type { Coverage, Engine } from "./engine.js";
-import { COMMON_SIGNS, classifyBySigns } from "./errors.js";
+import { COMMON_SIGNS, classifyBySigns, unwrapping } from "./errors.js";
 
 /** The values of `reasoning_format` with which a server leaves thinking in the content. */
 export const keepsThinking = (reasoningFormat: string): boolean =>
@@ -24,7 +24,7 @@ function parsingFacts(args: readonly string[] | undefined, request: JsonObject):
 export const genericTraits: EngineTraits = {
   id: "generic",
   title: "The server",
-  classifyError: (failure) => classifyBySigns(failure, COMMON_SIGNS),
+  classifyError: unwrapping((failure) => classifyBySigns(failure, COMMON_SIGNS)),
   parsingFacts,
   advice: {},
 };

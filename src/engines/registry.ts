@@ -13,6 +13,7 @@ import type { Engine } from "./engine.js";
 import { genericEngine, genericEvidence } from "./generic.js";
 import { llamaCppEngine } from "./llama-cpp/engine.js";
 import type { Replay } from "./replay.js";
+import { unwrapError } from "./wrapped-errors.js";
 
 /** The first that fits counts. The generic one fits any server. */
 export const ENGINES: readonly Engine[] = [...KNOWN_ENGINES, genericEngine];
@@ -68,10 +69,14 @@ export function identifyEngine(exchange: WireExchange & SideEvidence): Engine {
 }
 
 /** A gateway passes on the errors of the engine behind it. They mean the same, but that engine's advice may not apply. */
-export function chooseTraits({ traits }: Engine, attempts: Attempt[]): EngineTraits {
+export function chooseTraits(engine: Engine, attempts: Attempt[]): EngineTraits {
   const messages = attempts.flatMap(({ failure }) => failure?.message ?? []);
-  const author = ENGINES.find((engine) => messages.some(engine.wroteError))?.traits;
-  return !author || author === traits ? traits : { ...traits, classifyError: author.classifyError };
+  const gateway = ENGINES.find(({ wrappedError }) => wrappedError && messages.some(wrappedError));
+  const { traits } = engine === genericEngine ? (gateway ?? engine) : engine;
+  const unwrapped = messages.map((message) => unwrapError(message).message);
+  const author = ENGINES.find(({ wroteError }) => unwrapped.some(wroteError))?.traits;
+  if (!author || author === traits) return traits;
+  return { ...traits, classifyError: author.classifyError, rateKeyword: author.rateKeyword };
 }
 
 /** What a reply itself carries, by any engine's means. That survives a gateway, and another tool's capture. */

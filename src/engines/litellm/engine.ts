@@ -6,6 +6,7 @@ import { isThisMachine } from "../../util/this-machine.js";
 import { defineEngine, genericTraits } from "../generic.js";
 import { fetchObjects, listModels, MODELS_PATH, readState } from "../model-list.js";
 import type { ServedModel, ServerState } from "../running.js";
+import { advice } from "./advice.js";
 
 const TITLE = "LiteLLM";
 const CHAT_MODES = ["", "chat", "completion", "responses"];
@@ -52,7 +53,9 @@ function toModels(id: string, all: JsonObject[]): ServedModel[] {
 }
 
 export const liteLlmEngine = defineEngine({
-  traits: { ...genericTraits, id: "litellm", title: TITLE },
+  traits: { ...genericTraits, id: "litellm", title: TITLE, advice },
+  recognises: ({ response }) => response?.headers["x-litellm-call-id"] !== undefined,
+  wrappedError: (message) => /\blitellm\.\w+Error: /.test(message),
   loadPlaces: async () => (await import("./places.js")).liteLlmPlaces,
   running: {
     usualPorts: [4000],

@@ -1,6 +1,6 @@
 import type { ServerError } from "../../core/engine-traits.js";
 import type { Failure } from "../../core/observation.js";
-import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, withoutQuotation } from "../errors.js";
+import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, unwrapping, withoutQuotation } from "../errors.js";
 
 /** Only llama.cpp words its errors so. */
 const OWN_SIGNS: ErrorSigns = [
@@ -25,7 +25,7 @@ export const isOwnError = (message: string): boolean =>
 /** Its Jinja engine shows the template's source first, and says what went wrong on the last line. */
 const LAST_LINE_OF_TRACE = /(?<=\n *\^\s*\n)Error: /;
 
-export function classifyError(failure: Failure): ServerError {
+function classifyOwnWords(failure: Failure): ServerError {
   const { message } = failure;
   const error = classifyBySigns(
     failure,
@@ -40,3 +40,5 @@ export function classifyError(failure: Failure): ServerError {
     quotedOutput: kind === "output-parse" ? /\bat pos \d+: (.*)/s.exec(message)?.[1] : undefined,
   };
 }
+
+export const classifyError = unwrapping(classifyOwnWords);

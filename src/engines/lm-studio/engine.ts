@@ -4,9 +4,13 @@ import { asArray, asObject, asString, type JsonObject } from "../../util/json.js
 import { defineEngine, genericTraits } from "../generic.js";
 import { asSize, fetchObjects, fetchState } from "../model-list.js";
 import type { ServedModel } from "../running.js";
+import { advice } from "./advice.js";
 import { lmStudioPlaces } from "./places.js";
 
 const TITLE = "LM Studio";
+
+const OWN_WORDS =
+  /Engine protocol \w+ \w+ returned|Error rendering prompt with jinja template|Trying to keep the first \d+ tokens|tokens to keep from the initial prompt/;
 
 const canChat = ({ type }: JsonObject): boolean => !asString(type).startsWith("embedding");
 
@@ -44,7 +48,8 @@ async function listOwnModels(client: HttpClient): Promise<ServedModel[]> {
 }
 
 export const lmStudioEngine = defineEngine({
-  traits: { ...genericTraits, id: "lm-studio", title: TITLE },
+  traits: { ...genericTraits, id: "lm-studio", title: TITLE, advice },
+  wrappedError: (message) => OWN_WORDS.test(message),
   loadPlaces: async () => lmStudioPlaces,
   running: {
     usualPorts: [1234],

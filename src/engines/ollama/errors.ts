@@ -1,6 +1,6 @@
 import type { ServerError } from "../../core/engine-traits.js";
 import type { Failure } from "../../core/observation.js";
-import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, withoutQuotation } from "../errors.js";
+import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, unwrapping, withoutQuotation } from "../errors.js";
 
 /** Its parsers pass on the errors of Go's XML and JSON decoders, or word their own like these. */
 const PARSER_SIGNS = [
@@ -16,7 +16,7 @@ const OWN_SIGNS: ErrorSigns = [
   ...PARSER_SIGNS.map((sign): ErrorSigns[number] => ["output-parse", sign]),
   ["context-size", /^the prompt is longer than the context length/],
   ["tools-disabled", /^\S+ does not support tools/],
-  ["template-fault", /^template: |^unknown renderer/],
+  ["template-fault", /^template: |^unknown renderer|^no user query found/],
   ["unreadable-request", /^invalid (?:message format|message content type|tool call arguments)/],
   ["schema-grammar", /^invalid JSON schema in format/],
 ];
@@ -30,15 +30,16 @@ const THINKING_REFUSED = /^"[^"]*" does not support thinking/;
 export const isOwnError = (message: string): boolean =>
   THINKING_REFUSED.test(message) || OWN_SIGNS.some(([, sign]) => sign.test(withoutQuotation(message)));
 
-export function classifyError(failure: Failure): ServerError {
+function classifyOwnWords(failure: Failure): ServerError {
   const isRefusal = failure.status !== undefined && failure.status < 500;
   // Ollama decodes less of JSON Schema than a valid tool may use.
   const jsonKind = /Go struct field \S*tools\b/.test(failure.message) ? "unsupported" : "unreadable-request";
   const error = classifyBySigns(failure, [
     ...OWN_SIGNS,
     [isRefusal ? jsonKind : "output-parse", JSON_SIGN],
-    ["template-fault", /^no user query found/],
     ...COMMON_SIGNS,
   ]);
   return { ...error, ownFault: error.kind === "output-parse" || error.kind === "schema-grammar" };
 }
+
+export const classifyError = unwrapping(classifyOwnWords);

@@ -3,7 +3,7 @@
 import type { EngineTraits, ParsingFacts, ServerError } from "../../core/engine-traits.js";
 import type { Failure } from "../../core/observation.js";
 import type { JsonObject } from "../../util/json.js";
-import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, withoutQuotation } from "../errors.js";
+import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, unwrapping, withoutQuotation } from "../errors.js";
 import { genericTraits } from "../generic.js";
 import { namesReasoningParser } from "../parser-flags.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
@@ -80,7 +80,7 @@ const advice: EngineTraits["advice"] = {
 export const vllmTraits: EngineTraits = {
   id: "vllm",
   title: "vLLM",
-  classifyError,
+  classifyError: unwrapping(classifyError),
   parsingFacts,
   advice,
   knownFaults: KNOWN_FAULTS,
