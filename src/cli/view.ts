@@ -20,7 +20,7 @@ import { RECORDED_LABEL } from "../replay/targets/recorded.js";
 import { DOCTOR_PAGE } from "../report/doctor-page.js";
 import { LivePage } from "../report/live-page.js";
 import { printable } from "../report/terminal-text.js";
-import { isTrafficFile } from "../traffic/importers/traffic-files.js";
+import { isTrafficFile, startsAsPastedJson } from "../traffic/importers/traffic-files.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { ConformError, explaining } from "../util/errors.js";
 import { LOOPBACK, serving } from "../util/serving.js";
@@ -114,7 +114,8 @@ function buildShown(path: string, judging: Judging): Shown {
   if (isFolderToCome(path)) return traffic(path, judging);
   const isFolder = explaining(`cannot read ${path}`, () => statSync(path)).isDirectory();
   if (!isFolder && /\.html?$/i.test(path)) return reportFile(path);
-  if (!isFolder && /\.json$/i.test(path) && !isTrafficFile(path)) return resultsFile(path);
+  if (!isFolder && /\.json$/i.test(path) && !isTrafficFile(path) && !startsAsPastedJson(path))
+    return resultsFile(path);
   const { cases, recordings } = findInputs([path]);
   if (recordings.length === 0 && existsSync(join(path, "index.html")))
     return reportFile(join(path, "index.html"));

@@ -2,10 +2,9 @@
 import { existsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Exchange } from "../core/exchange.js";
-import { readTraffic } from "../traffic/importers/traffic-files.js";
+import { isOwnRecording, readTraffic } from "../traffic/importers/traffic-files.js";
 import { findInputs, idPrefix } from "../traffic/input-files.js";
 import { blocksOf, linesOf } from "../traffic/recording/lines.js";
-import { isRecordingFile } from "../traffic/recording/reader.js";
 import { ConformError } from "../util/errors.js";
 import { Tail } from "./tail.js";
 
@@ -79,9 +78,9 @@ export class Follower {
         await this.onExchange({ ...exchange, id: idPrefix(file, all) + exchange.id }, file);
       }
     };
-    const growing = isRecordingFile(file) && Date.now() - mtimeMs < QUIET_MS;
+    const growing = Date.now() - mtimeMs < QUIET_MS && isOwnRecording(file);
     if (size !== progress.size) {
-      if (progress.size > 0 && isRecordingFile(file))
+      if (progress.size > 0 && isOwnRecording(file))
         this.isOutdated ||= await wasAttachedTo(file, progress.size);
       progress.size = size;
       if (growing) progress.tail ??= new Tail(file, take, warn);

@@ -2,9 +2,17 @@
 import { statSync } from "node:fs";
 import { basename, dirname, extname, resolve, sep } from "node:path";
 import type { Exchange } from "../core/exchange.js";
-import { ConformError, explaining } from "../util/errors.js";
+import { ConformError, describeError } from "../util/errors.js";
 import { FolderWalk } from "../util/folder-walk.js";
-import { isTrafficFile, readTraffic } from "./importers/traffic-files.js";
+import {
+  head,
+  isTrafficFile,
+  readTraffic,
+  startsAsPastedJson,
+  startsAsText,
+} from "./importers/traffic-files.js";
+import { explainOtherInput, explainUnreadable, suggestForWord } from "./refusals.js";
+import { STANDARD_INPUT } from "./standard-input.js";
 
 export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "conform.config.json"];
 
@@ -31,19 +39,36 @@ export interface InputFiles {
   recordings: string[];
 }
 
-/** In a folder, other kinds of file are skipped. A file that is named must be of a known kind. */
+function isFolder(path: string): boolean {
+  try {
+    return path !== STANDARD_INPUT && statSync(path).isDirectory();
+  } catch (error) {
+    throw new ConformError(`cannot read ${path}: ${describeError(error)}${suggestForWord(path)}`);
+  }
+}
+
+/** Whether a file that the user has named is to be read as a pasted text. Throws if it cannot be judged at all. */
+function isPastedText(path: string): boolean {
+  if (path !== STANDARD_INPUT && isTrafficFile(path)) return false;
+  const other = explainOtherInput(path, head(path));
+  if (other) throw new ConformError(other);
+  if (isCaseFile(path)) return startsAsPastedJson(path);
+  if (!startsAsText(path)) throw new ConformError(explainUnreadable(path));
+  return true;
+}
+
+/** In a folder, other kinds of file are skipped. A text that is named, and is of no other kind, is a pasted one. */
 export function findInputs(paths: readonly string[], passOver = (_file: string) => false): InputFiles {
   const walk = new FolderWalk((path) => isIgnored(path) || passOver(path));
+  const pasted = new Set<string>();
   const direct = paths.flatMap((path) => {
-    if (explaining(`cannot read ${path}`, () => statSync(path)).isDirectory()) return walk.filesIn(path);
-    if (isCaseFile(path) || isTrafficFile(path)) return [path];
-    throw new ConformError(
-      `${path} is neither a case (.yaml, .yml, .json) nor a recording, HAR file, mitmproxy flow file or llama-server log in UTF-8`,
-    );
+    if (isFolder(path)) return walk.filesIn(path);
+    if (isPastedText(path)) pasted.add(resolve(path));
+    return [path];
   });
   const found = [...direct, ...walk.linkedFiles()];
   const files = [...new Map(found.map((file) => [resolve(file), file])).values()];
-  const recordings = new Set(files.filter(isTrafficFile));
+  const recordings = new Set(files.filter((file) => pasted.has(resolve(file)) || isTrafficFile(file)));
   return {
     cases: files.filter((file) => !recordings.has(file) && isCaseFile(file)),
     recordings: [...recordings],

@@ -1,9 +1,6 @@
 import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
 import type { Json } from "../../util/json.js";
 
-/** In `{"log": {"entries": [`, the key stands at this depth. */
-const KEY_DEPTH = 2;
-
 function createTokenizer(): Tokenizer {
   const tokenizer = new Tokenizer();
   // Its own decoder takes a U+FEFF inside a string for a byte order mark, and drops it.
@@ -20,14 +17,15 @@ export class EntrySplitter {
   readonly #tokenizer = createTokenizer();
   readonly #entries: Json[] = [];
 
-  constructor() {
-    const parser = new TokenParser({ paths: ["$.*.entries.*"], keepStack: false, separator: "" });
+  /** `keys` lead from the top of the file to the list. */
+  constructor(keys = ["*", "entries"]) {
+    const parser = new TokenParser({ paths: [`$.${keys.join(".")}.*`], keepStack: false, separator: "" });
     parser.onValue = ({ value }) => this.#entries.push(value as Json);
     this.#tokenizer.onError = () => (this.isBroken = true);
     this.#tokenizer.onToken = (parsed) => {
       if (parsed.token === TokenType.LEFT_BRACE) this.depth++;
       if (parsed.token === TokenType.RIGHT_BRACE) this.depth--;
-      this.foundEntries ||= this.depth === KEY_DEPTH && parsed.value === "entries";
+      this.foundEntries ||= this.depth === keys.length && parsed.value === keys.at(-1);
       parser.write(parsed);
     };
   }
