@@ -112,18 +112,20 @@ async function diagnose(
     const remedyContext = { servers: user.servers, templateLines, fetchPublished, onUntried, onStep };
     const fixContext = { options, levels, folder, masker };
     const searches = questions.map((question) => new Search(question, runner, remedyContext));
-    const { checks, fix } = await examineAll(searches, fixContext);
+    const { checks, fix, undecided } = await examineAll(searches, fixContext);
+    const decided = searches.filter((search) => !undecided.has(search)).map(({ question }) => question);
 
     const notes = [
       ...user.notes,
       ...describeLeftOut(chosen ? [] : candidates.filter((known) => !agents.includes(known))),
       ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
+      ...[...undecided.values()].map(({ message }) => `The doctor ${message}.`),
       ...servers.listNotes(),
       ...untried,
       ...[...damaged].map((file) => `${file} is cut off or damaged, so not all of it was checked.`),
     ];
     const pageChecks = checks.map((check, at) => {
-      const { server, template } = (questions[at] as Question).base;
+      const { server, template } = (decided[at] as Question).base;
       const shown = toPageCheck(check, { server: masker.maskText(server.label), template });
       return { ...shown, templateDiff: masker.mask(shown.templateDiff) };
     });
@@ -131,7 +133,7 @@ async function diagnose(
     return {
       diagnosis: { version: DIAGNOSIS_VERSION, checks, fix, notes: maskedNotes },
       pageChecks,
-      isComplete: damaged.size === 0,
+      isComplete: damaged.size === 0 && undecided.size === 0,
     };
   } finally {
     await servers.close();

@@ -8,7 +8,7 @@ import { findCure, type Trial, tryOnAll } from "./cure-search.js";
 import { type FixContext, writeFix } from "./fix.js";
 import { placeUntried } from "./places/untried.js";
 import type { Search } from "./search.js";
-import { checkUntried, findObstacle, reachVerdict, refuseUnrun } from "./verdict.js";
+import { checkUntried, findObstacle, ModelMadeNoCall, reachVerdict, refuseUnrun } from "./verdict.js";
 
 interface Examined {
   search: Search;
@@ -41,7 +41,11 @@ async function writeCure(start: Trial, best: Trial, context: FixContext): Promis
   return faults.every(({ test }) => test.recordedReply) ? { ...fix, verified_on: "recording" } : fix;
 }
 
-async function examineTogether(group: Search[], context: FixContext): Promise<Examined[]> {
+async function examineTogether(
+  group: Search[],
+  context: FixContext,
+  undecided: Map<Search, Error>,
+): Promise<Examined[]> {
   const examined: Examined[] = [];
   const triable: Search[] = [];
   for (const search of group) {
@@ -61,7 +65,11 @@ async function examineTogether(group: Search[], context: FixContext): Promise<Ex
     const check = await reachVerdict(
       { search, start: before, best: best.get(search) ?? before, fix },
       context,
-    );
+    ).catch((error) => {
+      if (!(error instanceof ModelMadeNoCall)) throw error;
+      undecided.set(search, error);
+    });
+    if (!check) continue;
     examined.push({
       search,
       check: await placeUntried(check, search.question.base, context),
@@ -84,15 +92,22 @@ function findOnlyCure(examined: Examined[]): Cure | undefined {
   return { ...fix, serves: served.map(({ check }) => check.subject) };
 }
 
-/** The checks are masked, and stand in the order of the searches. */
+/**
+ * The checks are masked, and stand in the order of the searches. An agent for which a live model makes no call is
+ * `undecided` and has no check, so that the others keep theirs.
+ */
 export async function examineAll(
   searches: readonly Search[],
   context: FixContext,
-): Promise<{ checks: Check[]; fix?: Cure }> {
-  const groups = await mapAFewAtOnce(groupBySetUp(searches), (group) => examineTogether(group, context));
+): Promise<{ checks: Check[]; fix?: Cure; undecided: Map<Search, Error> }> {
+  const undecided = new Map<Search, Error>();
+  const groups = await mapAFewAtOnce(groupBySetUp(searches), (group) =>
+    examineTogether(group, context, undecided),
+  );
+  if (undecided.size > 0 && undecided.size === searches.length) throw [...undecided.values()][0];
   const examined = groups
     .flat()
     .toSorted((one, other) => searches.indexOf(one.search) - searches.indexOf(other.search))
     .map((each) => ({ ...each, check: context.masker.maskCheck(each.check) }));
-  return { checks: examined.map(({ check }) => check), fix: findOnlyCure(examined) };
+  return { checks: examined.map(({ check }) => check), fix: findOnlyCure(examined), undecided };
 }

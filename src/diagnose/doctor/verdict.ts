@@ -91,22 +91,25 @@ async function explainPass(
   return { subject, verdict: "fixable", findings, cause: findings[0]?.message, fix, tried: [], similar };
 }
 
+export class ModelMadeNoCall extends ConformError {}
+
 /** Green means checked: an agent works only if a call has been seen to get through. */
 function refuseUnchecked({ kind, title, base }: Question, { tested }: TestedSetUp): void {
   if (kind !== "agent") return;
+  if (isLive(base) && !tested.some(carriesCall))
+    throw new ModelMadeNoCall(
+      `cannot tell whether ${title} works: its requests pass, but the model made no call when it was asked for one. Try a model that is better with tools`,
+    );
   const unsent = tested.find(
     ({ test, result }) => test.data.output === undefined && result.status === "skip",
   );
   if (unsent)
-    throw new ConformError(
+    throw new (isLive(base) ? ModelMadeNoCall : ConformError)(
       `cannot tell whether ${title} works, since ${unsent.result.case} was skipped: ${unsent.result.reason}`,
     );
   if (tested.some(carriesCall)) return;
-  const why = isLive(base)
-    ? "the model made none"
-    : "the template does not show how its model writes one. Try the real model, with --server";
   throw new ConformError(
-    `cannot tell whether ${title} works: its requests pass, but no call was checked, since ${why}`,
+    `cannot tell whether ${title} works: its requests pass, but no call was checked, since the template does not show how its model writes one. Try the real model, with --server`,
   );
 }
 

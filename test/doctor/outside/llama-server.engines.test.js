@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { beforeAll, expect, it } from "vitest";
+import { doctor } from "../../../src/diagnose/doctor.ts";
+import { scratch } from "../../support/cli.js";
 import { build } from "../../support/needs.js";
 import { TEST_TEMPLATE } from "../../support/scripted-model.js";
 import { describeWith } from "../../support/suite.js";
@@ -132,6 +134,21 @@ describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
     const check = await checkFromOutside((await startGateway(healthy, { edit })).url, "pi");
     expect(listCodes(check)).toEqual([`${layer}/call-left`]);
     expect(check).toMatchObject({ verdict: "fixable", fix: { repair: true } });
+  });
+
+  it("gives no verdict on an agent for which the model makes no call, and keeps the others", async () => {
+    const answers = {
+      "the read tool": goodAnswers("pi")["to read the file"],
+      "the edit tool": goodAnswers("pi")["to change the file"],
+      "the Read tool": "I will not.",
+    };
+    const url = await startAnswering(binary, { answers });
+    const options = { server: [url], addressOnly: true, client: ["claude-code", "pi"], out: scratch() };
+    const { checks, notes, exitCode } = await doctor(options);
+    expect(checks).toMatchObject([{ subject: "pi", verdict: "works" }]);
+    expect(notes.join()).toMatch(/Claude Code.*made no call/);
+    expect(exitCode).toBe(2);
+    await expect(checkFromOutside(url, "claude-code")).rejects.toThrow("made no call");
   });
 
   it("takes a refusal of logprobs for no fault", async () => {
