@@ -1,6 +1,7 @@
 import { liteLlmEngine } from "./litellm/engine.js";
 import { llamaCppEngine } from "./llama-cpp/engine.js";
 import { lmStudioEngine } from "./lm-studio/engine.js";
+import { mlxEngine } from "./mlx/engine.js";
 import { ollamaEngine } from "./ollama/engine.js";
 import { omlxEngine } from "./omlx/engine.js";
 import { sglangEngine } from "./sglang/engine.js";
@@ -12,6 +13,7 @@ export const KNOWN_ENGINES = [
   ollamaEngine,
   vllmEngine,
   sglangEngine,
+  mlxEngine,
   omlxEngine,
   lmStudioEngine,
   liteLlmEngine,
