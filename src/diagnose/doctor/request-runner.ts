@@ -111,7 +111,9 @@ export class RequestRunner {
     const tested: TestedRequest[] = [];
     for (const test of requests) {
       const needsRemedies = tested.some(({ result }) => result.status !== "pass");
-      tested.push(await this.#run(setUp, test, { needsRemedies }));
+      // A long prompt can take minutes, which is in vain while the server refuses the agent's plainest request.
+      const isInVain = tested[0]?.result.status === "fail" && !(await test.outside?.room?.judgeByFacts());
+      if (!test.outside?.room || !isInVain) tested.push(await this.#run(setUp, test, { needsRemedies }));
     }
     return tested;
   }

@@ -73,3 +73,13 @@ it("does not take a server that fails on a long prompt for one whose context is 
     condition: expect.stringContaining("tokens of context"),
   });
 });
+
+it("sends no long prompt to a server that refuses all tools", async () => {
+  const sizes = [];
+  function refuse(request) {
+    if (request.tools) return refusal("This model has no tools.");
+    sizes.push(countTokens(request));
+  }
+  expect((await check({ refuse })).verdict).toBe("broken");
+  expect(Math.max(...sizes)).toBeLessThan(1000);
+});

@@ -7,12 +7,13 @@ import type { Target } from "../../../replay/target.js";
 import type { JsonObject } from "../../../util/json.js";
 import type { RoomVerdict } from "../room-to-work.js";
 import type { Allowance } from "./allowance.js";
+import type { Room } from "./room.js";
 
 export type OutsideTrial =
   /** `fit` leaves out of a request what this model would never be sent. */
   | { target: Target; allowance: Allowance; fit(api: Api, request: JsonObject): JsonObject; room?: undefined }
   /** It is not sent. `needsRemedies` asks to leave some of the allowance for those. */
-  | { target?: undefined; room: { judge(needsRemedies: boolean): Promise<RoomVerdict> } };
+  | { target?: undefined; room: Pick<Room, "judge" | "judgeByFacts"> };
 
 export function toRoomResult(
   subject: Subject,
