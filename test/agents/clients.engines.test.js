@@ -36,7 +36,10 @@ describeWith([build(9222)], "on the puppet", () => {
   });
 
   it("fails an agent's edit where the doctor does, on a build that loses its indentation", async () => {
-    const { results: all } = await runOn("any.jinja", { client: ["opencode"], grep: "opencode/.*-call$|indented" });
+    const { results: all } = await runOn("any.jinja", {
+      client: ["opencode"],
+      grep: "opencode/.*-call$|indented",
+    });
     expect(all.map((result) => [result.case, result.status])).toEqual([
       ["opencode/read-call", "pass"],
       ["opencode/edit-call", "fail"],

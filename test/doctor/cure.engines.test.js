@@ -25,3 +25,19 @@ describeWith([build(9222)], "a template that hides a parameter of a side tool", 
     expect(fix).toMatchObject({ serves: ["opencode", "pi"], steps: [expect.stringContaining("line 4")] });
   });
 });
+
+describeWith([build(9222)], "a template that hides a parameter with no condition to change", () => {
+  it("gets the parameter under another name", async () => {
+    const template = hidingTemplate("key").replace("| items -%}", "| items if key != 'description' -%}");
+    const properties = { text: { type: "string" }, description: { type: "string" } };
+    const tool = { name: "post_note", description: "Posts.", parameters: { type: "object", properties } };
+    const request = {
+      messages: [{ role: "user", content: "Go." }],
+      tools: [{ type: "function", function: tool }],
+    };
+    const folder = scratch({ "model.gguf": headerOnly(template), "a.json": { version: 1, request } });
+    const command = [build(9222).path, "-m", join(folder, "model.gguf")];
+    const { fix } = await doctor({ paths: [join(folder, "a.json")], command, out: join(folder, "fixes") });
+    expect(fix).toMatchObject({ adapters: ["rename-parameters"], template: undefined });
+  });
+});

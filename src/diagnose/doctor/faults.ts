@@ -42,10 +42,18 @@ export const toFault = (test: TestRequest, finding: Finding): Fault => ({
   message: finding.message,
 });
 
+/** A run holds no empty reply against a live server. But an agent that gets nothing else does not work. */
+const listEmptyReplies = ({ status, findings }: Result): Finding[] =>
+  findings
+    .filter(({ rule }) => status === "skip" && rule === "empty-reply")
+    .map((finding) => ({ ...finding, severity: "error" }));
+
 export function listFaults(ran: TestedRequest): Fault[] {
   const { test, result, lacksRoute } = ran;
   if (forbidsBadOutput(ran)) return [];
-  const errors = listErrors(result).map((finding) => toFault(test, finding));
+  const errors = [...listErrors(result), ...listEmptyReplies(result)].map((finding) =>
+    toFault(test, finding),
+  );
   // An output that the doctor made up may be refused fairly. One that the user gave is meant to get through.
   const isStopped =
     lacksRoute || (result.status === "blocked" && test.origin !== undefined && !test.hasPassed);

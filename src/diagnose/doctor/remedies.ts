@@ -4,11 +4,13 @@ import type { AdapterName } from "../../core/adapters.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { Program } from "../../engines/program.js";
 import type { SetUpNeed } from "../../engines/set-up.js";
+import { KEYWORD_NAMES } from "../../recorder/adapters/rename-parameters.js";
 import { MERGE_SYSTEM, MERGE_TURNS, mapEffort } from "../../templates/preambles.js";
 import { asArray } from "../../util/json.js";
 import { raiseContext } from "./context-size.js";
 import type { Fault } from "./faults.js";
-import type { SetUp, SetUpChange } from "./set-up.js";
+import type { TestRequest } from "./question.js";
+import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
 import type { TemplateLines } from "./template-line.js";
 
 export interface Remedy extends SetUpChange {
@@ -16,7 +18,7 @@ export interface Remedy extends SetUpChange {
   keepsPrompts?: boolean;
 }
 
-type PlainAdapter = Exclude<AdapterName, "relax-schemas" | "rename-parameters" | "retry-empty">;
+type PlainAdapter = Exclude<AdapterName, "relax-schemas">;
 
 const ADAPTER_STEPS: Record<PlainAdapter, string> = {
   "merge-system": "Let the proxy merge system messages.",
@@ -24,6 +26,9 @@ const ADAPTER_STEPS: Record<PlainAdapter, string> = {
   "keep-reasoning": "Let the proxy put back the reasoning that the client drops.",
   "keep-call-ids": "Let the proxy put back the call ids that the client changes.",
   "tools-before-format": "Let the proxy ask for calls before it asks for the response format.",
+  "rename-parameters":
+    "Let the proxy give the server other names for the parameters that the template drops.",
+  "retry-empty": "Let the proxy ask again when a reply is empty.",
 };
 
 export interface RemedyContext {
@@ -106,13 +111,23 @@ async function mendTemplate(
   ];
 }
 
-function* listProxyChanges(finding: Finding): Generator<SetUpChange> {
+/** A written output has the parameter under its old name, so only a live model can show that a new one works. */
+function mayRename({ code, params }: Finding, { data }: TestRequest, setUp: SetUp): boolean {
+  const lost = String(params?.name).split(".").at(-1) ?? "";
+  const isKeyword = code === "parameter-missing" && KEYWORD_NAMES.includes(lost);
+  return isKeyword && (isLive(setUp) || !data.output?.includes(lost));
+}
+
+function* listProxyChanges(finding: Finding, { test }: Fault, setUp: SetUp): Generator<SetUpChange> {
   const fitting: Record<PlainAdapter, boolean> = {
     "merge-system": mayLieInMessages(finding) || finding.rule === "request-refused",
     "flatten-tools": names(finding, "flatten-tools") || finding.rule === "request-refused",
     "keep-reasoning": losesThinking(finding),
     "keep-call-ids": names(finding, "keep-call-ids"),
     "tools-before-format": names(finding, "tools-before-format"),
+    "rename-parameters": mayRename(finding, test, setUp),
+    // A scripted model would only write the same again.
+    "retry-empty": finding.rule === "empty-reply" && isLive(setUp),
   };
   for (const [adapter, fits] of Object.entries(fitting) as [PlainAdapter, boolean][])
     if (fits) yield { step: ADAPTER_STEPS[adapter], adapter };
@@ -141,7 +156,7 @@ function useProxy(fault: Fault, setUp: SetUp, { onUntried }: RemedyContext): Set
   const { server } = setUp;
   // No proxy can bring tools to a server that refuses them all.
   if (!finding || server.abilities.onlyParses || names(finding, "enable-tools")) return [];
-  const changes = [...listProxyChanges(finding)].filter(
+  const changes = [...listProxyChanges(finding, fault, setUp)].filter(
     ({ repair }) => !repair || canRepair(finding, fault, server),
   );
   const { proxyObstacle } = server.readAccess(setUp);

@@ -19,6 +19,7 @@ import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
 import { toRoomResult } from "./outside/trial.js";
 import type { TestRequest } from "./question.js";
+import { withRetries } from "./retried.js";
 import type { Servers } from "./servers.js";
 import { isLive, type SetUp } from "./set-up.js";
 
@@ -148,8 +149,12 @@ export class RequestRunner {
     const { subject, changes: adapted } = adapt(test, setUp);
     const { label } = setUp.server;
     try {
-      const served = await this.#observeOn(setUp, test, subject, findsCause);
-      const observation = setUp.repair ? this.#repair(subject, served, setUp) : served;
+      const observe = async (retry: number): Promise<Observation> => {
+        const served = await this.#observeOn(setUp, test, subject, { findsCause, retry });
+        return setUp.repair ? this.#repair(subject, served, setUp) : served;
+      };
+      const asksAgain = isLive(setUp) && setUp.adapters.includes("retry-empty");
+      const observation = await (asksAgain ? withRetries(observe) : observe(0));
       const isSkipped = "skipped" in observation;
       // The judge follows a conversation only through what it takes for recorded traffic.
       const judged = inConversation && !isSkipped ? { ...subject, recorded: observation } : subject;
@@ -170,26 +175,29 @@ export class RequestRunner {
     setUp: SetUp,
     { outside, recordedReply }: TestRequest,
     subject: Subject,
-    findsCause: boolean,
+    { findsCause = false, retry = 0 },
   ): Promise<Observation> {
     if (recordedReply) return recordedReply;
-    if (!outside?.target) return this.#observe(await this.servers.targetFor(setUp), subject, findsCause);
+    if (!outside?.target)
+      return this.#observe(await this.servers.targetFor(setUp), subject, findsCause, retry);
     const { target, allowance } = outside;
-    const plain = await this.#observe(target, subject, false);
-    return findsCause ? allowance.within(HALVING_TOKENS, () => this.#observe(target, subject, true)) : plain;
+    const plain = await this.#observe(target, subject, false, retry);
+    return findsCause
+      ? allowance.within(HALVING_TOKENS, () => this.#observe(target, subject, true, retry))
+      : plain;
   }
 
-  #observe(target: Target, subject: Subject, findsCause: boolean): Promise<Observation> {
+  #observe(target: Target, subject: Subject, findsCause: boolean, retry: number): Promise<Observation> {
     const known = this.#observations.get(target) ?? new Map<string, Promise<Observation>>();
     this.#observations.set(target, known);
     const { id, native, request, output } = subject;
     const key = createHash("sha1")
-      .update(stringifyJson([id, native ?? request, output, findsCause]))
+      .update(stringifyJson([id, native ?? request, output, findsCause, retry]))
       .digest("base64");
     const observation =
       known.get(key) ??
       (findsCause
-        ? this.#observe(target, subject, false).then((plain) => withCulprits(subject, target, plain))
+        ? this.#observe(target, subject, false, retry).then((plain) => withCulprits(subject, target, plain))
         : target.observe(subject));
     known.set(key, observation);
     return observation;

@@ -19,7 +19,7 @@ import {
 import { type Renaming, renameArguments, renameKeys } from "./renamed-arguments.js";
 import { type Adapted, unchanged } from "./turns.js";
 
-const KEYWORD_NAMES = ["description", "type", "properties", "required", "nullable"];
+export const KEYWORD_NAMES = ["description", "type", "properties", "required", "nullable"];
 
 const renamed = defineChange(
   "rename-parameters",
