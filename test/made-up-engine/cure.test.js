@@ -26,7 +26,7 @@ const verdictsOf = ({ checks }) =>
 
 describe("one cure", () => {
   it("serves those that fail and those that work, and is printed once, last", async () => {
-    const outcome = await examine({ milk: "  milk", eggs: "12 eggs", tea: "tea  " }, ["2"]);
+    const outcome = await examine({ milk: "  milk", eggs: "§ eggs", tea: "tea  " }, ["2"]);
     expect(verdictsOf(outcome)).toEqual({ milk: "fixable", eggs: "works", tea: "fixable" });
     expect(outcome.fix).toMatchObject({ command: "parrot 2 --keep-spaces", serves: ["milk", "eggs", "tea"] });
     expect(outcome.fix).toMatchObject(outcome.checks[0].fix);
@@ -38,20 +38,20 @@ describe("one cure", () => {
   });
 
   it("is absent where all works", async () => {
-    expect((await examine({ eggs: "12 eggs" }, ["2"])).fix).toBeUndefined();
+    expect((await examine({ eggs: "§ eggs" }, ["2"])).fix).toBeUndefined();
   });
 
   it("passes over a change that cures one and breaks another, in whatever order they are named", async () => {
     expect((await examine({ milk: "  milk" }, ["2.5"])).fix.server_args).toEqual(["--keep-spaces"]);
     for (const texts of [
-      { milk: "  milk", eggs: "12 eggs" },
-      { eggs: "12 eggs", milk: "  milk" },
+      { milk: "  milk", eggs: "§ eggs" },
+      { eggs: "§ eggs", milk: "  milk" },
     ])
       expect((await examine(texts, ["2.5"])).fix).toMatchObject({ repair: true, server_args: undefined });
   });
 
   it("names the change that it left out, where no other helps", async () => {
-    const { checks, fix } = await examine({ milk: "  milk", eggs: "12 eggs" }, ["2.5", "--whisper"]);
+    const { checks, fix } = await examine({ milk: "  milk", eggs: "§ eggs" }, ["2.5", "--whisper"]);
     expect(fix).toBeUndefined();
     expect(checks[0]).toMatchObject({ verdict: "broken", tried: ["Add --loud."] });
     expect(checks[0].note).toMatch(/harms eggs: Add --keep-spaces/);

@@ -1,5 +1,5 @@
 // Parrot parses as the reference parser does. From version 2, it trims the text in arguments, unless it has --keep-spaces.
-// In version 2.5 that flag loses digits, and version 0 reads no call at all.
+// In version 2.5 that flag loses the sign §, and version 0 reads no call at all.
 import { readOutput } from "../../../src/formats/subject-reading.ts";
 import { loadScript } from "../../../src/replay/targets/scripted.ts";
 
@@ -13,7 +13,7 @@ function withText(call, change) {
 function misread(reply, raw, version, keepsSpaces) {
   if (version === "0") return { ...reply, content: raw, calls: [], finishReason: "stop" };
   const changing = (change) => ({ ...reply, calls: reply.calls.map((call) => withText(call, change)) });
-  if (keepsSpaces) return version === "2.5" ? changing((text) => text.replace(/\d/g, "")) : reply;
+  if (keepsSpaces) return version === "2.5" ? changing((text) => text.replaceAll("§", "")) : reply;
   return Number(version) >= 2 ? changing((text) => text.trim()) : reply;
 }
 
