@@ -47,6 +47,12 @@ function refuseValuesOfSwitches(table: OptionTable, argv: readonly string[]): vo
   }
 }
 
+/** yargs drops a lone `-` from a list of paths. No word of a command line can hold a zero byte. */
+const LONE_DASH = "\0-";
+export const hideLoneDash = (word: string): string => (word === "-" ? LONE_DASH : word);
+const restoreLoneDash = (given: unknown): unknown =>
+  Array.isArray(given) ? given.map(restoreLoneDash) : given === LONE_DASH ? "-" : given;
+
 /** Turns what yargs has parsed into the options that the library takes. */
 export function readOptions(
   table: OptionTable,
@@ -55,7 +61,7 @@ export function readOptions(
 ): Checked<OptionTable> {
   refuseValuesOfSwitches(table, argv);
   const values = Object.entries(table).map(([name, { place, fromWords }]) => {
-    const given = parsed[place === "after-dashes" ? "--" : name];
+    const given = restoreLoneDash(parsed[place === "after-dashes" ? "--" : name]);
     const words = [given].flat();
     const areWords = words.every((word) => typeof word === "string");
     return [name, fromWords && areWords ? fromWords(words) : given];

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type { Argv, default as Yargs } from "yargs";
 import { EXIT, type ExitCode } from "../core/options.js";
 import { ConformError } from "../util/errors.js";
-import { type Command, describeCommand, readOptions } from "./command.js";
+import { type Command, describeCommand, hideLoneDash, readOptions } from "./command.js";
 import { carryOnWithoutOutput, catchWriteErrors, refuseLostOutput } from "./write-errors.js";
 
 const require = createRequire(import.meta.url);
@@ -50,7 +50,7 @@ export async function buildParser(
   columns: number,
   done: (code: ExitCode) => void,
 ): Promise<Argv> {
-  const parser = yargs(argv)
+  const parser = yargs(argv.map(hideLoneDash))
     .scriptName("conform")
     .locale("en")
     .version(version)
@@ -65,7 +65,9 @@ export async function buildParser(
     .wrap(Math.min(120, columns))
     .exitProcess(false)
     .fail((message, error) => {
-      throw error && error.name !== "YError" ? error : new ConformError(`${message}. ${hintFor(message)}`);
+      throw error && error.name !== "YError"
+        ? error
+        : new ConformError(`${message.replaceAll("\0", "")}. ${hintFor(message)}`);
     });
   for (const command of await Promise.all(commandsFor(argv).flatMap((name) => COMMANDS[name]?.() ?? [])))
     parser.command(

@@ -22,19 +22,28 @@ import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
 import { isAddressWord } from "./doctor/finding/address.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
 import { refuseStrayPort } from "./doctor/listen/options.js";
+import { offerNewestLog } from "./doctor/log-offer.js";
 import { DiagnosisMasker } from "./doctor/masking.js";
 import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
 import { DoctorOutputs } from "./doctor/outputs.js";
 import { askFromOutside } from "./doctor/outside.js";
 import { publishedTemplate } from "./doctor/published-template.js";
 import type { Question } from "./doctor/question.js";
+import {
+  diagnoseWithoutServer,
+  isOnlyTold,
+  listAgentsBehind,
+  refuseEmptyCheck,
+  toUntriedCheck,
+  toUntriedPage,
+} from "./doctor/rebuilt-failures.js";
 import { readRecordedTraffic } from "./doctor/recorded-failures.js";
 import { RequestRunner } from "./doctor/request-runner.js";
 import { Search } from "./doctor/search.js";
 import { Servers } from "./doctor/servers.js";
 import { TemplateLines } from "./doctor/template-line.js";
 import { TemplateRequests } from "./doctor/template-requests.js";
-import { readUserSetUp } from "./doctor/user-set-up.js";
+import { readUserSetUp, type UserSetUp } from "./doctor/user-set-up.js";
 
 export type { DoctorOptions };
 
@@ -68,7 +77,20 @@ function sortPositionals(options: DoctorOptions): DoctorOptions {
   };
 }
 
-async function diagnose(
+async function diagnose(given: DoctorOptions, named: InputFiles, masker: DiagnosisMasker): Promise<Examined> {
+  const inputs = { ...named, recordings: [...named.recordings, ...(await offerNewestLog(given))] };
+  let user: UserSetUp;
+  try {
+    user = await abortable(readUserSetUp(given), given.signal);
+  } catch (error) {
+    const diagnosis = await diagnoseWithoutServer(error, inputs, given, masker);
+    return { diagnosis, pageChecks: diagnosis.checks.map(toUntriedPage), isComplete: true };
+  }
+  return diagnoseOn(user, given, inputs, masker);
+}
+
+async function diagnoseOn(
+  user: UserSetUp,
   given: DoctorOptions,
   inputs: InputFiles,
   masker: DiagnosisMasker,
@@ -76,7 +98,6 @@ async function diagnose(
   const { paths = [], client = [], out: folder = DEFAULT_FIX_FOLDER, signal } = given;
   const { warn = ignore, onTrial = ignore } = given;
   const onStep = (text: string, kind?: "trial"): void => given.onStep?.(masker.maskText(text), kind);
-  const user = await abortable(readUserSetUp(given), signal);
   for (const server of user.servers) await learnSecretsOf(server, masker);
   const { formats, options, installed = [] } = user;
   const levels = loadLevels(options);
@@ -87,7 +108,10 @@ async function diagnose(
     const onDamage = (_: string, file: string): void => void damaged.add(file);
     const reading = { formats, levels, warn, signal, masker, onDamage };
     const failures = await readRecordedTraffic(inputs.recordings, reading);
-    const named = client.length > 0 || paths.length > 0 || options.listen ? client : undefined;
+    const told = failures.filter(isOnlyTold).map((failure) => toUntriedCheck(failure, masker));
+    const behind = listAgentsBehind(failures, user, installed.length > 0 ? installed : USUAL_CLIENTS);
+    const asked = client.length > 0 || options.listen ? client : undefined;
+    const named = asked ?? (paths.length > 0 ? behind : undefined);
     const chosen = named ?? (installed.length > 0 ? installed : undefined);
     const candidates = user.installed ? CLIENTS : USUAL_CLIENTS;
     const agents = chosen ?? listTriableAgents(candidates, user);
@@ -96,10 +120,11 @@ async function diagnose(
         askFromOutside(question, servers),
       ),
       ...(await listCaseQuestions(inputs.cases, user, options, templateRequests)),
-      ...failures.map((failure) => askAboutFailure(failure, user, templateRequests)),
+      ...failures
+        .filter((failure) => !isOnlyTold(failure))
+        .map((failure) => askAboutFailure(failure, user, templateRequests)),
     ];
-    if (questions.length === 0)
-      throw new ConformError(`no case or exchange that can be checked was found in ${paths.join(", ")}`);
+    if (questions.length + told.length === 0) refuseEmptyCheck(inputs, paths);
 
     const runner = new RequestRunner(servers, levels, async (result) => {
       onTrial();
@@ -131,8 +156,8 @@ async function diagnose(
     });
     const maskedNotes = [...new Set(notes)].map((note) => masker.maskText(note));
     return {
-      diagnosis: { version: DIAGNOSIS_VERSION, checks, fix, notes: maskedNotes },
-      pageChecks,
+      diagnosis: { version: DIAGNOSIS_VERSION, checks: [...told, ...checks], fix, notes: maskedNotes },
+      pageChecks: [...told.map(toUntriedPage), ...pageChecks],
       isComplete: damaged.size === 0 && undecided.size === 0,
     };
   } finally {

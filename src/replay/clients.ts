@@ -10,6 +10,7 @@ import type { Subject } from "../core/subject.js";
 import type { ReplayEngine } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
+import { HOW_TO_CHECK_ANY_AGENT } from "../traffic/refusals.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
 import { loadCases } from "./load-cases.js";
@@ -52,7 +53,9 @@ function checkTargets(options: TargetOptions): void {
 
 export async function loadRecordedProfile(path: string, formats: Registry, warn: Warn): Promise<Subject[]> {
   if (!existsSync(path))
-    throw new ConformError(`--client takes ${CLIENTS.join(", ")} or a recording, not "${path}"`);
+    throw new ConformError(
+      `--client takes ${CLIENTS.join(", ")} or a recording, not "${path}". ${HOW_TO_CHECK_ANY_AGENT}`,
+    );
   async function* exchanges(): AsyncGenerator<Subject> {
     for await (const [exchange, file] of readExchanges(findInputs([path]).recordings, warn))
       yield subjectOfExchange(exchange, file, formats);

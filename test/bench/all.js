@@ -15,6 +15,7 @@ for (const name of named.length > 0
       "running-server",
       "engines",
       "scale",
+      "agent-log",
       "report",
       "parsers",
     ]) {

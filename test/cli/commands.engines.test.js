@@ -20,7 +20,7 @@ async function expectRefusal(args, message, files) {
 describe("bad input gets one message and exit code 2", () => {
   it.for([
     [["nowhere"], /cannot read nowhere: no such file/],
-    [["notes.txt"], /notes.txt is neither a case/, { "notes.txt": "" }],
+    [["notes.txt"], /notes.txt is no case, recording or agent/, { "notes.txt": "" }],
     [[], /cases.a.yaml:2:1: /, { "cases/a.yaml": "version: [1\n" }],
     [[], /a.json: it is not UTF-8 text/, { "cases/a.json": Buffer.from("\ufeff{}", "utf16le") }],
     [

@@ -239,7 +239,8 @@ function blameRefusal(context: RuleContext, error: ServerError): Blame {
     ];
   if (
     conversationLack(api, native) ||
-    REQUEST_FAULTS.some((rule) => rule.check(context, [context]).length > 0)
+    (!context.observed.rebuilt?.lacks.includes("request") &&
+      REQUEST_FAULTS.some((rule) => rule.check(context, [context]).length > 0))
   )
     return UNREADABLE_REQUEST;
   // A grammar of the client's own may be the one that the server names.

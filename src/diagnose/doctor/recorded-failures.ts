@@ -5,6 +5,7 @@ import { propertiesOf } from "../../assert/rules/index.js";
 import { promote } from "../../cases/promote.js";
 import type { Exchange } from "../../core/exchange.js";
 import type { Warn } from "../../core/options.js";
+import type { Rebuilt } from "../../core/rebuilt.js";
 import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
 import { identifyEngine } from "../../engines/registry.js";
 import type { Registry } from "../../formats/registry.js";
@@ -41,6 +42,7 @@ export interface RecordedFailure {
   engine: string;
   /** As the server named it. */
   build?: string;
+  rebuilt?: Rebuilt;
 }
 
 interface Judged {
@@ -115,6 +117,7 @@ class FailureCollector {
       serverArgs: serverArgs?.slice(),
       contextSize,
       engine: engine.traits.id,
+      rebuilt: exchange.rebuilt,
       build: engine.describe(exchange.server, { withTools: true }).version,
     };
   }

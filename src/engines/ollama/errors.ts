@@ -14,7 +14,7 @@ const PARSER_SIGNS = [
 /** Only Ollama words its errors so. */
 const OWN_SIGNS: ErrorSigns = [
   ...PARSER_SIGNS.map((sign): ErrorSigns[number] => ["output-parse", sign]),
-  ["context-size", /^the prompt is longer than the context length/],
+  ["context-size", /^the prompt is longer than the context length|^truncating input prompt/],
   ["tools-disabled", /^\S+ does not support tools/],
   ["template-fault", /^template: |^unknown renderer|^no user query found/],
   ["unreadable-request", /^invalid (?:message format|message content type|tool call arguments)/],
@@ -26,6 +26,9 @@ const JSON_SIGN = /^(?:invalid character |unexpected end of JSON input|json: can
 
 /** A model's name comes first here, in quotes, where other errors would begin to quote. */
 const THINKING_REFUSED = /^"[^"]*" does not support thinking/;
+
+/** Its log says this of a prompt that it cuts without telling the client. */
+const CUT_IN_LOG = /^truncating input prompt limit=(\d+) prompt=(\d+)/;
 
 export const isOwnError = (message: string): boolean =>
   THINKING_REFUSED.test(message) || OWN_SIGNS.some(([, sign]) => sign.test(withoutQuotation(message)));
@@ -39,6 +42,8 @@ function classifyOwnWords(failure: Failure): ServerError {
     [isRefusal ? jsonKind : "output-parse", JSON_SIGN],
     ...COMMON_SIGNS,
   ]);
+  const [, limit, prompt] = CUT_IN_LOG.exec(failure.message) ?? [];
+  if (limit) return { ...error, sizes: { promptTokens: Number(prompt), contextSize: Number(limit) } };
   return { ...error, ownFault: error.kind === "output-parse" || error.kind === "schema-grammar" };
 }
 

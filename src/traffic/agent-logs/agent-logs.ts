@@ -72,7 +72,9 @@ export async function* readAgentLog(
   transcript.end();
   yield* take();
   if (count === 0)
-    onDamage(`${file} is a log of ${profile.title}, but no reply and no error could be read in it`);
+    onDamage(
+      `${file} is a log of ${profile.title}, but no reply and no error could be read in it. To check the agent itself, run: conform doctor --client ${profile.client}`,
+    );
   else if (transcript.usesProfileTools)
     warn(
       `${file} does not list the tools, so those of ${profile.title} ${profile.version} were taken, and any that the agent ran`,

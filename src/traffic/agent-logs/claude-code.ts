@@ -17,6 +17,9 @@ const FINISH_REASONS = new Map([
 /** Claude Code logs this for a text block that came empty. */
 const NO_CONTENT = "(no content)";
 
+/** It logs no line for a reply with no block at all, but then sends this. */
+const AFTER_EMPTY_REPLY = /^\[Your previous response had no visible output/;
+
 function toCall({ id, name, input }: JsonObject): ToolCall {
   const { raw } = asObject(asObject(input).__unparsedToolInput);
   return {
@@ -30,22 +33,26 @@ class Reader implements LogReader {
   #open: { key: string; record: JsonObject; blocks: JsonObject[]; later: JsonObject[] } | undefined;
   /** Older releases mix the lines of sub-agents into the log. Newer ones give each a log of its own. */
   #isSidechain: Json | undefined;
+  /** That of the requests with tools. Others ask for a title and the like. */
+  #shapeHash: Json | undefined;
 
   constructor(readonly transcript: Transcript) {}
 
   read(record: JsonObject): void {
-    const { type, subtype, isSidechain, shape, attachment, params } = record;
+    const { type, subtype, isSidechain, shape, shapeHash, params } = record;
     this.#isSidechain ??= isSidechain;
     if (isSidechain !== undefined && isSidechain !== this.#isSidechain) return;
     const { fields } = this.transcript;
     if (type === "assistant") this.#readAssistant(record);
-    else if (type === "user") this.#addTurn({ role: "user", content: asObject(record.message).content });
-    else if (type === "api-request") fields.max_tokens = asObject(params).max_tokens;
+    else if (type === "user") this.#readUser(record);
+    else if (type === "api-request" && shapeHash === this.#shapeHash)
+      fields.max_tokens = asObject(params).max_tokens;
     else if (type === "api-request-shape" && objectsIn(asObject(shape).tools).length > 0) {
       this.end();
+      this.#shapeHash = shapeHash;
       Object.assign(fields, { system: asObject(shape).system, tools: asObject(shape).tools });
-    } else if (attachment && record.renderedRole)
-      this.#addTurn({ role: record.renderedRole, content: textIn(record.rendered, "content") });
+    } else if (record.renderedRole === "system")
+      this.#addTurn({ role: "system", content: textIn(record.rendered, "content") });
     else if (subtype === "api_error") this.#readError(record, asObject(record.error));
     else if (subtype === "compact_boundary") {
       this.end();
@@ -92,6 +99,23 @@ class Reader implements LogReader {
     for (const { tool_use_id, content } of findBlocks(turn.content, "tool_result"))
       this.transcript.noteResult(asString(tool_use_id), textIn(content));
     this.transcript.addTurn(turn);
+  }
+
+  #readUser({ message, isMeta, timestamp }: JsonObject): void {
+    const { content } = asObject(message);
+    const hasLoggedReply = this.#open?.later.every(({ role }) => role !== "user");
+    if (isMeta && !hasLoggedReply && AFTER_EMPTY_REPLY.test(textIn(content))) {
+      this.end();
+      this.transcript.addReply({
+        content: "",
+        reasoning: "",
+        calls: [],
+        finishReason: "stop",
+        turns: [],
+        time: asString(timestamp),
+      });
+    }
+    this.#addTurn({ role: "user", content });
   }
 
   #readAssistant(record: JsonObject): void {

@@ -136,6 +136,15 @@ export const isOwnRecording = (file: string): boolean =>
   file !== STANDARD_INPUT &&
   (startsAsRecording(file) || (isRecordingFile(file) && !chooseImporter(file) && !startsAsPastedJson(file)));
 
+/** Whether a file of traffic may be a log or a pasted text, and so is no capture. */
+export function isRebuiltFrom(file: string): boolean {
+  const start = head(file);
+  return (
+    (recogniseAgentLog(start) ?? findServerLog(start)) !== undefined ||
+    (!isOwnRecording(file) && !chooseImporter(file))
+  );
+}
+
 export async function* readTraffic(file: string, warn: Warn, onDamage = warn): AsyncGenerator<Exchange> {
   if (declaredEncoding(readStart(file)) !== "utf-8")
     throw new ConformError(`cannot read ${file}: it is UTF-16 text; save it as UTF-8`);

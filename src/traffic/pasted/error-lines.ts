@@ -1,11 +1,13 @@
 // Finds a server's error behind what agents, SDKs and logs put around it.
 import type { Engine } from "../../engines/engine.js";
 import { ENGINES } from "../../engines/registry.js";
+import { unwrapError } from "../../engines/wrapped-errors.js";
 import { asObject, asString, isObject, type Json } from "../../util/json.js";
 import type { ToldError } from "../rebuilding.js";
 import { findObjects } from "./literals.js";
 
 const MAX_LINE_LENGTH = 4000;
+const MAX_LEAD_LENGTH = 200;
 
 const STATUS =
   /(?:^|\b(?:HTTP(?:\/[\d.]+)?|status(?:[ _]?code)?|(?:error )?code|returned|\w*error)\W{1,4})([45]\d\d)\b(?![./:-]\d)|\(([45]\d\d)\)/i;
@@ -38,6 +40,8 @@ const FROM_SERVER =
   /\bAPI ?(?:Call|Status)?Error\b|\bResponseError\b|\bError code: |\bunexpected status\b|\blitellm\.\w+Error/;
 const NO_ANSWER =
   /\bconnection (?:error|refused|reset)|ECONN|unable to connect|cannot connect|fetch failed|timed out|error sending request|\baborted\b|\bterminated$|status code \(no body\)/i;
+/** Other programs have templates and grammars too. */
+const OF_A_SERVER = /jinja|chat.template|\b(?:srv|slot) /i;
 const TROUBLE = /error|exception|fail|fatal/i;
 
 export function readStatus(text: string): number | undefined {
@@ -68,6 +72,15 @@ function withoutWrapping(line: string): string {
   return lead.includes("[API") ? words.replace(/\]$/, "") : words;
 }
 
+/** A gateway's words around an error say which advice fits, so they are kept. `text` is the error with all that led up to it. */
+export function withGatewayWords(error: ToldError, text: string): ToldError {
+  const { message: inner } = unwrapError(error.message);
+  const isWrapped = (words: string): boolean =>
+    ENGINES.some(({ wrappedError }) => wrappedError?.(words)) && unwrapError(words).message === inner;
+  const starts = [...text.slice(0, MAX_LEAD_LENGTH).matchAll(/(?<![\w.])\w/g)];
+  return { ...error, message: starts.map(({ index }) => text.slice(index)).find(isWrapped) ?? error.message };
+}
+
 const classify = ({ traits }: Engine, message: string) => traits.classifyError({ kind: "stream", message });
 
 /** These words mean trouble wherever they stand. A mere "template" or "grammar" is in every healthy log too. */
@@ -75,7 +88,7 @@ const speaksForItself = (words: string): boolean =>
   ENGINES.some((engine) => {
     const { kind, topic } = classify(engine, words);
     return (
-      engine.wroteError(words) ||
+      engine.wroteError(unwrapError(words).message) ||
       kind === "context-size" ||
       kind === "template-refusal" ||
       topic === "no-user-message" ||
@@ -94,13 +107,13 @@ export function readErrorLine(given: string): ToldError | undefined {
   if (!/\p{L}{2}/u.test(message) || /^(?:raise |File "|at |\{%)/.test(message)) return undefined;
   const lead = line.slice(0, Math.max(0, line.indexOf(message.slice(0, 8))));
   const status = readStatus(lead) ?? readStatus(/\(status code: \d+\)$/.exec(line)?.[0] ?? "");
-  if (speaksForItself(message)) return { message, status };
+  if (speaksForItself(message)) return withGatewayWords({ message, status }, line);
   if (NO_ANSWER.test(message)) return undefined;
   const isServers =
     FROM_SERVER.test(lead) ||
-    (TROUBLE.test(lead) && (status || isUnderstood(message))) ||
+    (TROUBLE.test(lead) && (status || (OF_A_SERVER.test(line) && isUnderstood(message)))) ||
     (status && /HTTP/.test(lead));
-  return isServers ? { message, status } : undefined;
+  return isServers ? withGatewayWords({ message, status }, line) : undefined;
 }
 
 /** What an agent logged in place of a reply. Undefined if it does not seem to be a server's answer. */
@@ -108,12 +121,12 @@ export function readAgentError(text: string, known?: number): ToldError | undefi
   const [first] = findObjects(text);
   const inBody = first && readErrorBody(first.value);
   const status = known ?? readStatus(text.slice(0, first?.start ?? 60)) ?? inBody?.status;
-  if (inBody) return { ...inBody, status };
+  if (inBody) return withGatewayWords({ ...inBody, status }, text);
   const message = withoutWrapping(text.trim()) || text;
   const isServers =
     status !== undefined ||
     speaksForItself(message) ||
     isUnderstood(message) ||
     (FROM_SERVER.test(text) && !NO_ANSWER.test(text));
-  return isServers ? { message, status } : undefined;
+  return isServers ? withGatewayWords({ message, status }, text) : undefined;
 }

@@ -4,6 +4,7 @@ import type { Client } from "../../core/clients.js";
 import { type Gap, HOW_TO_GET_EVIDENCE } from "../../core/rebuilt.js";
 import { type Reply, toMessage } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
+import { unwrapError } from "../../engines/wrapped-errors.js";
 import { ConformError } from "../../util/errors.js";
 import { asArray, type JsonObject } from "../../util/json.js";
 import type { Imported } from "../importers/imported.js";
@@ -51,11 +52,9 @@ class ExchangeList {
 
   #addError(error: ToldError): void {
     // A log, a traceback and an agent's retries all repeat an error, some of them with more around it.
-    const isKnown = [...this.#errors].some(
-      (known) => known.includes(error.message) || error.message.includes(known),
-    );
-    if (isKnown) return;
-    this.#errors.add(error.message);
+    const { message } = unwrapError(error.message);
+    if ([...this.#errors].some((known) => known.includes(message) || message.includes(known))) return;
+    this.#errors.add(message);
     this.#addExchange(this.#request?.api ?? "chat", failWith(error));
   }
 

@@ -13,7 +13,7 @@ import {
   stringifyJson,
 } from "../../util/json.js";
 import type { Answer, ToldError } from "../rebuilding.js";
-import { readErrorBody, readStatus } from "./error-lines.js";
+import { readErrorBody, readStatus, withGatewayWords } from "./error-lines.js";
 import { findObjects } from "./literals.js";
 
 export type Piece =
@@ -31,6 +31,8 @@ interface Dump {
 
 /** What may stand between two events of one stream, beside the prefixes of a log. */
 const ELISION = /^\W*(?:\.{3}|…|⋮|snip|omitted|truncated)|\d+ more (?:chunks|lines|events)/im;
+/** Usage and the like may follow the event that ends a reply. */
+const MAX_CLOSING_EVENTS = 3;
 const DONE = /\[DONE\]/;
 
 const firstChoice = ({ choices }: JsonObject): JsonObject => asObject(asArray(choices)[0]);
@@ -92,12 +94,14 @@ function readRequest(request: JsonObject, isWhole: boolean, before: string): Pie
   return { kind: "request", api: request.messages ? api : "responses", request, isWhole };
 }
 
+/** With its line break, if the next thing stands on a line of its own. */
+const lastLineOf = (text: string): string => text.slice(text.trimEnd().lastIndexOf("\n") + 1);
+
 function readError(value: JsonObject, before: string): Piece | undefined {
   const error = readErrorBody(value);
   if (!error) return undefined;
   const statusLine = before.match(/^(?:< )?HTTP\/[\d.]+ [45]\d\d/gm)?.at(-1);
-  const status =
-    readStatus(before.slice(before.trimEnd().lastIndexOf("\n") + 1).trim()) ?? readStatus(statusLine ?? "");
+  const status = readStatus(lastLineOf(before).trim()) ?? readStatus(statusLine ?? "");
   return { kind: "error", error: { ...error, status: status ?? error.status } };
 }
 
@@ -125,7 +129,7 @@ export function* splitIntoPieces(text: string): Generator<Piece> {
     const piece = api ? undefined : readObject(value, isWhole, before.slice(-2000));
     if (!api && !piece) continue;
     taken = end;
-    const hasEnded = dump?.events.some(endsStream) && opensStream(event);
+    const hasEnded = opensStream(event) && dump?.events.slice(-MAX_CLOSING_EVENTS).some(endsStream);
     if (
       dump &&
       (api === dump.api || (piece?.kind === "error" && /data: *$/.test(before))) &&
@@ -141,9 +145,11 @@ export function* splitIntoPieces(text: string): Generator<Piece> {
     // The line that leads up to an error belongs to it.
     yield {
       kind: "prose",
-      text: piece?.kind === "error" ? before.slice(0, before.trimEnd().lastIndexOf("\n") + 1) : before,
+      text: piece?.kind === "error" ? before.slice(0, before.length - lastLineOf(before).length) : before,
     };
-    if (piece) yield piece;
+    if (piece?.kind === "error")
+      yield { ...piece, error: withGatewayWords(piece.error, lastLineOf(before) + text.slice(start, end)) };
+    else if (piece) yield piece;
   }
   const rest = text.slice(taken);
   if (dump)
