@@ -59,12 +59,17 @@ export function describeAbilities(abilities: readonly Ability[] = []): string[] 
   });
 }
 
-function describeHarm({ severity }: Finding, { stops_calls }: FindingDetail): string {
+type Reach = Pick<FindingDetail, "tools" | "stops_calls">;
+
+function describeHarm({ severity }: Finding, { stops_calls }: Reach): string {
   if (stops_calls) return "the model cannot call it rightly";
   return severity === "error"
     ? "the model can call it, but never with this parameter"
     : "the model can call it, and only knows less about it";
 }
+
+export const describeReach = (finding: Finding, reach: Reach): string =>
+  `It touches only the tool ${reach.tools?.join(" and ")}: ${describeHarm(finding, reach)}.`;
 
 /** How far a finding reaches, and where in the template it lies. */
 export function describeDetail(finding: Finding, { details = [] }: Pick<Check, "details">): string[] {
@@ -72,7 +77,7 @@ export function describeDetail(finding: Finding, { details = [] }: Pick<Check, "
   if (!detail) return [];
   const { tools, template_line: line } = detail;
   return [
-    ...(tools ? [`It touches only the tool ${tools.join(" and ")}: ${describeHarm(finding, detail)}.`] : []),
+    ...(tools ? [describeReach(finding, detail)] : []),
     ...(line ? [`It comes from line ${line.number} of the template: ${line.text}`] : []),
   ];
 }

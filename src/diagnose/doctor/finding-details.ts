@@ -2,8 +2,10 @@
 import type { FindingDetail } from "../../core/diagnosis.js";
 import { declaredTools } from "../../core/request.js";
 import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
+import { describeReach } from "../../report/diagnosis-words.js";
 import { asArray } from "../../util/json.js";
 import { clip } from "../../util/text.js";
+import { listLosses } from "./faults.js";
 import type { TestedRequest } from "./request-runner.js";
 import { isLive, type SetUp } from "./set-up.js";
 import type { TemplateLines } from "./template-line.js";
@@ -26,6 +28,16 @@ export function findTouchedTool(
     name: tool.name,
     stopsCalls: code === "tool-missing" || (code === "parameter-missing" && isRequired),
   };
+}
+
+/** Each says why it is no reason to fail, where it touches only one tool. */
+export function describeSmallLosses(result: Result): string[] {
+  const warnings = listLosses(result).filter(({ severity }) => severity === "warning");
+  return warnings.map((finding) => {
+    const tool = findTouchedTool(finding, result);
+    const reach = tool && describeReach(finding, { tools: [tool.name], stops_calls: tool.stopsCalls });
+    return reach ? `${finding.message} ${reach}` : finding.message;
+  });
 }
 
 /** An engine that takes no template may render with one of its own, or with code. */

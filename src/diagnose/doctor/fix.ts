@@ -4,7 +4,7 @@ import type { Levels } from "../../assert/findings.js";
 import type { Fix } from "../../core/diagnosis.js";
 import { flags } from "../../core/options.js";
 import type { WrittenCommand } from "../../engines/set-up.js";
-import { listLosses } from "./faults.js";
+import { describeSmallLosses } from "./finding-details.js";
 import { saveInFolder } from "./fix-folder.js";
 import type { DiagnosisMasker } from "./masking.js";
 import type { DoctorOptions } from "./options.js";
@@ -98,16 +98,14 @@ function writeProxyAddress({ kind }: Question, setUp: SetUp): string[] {
 
 function listCaveats({ base }: Question, { changes, tested, setUp }: TestedSetUp): string[] {
   const dropped = changes.flatMap(({ drop = [] }) => drop);
-  const smallLoss = tested
-    .flatMap(({ result }) => listLosses(result))
-    .find(({ severity }) => severity === "warning");
+  const [smallLoss] = tested.flatMap(({ result }) => describeSmallLosses(result));
   const adapted = tested.flatMap((ran) => ran.adapted);
   return [
     ...changes.flatMap(({ caveat }) => caveat ?? []),
     ...adapted
       .filter(({ adapter, code }) => COSTLY_ADAPTERS.includes(adapter) || code === "dropped-hosted")
       .map(({ message }) => message),
-    ...(smallLoss ? [`Even so: ${smallLoss.message}`] : []),
+    ...(smallLoss ? [`Even so: ${smallLoss}`] : []),
     ...base.variables
       .filter(({ flag = "" }) => dropped.includes(flag))
       .map(({ name, file }) => (file ? `Take ${name} out of ${file} too.` : `Unset ${name} too.`)),
