@@ -30,6 +30,8 @@ export interface Replay<Option extends string = string> {
 export interface UserFlags {
   modelFile?: string;
   templateFile?: string;
+  /** A folder, or an id on a hub. Its template counts where no other is given. */
+  modelFolder?: string;
   /** Those that affect templates and parsing, with their values. */
   passed: string[];
   /** The names of the others. Their values may be keys. */

@@ -5,9 +5,9 @@ import { TokenType } from "../templates/model-file.js";
 import { bool, f32, i32, list, type Tensor, text, u32, writeGguf } from "./gguf.js";
 import { BOS_ID, EOS_ID, Vocabulary } from "./vocabulary.js";
 
-const WIDTH = 64;
-const FEED_FORWARD = 32;
-const ROPE_BASE = 10_000;
+export const WIDTH = 64;
+export const FEED_FORWARD = 32;
+export const ROPE_BASE = 10_000;
 /** A token id is carried as this many signs. */
 const BITS = 16;
 
@@ -46,7 +46,8 @@ function query(slot: number, lag: number): number {
   return ATTENTION_GAIN * (slot % 2 === 0 ? Math.cos(angle) : Math.sin(angle));
 }
 
-function tensors(size: number, lag: number): Record<string, Tensor> {
+/** By their names in a GGUF file. `size` is that of the vocabulary, without its cues. */
+export function puppetTensors(size: number, lag: number): Record<string, Tensor> {
   // Undoes RMS normalisation for a vector of BITS + 1 unit entries.
   const norm = { shape: [WIDTH], data: new Float32Array(WIDTH).fill(Math.sqrt((BITS + 1) / WIDTH)) };
   return {
@@ -101,5 +102,5 @@ export function puppetModel(vocabulary: Vocabulary, lag: number, template: strin
     "tokenizer.ggml.add_space_prefix": bool(false),
     "tokenizer.chat_template": text(template),
   };
-  return writeGguf(metadata, tensors(vocabulary.size, lag));
+  return writeGguf(metadata, puppetTensors(vocabulary.size, lag));
 }

@@ -16,11 +16,12 @@ export interface OwnTemplate {
 }
 
 export async function loadOwnTemplate(options: TargetOptions): Promise<OwnTemplate | undefined> {
-  const { modelFile, templateFile, templateSource: source } = readSetUp(options);
+  const { modelFile, modelFolder, templateFile, templateSource: source } = readSetUp(options);
   if (source === undefined) return undefined;
   const model = modelFile === undefined ? undefined : await readModelHeader(modelFile);
   let text = model?.template;
-  if (options.template !== undefined) text = await templateFrom(options.template, serverKey());
+  const named = options.template ?? modelFolder;
+  if (named !== undefined) text = await templateFrom(named, serverKey());
   if (templateFile !== undefined) text = readTemplateFile(templateFile);
   if (!text) throw new ConformError(`${source} holds no chat template`);
   return { text, source, model };

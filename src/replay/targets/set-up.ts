@@ -23,7 +23,7 @@ export function readSetUp(
   return {
     ...sorted,
     modelFile,
-    templateSource: template ?? modelFile,
+    templateSource: template ?? modelFile ?? sorted.modelFolder,
     args: passed.length > 0 ? [...own, "--", ...passed] : own,
   };
 }

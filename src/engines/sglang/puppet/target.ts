@@ -50,7 +50,7 @@ class SglangTarget implements Target {
   readonly label: string;
   readonly ownTemplate: string | undefined;
   readonly choice: ParserChoice;
-  readonly #scratch = new Scratch();
+  readonly #scratch = new Scratch({ prefixes: ["SGLANG_", "SGL_"], folders: ["SGLANG_CACHE_DIR"] });
   readonly #parser: SupervisedParser;
 
   constructor(readonly request: EngineTargetRequest) {

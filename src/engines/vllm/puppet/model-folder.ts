@@ -1,21 +1,11 @@
 // A model without weights, whose tokenizer has one token for each byte and for each marker.
 
+import { BYTE_IDS, BYTE_LEVEL, BYTE_TOKENS } from "../../../puppet/byte-level.js";
 import type { Piece } from "../../../puppet/script.js";
 import type { VocabularySpec } from "../../../puppet/vocabulary.js";
 
 /** An agent's prompt has about as many tokens as bytes here. */
 const CONTEXT_SIZE = 2 ** 22;
-
-const isPrintable = (byte: number): boolean => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
-const ALL_BYTES = Array.from({ length: 256 }, (_, byte) => byte);
-const PRINTABLE = ALL_BYTES.filter(isPrintable);
-const UNPRINTABLE = ALL_BYTES.filter((byte) => !isPrintable(byte));
-/** The order and the spelling are those of GPT-2, which gpt-oss shares. */
-const BYTES = [...PRINTABLE, ...UNPRINTABLE];
-const BYTE_TOKENS = [...PRINTABLE, ...UNPRINTABLE.map((_, at) => 256 + at)].map((code) =>
-  String.fromCodePoint(code),
-);
-const BYTE_IDS = ALL_BYTES.map((byte) => BYTES.indexOf(byte));
 
 /** vLLM reads Harmony by the ids of the real vocabulary, which it carries itself. */
 const HARMONY_IDS = new Map([
@@ -52,7 +42,7 @@ export class WeightlessModel {
     const markers = new Set([eos, bos, ...endTokens, ...tokens.map(([text]) => text)]);
     this.#ids = this.isHarmony
       ? HARMONY_IDS
-      : new Map([...markers].map((text, at) => [text, BYTES.length + at]));
+      : new Map([...markers].map((text, at) => [text, BYTE_TOKENS.length + at]));
   }
 
   encode({ text, kind }: Pick<Piece, "text" | "kind">): number[] {
@@ -99,7 +89,6 @@ export class WeightlessModel {
       { length: this.#size },
       (_, id) => BYTE_TOKENS[id] ?? markers.get(id) ?? `<${id}>`,
     );
-    const byteLevel = { type: "ByteLevel", add_prefix_space: false, trim_offsets: false, use_regex: false };
     const asWritten = { single_word: false, lstrip: false, rstrip: false, normalized: false };
     const control = [this.vocabulary.bos, this.vocabulary.eos, ...this.endTokens];
     return {
@@ -110,8 +99,8 @@ export class WeightlessModel {
         special: this.isHarmony || control.includes(content),
         ...asWritten,
       })),
-      pre_tokenizer: byteLevel,
-      decoder: byteLevel,
+      pre_tokenizer: BYTE_LEVEL,
+      decoder: BYTE_LEVEL,
       model: { type: "BPE", vocab: Object.fromEntries(tokens.map((token, id) => [token, id])), merges: [] },
     };
   }

@@ -11,7 +11,7 @@ export class RenderServers {
   /** The targets that have used these servers, and are not closed yet. */
   readonly #users = new Set<unknown>();
   readonly #pool: Pool<RenderPlan, ServerProcess>;
-  readonly #scratch = new Scratch();
+  readonly #scratch = new Scratch({ prefixes: ["VLLM_"], folders: ["VLLM_CACHE_ROOT", "VLLM_CONFIG_ROOT"] });
   readonly #plans = new Map<string, RenderPlan>();
   #notInstalled: NotInstalled | undefined;
 

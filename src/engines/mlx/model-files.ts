@@ -1,0 +1,38 @@
+// The files of a model on this machine, as mlx-lm finds and reads them.
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isModelId, TOKENIZER_CONFIG } from "../../templates/hub.js";
+import { hubCacheFolder } from "../../templates/hub-settings.js";
+import { ConformError } from "../../util/errors.js";
+import { asObject, type JsonObject, tryParseJson } from "../../util/json.js";
+import { readTextFile } from "../../util/text-file.js";
+import { asSize, asText } from "../model-list.js";
+
+/** `model` is a folder, or the id of a model that has been downloaded. */
+export function findModelFolder(model: string): string | undefined {
+  if (existsSync(model)) return resolve(model);
+  if (!isModelId(model)) return undefined;
+  const repository = join(hubCacheFolder(), `models--${model.replace("/", "--")}`);
+  const reference = join(repository, "refs", "main");
+  return existsSync(reference) ? join(repository, "snapshots", readTextFile(reference).trim()) : undefined;
+}
+
+function readConfig(folder: string, name: string): JsonObject {
+  const file = join(folder, name);
+  return existsSync(file) ? asObject(tryParseJson(readTextFile(file))) : {};
+}
+
+/** The parser that the model names. Without one, mlx-lm guesses it from the template. */
+export function readNamedParser(folder: string): string | undefined {
+  const { tool_parser_type, chat_template_type } = readConfig(folder, TOKENIZER_CONFIG);
+  if (chat_template_type || readConfig(folder, "config.json").model_type === "muse_spark")
+    throw new ConformError(
+      `mlx-lm writes the prompt of ${folder} with code of its own, which the puppet cannot follow`,
+    );
+  return asText(tool_parser_type);
+}
+
+export function readTrainedContext(folder: string): number | undefined {
+  const config = readConfig(folder, "config.json");
+  return asSize(asObject(config.text_config ?? config).max_position_embeddings);
+}

@@ -1,0 +1,146 @@
+// The puppet of one case, on one server.
+
+import { bodyText } from "../../../apis/body.js";
+import { withStream } from "../../../apis/chat/request.js";
+import { DIALECTS } from "../../../apis/dialects.js";
+import type { Attempt } from "../../../core/observation.js";
+import { type ScriptToken, spell } from "../../../puppet/script.js";
+import { listPieces, type ScriptedCase } from "../../../puppet/scripted-case.js";
+import { Vocabulary } from "../../../puppet/vocabulary.js";
+import { TokenType } from "../../../templates/model-file.js";
+import { ConformError } from "../../../util/errors.js";
+import { HttpClient, jsonBody } from "../../../util/http.js";
+import { asArray, asObject, asString, type JsonObject, tryParseJson } from "../../../util/json.js";
+import { NO_PARSER } from "../errors.js";
+import { findException } from "../server-log.js";
+import { CUES_VARIABLE, readShownPrompt, SHOW_VARIABLE, showingPrompt } from "./cued-template.js";
+import { type FolderPlan, listFolderFiles, writeCues } from "./model-folder.js";
+import type { MlxServer } from "./server.js";
+
+const MAX_SCRIPT_TOKENS = 30_000;
+const LAG_STEP = 128;
+const { path: CHAT_PATH, decodeReply } = DIALECTS.chat;
+
+const WITH_A_TOOL = {
+  messages: [{ role: "user", content: "Hi" }],
+  tools: [{ type: "function", function: { name: "f", description: "", parameters: {} } }],
+};
+
+export interface PuppetSetting {
+  server: MlxServer;
+  timeoutMs: number;
+  /** The parser that the user's model names. */
+  parser?: string;
+}
+
+const withVariable = (request: JsonObject, name: string, value: string | boolean): JsonObject => ({
+  ...request,
+  chat_template_kwargs: { ...asObject(request.chat_template_kwargs), [name]: value },
+});
+
+export class Puppet {
+  readonly plan: FolderPlan;
+  /** One for each of the case's tokenizations. */
+  readonly scripts: ScriptToken[][];
+  readonly #client: HttpClient;
+  readonly #model: string;
+
+  constructor(
+    readonly scripted: ScriptedCase,
+    readonly setting: PuppetSetting,
+  ) {
+    const { subject, config, tokenizations } = scripted;
+    const { server, timeoutMs, parser } = setting;
+    const pieces = [...listPieces(scripted, "word"), ...listPieces(scripted, "long")];
+    const vocabulary = new Vocabulary({
+      ...config.vocabulary,
+      tokens: [
+        ...config.vocabulary.tokens,
+        ...pieces.map((text): [string, TokenType] => [text, TokenType.Normal]),
+      ],
+    });
+    this.scripts = tokenizations.map((cut) => spell(cut.pieces, vocabulary, !subject.cutOff) ?? []);
+    const longest = Math.max(...this.scripts.map(({ length }) => length));
+    if (this.scripts.some(({ length }) => length === 0))
+      throw new ConformError(`${subject.id}: the puppet cannot spell this output`);
+    if (longest > MAX_SCRIPT_TOKENS)
+      throw new ConformError(
+        `${subject.id}: the output needs ${longest} tokens; the puppet's limit is ${MAX_SCRIPT_TOKENS}`,
+      );
+    const lag = Math.ceil(longest / LAG_STEP) * LAG_STEP;
+    this.plan = {
+      vocabulary,
+      endTokens: config.format?.endTokens ?? [],
+      lag,
+      template: config.template,
+      parser,
+    };
+    this.#model = server.offer(listFolderFiles({ ...this.plan, template: showingPrompt(config.template) }));
+    this.#client = new HttpClient(server.url, { timeoutMs });
+  }
+
+  /** Undefined if the server cannot render the request. */
+  async render(request: JsonObject): Promise<string | undefined> {
+    const asking = { ...withVariable(request, SHOW_VARIABLE, true), model: this.#model, max_tokens: 1 };
+    const { response } = await this.#client.post(CHAT_PATH, asking);
+    const { error } = asObject(tryParseJson((response && bodyText(response)) ?? ""));
+    return readShownPrompt(asString(error));
+  }
+
+  async lacksParser(): Promise<boolean> {
+    const { log } = this.setting.server;
+    const entries = log.collect();
+    await this.render(WITH_A_TOOL);
+    await log.catchUp(this.#client);
+    log.forget(entries);
+    return entries.some(({ text }) => NO_PARSER.test(text));
+  }
+
+  /** The request that has it say a script, but for its `model`. */
+  cue(request: JsonObject, script: readonly ScriptToken[]): JsonObject {
+    const cued = withVariable(request, CUES_VARIABLE, writeCues(script, this.plan.lag));
+    // With room for one more token, a turn that ends by itself is not reported as cut by the limit.
+    return { ...cued, temperature: 0, max_tokens: script.length + (this.scripted.subject.cutOff ? 0 : 1) };
+  }
+
+  /** Only a whole reply lists the tokens that were said. They must be those of the script. */
+  async say(request: JsonObject, script: readonly ScriptToken[], stream: boolean): Promise<Attempt> {
+    const { server } = this.setting;
+    const sent = withStream({ ...this.cue(request, script), model: this.#model, logprobs: !stream }, stream);
+    const entries = server.log.collect();
+    try {
+      const transfer = await this.#client.post(CHAT_PATH, sent);
+      // The counts are those of the puppet's tokens, and say nothing of a real model's limits.
+      const { promptTokens, cachedTokens, completionTokens, ...attempt } = decodeReply(
+        transfer,
+        sent,
+      ).attempt;
+      if (!stream && !attempt.failure) this.#checkSaid(jsonBody(transfer) ?? {}, script);
+      if (attempt.failure?.kind !== "connection") return attempt;
+      await server.log.catchUp(this.#client);
+      const exception = findException(entries);
+      if (exception === undefined) await this.#giveUp(attempt.failure.message);
+      return { ...attempt, failure: { ...attempt.failure, message: `the server raised ${exception}` } };
+    } finally {
+      server.log.forget(entries);
+    }
+  }
+
+  /** Nothing shows that the case is at fault. The next one gets a new server. */
+  async #giveUp(cause: string): Promise<never> {
+    await this.setting.server.stop();
+    throw new ConformError(`mlx_lm.server gave no reply: ${cause}. If it is only slow, raise --timeout`);
+  }
+
+  #checkSaid({ choices }: JsonObject, script: readonly ScriptToken[]): void {
+    const said = asArray(asObject(asObject(asArray(choices)[0]).logprobs).content).map(
+      (each) => asObject(each).id,
+    );
+    const { subject, config } = this.scripted;
+    const lastSaid = script[said.length - 1]?.piece.text ?? "";
+    const mayStopEarly = subject.request.stop !== undefined || config.format?.endTokens.includes(lastSaid);
+    const isWhole = said.length === script.length || (said.length > 0 && mayStopEarly);
+    if (!isWhole || said.some((id, at) => id !== script[at]?.id))
+      throw new ConformError(`${subject.id}: by this mlx-lm's logprobs, the puppet did not write its script`);
+  }
+}
