@@ -2,23 +2,17 @@ import { join } from "node:path";
 import { EXIT } from "../core/options.js";
 import { FILES } from "../diagnose/export/bundle.js";
 import { EXPORT_OPTIONS, type ExportOutcome, exportFailure } from "../diagnose/export.js";
-import { namesOtherEngine } from "../replay/targets/named.js";
 import { findingHeadline, printable } from "../report/terminal-text.js";
 import { defineCommand } from "./command.js";
 import { onProgress, print, shellWord, warn } from "./output.js";
 import { interruptible } from "./signals.js";
 
-function printBundle(
-  folder: string,
-  { files, shown, noCppTest, hasOutput }: ExportOutcome,
-  isOnOtherEngine: boolean,
-): void {
+function printBundle(folder: string, { files, shown, noCppTest, hasOutput, runWith }: ExportOutcome): void {
   if (shown) print(`On ${printable(shown.target)}: ${findingHeadline(shown.finding)}`);
   print(`Wrote ${printable(folder)}: ${printable(files.join(", "))}`);
   if (noCppTest) print(`There is no C++ test: ${noCppTest}.`);
-  const program = files.some((name) => name.endsWith(".py")) ? "PYTHON" : "BIN";
-  if (files.includes(FILES.run)) print(`Check it: sh ${shellWord(join(folder, FILES.run))} ${program}`);
-  else if (hasOutput && !isOnOtherEngine)
+  if (runWith) print(`Check it: sh ${shellWord(join(folder, FILES.run))} ${runWith}`);
+  else if (hasOutput)
     print("With --llama-server BIN, it also gets a tiny model and a script that show the fault.");
 }
 
@@ -34,7 +28,7 @@ export const exportCommand = defineCommand({
   async run(options) {
     const outcome = await interruptible((signal) => exportFailure({ ...options, signal, warn, onProgress }));
     if (outcome.out === undefined) process.stdout.write(outcome.text ?? "");
-    else if (options.as === "bundle") printBundle(outcome.out, outcome, namesOtherEngine(options));
+    else if (options.as === "bundle") printBundle(outcome.out, outcome);
     else print(`Wrote ${printable(outcome.out)}`);
     return EXIT.conforms;
   },

@@ -120,6 +120,8 @@ export interface EngineTraits {
   reasoningField?: string;
   /** It makes a prompt fit its context by leaving messages out, and does not say so. */
   dropsOldestMessages?: boolean;
+  /** Unless it is told otherwise, it ends a reply after a few hundred tokens. */
+  hasLowTokenLimit?: boolean;
   /** It stops the model at a parse error, so the raw output of such a reply is not known to be whole. */
   stopsAtParseError?: boolean;
   /** How likely a keyword of a tool's schema is to break its grammars: 0 is not at all, 1 perhaps, 2 known to. */

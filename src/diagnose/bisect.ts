@@ -6,7 +6,7 @@ import { callback, type Given, toggle } from "../core/option-kinds.js";
 import { redactOption } from "../core/options.js";
 import type { Finding, Result } from "../core/result.js";
 import { runOn, withOpen } from "../replay/runner.js";
-import { listEngineFlags, namesOtherEngine, TARGET_KINDS } from "../replay/targets/named.js";
+import { listEngineFlags, namedEngines } from "../replay/targets/named.js";
 import { ConformError } from "../util/errors.js";
 import { findFirstBad, type Mark } from "./bisect-search.js";
 import { FAILURE_OPTIONS, type FailureContext, withFailure } from "./failure/context.js";
@@ -63,7 +63,7 @@ export async function bisect(options: BisectOptions): Promise<BisectOutcome> {
       throw new ConformError(
         `bisect needs two builds or more, the oldest first: LABEL=BIN for each, after ${listEngineFlags()}`,
       );
-    if (namesOtherEngine(options) && TARGET_KINDS.filter((kind) => options[kind]?.length).length > 1)
+    if (namedEngines(options).length > 1)
       throw new ConformError("bisect takes versions of one engine. To compare engines, use conform run");
     const builds: BisectOutcome["builds"] = targets.map(({ label }) => ({ label }));
     options.onStart?.(targets.map(({ label }) => label));

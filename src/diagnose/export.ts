@@ -44,6 +44,8 @@ export interface ExportOutcome {
   text?: string;
   /** The fault that a bundle shows, and the label of the target that showed it. */
   shown?: { target: string; finding: Finding };
+  /** What the script of a bundle takes, such as `BIN`. Absent if the bundle has no script. */
+  runWith?: string;
   /** Why a bundle has no C++ test. */
   noCppTest?: string;
   /** The case has raw output, so that a run on `llamaServer` can give a tiny model that says it. */
@@ -86,7 +88,7 @@ async function collectFiles(
   context: FailureContext,
   secrets: SecretScreen,
   options: ExportOptions,
-): Promise<{ files: Files; result?: Result; lackOfCpp?: string }> {
+): Promise<{ files: Files; result?: Result; lackOfCpp?: string; runWith?: string }> {
   const { failingCase, judge } = context;
   const { data: screened, change } = await secrets.screenCase(failingCase.data, failingCase.name);
   if (change !== undefined) throw changedVerdict(failingCase.name, change);
@@ -126,7 +128,8 @@ async function collectFiles(
       finding,
     ))
       files.set(name, typeof content === "string" ? await secrets.screen(content, name) : content);
-  return { files, result, lackOfCpp };
+  const runWith = files.has(FILES.run) ? engine.replay?.placeholder : undefined;
+  return { files, result, lackOfCpp, runWith };
 }
 
 function checkBundlePath(folder: string, { failingCase }: FailureContext, given: string): void {
@@ -138,14 +141,14 @@ function checkBundlePath(folder: string, { failingCase }: FailureContext, given:
 async function exportBundle(context: FailureContext, secrets: SecretScreen, options: ExportOptions) {
   const out = options.out ?? join("export", context.failingCase.name);
   checkBundlePath(out, context, options.file);
-  const { files, result, lackOfCpp } = await withOpen(context.targets, () =>
+  const { files, result, lackOfCpp, runWith } = await withOpen(context.targets, () =>
     collectFiles(context, secrets, options),
   );
   refuseInputs(replacedPaths(out, files), context.inputs);
   writeFolder(out, files);
   const finding = result && mainFinding(result, options.finding);
   const shown = finding && { target: result.target, finding };
-  return { out, files: [...files.keys()].sort(), shown, noCppTest: lackOfCpp };
+  return { out, files: [...files.keys()].sort(), shown, runWith, noCppTest: lackOfCpp };
 }
 
 async function exportOneFile(context: FailureContext, secrets: SecretScreen, options: ExportOptions) {

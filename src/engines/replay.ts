@@ -15,6 +15,8 @@ export interface Replay<Option extends string = string> {
   help: string;
   /** What a sentence calls that which is run: "vLLM's parsers". */
   runs: string;
+  /** The files that it, or its script, adds to an export. A later export into that folder removes them. */
+  bundleFiles?: readonly string[];
   /** It renders no prompt, so a request without an output shows nothing on it. */
   onlyParses?: boolean;
   /**

@@ -11,6 +11,7 @@ import { readTextFile } from "../util/text-file.js";
 import { isServerAddress, readTemplateFile } from "./files.js";
 import { hubTemplate, isModelId, TEMPLATE_FILES, TOKENIZER_CONFIG, templateInConfig } from "./hub.js";
 import { readModelHeader } from "./model-file.js";
+import { fromModelFolder } from "./model-folder.js";
 
 async function fromServer(address: string, key?: string): Promise<string | undefined> {
   const client = new HttpClient(serverUrl(address), { headers: keyHeaders(key) });
@@ -34,15 +35,6 @@ async function fromRecording(path: string): Promise<string | undefined> {
 
 const isModelFolder = (path: string): boolean =>
   TEMPLATE_FILES.some(([name]) => existsSync(join(path, name)));
-
-/** A template in a file of its own wins over the one in the config, as it does for the model's server. */
-function fromModelFolder(folder: string): string | undefined {
-  for (const [name, readText] of TEMPLATE_FILES) {
-    const template = existsSync(join(folder, name)) && readText(readTemplateFile(join(folder, name)));
-    if (template) return template;
-  }
-  return undefined;
-}
 
 const fromConfig = (path: string): string | undefined =>
   basename(path) === TOKENIZER_CONFIG ? fromModelFolder(dirname(path)) : templateInConfig(readTextFile(path));

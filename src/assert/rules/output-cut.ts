@@ -3,7 +3,7 @@ import { quote } from "../../core/quote.js";
 import { readToolChoice } from "../../core/request.js";
 import type { OutputCut } from "../output-cut.js";
 import type { Rule, RuleContext } from "../rule-context.js";
-import { changeClient, RAISE_LIMIT } from "./advice.js";
+import { adviceFor, changeClient, RAISE_LIMIT } from "./advice.js";
 
 const CONTEXT = 40;
 
@@ -61,6 +61,7 @@ export const outputCut: Rule = {
         : cutByStopString({ strings, byClient, insideCall });
     // The reply tells a client of a token limit, and hides a stop string from it.
     const breaksAgent = by === "stop" && !malformation?.intentClear;
+    const isServersLimit = by === "limit" && !byClient && context.observed.engine.hasLowTokenLimit;
     const { raw } = attempt;
     const quotes = raw === undefined ? [] : [quote("raw", raw, Math.max(0, raw.length - CONTEXT))];
     return [
@@ -69,7 +70,7 @@ export const outputCut: Rule = {
         layer: byClient ? "client" : "unknown",
         fault,
         evidence: { offset: malformation?.offset ?? raw?.length, quotes },
-        advice: [adviceOnCut(cut)],
+        advice: isServersLimit ? adviceFor(context, "raise-server-limit") : [adviceOnCut(cut)],
       },
     ];
   },

@@ -16,14 +16,7 @@ export const FILES = {
   expected: "expected.json",
   actual: "actual.json",
   prompt: "prompt.txt",
-  model: "puppet.gguf",
-  request: "request.json",
-  wholeRequest: "request-whole.json",
-  command: "command.txt",
   run: "run.sh",
-  log: "server.log",
-  requests: "requests.jsonl",
-  create: "create.json",
 } as const;
 
 const jsonFile = (value: unknown): string => `${stringifyJson(value, 2)}\n`;

@@ -1,7 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { REPLAY_ENGINES } from "../../engines/registry.js";
 import { ConformError, explaining } from "../../util/errors.js";
 import { FILES, type Files } from "./bundle.js";
+
+const ENGINES_FILES = REPLAY_ENGINES.flatMap(({ replay }) => replay.bundleFiles ?? []);
 
 /** Only an earlier export may be written over. */
 export function checkFolder(folder: string): void {
@@ -12,7 +15,9 @@ export function checkFolder(folder: string): void {
 
 /** All of an earlier export goes, since it could hold the secrets that this one has replaced. */
 export const replacedPaths = (folder: string, files: Files): string[] =>
-  [...new Set([...Object.values(FILES), ...files.keys()])].map((name) => join(folder, name));
+  [...new Set([...Object.values(FILES), ...ENGINES_FILES, ...files.keys()])].map((name) =>
+    join(folder, name),
+  );
 
 export function writeFolder(folder: string, files: Files): void {
   explaining(`cannot write to ${folder}`, () => {

@@ -73,6 +73,7 @@ export const llamaCppEngine = {
     placeholder: "BIN",
     help: "Replay raw output on this binary or wrapper command, with no model. LABEL=BIN names the column. Its own flags go after --",
     runs: "a puppet",
+    bundleFiles: ["puppet.gguf", "request.json", "request-whole.json", "command.txt", "server.log"],
     sortFlags: sortUserFlags,
     load: async (jobs) => (await import("./puppet/target.js")).shareServers(jobs),
   },

@@ -7,6 +7,11 @@ import { findModelFolder } from "./model-files.js";
 const MODULE = "mlx_lm.server";
 const PACKAGE = "mlx_lm";
 
+export const DEFAULT_PORT = 8080;
+
+/** By this name, a request asks for the model of `--model`. */
+export const DEFAULT_MODEL = "default_model";
+
 /** A template may begin with a dash. */
 export const mlxFlags = new FlagSyntax({ valueCounts: { "--chat-template": 1 } });
 

@@ -6,8 +6,8 @@ import { decodeBytes, LineLog } from "../process-log.js";
 const CATCH_UP_MS = 10_000;
 const ENTRY_START = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} - ([A-Z]+) - (.*)$/s;
 const ACCESS_LINE = /^\S+ - - \[[^\]]+\] "/;
-/** Python's server writes this line above and below an exception that a request has raised. */
-const RULER = "-".repeat(40);
+/** Python's server writes this, past the logger, where a request has raised an exception. */
+export const TRACEBACK_START = /(?:^|\n)-{40}\nException occurred/;
 
 export interface LogEntry {
   /** Empty for what does not come from its logger. */
@@ -61,11 +61,9 @@ export class MlxLog extends LineLog {
 
 /** The last line of a traceback, where a request has raised an exception. */
 export function findException(entries: readonly LogEntry[]): string | undefined {
-  const lines = entries.flatMap(({ text }) => text.split("\n"));
-  const start = lines.findIndex(
-    (line, at) => lines[at - 1] === RULER && line.startsWith("Exception occurred"),
-  );
-  return start < 0
-    ? undefined
-    : lines.slice(start).findLast((line) => /^[\w.]+(?:Error|Exception)\b/.test(line));
+  const [, traceback] = entries
+    .map(({ text }) => text)
+    .join("\n")
+    .split(TRACEBACK_START);
+  return traceback?.split("\n").findLast((line) => /^[\w.]+(?:Error|Exception)\b/.test(line));
 }

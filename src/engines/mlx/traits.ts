@@ -8,11 +8,14 @@ export const DEFAULT_TOKEN_LIMIT = 512;
 
 export const RAISE_TOKEN_LIMIT = `mlx_lm.server ends a reply after ${DEFAULT_TOKEN_LIMIT} tokens unless the request sets a limit. Start it with --max-tokens 32768.`;
 
+export const ONLY_IN_LOG =
+  "mlx_lm.server shows it only in its log. Let conform start it: conform record -- mlx_lm.server --model MODEL";
+
 const advice: EngineTraits["advice"] = {
   "capture-raw-output": {
     kind: "investigate",
     code: "capture-raw-output",
-    text: "The raw output would settle whose fault it is. Let conform start the server: conform record -- mlx_lm.server --model MODEL",
+    text: "The raw output would settle whose fault it is. mlx_lm.server tells only its log if it has dropped a call, or has no parser for the model. To capture all of that, run: conform record -- mlx_lm.server --model MODEL",
   },
   "narrow-down": {
     kind: "build",
@@ -47,4 +50,5 @@ export const mlxTraits: EngineTraits = {
     keepsReasoningInContent: false,
   }),
   advice,
+  hasLowTokenLimit: true,
 };

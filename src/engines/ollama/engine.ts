@@ -49,6 +49,7 @@ export const ollamaEngine: Engine<"ollama"> = {
     placeholder: "BIN",
     help: "Replay raw output on this Ollama binary, with no model. --model takes the set-up of one of yours",
     runs: "Ollama",
+    bundleFiles: ["puppet.gguf", "create.json", "request.json", "server.log"],
     load: async () => (await import("./puppet/target.js")).createOllamaTarget,
   },
 

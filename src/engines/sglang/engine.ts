@@ -18,6 +18,7 @@ export const sglangEngine = defineEngine({
     placeholder: "PYTHON",
     help: "Replay raw output on the parsers of the SGLang that this Python has",
     runs: "SGLang's parsers",
+    bundleFiles: ["sglang_adapter.py", "requests.jsonl"],
     onlyParses: true,
     sortFlags: sortReplayFlags,
     load: async () => (await import("./puppet/target.js")).createSglangTarget,

@@ -169,6 +169,13 @@ export class LiveTarget implements Target {
     );
   }
 
+  /** An engine may answer 404 to a request that it cannot render. */
+  async #isRefusal({ failure }: Attempt): Promise<boolean> {
+    return (
+      failure?.status === 404 && (await this.#detect()).engine.traits.classifyError(failure).kind !== "set-up"
+    );
+  }
+
   /** Asks again only while the server has not been ready to tell. */
   async #detect(): Promise<Detection> {
     if (!this.#detection?.certain) this.#detection = await detectEngine(this.#client);
@@ -223,7 +230,7 @@ export class LiveTarget implements Target {
     if (transfer.errorCode === "ECONNREFUSED") throw new ConformError(`${server}: ${transfer.error}`);
     const { status = 0, message } = attempt.failure ?? {};
     const hint = SET_UP_HINTS.get(status);
-    if (hint)
+    if (hint && !(await this.#isRefusal(attempt)))
       throw new (status === 404 ? RouteMissing : ConformError)(
         `${server} answered ${status} (${message}). ${hint}`,
       );

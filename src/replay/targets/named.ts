@@ -1,6 +1,6 @@
 // Which targets the options name.
 
-import { DEFAULT_ENGINE, REPLAY_ENGINES, type ReplayEngine } from "../../engines/registry.js";
+import { REPLAY_ENGINES, type ReplayEngine } from "../../engines/registry.js";
 import { eitherOf } from "../../util/lists.js";
 import type { TargetOptions } from "./options.js";
 
@@ -12,9 +12,6 @@ export const TARGET_KINDS = [
 
 export const namedEngines = (options: TargetOptions): ReplayEngine[] =>
   REPLAY_ENGINES.filter(({ replay }) => options[replay.option]?.length);
-
-export const namesOtherEngine = (options: TargetOptions): boolean =>
-  namedEngines(options).some(({ traits }) => traits !== DEFAULT_ENGINE.traits);
 
 export const namesTarget = (options: TargetOptions): boolean =>
   TARGET_KINDS.some((kind) => options[kind]?.length);

@@ -1,0 +1,152 @@
+// Records an mlx_lm.server. Only its log shows the raw output, so that takes a server which conform has started.
+import { decodeRequest } from "../../apis/body.js";
+import { DIALECTS } from "../../apis/dialects.js";
+import type { ServerFacts, SideEvidence } from "../../core/exchange.js";
+import type { Attempt } from "../../core/observation.js";
+import type { Api } from "../../core/request.js";
+import { fromModelFolder } from "../../templates/model-folder.js";
+import { HttpClient } from "../../util/http.js";
+import { asString, type JsonObject } from "../../util/json.js";
+import type { Transfer } from "../../util/wire.js";
+import type { EvidenceSource, Upstream, UpstreamOptions } from "../engine.js";
+import { decodeBytes } from "../process-log.js";
+import { freePort, ServerProcess } from "../server-process.js";
+import { DEFAULT_MODEL, mlxFlags } from "./command.js";
+import { LoggedOutputs } from "./logged-outputs.js";
+import { findModelFolder } from "./model-files.js";
+import { MlxLog } from "./server-log.js";
+import { mlxTraits, ONLY_IN_LOG } from "./traits.js";
+import { watchForTraps } from "./traps.js";
+
+const SIDE_CALL_TIMEOUT_MS = 10_000;
+const COMPLAINT = /^\S+ \S+ - (?:WARNING|ERROR|CRITICAL) - /;
+
+const ATTACHED = `Captures requests and replies. Raw output: NO (${ONLY_IN_LOG}). Prompt and template: NO.`;
+const LAUNCHED =
+  "Captures requests and replies, the template, and the raw output of one request at a time. Prompt: NO.";
+const MIXED = "mlx_lm.server's log mixes the tokens of requests that are under way together";
+
+/** By `Date.now()`. */
+interface Stay {
+  start: number;
+  end?: number;
+}
+
+const overlap = (one: Stay, other: Stay): boolean =>
+  one.start < (other.end ?? Infinity) && other.start < (one.end ?? Infinity);
+
+export async function connect(url: URL, { warn }: UpstreamOptions): Promise<Upstream> {
+  const check = watchForTraps(warn);
+  return {
+    url,
+    coverage: { text: ATTACHED, complete: false },
+    openEvidence: () => (api, message) => ({
+      async finish(transfer) {
+        const request = decodeRequest(message) ?? {};
+        check(api, request, DIALECTS[api].decodeReply(transfer, request).attempt);
+        return { engine: mlxTraits.id, rawMissing: ONLY_IN_LOG };
+      },
+    }),
+    died: new Promise(() => {}),
+    isDead: () => false,
+    close: async () => {},
+  };
+}
+
+function readFacts(command: readonly string[], request: JsonObject): ServerFacts | undefined {
+  const asked = asString(request.model) || DEFAULT_MODEL;
+  const model = asked === DEFAULT_MODEL ? mlxFlags.value(command, "--model") : asked;
+  const folder = model && findModelFolder(model);
+  const template = mlxFlags.value(command, "--chat-template") || (folder && fromModelFolder(folder));
+  return template ? { props: { chat_template: template } } : undefined;
+}
+
+/** The log lacks the last token of a stop string, and shows the others. */
+function mayEndInStopString(text: string, { stop }: JsonObject): boolean {
+  const strings = [stop].flat().filter((each) => typeof each === "string");
+  return strings.some((string) => [...string].some((_, at) => text.endsWith(string.slice(0, at + 1))));
+}
+
+function toEvidence(text: string | undefined, request: JsonObject, attempt: Attempt): SideEvidence {
+  if (text === undefined) return { rawMissing: "mlx_lm.server's log shows no output for this request" };
+  if (mayEndInStopString(text, request))
+    return { rawMissing: "mlx_lm.server's log does not show where a stop string began" };
+  const isWhole = !attempt.aborted && !attempt.failure && request.stop === undefined;
+  return {
+    raw: { text, source: "log", eos: isWhole ? attempt.reply?.finishReason !== "length" : undefined },
+  };
+}
+
+function collectFromLog(
+  log: MlxLog,
+  client: HttpClient,
+  command: readonly string[],
+  warn: (text: string) => void,
+): EvidenceSource {
+  const check = watchForTraps(warn);
+  const outputs = new LoggedOutputs();
+  const entries = log.collect();
+
+  async function readOutput(
+    api: Api,
+    request: JsonObject,
+    transfer: Transfer,
+    isAlone: () => boolean,
+  ): Promise<SideEvidence> {
+    const { attempt } = DIALECTS[api].decodeReply(transfer, request);
+    check(api, request, attempt);
+    if (!(await log.catchUp(client))) return { rawMissing: "mlx_lm.server's log did not arrive" };
+    // The last entry may still be growing.
+    outputs.read(entries.splice(0, entries.length - 1));
+    const text = api === "chat" ? outputs.take(request) : undefined;
+    return isAlone() ? toEvidence(text, request, attempt) : { rawMissing: MIXED };
+  }
+
+  const neighbours = new Map<Stay, Stay[]>();
+  return (api, message, start) => {
+    const stay: Stay = { start };
+    neighbours.set(stay, [...neighbours.keys()]);
+    for (const [other, known] of neighbours) if (other !== stay) known.push(stay);
+    const isAlone = () => !neighbours.get(stay)?.some((other) => overlap(stay, other));
+    return {
+      async finish(transfer) {
+        const lastChunk = transfer.ending === "complete" ? transfer.response?.chunks.at(-1) : undefined;
+        stay.end = lastChunk ? start + lastChunk[0] : Date.now();
+        const request = decodeRequest(message) ?? {};
+        const output = await readOutput(api, request, transfer, isAlone).finally(() =>
+          neighbours.delete(stay),
+        );
+        return { engine: mlxTraits.id, server: readFacts(command, request), ...output };
+      },
+      cancel() {
+        stay.end ??= Date.now();
+        neighbours.delete(stay);
+      },
+    };
+  };
+}
+
+/** It keeps the user's model and flags. Its address and its log level are ours, since the last of two flags counts. */
+export async function launch(
+  command: readonly string[],
+  { signal, warn, onComplaint }: UpstreamOptions,
+): Promise<Upstream> {
+  const url = new URL(`http://127.0.0.1:${await freePort()}`);
+  const log = new MlxLog();
+  const added = ["--host", url.hostname, "--port", url.port, "--log-level", "DEBUG"];
+  const server = new ServerProcess([...command, ...added], url, process.env, log);
+  log.on("line", (line) => COMPLAINT.test(line) && onComplaint(decodeBytes(line)));
+  await server.ready(Infinity, signal);
+  return {
+    url,
+    coverage: { text: LAUNCHED, complete: true },
+    openEvidence: (stopping) =>
+      collectFromLog(
+        log,
+        new HttpClient(url, { timeoutMs: SIDE_CALL_TIMEOUT_MS, signal: stopping }),
+        command,
+        warn,
+      ),
+    ...server.lifetime(),
+  };
+}
