@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { FlagSyntax } from "../flags.js";
 import type { UserFlags } from "../replay.js";
-import { findModelFolder } from "./model-files.js";
+import { findModelFolder } from "./set-up/model-files.js";
 
 const MODULE = "mlx_lm.server";
 const PACKAGE = "mlx_lm";

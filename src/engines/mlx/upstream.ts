@@ -4,7 +4,6 @@ import { DIALECTS } from "../../apis/dialects.js";
 import type { ServerFacts, SideEvidence } from "../../core/exchange.js";
 import type { Attempt } from "../../core/observation.js";
 import type { Api } from "../../core/request.js";
-import { fromModelFolder } from "../../templates/model-folder.js";
 import { HttpClient } from "../../util/http.js";
 import { asString, type JsonObject } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
@@ -13,8 +12,8 @@ import { decodeBytes } from "../process-log.js";
 import { freePort, ServerProcess } from "../server-process.js";
 import { DEFAULT_MODEL, mlxFlags } from "./command.js";
 import { LoggedOutputs } from "./logged-outputs.js";
-import { findModelFolder } from "./model-files.js";
 import { MlxLog } from "./server-log.js";
+import { readStoredTemplate } from "./set-up/model-files.js";
 import { mlxTraits, ONLY_IN_LOG } from "./traits.js";
 import { watchForTraps } from "./traps.js";
 
@@ -56,8 +55,7 @@ export async function connect(url: URL, { warn }: UpstreamOptions): Promise<Upst
 function readFacts(command: readonly string[], request: JsonObject): ServerFacts | undefined {
   const asked = asString(request.model) || DEFAULT_MODEL;
   const model = asked === DEFAULT_MODEL ? mlxFlags.value(command, "--model") : asked;
-  const folder = model && findModelFolder(model);
-  const template = mlxFlags.value(command, "--chat-template") || (folder && fromModelFolder(folder));
+  const template = mlxFlags.value(command, "--chat-template") || (model && readStoredTemplate(model));
   return template ? { props: { chat_template: template } } : undefined;
 }
 

@@ -27,7 +27,7 @@ import { TemplateLibrary } from "../../../templates/library.js";
 import { ConformError } from "../../../util/errors.js";
 import { type Launcher, Pool } from "../../pool.js";
 import { mlxFlags, sortFlags } from "../command.js";
-import { readNamedParser } from "../model-files.js";
+import { readNamedParser } from "../set-up/model-files.js";
 import { mlxTraits } from "../traits.js";
 import { Puppet, type PuppetSetting } from "./puppet.js";
 import { listReproFiles } from "./repro.js";

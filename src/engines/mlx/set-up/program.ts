@@ -16,8 +16,8 @@ import type {
   WrittenCommand,
 } from "../../set-up.js";
 import { DEFAULT_PORT, findServerWords, mlxFlags, sortFlags, startWords } from "../command.js";
-import { findModelFolder, readNamedParser, readTrainedContext } from "../model-files.js";
 import { RAISE_TOKEN_LIMIT } from "../traits.js";
+import { findModelFolder, readNamedParser, readTrainedContext } from "./model-files.js";
 
 const TEMPLATE_FLAG = "--chat-template";
 const UNNAMED_MODEL = "MODEL";

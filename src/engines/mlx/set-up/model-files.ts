@@ -1,12 +1,13 @@
 // The files of a model on this machine, as mlx-lm finds and reads them.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isModelId, TOKENIZER_CONFIG } from "../../templates/hub.js";
-import { hubCacheFolder } from "../../templates/hub-settings.js";
-import { ConformError } from "../../util/errors.js";
-import { asObject, type JsonObject, tryParseJson } from "../../util/json.js";
-import { readTextFile } from "../../util/text-file.js";
-import { asSize, asText } from "../model-list.js";
+import { isModelId, TOKENIZER_CONFIG } from "../../../templates/hub.js";
+import { hubCacheFolder } from "../../../templates/hub-settings.js";
+import { fromModelFolder } from "../../../templates/model-folder.js";
+import { ConformError } from "../../../util/errors.js";
+import { asObject, type JsonObject, tryParseJson } from "../../../util/json.js";
+import { readTextFile } from "../../../util/text-file.js";
+import { asSize, asText } from "../../model-list.js";
 
 /** `model` is a folder, or the id of a model that has been downloaded. */
 export function findModelFolder(model: string): string | undefined {
@@ -15,6 +16,11 @@ export function findModelFolder(model: string): string | undefined {
   const repository = join(hubCacheFolder(), `models--${model.replace("/", "--")}`);
   const reference = join(repository, "refs", "main");
   return existsSync(reference) ? join(repository, "snapshots", readTextFile(reference).trim()) : undefined;
+}
+
+export function readStoredTemplate(model: string): string | undefined {
+  const folder = findModelFolder(model);
+  return folder && fromModelFolder(folder);
 }
 
 function readConfig(folder: string, name: string): JsonObject {
