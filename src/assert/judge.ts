@@ -5,12 +5,14 @@ import type { AttemptResult, Finding, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import type { Registry } from "../formats/registry.js";
 import { stringifyJson } from "../util/json.js";
+import { findLayout } from "./audit/layout.js";
 import { passRate } from "./choices.js";
 import { Conversations, type ConversationTurn } from "./conversations.js";
 import { type Found, faultsToKeep, type Levels, runRules } from "./findings.js";
 import { resolveExpectation } from "./fitting.js";
 import { findMisreading } from "./misreading.js";
 import { buildRuleContext, type RuleContext } from "./rule-context.js";
+import { propertiesOf } from "./rules/index.js";
 import { decideStatus } from "./status.js";
 import { measureUsage } from "./usage.js";
 import { readWrittenIds } from "./written-ids.js";
@@ -32,12 +34,34 @@ function attemptResult(context: RuleContext, first: RuleContext): AttemptResult 
   };
 }
 
-function collectDetail({ api, request, native }: Subject, contexts: readonly RuleContext[]): Detail {
+/** Rendering is slow, so a long recording gets it only where its prompt has lost something. */
+function chooseTemplateToRender(
+  [context]: readonly RuleContext[],
+  findings: readonly Finding[],
+): string | undefined {
+  if (context?.attempt.prompt === undefined || !context.history.some(({ role }) => role === "assistant"))
+    return undefined;
+  const hasLoss = findings.some(
+    ({ rule, severity }) => severity === "error" && propertiesOf(rule).findsPromptLoss,
+  );
+  return hasLoss || context.observed.author === "script" ? context.observed.template : undefined;
+}
+
+function collectDetail(
+  { api, request, native }: Subject,
+  contexts: readonly RuleContext[],
+  findings: readonly Finding[],
+): Detail {
+  const template = chooseTemplateToRender(contexts, findings);
   return {
     api,
     request,
     native,
     prompt: contexts[0]?.attempt.prompt,
+    // Only a report reads it.
+    get layout() {
+      return template === undefined ? undefined : findLayout(request, template);
+    },
     readings: contexts.map(({ attempt, reading }, index) => {
       if (index === 0) return { calls: reading?.reply.calls };
       return attempt.raw === contexts[0]?.attempt.raw
@@ -128,7 +152,7 @@ export class Judge {
       reply: attempts[0]?.reply ?? null,
       attempts,
       rate,
-      detail: collectDetail(subject, contexts),
+      detail: collectDetail(subject, contexts, findings),
       ...decideStatus(subject, observation, findings, rate),
     };
   }

@@ -27,6 +27,8 @@ export interface Detail {
   /** The requests above are what the server got. */
   client?: ClientView;
   prompt?: string;
+  /** The order in which the template writes the parts of the conversation, where it was rendered to see that. */
+  layout?: number[];
   /** For each attempt what the reference parser reads in its raw output, or null if the first has the same. */
   readings?: (Outline | null)[];
   /** For each attempt its events, or null if it was not streamed. */

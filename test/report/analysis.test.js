@@ -174,12 +174,9 @@ it("finds escaped messages in a prompt, and takes no earlier call for a tool's d
     ],
   };
   const prompt = '<u>When?<a>next_train(station=Leiden)<t>"At \\"18:42\\"\\nplatform 5"';
-  expect(findPromptLocations(request, prompt).map(({ range }) => range && prompt.slice(...range))).toEqual([
-    undefined,
-    "When?",
-    "next_train(station=Leiden",
-    'At \\"18:42\\"\\nplatform 5',
-  ]);
+  expect(
+    findPromptLocations({ request, prompt }).map(({ range }) => range && prompt.slice(...range)),
+  ).toEqual([undefined, "When?", "next_train(station=Leiden", 'At \\"18:42\\"\\nplatform 5']);
 });
 
 it("finds the event of a stream in which an escaped argument goes wrong, and none for a fault of the request", () => {

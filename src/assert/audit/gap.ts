@@ -12,6 +12,8 @@ export interface Gap {
   /** Where it stands, and its text. */
   in: string;
   text: string;
+  /** For a call: its place among those of its message. */
+  callIndex?: number;
 }
 
 type Named = { name: string };

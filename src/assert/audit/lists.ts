@@ -1,15 +1,16 @@
 // The rest of the audit ignores punctuation, and so cannot see a list whose items have run together.
 
+import type { Advice } from "../../core/fault.js";
 import type { PastMessage } from "../../core/history.js";
 import { asObject, type Json, tryParseJson } from "../../util/json.js";
 import { escapeRegExp } from "../../util/text.js";
-import { changeTemplate } from "../rules/advice.js";
 import { GAPS, type Gap } from "./gap.js";
 
-const JINJA_OR_TEMPLATE = changeTemplate(
-  "lists-as-json",
-  "The template prints a list as text, and this build's Jinja engine joins its items. Use tojson there, or compare builds.",
-);
+const JINJA_OR_TEMPLATE: Advice = {
+  kind: "template",
+  code: "lists-as-json",
+  text: "The template prints a list as text, and this build's Jinja engine joins its items. Use tojson there, or compare builds.",
+};
 
 /** Other characters may be escaped in the prompt. */
 const isPlain = (item: Json): boolean =>
@@ -30,13 +31,21 @@ export function listsRunTogether(history: PastMessage[], prompt: string): Gap[] 
         pattern.test(text) || pattern.test(reasoning) || calls.some((call) => pattern.test(call.arguments)),
     );
   return history.flatMap(({ path, calls }) =>
-    calls.flatMap(({ id, name, arguments: text }) =>
+    calls.flatMap(({ id, name, arguments: text }, callIndex) =>
       Object.entries(asObject(tryParseJson(text))).flatMap(([key, value]): Gap[] => {
         const pattern = runTogether(key, value);
         if (!pattern?.test(prompt) || isInRequest(pattern)) return [];
         const fault = GAPS.listRunTogether({ key, id: id ?? "", tool: name });
         return [
-          { grave: true, failsAnyCase: true, doubt: JINJA_OR_TEMPLATE, fault, in: `request.${path}`, text },
+          {
+            grave: true,
+            failsAnyCase: true,
+            doubt: JINJA_OR_TEMPLATE,
+            fault,
+            in: `request.${path}`,
+            text,
+            callIndex,
+          },
         ];
       }),
     ),

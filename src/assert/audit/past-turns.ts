@@ -1,11 +1,10 @@
 // The third conversion: earlier calls and results to prompt.
 
-import type { Fault } from "../../core/fault.js";
+import type { Advice, Fault } from "../../core/fault.js";
 import type { PastMessage } from "../../core/history.js";
 import type { ToolCall } from "../../core/reply.js";
 import { asObject, type Json, tryParseJson } from "../../util/json.js";
 import { alphanumeric } from "../../util/text.js";
-import { changeBuild } from "../rules/advice.js";
 import { GAPS, type Gap } from "./gap.js";
 
 /** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
@@ -14,10 +13,11 @@ const SLACK = 120;
 /** A template's fault shows in every turn, and each gap costs a search of the whole prompt. Only a few are reported. */
 const MAX_GAPS = 10;
 
-const STRING_OR_OBJECT = changeBuild(
-  "other-build",
-  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
-);
+const STRING_OR_OBJECT: Advice = {
+  kind: "build",
+  code: "other-build",
+  text: "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
+};
 
 /** The keys, strings and whole numbers in a value. Templates spell other literals in many ways. */
 function leaves(value: Json | undefined): string[] {
@@ -26,6 +26,8 @@ function leaves(value: Json | undefined): string[] {
   if (Array.isArray(value)) return value.flatMap(leaves);
   return Object.entries(asObject(value)).flatMap(([key, item]) => [key, ...leaves(item)]);
 }
+
+export const listCallWords = (call: ToolCall): string[] => leaves(tryParseJson(call.arguments));
 
 /** Where the call's name stands with all its arguments near it. Failing that, the least that is lacking. */
 function findCall(
@@ -75,18 +77,20 @@ export function missingTurns(history: PastMessage[], prompt: string, normalizedP
   const hasEnough = (grave: boolean): boolean => gaps.filter((gap) => gap.grave === grave).length >= MAX_GAPS;
   for (const { path, role, text, calls, answers } of history) {
     if (hasEnough(true)) break;
+    let callIndex: number | undefined;
     const gap = (grave: boolean, fault: Fault, shown: string, doubt?: Gap["doubt"]): number =>
-      gaps.push({ grave, fault, doubt, in: `request.${path}`, text: shown });
+      gaps.push({ grave, fault, doubt, in: `request.${path}`, text: shown, callIndex });
     const said = role === "user" ? normalizedPrompt.indexOf(alphanumeric(text), cursor) : -1;
     if (said >= 0) cursor = said + alphanumeric(text).length;
     conversationStart ||= cursor;
     for (const call of calls) {
+      callIndex = calls.indexOf(call);
       const found = findCall(call, normalizedPrompt, cursor);
       const which = { id: call.id ?? "", tool: call.name };
       if (typeof found === "number") cursor = found;
       else if (found) gap(true, GAPS.argument(which), found.join(", "));
       else {
-        const hasValues = leaves(tryParseJson(call.arguments)).length > 0;
+        const hasValues = listCallWords(call).length > 0;
         const standsEarlier =
           hasValues && typeof findCall(call, normalizedPrompt, conversationStart) === "number";
         gap(true, standsEarlier ? GAPS.callOrder(which) : GAPS.call(which), call.arguments);

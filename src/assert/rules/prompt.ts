@@ -10,12 +10,9 @@ import { asArray, asObject, stringifyJson } from "../../util/json.js";
 import { alphanumeric } from "../../util/text.js";
 import { conversionLosses, convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
 import { BY_COUNTING, listCountedLosses } from "../audit/counted.js";
-import { missingDefinitions } from "../audit/definitions.js";
 import type { Gap } from "../audit/gap.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
-import { missingInstructions } from "../audit/instructions.js";
-import { listsRunTogether } from "../audit/lists.js";
-import { missingTurns } from "../audit/past-turns.js";
+import { listPromptGaps } from "../audit/prompt-gaps.js";
 import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
@@ -166,15 +163,10 @@ export const promptMismatch: Rule = {
     const { attempt, history, subject, format } = context;
     const { prompt } = attempt;
     if (prompt === undefined) return listCountedLosses(context);
-    const normalizedPrompt = alphanumeric(prompt);
     const tools = toolsForTemplate(context);
-    const gaps = [
-      ...missingDefinitions(tools, history, prompt, normalizedPrompt),
-      ...(format?.id === "harmony" ? misplacedInHarmony(subject.request, history, tools, prompt) : []),
-      ...missingInstructions(history, normalizedPrompt),
-      ...missingTurns(history, prompt, normalizedPrompt),
-      ...listsRunTogether(history, prompt),
-    ];
+    const misplaced =
+      format?.id === "harmony" ? misplacedInHarmony(subject.request, history, tools, prompt) : [];
+    const gaps = listPromptGaps(tools, history, prompt, misplaced);
     const verdicts = gaps.map((gap) => {
       const verdict = error(gap.fault, blameGap(context, gap), quote(gap.in, gap.text));
       return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : warning(verdict);

@@ -39,13 +39,6 @@ export class PromptSearch {
     return first;
   }
 
-  /** The range, grown over those of the texts that follow it closely and in order. */
-  grow([start, end]: Range, texts: string[]): Range {
-    let last = end;
-    for (const text of texts) last = this.find(text, last, SLACK)?.[1] ?? last;
-    return [start, last];
-  }
-
   take(range: Range | undefined): Range | undefined {
     if (range) this.#taken.push(range);
     return range;

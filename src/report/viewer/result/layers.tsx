@@ -55,10 +55,7 @@ function LayerCard({ place, blamed, note, text, children }: LayerCardProps) {
 
 export function Layers({ entry, result, attempt }: Shown) {
   const { done, value: detail } = useLoaded(entry, loadDetail);
-  const promptLocations = useMemo(
-    () => (detail ? findPromptLocations(detail.request, detail.prompt) : []),
-    [detail],
-  );
+  const promptLocations = useMemo(() => (detail ? findPromptLocations(detail) : []), [detail]);
   const map = useMemo(() => buildSpanMap(undefined, attempt?.reply ?? null), [attempt]);
   const [chosen, choose] = useState<number>();
   const section = useFaultInSight<HTMLElement>(done);

@@ -13,6 +13,22 @@ import { Text } from "../parts/text.js";
 /** Of a long history, the end is shown at first, and whatever is at fault. */
 const RECENT = 40;
 
+const STATE_WORDS = { found: undefined, partly: "in part", unsure: "not sure", missing: "not in the prompt" };
+
+function summarise(locations: PromptLocation[]): string {
+  const count = (wanted: PromptLocation["state"]): number =>
+    locations.filter(({ state }) => state === wanted).length;
+  const sentences = [
+    count("missing") &&
+      `${count("missing")} of ${counted(locations.length, "part")} not found in the prompt.`,
+    count("partly") && `${counted(count("partly"), "part")} found only in part.`,
+    count("unsure") && `Not sure of ${counted(count("unsure"), "part")}.`,
+  ];
+  return (
+    sentences.filter(Boolean).join(" ") || "Every part was found in the prompt. Choose one to see where."
+  );
+}
+
 interface PartsProps {
   detail: Detail;
   promptLocations: PromptLocation[];
@@ -37,7 +53,12 @@ function AsSent({ detail: { native, request } }: { detail: Detail }) {
 export function RequestParts({ detail, promptLocations, findings, chosen, choose }: PartsProps) {
   const [all, setAll] = useState(false);
   const rendered = detail.prompt !== undefined;
-  const findingAt = ({ path }: PromptLocation): Finding | undefined =>
+  const lacks = ({ state }: PromptLocation): boolean => state === "missing" || state === "partly";
+  const pathsWithLack = new Set(promptLocations.filter(lacks).map(({ path }) => path));
+  // A finding names a message. Where a part of that is lacking, its other parts are not at fault.
+  const findingAt = (location: PromptLocation): Finding | undefined =>
+    lacks(location) || !pathsWithLack.has(location.path) ? findingOn(location.path) : undefined;
+  const findingOn = (path: string): Finding | undefined =>
     findings.find(({ evidence }) =>
       evidence.quotes?.some(
         (quote) => isWithin(`request.${path}`, quote.in) || isWithin(quote.in, `request.${path}`),
@@ -45,18 +66,11 @@ export function RequestParts({ detail, promptLocations, findings, chosen, choose
     );
   const shown = [...promptLocations.entries()].filter(
     ([index, location]) =>
-      all || index >= promptLocations.length - RECENT || location.missing || findingAt(location),
+      all || index >= promptLocations.length - RECENT || lacks(location) || findingAt(location),
   );
-  const lacking = promptLocations.filter(({ missing }) => missing).length;
   return (
     <>
-      {rendered && (
-        <p class="note">
-          {lacking > 0
-            ? `${lacking} of ${counted(promptLocations.length, "part")} not found in the prompt.`
-            : "Every part was found in the prompt. Choose one to see where."}
-        </p>
-      )}
+      {rendered && <p class="note">{summarise(promptLocations)}</p>}
       {shown.length < promptLocations.length && (
         <button type="button" class="fold" onClick={() => setAll(true)}>
           {counted(promptLocations.length - shown.length, "earlier part")}
@@ -65,15 +79,9 @@ export function RequestParts({ detail, promptLocations, findings, chosen, choose
       <ul class="parts">
         {shown.map(([index, location]) => {
           const finding = findingAt(location);
-          const tone =
-            finding?.severity === "error"
-              ? "fail"
-              : finding || location.missing || location.partly
-                ? "warning"
-                : "pass";
-          const state = location.missing
-            ? "not in the prompt"
-            : (finding?.rule ?? (location.partly ? "in part" : undefined));
+          const doubt = STATE_WORDS[location.state ?? "found"];
+          const tone = finding?.severity === "error" ? "fail" : finding || doubt ? "warning" : "pass";
+          const state = location.state === "missing" ? doubt : (finding?.rule ?? doubt);
           return (
             <li key={index}>
               <button
