@@ -54,10 +54,10 @@ module.exports = {
       from: { path: "^src/engines/replay\\.ts$" },
       to: { path: inFolders(["replay"]), dependencyTypes: ["type-only"] },
     },
-    // Its set-up is read from templates, models and the options of a replay.
+    // Its set-up is read from templates, models and the options of a replay, and asked of a model without weights.
     {
       from: { path: "^src/engines/(?:[^/]+/set-up/|set-up|program)" },
-      to: { path: inFolders(["formats", "templates", "replay"]) },
+      to: { path: inFolders(["formats", "templates", "replay", "puppet"]) },
     },
     // A cure for a model is written from that model's own template.
     {

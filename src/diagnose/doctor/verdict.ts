@@ -123,8 +123,8 @@ async function remarkOn(search: Search, attempt: TestedSetUp): Promise<string | 
   const noImages = fault && nameAgentKey(search.question.subject, "noImages");
   const remarks = [
     isUnseen && PROMPT_UNSEEN,
-    fault && `Keep it from opening images, since that turn fails: ${fault.message}`,
-    noImages && `To do so, set ${noImages} (not tried).`,
+    fault &&
+      `Keep it from opening images${noImages ? ` (not tried: set ${noImages})` : ""}, since that turn fails: ${fault.message}`,
   ];
   return remarks.filter(Boolean).join(" ") || undefined;
 }
