@@ -11,8 +11,9 @@ import {
   toFault,
   wasJudged,
 } from "./faults.js";
+import { nameChanges, runOnce } from "./judged-once.js";
 import { describePresumptions } from "./outside/trial.js";
-import type { Question } from "./question.js";
+import type { Question, TestRequest, TestRequests } from "./question.js";
 import type { RemedyContext } from "./remedies.js";
 import type { RequestRunner, TestedRequest } from "./request-runner.js";
 import { applyChanges, type SetUp, type SetUpChange } from "./set-up.js";
@@ -44,6 +45,7 @@ export class Search {
   readonly partlyBetter = new Set<string>();
   /** The faults that a change has removed. Some show only once another is gone. */
   readonly cured: Fault[] = [];
+  readonly #listed = new Map<string, Promise<TestRequests>>();
 
   constructor(
     readonly question: Question,
@@ -53,7 +55,7 @@ export class Search {
 
   async attempt(changes: readonly SetUpChange[]): Promise<TestedSetUp> {
     const setUp = applyChanges(this.question.base, changes);
-    const tested = await this.runner.runAll(setUp, (await this.question.listRequests(setUp)).required);
+    const tested = await this.#run(changes, (await this.#listRequests(changes)).required);
     const faults = (await Promise.all(tested.map((ran) => this.#faultsOf(ran, { setUp, changes })))).flat();
     const rooms = await Promise.all(
       tested.map((ran) => judgeContext(this.question, ran, { setUp, changes })),
@@ -62,8 +64,19 @@ export class Search {
     return { changes, setUp, tested, faults: faults.length > 0 ? faults : findStandstill(tested), condition };
   }
 
-  async runGuards({ setUp }: Pick<TestedSetUp, "setUp">): Promise<TestedRequest[]> {
-    return this.runner.runAll(setUp, (await this.question.listRequests(setUp)).guards);
+  #listRequests(changes: readonly SetUpChange[]): Promise<TestRequests> {
+    const { base, listRequests } = this.question;
+    const listed = this.#listed.get(nameChanges(changes)) ?? listRequests(applyChanges(base, changes));
+    this.#listed.set(nameChanges(changes), listed);
+    return listed;
+  }
+
+  #run(changes: readonly SetUpChange[], requests: readonly TestRequest[]): Promise<TestedRequest[]> {
+    return runOnce(this.runner, this.question.base, changes, requests);
+  }
+
+  async runGuards({ changes }: TestedSetUp): Promise<TestedRequest[]> {
+    return this.#run(changes, (await this.#listRequests(changes)).guards);
   }
 
   async listOccasionalFaults({ setUp }: TestedSetUp): Promise<Fault[]> {
@@ -102,9 +115,9 @@ export class Search {
     changes: SetUpChange[],
   ): Promise<boolean> {
     const setUp = applyChanges(this.question.base, changes);
-    const test = (await this.question.listRequests(setUp)).required.find((each) => each.data.id === data.id);
+    const test = (await this.#listRequests(changes)).required.find((each) => each.data.id === data.id);
     if (!test) return false;
-    const [ran] = (await this.runner.runAll(setUp, [test])) as [TestedRequest];
+    const [ran] = (await this.#run(changes, [test])) as [TestedRequest];
     const before = current.tested.find(sameRequest(data.id));
     const faults = await this.#faultsOf(ran, { setUp, changes });
     return faults.every((fault) => fault.key !== key) && isNoWorse(ran, before);
