@@ -73,6 +73,11 @@ export const MESSAGES = {
 };
 
 export const RESPONSES = {
+  customAsFunction: defineFault(
+    "custom-as-function",
+    ({ tool }: { tool: string }) =>
+      `The request declares ${tool} as a custom tool, but its call comes back as a function_call.`,
+  ),
   outputDiffers: defineFault(
     "output-differs",
     ({ event }: { event: string }) =>

@@ -10,7 +10,7 @@ import type { Transfer } from "../util/wire.js";
 import { decodeBody } from "./body.js";
 import { ANY_API } from "./breaches.js";
 import type { Framing, StreamEvent } from "./framing.js";
-import { cachedLength, promptLength, promptTime } from "./usage.js";
+import { cachedLength, promptLength, promptTime, reasoningLength } from "./usage.js";
 
 export interface Decoded {
   attempt: Attempt;
@@ -209,6 +209,7 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
       cachedTokens: cachedLength(envelope) ?? facts.cachedTokens,
       promptMs: promptTime(envelope, transfer.unstreamed ? undefined : steps),
       completionTokens: typeof tokens === "number" ? tokens : undefined,
+      reasoningTokens: reasoningLength(envelope),
     },
     envelope,
   };

@@ -1,4 +1,4 @@
-// What a reply says about its own prompt, in any API.
+// What a reply says about its own prompt and tokens, in any API.
 import type { Attempt, StreamStep } from "../core/observation.js";
 import { asObject, type JsonObject } from "../util/json.js";
 
@@ -29,6 +29,13 @@ export function cachedLength({ usage, timings }: JsonObject): number | undefined
     cache_read_input_tokens,
     asObject(timings).cache_n,
   );
+}
+
+/** How many of the output's tokens were reasoning. */
+export function reasoningLength({ usage }: JsonObject): number | undefined {
+  const { completion_tokens_details, output_tokens_details, reasoning_tokens } = asObject(usage);
+  const details = asObject(completion_tokens_details ?? output_tokens_details);
+  return firstNumber(details.reasoning_tokens, details.thinking_tokens, reasoning_tokens);
 }
 
 const holdsOutput = ({ content, reasoning, calls }: StreamStep): boolean =>

@@ -8,6 +8,7 @@ import { stringifyJson } from "../util/json.js";
 import { findLayout } from "./audit/layout.js";
 import { passRate } from "./choices.js";
 import { Conversations, type ConversationTurn } from "./conversations.js";
+import { EarlierReasoning } from "./earlier-reasoning.js";
 import { type Found, faultsToKeep, type Levels, runRules } from "./findings.js";
 import { resolveExpectation } from "./fitting.js";
 import { findMisreading } from "./misreading.js";
@@ -104,6 +105,7 @@ const asDelivered = ({ attempt, subject: { repairedReply: reply } }: RuleContext
 /** Turns observations into results. It remembers exchanges, to follow a fault through a conversation. */
 export class Judge {
   readonly #conversations = new Conversations();
+  readonly #earlierReasoning = new EarlierReasoning();
 
   constructor(
     readonly formats: Registry,
@@ -123,6 +125,8 @@ export class Judge {
         ? this.#conversations.add(subject, asDelivered(first), first.history, readWrittenIds(first))
         : undefined;
     if (first) first.previous = link?.previous;
+    if (link && first?.attempt.reply)
+      first.repeatsReasoning = this.#earlierReasoning.add(first.history, first.attempt.reply);
     const judged = observation.author === "script" ? this.#asPromoted(subject) : subject;
     const judging = { subject: judged, observed: observation, levels: this.levels, strict: this.strict };
     const findings = runRules(contexts, judging).map((found) => this.#traced(found, link?.turn));

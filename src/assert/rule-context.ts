@@ -19,6 +19,7 @@ import type { Previous } from "./conversations.js";
 import { guessDoesNotFit, isTemplatesOwn, noFormatFits } from "./format-guess.js";
 import { findOutputCut, type OutputCut } from "./output-cut.js";
 import type { RuleProperties } from "./rule-properties.js";
+import { findTaughtKey, type TaughtKey } from "./taught-keys.js";
 
 export interface RuleContext {
   subject: Subject;
@@ -34,6 +35,10 @@ export interface RuleContext {
   format?: Format;
   /** The template suggested a format that does not fit, so there is neither a format nor a reading. */
   formatInDoubt?: boolean;
+  /** The format does not fit because the prompt teaches another key, which the model wrote. */
+  taughtKey?: TaughtKey;
+  /** The content begins as the reasoning of an earlier reply to the same question. */
+  repeatsReasoning?: boolean;
   thinkingOpen: boolean;
   /** What the attempt's failure says. */
   error?: ServerError;
@@ -94,6 +99,8 @@ function withReading(context: RuleContext, cutOff: boolean): RuleContext {
   if (raw === undefined) return withFormat;
   const reading = readOutput(subject, format, raw, thinkingOpen, cutOff);
   if (reading.malformations.some(({ pastLimit }) => pastLimit)) return withFormat;
+  const taughtKey = isNamed ? undefined : findTaughtKey(format, reading, context);
+  if (taughtKey) return { ...context, formatInDoubt: true, taughtKey };
   if (!isNamed && guessDoesNotFit(format, reading, context)) return { ...context, formatInDoubt: true };
   const readingInDoubt = format.derived && !isTemplatesOwn(reading, context);
   return { ...withFormat, reading, readingInDoubt, reference: comparableFields(withFormat, reading) };

@@ -61,3 +61,6 @@ export function listToolSchemas({ tools }: JsonObject): ToolSchemaNode[] {
     return listSchemaNodes(schema, `tools[${index}].${path.join(".")}`).map((node) => ({ ...node, tool }));
   });
 }
+
+/** A template may take a parameter with one of these names for a part of its schema. */
+export const KEYWORD_NAMES = ["description", "type", "properties", "required", "nullable"];

@@ -40,7 +40,7 @@ export const fixedFault = (code: string, message: string): Fault => ({
 export interface Remedy {
   kind: "server-flag" | "build" | "template" | "adapter" | "client" | "investigate";
   code: string;
-  /** For `server-flag`, the words to give the server. For `adapter`, those to give `conform record`. */
+  /** For `server-flag`, the words to give the server. For `adapter`, those to give `conform proxy`. */
   args?: string[];
   params?: Params;
 }

@@ -85,6 +85,8 @@ export interface Attempt {
   /** How long the server took over the rest of them. */
   promptMs?: number;
   completionTokens?: number;
+  /** Those of them that the server declares as reasoning, which it need not show. */
+  reasoningTokens?: number;
   /** The reply itself says that a full context ended it. */
   contextFull?: boolean;
   /** Its content is the model's refusal to answer, which no format applies to. */

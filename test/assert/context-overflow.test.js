@@ -28,7 +28,7 @@ describe("a request that is refused for its size", () => {
 
   it("is not known by words that an error only quotes", () => {
     const error = "Failed to parse input at pos 3: the prompt is too long";
-    expect(lastBrief({ error, status: 500 })).toEqual(["server-error:unknown"]);
+    expect(lastBrief({ error, status: 500 })).toEqual(["server-error:server"]);
   });
 
   it("makes a case that says that the puppet cannot show it", () => {
@@ -106,7 +106,13 @@ describe("a prompt that was cut in silence", () => {
 
 describe("a reply that a limit ended", () => {
   const ended = (tokens, more) =>
-    judgeLast({ finish: "length", envelope: usage(4000, tokens), contextSize: 4096, ...more });
+    judgeLast({
+      reply: answer(rows(8)),
+      finish: "length",
+      envelope: usage(4000, tokens),
+      contextSize: 4096,
+      ...more,
+    });
 
   it("is an error if the limit was the context", () => {
     expect(ended(96).findings).toMatchObject([{ rule: "context-overflow", code: "reply-cut" }]);

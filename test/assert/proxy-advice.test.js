@@ -53,7 +53,7 @@ it.each([
 ])("advises %s (%#)", (flags, ...exchanges) => {
   const judged = judgeLast(...exchanges);
   expect(flagsIn(judged)).toEqual([flags]);
-  expect(judged.findings.map(({ next }) => next).join(" ")).toContain(`conform record ${flags} may `);
+  expect(judged.findings.map(({ next }) => next).join(" ")).toContain(`conform proxy ${flags} may `);
 });
 
 it.each([

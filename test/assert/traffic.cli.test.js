@@ -177,7 +177,6 @@ const NEED_RAW_OUTPUT = [
   "arguments-schema",
   "call-in-content",
   "call-in-reasoning",
-  "empty-reply",
   "reasoning-in-content",
   "unknown-tool",
 ];

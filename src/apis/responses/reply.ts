@@ -2,6 +2,7 @@
 
 import type { Attempt } from "../../core/observation.js";
 import type { Reply } from "../../core/reply.js";
+import { readTool } from "../../core/request.js";
 import { asArray, asNumber, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import { ANY_API, RESPONSES } from "../breaches.js";
@@ -31,6 +32,10 @@ class ResponseDecoder extends Decoder {
   readonly framing = SERVER_SENT_EVENTS;
   readonly noun = "response";
   readonly #items = new StreamedItems(this);
+
+  constructor(readonly customTools: string[]) {
+    super();
+  }
 
   readWhole(response: JsonObject): boolean {
     if (!Array.isArray(response.output) || response.status === "failed") return false;
@@ -76,6 +81,12 @@ class ResponseDecoder extends Decoder {
       if (item.type === "function_call" && typeof (item.arguments ?? "") !== "string") {
         this.breach({ rule: "arguments-not-string", fault: ANY_API.argumentsAsValue }, stringifyJson(item));
       }
+      const tool = asString(item.name);
+      if (item.type === "function_call" && this.customTools.includes(tool))
+        this.breach(
+          { rule: "endpoint-dialect", fault: RESPONSES.customAsFunction({ tool }) },
+          stringifyJson(item),
+        );
       if (asArray(item.content).some((part) => asObject(part).refusal)) this.facts.declined = true;
       if (!callOf(item) && item.type !== "message" && item.type !== "reasoning")
         this.facts.builtInCalls = true;
@@ -97,8 +108,18 @@ export function noteLimit(attempt: Attempt, used: unknown, limit: unknown): void
   attempt.unreportedLimit = asNumber(limit);
 }
 
+/** A function of another namespace may have the same name. */
+function listCustomTools({ tools }: JsonObject): string[] {
+  const namesOf = (type: string): string[] =>
+    asArray(tools)
+      .filter((tool) => asObject(tool).type === type)
+      .map((tool) => readTool(tool).name);
+  const functions = namesOf("function");
+  return namesOf("custom").filter((name) => !functions.includes(name));
+}
+
 export function decodeResponse(transfer: Transfer, request: JsonObject): Decoded {
-  const decoded = decodeWith(new ResponseDecoder(), transfer, request);
+  const decoded = decodeWith(new ResponseDecoder(listCustomTools(request)), transfer, request);
   const { attempt } = decoded;
   noteLimit(attempt, attempt.completionTokens, request.max_output_tokens ?? request.max_tokens);
   return decoded;

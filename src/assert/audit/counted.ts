@@ -5,7 +5,7 @@ import { quote } from "../../core/quote.js";
 import { asArray, asObject } from "../../util/json.js";
 import type { RuleContext, Verdict } from "../rule-context.js";
 import { adviceFor, changeClient, investigate } from "../rules/advice.js";
-import { tryAdapter } from "../rules/proxy-advice.js";
+import { renameIfKeyword, tryAdapter } from "../rules/proxy-advice.js";
 import { error, warning } from "../rules/verdict.js";
 import { GAPS } from "./gap.js";
 
@@ -46,7 +46,11 @@ export function listCountedLosses(context: RuleContext): Verdict[] {
     const fault = toFault(part);
     if (!fault) return [];
     const isOtherTool = part.kind === "tool" && !isPlainFunction(context, part.name);
-    const advice = [BY_COUNTING, ...(isOtherTool ? SEND_FUNCTIONS : adviceFor(context, "replace-template"))];
+    const advice = [
+      BY_COUNTING,
+      ...(isOtherTool ? SEND_FUNCTIONS : adviceFor(context, "replace-template")),
+      ...renameIfKeyword(fault),
+    ];
     const verdict = error(fault, ["unknown", advice], quote(`request.${part.path}`, part.name));
     return part.kind === "description" ? warning(verdict) : verdict;
   });

@@ -60,6 +60,15 @@ export const REPORT_TO_SERVER = changeBuild(
   "This breaks the API itself. Upgrade the server, or report it with this exchange.",
 );
 
+const ASK_DOCTOR = investigate(
+  "run-doctor",
+  "conform doctor URL checks the running server, and looks for a cure.",
+);
+
+/** For traffic that was only captured. A server that is being tested needs no such advice. */
+export const askDoctor = ({ subject, observed }: RuleContext): Advice[] =>
+  observed === subject.recorded ? [ASK_DOCTOR] : [];
+
 /** What would settle a blame that the evidence leaves open. */
 export function howToSettle(context: RuleContext): Advice[] {
   if (context.formatInDoubt)
@@ -69,7 +78,8 @@ export function howToSettle(context: RuleContext): Advice[] {
         "The format was only guessed from the template, and does not fit this output. Compare the raw output with the reply, or declare the format with --formats.",
       ),
     ];
-  if (context.attempt.raw === undefined) return adviceFor(context, "capture-raw-output");
+  if (context.attempt.raw === undefined)
+    return [...adviceFor(context, "capture-raw-output"), ...askDoctor(context)];
   return [investigate("compare-raw-output", "Compare the raw output with the reply.")];
 }
 

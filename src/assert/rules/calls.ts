@@ -12,6 +12,7 @@ import { losesEarlierThinking } from "../earlier-thinking.js";
 import { withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
+import { findWrappedTool } from "../wrapped-call.js";
 import { adviceByLayer, changeClient, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
 import { repairIfCertain } from "./proxy-advice.js";
 import { listSchemasOf } from "./schema-unchecked.js";
@@ -87,10 +88,20 @@ function unquoted(text: string): string {
   );
 }
 
+const describeWrapped = (tool?: string): string =>
+  tool ? ` Its arguments wrap a call to ${tool}, which is declared.` : "";
+
+const CHECK_WRAPPING = changeTemplate(
+  "models-own-template",
+  "A model wraps its calls when the prompt shows two ways to call. Check that the template is the model's own, and that the system prompt teaches no other way.",
+);
+
+type SchemaParams = { tool: string; problem: string; keyword: string; quoted: boolean; wraps?: string };
+
 const schemaBroken = defineFault(
   "schema-broken",
-  ({ tool, problem, quoted }: { tool: string; problem: string; keyword: string; quoted: boolean }) =>
-    `The call to ${tool} breaks its schema: ${problem}.${quoted ? " Without its quotes the value would fit." : ""}`,
+  ({ tool, problem, quoted, wraps }: SchemaParams) =>
+    `The call to ${tool} breaks its schema: ${problem}.${quoted ? " Without its quotes the value would fit." : ""}${describeWrapped(wraps)}`,
   ["keyword", "quoted"],
 );
 
@@ -119,7 +130,9 @@ export const argumentsSchema: Rule = {
     const written = writtenCall(context, call, index);
     const layer = !written ? "unknown" : findProblem(written.arguments) ? "model" : "server";
     const quoted = layer !== "model" && !findProblem(unquoted(call.arguments));
-    const fault = schemaBroken({ tool: call.name, ...problem, quoted });
+    // A tool that dispatches to others takes such arguments, and then they break its schema in some other way.
+    const wraps = problem.keyword === "required" ? findWrappedTool(call, context.tools) : undefined;
+    const fault = schemaBroken({ tool: call.name, ...problem, quoted, ...(wraps && { wraps }) });
     const isEmpty = layer !== "server" && /^\s*\{\s*\}\s*$/.test(call.arguments);
     const hint = isEmpty && losesEarlierThinking(context) ? [KEEP_EARLIER_THINKING] : [];
     return error(fault, [layer, [...hint, ...adviceByLayer(context, layer)]], inCall(index, call.arguments));
@@ -158,8 +171,8 @@ export const argumentsAltered: Rule = {
 
 const undeclared = defineFault(
   "undeclared",
-  ({ tool }: { tool: string }) =>
-    `The reply calls ${tool || "a tool with no name"}, which the request does not declare.`,
+  ({ tool, wraps }: { tool: string; wraps?: string }) =>
+    `The reply calls ${tool || "a tool with no name"}, which the request does not declare.${describeWrapped(wraps)}`,
 );
 const LIST_TOOLS = changeTemplate(
   "list-tools",
@@ -184,7 +197,10 @@ export const unknownTool: Rule = {
     const written = context.reading?.reply.calls[index];
     const layer =
       written?.name === call.name ? "model" : written && declared(written.name) ? "server" : "unknown";
-    const advice = layer === "model" ? LIST_TOOLS : adviceByLayer(context, layer);
-    return error(undeclared({ tool: call.name }), [layer, advice], inCall(index, call.name));
+    const wraps = findWrappedTool(call, context.tools);
+    const fault = undeclared({ tool: call.name, ...(wraps && { wraps }) });
+    const hint = wraps && layer !== "server" ? [CHECK_WRAPPING] : [];
+    const advice = layer === "model" ? (hint[0] ?? LIST_TOOLS) : [...hint, ...adviceByLayer(context, layer)];
+    return error(fault, [layer, advice], inCall(index, wraps ? `${call.name} ${call.arguments}` : call.name));
   }),
 };

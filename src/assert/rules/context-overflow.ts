@@ -5,7 +5,8 @@ import { stringifyJson } from "../../util/json.js";
 import { findDroppedMessages } from "../dropped-messages.js";
 import { countFewestTokens, listSureTexts, totalLength } from "../prompt-size.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { adviceFor, changeClient } from "./advice.js";
+import { adviceFor } from "./advice.js";
+import { tellClientOfContext } from "./agent-advice.js";
 import { type Blame, error } from "./verdict.js";
 
 /** Ordinary text has fewer characters to a token, so most prompts need no closer look. */
@@ -16,6 +17,8 @@ const SMALLEST_CUT_PROMPT = 128;
 const SMALLEST_OVERFLOW = 1024;
 /** The tokens that a template puts around the newest messages. */
 const TURN_OVERHEAD = 64;
+
+const WRAPPED_RESULT = /^\s*<tool_response>.*<\/tool_response>\s*$/s;
 
 const refused = defineFault(
   "refused",
@@ -61,21 +64,16 @@ const contextFilled = defineFault(
   },
 );
 
-const TELL_CLIENT = changeClient(
-  "set-context-window",
-  "Or give the client the server's real context size, so that it shortens the history in time.",
-);
-
-const blameContext = (context: RuleContext): Blame => [
+export const blameContext = (context: RuleContext): Blame => [
   "server",
-  [...adviceFor(context, "raise-context"), TELL_CLIENT],
+  [...adviceFor(context, "raise-context"), tellClientOfContext(context)],
 ];
 
 /** A server that drops the oldest messages to make room may drop the only one of the user's. */
-function lostUserMessage({ error, history, observed }: RuleContext): boolean {
+export function lostUserMessage({ error, history, observed }: RuleContext): boolean {
   if (error?.topic !== "no-user-message") return false;
   // Templates do not count a message that only wraps a tool's result.
-  const asks = history.some(({ role, text }) => role === "user" && /^\s*[^<\s]/.test(text));
+  const asks = history.some(({ role, text }) => role === "user" && text.trim() && !WRAPPED_RESULT.test(text));
   return asks && countFewestTokens(listSureTexts(history)) > (observed.contextSize ?? SMALLEST_OVERFLOW);
 }
 

@@ -12,6 +12,7 @@ import { findStrayCall } from "../stray-calls.js";
 import { findSuspects } from "../suspects.js";
 import {
   adviceFor,
+  askDoctor,
   changeBuild,
   changeClient,
   changeTemplate,
@@ -19,6 +20,7 @@ import {
   investigate,
   narrowDown,
 } from "./advice.js";
+import { blameContext, lostUserMessage } from "./context-overflow.js";
 import { changeCulprits, namingCulprits } from "./culprits.js";
 import { adapterForRefusal, repairIfCertain } from "./proxy-advice.js";
 import { REQUEST_FAULTS } from "./requests.js";
@@ -58,6 +60,11 @@ const UNREADABLE_REQUEST: Blame = [
     "The server could not read the request. Check the messages and tools that the client sends.",
   ),
 ];
+
+const REFUSES_TOOLS = changeTemplate(
+  "enable-tools",
+  "The server refuses these valid tools. Give it a model and a template that it can call tools with, or serve this model with another server.",
+);
 
 function blameTemplate(context: RuleContext, { kind, gist }: ServerError): Blame {
   const { subject, history } = context;
@@ -121,6 +128,7 @@ function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): B
 
 /** Undefined where the server's words do not settle it. */
 function blame(context: RuleContext, error: ServerError): Blame | undefined {
+  if (lostUserMessage(context)) return blameContext(context);
   switch (error.kind) {
     case "context-size":
       return ["server", adviceFor(context, "raise-context")];
@@ -245,6 +253,9 @@ function blameRefusal(context: RuleContext, error: ServerError): Blame {
     return UNREADABLE_REQUEST;
   // A grammar of the client's own may be the one that the server names.
   const settled = error.kind === "other-grammar" ? undefined : blame(context, error);
+  // The request's tools are valid, so a server that names them all cannot take tools.
+  if (!settled && error.param === "tools" && context.tools.length > 0)
+    return ["server", [REFUSES_TOOLS, ...askDoctor(context)]];
   return (
     settled ?? [
       "unknown",

@@ -3,16 +3,19 @@ import { unlessPromptCut } from "../dropped-messages.js";
 import type { Rule } from "../rule-context.js";
 import type { RuleProperties } from "../rule-properties.js";
 import { cacheLost } from "./cache-lost.js";
+import { callAnnounced } from "./call-announced.js";
 import { callIdAltered } from "./call-id-altered.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
 import { expectation, parseDiffers, streamDiffers } from "./comparisons.js";
 import { contextOverflow } from "./context-overflow.js";
 import { unlessCut, unlessHalfCall } from "./cut-replies.js";
+import { degenerateOutput } from "./degenerate-output.js";
 import { requestRefused, serverError, streamError } from "./failures.js";
 import { emptyReply, markerLeak, reasoningInContent } from "./leaks.js";
 import { malformedOutput } from "./malformed-output.js";
 import { callInContent, callInReasoning } from "./misplaced-calls.js";
 import { outputCut } from "./output-cut.js";
+import { outputWithheld } from "./output-withheld.js";
 import { promptMismatch, reasoningDropped } from "./prompt.js";
 import {
   argumentsNotString,
@@ -32,6 +35,7 @@ import { responseFormatIgnored } from "./response-format.js";
 import { schemaUnsupported } from "./schema-support.js";
 import { schemaUnchecked } from "./schema-unchecked.js";
 import { grammarRefusesFormat, renderersDiffer } from "./template-output.js";
+import { toolsMissing } from "./tools-missing.js";
 
 const MISPLACED_CALLS = [callInReasoning, callInContent];
 const BROKEN_OUTPUT = [outputCut, malformedOutput];
@@ -56,6 +60,7 @@ const promptAudit: Rule = {
 /** Findings are listed in this order: causes before their effects. */
 export const RULES: readonly Rule[] = [
   ...REQUEST_FAULTS,
+  toolsMissing,
   callIdAltered,
   ...[promptAudit, reasoningDropped, cacheLost].map(unlessPromptCut),
   schemaUnsupported,
@@ -64,6 +69,7 @@ export const RULES: readonly Rule[] = [
   requestRefused,
   renderersDiffer,
   grammarRefusesFormat,
+  degenerateOutput,
   outputCut,
   ...[malformedOutput, serverError, streamError].map(unlessCut).map(blamingOnlyIfSure),
   streamUnterminated,
@@ -71,6 +77,7 @@ export const RULES: readonly Rule[] = [
   deltaIndex,
   deltaNameRepeated,
   argumentsNotString,
+  outputWithheld,
   ...PARSE_FAULTS.map(unlessCut).map(blamingOnlyIfSure),
   callIdMissing,
   callIdDuplicate,
@@ -78,6 +85,7 @@ export const RULES: readonly Rule[] = [
   responseFormatIgnored,
   toolChoiceIgnored,
   parallelCallsIgnored,
+  callAnnounced,
   ...[expectation, parseDiffers].map(blamingOnlyIfSure),
   unlessHalfCall(streamDiffers),
   schemaUnchecked,
@@ -97,7 +105,9 @@ export const CAUSES: ReadonlyMap<string, string[]> = effects([
   [repeatedCall, [promptMismatch, reasoningDropped]],
   [contextOverflow, [repeatedCall]],
   [requestRefused, [...REQUEST_FAULTS, contextOverflow]],
-  [outputCut, [repeatedCall, contextOverflow]],
+  [degenerateOutput, [repeatedCall]],
+  [outputCut, [repeatedCall, degenerateOutput, contextOverflow]],
+  [outputWithheld, [contextOverflow]],
   [malformedOutput, [callIdAltered]],
   [serverError, [...REQUEST_FAULTS, callIdAltered, contextOverflow, schemaUnsupported, ...BROKEN_OUTPUT]],
   [streamError, [callIdAltered, contextOverflow, schemaUnsupported, ...BROKEN_OUTPUT]],
@@ -105,10 +115,11 @@ export const CAUSES: ReadonlyMap<string, string[]> = effects([
   [markerLeak, [...BROKEN_OUTPUT, callInContent, reasoningInContent]],
   [argumentsInvalidJson, [...BROKEN_OUTPUT, deltaIndex]],
   [argumentsSchema, [schemaUnsupported, argumentsAltered]],
-  [emptyReply, [...BROKEN_OUTPUT, callInReasoning]],
+  [emptyReply, [...BROKEN_OUTPUT, callInReasoning, outputWithheld]],
   [finishReason, MISPLACED_CALLS],
   [responseFormatIgnored, [schemaUnsupported, ...MISPLACED_CALLS, reasoningInContent, markerLeak]],
   [toolChoiceIgnored, [...MISPLACED_CALLS, responseFormatIgnored]],
+  [callAnnounced, [outputWithheld, ...MISPLACED_CALLS, toolChoiceIgnored]],
   [expectation, [...PARSE_FAULTS, outputCut]],
   [parseDiffers, PARSE_FAULTS],
 ]);

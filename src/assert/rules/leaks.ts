@@ -1,14 +1,18 @@
 // Text that is in the wrong field, or in none.
 
-import { defineFault } from "../../core/fault.js";
+import { defineFault, fixedFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
+import type { Reply } from "../../core/reply.js";
 import { isPrefilled } from "../../core/request.js";
 import type { Layer } from "../../core/result.js";
 import { templateHasThinking } from "../../formats/thinking.js";
 import { anyOf, plural } from "../../util/text.js";
+import { findMarkerInArguments } from "../argument-markers.js";
+import { isQuoted } from "../asked.js";
 import { isOpen, keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
 import { isWordLike, markerPattern, outsideCode, withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
+import { findStrayCall } from "../stray-calls.js";
 import {
   adviceByLayer,
   adviceFor,
@@ -19,12 +23,8 @@ import {
   investigate,
   narrowDown,
 } from "./advice.js";
-import { repairIfCertain } from "./proxy-advice.js";
+import { repairIfCertain, tryAdapter } from "./proxy-advice.js";
 import { type Blame, BY_RAW_OUTPUT, error, judgedReply, warning } from "./verdict.js";
-
-/** A model may repeat what it was shown. */
-const isQuoted = ({ history }: RuleContext, text: string): boolean =>
-  history.some((message) => message.role !== "assistant" && message.text.includes(text));
 
 /** A marker that stands between the words of a sentence is more likely talked about than leaked. */
 function isMention(content: string, { text, offset }: { text: string; offset: number }): boolean {
@@ -48,6 +48,21 @@ const markerInContent = defineFault(
   "marker-in-content",
   ({ marker }: { marker: string }) => `The content holds the marker ${marker}.`,
   ["marker"],
+);
+const markerInArgument = defineFault(
+  "marker-in-argument",
+  ({ marker, tool }: { marker: string; tool: string }) =>
+    `An argument of ${tool} holds the marker ${marker}.`,
+  ["marker"],
+);
+const markupCopied = defineFault(
+  "markup-copied",
+  ({ path }: { path: string }) =>
+    `The client sent this broken markup back in ${path}, and the model has copied it.`,
+);
+const WAS_REASONING = fixedFault(
+  "was-reasoning",
+  "The content begins with the text that an earlier reply to the same question gave as reasoning.",
 );
 const noAnswer = defineFault(
   "no-answer",
@@ -76,10 +91,21 @@ function blameThinking(context: RuleContext, tag: string): Blame {
   return ["server", [...checkSetting, ...narrowDown(context)]];
 }
 
+const LET_THINKING_END = changeClient(
+  "raise-limit",
+  "Some servers give thinking as the answer when a token limit ends it. Raise max_tokens, or switch thinking off.",
+);
+
+function checkUntagged(context: RuleContext, { content, finishReason }: Reply): Verdict[] {
+  if (!context.repeatsReasoning || context.parsing.thinkingOff) return [];
+  const advice = finishReason === "length" ? LET_THINKING_END : adviceFor(context, "parse-reasoning");
+  return [warning(error(WAS_REASONING, ["unknown", advice], quote("content", content)))];
+}
+
 export const reasoningInContent: Rule = {
   id: "reasoning-in-content",
   description:
-    "The content starts with a think tag, or holds a lone closing one. It is a warning if the tag stands inside a sentence.",
+    "The content starts with a think tag, or holds a lone closing one. It is a warning if the tag stands inside a sentence, or if there is no tag and the same request gave that text as reasoning before.",
   blames: BY_RAW_OUTPUT,
   findsMisreading: true,
   check(context) {
@@ -89,7 +115,8 @@ export const reasoningInContent: Rule = {
     const pairs = context.formats.formats.flatMap(({ thinking }) => thinking ?? []);
     const opens = [...pairs.map(({ open }) => open), "<|channel|>analysis", "to=self<|message|>"];
     const [tag] = outsideCode(reply.content, anyOf([...opens, ...pairs.map(({ close }) => close)]));
-    if (!tag || isQuoted(context, tag.text)) return [];
+    if (!tag) return checkUntagged(context, reply);
+    if (isQuoted(context, tag.text)) return [];
     const opening = opens.includes(tag.text);
     if (opening && reply.content.slice(0, tag.offset).trim()) return [];
     const fault = thinkTag({ tag: tag.text, opening });
@@ -111,10 +138,39 @@ function blameLeak(context: RuleContext, layer: Layer): Blame {
   return [layer, [...repair, ...adviceByLayer(context, layer)]];
 }
 
+/** Where the raw output can be read, other rules compare the arguments with it. */
+function checkArguments(context: RuleContext, { calls }: Reply, markers: string): Verdict[] {
+  if (context.reading || context.observed.author === "script") return [];
+  return calls.flatMap((call, index) => {
+    const marker = findMarkerInArguments(call, markers);
+    if (!marker || isQuoted(context, marker)) return [];
+    const shown = quote(`tool_calls[${index}]`, call.arguments, Math.max(0, call.arguments.indexOf(marker)));
+    return error(markerInArgument({ marker, tool: call.name }), blameLeak(context, "unknown"), shown);
+  });
+}
+
+const DROP_MARKUP = changeClient(
+  "drop-broken-markup",
+  "Go back to before that reply, or start a new conversation. A client should not store such a reply.",
+);
+
+/** A whole call that the server fails to read each time is no copy of the last one. */
+function checkCopy(context: RuleContext, { content, calls }: Reply, markers: string): Verdict[] {
+  if (calls.length > 0 || context.observed.author === "script") return [];
+  const listMarkers = (text: string): string =>
+    [...outsideCode(text, markers)].map((marker) => marker.text).join();
+  const own = listMarkers(content);
+  const source = context.history.find(({ role, text }) => role === "assistant" && listMarkers(text) === own);
+  if (!source || findStrayCall(content, context)?.complete) return [];
+  const { path, text } = source;
+  const verdict = error(markupCopied({ path }), ["client", DROP_MARKUP], quote(`request.${path}`, text));
+  return [{ ...warning(verdict), standsAlone: true, recurs: true }];
+}
+
 export const markerLeak: Rule = {
   id: "marker-leak",
   description:
-    "A special token of the format is in the content or in a tool's name. It is a warning if it stands inside a sentence, if the model wrote it as text, or if it is a word such as `[ARGS]` and no format is known.",
+    "A special token of the format is in the content, a tool's name or an argument. It is a warning if it stands inside a sentence, if the model wrote it as text, or if it is a word such as `[ARGS]` and no format is known.",
   blames: BY_RAW_OUTPUT,
   findsMisreading: true,
   check(context) {
@@ -128,19 +184,18 @@ export const markerLeak: Rule = {
       const fault = markerInName({ tool: withoutMarkers(name) });
       return error(fault, blameLeak(context, layer), quote(`tool_calls[${index}]`, name));
     });
+    const markers = markerPattern(format ? [format] : formats.formats);
+    const inCalls = [...inNames, ...checkArguments(context, reply, markers)];
     // In these cases the server passes syntax on because it was asked to, or because there was no more of it.
     const passesSyntax =
       keepsThinkingInContent(context) ||
       (!looksForCalls(context) && tools.length > 0) ||
       reply.finishReason === "length";
-    if (passesSyntax || parsing.showsSpecialTokens) return inNames;
-    const candidates = format ? [format] : formats.formats;
-    const found = [...outsideCode(reply.content, markerPattern(candidates))].filter(
-      ({ text }) => !isQuoted(context, text),
-    );
+    if (passesSyntax || parsing.showsSpecialTokens) return inCalls;
+    const found = [...outsideCode(reply.content, markers)].filter(({ text }) => !isQuoted(context, text));
     const mayBeWord = ({ text }: { text: string }): boolean => !format && isWordLike(text);
     const marker = found.find((each) => !mayBeWord(each)) ?? found[0];
-    if (!marker) return inNames;
+    if (!marker) return inCalls;
     const endsTurn =
       formats.formats.some(({ endTokens }) => endTokens.includes(marker.text)) &&
       reply.content.trimEnd().endsWith(marker.text);
@@ -150,9 +205,17 @@ export const markerLeak: Rule = {
     const shown = quote("content", reply.content, marker.offset);
     const leak = error(markerInContent({ marker: marker.text }), blameLeak(context, layer), shown);
     const mayBeText = layer === "model" || mayBeWord(marker) || isMention(reply.content, marker);
-    return [...inNames, mayBeText ? warning(leak) : leak];
+    const mayBeCopy =
+      !endsTurn && layer !== "server" && !mayBeWord(marker) && !isMention(reply.content, marker);
+    return [
+      ...inCalls,
+      mayBeText ? warning(leak) : leak,
+      ...(mayBeCopy ? checkCopy(context, reply, markers) : []),
+    ];
   },
 };
+
+const RETRY = tryAdapter("retry-empty");
 
 export const emptyReply: Rule = {
   id: "empty-reply",
@@ -191,7 +254,12 @@ export const emptyReply: Rule = {
         ),
       ];
     if (reading || wroteNothing)
-      return [say("model", investigate("compare-raw-output", "The model stopped without a usable answer."))];
-    return [say("unknown", howToSettle(context))];
+      return [
+        say("model", [
+          investigate("compare-raw-output", "The model stopped without a usable answer."),
+          RETRY,
+        ]),
+      ];
+    return [say("unknown", [RETRY, ...howToSettle(context)])];
   },
 };

@@ -1,12 +1,14 @@
 import { type Advice, defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
+import { isQuoted } from "../asked.js";
 import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../comparable-fields.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
-import { adviceFor, CHECK_MODEL, changeTemplate, howToSettle, narrowDown } from "./advice.js";
+import { findUnlistedCall } from "../unlisted-calls.js";
+import { adviceFor, CHECK_MODEL, changeBuild, changeTemplate, howToSettle, narrowDown } from "./advice.js";
 import { TRY_REPAIR } from "./proxy-advice.js";
-import { type Blame, BY_RAW_OUTPUT, error } from "./verdict.js";
+import { type Blame, BY_RAW_OUTPUT, error, warning } from "./verdict.js";
 
 const callLeft = defineFault(
   "call-left",
@@ -36,9 +38,37 @@ function verdict(context: RuleContext, field: string, text: string, call: StrayC
   return error(callLeft({ tool: call.name, field, complete: call.complete }), blame, ...quotes);
 }
 
+const unreadMarkup = defineFault(
+  "unread-markup",
+  ({ tool }: { tool: string }) =>
+    `A call to ${tool} was left in content, in markup that is of no known format or lacks its opening marker.`,
+);
+
+const NEEDS_PARSER = changeBuild(
+  "other-build",
+  "The server may have no parser for this model, or too strict a one. Try its newest version, with the model's own template.",
+);
+
+function checkUnlisted(context: RuleContext, { content, calls, finishReason }: Reply): Verdict[] {
+  const { observed, reading, tools } = context;
+  if (observed.author === "script" || calls.length > 0 || finishReason === "length") return [];
+  const call = findUnlistedCall(content, tools);
+  if (!call || isQuoted(context, content.slice(call.offset).trim())) return [];
+  const isModels =
+    reading?.reply.content.includes(call.name) &&
+    !templateLacksFormat(context) &&
+    observed.template !== undefined;
+  const blame: Blame = isModels
+    ? ["model", CHECK_MODEL]
+    : ["unknown", [NEEDS_PARSER, ...howToSettle(context)]];
+  const found = error(unreadMarkup({ tool: call.name }), blame, quote("content", content, call.offset));
+  return [call.isTagged ? found : warning(found)];
+}
+
 export const callInContent: Rule = {
   id: "call-in-content",
-  description: "A call to a declared tool was left in the content, outside any code block.",
+  description:
+    "A call to a declared tool was left in the content, outside any code block. It is a warning if it is plain JSON or code of no known format.",
   blames: BY_RAW_OUTPUT,
   findsMisreading: true,
   check(context) {
@@ -47,7 +77,7 @@ export const callInContent: Rule = {
     if (!reply || observed.parser === "reference" || !looksForCalls(context)) return [];
     if (isJsonAnswer(context, reply.content)) return [];
     const call = findStrayCall(reply.content, context);
-    if (!call) return [];
+    if (!call) return checkUnlisted(context, reply);
     const lost = rawHoldsCall(context, call) && (reading?.reply.calls.length ?? 0) > reply.calls.length;
     // A token limit explains a broken call, and thinking that was left in the content may hold drafts.
     if (!lost && !call.complete && reply.finishReason === "length") return [];

@@ -1,6 +1,8 @@
 import { type Advice, defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { readToolChoice } from "../../core/request.js";
+import { anyOf } from "../../util/text.js";
+import { markerPattern } from "../markers.js";
 import type { OutputCut } from "../output-cut.js";
 import type { Rule, RuleContext } from "../rule-context.js";
 import { adviceFor, changeClient, RAISE_LIMIT } from "./advice.js";
@@ -37,13 +39,33 @@ const cutByStopString = defineFault(
   ["insideCall"],
 );
 
+/** A few sentences may lead up to a call, and so may all that fits a tiny limit. */
+const LONGEST_PREAMBLE = 400;
+const TINY_LIMIT = 64;
+
+/** The reply is an answer in prose: neither thinking that was left in the content, nor a call that has begun. */
+function isProse(context: RuleContext): boolean {
+  const { cut, attempt, reading, formats, thinkingOpen } = context;
+  const { content = "", reasoning = "" } = reading?.reply ?? attempt.reply ?? {};
+  if (cut?.by !== "limit" || cut.insideCall || (cut.limit ?? Infinity) <= TINY_LIMIT) return false;
+  if (content.length <= LONGEST_PREAMBLE || (thinkingOpen && !reasoning)) return false;
+  const openers = formats.formats.flatMap(({ thinking }) => thinking?.open ?? []);
+  const markup = new RegExp(`${markerPattern(formats.formats)}|${anyOf(openers)}|^\\s*[[{<]`);
+  return !markup.test(content);
+}
+
 /** The output ended before a call that `tool_choice` demands, and might have gone on to one. */
-export const cutBeforeRequiredCall = ({ cut, subject, attempt, reading }: RuleContext): boolean =>
-  cut !== undefined &&
-  readToolChoice(subject.request).mode === "required" &&
-  attempt.reply?.calls.length === 0 &&
-  !attempt.builtInCalls &&
-  !reading?.reply.calls.length;
+export function cutBeforeRequiredCall(context: RuleContext): boolean {
+  const { cut, subject, attempt, reading } = context;
+  return (
+    cut !== undefined &&
+    readToolChoice(subject.request).mode === "required" &&
+    attempt.reply?.calls.length === 0 &&
+    !attempt.builtInCalls &&
+    !reading?.reply.calls.length &&
+    !isProse(context)
+  );
+}
 
 export const outputCut: Rule = {
   id: "output-cut",

@@ -17,7 +17,7 @@ import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
 import { adviceFor, changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
-import { tryAdapter } from "./proxy-advice.js";
+import { renameIfKeyword, tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, warning } from "./verdict.js";
 
 const CONTEXT = 30;
@@ -150,7 +150,7 @@ function blameGap(context: RuleContext, gap: Gap): Blame {
   if (turn && convertedLacksTurn(attempt, { ...turn, reasoning: "" })) return LOST_IN_CONVERSION;
   const isMergeable = turn?.role === "developer" || (turn?.role === "system" && turn !== history[0]);
   const adapter = isMergeable ? [tryAdapter("merge-system")] : [];
-  return ["template", [...adviceFor(context, "replace-template"), ...adapter]];
+  return ["template", [...adviceFor(context, "replace-template"), ...adapter, ...renameIfKeyword(gap.fault)]];
 }
 
 export const promptMismatch: Rule = {

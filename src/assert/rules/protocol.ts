@@ -1,7 +1,7 @@
 // Breaches of the API's own rules. They need no raw output to blame the server.
 import { DIALECTS } from "../../apis/dialects.js";
 import { isHarmlessTo } from "../../core/clients.js";
-import { defineFault, type Fault, fixedFault } from "../../core/fault.js";
+import { type Advice, defineFault, type Fault, fixedFault } from "../../core/fault.js";
 import type { BreachRule } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
@@ -10,6 +10,7 @@ import { asNumber, stringifyJson, tryParseJson } from "../../util/json.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { changeClient, REPORT_TO_SERVER } from "./advice.js";
 import { cutBeforeRequiredCall } from "./output-cut.js";
+import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, finishedReply, warning } from "./verdict.js";
 
 const BREAKS_API: Blame = ["server", REPORT_TO_SERVER];
@@ -23,6 +24,10 @@ const onWire =
     return verdict ? [verdict] : [];
   };
 
+const CURES: Record<string, Advice[]> = {
+  "custom-as-function": [tryAdapter("flatten-tools"), REPORT_TO_SERVER],
+};
+
 /** A rule whose breaches show while a reply is decoded. */
 function breachRule(id: BreachRule, description: string): Rule {
   return {
@@ -33,7 +38,7 @@ function breachRule(id: BreachRule, description: string): Rule {
       (attempt.breaches ?? [])
         .filter(({ rule, fault }) => rule === id && !isHarmlessTo(subject.client, fault.code))
         .map(({ fault, at, minor, advice = REPORT_TO_SERVER }) => {
-          const verdict = error(fault, ["server", advice], at);
+          const verdict = error(fault, ["server", CURES[fault.code] ?? advice], at);
           return minor ? warning(verdict) : verdict;
         }),
   };

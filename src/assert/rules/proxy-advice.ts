@@ -1,19 +1,20 @@
-// What `conform record` can do about a fault while the fault lasts. None of it has been tried, hence "may".
+// What `conform proxy` can do about a fault while the fault lasts. None of it has been tried, hence "may".
 
 import { DIALECTS } from "../../apis/dialects.js";
 import type { AdapterName } from "../../core/adapters.js";
 import type { Culprit } from "../../core/culprit.js";
 import type { ErrorTopic, ServerError } from "../../core/engine-traits.js";
-import type { Advice } from "../../core/fault.js";
+import type { Advice, Fault } from "../../core/fault.js";
 import { asArray, asObject } from "../../util/json.js";
 import type { RuleContext } from "../rule-context.js";
+import { KEYWORD_NAMES } from "../schema-nodes.js";
 import { isToolsWithFormat } from "./culprits.js";
 
 const EFFECTS: Record<AdapterName, string> = {
   "merge-system": "puts such messages where a template takes them",
   "flatten-tools": "leaves the server only plain functions",
   "rename-parameters": "gives the parameter a name that the template keeps",
-  "retry-empty": "asks again",
+  "retry-empty": "asks again when a reply is empty",
   "relax-schemas": "takes out the keywords that break the grammar",
   "keep-reasoning": "puts the reasoning back",
   "keep-call-ids": "puts the ids back",
@@ -24,15 +25,21 @@ export const tryAdapter = (name: AdapterName): Advice => ({
   kind: "adapter",
   code: name,
   args: ["--adapt", name],
-  text: `conform record --adapt ${name} may help: it ${EFFECTS[name]}.`,
+  text: `conform proxy --adapt ${name} may help: it ${EFFECTS[name]}.`,
 });
 
 export const TRY_REPAIR: Advice = {
   kind: "adapter",
   code: "repair",
   args: ["--repair"],
-  text: "conform record --repair may recover it.",
+  text: "conform proxy --repair may recover it.",
 };
+
+/** Some templates take a parameter with a keyword's name for a part of its schema. */
+export const renameIfKeyword = ({ code, params }: Fault): Advice[] =>
+  code === "parameter-missing" && KEYWORD_NAMES.some((name) => String(params.name).endsWith(`.${name}`))
+    ? [tryAdapter("rename-parameters")]
+    : [];
 
 /** Repair goes by the raw output only where that is whole and leaves no doubt. */
 export function repairIfCertain({ reading, reference, readingInDoubt, cut }: RuleContext): Advice[] {

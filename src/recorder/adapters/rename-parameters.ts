@@ -3,7 +3,7 @@
 import { DIALECTS } from "../../apis/dialects.js";
 import { objectsIn } from "../../apis/request-shape.js";
 import { SHAPES } from "../../apis/shapes.js";
-import { CONDITIONS, listSchemaNodes, locateSchema } from "../../assert/schema-nodes.js";
+import { CONDITIONS, KEYWORD_NAMES, listSchemaNodes, locateSchema } from "../../assert/schema-nodes.js";
 import { type Change, defineChange } from "../../core/adapters.js";
 import { parseAsWrittenWithinLimit } from "../../core/nesting.js";
 import type { Reply } from "../../core/reply.js";
@@ -18,8 +18,6 @@ import {
 } from "../../util/json.js";
 import { type Renaming, renameArguments, renameKeys } from "./renamed-arguments.js";
 import { type Adapted, unchanged } from "./turns.js";
-
-export const KEYWORD_NAMES = ["description", "type", "properties", "required", "nullable"];
 
 const renamed = defineChange(
   "rename-parameters",
