@@ -12,7 +12,7 @@ const listStrings = (value: Json | undefined): string[] => {
   return isObject(value) ? Object.entries(value).flatMap(([key, each]) => [key, ...listStrings(each)]) : [];
 };
 
-/** A file about markup opens what it closes, and a search for a marker holds nothing else. */
+/** A file about markup opens what it closes, a sentence has a space before a marker, and a search for a marker holds nothing else. */
 function findStrayMarker(text: string, pattern: RegExp): string | undefined {
   const found = pattern.exec(text);
   if (!found || isWordLike(found[0])) return undefined;
@@ -21,7 +21,7 @@ function findStrayMarker(text: string, pattern: RegExp): string | undefined {
     found[0],
     text.slice(found.index + found[0].length),
   ];
-  if (!before.trim() || !/^\s*(?:$|<)/.test(after)) return undefined;
+  if (!before.trim() || /\S $/.test(before) || !/^\s*(?:$|<)/.test(after)) return undefined;
   const name = marker.replace(/^<\/?|>$/g, "");
   const isPaired = marker.startsWith("</") ? before.includes(`<${name}`) : after.includes(`</${name}`);
   return isPaired ? undefined : marker;

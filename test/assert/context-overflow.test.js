@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { tellClientOfContext } from "../../src/assert/rules/agent-advice.ts";
 import { promote } from "../../src/cases/promote.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { brief } from "../support/cli.js";
@@ -28,7 +29,7 @@ describe("a request that is refused for its size", () => {
 
   it("is not known by words that an error only quotes", () => {
     const error = "Failed to parse input at pos 3: the prompt is too long";
-    expect(lastBrief({ error, status: 500 })).toEqual(["server-error:server"]);
+    expect(lastBrief({ error, status: 500 })).toEqual(["server-error:unknown"]);
   });
 
   it("makes a case that says that the puppet cannot show it", () => {
@@ -42,7 +43,13 @@ describe("a template that finds no user message", () => {
     lastBrief({ messages, error: "no user query found in messages", status: 500 });
 
   it("shows a cut if a large request has one", () => {
-    expect(failing(reading(rows(900)))).toEqual([...OVERFLOW, "server-error:unknown"]);
+    expect(failing(reading(rows(900)))).toEqual([...OVERFLOW, "server-error:server"]);
+  });
+
+  it("names the agent's own setting for the size", () => {
+    const judged = (client) => tellClientOfContext({ subject: { client } }).text;
+    expect(judged("codex")).toContain("model_context_window");
+    expect(judged(undefined)).not.toContain("Its setting");
   });
 
   it("shows none if the request is small, or really lacks one", () => {

@@ -159,6 +159,7 @@ describe("a marker in an argument", () => {
   it.each([
     '<p>\n<parameter name="a">1</parameter>\n</p>',
     "<|im_end|>",
+    "A call ends with </tool_call>",
     'grep "<|im_end|>" log',
     "Example:\n<tool_call>\n<function=f>\n</function>\n</tool_call>",
   ])("is not found in %j", (path) => {

@@ -9,7 +9,7 @@ import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, judgedReply, warning } from "./verdict.js";
 
 /** Think tags, channel headers and the end of the turn are counted, and rightly not delivered. */
-const MARKER_TOKENS = 20;
+const MARKER_TOKENS = { blank: 20, answered: 36 };
 const MARGIN = 1.25;
 const END_TOKENS = 2;
 
@@ -75,8 +75,9 @@ export const outputWithheld: Rule = {
     const countsMore = attempt.builtInCalls || asNumber(subject.request.n ?? 1) > 1;
     if (countsMore || reply.finishReason === "content_filter" || asksToHideReasoning(context)) return [];
     const most = countMostInReply(reply, reasoningTokens);
-    if (counted <= most * MARGIN + MARKER_TOKENS || countsBytes(reply, counted)) return [];
     const answered = reply.content.trim() !== "" || reply.calls.length > 0;
+    const allowed = most * MARGIN + MARKER_TOKENS[answered ? "answered" : "blank"];
+    if (counted <= allowed || countsBytes(reply, counted)) return [];
     const fault = withheld({ counted, most, answered });
     const verdict = error(fault, blame(context, reply, answered), quote("content", reply.content));
     return [answered ? warning(verdict) : verdict];
