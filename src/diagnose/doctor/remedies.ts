@@ -4,7 +4,7 @@ import type { AdapterName } from "../../core/adapters.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { Program } from "../../engines/program.js";
 import type { SetUpNeed } from "../../engines/set-up.js";
-import { KEYWORD_NAMES } from "../../recorder/adapters/rename-parameters.js";
+import { KEYWORD_NAMES } from "../../assert/schema-nodes.js";
 import { MERGE_SYSTEM, MERGE_TURNS, mapEffort } from "../../templates/preambles.js";
 import { asArray } from "../../util/json.js";
 import { raiseContext } from "./context-size.js";
