@@ -1,10 +1,10 @@
 // The changes that may cure a fault, the least invasive first: a flag, the template, another build, the proxy, another engine.
 import { propertiesOf } from "../../assert/rules/index.js";
+import { KEYWORD_NAMES } from "../../assert/schema-nodes.js";
 import type { AdapterName } from "../../core/adapters.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { Program } from "../../engines/program.js";
 import type { SetUpNeed } from "../../engines/set-up.js";
-import { KEYWORD_NAMES } from "../../assert/schema-nodes.js";
 import { MERGE_SYSTEM, MERGE_TURNS, mapEffort } from "../../templates/preambles.js";
 import { asArray } from "../../util/json.js";
 import { raiseContext } from "./context-size.js";
