@@ -143,6 +143,15 @@ it("misses the one call that a template drops, and is not sure of an image or of
   expect(describeParts([asking(content)], "Ready, set, Go. U Go")).toEqual(["unsure", "unsure"]);
 });
 
+it.each([
+  ["get_time{city:Oslo} get_time=14:05 get_time=14:06", "missing"],
+  ["get_time{city:Oslo} get_time{city:Rome} 14:05 14:06", "get_time{city:Rome"],
+])("does not take reasoning that names two calls for them, in %s", (rest, second) => {
+  const reasoning_content = "Use get_time on Oslo, then on Rome.";
+  const messages = CONVERSATIONS["parallel calls"].with(1, calling([OSLO, ROME], { reasoning_content }));
+  expect(describeParts(messages, `U Time in both? ${reasoning_content} ${rest}`)[3]).toBe(second);
+});
+
 /** The offset of each part's own text in the prompt, or -1, from a rendering in which only that part differs. */
 function findTrueStarts(render, messages, prompt) {
   const changes = messages.flatMap((message, at) => {

@@ -10,6 +10,9 @@ import { GAPS, type Gap } from "./gap.js";
 /** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
 const SLACK = 120;
 
+/** Shorter reasoning could be a piece of the call itself. */
+const SHORTEST_SURE_REASONING = 16;
+
 /** A template's fault shows in every turn, and each gap costs a search of the whole prompt. Only a few are reported. */
 const MAX_GAPS = 10;
 
@@ -52,6 +55,21 @@ function findCall(
   return least;
 }
 
+/** Reasoning often names the calls that follow it, and must not be taken for them. */
+function skipReasoning(
+  { reasoning, calls: [call] }: PastMessage,
+  normalizedPrompt: string,
+  from: number,
+): number {
+  const thought = alphanumeric(reasoning);
+  if (!call || thought.length < SHORTEST_SURE_REASONING || !thought.includes(alphanumeric(call.name)))
+    return from;
+  const found = findCall(call, normalizedPrompt, from);
+  if (typeof found !== "number") return from;
+  const start = normalizedPrompt.lastIndexOf(thought, found - 1);
+  return start >= from && found <= start + thought.length ? start + thought.length : from;
+}
+
 const squeezed = (text: string): string => text.replace(/\s|\\+n/g, "");
 
 /** Makes the test of whether `json` stands in the prompt as the content of a JSON string. */
@@ -75,7 +93,8 @@ export function missingTurns(history: PastMessage[], prompt: string, normalizedP
   // Before this come the definitions, which have the same names and keys.
   let conversationStart = 0;
   const hasEnough = (grave: boolean): boolean => gaps.filter((gap) => gap.grave === grave).length >= MAX_GAPS;
-  for (const { path, role, text, calls, answers } of history) {
+  for (const message of history) {
+    const { path, role, text, calls, answers } = message;
     if (hasEnough(true)) break;
     let callIndex: number | undefined;
     const gap = (grave: boolean, fault: Fault, shown: string, doubt?: Gap["doubt"]): number =>
@@ -83,6 +102,7 @@ export function missingTurns(history: PastMessage[], prompt: string, normalizedP
     const said = role === "user" ? normalizedPrompt.indexOf(alphanumeric(text), cursor) : -1;
     if (said >= 0) cursor = said + alphanumeric(text).length;
     conversationStart ||= cursor;
+    cursor = skipReasoning(message, normalizedPrompt, cursor);
     for (const call of calls) {
       callIndex = calls.indexOf(call);
       const found = findCall(call, normalizedPrompt, cursor);
