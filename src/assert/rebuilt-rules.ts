@@ -66,7 +66,9 @@ const BY_ERROR_ALONE = new Map<string, ReadError>([
     contextOverflow.id,
     // A template raises this in the same words for a client that really sent no question.
     ({ kind, topic }, context) =>
-      topic === "no-user-message" && kind !== "template-refusal"
+      topic === "no-user-message" &&
+      kind !== "template-refusal" &&
+      !/jinja/i.test(context.attempt.failure?.message ?? "")
         ? [USER_MESSAGE_CUT, ["server", adviceFor(context, "raise-context")]]
         : undefined,
   ],

@@ -4,6 +4,8 @@ import type { RepairedReply } from "../apis/reply-shape.js";
 import { REPLY_SHAPES } from "../apis/shapes.js";
 import type { Gap, Rebuilt } from "../core/rebuilt.js";
 import type { Api } from "../core/request.js";
+import { ENGINES } from "../engines/registry.js";
+import { unwrapError } from "../engines/wrapped-errors.js";
 import { isObject, type JsonObject, stringifyJson, tryParseJson } from "../util/json.js";
 import type { Imported } from "./importers/imported.js";
 
@@ -12,6 +14,8 @@ export interface Answer extends Pick<Rebuilt, "lacks" | "noAnswer"> {
   status?: number;
   body?: string;
   isStream?: boolean;
+  /** The id of the engine whose words an error is in. */
+  engine?: string;
 }
 
 export interface ToldError {
@@ -24,7 +28,15 @@ export interface ToldError {
 /** It stands in where the source has no status, and no finding shows it. */
 const SOME_ERROR_STATUS = 500;
 
+/** With no headers to go by, only the words tell. A gateway's come first, since its user must change things there. */
+function findAuthor(message: string): string | undefined {
+  const inner = unwrapError(message).message;
+  const gateway = ENGINES.find(({ wrappedError }) => wrappedError?.(message));
+  return (gateway ?? ENGINES.find(({ wroteError }) => wroteError(inner)))?.traits.id;
+}
+
 export const failWith = ({ message, status, members }: ToldError): Answer => ({
+  engine: findAuthor(message),
   status: status ?? SOME_ERROR_STATUS,
   body: stringifyJson({ error: { ...members, message } }),
   lacks: status === undefined ? ["status"] : [],
@@ -52,7 +64,7 @@ export function defineOpenTool(api: Api, name: string, keys: readonly string[] =
 }
 
 export function rebuildExchange(api: Api, request: JsonObject, answer: Answer, source: Rebuilt): Imported {
-  const { status = 200, body, isStream = false, lacks, noAnswer } = answer;
+  const { status = 200, body, isStream = false, lacks, noAnswer, engine } = answer;
   const { stream, ...fields } = request;
   // Ollama's own API streams unless it is told not to.
   const sent = isStream || api === "ollama" ? { ...fields, stream: isStream } : fields;
@@ -60,6 +72,7 @@ export function rebuildExchange(api: Api, request: JsonObject, answer: Answer, s
   const bytes = body === undefined ? undefined : Buffer.from(body);
   return {
     startedAt: "",
+    engine,
     method: "POST",
     path: DIALECTS[api].path,
     request: { headers: {}, body: Buffer.from(stringifyJson(sent)) },

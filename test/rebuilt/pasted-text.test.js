@@ -11,6 +11,7 @@ const judge = (text, name = "paste.txt") => run({ paths: [saved(name, text)] });
 
 it.each([
   ["p08", ["schema-unsupported/server"]],
+  ["p10", ["server-error/server"]],
   ["p16", ["context-overflow/server"]],
   ["q01", ["marker-leak/unknown"]],
   ["q02", ["history-arguments-invalid/client"]],

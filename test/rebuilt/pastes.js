@@ -211,6 +211,17 @@ export const FAULTY = {
     ),
     "server-error/template",
   ],
+  "an error in an editor's log": [
+    "2026-03-02T10:00:01+01:00 ERROR [agent] The turn ended: XML syntax error on line 2: unexpected end element",
+    "server-error/unknown",
+  ],
+  "an error in LM Studio's log": [
+    lines(
+      "2026-03-02 10:00:01 [ERROR]",
+      'Error rendering prompt with jinja template: "Unknown filter: safe".',
+    ),
+    "server-error/unknown",
+  ],
 };
 
 /** None of these proves a fault. */
@@ -239,6 +250,7 @@ export const HARMLESS = {
     "Error: ENOENT: no such file or directory, open 'template.html'\n    at open (node:fs:448:20)",
   "a compiler's error":
     "error: could not compile `grammar` due to 2 previous errors\nerror[E0433]: failed to resolve template",
+  "a manual": "- Built-in JSON Schema conversion\n`cut`: true if the context size was exceeded",
   "a table of numbers": "0, 0, 0, 0\n".repeat(300),
   nothing: "",
 };

@@ -26,8 +26,9 @@ const OPENERS = anyOf(
   ),
 );
 const QUOTED_MARKER = new RegExp(`["'](?:${OPENERS}|</?think>|<\\|\\w+\\|>)["']`);
-/** Each try reads the rest of the text. */
+/** These bound the time that a long text takes. The start of a call is enough to tell its tool. */
 const MAX_TRIES = 8;
+const MAX_CALL_LENGTH = 20_000;
 
 export function splitIntoSpeeches(prose: string): Speech[] {
   if (NO_ANSWER.test(prose) || QUOTED_MARKER.test(prose)) return [];
@@ -58,7 +59,7 @@ export function findWrittenCalls(text: string): ToolCall[] {
     [...text.matchAll(new RegExp(anyOf(format.callOpeners), "g"))]
       .slice(0, MAX_TRIES)
       .filter(({ index }) => format.recognise.output?.test(text.slice(index, index + 200)))
-      .flatMap(({ index }) => parseOutput(format, text.slice(index)).reply.calls),
+      .flatMap(({ index }) => parseOutput(format, text.slice(index, index + MAX_CALL_LENGTH)).reply.calls),
   );
   return calls.filter(({ name }) => /^[\w.:-]+$/.test(name));
 }

@@ -19,11 +19,12 @@ const REASON_PHRASE =
 const LEADS = new RegExp(
   `^(?:${[
     /[\s:|>*✕✗✖×■⚠❌-]+|\ufe0f/,
-    /\d{4}[-/]\d\d[-/]\d\d(?:[T ](?:- )?[\d:.,]+Z?)?|(?:\d\d-\d\d )?\d\d:\d\d:\d\d[.,\d]*|\d+(?:\.\d+){3} [IWED] /,
+    /\d{4}[-/]\d\d[-/]\d\d(?:[T ](?:- )?[\d:.,]+(?:Z|[+-]\d\d:?\d\d)?)?|(?:\d\d-\d\d )?\d\d:\d\d:\d\d[.,\d]*|\d+(?:\.\d+){3} [IWED] /,
     /\[?(?:API Error|API Request Failed)\b|\[(?!json\.exception)[^\]\n]{0,60}\]|\(\w+ pid=\d+\)|[\w.-]+ +\| /,
     /(?:ERROR|WARN(?:ING)?|INFO|FATAL|DEBUG|CRITICAL)\b|(?:srv|slot) +[\w()]+:(?: +(?:task )?id[ =]+\d+(?:, | \| task -?\d+ \|))?/,
     /time=\S+ level=\w+ source=\S+ msg=(?:"[^"]*".*? err(?:or)?=)?"/,
     /(?![\w.]*TemplateError)[\w.]*(?:Error|Exception)(?: code)?:|(?:[Ss]tream )?error:|got exception:|stream disconnected before completion:/,
+    /[^:"{<]{1,50}: (?=Error\b)|"(?=Error\b)/,
     new RegExp(`(?:HTTP |unexpected status )?[45]\\d\\d\\b(?: (?:${REASON_PHRASE}))?(?: from \\S+)?`),
   ]
     .map(({ source }) => source)
@@ -42,6 +43,9 @@ const NO_ANSWER =
   /\bconnection (?:error|refused|reset)|ECONN|unable to connect|cannot connect|fetch failed|timed out|error sending request|\baborted\b|\bterminated$|status code \(no body\)/i;
 /** Other programs have templates and grammars too. */
 const OF_A_SERVER = /jinja|chat.template|\b(?:srv|slot) /i;
+/** A heading or a sentence of a manual may have a server's words in it, without this tone. */
+const COMPLAINT =
+  /error|exception|fail|\b(?:not?|un\w+|in(?:valid|complete)|empty|mismatched|expected|requires|must|maximum|exceed\w*|truncating|too long|\w+er than)\b/i;
 const TROUBLE = /error|exception|fail|fatal/i;
 
 export function readStatus(text: string): number | undefined {
@@ -89,6 +93,7 @@ const speaksForItself = (words: string): boolean =>
     const { kind, topic } = classify(engine, words);
     return (
       engine.wroteError(unwrapError(words).message) ||
+      (kind === "template-fault" && engine.wrappedError?.(words)) ||
       kind === "context-size" ||
       kind === "template-refusal" ||
       topic === "no-user-message" ||
@@ -100,14 +105,23 @@ const speaksForItself = (words: string): boolean =>
 const isUnderstood = (words: string): boolean =>
   ENGINES.some((engine) => !["other", "unsupported"].includes(classify(engine, words).kind));
 
+/** A program may have put words of its own, and a colon, before the server's. */
+const listEndings = (words: string): string[] => [
+  words,
+  ...[...(/^[^"'`{<]{0,120}/.exec(words)?.[0] ?? "").matchAll(/: /g)].map(({ index }) =>
+    words.slice(index + 2),
+  ),
+];
+
 /** A line of any text, which is taken for a server's error only on good grounds. */
 export function readErrorLine(given: string): ToldError | undefined {
   const line = given.slice(0, MAX_LINE_LENGTH).trim();
   const message = withoutWrapping(line);
-  if (!/\p{L}{2}/u.test(message) || /^(?:raise |File "|at |\{%)/.test(message)) return undefined;
+  if (!/\p{L}{2}/u.test(message) || /^(?:raise |File "|at |\{%|[#`])/.test(message)) return undefined;
   const lead = line.slice(0, Math.max(0, line.indexOf(message.slice(0, 8))));
   const status = readStatus(lead) ?? readStatus(/\(status code: \d+\)$/.exec(line)?.[0] ?? "");
-  if (speaksForItself(message)) return withGatewayWords({ message, status }, line);
+  const own = listEndings(message).find((words) => COMPLAINT.test(words) && speaksForItself(words));
+  if (own) return withGatewayWords({ message: own, status }, line);
   if (NO_ANSWER.test(message)) return undefined;
   const isServers =
     FROM_SERVER.test(lead) ||

@@ -27,6 +27,9 @@ const UNKNOWN_QUESTION = { role: "user", content: "(not in the pasted text)" };
 /** An answer needs only the turns that may have taught the model its markup. */
 const MAX_TURNS = 20;
 
+/** A tag, a marker in brackets, a call in Python or JSON, or one fragment over and over. */
+const MAY_SHOW_FAULT = /<[^\s\d]|\[(?:\/?[A-Z_]{4,}\]|\w+\()|\{\s*"|(.{1,20}?)\1{20}/s;
+
 /** Marks that only one agent puts on the screen. */
 const AGENT_SIGNS: [Client, RegExp][] = [
   ["claude-code", /⎿|^⏺ /m],
@@ -69,7 +72,7 @@ class ExchangeList {
       });
     for (const { role, text: content } of splitIntoSpeeches(others.join("\n")))
       if (role === "user") this.#turns.push({ role, content });
-      else if (readsAnswers && /[<[{]|(.{1,20}?)\1{20}/s.test(content)) this.#addAnswer(content);
+      else if (readsAnswers && MAY_SHOW_FAULT.test(content)) this.#addAnswer(content);
     for (const error of errors) this.#addError(error);
   }
 
