@@ -1,6 +1,6 @@
 """Lets conform test SGLang's reasoning and function-call parsers. `conform --sglang PYTHON` runs it.
 
-It speaks the protocol of docs/plug-ins.md. Each request also has `settings`, which name the parsers.
+It speaks the protocol of docs/reference/plug-ins.md. Each request also has `settings`, which name the parsers.
 The parsers are called in the order in which SGLang's chat route calls them. No model is loaded.
 """
 

@@ -1,9 +1,9 @@
-// Writes docs/commands.md from each command's table of options. Build first. A path as the argument writes the page there.
+// Writes docs/reference/commands.md from each command's table of options. Build first. A path as the argument writes the page there.
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildParser, COMMANDS } from "../dist/cli/main.js";
 
-const PAGE = fileURLToPath(new URL("../docs/commands.md", import.meta.url));
+const PAGE = fileURLToPath(new URL("../docs/reference/commands.md", import.meta.url));
 
 const INTRODUCTION = `# Commands
 

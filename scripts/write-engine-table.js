@@ -1,4 +1,4 @@
-// Writes the table of formats by engines in docs/builds.md. Build first.
+// Writes the table of formats by engines in docs/reference/replay.md. Build first.
 //
 //   node scripts/write-engine-table.js [RESULTS.json...] [TARGET-FLAGS...]
 //
@@ -10,7 +10,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const BIN = fileURLToPath(new URL("../bin/conform.js", import.meta.url));
-const PAGE = process.env.CONFORM_PAGE ?? fileURLToPath(new URL("../docs/builds.md", import.meta.url));
+const PAGE =
+  process.env.CONFORM_PAGE ?? fileURLToPath(new URL("../docs/reference/replay.md", import.meta.url));
 const TABLE = /(?<=<!-- Made by scripts\/write-engine-table\.js\. -->\n\n)(?:\|.*\n)*/;
 const FORMAT_CASES = "^(?!faults|live)\\S+/";
 

@@ -1,5 +1,5 @@
 // The puppet: a transformer of one layer and one head, with weights set by hand. At every position it says
-// the token whose cue stands `lag` positions back. docs/puppet.md explains the method.
+// the token whose cue stands `lag` positions back. docs/internals/puppet.md explains the method.
 
 import { TokenType } from "../templates/model-file.js";
 import { bool, f32, i32, list, type Tensor, text, u32, writeGguf } from "./gguf.js";

@@ -46,7 +46,7 @@ it.for(Object.entries(PROMISED.exports))(
   "%s has the exports that the manual shows",
   async ([name, exports]) => {
     expect(missing(exports, Object.keys(await import(name)))).toEqual([]);
-    expect(missing(exports, (read("docs/library.md") + read("docs/ci.md")).match(/\w+/g))).toEqual([]);
+    expect(missing(exports, read("docs/reference/library.md").match(/\w+/g))).toEqual([]);
   },
 );
 
@@ -54,7 +54,7 @@ it.for(Object.entries(PROMISED.exports))(
 it.for(Object.entries(PROMISED.flags))(
   "conform %s keeps its flags, and shows an example",
   ([command, flags]) => {
-    const help = read("docs/commands.md")
+    const help = read("docs/reference/commands.md")
       .split(/^## conform /m)
       .find((section) => section.startsWith(`${command}\n`));
     expect(missing(flags, help.match(/(?<=^ +)--[\w-]+/gm))).toEqual([]);
@@ -67,5 +67,5 @@ it("--json has the fields that the manual shows", async () => {
   const names = PROMISED.results.flatMap((member) =>
     member.replace(/(?<=\.reply)\..*|:.*/, "").match(/\w+/g),
   );
-  expect(missing(names, read("docs/file-formats.md").match(/\w+/g))).toEqual([]);
+  expect(missing(names, read("docs/reference/file-formats.md").match(/\w+/g))).toEqual([]);
 });

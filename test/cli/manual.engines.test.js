@@ -3,7 +3,7 @@
 // In a ```console block, each `$ conform ...` must print the lines that follow it, in their order. A line "..." stands
 // for lines that the page leaves out. A command in a ```sh block shows no output, and must do real work.
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -12,6 +12,7 @@ import { CLIENTS, cued } from "../apis/clients.js";
 import { noteCase } from "../support/cases.js";
 import { atEnd, cleanUp, conform, inRepo, scratch, start, startRecorder } from "../support/cli.js";
 import { har } from "../support/har.js";
+import { PAGES, textOf } from "../support/manual.js";
 import { build, python, templates } from "../support/needs.js";
 import { scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
@@ -19,16 +20,8 @@ import { chatText, completion, NOTE_REQUEST, noteCall } from "../support/traffic
 
 afterAll(cleanUp);
 
-const PAGES = [
-  "README.md",
-  ...readdirSync(inRepo("docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
-const textOf = (page) => readFileSync(inRepo(page), "utf8");
-
 const BINARIES = { "llama-server": 9222, new: 9222, b: 9222, middle: 8606, old: 8224, a: 8224 };
-const RUNS_UNTIL_STOPPED = ["record", "view", "serve"];
+const RUNS_UNTIL_STOPPED = ["record", "proxy", "view", "serve"];
 
 /** The commands of a page. Those of a console block have `shown`, the lines of their output. */
 function parseCommands(text) {
@@ -76,6 +69,7 @@ const SIGNS_OF_WORK = {
   merge: /\b[1-9]\d* (?:passed|failed|known to fail|fixed)\b/,
   doctor: /^(?:works|fixable) /m,
   record: /^Recorded [1-9]/m,
+  proxy: /http:\/\//,
   attach: /^Attached raw output to [1-9]/m,
   promote: /\.yaml\b/,
   minimize: /\.yaml\b/,
@@ -91,7 +85,7 @@ const OUTPUT_FLAGS = ["--out", "--html", "--json", "--junit", "--markdown", "--b
 const toolCall = (name, parameter, value) =>
   `<tool_call>\n<function=${name}>\n<parameter=${parameter}>\n${value}\n</parameter>\n</function>\n</tool_call>`;
 
-/** What the model of `--server` says to a question of the live suite. It gets the oven wrong, as live.md shows. */
+/** What the model of `--server` says to a question of the live suite. It gets the oven wrong, as the manual shows. */
 function chooseAnswer({ messages }) {
   const question = messages.at(-1).content;
   if (/oven/.test(question)) return toolCall("set_oven", "celsius", 356);
@@ -254,25 +248,5 @@ describe("the check of a page's output", () => {
     [["passed"], "passed"],
   ])("finds that %j lacks %s", ([shown, missing]) => {
     expect(findMissingLine(shown, printed)).toBe(missing);
-  });
-});
-
-describe("the links of", () => {
-  const anchorsOf = (text) =>
-    text.match(/(?<=^#+ ).*/gm).map((title) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
-    );
-
-  it.for(PAGES)("%s lead somewhere", (page) => {
-    const broken = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(
-      ([, path, anchor]) => {
-        const target = path ? join(dirname(page), path) : page;
-        return !existsSync(inRepo(target)) || (anchor && !anchorsOf(textOf(target)).includes(anchor));
-      },
-    );
-    expect(broken.map(([link]) => link)).toEqual([]);
   });
 });

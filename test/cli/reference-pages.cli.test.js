@@ -8,7 +8,7 @@ import { cleanUp, inRepo, scratch } from "../support/cli.js";
 
 afterAll(cleanUp);
 
-const readPage = (name) => readFileSync(inRepo("docs", name), "utf8");
+const readPage = (name) => readFileSync(inRepo("docs/reference", name), "utf8");
 
 it("docs/commands.md is what scripts/write-command-reference.js writes", () => {
   const written = join(scratch(), "commands.md");

@@ -21,7 +21,7 @@ afterAll(cleanUp);
 const UNRUNNABLE =
   /^functionary.*(?:markers-in-string|parallel-calls|text-before-call)|^deepseek-dsml.*(?:later-turn|after-parallel)/;
 
-/** Faults that the templates and the build really have. docs/builds.md lists them. */
+/** Faults that the templates and the build really have. docs/reference/known-faults.md lists them. */
 const REAL_FAULTS = [
   /^deepseek-(?:v3\.1|r1)\S+ prompt-mismatch/,
   /^(?:harmony\/after-parallel|granite\/(?:later-turn|after-parallel))\S+ prompt-mismatch/,

@@ -66,7 +66,7 @@ describeWith([build(9222), templates], "the puppet on publishers' templates", ()
   it("speaks every format", async () => {
     const run = await withTemplates("--grep", "/one-call$", ...on(9222));
     const notPassing = run.results.filter(({ status, raw }) => raw !== null && status !== "pass");
-    // Both are faults of this build: docs/builds.md has them.
+    // Both are faults of this build: docs/reference/known-faults.md has them.
     expect(notPassing.map(({ format, status }) => `${format} ${status}`)).toEqual([
       "deepseek-r1 fail",
       "granite fail",

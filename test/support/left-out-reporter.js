@@ -15,7 +15,7 @@ function lackOf(test) {
 export function describeLeftOut(lacks) {
   const needed = [...new Set(lacks)].sort();
   const skipped = lacks.length > 0 ? `, and ${lacks.length} more for want of ${inWords.format(needed)}` : "";
-  return `Left out: the tests on real servers and in a browser${skipped}. To get them, run "npm run test:all" (see docs/contributing.md).`;
+  return `Left out: the tests on real servers and in a browser${skipped}. To get them, run "npm run test:all" (see docs/internals/contributing.md).`;
 }
 
 export default class LeftOutReporter {

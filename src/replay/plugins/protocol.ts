@@ -1,4 +1,4 @@
-// What conform and someone else's parser say to each other, one JSON line each way. docs/plug-ins.md is its manual.
+// What conform and someone else's parser say to each other, one JSON line each way. docs/reference/plug-ins.md is its manual.
 import type { Json, JsonObject } from "../../util/json.js";
 
 export interface ParseRequest {

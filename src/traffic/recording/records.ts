@@ -1,4 +1,4 @@
-// The lines of a recording file. docs/file-formats.md describes them.
+// The lines of a recording file. docs/reference/file-formats.md describes them.
 import { z } from "zod";
 import type { Change } from "../../core/adapters.js";
 import { REPAIRED_FAULTS } from "../../core/exchange.js";
