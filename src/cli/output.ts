@@ -1,6 +1,6 @@
 import { chalkStderr } from "chalk";
 import { printable } from "../report/terminal-text.js";
-import { shellQuoted } from "../util/text.js";
+import { commandWord } from "../util/shells/user-shell.js";
 
 export const REPORT_PAGE = "reports/index.html";
 
@@ -25,5 +25,5 @@ export function complain(message: string): void {
 
 /** A path as one word of a command that the user may paste. */
 export function shellWord(word: string): string {
-  return printable(shellQuoted(word));
+  return printable(commandWord(word));
 }

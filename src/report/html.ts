@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { userShell } from "../util/shells/user-shell.js";
 import { openReport } from "./output-file.js";
 import type { About } from "./page/about.js";
 import type { Entry } from "./page/entry.js";
@@ -12,7 +13,7 @@ const ENTRIES_PER_ELEMENT = 200;
 export function htmlReporter(path: string, budget?: Budget): Reporter {
   const file = openReport(path);
   const [head, tail] = pageShell();
-  const about: About = { columns: [], file: basename(path) };
+  const about: About = { columns: [], file: basename(path), shell: userShell() };
   const store = new PageStore((id, bytes) => file.write(blockElement(id, bytes)), budget);
   const entries: Entry[] = [];
   const writeEntries = (): void => file.write(dataElement("entries", entries.splice(0)));

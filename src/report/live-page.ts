@@ -1,7 +1,9 @@
 // The report as a page that is served, and that grows while it is open.
+
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import type { Result } from "../core/result.js";
+import { userShell } from "../util/shells/user-shell.js";
 import type { About } from "./page/about.js";
 import { dataElement, pageShell } from "./page/shell.js";
 import { type Budget, PageStore } from "./page/store.js";
@@ -36,7 +38,9 @@ export class LivePage {
   answer(path: string, response: ServerResponse): boolean {
     if (path === "/") {
       response.setHeader("content-type", "text/html; charset=utf-8");
-      response.end(pageShell({ live: true }).join(dataElement("about", this.about)));
+      response.end(
+        pageShell({ live: true }).join(dataElement("about", { ...this.about, shell: userShell() })),
+      );
     } else if (path === "/entries") {
       // A browser has six connections to one server for all its tabs, so none is held open. It asks again by itself.
       const from = Number(response.req.headers["last-event-id"]) || 0;

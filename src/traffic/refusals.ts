@@ -1,7 +1,7 @@
 // What to do instead, for an input that conform cannot judge.
 import { basename } from "node:path";
 import { CLIENTS } from "../core/clients.js";
-import { shellQuoted } from "../util/text.js";
+import { commandWord } from "../util/shells/user-shell.js";
 
 interface OtherInput {
   fits(name: string, start: string): boolean;
@@ -18,7 +18,7 @@ const OTHER_INPUTS: OtherInput[] = [
   {
     fits: (name, start) => start.startsWith("SQLite format 3") || /^opencode.*\.db(?:-wal|-shm)?$/.test(name),
     explain: () =>
-      "is a database. If it is opencode's, find the session with opencode session list, and run: opencode export SESSION > session.json && conform session.json",
+      "is a database. If it is opencode's, find the session with opencode session list, and run: opencode export SESSION > session.json, and then conform session.json",
   },
   {
     fits: (name, start) =>
@@ -27,7 +27,7 @@ const OTHER_INPUTS: OtherInput[] = [
         /^(?:PARAMETER|TEMPLATE|RENDERER|PARSER) /m.test(start) &&
         /^\s*(?:#|FROM )/i.test(start)),
     explain: (word) =>
-      `is a Modelfile. Create its model, and check that: ollama create NAME -f ${word} && conform doctor --model NAME`,
+      `is a Modelfile. Create its model, and check that: ollama create NAME -f ${word}, and then conform doctor --model NAME`,
   },
   {
     fits: (name, start) =>
@@ -39,13 +39,13 @@ const OTHER_INPUTS: OtherInput[] = [
   {
     fits: (name, start) => /\.ya?ml$/i.test(name) && /^services:/m.test(start) && !/^request:/m.test(start),
     explain: (word) =>
-      `is a Compose file. Start its server, and check that: docker compose -f ${word} up -d && conform doctor`,
+      `is a Compose file. Start its server, and check that: docker compose -f ${word} up -d, and then conform doctor`,
   },
 ];
 
 export function explainOtherInput(path: string, start: string): string | undefined {
   const other = OTHER_INPUTS.find(({ fits }) => fits(basename(path), start));
-  return other && `${path} ${other.explain(shellQuoted(path))}`;
+  return other && `${path} ${other.explain(commandWord(path))}`;
 }
 
 export const explainUnreadable = (path: string): string =>
@@ -59,7 +59,7 @@ const PROGRAM_NAMES: Record<string, string> = { claude: "claude-code", qwen: "qw
 /** For a word that names no file. Empty if it looks like a path. */
 export function suggestForWord(word: string): string {
   if (/^https?:\/\//i.test(word))
-    return `. To check the server at that address, run: conform doctor ${shellQuoted(word)}`;
+    return `. To check the server at that address, run: conform doctor ${commandWord(word)}`;
   if (!/^[\w-]+$/.test(word)) return "";
   const name = word.toLowerCase();
   const client = CLIENTS.find((known) => known === name || known === PROGRAM_NAMES[name]);

@@ -2,10 +2,11 @@
 // Every secret here is made up, and put together at run time so that no scanner takes it for a real one.
 import { execFileSync } from "node:child_process";
 import { afterEach, expect, it, vi } from "vitest";
-import { maskFor, showCommand } from "../../dist/cases/redaction/command-secrets.js";
+import { hideSecrets, maskFor } from "../../dist/cases/redaction/command-secrets.js";
 import { Redactor } from "../../dist/cases/redaction/redactor.js";
 import { findSecrets } from "../../dist/cases/redaction/secrets.js";
 import { maskStream } from "../../dist/cases/redaction/stream-masking.js";
+import { listSecrets, writeCommand } from "../../src/util/shells/write.ts";
 import { CORPUS_FILES } from "../corpus/corpus.js";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -220,7 +221,8 @@ it.each([
   [[SERVER, "-m", "/home/maren/my models/a.gguf", "old=/home/maren/bin", ""], {}],
 ])("shows %j without its secrets, as a command that a shell reads alike", async (words, secrets) => {
   vi.stubEnv("HOME", "/home/maren");
-  const { line, variables } = await showCommand(words);
+  const command = { words: await hideSecrets(words) };
+  const [line, variables] = [writeCommand("posix", command), listSecrets(command)];
   expect(line.replaceAll(SERVER, "")).not.toMatch(/tulip|local|a\*b|maren/);
   expect(variables).toEqual(Object.keys(secrets));
   const read = (env) =>

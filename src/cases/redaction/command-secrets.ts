@@ -1,6 +1,6 @@
 // Finds the secrets of a command line, which results, messages and printed commands would otherwise repeat.
-import { quoteWithHome } from "../../util/home-paths.js";
-import { anyOf, shellQuoted } from "../../util/text.js";
+import { type Part, withHomeFolder } from "../../util/shells/command.js";
+import { anyOf } from "../../util/text.js";
 import { findAssignments, isReference, isSecretName } from "./assignments.js";
 import { withPortableHome } from "./own-paths.js";
 import { PieceIndex } from "./piece-index.js";
@@ -97,25 +97,19 @@ export async function listCommandSecrets(words: readonly string[]): Promise<Comm
   return secrets;
 }
 
-export interface ShownCommand {
-  /** For a POSIX shell. It refuses to run until the variables are set, so that no server starts without its key. */
-  line: string;
-  variables: string[];
-}
-
-/** The command with a variable in place of each secret, and `$HOME` in place of the user's home folder. */
-export async function showCommand(words: readonly string[]): Promise<ShownCommand> {
+/** The words with a variable in place of each secret, and without the name of the user's home folder. */
+export async function hideSecrets(words: readonly string[]): Promise<Part[][]> {
   const secrets = await listCommandSecrets(words);
-  const quotePart = (part: string): string => part && quoteWithHome(withPortableHome(part));
-  const shown = words.map((text, place) => {
-    let [quoted, done] = ["", 0];
+  const portable = (text: string): Part[] => withHomeFolder(withPortableHome(text));
+  return words.map((text, place) => {
+    const parts: Part[] = [];
+    let done = 0;
     for (const { at, secret, variable } of secrets.filter(({ word }) => word === place)) {
-      quoted += `${quotePart(text.slice(done, at))}"\${${variable}:?}"`;
+      parts.push(...portable(text.slice(done, at)), { secret: variable });
       done = at + secret.length;
     }
-    return quoted + quotePart(text.slice(done)) || shellQuoted("");
+    return [...parts, ...portable(text.slice(done))];
   });
-  return { line: shown.join(" "), variables: [...new Set(secrets.map(({ variable }) => variable))] };
 }
 
 export type Mask = (text: string) => string;

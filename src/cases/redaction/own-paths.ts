@@ -4,9 +4,9 @@ import { escapeRegExp } from "../../util/text.js";
 import { homeFolders } from "./secrets.js";
 
 /** At the start of a word or a value, and followed by the rest of a path. */
-const asPathStart = (folder: string): RegExp => new RegExp(String.raw`(?<=^|[\s=])${folder}(?=/)`, "g");
+const asPathStart = (folder: string): RegExp => new RegExp(String.raw`(?<=^|[\s=])${folder}(?=[\\/])`, "g");
 
-const ANYONES_HOME = asPathStart(String.raw`(?:/var)?/(?:home|Users)/[^\s/]+`);
+const ANYONES_HOME = asPathStart(String.raw`(?:(?:/var)?/(?:home|Users)/[^\s/]+|[A-Z]:\\Users\\[^\\/]+)`);
 
 /** With `~` for the user's home folder, and `.` for a working folder that lies in another's. */
 export function withPortableHome(text: string): string {

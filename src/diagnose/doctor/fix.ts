@@ -5,6 +5,8 @@ import type { Fix } from "../../core/diagnosis.js";
 import { flags } from "../../core/options.js";
 import type { WrittenCommand } from "../../engines/set-up.js";
 import { describeSmallLosses } from "./finding-details.js";
+import { userShell } from "../../util/shells/user-shell.js";
+import { joinCommands } from "../../util/shells/write.js";
 import { saveInFolder } from "./fix-folder.js";
 import type { DiagnosisMasker } from "./masking.js";
 import type { DoctorOptions } from "./options.js";
@@ -161,7 +163,10 @@ async function writeHowTo(
   }
   const all = needsCommand ? [...steps, { text: "Then start the server anew.", commands: [start] }] : steps;
   const instructions = await printSteps(all, masker);
-  const command = instructions.flatMap(({ commands = [] }) => commands).join(" && ");
+  const command = joinCommands(
+    userShell(),
+    instructions.flatMap(({ commands = [] }) => commands),
+  );
   return { command, instructions, check_command, caveats: [...startCaveats, STEPS_UNTRIED] };
 }
 

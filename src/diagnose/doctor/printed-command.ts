@@ -1,7 +1,9 @@
 // A command as the doctor prints it. It holds no secret, and refuses to start without the secrets that it needs.
-import { listCommandSecrets, showCommand } from "../../cases/redaction/command-secrets.js";
+import { hideSecrets, listCommandSecrets } from "../../cases/redaction/command-secrets.js";
 import type { Variable } from "../../engines/set-up.js";
-import { shellQuoted } from "../../util/text.js";
+import type { Word } from "../../util/shells/command.js";
+import { userShell } from "../../util/shells/user-shell.js";
+import { listSecrets, writeArguments, writeCommand } from "../../util/shells/write.js";
 
 export interface PrintedCommand {
   line: string;
@@ -9,14 +11,13 @@ export interface PrintedCommand {
   caveats: string[];
 }
 
-async function printWords(words: readonly string[], redact: boolean) {
-  return redact ? showCommand(words) : { line: words.map(shellQuoted).join(" "), variables: [] };
-}
+const showWords = async (words: readonly string[], redact: boolean): Promise<readonly Word[]> =>
+  redact ? hideSecrets(words) : words;
 
 /** A secret stays in the environment from which it came. */
-async function printVariable({ name, value }: Variable, redact: boolean): Promise<string> {
+async function showVariable({ name, value }: Variable, redact: boolean) {
   const isSecret = (await listCommandSecrets([`${name}=${value}`])).length > 0;
-  return isSecret ? `${name}="\${${name}:?}"` : `${name}=${(await printWords([value], redact)).line}`;
+  return { name, value: isSecret ? [{ secret: name }] : (await showWords([value], redact)).flat() };
 }
 
 export async function printCommand(
@@ -24,10 +25,17 @@ export async function printCommand(
   words: readonly string[],
   redact = true,
 ): Promise<PrintedCommand> {
-  const assignments = await Promise.all(variables.map((variable) => printVariable(variable, redact)));
-  const printed = await printWords(words, redact);
+  const command = {
+    variables: await Promise.all(variables.map((variable) => showVariable(variable, redact))),
+    words: await showWords(words, redact),
+  };
+  const needed = listSecrets({ words: command.words });
   return {
-    line: [...assignments, printed.line].join(" "),
-    caveats: printed.variables.map((name) => `First set ${name} to the secret that stood in its place.`),
+    line: writeCommand(userShell(), command),
+    caveats: needed.map((name) => `First set ${name} to the secret that stood in its place.`),
   };
 }
+
+/** Words that the user adds to a command of their own. */
+export const printArguments = async (words: readonly string[], redact: boolean): Promise<string> =>
+  writeArguments(userShell(), await showWords(words, redact));

@@ -1,5 +1,6 @@
 import type { Check } from "../../core/diagnosis.js";
 import type { Column } from "../../core/result.js";
+import type { Shell } from "../../util/shells/command.js";
 import type { RunVerdict } from "../tally.js";
 
 /** What a page knows beside its results. */
@@ -9,6 +10,8 @@ export interface About {
   verdict?: RunVerdict;
   /** The name of the file that the page was written to. */
   file?: string;
+  /** That of whoever wrote the page, for the commands that it offers. */
+  shell?: Shell;
   /** It shows the bundled recording. */
   isDemo?: boolean;
   /** On the doctor's page, which has no results. */

@@ -2,7 +2,8 @@
 import { flags } from "../../../core/options.js";
 import type { ChosenServer, Place, RunningServer, ServedModel } from "../../../engines/running.js";
 import { displayUrl } from "../../../util/http.js";
-import { plural, shellQuoted } from "../../../util/text.js";
+import { commandLine } from "../../../util/shells/user-shell.js";
+import { plural } from "../../../util/text.js";
 import type { Lead } from "./leads.js";
 
 const MODELS_SHOWN = 12;
@@ -50,7 +51,7 @@ function describePlace(place: Place): string {
 }
 
 export function writeDoctorCommand(url: URL, model?: string, client: readonly string[] = []): string {
-  return ["conform", "doctor", displayUrl(url), ...flags({ model, client })].map(shellQuoted).join(" ");
+  return commandLine("conform", "doctor", displayUrl(url), ...flags({ model, client }));
 }
 
 export function describeLocalCheck({ server, model, place, process }: ChosenServer): string {

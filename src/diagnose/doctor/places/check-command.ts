@@ -2,7 +2,7 @@
 import { CLIENTS } from "../../../core/clients.js";
 import { flags } from "../../../core/options.js";
 import { displayUrl } from "../../../util/http.js";
-import { shellQuoted } from "../../../util/text.js";
+import { commandLine } from "../../../util/shells/user-shell.js";
 import type { DoctorOptions } from "../options.js";
 import type { SetUp } from "../set-up.js";
 
@@ -32,7 +32,5 @@ export function writeCheckCommand(
   // What a proxy does shows only to requests that pass through it.
   const isFromOutside = options.addressOnly || setUp.adapters.length > 0 || setUp.repair;
   const switches = [...(options.listen ? ["--listen"] : []), ...(isFromOutside ? ["--address-only"] : [])];
-  return ["conform", "doctor", displayUrl(url), ...flags({ model, client }), ...switches]
-    .map(shellQuoted)
-    .join(" ");
+  return commandLine("conform", "doctor", displayUrl(url), ...flags({ model, client }), ...switches);
 }

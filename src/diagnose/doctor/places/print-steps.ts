@@ -3,7 +3,7 @@ import { withPortableHome } from "../../../cases/redaction/own-paths.js";
 import type { Instruction } from "../../../core/instructions.js";
 import type { Step } from "../../../engines/places.js";
 import type { DiagnosisMasker } from "../masking.js";
-import { printCommand } from "../printed-command.js";
+import { printArguments, printCommand } from "../printed-command.js";
 
 async function printStep(step: Step, masker: DiagnosisMasker): Promise<Instruction> {
   const { text, file, excerpt, words, commands = [] } = step;
@@ -14,7 +14,7 @@ async function printStep(step: Step, masker: DiagnosisMasker): Promise<Instructi
   return {
     text: [...new Set(printed.flatMap(({ caveats }) => caveats)), show(text)].join(" "),
     file: file && show(file),
-    excerpt: words ? (await printCommand([], words, masker.isOn)).line : excerpt && show(excerpt),
+    excerpt: words ? await printArguments(words, masker.isOn) : excerpt && show(excerpt),
     commands: printed.length > 0 ? printed.map(({ line }) => line) : undefined,
   };
 }

@@ -1,6 +1,7 @@
-// The commands that act on one result, as a user may paste them into a POSIX shell.
+// The commands that act on one result, as a user may paste them into their shell.
 import type { Column, Result } from "../../../core/result.js";
-import { quoteWithHome } from "../../../util/home-paths.js";
+import { type Shell, withHomeFolder } from "../../../util/shells/command.js";
+import { writeCommand } from "../../../util/shells/write.js";
 import { escapeRegExp, unicodeEscape } from "../../../util/text.js";
 
 export interface ShellCommand {
@@ -29,6 +30,7 @@ export function commandsFor(
   result: Pick<Result, "case" | "file" | "status">,
   column?: Column,
   reportName?: string,
+  shell: Shell = "posix",
 ): ShellCommand[] {
   // A bare word would be taken for a flag or a command.
   const file = /^-|^\w+$/.test(result.file) ? `./${result.file}` : result.file;
@@ -37,7 +39,7 @@ export function commandsFor(
   const args = column?.args ?? [];
   const html = reportName === "rerun.html" ? "reports/rerun-2.html" : "reports/rerun.html";
   const command = (name: string, ...words: string[]): ShellCommand[] => [
-    { name, line: ["conform", ...words].map(quoteWithHome).join(" ") },
+    { name, line: writeCommand(shell, { words: ["conform", ...words].map(withHomeFolder) }) },
   ];
   return [
     ...command("Rerun", file, "--grep", exactly(result.case), "--html", html, ...args),

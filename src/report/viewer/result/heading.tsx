@@ -25,6 +25,7 @@ export function Heading({
         result,
         about.columns.find(({ label }) => label === entry.target),
         about.file,
+        about.shell,
       )
     : [];
   const source = result?.source ?? "";

@@ -1,0 +1,32 @@
+// A command as data, before it is spelt for a shell.
+
+export const SHELLS = ["posix", "powershell", "cmd"] as const;
+export type Shell = (typeof SHELLS)[number];
+
+/** Stands for the user's home folder. */
+export const HOME_FOLDER = { home: true } as const;
+
+/** Text, the home folder, or the variable that holds a secret. */
+export type Part = string | typeof HOME_FOLDER | { secret: string };
+
+export type Word = string | readonly Part[];
+
+export interface Command<Each = Word> {
+  variables?: readonly { name: string; value: Each }[];
+  words: readonly Each[];
+}
+
+export interface ShellSyntax {
+  /** Words that go behind a program's name. */
+  writeArguments(words: readonly Part[][]): string;
+  /** The line refuses to run until the variables in `secrets` are set. */
+  writeCommand(command: Required<Command<Part[]>>, secrets: readonly string[]): string;
+  /** Goes between two commands. */
+  separator: string;
+}
+
+export const isText = (part: Part): part is string => typeof part === "string";
+
+/** A `~` that begins a path leads to the home folder, even inside a value. */
+export const withHomeFolder = (text: string): Part[] =>
+  text.split(/(?<=^|[\s=])~(?=[\\/])/).flatMap((part, at) => (at === 0 ? [part] : [HOME_FOLDER, part]));
