@@ -5,6 +5,7 @@ import { appendAttached } from "../traffic/recording/attached.js";
 import { readRecording } from "../traffic/recording/reader.js";
 import { ConformError, describeError, errorCode } from "../util/errors.js";
 import type { HttpClient } from "../util/http.js";
+import { refuseUtf16Log } from "../util/utf16.js";
 
 export interface AttachOptions {
   name: string;
@@ -32,7 +33,12 @@ export async function attachLog(
   const outcome: AttachCounts = { attached: 0, missed: new Map() };
   async function* readLog(): AsyncGenerator<Buffer> {
     try {
-      yield* open();
+      let isFirst = true;
+      for await (const block of open()) {
+        if (isFirst) refuseUtf16Log(block, `the server log ${name}`);
+        isFirst = false;
+        yield block;
+      }
     } catch (error) {
       throw errorCode(error)
         ? new ConformError(`cannot read the server log ${name}: ${describeError(error)}`)

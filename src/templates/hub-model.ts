@@ -1,10 +1,11 @@
 // Finds the GGUF file that llama-server's `-hf REPO:QUANT` means, and reads its header without downloading the rest.
 import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, sep } from "node:path";
 import { ConformError } from "../util/errors.js";
 import { asArray, asObject, asString, tryParseJson } from "../util/json.js";
 import { escapeRegExp } from "../util/text.js";
 import { readTextFile } from "../util/text-file.js";
+import { findInFlatCache, flatName } from "./flat-cache.js";
 import { fetchFromHub, isModelId } from "./hub.js";
 import { describeRefusal } from "./hub-refusal.js";
 import { hubAddress, hubCacheFolder, hubHeaders, offlineVariable } from "./hub-settings.js";
@@ -58,7 +59,9 @@ function findSnapshot(repository: string): string | undefined {
 /** The copy that llama-server has downloaded is the one that it runs. */
 function findCached(repository: string, choose: (paths: string[]) => string | undefined): string | undefined {
   const snapshot = findSnapshot(repository);
-  const found = snapshot && choose(readdirSync(snapshot, { recursive: true }).map(String));
+  const found =
+    snapshot &&
+    choose(readdirSync(snapshot, { recursive: true }).map((path) => String(path).replaceAll(sep, "/")));
   return snapshot && found ? join(snapshot, found) : undefined;
 }
 
@@ -94,7 +97,9 @@ export async function readHubModelHeader({ name, file, token }: HubModel): Promi
   if (!isModelId(repository))
     throw new ConformError(`-hf takes USER/MODEL or USER/MODEL:QUANT, not "${name}"`);
   const choose = (paths: string[]) => chooseFile(paths, quant, file);
-  const cached = findCached(repository, choose);
+  const cached =
+    findCached(repository, choose) ??
+    findInFlatCache(repository, (names) => chooseFile(names, quant, file && flatName(file)));
   if (cached !== undefined) return readModelHeader(cached);
 
   const paths = file === undefined ? await listFiles(repository, token) : [file];

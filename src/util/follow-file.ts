@@ -33,6 +33,10 @@ export class FollowedFile {
     this.#tail = this.#readTail();
   }
 
+  readStart(bytes: number): Buffer {
+    return this.#read(0, bytes);
+  }
+
   /** At each end of the file it awaits `rest`, which says whether to look again. The file is closed afterwards. */
   async *blocks(rest: () => Promise<boolean>): AsyncGenerator<Buffer> {
     try {

@@ -6,6 +6,7 @@ import { describeError } from "./errors.js";
 import { FollowedFile } from "./follow-file.js";
 import { signalTree, spawnTree } from "./process-tree.js";
 import { clip } from "./text.js";
+import { explainUtf16Log, refuseUtf16Log } from "./utf16.js";
 
 export const STANDARD_INPUT = "-";
 const POLL_MS = 25;
@@ -67,10 +68,14 @@ function followCommand(command: string, log: LogSink, onEnd: (how: string) => vo
 
 function followFile(path: string, log: LogSink, onEnd: (how: string) => void): () => void {
   const file = new FollowedFile(path, "end", `the server log ${path}`);
+  const checkEncoding = (): void => refuseUtf16Log(file.readStart(2), file.name);
+  checkEncoding();
   let stopped = false;
   async function feed(): Promise<void> {
     for await (const block of file.blocks(() => sleep(POLL_MS).then(() => !stopped))) {
       if (stopped) return;
+      // The file may have been empty at first, or have been written anew.
+      checkEncoding();
       log.write(block);
     }
   }
@@ -80,12 +85,28 @@ function followFile(path: string, log: LogSink, onEnd: (how: string) => void): (
   };
 }
 
+/** Passes on nothing of a stream that begins as UTF-16, and says why. */
+function onlyUtf8(log: LogSink, name: string, onEnd: (how: string) => void): LogSink {
+  let isReadable: boolean | undefined;
+  return {
+    write(chunk, channel) {
+      if (isReadable === undefined) {
+        const cause = explainUtf16Log(chunk, name);
+        isReadable = cause === undefined;
+        if (cause) onEnd(cause);
+      }
+      if (isReadable) log.write(chunk, channel);
+    },
+  };
+}
+
 /** Feeds the log to the reader as it is written. Returns the function that stops. */
 export function followLog(source: LogSource, log: LogSink, onEnd: (how: string) => void): () => void {
-  if ("command" in source) return followCommand(source.command, log, onEnd);
+  const stream = onlyUtf8(log, describeSource(source), onEnd);
+  if ("command" in source) return followCommand(source.command, stream, onEnd);
   if (!isStandardInput(source)) return followFile(source.file, log, onEnd);
   process.stdin
-    .on("data", (chunk) => log.write(chunk))
+    .on("data", (chunk) => stream.write(chunk))
     .on("end", () => onEnd("the log on standard input has ended"));
   return () => process.stdin.destroy();
 }

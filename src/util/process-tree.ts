@@ -1,11 +1,14 @@
 // A command may be a wrapper whose child is the real server, so it is ended together with all that it started.
 import { type ChildProcess, spawnSync } from "node:child_process";
 import type { Socket } from "node:net";
+import { basename } from "node:path";
 // Unlike Node's own, it can start the .cmd wrappers that installers write on Windows.
 import spawn from "cross-spawn";
+import { systemProgram } from "./processes/windows.js";
 
 const HAS_GROUPS = process.platform !== "win32";
 export const STOP_GRACE_MS = 3000;
+const TASKKILL_PATIENCE_MS = 10_000;
 
 /** Nothing in this process runs after SIGKILL. So another holds a pipe from it, and acts when that closes. */
 const WATCHDOG = `
@@ -38,13 +41,28 @@ function mention(pid: number): void {
 
 const running = new Set<ChildProcess>();
 
+/** Where taskkill fails, only the first process can be ended. */
+function endWindowsTree(child: ChildProcess): void {
+  const hasExited = child.exitCode !== null || child.signalCode !== null;
+  const args = ["/pid", String(child.pid), "/t", "/f"];
+  const options = { timeout: TASKKILL_PATIENCE_MS, windowsHide: true };
+  if (!hasExited && spawnSync(systemProgram("taskkill.exe"), args, options).status === 0) return;
+  if (!hasExited && child.kill())
+    process.stderr.write(
+      `warning: taskkill failed, so what ${basename(child.spawnfile)} has started may still be running. Look for it in the Task Manager.\n`,
+    );
+  // What is left would hold the pipes open, and with them this process.
+  child.stdout?.destroy();
+  child.stderr?.destroy();
+}
+
 export function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
   const { pid } = child;
   // The id of a tree that has ended may be another's by now.
   if (pid === undefined || !running.has(child)) return;
   try {
     if (HAS_GROUPS) process.kill(-pid, signal);
-    else spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+    else endWindowsTree(child);
   } catch {
     // It has left already.
   }

@@ -17,6 +17,7 @@ export const FILES = {
   actual: "actual.json",
   prompt: "prompt.txt",
   run: "run.sh",
+  runOnWindows: "run.ps1",
 } as const;
 
 const jsonFile = (value: unknown): string => `${stringifyJson(value, 2)}\n`;

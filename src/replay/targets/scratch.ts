@@ -4,6 +4,8 @@ import { makeTemporaryFolder, removeTemporaryFolder } from "../../puppet/tempora
 /** Those of Python, and of the libraries that any engine may load. */
 const FOLDER_VARIABLES = [
   "TMPDIR",
+  "TEMP",
+  "TMP",
   "XDG_CACHE_HOME",
   "XDG_CONFIG_HOME",
   "HF_HOME",

@@ -8,6 +8,7 @@ import { ENGINES } from "../../engines/registry.js";
 import { ConformError, describeError, errorCode, explaining } from "../../util/errors.js";
 import { tryParseJson } from "../../util/json.js";
 import { decodeText } from "../../util/text-file.js";
+import { declaredEncoding } from "../../util/utf16.js";
 import { readAgentLog, recogniseAgentLog } from "../agent-logs/agent-logs.js";
 import { isRecordingFile, readRecording } from "../recording/reader.js";
 import { headerRecord } from "../recording/records.js";
@@ -47,11 +48,6 @@ function readStart(file: string): Buffer {
     }
   });
 }
-
-/** Windows PowerShell redirects into UTF-16, and says so with one of these. */
-const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
-
-const declaredEncoding = (start: Buffer): string => BYTE_ORDER_MARKS[start.toString("hex", 0, 2)] ?? "utf-8";
 
 const decodeStart = (start: Buffer): string => new TextDecoder(declaredEncoding(start)).decode(start);
 

@@ -19,11 +19,14 @@ export interface LocalProcess {
 }
 
 /** In lower case, and without `.exe`. */
-export const programName = ({ executable, words }: LocalProcess): string =>
+export const nameOfProgram = (path: string): string =>
   win32
-    .basename(executable ?? words[0] ?? "")
+    .basename(path)
     .toLowerCase()
     .replace(/\.exe$/, "");
+
+export const programName = ({ executable, words }: LocalProcess): string =>
+  nameOfProgram(executable ?? words[0] ?? "");
 
 function isProgram(path: string): boolean {
   try {

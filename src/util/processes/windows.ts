@@ -39,10 +39,13 @@ export const readListeners = (output: string): Listener[] =>
       process: { ...toProcess(asObject(holder)), parent: parent ? toProcess(asObject(parent)) : undefined },
     }));
 
+/** By its bare name, Windows would look for it in the working folder first. */
+export const systemProgram = (path: string): string =>
+  `${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\${path}`;
+
 export async function findWithPowerShell(port: number): Promise<Listener[]> {
   const script = Buffer.from(writeScript(port), "utf16le").toString("base64");
-  // By its bare name, Windows would look for it in the working folder first.
-  const program = `${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\WindowsPowerShell\\v1.0\\powershell.exe`;
+  const program = systemProgram("WindowsPowerShell\\v1.0\\powershell.exe");
   return readListeners(
     await readOutput([program, "-NoProfile", "-NonInteractive", "-EncodedCommand", script]),
   );

@@ -14,7 +14,7 @@ function writePart(part: Part): string {
     .replace(CONTROL, (control) => `$([char]${control.charCodeAt(0)})`);
 }
 
-function writeString(parts: readonly Part[]): string {
+export function powershellString(parts: readonly Part[]): string {
   const isLiteral = parts.every((part) => isText(part) && !part.match(CONTROL));
   return isLiteral
     ? `'${parts.join("").replace(SINGLE_QUOTES, "$&$&")}'`
@@ -22,7 +22,7 @@ function writeString(parts: readonly Part[]): string {
 }
 
 const writeWord = (parts: readonly Part[]): string =>
-  parts.every(isText) && PLAIN.test(parts.join("")) ? parts.join("") : writeString(parts);
+  parts.every(isText) && PLAIN.test(parts.join("")) ? parts.join("") : powershellString(parts);
 
 const writeArguments = (words: readonly Part[][]): string => words.map(writeWord).join(" ");
 
@@ -45,7 +45,7 @@ export const powershell: ShellSyntax = {
   writeCommand: ({ variables, words }, secrets) =>
     [
       ...secrets.map((name) => `if (-not $env:${name}) { throw 'Set ${name} first.' }`),
-      ...variables.map(({ name, value }) => `$env:${name} = ${writeString(value)}`),
+      ...variables.map(({ name, value }) => `$env:${name} = ${powershellString(value)}`),
       words.some(dependsOnVersion)
         ? `& { $PSNativeCommandArgumentPassing = 'Legacy'; ${writeCall(words.map(forLegacyPassing))} }`
         : writeCall(words),

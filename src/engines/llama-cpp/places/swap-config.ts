@@ -1,14 +1,19 @@
 // Changes one model's `cmd` in the text of llama-swap's configuration. All else stays as the user wrote it.
 import { CST, isScalar, parseDocument } from "yaml";
+import { windowsQuoted } from "../../../util/shells/windows-argument.js";
 import { shellQuoted } from "../../../util/text.js";
 import type { StartEdit } from "../../places.js";
 import { llamaFlags } from "../flags.js";
+import { isForWindows } from "../server/deployment.js";
 
 /** A comment line, or a word with its quotes. The gaps between them are kept. */
 const WORD = /^[ \t]*#.*|(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/gm;
 /** llama-swap fills in macros, and reads its command line by line, before it looks at any quote. */
 const UNQUOTABLE = /\$\{|[\r\n]/;
 const MACRO = /^\$\{[^}]*\}$/;
+
+const quotingFor = (command: string) =>
+  isForWindows(command) || process.platform === "win32" ? windowsQuoted : shellQuoted;
 
 interface WrittenFlag {
   name: string;
@@ -40,7 +45,7 @@ function editCommand(command: string, { add, drop }: StartEdit): string | undefi
     kept = kept.slice(0, start).replace(/[ \t]+$/, "") + kept.slice(end);
   const isInLines = command.trim().includes("\n");
   const lines = kept.split("\n").filter((line) => !/^\s*\\?$/.test(line));
-  const rest = added.map(({ words }) => words.map(shellQuoted).join(" "));
+  const rest = added.map(({ words }) => words.map(quotingFor(command)).join(" "));
   return (
     [...lines.map((line) => (command.includes(line) ? line : line.trim())), ...rest].join(
       isInLines ? "\n" : " ",
@@ -54,7 +59,7 @@ function withProxy(command: string, { proxy }: StartEdit): string | undefined {
   const port = listWrittenFlags(command).findLast(({ name }) => name === "--port");
   if (!port) return undefined;
   const inFront = [
-    ...proxy.words.map(shellQuoted),
+    ...proxy.words.map(quotingFor(command)),
     command.slice(port.start, port.end).replace(/\s*\\$/, ""),
     "--",
   ].join(" ");

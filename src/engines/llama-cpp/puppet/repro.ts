@@ -10,6 +10,7 @@ import { answeringPlainly, isRequestOnly, type ScriptedCase } from "../../../pup
 import type { ReproFiles } from "../../../replay/target.js";
 import { ConformError } from "../../../util/errors.js";
 import { stringifyJson } from "../../../util/json.js";
+import { listPowerShellScript } from "../../powershell-script.js";
 import { buildCuedRequests } from "./cued-requests.js";
 import { place } from "./placement.js";
 import type { ServerSlot } from "./puppet-server.js";
@@ -50,5 +51,14 @@ export async function listReproFiles(
   }
   if (api === "chat" && finding && propertiesOf(finding.rule).readsOnlyRequest)
     posts.push(["request.json", "/apply-template"]);
-  return files.set("run.sh", runScript(args, posts));
+  const forWindows = listPowerShellScript({
+    program: "llama-server",
+    args: ["-m", MODEL_FILE, ...args],
+    addressArgs: "--host 127.0.0.1 --port $port",
+    settingsPrefix: "LLAMA_",
+    variables: { GGML_NO_BACKTRACE: "1" },
+    readyPath: "/health",
+    posts,
+  });
+  return new Map([...files, ["run.sh", runScript(args, posts)], ...forWindows]);
 }

@@ -3,6 +3,7 @@
 import { basename } from "node:path";
 import { jsonBody } from "../../../util/http.js";
 import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
+import { splitWindowsLine } from "../../../util/processes/windows.js";
 import { wordsOfShellLine } from "../../../util/text.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
 import { isProps, type LlamaClient } from "./client.js";
@@ -65,9 +66,15 @@ export interface SwapModel {
   args: string[];
 }
 
+/** llama-swap reads a command by the rules of its own system, which need not be ours. */
+export const isForWindows = (command: string): boolean =>
+  /(?:^|[\s"=])[A-Z]:[\\/]|\.exe\b|[\w.}]\\[\w.-]+\.(?:gguf|jinja)\b/i.test(command);
+
 /** The words of a `cmd` in llama-swap's configuration, which may have quotes and comment lines. */
-export const splitSwapCommand = (command: string): string[] =>
-  wordsOfShellLine(command.replace(/^\s*#.*|\\$/gm, ""));
+export function splitSwapCommand(command: string): string[] {
+  const line = command.replace(/^\s*#.*|\\$/gm, "");
+  return isForWindows(line) ? splitWindowsLine(line) : wordsOfShellLine(line);
+}
 
 /** The models that llama-swap has started. Undefined if it does not say. */
 export async function swapModels(client: LlamaClient): Promise<SwapModel[] | undefined> {

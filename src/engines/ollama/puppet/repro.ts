@@ -1,5 +1,6 @@
 // All that it takes to run one attempt without conform: the puppet, the requests, and a script that posts them.
 import { stringifyJson } from "../../../util/json.js";
+import { listPowerShellScript } from "../../powershell-script.js";
 import type { SentRequest } from "./attempt.js";
 import type { ModelSetUp } from "./built-in.js";
 import { buildModel, MODEL_FILE } from "./model.js";
@@ -52,5 +53,17 @@ export function listReproFiles(
     ["create.json", `${stringifyJson(creation, 2)}\n`],
     ["request.json", `${stringifyJson({ ...request, model: NAME, logprobs: undefined }, 2)}\n`],
     ["run.sh", runScript(digest, path)],
+    ...listPowerShellScript({
+      program: "ollama",
+      args: ["serve"],
+      settingsPrefix: "OLLAMA_",
+      variables: { HOME: "$scratch", USERPROFILE: "$scratch", OLLAMA_HOST: "$url", OLLAMA_NO_CLOUD: "1" },
+      readyPath: "/api/version",
+      preparations: [
+        [MODEL_FILE, `/api/blobs/${digest}`],
+        ["create.json", "/api/create"],
+      ],
+      posts: [["request.json", path]],
+    }),
   ]);
 }

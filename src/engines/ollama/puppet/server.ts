@@ -21,6 +21,7 @@ const OLDEST_VERSION = "0.16.2";
 const INSTALL = `Install Ollama ${OLDEST_VERSION} or newer, from ollama.com or with: micromamba create -n ollama -c conda-forge ollama`;
 /** All else, such as the user's own OLLAMA_ settings and proxies, is kept from it. */
 const INHERITED = /^(?:PATH|(?:DY)?LD_LIBRARY_PATH|SYSTEMROOT)$/i;
+const FOLDER_VARIABLES = ["HOME", "TMPDIR", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP"];
 const UNLOAD_POLL_MS = 10;
 const UNLOAD_POLLS = 1000;
 
@@ -33,10 +34,10 @@ export interface Puppet {
   capabilities: string[];
 }
 
-function isolatedEnv(home: string): NodeJS.ProcessEnv {
+export function isolatedEnv(home: string): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-    ...{ HOME: home, USERPROFILE: home, TMPDIR: home },
+    ...Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, home])),
     OLLAMA_NO_CLOUD: "1",
     OLLAMA_FLASH_ATTENTION: "0",
     OLLAMA_MAX_LOADED_MODELS: "4",

@@ -1,0 +1,82 @@
+// An export's run.ps1, which does on Windows what its run.sh does elsewhere. It needs only the curl that Windows has.
+import { powershellString } from "../util/shells/powershell.js";
+import { userShell } from "../util/shells/user-shell.js";
+import { windowsQuoted } from "../util/shells/windows-argument.js";
+
+export type Post = [file: string, path: string];
+
+export interface ScriptPlan {
+  /** The program's usual name. */
+  program: string;
+  args: readonly string[];
+  /** Text in double quotes that follows `args`. It may name `$port`. */
+  addressArgs?: string;
+  /** The user's variables whose names begin so are kept from the server. */
+  settingsPrefix: string;
+  /** By name, as expressions that may name `$url` and the temporary folder `$scratch`. */
+  variables: Record<string, string>;
+  /** It answers with 200 once the server is ready. */
+  readyPath: string;
+  preparations?: readonly Post[];
+  posts: readonly Post[];
+}
+
+const literal = (text: string): string => powershellString([text]);
+
+const writePosts = (posts: readonly Post[]): string =>
+  posts.map((post) => `  Send-File ${post.map(literal).join(" ")}\n`).join("");
+
+/** Windows PowerShell reads a script as UTF-8 only after a byte-order mark. */
+function writeScript(plan: ScriptPlan): string {
+  const variables = Object.entries(plan.variables).map(([name, value]) => `$env:${name} = ${value}`);
+  return `\uFEFF# Shows what ${plan.program} makes of output.txt.
+# Usage: powershell -ExecutionPolicy Bypass -File run.ps1 [path\\to\\${plan.program}.exe]
+param([string] $Server = ${literal(plan.program)})
+$program = Get-Command $Server -CommandType Application -ErrorAction SilentlyContinue | Select-Object -First 1
+$curl = Get-Command curl -CommandType Application -ErrorAction SilentlyContinue | Select-Object -First 1
+function Stop-Script($reason) { [Console]::Error.WriteLine($reason); exit 2 }
+if (-not $program) { Stop-Script "There is no program $Server." }
+if (-not $curl) { Stop-Script 'This script needs curl.' }
+$port = if ($env:PORT) { $env:PORT } else { 20000 + $PID % 10000 }
+$url = "http://127.0.0.1:$port"
+Set-Location -LiteralPath $PSScriptRoot
+
+function Test-Server {
+  & $curl --silent --fail --noproxy 127.0.0.1 --max-time 2 "$url${plan.readyPath}" | Out-Null
+  $LASTEXITCODE -eq 0
+}
+function Send-File($file, $path) {
+  "== $file on $path"
+  & $curl --silent --show-error --no-buffer --noproxy 127.0.0.1 -H 'Content-Type: application/json' --write-out '\\nHTTP %{http_code}\\n' --data-binary "@$file" "$url$path"
+}
+if (Test-Server) { Stop-Script "Port $port is in use. Set PORT to another." }
+
+# Settings for a real model, such as a key, must not reach this server.
+Get-ChildItem env:${plan.settingsPrefix}* | Remove-Item
+$scratch = (New-Item -ItemType Directory (Join-Path ([IO.Path]::GetTempPath()) ([IO.Path]::GetRandomFileName()))).FullName
+${variables.join("\n")}
+$arguments = ${literal(plan.args.map(windowsQuoted).join(" "))}${plan.addressArgs ? ` + " ${plan.addressArgs}"` : ""}
+try {
+  $process = Start-Process $program.Source $arguments -NoNewWindow -PassThru -RedirectStandardError server.log -RedirectStandardOutput (Join-Path $scratch out) -ErrorAction Stop
+  while (-not (Test-Server)) {
+    if ($process.HasExited) { Stop-Script ((Get-Content server.log -Tail 20) -join "\`n") }
+    Start-Sleep 1
+  }
+${writePosts(plan.preparations ?? [])}  '== Expected'
+  Get-Content expected.json -Encoding UTF8
+  '== Actual'
+${writePosts(plan.posts)}} finally {
+  # The server may have started others. Only PowerShell 7 can end those by itself.
+  if ($process -and -not $process.HasExited) {
+    if ($PSVersionTable.PSVersion.Major -ge 7) { $process.Kill($true) } else { taskkill /pid $process.Id /t /f | Out-Null }
+    $process.WaitForExit(5000) | Out-Null
+  }
+  Remove-Item -LiteralPath $scratch -Recurse -Force -ErrorAction SilentlyContinue
+}
+exit 0
+`;
+}
+
+/** For a user who has no POSIX shell. */
+export const listPowerShellScript = (plan: ScriptPlan): [name: string, text: string][] =>
+  userShell() === "posix" ? [] : [["run.ps1", writeScript(plan)]];
