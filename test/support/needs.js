@@ -98,3 +98,9 @@ export const systemdAnalyze = need(
   "needs systemd-analyze: put it on PATH",
   false,
 );
+
+const hasUnixTools = process.platform !== "win32";
+
+export const posixShell = need(hasUnixTools && "/bin/sh", "needs /bin/sh: Windows has none", hasUnixTools);
+
+export const powerShell = need(onPath(["pwsh"]), "needs PowerShell: put pwsh on PATH", false);

@@ -2,13 +2,15 @@
 
 export const TIERS = {
   /** Runs the sources in process. It needs no build, and no network beyond loopback. */
-  unit: { include: ["test/**/*.test.js"], exclude: ["test/**/*.{cli,engines,python}.test.js"] },
+  unit: { include: ["test/**/*.test.js"], exclude: ["test/**/*.{cli,engines,python,windows}.test.js"] },
   /** Runs the built package, against files and mock servers. */
   cli: { include: ["test/**/*.cli.test.js"] },
   /** Also starts real llama-server builds or mitmproxy. */
   engines: { include: ["test/**/*.engines.test.js"] },
   /** Also starts vLLM or SGLang. Only scripts/test-python-engines.sh runs it. */
   python: { include: ["test/**/*.python.test.js"] },
+  /** Runs Windows programs under Wine. Only scripts/test-windows.sh runs it. */
+  windows: { include: ["test/**/*.windows.test.js"] },
 };
 
 const ORDER = Object.keys(TIERS);

@@ -6,9 +6,17 @@ const PLAIN = /^[\w@+=:,./\\-]+$/;
 const PLAIN_PROGRAM = /^[\w:.\\-]+$/;
 const OPERATOR = /[&|<>^()]/;
 const CANNOT_BE_TYPED = /[^\P{Cc}\t]/u;
-const NO_LINE_BREAKS = "cmd.exe cannot take the line break in this command. Run conform from PowerShell.";
+const NAMES_A_VARIABLE = /%[a-z_][\w()]*(?::.*)?%/i;
 
-const refuse = (reason: string): string => `echo ${reason}& cmd /c exit 1`;
+const refuse = (what: string): string =>
+  `echo cmd.exe cannot take ${what} in this command. Run conform from PowerShell.& cmd /d /c exit 1`;
+
+/** An unset variable would stay as it is written, and its name would be the server's key. */
+const requireSet = (name: string): string =>
+  `cmd /d /c "if not defined ${name} (echo Set ${name} first.& exit 1)"`;
+
+const hasText = (parts: readonly Part[], pattern: RegExp): boolean =>
+  parts.some((part) => isText(part) && pattern.test(part));
 
 const refer = (part: Exclude<Part, string>): string => `%${"secret" in part ? part.secret : "USERPROFILE"}%`;
 
@@ -66,7 +74,7 @@ function writeWords(words: readonly Part[][], plainFirst: RegExp): string {
 }
 
 function writeAssignment(name: string, value: readonly Part[]): string {
-  if (!value.some((part) => isText(part) && /["%]/.test(part)))
+  if (!hasText(value, /["%]/))
     return `set "${name}=${value.map((part) => (isText(part) ? part : refer(part))).join("")}"`;
   const withCarets = (text: string): string => text.replace(/["&|<>^()]|(?<=%)./gu, "^$&");
   return `set ^"${name}=${value.map((part) => (isText(part) ? withCarets(part) : refer(part))).join("")}^"`;
@@ -75,12 +83,14 @@ function writeAssignment(name: string, value: readonly Part[]): string {
 export const cmd: ShellSyntax = {
   writeArguments: (words) => writeWords(words, PLAIN),
   writeCommand({ variables, words }, secrets) {
-    const parts = [...variables.map(({ value }) => value), ...words].flat();
-    if (parts.some((part) => isText(part) && CANNOT_BE_TYPED.test(part))) return refuse(NO_LINE_BREAKS);
-    // An unset variable would stay as it is written, and its name would be the server's key.
-    const guards = secrets.map((name) => `if not defined ${name} (${refuse(`Set ${name} first.`)}) else `);
-    const assignments = variables.map(({ name, value }) => `${writeAssignment(name, value)} && `);
-    return [...guards, ...assignments, writeWords(words, PLAIN_PROGRAM)].join("");
+    const values = variables.flatMap(({ value }) => value);
+    if (hasText([...values, ...words.flat()], CANNOT_BE_TYPED)) return refuse("the line break");
+    if (hasText(values, NAMES_A_VARIABLE)) return refuse("the percent signs of a variable");
+    return [
+      ...secrets.map(requireSet),
+      ...variables.map(({ name, value }) => writeAssignment(name, value)),
+      writeWords(words, PLAIN_PROGRAM),
+    ].join(" && ");
   },
   // A line may end inside quotes, where `&&` would be text.
   separator: "\n",
