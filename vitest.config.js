@@ -63,7 +63,9 @@ export default defineConfig({
             }),
           ]
         : []),
-      ...(process.env.CONFORM_WINDOWS ? [tier("windows", { ...onTheBuild, fileParallelism: false, testTimeout: 600_000 })] : []),
+      ...(process.env.CONFORM_WINDOWS
+        ? [tier("windows", { ...onTheBuild, fileParallelism: false, testTimeout: 600_000 })]
+        : []),
     ],
     // Here and in no tier, so that --maxWorkers can change it.
     maxWorkers: "100%",

@@ -12,7 +12,9 @@ function printBundle(folder: string, { files, shown, noCppTest, hasOutput, runWi
   print(`Wrote ${printable(folder)}: ${printable(files.join(", "))}`);
   if (noCppTest) print(`There is no C++ test: ${noCppTest}.`);
   if (files.includes(FILES.runOnWindows))
-    print(`Check it: powershell -ExecutionPolicy Bypass -File ${shellWord(join(folder, FILES.runOnWindows))} ${runWith}`);
+    print(
+      `Check it: powershell -ExecutionPolicy Bypass -File ${shellWord(join(folder, FILES.runOnWindows))} ${runWith}`,
+    );
   else if (runWith) print(`Check it: sh ${shellWord(join(folder, FILES.run))} ${runWith}`);
   else if (hasOutput)
     print("With --llama-server BIN, it also gets a tiny model and a script that show the fault.");

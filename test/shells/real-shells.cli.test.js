@@ -21,19 +21,29 @@ for (const [shell, program, flags] of [
   describeWith([program, posixShell], `a command for ${shell}`, () => {
     function run(write, env = {}) {
       const home = scratch({ "my echo.sh": ECHO });
-      const script = join(scratch({ "script.ps1": write([posixShell.path, join(home, "my echo.sh")]) }), "script.ps1");
+      const script = join(
+        scratch({ "script.ps1": write([posixShell.path, join(home, "my echo.sh")]) }),
+        "script.ps1",
+      );
       const { status, stdout, stderr } = spawnSync(program.path, [...flags, script], {
         cwd: home,
         env: { ...QUIET, PATH: process.env.PATH, HOME: home, ...env },
         encoding: "utf8",
       });
-      const calls = stdout.split("\0\x01").slice(0, -1).map((call) => call.split("\0"));
+      const calls = stdout
+        .split("\0\x01")
+        .slice(0, -1)
+        .map((call) => call.split("\0"));
       return { status, stderr, home, calls: calls.map(([value, ...words]) => ({ words, value })) };
     }
 
     it("hands on every word and variable as it is", () => {
       const samples = sampleCommands(150, ["\n", "\t", "é", "’", "“", "🙂"]);
-      const write = (echo) => joinCommands(shell, samples.map((each) => writeCommand(shell, asCommand(echo, each))));
+      const write = (echo) =>
+        joinCommands(
+          shell,
+          samples.map((each) => writeCommand(shell, asCommand(echo, each))),
+        );
       expect(run(write).calls).toEqual(samples);
     });
 
@@ -52,8 +62,16 @@ for (const [shell, program, flags] of [
     });
 
     it("stops at a step that fails", () => {
-      const steps = (echo) => [[...echo, "1"], [posixShell.path, "-c", "exit 3"], [...echo, "2"]];
-      const write = (echo) => joinCommands(shell, steps(echo).map((words) => writeCommand(shell, { words })));
+      const steps = (echo) => [
+        [...echo, "1"],
+        [posixShell.path, "-c", "exit 3"],
+        [...echo, "2"],
+      ];
+      const write = (echo) =>
+        joinCommands(
+          shell,
+          steps(echo).map((words) => writeCommand(shell, { words })),
+        );
       expect(run(write).calls).toEqual([{ value: "", words: ["1"] }]);
     });
   });

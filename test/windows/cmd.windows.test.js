@@ -12,7 +12,10 @@ const ECHO = `${TOOLS}\\echo-words.exe`;
 const decode = (units) => Buffer.from(units, "hex").swap16().toString("utf16le");
 
 async function type(commands, env) {
-  const { output } = await typeInCmd(commands.map((command) => writeCommand("cmd", command)), { env }).ended;
+  const { output } = await typeInCmd(
+    commands.map((command) => writeCommand("cmd", command)),
+    { env },
+  ).ended;
   const calls = [...output.matchAll(/^ECHOED \[(.*)\]/gm)].map(([, all]) => all.split("][").map(decode));
   return { output, calls: calls.map(([value, ...words]) => ({ words, value })) };
 }
