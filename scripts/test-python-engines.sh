@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Installs vLLM and SGLang from PyPI, each in a Python environment of its own, and runs the tests that need them.
+# Installs vLLM, SGLang and mlx-lm from PyPI, each in a Python environment of its own, and runs the tests that need them.
 # They take about 10 GB, so this is no part of `npm run test:all`. Needs Python 3.11 or later. Arguments go to vitest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CI=true CONFORM_NO_SKIPS=1
 export CONFORM_PYTHON_ENGINES="${CONFORM_PYTHON_ENGINES:-${CONFORM_BUILDS:-$PWD/.builds}/python-engines}"
 root=$CONFORM_PYTHON_ENGINES
-# Without their bytecode, both take twice as long to start.
+# Without their bytecode, they take twice as long to start.
 unset PYTHONDONTWRITEBYTECODE
 
 [ -x "$root/uv/bin/uv" ] || { python3 -m venv "$root/uv" && "$root/uv/bin/pip" install --quiet uv; }
@@ -25,6 +25,8 @@ install sglang torch==2.14.0 torchvision==0.29.2 transformers==5.19.0 openai==2.
   xgrammar==0.2.9 compressed-tensors==0.18.0 'meteorjson<4' aiohttp blake3 distro einops fastapi gguf IPython \
   jsonschema msgspec partial_json_parser pillow prometheus-client psutil pybase64 python-dateutil python-multipart \
   pyzmq requests scipy sentencepiece setproctitle tiktoken uvicorn uvloop xxhash zstandard
+
+install mlx 'mlx[cpu]==0.32.5' mlx-lm==0.32.2 transformers==5.27.1
 
 [ -n "${CONFORM_NO_BUILD:-}" ] || npm run build
 npx vitest run --project python "$@"

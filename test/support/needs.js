@@ -30,7 +30,7 @@ export const ollama = (version) =>
     `needs Ollama ${version}: run scripts/install-builds.sh`,
   );
 
-/** `name` is that of a program in the Python environment of vLLM or SGLang. */
+/** `name` is that of a program in the Python environment of vLLM, SGLang or mlx-lm. */
 export const inPythonEngine = (environment, name) =>
   engine(
     join(CONFORM_PYTHON_ENGINES, environment, "bin", name),

@@ -7,7 +7,7 @@ export const TIERS = {
   cli: { include: ["test/**/*.cli.test.js"] },
   /** Also starts real llama-server builds or mitmproxy. */
   engines: { include: ["test/**/*.engines.test.js"] },
-  /** Also starts vLLM or SGLang. Only scripts/test-python-engines.sh runs it. */
+  /** Also starts vLLM, SGLang or mlx-lm. Only scripts/test-python-engines.sh runs it. */
   python: { include: ["test/**/*.python.test.js"] },
   /** Runs Windows programs under Wine. Only scripts/test-windows.sh runs it. */
   windows: { include: ["test/**/*.windows.test.js"] },

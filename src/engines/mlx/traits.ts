@@ -2,6 +2,7 @@
 import type { EngineTraits } from "../../core/engine-traits.js";
 import { genericTraits } from "../generic.js";
 import { classifyError } from "./errors.js";
+import { KNOWN_FAULTS } from "./known-faults.js";
 
 /** The tokens after which it ends a reply, unless the request or `--max-tokens` says otherwise. */
 export const DEFAULT_TOKEN_LIMIT = 512;
@@ -50,5 +51,6 @@ export const mlxTraits: EngineTraits = {
     keepsReasoningInContent: false,
   }),
   advice,
+  knownFaults: KNOWN_FAULTS,
   hasLowTokenLimit: true,
 };

@@ -88,12 +88,18 @@ export class Puppet {
   }
 
   async lacksParser(): Promise<boolean> {
-    const { log } = this.setting.server;
+    const { log, lacksParserFor } = this.setting.server;
+    const { template, parser } = this.plan;
+    const key = JSON.stringify([template, parser, this.scripted.config.vocabulary]);
+    const known = lacksParserFor.get(key);
+    if (known !== undefined) return known;
     const entries = log.collect();
     await this.render(WITH_A_TOOL);
     await log.catchUp(this.#client);
     log.forget(entries);
-    return entries.some(({ text }) => NO_PARSER.test(text));
+    const isLacking = entries.some(({ text }) => NO_PARSER.test(text));
+    lacksParserFor.set(key, isLacking);
+    return isLacking;
   }
 
   /** The request that has it say a script, but for its `model`. */

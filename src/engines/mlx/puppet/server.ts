@@ -23,6 +23,8 @@ export const OFFLINE = { HF_HUB_OFFLINE: "1", HF_HUB_DISABLE_TELEMETRY: "1", DO_
 export class MlxServer {
   version: string | undefined;
   readonly log = new MlxLog();
+  /** Whether it lacks a parser, for each template that it has loaded. Asking again would cost a load of the model. */
+  readonly lacksParserFor = new Map<string, boolean>();
   readonly #scratch = new Scratch();
   readonly #process: ServerProcess;
   #folder: string | undefined;
