@@ -27,10 +27,19 @@ function afterRefusedToken({ token, offset, onlyClosingLeft }: Refusal, findings
 }
 
 /** Undefined where the server's error status is itself a finding that the user has let through. */
-function afterErrorStatus({ attempts }: Observed, findings: Finding[]): DecidedStatus | undefined {
+function afterErrorStatus(
+  { api }: Subject,
+  { attempts, engine }: Observed,
+  findings: Finding[],
+): DecidedStatus | undefined {
   const failure = attempts.find((attempt) => attempt.failure?.kind === "status")?.failure;
   if (!failure) return undefined;
   const { status, message } = failure;
+  if (status === 404 && api !== "chat" && engine.servesOnlyChat)
+    return {
+      status: "error",
+      reason: `${engine.title} serves only the chat API. Use a client that speaks it, or a gateway that translates.`,
+    };
   if (isSetUpStatus(status))
     return {
       status: "error",
@@ -90,7 +99,7 @@ export function decideStatus(
   if (unfinished) return { status: "error", reason: unfinished };
   const lack = lackOfAnswer(observed, rate);
   if (lack) return { status: "skip", reason: lack };
-  const refused = afterErrorStatus(observed, findings);
+  const refused = afterErrorStatus(subject, observed, findings);
   if (refused) return refused;
   if (observed.rebuilt?.from === "pasted-text") return afterPastedText(findings);
   return { status: "pass", reason: noteOnPass(subject, observed) };

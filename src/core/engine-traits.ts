@@ -120,6 +120,8 @@ export interface EngineTraits {
   reasoningField?: string;
   /** It makes a prompt fit its context by leaving messages out, and does not say so. */
   dropsOldestMessages?: boolean;
+  /** It answers 404 on every other API. */
+  servesOnlyChat?: boolean;
   /** Unless it is told otherwise, it ends a reply after a few hundred tokens. */
   hasLowTokenLimit?: boolean;
   /** It stops the model at a parse error, so the raw output of such a reply is not known to be whole. */

@@ -26,6 +26,11 @@ const OFFLINE = { HF_HUB_OFFLINE: "1", HF_HUB_DISABLE_TELEMETRY: "1" };
 
 /** mlx-lm chooses its parser by the text of a template. This one writes the same calls. */
 const UNPARSED = TEST_TEMPLATE.replace("<tool_call>", "<tool_call>' + '");
+/** From outside, only its words show that a 404 is a template's. */
+const REFUSES_AS_QWEN = REFUSES_LATE_SYSTEM.replace(
+  "Only the first message may instruct",
+  "A system message goes first",
+);
 const LATE_SYSTEM = [...NOTE_REQUEST.messages, { role: "system", content: "Be brief." }];
 const lateCase = (more) => noteCase("a", { request: { ...NOTE_REQUEST, messages: LATE_SYSTEM }, ...more });
 
@@ -98,7 +103,7 @@ describeWith([python], "a real mlx-lm", () => {
     let bundle, request;
     const serving = (...flags) => [python.path, "-m", "mlx_lm.server", "--model", bundle, ...flags];
     beforeAll(async () => {
-      const cwd = withCases({ "tagged.jinja": REFUSES_LATE_SYSTEM });
+      const cwd = withCases({ "tagged.jinja": REFUSES_AS_QWEN });
       const { stdout } = await conform(["export", "ref.json", ...ON_MLX, "--out", "bundle"], { cwd });
       expect(stdout).toMatch(/run\.sh PYTHON$/m);
       bundle = join(cwd, "bundle");
@@ -147,7 +152,7 @@ describeWith([python], "a real mlx-lm", () => {
       });
       atEnd(() => server.stop());
       await server.ready();
-      const files = { "late.json": lateCase() };
+      const files = { "late.json": lateCase({ live: true }) };
       const { diagnosis } = await runDoctor(["late.json", "--", ...serving()], { files });
       expect(diagnosis.fix.command).toContain('--chat-template "$(cat');
 

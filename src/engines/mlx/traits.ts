@@ -53,4 +53,5 @@ export const mlxTraits: EngineTraits = {
   advice,
   knownFaults: KNOWN_FAULTS,
   hasLowTokenLimit: true,
+  servesOnlyChat: true,
 };

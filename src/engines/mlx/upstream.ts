@@ -6,7 +6,6 @@ import type { Attempt } from "../../core/observation.js";
 import type { Api } from "../../core/request.js";
 import { HttpClient } from "../../util/http.js";
 import { asString, type JsonObject } from "../../util/json.js";
-import type { Transfer } from "../../util/wire.js";
 import type { EvidenceSource, Upstream, UpstreamOptions } from "../engine.js";
 import { decodeBytes } from "../process-log.js";
 import { freePort, ServerProcess } from "../server-process.js";
@@ -24,15 +23,6 @@ const ATTACHED = `Captures requests and replies. Raw output: NO (${ONLY_IN_LOG})
 const LAUNCHED =
   "Captures requests and replies, the template, and the raw output of one request at a time. Prompt: NO.";
 const MIXED = "mlx_lm.server's log mixes the tokens of requests that are under way together";
-
-/** By `Date.now()`. */
-interface Stay {
-  start: number;
-  end?: number;
-}
-
-const overlap = (one: Stay, other: Stay): boolean =>
-  one.start < (other.end ?? Infinity) && other.start < (one.end ?? Infinity);
 
 export async function connect(url: URL, { warn }: UpstreamOptions): Promise<Upstream> {
   const check = watchForTraps(warn);
@@ -84,42 +74,30 @@ function collectFromLog(
   const check = watchForTraps(warn);
   const outputs = new LoggedOutputs();
   const entries = log.collect();
+  const underWay = new Set<{ isAlone: boolean }>();
 
-  async function readOutput(
-    api: Api,
-    request: JsonObject,
-    transfer: Transfer,
-    isAlone: () => boolean,
-  ): Promise<SideEvidence> {
-    const { attempt } = DIALECTS[api].decodeReply(transfer, request);
-    check(api, request, attempt);
-    if (!(await log.catchUp(client))) return { rawMissing: "mlx_lm.server's log did not arrive" };
+  async function readOutput(api: Api, request: JsonObject): Promise<string | undefined> {
+    if (!(await log.catchUp(client))) return undefined;
     // The last entry may still be growing.
     outputs.read(entries.splice(0, entries.length - 1));
-    const text = api === "chat" ? outputs.take(request) : undefined;
-    return isAlone() ? toEvidence(text, request, attempt) : { rawMissing: MIXED };
+    return api === "chat" ? outputs.take(request) : undefined;
   }
 
-  const neighbours = new Map<Stay, Stay[]>();
-  return (api, message, start) => {
-    const stay: Stay = { start };
-    neighbours.set(stay, [...neighbours.keys()]);
-    for (const [other, known] of neighbours) if (other !== stay) known.push(stay);
-    const isAlone = () => !neighbours.get(stay)?.some((other) => overlap(stay, other));
+  return (api, message) => {
+    const own = { isAlone: underWay.size === 0 };
+    for (const other of underWay) other.isAlone = false;
+    underWay.add(own);
     return {
       async finish(transfer) {
-        const lastChunk = transfer.ending === "complete" ? transfer.response?.chunks.at(-1) : undefined;
-        stay.end = lastChunk ? start + lastChunk[0] : Date.now();
+        underWay.delete(own);
         const request = decodeRequest(message) ?? {};
-        const output = await readOutput(api, request, transfer, isAlone).finally(() =>
-          neighbours.delete(stay),
-        );
+        const { attempt } = DIALECTS[api].decodeReply(transfer, request);
+        check(api, request, attempt);
+        const text = await readOutput(api, request);
+        const output = own.isAlone ? toEvidence(text, request, attempt) : { rawMissing: MIXED };
         return { engine: mlxTraits.id, server: readFacts(command, request), ...output };
       },
-      cancel() {
-        stay.end ??= Date.now();
-        neighbours.delete(stay);
-      },
+      cancel: () => void underWay.delete(own),
     };
   };
 }

@@ -39,7 +39,7 @@ export function readForeignCommand(words: readonly string[]): ForeignCommand | u
   if (front.some((word) => CONTAINER_TOOL.test(word)))
     return { runs: "a container", port: Number(findPublishedPort(words, named) ?? named) || undefined };
   const module = PYTHON.test(front.at(-1) ?? "") ? commonFlags.value(words, "-m") : undefined;
-  return module === undefined
+  return module === undefined || ENGINES.some((engine) => engine.ownsCommand?.(words))
     ? undefined
     : { runs: "a Python module", port: Number(named) || findUsualPort(module) };
 }
