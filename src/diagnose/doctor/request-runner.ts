@@ -70,10 +70,14 @@ function adapt(test: TestRequest, setUp: SetUp): Adapted {
   return { subject: { ...subject, ...requestIn(subject.api, request) }, changes };
 }
 
-/** The proxy gets the raw output of a live server only from an engine that it can ask for it. */
-function asProxySees(attempt: Attempt, setUp: SetUp): Attempt {
-  const isAsked = setUp.server.running?.server.engine.rawOutputRequest !== undefined;
-  return !isLive(setUp) || isAsked ? attempt : { ...attempt, raw: undefined };
+/** The real proxy does not always get the raw output that the doctor knows. */
+function asProxySees(attempt: Attempt, { api }: Subject, setUp: SetUp): Attempt {
+  const { engine, abilities, running } = setUp.server;
+  const isShown = isLive(setUp)
+    ? running?.server.engine.rawOutputRequest !== undefined
+    : (abilities.apis?.includes(api) ?? true);
+  const isCutShort = engine.traits.stopsAtParseError && attempt.failure;
+  return isShown && !isCutShort ? attempt : { ...attempt, raw: undefined };
 }
 
 export class RequestRunner {
@@ -209,7 +213,7 @@ export class RequestRunner {
     const { formats } = this.servers;
     const named = format === undefined ? undefined : formats.get(format);
     const repair = (attempt: Attempt): Attempt => {
-      const reply = repairedReply(subject, observation, asProxySees(attempt, setUp), formats, named);
+      const reply = repairedReply(subject, observation, asProxySees(attempt, subject, setUp), formats, named);
       if (!reply) return attempt;
       // A stream that the proxy has mended ends in good order.
       const breaches = attempt.failure ? undefined : attempt.breaches;
