@@ -5,6 +5,7 @@ import { quote } from "../core/quote.js";
 import type { Gap } from "../core/rebuilt.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
 import { adviceFor, changeClient, investigate } from "./rules/advice.js";
+import { tellClientOfContext } from "./rules/agent-advice.js";
 import { argumentsSchema, unknownTool } from "./rules/calls.js";
 import { contextOverflow } from "./rules/context-overflow.js";
 import { markerLeak, reasoningInContent } from "./rules/leaks.js";
@@ -69,7 +70,10 @@ const BY_ERROR_ALONE = new Map<string, ReadError>([
       topic === "no-user-message" &&
       kind !== "template-refusal" &&
       !/jinja/i.test(context.attempt.failure?.message ?? "")
-        ? [USER_MESSAGE_CUT, ["server", adviceFor(context, "raise-context")]]
+        ? [
+            USER_MESSAGE_CUT,
+            ["server", [...adviceFor(context, "raise-context"), tellClientOfContext(context)]],
+          ]
         : undefined,
   ],
 ]);
