@@ -32,7 +32,7 @@ const tier = (name, settings) => ({
     name,
     ...IN_EVERY_TIER,
     ...TIERS[name],
-    env: { ...ONE_THREAD, CONFORM_TEST_TIER: name },
+    env: { ...ONE_THREAD, CONFORM_TEST_TIER: name, CONFORM_SHELL: name === "windows" ? "" : "posix" },
     ...settings,
   },
 });

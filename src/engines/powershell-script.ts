@@ -57,20 +57,28 @@ $scratch = (New-Item -ItemType Directory (Join-Path ([IO.Path]::GetTempPath()) (
 ${variables.join("\n")}
 $arguments = ${literal(plan.args.map(windowsQuoted).join(" "))}${plan.addressArgs ? ` + " ${plan.addressArgs}"` : ""}
 try {
-  $process = Start-Process $program.Source $arguments -NoNewWindow -PassThru -RedirectStandardError server.log -RedirectStandardOutput (Join-Path $scratch out) -ErrorAction Stop
+  # Start-Process would take brackets in this folder's name for a wildcard.
+  $process = [Diagnostics.Process]::Start([Diagnostics.ProcessStartInfo] @{
+    FileName = $program.Source; Arguments = $arguments; WorkingDirectory = $PSScriptRoot
+    UseShellExecute = $false; RedirectStandardOutput = $true; RedirectStandardError = $true
+  })
+  $null = $process.StandardOutput.ReadToEndAsync()
+  $log = $process.StandardError.ReadToEndAsync()
   while (-not (Test-Server)) {
-    if ($process.HasExited) { Stop-Script ((Get-Content server.log -Tail 20) -join "\`n") }
+    if ($process.HasExited) { Stop-Script 'The server has ended. See server.log.' }
     Start-Sleep 1
   }
 ${writePosts(plan.preparations ?? [])}  '== Expected'
-  Get-Content expected.json -Encoding UTF8
+  [IO.File]::ReadAllText([IO.Path]::Combine($PSScriptRoot, 'expected.json'))
   '== Actual'
-${writePosts(plan.posts)}} finally {
+${writePosts(plan.posts)}} catch {
+  Stop-Script $_
+} finally {
   # The server may have started others. Only PowerShell 7 can end those by itself.
   if ($process -and -not $process.HasExited) {
     if ($PSVersionTable.PSVersion.Major -ge 7) { $process.Kill($true) } else { taskkill /pid $process.Id /t /f | Out-Null }
-    $process.WaitForExit(5000) | Out-Null
   }
+  if ($log -and $log.Wait(5000)) { [IO.File]::WriteAllText([IO.Path]::Combine($PSScriptRoot, 'server.log'), $log.Result) }
   Remove-Item -LiteralPath $scratch -Recurse -Force -ErrorAction SilentlyContinue
 }
 exit 0

@@ -8,6 +8,7 @@ import { findSecrets } from "../../dist/cases/redaction/secrets.js";
 import { maskStream } from "../../dist/cases/redaction/stream-masking.js";
 import { listSecrets, writeCommand } from "../../src/util/shells/write.ts";
 import { CORPUS_FILES } from "../corpus/corpus.js";
+import { needsUnix } from "../support/unix-only.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -220,6 +221,7 @@ it.each([
   [["--server", "http://ann:tulip@127.0.0.1"], { SECRET: "tulip" }],
   [[SERVER, "-m", "/home/maren/my models/a.gguf", "old=/home/maren/bin", ""], {}],
 ])("shows %j without its secrets, as a command that a shell reads alike", async (words, secrets) => {
+  needsUnix("/bin/sh");
   vi.stubEnv("HOME", "/home/maren");
   const command = { words: await hideSecrets(words) };
   const [line, variables] = [writeCommand("posix", command), listSecrets(command)];

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { shellQuoted, wordsOfCommand } from "../../src/util/text.ts";
+import { needsUnix } from "../support/unix-only.js";
 
 it.each([
   [
@@ -35,6 +36,7 @@ it("quotes words so that both a shell and conform read them back", () => {
   ];
   const line = words.map(shellQuoted).join(" ");
   expect(wordsOfCommand(line)).toEqual(words);
+  needsUnix("/bin/sh");
   const printed = execFileSync("sh", ["-c", `printf '%s\\0' ${line}`], { encoding: "utf8" });
   expect(printed.split("\0").slice(0, -1)).toEqual(words);
 });

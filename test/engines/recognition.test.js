@@ -7,6 +7,7 @@ import { describe, expect, it } from "vitest";
 import { detectEngine, findLauncher } from "../../src/engines/registry.ts";
 import { HttpClient } from "../../src/util/http.ts";
 import { atEnd, scratch } from "../support/cli.js";
+import { needsUnix } from "../support/unix-only.js";
 
 /** Answers the routes that it is given, and keeps what it was asked. */
 async function serve(routes) {
@@ -68,6 +69,7 @@ describe("a command after --", () => {
 
   /** A script that notes its arguments, and prints this help. */
   function script(help) {
+    needsUnix("/bin/sh");
     const folder = scratch({ "start.sh": `echo "$*" >>"\${0%/*}/runs"; echo '${help}'` });
     return { path: join(folder, "start.sh"), runs: () => readFileSync(join(folder, "runs"), "utf8") };
   }

@@ -11,6 +11,7 @@ import { TextPacker } from "../../dist/traffic/recording/text-store.js";
 import { commandsFor } from "../../src/report/viewer/analysis/commands.ts";
 import { cleanUp, scratch } from "../support/cli.js";
 import { event, mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { needsUnix } from "../support/unix-only.js";
 import { allIn, readCase, tool } from "../upstream/support.js";
 
 afterAll(cleanUp);
@@ -142,6 +143,7 @@ it.each([true, false])("a baseline that was written with redact: %s serves the o
 });
 
 it("a report's command names nobody, and still leads to the user's files", async () => {
+  needsUnix("/bin/sh");
   vi.stubEnv("HOME", "/home/maren");
   const [file, binary] = ["/home/maren/my runs/a.jsonl", "/home/maren/bin/llama-server"];
   const masker = new ResultMasker();

@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { shellQuoted } from "../../dist/util/text.js";
 import { atEnd, scratch } from "./cli.js";
+import { needsUnix } from "./unix-only.js";
 
 const NOT_CAPTURED = "No reply was captured for this request. Run: CONFORM_CAPTURE=1 npm run test:python";
 
@@ -46,6 +47,7 @@ export async function serveCaptured(file, askReal) {
 
 /** A program that runs these words, followed by its own arguments. */
 export function program(...words) {
+  needsUnix("/bin/sh");
   const path = join(
     scratch({ program: `#!/bin/sh\nexec ${words.map(shellQuoted).join(" ")} "$@"\n` }),
     "program",

@@ -1,11 +1,12 @@
 // Runs the real command, as a user would.
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { requireTier } from "./tiers.js";
+import { needsUnix } from "./unix-only.js";
 import { startWarm } from "./warm-command.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -29,7 +30,8 @@ export const atEnd = (cleanup) => cleanups.push(cleanup);
 
 /** A new folder with these files in it. An object is written as JSON. */
 export function scratch(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "conform-test-"));
+  // The temporary folder lies behind a link on macOS, and may have a shortened name on Windows.
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "conform-test-")));
   atEnd(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
@@ -119,6 +121,7 @@ function spawnCommand(args, { cwd = scratch(), env, input = "" } = {}) {
     return refuseCrash(run);
   });
   run.stop = (signal = "SIGINT") => {
+    needsUnix("signals");
     child.kill(signal);
     return run.ended;
   };

@@ -8,6 +8,7 @@ import { printSteps } from "../../../src/diagnose/doctor/places/print-steps.ts";
 import { openPlace, writeStart } from "../../../src/diagnose/doctor/places/start.ts";
 import { ENGINES } from "../../../src/engines/registry.ts";
 import { scratch } from "../../support/cli.js";
+import { needsUnix } from "../../support/unix-only.js";
 
 export const SECRET = "open-sesame-1234";
 
@@ -28,6 +29,7 @@ export function running(engineId, place, { words, model = {}, url = "http://127.
 
 /** The only programs on PATH. Each prints its text, and cannot reach a real daemon. */
 export function withPrograms(outputs = {}) {
+  if (Object.keys(outputs).length > 0) needsUnix("/bin/sh");
   const scripts = Object.entries(outputs).flatMap(([name, text]) => [
     [name, `#!/bin/sh\nwhile IFS= read -r line; do printf '%s\\n' "$line"; done <"$0.txt"\n`],
     [`${name}.txt`, `${text}\n`],

@@ -6,7 +6,7 @@ import { afterAll, beforeEach, expect, it } from "vitest";
 import { writeSeparateProxy } from "../../../src/diagnose/doctor/places/proxy.ts";
 import { wordsOfShellLine } from "../../../src/util/text.ts";
 import { cleanUp, scratch } from "../../support/cli.js";
-import { compose, installed, systemdAnalyze } from "../../support/needs.js";
+import { compose, installed, posixShell, systemdAnalyze } from "../../support/needs.js";
 import { describeWith } from "../../support/suite.js";
 import {
   AWKWARD,
@@ -114,7 +114,7 @@ describeWith([compose], "Compose", () => {
 
 const patch = installed("patch");
 
-describeWith([patch], "patch", () => {
+describeWith([patch, posixShell], "patch", () => {
   it.each([
     ["as it is", (text) => text],
     ["with CRLF and a BOM", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`],
