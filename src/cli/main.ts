@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Argv, default as Yargs } from "yargs";
 import { EXIT, type ExitCode } from "../core/options.js";
 import { ConformError } from "../util/errors.js";
+import { userShell } from "../util/shells/user-shell.js";
 import { type Command, describeCommand, hideLoneDash, readOptions } from "./command.js";
 import { carryOnWithoutOutput, catchWriteErrors, refuseLostOutput } from "./write-errors.js";
 
@@ -77,7 +78,11 @@ function commandsFor(argv: readonly string[]): string[] {
   return names.filter((name) => name === "run" || argv.includes(name));
 }
 
-function hintFor(message: string, [first = ""]: readonly string[]): string {
+function hintFor(message: string, argv: readonly string[]): string {
+  const [first = ""] = argv;
+  // npm's wrapper for PowerShell is a script, and a script does not get a bare `--`.
+  if (message.startsWith("Unknown arg") && !argv.includes("--") && userShell() === "powershell")
+    return "If you typed --, PowerShell has dropped it. Put it in quotes: '--'";
   if (/^Unknown arg.*\b(?:reasoning|chat-template|jinja)/.test(message))
     return "llama-server's own flags go last, after --";
   return `See conform ${Object.hasOwn(COMMANDS, first) ? first : "run"} --help`;

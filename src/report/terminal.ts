@@ -1,7 +1,8 @@
 import chalk from "chalk";
 import { type Column, type Finding, fingerprintOf, type Result } from "../core/result.js";
+import { userShell } from "../util/shells/user-shell.js";
 import { plural } from "../util/text.js";
-import { NEXT_STEPS, NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
+import { listNextSteps, NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
 import type { Reporter } from "./reporter.js";
 import { RunColumns } from "./run-columns.js";
 import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
@@ -20,10 +21,11 @@ function heading({ status, case: id, target, title, turn }: Result): string {
 }
 
 function nextStepsText(): string {
-  const width = Math.max(...NEXT_STEPS.map(({ command }) => command.length));
+  const steps = listNextSteps(userShell());
+  const width = Math.max(...steps.map(({ command }) => command.length));
   return [
     chalk.yellow(`${ONLY_OWN_PARSERS}. ${NO_SERVER_TESTED} Next:`),
-    ...NEXT_STEPS.map(({ command, purpose }) => `  ${command.padEnd(width)}  ${chalk.dim(`# ${purpose}`)}`),
+    ...steps.map(({ command, purpose }) => `  ${command.padEnd(width)}  ${chalk.dim(`# ${purpose}`)}`),
   ].join("\n");
 }
 

@@ -13,7 +13,7 @@ const OTHER_INPUTS: OtherInput[] = [
   {
     fits: (name, start) => start.startsWith("GGUF") || /\.gguf$/i.test(name),
     explain: (word) =>
-      `is a model. To check your agents on it, run: conform doctor -- llama-server -m ${word}`,
+      `is a model. To check your agents on it, run: conform doctor ${commandWord("--")} llama-server -m ${word}`,
   },
   {
     fits: (name, start) => start.startsWith("SQLite format 3") || /^opencode.*\.db(?:-wal|-shm)?$/.test(name),

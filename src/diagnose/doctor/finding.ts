@@ -5,6 +5,7 @@ import { ignore } from "../../core/options.js";
 import type { ChosenServer } from "../../engines/running.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl } from "../../util/http.js";
+import { commandLine } from "../../util/shells/user-shell.js";
 import { isThisMachine } from "../../util/this-machine.js";
 import { identifyAddress, readAddress } from "./finding/address.js";
 import { findAgents } from "./finding/agent-settings.js";
@@ -80,7 +81,7 @@ function nothingFound(ports: readonly number[]): ConformError {
     `no server is running${ports.length > 0 ? ` on this machine's ports ${ports.join(", ")}, or` : ""} where an agent's settings point. Start yours and run this again, or say where it is:`,
     "  conform doctor http://HOST:PORT",
     "To check a set-up without starting it, give its command line:",
-    "  conform doctor -- llama-server -m model.gguf",
+    `  ${commandLine("conform", "doctor", "--", "llama-server", "-m", "model.gguf")}`,
   ];
   return new ConformError(lines.join("\n"));
 }

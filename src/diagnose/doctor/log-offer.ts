@@ -2,7 +2,7 @@
 import { PROFILES } from "../../cases/profiles/cases.js";
 import { findNewestLog } from "../../traffic/agent-logs/newest-log.js";
 import { findOnPath } from "../../util/processes/local-process.js";
-import { shellQuoted } from "../../util/text.js";
+import { commandLine } from "../../util/shells/user-shell.js";
 import type { DoctorOptions } from "./options.js";
 import { namesServer } from "./rebuilt-failures.js";
 
@@ -20,6 +20,6 @@ export async function offerNewestLog(options: DoctorOptions): Promise<string[]> 
   }
   const found = `${PROFILES[log.client].title} has a log for this folder, of ${log.changedAt.toLocaleString("sv").slice(0, 16)}.`;
   if (confirm) return (await confirm(`${found} Read it for faults?`)) ? [log.file] : [];
-  onProgress?.(`${found} To have it read for faults: conform doctor ${shellQuoted(log.file)}`);
+  onProgress?.(`${found} To have it read for faults: ${commandLine("conform", "doctor", log.file)}`);
   return [];
 }

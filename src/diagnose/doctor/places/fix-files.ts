@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { listCommandSecrets } from "../../../cases/redaction/command-secrets.js";
 import type { FixFiles } from "../../../engines/places.js";
+import { findOnPath } from "../../../util/processes/local-process.js";
 import { saveInFolder } from "../fix-folder.js";
 import type { DiagnosisMasker } from "../masking.js";
 
@@ -35,7 +36,9 @@ export function openFixFiles(folder: string, masker: DiagnosisMasker): FixFiles 
       const file = save(name, ".diff", diff);
       const keepsLineEnds = before.includes("\r\n") ? ["--binary"] : [];
       const words = ["patch", "--forward", "--backup", ...keepsLineEnds, path, file];
-      return { file, excerpt: excerpt.replaceAll("\r", ""), commands: [{ words }] };
+      // Windows has no `patch`, so there the excerpt alone says what to change.
+      const commands = process.platform === "win32" && !findOnPath("patch") ? [] : [{ words }];
+      return { file, excerpt: excerpt.replaceAll("\r", ""), commands };
     }
     return undefined;
   }

@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../../util/group-by.js";
 import { describeEngine } from "../../column-names.js";
-import { NEXT_STEPS, NO_SERVER_TESTED } from "../../next-steps.js";
+import { listNextSteps, NO_SERVER_TESTED } from "../../next-steps.js";
 import { OUTCOME_WORDS, OUTCOMES, outcomeOf } from "../../tally.js";
 import type { Run } from "../data/run.js";
 import { about, targetName } from "../data/source.js";
@@ -48,7 +48,7 @@ export function NextSteps() {
       <h3>What next</h3>
       <div class="card steps">
         <p>{NO_SERVER_TESTED} This run shows only how conform itself reads these cases.</p>
-        {NEXT_STEPS.map(({ purpose, command }) => (
+        {listNextSteps(about.shell).map(({ purpose, command }) => (
           <div key={command}>
             <p class="muted">{purpose}</p>
             <Command line={command} name={command} />
