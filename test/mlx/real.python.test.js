@@ -83,6 +83,15 @@ describeWith([python], "a real mlx-lm", () => {
     expect((await on("named")).status).toBe("pass");
   });
 
+  it("shows that tool_choice is ignored", async () => {
+    const forbidden = noteCase("a", {
+      template: "tagged.jinja",
+      request: { ...NOTE_REQUEST, tool_choice: "none" },
+    });
+    const run = await results(["none.json", ...ON_MLX], { cwd: withCases({ "none.json": forbidden }) });
+    expect(run.results.map(outcome)).toEqual(["tool-choice-ignored:server"]);
+  });
+
   it("bisects past a Python that lacks it", async () => {
     const run = await conform(["bisect", "ref.json", "--mlx", "old=./gone", ...ON_MLX], { cwd: withCases() });
     expect(run.stdout).toMatch(/^old +skipped .*The first bad build is\nmlx\n$/ms);
@@ -142,6 +151,13 @@ describeWith([python], "a real mlx-lm", () => {
       expect(
         judged[3].findings.flatMap(({ remedies }) => remedies.flatMap(({ args = [] }) => args)),
       ).toContain("--max-tokens");
+    });
+
+    it("has the proxy repair a spoilt value from its log", async () => {
+      const recorder = await startRecorder(["--repair", "--", ...serving()], { env: OFFLINE });
+      const reply = JSON.parse(await chatText(recorder.url, request));
+      await recorder.stop();
+      expect(JSON.parse(reply.choices[0].message.tool_calls[0].function.arguments)).toEqual({ n: 2 });
     });
 
     it("has the doctor find the program of a running server, and cure its template", async () => {

@@ -13,7 +13,7 @@ const SET_UP_FAULT =
   /^Not Found$|^\[Errno \d+\]|\bClient Error\b|\bRepo(?:sitory| id)\b|\bsnapshot\b|\bsafetensors\b|^Model type .* not supported|^generation thread died|trust.remote.code/i;
 /** What Python and its Jinja say of a template that meets a value which it does not expect. */
 const TEMPLATE_FAULT =
-  /^'\w+(?: object)?' (?:object )?(?:has no attribute|is undefined|is not (?:iterable|subscriptable|callable))|^\w+ object has no element|^can only concatenate|^Can only get item pairs|^access to attribute .* is unsafe|^No (?:filter|test) named|^Object of type Undefined/;
+  /^'\w+(?: object)?' (?:object )?(?:has no attribute|is undefined|is not (?:iterable|subscriptable|callable))|^\w+ object has no element|^can only concatenate|^Can only get item pairs|^access to attribute .* is unsafe|^No (?:filter|test) named|^Object of type Undefined|^maximum recursion depth/;
 /** It decodes the arguments of earlier calls before the template gets them. */
 const BAD_ARGUMENTS = /: line \d+ column \d+ \(char \d+\)$/;
 const TEXT_ONLY = /^Only 'text' content type is supported/;
