@@ -109,6 +109,8 @@ describe("tools-missing", () => {
 
   it("warns of a promise with no tools", () => {
     expect(sent(PROMISE)).toEqual(["tools-missing:client?"]);
+    expect(sent("Act through your tools. Never use tools to talk.")).toEqual(["tools-missing:client?"]);
+    expect(sent("<tools>\n- read: shows a file\n</tools>")).toEqual(["tools-missing:client?"]);
     expect(sent("Use the tools to do what is asked.", "Go.", { tools: [] })).toEqual([
       "tools-missing:client?",
     ]);

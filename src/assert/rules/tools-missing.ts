@@ -9,12 +9,18 @@ import { ON_REQUEST } from "../rule-properties.js";
 import { changeClient } from "./advice.js";
 import { error, warning } from "./verdict.js";
 
-const PROMISE =
-  /\b(?:you (?:have|can (?:use|call)|are (?:given|equipped with|provided with))(?: access to)?(?: (?:the|these|following|a set of|several|some|various|many))* tools|(?<!not |n't |never )(?:use|call) (?:the|your|these)(?: available| provided| following| `?[\w-]+`?)? tools?|available tools:|tools (?:are )?available to you)(?![\w-])/i;
+const PROMISES = [
+  /\byou (?:have|can (?:use|call)|are (?:given|equipped with|provided with))(?: access to)?(?: (?:the|these|following|a set of|several|some|various|many|multiple))* tools\b/,
+  /\b(?:use|call) (?:the|your|these)(?: available| provided| following| `?[\w-]+`?)? tools?(?![\w-])/,
+  /\b(?:via|with|through|using|utili[sz]ing) your (?:available )?tools\b/,
+  /\bavailable tools:|\btools (?:are )?(?:available to you|at your disposal)|<tools>/,
+];
+const PROMISE = new RegExp(PROMISES.map(({ source }) => source).join("|"), "i");
 /** The client reads calls from the text, in a form that its prompt teaches. */
 const TEACHES_CALLS =
-  /<\/?(?:tool|function|invoke|use_)\w*|\bAction(?: Input)?:|"(?:tool|tool_name|action|arguments|args|parameters)"\s*:|\bXML\b|```(?:tool|json|py)|\bformat:\s*\n/;
-const DENIES_TOOLS = /\bno tools\b|\b(?:not|n't|never|cannot) (?:\w+ ){1,4}tools\b/i;
+  /<\/?(?:tool(?!s>)|function|invoke|use_)\w*|\bAction(?: Input)?:|"(?:tool|tool_name|action|arguments|args|parameters)"\s*:|\bXML\b|```(?:tool|json|py)|\bformat:\s*\n/;
+const DENIES_TOOLS =
+  /\bno tools\b|(?:not|n't|never) (?:use|call|have)(?: access to)?(?: any| the| your)? tools?(?=\s*[.,;!]|$)/im;
 /** Agents send their usual prompt without its tools when they want a summary or a title. */
 const SIDE_REQUEST = /\b(?:summar|compact|title)/i;
 
