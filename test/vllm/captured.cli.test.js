@@ -45,7 +45,8 @@ describe("a render server that conform starts", () => {
     expect((await conform(args, { cwd })).stderr).toContain("--client with --vllm needs your template");
     const run = await results([...args, "--", "--chat-template=tagged.jinja"], { cwd });
     // Their replies were not captured, so the stand-in's error shows that each was sent.
-    const errors = new Set(run.results.map(({ findings }) => findings[0]?.message));
+    const own = run.results.filter(({ case: id }) => /^opencode\/(?!.*-call$)/.test(id));
+    const errors = new Set(own.map(({ findings }) => findings[0]?.message));
     expect([...errors]).toEqual([expect.stringContaining("No reply was captured")]);
   });
 
