@@ -16,10 +16,13 @@ export const SERVICE_HINT = /[A-Za-z\d]{16}|SG\.|xapp-/;
 
 export async function findServiceTokens(text: string): Promise<ServiceToken[]> {
   if (text === "") return [];
-  const [{ lintSource }, preset] = await Promise.all([
+  const [{ lintSource }, preset, { secretLintProfiler }] = await Promise.all([
     import("@secretlint/core"),
     import("@secretlint/secretlint-rule-preset-recommend"),
+    import("@secretlint/profiler"),
   ]);
+  // Its profiler keeps every mark for ever, and searches them all for each new one.
+  secretLintProfiler.mark = () => {};
   const rules = preset.rules
     .filter(({ meta }) => !OBEYS_COMMENTS.test(meta.id) && !REPORTS_TOO_MUCH.test(meta.id))
     .map((rule) => ({ id: rule.meta.id, rule }));
