@@ -117,6 +117,8 @@ export interface Result {
   baseline?: "new" | "known" | "fixed" | "lost";
   /** The rules that the baseline lists for it, and that no longer fail it. */
   fixed?: string[];
+  /** The rules that the baseline lists for it, where it now has no verdict. */
+  unchecked?: string[];
   /** For a live run: how often the model did as the case expects. */
   rate?: Rate;
   detail?: Detail;

@@ -98,7 +98,7 @@ export class Baseline {
   }
 
   /** Marks a result as new, known, fixed or lost. Marks from another baseline are replaced. */
-  compare({ baseline, fixed, ...result }: Result): Result {
+  compare({ baseline, fixed, unchecked, ...result }: Result): Result {
     const entry = this.#failures.get(keyOf(result));
     const listed = entry?.rules ?? [];
     const isListed = (finding: Finding): boolean => lists(entry, finding);
@@ -107,10 +107,15 @@ export class Baseline {
       known: (isError(finding) && isListed(finding)) || undefined,
     }));
     this.#update(result, entry);
-    if (result.status === "error") return { ...result, findings };
+    if (result.status === "error") return { ...result, findings, unchecked: entry?.rules };
     // What did not run, or could not be said, shows nothing about a fault. But a pass is lost by it.
     if (result.status === "blocked" || result.status === "skip")
-      return { ...result, findings, baseline: this.#passes.has(keyOf(result)) ? "lost" : undefined };
+      return {
+        ...result,
+        findings,
+        baseline: this.#passes.has(keyOf(result)) ? "lost" : undefined,
+        unchecked: entry?.rules,
+      };
 
     const errors = findings.filter(isError);
     const failing = errors.map(({ rule }) => rule);

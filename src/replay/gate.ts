@@ -12,6 +12,7 @@ import { jsonReporter } from "../report/json.js";
 import { junitReporter } from "../report/junit.js";
 import { markdownReporter } from "../report/markdown.js";
 import { OutputFile } from "../report/output-file.js";
+import type { BaselineUse } from "../report/page/about.js";
 import type { Reporter } from "../report/reporter.js";
 import { type RunVerdict, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
@@ -59,7 +60,7 @@ async function withTodaysLabels(baseline: Baseline, labels: readonly string[]): 
 }
 
 async function loadBaseline(
-  { baseline: file, updateBaseline, warn = ignore }: GateOptions,
+  { baseline: file, updateBaseline }: GateOptions,
   columns: readonly Column[],
 ): Promise<Baseline | undefined> {
   if (file === undefined && updateBaseline) throw new ConformError("--update-baseline needs --baseline FILE");
@@ -68,13 +69,14 @@ async function loadBaseline(
   if (!existsSync(file))
     throw new ConformError(`there is no baseline ${file}. Add --update-baseline to write it`);
   const labels = columns.map(({ label }) => label);
-  const baseline = await withTodaysLabels(Baseline.load(file), labels);
-  const { targets } = baseline;
-  if (targets.length > 0 && labels.length > 0 && !labels.some((label) => targets.includes(label)))
-    warn(
-      `${file} knows only the columns ${targets.join(", ")}. LABEL=BIN keeps a column's name when its binary changes`,
-    );
-  return baseline;
+  return withTodaysLabels(Baseline.load(file), labels);
+}
+
+function describeUse(file: string, { targets }: Baseline, columns: readonly Column[]): BaselineUse {
+  const isForeign =
+    targets.length > 0 && columns.length > 0 && !columns.some(({ label }) => targets.includes(label));
+  const warning = `${file} knows only the columns ${targets.join(", ")}. LABEL=BIN keeps a column's name when its binary changes`;
+  return { file, warning: isForeign ? warning : undefined };
 }
 
 const EXIT_CODES: Record<RunVerdict, ExitCode> = {
@@ -167,8 +169,13 @@ export class Gate {
   #openOutputs(): void {
     const { html, json, junit, markdown, baseline, updateBaseline, print, redact = true } = this.options;
     if (baseline !== undefined && updateBaseline) this.#updatedBaseline = new OutputFile(baseline);
+    const use =
+      baseline && this.baseline ? describeUse(baseline, this.baseline, this.setting.columns) : undefined;
+    if (use?.warning) this.options.warn?.(use.warning);
+    const shared =
+      use && redact ? { file: withoutHome(use.file), warning: use.warning && withoutHome(use.warning) } : use;
     if (print) this.#reporters.push(terminalReporter(print));
-    if (html !== undefined) this.#reporters.push(htmlReporter(html));
+    if (html !== undefined) this.#reporters.push(htmlReporter(html, { baseline: shared }));
     if (json !== undefined) this.#reporters.push(jsonReporter(json, this.setting.shard));
     if (junit !== undefined) this.#reporters.push(junitReporter(junit));
     if (markdown !== undefined) this.#reporters.push(markdownReporter(markdown));

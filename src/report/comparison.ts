@@ -19,10 +19,17 @@ export interface Comparison {
   /** It is of two versions of one engine, and not of several engines. */
   isUpgrade: boolean;
   groups: CaseGroup[];
+  /** Some case has a verdict on both sides. Without one, nothing can be said to agree. */
+  hasCommonCase: boolean;
 }
 
 /** By label. */
 type Statuses = Map<string, Status>;
+
+const ON_ONLY_ONE = "checked on only one";
+
+const countEngines = (columns: readonly Column[]): number =>
+  new Set(columns.map(({ engine }) => engine?.name)).size;
 
 function classifyChange(before?: Status, after?: Status): CaseGroup["kind"] | undefined {
   if (before === undefined || after === undefined) return undefined;
@@ -49,9 +56,8 @@ export class StatusTable {
         : [];
     });
     const labels = columns.map(({ label }) => label);
-    const engines = new Set(columns.map(({ engine }) => engine?.name));
-    if (engines.size < 2 || !this.#sharesCases(labels)) return upgrades;
-    return [...upgrades, this.#disagreements(labels, name)];
+    if (countEngines(columns) < 2 || !this.#sharesCases(labels)) return upgrades;
+    return [...upgrades, this.#disagreements(columns, name)];
   }
 
   #sharesCases(labels: string[]): boolean {
@@ -68,10 +74,13 @@ export class StatusTable {
         .filter(([, row]) => classifyChange(row.get(before), row.get(after)) === kind)
         .map(([id]) => id),
     });
-    const unchecked = group("unchecked", "checked on only one", [before, after]);
+    const unchecked = group("unchecked", ON_ONLY_ONE, [before, after]);
     return {
       title: `${name(after)} against ${name(before)}`,
       isUpgrade: true,
+      hasCommonCase: [...this.#rows.values()].some(
+        (row) => hasVerdict(row.get(before)) && hasVerdict(row.get(after)),
+      ),
       groups: [
         group("worse", "worse", [after]),
         group("better", "better", [before]),
@@ -82,12 +91,26 @@ export class StatusTable {
   }
 
   /** One group for each set of columns that fail a case together. */
-  #disagreements(labels: string[], name: (label: string) => string): Comparison {
+  #disagreements(columns: readonly Column[], name: (label: string) => string): Comparison {
+    const labels = columns.map(({ label }) => label);
     const groups = new Map<string, CaseGroup>();
+    const unchecked: CaseGroup = {
+      key: "unchecked",
+      kind: "unchecked",
+      words: ON_ONLY_ONE,
+      targets: labels,
+      cases: [],
+    };
+    let hasCommonCase = false;
     for (const [id, row] of this.#rows) {
+      const checkedBy = countEngines(columns.filter(({ label }) => hasVerdict(row.get(label))));
+      const givenTo = countEngines(columns.filter(({ label }) => row.has(label)));
+      if (checkedBy === 1 && givenTo > 1) unchecked.cases.push(id);
+      if (checkedBy < 2) continue;
+      hasCommonCase = true;
       const targets = labels.filter((label) => row.get(label) === "fail");
       const passes = labels.some((label) => row.get(label) === "pass");
-      if (targets.length < (passes ? 1 : 2)) continue;
+      if (targets.length === 0) continue;
       const key = passes ? `only-${targets.map((label) => labels.indexOf(label)).join("-")}` : "all";
       const group = groups.get(key) ?? {
         key,
@@ -100,17 +123,23 @@ export class StatusTable {
       groups.set(key, group);
     }
     const comesLast = ({ kind }: CaseGroup): number => Number(kind === "both");
+    const sorted = [...groups.values()].sort(
+      (a, b) => comesLast(a) - comesLast(b) || b.cases.length - a.cases.length,
+    );
     return {
       title: "Where the engines disagree",
       isUpgrade: false,
-      groups: [...groups.values()].sort(
-        (a, b) => comesLast(a) - comesLast(b) || b.cases.length - a.cases.length,
-      ),
+      hasCommonCase,
+      groups: [...sorted, ...(unchecked.cases.length > 0 ? [unchecked] : [])],
     };
   }
 }
 
 export const describeGroup = ({ cases, words }: CaseGroup): string => `${cases.length} ${words}`;
 
-export const summariseGroups = ({ groups }: Comparison): string =>
-  groups.map(describeGroup).join(", ") || "nowhere";
+/** What follows the title. Undefined where the groups say it all. */
+export function summarise({ isUpgrade, hasCommonCase, groups }: Comparison): string | undefined {
+  if (!hasCommonCase) return "no case was checked on both";
+  if (isUpgrade) return groups.map(describeGroup).join(", ");
+  return groups.every(({ kind }) => kind === "unchecked") ? "nowhere" : undefined;
+}

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import type { Result } from "../core/result.js";
 import { userShell } from "../util/shells/user-shell.js";
+import { findOwnCommand } from "./own-command.js";
 import type { About } from "./page/about.js";
 import { dataElement, pageShell } from "./page/shell.js";
 import { type Budget, PageStore } from "./page/store.js";
@@ -39,7 +40,9 @@ export class LivePage {
     if (path === "/") {
       response.setHeader("content-type", "text/html; charset=utf-8");
       response.end(
-        pageShell({ live: true }).join(dataElement("about", { ...this.about, shell: userShell() })),
+        pageShell({ live: true }).join(
+          dataElement("about", { ...this.about, shell: userShell(), program: findOwnCommand() }),
+        ),
       );
     } else if (path === "/entries") {
       // A browser has six connections to one server for all its tabs, so none is held open. It asks again by itself.

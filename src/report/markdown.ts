@@ -3,7 +3,7 @@
 import type { Column, Difference, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
 import { clip, plural } from "../util/text.js";
-import { type CaseGroup, type Comparison, summariseGroups } from "./comparison.js";
+import { type CaseGroup, type Comparison, summarise } from "./comparison.js";
 import { fold } from "./folding.js";
 import { NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
 import { type OutputFile, openReport } from "./output-file.js";
@@ -98,9 +98,9 @@ function comparisonBlocks(comparisons: Comparison[]): string[] {
     const { title, isUpgrade, groups } = comparison;
     const lists = groups.filter(({ cases }) => cases.length > 0).map(groupText);
     const shown = lists.filter(fits);
-    const summary = isUpgrade || lists.length === 0 ? `: ${summariseGroups(comparison)}` : "";
+    const summary = summarise(comparison);
     const rest = shown.length < lists.length ? ["The HTML report lists the rest.\n"] : [];
-    return [`### ${isUpgrade ? code(title) : title}${summary}\n`, ...shown, ...rest];
+    return [`### ${isUpgrade ? code(title) : title}${summary ? `: ${summary}` : ""}\n`, ...shown, ...rest];
   });
 }
 

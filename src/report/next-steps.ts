@@ -1,21 +1,28 @@
 // A run that names no server is green, and says nothing of the user's. Every output then says so, and what to do.
 import type { Column } from "../core/result.js";
-import type { Shell } from "../util/shells/command.js";
+import { type Shell, withHomeFolder } from "../util/shells/command.js";
 import { writeCommand } from "../util/shells/write.js";
 
 export const ONLY_OWN_PARSERS = "Only conform's own parsers ran";
 export const NO_SERVER_TESTED = "No server, model or agent of yours was tested.";
 
-const A_SERVER = ["--", "llama-server", "-m", "model.gguf"];
-
 const NEXT_STEPS = [
-  { purpose: "See a real fault explained, with no server", words: ["conform", "view", "--demo"] },
-  { purpose: "Find out whether your agent works", words: ["conform", "doctor", ...A_SERVER] },
-  { purpose: "Record a failure as it happens", words: ["conform", "record", ...A_SERVER] },
+  { purpose: "See a real fault explained, with no server", args: "view --demo" },
+  { purpose: "Find out whether your agent works", args: "doctor -- llama-server -m model.gguf" },
+  { purpose: "Record a failure as it happens", args: "record -- llama-server -m model.gguf" },
 ];
 
-export const listNextSteps = (shell: Shell = "posix") =>
-  NEXT_STEPS.map(({ purpose, words }) => ({ purpose, command: writeCommand(shell, { words }) }));
+/** How the user starts conform. */
+interface Starting {
+  shell?: Shell;
+  program?: string[];
+}
+
+export const writeOwnCommand = (args: string[], { shell = "posix", program = ["conform"] }: Starting): string =>
+  writeCommand(shell, { words: [...program, ...args].map(withHomeFolder) });
+
+export const listNextSteps = (starting: Starting): { purpose: string; command: string }[] =>
+  NEXT_STEPS.map(({ purpose, args }) => ({ purpose, command: writeOwnCommand(args.split(" "), starting) }));
 
 /** `used` are the labels of the columns that have results. A user may give a server the label `reference` too. */
 export function ranOnlyOwnParsers(columns: readonly Column[], used: readonly string[]): boolean {

@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import { type CaseGroup, type Comparison, describeGroup, summariseGroups } from "./comparison.js";
+import { type CaseGroup, type Comparison, describeGroup, summarise } from "./comparison.js";
 import { printable } from "./terminal-text.js";
 
 const MAX_CASES = 8;
@@ -24,12 +24,12 @@ function groupLines(group: CaseGroup): string[] {
 }
 
 export function comparisonText(comparison: Comparison): string {
-  const { title, isUpgrade, groups } = comparison;
+  const { title, groups } = comparison;
   const listed = groups.filter(({ cases }) => cases.length > 0);
-  const summary = isUpgrade || listed.length === 0 ? ` ${summariseGroups(comparison)}` : "";
+  const summary = summarise(comparison);
   const more = listed.length - MAX_GROUPS;
   const lines = [
-    chalk.bold(printable(`${title}:${summary}`)),
+    chalk.bold(printable(`${title}:${summary ? ` ${summary}` : ""}`)),
     ...listed.slice(0, MAX_GROUPS).flatMap(groupLines),
     ...(more > 0 ? [chalk.dim(`  and ${more} more of this kind: see the HTML report`)] : []),
   ];

@@ -3,6 +3,7 @@ import { type Column, type Finding, fingerprintOf, type Result } from "../core/r
 import { userShell } from "../util/shells/user-shell.js";
 import { plural } from "../util/text.js";
 import { listNextSteps, NO_SERVER_TESTED, ONLY_OWN_PARSERS, ranOnlyOwnParsers } from "./next-steps.js";
+import { findOwnCommand } from "./own-command.js";
 import type { Reporter } from "./reporter.js";
 import { RunColumns } from "./run-columns.js";
 import { OUTCOME_WORDS, OUTCOMES, Tallies } from "./tally.js";
@@ -21,7 +22,7 @@ function heading({ status, case: id, target, title, turn }: Result): string {
 }
 
 function nextStepsText(): string {
-  const steps = listNextSteps(userShell());
+  const steps = listNextSteps({ shell: userShell(), program: findOwnCommand() });
   const width = Math.max(...steps.map(({ command }) => command.length));
   return [
     chalk.yellow(`${ONLY_OWN_PARSERS}. ${NO_SERVER_TESTED} Next:`),

@@ -45,12 +45,15 @@ function merged(all, { targets = [], args = [], files } = {}) {
 }
 
 test("a run with no server says so, and what to do next", async ({ page }) => {
-  const run = await conform([inRepo("cases/glm/one-call.yaml"), "--markdown", "m.md"]);
-  expect(run.stdout).toMatch(/Only conform's own parsers ran.*view --demo.*conform doctor.*conform record/s);
+  // With an input it has a process of its own, started as in a fresh clone.
+  const run = await conform([inRepo("cases/glm/one-call.yaml"), "--markdown", "m.md"], { input: "" });
+  expect(run.stdout).toMatch(
+    /Only conform's own parsers ran.*view --demo.*conform\.js doctor.*conform\.js record/s,
+  );
   expect(readFileSync(join(run.cwd, "m.md"), "utf8")).toContain("Only conform's own parsers ran");
   await open(page, run.cwd);
   await expect(headline(page)).toHaveText("Only conform's own parsers ran");
-  expect(await copied(page, "Copy conform doctor")).toMatch(/^conform doctor -- llama-server/);
+  expect(await copied(page, /Copy .* doctor/)).toMatch(/^node \S+conform\.js doctor -- llama-server/);
   await expectAccessible(page);
 
   const onServer = await merged([resultOf("fine", { target: "mine" }), resultOf("good", { target: "mine" })]);
@@ -81,6 +84,27 @@ test("failures that the baseline lists are not red, and a partly fixed case is i
   await expect(page.locator(".fail")).toHaveCount(0);
   await page.getByRole("link", { name: "1 partly fixed" }).click();
   await expect(caseNames(page)).toHaveText(["cases/long"]);
+});
+
+test("a baseline is shown when all passes, with its warning, and with what is no longer checked", async ({
+  page,
+}) => {
+  const against = (target) => {
+    const failures = [{ case: "cases/long", target, rules: ["expectation"] }];
+    const all = [resultOf("fine"), resultOf("long", { status: "blocked", findings: [] })];
+    return merged(all, {
+      targets: [{ label: "reference", args: [] }],
+      args: ["--baseline", "b.json"],
+      files: { "b.json": { version: 1, failures } },
+    });
+  };
+  const panel = region(page, "Against the baseline");
+  await open(page, (await against("other")).cwd);
+  await expect(panel.getByRole("alert")).toContainText("b.json knows only the columns other");
+  await open(page, (await against("reference")).cwd);
+  await panel.getByRole("link", { name: "1 known to fail, and not checked now" }).click();
+  await expect(caseNames(page)).toHaveText(["cases/long"]);
+  await expect(panel.getByRole("alert")).toHaveCount(0);
 });
 
 test("blocked results are in the headline with their reason, and the search finds every reason and finding", async ({
@@ -181,6 +205,35 @@ test("keys work after a dropdown, and PageDown scrolls the result", async ({ pag
   await page.keyboard.press("PageDown");
   await expect.poll(() => page.locator("main").evaluate((main) => main.scrollTop)).toBeGreaterThan(100);
   await expect(page.getByLabel("Rule")).toHaveValue("expectation");
+});
+
+test("typing in a menu fires no shortcut", async ({ page }) => {
+  await open(page, cwd);
+  await page.getByLabel("Tag").focus();
+  await page.keyboard.type("plaint");
+  await expect(page).toHaveURL(/#tag=plain$/);
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("j");
+  await expect(title(page)).toContainText("cases/fine");
+});
+
+test("Back returns to where the panes were, and a new filter starts at the top", async ({ page }) => {
+  const failures = Array.from({ length: 60 }, (_, at) => resultOf("long", { case: `case-${at}` }));
+  await page.setViewportSize({ width: 1280, height: 300 });
+  await open(page, (await merged(failures)).cwd, { case: "case-0" });
+  await expect(region(page, "Diff")).toBeVisible();
+  const panes = page.locator(".case-list, main");
+  const tops = () => panes.evaluateAll((all) => all.map(({ scrollTop }) => scrollTop));
+  await panes.evaluateAll((all) => all.map((pane) => pane.scrollTo(0, 200)));
+  await page.getByRole("link", { name: "Overview" }).click();
+  await expect(headline(page)).toBeVisible();
+  await panes.last().evaluate((main) => main.scrollTo(0, 50));
+  await page.getByRole("button", { name: "60 fail" }).click();
+  await expect.poll(tops).toEqual([0, 0]);
+  await page.goBack();
+  await expect.poll(tops).toEqual([200, 50]);
+  await page.goBack();
+  await expect.poll(tops).toEqual([200, 200]);
 });
 
 test("on a phone, a link to more cases brings their list into sight", async ({ page }) => {

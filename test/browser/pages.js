@@ -74,5 +74,8 @@ export async function startViewer(cwd, ...args) {
   return { viewer, url };
 }
 
-/** The arguments of a command that a button copies. */
-export const copiedArgs = async (page, name) => wordsOfCommand(await copied(page, name)).slice(1);
+/** The arguments of a command that a button copies. It starts conform in the way in which that was started. */
+export async function copiedArgs(page, name) {
+  const words = wordsOfCommand(await copied(page, name));
+  return words.slice(words[0] === "node" ? 2 : 1);
+}

@@ -101,11 +101,13 @@ test("what an adapter and the repair changed is shown, with both sides", async (
   await expect(page.getByText("gave the client 1 call")).toHaveCount(1);
   await expect(region(page, "Reply")).toContainText("The server answered");
   await changes.getByText("Before and after").click();
-  const sides = (part) => changes.locator(`[data-path=${part}]`).getByRole("cell");
-  await expect(sides("request").first()).toContainText('"system"');
-  await expect(sides("request").last()).not.toContainText('"system"');
-  const [answered, got] = await sides("reply").allTextContents();
-  expect([answered, got].map((text) => / +two/.exec(text)[0])).toEqual([" two", "  two"]);
+  await expect(region(page, "Changes to the request").locator("del")).toContainText(["system"]);
+  const text = region(page, "Changes to the reply").locator('[data-path="tool_calls[0].arguments.text"]');
+  expect(await text.getByRole("cell").allTextContents()).toEqual([" two", "  two"]);
+  const colourOf = (mark, name) =>
+    mark.evaluate((element, name) => getComputedStyle(element).getPropertyValue(name), name);
+  expect(await colourOf(text.locator("ins"), "--tone")).toBe(await colourOf(text, "--pass"));
+  await expectAccessible(page);
 });
 
 test("another web page cannot read what conform view shows", async ({ browser }) => {

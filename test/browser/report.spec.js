@@ -22,7 +22,7 @@ const VIEWS = ["Span map", "Diff", "Layers", "Stream"];
 
 function reportOf(all, budget) {
   const cwd = scratch();
-  const reporter = htmlReporter(join(cwd, "reports/index.html"), budget);
+  const reporter = htmlReporter(join(cwd, "reports/index.html"), { budget });
   for (const result of all) reporter.add(result);
   reporter.finish();
   return cwd;

@@ -122,6 +122,32 @@ test("the chart marks a loop", async ({ page }) => {
   await expect(page.getByRole("link", { name: /^Turn 7:/ })).toHaveAccessibleName("Turn 7: fail, loop");
 });
 
+test("a long conversation hides nothing without a note, and opens on the chosen turn", async ({ page }) => {
+  const messages = Array.from({ length: 10 }, (_, at) => ({ role: "user", content: `Part ${at}.` }));
+  const exchanges = Array.from({ length: 155 }, (_, turn) => {
+    const content = `Answer ${turn}.`;
+    const prompt_tokens = 100 * (turn + 1);
+    const cached_tokens = turn === 2 ? 0 : prompt_tokens - 100;
+    const usage = { prompt_tokens, completion_tokens: 1, prompt_tokens_details: { cached_tokens } };
+    const exchange = {
+      messages: [...messages],
+      reply: JSON.stringify({ ...JSON.parse(completion({ content })), usage }),
+    };
+    messages.push({ role: "assistant", content }, { role: "user", content: `Question ${turn}.` });
+    return exchange;
+  });
+  await open(page, await judged(...exchanges), { case: "t.har#3", view: "conversation" });
+  const chosen = page.locator("[aria-current=step]");
+  await expect(chosen).toBeInViewport({ ratio: 0.99 });
+  await expect(chosen).toContainText("Nothing came from the cache");
+  await expect(page.getByRole("link", { name: /nothing came from the cache/ })).toHaveCount(1);
+  await expect(page.getByText("Longest prompt: 15,500 tokens")).toBeVisible();
+  await page.getByRole("button", { name: "Show more (2 left)" }).click();
+  await expect(region(page, "Conversation").getByText("Part 9.")).toBeVisible();
+  await page.getByRole("link", { name: "Not drawn: 3 later exchanges" }).click();
+  await expect(chosen).toContainText("Turn 153");
+});
+
 test("the demo explains a fault, and its chart leads to the change that lost the cache", async ({ page }) => {
   await page.goto((await startViewer(scratch(), "--demo")).url);
   await expect(page.getByText("This is a demo.")).toBeVisible();

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { replyRows } from "../../src/report/viewer/analysis/changed-rows.ts";
 import { TRAIN, toolsNamed } from "../corpus/tools.js";
 import { WRITERS, write } from "../corpus/writers.js";
 import { brief, cleanUp } from "../support/cli.js";
@@ -20,6 +21,15 @@ const posting = (...texts) => ({
   ended: true,
 });
 const faultsOf = (exchanges) => exchanges.map(({ repair }) => repair?.fault);
+
+/** What the report's "Before and after" marks in the last two exchanges: both sides, by field. */
+async function shownChanges({ out }) {
+  const { results } = await libraryResults([out]);
+  return results.slice(-2).map(({ attempts, detail }) => {
+    const rows = replyRows(attempts[0], detail.client.reply).filter(({ differs }) => differs);
+    return Object.fromEntries(rows.map(({ path, left, right }) => [path, [left, right]]));
+  });
+}
 
 /** 8224 loses the line break at the end of a value, and the later builds the space at its start. */
 const ALTERED = { 8224: "row\n", 8606: " row", 9222: " row" };
@@ -41,6 +51,7 @@ for (const [number, text] of Object.entries(ALTERED))
         const repaired = { ...posting(text), content: expect.stringMatching(/^Here\.\s*$/) };
         expect(await askBothWays(api, server.url, request)).toEqual(twice(repaired));
         expect(faultsOf(await server.latest(2))).toEqual(twice("arguments-altered"));
+        expect(await shownChanges(server)).toEqual(twice({ "tool_calls[0].arguments.text": ["row", text] }));
       });
 
       if (number === "9222")
@@ -110,6 +121,12 @@ describeWith([build(9222), templates], "--repair with the publishers' templates"
   const R1 = ["deepseek-ai-DeepSeek-R1-Distill-Qwen-32B.jinja", "deepseek-r1"];
   const V3_1 = ["deepseek-ai-DeepSeek-V3.1.jinja", "deepseek-v3.1"];
   const servers = {};
+  const GIVEN_CALL = { "tool_calls[0].name": [undefined, TRAIN.name] };
+  const SHOWN = {
+    "call-left": { ...GIVEN_CALL, reasoning_content: [expect.stringContaining(TRAIN.name), "Look it up."] },
+    "parse-error": { ...GIVEN_CALL, error: [expect.stringMatching(/^(?:HTTP 500|stream): \w/), undefined] },
+    "marker-leak": { content: [expect.stringContaining("</think>"), "At noon."] },
+  };
 
   describe.each([
     ["call-left", V3_1, `Look it up.${callIn("deepseek-v3.1")}`, CALLED],
@@ -126,6 +143,7 @@ describeWith([build(9222), templates], "--repair with the publishers' templates"
       const request = { ...SDKS[api].request([turn], [TOOLS[0].function]), ...members };
       expect(await askBothWays(api, url, request)).toMatchObject(twice(reply));
       expect(faultsOf(await latest(2))).toEqual(twice(fault));
+      if (fault) expect(await shownChanges(servers[file])).toMatchObject(twice(SHOWN[fault]));
     });
   });
 });

@@ -12,10 +12,20 @@ export interface About {
   file?: string;
   /** That of whoever wrote the page, for the commands that it offers. */
   shell?: Shell;
+  /** The words that start conform for the user who made the page. */
+  program?: string[];
+  baseline?: BaselineUse;
   /** It shows the bundled recording. */
   isDemo?: boolean;
   /** On the doctor's page, which has no results. */
   doctor?: DoctorPage;
+}
+
+/** The baseline that a run was held against. */
+export interface BaselineUse {
+  file: string;
+  /** Why it may not apply to this run. */
+  warning?: string;
 }
 
 /** Neighbouring lines of a unified diff. Each starts with a plus, a minus or a space. */

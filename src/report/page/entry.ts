@@ -2,6 +2,7 @@
 
 import type { Detail } from "../../core/detail.js";
 import { readHistory } from "../../core/history.js";
+import type { AssistantMessage } from "../../core/reply.js";
 import type { Finding, Result } from "../../core/result.js";
 import { clip } from "../../util/text.js";
 import { type Folded, fold } from "../folding.js";
@@ -40,6 +41,7 @@ export interface Entry
     | "usage"
     | "baseline"
     | "fixed"
+    | "unchecked"
     | "rate"
   > {
   faults: Fault[];
@@ -65,6 +67,8 @@ export interface Heard {
 export interface PageResult extends Omit<Result, "detail"> {
   readings?: Detail["readings"];
   heard?: Heard[];
+  /** The calls that `--repair` gave the client in place of the server's. */
+  repairedCalls?: AssistantMessage["tool_calls"];
   /** The rules of its findings that show best beside the other turns. */
   overTurns?: string[];
 }
@@ -108,6 +112,7 @@ export function toEntry(result: Result): Entry {
     usage,
     baseline,
     fixed,
+    unchecked: result.unchecked,
     rate,
     faults: fold(result).map(toFault),
     changedBy: onceEach(result.changes?.map(({ adapter }) => adapter)),
@@ -128,5 +133,7 @@ function listHeard({ request }: Detail): Heard[] {
 
 export function toPageResult({ detail, ...result }: Result): PageResult {
   const heard = detail && result.conversation !== undefined ? listHeard(detail) : undefined;
-  return { ...result, readings: detail?.readings, heard };
+  const isRepaired = result.changes?.some(({ adapter }) => adapter === "repair");
+  const repairedCalls = isRepaired ? detail?.client?.reply?.tool_calls : undefined;
+  return { ...result, readings: detail?.readings, heard, repairedCalls };
 }

@@ -2,7 +2,8 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Entry } from "../page/entry.js";
 import { CaseList } from "./case-list.js";
 import { useKeys, usePageKeys } from "./data/keys.js";
-import { gravest, listed, Run, statusOf } from "./data/run.js";
+import { findOnlyQuestion, gravest, listed, Run } from "./data/run.js";
+import { useScrollMemory } from "./data/scroll-memory.js";
 import { about, type Snapshot } from "./data/source.js";
 import {
   FILTERS,
@@ -18,12 +19,6 @@ import { DemoNotice, MissingNotice } from "./notices.js";
 import { Overview } from "./overview/overview.js";
 import { ResultView } from "./result/result-view.js";
 
-/** A run of one case, or with one failure, has no use for an overview as its first page. */
-function onlyQuestion({ entries, rows, ranOnlyOwnParsers }: Run): Entry | undefined {
-  const failing = new Set(entries.filter((entry) => statusOf(entry) === "fail").map((entry) => entry.case));
-  return failing.size === 1 || (rows.size === 1 && !ranOnlyOwnParsers) ? gravest(entries) : undefined;
-}
-
 function findSelected(run: Run, id?: string, target?: string): Entry | undefined {
   if (id === undefined) return undefined;
   return target === undefined
@@ -36,14 +31,15 @@ export function App({ entries, feed }: Snapshot) {
   const { state, set, amend } = navigation;
   const [following] = useState(feed === "following");
   const run = useMemo(() => new Run(entries, about.columns), [entries]);
-  const matching = useMemo(() => run.matching(state), [run, ...FILTERS.map((key) => state[key])]);
+  const filterKey = JSON.stringify(FILTERS.map((key) => state[key]));
+  const matching = useMemo(() => run.matching(state), [run, filterKey]);
   const order = state.order ?? (following ? "newest" : "gravest");
   const leads = useMemo(() => listed(matching, order), [matching, order]);
   const selected = findSelected(run, state.case, state.on);
   const main = useRef<HTMLElement>(null);
 
   useLayoutEffect(() => {
-    const entry = location.href.includes("#") || following ? undefined : onlyQuestion(run);
+    const entry = location.href.includes("#") || following ? undefined : findOnlyQuestion(run);
     if (entry) amend(selecting(entry));
   }, []);
   useLayoutEffect(() => {
@@ -54,7 +50,8 @@ export function App({ entries, feed }: Snapshot) {
   // In a narrow window the page itself scrolls.
   useLayoutEffect(() => {
     scrollTo(0, 0);
-  }, [selected?.case, ...FILTERS.map((key) => state[key])]);
+  }, [selected?.case, filterKey]);
+  useScrollMemory(state);
   // The keys that scroll act on the pane that has the focus.
   useLayoutEffect(() => {
     if (!document.activeElement?.matches("input, select")) main.current?.focus({ preventScroll: true });
@@ -84,9 +81,9 @@ export function App({ entries, feed }: Snapshot) {
       <div class={`panes ${layout}`}>
         <nav aria-label="Cases">
           <FilterBar run={run} matching={matching} shown={leads.length} order={order} />
-          <CaseList run={run} leads={leads} matching={matching} selected={selected} />
+          <CaseList key={filterKey} run={run} leads={leads} matching={matching} selected={selected} />
         </nav>
-        <main key={selected ? selected.case : ""} ref={main} tabIndex={-1}>
+        <main key={selected ? selected.case : filterKey} ref={main} tabIndex={-1}>
           {about.isDemo && <DemoNotice />}
           {!selected && state.case !== undefined && <MissingNotice run={run} id={state.case} feed={feed} />}
           {selected ? (

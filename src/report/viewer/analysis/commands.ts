@@ -1,8 +1,8 @@
 // The commands that act on one result, as a user may paste them into their shell.
 import type { Column, Result } from "../../../core/result.js";
-import { type Shell, withHomeFolder } from "../../../util/shells/command.js";
-import { writeCommand } from "../../../util/shells/write.js";
 import { escapeRegExp, unicodeEscape } from "../../../util/text.js";
+import { writeOwnCommand } from "../../next-steps.js";
+import type { About } from "../../page/about.js";
 
 export interface ShellCommand {
   name: string;
@@ -25,12 +25,11 @@ const judgingFlags = (args: string[]): string[] =>
     ["--rule", "--config", "--formats"].includes(word) ? args.slice(at, at + 2) : [],
   );
 
-/** `reportName` is the name of this report's file, which the rerun must not replace. */
+/** The rerun must not replace this report's own file. */
 export function commandsFor(
   result: Pick<Result, "case" | "file" | "status">,
   column?: Column,
-  reportName?: string,
-  shell: Shell = "posix",
+  { file: reportName, ...starting }: Pick<About, "file" | "program" | "shell"> = {},
 ): ShellCommand[] {
   // A bare word would be taken for a flag or a command.
   const file = /^-|^\w+$/.test(result.file) ? `./${result.file}` : result.file;
@@ -39,7 +38,7 @@ export function commandsFor(
   const args = column?.args ?? [];
   const html = reportName === "rerun.html" ? "reports/rerun-2.html" : "reports/rerun.html";
   const command = (name: string, ...words: string[]): ShellCommand[] => [
-    { name, line: writeCommand(shell, { words: ["conform", ...words].map(withHomeFolder) }) },
+    { name, line: writeOwnCommand(words, starting) },
   ];
   return [
     ...command("Rerun", file, "--grep", exactly(result.case), "--html", html, ...args),

@@ -9,7 +9,9 @@ export interface LoadedTurn {
   result?: PageResult;
 }
 
-export const callsOf = ({ result }: LoadedTurn): Call[] => result?.reply?.tool_calls ?? [];
+/** The calls that the client got, and so answered. */
+export const callsOf = ({ result }: LoadedTurn): Call[] =>
+  result?.repairedCalls ?? result?.reply?.tool_calls ?? [];
 
 const resultsIn = ({ result }: LoadedTurn): Heard[] =>
   result?.heard?.filter(({ answers }) => answers !== undefined) ?? [];
@@ -24,6 +26,30 @@ export function findParent(turn: LoadedTurn, turns: LoadedTurn[]): LoadedTurn | 
   return (
     candidates.findLast(isAnswered) ?? candidates.findLast(({ result }) => result?.reply) ?? candidates.at(-1)
   );
+}
+
+export interface LinkedTurn {
+  turn: LoadedTurn;
+  parent?: LoadedTurn;
+  /** The first turn that continues it. Its results stand beside this turn's calls. */
+  next?: LoadedTurn;
+  /** Its messages, but for the results that stand beside their calls. */
+  heard: Heard[];
+}
+
+/** The turns in `shown`. One that was sent again keeps its own results, which may be others. */
+export function linkTurns(turns: LoadedTurn[], shown: Entry[]): LinkedTurn[] {
+  const parents = new Map(turns.map((turn) => [turn, findParent(turn, turns)]));
+  const findNext = (turn: LoadedTurn) => turns.find((each) => parents.get(each) === turn);
+  return turns
+    .filter(({ entry }) => shown.includes(entry))
+    .map((turn) => {
+      const parent = parents.get(turn);
+      const isPaired = parent && shown.includes(parent.entry) && findNext(parent) === turn;
+      const above = isPaired ? pairResults(callsOf(parent), turn) : [];
+      const heard = turn.result?.heard?.filter((each) => !above.includes(each)) ?? [];
+      return { turn, parent, next: findNext(turn), heard };
+    });
 }
 
 /** Calls that share an id take its results in order. So do the calls whose ids the client has replaced. */

@@ -10,8 +10,11 @@ const SAME_FAULTS: [RegExp, string][] = [
 export const kindOfProblem = ({ severity, known }: Pick<Fault, "severity" | "known">) =>
   known ? "known" : severity;
 
-/** The same for the findings that share a row of the overview. Two known faults can have one fingerprint. */
-export function problemKey(fault: Fault): string {
+/** The same for one fault, whether it is an error, a warning or known. Two known faults can have one fingerprint. */
+export function faultKey(fault: Fault): string {
   const fingerprint = SAME_FAULTS.reduce((text, same) => text.replace(...same), fingerprintOf(fault));
-  return [kindOfProblem(fault), fingerprint, fault.knownAs].filter(Boolean).join(":");
+  return [fingerprint, fault.knownAs].filter(Boolean).join(":");
 }
+
+/** The same for the findings that share a row of the overview. */
+export const problemKey = (fault: Fault): string => `${kindOfProblem(fault)}:${faultKey(fault)}`;

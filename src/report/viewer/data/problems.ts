@@ -1,5 +1,6 @@
+import { hasVerdict } from "../../../core/result.js";
 import type { Entry, Fault } from "../../page/entry.js";
-import { problemKey } from "./problem-key.js";
+import { faultKey, kindOfProblem, problemKey } from "./problem-key.js";
 import { faultsOf, type Run } from "./run.js";
 
 /** All findings of one fault, with what follows from them. */
@@ -40,6 +41,29 @@ export function groupProblems(run: Run, entries: Entry[]): Problem[] {
       if (own.rule !== fault.rule) problem.consequences.add(entry);
     }
   return [...problems.values()].sort((a, b) => b.entries.size - a.entries.size);
+}
+
+const KIND_WORDS = { error: "as an error", warning: "as a warning", known: "as known to fail" };
+
+/** How often one column has a fault. `all` are the problems of the whole run, so that no filter hides an old fault. */
+export function countOnTarget(
+  run: Run,
+  all: Problem[],
+  { key, fault }: Problem,
+  target: string,
+  name: string,
+): string {
+  const countIn = ({ entries }: Problem): number =>
+    [...entries].filter((entry) => entry.target === target).length;
+  const alike = all.filter((other) => faultKey(other.fault) === faultKey(fault));
+  const own = alike.find((other) => other.key === key);
+  if (own && countIn(own) > 0) return `${countIn(own)} on ${name}`;
+  const other = alike.find(countIn);
+  if (other) return `${countIn(other)} on ${name} ${KIND_WORDS[kindOfProblem(other.fault)]}`;
+  const cases = new Set([...(own?.entries ?? [])].map((entry) => entry.case));
+  const unchecked = [...cases].filter((id) => !hasVerdict(run.entry(id, target)?.status)).length;
+  if (unchecked === cases.size) return `not checked on ${name}`;
+  return `0 on ${name}${unchecked > 0 ? ` (${unchecked} not checked)` : ""}`;
 }
 
 const wordsOf = (message: string): string[] => message.split(" ");

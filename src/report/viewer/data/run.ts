@@ -32,9 +32,12 @@ export const reasonOf = ({ status, reason = "" }: Entry): string => (status === 
 
 export const PARTLY_FIXED = "partly fixed";
 
-export const listBaselineStates = ({ baseline, fixed, status }: Entry): string[] => [
+export const NOT_RECHECKED = "not rechecked";
+
+export const listBaselineStates = ({ baseline, fixed, unchecked, status }: Entry): string[] => [
   ...(baseline ? [baseline] : []),
   ...(fixed && status === "fail" ? [PARTLY_FIXED] : []),
+  ...(unchecked ? [NOT_RECHECKED] : []),
 ];
 
 /** Lower is graver. A first fault comes before its consequences, and a known failure after both. */
@@ -109,13 +112,14 @@ export class Run {
     const facets = FACETS.filter((facet) => facet !== "group").filter((facet) => filters[facet]);
     const group = this.group(filters.group);
     const grouped = new Set(group?.cases);
+    const groupTargets = filters.target ? [filters.target] : group?.targets;
     // A rule and a layer together must be those of one fault.
     const isBoth = (fault: Fault): boolean =>
       fault.layer === layer && [fault.rule, ...(fault.leadsTo ?? [])].includes(rule ?? "");
     return this.entries.filter(
       (entry) =>
         (!status || statusOf(entry) === status || (status === "warning" && isWarned(entry))) &&
-        (!filters.group || (grouped.has(entry.case) && group?.targets.includes(entry.target))) &&
+        (!filters.group || (grouped.has(entry.case) && groupTargets?.includes(entry.target))) &&
         facets.every((facet) => this.valuesOf(entry, facet).includes(filters[facet] ?? "")) &&
         (!rule || !layer || this.#blamed(entry).some(isBoth)) &&
         words.every((word) => this.#wordsOf(entry).includes(word)),
@@ -158,6 +162,13 @@ export class Run {
     }
     return words;
   }
+}
+
+/** A run of one case, or with one failure, has no use for an overview as its first page, unless a part could not run. */
+export function findOnlyQuestion({ entries, rows, ranOnlyOwnParsers }: Run): Entry | undefined {
+  if (entries.length > 1 && entries.some(({ status }) => status === "error")) return undefined;
+  const failing = new Set(entries.filter((entry) => statusOf(entry) === "fail").map((entry) => entry.case));
+  return failing.size === 1 || (rows.size === 1 && !ranOnlyOwnParsers) ? gravest(entries) : undefined;
 }
 
 export const ORDERS = { gravest: "Gravest first", run: "In order", newest: "Newest first" };

@@ -1,5 +1,6 @@
 import type { Entry } from "../../page/entry.js";
-import { listBaselineStates, PARTLY_FIXED } from "../data/run.js";
+import { listBaselineStates, NOT_RECHECKED, PARTLY_FIXED } from "../data/run.js";
+import { about } from "../data/source.js";
 import { CountCard } from "./count-card.js";
 
 const STATES = [
@@ -8,14 +9,21 @@ const STATES = [
   { state: "fixed", words: "fixed", tone: "pass", isRare: false },
   { state: PARTLY_FIXED, words: PARTLY_FIXED, tone: "warning", isRare: true },
   { state: "known", words: "still failing", tone: "skip", isRare: false },
+  { state: NOT_RECHECKED, words: "known to fail, and not checked now", tone: "skip", isRare: true },
 ] as const;
 
 export function Baseline({ entries }: { entries: Entry[] }) {
-  const marked = entries.filter(({ baseline }) => baseline);
-  if (marked.length === 0) return null;
+  const marked = entries.filter((entry) => listBaselineStates(entry).length > 0);
+  const { file, warning } = about.baseline ?? {};
+  if (marked.length === 0 && !file) return null;
   return (
     <section aria-label="Against the baseline">
-      <h3>Against the baseline</h3>
+      <h3>Against the baseline {file && <span class="muted">{file}</span>}</h3>
+      {warning && (
+        <p class="remark" role="alert">
+          <b>Warning:</b> {warning}.
+        </p>
+      )}
       <div class="counts">
         {STATES.map(({ state, words, tone, isRare }) => {
           const own = marked.filter((entry) => listBaselineStates(entry).includes(state));

@@ -18,7 +18,7 @@ const leadsOf = (run: Run, { cases, targets }: CaseGroup): Entry[] =>
 
 export function ComparisonCards({
   run,
-  comparison: { title, groups },
+  comparison: { title, groups, hasCommonCase },
 }: {
   run: Run;
   comparison: Comparison;
@@ -26,10 +26,11 @@ export function ComparisonCards({
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
-      {groups.length === 0 && (
-        <p class="card empty">They agree on every case that several of them checked.</p>
+      {!hasCommonCase && <p class="remark">No case was checked on both.</p>}
+      {hasCommonCase && groups.every(({ kind }) => kind === "unchecked") && (
+        <p class="remark">They agree on every case that several of them checked.</p>
       )}
-      <Paged items={groups} size={8}>
+      <Paged items={hasCommonCase ? groups : groups.filter(({ kind }) => kind === "unchecked")} size={8}>
         {(shown) => (
           <div class="counts">
             {shown.map((group) => (

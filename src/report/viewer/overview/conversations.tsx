@@ -25,7 +25,10 @@ export function Conversations({ run }: { run: Run }) {
               <a href={link({ ...selecting(worst), view: "conversation" })}>
                 <Text prose text={turns[0]?.title || (worst.conversation ?? "")} />
               </a>{" "}
-              <span class="muted">{counted(turns.length, "exchange")}</span>
+              <span class="muted">
+                {counted(turns.length, "exchange")} from <Text prose text={worst.conversation ?? ""} />. The
+                last: <Text prose text={turns.at(-1)?.title ?? ""} />
+              </span>
             </TurnChart>
           ))
         }

@@ -13,7 +13,7 @@ import { ComparisonCards } from "./comparisons.js";
 import { Conversations } from "./conversations.js";
 import { writeHeadline } from "./headline.js";
 import { HeatMap } from "./heat-map.js";
-import { isUnchecked, NotChecked } from "./not-checked.js";
+import { NotChecked } from "./not-checked.js";
 import { ProblemRow } from "./problems.js";
 import { Rates } from "./rates.js";
 import { RowList } from "./row-list.js";
@@ -40,6 +40,7 @@ function Summary({ run }: { run: Run }) {
       </p>
       <Tested run={run} />
       {run.ranOnlyOwnParsers && <NextSteps />}
+      <NotChecked title="Could not run" entries={run.entries.filter(({ status }) => status === "error")} />
       <Baseline entries={run.entries} />
       {run.comparisons.map((comparison) => (
         <ComparisonCards key={comparison.title} run={run} comparison={comparison} />
@@ -65,18 +66,20 @@ function Breakdown({ run, entries }: { run: Run; entries: Entry[] }) {
     () => groupBy(groupProblems(run, entries), ({ fault }) => kindOfProblem(fault)),
     [run, entries],
   );
+  const all = useMemo(() => groupProblems(run, run.entries), [run]);
   const targets = run.targets.filter((target) => entries.some((entry) => entry.target === target));
+  const unchecked = entries.filter(({ status }) => status === "blocked" || status === "skip");
   const rows = (title: string, kind: string) => (
     <RowList title={title} items={problems.get(kind) ?? []} size={30}>
-      {(problem) => <ProblemRow key={problem.key} problem={problem} targets={run.targets} />}
+      {(problem) => <ProblemRow key={problem.key} run={run} all={all} problem={problem} />}
     </RowList>
   );
   return (
     <div class="columns">
-      {(problems.size > 0 || entries.some(isUnchecked)) && (
+      {(problems.size > 0 || unchecked.length > 0) && (
         <div>
           {rows("Problems", "error")}
-          <NotChecked entries={entries} />
+          <NotChecked title="Not checked" entries={unchecked} />
           {rows("Known problems", "known")}
           {rows("Warnings", "warning")}
         </div>

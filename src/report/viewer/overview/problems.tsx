@@ -1,22 +1,19 @@
-import { groupBy } from "../../../util/group-by.js";
-import { type Problem, sharedWording } from "../data/problems.js";
+import { countOnTarget, type Problem, sharedWording } from "../data/problems.js";
+import type { Run } from "../data/run.js";
 import { targetName } from "../data/source.js";
-import { selecting, useNavigation } from "../data/url-state.js";
+import { isFiltered, selecting, useNavigation } from "../data/url-state.js";
 import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 import { ResultCount } from "./row-list.js";
 
-export function ProblemRow({ problem, targets }: { problem: Problem; targets: string[] }) {
-  const { link } = useNavigation();
+export function ProblemRow({ run, all, problem }: { run: Run; all: Problem[]; problem: Problem }) {
+  const { state, link } = useNavigation();
   const { key, fault, first, rules, messages, entries, consequences } = problem;
   const tone = toneOfFinding(fault);
-  const byTarget = groupBy(entries, ({ target }) => target);
-  const counts = targets.map(
-    (target) => `${counted(byTarget.get(target)?.length ?? 0)} on ${targetName(target)}`,
-  );
+  const counts = run.targets.map((target) => countOnTarget(run, all, problem, target, targetName(target)));
   const formats = [...new Set([...entries].flatMap(({ format }) => format ?? []))];
   const facts = [
-    targets.length > 1 && counts.join(", "),
+    counts.length > 1 && (isFiltered(state) ? "in the whole run: " : "") + counts.join(", "),
     formats.length > 3 ? counted(formats.length, "format") : formats.join(", "),
     fault.knownAs && `known as ${fault.knownAs}`,
     consequences.size > 0 && `${counted(consequences.size)} as a later consequence`,

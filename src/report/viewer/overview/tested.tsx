@@ -48,7 +48,7 @@ export function NextSteps() {
       <h3>What next</h3>
       <div class="card steps">
         <p>{NO_SERVER_TESTED} This run shows only how conform itself reads these cases.</p>
-        {listNextSteps(about.shell).map(({ purpose, command }) => (
+        {listNextSteps(about).map(({ purpose, command }) => (
           <div key={command}>
             <p class="muted">{purpose}</p>
             <Command line={command} name={command} />

@@ -16,6 +16,7 @@ const PATHS = {
   loop: "M13 8a5 5 0 11-1.6-3.7M13 2v3h-3",
   changed: "M2.5 5.5h11L11 3M13.5 10.5h-11L5 13",
   cache: "M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z",
+  emptied: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.7 9h6.6l.7-9",
   reply: "M4 2.5V9h9M10 6l3 3-3 3",
 };
 

@@ -1,13 +1,14 @@
 // What the proxy changed in an exchange, and the client's side of it.
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Change } from "../../../core/adapters.js";
-import { stringifyJson } from "../../../util/json.js";
 import type { Entry, PageResult } from "../../page/entry.js";
+import { changedRows, replyRows } from "../analysis/changed-rows.js";
+import type { ComparedRow } from "../analysis/compared-rows.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { Icon } from "../parts/icon.js";
 import { Text } from "../parts/text.js";
-import { OneRowDiff } from "./diff-row.js";
+import { DiffTable } from "./diff-row.js";
 import { whyNoDetail } from "./shown.js";
 
 interface Props {
@@ -15,25 +16,12 @@ interface Props {
   result: PageResult;
 }
 
-function ChangedJson({
-  caption,
-  heads,
-  left,
-  right,
-}: {
-  caption: string;
-  heads: string[];
-  left: unknown;
-  right: unknown;
-}) {
-  const row = useMemo(
-    () => ({ path: caption, left: stringifyJson(left, 2), right: stringifyJson(right, 2), differs: true }),
-    [left, right],
-  );
+function Sides({ name, heads, rows }: { name: string; heads: string[]; rows: ComparedRow[] }) {
+  if (!rows.some(({ differs }) => differs)) return <p class="muted">No field of the {name} differs.</p>;
   return (
-    <div class="diff card">
-      <OneRowDiff heads={heads} row={row} />
-    </div>
+    <section class="diff card mended" aria-label={`Changes to the ${name}`}>
+      <DiffTable heads={heads} rows={rows} />
+    </section>
   );
 }
 
@@ -42,23 +30,22 @@ function ClientSide({ entry, result }: Props) {
   if (!done) return null;
   if (!detail) return <p class="empty">{whyNoDetail(entry, "the client’s side")}</p>;
   const { client = {}, native, request } = detail;
+  const [answered] = result.attempts;
   return (
     <>
       <p class="muted">The views below show what the server got and answered.</p>
       {client.request && (
-        <ChangedJson
-          caption="request"
+        <Sides
+          name="request"
           heads={["The client sent", "The server got"]}
-          left={client.request}
-          right={native ?? request}
+          rows={changedRows("request", client.request, native ?? request)}
         />
       )}
-      {client.reply && (
-        <ChangedJson
-          caption="reply"
+      {client.reply && answered && (
+        <Sides
+          name="reply"
           heads={["The server answered", "The client got"]}
-          left={result.reply}
-          right={client.reply}
+          rows={replyRows(answered, client.reply)}
         />
       )}
     </>

@@ -1,7 +1,7 @@
 // The turns of a recorded conversation, as a chart and in words.
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../page/entry.js";
-import { findParent, type LoadedTurn } from "../analysis/turns.js";
+import { type LoadedTurn, linkTurns } from "../analysis/turns.js";
 import { loadResult } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
@@ -38,9 +38,6 @@ export function Conversation({ run, entry }: Shown) {
   // While a new exchange loads, the turns that are being read must stay as they are.
   const { done, value: turns = [] } = useLoaded(wanted, loadTurns, true);
   const section = useFaultInSight<HTMLElement>(done);
-  const shown = all.slice(from, to);
-  const parents = new Map(turns.map((turn) => [turn, findParent(turn, turns)]));
-  const chosen = turns.find((turn) => turn.entry === entry);
   const first = all.find(({ status }) => status === "fail");
   const linkTo = (turn: Entry): string => link({ ...selecting(turn), view: "conversation" });
   const [before, after] = [all[from - 1], all[to]];
@@ -56,25 +53,22 @@ export function Conversation({ run, entry }: Shown) {
           "None of them fails."
         )}
       </TurnChart>
-      {chosen && lostCache(entry) && <PromptChange turn={chosen} parent={parents.get(chosen)} />}
       {before && (
         <a class="fold" href={linkTo(before)}>
           {counted(from, "earlier exchange")}
         </a>
       )}
       <ol>
-        {turns
-          .filter((turn) => shown.includes(turn.entry))
-          .map((turn) => (
-            <TurnView
-              key={turn.entry.case}
-              turn={turn}
-              parent={turns.find((each) => each === parents.get(turn) && shown.includes(each.entry))}
-              next={turns.find((each) => parents.get(each) === turn)}
-              chosen={turn === chosen}
-              first={turn.entry === first}
-            />
-          ))}
+        {linkTurns(turns, all.slice(from, to)).map((linked) => {
+          const own = linked.turn.entry;
+          return (
+            <TurnView key={own.case} {...linked} chosen={own === entry} first={own === first}>
+              {own === entry && lostCache(entry) && (
+                <PromptChange turn={linked.turn} parent={linked.parent} />
+              )}
+            </TurnView>
+          );
+        })}
       </ol>
       {after && (
         <a class="fold" href={linkTo(after)}>

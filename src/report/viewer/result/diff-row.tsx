@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import { type Json, stringifyJson } from "../../../util/json.js";
 import { type Change, changesBetween } from "../analysis/changes.js";
 import type { ComparedRow } from "../analysis/compared-rows.js";
-import { Path, Text } from "../parts/text.js";
+import { Paged, Path, Text } from "../parts/text.js";
 
 export type Side = "left" | "right";
 
@@ -58,22 +58,28 @@ export function DiffRow({ row }: { row: ComparedRow }) {
   );
 }
 
-/** A table of one row, with a head for each of its two sides. */
-export function OneRowDiff({ heads, row }: { heads: string[]; row: ComparedRow }) {
+/** A table with a head for each of its two sides. */
+export function DiffTable({ heads, rows }: { heads: string[]; rows: ComparedRow[] }) {
   return (
-    <table>
-      <thead>
-        <tr>
-          {["Part", ...heads].map((head) => (
-            <th key={head} scope="col">
-              {head}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        <DiffRow row={row} />
-      </tbody>
-    </table>
+    <Paged items={rows} size={50}>
+      {(shown) => (
+        <table>
+          <thead>
+            <tr>
+              {["Field", ...heads].map((head) => (
+                <th key={head} scope="col">
+                  {head}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((row, index) => (
+              <DiffRow key={index} row={row} />
+            ))}
+          </tbody>
+        </table>
+      )}
+    </Paged>
   );
 }

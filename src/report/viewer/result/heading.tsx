@@ -24,8 +24,7 @@ export function Heading({
     ? commandsFor(
         result,
         about.columns.find(({ label }) => label === entry.target),
-        about.file,
-        about.shell,
+        about,
       )
     : [];
   const source = result?.source ?? "";

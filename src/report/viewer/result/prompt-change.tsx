@@ -4,7 +4,7 @@ import type { LoadedTurn } from "../analysis/turns.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { counted } from "../parts/status.js";
-import { OneRowDiff } from "./diff-row.js";
+import { DiffTable } from "./diff-row.js";
 
 /** Characters on each side of the first change. */
 const [BEFORE, AFTER] = [200, 300];
@@ -55,9 +55,9 @@ export function PromptChange({ turn, parent }: { turn: LoadedTurn; parent?: Load
         {offset !== undefined && `, at character ${counted(offset)} of the prompt`}.
       </p>
       <div class="card">
-        <OneRowDiff
+        <DiffTable
           heads={[`After turn ${(turn.entry.turn ?? 1) - 1}`, `In turn ${turn.entry.turn}`]}
-          row={{ path, left: held, right: now, differs: true }}
+          rows={[{ path, left: held, right: now, differs: true }]}
         />
       </div>
     </section>

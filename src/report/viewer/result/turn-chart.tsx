@@ -18,8 +18,13 @@ const hasRule = (entry: Entry, wanted: string): boolean =>
 
 export const lostCache = (entry: Entry): boolean => hasRule(entry, "cache-lost");
 
+/** No finding explains it, since the prompt was not seen to change. */
+export const foundNoCache = (entry: Entry): boolean =>
+  entry.usage?.cached_tokens === 0 && Boolean(entry.usage.reprocessed_tokens) && !lostCache(entry);
+
 const MARKS = [
   { icon: "cache", words: "lost the cache", isOn: lostCache },
+  { icon: "emptied", words: "nothing came from the cache", isOn: foundNoCache },
   { icon: "loop", words: "loop", isOn: (entry: Entry) => hasRule(entry, "repeated-call") },
   { icon: "changed", words: "changed by the proxy", isOn: ({ changedBy }: Entry) => changedBy !== undefined },
 ] as const;
@@ -87,7 +92,7 @@ function Bar({
   );
 }
 
-function Legend({ turns }: { turns: Entry[] }) {
+function Legend({ turns, children }: { turns: Entry[]; children: ComponentChildren }) {
   const parts = PARTS.filter((_, part) => turns.some((entry) => splitPrompt(entry)[part]));
   return (
     <p class="chart-legend">
@@ -102,6 +107,7 @@ function Legend({ turns }: { turns: Entry[] }) {
           <Icon name={icon} /> {words}
         </span>
       ))}
+      {children}
     </p>
   );
 }
@@ -117,8 +123,14 @@ interface Props {
 
 export function TurnChart({ turns: all, around, isChosen = false, children }: Props) {
   const at = all.indexOf(around);
-  const turns = all.slice(Math.max(0, at - REACH), at + REACH);
-  const longest = Math.max(...turns.map(({ usage }) => usage?.prompt_tokens ?? 0));
+  const { link } = useNavigation();
+  const from = Math.max(0, at - REACH);
+  const turns = all.slice(from, at + REACH);
+  const undrawn = [
+    { nearest: all[from - 1], words: counted(from, "earlier exchange") },
+    { nearest: all[at + REACH], words: counted(all.length - at - REACH, "later exchange") },
+  ];
+  const longest = all.reduce((most, { usage }) => Math.max(most, usage?.prompt_tokens ?? 0), 0);
   const context = turns.findLast(({ usage }) => usage?.context_size)?.usage?.context_size;
   const limit = context && context <= MOST_HEADROOM * longest ? context : undefined;
   const top = Math.max(longest, limit ?? 0);
@@ -152,7 +164,16 @@ export function TurnChart({ turns: all, around, isChosen = false, children }: Pr
           ))}
         </nav>
       </div>
-      <Legend turns={turns} />
+      <Legend turns={turns}>
+        {undrawn.map(
+          ({ nearest, words }) =>
+            nearest && (
+              <a key={words} href={link({ ...selecting(nearest), view: "conversation" })}>
+                Not drawn: {words}
+              </a>
+            ),
+        )}
+      </Legend>
     </figure>
   );
 }

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { readHistory } from "../../../core/history.js";
 import { clip } from "../../../util/text.js";
 import type { Entry, Heard } from "../../page/entry.js";
-import { type Call, callsOf, type LoadedTurn, pairResults } from "../analysis/turns.js";
+import { type Call, callsOf, type LinkedTurn, type LoadedTurn, pairResults } from "../analysis/turns.js";
 import { faultsOf } from "../data/run.js";
 import { loadDetail } from "../data/source.js";
 import { selecting, useNavigation } from "../data/url-state.js";
@@ -12,7 +12,7 @@ import { LayerTag, StatusBadge, toneOf, toneOfFinding } from "../parts/status.js
 import { Paged, Text } from "../parts/text.js";
 import { ChangeLines } from "./changes.js";
 import { whyNoDetail } from "./shown.js";
-import { describeUsage } from "./turn-chart.js";
+import { describeUsage, foundNoCache } from "./turn-chart.js";
 
 const KEPT = 160;
 const MOST_MESSAGES = 8;
@@ -50,10 +50,20 @@ function Said({ who, type, children }: { who: string; type?: string; children: C
   );
 }
 
-function CallView({ call, answer, next }: { call: Call; answer?: Heard; next?: LoadedTurn }) {
+function CallView({
+  role,
+  call,
+  answer,
+  next,
+}: {
+  role: string;
+  call: Call;
+  answer?: Heard;
+  next?: LoadedTurn;
+}) {
   return (
     <div class="said">
-      <span class="role">call</span>
+      <span class="role">{role}</span>
       <div>
         <pre>
           <span class="as-name">{call.function.name}</span>{" "}
@@ -79,42 +89,42 @@ function CallView({ call, answer, next }: { call: Call; answer?: Heard; next?: L
   );
 }
 
-interface Props {
-  turn: LoadedTurn;
-  /** The turn that it continues, if that is shown too. */
-  parent?: LoadedTurn;
-  /** The turn that continues it. */
-  next?: LoadedTurn;
+interface Props extends LinkedTurn {
   chosen: boolean;
   first: boolean;
+  children?: ComponentChildren;
 }
 
-export function TurnView({ turn, parent, next, chosen, first }: Props) {
+export function TurnView({ turn, heard, next, chosen, first, children }: Props) {
   const { link } = useNavigation();
   const { entry, result } = turn;
   const calls = callsOf(turn);
   const answers = next ? pairResults(calls, next) : [];
-  const shownAbove = parent ? pairResults(callsOf(parent), turn) : [];
+  const card = useRef<HTMLLIElement>(null);
+  useLayoutEffect(() => {
+    if (chosen) card.current?.scrollIntoView({ block: "nearest" });
+  }, [chosen]);
   const texts = [
     ["reasoning", "reasoning", result?.reply?.reasoning_content],
     ["assistant", "content", result?.reply?.content],
   ] as const;
   const failure = result?.attempts[0]?.error;
   return (
-    <li class={`card turn ${toneOf(entry)}`} aria-current={chosen && "step"}>
+    <li ref={card} class={`card turn ${toneOf(entry)}`} aria-current={chosen && "step"}>
       <h3>
         Turn {entry.turn} <StatusBadge entry={entry} /> {first && <span class="tag new">first fault</span>}
         <span class="muted">{describeUsage(entry)}</span>
         <a href={link({ ...selecting(entry), view: undefined })}>{entry.case}</a>
       </h3>
-      {result?.heard
-        ?.filter((heard) => !shownAbove.includes(heard))
-        .slice(-MOST_MESSAGES)
-        .map((heard, index) => (
-          <Said key={index} who={heard.role === "tool" ? "result" : heard.role}>
-            <HeardText heard={heard} entry={entry} />
-          </Said>
-        ))}
+      <Paged items={heard} size={MOST_MESSAGES}>
+        {(shown) =>
+          shown.map((message, index) => (
+            <Said key={index} who={message.role === "tool" ? "result" : message.role}>
+              <HeardText heard={message} entry={entry} />
+            </Said>
+          ))
+        }
+      </Paged>
       {texts.map(
         ([who, type, text]) =>
           text?.trim() && (
@@ -125,7 +135,15 @@ export function TurnView({ turn, parent, next, chosen, first }: Props) {
       )}
       <Paged items={calls} size={MOST_CALLS}>
         {(shown) =>
-          shown.map((call, index) => <CallView key={index} call={call} answer={answers[index]} next={next} />)
+          shown.map((call, index) => (
+            <CallView
+              key={index}
+              role={result?.repairedCalls ? "repaired call" : "call"}
+              call={call}
+              answer={answers[index]}
+              next={next}
+            />
+          ))
         }
       </Paged>
       {failure && (
@@ -140,11 +158,18 @@ export function TurnView({ turn, parent, next, chosen, first }: Props) {
           <Text prose text={fault.caused_by ? `Follows from ${fault.caused_by.case}.` : fault.message} />
         </p>
       ))}
+      {foundNoCache(entry) && (
+        <p class="turn-fault skip">
+          Nothing came from the cache, so the server processed the earlier turns again. It may have dropped
+          its cache for another request, or been restarted.
+        </p>
+      )}
       {result?.changes && (
         <div class="turn-fault skip">
           <ChangeLines changes={result.changes} />
         </div>
       )}
+      {children}
     </li>
   );
 }
