@@ -17,7 +17,8 @@ import { Follower } from "../replay/follow.js";
 import { readResults } from "../replay/results-file.js";
 import { judgeExchange } from "../replay/runner.js";
 import { RECORDED_LABEL } from "../replay/targets/recorded.js";
-import { DOCTOR_PAGE } from "../report/doctor-page.js";
+import { isDiagnosisFile, readDiagnosis } from "../report/diagnosis-file.js";
+import { DOCTOR_PAGE, renderDoctorPage } from "../report/doctor-page.js";
 import { LivePage } from "../report/live-page.js";
 import { printable } from "../report/terminal-text.js";
 import { isTrafficFile, startsAsPastedJson } from "../traffic/importers/traffic-files.js";
@@ -73,6 +74,16 @@ const reportFile = (file: string): Shown => ({
   },
 });
 
+function diagnosisFile(file: string): Shown {
+  const page = renderDoctorPage(readDiagnosis(file));
+  return {
+    answer(path, response) {
+      if (path === "/") response.setHeader("content-type", "text/html; charset=utf-8").end(page);
+      return path === "/";
+    },
+  };
+}
+
 function resultsFile(file: string): Shown {
   const { columns, results } = readResults(file);
   const page = new LivePage({ columns }, false);
@@ -114,6 +125,7 @@ function buildShown(path: string, judging: Judging): Shown {
   if (isFolderToCome(path)) return traffic(path, judging);
   const isFolder = explaining(`cannot read ${path}`, () => statSync(path)).isDirectory();
   if (!isFolder && /\.html?$/i.test(path)) return reportFile(path);
+  if (!isFolder && /\.json$/i.test(path) && isDiagnosisFile(path)) return diagnosisFile(path);
   if (!isFolder && /\.json$/i.test(path) && !isTrafficFile(path) && !startsAsPastedJson(path))
     return resultsFile(path);
   const { cases, recordings } = findInputs([path]);

@@ -1,7 +1,7 @@
 // What `conform doctor` found, as its `--json` writes it.
 import type { AdapterName } from "./adapters.js";
 import type { Instruction } from "./instructions.js";
-import type { Finding } from "./result.js";
+import type { EngineIdentity, Finding } from "./result.js";
 
 export const DIAGNOSIS_VERSION = 1;
 
@@ -75,10 +75,25 @@ export interface UntriedChange {
   check_command: string;
 }
 
+/** The set-up on which a subject was checked, before any change. */
+export interface CheckedOn {
+  /** The server's label. For a recording, the build that it names. */
+  server?: string;
+  /** What the server says that it is. */
+  engine?: EngineIdentity;
+  /** Its name, or the file from which its header was read. */
+  model?: string;
+  /** Absent where the server has a template of its own that it does not show. */
+  template?: { source: string; sha256: string };
+  /** `recording` also stands for an agent's log or a pasted text. */
+  evidence: Fix["verified_on"];
+}
+
 export interface Check {
   /** An agent's name, or the id of a case or an exchange. */
   subject: string;
   verdict: "works" | "fixable" | "broken";
+  checked_on?: CheckedOn;
   /** What could not be known, and must hold for it to work, with its fix if it has one. It begins with "if". */
   condition?: string;
   /** Its faults, each once. Where it works, its warnings. */
@@ -112,6 +127,8 @@ export interface Check {
 
 export interface Diagnosis {
   version: typeof DIAGNOSIS_VERSION;
+  /** When the checks ended, in ISO 8601. */
+  checked_at?: string;
   checks: Check[];
   /** Absent if nothing needs it, if nothing helped, or if the subjects need cures on different set-ups. */
   fix?: Cure;

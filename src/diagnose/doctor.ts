@@ -11,11 +11,12 @@ import { outputPaths } from "../replay/gate.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { setUpFiles } from "../replay/set-up-files.js";
 import { abortable } from "../replay/targets/wrappers.js";
-import { toPageCheck } from "../report/doctor-page.js";
-import type { PageCheck } from "../report/page/about.js";
+import { diffFixTemplate } from "../report/doctor-page.js";
+import type { TemplateDiffs } from "../report/page/about.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
 import { listAgentQuestions, listTriableAgents } from "./doctor/agent-questions.js";
+import { describeCheckedOn } from "./doctor/checked-on.js";
 import { withGate } from "./doctor/ci-gate.js";
 import { examineAll } from "./doctor/cure.js";
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
@@ -35,7 +36,6 @@ import {
   listAgentsBehind,
   refuseEmptyCheck,
   toUntriedCheck,
-  toUntriedPage,
 } from "./doctor/rebuilt-failures.js";
 import { readRecordedTraffic } from "./doctor/recorded-failures.js";
 import { RequestRunner } from "./doctor/request-runner.js";
@@ -54,7 +54,7 @@ export interface DoctorOutcome extends Diagnosis {
 
 interface Examined {
   diagnosis: Diagnosis;
-  pageChecks: PageCheck[];
+  templateDiffs: TemplateDiffs;
   /** No recording was cut off or damaged. */
   isComplete: boolean;
 }
@@ -84,7 +84,7 @@ async function diagnose(given: DoctorOptions, named: InputFiles, masker: Diagnos
     user = await abortable(readUserSetUp(given), given.signal);
   } catch (error) {
     const diagnosis = await diagnoseWithoutServer(error, inputs, given, masker);
-    return { diagnosis, pageChecks: diagnosis.checks.map(toUntriedPage), isComplete: true };
+    return { diagnosis, templateDiffs: [], isComplete: true };
   }
   return diagnoseOn(user, given, inputs, masker);
 }
@@ -149,15 +149,21 @@ async function diagnoseOn(
       ...untried,
       ...[...damaged].map((file) => `${file} is cut off or damaged, so not all of it was checked.`),
     ];
-    const pageChecks = checks.map((check, at) => {
-      const { server, template } = (decided[at] as Question).base;
-      const shown = toPageCheck(check, { server: masker.maskText(server.label), template });
-      return { ...shown, templateDiff: masker.mask(shown.templateDiff) };
-    });
+    const templateDiffs: TemplateDiffs = told.map(() => undefined);
+    for (const [at, check] of checks.entries()) {
+      const question = decided[at] as Question;
+      check.checked_on = masker.maskCheckedOn(await describeCheckedOn(question, user, servers));
+      templateDiffs.push(masker.mask(diffFixTemplate(check, question.base.template)));
+    }
     const maskedNotes = [...new Set(notes)].map((note) => masker.maskText(note));
     return {
-      diagnosis: { version: DIAGNOSIS_VERSION, checks: [...told, ...checks], fix, notes: maskedNotes },
-      pageChecks: [...told.map(toUntriedPage), ...pageChecks],
+      diagnosis: {
+        version: DIAGNOSIS_VERSION,
+        checks: [...told, ...checks],
+        fix,
+        notes: maskedNotes,
+      },
+      templateDiffs,
       isComplete: damaged.size === 0 && undecided.size === 0,
     };
   } finally {
@@ -192,14 +198,15 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> 
     return await withGate(options, async (passGate) => {
       const examined = await diagnose(options, inputs, masker);
       const { checks, exitCode } = await passGate(examined.diagnosis.checks);
-      const diagnosis = { ...examined.diagnosis, checks };
-      files.write(diagnosis, examined.pageChecks);
+      const diagnosis = { ...examined.diagnosis, checks, checked_at: new Date().toISOString() };
+      files.write(diagnosis, examined.templateDiffs);
       const isLacking = exitCode === EXIT.conforms && !examined.isComplete;
       return { ...diagnosis, exitCode: isLacking ? EXIT.couldNotRun : exitCode };
     });
   } catch (error) {
     // A server may repeat the key that it refuses.
     if (error instanceof ConformError) error.message = masker.mask(error.message);
+    files.giveUp(error instanceof ConformError ? error.message : undefined);
     throw error;
   } finally {
     files.discard();

@@ -1,20 +1,14 @@
 // The doctor's verdicts as one file that opens offline.
 import { readFileSync } from "node:fs";
 import { structuredPatch } from "diff";
-import type { Check } from "../core/diagnosis.js";
+import type { Check, Diagnosis } from "../core/diagnosis.js";
 import { anyFix } from "./diagnosis-words.js";
 import { noticeableWarnings } from "./noticeable-warnings.js";
-import type { About, Hunk, PageCheck } from "./page/about.js";
+import type { About, Hunk, TemplateDiffs } from "./page/about.js";
 import { dataElement, pageShell } from "./page/shell.js";
 
 /** It has a name of its own, so that the report of the failure stays. */
 export const DOCTOR_PAGE = "reports/doctor.html";
-
-/** The set-up on which a subject was checked, before any change. */
-interface Tested {
-  server: string;
-  template?: string;
-}
 
 function diffTemplates(own: string, fixed: string): Hunk[] {
   const { hunks } = structuredPatch("", "", own, fixed, "", "", { context: 3, stripTrailingCr: true });
@@ -25,15 +19,22 @@ function diffTemplates(own: string, fixed: string): Hunk[] {
   }));
 }
 
-export function toPageCheck(check: Check, { server, template = "" }: Tested): PageCheck {
+export function diffFixTemplate(check: Check, ownTemplate = ""): Hunk[] | undefined {
   const file = anyFix(check)?.template;
-  const templateDiff = file === undefined ? undefined : diffTemplates(template, readFileSync(file, "utf8"));
-  const findings = check.verdict === "works" ? noticeableWarnings(check.findings) : check.findings;
-  return { ...check, findings, server, templateDiff };
+  return file === undefined ? undefined : diffTemplates(ownTemplate, readFileSync(file, "utf8"));
 }
 
-export function renderDoctorPage(doctor: { checks: PageCheck[]; notes: string[] }): string {
-  const about: About = { columns: [], doctor };
-  const [head, tail] = pageShell();
-  return head + dataElement("about", about) + tail;
+const renderPage = (about: Omit<About, "columns">): string =>
+  pageShell().join(dataElement("about", { columns: [], ...about }));
+
+/** The viewer has no rules to ask which warnings matter. */
+const withShownFindings = (check: Check): Check =>
+  check.verdict === "works" ? { ...check, findings: noticeableWarnings(check.findings) } : check;
+
+export function renderDoctorPage(diagnosis: Diagnosis, templateDiffs: TemplateDiffs = []): string {
+  const checks = diagnosis.checks.map(withShownFindings);
+  return renderPage({ doctor: { diagnosis: { ...diagnosis, checks }, templateDiffs } });
 }
+
+export const renderUnfinishedPage = (reason?: string): string =>
+  renderPage({ unfinished: { at: new Date().toISOString(), reason } });

@@ -18,8 +18,10 @@ interface Starting {
   program?: string[];
 }
 
-export const writeOwnCommand = (args: string[], { shell = "posix", program = ["conform"] }: Starting): string =>
-  writeCommand(shell, { words: [...program, ...args].map(withHomeFolder) });
+export const writeOwnCommand = (
+  args: string[],
+  { shell = "posix", program = ["conform"] }: Starting,
+): string => writeCommand(shell, { words: [...program, ...args].map(withHomeFolder) });
 
 export const listNextSteps = (starting: Starting): { purpose: string; command: string }[] =>
   NEXT_STEPS.map(({ purpose, args }) => ({ purpose, command: writeOwnCommand(args.split(" "), starting) }));

@@ -13,6 +13,8 @@ export enum TokenType {
 }
 
 export interface ModelHeader {
+  /** The file or the hub's model that it was read from. */
+  name?: string;
   template: string;
   bos?: string;
   eos?: string;
@@ -68,6 +70,7 @@ function toHeader(values: JsonObject, path: string): ModelHeader {
     .filter(([, type]) => usable.includes(type));
   const tokenizerFields = Object.entries(values).filter(([key]) => key.startsWith("tokenizer.ggml."));
   return {
+    name: path,
     template: asString(values["tokenizer.chat_template.tool_use"] ?? values["tokenizer.chat_template"]),
     bos: tokens[Number(values["tokenizer.ggml.bos_token_id"])],
     eos: tokens[Number(values["tokenizer.ggml.eos_token_id"])],

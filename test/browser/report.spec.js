@@ -7,7 +7,7 @@ import { Judge } from "../../dist/assert/judge.js";
 import { llamaCppTraits } from "../../dist/engines/llama-cpp/traits.js";
 import { builtinFormats, loadCase } from "../../dist/index.js";
 import { readResults } from "../../dist/replay/results-file.js";
-import { renderDoctorPage, toPageCheck } from "../../dist/report/doctor-page.js";
+import { diffFixTemplate, renderDoctorPage } from "../../dist/report/doctor-page.js";
 import { htmlReporter } from "../../dist/report/html.js";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, inRepo, results, scratch, start } from "../support/cli.js";
@@ -190,8 +190,8 @@ test("the doctor's page shows the lines in which a newer template differs, whate
     command: "",
   };
   const check = { subject: "pi", verdict: "fixable", findings: [], tried: [], fix };
-  const checks = [toPageCheck(check, { server: "mine", template: lines.join("\r\n") })];
-  writeFileSync(join(cwd, "reports/index.html"), renderDoctorPage({ checks, notes: [] }));
+  const hunks = diffFixTemplate(check, lines.join("\r\n"));
+  writeFileSync(join(cwd, "reports/index.html"), renderDoctorPage({ checks: [check], notes: [] }, [hunks]));
   await open(page, cwd);
   await expect(page.getByRole("heading", { level: 2 })).toHaveText("pi is fixable");
   await expect(page.getByRole("figure", { name: "At line 7 of yours" }).locator("del, ins")).toHaveText([

@@ -1,7 +1,7 @@
 // Keeps secrets and home folders out of a diagnosis. The search sees everything as it is, and only its outcome is masked.
 import { withoutHome, withPortableHome } from "../../cases/redaction/own-paths.js";
 import { ResultMasker } from "../../cases/redaction/result-masker.js";
-import type { Check, Diagnosis, Fix } from "../../core/diagnosis.js";
+import type { Check, CheckedOn, Diagnosis, Fix } from "../../core/diagnosis.js";
 import type { Finding, Result } from "../../core/result.js";
 
 export class DiagnosisMasker {
@@ -34,6 +34,15 @@ export class DiagnosisMasker {
   /** For our own sentences and labels. */
   maskText(text: string): string {
     return this.isOn ? this.mask(withoutHome(text)) : text;
+  }
+
+  maskCheckedOn({ server, model, template, ...rest }: CheckedOn): CheckedOn {
+    return {
+      server: server && this.maskText(server),
+      ...rest,
+      model: model && this.maskText(model),
+      template: template && { ...template, source: this.maskText(template.source) },
+    };
   }
 
   /** Commands were printed without secrets, and must stay as they are to work. */

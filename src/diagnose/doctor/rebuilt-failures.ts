@@ -6,7 +6,6 @@ import { ignore } from "../../core/options.js";
 import { HOW_TO_GET_EVIDENCE } from "../../core/rebuilt.js";
 import { loadFormats } from "../../formats/plugin-module.js";
 import { loadLevels } from "../../replay/config.js";
-import type { PageCheck } from "../../report/page/about.js";
 import { isRebuiltFrom } from "../../traffic/importers/traffic-files.js";
 import type { InputFiles } from "../../traffic/input-files.js";
 import { STANDARD_INPUT } from "../../traffic/standard-input.js";
@@ -37,6 +36,7 @@ export function toUntriedCheck(
   return masker.maskCheck({
     subject: id,
     verdict: "broken",
+    checked_on: { evidence: "recording" },
     findings,
     cause: findings[0]?.message,
     tried: [],
@@ -75,8 +75,6 @@ export async function diagnoseWithoutServer(
   const notes = `No cure was tried: ${lack.message}`.split("\n").map((line) => masker.maskText(line));
   return { version: DIAGNOSIS_VERSION, checks, notes };
 }
-
-export const toUntriedPage = (check: Check): PageCheck => ({ ...check, server: "the text alone" });
 
 /** The agents with which to go on to the server. `usual` stand in for one that a pasted text does not name. */
 export function listAgentsBehind(

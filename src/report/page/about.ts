@@ -1,4 +1,4 @@
-import type { Check } from "../../core/diagnosis.js";
+import type { Diagnosis } from "../../core/diagnosis.js";
 import type { Column } from "../../core/result.js";
 import type { Shell } from "../../util/shells/command.js";
 import type { RunVerdict } from "../tally.js";
@@ -19,6 +19,8 @@ export interface About {
   isDemo?: boolean;
   /** On the doctor's page, which has no results. */
   doctor?: DoctorPage;
+  /** In place of that, until a run of the doctor has its verdicts. */
+  unfinished?: UnfinishedRun;
 }
 
 /** The baseline that a run was held against. */
@@ -35,14 +37,16 @@ export interface Hunk {
   lines: string[];
 }
 
-export interface PageCheck extends Check {
-  /** The label of the server on which it was checked. */
-  server: string;
-  /** How the template of its fix differs from the user's. */
-  templateDiff?: Hunk[];
-}
+/** For each check, how the template of its fix differs from the user's. */
+export type TemplateDiffs = (Hunk[] | undefined)[];
 
 export interface DoctorPage {
-  checks: PageCheck[];
-  notes: string[];
+  diagnosis: Diagnosis;
+  templateDiffs: TemplateDiffs;
+}
+
+export interface UnfinishedRun {
+  at: string;
+  /** Absent while it runs, and if it was stopped. */
+  reason?: string;
 }

@@ -1,8 +1,9 @@
 import { render } from "preact";
 import { App } from "./app.js";
 import { about, watchEntries } from "./data/source.js";
-import { Diagnosis } from "./doctor/diagnosis.js";
+import { Diagnosis, Unfinished } from "./doctor/diagnosis.js";
 
 const root = document.body.appendChild(document.createElement("div"));
 if (about.doctor) render(<Diagnosis {...about.doctor} />, root);
+else if (about.unfinished) render(<Unfinished {...about.unfinished} />, root);
 else watchEntries((snapshot) => render(<App {...snapshot} />, root));

@@ -17,6 +17,8 @@ export interface UserSetUp {
   servers: [Program, ...Program[]];
   /** As it is, with no change. */
   setUp: SetUp;
+  /** Where its template comes from, if the user has named that. */
+  templateSource?: string;
   /** A hub may be asked about the model, since the user has named one or has allowed it. */
   mayFetch: boolean;
   formats: Registry;
@@ -72,6 +74,7 @@ export async function readSetUpOf(
       server,
       format: loadConfig(options.config).format || undefined,
     },
+    templateSource,
     mayFetch: options.fetchTemplate ?? isFromHub,
     formats:
       template && templateSource ? await withPublishedFormat(known, template, templateSource, warn) : known,

@@ -1,137 +1,128 @@
-// One subject: why it fails, the fix to copy, and what was tried in vain.
-import type { ComponentChildren } from "preact";
-import type { Fix } from "../../../core/diagnosis.js";
+// One subject: what works, why it fails, and what was tried in vain.
+import type { Check } from "../../../core/diagnosis.js";
 import type { Finding } from "../../../core/result.js";
-import { anyFix, withKnownFault } from "../../diagnosis-words.js";
-import type { PageCheck } from "../../page/about.js";
+import {
+  anyFix,
+  BASELINE_WORDS,
+  describeAbilities,
+  describeDetail,
+  NEEDS_NEWER_SERVER,
+  withKnownFault,
+} from "../../diagnosis-words.js";
+import type { Hunk } from "../../page/about.js";
 import { Command } from "../parts/command.js";
 import { LayerTag, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
-import { TemplateDiff } from "./template-diff.js";
-import { VerdictBadge } from "./verdicts.js";
+import { FixPart, HowTo } from "./fix.js";
+import { ListPart, Part, Remarks } from "./parts.js";
+import { nameWithCondition, VerdictBadge } from "./verdicts.js";
 
 const FIX_TITLES = {
   works: "The fix for its warnings",
   fixable: "The fix",
   broken: "The fix for its other faults",
 };
-const PLACES = {
-  puppet: "tried with a scripted model",
-  live: "tried on the live model",
-  recording: "Tried on the recorded reply",
-};
 
-function Part({ title, hint, children }: { title: string; hint?: string; children: ComponentChildren }) {
-  return (
-    <div class="check-part">
-      <h4>
-        {title} {hint && <span class="muted">{hint}</span>}
-      </h4>
-      {children}
-    </div>
-  );
-}
-
-function Sentences({ items }: { items: string[] }) {
-  return (
-    <ul class="sentences">
-      {items.map((item) => (
-        <li key={item}>
-          <Text prose text={item} />
-        </li>
-      ))}
-    </ul>
-  );
-}
-
-function ListPart({ items, ...part }: { title: string; hint?: string; items: string[] }) {
-  if (items.length === 0) return null;
-  return (
-    <Part {...part}>
-      <Sentences items={items} />
-    </Part>
-  );
-}
-
-function FindingLine({ finding, isUncured }: { finding: Finding; isUncured?: boolean }) {
+function FindingLine({ finding, check }: { finding: Finding; check: Check }) {
   const tone = toneOfFinding(finding);
   return (
     <div class={`finding ${tone}`}>
       <Sign tone={tone} />
-      <p>
-        <strong class="rule">{finding.rule}</strong> <LayerTag layer={finding.layer} />{" "}
-        {isUncured && <b>Not cured. </b>}
-        <Text prose text={withKnownFault(finding)} keep={300} />
-      </p>
+      <div>
+        <p>
+          <strong class="rule">{finding.rule}</strong> <LayerTag layer={finding.layer} />{" "}
+          {check.verdict === "broken" && finding.message === check.cause && <b>Not cured. </b>}
+          <Text prose text={withKnownFault(finding)} keep={300} />
+        </p>
+        <Remarks items={describeDetail(finding, check)} />
+      </div>
     </div>
   );
 }
 
-function Causes({ check: { verdict, findings, cause } }: { check: PageCheck }) {
-  const main = findings.find(({ message }) => message === cause);
-  const others = findings.filter((finding) => finding !== main);
-  if (cause === undefined && others.length === 0) return null;
+function Causes({ check }: { check: Check }) {
+  const { verdict, findings, cause, needs_newer_server } = check;
+  const main = findings.filter(({ message }) => message === cause);
+  if (cause === undefined && findings.length === 0) return null;
   return (
     <Part title={verdict === "works" ? "Warnings" : "What goes wrong"}>
-      {main ? (
-        <FindingLine finding={main} isUncured={verdict === "broken"} />
-      ) : (
-        cause && (
-          <p>
-            <Text prose text={cause} keep={300} />
-          </p>
-        )
-      )}
-      {others.map((finding, index) => (
-        <FindingLine key={index} finding={finding} />
-      ))}
-    </Part>
-  );
-}
-
-function FixPart({ check, fix }: { check: PageCheck; fix: Fix }) {
-  const { subject, verdict, templateDiff } = check;
-  return (
-    <Part title={FIX_TITLES[verdict]} hint={PLACES[fix.verified_on]}>
-      <Sentences items={fix.steps} />
-      {fix.command && <Command line={fix.command} name={`the fix for ${subject}`} />}
-      {fix.caveats.map((caveat) => (
-        <p key={caveat} class="muted">
-          <Text prose text={caveat} />
+      {needs_newer_server && (
+        <p>
+          <b>{NEEDS_NEWER_SERVER}</b>
         </p>
+      )}
+      {cause && main.length === 0 && (
+        <p>
+          <Text prose text={cause} keep={300} />
+        </p>
+      )}
+      {[...new Set([...main, ...findings])].map((finding, index) => (
+        <FindingLine key={index} finding={finding} check={check} />
       ))}
-      {fix.template && templateDiff && <TemplateDiff file={fix.template} hunks={templateDiff} />}
     </Part>
   );
 }
 
 /** Where there is a note, it says why nothing was tried or checked. */
-function describeState({ verdict, note, tried }: PageCheck): string | undefined {
-  if (note) return note;
-  if (verdict === "works") return "What was checked passes as it is.";
-  return verdict === "broken" && tried.length === 0 ? "No change is known that could cure it." : undefined;
+function describeState({
+  verdict,
+  note,
+  tried,
+  untried,
+  needs_newer_server,
+  condition,
+}: Check): string | undefined {
+  if (note || needs_newer_server) return note;
+  if (verdict === "works") return condition ? undefined : "What was checked passes as it is.";
+  if (verdict === "fixable") return undefined;
+  if (untried) return "Its cure cannot be tried with only an address.";
+  return tried.length === 0 ? "No change is known that could cure it." : undefined;
 }
 
-export function CheckCard({ id, check }: { id: string; check: PageCheck }) {
-  const { subject, verdict, findings, tried, advice = [], similar = [], report_commands = [] } = check;
+interface Props {
+  id: string;
+  check: Check;
+  hunks?: Hunk[];
+  /** The one cure stands above, for all subjects. */
+  hasSharedCure: boolean;
+}
+
+export function CheckCard({ id, check, hunks, hasSharedCure }: Props) {
+  const { subject, verdict, tried, baseline, untried = [], similar = [], report_commands = [] } = check;
   const fix = anyFix(check);
-  const state = describeState(check);
-  const untried = verdict === "works" && !fix ? findings.flatMap(({ next }) => next ?? []) : advice;
+  const state = [describeState(check), baseline && BASELINE_WORDS[baseline]].filter(Boolean).join(" ");
+  const advice =
+    verdict === "works" && !fix ? check.findings.flatMap(({ next }) => next ?? []) : check.advice;
+  const isOnlyAdvice = (text: string): boolean => !untried.some(({ step }) => text.includes(step));
   return (
     <section id={id} class="card check" aria-label={subject}>
       <h3>
-        <VerdictBadge verdict={verdict} />{" "}
-        <Text prose text={check.condition ? `${subject}, ${check.condition}` : subject} />
+        <VerdictBadge verdict={verdict} /> <Text prose text={nameWithCondition(check)} />
       </h3>
+      <ListPart title="What it needs" items={describeAbilities(check.abilities)} />
       <Causes check={check} />
-      {fix && <FixPart check={check} fix={fix} />}
+      {fix && !hasSharedCure && (
+        <FixPart title={FIX_TITLES[verdict]} name={`the fix for ${subject}`} fix={fix} hunks={hunks} />
+      )}
       {state && (
         <p class="check-part">
           <Text prose text={state} />
         </p>
       )}
+      {untried.map(({ step, instructions = [], check_command }) => (
+        <Part key={step} title="What to change" hint="not tried">
+          <p>
+            <Text prose text={step} />
+          </p>
+          <HowTo
+            instructions={instructions}
+            checkCommand={check_command}
+            name={`the change for ${subject}`}
+          />
+        </Part>
+      ))}
       <ListPart title="Tried, and did not help" items={tried} />
-      <ListPart title="Advice" hint="not tried" items={[...new Set(untried)]} />
+      <ListPart title="Advice" hint="not tried" items={[...new Set(advice)].filter(isOnlyAdvice)} />
       {report_commands.length > 0 && (
         <Part title="To report it" hint="make the smallest case and a bundle">
           {report_commands.map((line, index) => (

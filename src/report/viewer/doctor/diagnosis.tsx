@@ -1,41 +1,19 @@
-// The page of `conform doctor`: a line for each subject, and then all that is known of each.
+// The page of `conform doctor`: the one cure, what was checked, and then all that is known of each subject.
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { describeTrials } from "../../diagnosis-words.js";
-import type { DoctorPage, PageCheck } from "../../page/about.js";
+import type { Check } from "../../../core/diagnosis.js";
+import { describeTrials, nameCure } from "../../diagnosis-words.js";
+import type { DoctorPage, UnfinishedRun } from "../../page/about.js";
 import { Text } from "../parts/text.js";
 import { CheckCard } from "./check-card.js";
-import { summarize, VERDICTS, VerdictBadge } from "./verdicts.js";
+import { FixPart } from "./fix.js";
+import { Remarks } from "./parts.js";
+import { describeSetUps } from "./set-ups.js";
+import { nameWithCondition, summarize, VERDICTS, VerdictBadge } from "./verdicts.js";
 
 const anchorOf = (index: number): string => `check-${index + 1}`;
 
-function VerdictList({ checks }: { checks: PageCheck[] }) {
-  return (
-    <nav aria-label="Verdicts">
-      <ul class="card rows">
-        {checks.map(({ subject, verdict, cause = "" }, index) => (
-          <li key={index}>
-            <a class="problem" href={`#${anchorOf(index)}`}>
-              <VerdictBadge verdict={verdict} />
-              <span>
-                <b>
-                  <Text prose text={subject} />
-                </b>
-                <span class="message muted">
-                  <Text prose text={cause.slice(0, 400)} />
-                </span>
-              </span>
-            </a>
-          </li>
-        ))}
-      </ul>
-    </nav>
-  );
-}
-
-export function Diagnosis({ checks, notes }: DoctorPage) {
-  const sorted = VERDICTS.flatMap((verdict) => checks.filter((check) => check.verdict === verdict));
-  const servers = [...new Set(checks.map(({ server }) => server))];
-  const remarks = [...describeTrials(checks), ...notes];
+function Page({ headline, at, children }: { headline: string; at?: string; children: ComponentChildren }) {
   useLayoutEffect(() => {
     document.title = "conform doctor";
   }, []);
@@ -47,27 +25,109 @@ export function Diagnosis({ checks, notes }: DoctorPage) {
       <main>
         <div class="overview">
           <h2>
-            <Text prose text={summarize(checks)} />
+            <Text prose text={headline} />
           </h2>
-          <p class="muted">
-            Checked on <Text prose text={servers.join(", ")} />.
-          </p>
-          {sorted.length > 1 && <VerdictList checks={sorted} />}
-          {sorted.map((check, index) => (
-            <CheckCard key={index} id={anchorOf(index)} check={check} />
-          ))}
-          {remarks.length > 0 && (
-            <section aria-label="Limits of this check">
-              <h3>Limits of this check</h3>
-              {remarks.map((remark) => (
-                <p key={remark} class="muted">
-                  <Text prose text={remark} />
-                </p>
-              ))}
-            </section>
+          {at && (
+            <time class="muted" dateTime={at}>
+              {new Date(at).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "long" })}
+            </time>
           )}
+          {children}
         </div>
       </main>
     </div>
+  );
+}
+
+function VerdictList({ checks }: { checks: Check[] }) {
+  return (
+    <nav aria-label="Verdicts">
+      <h3>Verdicts</h3>
+      <ul class="card rows">
+        {checks.map((check, index) => (
+          <li key={index}>
+            <a class="problem" href={`#${anchorOf(index)}`}>
+              <VerdictBadge verdict={check.verdict} />
+              <span>
+                <b>
+                  <Text prose text={nameWithCondition(check)} />
+                </b>
+                <span class="message muted">
+                  <Text prose text={check.cause?.slice(0, 400) ?? ""} />
+                </span>
+              </span>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </nav>
+  );
+}
+
+function SetUps({ checks }: { checks: Check[] }) {
+  return (
+    <section aria-label="What was checked">
+      <h3>What was checked</h3>
+      {describeSetUps(checks).map((facts, index) => (
+        <dl key={index} class="card set-up">
+          {facts.map(([name, value]) => (
+            <div key={name}>
+              <dt class="muted">{name}</dt>
+              <dd>
+                <Text prose text={value} />
+              </dd>
+            </div>
+          ))}
+        </dl>
+      ))}
+    </section>
+  );
+}
+
+export function Diagnosis({ diagnosis: { checks, fix, notes, checked_at }, templateDiffs }: DoctorPage) {
+  const sorted = VERDICTS.flatMap((verdict) => checks.filter((check) => check.verdict === verdict));
+  const remarks = [...describeTrials(checks), ...notes];
+  return (
+    <Page headline={summarize(checks)} at={checked_at}>
+      {fix && (
+        <section class="card check cure" aria-label="The cure">
+          <h3>
+            <Text prose text={nameCure(fix, checks)} />
+          </h3>
+          <FixPart title="What to change" name="the cure" fix={fix} hunks={templateDiffs.find(Boolean)} />
+        </section>
+      )}
+      <SetUps checks={checks} />
+      {sorted.length > 1 && <VerdictList checks={sorted} />}
+      {sorted.map((check, index) => (
+        <CheckCard
+          key={index}
+          id={anchorOf(index)}
+          check={check}
+          hunks={templateDiffs[checks.indexOf(check)]}
+          hasSharedCure={fix !== undefined}
+        />
+      ))}
+      {remarks.length > 0 && (
+        <section aria-label="Limits of this check">
+          <h3>Limits of this check</h3>
+          <Remarks items={remarks} />
+        </section>
+      )}
+    </Page>
+  );
+}
+
+export function Unfinished({ at, reason }: UnfinishedRun) {
+  return (
+    <Page headline={reason ? "The last run could not finish" : "The last run has not finished"} at={at}>
+      <p class="card notice error" role="alert">
+        <Text
+          prose
+          text={reason ?? "It is still running, or it was stopped. Reload this page once it has ended."}
+        />
+      </p>
+      <p class="note">The verdicts of the run before it are not shown, since they may no longer hold.</p>
+    </Page>
   );
 }

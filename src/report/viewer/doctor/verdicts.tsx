@@ -22,6 +22,9 @@ export function VerdictBadge({ verdict }: { verdict: Verdict }) {
   );
 }
 
+export const nameWithCondition = ({ subject, condition }: Check): string =>
+  condition ? `${subject}, ${condition}` : subject;
+
 export function summarize(checks: Check[]): string {
   const [only, ...others] = checks;
   const proviso = checks.some(({ condition }) => condition) ? ", on a condition" : "";
