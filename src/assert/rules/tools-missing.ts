@@ -18,7 +18,7 @@ const PROMISES = [
 const PROMISE = new RegExp(PROMISES.map(({ source }) => source).join("|"), "i");
 /** The client reads calls from the text, in a form that its prompt teaches. */
 const TEACHES_CALLS =
-  /<\/?(?:tool(?!s>)|function|invoke|use_)\w*|\bAction(?: Input)?:|"(?:tool|tool_name|action|arguments|args|parameters)"\s*:|\bXML\b|```(?:tool|json|py)|\bformat:\s*\n/;
+  /<\/?(?:tool(?!s>)|function|invoke|use_)\w*|\bAction(?: Input)?:|"(?:tool|tool_name|action|arguments|args|parameters)"\s*:|\bXML\b|```(?:tool|json|py)/;
 const DENIES_TOOLS =
   /\bno tools\b|(?:not|n't|never) (?:use|call|have)(?: access to)?(?: any| the| your)? tools?(?=\s*[.,;!]|$)/im;
 /** Agents send their usual prompt without its tools when they want a summary or a title. */
