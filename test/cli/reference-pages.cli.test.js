@@ -2,28 +2,23 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
-import { RULES } from "../../src/assert/rules/index.ts";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { cleanUp, inRepo, scratch } from "../support/cli.js";
+import { textOf } from "../support/manual.js";
 
 afterAll(cleanUp);
 
-const readPage = (name) => readFileSync(inRepo("docs/reference", name), "utf8");
-
-it("docs/commands.md is what scripts/write-command-reference.js writes", () => {
-  const written = join(scratch(), "commands.md");
-  execFileSync(process.execPath, [inRepo("scripts/write-command-reference.js"), written]);
-  expect(readPage("commands.md"), "Run node scripts/write-command-reference.js").toBe(
-    readFileSync(written, "utf8"),
-  );
+let renewed;
+beforeAll(() => {
+  renewed = scratch();
+  execFileSync(process.execPath, [inRepo("scripts/write-reference.js"), renewed]);
 });
 
-it("docs/rules.md has one row for each rule, with its description and layer, and no other", () => {
-  const section = readPage("rules.md")
-    .split(/^## /m)
-    .find((text) => text.startsWith("The rules\n"));
-  const [_heading, _divider, ...rows] = section.split("\n").filter((line) => line.startsWith("|"));
-  expect(rows).toEqual(
-    RULES.map(({ id, description, blames }) => `| \`${id}\` | ${description} | ${blames} |`),
-  );
-});
+it.for(["commands.md", "rules.md", "adapters.md", "formats.md", "known-faults.md"])(
+  "docs/reference/%s is up to date",
+  (name) => {
+    expect(textOf(`docs/reference/${name}`), "Run node scripts/write-reference.js").toBe(
+      readFileSync(join(renewed, name), "utf8"),
+    );
+  },
+);
