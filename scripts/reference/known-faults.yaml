@@ -240,27 +240,29 @@ sglang:
       fault: A MiniMax M2 string becomes null if its type also allows null.
 mlx-lm:
   heading: MLX
-  introduction: These are faults of `mlx_lm.server` in mlx-lm 0.32.2.
+  introduction: These are faults of `mlx_lm.server` in mlx-lm 0.32.2. Three more `kimi-k2` cases fail because
+    their template appends to a list, which the Jinja sandbox forbids.
   faults:
     mlx-ref-becomes-string:
-      fault: A value whose type is behind `$ref` or `anyOf` becomes a string.
+      fault: In `qwen3-coder` and `minimax-m2`, a number whose type is behind `$ref` becomes a string. In
+        `qwen3-coder`, so does one behind `anyOf`.
     mlx-integer-rounded:
-      fault: A large integer in a Qwen3-Coder call loses its last digits.
+      fault: In `qwen3-coder`, an integer above 2^53 is rounded.
     mlx-value-trimmed:
-      fault: A value in `glm` or `minimax-m2` loses the whitespace at its ends.
+      fault: In `glm` and `minimax-m2`, a string loses its indentation and its last line break.
     mlx-marker-ends-value:
-      fault: A closing marker inside a value ends the call, and the rest goes into the content.
+      fault: A call's end marker inside a string ends the call, and the rest appears in the answer.
     draft-called:
-      fault: A call that is only drafted in the thinking is made.
+      fault: A call that is only drafted in the thinking ends the thinking, and the rest appears in the answer.
     mlx-thinking-in-content:
-      fault: Mistral's thinking stays in the content.
+      fault: Mistral's `[THINK]` block stays in the answer.
     mlx-dotted-name-lost:
-      fault: A Gemma 4 call is lost if the tool's name has a dot.
+      fault: A `gemma4` call is dropped if the tool's name has a dot.
     hyphen-loses-call:
-      fault: A `pythonic` call is lost if the tool's name has a hyphen.
+      fault: A `pythonic` call is dropped if the tool's name has a hyphen.
     args-before-call-id:
-      fault: A Mistral call with `[CALL_ID]` gets a wrong name.
+      fault: In Mistral's layout with `[CALL_ID]`, the id is taken for the tool's name.
     mlx-dotted-name-cut:
-      fault: A Mistral call loses part of a name that has a dot.
+      fault: A `mistral` call keeps only what follows the last dot of the tool's name.
     mlx-keyword-spoils-value:
-      fault: A `pythonic` call gets a value of the wrong type if a parameter is named `from`.
+      fault: In a `pythonic` call with a parameter named `from`, an object becomes a string.
