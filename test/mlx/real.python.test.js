@@ -15,7 +15,7 @@ import {
   SHOWS_THE_FAULT,
   withCases,
 } from "../support/engine-workflows.js";
-import { inPythonEngine } from "../support/needs.js";
+import { inPythonEngine, templates } from "../support/needs.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { chatText, exchangesIn, NOTE_REQUEST } from "../support/traffic.js";
@@ -99,15 +99,6 @@ describeWith([python], "a real mlx-lm", () => {
 
   itMinimizes("mlx", () => python.path);
 
-  it("shows each known fault, and passes a healthy case of each format that it parses", async () => {
-    const formats = ["gemma4", "glm", "hermes", "kimi-k2", "minimax-m2", "pythonic", "qwen3-coder"];
-    await expectKnownFaults(
-      KNOWN_FAULTS,
-      formats.map((format) => `${format}/one-call`),
-      ON_MLX,
-    );
-  });
-
   describe("with the model of an export", () => {
     let bundle, request;
     const serving = (...flags) => [python.path, "-m", "mlx_lm.server", "--model", bundle, ...flags];
@@ -178,5 +169,16 @@ describeWith([python], "a real mlx-lm", () => {
       const found = await runDoctor(["--server", url.href, "--client", "claude-code"]);
       expect(found.stdout).toContain("mlx_lm.server has no /v1/messages");
     });
+  });
+});
+
+describeWith([python, templates], "a real mlx-lm with the publishers' templates", () => {
+  it("shows each known fault, and passes a healthy case of each format that it parses", async () => {
+    const formats = ["gemma4", "glm", "hermes", "kimi-k2", "minimax-m2", "pythonic", "qwen3-coder"];
+    await expectKnownFaults(
+      KNOWN_FAULTS,
+      formats.map((format) => `${format}/one-call`),
+      [...ON_MLX, "--templates", templates.path],
+    );
   });
 });
