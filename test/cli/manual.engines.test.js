@@ -9,6 +9,7 @@ import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { wordsOfCommand } from "../../src/util/text.ts";
 import { CLIENTS, cued } from "../apis/clients.js";
+import { AGENTS, leftAsText } from "../rebuilt/logs.js";
 import { noteCase } from "../support/cases.js";
 import { atEnd, cleanUp, conform, inRepo, scratch, start, startRecorder } from "../support/cli.js";
 import { har } from "../support/har.js";
@@ -22,6 +23,9 @@ afterAll(cleanUp);
 
 const BINARIES = { "llama-server": 9222, new: 9222, b: 9222, middle: 8606, old: 8224, a: 8224 };
 const RUNS_UNTIL_STOPPED = ["record", "proxy", "view", "serve"];
+
+/** A file whose text a page shows. */
+const firstBlock = (page, language) => textOf(page).split(`\`\`\`${language}\n`)[1].split("```")[0];
 
 /** The commands of a page. Those of a console block have `shown`, the lines of their output. */
 function parseCommands(text) {
@@ -140,8 +144,11 @@ describeWith([build(8224), build(8606), build(9222), templates, python], "the co
     const model = scriptedModel();
     files = scratch({
       "cases/note.json": noteCase("x", { tags: ["later-turn"] }),
+      "error.txt": firstBlock("docs/guides/error-or-log.md", "text"),
       "my.jinja": TEST_TEMPLATE,
       "output.txt": noteCall("x"),
+      "parser.mjs": firstBlock("docs/guides/new-model.md", "js"),
+      "session.json": AGENTS.opencode.write([leftAsText(AGENTS.opencode.read)]),
       "tools.json": NOTE_REQUEST.tools,
       "traffic.har": har({ reply: completion({ content: "Hi" }) }),
     });
@@ -198,7 +205,8 @@ describeWith([build(8224), build(8606), build(9222), templates, python], "the co
     const run = start(args, { cwd, env });
     await run.waitFor(/Ctrl-C/);
     const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(run.stdout);
-    if (args[0] === "record") await actAsAgent(run, url);
+    // A proxy prints only faults, and sees these only in the log of a server that it has started.
+    if (args[0] === "record" || (args[0] === "proxy" && args.includes("--"))) await actAsAgent(run, url);
     if (args[0] === "serve") expect(await chatText(url, requests[0])).toContain("post_note");
     if (args[0] === "view") expect(await (await fetch(url)).text()).toMatch(/<title>/);
     return run.stop();
