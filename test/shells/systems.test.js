@@ -49,7 +49,7 @@ it.each([
   ],
   [
     "cmd",
-    'cmd /d /c "if not defined API_KEY (echo Set API_KEY first.& exit 1)" && set "SIZE=4 k" && server --api-key "%API_KEY%"',
+    '(if not defined API_KEY echo Set API_KEY first.) & set "SIZE=4 k" && if defined API_KEY server --api-key "%API_KEY%"',
   ],
 ])("the doctor writes a command for %s", async (shell, line) => {
   vi.stubEnv("CONFORM_SHELL", shell);

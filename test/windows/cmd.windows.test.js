@@ -27,24 +27,27 @@ it("hands on every word and variable as it is", async () => {
 });
 
 const WITH_SECRETS = {
-  variables: [{ name: "NOTE", value: [{ secret: "HF_TOKEN" }] }],
+  variables: [
+    { name: "NOTE", value: [{ secret: "NOTE" }] },
+    { name: "SIZE", value: "1" },
+  ],
   words: [ECHO, ["--key=", { secret: "API_KEY" }], [HOME_FOLDER, "\\a b"]],
 };
 
 it("fills in secrets and the home folder", async () => {
-  const { calls } = await type([WITH_SECRETS], { API_KEY: "a b&c", HF_TOKEN: "tulip" });
+  const { calls } = await type([WITH_SECRETS], { API_KEY: "a b&c", NOTE: "tulip" });
   expect(calls).toEqual([
     { value: "tulip", words: ["--key=a b&c", expect.stringMatching(/^C:\\users\\[^\\]+\\a b$/)] },
   ]);
 });
 
 it.each([
-  ["API_KEY", { HF_TOKEN: "tulip" }],
-  ["HF_TOKEN", { API_KEY: "tulip" }],
+  ["API_KEY", { NOTE: "tulip" }],
+  ["NOTE", { API_KEY: "tulip" }],
 ])("starts nothing without %s", async (name, env) => {
   const { calls, output } = await type([WITH_SECRETS], env);
   expect(calls).toEqual([]);
-  expect(output).toContain(`Set ${name} first`);
+  expect(output).toMatch(new RegExp(`(?<!echo )Set ${name} first`));
 });
 
 it.each([
@@ -53,5 +56,5 @@ it.each([
 ])("runs no part of a command whose %s it cannot take", async (cause, command) => {
   const { calls, output } = await type([command]);
   expect(calls).toEqual([]);
-  expect(output).toContain(`cannot take the ${cause}`);
+  expect(output).toMatch(new RegExp(`(?<!echo )cmd.exe cannot take the ${cause}`));
 });

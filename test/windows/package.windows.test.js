@@ -109,7 +109,9 @@ it("prints a cure that works in cmd.exe, and checks the cured server by its addr
   expect(output).toContain(command);
   expect(command).not.toContain("tulip");
 
-  expect((await typeInCmd([command], { cwd, env: relay.env }).ended).output).toMatch(/^Set API_KEY first/m);
+  expect((await typeInCmd([command], { cwd, env: relay.env }).ended).output).toMatch(
+    /(?<!echo )Set API_KEY first/,
+  );
   const cured = typeInCmd([command], { cwd, env: { ...relay.env, API_KEY: "tulip" } });
   await expect.poll(() => isReady(url), PATIENCE).toBe(true);
   const headers = { authorization: "Bearer tulip" };

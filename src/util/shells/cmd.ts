@@ -11,9 +11,9 @@ const NAMES_A_VARIABLE = /%[a-z_][\w()]*(?::.*)?%/i;
 const refuse = (what: string): string =>
   `echo cmd.exe cannot take ${what} in this command. Run conform from PowerShell.& cmd /d /c exit 1`;
 
-/** An unset variable would stay as it is written, and its name would be the server's key. */
-const requireSet = (name: string): string =>
-  `cmd /d /c "if not defined ${name} (echo Set ${name} first.& exit 1)"`;
+/** Such a variable is there already. If it is not, setting it would get past the guard. */
+const isOwnSecret = (name: string, [part, ...more]: readonly Part[]): boolean =>
+  more.length === 0 && typeof part === "object" && "secret" in part && part.secret === name;
 
 const hasText = (parts: readonly Part[], pattern: RegExp): boolean =>
   parts.some((part) => isText(part) && pattern.test(part));
@@ -86,11 +86,14 @@ export const cmd: ShellSyntax = {
     const values = variables.flatMap(({ value }) => value);
     if (hasText([...values, ...words.flat()], CANNOT_BE_TYPED)) return refuse("the line break");
     if (hasText(values, NAMES_A_VARIABLE)) return refuse("the percent signs of a variable");
+    const assigned = variables.filter(({ name, value }) => !isOwnSecret(name, value));
     return [
-      ...secrets.map(requireSet),
-      ...variables.map(({ name, value }) => writeAssignment(name, value)),
+      ...secrets.map((name) => `(if not defined ${name} echo Set ${name} first.) & `),
+      ...assigned.map(({ name, value }) => `${writeAssignment(name, value)} && `),
+      // An unset variable would stay as it is written, and its name would be the server's key.
+      ...secrets.map((name) => `if defined ${name} `),
       writeWords(words, PLAIN_PROGRAM),
-    ].join(" && ");
+    ].join("");
   },
   // A line may end inside quotes, where `&&` would be text.
   separator: "\n",
