@@ -161,6 +161,7 @@ test("the demo explains a fault, and its chart leads to the change that lost the
   await lost.click();
   const change = region(page, "Where the prompt changed");
   await expect(change.locator("del, ins")).toHaveText(["1", "2"]);
+  await expect(change).toBeInViewport({ ratio: 0.99 });
   await expect(change).toContainText("You may call these tools");
   await expectAccessible(page);
 });

@@ -26,8 +26,8 @@ export function Conversations({ run }: { run: Run }) {
                 <Text prose text={turns[0]?.title || (worst.conversation ?? "")} />
               </a>{" "}
               <span class="muted">
-                {counted(turns.length, "exchange")} from <Text prose text={worst.conversation ?? ""} />. The
-                last: <Text prose text={turns.at(-1)?.title ?? ""} />
+                {counted(turns.length, "exchange")},{" "}
+                <Text prose text={`from ${turns[0]?.case} to ${turns.at(-1)?.case}`} />
               </span>
             </TurnChart>
           ))

@@ -1,4 +1,5 @@
 // Why a turn lost the cache: its prompt beside what the server held, from the first place in which they differ.
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { firstDifference } from "../../../assert/diff.js";
 import type { LoadedTurn } from "../analysis/turns.js";
 import { loadDetail } from "../data/source.js";
@@ -46,10 +47,15 @@ function quoteFinding({ result }: LoadedTurn): Excerpts | undefined {
 export function PromptChange({ turn, parent }: { turn: LoadedTurn; parent?: LoadedTurn }) {
   const { done, value } = useLoaded(turn.entry, () => comparePrompts([parent, turn]));
   const excerpts = done ? (value ?? quoteFinding(turn)) : undefined;
+  const section = useRef<HTMLElement>(null);
+  // It loads after its turn has been brought into sight.
+  useLayoutEffect(() => {
+    section.current?.scrollIntoView({ block: "nearest" });
+  }, [done]);
   if (!excerpts) return null;
   const { path, held, now, offset } = excerpts;
   return (
-    <section class="diff prompt-change" aria-label="Where the prompt changed">
+    <section ref={section} class="diff prompt-change" aria-label="Where the prompt changed">
       <p class="verdict">
         The cache is lost from the first change
         {offset !== undefined && `, at character ${counted(offset)} of the prompt`}.
