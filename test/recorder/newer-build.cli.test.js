@@ -62,7 +62,16 @@ it("attaches the log afterwards, which puts the parse error on the server", asyn
 
 it("says that the log alone holds no requests, and points to record", async () => {
   const { code, stderr } = await conform(["server.log"], {
-    cwd: scratch({ "server.log": Buffer.concat(LOGS) }),
+    cwd: scratch({
+      "server.log": `${PROBE_LOG}`.replaceAll("PROBE", `conform-probe-${crypto.randomUUID()}`) + LOGS[1],
+    }),
   });
   expect([code, stderr]).toEqual([2, expect.stringMatching(/shows tokens but no requests.*conform record/)]);
+});
+
+it("names the errors that such a log shows", async () => {
+  const { code, stdout } = await conform(["server.log"], {
+    cwd: scratch({ "server.log": Buffer.concat(LOGS) }),
+  });
+  expect([code, stdout]).toEqual([1, expect.stringContaining("schema-unsupported [server]")]);
 });

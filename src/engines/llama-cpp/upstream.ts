@@ -3,13 +3,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { DIALECTS } from "../../apis/dialects.js";
+import { isProbe } from "../../core/probe-word.js";
 import { keyHeaders } from "../../util/http.js";
 import { describeSource, followLog, isStandardInput } from "../../util/log-sources.js";
 import type { CaptureOptions, Upstream, UpstreamOptions } from "../engine.js";
 import { LlamaEvidenceCollector } from "./evidence/collector.js";
 import { assessCoverage, mayEcho } from "./evidence/coverage.js";
 import { type Server, SideCalls } from "./evidence/side-calls.js";
-import { checkLog, isProbe } from "./log/probe.js";
+import { checkLog } from "./log/probe.js";
 import { LogReader } from "./log/reader.js";
 import { isRoutine, withoutNumbers } from "./log/routine.js";
 import { LlamaClient } from "./server/client.js";

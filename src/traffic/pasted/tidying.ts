@@ -1,5 +1,6 @@
 // Takes off what terminals, Markdown and shells put around a text. Nothing here runs it.
 import { stripVTControlCharacters } from "node:util";
+import { isProbe } from "../../core/probe-word.js";
 import { wordsOfShellLine } from "../../util/text.js";
 
 const FENCE = /^[ \t]*(?:`{3,}|~{3,})[\w-]*[ \t]*$|^[ \t]*<\/?(?:details|summary)>.*$/gm;
@@ -23,7 +24,9 @@ const withoutQuoteMarks = (text: string): string =>
 
 export function tidy(pasted: string): string {
   const plain = stripVTControlCharacters(pasted).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
-  return withoutQuoteMarks(plain)
+  // A server's log shows the refusal of our own probe.
+  const lines = plain.split("\n").filter((line) => !isProbe(line));
+  return withoutQuoteMarks(lines.join("\n"))
     .replace(FENCE, "")
     .replace(BOX_SIDES, "")
     .replaceAll("⎿", " ")

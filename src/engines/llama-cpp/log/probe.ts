@@ -1,15 +1,11 @@
 // Whether a log is a server's verbose log: the server is sent a word, and the log must repeat it.
 import { randomUUID } from "node:crypto";
+import { PROBE_PREFIX } from "../../../core/probe-word.js";
 import { send } from "../../../util/http.js";
 import type { LlamaClient } from "../server/client.js";
 import type { LogReader } from "./reader.js";
 
-const PROBE_PREFIX = "conform-probe-";
-const PROBE_WORD = new RegExp(`${PROBE_PREFIX}[\\da-f-]{36}`);
 const ECHO_WAIT_MS = 100;
-
-/** Whether a line or a request is one of our probes, which is of no interest to the user. */
-export const isProbe = (text: string): boolean => PROBE_WORD.test(text);
 
 /** `own` is this server's log, but at a level that could not be found out. */
 export type LogCheck = "verbose" | "own" | "silent";

@@ -1,10 +1,10 @@
 // The requests and replies that a verbose log repeats. No line ties one to the other.
 
+import { isProbe } from "../../../core/probe-word.js";
 import { type Api, apiOfPath } from "../../../core/request.js";
 import { isOtherModelRoute } from "../../../core/unread-routes.js";
 import { asObject, asString, tryParseJson } from "../../../util/json.js";
 import { EventStreams, type LoggedReply } from "./events.js";
-import { isProbe } from "./probe.js";
 import { decodeBytes, type LogReader } from "./reader.js";
 
 export type { LoggedReply };
