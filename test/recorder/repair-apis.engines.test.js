@@ -122,10 +122,15 @@ describeWith([build(9222), templates], "--repair with the publishers' templates"
   const V3_1 = ["deepseek-ai-DeepSeek-V3.1.jinja", "deepseek-v3.1"];
   const servers = {};
   const GIVEN_CALL = { "tool_calls[0].name": [undefined, TRAIN.name] };
+  const failed = (how) => ({ error: [expect.stringContaining(`${how}: Failed to parse`), undefined] });
   const SHOWN = {
-    "call-left": { ...GIVEN_CALL, reasoning_content: [expect.stringContaining(TRAIN.name), "Look it up."] },
-    "parse-error": { ...GIVEN_CALL, error: [expect.stringMatching(/^(?:HTTP 500|stream): \w/), undefined] },
-    "marker-leak": { content: [expect.stringContaining("</think>"), "At noon."] },
+    "call-left": twice({
+      ...GIVEN_CALL,
+      reasoning_content: [expect.stringContaining(TRAIN.name), "Look it up."],
+    }),
+    // A stream has given its call before the error comes.
+    "parse-error": [{ ...GIVEN_CALL, ...failed("HTTP 500") }, failed("stream")],
+    "marker-leak": twice({ content: ["At noon.<｜end▁of▁sentence｜>", "At noon."] }),
   };
 
   describe.each([
@@ -143,7 +148,7 @@ describeWith([build(9222), templates], "--repair with the publishers' templates"
       const request = { ...SDKS[api].request([turn], [TOOLS[0].function]), ...members };
       expect(await askBothWays(api, url, request)).toMatchObject(twice(reply));
       expect(faultsOf(await latest(2))).toEqual(twice(fault));
-      if (fault) expect(await shownChanges(servers[file])).toMatchObject(twice(SHOWN[fault]));
+      if (fault) expect(await shownChanges(servers[file])).toMatchObject(SHOWN[fault]);
     });
   });
 });
