@@ -61,20 +61,24 @@ describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
   });
 
   it.each([
-    ["a tool's result", DROPS_RESULTS, ["unknown/result-missing"]],
+    [
+      "a tool's result",
+      DROPS_RESULTS,
+      ["unknown/result-missing"],
+      { untried: [{ need: "replace-template" }] },
+    ],
     [
       "a parameter named description",
       listingParameters("key != 'description'"),
       ["unknown/parameter-missing"],
+      { verdict: "fixable", fix: { adapters: ["rename-parameters"] } },
     ],
-    ["nothing", listingParameters("true"), []],
-  ])("finds by counting that a template loses %s", async (_, template, codes) => {
+    ["nothing", listingParameters("true"), [], { verdict: "works" }],
+  ])("finds by counting that a template loses %s", async (_, template, codes, outcome) => {
     const gateway = await behindGateway({ client: "opencode", template });
     const check = await checkFromOutside(gateway.url, "opencode");
     expect(listCodes(check)).toEqual(codes);
-    expect(check.untried?.map(({ need }) => need)).toEqual(
-      codes.length > 0 ? ["replace-template"] : undefined,
-    );
+    expect(check).toMatchObject(outcome);
     expect(gateway.countTokens()).toBeLessThanOrEqual(30_000);
   });
 
@@ -141,6 +145,7 @@ describeWith([binary], "the doctor behind a gateway that tells nothing", () => {
       "the read tool": goodAnswers("pi")["to read the file"],
       "the edit tool": goodAnswers("pi")["to change the file"],
       "the Read tool": "I will not.",
+      "the Edit tool": "I will not.",
     };
     const url = await startAnswering(binary, { answers });
     const options = { server: [url], addressOnly: true, client: ["claude-code", "pi"], out: scratch() };
