@@ -11,7 +11,7 @@ const DIGEST_LENGTH = 12;
 const EVIDENCE = {
   puppet:
     "A scripted model, whose output your server's own code read. It does not show what your model writes.",
-  live: "Requests to the live model, which may answer otherwise another time.",
+  live: "What the running server reported and answered. A live model may answer otherwise another time.",
   recording: "The recording, log or pasted text alone. No server was asked.",
 };
 
