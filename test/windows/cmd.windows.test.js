@@ -22,8 +22,8 @@ async function type(commands, env) {
 
 it("hands on every word and variable as it is", async () => {
   const samples = sampleCommands(100).filter(({ value }) => !value.includes("%PATH%"));
-  const { calls } = await type(samples.map((sample) => asCommand([ECHO], sample)));
-  expect(calls).toEqual(samples);
+  const { calls, output } = await type(samples.map((sample) => asCommand([ECHO], sample)));
+  expect(calls, output.replace(/^ECHOED .*/gm, "")).toEqual(samples);
 });
 
 const WITH_SECRETS = {

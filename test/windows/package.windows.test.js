@@ -104,7 +104,6 @@ it("prints a cure that works in cmd.exe, and checks the cured server by its addr
   ];
   const doctor = [...CONFORM, "doctor", "--json", "diagnosis.json"];
   const { output } = await inWine([...doctor, "case.json", "--", ...server], { cwd, env: relay.env });
-  console.log(output);
   const { command } = readJson(cwd, "diagnosis.json").checks[0].fix;
   expect(output).toContain(command);
   expect(command).not.toContain("tulip");
@@ -122,8 +121,8 @@ it("prints a cure that works in cmd.exe, and checks the cured server by its addr
   // Wine's PowerShell prints nothing, so the program behind the port stays unknown.
   const env = { CONFORM_API_KEY: "tulip" };
   const outside = await inWine([...doctor, url, "--client", "pi"], { cwd, env });
-  console.log(outside.output);
   expect(readJson(cwd, "diagnosis.json").checks, outside.output).toMatchObject([{ subject: "pi" }]);
+  expect(outside.output).toContain("checked from outside");
   relay.endServers();
   await cured.ended;
 });
