@@ -5,7 +5,7 @@ import { inRepo, start } from "./support/cli.js";
 import { build } from "./support/needs.js";
 import { describeWith } from "./support/suite.js";
 
-const IN_A_TIER = /^browser\/.*\.spec\.js$|^[^.]+(?:\.cli|\.engines|\.python)?\.test\.js$/;
+const IN_A_TIER = /^browser\/.*\.spec\.js$|^[^.]+(?:\.cli|\.engines|\.python|\.windows)?\.test\.js$/;
 const NAMED_AS_A_TEST = /\.(?:test|spec)\./;
 const DECLARES_A_TEST = /^\s*(?:it|test)(?:\.each|\.for)?\(/m;
 /** Renews the demo and the README's picture, when someone runs it. */
