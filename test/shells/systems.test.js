@@ -58,7 +58,7 @@ it.each([
 });
 
 it("the report's commands lead to the home folder in cmd.exe", () => {
-  const [{ line }] = commandsFor({ case: "a", file: "~\\my cases\\a.yaml" }, undefined, undefined, "cmd");
+  const [{ line }] = commandsFor({ case: "a", file: "~\\my cases\\a.yaml" }, undefined, { shell: "cmd" });
   expect(line).toContain('conform "%USERPROFILE%\\my cases\\a.yaml" --grep "^a$"');
 });
 
