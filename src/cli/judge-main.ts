@@ -17,6 +17,9 @@ import type { JudgeSettings, Tally } from "./judge-process.js";
 import { pacedBlocks } from "./judging-pace.js";
 import { print, warn } from "./output.js";
 
+/** Judging takes some twenty times a request's size in memory, which the model may need. */
+const MAX_JUDGED_BYTES = 24 * 2 ** 20;
+
 const settings = JSON.parse(process.argv[2] ?? "") as JudgeSettings;
 const { file, onlyNews } = settings;
 const messages = on(process, "message");
@@ -65,7 +68,13 @@ async function tell(exchange: Exchange): Promise<void> {
 }
 
 async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
-  for await (const exchange of exchanges)
+  for await (const exchange of exchanges) {
+    if (exchange.request.body.length > MAX_JUDGED_BYTES) {
+      print(
+        `#${exchange.number} is too large to be judged beside the traffic. Judge the recording afterwards.`,
+      );
+      continue;
+    }
     try {
       await tell(exchange);
     } catch (error) {
@@ -74,6 +83,7 @@ async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
       tally.judged++;
       process.send?.(tally, () => {});
     }
+  }
 }
 
 // The model and the proxy come first.

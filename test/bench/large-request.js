@@ -86,8 +86,13 @@ await benchmark([LINUX], async () => {
   for (const [name, write] of Object.entries(HISTORIES))
     rows.push([name, ...(await measure(upstream, write()))]);
   table(
-    ["Request", "Size", `Peak of the recorder, under ${BOUND_MB} MB`, "Peak of its judging process"],
+    [
+      "Request",
+      "Size",
+      `Peak of the recorder, under ${BOUND_MB} MB`,
+      "Peak of its judging process, likewise",
+    ],
     rows.map(([name, ...sizes]) => [name, ...sizes.map((size) => `${size.toFixed(0)} MB`)]),
   );
-  return rows.every(([, , peak]) => peak < BOUND_MB);
+  return rows.every(([, , ...peaks]) => Math.max(...peaks) < BOUND_MB);
 });
