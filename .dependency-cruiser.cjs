@@ -66,6 +66,8 @@ module.exports = {
     },
     // A log that lacks its agent's tools gets those of the profile.
     { from: { path: "^src/traffic/agent-logs/" }, to: { path: "^src/cases/profiles/" } },
+    // A report names the command that started conform, without the user's home folder.
+    { from: { path: "^src/report/own-command\\.ts$" }, to: { path: "^src/cases/redaction/own-paths\\.ts$" } },
     { from: { path: "^src/index\\.ts$" }, to: { pathNot: inFolders(["cli"]) } },
   ],
   allowedSeverity: "error",

@@ -5,7 +5,12 @@ import { noteCase } from "./cases.js";
 import { conform, scratch, start } from "./cli.js";
 import { completion, mockServer } from "./traffic.js";
 
-const seenOf = ({ code, stdout, stderr }) => ({ code, stdout: stdout.replace(/[\d.]+ ?m?s\b/g, ""), stderr });
+/** Without its timings, and without the words that started it, which its hints repeat. */
+const seenOf = ({ code, stdout, stderr }) => ({
+  code,
+  stdout: stdout.replace(/[\d.]+ ?m?s\b/g, "").replace(/node \S+conform\.js/g, "conform"),
+  stderr,
+});
 
 it("gets the same from a process that has run other commands as from a new one", async () => {
   const files = { "cases/a.json": noteCase("a"), "cases/b.json": noteCase("b", { output: "No." }) };
