@@ -25,7 +25,7 @@ export interface Fix {
   steps: string[];
   /** What the fix costs, and what of it could not be tried. */
   caveats: string[];
-  /** The whole of it, for a POSIX shell. With `instructions`, it has their commands, and a step may be left to do by hand. */
+  /** The whole of it, for the user's shell. With `instructions`, it has their commands, and a step may be left to do by hand. */
   command: string;
   /** How to apply it where the server or the model is set up. Absent where `command` says it all. */
   instructions?: Instruction[];

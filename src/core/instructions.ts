@@ -6,6 +6,6 @@ export interface Instruction {
   file?: string;
   /** What to look at or to copy: a small diff, a short file, or some flags. */
   excerpt?: string;
-  /** For a POSIX shell, in their order. */
+  /** For the user's shell, in their order. */
   commands?: string[];
 }
