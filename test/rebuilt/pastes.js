@@ -215,6 +215,14 @@ export const FAULTY = {
     "2026-03-02T10:00:01+01:00 ERROR [agent] The turn ended: XML syntax error on line 2: unexpected end element",
     "server-error/unknown",
   ],
+  "a template's refusal in LM Studio's words": [
+    'Error rendering prompt with jinja template: "System message must be at the beginning.".',
+    "server-error/template",
+  ],
+  "a failure of LM Studio's own Jinja engine": [
+    'Error rendering prompt with jinja template: "Cannot call something that is not a function".',
+    "server-error/unknown",
+  ],
   "an error in LM Studio's log": [
     lines(
       "2026-03-02 10:00:01 [ERROR]",

@@ -5,6 +5,7 @@ import { defineEngine, genericTraits } from "../generic.js";
 import { asSize, fetchObjects, fetchState } from "../model-list.js";
 import type { ServedModel } from "../running.js";
 import { advice } from "./advice.js";
+import { classifyError } from "./errors.js";
 import { lmStudioPlaces } from "./places.js";
 
 const TITLE = "LM Studio";
@@ -48,7 +49,7 @@ async function listOwnModels(client: HttpClient): Promise<ServedModel[]> {
 }
 
 export const lmStudioEngine = defineEngine({
-  traits: { ...genericTraits, id: "lm-studio", title: TITLE, advice },
+  traits: { ...genericTraits, id: "lm-studio", title: TITLE, advice, classifyError },
   wrappedError: (message) => OWN_WORDS.test(message),
   loadPlaces: async () => lmStudioPlaces,
   running: {
