@@ -41,6 +41,14 @@ const OTHER_INPUTS: OtherInput[] = [
     explain: (word) =>
       `is a Compose file. Start its server, and check that: docker compose -f ${word} up -d, and then conform doctor`,
   },
+  {
+    fits: (_, start) => /^\s*\{\s*"version":\s*\d+,\s*"(?:targets|checks)":/.test(start),
+    explain: (word) => `holds the results of an earlier run. To see them, run: conform view ${word}`,
+  },
+  {
+    fits: (_, start) => /^\s*\{\s*"version":\s*\d+,\s*"failures":/.test(start),
+    explain: (word) => `is a baseline. Give it beside your cases: conform CASES --baseline ${word}`,
+  },
 ];
 
 export function explainOtherInput(path: string, start: string): string | undefined {

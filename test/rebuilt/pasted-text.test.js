@@ -64,6 +64,9 @@ it.each([
   ["Modelfile", "FROM x\n", "ollama create NAME -f "],
   ["coder.txt", "# Mine\nFROM x\nPARAMETER num_ctx 8192\n", "ollama create NAME -f "],
   ["opencode.db", "SQLite format 3\0", "opencode export SESSION"],
+  ["results.json", '{"version":1,"targets":[],"results":[]}', "conform view "],
+  ["doctor.json", '{\n  "version": 1,\n  "checks": []\n}', "conform view "],
+  ["baseline.json", '{"version":2,"failures":[]}', "--baseline "],
   ["screen.png", "\u0089PNG\0\0", "conform doctor"],
   ["huge.log", "line\n".repeat(900_000), "| conform -"],
 ])("says what would work in place of %s", async (name, text, command) => {
