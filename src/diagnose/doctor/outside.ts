@@ -3,7 +3,7 @@ import { declaredTools } from "../../core/request.js";
 import type { Target } from "../../replay/target.js";
 import { Allowance } from "./outside/allowance.js";
 import type { ContextGauge } from "./outside/context-gauge.js";
-import { Room } from "./outside/room.js";
+import { estimateSize, Room } from "./outside/room.js";
 import { asChat, chooseShortRequests } from "./outside/short-requests.js";
 import { OutsideTargets } from "./outside/targets.js";
 import type { Question, TestRequest, TestRequests } from "./question.js";
@@ -20,7 +20,7 @@ async function listShortRequests(question: Question, gauge: ContextGauge): Promi
   const allowance = new Allowance();
   const targets = new OutsideTargets(guest, allowance, question.title);
   const room = new Room(first, gauge, allowance);
-  const { schemas, turns, audited, calls, context } = chooseShortRequests(own, first);
+  const { schemas, smallest, turns, audited, calls, context } = chooseShortRequests(own, first);
   const triedBy =
     (target: Target) =>
     (test: TestRequest): TestRequest => ({
@@ -29,10 +29,12 @@ async function listShortRequests(question: Question, gauge: ContextGauge): Promi
     });
   const taken = triedBy(targets.taking);
   const measured = { ...context, outside: { room } };
-  // The server has to be started anew in any case, so it is asked nothing that takes time.
-  if ((await room.judgeByFacts())?.fault) {
+  // The server has to be started anew in any case. One small request shows what else to change at that start.
+  const tooSmall = (await room.judgeByFacts())?.fault;
+  if (tooSmall) {
     const refusesTools = guest.running.model.supportsTools === false;
-    return { required: [...(refusesTools ? [taken(schemas)] : []), measured], guards: [] };
+    const fits = estimateSize(smallest).most < Number(tooSmall.params?.contextSize);
+    return { required: [...(fits || refusesTools ? [taken(smallest)] : []), measured], guards: [] };
   }
   // The histories go by what the model was seen to do, and the context gets what is left of the allowance.
   const required = [

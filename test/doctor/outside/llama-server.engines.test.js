@@ -30,7 +30,17 @@ describeWith([binary], "the doctor with only the address of a llama-server", () 
     expect(check.untried).toMatchObject([{ need: "raise-context", context_size: 32_768 }]);
     expect(check.untried[0].check_command).toBe(`conform doctor ${url} --client opencode --address-only`);
     expect(check.report_commands).toBeUndefined();
-    expect(steps.filter((step) => /^(?:Asking|Sending)/.test(step))).toEqual([]);
+    expect(steps.filter((step) => /^Asking/.test(step))).toEqual([]);
+  });
+
+  it.each([
+    [{ jinja: "--no-jinja", context: 4096 }, ["enable-tools", "raise-context"]],
+    [{ context: 256 }, ["raise-context"]],
+  ])("names all that the next start of %j needs", async (setUp, needs) => {
+    const url = await startAnswering(binary, { client: "opencode", ...setUp });
+    const { untried, findings } = await checkFromOutside(url, "opencode");
+    expect(untried.map(({ need }) => need)).toEqual(needs);
+    expect(findings).toHaveLength(needs.length);
   });
 
   it("blames a template by the server's own rendering, and cures it with the proxy", async () => {

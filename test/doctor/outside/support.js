@@ -67,10 +67,10 @@ export function answeringModel(template, answers) {
 
 export async function startAnswering(
   binary,
-  { client, template = TEST_TEMPLATE, answers, context = 32_768 },
+  { client, template = TEST_TEMPLATE, answers, context = 32_768, jinja = "--jinja" },
 ) {
   const model = answeringModel(template, answers ?? goodAnswers(client));
-  const flags = ["--jinja", "-c", String(context), "-np", "1", "-t", "1"];
+  const flags = [jinja, "-c", String(context), "-np", "1", "-t", "1"];
   return (await startServer([binary.path, "-m", model, ...flags])).url;
 }
 
@@ -78,13 +78,15 @@ export async function startAnswering(
  * Passes on only the requests for replies, and lists them in `sent` with the tokens that the server counted.
  * `answer` may answer in the server's place, and `edit` may change a whole reply.
  */
-export async function startGateway(upstream, { model = "model", answer, edit } = {}) {
+export async function startGateway(upstream, { model = "model", root = "/v1", answer, edit } = {}) {
   const sent = [];
+  const isRoute = (path) =>
+    path.startsWith(root) && /^\/(?:chat\/|messages|responses)/.test(path.slice(root.length));
   const server = createServer(async (request, response) => {
     const reply = (status, value) =>
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
-    if (request.url === "/v1/models") return reply(200, { data: [{ id: model }] });
-    if (request.method !== "POST" || !request.url.startsWith("/v1/")) return reply(404, {});
+    if (model && request.url === `${root}/models`) return reply(200, { data: [{ id: model }] });
+    if (request.method !== "POST" || !isRoute(request.url)) return reply(404, {});
     const body = Buffer.concat(await request.toArray()).toString();
     const entry = { path: request.url, request: JSON.parse(body), tokens: 0 };
     sent.push(entry);

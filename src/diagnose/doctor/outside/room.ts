@@ -28,6 +28,11 @@ function describeProbe(reading: ContextReading): string | undefined {
   return `The server cut a prompt of ${spellNumber(reading.sent)} tokens to ${spellNumber(reading.size)}, and did not say so.`;
 }
 
+export function estimateSize(test: TestRequest): TokenRange {
+  const { messages, tools } = asChat(test);
+  return estimateTokens(stringifyJson([messages, tools]));
+}
+
 export class Room {
   readonly #prompt: TokenRange;
   #verdict: Promise<RoomVerdict> | undefined;
@@ -37,8 +42,7 @@ export class Room {
     readonly gauge: ContextGauge,
     readonly allowance: Allowance,
   ) {
-    const { messages, tools } = asChat(first);
-    this.#prompt = estimateTokens(stringifyJson([messages, tools]));
+    this.#prompt = estimateSize(first);
   }
 
   /** Undefined unless the server or the request tells the size. */

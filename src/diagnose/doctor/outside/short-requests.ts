@@ -26,6 +26,8 @@ const EDIT = {
 export interface ShortRequests {
   /** All of the agent's tools, and no history. */
   schemas: TestRequest;
+  /** Its first turns, with one tool. */
+  smallest: TestRequest;
   /** Its kinds of history. */
   turns: TestRequest[];
   /** The history that has the most kinds of part, with a tool of each kind. */
@@ -151,6 +153,7 @@ export function chooseShortRequests(own: readonly TestRequest[], first: TestRequ
   const unsent = later.length - fitting.length;
   return {
     schemas: withAllTools(opening),
+    smallest: withFewTools(opening, few),
     turns: fitting.filter((test) => test !== richest).map((test) => withFewTools(test, few)),
     audited: {
       ...withFewTools(richest, [...few, ...listUnusualTools(richest)]),
