@@ -50,7 +50,7 @@ export interface ServerReport {
 
 export interface RunningServer extends ServerReport {
   engine: Engine;
-  /** Without `/v1`. */
+  /** Without `/v1`. It ends in the chat route where the API is not under `/v1`. */
   url: URL;
 }
 

@@ -13,13 +13,23 @@ import { ConformError, describeError, errorCode } from "./errors.js";
 import { isObject, type JsonObject, stringifyJson, tryParseJson } from "./json.js";
 import type { Ending, Transfer, WireResponse } from "./wire.js";
 
+/** An address that ends in this route says where its API lies, which need not be under /v1. */
+export const ROUTE_OUTSIDE_V1 = /(?<!\/v1)\/chat\/completions\/*$/i;
+
+export function withoutRoute(server: URL): URL {
+  const url = new URL(server);
+  url.pathname = url.pathname.replace(/(?:\/v1)?(?:\/chat\/completions)?\/*$/i, "");
+  return url;
+}
+
 /** Accepts a server's address as people write it: with or without its scheme, `/v1` or a last slash. */
 export function serverUrl(address: string): URL {
   const text = address.includes("://") ? address : `http://${address}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new ConformError(`${address} is not an HTTP address`);
-  url.pathname = url.pathname.replace(/(?:\/v1)?(?:\/chat\/completions)?\/*$/i, "");
-  return url;
+  // A server that has the route at its root has it under /v1 too, beside its other APIs.
+  const isUnderPrefix = url.pathname.search(ROUTE_OUTSIDE_V1) > 0;
+  return isUnderPrefix ? url : withoutRoute(url);
 }
 
 /** The address without any password in it. */
@@ -49,10 +59,15 @@ const wasClosed = (error: Error): boolean => ["ECONNRESET", "EPIPE"].includes(er
 export const wasStale = (request: ClientRequest, error: Error): boolean =>
   request.reusedSocket && wasClosed(error);
 
+function locate({ pathname }: URL, path: string): string {
+  if (!ROUTE_OUTSIDE_V1.test(pathname)) return pathname.replace(/\/$/, "") + path;
+  return pathname.replace(ROUTE_OUTSIDE_V1, "") + path.replace(/^\/v1(?=\/)/, "");
+}
+
 export function openRequest(server: URL, path: string, options: RequestOptions): ClientRequest {
   const request = server.protocol === "https:" ? httpsRequest : httpRequest;
   const agent = options.agent ?? false;
-  return request(server, { ...options, path: server.pathname.replace(/\/$/, "") + path, agent });
+  return request(server, { ...options, path: locate(server, path), agent });
 }
 
 export function flatHeaders({ headers }: IncomingMessage): Record<string, string> {

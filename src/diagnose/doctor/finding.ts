@@ -4,7 +4,7 @@ import type { Client } from "../../core/clients.js";
 import { ignore } from "../../core/options.js";
 import type { ChosenServer } from "../../engines/running.js";
 import { ConformError } from "../../util/errors.js";
-import { displayUrl } from "../../util/http.js";
+import { displayUrl, ROUTE_OUTSIDE_V1 } from "../../util/http.js";
 import { commandLine } from "../../util/shells/user-shell.js";
 import { isThisMachine } from "../../util/this-machine.js";
 import { identifyAddress, readAddress } from "./finding/address.js";
@@ -42,10 +42,10 @@ async function settleOneOf(
 }
 
 /** An agent that is set up for this address has its key and its model's name. */
-function visitTyped(url: URL, { signal }: DoctorOptions): Promise<Visited | Silent> {
+function visitTyped(url: URL, { signal }: DoctorOptions, namesRoute = false): Promise<Visited | Silent> {
   const leads = listLeads(findAgents(ignore), [], ignore);
   const { mentions = [] } = leads.find((lead) => identifyAddress(lead.url) === identifyAddress(url)) ?? {};
-  return visit({ url, mentions }, { isTyped: true, signal });
+  return visit({ url, mentions }, { isTyped: true, namesRoute, signal });
 }
 
 const unreachable = ({ url, error }: Silent): ConformError =>
@@ -54,7 +54,7 @@ const unreachable = ({ url, error }: Silent): ConformError =>
   );
 
 export async function findAtAddress(address: string, options: DoctorOptions): Promise<Found> {
-  const at = await visitTyped(readAddress(address), options);
+  const at = await visitTyped(readAddress(address), options, ROUTE_OUTSIDE_V1.test(address));
   if (!at.server) throw unreachable(at);
   return { running: await settleOneOf(at, options.client ?? [], options) };
 }

@@ -17,7 +17,15 @@ import {
   readReplyEvidence,
 } from "../../engines/registry.js";
 import { ConformError } from "../../util/errors.js";
-import { displayUrl, HttpClient, jsonBody, keyHeaders, send, serverUrl } from "../../util/http.js";
+import {
+  displayUrl,
+  HttpClient,
+  jsonBody,
+  keyHeaders,
+  ROUTE_OUTSIDE_V1,
+  send,
+  serverUrl,
+} from "../../util/http.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import type { Target } from "../target.js";
@@ -209,8 +217,7 @@ export class LiveTarget implements Target {
     const { url, options } = this.#client;
     const server = displayUrl(url);
     const { address, key, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
-    // An address that ends in the route says where its API lies, which need not be under /v1.
-    const route = /(?<!\/v1)\/chat\/completions\/?$/i.test(address) ? path.replace("/v1", "") : path;
+    const route = ROUTE_OUTSIDE_V1.test(address) ? path.replace("/v1", "") : path;
     // The limit is on the whole reply, since a stream of keep-alive comments is never silent.
     let deadline: AbortSignal | undefined;
     const transfer = await this.#backoff.send(() => {

@@ -1,5 +1,6 @@
 // What no real server here can be made to do.
 import { expect, it } from "vitest";
+import { send, serverUrl } from "../../../src/util/http.ts";
 import { checkFromOutside, listCodes, startGateway } from "./support.js";
 
 const CALLS = {
@@ -10,7 +11,7 @@ const refusal = (message) => [400, { error: { message } }];
 const countTokens = ({ messages, tools = [] }) => Math.ceil(JSON.stringify([messages, tools]).length / 4);
 
 /** Calls the first tool of each request. `refuse` may give an error in place of that. */
-function startStandIn({ refuse = () => undefined, reasoning_content, count = countTokens } = {}) {
+function startStandIn({ refuse = () => undefined, reasoning_content, count = countTokens, gateway } = {}) {
   function answer(request, response) {
     const name = request.tools?.[0].function.name;
     const call = {
@@ -34,7 +35,7 @@ function startStandIn({ refuse = () => undefined, reasoning_content, count = cou
       .end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
     return "answered";
   }
-  return startGateway("", { answer });
+  return startGateway("", { answer, ...gateway });
 }
 
 const check = async (standIn) => checkFromOutside((await startStandIn(standIn)).url, "pi");
@@ -82,4 +83,23 @@ it("sends no long prompt to a server that refuses all tools", async () => {
   }
   expect((await check({ refuse })).verdict).toBe("broken");
   expect(Math.max(...sizes)).toBeLessThan(1000);
+});
+
+it.each([
+  ["/openai/chat/completions", { root: "/openai" }],
+  ["/openai/chat/completions", { root: "/openai", model: null }],
+  ["/api", { root: "/api" }],
+  ["/chat/completions", { root: "" }],
+  ["/chat/completions", { root: "/v1" }],
+  ["/engines/v1/chat/completions", { root: "/engines/v1" }],
+])("finds the API from an address that ends in %s, on the gateway %j", async (typed, gateway) => {
+  const { url, sent } = await startStandIn({ gateway });
+  expect((await checkFromOutside(url + typed, "pi", { model: "model" })).verdict).toBe("works");
+  expect(new Set(sent.map(({ path }) => path))).toEqual(new Set([`${gateway.root}/chat/completions`]));
+});
+
+it("passes a client's /v1 on to such a route, as the proxy of a cure has to", async () => {
+  const { url } = await startStandIn({ gateway: { root: "/openai" } });
+  const { response } = await send(serverUrl(`${url}/openai/chat/completions`), "/v1/models");
+  expect(response.status).toBe(200);
 });

@@ -1,6 +1,6 @@
 // Addresses as people type them, and as agents' settings hold them.
 import { existsSync } from "node:fs";
-import { displayUrl, serverUrl } from "../../../util/http.js";
+import { displayUrl, serverUrl, withoutRoute } from "../../../util/http.js";
 
 const ADDRESS = /^(?:https?:\/\/|(?:[\w.-]*|\[[\da-f:]+\]):\d+(?:\/|$)|localhost$)/i;
 const ROUTE =
@@ -11,7 +11,7 @@ export const isAddressWord = (word: string): boolean => ADDRESS.test(word) && !e
 
 /** With or without its scheme, `/v1` or a whole route. `:8080` is on this machine. */
 export function readAddress(address: string): URL {
-  const url = serverUrl(address.trim().replace(/^:(?=\d)/, "127.0.0.1:"));
+  const url = withoutRoute(serverUrl(address.trim().replace(/^:(?=\d)/, "127.0.0.1:")));
   url.pathname = url.pathname.replace(ROUTE, "");
   url.hash = "";
   url.search = "";

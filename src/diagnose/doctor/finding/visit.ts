@@ -1,6 +1,7 @@
 // Asks one address what runs there, with a key that belongs to it.
 import { serverKey } from "../../../core/options.js";
-import { inspectServer } from "../../../engines/inspect.js";
+import { genericEngine } from "../../../engines/generic.js";
+import { type Inspection, type InspectOptions, inspectServer } from "../../../engines/inspect.js";
 import type { RunningServer } from "../../../engines/running.js";
 import type { LocalProcess } from "../../../util/processes/local-process.js";
 import { isThisMachine } from "../../../util/this-machine.js";
@@ -27,15 +28,34 @@ export interface Silent extends Lead {
 export interface VisitOptions {
   /** The user has typed this address. Their own key is then meant for it, and any answer counts. */
   isTyped: boolean;
+  /** They have typed a whole route that is not under /v1. */
+  namesRoute?: boolean;
   signal?: AbortSignal;
 }
 
-export async function visit(lead: Lead, { isTyped, signal }: VisitOptions): Promise<Visited | Silent> {
+/** A gateway may have its API right under the address, as in /openai/chat/completions. */
+async function inspectAnyLayout(url: URL, options: InspectOptions, namesRoute: boolean): Promise<Inspection> {
+  const usual = await inspectServer(url, options);
+  const { server } = usual;
+  if (server?.engine !== genericEngine || server.state !== "ready" || server.models.length > 0) return usual;
+  const route = new URL(url);
+  route.pathname = `${url.pathname.replace(/\/$/, "")}/chat/completions`;
+  const other = await inspectServer(route, options);
+  if (!other.server) return usual;
+  return namesRoute || other.server.models.length > 0 || other.server.state === "key-refused" ? other : usual;
+}
+
+export async function visit(
+  lead: Lead,
+  { isTyped, namesRoute = false, signal }: VisitOptions,
+): Promise<Visited | Silent> {
   const { url, mentions } = lead;
   const ownKey = serverKey();
   const keys = [isTyped ? ownKey : undefined, ...mentions.map(({ key }) => key)].filter(Boolean);
-  const timeoutMs = isTyped || mentions.length > 0 ? undefined : GUESS_PATIENCE_MS;
-  const ask = (key: string | undefined) => inspectServer(url, { key, signal, timeoutMs });
+  const ask = (key: string | undefined) =>
+    isTyped || mentions.length > 0
+      ? inspectAnyLayout(url, { key, signal }, namesRoute)
+      : inspectServer(url, { key, signal, timeoutMs: GUESS_PATIENCE_MS });
 
   const first = await ask(keys[0]);
   if (!first.server) return { ...lead, error: first.error };
