@@ -219,6 +219,10 @@ export const FAULTY = {
     'Error rendering prompt with jinja template: "System message must be at the beginning.".',
     "server-error/template",
   ],
+  "a template that misses the question, which may have been cut": [
+    'Error rendering prompt with jinja template: "No user query found in messages.".',
+    "server-error/unknown",
+  ],
   "a failure of LM Studio's own Jinja engine": [
     'Error rendering prompt with jinja template: "Cannot call something that is not a function".',
     "server-error/unknown",

@@ -66,8 +66,15 @@ const REFUSES_TOOLS = changeTemplate(
   "The server refuses these valid tools. Give it a model and a template that it can call tools with, or serve this model with another server.",
 );
 
-function blameTemplate(context: RuleContext, { kind, gist }: ServerError): Blame {
+const QUESTION_CUT_OR_UNSENT = investigate(
+  "read-message",
+  "Either the server cut the question to fit its context, or the client sent none. conform doctor URL measures the context.",
+);
+
+function blameTemplate(context: RuleContext, { kind, gist, topic }: ServerError): Blame {
   const { subject, history } = context;
+  if (topic === "no-user-message" && context.observed.rebuilt?.lacks.includes("conversation"))
+    return ["unknown", QUESTION_CUT_OR_UNSENT];
   const reordering =
     kind === "template-refusal" && conversionLosses(context).find(({ reorders }) => reorders);
   if (reordering)
