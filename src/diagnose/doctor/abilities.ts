@@ -3,6 +3,7 @@ import { firstDifference } from "../../assert/diff.js";
 import { ABILITIES, type Ability } from "../../core/diagnosis.js";
 import { type Fault, wasJudged } from "./faults.js";
 import { findTouchedTool } from "./finding-details.js";
+import { presumeAskedCall } from "./outside/asked-call.js";
 import type { TestRequest } from "./question.js";
 import type { TestedSetUp } from "./search.js";
 import { isLive } from "./set-up.js";
@@ -42,7 +43,9 @@ function judgeRequests(names: string[], attempt: TestedSetUp): State {
   const counts = (fault: Fault): boolean =>
     names.includes(nameOf(fault.test)) && !isOfContext(fault) && !touchesOnlySideTools(fault, attempt);
   if (attempt.faults.some(counts)) return { state: "broken" };
-  const wasChecked = attempt.tested.some((ran) => nameOf(ran.test) === names[0] && wasJudged(ran));
+  const wasChecked = attempt.tested.some(
+    (ran) => nameOf(ran.test) === names[0] && wasJudged(ran) && !presumeAskedCall(ran),
+  );
   return { state: wasChecked ? "works" : "unchecked" };
 }
 

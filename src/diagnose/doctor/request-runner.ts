@@ -1,4 +1,5 @@
 // Runs a test request through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
+
 import { createHash } from "node:crypto";
 import pLimit from "p-limit";
 import { requestIn } from "../../apis/dialects.js";
@@ -17,6 +18,7 @@ import { judgeObservation } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
 import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
+import { presumeAskedCall } from "./outside/asked-call.js";
 import { toRoomResult } from "./outside/trial.js";
 import type { TestRequest } from "./question.js";
 import { withRetries } from "./retried.js";
@@ -167,7 +169,8 @@ export class RequestRunner {
       const { serverArgs = [] } = observation;
       const used = this.#serverArgs.get(setUp.server) ?? new Set();
       this.#serverArgs.set(setUp.server, used.add(serverArgs.join(" ")));
-      const presumptions = [test.presumes, observation.presumes].flatMap((clause) => clause ?? []);
+      const unproved = presumeAskedCall({ test, result, adapted });
+      const presumptions = [test.presumes, observation.presumes, unproved].flatMap((clause) => clause ?? []);
       return { test, result, adapted, serverArgs, presumptions };
     } catch (error) {
       if (!(error instanceof ConformError)) throw error;

@@ -9,6 +9,7 @@ import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./fau
 import { listDetails } from "./finding-details.js";
 import { type FixContext, writeFix } from "./fix.js";
 import { needsNewerServer } from "./newer-model.js";
+import { streamsCall } from "./outside/asked-call.js";
 import { describeUntried, listUntriedChanges } from "./outside/untried.js";
 import { nameAgentKey } from "./places/agent-keys.js";
 import type { Question } from "./question.js";
@@ -99,6 +100,10 @@ function refuseUnchecked({ kind, title, base }: Question, { tested }: TestedSetU
   if (isLive(base) && !tested.some(carriesCall))
     throw new ModelMadeNoCall(
       `cannot tell whether ${title} works: its requests pass, but the model made no call when it was asked for one. Try a model that is better with tools`,
+    );
+  if (tested.some(({ test }) => test.outside) && !tested.some(streamsCall))
+    throw new ModelMadeNoCall(
+      `cannot tell whether ${title} works: the model's calls came in whole replies, but none came in a stream, which is what the agent asks for. The server may lose them there. Record the agent to see: conform record --upstream URL`,
     );
   const unsent = tested.find(
     ({ test, result }) => test.data.output === undefined && result.status === "skip",

@@ -11,14 +11,21 @@ const refusal = (message) => [400, { error: { message } }];
 const countTokens = ({ messages, tools = [] }) => Math.ceil(JSON.stringify([messages, tools]).length / 4);
 
 /** Calls the first tool of each request. `refuse` may give an error in place of that. */
-function startStandIn({ refuse = () => undefined, reasoning_content, count = countTokens, gateway } = {}) {
+function startStandIn({
+  refuse = () => undefined,
+  reasoning_content,
+  count = countTokens,
+  gateway,
+  loses = () => false,
+  blanks = () => false,
+} = {}) {
   function answer(request, response) {
-    const name = request.tools?.[0].function.name;
+    const name = loses(request) ? undefined : request.tools?.[0].function.name;
     const call = {
       index: 0,
       id: "call00009",
       type: "function",
-      function: { name, arguments: JSON.stringify(CALLS[name]) },
+      function: { name, arguments: JSON.stringify(blanks(request) ? {} : CALLS[name]) },
     };
     const message = {
       role: "assistant",
@@ -102,4 +109,26 @@ it("passes a client's /v1 on to such a route, as the proxy of a cure has to", as
   const { url } = await startStandIn({ gateway: { root: "/openai" } });
   const { response } = await send(serverUrl(`${url}/openai/chat/completions`), "/v1/models");
   expect(response.status).toBe(200);
+});
+
+it("gives no verdict where calls come only in whole replies", async () => {
+  await expect(check({ loses: ({ stream }) => stream })).rejects.toThrow("none came in a stream");
+});
+
+const asksForEdit = ({ tools }) => tools?.[0].function.name === "edit";
+
+it.each([
+  ["comes", {}, "works", undefined],
+  ["never comes", { loses: asksForEdit }, "unchecked", expect.stringContaining("the model can call edit")],
+  [
+    "loses its arguments in a stream",
+    { blanks: (request) => asksForEdit(request) && request.stream },
+    "unchecked",
+    expect.stringContaining("a call to edit also arrives in a stream"),
+  ],
+])("says no more of editing than was seen, where that call %s", async (_, standIn, state, expected) => {
+  const { verdict, abilities, condition } = await check(standIn);
+  expect([verdict, condition]).toEqual(["works", expected]);
+  expect(abilities).toContainEqual({ name: "edits", state });
+  expect(abilities).toContainEqual({ name: "reads", state: "works" });
 });
