@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { wordsOfCommand } from "../../src/util/text.ts";
+import { AGENTS, leftAsText } from "../rebuilt/logs.js";
 import { noteCase } from "../support/cases.js";
 import { cleanUp, conform, results, scratch, startRecorder } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { scriptedModel, startServer, TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { chat, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { HERMES_LIKE } from "../templates/invented.js";
 import { DROPS_LATE_SYSTEM, REFUSES_LATE_SYSTEM, runDoctor, templateWith } from "./support.js";
 
 afterAll(cleanUp);
@@ -147,5 +149,17 @@ describeWith([older, newer], "doctor, on recordings", () => {
     });
     expect(check.fix).toMatchObject({ adapters: ["merge-system"], verified_on: "live" });
     expect(check.fix.command).toContain(`--upstream ${url}`);
+  });
+});
+
+describeWith([newer], "the repair of a call in an agent's log", () => {
+  it.each([
+    ["writes calls so", TEST_TEMPLATE, "fixable"],
+    ["has another format", HERMES_LIKE, "broken"],
+  ])("goes by the server's template, which %s", async (_, template, verdict) => {
+    const files = { "log.jsonl": AGENTS.pi.write([leftAsText(AGENTS.pi.read)]), "own.jinja": template };
+    const args = ["log.jsonl", "--template", "own.jinja", "--llama-server", newer.path];
+    const { diagnosis } = await runDoctor(args, { files });
+    expect(diagnosis.checks.find(({ subject }) => subject.startsWith("log.jsonl")).verdict).toBe(verdict);
   });
 });

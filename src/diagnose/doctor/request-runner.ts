@@ -23,7 +23,7 @@ import { toRoomResult } from "./outside/trial.js";
 import type { TestRequest } from "./question.js";
 import { withRetries } from "./retried.js";
 import type { Servers } from "./servers.js";
-import { isLive, type SetUp } from "./set-up.js";
+import { isLive, type SetUp, servedTemplate } from "./set-up.js";
 
 /** Of a live server's allowance, the search for the part that it refuses gets no more than this. */
 const HALVING_TOKENS = 8000;
@@ -157,7 +157,7 @@ export class RequestRunner {
     try {
       const observe = async (retry: number): Promise<Observation> => {
         const served = await this.#observeOn(setUp, test, subject, { findsCause, retry });
-        return setUp.repair ? this.#repair(subject, served, setUp) : served;
+        return setUp.repair ? this.#repair(test, subject, served, setUp) : served;
       };
       const asksAgain = isLive(setUp) && setUp.adapters.includes("retry-empty");
       const observation = await (asksAgain ? withRetries(observe) : observe(0));
@@ -210,13 +210,22 @@ export class RequestRunner {
     return observation;
   }
 
-  #repair(subject: Subject, observation: Observation, setUp: SetUp): Observation {
+  #repair(
+    { recordedReply }: TestRequest,
+    subject: Subject,
+    observation: Observation,
+    setUp: SetUp,
+  ): Observation {
     if ("skipped" in observation) return observation;
     const { format } = setUp;
     const { formats } = this.servers;
     const named = format === undefined ? undefined : formats.get(format);
+    // The proxy goes by its server's template, of which a log knows nothing.
+    const seen = recordedReply
+      ? { ...observation, template: servedTemplate(setUp) ?? observation.template }
+      : observation;
     const repair = (attempt: Attempt): Attempt => {
-      const reply = repairedReply(subject, observation, asProxySees(attempt, subject, setUp), formats, named);
+      const reply = repairedReply(subject, seen, asProxySees(attempt, subject, setUp), formats, named);
       if (!reply) return attempt;
       // A stream that the proxy has mended ends in good order.
       const breaches = attempt.failure ? undefined : attempt.breaches;
