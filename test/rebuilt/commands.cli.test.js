@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
-import { atEnd, cleanUp, conform, scratch } from "../support/cli.js";
+import { atEnd, cleanUp, conform, inRepo, scratch } from "../support/cli.js";
 import { AGENTS, leftAsText } from "./logs.js";
 import { FAULTY, HARMLESS } from "./pastes.js";
 
@@ -37,3 +37,15 @@ it.each([
   const { code, stderr } = await doctorWithNoServer(name, { cwd: scratch({ [name]: text }) });
   expect([code, stderr]).toEqual([2, expect.stringContaining("no fault was found")]);
 });
+
+it.each([
+  ["p10-unlisted-format-in-content", 1, "call to open_file was left in content"],
+  ["p10-twin", 2, "no fault was found"],
+  ["p09-announces-and-stops", 2, "no fault was found"],
+])(
+  "has the doctor name what the recording %s proves with no server at hand",
+  async (name, exitCode, text) => {
+    const { code, stdout, stderr } = await doctorWithNoServer(inRepo(`test/reference/traffic/${name}.har`));
+    expect([code, stdout + stderr]).toEqual([exitCode, expect.stringContaining(text)]);
+  },
+);

@@ -1,4 +1,4 @@
-// An agent's log or a pasted text names a fault with no server at hand. Cures are tried only once there is one.
+// A recording, an agent's log or a pasted text names a fault with no server at hand. Cures are tried only once there is one.
 
 import type { Client } from "../../core/clients.js";
 import { type Check, DIAGNOSIS_VERSION, type Diagnosis } from "../../core/diagnosis.js";
@@ -28,11 +28,13 @@ export function namesServer(options: DoctorOptions): boolean {
 export const isOnlyTold = ({ rebuilt }: RecordedFailure): boolean =>
   rebuilt?.lacks.includes("conversation") ?? false;
 
+const SOURCES = { "agent-log": "the agent's log", "pasted-text": "the pasted text" };
+
 export function toUntriedCheck(
   { id, findings, similar, rebuilt }: RecordedFailure,
   masker: DiagnosisMasker,
 ): Check {
-  const source = rebuilt?.from === "agent-log" ? "the agent's log" : "the pasted text";
+  const source = rebuilt ? SOURCES[rebuilt.from] : "the recording";
   return masker.maskCheck({
     subject: id,
     verdict: "broken",
@@ -53,8 +55,8 @@ export async function diagnoseWithoutServer(
   options: DoctorOptions,
   masker: DiagnosisMasker,
 ): Promise<Diagnosis> {
-  const areAllRebuilt = cases.length === 0 && recordings.length > 0 && recordings.every(isRebuiltFrom);
-  if (!(lack instanceof ConformError) || namesServer(options) || !areAllRebuilt) throw lack;
+  const isAllTraffic = cases.length === 0 && recordings.length > 0;
+  if (!(lack instanceof ConformError) || namesServer(options) || !isAllTraffic) throw lack;
   const { warn = ignore, signal } = options;
   const [formats, levels] = [await loadFormats(options.formats), loadLevels(options)];
   const failures = await readRecordedTraffic(recordings, {
@@ -66,7 +68,7 @@ export async function diagnoseWithoutServer(
     onDamage: ignore,
   });
   const checks = failures
-    .filter(({ findings }) => findings.length > 0)
+    .filter(({ findings }) => findings.some(({ severity }) => severity === "error"))
     .map((failure) => toUntriedCheck(failure, masker));
   if (checks.length === 0)
     throw new ConformError(
