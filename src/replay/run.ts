@@ -18,6 +18,7 @@ import {
   wholeNumber,
 } from "../core/option-kinds.js";
 import { EXIT, type ExitCode, flags, ignore } from "../core/options.js";
+import { HOW_TO_GET_EVIDENCE } from "../core/rebuilt.js";
 import type { Column, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import { OUTCOMES, type RunVerdict, type Tally } from "../report/tally.js";
@@ -197,8 +198,9 @@ async function runWith(
     }
     if (!found || (!shard && gate.tally.of(...OUTCOMES) === 0)) {
       const lack = grep === undefined ? "was found" : `matches --grep ${grep}`;
+      const next = grep === undefined ? `\n${HOW_TO_GET_EVIDENCE}` : "";
       throw new ConformError(
-        `no case or exchange ${lack} in ${[...paths, ...(options.client ?? [])].join(", ")}`,
+        `no case or exchange ${lack} in ${[...paths, ...(options.client ?? [])].join(", ")}${next}`,
       );
     }
     const { verdict, exitCode } = gate.finish();

@@ -67,7 +67,7 @@ describe.each(Object.entries(AGENTS))("the log of %s", (client, { file, write, r
 
   it("is never green when nothing in it was read, or when it is cut off", async () => {
     const warn = vi.fn();
-    await expect(judge([], { warn })).rejects.toThrow("no case or exchange");
+    await expect(judge([], { warn })).rejects.toThrow(/no case or exchange.*conform record/s);
     expect(warn).toHaveBeenCalledWith(expect.stringContaining(`conform doctor --client ${client}`));
     const sound = saved(file, write([DONE]));
     expect((await run({ paths: [sound, saved(file, write([]))] })).exitCode).toBe(2);
