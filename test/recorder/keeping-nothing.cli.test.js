@@ -109,6 +109,27 @@ describe("retry-empty", () => {
     expect(asked).toBe(2);
   });
 
+  it.each([
+    ["a refusal", "chat/completions", completion({ content: null, refusal: "No." })],
+    [
+      "a call that the server ran itself",
+      "responses",
+      JSON.stringify({
+        object: "response",
+        status: "completed",
+        output: [{ type: "mcp_call", id: "m1", name: "send_mail", arguments: "{}", status: "completed" }],
+      }),
+    ],
+  ])("does not ask again after %s", async (_, route, reply) => {
+    let asked = 0;
+    const server = await mockServer((_, response) => response.end(reply, () => asked++));
+    const { url, stop } = await proxy({ upstream: server.url, adapt: ["retry-empty"] });
+    atEnd(stop);
+    const body = JSON.stringify(route === "responses" ? { input: "Go." } : NOTE_REQUEST);
+    expect(await (await fetch(`${url}/v1/${route}`, { method: "POST", body })).text()).toBe(reply);
+    expect(asked).toBe(1);
+  });
+
   it("is seen in a recording", async () => {
     const out = scratch();
     const { url, stop } = await behind(record, { adapt: ["retry-empty"], out }, EMPTY, ANSWER);
@@ -118,6 +139,13 @@ describe("retry-empty", () => {
     expect(first).toMatchObject({ withheld: true, replyChanges: [{ adapter: "retry-empty" }] });
     expect(second.withheld).toBeUndefined();
   });
+});
+
+it("rename-parameters leaves a request for several choices as it is", async () => {
+  const { url, requests } = await behind(proxy, { adapt: ["rename-parameters"] }, ANSWER);
+  const request = { ...SDKS.chat.request([user("Go.")], [PLAN]), n: 2 };
+  await chatText(url, request);
+  expect(requests).toEqual([request]);
 });
 
 it("conform proxy writes nothing, and prints only what it changed or saw fail", async () => {

@@ -65,7 +65,9 @@ function renameTool(tool: JsonObject): RenamedTool | undefined {
   };
 }
 
-function renameTools({ tools }: JsonObject): Map<string, RenamedTool> {
+function renameTools({ tools, n }: JsonObject): Map<string, RenamedTool> {
+  // A reply that is written anew has one choice, so the others would be lost.
+  if (Number(n ?? 1) > 1) return new Map();
   const entries = objectsIn(tools).flatMap((tool) => {
     const renamedTool = renameTool(tool);
     return renamedTool ? [[readTool(tool).name, renamedTool] as const] : [];

@@ -15,9 +15,10 @@ function passing(pass: (exchange: PassedExchange) => void, inner?: ExchangeSink)
   return {
     path: inner?.path,
     exchange(number, wire) {
+      // First, since no evidence follows an exchange that could not be written.
+      inner?.exchange(number, wire);
       // Another copy of a huge request is not worth a line in the terminal.
       if (!isLarge(wire.request.body)) waiting.set(number, wire);
-      inner?.exchange(number, wire);
     },
     evidence(number, evidence) {
       const wire = waiting.get(number);

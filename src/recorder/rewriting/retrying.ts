@@ -76,8 +76,10 @@ export class RetryingRewriter implements Rewriter {
 
   #isEmpty(body: Buffer): boolean {
     const response = { status: 200, headers: this.headers, body, chunks: [] };
-    const { reply, failure } = DIALECTS[this.api].decodeReply({ response, ending: "complete" }, {}).attempt;
-    return !failure && Boolean(reply && isEmptyReply(reply));
+    const { attempt } = DIALECTS[this.api].decodeReply({ response, ending: "complete" }, {});
+    const { reply, failure, declined, builtInCalls } = attempt;
+    // A refusal is an answer, and a tool that the server runs itself would run again.
+    return !failure && !declined && !builtInCalls && Boolean(reply && isEmptyReply(reply));
   }
 
   #fillSilence(): Buffer {
