@@ -154,7 +154,10 @@ export class Gate {
     });
     for (const reporter of this.#reporters) reporter.finish(verdict);
     if (html !== undefined) print(`Report: ${printable(html)}`);
-    if (this.baseline && update) {
+    // What could not be checked would be missing from it, or be taken for fixed.
+    if (update && verdict !== "conforms")
+      print(`Baseline: ${printable(update.path)} was not written, since not everything could be checked.`);
+    else if (this.baseline && update) {
       update.write(this.baseline.updatedText());
       update.finish();
       const { failures, passes } = this.baseline.counts;

@@ -52,8 +52,11 @@ it("raw output that was attached makes up for lost evidence", async () => {
 
 it("no baseline lets a cut file through, and shards merge to the same results", async () => {
   const paths = [saved("t.har", HAR.slice(0, -40))];
-  const [baseline, ...shards] = ["b.json", "1.json", "2.json"].map((name) => join(scratch({}), name));
+  const older = '{ "version": 2, "failures": [], "passes": [] }';
+  const baseline = saved("b.json", older);
+  const shards = ["1.json", "2.json"].map((name) => join(scratch({}), name));
   expect((await run({ paths, baseline, updateBaseline: true })).exitCode).toBe(2);
+  expect(readFileSync(baseline, "utf8")).toBe(older);
   expect((await run({ paths, baseline })).exitCode).toBe(2);
 
   for (const [at, json] of shards.entries()) await run({ paths, json, shard: `${at + 1}/2` });

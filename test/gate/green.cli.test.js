@@ -1,5 +1,5 @@
 // A green run has checked something, and the exit code, toConform, JUnit and Markdown agree.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { toConform } from "../../src/testing/matcher.ts";
@@ -72,6 +72,15 @@ it("fails when a pass of the baseline is no longer checked, until the baseline i
   expect([updated.code, ...updated.results.map(({ baseline }) => baseline)]).toEqual([0, "lost", undefined]);
   expect(updated.stdout).toMatch(/LOST .*\n +cases\/a on reference/);
   expect(await outputsOf(gate, cwd)).toEqual(PASSES);
+});
+
+it.each([
+  ["is written by a run that checked everything", [answering(400)], [0, true]],
+  ["is not written by a run that could not", [answering(400), answering(429)], [2, false]],
+])("a baseline %s", async (_, exchanges, outcome) => {
+  const cwd = scratch({ "a.har": har(...exchanges) });
+  const { code } = await conform(["a.har", "--baseline", "known.json", "--update-baseline"], { cwd });
+  expect([code, existsSync(join(cwd, "known.json"))]).toEqual(outcome);
 });
 
 it.each([
