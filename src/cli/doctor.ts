@@ -1,5 +1,6 @@
 import chalk, { chalkStderr } from "chalk";
 import { withDefault } from "../core/option-kinds.js";
+import { EXIT } from "../core/options.js";
 import { DOCTOR_OPTIONS } from "../diagnose/doctor/options.js";
 import { doctor } from "../diagnose/doctor.js";
 import { diagnosisLines } from "../report/diagnosis-text.js";
@@ -59,9 +60,11 @@ export const doctorCommand = defineCommand({
         onListening,
       }).finally(() => progress.stop()),
     );
+    const lack =
+      outcome.exitCode === EXIT.conforms ? "" : " was not written, since not everything could be checked.";
     const written = [
       `Report: ${options.html}`,
-      ...(options.updateBaseline ? [`Baseline: ${options.baseline}`] : []),
+      ...(options.updateBaseline ? [`Baseline: ${options.baseline}${lack}`] : []),
     ];
     print(`\n${diagnosisLines(outcome, written.map(printable)).join("\n").trimEnd()}`);
     return outcome.exitCode;

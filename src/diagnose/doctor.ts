@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { checkOptions } from "../core/check-options.js";
 import { CLIENTS, USUAL_CLIENTS } from "../core/clients.js";
 import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
-import { EXIT, type ExitCode, ignore } from "../core/options.js";
+import { type ExitCode, ignore } from "../core/options.js";
 import type { Program } from "../engines/program.js";
 import { loadLevels } from "../replay/config.js";
 import { outputPaths } from "../replay/gate.js";
@@ -196,12 +196,12 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> 
   try {
     files.open(options);
     return await withGate(options, async (passGate) => {
+      files.removeOlderFiles();
       const examined = await diagnose(options, inputs, masker);
-      const { checks, exitCode } = await passGate(examined.diagnosis.checks);
+      const { checks, exitCode } = await passGate(examined.diagnosis.checks, examined.isComplete);
       const diagnosis = { ...examined.diagnosis, checks, checked_at: new Date().toISOString() };
       files.write(diagnosis, examined.templateDiffs);
-      const isLacking = exitCode === EXIT.conforms && !examined.isComplete;
-      return { ...diagnosis, exitCode: isLacking ? EXIT.couldNotRun : exitCode };
+      return { ...diagnosis, exitCode };
     });
   } catch (error) {
     // A server may repeat the key that it refuses.

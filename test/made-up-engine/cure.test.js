@@ -1,5 +1,5 @@
 // One cure for several subjects, and the doctor in CI, on an engine of which it knows nothing.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { diagnosisLines } from "../../src/report/diagnosis-text.ts";
@@ -108,6 +108,38 @@ describe("in CI", () => {
     expect(await check({ milk: "  milk", eggs: "eggs" }, "2")).toEqual([0, "known", undefined]);
     expect(await check({ milk: "  milk", eggs: " eggs" }, "2")).toEqual([1, "known", "new"]);
     expect(await check({ milk: "  milk" }, "1")).toEqual([0, "fixed"]);
+  });
+
+  it.each([
+    ["a whole recording", Infinity, [0, true, false]],
+    ["a cut one", -40, [2, false, true]],
+  ])("gives %s an exit code, a baseline and JUnit that agree", async (_, end, wanted) => {
+    const exchange = { request: NOTE_REQUEST, reply: completion({ content: noteCall("milk") }) };
+    const folder = scratch({ "t.har": har(exchange, exchange).slice(0, end) });
+    const [path, baseline, junit, out] = ["t.har", "b.json", "a.xml", "out"].map((name) =>
+      join(folder, name),
+    );
+    const options = { paths: [path], command: ["parrot", "1"], baseline, updateBaseline: true, junit, out };
+    const { exitCode } = await doctor(options);
+    expect([exitCode, existsSync(baseline), readFileSync(junit, "utf8").includes("<error")]).toEqual(wanted);
+  });
+
+  it("leaves no verdict of an earlier run where a run fails", async () => {
+    const folder = scratch();
+    const files = {
+      json: join(folder, "a.json"),
+      junit: join(folder, "a.xml"),
+      markdown: join(folder, "a.md"),
+    };
+    for (const mistake of [
+      { baseline: join(folder, "gone.json") },
+      { template: join(folder, "gone.jinja") },
+    ]) {
+      await examine({ eggs: "eggs" }, ["2"], files);
+      expect(Object.values(files).filter(existsSync)).toHaveLength(3);
+      await expect(examine({ eggs: "eggs" }, ["2"], { ...files, ...mistake })).rejects.toThrow(/gone/);
+      expect(Object.values(files).filter(existsSync)).toEqual([]);
+    }
   });
 
   it("writes JUnit and Markdown with the cure, in which a model's text stays text", async () => {

@@ -1,4 +1,5 @@
 // The doctor's verdicts pass through the same gate as a run's results, so baselines and JUnit work alike.
+import { unjudged } from "../../assert/judge.js";
 import type { Check } from "../../core/diagnosis.js";
 import type { Finding, Result } from "../../core/result.js";
 import { Gate, type GateOptions, type GateOutcome } from "../../replay/gate.js";
@@ -39,7 +40,17 @@ function toResult(check: Check): Result {
   };
 }
 
-export type PassChecks = (checks: readonly Check[]) => Promise<GateOutcome & { checks: Check[] }>;
+const INCOMPLETE = unjudged(
+  { id: "everything was checked", tags: [], file: COLUMN },
+  COLUMN,
+  "error",
+  "Not everything could be checked. The doctor's notes say what is lacking.",
+);
+
+export type PassChecks = (
+  checks: readonly Check[],
+  isComplete: boolean,
+) => Promise<GateOutcome & { checks: Check[] }>;
 
 /** A bad path or baseline is refused before `work` begins. The checks that it passes on are masked already. */
 export function withGate<T>(
@@ -48,12 +59,15 @@ export function withGate<T>(
 ): Promise<T> {
   const setting = { inputs: [], columns: [{ label: COLUMN, args: [] }] };
   return Gate.use({ junit, baseline, updateBaseline, warn, redact: false }, setting, (gate) =>
-    work(async (given) => {
+    work(async (given, isComplete) => {
       const checks: Check[] = [];
       for (const check of given) {
         const { baseline: state } = await gate.add(toResult(check));
         checks.push(state && state !== "lost" ? { ...check, baseline: state } : check);
       }
+      // A failure that was found stays the verdict, whatever else is lacking.
+      const fails = gate.tally.verdict({ acceptsFailures: updateBaseline }) === "fails";
+      if (!isComplete && !fails) await gate.add(INCOMPLETE);
       return { ...gate.finish(), checks };
     }),
   );
