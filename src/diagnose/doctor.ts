@@ -191,7 +191,7 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> 
   const keptBaseline = baseline === undefined || options.updateBaseline ? [] : [baseline];
   checkPaths(outputs, [...inputs.cases, ...inputs.recordings, ...setUp, ...keptBaseline]);
   const masker = new DiagnosisMasker(options.redact ?? true);
-  await masker.learnCommand([...command, ...serverArgs]);
+  await masker.learnCommand([...command, ...serverArgs, ...(options.server ?? [])]);
   const files = new DoctorOutputs(masker);
   try {
     files.open(options);
@@ -206,7 +206,7 @@ export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> 
   } catch (error) {
     // A server may repeat the key that it refuses.
     if (error instanceof ConformError) error.message = masker.mask(error.message);
-    files.giveUp(error instanceof ConformError ? error.message : undefined);
+    files.giveUp(error instanceof ConformError ? await masker.learnAndMask(error.message) : undefined);
     throw error;
   } finally {
     files.discard();

@@ -1,5 +1,6 @@
 // Masks secrets, each by one placeholder wherever it stands, so that output and expectation still agree.
 // All that conform writes to be shared passes through here.
+import { unescape as unescapeUrl } from "node:querystring";
 import { LRUCache } from "lru-cache";
 import { exactNumber } from "../../util/json-spelling.js";
 import { anyOf, unicodeEscape } from "../../util/text.js";
@@ -34,6 +35,7 @@ const KEY_VARIABLES = [
 /** A key that is an ordinary word is masked only where a line speaks of keys. */
 const SPEAKS_OF_KEYS = /key|token|passw|secret|bearer|authori|credential|-hft/i;
 const NEARBY = 40;
+const LOGIN_IN_URL = /:\/\/([^\s/:@]*:[^\s/]+)@/g;
 
 /** An agent repeats its history in every request, and each text of it is searched and masked once. */
 const REMEMBERED_CHARACTERS = 8e6;
@@ -81,6 +83,9 @@ export class Redactor {
   async learnCommand(words: readonly string[]): Promise<void> {
     for (const { secret } of await listCommandSecrets(words)) this.#addKey(secret);
     for (const word of words) this.learnHomes(word);
+    // The server gets an address's password in a header, and may repeat that.
+    for (const [, login = ""] of words.join(" ").matchAll(LOGIN_IN_URL))
+      this.#addKey(Buffer.from(unescapeUrl(login)).toString("base64"));
   }
 
   /** Learns the keys that a server may get from us, and repeat in an error. */

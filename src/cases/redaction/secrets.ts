@@ -63,6 +63,8 @@ const IN_PROSE =
 const HOMES = [
   /(?:(?<![\w.-])|(?<=\\[nrt]|\/mnt\/\w|\/var))(\/(?:home|Users)\\*\/)([\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}(?<!\.))/gu,
   /(:\\+[Uu]sers\\+)([\p{L}\p{N}_.-]{1,64}(?: [\p{L}\p{N}_.-]{1,64})?(?=\\)|[\p{L}\p{N}_.-]{1,64}(?<!\.))/gu,
+  // Agents name a project's folder after its path, as in `-home-NAME-shop`.
+  /(?<=[\\/])((?:[A-Z]?--|-)(?:home|Users)-)([\p{L}\p{N}_]{1,64})/gu,
 ];
 const NOBODYS_HOME = /^(?:user|Shared|Public|Default|linuxbrew)$/;
 
