@@ -83,8 +83,7 @@ async function diagnose(given: DoctorOptions, named: InputFiles, masker: Diagnos
   try {
     user = await abortable(readUserSetUp(given), given.signal);
   } catch (error) {
-    const diagnosis = await diagnoseWithoutServer(error, inputs, given, masker);
-    return { diagnosis, templateDiffs: [], isComplete: true };
+    return { ...(await diagnoseWithoutServer(error, inputs, given, masker)), templateDiffs: [] };
   }
   return diagnoseOn(user, given, inputs, masker);
 }

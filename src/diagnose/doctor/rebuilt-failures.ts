@@ -54,18 +54,19 @@ export async function diagnoseWithoutServer(
   { cases, recordings }: InputFiles,
   options: DoctorOptions,
   masker: DiagnosisMasker,
-): Promise<Diagnosis> {
+): Promise<{ diagnosis: Diagnosis; isComplete: boolean }> {
   const isAllTraffic = cases.length === 0 && recordings.length > 0;
   if (!(lack instanceof ConformError) || namesServer(options) || !isAllTraffic) throw lack;
   const { warn = ignore, signal } = options;
   const [formats, levels] = [await loadFormats(options.formats), loadLevels(options)];
+  const damaged: string[] = [];
   const failures = await readRecordedTraffic(recordings, {
     formats,
     levels,
     warn,
     signal,
     masker,
-    onDamage: ignore,
+    onDamage: (damage) => void damaged.push(damage),
   });
   const checks = failures
     .filter(({ findings }) => findings.some(({ severity }) => severity === "error"))
@@ -75,7 +76,7 @@ export async function diagnoseWithoutServer(
       `${describeNoFault(recordings)} To check those, conform needs the server, but ${lack.message}`,
     );
   const notes = `No cure was tried: ${lack.message}`.split("\n").map((line) => masker.maskText(line));
-  return { version: DIAGNOSIS_VERSION, checks, notes };
+  return { diagnosis: { version: DIAGNOSIS_VERSION, checks, notes }, isComplete: damaged.length === 0 };
 }
 
 /** The agents with which to go on to the server. `usual` stand in for one that a pasted text does not name. */
