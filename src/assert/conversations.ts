@@ -91,13 +91,17 @@ function follow(earlier: RecentExchange, now: RecentExchange, at: number): Conti
 }
 
 export class Conversations {
-  readonly #byReply = new LRUCache<string, ConversationTurn>({ max: REMEMBERED_REPLIES });
+  readonly #byReply: LRUCache<string, ConversationTurn>;
   readonly #recent = new LRUCache<ConversationTurn, RecentExchange>({
     max: REMEMBERED_ATTEMPTS,
     maxSize: REMEMBERED_CHARACTERS,
     // The latest exchange is kept, however long it is.
     sizeCalculation: ({ characters }) => Math.min(characters + 1, REMEMBERED_CHARACTERS),
   });
+
+  constructor(rememberedReplies = REMEMBERED_REPLIES) {
+    this.#byReply = new LRUCache({ max: rememberedReplies });
+  }
 
   /** Places an exchange in its conversation. Exchanges must come in the order in which they ended. */
   add(

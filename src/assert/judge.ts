@@ -104,7 +104,7 @@ const asDelivered = ({ attempt, subject: { repairedReply: reply } }: RuleContext
 
 /** Turns observations into results. It remembers exchanges, to follow a fault through a conversation. */
 export class Judge {
-  readonly #conversations = new Conversations();
+  readonly #conversations: Conversations;
   readonly #earlierReasoning = new EarlierReasoning();
 
   constructor(
@@ -112,7 +112,10 @@ export class Judge {
     readonly levels: Levels = new Map(),
     /** A live model's poor choices are errors. */
     readonly strict = false,
-  ) {}
+    rememberedReplies?: number,
+  ) {
+    this.#conversations = new Conversations(rememberedReplies);
+  }
 
   judge(subject: Subject, target: string, observation: Observation): Result {
     if ("skipped" in observation) return unjudged(subject, target, "skip", observation.skipped);

@@ -20,6 +20,9 @@ import { print, warn } from "./output.js";
 /** Judging takes some twenty times a request's size in memory, which the model may need. */
 const MAX_JUDGED_BYTES = 24 * 2 ** 20;
 
+/** A proxy runs for months, and tells only of conversations that are going on. */
+const RECENT_REPLIES = 2000;
+
 const settings = JSON.parse(process.argv[2] ?? "") as JudgeSettings;
 const { file, onlyNews } = settings;
 const messages = on(process, "message");
@@ -41,7 +44,8 @@ if (!process.connected) process.exit();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-const judge = new Judge(await loadFormats(settings.formats), loadLevels(settings));
+const remembered = onlyNews ? RECENT_REPLIES : undefined;
+const judge = new Judge(await loadFormats(settings.formats), loadLevels(settings), false, remembered);
 const tally: Tally = { judged: 0, failures: 0 };
 const traffic = new TrafficTally();
 const warnings = new WarningFilter();

@@ -17,8 +17,8 @@ await benchmark([binary, templates], async () => {
   const fixed =
     doctor.value.stdout
       .match(/^fixable .*/gm)
-      ?.join(", ")
-      .split(", ") ?? [];
+      ?.join()
+      .match(/claude-code|codex|opencode|\bpi\b/g) ?? [];
   table(
     ["Run", "Seconds"],
     [

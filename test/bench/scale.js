@@ -9,6 +9,7 @@ import { benchmark, table, timed } from "./measure.js";
 
 const MAX_RATIO = 12;
 const MAX_MEGABYTES = 500;
+const MAX_MASKING_COST = 1.15;
 const TURNS = 40;
 const REPORT_MEMORY = `--import=data:text/javascript,process.on('exit',()=>console.error('rss='+process.resourceUsage().maxRSS))`;
 
@@ -86,12 +87,12 @@ function folderWithRecording(megabytes) {
   return cwd;
 }
 
-async function measure(name, cwd) {
+async function measure(name, cwd, ...flags) {
   const { value: run, seconds } = await timed(() =>
-    conform(["."], { cwd, env: { NODE_OPTIONS: REPORT_MEMORY } }),
+    conform([".", ...flags], { cwd, env: { NODE_OPTIONS: REPORT_MEMORY } }),
   );
   if (run.code > 1) throw new Error(run.stderr);
-  const results = [...run.stdout.split("\n").at(-3).matchAll(/\d+/g)].reduce(
+  const results = [.../^(?:reference|recorded) +\d.*/m.exec(run.stdout)[0].matchAll(/\d+/g)].reduce(
     (sum, [count]) => sum + Number(count),
     0,
   );
@@ -100,11 +101,12 @@ async function measure(name, cwd) {
 }
 
 await benchmark([], async () => {
+  const large = folderWithRecording(1000);
   const pairs = [
     [await measure("1,000 cases", folderOfCases(1000)), await measure("10,000 cases", folderOfCases(10_000))],
     [
       await measure("A recording of 100 MB", folderWithRecording(100)),
-      await measure("A recording of 1 GB", folderWithRecording(1000)),
+      await measure("A recording of 1 GB", large),
     ],
   ];
   table(
@@ -120,7 +122,11 @@ await benchmark([], async () => {
       ]),
     ),
   );
-  return pairs.every(
-    ([small, large]) => large.seconds <= MAX_RATIO * small.seconds && large.memory < MAX_MEGABYTES,
+  const unmasked = await measure("", large, "--no-redact");
+  const maskingCost = pairs[1][1].seconds / unmasked.seconds;
+  console.log(
+    `With --no-redact, 1 GB takes ${unmasked.seconds.toFixed(1)} s. Masking takes ${maskingCost.toFixed(2)} times as long.`,
   );
+  const scales = ([small, big]) => big.seconds <= MAX_RATIO * small.seconds && big.memory < MAX_MEGABYTES;
+  return pairs.every(scales) && maskingCost <= MAX_MASKING_COST;
 });
