@@ -13,7 +13,11 @@ describeWith([binary], "the doctor with only the address of an Ollama", () => {
   let host;
   let withTools;
   let plain;
-  const listNames = async (path) => jsonBody(await host.client.get(path)).models.map(({ name }) => name);
+  // Ollama lists models of the same second in any order.
+  const listNames = async (path) =>
+    jsonBody(await host.client.get(path))
+      .models.map(({ name }) => name)
+      .sort();
   beforeAll(async () => {
     host = await PuppetHost.start(binary.path, 60_000);
     atEnd(() => host.stop());
