@@ -5,8 +5,11 @@ import { callValue } from "../../src/core/expectation.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { createParser, parseOutput } from "../../src/formats/parser.ts";
 import { canWrite, jsonType, WRITERS, write } from "../corpus/writers.js";
+import { RUNS as FUZZ_RUNS } from "../fuzz/mutate.js";
 
-const RUNS = { seed: 20261225, numRuns: 150 };
+const RUNS = { ...FUZZ_RUNS, numRuns: Math.ceil(1.5 * FUZZ_RUNS.numRuns) };
+/** Each of these runs parses its output many times. */
+const FEWER_RUNS = { ...RUNS, numRuns: Math.ceil(0.4 * FUZZ_RUNS.numRuns) };
 const NAMES = ["find", "set_lamp", "fs.read-file", "Größe2"];
 const AWKWARD = [
   " ",
@@ -195,7 +198,7 @@ describe.each(builtinFormats.formats)("$id", (format) => {
         }
         expect({ invented, unsaid }).toEqual({ invented: [], unsaid: [] });
       }),
-      { ...RUNS, numRuns: 40 },
+      FEWER_RUNS,
     );
   });
 });
