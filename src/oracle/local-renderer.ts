@@ -62,8 +62,10 @@ class RenderThread {
   render(template: string, context: object): Rendered | undefined {
     Atomics.store(this.#done, 0, 0);
     this.#channel.port1.postMessage({ template, context });
-    if (Atomics.wait(this.#done, 0, 0, TIME_LIMIT_MS) !== "timed-out")
-      return receiveMessageOnPort(this.#channel.port1)?.message;
+    // On a busy machine, the wake-up of the rendering before can come this late. Only the flag tells that this one is done.
+    let outcome = "ok";
+    while (outcome === "ok") outcome = Atomics.wait(this.#done, 0, 0, TIME_LIMIT_MS);
+    if (outcome === "not-equal") return receiveMessageOnPort(this.#channel.port1)?.message;
     void this.#worker.terminate();
     return undefined;
   }
