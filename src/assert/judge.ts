@@ -36,10 +36,7 @@ function attemptResult(context: RuleContext, first: RuleContext): AttemptResult 
 }
 
 /** Rendering is slow, so a long recording gets it only where its prompt has lost something. */
-function chooseTemplateToRender(
-  [context]: readonly RuleContext[],
-  findings: readonly Finding[],
-): string | undefined {
+function chooseTemplateToRender(context: RuleContext | undefined, findings: Finding[]): string | undefined {
   if (context?.attempt.prompt === undefined || !context.history.some(({ role }) => role === "assistant"))
     return undefined;
   const hasLoss = findings.some(
@@ -48,21 +45,25 @@ function chooseTemplateToRender(
   return hasLoss || context.observed.author === "script" ? context.observed.template : undefined;
 }
 
-function collectDetail(
-  { api, request, native }: Subject,
-  contexts: readonly RuleContext[],
-  findings: readonly Finding[],
-): Detail {
-  const template = chooseTemplateToRender(contexts, findings);
+/** Only a report reads the layout, so the template is rendered at the first read. */
+function withLayout(detail: Detail, template: string | undefined): Detail {
+  if (template === undefined) return detail;
+  let rendered: Pick<Detail, "layout"> | undefined;
+  return {
+    ...detail,
+    get layout() {
+      rendered ??= { layout: findLayout(detail.request, template) };
+      return rendered.layout;
+    },
+  };
+}
+
+function collectDetail({ api, request, native }: Subject, contexts: readonly RuleContext[]): Detail {
   return {
     api,
     request,
     native,
     prompt: contexts[0]?.attempt.prompt,
-    // Only a report reads it.
-    get layout() {
-      return template === undefined ? undefined : findLayout(request, template);
-    },
     readings: contexts.map(({ attempt, reading }, index) => {
       if (index === 0) return { calls: reading?.reply.calls };
       return attempt.raw === contexts[0]?.attempt.raw
@@ -159,7 +160,7 @@ export class Judge {
       reply: attempts[0]?.reply ?? null,
       attempts,
       rate,
-      detail: collectDetail(subject, contexts, findings),
+      detail: withLayout(collectDetail(subject, contexts), chooseTemplateToRender(first, findings)),
       ...decideStatus(subject, observation, findings, rate),
     };
   }
