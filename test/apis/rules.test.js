@@ -442,3 +442,26 @@ it("reads both APIs from a HAR file", async () => {
     ["pass", REPLY],
   ]);
 });
+
+describe("a turn with several reasoning items", () => {
+  const [first, ...rest] = RESPONSE.output;
+  const second = { ...first, id: "rs_2", content: [{ type: "reasoning_text", text: "So it is." }] };
+  const server = { props: { chat_template: "{{ message.reasoning_content }}" } };
+
+  function findingsWhenSentBack(output) {
+    const { request, answer } = CLIENTS.responses;
+    const judge = new Judge(builtinFormats);
+    const ask = (turns, given) =>
+      judgedExchange(
+        exchangeOf("responses", request("Go.", turns), { ...RESPONSE, output: given }, { server }),
+        judge,
+      );
+    ask([], [first, second, ...rest]);
+    return brief(ask(answer({ output }, "Posted."), [rest[0]]));
+  }
+
+  it("has been sent back only if all of them have", () => {
+    expect(findingsWhenSentBack([first, second, ...rest])).toEqual([]);
+    expect(findingsWhenSentBack([second, ...rest])).toEqual(["reasoning-dropped:client?"]);
+  });
+});

@@ -18,7 +18,7 @@ function partsOf(content: Json | undefined): Json[] {
 const itemsOf = ({ input }: JsonObject): JsonObject[] => asArray(input).map(asObject);
 
 /** The reasoning, text and calls of one turn are items of their own, which chat has in one message. */
-function messagesOf(request: JsonObject): JsonObject[] {
+function messagesOf(request: JsonObject, keepsAllReasoning: boolean): JsonObject[] {
   const { instructions, input } = request;
   const messages: JsonObject[] = [];
   if (instructions !== undefined) messages.push({ role: "system", content: asString(instructions) });
@@ -38,8 +38,10 @@ function messagesOf(request: JsonObject): JsonObject[] {
       extend("tool_calls", [
         { id: call.id, type: "function", function: { name: call.name, arguments: call.arguments } },
       ]);
-    else if (type === "reasoning") turn().reasoning_content = textOf(item);
-    else if (type === "function_call_output" || type === "custom_tool_call_output")
+    else if (type === "reasoning") {
+      const earlier = keepsAllReasoning ? asString(turn().reasoning_content) : "";
+      turn().reasoning_content = earlier + textOf(item);
+    } else if (type === "function_call_output" || type === "custom_tool_call_output")
       messages.push({
         role: "tool",
         tool_call_id: call_id,
@@ -67,13 +69,16 @@ export function findOtherTools(request: JsonObject): JsonObject[] {
     .filter((tool) => !plain.has(tool) && (tool.type === "function" || tool.type === "custom"));
 }
 
-/** The part of a request that chat has a direct form for. Any other field is passed on as it is. */
-export function buildPlainChatRequest(request: JsonObject): JsonObject {
+/**
+ * The part of a request that chat has a direct form for. Any other field is passed on as it is.
+ * A turn may have several reasoning items, and by default only its last is kept.
+ */
+export function buildPlainChatRequest(request: JsonObject, { keepsAllReasoning = false } = {}): JsonObject {
   const { input, instructions, tools, max_output_tokens, reasoning, ...rest } = request;
   const functions = functionsOf(toolsOf(request));
   return withoutAbsent({
     ...rest,
-    messages: messagesOf(request),
+    messages: messagesOf(request, keepsAllReasoning),
     tools: functions.length > 0 ? functions : undefined,
     max_tokens: max_output_tokens ?? rest.max_tokens,
     reasoning_effort: asObject(reasoning).effort ?? rest.reasoning_effort,
@@ -81,7 +86,7 @@ export function buildPlainChatRequest(request: JsonObject): JsonObject {
 }
 
 export function meaning(request: JsonObject): JsonObject {
-  const chat = buildPlainChatRequest(request);
+  const chat = buildPlainChatRequest(request, { keepsAllReasoning: true });
   const others = findOtherTools(request).map(({ type, ...tool }) => ({ type, [asString(type)]: tool }));
   const { type = "text", ...format } = asObject(asObject(request.text).format);
   return withoutAbsent({
