@@ -151,16 +151,28 @@ describe("a call in unknown markup", () => {
 describe("a marker in an argument", () => {
   const withPath = (path) => lastBrief({ reply: calling(call("a", "read", { path })) });
 
-  it.each(["a.txt</parameter>\n<parameter=mode>r", "a.txt</arg_value>", "a.txt<|im_end|>"])(
-    "is found in %j",
+  it.each([
+    "a.txt</parameter>\n<parameter=mode>r",
+    "a.txt</arg_value><arg_key>mode",
+    "a.txt\n</function>\n</tool_call>",
+    "a.txt</｜DSML｜parameter",
+  ])("is an error in %j", (path) => {
+    expect(withPath(path)).toEqual(["marker-leak:unknown"]);
+  });
+
+  it.each(["a.txt</arg_value>", "a.txt<|im_end|>", 'a.txt<|"|>', "a</function>\n</taglib>"])(
+    "may be meant in %j",
     (path) => {
-      expect(withPath(path)).toEqual(["marker-leak:unknown"]);
+      expect(withPath(path)).toEqual(["marker-leak:unknown?"]);
     },
   );
 
   it.each([
     '<p>\n<parameter name="a">1</parameter>\n</p>',
     "<|im_end|>",
+    "a</tool_call>",
+    "a<|channel><channel|>",
+    "<|im_start|>user\nHi<|im_end|>",
     "A call ends with </tool_call>",
     'grep "<|im_end|>" log',
     "Example:\n<tool_call>\n<function=f>\n</function>\n</tool_call>",

@@ -5,6 +5,7 @@ import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import { isPrefilled } from "../../core/request.js";
 import type { Layer } from "../../core/result.js";
+import type { Format } from "../../formats/format.js";
 import { templateHasThinking } from "../../formats/thinking.js";
 import { anyOf, plural } from "../../util/text.js";
 import { findMarkerInArguments } from "../argument-markers.js";
@@ -139,13 +140,15 @@ function blameLeak(context: RuleContext, layer: Layer): Blame {
 }
 
 /** Where the raw output can be read, other rules compare the arguments with it. */
-function checkArguments(context: RuleContext, { calls }: Reply, markers: string): Verdict[] {
+function checkArguments(context: RuleContext, { calls }: Reply, formats: readonly Format[]): Verdict[] {
   if (context.reading || context.observed.author === "script") return [];
   return calls.flatMap((call, index) => {
-    const marker = findMarkerInArguments(call, markers);
-    if (!marker || isQuoted(context, marker)) return [];
+    const stray = findMarkerInArguments(call, formats);
+    if (!stray || isQuoted(context, stray.marker)) return [];
+    const { marker, isSure } = stray;
     const shown = quote(`tool_calls[${index}]`, call.arguments, Math.max(0, call.arguments.indexOf(marker)));
-    return error(markerInArgument({ marker, tool: call.name }), blameLeak(context, "unknown"), shown);
+    const leak = error(markerInArgument({ marker, tool: call.name }), blameLeak(context, "unknown"), shown);
+    return isSure ? leak : warning(leak);
   });
 }
 
@@ -170,7 +173,7 @@ function checkCopy(context: RuleContext, { content, calls }: Reply, markers: str
 export const markerLeak: Rule = {
   id: "marker-leak",
   description:
-    "A special token of the format is in the content, a tool's name or an argument. It is a warning if it stands inside a sentence, if the model wrote it as text, or if it is a word such as `[ARGS]` and no format is known.",
+    "A special token of the format is in the content, a tool's name or an argument. It is a warning if it stands inside a sentence, if the model wrote it as text, if an argument may be meant to end in it, or if it is a word such as `[ARGS]` and no format is known.",
   blames: BY_RAW_OUTPUT,
   findsMisreading: true,
   check(context) {
@@ -184,8 +187,9 @@ export const markerLeak: Rule = {
       const fault = markerInName({ tool: withoutMarkers(name) });
       return error(fault, blameLeak(context, layer), quote(`tool_calls[${index}]`, name));
     });
-    const markers = markerPattern(format ? [format] : formats.formats);
-    const inCalls = [...inNames, ...checkArguments(context, reply, markers)];
+    const possibleFormats = format ? [format] : formats.formats;
+    const markers = markerPattern(possibleFormats);
+    const inCalls = [...inNames, ...checkArguments(context, reply, possibleFormats)];
     // In these cases the server passes syntax on because it was asked to, or because there was no more of it.
     const passesSyntax =
       keepsThinkingInContent(context) ||
