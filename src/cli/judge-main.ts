@@ -13,12 +13,10 @@ import { exchangeLines, WarningFilter } from "../report/exchange-line.js";
 import { TrafficTally } from "../report/traffic-summary.js";
 import { exchangesIn } from "../traffic/recording/reader.js";
 import { describeError } from "../util/errors.js";
+import { isTooLargeToJudge, UnjudgedLines } from "./judge-limits.js";
 import type { JudgeSettings, Tally } from "./judge-process.js";
 import { pacedBlocks } from "./judging-pace.js";
 import { print, warn } from "./output.js";
-
-/** Judging takes some twenty times a request's size in memory, which the model may need. */
-const MAX_JUDGED_BYTES = 24 * 2 ** 20;
 
 /** A proxy runs for months, and tells only of conversations that are going on. */
 const RECENT_REPLIES = 2000;
@@ -50,6 +48,7 @@ const tally: Tally = { judged: 0, failures: 0 };
 const traffic = new TrafficTally();
 const warnings = new WarningFilter();
 const masker = settings.redact === false ? undefined : new ResultMasker();
+const unjudged = new UnjudgedLines(!onlyNews);
 const causes = new Set<string>();
 
 /** Says once for each cause why raw output is missing. */
@@ -73,16 +72,16 @@ async function tell(exchange: Exchange): Promise<void> {
 
 async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
   for await (const exchange of exchanges) {
-    if (exchange.request.body.length > MAX_JUDGED_BYTES) {
-      print(
-        `#${exchange.number} is too large to be judged beside the traffic. Judge the recording afterwards.`,
-      );
+    if (isTooLargeToJudge(exchange)) {
+      print(unjudged.describe(exchange));
       continue;
     }
     try {
       await tell(exchange);
     } catch (error) {
       warn(`exchange #${exchange.number} could not be judged: ${describeError(error)}`);
+      const lines = unjudged.describe(exchange);
+      if (lines) print(lines);
     } finally {
       tally.judged++;
       process.send?.(tally, () => {});

@@ -4,12 +4,11 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { Exchange } from "../core/exchange.js";
 import type { TrafficSummary } from "../report/traffic-summary.js";
 import { describeError } from "../util/errors.js";
-import { warn } from "./output.js";
+import { isBacklogFull, isTooLargeToJudge, UnjudgedLines } from "./judge-limits.js";
+import { print, warn } from "./output.js";
 
 /** How long a stopping recorder lets judging catch up. llama-swap allows ten seconds for all of stopping. */
 const CATCH_UP_MS = 7000;
-/** Beyond this backlog, exchanges go unjudged, so that memory stays flat. */
-const MAX_BACKLOG = 64;
 
 export interface JudgeSettings {
   /** Without one, it judges the exchanges that it is sent. */
@@ -34,14 +33,18 @@ export class JudgeProcess {
   readonly #ended: Promise<void>;
   #tally: Tally = { judged: 0, failures: 0 };
   #finishing = false;
-  #sent = 0;
+  /** The size of each request that was sent and is not judged yet. */
+  readonly #backlog: number[] = [];
+  readonly #unjudged: UnjudgedLines;
 
   constructor(settings: JudgeSettings) {
+    this.#unjudged = new UnjudgedLines(!settings.onlyNews);
     this.#child = fork(new URL("./judge-main.js", import.meta.url), [JSON.stringify(settings)], {
       stdio: ["ignore", "inherit", "inherit", "ipc"],
       serialization: "advanced",
     });
     this.#child.on("message", (tally: Tally) => {
+      this.#backlog.shift();
       this.#tally = tally;
     });
     this.#ended = new Promise<string>((resolve) =>
@@ -56,13 +59,17 @@ export class JudgeProcess {
   }
 
   judge(exchange: Exchange): void {
-    if (!this.#child.connected || this.#sent - this.#tally.judged >= MAX_BACKLOG) return;
-    this.#sent++;
-    this.#child.send(exchange, () => {});
+    if (this.#child.connected && !isTooLargeToJudge(exchange) && !isBacklogFull(this.#backlog)) {
+      this.#backlog.push(exchange.request.body.length);
+      this.#child.send(exchange, () => {});
+      return;
+    }
+    const lines = this.#unjudged.describe(exchange);
+    if (lines) print(lines);
   }
 
   /** Call it once the file is complete. */
-  async finish(recorded = this.#sent): Promise<Tally> {
+  async finish(recorded = this.#tally.judged + this.#backlog.length): Promise<Tally> {
     this.#finishing = true;
     if (this.#child.connected) this.#child.send("finish");
     const timer = setTimeout(

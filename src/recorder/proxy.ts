@@ -44,9 +44,7 @@ export const PROXY_OPTIONS = {
   onServerMessage: callback<[text: string]>(
     "Gets the warnings and errors of a server that conform has started",
   ),
-  onExchange: callback<[exchange: Exchange]>(
-    "Gets each exchange with its evidence, unless its request is huge",
-  ),
+  onExchange: callback<[exchange: Exchange]>("Gets each exchange with its evidence"),
 };
 
 export type ProxyOptions = Given<typeof PROXY_OPTIONS>;

@@ -2,8 +2,8 @@
 import { afterEach, expect, it } from "vitest";
 import { record } from "../../dist/index.js";
 import { LARGE_BYTES } from "../../src/util/wire.ts";
-import { cleanUp, scratch } from "../support/cli.js";
-import { chatText, completion, exchangesIn, mockServer } from "../support/traffic.js";
+import { cleanUp, scratch, start } from "../support/cli.js";
+import { chatText, completion, exchangesIn, mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 
 afterEach(cleanUp);
 
@@ -40,3 +40,19 @@ it.each([
     true,
   ]);
 });
+
+it.each([[["proxy"]], [["record"]], [["record", "--max-size", "500"]]])(
+  "%j judges a request up to 24 MB, and tells of a repair at any size",
+  async (command) => {
+    const server = await mockServer((_, response) => response.end(completion({ content: noteCall("hi") })));
+    const run = start([...command, "--port", "0", "--repair", "--upstream", server.url]);
+    const [, url] = await run.waitFor(/client at (\S+)\/v1.*Ctrl-C/s);
+    const askWith = (size) => chatText(url, { ...NOTE_REQUEST, padding: "x".repeat(size) });
+
+    expect(await askWith(LARGE_BYTES)).toContain('"tool_calls"');
+    await run.waitFor(/^#1 FAIL.*repaired: the client got post_note/ms);
+    expect(await askWith(24 * 2 ** 20)).toContain('"tool_calls"');
+    const [, advice] = await run.waitFor(/^#2 is too large[^.]*\.(.*)\n +changed by repair: .* 1 call/m);
+    expect(advice).toBe(command[0] === "record" ? " Judge the recording afterwards." : "");
+  },
+);

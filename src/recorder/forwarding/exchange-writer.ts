@@ -66,7 +66,8 @@ export class ExchangeWriter {
 
   /** Leaves a record without the body, so that judging the file shows what it lacks. */
   keepOversized(wire: WireExchange): void {
-    const message = `the body of #${this.nextNumber}, of over ${MAX_BODY_BYTES / 2 ** 20} MB, was forwarded but NOT recorded`;
+    const lack = this.writer.path === undefined ? "NOT adapted or repaired" : "NOT recorded";
+    const message = `the body of #${this.nextNumber}, of over ${MAX_BODY_BYTES / 2 ** 20} MB, was forwarded but ${lack}`;
     this.#keepBare(wire, TOO_LARGE);
     this.notify({ type: "warning", message });
   }

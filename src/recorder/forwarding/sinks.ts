@@ -4,7 +4,6 @@ import type { Warn } from "../../core/options.js";
 import { CappedWriter } from "../../traffic/recording/capped-writer.js";
 import { type ExchangeSink, RecordingWriter, type StorableEvidence } from "../../traffic/recording/writer.js";
 import { displayUrl } from "../../util/http.js";
-import { isLarge } from "../../util/wire.js";
 import type { Settings } from "./messages.js";
 
 export type PassedExchange = WireExchange & StorableEvidence & Pick<Exchange, "number">;
@@ -17,8 +16,7 @@ function passing(pass: (exchange: PassedExchange) => void, inner?: ExchangeSink)
     exchange(number, wire) {
       // First, since no evidence follows an exchange that could not be written.
       inner?.exchange(number, wire);
-      // Another copy of a huge request is not worth a line in the terminal.
-      if (!isLarge(wire.request.body)) waiting.set(number, wire);
+      waiting.set(number, wire);
     },
     evidence(number, evidence) {
       const wire = waiting.get(number);
