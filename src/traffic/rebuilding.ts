@@ -7,6 +7,7 @@ import type { Api } from "../core/request.js";
 import { ENGINES } from "../engines/registry.js";
 import { unwrapError } from "../engines/wrapped-errors.js";
 import { isObject, type JsonObject, stringifyJson, tryParseJson } from "../util/json.js";
+import { clip } from "../util/text.js";
 import type { Imported } from "./importers/imported.js";
 
 /** What came back, as far as the source tells. */
@@ -35,12 +36,20 @@ function findAuthor(message: string): string | undefined {
   return (gateway ?? ENGINES.find(({ wroteError }) => wroteError(inner)))?.traits.id;
 }
 
-export const failWith = ({ message, status, members }: ToldError): Answer => ({
-  engine: findAuthor(message),
-  status: status ?? SOME_ERROR_STATUS,
-  body: stringifyJson({ error: { ...members, message } }),
-  lacks: status === undefined ? ["status"] : [],
-});
+/** These words say nothing of the request. The status alone does not tell, since gateways give 503 for any error. */
+const NOT_READY = /^(?:(?:llm server )?loading model|server (?:is )?busy|no slot available)\b/i;
+
+export function failWith({ message, status, members }: ToldError): Answer {
+  const ownWords = unwrapError(message).message;
+  if (NOT_READY.test(ownWords))
+    return { lacks: [], noAnswer: `The server was not ready (${clip(ownWords, 200)}). Try again later.` };
+  return {
+    engine: findAuthor(message),
+    status: status ?? SOME_ERROR_STATUS,
+    body: stringifyJson({ error: { ...members, message } }),
+    lacks: status === undefined ? ["status"] : [],
+  };
+}
 
 export function answerWith(api: Api, reply: RepairedReply, request: JsonObject): Answer {
   const { frames, finishStream, writeWhole } = REPLY_SHAPES[api];

@@ -4,6 +4,7 @@ import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
 import { offerNewestLog } from "../../src/diagnose/doctor/log-offer.ts";
 import { Follower } from "../../src/replay/follow.ts";
 import { run } from "../../src/replay/run.ts";
+import { findInputs } from "../../src/traffic/input-files.ts";
 import { cleanUp, scratch } from "../support/cli.js";
 import { AGENTS, leftAsText } from "./logs.js";
 import { listFaults, saved } from "./support.js";
@@ -12,6 +13,14 @@ afterAll(cleanUp);
 afterEach(() => vi.unstubAllEnvs());
 
 const DONE = { text: "It says hello." };
+
+/** The same log, as a program such as jq may write it again. */
+function reordered(file, log, order) {
+  const inOrder = (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(order(Object.entries(value))) : value;
+  const records = file.endsWith(".jsonl") ? log.trim().split("\n") : [log];
+  return records.map((record) => `${JSON.stringify(JSON.parse(record), inOrder)}\n`).join("");
+}
 
 describe.each(Object.entries(AGENTS))("the log of %s", (client, { file, write, read, unknown, invalid }) => {
   const [name, key] = read;
@@ -76,6 +85,16 @@ describe.each(Object.entries(AGENTS))("the log of %s", (client, { file, write, r
     ).toBe(2);
   });
 
+  it.each([
+    ["sorted", (members) => members.toSorted()],
+    ["reversed", (members) => members.toReversed()],
+  ])("reads the same with its keys %s", async (_, order) => {
+    const log = write([leftAsText(read)]).replace("Read a.txt", "Read a.txt. ".repeat(100));
+    const outcome = await run({ paths: [saved(file, reordered(file, log, order))] });
+    expect(listFaults(outcome)).toEqual(["call-in-content/unknown"]);
+    expect(outcome.results[0].reason).toMatch(/^Rebuilt from .* log/);
+  });
+
   it("reads the same with a byte order mark and CRLF, and for the live view", async () => {
     const path = saved(file, `\ufeff${write([leftAsText(read)]).replaceAll("\n", "\r\n")}`);
     expect(listFaults(await run({ paths: [path] }))).toEqual(["call-in-content/unknown"]);
@@ -87,6 +106,17 @@ describe.each(Object.entries(AGENTS))("the log of %s", (client, { file, write, r
     ).catchUp(new AbortController().signal);
     expect(seen).toEqual([client]);
   });
+});
+
+it("knows a log whose first line is longer than the part that tells a file's kind", async () => {
+  const log = AGENTS["claude-code"].write([DONE]).replace("Read a.txt", "word ".repeat(60_000));
+  expect((await run({ paths: [saved("log.jsonl", log)] })).exitCode).toBe(0);
+});
+
+it("takes no case for a log, though a call in it has a member of one", () => {
+  const calls = [{ name: "resume", arguments: { type: "chat", sessionId: "s" } }];
+  const file = saved("case.json", { version: 1, expect: { tool_calls: calls }, request: { messages: [] } });
+  expect(findInputs([file])).toEqual({ cases: [file], recordings: [] });
 });
 
 it("passes over lines of kinds that it does not know", async () => {

@@ -36,6 +36,33 @@ it.each(Object.entries(HARMLESS))("neither accuses nor clears on %s", async (_, 
   expect([listFaults(outcome), outcome.exitCode]).toEqual([[], 2]);
 });
 
+it.each([
+  "API Error: 503 Loading model",
+  '{"error":{"code":503,"message":"Loading model","type":"unavailable_error"}}',
+  "openai.InternalServerError: Error code: 503 - {'error': {'message': 'Loading model'}}",
+  "ollama._types.ResponseError: server busy, please try again. (status code: 503)",
+])("takes a server that was not ready for a fault of the set-up: %s", async (text) => {
+  const { results, exitCode } = await judge(text);
+  expect(results).toMatchObject([
+    { status: "error", findings: [], reason: expect.stringContaining("was not ready") },
+  ]);
+  expect(exitCode).toBe(2);
+});
+
+it("names another error that comes with a 503", async () => {
+  expect(listFaults(await judge("API Error: 503 Jinja Exception: Unknown role."))).toEqual([
+    "server-error/template",
+  ]);
+});
+
+it.each([
+  ["error.json", { type: "error", error: { message: "Jinja Exception: No." } }, "recordings"],
+  ["message.json", { content: "Hi", role: "assistant" }, "recordings"],
+  ["case.json", { version: 1, request: { messages: [{ role: "user" }] }, error: "misplaced" }, "cases"],
+])("tells what %s is by any of its members", (name, value, kind) => {
+  expect(findInputs([saved(name, value)])[kind]).toHaveLength(1);
+});
+
 it("states no status that the text does not", async () => {
   const { results } = await judge("API Error: the model is on fire");
   expect(results[0].findings).toMatchObject([{ message: "The server's error: the model is on fire" }]);

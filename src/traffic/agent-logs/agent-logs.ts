@@ -3,6 +3,7 @@ import { parseWithinLimit } from "../../core/nesting.js";
 import { asObject, isObject, type JsonObject } from "../../util/json.js";
 import { EntrySplitter } from "../importers/har-splitter.js";
 import type { Imported, Warn } from "../importers/imported.js";
+import { findObjects } from "../pasted/literals.js";
 import { linesOf } from "../recording/lines.js";
 import { blocksOfInput } from "../standard-input.js";
 import { claudeCodeLog } from "./claude-code.js";
@@ -14,11 +15,20 @@ import { Transcript } from "./transcript.js";
 
 const LOG_FORMATS = [codexLog, piLog, opencodeLog, claudeCodeLog];
 
-/** A text that only quotes some lines of a log is a pasted text. */
+/** A text that only quotes some lines of a log is a pasted text. Some releases of opencode print a line first. */
 const STARTS_AS_JSON = /^(?:Exporting session: \w+)?\s*\{/;
+/** A log may begin with records of kinds that are not known. */
+const MAX_RECORDS_TRIED = 50;
 
-export const recogniseAgentLog = (start: string): LogFormat | undefined =>
-  STARTS_AS_JSON.test(start) ? LOG_FORMATS.find(({ sign }) => sign.test(start)) : undefined;
+export function recogniseAgentLog(start: string): LogFormat | undefined {
+  if (!STARTS_AS_JSON.test(start)) return undefined;
+  let tried = 0;
+  for (const { value } of findObjects(start)) {
+    const format = LOG_FORMATS.find(({ recognises }) => recognises(asObject(value)));
+    if (format || ++tried === MAX_RECORDS_TRIED) return format;
+  }
+  return undefined;
+}
 
 async function* recordsInLines(file: string, onDamage: Warn): AsyncGenerator<JsonObject> {
   let isDamaged = false;

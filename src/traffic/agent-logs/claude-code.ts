@@ -1,9 +1,10 @@
 // Claude Code writes a line for each block of a reply, and may write a call's result before the reply's next block.
 import { findBlocks } from "../../apis/messages/request.js";
+import { objectsIn } from "../../apis/request-shape.js";
 import { claudeCode as profile } from "../../cases/profiles/claude-code.js";
 import type { ToolCall } from "../../core/reply.js";
 import { asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
-import { countOf, type LogFormat, type LogReader, objectsIn, textIn } from "./log-format.js";
+import { countOf, type LogFormat, type LogReader, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
 
 const FINISH_REASONS = new Map([
@@ -144,7 +145,8 @@ class Reader implements LogReader {
 
 export const claudeCodeLog: LogFormat = {
   profile,
-  sign: /^\s*\{(?:.*\n){0,50}?(?:\s*\{\s*"parentUuid"\s*:|.{0,300}"sessionId"\s*:\s*")/,
+  recognises: (record) =>
+    "parentUuid" in record || "isSidechain" in record || ("sessionId" in record && "type" in record),
   rejections: {
     name: /^(?:<tool_use_error>)?Error: No such tool available/,
     arguments: /^(?:<tool_use_error>)?InputValidationError/,

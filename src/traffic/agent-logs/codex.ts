@@ -1,9 +1,13 @@
 // Codex logs the items of the Responses API as they pass, with events of its own between them.
+
+import { objectsIn } from "../../apis/request-shape.js";
 import { callOf, textOf } from "../../apis/responses/items.js";
 import { codex as profile } from "../../cases/profiles/codex.js";
-import { asObject, asString, type JsonObject } from "../../util/json.js";
-import { countOf, type LogFormat, type LogReader, objectsIn, textIn } from "./log-format.js";
+import { asObject, asString, isObject, type JsonObject } from "../../util/json.js";
+import { countOf, type LogFormat, type LogReader, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
+
+const RECORD_TYPES = ["session_meta", "response_item", "event_msg", "turn_context"];
 
 const isModels = ({ type, role }: JsonObject): boolean =>
   role === "assistant" || type === "reasoning" || asString(type).endsWith("_call");
@@ -92,7 +96,7 @@ class Reader implements LogReader {
 
 export const codexLog: LogFormat = {
   profile,
-  sign: /^\s*\{.{0,100}"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context)"\s*,\s*"payload"/m,
+  recognises: ({ type, payload }) => RECORD_TYPES.includes(asString(type)) && isObject(payload),
   rejections: {
     name: /^unsupported (?:custom tool )?call: /,
     arguments: /^failed to parse function arguments/,

@@ -1,5 +1,6 @@
+import { objectsIn } from "../../apis/request-shape.js";
 import type { Profile } from "../../cases/profiles/profile.js";
-import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asString, type Json, type JsonObject } from "../../util/json.js";
 import type { Transcript } from "./transcript.js";
 
 /** Tells a transcript what a log's records say. It passes over those that it does not know. */
@@ -10,16 +11,14 @@ export interface LogReader {
 
 export interface LogFormat {
   profile: Profile;
-  /** Fits the start of such a log. */
-  sign: RegExp;
+  /** Whether one of the first objects in a file shows it to be such a log. The object may be cut off. */
+  recognises(object: JsonObject): boolean;
   /** The log is one JSON object with its records in this list. Otherwise each line is a record. */
   listName?: string;
   /** How the agent begins its answer to a call that it will not run. */
   rejections: { name: RegExp; arguments: RegExp };
   createReader(transcript: Transcript): LogReader;
 }
-
-export const objectsIn = (list: Json | undefined): JsonObject[] => asArray(list).map(asObject);
 
 export const textIn = (content: Json | undefined, key = "text"): string =>
   typeof content === "string"

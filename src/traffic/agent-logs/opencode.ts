@@ -1,8 +1,9 @@
 // opencode's export lists messages with their parts. One message of the assistant may hold several steps, each a reply.
+import { objectsIn } from "../../apis/request-shape.js";
 import { opencode as profile } from "../../cases/profiles/opencode.js";
 import type { ToolCall } from "../../core/reply.js";
 import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
-import { countOf, type LogFormat, objectsIn, textIn } from "./log-format.js";
+import { countOf, type LogFormat, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
 
 const FINISH_REASONS = new Map([
@@ -80,10 +81,15 @@ function readMessage(transcript: Transcript, { info, parts: given }: JsonObject)
   );
 }
 
+/** Where the messages come first, the export's own `info` may lie too far on. */
+function isExport({ info, messages }: JsonObject): boolean {
+  const sessionId = asObject(info).id ?? asObject(objectsIn(messages)[0]?.info).sessionID;
+  return asString(sessionId).startsWith("ses_");
+}
+
 export const opencodeLog: LogFormat = {
   profile,
-  // Some releases print a line before the export.
-  sign: /^(?:Exporting session: \w+)?\s*\{\s*"info"\s*:\s*\{[^{]*"ses_/,
+  recognises: isExport,
   listName: "messages",
   rejections: {
     name: /^Model tried to call unavailable tool/,

@@ -1,8 +1,9 @@
 // pi logs one whole message a line, in a form of its own that is the same for every API.
+import { objectsIn } from "../../apis/request-shape.js";
 import { pi as profile } from "../../cases/profiles/pi.js";
 import type { ToolCall } from "../../core/reply.js";
 import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
-import { countOf, type LogFormat, type LogReader, objectsIn, textIn } from "./log-format.js";
+import { countOf, type LogFormat, type LogReader, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
 
 const FINISH_REASONS = new Map([
@@ -72,7 +73,8 @@ function createReader(transcript: Transcript): LogReader {
 
 export const piLog: LogFormat = {
   profile,
-  sign: /^\s*\{\s*"type"\s*:\s*(?:"session"\s*,.*"cwd"|"message"\s*,.{0,60}"parentId")\s*:/m,
+  recognises: (record) =>
+    (record.type === "session" && "cwd" in record) || (record.type === "message" && "parentId" in record),
   rejections: { name: /^Tool .* not found/, arguments: /^(?:Validation failed|Invalid arguments) for tool/ },
   createReader,
 };

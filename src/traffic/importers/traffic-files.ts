@@ -6,10 +6,11 @@ import { recogniseReply } from "../../apis/recognise.js";
 import type { Exchange } from "../../core/exchange.js";
 import { ENGINES } from "../../engines/registry.js";
 import { ConformError, describeError, errorCode, explaining } from "../../util/errors.js";
-import { tryParseJson } from "../../util/json.js";
+import { asObject, asString, tryParseJson } from "../../util/json.js";
 import { decodeText } from "../../util/text-file.js";
 import { declaredEncoding } from "../../util/utf16.js";
 import { readAgentLog, recogniseAgentLog } from "../agent-logs/agent-logs.js";
+import { findObjects } from "../pasted/literals.js";
 import { isRecordingFile, readRecording } from "../recording/reader.js";
 import { headerRecord } from "../recording/records.js";
 import { blocksOfInput, readStandardInput, STANDARD_INPUT } from "../standard-input.js";
@@ -60,11 +61,17 @@ export const startsAsRecording = (file: string): boolean =>
 
 export const startsAsText = (file: string): boolean => !head(file).includes("\0");
 
+const PASTED_MEMBERS = ["error", "choices", "object", "role"];
+
 /** A reply or an error that was saved under a name that cases and recordings have too. */
 export function startsAsPastedJson(file: string): boolean {
   const start = head(file);
-  const firstKey = /^\s*(?:data:|event:|\{\s*"(?:error|choices|object|role)"\s*:|\{\s*"id"\s*:\s*"chatcmpl)/;
-  return firstKey.test(start) || recogniseReply(start) !== undefined;
+  if (/^\s*(?:data|event):/.test(start) || recogniseReply(start)) return true;
+  const [first] = /^\s*\{/.test(start) ? findObjects(start) : [];
+  const object = asObject(first?.value);
+  // Cases and all our other files state their version.
+  if ("version" in object) return false;
+  return PASTED_MEMBERS.some((name) => name in object) || asString(object.id).startsWith("chatcmpl");
 }
 
 const sizeOf = (file: string): number =>
