@@ -83,7 +83,9 @@ const FAST = ["-np", "1", "-fa", "off", "-ctk", "f32", "-ctv", "f32", "-ub", "12
 async function expectVerdicts(format, template, cases) {
   const model = scriptedModel({ template, format, lag: LAG });
   const out = scratch();
-  const recorder = await record({ command: model.command(build(9222), ...FAST), out });
+  let withEvidence = 0;
+  const onExchange = () => withEvidence++;
+  const recorder = await record({ command: model.command(build(9222), ...FAST), out, onExchange });
   atEnd(recorder.stop);
   for (const [index, { request, output, thinkingOpen, cutOff }] of cases.entries()) {
     const asked = {
@@ -97,6 +99,8 @@ async function expectVerdicts(format, template, cases) {
     });
     await (await chat(recorder.url, {}, { body })).text();
   }
+  // A recorder that is stopped waits only a short while for evidence.
+  await expect.poll(() => withEvidence).toBe(cases.length);
   await recorder.stop();
   const run = await libraryResults([out]);
   expect(run.results).toHaveLength(cases.length);

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { identifyEngine } from "../../dist/engines/registry.js";
 import { readRecording, record, run } from "../../dist/index.js";
 import { har } from "../support/har.js";
@@ -32,11 +32,15 @@ async function recordTwo(answer, reply = REPLY) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  const traffic = await record({ upstream: `127.0.0.1:${server.address().port}`, out: temporaryFolder() });
+  const onExchange = vi.fn();
+  const upstream = `127.0.0.1:${server.address().port}`;
+  const traffic = await record({ upstream, out: temporaryFolder(), onExchange });
   started = true;
   const body = JSON.stringify({ messages: [{ role: "user", content: "Hi." }] });
   for (const _ of [1, 2])
     await (await fetch(`${traffic.baseURL}/chat/completions`, { method: "POST", body })).text();
+  // A recorder that is stopped waits only a short while for evidence.
+  await expect.poll(() => onExchange.mock.calls.length).toBe(2);
   await traffic.stop();
   const exchanges = [];
   for await (const exchange of readRecording(traffic.file)) exchanges.push(exchange);

@@ -174,6 +174,7 @@ describeWith([build(9222)], "a server that is already running", () => {
 
   it("says at the start that streams will lack raw output, and promotes them as only observed", async () => {
     const recorder = await startRecorder(["--upstream", url]);
+    await recorder.waitFor(/Captures.*\n/);
     expect(recorder.stderr).toMatch(/raw output: NO.*--server-log FILE.*--unstream.*template: yes/);
     const request = await model.cue(url, NOTE_REQUEST, noteCall("hi"));
     await chatText(recorder.url, { ...request, stream: true });
@@ -188,6 +189,7 @@ describeWith([build(9222)], "a server that is already running", () => {
   it("attaches nothing from the log of another server", async () => {
     const other = await startServer(model.command(build(9222)));
     const recorder = await startRecorder(["--upstream", other.url, "--server-log", log]);
+    await recorder.waitFor(/Captures.*\n/);
     expect(recorder.stderr).toContain("does not show this server's requests");
     const request = { ...(await model.cue(url, NOTE_REQUEST, "Same words")), stream: true };
     await Promise.all([chatText(recorder.url, request), chatText(url, request)]);

@@ -158,7 +158,6 @@ describeWith([SERVER], "set-ups", () => {
     const flags = ["--api-key-file", "keys.txt", "--api-prefix", "/llm", "--log-file", "server.log"];
     const recorder = await startRecorder(["--", ...models.alpha.command(SERVER, ...flags)], { cwd });
     expect(recorder.stdout).toContain("Captures raw output: yes. Prompt and template: yes.");
-    expect(recorder.stderr).toContain("will not write server.log");
     const request = await say("Hi");
     const reply = await (
       await chat(recorder.url, request, { headers: { "x-api-key": "s3cret-key" } })
@@ -174,6 +173,7 @@ describeWith([SERVER], "set-ups", () => {
     expect(readFileSync(fileIn(recorder.folder), "utf8") + recorder.stdout + recorder.stderr).not.toContain(
       "s3cret",
     );
+    expect(recorder.stderr).toContain("will not write server.log");
     expect(existsSync(join(cwd, "server.log"))).toBe(false);
   });
 
