@@ -93,12 +93,8 @@ async function tellEach(exchanges: AsyncIterable<Exchange>): Promise<void> {
 setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 if (file === undefined) await tellEach(sentExchanges());
 // A recorder that stops at once removes its empty file. It warns itself of each line that it cannot write whole.
-else if (existsSync(file))
-  await tellEach(
-    exchangesIn(
-      file,
-      pacedBlocks(file, () => finishing),
-      ignore,
-    ),
-  );
+else if (existsSync(file)) {
+  const blocks = pacedBlocks(file, () => finishing);
+  await tellEach(exchangesIn(file, blocks, ignore));
+}
 process.send?.(tally, () => process.disconnect());

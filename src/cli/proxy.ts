@@ -1,13 +1,9 @@
 import chalk from "chalk";
-import { EXIT } from "../core/options.js";
-import { PROXY_OPTIONS, proxy } from "../recorder/proxy.js";
-import { loadLevels } from "../replay/config.js";
-import { ConformError } from "../util/errors.js";
+import { PROXY_OPTIONS, proxy, type RunningProxy } from "../recorder/proxy.js";
 import { defineCommand } from "./command.js";
 import { JudgeProcess } from "./judge-process.js";
 import { print } from "./output.js";
-import { announce, inTerminal, PROXY_FLAGS, withoutScheme } from "./proxy-terminal.js";
-import { stopped, stopSignal } from "./signals.js";
+import { announce, inTerminal, PROXY_FLAGS, runUntilStopped, withoutScheme } from "./proxy-terminal.js";
 
 export const proxyCommand = defineCommand({
   usage: "proxy",
@@ -18,13 +14,10 @@ export const proxyCommand = defineCommand({
     ["$0 proxy --adapt merge-system --upstream localhost:1234", "Use a running one"],
   ],
   isServer: true,
-  async run({ rule, redact, ...options }) {
+  run({ rule, redact, ...options }) {
     const { formats, config } = options;
-    // The judging process loads these too. Here, a mistake in them stops the command before it starts.
-    loadLevels({ rule, config });
-    const signal = stopSignal();
     let judging: JudgeProcess | undefined;
-    try {
+    async function start(signal: AbortSignal): Promise<RunningProxy> {
       const running = await proxy({
         ...options,
         ...inTerminal(options.command),
@@ -36,13 +29,8 @@ export const proxyCommand = defineCommand({
       print(
         chalk.dim(`Forwarding to ${withoutScheme(running.upstream)}, and storing nothing. Ctrl-C stops.`),
       );
-      const breakage = await Promise.race([stopped(signal).then(() => undefined), running.broken]);
-      await running.stop();
-      await judging.finish();
-      if (breakage !== undefined) throw new ConformError(breakage);
-    } catch (error) {
-      if (!signal.aborted) throw error;
+      return running;
     }
-    return EXIT.conforms;
+    return runUntilStopped({ rule, config }, start, async () => judging?.finish());
   },
 });

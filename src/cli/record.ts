@@ -1,16 +1,12 @@
 import chalk from "chalk";
-import { EXIT } from "../core/options.js";
 import { RECORD_OPTIONS, record, type Traffic } from "../recorder/record.js";
-import { loadLevels } from "../replay/config.js";
 import { printable } from "../report/terminal-text.js";
 import { summaryLines } from "../report/traffic-summary-text.js";
-import { ConformError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { defineCommand } from "./command.js";
 import { JudgeProcess, type Tally } from "./judge-process.js";
 import { print, shellWord } from "./output.js";
-import { announce, inTerminal, PROXY_FLAGS, withoutScheme } from "./proxy-terminal.js";
-import { stopped, stopSignal } from "./signals.js";
+import { announce, inTerminal, PROXY_FLAGS, runUntilStopped, withoutScheme } from "./proxy-terminal.js";
 
 function announceRecording(traffic: Traffic, maxSize: number | undefined): void {
   const { coverage, upstream, file, adapters, repair } = traffic;
@@ -41,16 +37,14 @@ export const recordCommand = defineCommand({
     ['$0 record --upstream localhost:8080 --server-log-cmd "docker logs -f -n 0 llama"', "Or a container"],
   ],
   isServer: true,
-  async run({ rule, redact, ...options }) {
-    // The judging process loads these too. Here, a mistake in them stops the command before it starts.
-    loadLevels({ rule, config: options.config });
+  run({ rule, redact, ...options }) {
+    const { formats, config } = options;
     // A recording with a cap is a row of files that come and go, so it cannot be followed.
     const isCapped = options.maxSize !== undefined;
-    const signal = stopSignal();
     let judging: JudgeProcess | undefined;
     let judged: Promise<Tally> | undefined;
     let recorded: number | undefined;
-    try {
+    async function start(signal: AbortSignal): Promise<Traffic> {
       const traffic = await record({
         ...options,
         ...inTerminal(options.command),
@@ -62,23 +56,14 @@ export const recordCommand = defineCommand({
           judged = judging?.finish(exchanges ?? 0);
         },
       });
-      judging = new JudgeProcess({
-        file: isCapped ? undefined : traffic.file,
-        formats: options.formats,
-        rule,
-        redact,
-        config: options.config,
-        repair: traffic.repair,
-      });
+      const file = isCapped ? undefined : traffic.file;
+      judging = new JudgeProcess({ file, formats, rule, redact, config, repair: traffic.repair });
       announceRecording(traffic, options.maxSize);
-      const breakage = await Promise.race([stopped(signal).then(() => undefined), traffic.broken]);
-      await traffic.stop();
+      return traffic;
+    }
+    return runUntilStopped({ rule, config }, start, async () => {
       const tally = await judged;
       if (tally && recorded !== undefined) print(closingLines(recorded, tally, options.out));
-      if (breakage !== undefined) throw new ConformError(breakage);
-    } catch (error) {
-      if (!signal.aborted) throw error;
-    }
-    return EXIT.conforms;
+    });
   },
 });

@@ -7,10 +7,10 @@ import type { EvidenceCollector, EvidenceSource } from "../engines/engine.js";
 import { readReplyEvidence } from "../engines/registry.js";
 import type { Format } from "../formats/format.js";
 import type { Registry } from "../formats/registry.js";
+import { readServerFacts } from "../traffic/recording/reader.js";
 import { storable } from "../traffic/recording/writer.js";
 import { ConformError, describeError } from "../util/errors.js";
 import { bracketed } from "../util/host-check.js";
-import { asObject, parseJson } from "../util/json.js";
 import type { Transfer, WireMessage } from "../util/wire.js";
 import type { AdapterSettings } from "./adapters/adapt.js";
 import { Planner } from "./adapters/planner.js";
@@ -54,8 +54,7 @@ function withReplyEvidence(collected: SideEvidence, api: Api, transfer: Transfer
 }
 
 function toExchange({ server, ...passed }: PassedExchange): Exchange {
-  const facts = server && { props: asObject(parseJson(server.props)), args: server.args };
-  return { ...passed, server: facts, id: `#${passed.number}` };
+  return { ...passed, server: server && readServerFacts(server), id: `#${passed.number}` };
 }
 
 /**
@@ -217,7 +216,7 @@ export class Recorder {
         verdict.askAgain = this.#planner?.hearReply(exchange, decision.reply);
       }
       const named = this.#planner?.restoreNames(exchange, verdict.repaired);
-      if (named) Object.assign(verdict, { repaired: named, changes: [describeRestoredNames()] });
+      if (named) Object.assign(verdict, { repaired: named, changes: [describeRestoredNames({})] });
     } catch (error) {
       collector?.cancel?.();
       warn(`exchange #${exchange.number} was recorded, but working on it failed: ${describeError(error)}`);

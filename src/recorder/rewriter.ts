@@ -11,12 +11,13 @@ import type { RawOutputRequest } from "../engines/engine.js";
 import { asObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../util/json.js";
 import type { WireMessage } from "../util/wire.js";
 import { repairableTools } from "./repair/call-start.js";
-import { Suspicion } from "./repair/suspicion.js";
-import { CallWatch } from "./rewriting/call-watch.js";
-import type { ReplyEdits, Rewriter } from "./rewriting/edits.js";
+import { asksForSeveralChoices } from "./replies.js";
+import { NOTHING, type ReplyEdits, type Rewriter } from "./rewriting/edits.js";
+import { isStreamOf } from "./rewriting/frames.js";
 import { HidingRewriter } from "./rewriting/hiding.js";
 import { RetryingRewriter } from "./rewriting/retrying.js";
 import { StreamRewriter } from "./rewriting/stream.js";
+import { Suspicion } from "./rewriting/suspicion.js";
 import { WholeRewriter } from "./rewriting/whole.js";
 import { WithholdingRewriter } from "./rewriting/withholding.js";
 
@@ -71,7 +72,7 @@ function streamingRewriter(request: JsonObject, inner: Rewriter | undefined): Re
     },
     push(chunk) {
       parts.push(inner?.push(chunk) ?? chunk);
-      return Buffer.alloc(0);
+      return NOTHING;
     },
     async end(decide) {
       const body = (await inner?.end(decide)) ?? Buffer.concat(parts);
@@ -91,22 +92,20 @@ function editingRewriter(
   headers: WireMessage["headers"],
   edits: ReplyEdits,
 ): Rewriter | undefined {
-  const { api, status, repair, origins = new Map() } = edits;
+  const { api, status, repair, origins = new Map(), renames = false } = edits;
   const shape = REPLY_SHAPES[api];
-  const isStream =
-    status === 200 && Boolean(headers["content-type"]?.toLowerCase().startsWith(shape.frames.contentType));
+  const isStream = status === 200 && isStreamOf(shape.frames, headers["content-type"]);
   // A whole reply may carry its raw output, or the slots may show it, and waiting for that delays no text.
-  const expectsRawOutput = repair?.expectsRawOutput || (!isStream && tools.length > 0);
+  const expectsRawOutput =
+    repair !== undefined && (repair.expectsRawOutput || (!isStream && tools.length > 0));
+  const openers = tools.length > 0 || expectsRawOutput ? repair?.openers : undefined;
   const suspicion =
-    repair && (tools.length > 0 || expectsRawOutput)
-      ? new Suspicion(repair.openers, tools, expectsRawOutput)
-      : undefined;
-  const watch = edits.renames ? new CallWatch(suspicion) : suspicion;
-  if (!watch && origins.size === 0) return undefined;
+    openers || renames ? new Suspicion({ openers, tools, expectsRawOutput, renames }) : undefined;
+  if (!suspicion && origins.size === 0) return undefined;
   const filter = shape.createFilter?.(origins);
   return isStream
-    ? new StreamRewriter(shape, request, watch, filter)
-    : new WholeRewriter(edits, request, watch, filter);
+    ? new StreamRewriter(shape, request, suspicion, filter)
+    : new WholeRewriter(edits, request, suspicion, filter);
 }
 
 /** Undefined where the reply passes through as it is. `sent` is what the server got, apart from --unstream and --ask-raw. */
@@ -129,6 +128,6 @@ export function rewriterFor(
     : streaming;
   const withholding = edits.mayAskAgain ? new WithholdingRewriter(rewriter) : rewriter;
   // Of several choices, another may have held a call.
-  const mayRetry = edits.mayRetry && Number(read().request.n ?? 1) === 1;
+  const mayRetry = edits.mayRetry && !asksForSeveralChoices(read().request);
   return mayRetry ? new RetryingRewriter(api, headers, withholding) : withholding;
 }

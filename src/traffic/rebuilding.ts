@@ -51,14 +51,17 @@ export function failWith({ message, status, members }: ToldError): Answer {
   };
 }
 
+export function streamOf(api: Api, events: JsonObject[], lacks: Gap[]): Answer {
+  const { frames } = REPLY_SHAPES[api];
+  return { body: events.map(frames.write).join("") + frames.end, isStream: true, lacks };
+}
+
 export function answerWith(api: Api, reply: RepairedReply, request: JsonObject): Answer {
-  const { frames, finishStream, writeWhole } = REPLY_SHAPES[api];
+  const { finishStream, writeWhole } = REPLY_SHAPES[api];
   const lacks: Gap[] = ["framing"];
   // Only in a stream can Messages carry arguments that are no JSON.
-  if (api === "messages" && reply.calls.some((call) => !isObject(tryParseJson(call.arguments)))) {
-    const events = finishStream({ reply, rest: reply, sent: [], held: [], request });
-    return { body: events.map(frames.write).join("") + frames.end, isStream: true, lacks };
-  }
+  if (api === "messages" && reply.calls.some((call) => !isObject(tryParseJson(call.arguments))))
+    return streamOf(api, finishStream({ reply, rest: reply, sent: [], held: [], request }), lacks);
   const { usage, ...body } = writeWhole(reply, {}, request);
   const isCounted = (reply.promptTokens ?? reply.completionTokens) !== undefined;
   return { body: stringifyJson(isCounted ? { ...body, usage } : body), lacks };

@@ -57,12 +57,12 @@ describe.each(Object.entries(REQUESTS))("on the %s API", (api, write) => {
 
   it("gives a reply's calls their own names back", () => {
     const reply = { calls: [{ name: "plan", arguments: OTHER }] };
-    expect(adapter.renameArguments(api, write(SCHEMA, OWN), reply, "toClient").calls[0].arguments).toBe(OWN);
+    expect(adapter.renameArguments(api, write(SCHEMA, OWN), reply).calls[0].arguments).toBe(OWN);
   });
 
   it("leaves a tool without such a parameter, and a call that is no JSON", () => {
     expect(adapter.adapt(api, write({ properties: { text: TEXT } }, "{}")).changes).toEqual([]);
     const reply = { calls: [{ name: "plan", arguments: '{"description__": "cu' }] };
-    expect(adapter.renameArguments(api, write(SCHEMA, OWN), reply, "toClient")).toBe(reply);
+    expect(adapter.renameArguments(api, write(SCHEMA, OWN), reply)).toBe(reply);
   });
 });

@@ -6,7 +6,7 @@ import type { AdapterName } from "../../core/adapters.js";
 import type { Reply } from "../../core/reply.js";
 import { type Api, conversationLack } from "../../core/request.js";
 import type { JsonObject } from "../../util/json.js";
-import { type ClientReply, flattenTools, restoreCalls } from "./flatten-tools.js";
+import { flattenTools } from "./flatten-tools.js";
 import { type GrammarTester, GrammarTrials } from "./grammar-trials.js";
 import { identifyPlace, keepHistory } from "./keep-history.js";
 import { mergeSystem } from "./merge-system.js";
@@ -15,8 +15,6 @@ import { renameInReply, renameParameters } from "./rename-parameters.js";
 import { ReplyMemory } from "./reply-memory.js";
 import { askForAnswer, askForCalls, hasToolsAndFormat } from "./tools-before-format.js";
 import { type Adapted, unchanged } from "./turns.js";
-
-export type { Adapted, ClientReply, GrammarTester };
 
 export interface AdapterSettings {
   adapters: readonly AdapterName[];
@@ -76,16 +74,17 @@ export class RequestAdapter {
     this.#memory.add(place, this.restoreReply(api, clientRequest, reply));
   }
 
-  /** The server's reply with its calls as the client gets them. */
-  restoreReply(api: Api, clientRequest: JsonObject, reply: Reply): ClientReply {
-    const named = this.renameArguments(api, clientRequest, reply, "toClient");
-    return restoreCalls(named, this.listOrigins(api, clientRequest));
+  /** The server's reply with each call under the names, the namespace and the kind that the client declared. */
+  restoreReply(api: Api, clientRequest: JsonObject, reply: Reply): Reply {
+    const named = this.renameArguments(api, clientRequest, reply);
+    const origins = this.listOrigins(api, clientRequest);
+    return { ...named, calls: named.calls.map((call) => ({ ...call, ...origins.get(call.name) })) };
   }
 
-  /** For rename-parameters: the reply with its arguments as one side names them. The same one if nothing changes. */
-  renameArguments(api: Api, clientRequest: JsonObject, reply: Reply, side: "toServer" | "toClient"): Reply {
+  /** For rename-parameters: the reply with its arguments as the client names them. The same one if nothing changes. */
+  renameArguments(api: Api, clientRequest: JsonObject, reply: Reply): Reply {
     if (!this.#uses("rename-parameters") || reply.calls.length === 0) return reply;
-    return renameInReply(this.#flatten(api, clientRequest), reply, side);
+    return renameInReply(this.#flatten(api, clientRequest), reply);
   }
 
   /** The tools that the server knows in another form than the client. */

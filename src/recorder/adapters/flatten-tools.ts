@@ -1,10 +1,8 @@
 // A local server knows only plain functions, and leaves other tools out or refuses them.
 
 import { isDeepStrictEqual } from "node:util";
-import type { ToolOrigin, ToolOrigins } from "../../apis/request-shape.js";
 import { SHAPES } from "../../apis/shapes.js";
 import { defineChange } from "../../core/adapters.js";
-import type { Reply, ToolCall } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import type { JsonObject } from "../../util/json.js";
 import { plural } from "../../util/text.js";
@@ -38,13 +36,3 @@ export function flattenTools(api: Api, request: JsonObject): Adapted {
     ? unchanged(request)
     : { request: flat, changes: [flattenedEarlier({})] };
 }
-
-export interface ClientReply extends Reply {
-  calls: (ToolCall & ToolOrigin)[];
-}
-
-/** The reply with each call under the name, the namespace and the kind that the client declared. */
-export const restoreCalls = (reply: Reply, origins: ToolOrigins): ClientReply => ({
-  ...reply,
-  calls: reply.calls.map((call) => ({ ...call, ...origins.get(call.name) })),
-});

@@ -13,11 +13,13 @@ import type { JsonObject } from "../../util/json.js";
 import { writeJsonBytes } from "../../util/json-writer.js";
 import { isLarge, type WireMessage } from "../../util/wire.js";
 import { freeCopiesOf, joinBody } from "../forwarding/large-bodies.js";
-import { type Adapted, type AdapterSettings, RequestAdapter } from "./adapt.js";
+import { onceEach } from "../warn-once.js";
+import { type AdapterSettings, RequestAdapter } from "./adapt.js";
 import { readClientKey } from "./history-digest.js";
 import { isRenaming } from "./rename-parameters.js";
 import { type TestedServer, testGrammarsOn } from "./server-tester.js";
 import { isFormatHeld, missesFormat } from "./tools-before-format.js";
+import type { Adapted } from "./turns.js";
 
 /** Plain data, so that it can be passed to the thread that forwards. */
 export interface Plan {
@@ -49,14 +51,15 @@ function readRequest(sent: WireMessage): JsonObject | undefined {
 
 export class Planner {
   readonly #adapter: RequestAdapter;
-  readonly #warned = new Set<string>();
+  readonly #warnOnce: Warn;
 
   constructor(
     settings: AdapterSettings,
     readonly server: TestedServer,
-    readonly warn: Warn,
+    warn: Warn,
   ) {
     this.#adapter = new RequestAdapter(settings);
+    this.#warnOnce = onceEach(warn);
   }
 
   /** Undefined where the request goes as it came. */
@@ -107,12 +110,7 @@ export class Planner {
     const reply = repaired ?? decodeReply(exchange, request).attempt.reply;
     // A reply that was cut off must not reach the client as a finished one.
     if (!reply?.finishReason || reply.finishReason === "length") return undefined;
-    const named = this.#adapter.renameArguments(api, request, reply, "toClient");
+    const named = this.#adapter.renameArguments(api, request, reply);
     return named === reply ? undefined : named;
-  }
-
-  #warnOnce(message: string): void {
-    if (!this.#warned.has(message)) this.warn(message);
-    this.#warned.add(message);
   }
 }

@@ -16,6 +16,7 @@ import {
   parseAsWritten,
   stringifyJson,
 } from "../../util/json.js";
+import { asksForSeveralChoices } from "../replies.js";
 import { type Renaming, renameArguments, renameKeys } from "./renamed-arguments.js";
 import { type Adapted, unchanged } from "./turns.js";
 
@@ -24,7 +25,7 @@ const renamed = defineChange(
   "renamed",
   ({ parameters }: { parameters: string[] }) => `Gave the server other names for ${parameters.join(", ")}.`,
 );
-const restored = defineChange(
+export const describeRestoredNames = defineChange(
   "rename-parameters",
   "names-restored",
   () => "Gave the client the arguments under the names that it declared.",
@@ -65,10 +66,10 @@ function renameTool(tool: JsonObject): RenamedTool | undefined {
   };
 }
 
-function renameTools({ tools, n }: JsonObject): Map<string, RenamedTool> {
+function renameTools(request: JsonObject): Map<string, RenamedTool> {
   // A reply that is written anew has one choice, so the others would be lost.
-  if (Number(n ?? 1) > 1) return new Map();
-  const entries = objectsIn(tools).flatMap((tool) => {
+  if (asksForSeveralChoices(request)) return new Map();
+  const entries = objectsIn(request.tools).flatMap((tool) => {
     const renamedTool = renameTool(tool);
     return renamedTool ? [[readTool(tool).name, renamedTool] as const] : [];
   });
@@ -100,12 +101,12 @@ export function renameParameters(api: Api, request: JsonObject): Adapted {
   return { request: { ...request, tools, [turnsField]: turns }, changes: [renamed({ parameters })] };
 }
 
-/** The reply with its calls' arguments under the names of one side. `request` has the client's. */
-export function renameInReply(request: JsonObject, reply: Reply, side: "toServer" | "toClient"): Reply {
+/** The reply with its calls' arguments under the client's names, which `request` has. */
+export function renameInReply(request: JsonObject, reply: Reply): Reply {
   const byName = renameTools(request);
   const calls = reply.calls.map((call) => ({
     ...call,
-    arguments: inArguments(call.arguments, byName.get(call.name)?.[side]),
+    arguments: inArguments(call.arguments, byName.get(call.name)?.toClient),
   }));
   return calls.some((call, at) => call.arguments !== reply.calls[at]?.arguments)
     ? { ...reply, calls }
@@ -113,5 +114,3 @@ export function renameInReply(request: JsonObject, reply: Reply, side: "toServer
 }
 
 export const isRenaming = ({ adapter }: Change): boolean => adapter === "rename-parameters";
-
-export const describeRestoredNames = (): Change => restored({});

@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { defineChange } from "../../core/adapters.js";
 import type { SideEvidence } from "../../core/exchange.js";
 import { flatHeaders } from "../../util/http.js";
-import type { Rewriter, RewriteSummary } from "../rewriting/edits.js";
+import type { Rewriter } from "../rewriting/edits.js";
 
 const callsRestored = defineChange(
   "flatten-tools",
@@ -19,7 +19,6 @@ const answerWithheld = defineChange(
   "answer-withheld",
   () => "Kept this answer from the client, since it is not in the response format.",
 );
-
 const emptyWithheld = defineChange(
   "retry-empty",
   "empty-withheld",
@@ -38,13 +37,7 @@ export function describeDelivery(
   body: Buffer,
   repairs: boolean,
 ): Delivery {
-  const {
-    repaired = false,
-    withheld,
-    restored = [],
-    completed,
-    askedRaw,
-  }: RewriteSummary = rewriter?.outcome ?? {};
+  const { repaired = false, withheld, restored = [], completed, askedRaw } = rewriter?.outcome ?? {};
   const describeWithheld = withheld === "empty" ? emptyWithheld : answerWithheld;
   if (withheld) return { repaired: false, withheld: true, replyChanges: [describeWithheld({})] };
   const changes = [

@@ -8,7 +8,6 @@ import type { Verdict } from "../rewriting/edits.js";
 import type { Delivery } from "./delivery.js";
 import { freeCopiesOf } from "./large-bodies.js";
 import type { Notice } from "./messages.js";
-import type { ExchangeListener } from "./relay.js";
 
 /** While this much waits for its evidence, new exchanges are recorded without, so that memory stays flat. */
 const MAX_BACKLOG = 256;
@@ -17,6 +16,18 @@ const TOO_BUSY = "the recorder was too busy to gather evidence";
 const TOO_LARGE = "the exchange was too large to keep";
 /** Traffic goes on even if the main thread is stuck. */
 const ADMISSION_MS = 2000;
+
+export interface ExchangeListener {
+  /** Where it is given, the request waits for it. */
+  admitted?: Promise<void>;
+  /** The reply has begun. */
+  answered(): void;
+  /** Resolves once the evidence is in. With `rewritten`, a call of `delivered` follows. */
+  ended(exchange: WireExchange, rewritten: boolean): Promise<Verdict | undefined> | undefined;
+  delivered?(delivery: Delivery): void;
+  /** The reply was too large to keep. It was forwarded all the same. */
+  dropped(): void;
+}
 
 interface Awaited {
   number: number;
@@ -34,18 +45,23 @@ export class ExchangeWriter {
   readonly #atGate = new Map<number, () => void>();
   #backlogBytes = 0;
   #nextTicket = 0;
-  gateClosed = false;
   recorded = 0;
 
   constructor(
-    readonly writer: ExchangeSink,
+    readonly sink: ExchangeSink,
     private nextNumber: number,
     readonly notify: (notice: Notice) => void,
+    readonly isGateClosed: () => boolean,
   ) {}
 
+  /** What becomes of traffic that cannot be read. */
+  get lack(): string {
+    return this.sink.path === undefined ? "NOT adapted or repaired" : "NOT recorded";
+  }
+
   /** An adapted request has already waited for the main thread, and its reply may depend on that too. */
-  begin(path: string, request: WireMessage, isAdapted = false): ExchangeListener {
-    const waits = this.gateClosed;
+  begin(path: string, request: WireMessage, isAdapted: boolean): ExchangeListener {
+    const waits = this.isGateClosed();
     const isBusy = this.#awaited.size >= MAX_BACKLOG || this.#backlogBytes > MAX_BACKLOG_BYTES;
     if (isBusy && !waits && !isAdapted)
       return { answered: () => {}, dropped: () => {}, ended: (wire) => this.#keepBare(wire, TOO_BUSY) };
@@ -53,7 +69,7 @@ export class ExchangeWriter {
     this.notify({ type: "began", ticket, at: Date.now(), path, request, waits });
     return {
       admitted: waits ? this.#admission(ticket) : undefined,
-      answered: () => this.gateClosed && this.notify({ type: "answered", ticket }),
+      answered: () => this.isGateClosed() && this.notify({ type: "answered", ticket }),
       ended: (wire, rewritten) => this.#keep(ticket, wire, rewritten),
       delivered: (delivery) => this.#complete(ticket, { delivery }),
       dropped: () => this.notify({ type: "dropped", ticket }),
@@ -66,8 +82,7 @@ export class ExchangeWriter {
 
   /** Leaves a record without the body, so that judging the file shows what it lacks. */
   keepOversized(wire: WireExchange): void {
-    const lack = this.writer.path === undefined ? "NOT adapted or repaired" : "NOT recorded";
-    const message = `the body of #${this.nextNumber}, of over ${MAX_BODY_BYTES / 2 ** 20} MB, was forwarded but ${lack}`;
+    const message = `the body of #${this.nextNumber}, of over ${MAX_BODY_BYTES / 2 ** 20} MB, was forwarded but ${this.lack}`;
     this.#keepBare(wire, TOO_LARGE);
     this.notify({ type: "warning", message });
   }
@@ -122,16 +137,14 @@ export class ExchangeWriter {
 
   #writeExchange(number: number, wire: WireExchange): boolean {
     freeCopiesOf(wire.request.body);
-    const written = this.#guarded(`#${number} was NOT recorded`, () => this.writer.exchange(number, wire));
+    const written = this.#guarded(`#${number} was NOT recorded`, () => this.sink.exchange(number, wire));
     freeCopiesOf(wire.request.body);
     if (written) this.recorded++;
     return written;
   }
 
   #writeEvidence(number: number, evidence: StorableEvidence): void {
-    this.#guarded(`#${number} was recorded without its evidence`, () =>
-      this.writer.evidence(number, evidence),
-    );
+    this.#guarded(`#${number} was recorded without its evidence`, () => this.sink.evidence(number, evidence));
   }
 
   /** Whatever goes wrong with the disk, traffic goes on. */

@@ -1,5 +1,7 @@
-// Headers pass as flat lists of names and values, which keeps their order and their letter case.
+// The heads of messages. Headers pass as flat lists of names and values, which keeps their order and their letter case.
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { describeError } from "../../util/errors.js";
+import { displayUrl } from "../../util/http.js";
 import type { Rewriter } from "../rewriting/edits.js";
 
 /** These describe one connection, not the message. */
@@ -13,6 +15,11 @@ const HOP_HEADERS = new Set([
   "te",
   "upgrade",
 ]);
+
+export const pathOf = ({ url = "/" }: IncomingMessage): string => url.replace(/\?.*/s, "");
+
+export const explainNoReply = (upstream: URL, error: Error): string =>
+  `conform got no reply from ${displayUrl(upstream)}: ${describeError(error)}`;
 
 export function headersWithout(names: string[], { rawHeaders }: IncomingMessage): string[] {
   return rawHeaders.filter((_, index) => {

@@ -1,35 +1,26 @@
 // One request on its way through. If it asks a model for a reply, a listener gets a copy of the exchange.
 import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
-import { dialectOfExchange, dialectOfRoute } from "../../apis/dialects.js";
+import { dialectOfRoute } from "../../apis/dialects.js";
 import type { WireExchange } from "../../core/exchange.js";
 import { ignore } from "../../core/options.js";
 import type { Api } from "../../core/request.js";
 import type { RawOutputRequest } from "../../engines/engine.js";
 import { describeError } from "../../util/errors.js";
-import { displayUrl, flatHeaders, openRequest, ResponseCapture, wasStale } from "../../util/http.js";
+import { flatHeaders, openRequest, ResponseCapture, wasStale } from "../../util/http.js";
+import { sendJson } from "../../util/serving.js";
 import type { Ending, WireMessage, WireResponse } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
+import { readAsFinished } from "../replies.js";
 import { bodyAskingForRaw, rewriterFor, unstreamedBody } from "../rewriter.js";
 import type { RepairSettings, Rewriter, Verdict } from "../rewriting/edits.js";
 import { MAX_RETRIES } from "../rewriting/retrying.js";
-import { type Delivery, describeDelivery } from "./delivery.js";
-import { addressHeaders, headersWithout, writeReplyHead } from "./headers.js";
+import { describeDelivery } from "./delivery.js";
+import type { ExchangeListener, ExchangeWriter } from "./exchange-writer.js";
+import { addressHeaders, explainNoReply, headersWithout, pathOf, writeReplyHead } from "./headers.js";
 import { freeCopiesOf, joinBody } from "./large-bodies.js";
 import { ReplyPump } from "./reply-pump.js";
 import { readConversationId, serverKeepsReply } from "./resumable.js";
-
-export interface ExchangeListener {
-  /** Where it is given, the request waits for it. */
-  admitted?: Promise<void>;
-  /** The reply has begun. */
-  answered(): void;
-  /** Resolves once the evidence is in. With `rewritten`, a call of `delivered` follows. */
-  ended(exchange: WireExchange, rewritten: boolean): Promise<Verdict | undefined> | undefined;
-  delivered?(delivery: Delivery): void;
-  /** The reply was too large to keep. It was forwarded all the same. */
-  dropped(): void;
-}
 
 export interface RelayOptions {
   upstream: URL;
@@ -42,9 +33,7 @@ export interface RelayOptions {
   plan?(path: string, request: WireMessage): Promise<Plan | undefined>;
   /** Gets a relay that has taken over the client of another. */
   adopt(relay: Relay): void;
-  begin(path: string, request: WireMessage, isAdapted: boolean): ExchangeListener;
-  /** An exchange has ended whose request or reply was too large to keep. */
-  oversized(exchange: WireExchange): void;
+  writer: ExchangeWriter;
 }
 
 interface Adapted {
@@ -61,8 +50,7 @@ interface FollowUp {
 }
 
 export function sendError(outgoing: ServerResponse, code: number, type: string, message: string): void {
-  outgoing.writeHead(code, { "content-type": "application/json" });
-  outgoing.end(JSON.stringify({ error: { code, message, type } }));
+  sendJson(outgoing, code, { error: { code, message, type } });
 }
 
 export class Relay {
@@ -98,7 +86,7 @@ export class Relay {
   ) {
     this.#retries = followUp?.retries ?? 0;
     // The query is left out of the recording, since it may hold a key.
-    this.#path = (incoming.url ?? "/").replace(/\?.*/s, "");
+    this.#path = pathOf(incoming);
     this.#api = dialectOfRoute(incoming.method ?? "", this.#path)?.api;
     outgoing.sendDate = false;
     outgoing.on("close", () => this.#clientLeft());
@@ -139,9 +127,9 @@ export class Relay {
 
   /** A server that is told to stop ends the reply in good order, and an older one does not stop at all. */
   #replyRanItsCourse(): boolean {
-    const response = this.#pump?.capture?.response() ?? null;
-    const { decodeReply } = dialectOfExchange({ path: this.#path });
-    const { reply, failure } = decodeReply({ response, ending: "complete" }, {}).attempt;
+    const response = this.#pump?.capture?.response();
+    if (!response || !this.#api) return false;
+    const { reply, failure } = readAsFinished(this.#api, response);
     return Boolean(reply?.finishReason) || failure?.kind === "status" || failure?.kind === "stream";
   }
 
@@ -171,7 +159,8 @@ export class Relay {
     const request = plan?.request ?? clientRequest;
     this.#request = request;
     this.#adapted = plan && { clientRequest, plan };
-    this.#listener = this.options.begin(this.#path, request, plan !== undefined || this.options.retriesEmpty);
+    const { writer, retriesEmpty } = this.options;
+    this.#listener = writer.begin(this.#path, request, plan !== undefined || retriesEmpty);
     if (this.#listener.admitted) this.#listener.admitted.then(() => this.#ended || this.#send(request));
     else this.#send(request);
   }
@@ -292,10 +281,9 @@ export class Relay {
     if (this.#ended) return;
     this.#end("server-error", describeError(error));
     const { outgoing } = this;
-    const message = `conform got no reply from ${displayUrl(this.options.upstream)}: ${describeError(error)}`;
     if (this.#pump) this.#pump.breakOff();
     else if (outgoing.headersSent) outgoing.write("", () => outgoing.destroy());
-    else sendError(outgoing, 502, "upstream_error", message);
+    else sendError(outgoing, 502, "upstream_error", explainNoReply(this.options.upstream, error));
   }
 
   #end(ending: Ending, error?: string): Promise<Verdict | undefined> | undefined {
@@ -316,7 +304,7 @@ export class Relay {
       changes: this.#adapted?.plan.changes,
       oversized: this.#oversized,
     };
-    if (this.#oversized) this.options.oversized(exchange);
+    if (this.#oversized) this.options.writer.keepOversized(exchange);
     return this.#listener?.ended(exchange, this.#pump?.options.rewriter !== undefined);
   }
 

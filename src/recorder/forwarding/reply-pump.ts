@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
 import { ResponseCapture } from "../../util/http.js";
-import type { Rewriter, Verdict } from "../rewriting/edits.js";
+import { NOTHING, type Rewriter, type Verdict } from "../rewriting/edits.js";
 
 export interface PumpOptions {
   /** When the request began. */
@@ -75,7 +75,7 @@ export class ReplyPump {
     await this.#releasing;
     // A reply that was to be turned into a stream is of no use in part.
     const held = this.#rewriter?.contentType ? undefined : await this.#rewriter?.end(async () => undefined);
-    this.outgoing.write(this.#handOver(held ?? Buffer.alloc(0)), () => this.outgoing.destroy());
+    this.outgoing.write(this.#handOver(held ?? NOTHING), () => this.outgoing.destroy());
     this.reportDelivery();
   }
 

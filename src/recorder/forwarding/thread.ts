@@ -14,8 +14,10 @@ import { checkHostsOf, type HostCheck } from "../../util/host-check.js";
 import { connectionPool } from "../../util/http.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
+import { onceEach } from "../warn-once.js";
 import { explainRefusedHost } from "./allowed-hosts.js";
 import { ExchangeWriter } from "./exchange-writer.js";
+import { pathOf } from "./headers.js";
 import type { Answer, ListenOptions, Notice, Order, Settings } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { Relay, type RelayOptions, sendError } from "./relay.js";
@@ -25,8 +27,6 @@ import { asksForWebSocket, declineUpgrade, refuseUpgrade, tunnel } from "./upgra
 
 /** A dead server's last bytes have all arrived, so reading them takes far less. */
 const LAST_BYTES_MS = 500;
-/** Of each kind. What clients send decides their words, so they could fill the terminal. */
-const MAX_WARNINGS = 20;
 
 const { host, port, allowedHosts } = workerData as ListenOptions;
 const main = parentPort as MessagePort;
@@ -41,26 +41,15 @@ const notify = (notice: Notice): void => outbox.send(notice, isUrgent(notice));
 const answer = (members: Omit<Answer, "type">): void => notify({ type: "answer", ...members });
 const warn = (message: string): void => notify({ type: "warning", message });
 
-function warnOnceEach(): (message: string) => void {
-  const told = new Set<string>();
-  return (message) => {
-    if (told.has(message) || told.size >= MAX_WARNINGS) return;
-    told.add(message);
-    warn(message);
-  };
-}
-
 const relays = new Set<Relay>();
 let forwarding: RelayOptions | undefined;
-let exchangeWriter: ExchangeWriter | undefined;
 let gateClosed = false;
-let keepsExchanges = true;
 
 /** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
 const early: ((options: RelayOptions | undefined) => void)[] = [];
-let warnedOfWebSocket = false;
-const warnOfRoute = warnOnceEach();
-const warnOfHost = warnOnceEach();
+const warnOfWebSocket = onceEach(warn);
+const warnOfRoute = onceEach(warn);
+const warnOfHost = onceEach(warn);
 let acceptsHost: HostCheck = () => false;
 
 const awaitedPlans = new Map<number, (plan: Plan | undefined) => void>();
@@ -79,12 +68,11 @@ function adopt(relay: Relay): void {
   relay.ended.then(() => relays.delete(relay));
 }
 
-function warnOfUnreadRoute({ method, url = "/" }: IncomingMessage): void {
-  const path = url.replace(/\?.*/s, "");
-  if (method !== "POST") return;
-  if (dialectOfRoute(method, path) || !(isOtherModelRoute(path) || PREFIXED_ROUTE.test(path))) return;
-  const lack = keepsExchanges ? "NOT recorded" : "NOT adapted or repaired";
-  warnOfRoute(`requests to ${path} are passed on but ${lack}, since conform does not know that route`);
+function warnOfUnreadRoute(incoming: IncomingMessage, { lack }: ExchangeWriter): void {
+  const path = pathOf(incoming);
+  if (incoming.method !== "POST" || dialectOfRoute("POST", path)) return;
+  if (isOtherModelRoute(path) || PREFIXED_ROUTE.test(path))
+    warnOfRoute(`requests to ${path} are passed on but ${lack}, since conform does not know that route`);
 }
 
 /** Why the request is refused, if it is. */
@@ -107,7 +95,7 @@ const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (i
     if (outgoing.destroyed) return;
     if (!options)
       return sendError(outgoing, 503, "unavailable_error", "conform stopped before its server was ready");
-    warnOfUnreadRoute(incoming);
+    warnOfUnreadRoute(incoming, options.writer);
     const stopped = readStoppedConversation(incoming);
     if (stopped) for (const relay of relays) relay.noteStop(stopped);
     adopt(new Relay(incoming, outgoing, options));
@@ -119,10 +107,9 @@ server.on("upgrade", (incoming: IncomingMessage, socket: Duplex, rest: Buffer) =
   socket.on("error", () => socket.destroy());
   const refusal = checkHost(incoming);
   if (refusal) return refuseUpgrade(socket, "403 Forbidden", refusal);
-  if (!warnedOfWebSocket && keepsExchanges)
-    warn("a WebSocket is passed through, but what it carries is NOT recorded");
-  warnedOfWebSocket = true;
   whenForwarding((options) => {
+    if (options?.writer.sink.path)
+      warnOfWebSocket("a WebSocket is passed through, but what it carries is NOT recorded");
     if (options && !socket.destroyed) tunnel(options.upstream, incoming, socket, rest);
     else socket.destroy();
   });
@@ -142,10 +129,7 @@ async function record(settings: Settings): Promise<void> {
   const { folder, unstream, repair, retriesEmpty, askRawOf, adapts } = settings;
   const upstream = new URL(settings.upstream);
   const first = folder === undefined ? 1 : await nextExchangeNumber(folder);
-  keepsExchanges = folder !== undefined;
-  const writer = openSink(settings, first, warn, (exchange) => notify({ type: "passed", exchange }));
-  const ready = Object.assign(new ExchangeWriter(writer, first, notify), { gateClosed });
-  exchangeWriter = ready;
+  const sink = openSink(settings, first, warn, (exchange) => notify({ type: "passed", exchange }));
   forwarding = {
     upstream,
     pool: connectionPool(upstream, { lingers: true }),
@@ -155,28 +139,26 @@ async function record(settings: Settings): Promise<void> {
     askRaw: ENGINES.find(({ traits }) => traits.id === askRawOf)?.rawOutputRequest,
     plan: adapts ? askForPlan : undefined,
     adopt,
-    begin: (path, request, isAdapted) => ready.begin(path, request, isAdapted),
-    oversized: (wire) => ready.keepOversized(wire),
+    writer: new ExchangeWriter(sink, first, notify, () => gateClosed),
   };
   for (const release of early.splice(0)) release(forwarding);
-  answer({ file: writer.path });
+  answer({ file: sink.path });
 }
 
 function obey(order: Order): void {
-  if (order.type === "evidence") exchangeWriter?.evidence(order.ticket, order.evidence, order.verdict);
+  const writer = forwarding?.writer;
+  if (order.type === "evidence") writer?.evidence(order.ticket, order.evidence, order.verdict);
   else if (order.type === "plan") awaitedPlans.get(order.id)?.(order.plan);
-  else if (order.type === "admit") exchangeWriter?.admit(order.ticket);
-  else if (order.type === "gate") {
-    gateClosed = order.closed;
-    if (exchangeWriter) exchangeWriter.gateClosed = gateClosed;
-  } else if (order.type === "record")
+  else if (order.type === "admit") writer?.admit(order.ticket);
+  else if (order.type === "gate") gateClosed = order.closed;
+  else if (order.type === "record")
     record(order.settings).catch((error) => answer({ refusal: describeError(error) }));
   else if (order.type === "interrupt") interrupt(order.serverDied).finally(() => answer({}));
   else {
     try {
-      exchangeWriter?.writer.close();
+      writer?.sink.close();
     } finally {
-      answer({ recorded: exchangeWriter?.recorded });
+      answer({ recorded: writer?.recorded });
     }
   }
 }

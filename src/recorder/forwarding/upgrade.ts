@@ -1,9 +1,8 @@
 // Requests to switch protocols. A WebSocket is passed through, and any other such wish is declined.
 import type { IncomingMessage, Server } from "node:http";
 import type { Duplex } from "node:stream";
-import { describeError } from "../../util/errors.js";
-import { displayUrl, openRequest } from "../../util/http.js";
-import { addressHeaders, headersWithout } from "./headers.js";
+import { openRequest } from "../../util/http.js";
+import { addressHeaders, explainNoReply, headersWithout } from "./headers.js";
 
 export const asksForWebSocket = ({ headers }: IncomingMessage): boolean =>
   headers.upgrade?.toLowerCase() === "websocket";
@@ -56,9 +55,6 @@ export function tunnel(upstream: URL, incoming: IncomingMessage, client: Duplex,
     client.write(headOf(statusLine(reply), headers));
     reply.on("error", () => client.destroy()).pipe(client.resume());
   });
-  request.on("error", (error) => {
-    const message = `conform got no reply from ${displayUrl(upstream)}: ${describeError(error)}`;
-    refuseUpgrade(client, "502 Bad Gateway", message);
-  });
+  request.on("error", (error) => refuseUpgrade(client, "502 Bad Gateway", explainNoReply(upstream, error)));
   request.end();
 }

@@ -1,11 +1,10 @@
 // Where in a reply's text a call that can be repaired may begin, judged from as much as has arrived.
 
 import { declaredTools, readToolChoice } from "../../core/request.js";
-import { CodeTracker } from "../../formats/code-tracker.js";
 import type { Registry } from "../../formats/registry.js";
-import { Stops } from "../../formats/scan/input.js";
 import type { JsonObject } from "../../util/json.js";
-import { asNumber } from "../../util/json.js";
+import { asksForSeveralChoices } from "../replies.js";
+import { MarkerStart } from "./marker-start.js";
 
 /** How much text after an opener may stand before the tool's name. */
 const NAME_WITHIN = 160;
@@ -37,7 +36,7 @@ export const listCallOpeners = (registry: Registry): CallOpeners => ({
 /** The tools to which a reply to this request can have a call repaired. */
 export function repairableTools(request: JsonObject): string[] {
   const { mode, only } = readToolChoice(request);
-  if (mode === "none" || asNumber(request.n ?? 1) > 1) return [];
+  if (mode === "none" || asksForSeveralChoices(request)) return [];
   return declaredTools(request)
     .map(({ name }) => name)
     .filter((name) => name && (only?.includes(name) ?? true));
@@ -46,61 +45,23 @@ export function repairableTools(request: JsonObject): string[] {
 /** Whether what follows on this line is set off as a quotation. */
 export const beginsQuotation = (line: string): boolean => /^(?: *>| {4}|\t)|["'“]$/.test(line);
 
-const compiled = new WeakMap<CallOpeners, Stops>();
-
-/** Follows one field of a reply. Text that cannot be part of a call is let go as soon as that is certain. */
-export class CallStart {
-  readonly #stops: Stops;
-  readonly #code = new CodeTracker();
-  /** The text from the first place at which a call may still begin. */
-  #undecided = "";
+/** An opener counts once a tool's name has followed it. */
+export class CallStart extends MarkerStart {
   #line = "";
   #hasProse = false;
-  /** An opener and a tool's name have been seen, so only the end of the reply can decide. */
-  found = false;
 
   constructor(
     readonly openers: CallOpeners,
     readonly tools: string[],
   ) {
-    this.#stops = compiled.get(openers) ?? new Stops(openers.all);
-    compiled.set(openers, this.#stops);
+    super(openers.all);
   }
 
-  /** Whether some of the text so far may be part of a call. */
-  get holds(): boolean {
-    return this.found || this.#undecided !== "";
-  }
-
-  /** How many characters at the end of the text so far may be part of a call, until one is `found`. */
-  get heldLength(): number {
-    return this.#undecided.length;
-  }
-
-  add(text: string): this {
-    if (this.found) return this;
-    this.#undecided += text;
-    for (let match = this.#nextOpener(); match; match = this.#nextOpener()) {
-      this.#letGo(match.index);
-      const isCall = this.#beginsCall(match[0]);
-      this.found = isCall === true;
-      if (isCall !== false) return this;
-      this.#letGo(1);
-    }
-    this.#letGo(this.#stops.undecidedFrom(this.#undecided, 0));
-    return this;
-  }
-
-  #nextOpener(): RegExpExecArray | null {
-    return this.#stops.find(this.#undecided, 0);
-  }
-
-  /** Undefined while more text must come. */
-  #beginsCall(opener: string): boolean | undefined {
+  protected override counts(opener: string): boolean | undefined {
     const isJsonInProse = opener.startsWith("{") && this.#hasProse;
-    if (this.#code.inCode || beginsQuotation(this.#line) || isJsonInProse) return false;
-    const after = this.#undecided.slice(opener.length, NAME_WITHIN);
-    const mayGrow = this.#undecided.length < NAME_WITHIN;
+    if (beginsQuotation(this.#line) || isJsonInProse) return false;
+    const after = this.undecided.slice(opener.length, NAME_WITHIN);
+    const mayGrow = this.undecided.length < NAME_WITHIN;
     if (!this.openers.weak.includes(opener))
       return this.tools.some((tool) => after.includes(tool)) || (mayGrow ? undefined : false);
     const name = after.replace(/^[\s:"']*/, "");
@@ -108,10 +69,9 @@ export class CallStart {
     return mayGrow && this.tools.some((tool) => tool.startsWith(name)) ? undefined : false;
   }
 
-  #letGo(length: number): void {
-    const text = this.#undecided.slice(0, length);
-    this.#undecided = this.#undecided.slice(length);
-    this.#code.add(text);
+  protected override letGo(length: number): void {
+    const text = this.undecided.slice(0, length);
+    super.letGo(length);
     this.#hasProse ||= text.trim() !== "";
     const line = text.includes("\n") ? text.slice(text.lastIndexOf("\n") + 1) : this.#line + text;
     this.#line = line.length > 2 * LINE_ENDS ? line.slice(0, LINE_ENDS) + line.slice(-LINE_ENDS) : line;

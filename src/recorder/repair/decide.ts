@@ -13,7 +13,7 @@ import { identifyEngine } from "../../engines/registry.js";
 import type { Format } from "../../formats/format.js";
 import type { Registry } from "../../formats/registry.js";
 import { subjectOfExchange } from "../../traffic/subject.js";
-import { asNumber } from "../../util/json.js";
+import { asksForSeveralChoices } from "../replies.js";
 import { repairableTools } from "./call-start.js";
 import type { Decision, RepairContext } from "./decision.js";
 import { repairFromRawOutput } from "./from-raw-output.js";
@@ -67,7 +67,7 @@ function decideRepair(
   clues: FormatClues,
 ): Decision | undefined {
   const hasOtherCalls = attempt.legacyCall || attempt.builtInCalls;
-  if (asNumber(subject.request.n ?? 1) > 1 || hasOtherCalls || repliedTooDeep(attempt)) return undefined;
+  if (asksForSeveralChoices(subject.request) || hasOtherCalls || repliedTooDeep(attempt)) return undefined;
   const context = buildContext(subject, observed, attempt, formats, clues);
   // The template writes calls in a way of its own, so whatever a format of ours reads is not a call of this model's.
   if (context.formatInDoubt) return undefined;

@@ -65,7 +65,7 @@ function chooseContent(
   { subject, formats, reference, attempt }: RuleContext,
 ): { content: string; hadMarker: boolean } | undefined {
   const openers = listCallOpeners(formats);
-  const marker = new MarkerStart(openers).add(served.content);
+  const marker = new MarkerStart(openers.markers).add(served.content);
   const call = new CallStart(openers, repairableTools(subject.request)).add(served.content);
   const asServed = { content: served.content, hadMarker: false };
   if (!attempt.failure && (!marker.found || reference?.content === undefined)) return asServed;

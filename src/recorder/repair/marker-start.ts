@@ -1,46 +1,53 @@
-// Where in a reply's content a leaked marker may begin, judged from as much as has arrived.
+// Follows one field of a reply for a marker that counts. Text is let go as soon as it is certain to be no part of one.
 import { CodeTracker } from "../../formats/code-tracker.js";
 import { Stops } from "../../formats/scan/input.js";
-import type { CallOpeners } from "./call-start.js";
 
-const compiled = new WeakMap<CallOpeners, Stops>();
+const compiled = new WeakMap<readonly string[], Stops>();
 
+/** A marker counts wherever it stands outside code. */
 export class MarkerStart {
   readonly #stops: Stops;
   readonly #code = new CodeTracker();
-  #undecided = "";
-  /** A marker stands outside code, so only the raw output can decide. */
+  /** The text from the first place at which a marker that counts may still begin. */
+  protected undecided = "";
+  /** One has been seen, so only the end of the reply can decide. */
   found = false;
 
-  constructor(openers: CallOpeners) {
-    this.#stops = compiled.get(openers) ?? new Stops(openers.markers);
-    compiled.set(openers, this.#stops);
+  constructor(markers: readonly string[]) {
+    this.#stops = compiled.get(markers) ?? new Stops(markers);
+    compiled.set(markers, this.#stops);
   }
 
-  /** How many characters at the end of the text so far may be part of a marker, until one is `found`. */
+  /** How many characters at the end of the text so far may have to change, until a marker is `found`. */
   get heldLength(): number {
-    return this.#undecided.length;
+    return this.undecided.length;
   }
 
   add(text: string): this {
     if (this.found) return this;
-    this.#undecided += text;
+    this.undecided += text;
     for (let match = this.#nextMarker(); match; match = this.#nextMarker()) {
-      this.#letGo(match.index);
-      this.found = !this.#code.inCode;
-      if (this.found) return this;
-      this.#letGo(1);
+      this.letGo(match.index);
+      const counts = this.#code.inCode ? false : this.counts(match[0]);
+      this.found = counts === true;
+      if (counts !== false) return this;
+      this.letGo(1);
     }
-    this.#letGo(this.#stops.undecidedFrom(this.#undecided, 0));
+    this.letGo(this.#stops.undecidedFrom(this.undecided, 0));
     return this;
   }
 
-  #nextMarker(): RegExpExecArray | null {
-    return this.#stops.find(this.#undecided, 0);
+  /** For the marker with which `undecided` begins. Undefined while more text must come. */
+  protected counts(_marker: string): boolean | undefined {
+    return true;
   }
 
-  #letGo(length: number): void {
-    this.#code.add(this.#undecided.slice(0, length));
-    this.#undecided = this.#undecided.slice(length);
+  protected letGo(length: number): void {
+    this.#code.add(this.undecided.slice(0, length));
+    this.undecided = this.undecided.slice(length);
+  }
+
+  #nextMarker(): RegExpExecArray | null {
+    return this.#stops.find(this.undecided, 0);
   }
 }

@@ -1,5 +1,5 @@
 // What may be done to one reply, and what was done.
-import type { EventGist, RepairedReply } from "../../apis/reply-shape.js";
+import type { RepairedReply } from "../../apis/reply-shape.js";
 import type { ToolOrigins } from "../../apis/request-shape.js";
 import type { Change } from "../../core/adapters.js";
 import type { Failure } from "../../core/observation.js";
@@ -10,6 +10,8 @@ import type { CallOpeners } from "../repair/call-start.js";
 
 /** A long reply takes minutes to write, and clients give up on a connection that stays silent. */
 export const MAX_SILENCE_MS = 10_000;
+
+export const NOTHING = Buffer.alloc(0);
 
 /** Plain data, so that it can be passed to the thread that forwards. */
 export interface RepairSettings {
@@ -41,16 +43,6 @@ export interface Verdict {
   /** What an adapter has changed in that. */
   changes?: Change[];
   askAgain?: boolean;
-}
-
-/** Follows a reply as it arrives, and says whether it may have to change. */
-export interface ReplyWatch {
-  /** Only a verdict can decide. */
-  readonly found: boolean;
-  /** What has last arrived may have to change. */
-  readonly holds: boolean;
-  add(gist: EventGist): void;
-  addParseError(): void;
 }
 
 export type Decide = () => Promise<Verdict | undefined>;

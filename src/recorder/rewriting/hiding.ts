@@ -6,10 +6,8 @@ import type { Api } from "../../core/request.js";
 import type { RawOutputRequest, Refusal } from "../../engines/engine.js";
 import { isObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { WireMessage } from "../../util/wire.js";
-import type { Decide, Rewriter, RewriteSummary } from "./edits.js";
-import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
-
-const NOTHING = Buffer.alloc(0);
+import { type Decide, NOTHING, type Rewriter, type RewriteSummary } from "./edits.js";
+import { type Frame, FrameSplitter, isStreamOf, rewriteFrame } from "./frames.js";
 
 export interface AskedExchange {
   api: Api;
@@ -36,7 +34,7 @@ export class HidingRewriter implements Rewriter {
   ) {
     const { frames } = REPLY_SHAPES[exchange.api];
     const contentType = inner?.contentType ?? exchange.headers["content-type"];
-    if (contentType?.toLowerCase().startsWith(frames.contentType)) this.#splitter = new FrameSplitter(frames);
+    if (isStreamOf(frames, contentType)) this.#splitter = new FrameSplitter(frames);
     this.holdsHead = exchange.asked.findRefusal !== undefined;
   }
 

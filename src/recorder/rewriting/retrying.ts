@@ -1,70 +1,49 @@
 // For retry-empty: the client gets nothing of a reply until it has an answer or a call, so that another can take its place.
-import { DIALECTS } from "../../apis/dialects.js";
 import { REPLY_SHAPES } from "../../apis/shapes.js";
 import type { Reply } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import type { WireMessage } from "../../util/wire.js";
-import { type Decide, MAX_SILENCE_MS, type Rewriter, type RewriteSummary } from "./edits.js";
-import { FrameSplitter } from "./frames.js";
+import { readAsFinished } from "../replies.js";
+import { type Decide, MAX_SILENCE_MS, NOTHING, type Rewriter, type RewriteSummary } from "./edits.js";
+import { FrameSplitter, isStreamOf } from "./frames.js";
+import { WithholdingRewriter } from "./withholding.js";
 
 export const MAX_RETRIES = 2;
-const NOTHING = Buffer.alloc(0);
 
 /** A reply that a token limit cut off would be cut off again. */
 export const isEmptyReply = ({ content, calls, finishReason }: Reply): boolean =>
   content.trim() === "" && calls.length === 0 && (finishReason === "stop" || finishReason === "tool_calls");
 
-export class RetryingRewriter implements Rewriter {
-  readonly holdsHead = true;
+export class RetryingRewriter extends WithholdingRewriter {
   /** Absent unless the server streams. */
   readonly #splitter: FrameSplitter | undefined;
-  /** Until the reply has shown an answer or a call: what the server has sent, and what the client is to get. */
-  #held: { served: Buffer[]; due: Buffer[] } | undefined = { served: [], due: [] };
-  #withheld = false;
+  /** What the server has sent, until that shows an answer or a call. */
+  #served: Buffer[] | undefined = [];
   #wroteAt = performance.now();
 
   constructor(
     readonly api: Api,
     readonly headers: WireMessage["headers"],
-    readonly inner?: Rewriter,
+    inner?: Rewriter,
   ) {
+    super(inner);
     const { frames } = REPLY_SHAPES[api];
-    const isStream = headers["content-type"]?.toLowerCase().startsWith(frames.contentType);
-    this.#splitter = isStream ? new FrameSplitter(frames) : undefined;
+    if (isStreamOf(frames, headers["content-type"])) this.#splitter = new FrameSplitter(frames);
   }
 
-  get status(): number | undefined {
-    return this.inner?.status;
+  override push(chunk: Buffer): Buffer {
+    super.push(chunk);
+    this.#served?.push(chunk);
+    if (this.#served && !this.#showsSubstance(chunk)) return this.#fillSilence();
+    this.#served = undefined;
+    return Buffer.concat(this.due.splice(0));
   }
 
-  get contentType(): string | undefined {
-    return this.inner?.contentType;
-  }
-
-  get outcome(): RewriteSummary {
-    return this.#withheld ? { withheld: "empty" } : (this.inner?.outcome ?? {});
-  }
-
-  push(chunk: Buffer): Buffer {
-    const due = this.inner?.push(chunk) ?? chunk;
-    const held = this.#held;
-    if (!held) return due;
-    held.served.push(chunk);
-    held.due.push(due);
-    if (!this.#showsSubstance(chunk)) return this.#fillSilence();
-    this.#held = undefined;
-    return Buffer.concat(held.due);
-  }
-
-  async end(decide: Decide): Promise<Buffer> {
-    const { served, due = [] } = this.#held ?? {};
-    if (served && this.#isEmpty(Buffer.concat(served))) {
-      // A repair may find a call in it. A reply that broke off gets no verdict.
-      const verdict = await decide();
-      this.#withheld = verdict !== undefined && verdict.repaired === undefined;
-    }
-    if (this.#withheld) return NOTHING;
-    return Buffer.concat([...due, (await this.inner?.end(decide)) ?? NOTHING]);
+  protected override async findReasonToWithhold(decide: Decide): Promise<RewriteSummary["withheld"]> {
+    if (!this.#served || !this.#isEmpty(Buffer.concat(this.#served))) return undefined;
+    // A repair may find a call in it. A reply that broke off gets no verdict.
+    const verdict = await decide();
+    return verdict && !verdict.repaired ? "empty" : undefined;
   }
 
   #showsSubstance(chunk: Buffer): boolean {
@@ -75,8 +54,7 @@ export class RetryingRewriter implements Rewriter {
   }
 
   #isEmpty(body: Buffer): boolean {
-    const response = { status: 200, headers: this.headers, body, chunks: [] };
-    const { attempt } = DIALECTS[this.api].decodeReply({ response, ending: "complete" }, {});
+    const attempt = readAsFinished(this.api, { status: 200, headers: this.headers, body });
     const { reply, failure, declined, builtInCalls } = attempt;
     // A refusal is an answer, and a tool that the server runs itself would run again.
     return !failure && !declined && !builtInCalls && Boolean(reply && isEmptyReply(reply));

@@ -2,15 +2,9 @@
 import { errorMessage } from "../../apis/decoder.js";
 import type { EventGist, RepairedReply, ReplyFilter, ReplyShape } from "../../apis/reply-shape.js";
 import type { JsonObject } from "../../util/json.js";
-import {
-  type Decide,
-  isParseError,
-  MAX_SILENCE_MS,
-  type ReplyWatch,
-  type Rewriter,
-  type RewriteSummary,
-} from "./edits.js";
+import { type Decide, isParseError, MAX_SILENCE_MS, type Rewriter, type RewriteSummary } from "./edits.js";
 import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
+import type { Suspicion } from "./suspicion.js";
 
 type ReadFrame = Frame & { gist: EventGist };
 
@@ -26,7 +20,7 @@ export class StreamRewriter implements Rewriter {
   constructor(
     readonly shape: ReplyShape,
     readonly request: JsonObject,
-    readonly suspicion?: ReplyWatch,
+    readonly suspicion?: Suspicion,
     readonly filter?: ReplyFilter,
   ) {
     this.#splitter = new FrameSplitter(shape.frames);

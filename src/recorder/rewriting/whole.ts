@@ -1,19 +1,20 @@
 // Changes a reply that is not a stream, or puts a repaired reply in the place of an error.
 
-import { DIALECTS } from "../../apis/dialects.js";
 import type { RepairedReply, ReplyFilter } from "../../apis/reply-shape.js";
 import { REPLY_SHAPES } from "../../apis/shapes.js";
 import { nestsTooDeep } from "../../core/nesting.js";
 import { asObject, type JsonObject, stringifyJson, tryParseAsWritten } from "../../util/json.js";
+import { readAsFinished } from "../replies.js";
 import {
   type Decide,
   isParseError,
+  NOTHING,
   type ReplyEdits,
-  type ReplyWatch,
   type Rewriter,
   type RewriteSummary,
 } from "./edits.js";
 import { StreamRewriter } from "./stream.js";
+import type { Suspicion } from "./suspicion.js";
 
 export class WholeRewriter implements Rewriter {
   status?: number;
@@ -25,7 +26,7 @@ export class WholeRewriter implements Rewriter {
   constructor(
     readonly edits: ReplyEdits,
     readonly request: JsonObject,
-    readonly suspicion?: ReplyWatch,
+    readonly suspicion?: Suspicion,
     readonly filter?: ReplyFilter,
   ) {
     this.holdsHead = edits.status !== 200;
@@ -37,7 +38,7 @@ export class WholeRewriter implements Rewriter {
 
   push(chunk: Buffer): Buffer {
     this.#parts.push(chunk);
-    return Buffer.alloc(0);
+    return NOTHING;
   }
 
   async end(decide: Decide): Promise<Buffer> {
@@ -54,11 +55,8 @@ export class WholeRewriter implements Rewriter {
   /** Any other reply is not worth the wait for its evidence. */
   #isSuspect(body: Buffer): boolean {
     if (!this.suspicion) return false;
-    const response = { status: this.edits.status, headers: {}, body, chunks: [] };
-    const { reply, failure } = DIALECTS[this.edits.api].decodeReply(
-      { response, ending: "complete" },
-      {},
-    ).attempt;
+    const { api, status } = this.edits;
+    const { reply, failure } = readAsFinished(api, { status, headers: {}, body });
     if (failure && isParseError(failure)) this.suspicion.addParseError();
     if (reply) this.suspicion.add({ ...reply, calls: reply.calls.length > 0 });
     return this.suspicion.found;

@@ -1,10 +1,12 @@
-// For tools-before-format: the client gets nothing of a reply until it is known that no other will take its place.
-import type { Decide, Rewriter, RewriteSummary } from "./edits.js";
+// The client gets nothing of a reply until it is known that no other will take its place.
+import { type Decide, NOTHING, type Rewriter, type RewriteSummary } from "./edits.js";
 
+/** As it stands, it is for tools-before-format. */
 export class WithholdingRewriter implements Rewriter {
   readonly holdsHead = true;
-  readonly #parts: Buffer[] = [];
-  #withheld = false;
+  /** What the client gets if the reply is not withheld. */
+  protected readonly due: Buffer[] = [];
+  #withheld: RewriteSummary["withheld"];
 
   constructor(readonly inner?: Rewriter) {}
 
@@ -17,18 +19,21 @@ export class WithholdingRewriter implements Rewriter {
   }
 
   get outcome(): RewriteSummary {
-    return this.#withheld ? { withheld: "format" } : (this.inner?.outcome ?? {});
+    return this.#withheld ? { withheld: this.#withheld } : (this.inner?.outcome ?? {});
   }
 
   push(chunk: Buffer): Buffer {
-    this.#parts.push(this.inner?.push(chunk) ?? chunk);
-    return Buffer.alloc(0);
+    this.due.push(this.inner?.push(chunk) ?? chunk);
+    return NOTHING;
   }
 
   async end(decide: Decide): Promise<Buffer> {
-    this.#withheld = (await decide())?.askAgain ?? false;
-    if (this.#withheld) return Buffer.alloc(0);
-    const rest = await this.inner?.end(decide);
-    return Buffer.concat(rest ? [...this.#parts, rest] : this.#parts);
+    this.#withheld = await this.findReasonToWithhold(decide);
+    if (this.#withheld) return NOTHING;
+    return Buffer.concat([...this.due, (await this.inner?.end(decide)) ?? NOTHING]);
+  }
+
+  protected async findReasonToWithhold(decide: Decide): Promise<RewriteSummary["withheld"]> {
+    return (await decide())?.askAgain ? "format" : undefined;
   }
 }

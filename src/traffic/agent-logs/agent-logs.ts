@@ -1,8 +1,9 @@
 // Tells the agents' logs apart, and reads any of them as a stream.
 import { parseWithinLimit } from "../../core/nesting.js";
+import type { Warn } from "../../core/options.js";
 import { asObject, isObject, type JsonObject } from "../../util/json.js";
 import { EntrySplitter } from "../importers/har-splitter.js";
-import type { Imported, Warn } from "../importers/imported.js";
+import type { Imported } from "../importers/imported.js";
 import { findObjects } from "../pasted/literals.js";
 import { linesOf } from "../recording/lines.js";
 import { blocksOfInput } from "../standard-input.js";
@@ -72,9 +73,8 @@ export async function* readAgentLog(
     count += exchanges.length;
     return exchanges;
   }
-  for await (const record of listName
-    ? recordsInList(file, listName, onDamage)
-    : recordsInLines(file, onDamage)) {
+  const records = listName ? recordsInList(file, listName, onDamage) : recordsInLines(file, onDamage);
+  for await (const record of records) {
     reader.read(record);
     yield* take();
   }

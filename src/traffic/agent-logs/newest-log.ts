@@ -17,13 +17,15 @@ const MAX_OPENED = 200;
 const homeOf = (variable: string, ...usual: string[]): string =>
   process.env[variable] || join(homedir(), ...usual);
 
+const newestFirst = (a: FoundLog, b: FoundLog): number => b.changedAt.getTime() - a.changedAt.getTime();
+
 function listLogs(client: Client, folder: string, recursive = false): FoundLog[] {
   try {
     return readdirSync(folder, { recursive, encoding: "utf8" })
       .filter((name) => name.endsWith(".jsonl"))
       .map((name) => join(folder, name))
       .map((file) => ({ client, file, changedAt: statSync(file).mtime }))
-      .sort((a, b) => b.changedAt.getTime() - a.changedAt.getTime());
+      .sort(newestFirst);
   } catch {
     return [];
   }
@@ -47,5 +49,5 @@ export function findNewestLog(folder: string): FoundLog | undefined {
     listLogs("pi", join(homeOf("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions", forPi)),
   ]
     .flatMap((logs) => logs.slice(0, MAX_OPENED).find((log) => ranIn(log, folder)) ?? [])
-    .sort((a, b) => b.changedAt.getTime() - a.changedAt.getTime())[0];
+    .sort(newestFirst)[0];
 }

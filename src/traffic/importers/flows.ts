@@ -1,11 +1,12 @@
 // Flow files, as `mitmdump -w` writes them.
 import { open } from "node:fs/promises";
 import { MAX_BODY_BYTES } from "../../apis/body.js";
+import type { Warn } from "../../core/options.js";
 import { ConformError, describeError } from "../../util/errors.js";
 import { clip } from "../../util/text.js";
 import type { Transfer, WireMessage } from "../../util/wire.js";
 import { explainFailure } from "./broken-transfers.js";
-import { type Imported, pathOf, type Warn } from "./imported.js";
+import { type Imported, pathOf } from "./imported.js";
 import { ModelTraffic } from "./model-traffic.js";
 import { extent, HEAD_BYTES, readValue, type Value } from "./tnetstring.js";
 

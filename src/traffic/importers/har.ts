@@ -2,6 +2,7 @@
 
 import { decodeRequest } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
+import type { Warn } from "../../core/options.js";
 import { ConformError } from "../../util/errors.js";
 import { asNumber, asObject, asString, type JsonObject } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
@@ -10,7 +11,7 @@ import { FAITHFUL, type Habits, recogniseExporter } from "./har-exporters.js";
 import { type Exporter, readMessage, type SavedMessage } from "./har-messages.js";
 import { type HarSource, openPlain, openZip } from "./har-sources.js";
 import { EntrySplitter } from "./har-splitter.js";
-import { type Imported, pathOf, type Warn } from "./imported.js";
+import { type Imported, pathOf } from "./imported.js";
 import { ModelTraffic } from "./model-traffic.js";
 
 const NOT_SAVED = "its body was not saved. Export the archive with content";

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import type { Exchange, SideEvidence, WireExchange } from "../../core/exchange.js";
+import type { Warn } from "../../core/options.js";
 import { identifyEngine, readReplyEvidence } from "../../engines/registry.js";
-
-export type Warn = (message: string) => void;
 
 /** An exchange from another tool's file, with whatever evidence that file holds beside the wire. */
 export type Imported = WireExchange & SideEvidence;

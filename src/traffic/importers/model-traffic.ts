@@ -3,10 +3,11 @@
 import { bodyText, decodeRequest } from "../../apis/body.js";
 import { DIALECTS } from "../../apis/dialects.js";
 import { recogniseReply } from "../../apis/recognise.js";
+import type { Warn } from "../../core/options.js";
 import { type Api, apiOfPath } from "../../core/request.js";
 import { countByRoute, describeUnread, isOtherModelRoute, PREFIXED_ROUTE } from "../../core/unread-routes.js";
 import { asArray, asObject, type JsonObject, tryParseJson } from "../../util/json.js";
-import type { Imported, Warn } from "./imported.js";
+import type { Imported } from "./imported.js";
 
 /** These take a whole conversation, and give no reply to it. */
 const HELPER_ROUTES = /\/(?:count_tokens|apply-template|tokenize|render|derender)\/?$/;

@@ -2,8 +2,10 @@
 
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { extname } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { recogniseReply } from "../../apis/recognise.js";
 import type { Exchange } from "../../core/exchange.js";
+import type { Warn } from "../../core/options.js";
 import { ENGINES } from "../../engines/registry.js";
 import { ConformError, describeError, errorCode, explaining } from "../../util/errors.js";
 import { asObject, asString, tryParseJson } from "../../util/json.js";
@@ -17,7 +19,7 @@ import { blocksOfInput, readStandardInput, STANDARD_INPUT } from "../standard-in
 import { readFlows } from "./flows.js";
 import { readHar, readZippedHar } from "./har.js";
 import { startsAsZippedHar } from "./har-sources.js";
-import { type Imported, type Importer, numbered, type Warn } from "./imported.js";
+import { type Imported, type Importer, numbered } from "./imported.js";
 
 const SNIFFED_BYTES = 256 * 1024;
 const MAX_PASTED_MB = 4;
@@ -83,10 +85,8 @@ async function* readPasted(file: string): AsyncGenerator<Imported> {
     throw new ConformError(
       `${name} is no recording or agent's log, and a pasted text may have at most ${MAX_PASTED_MB} MB. Give the lines around the failure: tail -n 200 FILE | conform -`,
     );
-  const blocks: Buffer[] = [];
-  for await (const block of blocksOfInput(file)) blocks.push(block);
   const { readPastedText } = await import("../pasted/pasted-text.js");
-  yield* readPastedText(decodeText(Buffer.concat(blocks), name), name);
+  yield* readPastedText(decodeText(await buffer(blocksOfInput(file)), name), name);
 }
 
 /** A server's log holds whole exchanges only if it is verbose. Any other may still show an error. */

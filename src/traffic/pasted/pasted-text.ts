@@ -6,7 +6,7 @@ import { type Reply, toMessage } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import { unwrapError } from "../../engines/wrapped-errors.js";
 import { ConformError } from "../../util/errors.js";
-import { asArray, type JsonObject } from "../../util/json.js";
+import type { JsonObject } from "../../util/json.js";
 import type { Imported } from "../importers/imported.js";
 import {
   type Answer,
@@ -48,9 +48,16 @@ class ExchangeList {
 
   add(piece: Piece, readsAnswers: boolean): void {
     if (piece.kind === "request") this.#request = piece;
-    else if (piece.kind === "reply") this.#addExchange(piece.api, piece.answer);
+    else if (piece.kind === "reply") this.#addExchange(piece.api, piece.answer, this.#takeRequest());
     else if (piece.kind === "error") this.#addError(piece.error);
     else this.#addProse(piece.text, readsAnswers);
+  }
+
+  /** A pasted request belongs to the next reply or error. */
+  #takeRequest(): Request | undefined {
+    const request = this.#request;
+    this.#request = undefined;
+    return request;
   }
 
   #addError(error: ToldError): void {
@@ -58,7 +65,8 @@ class ExchangeList {
     const { message } = unwrapError(error.message);
     if ([...this.#errors].some((known) => known.includes(message) || message.includes(known))) return;
     this.#errors.add(message);
-    this.#addExchange(this.#request?.api ?? "chat", failWith(error));
+    const pasted = this.#takeRequest();
+    this.#addExchange(pasted?.api ?? "chat", failWith(error), pasted);
   }
 
   #addProse(text: string, readsAnswers: boolean): void {
@@ -85,16 +93,11 @@ class ExchangeList {
       calls,
       finishReason: calls.length > 0 ? "tool_calls" : "stop",
     };
-    const request = this.#request;
-    this.#request = undefined;
     this.#addExchange("chat", answerWith("chat", reply, {}));
-    this.#request = request;
     this.#turns = [...this.#turns, { ...toMessage(reply) }].slice(-MAX_TURNS);
   }
 
-  #addExchange(api: Api, answer: Answer): void {
-    const pasted = this.#request;
-    this.#request = undefined;
+  #addExchange(api: Api, answer: Answer, pasted?: Request): void {
     const isOwn = pasted?.isWhole && (pasted.api ?? api) === api;
     const { request, lacks } = isOwn ? { request: pasted.request, lacks: [] } : this.#standIn(api, answer);
     const command = ["conform doctor", ...(this.client ? ["--client", this.client] : [])].join(" ");
@@ -107,11 +110,8 @@ class ExchangeList {
   /** A request that declares the tools which the reply calls, or tries to. */
   #standIn(api: Api, answer: Answer): { request: JsonObject; lacks: Gap[] } {
     const bare = rebuildExchange(api, {}, answer, { from: "pasted-text", lacks: [], note: "" });
-    const {
-      content = "",
-      reasoning = "",
-      calls = [],
-    } = DIALECTS[api].decodeReply(bare, {}).attempt.reply ?? {};
+    const { reply } = DIALECTS[api].decodeReply(bare, {}).attempt;
+    const { content = "", reasoning = "", calls = [] } = reply ?? {};
     const tools = findNamedTools(`${reasoning}\n${content}`);
     for (const call of calls) {
       // A marker that is stuck to a name is no part of it.
@@ -120,7 +120,7 @@ class ExchangeList {
     }
     const turns = this.#turns.at(-1)?.role === "user" ? this.#turns : [...this.#turns, UNKNOWN_QUESTION];
     const request = {
-      [DIALECTS[api].edits.turnsField]: asArray(turns),
+      [DIALECTS[api].edits.turnsField]: turns,
       ...(tools.size > 0 && { tools: [...tools].map(([name, keys]) => defineOpenTool(api, name, keys)) }),
     };
     const lacks: Gap[] = ["request", "conversation", "schemas"];

@@ -1,6 +1,5 @@
 // Cuts a pasted text into the requests, replies and errors that it shows, and the prose between them.
 import { recogniseReply } from "../../apis/recognise.js";
-import { REPLY_SHAPES } from "../../apis/shapes.js";
 import type { Gap } from "../../core/rebuilt.js";
 import { type Api, apiOfPath, conversationLack } from "../../core/request.js";
 import {
@@ -12,7 +11,7 @@ import {
   type JsonObject,
   stringifyJson,
 } from "../../util/json.js";
-import type { Answer, ToldError } from "../rebuilding.js";
+import { type Answer, streamOf, type ToldError } from "../rebuilding.js";
 import { readErrorBody, readStatus, withGatewayWords } from "./error-lines.js";
 import { findObjects } from "./literals.js";
 
@@ -57,14 +56,8 @@ const endsStream = (event: JsonObject): boolean =>
   /^(?:message_stop|response\.(?:completed|incomplete|failed))$/.test(asString(event.type));
 
 function closeDump({ api, events, hasGap }: Dump, endsInDone: boolean): Piece {
-  const { frames } = REPLY_SHAPES[api];
   const isWhole = !hasGap && opensStream(events[0] ?? {}) && (endsInDone || events.some(endsStream));
-  const lacks: Gap[] = isWhole ? [] : ["whole-reply"];
-  return {
-    kind: "reply",
-    api,
-    answer: { body: events.map(frames.write).join("") + frames.end, isStream: true, lacks },
-  };
+  return { kind: "reply", api, answer: streamOf(api, events, isWhole ? [] : ["whole-reply"]) };
 }
 
 /** People often paste only the choice or the message of a reply. */
@@ -119,6 +112,10 @@ function readObject(value: Json, isWhole: boolean, before: string): Piece | unde
   return undefined;
 }
 
+/** Whether an event that follows a dump is no longer part of it. */
+const isAfterEnd = ({ events }: Dump, event: JsonObject, before: string): boolean =>
+  DONE.test(before) || (opensStream(event) && events.slice(-MAX_CLOSING_EVENTS).some(endsStream));
+
 export function* splitIntoPieces(text: string): Generator<Piece> {
   let taken = 0;
   let dump: Dump | undefined;
@@ -129,13 +126,8 @@ export function* splitIntoPieces(text: string): Generator<Piece> {
     const piece = api ? undefined : readObject(value, isWhole, before.slice(-2000));
     if (!api && !piece) continue;
     taken = end;
-    const hasEnded = opensStream(event) && dump?.events.slice(-MAX_CLOSING_EVENTS).some(endsStream);
-    if (
-      dump &&
-      (api === dump.api || (piece?.kind === "error" && /data: *$/.test(before))) &&
-      !hasEnded &&
-      !DONE.test(before)
-    ) {
+    const isErrorEvent = piece?.kind === "error" && /data: *$/.test(before);
+    if (dump && (api === dump.api || isErrorEvent) && !isAfterEnd(dump, event, before)) {
       dump.events.push(event);
       dump.hasGap ||= !isWhole || ELISION.test(before) || before.includes("{");
       continue;
@@ -143,19 +135,16 @@ export function* splitIntoPieces(text: string): Generator<Piece> {
     if (dump) yield closeDump(dump, DONE.test(before));
     dump = api && { api, events: [event], hasGap: !isWhole };
     // The line that leads up to an error belongs to it.
-    yield {
-      kind: "prose",
-      text: piece?.kind === "error" ? before.slice(0, before.length - lastLineOf(before).length) : before,
-    };
+    const lead = piece?.kind === "error" ? lastLineOf(before) : "";
+    yield { kind: "prose", text: before.slice(0, before.length - lead.length) };
     if (piece?.kind === "error")
-      yield { ...piece, error: withGatewayWords(piece.error, lastLineOf(before) + text.slice(start, end)) };
+      yield { ...piece, error: withGatewayWords(piece.error, lead + text.slice(start, end)) };
     else if (piece) yield piece;
   }
   const rest = text.slice(taken);
-  if (dump)
-    yield closeDump(
-      { ...dump, hasGap: dump.hasGap || /^\s*(?:\.{3}|…|data: *\{)/.test(rest) },
-      DONE.test(rest),
-    );
+  if (dump) {
+    dump.hasGap ||= /^\s*(?:\.{3}|…|data: *\{)/.test(rest);
+    yield closeDump(dump, DONE.test(rest));
+  }
   yield { kind: "prose", text: rest };
 }

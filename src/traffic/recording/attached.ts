@@ -22,11 +22,10 @@ export async function attachedIn(file: string): Promise<(exchange: number) => At
   const places = new Map<number, [offset: number, length: number]>();
   for await (const lines of linesOf(file))
     for (const { offset, bytes } of lines)
-      if (bytes.subarray(0, START.length).equals(START))
-        places.set(Number.parseInt(bytes.toString("latin1", START.length, START.length + 16), 10), [
-          offset,
-          bytes.length,
-        ]);
+      if (bytes.subarray(0, START.length).equals(START)) {
+        const exchange = Number.parseInt(bytes.toString("latin1", START.length, START.length + 16), 10);
+        places.set(exchange, [offset, bytes.length]);
+      }
   return (exchange) => {
     const [offset, length] = places.get(exchange) ?? [];
     if (length === undefined) return undefined;

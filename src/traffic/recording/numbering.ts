@@ -27,11 +27,10 @@ export async function nextExchangeNumber(folder: string): Promise<number> {
   const names = existsSync(folder)
     ? explaining(`cannot record into ${folder}`, () => readdirSync(folder))
     : [];
-  const written = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const newest = names
     .filter(isRecordingFile)
     .map((name) => join(folder, name))
-    .map((file) => ({ file, time: written(file) }))
+    .map((file) => ({ file, time: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.time - a.time)
     .slice(0, 16);
   // A file of another user's that cannot be read is no reason not to record.

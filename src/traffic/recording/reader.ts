@@ -25,8 +25,12 @@ const MAX_LACKING_BYTES = 64 * 2 ** 20;
 
 export const isRecordingFile = (path: string): boolean => extname(path).toLowerCase() === RECORDING_EXTENSION;
 
-export const exchangeId = (file: string, number: number): string =>
-  `${basename(file, extname(file))}#${number}`;
+export const readServerFacts = ({ props, args }: { props: string; args?: string[] }): ServerFacts => ({
+  props: asObject(parseJson(props)),
+  args,
+});
+
+const exchangeId = (file: string, number: number): string => `${basename(file, extname(file))}#${number}`;
 
 function readHeader(line: string, file: string): { formats?: object[] } {
   const header = headerRecord.safeParse(tryParseJson(line)).data;
@@ -83,7 +87,7 @@ class Assembly {
   add(record: BodyRecord): void {
     this.hasEvidence ||= record.type === "server" || (record.type === "evidence" && !record.attached);
     if (record.type === "server") {
-      this.#servers.set(record.id, { props: asObject(parseJson(record.props)), args: record.args });
+      this.#servers.set(record.id, readServerFacts(record));
       this.#servers.delete(record.id - MAX_SERVERS);
     } else if (record.type === "exchange") {
       const { type, started_at, request, client_request, response, ...rest } = record;

@@ -118,40 +118,24 @@ export class RecordingWriter implements ExchangeSink {
     this.isEmpty = false;
   }
 
-  evidence(
-    exchange: number,
-    {
-      engine,
-      server,
-      prompt,
-      converted,
-      promptTokens,
-      raw,
-      rawMissing,
-      grammarError,
-      repair,
-      clientResponse,
-      replyChanges,
-      withheld,
-      askedRaw,
-    }: StorableEvidence,
-  ): void {
+  evidence(exchange: number, evidence: StorableEvidence): void {
+    const { server, prompt, converted, clientResponse } = evidence;
     this.#write({
       type: "evidence",
       exchange,
-      engine,
+      engine: evidence.engine,
       server: server && this.#serverId(server),
       prompt: prompt === undefined ? undefined : this.#texts.pack(prompt),
       converted: converted === undefined ? undefined : this.#texts.pack(converted),
-      prompt_tokens: promptTokens,
-      raw,
-      raw_missing: rawMissing,
-      grammar_error: grammarError,
-      repair,
+      prompt_tokens: evidence.promptTokens,
+      raw: evidence.raw,
+      raw_missing: evidence.rawMissing,
+      grammar_error: evidence.grammarError,
+      repair: evidence.repair,
       client_response: clientResponse && this.#response(clientResponse),
-      reply_changes: replyChanges,
-      asked_raw: askedRaw,
-      withheld,
+      reply_changes: evidence.replyChanges,
+      asked_raw: evidence.askedRaw,
+      withheld: evidence.withheld,
     });
   }
 

@@ -1,7 +1,18 @@
-// Whether a reply may need a repair, judged from as much of it as has arrived.
+// Whether a reply may have to change, judged from as much of it as has arrived.
 import type { EventGist } from "../../apis/reply-shape.js";
-import { type CallOpeners, CallStart } from "./call-start.js";
-import { MarkerStart } from "./marker-start.js";
+import { type CallOpeners, CallStart } from "../repair/call-start.js";
+import { MarkerStart } from "../repair/marker-start.js";
+
+export interface Watched {
+  /** For repair. */
+  openers?: CallOpeners;
+  tools: string[];
+  expectsRawOutput: boolean;
+  /** For rename-parameters: a call's arguments may have to get their names back. */
+  renames: boolean;
+}
+
+const NO_OPENERS: CallOpeners = { all: [], weak: [], markers: [] };
 
 export class Suspicion {
   readonly #inContent: CallStart;
@@ -12,35 +23,33 @@ export class Suspicion {
   #serverCalled = false;
   #parseFailed = false;
 
-  constructor(
-    openers: CallOpeners,
-    tools: string[],
-    readonly expectsRawOutput: boolean,
-  ) {
+  constructor(readonly watched: Watched) {
+    const { openers = NO_OPENERS, tools, expectsRawOutput } = watched;
     this.#inContent = new CallStart(openers, tools);
     this.#inReasoning = new CallStart(openers, tools);
-    this.#marker = expectsRawOutput ? new MarkerStart(openers) : undefined;
+    this.#marker = expectsRawOutput ? new MarkerStart(openers.markers) : undefined;
   }
 
   /** Only the evidence can decide. */
   get found(): boolean {
-    if (this.#serverCalled || this.#parseFailed) return this.expectsRawOutput;
+    const { expectsRawOutput, renames } = this.watched;
+    if (this.#serverCalled) return expectsRawOutput || renames;
+    if (this.#parseFailed) return expectsRawOutput;
     return this.#callStart.found || (this.#marker?.found ?? false);
   }
 
   /** What has last arrived may have to change. */
   get holds(): boolean {
-    if (this.#serverCalled || this.#parseFailed) return this.expectsRawOutput;
-    return this.#callStart.holds || (this.#marker?.heldLength ?? 0) > 0;
+    if (this.#serverCalled || this.#parseFailed) return this.found;
+    return this.#callStart.heldLength > 0 || (this.#marker?.heldLength ?? 0) > 0;
   }
 
-  add({ content = "", reasoning = "", calls = false }: EventGist): this {
+  add({ content = "", reasoning = "", calls = false }: EventGist): void {
     this.#serverCalled ||= calls;
     this.#answered ||= content.trim() !== "";
     this.#inContent.add(content);
     this.#inReasoning.add(reasoning);
     this.#marker?.add(content);
-    return this;
   }
 
   addParseError(): void {
