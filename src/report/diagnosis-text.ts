@@ -1,23 +1,28 @@
 // The doctor's verdicts, for the terminal.
 import chalk from "chalk";
 import type { Check, Diagnosis, Fix } from "../core/diagnosis.js";
+import type { Instruction } from "../core/instructions.js";
 import type { Finding } from "../core/result.js";
+import { groupBy } from "../util/group-by.js";
 import { plural } from "../util/text.js";
 import {
   BASELINE_WORDS,
   describeAbilities,
   describeDetail,
+  describeNoCure,
   describeTrials,
   NEEDS_NEWER_SERVER,
   nameCure,
   withKnownFault,
 } from "./diagnosis-words.js";
-import { howToLines, instructionLines } from "./instruction-lines.js";
 import { noticeableWarnings } from "./noticeable-warnings.js";
 import { printable } from "./terminal-text.js";
 
 const VERDICT_COLOURS = { works: chalk.green, fixable: chalk.yellow, broken: chalk.red };
 const MAX_FINDINGS = 3;
+
+const indented = (line: string): string => `  ${line}`;
+const commandLine = (command: string): string => indented(chalk.green(printable(command)));
 
 function findingLines(finding: Finding, check: Check, lead = ""): string[] {
   return [
@@ -43,36 +48,34 @@ function listCauses(check: Check): string[] {
   return [...lines];
 }
 
-function fixLines(fix: Fix, lead: string): string[] {
-  const { steps, caveats } = fix;
+function instructionLines({ text, excerpt, commands = [] }: Instruction): string[] {
+  const bar = commands.length > 0 ? chalk.dim("│ ") : "";
+  const shown = excerpt?.trimEnd().split("\n") ?? [];
   return [
-    chalk.bold(lead),
-    ...steps.map((step) => `  - ${printable(step)}`),
-    ...howToLines(fix),
-    ...caveats.map((caveat) => `  ${chalk.dim(printable(caveat))}`),
+    printable(text),
+    ...shown.map((line) => indented(bar + printable(line))),
+    ...commands.map(commandLine),
   ];
+}
+
+function fixLines({ steps, command, instructions, check_command, caveats }: Fix, lead: string): string[] {
+  const lines = [
+    ...steps.map((step) => `- ${printable(step)}`),
+    ...(instructions?.flatMap(instructionLines) ?? [chalk.green(printable(command))]),
+    ...(check_command ? ["To check it afterwards:", commandLine(check_command)] : []),
+    ...caveats.map((caveat) => chalk.dim(printable(caveat))),
+  ];
+  return [chalk.bold(lead), ...lines.map(indented)];
 }
 
 const untriedLine = (advice: string): string => `Not tried: ${printable(advice)}`;
 
-function brokenLines({
-  tried,
-  advice = [],
-  report_commands = [],
-  note,
-  untried,
-  needs_newer_server,
-}: Check): string[] {
-  const effort =
-    tried.length > 0
-      ? `Nothing cured it. ${plural(tried.length, "change")} did not help.`
-      : "No change is known that could cure it.";
+function brokenLines(check: Check): string[] {
+  const { advice = [], report_commands = [], note, untried = [], needs_newer_server } = check;
   return [
-    ...(note || needs_newer_server
-      ? []
-      : [untried ? "Its cure cannot be tried with only an address." : effort]),
+    ...(note || needs_newer_server ? [] : [describeNoCure(check)]),
     ...advice.map(untriedLine),
-    ...instructionLines(untried?.flatMap(({ instructions = [] }) => instructions) ?? []),
+    ...untried.flatMap(({ instructions = [] }) => instructions).flatMap(instructionLines),
     ...(report_commands.length > 0 ? ["To report it, make the smallest case and a bundle:"] : []),
     ...report_commands.map((command) => `  ${printable(command)}`),
   ];
@@ -96,7 +99,7 @@ function detailLines(check: Check): string[] {
     broken: () => [...listCauses(check), ...noted, ...brokenLines(check)],
   };
   return [
-    ...describeAbilities(abilities),
+    ...describeAbilities(abilities).map(printable),
     ...body[verdict](),
     ...(baseline ? [BASELINE_WORDS[baseline]] : []),
   ];
@@ -114,24 +117,19 @@ const nameOf = ({ subject, similar = [] }: Check): string =>
 
 /** The cure comes last, after the `closing` lines, so that it stays on the screen. */
 export function diagnosisLines({ checks, fix, notes }: Diagnosis, closing: string[] = []): string[] {
+  const described = checks.map((check) => ({
+    name: nameOf(check),
+    verdict: VERDICT_COLOURS[check.verdict](check.verdict.padEnd(7)),
+    condition: check.condition ? `, ${printable(check.condition)}` : "",
+    details: [...detailLines(check), ...(fix ? [] : ownFixLines(check))].map(indented),
+  }));
   // Subjects of which all the same is to be said share their lines.
-  const groups = new Map<
-    string,
-    { verdict: Check["verdict"]; condition: string; names: string[]; details: string[] }
-  >();
-  for (const check of checks) {
-    const details = [...detailLines(check), ...(fix ? [] : ownFixLines(check))];
-    const condition = check.condition ? `, ${printable(check.condition)}` : "";
-    const key = [check.verdict, condition, ...details].join("\n");
-    const group = groups.get(key) ?? { verdict: check.verdict, condition, names: [], details };
-    group.names.push(nameOf(check));
-    groups.set(key, group);
-  }
-  const blocks = [...groups.values()].flatMap(({ verdict, condition, names, details }) => [
-    `${VERDICT_COLOURS[verdict](verdict.padEnd(7))} ${chalk.bold(names.join(", "))}${condition}`,
-    ...details.map((line) => `  ${line}`),
-    "",
-  ]);
+  const groups = groupBy(described, ({ name, ...said }) => JSON.stringify(said));
+  const blocks = [...groups.values()].flatMap((group) => {
+    const { verdict, condition, details = [] } = group[0] ?? {};
+    const names = group.map(({ name }) => name).join(", ");
+    return [`${verdict} ${chalk.bold(names)}${condition}`, ...details, ""];
+  });
   const footer = [...describeTrials(checks), ...notes.map(printable)];
   const cure = fix ? ["", ...fixLines(fix, `${printable(nameCure(fix, checks))}:`)] : [];
   return [...blocks, ...footer.map((line) => chalk.dim(line)), ...closing, ...cure];

@@ -1,6 +1,8 @@
 // What the terminal and the page both say of the doctor's verdicts.
+
 import type { Ability, Check, Cure, FindingDetail, Fix } from "../core/diagnosis.js";
 import { type Finding, fingerprintOf } from "../core/result.js";
+import { plural } from "../util/text.js";
 import { findKnownFault } from "./known-fault.js";
 
 const VERIFIED = {
@@ -31,6 +33,13 @@ export function withKnownFault(finding: Finding): string {
 
 export const NEEDS_NEWER_SERVER =
   "This build of the server cannot read this model's calls, not even the plainest. The model may be newer than the build, so try a newer build first.";
+
+/** Why a subject stays broken. */
+export function describeNoCure({ tried, untried }: Check): string {
+  if (untried) return "Its cure cannot be tried with only an address.";
+  if (tried.length === 0) return "No change is known that could cure it.";
+  return `Nothing cured it. ${plural(tried.length, "change")} did not help.`;
+}
 
 const ABILITY_WORDS: Record<Ability["name"], string> = {
   starts: "starting",

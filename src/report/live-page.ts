@@ -59,7 +59,7 @@ export class LivePage {
 
   #event(from: number): string {
     const entries = this.#entries.slice(from).join(",");
-    const data = `{"run":"${this.#run}","following":${this.following},"from":${from},"entries":[${entries}]}`;
+    const data = `{"run":"${this.#run}","following":${this.following},"entries":[${entries}]}`;
     return `retry: ${ASK_AGAIN_MS}\nid: ${this.#entries.length}\ndata: ${data}\n\n`;
   }
 }

@@ -1,6 +1,8 @@
 // How often a live model did as its cases expect.
+
 import chalk from "chalk";
 import type { Rate, Result } from "../core/result.js";
+import { groupBy } from "../util/group-by.js";
 import { clip } from "../util/text.js";
 import { intervalText } from "./tally.js";
 import { printable } from "./terminal-text.js";
@@ -9,32 +11,28 @@ const MAX_ROWS = 40;
 
 interface Row {
   id: string;
+  target: string;
   rate: Rate;
   /** The commonest miss. */
   miss?: string;
 }
 
 export class RateTables {
-  readonly #rows = new Map<string, Row[]>();
+  readonly #rows: Row[] = [];
   #excused = false;
 
   add({ case: id, target, rate, findings }: Result): void {
     if (!rate) return;
     this.#excused ||= findings.some(({ choice, severity }) => choice && severity === "warning");
-    const [miss] = findings
+    const [commonest] = findings
       .filter(({ choice, severity, caused_by }) => (choice || severity === "error") && !caused_by)
       .toSorted((a, b) => (b.attempts?.length ?? 0) - (a.attempts?.length ?? 0));
-    const rows = this.#rows.get(target) ?? [];
-    rows.push({
-      id: printable(id),
-      rate,
-      miss: miss?.choice ? String(miss.params?.summary ?? miss.message) : miss?.rule,
-    });
-    this.#rows.set(target, rows);
+    const miss = commonest?.choice ? String(commonest.params?.summary ?? commonest.message) : commonest?.rule;
+    this.#rows.push({ id: printable(id), target, rate, miss });
   }
 
   text(): string[] {
-    return [...this.#rows].map(([target, all]) => {
+    return [...groupBy(this.#rows, ({ target }) => target)].map(([target, all]) => {
       const missed = all.filter(({ rate }) => rate.passed < rate.runs);
       const rows = all.length > MAX_ROWS ? missed.slice(0, MAX_ROWS) : all;
       const width = Math.max(0, ...rows.map(({ id }) => id.length));

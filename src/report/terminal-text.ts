@@ -94,33 +94,30 @@ function evidenceLines({ rule, attempts, evidence: { differences = [], quotes = 
   ];
 }
 
+/** For a finding that only some of a result's attempts have. */
+function nameAttempts({ rule, attempts = [] }: Finding, all: number): string {
+  if (attempts.length === 0 || attempts.length >= all || rule === "stream-differs") return "";
+  const names = attempts.length > 3 ? `${attempts.length} of ${all} attempts` : attempts.join("; ");
+  return chalk.dim(` (${names} only)`);
+}
+
 /** A result's first faults with their evidence, and their consequences by name. */
 export function findingLines(result: Result): string[] {
   const shown = new Set<string>();
   return foldWithCausesFirst(result)
     .filter(({ finding }) => !finding.expected)
     .flatMap(({ finding, consequences }) => {
-      const { attempts = [], rule, severity, next } = finding;
-      const only =
-        attempts.length > 0 && attempts.length < result.attempts.length && rule !== "stream-differs";
+      const isError = finding.severity === "error";
+      const rules = [...new Set(consequences.map(({ rule }) => rule))].join(", ");
       const details = [
-        (severity === "error" ? evidenceLines(finding) : []).join("\n    "),
-        consequences.length > 0
-          ? chalk.dim(`↳ then ${[...new Set(consequences.map((each) => each.rule))].join(", ")}`)
-          : "",
-        severity === "error" && next ? chalk.dim(`Next: ${printable(next)}`) : "",
+        isError ? evidenceLines(finding).join("\n    ") : "",
+        rules && chalk.dim(`↳ then ${rules}`),
+        isError && finding.next ? chalk.dim(`Next: ${printable(finding.next)}`) : "",
       ];
       // Two rules often point at the same difference, and give the same advice.
       const fresh = details.filter((detail) => detail && !shown.has(detail) && shown.add(detail));
-      return [
-        findingHeadline(finding) +
-          (only
-            ? chalk.dim(
-                ` (${attempts.length > 3 ? `${attempts.length} of ${result.attempts.length} attempts` : attempts.join("; ")} only)`,
-              )
-            : ""),
-        ...fresh.map((detail) => `  ${detail}`),
-      ];
+      const headline = findingHeadline(finding) + nameAttempts(finding, result.attempts.length);
+      return [headline, ...fresh.map((detail) => `  ${detail}`)];
     });
 }
 

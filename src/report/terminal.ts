@@ -95,16 +95,11 @@ class TerminalReporter implements Reporter {
   #detail(result: Result, status: "fail" | "blocked"): void {
     const earlier = ({ caused_by }: Finding) =>
       caused_by?.case === result.case ? undefined : this.#exchanges.get(caused_by?.case ?? "");
-    const findings = result.findings.filter(({ expected }) => !expected);
-    const roots = findings.filter(
-      ({ severity, caused_by }) => severity === "error" && caused_by?.case !== result.case,
-    );
+    const errors = result.findings.filter(({ expected, severity }) => !expected && severity === "error");
+    const roots = errors.filter(({ caused_by }) => caused_by?.case !== result.case);
     const [origin] = roots.map(earlier);
     if (origin && roots.every(earlier)) {
-      for (const rule of new Set(
-        findings.filter(({ severity }) => severity === "error").map(({ rule }) => rule),
-      ))
-        origin.later.count(rule, result);
+      for (const rule of new Set(errors.map(({ rule }) => rule))) origin.later.count(rule, result);
       return;
     }
     if (++this.#shown[status] > MAX_SHOWN[status]) return;
@@ -138,11 +133,10 @@ class TerminalReporter implements Reporter {
       );
       this.print(`${block}${effects.join("")}\n`);
     }
-    for (const status of ["fail", "blocked"] as const)
-      if (this.#shown[status] > MAX_SHOWN[status])
-        this.print(
-          `${this.#shown[status] - MAX_SHOWN[status]} more ${OUTCOME_WORDS[status]}: see the HTML report.`,
-        );
+    for (const status of ["fail", "blocked"] as const) {
+      const more = this.#shown[status] - MAX_SHOWN[status];
+      if (more > 0) this.print(`${more} more ${OUTCOME_WORDS[status]}: see the HTML report.`);
+    }
     for (const kind of GROUP_KINDS) this.#printGroups(kind);
     for (const table of this.#rates.text()) this.print(table);
     for (const comparison of this.#columns.compare()) this.print(comparisonText(comparison));

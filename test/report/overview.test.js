@@ -1,8 +1,10 @@
 // Naming and comparing columns, and wording a problem.
+
 import { describe, expect, it } from "vitest";
 import { readLlamaIdentity } from "../../src/engines/llama-cpp/puppet/identity.ts";
 import { nameColumns } from "../../src/report/column-names.ts";
 import { StatusTable, summarise } from "../../src/report/comparison.ts";
+import { diagnosisLines } from "../../src/report/diagnosis-text.ts";
 import { findOwnCommand } from "../../src/report/own-command.ts";
 import { countOnTarget, groupProblems, sharedWording } from "../../src/report/viewer/data/problems.ts";
 import { findOnlyQuestion, Run } from "../../src/report/viewer/data/run.ts";
@@ -199,4 +201,16 @@ it.for([
   ["/src/conform/my-script.js", "conform"],
 ])("started as %s, the commands begin with %s", ([script, words]) => {
   expect(findOwnCommand(script, "/src/conform").join(" ")).toBe(words);
+});
+
+it("the terminal obeys nothing in the note on an ability", () => {
+  const lineFor = (note) => {
+    const abilities = [{ name: "cache", state: "unchecked", note }];
+    return diagnosisLines({
+      checks: [{ subject: "pi", verdict: "works", findings: [], abilities }],
+      notes: [],
+    })[1];
+  };
+  expect(lineFor("no \u001b[2Jslot")).toBe("  Not checked: the prompt cache (no \\u001b[2Jslot).");
+  expect(lineFor("no slot")).toBe("  Not checked: the prompt cache (no slot).");
 });
