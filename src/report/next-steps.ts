@@ -1,6 +1,6 @@
 // A run that names no server is green, and says nothing of the user's. Every output then says so, and what to do.
 import type { Column } from "../core/result.js";
-import { type Shell, withHomeFolder } from "../util/shells/command.js";
+import { isText, type Shell, type Word, withHomeFolder } from "../util/shells/command.js";
 import { writeCommand } from "../util/shells/write.js";
 
 export const ONLY_OWN_PARSERS = "Only conform's own parsers ran";
@@ -18,10 +18,11 @@ interface Starting {
   program?: string[];
 }
 
-export const writeOwnCommand = (
-  args: string[],
-  { shell = "posix", program = ["conform"] }: Starting,
-): string => writeCommand(shell, { words: [...program, ...args].map(withHomeFolder) });
+const toPortable = (word: Word): Word =>
+  [word].flat().flatMap((part) => (isText(part) ? withHomeFolder(part) : part));
+
+export const writeOwnCommand = (args: Word[], { shell = "posix", program = ["conform"] }: Starting): string =>
+  writeCommand(shell, { words: [...program, ...args].map(toPortable) });
 
 export const listNextSteps = (starting: Starting): { purpose: string; command: string }[] =>
   NEXT_STEPS.map(({ purpose, args }) => ({ purpose, command: writeOwnCommand(args.split(" "), starting) }));

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, afterEach, expect, it, vi } from "vitest";
+import { maskFor } from "../../dist/cases/redaction/command-secrets.js";
 import { ResultMasker } from "../../dist/cases/redaction/result-masker.js";
 import { exportFailure, minimize, promote, run } from "../../dist/index.js";
 import { Gate } from "../../dist/replay/gate.js";
@@ -18,7 +19,8 @@ afterAll(cleanUp);
 afterEach(() => vi.unstubAllEnvs());
 
 const PASSWORD = "Zq8Lm2Xv7Rt4Yb9Kc3Wd";
-const LEAK = /Zq8|Lm2|Xv7|Rt4|Yb9|Kc3|maren|odile/;
+/** The random name of a temporary folder may hold three such characters by chance. */
+const LEAK = /(?<!conform-test-\w{0,3})(?:Zq8|Lm2|Xv7|Rt4|Yb9|Kc3)|maren|odile/;
 const NOTE = ` Log in with ${PASSWORD} from /home/maren/app`;
 
 /** A tool's result names the password, and the model repeats it bare. The server streams `sent` in its place. */
@@ -154,6 +156,27 @@ it("a report's command names nobody, and still leads to the user's files", async
   expect(result.target).toBe(column.label);
   const words = execFileSync("/bin/sh", ["-c", `printf '%s\\n' ${line}`], { encoding: "utf8" }).split("\n");
   expect(words).toEqual(expect.arrayContaining([file, `new=${binary}`]));
+});
+
+it.each([
+  ["env HF_TOKEN=tulip server --api-key rose", { HF_TOKEN: "tulip", API_KEY: "rose" }],
+  ["a --api-key tulip b --api-key rose", { API_KEY: "tulip", API_KEY_2: "rose" }],
+  ["run https://me:tulip@host", { SECRET: "tulip" }],
+  ["server --port 80", {}],
+])("a report's command for %j runs only with its secrets, and then as it was", async (wrapper, secrets) => {
+  needsUnix("/bin/sh");
+  const args = ["--llama-server", (await maskFor(wrapper))?.(wrapper) ?? wrapper];
+  const [command] = commandsFor({ case: "a", file: "a.json" }, { args });
+  const wordsWith = (env) =>
+    execFileSync("/bin/sh", ["-c", `printf '%s\\n' ${command.line}`], {
+      encoding: "utf8",
+      env,
+      stdio: "pipe",
+    }).split("\n");
+  expect(command.secrets).toEqual(Object.keys(secrets));
+  expect(command.line).not.toMatch(/tulip|rose/);
+  expect(wordsWith(secrets)).toContain(wrapper);
+  for (const name of command.secrets) expect(() => wordsWith({ ...secrets, [name]: "" })).toThrow(name);
 });
 
 it.each(["tulip", PASSWORD])("the key %s, which a server repeats in a 401, is in no output", async (key) => {

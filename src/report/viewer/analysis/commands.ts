@@ -1,5 +1,7 @@
 // The commands that act on one result, as a user may paste them into their shell.
 import type { Column, Result } from "../../../core/result.js";
+import { type Word, withSecretVariables } from "../../../util/shells/command.js";
+import { listSecrets } from "../../../util/shells/write.js";
 import { escapeRegExp, unicodeEscape } from "../../../util/text.js";
 import { writeOwnCommand } from "../../next-steps.js";
 import type { About } from "../../page/about.js";
@@ -7,6 +9,8 @@ import type { About } from "../../page/about.js";
 export interface ShellCommand {
   name: string;
   line: string;
+  /** The variables without which it refuses to run. */
+  secrets: string[];
 }
 
 /** Control characters are spelt out, since a terminal would act on them. */
@@ -36,15 +40,15 @@ export function commandsFor(
   const number = exchangeNumber(result);
   const exchange = number ? ["--exchange", number] : [];
   const args = column?.args ?? [];
+  const runFlags = withSecretVariables(args);
+  const isFailure = result.status === "fail" || result.status === "blocked";
   const html = reportName === "rerun.html" ? "reports/rerun-2.html" : "reports/rerun.html";
-  const command = (name: string, ...words: string[]): ShellCommand[] => [
-    { name, line: writeOwnCommand(words, starting) },
+  const command = (name: string, ...words: Word[]): ShellCommand[] => [
+    { name, line: writeOwnCommand(words, starting), secrets: listSecrets({ words }) },
   ];
   return [
-    ...command("Rerun", file, "--grep", exactly(result.case), "--html", html, ...args),
+    ...command("Rerun", file, "--grep", exactly(result.case), "--html", html, ...runFlags),
     ...(number ? command("Promote", "promote", file, ...exchange, ...judgingFlags(args)) : []),
-    ...(["fail", "blocked"].includes(result.status)
-      ? command("Export", "export", file, ...exchange, ...args)
-      : []),
+    ...(isFailure ? command("Export", "export", file, ...exchange, ...runFlags) : []),
   ];
 }
