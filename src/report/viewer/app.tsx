@@ -6,11 +6,13 @@ import { findOnlyQuestion, gravest, listed, Run } from "./data/run.js";
 import { useScrollMemory } from "./data/scroll-memory.js";
 import { about, type Snapshot } from "./data/source.js";
 import {
+  amend,
   FILTERS,
   isFiltered,
-  NavigationContext,
+  navigate,
   OVERVIEW,
   selecting,
+  urlState,
   useUrlState,
 } from "./data/url-state.js";
 import { FilterBar } from "./filter-bar.js";
@@ -21,21 +23,18 @@ import { ResultView } from "./result/result-view.js";
 
 function findSelected(run: Run, id?: string, target?: string): Entry | undefined {
   if (id === undefined) return undefined;
-  return target === undefined
-    ? gravest([...(run.rows.get(id)?.entries.values() ?? [])])
-    : run.entry(id, target);
+  return target === undefined ? gravest(run.rows.get(id)) : run.entry(id, target);
 }
 
 export function App({ entries, feed }: Snapshot) {
-  const navigation = useUrlState();
-  const { state, set, amend } = navigation;
+  useUrlState();
   const [following] = useState(feed === "following");
   const run = useMemo(() => new Run(entries, about.columns), [entries]);
-  const filterKey = JSON.stringify(FILTERS.map((key) => state[key]));
-  const matching = useMemo(() => run.matching(state), [run, filterKey]);
-  const order = state.order ?? (following ? "newest" : "gravest");
+  const filterKey = JSON.stringify(FILTERS.map((key) => urlState[key]));
+  const matching = useMemo(() => run.matching(urlState), [run, filterKey]);
+  const order = urlState.order ?? (following ? "newest" : "gravest");
   const leads = useMemo(() => listed(matching, order), [matching, order]);
-  const selected = findSelected(run, state.case, state.on);
+  const selected = findSelected(run, urlState.case, urlState.on);
   const main = useRef<HTMLElement>(null);
 
   useLayoutEffect(() => {
@@ -43,15 +42,15 @@ export function App({ entries, feed }: Snapshot) {
     if (entry) amend(selecting(entry));
   }, []);
   useLayoutEffect(() => {
-    document.documentElement.dataset.theme = state.theme ?? "";
+    document.documentElement.dataset.theme = urlState.theme ?? "";
     document.title = selected ? `${selected.case} · conform` : "conform report";
-  }, [state.theme, selected]);
+  }, [urlState.theme, selected]);
 
   // In a narrow window the page itself scrolls.
   useLayoutEffect(() => {
     scrollTo(0, 0);
   }, [selected?.case, filterKey]);
-  useScrollMemory(state);
+  useScrollMemory();
   // The keys that scroll act on the pane that has the focus.
   useLayoutEffect(() => {
     if (!document.activeElement?.matches("input, select")) main.current?.focus({ preventScroll: true });
@@ -59,7 +58,7 @@ export function App({ entries, feed }: Snapshot) {
 
   const step = (list: Entry[], at: number, by: number) => (): void => {
     const next = list[at < 0 ? 0 : at + by];
-    if (next) set(selecting(next));
+    if (next) navigate(selecting(next));
   };
   const at = leads.findIndex((entry) => entry.case === selected?.case);
   const siblings = run.targets.flatMap((target) => (selected && run.entry(selected.case, target)) ?? []);
@@ -69,14 +68,14 @@ export function App({ entries, feed }: Snapshot) {
     k: step(leads, at, -1),
     l: step(siblings, column, 1),
     h: step(siblings, column, -1),
-    o: () => set(OVERVIEW),
+    o: () => navigate(OVERVIEW),
   });
 
   usePageKeys(main);
 
-  const layout = selected ? "has-result" : isFiltered(state) ? "has-filter" : "";
+  const layout = selected ? "has-result" : isFiltered() ? "has-filter" : "";
   return (
-    <NavigationContext.Provider value={navigation}>
+    <>
       <Header run={run} feed={feed} />
       <div class={`panes ${layout}`}>
         <nav aria-label="Cases">
@@ -85,14 +84,16 @@ export function App({ entries, feed }: Snapshot) {
         </nav>
         <main key={selected ? selected.case : filterKey} ref={main} tabIndex={-1}>
           {about.isDemo && <DemoNotice />}
-          {!selected && state.case !== undefined && <MissingNotice run={run} id={state.case} feed={feed} />}
+          {!selected && urlState.case !== undefined && (
+            <MissingNotice run={run} id={urlState.case} feed={feed} />
+          )}
           {selected ? (
-            <ResultView run={run} entry={selected} siblings={siblings} />
+            <ResultView key={selected.target} run={run} entry={selected} siblings={siblings} />
           ) : (
             <Overview run={run} entries={matching} feed={feed} />
           )}
         </main>
       </div>
-    </NavigationContext.Provider>
+    </>
   );
 }

@@ -5,7 +5,7 @@ import { hasVerdict } from "../../core/result.js";
 import type { Entry } from "../page/entry.js";
 import { faultsOf, type Run } from "./data/run.js";
 import { targetName } from "./data/source.js";
-import { selecting, useNavigation } from "./data/url-state.js";
+import { link, selecting } from "./data/url-state.js";
 import { Sign, statusWords, toneOf } from "./parts/status.js";
 
 /** In pixels, as in the style sheet. */
@@ -32,7 +32,7 @@ function CaseName({ id }: { id: string }) {
   const cut = Math.max(id.lastIndexOf("/") + 1, id.lastIndexOf("#"));
   return (
     <span class="case-name">
-      <span>{id.slice(0, cut)}</span>
+      <span class="muted">{id.slice(0, cut)}</span>
       <b>{id.slice(cut)}</b>
     </span>
   );
@@ -45,14 +45,13 @@ interface RowProps extends Pick<Props, "run" | "selected"> {
 }
 
 function CaseRow({ run, lead, matches, selected, index }: RowProps) {
-  const { link } = useNavigation();
   const [fault] = faultsOf(lead);
   return (
     <tr class={lead.case === selected?.case ? "selected" : undefined} aria-rowindex={index + 2}>
       <th scope="row">
         <a href={link(selecting(lead))} tabIndex={-1} title={`${lead.case}\n${lead.title ?? ""}`}>
           <CaseName id={lead.case} />
-          <small>
+          <small class="one-line">
             {lead.baseline && lead.baseline !== "known" && (
               <span class={`tag ${lead.baseline}`}>{lead.baseline}</span>
             )}

@@ -3,7 +3,7 @@ import type { Entry } from "../page/entry.js";
 import { groupProblems } from "./data/problems.js";
 import { ORDERS, type Run } from "./data/run.js";
 import { targetName } from "./data/source.js";
-import { FACETS, type Facet, isFiltered, NO_FILTERS, useNavigation } from "./data/url-state.js";
+import { FACETS, type Facet, isFiltered, NO_FILTERS, navigate, urlState } from "./data/url-state.js";
 import { Icon } from "./parts/icon.js";
 import { Select } from "./parts/select.js";
 import { capitalised, counted } from "./parts/status.js";
@@ -12,21 +12,20 @@ import { capitalised, counted } from "./parts/status.js";
 const MENUS = FACETS.filter((facet) => facet !== "fault" && facet !== "reason" && facet !== "group");
 
 function Chip({ facet, words }: { facet: Facet; words: string }) {
-  const { set } = useNavigation();
   return (
     <button
       type="button"
       class="chosen chip"
       title="Remove this filter"
-      onClick={() => set({ [facet]: undefined })}
+      onClick={() => navigate({ [facet]: undefined })}
     >
-      <span>{words}</span> <Icon name="fail" />
+      <span class="one-line">{words}</span> <Icon name="fail" />
     </button>
   );
 }
 
 function Chips({ run, matching }: { run: Run; matching: Entry[] }) {
-  const { fault, reason, group } = useNavigation().state;
+  const { fault, reason, group } = urlState;
   const rules = useMemo(
     () => fault && groupProblems(run, matching).find(({ key }) => key === fault)?.rules,
     [matching],
@@ -40,9 +39,9 @@ function Chips({ run, matching }: { run: Run; matching: Entry[] }) {
   );
 }
 
-function Menu({ facet, values }: { facet: Facet; values: string[] }) {
-  const { state, set } = useNavigation();
-  const chosen = state[facet];
+function Menu({ run, facet }: { run: Run; facet: (typeof MENUS)[number] }) {
+  const values = useMemo(() => run.listValues(facet), [run]);
+  const chosen = urlState[facet];
   const hasChoice = values.length > (facet === "target" || facet === "format" ? 1 : 0);
   if (!chosen && !hasChoice) return null;
   const nameOf = (value: string): string => {
@@ -55,7 +54,7 @@ function Menu({ facet, values }: { facet: Facet; values: string[] }) {
       label={capitalised(facet)}
       value={chosen ?? ""}
       options={[...new Set(["", ...values, chosen ?? ""])].map((value) => [value, nameOf(value)])}
-      choose={(value) => set({ [facet]: value })}
+      choose={(value) => navigate({ [facet]: value })}
     />
   );
 }
@@ -69,32 +68,23 @@ interface Props {
 }
 
 export function FilterBar({ run, matching, shown, order }: Props) {
-  const { state, set } = useNavigation();
-  const choices = useMemo(
-    () =>
-      MENUS.map(
-        (facet) =>
-          [facet, [...new Set(run.entries.flatMap((entry) => run.valuesOf(entry, facet)))].sort()] as const,
-      ),
-    [run],
-  );
-  const filtered = isFiltered(state);
+  const filtered = isFiltered();
   return (
     <div class="filter-bar">
-      <div class="facets">
+      <div class="facets flow">
         <Chips run={run} matching={matching} />
-        {choices.map(([facet, values]) => (
-          <Menu key={facet} facet={facet} values={values} />
+        {MENUS.map((facet) => (
+          <Menu key={facet} run={run} facet={facet} />
         ))}
       </div>
-      <div class="shown">
+      <div class="shown minor">
         <span aria-live="polite">
           {filtered && matching.length > shown && `${counted(matching.length, "result")} in `}
           {filtered && `${counted(shown)} of `}
           {counted(run.rows.size, "case")}
         </span>
         {filtered && (
-          <button type="button" class="link" onClick={() => set(NO_FILTERS)}>
+          <button type="button" class="link" onClick={() => navigate(NO_FILTERS)}>
             Clear filters
           </button>
         )}
@@ -102,7 +92,7 @@ export function FilterBar({ run, matching, shown, order }: Props) {
           label="Order"
           value={order}
           options={Object.entries(ORDERS)}
-          choose={(order) => set({ order })}
+          choose={(order) => navigate({ order })}
         />
       </div>
     </div>

@@ -3,9 +3,9 @@ import { groupBy } from "../../util/group-by.js";
 import { useKeys } from "./data/keys.js";
 import type { Run } from "./data/run.js";
 import type { Feed } from "./data/source.js";
-import { isFiltered, OVERVIEW, useNavigation } from "./data/url-state.js";
-import { Icon } from "./parts/icon.js";
-import { counted, Sign, TONES, toneOf } from "./parts/status.js";
+import { amend, isFiltered, link, navigate, OVERVIEW, urlState } from "./data/url-state.js";
+import { IconButton } from "./parts/icon.js";
+import { counted, Sign, TONES, type Tone, toneOf } from "./parts/status.js";
 
 const KEYS = [
   ["j k", "Next and previous case"],
@@ -21,42 +21,38 @@ const KEYS = [
 ];
 
 function StatusFilter({ run }: { run: Run }) {
-  const { state, set } = useNavigation();
   const groups = useMemo(() => groupBy(run.entries, toneOf), [run]);
+  const countOf = (tone: Tone): number =>
+    (groups.get(tone)?.length ?? 0) + (tone === "pass" ? countOf("warning") : 0);
   return (
-    <fieldset class="statuses" aria-label="Filter by status">
-      {TONES.map((tone) => {
-        const warned = tone === "pass" ? (groups.get("warning")?.length ?? 0) : 0;
-        const count = (groups.get(tone)?.length ?? 0) + warned;
-        const pressed = state.status === tone;
-        return (
-          count > 0 && (
-            <button
-              key={tone}
-              type="button"
-              class={`badge ${tone}`}
-              aria-pressed={pressed}
-              onClick={() => set({ status: pressed ? undefined : tone })}
-            >
-              <Sign tone={tone} /> {counted(count)} {tone === "warning" ? "warned" : tone}
-            </button>
-          )
-        );
-      })}
+    <fieldset class="statuses flow" aria-label="Filter by status">
+      {TONES.filter(countOf).map((tone) => (
+        <button
+          key={tone}
+          type="button"
+          class={`badge ${tone}`}
+          aria-pressed={urlState.status === tone}
+          onClick={() => navigate({ status: urlState.status === tone ? undefined : tone })}
+        >
+          <Sign tone={tone} /> {counted(countOf(tone))} {tone === "warning" ? "warned" : tone}
+        </button>
+      ))}
     </fieldset>
   );
 }
 
 export function Header({ run, feed }: { run: Run; feed: Feed }) {
-  const { state, set, amend, link } = useNavigation();
   const search = useRef<HTMLInputElement>(null);
   const help = useRef<HTMLDialogElement>(null);
-  const dark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  const switchTheme = (): void => set({ theme: dark ? "light" : "dark" });
+  const dark = urlState.theme
+    ? urlState.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  const otherTheme = dark ? "Light theme" : "Dark theme";
+  const switchTheme = (): void => navigate({ theme: dark ? "light" : "dark" });
   const showHelp = (): void => help.current?.showModal();
   useKeys({ "/": () => search.current?.select(), "?": showHelp, t: switchTheme });
   return (
-    <header class="top">
+    <header class="top flow">
       <h1>conform</h1>
       <button type="button" class="skip-link" onClick={() => document.querySelector("main")?.focus()}>
         Skip the list
@@ -64,13 +60,13 @@ export function Header({ run, feed }: { run: Run; feed: Feed }) {
       <a
         class="home"
         href={link(OVERVIEW)}
-        aria-current={state.case === undefined && !isFiltered(state) && "page"}
+        aria-current={urlState.case === undefined && !isFiltered() && "page"}
       >
         Overview
       </a>
       <StatusFilter run={run} />
       {feed !== "static" && (
-        <span class={`feed ${feed}`} role="status">
+        <span class={`minor feed ${feed}`} role="status">
           {feed === "following" ? "Live" : "conform view has stopped"}
         </span>
       )}
@@ -79,32 +75,22 @@ export function Header({ run, feed }: { run: Run; feed: Feed }) {
         type="search"
         aria-label="Search"
         placeholder="Search cases, findings and reasons"
-        value={state.q ?? ""}
-        onInput={({ currentTarget }) => (state.q ? amend : set)({ q: currentTarget.value })}
+        value={urlState.q ?? ""}
+        onInput={({ currentTarget }) => (urlState.q ? amend : navigate)({ q: currentTarget.value })}
         onKeyDown={({ key, currentTarget }) => (key === "Enter" || key === "Escape") && currentTarget.blur()}
       />
-      <button
-        type="button"
-        class="tool"
-        aria-label={dark ? "Light theme" : "Dark theme"}
-        title="Light or dark (t)"
-        onClick={switchTheme}
-      >
-        <Icon name="theme" />
-      </button>
-      <button
-        type="button"
+      <IconButton class="tool" icon="theme" label={otherTheme} shortcut="t" onClick={switchTheme} />
+      <IconButton
         class="tool keys"
-        aria-label="Keyboard shortcuts"
-        title="Keyboard shortcuts (?)"
+        icon="keyboard"
+        label="Keyboard shortcuts"
+        shortcut="?"
         onClick={showHelp}
-      >
-        <Icon name="keyboard" />
-      </button>
-      <dialog ref={help} aria-label="Keyboard shortcuts">
+      />
+      <dialog class="card" ref={help} aria-label="Keyboard shortcuts">
         <form method="dialog">
           <h2>Keyboard shortcuts</h2>
-          <dl>
+          <dl class="terms">
             {KEYS.map(([keys = "", meaning]) => (
               <div key={keys}>
                 <dt>

@@ -1,7 +1,7 @@
 // What stands above the overview or a result.
 import type { Run } from "./data/run.js";
 import { type Feed, targetName } from "./data/source.js";
-import { selecting, useNavigation } from "./data/url-state.js";
+import { link, selecting, urlState } from "./data/url-state.js";
 import { Text } from "./parts/text.js";
 
 export function DemoNotice() {
@@ -19,9 +19,8 @@ export function DemoNotice() {
 
 /** For a link to a result that this report does not have. */
 export function MissingNotice({ run, id, feed }: { run: Run; id: string; feed: Feed }) {
-  const { state, link } = useNavigation();
-  const others = [...(run.rows.get(id)?.entries.values() ?? [])];
-  const lack = others.length > 0 ? `result of ${id} on ${state.on}` : `case ${id}`;
+  const others = run.rows.get(id) ?? [];
+  const lack = others.length > 0 ? `result of ${id} on ${urlState.on}` : `case ${id}`;
   return (
     <div class="above">
       <p class="card notice error" role="alert">

@@ -16,14 +16,6 @@ const argumentField = (call: number, { path, value }: Leaf): Field => ({
   text: textOf(value),
   type: "argument",
   valueType: typeOf(value),
-  call,
-});
-
-const nameField = (call: number, text: string): Field => ({
-  path: `tool_calls[${call}].name`,
-  text,
-  type: "name",
-  call,
 });
 
 /** A call with no arguments has no value to show. */
@@ -39,23 +31,16 @@ export interface CallTraces {
   loose: Field[];
 }
 
-function valueTraces(written: Json, { range, toRaw }: Located, got: Json, field: Field): Trace[] {
+function valueTraces(written: Leaf, { range, toRaw }: Located, got: Leaf, field: Field): Trace[] {
   const both = { raw: range, field, at: whole(field) };
-  if (diffValues("", written, got).length === 0) return [{ outcome: "kept", ...both }];
-  if (typeof written === "string" && typeof got === "string") return changeTraces(written, toRaw, field);
-  const note = typeOf(written) === typeOf(got) ? undefined : `from ${typeOf(written)} to ${typeOf(got)}`;
-  return [{ outcome: "altered", ...both, note }];
+  if (written.path !== got.path) return [{ outcome: "altered", ...both, note: "in its type" }];
+  if (diffValues("", written.value, got.value).length === 0) return [{ outcome: "kept", ...both }];
+  const [before, after] = [typeOf(written.value), typeOf(got.value)];
+  if (before === "string" && after === "string") return changeTraces(textOf(written.value), toRaw, field);
+  return [{ outcome: "altered", ...both, note: before === after ? undefined : `from ${before} to ${after}` }];
 }
 
-function traceArguments(
-  raw: string,
-  spans: CallSpans,
-  written: Json,
-  got: Json,
-  call: number,
-  into: CallTraces,
-) {
-  const finder = new ValueFinder(raw, spans);
+function traceArguments(finder: ValueFinder, written: Json, got: Json, call: number, into: CallTraces) {
   const leaves = valuesOf(got);
   const byPath = new Map(leaves.map((leaf) => [leaf.path, leaf]));
   const fields = new Map(leaves.slice(0, MAX_VALUES).map((leaf) => [leaf, argumentField(call, leaf)]));
@@ -76,16 +61,7 @@ function traceArguments(
     for (const relative of kin.slice(0, MAX_VALUES)) {
       const field = fields.get(relative) ?? argumentField(call, relative);
       fields.set(relative, field);
-      if (!located) continue;
-      if (twin) into.traces.push(...valueTraces(leaf.value, located, twin.value, field));
-      else
-        into.traces.push({
-          outcome: "altered",
-          raw: located.range,
-          field,
-          at: whole(field),
-          note: "in its type",
-        });
+      if (located) into.traces.push(...valueTraces(leaf, located, relative, field));
     }
   }
   for (const [leaf, field] of fields) {
@@ -106,7 +82,7 @@ export function traceCalls(
   for (const [index, call] of replied.entries()) {
     const partner = partners.get(call);
     const own = partner && spans[written.indexOf(partner)];
-    const name = nameField(index, call.name);
+    const name: Field = { path: `tool_calls[${index}].name`, text: call.name, type: "name" };
     if (!own) {
       const values = valuesOf(call.arguments).slice(0, MAX_VALUES);
       const fields = [name, ...values.map((leaf) => argumentField(index, leaf))];
@@ -123,7 +99,8 @@ export function traceCalls(
         into.traces.push({ outcome: "kept", raw: [start, end], field: name, at: whole(name) });
       else if (at >= start) into.traces.push(...changeTraces(partner.name, (offset) => at + offset, name));
     }
-    traceArguments(raw, own, partner.arguments ?? call.arguments ?? {}, call.arguments ?? {}, index, into);
+    const got = call.arguments ?? {};
+    traceArguments(new ValueFinder(raw, own), partner.arguments ?? got, got, index, into);
   }
   return into;
 }

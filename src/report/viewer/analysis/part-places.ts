@@ -68,11 +68,11 @@ class Placing {
   follow(layout: number[]): void {
     let cursor = 0;
     for (const part of layout.flatMap((index) => this.parts[index] ?? [])) {
-      if (!this.places.has(part))
-        this.put(
-          part,
-          findFree(this.prompt, part).find(([start]) => start >= cursor),
-        );
+      const free = this.places.has(part) ? [] : findFree(this.prompt, part);
+      this.put(
+        part,
+        free.find(([start]) => start >= cursor),
+      );
       cursor = this.places.get(part)?.range[1] ?? cursor;
     }
   }
@@ -87,15 +87,18 @@ class Placing {
     }
   }
 
+  /** Goes through the parts in their order, so the neighbour after each was placed by an earlier step. */
   placeBetweenNeighbours(): void {
-    for (const part of this.parts.filter((each) => this.open.includes(each))) {
-      const at = this.parts.indexOf(part);
-      const ranges = (parts: Part[]): Range[] =>
-        parts.flatMap((each) => [this.places.get(each)?.range]).filter((range) => range !== undefined);
-      const from = ranges(this.parts.slice(0, at)).at(-1)?.[1] ?? 0;
-      const to = ranges(this.parts.slice(at + 1))[0]?.[0] ?? Infinity;
-      const between = findFree(this.prompt, part).filter(([start]) => from <= start && start < to);
-      this.put(part, between[0], { isUnsure: between.length > 1 });
+    const ahead = this.parts.flatMap((part) => this.places.get(part) ?? []);
+    let from = 0;
+    for (const part of this.parts) {
+      if (this.places.has(part)) ahead.shift();
+      else if (part.kind !== "medium") {
+        const to = ahead[0]?.range[0] ?? Infinity;
+        const between = findFree(this.prompt, part).filter(([start]) => from <= start && start < to);
+        this.put(part, between[0], { isUnsure: between.length > 1 });
+      }
+      from = this.places.get(part)?.range[1] ?? from;
     }
   }
 

@@ -9,7 +9,7 @@ import { alphanumeric } from "../../../util/text.js";
 import { type Place, placeParts } from "./part-places.js";
 import { PromptSearch } from "./prompt-search.js";
 import type { Range } from "./rewritten.js";
-import { takeDescribedTools, takeNamedTools } from "./tool-definitions.js";
+import { findByDescription, findByName, takeDefinitions } from "./tool-definitions.js";
 
 export interface PromptLocation {
   /** Such as `tools[0]` or `messages[2]`. */
@@ -22,6 +22,8 @@ export interface PromptLocation {
   /** Absent where there is no prompt. `unsure` may be there, but its place is not known for certain. */
   state?: "found" | "partly" | "unsure" | "missing";
 }
+
+type Judged = Pick<PromptLocation, "range" | "state">;
 
 /** Shorter instructions could be a part of a tool's definition. */
 const SHORTEST_SURE_TEXT = 20;
@@ -40,8 +42,9 @@ const hasAny = (gaps: Gap[], codes: string[]): boolean =>
 
 function locateTools(prompt: PromptSearch, tools: Tool[], described: (Range | undefined)[], gaps: Gap[]) {
   const others = tools.filter((_, index) => !described[index]);
-  const named = takeNamedTools(prompt, others);
-  return tools.map((tool, index): Pick<PromptLocation, "range" | "state"> => {
+  // The history names tools too, so its messages must have been taken by now.
+  const named = takeDefinitions(prompt, others, findByName);
+  return tools.map((tool, index): Judged => {
     const own = gaps.filter((gap) => gap.in === "request.tools" || gap.in === `request.tools[${index}]`);
     if (hasAny(own, WHOLLY_MISSING)) return { state: "missing" };
     const range = described[index] ?? named[others.indexOf(tool)];
@@ -50,16 +53,10 @@ function locateTools(prompt: PromptSearch, tools: Tool[], described: (Range | un
   });
 }
 
-function judgePart(
-  part: Part,
-  place: Place | undefined,
-  gaps: Gap[],
-): Pick<PromptLocation, "range" | "state"> {
+function judgePart(part: Part, place: Place | undefined, gaps: Gap[]): Judged {
   const { path, kind, label, callIndex } = part;
   const isAudited = kind === "call" || label === "result" || isInstruction(part);
-  const own = isAudited
-    ? gaps.filter((gap) => gap.in === `request.${path}` && gap.callIndex === callIndex)
-    : [];
+  const own = gaps.filter((gap) => isAudited && gap.in === `request.${path}` && gap.callIndex === callIndex);
   // Where only its name is in the prompt, that is another call's or a result's.
   const lacksCall = !place && hasAny(own, ["argument-missing"]);
   if (lacksCall || hasAny(own, WHOLLY_MISSING)) return { state: "missing" };
@@ -69,20 +66,14 @@ function judgePart(
   return { state: isAudited || !canBeSought ? "unsure" : "missing" };
 }
 
-export function findPromptLocations({
-  request,
-  prompt: text,
-  layout,
-}: Pick<Detail, "request" | "prompt" | "layout">): PromptLocation[] {
+export function findPromptLocations(detail: Pick<Detail, "request" | "prompt" | "layout">): PromptLocation[] {
+  const { request, prompt: text, layout } = detail;
   const [tools, parts] = [declaredTools(request), listParts(request)];
-  const listed: PromptLocation[] = [
-    ...tools.map(({ name }, index) => ({
-      path: `tools[${index}]`,
-      kind: "tool" as const,
-      label: "tool",
-      text: name,
-    })),
-    ...parts.map(({ path, label, text }) => ({ path, kind: "message" as const, label, text })),
+  const listed = [
+    ...tools.map(
+      ({ name }, at) => ({ path: `tools[${at}]`, kind: "tool", label: "tool", text: name }) as const,
+    ),
+    ...parts.map(({ path, label, text }) => ({ path, kind: "message", label, text }) as const),
   ];
   if (text === undefined) return listed;
 
@@ -91,7 +82,7 @@ export function findPromptLocations({
   // Instructions often list the tools with their descriptions, and the history names them too.
   const instructions = parts.filter((part) => isInstruction(part) && part.text.length >= SHORTEST_SURE_TEXT);
   const known = new Map(instructions.map((part) => [part, prompt.take(prompt.find(part.text))]));
-  const described = takeDescribedTools(prompt, tools);
+  const described = takeDefinitions(prompt, tools, findByDescription);
   const places = placeParts(prompt, parts, known, layout);
   const found = [
     ...locateTools(prompt, tools, described, gaps),

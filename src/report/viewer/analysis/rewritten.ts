@@ -72,7 +72,7 @@ export function uncovered([start, end]: Range, others: Range[]): Range[] {
 }
 
 /** The range without the whitespace at its ends. */
-export function trimmed(text: string, [start, end]: Range): Range {
+export function trimmed(text: string, [start, end]: Range = [0, text.length]): Range {
   const part = text.slice(start, end);
   const from = end - part.trimStart().length;
   return [from, Math.max(from, start + part.trimEnd().length)];

@@ -1,14 +1,13 @@
 // What became of each part of a raw output.
 
 import { callValue, type ExpectedCall } from "../../../core/expectation.js";
-import type { Span } from "../../../core/reading.js";
-import { groupSpansByCall } from "../../../core/reading.js";
+import { groupSpansByCall, type Span } from "../../../core/reading.js";
 import type { AssistantMessage } from "../../../core/reply.js";
 import { traceCalls } from "./call-traces.js";
 import { type Range, trimmed, uncovered } from "./rewritten.js";
 import { TextTracer } from "./text-traces.js";
 import type { Field, Trace } from "./traces.js";
-import { extentOf } from "./written-calls.js";
+import { extentOf, readName } from "./written-calls.js";
 
 export interface SpanMap {
   fields: Field[];
@@ -37,9 +36,7 @@ export function buildSpanMap(written: Written | undefined, reply: AssistantMessa
   const callSpans = groupSpansByCall(spans ?? []);
   // Without a reading that fits the spans, the names are all that is known of what the model meant.
   const fits = written?.calls?.length === callSpans.length;
-  const named = callSpans.map(({ name }) => ({
-    name: name ? raw.slice(name.start, name.end).replace(/^["']|["']$/g, "") : "",
-  }));
+  const named = callSpans.map(({ name }) => ({ name: name ? readName(raw, name) : "" }));
   const calls = traceCalls(raw, callSpans, (fits && written?.calls) || named, replied);
   const texts = textFields(reply);
   const fields = [...texts, ...calls.fields];
@@ -76,15 +73,10 @@ export function piecesOf(
   spans: Span[],
   traces: Trace[],
   side: "raw" | "at",
-  cuts: number[] = [],
+  pinnedAt = 0,
 ): Piece[] {
-  const edges = [
-    0,
-    length,
-    ...cuts,
-    ...spans.map(({ start }) => start),
-    ...traces.flatMap((trace) => trace[side] ?? []),
-  ];
+  const ofTraces = traces.flatMap((trace) => trace[side] ?? []);
+  const edges = [0, length, pinnedAt, ...spans.map(({ start }) => start), ...ofTraces];
   const sorted = [...new Set(edges)].filter((edge) => edge <= length).sort((a, b) => a - b);
   const pieces = sorted
     .slice(1)

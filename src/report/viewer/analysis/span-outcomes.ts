@@ -1,10 +1,10 @@
 // Puts a span map into words.
 
-import type { Span, SpanType } from "../../../core/reading.js";
-import { groupSpansByCall } from "../../../core/reading.js";
+import { groupSpansByCall, type Span } from "../../../core/reading.js";
 import { groupBy } from "../../../util/group-by.js";
 import { clip, plural } from "../../../util/text.js";
 import { isToken, type SpanOutcome, type Trace } from "./traces.js";
+import { readName } from "./written-calls.js";
 
 export interface Told {
   outcome: SpanOutcome;
@@ -40,18 +40,14 @@ function subjectOf(raw: string, spans: Span[], traces: Trace[]): string {
   const touches = (span: Span): boolean =>
     ranges.some(([start, end]) => start < span.end && span.start < end);
   const names = groupSpansByCall(spans).flatMap(({ name }) =>
-    name && covers(name) ? [clip(raw.slice(name.start, name.end).replace(/^["']|["']$/g, ""), 40)] : [],
+    name && covers(name) ? [clip(readName(raw, name), 40)] : [],
   );
   const inName = traces.every(({ field }) => field?.type === "name");
-  const types = new Set<SpanType>(spans.filter(touches).map(({ type }) => type));
+  const types = new Set(spans.filter(touches).map(({ type }) => type));
   const texts = (["reasoning", "content"] as const).filter((type) => types.has(type));
-  const calls = inName
-    ? []
-    : names.length > 1
-      ? [plural(names.length, "call")]
-      : names.map((name) => `the call to ${name}`);
   const size = amount(ranges.map((range) => raw.slice(...range)));
-  if (calls.length > 0) return [...texts.map((type) => `the ${type}`), ...calls].join(" and ");
+  const calls = names.length > 1 ? plural(names.length, "call") : `the call to ${names[0]}`;
+  if (names.length > 0 && !inName) return [...texts.map((type) => `the ${type}`), calls].join(" and ");
   if (texts.length > 0 && !traces.some(({ field }) => field && types.has(field.type)))
     return `${size} of ${texts.join(" and ")}`;
   return types.size === 1 && types.has("marker") && size.startsWith("“")

@@ -29,6 +29,7 @@ class Joined {
   }
 }
 
+const isOfCall = ({ type }: Field): boolean => type === "name" || type === "argument";
 const rangeOf = ({ start, end }: Span): Range => [start, end];
 
 export class TextTracer {
@@ -54,13 +55,8 @@ export class TextTracer {
 
   #asWritten(field: Field): boolean {
     const own = this.#ownText(field);
-    if (field.call !== undefined || own.text.trim() !== field.text.trim()) return false;
-    this.#match(
-      own,
-      trimmed(own.text, [0, own.text.length]),
-      field,
-      trimmed(field.text, [0, field.text.length])[0],
-    );
+    if (isOfCall(field) || own.text.trim() !== field.text.trim()) return false;
+    this.#match(own, trimmed(own.text), field, trimmed(field.text)[0]);
     return true;
   }
 
@@ -76,13 +72,12 @@ export class TextTracer {
 
   /** A field may begin or end with all that it should hold, which a diff could miss. Gives the range that is left. */
   #matchEdge(field: Field): Range {
-    const [first, last] = trimmed(field.text, [0, field.text.length]);
+    const [first, last] = trimmed(field.text);
     const own = this.#ownText(field);
     const text = own.text.trim();
     const atStart = field.text.startsWith(text, first);
-    if (field.call !== undefined || !text || !(atStart || field.text.endsWith(text, last)))
-      return [first, last];
-    this.#match(own, trimmed(own.text, [0, own.text.length]), field, atStart ? first : last - text.length);
+    if (isOfCall(field) || !text || !(atStart || field.text.endsWith(text, last))) return [first, last];
+    this.#match(own, trimmed(own.text), field, atStart ? first : last - text.length);
     return atStart ? [first + text.length, last] : [first, last - text.length];
   }
 
@@ -124,12 +119,8 @@ export class TextTracer {
         const at: Range = [start, start + raw[1] - raw[0]];
         const outcome = span.type === field.type ? "kept" : "moved";
         const last = this.traces.at(-1);
-        if (
-          last?.outcome === outcome &&
-          last.field === field &&
-          last.raw?.[1] === raw[0] &&
-          last.at?.[1] === at[0]
-        )
+        const isAlike = last?.outcome === outcome && last.field === field;
+        if (isAlike && last.raw?.[1] === raw[0] && last.at?.[1] === at[0])
           [last.raw[1], last.at[1]] = [raw[1], at[1]];
         else this.traces.push({ outcome, raw, field, at });
       }

@@ -16,7 +16,7 @@ const joined = (a: Range, b: Range): Range => [Math.min(a[0], b[0]), Math.max(a[
 const gapBetween = (a: Range, b: Range): number => Math.max(a[0], b[0]) - Math.min(a[1], b[1]);
 
 /** Where the tool's name and its description stand closest together. A name with that beside it is sure. */
-function findHead(prompt: PromptSearch, { name, description = "" }: Tool): Range | undefined {
+export function findByDescription(prompt: PromptSearch, { name, description = "" }: Tool): Range | undefined {
   const pairs = [...prompt.findAll(description)].flatMap((described) =>
     [...prompt.findAll(name, Math.max(0, described[0] - name.length - SLACK), 2 * SLACK + description.length)]
       .map((named) => ({ range: joined(named, described), gap: gapBetween(named, described) }))
@@ -26,7 +26,7 @@ function findHead(prompt: PromptSearch, { name, description = "" }: Tool): Range
 }
 
 /** Where it first has its name, and if possible a parameter soon after. */
-function findByName(prompt: PromptSearch, { name, parameters }: Tool): Range | undefined {
+export function findByName(prompt: PromptSearch, { name, parameters }: Tool): Range | undefined {
   const places = [...prompt.findAll(name)];
   const [member = ""] = listMemberTexts(parameters);
   return places.find(([, end]) => prompt.find(member, end, SLACK)) ?? places[0];
@@ -46,35 +46,18 @@ function withMembers(prompt: PromptSearch, head: Range, { parameters }: Tool, li
   return found.reduce(joined, head);
 }
 
-/** Grows each head over its tool's parameters, but not into the next head, and takes the result. */
-function takeDefinitions(
+/** Takes each tool's head, and grows it over its parameters, but not into the next head. */
+export function takeDefinitions(
   prompt: PromptSearch,
   tools: Tool[],
-  heads: (Range | undefined)[],
+  findHead: typeof findByName,
 ): (Range | undefined)[] {
+  const heads = tools.map((tool) => prompt.take(findHead(prompt, tool)));
   const starts = heads.flatMap((head) => head?.[0] ?? []);
   return tools.map((tool, index) => {
     const head = heads[index];
-    return (
-      head &&
-      prompt.take(withMembers(prompt, head, tool, Math.min(...starts.filter((start) => start >= head[1]))))
-    );
+    if (!head) return undefined;
+    const limit = Math.min(...starts.filter((start) => start >= head[1]));
+    return prompt.take(withMembers(prompt, head, tool, limit));
   });
-}
-
-export function takeDescribedTools(prompt: PromptSearch, tools: Tool[]): (Range | undefined)[] {
-  return takeDefinitions(
-    prompt,
-    tools,
-    tools.map((tool) => prompt.take(findHead(prompt, tool))),
-  );
-}
-
-/** For tools whose description was not found. The history names tools too, so its messages must be taken first. */
-export function takeNamedTools(prompt: PromptSearch, tools: Tool[]): (Range | undefined)[] {
-  return takeDefinitions(
-    prompt,
-    tools,
-    tools.map((tool) => prompt.take(findByName(prompt, tool))),
-  );
 }

@@ -11,8 +11,6 @@ export interface Field {
   type: Exclude<SpanType, "marker">;
   /** For an argument: its JSON type. */
   valueType?: string;
-  /** The place of its call in the reply. */
-  call?: number;
 }
 
 /** What became of a stretch of raw output. What was added has no `raw`, and what was lost may have no `field`. */

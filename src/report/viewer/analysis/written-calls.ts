@@ -1,9 +1,8 @@
 // Finds each call, and each value of its arguments, in the raw output.
 
-import type { CallSpans } from "../../../core/reading.js";
+import type { CallSpans, Span } from "../../../core/reading.js";
 import type { Json } from "../../../util/json.js";
-import type { Leaf } from "./leaves.js";
-import { textOf } from "./leaves.js";
+import { type Leaf, textOf } from "./leaves.js";
 import { indexOfWord, type Range, type Rewritten, unescaped, verbatim } from "./rewritten.js";
 
 export interface Located {
@@ -19,6 +18,9 @@ const PYTHON = new Map<Json, string>([
   [false, "False"],
   [null, "None"],
 ]);
+
+export const readName = (raw: string, { start, end }: Span): string =>
+  raw.slice(start, end).replace(/^["']|["']$/g, "");
 
 export function extentOf({ name, arguments: spans }: CallSpans): Range {
   const edges = [name, spans[0], spans.at(-1)].flatMap((span) => (span ? [span.start, span.end] : []));

@@ -23,7 +23,7 @@ export function groupProblems(run: Run, entries: Entry[]): Problem[] {
   const problems = new Map<string, Problem>();
   for (const entry of entries)
     for (const own of faultsOf(entry)) {
-      const [first, fault] = run.describeError(entry, own);
+      const [first, fault] = run.findCause(entry, own);
       const key = problemKey(fault);
       const problem = problems.get(key) ?? {
         key,

@@ -8,12 +8,6 @@ import type { Entry, Fault } from "../../page/entry.js";
 import { problemKey } from "./problem-key.js";
 import { FACETS, type Facet, type Filters } from "./url-state.js";
 
-export interface Row {
-  id: string;
-  /** By target. */
-  entries: Map<string, Entry>;
-}
-
 export const NO_FORMAT = "unknown";
 
 export const faultsOf = ({ faults }: Entry): Fault[] => faults.filter(({ expected }) => !expected);
@@ -49,30 +43,37 @@ export function gravity(entry: Entry): number {
   );
 }
 
-export const gravest = (entries: Entry[]): Entry | undefined =>
-  entries.reduce<Entry | undefined>(
-    (worst, entry) => (worst && gravity(worst) <= gravity(entry) ? worst : entry),
-    undefined,
-  );
+export const gravest = (entries: Entry[] = []): Entry | undefined =>
+  entries.toSorted((a, b) => gravity(a) - gravity(b))[0];
+
+const SEARCHED_IN_FAULT = ["rule", "layer", "message", "knownAs", "leadsTo", "effects"] as const;
+const searchTexts = new WeakMap<Entry, string>();
+
+function searchTextOf(entry: Entry): string {
+  const known = searchTexts.get(entry);
+  if (known !== undefined) return known;
+  const { case: id, title, reason, format, conversation, tags, calls, changedBy, fixed, faults } = entry;
+  const ofResult = [id, title, reason, format, conversation, tags, calls, changedBy, fixed];
+  const ofFaults = faults.map((fault) => SEARCHED_IN_FAULT.map((key) => fault[key]));
+  const text = [ofResult, ofFaults].flat(3).join("\n").toLowerCase();
+  searchTexts.set(entry, text);
+  return text;
+}
 
 export class Run {
-  readonly rows = new Map<string, Row>();
+  /** The results of each case. */
+  readonly rows: Map<string, Entry[]>;
   readonly targets: string[];
   readonly comparisons: Comparison[];
   readonly ranOnlyOwnParsers: boolean;
-  readonly #words = new WeakMap<Entry, string>();
 
   constructor(
     readonly entries: Entry[],
     columns: readonly Column[],
   ) {
     const statuses = new StatusTable();
-    for (const entry of entries) {
-      statuses.add(entry);
-      const row = this.rows.get(entry.case) ?? { id: entry.case, entries: new Map() };
-      this.rows.set(entry.case, row);
-      row.entries.set(entry.target, entry);
-    }
+    for (const entry of entries) statuses.add(entry);
+    this.rows = groupBy(entries, (entry) => entry.case);
     const used = new Set(entries.map(({ target }) => target));
     const labels = columns.map(({ label }) => label);
     this.targets = [...new Set([...labels.filter((label) => used.has(label)), ...used])];
@@ -85,21 +86,26 @@ export class Run {
   }
 
   entry(id: string, target: string): Entry | undefined {
-    return this.rows.get(id)?.entries.get(target);
+    return this.rows.get(id)?.findLast((entry) => entry.target === target);
   }
 
   /** The fault of an earlier exchange from which this one follows, or else itself. */
-  describeError(entry: Entry, fault: Fault): [Entry, Fault] {
+  findCause(entry: Entry, fault: Fault): [Entry, Fault] {
     const { case: id, rule = "" } = fault.caused_by ?? {};
     const earlier = id === undefined || id === entry.case ? undefined : this.entry(id, entry.target);
     const cause = earlier?.faults.find((each) => each.rule === rule || each.leadsTo?.includes(rule));
     return earlier && cause ? [earlier, cause] : [entry, fault];
   }
 
-  valuesOf(entry: Entry, facet: Exclude<Facet, "group">): string[] {
+  /** All that a filter can be set to. */
+  listValues(facet: Exclude<Facet, "group">): string[] {
+    return [...new Set(this.entries.flatMap((entry) => this.#valuesOf(entry, facet)))].sort();
+  }
+
+  #valuesOf(entry: Entry, facet: Exclude<Facet, "group">): string[] {
     if (facet === "rule") return this.#blamed(entry).flatMap(({ rule, leadsTo = [] }) => [rule, ...leadsTo]);
     if (facet === "layer") return this.#blamed(entry).map(({ layer }) => layer);
-    if (facet === "fault") return faultsOf(entry).map((own) => problemKey(this.describeError(entry, own)[1]));
+    if (facet === "fault") return faultsOf(entry).map((own) => problemKey(this.findCause(entry, own)[1]));
     if (facet === "format") return [entry.format ?? NO_FORMAT];
     if (facet === "reason") return [reasonOf(entry)];
     if (facet === "tag") return entry.tags;
@@ -120,47 +126,16 @@ export class Run {
       (entry) =>
         (!status || statusOf(entry) === status || (status === "warning" && isWarned(entry))) &&
         (!filters.group || (grouped.has(entry.case) && groupTargets?.includes(entry.target))) &&
-        facets.every((facet) => this.valuesOf(entry, facet).includes(filters[facet] ?? "")) &&
+        facets.every((facet) => this.#valuesOf(entry, facet).includes(filters[facet] ?? "")) &&
         (!rule || !layer || this.#blamed(entry).some(isBoth)) &&
-        words.every((word) => this.#wordsOf(entry).includes(word)),
+        words.every((word) => searchTextOf(entry).includes(word)),
     );
   }
 
   #blamed(entry: Entry): Fault[] {
     return entry.faults.flatMap((fault) =>
-      fault.caused_by ? [fault, this.describeError(entry, fault)[1]] : [fault],
+      fault.caused_by ? [fault, this.findCause(entry, fault)[1]] : [fault],
     );
-  }
-
-  #wordsOf(entry: Entry): string {
-    let words = this.#words.get(entry);
-    if (words === undefined) {
-      const faults = entry.faults.flatMap(({ rule, layer, message, knownAs, leadsTo = [], effects = [] }) => [
-        rule,
-        layer,
-        message,
-        knownAs,
-        ...leadsTo,
-        ...effects,
-      ]);
-      const { title, reason, format, conversation, tags, calls = [], changedBy = [], fixed = [] } = entry;
-      words = [
-        entry.case,
-        title,
-        reason,
-        format,
-        conversation,
-        ...tags,
-        ...calls,
-        ...changedBy,
-        ...fixed,
-        ...faults,
-      ]
-        .join("\n")
-        .toLowerCase();
-      this.#words.set(entry, words);
-    }
-    return words;
   }
 }
 

@@ -1,6 +1,7 @@
 // The selection and the filters live in the URL, so that a link shows others the same view.
-import { createContext } from "preact";
-import { useContext, useEffect, useState } from "preact/hooks";
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Entry } from "../../page/entry.js";
 
 export const FACETS = [
   "rule",
@@ -24,16 +25,6 @@ export type ViewState = Filters &
     Record<(typeof PLACES)[number] | "case" | "on" | "view" | "order" | "invisibles" | "theme", string>
   >;
 
-export interface Navigation {
-  state: ViewState;
-  /** The address of this view with some changes. */
-  link(changes: ViewState): string;
-  /** Changes the view. Back undoes that. */
-  set(changes: ViewState): void;
-  /** The same without a new step in the history. */
-  amend(changes: ViewState): void;
-}
-
 const cleared = (keys: readonly string[]): ViewState =>
   Object.fromEntries(keys.map((key) => [key, undefined]));
 
@@ -42,9 +33,9 @@ export const NO_SELECTION = cleared([...PLACES, "case", "on"]);
 
 export const OVERVIEW = { ...NO_SELECTION, ...NO_FILTERS };
 
-export const isFiltered = (state: ViewState): boolean => FILTERS.some((key) => state[key]);
+export const isFiltered = (): boolean => FILTERS.some((key) => urlState[key]);
 
-export const selecting = (entry: { case: string; target: string }): ViewState => ({
+export const selecting = (entry: Pick<Entry, "case" | "target">): ViewState => ({
   ...NO_SELECTION,
   case: entry.case,
   on: entry.target,
@@ -52,36 +43,31 @@ export const selecting = (entry: { case: string; target: string }): ViewState =>
 
 const read = (): ViewState => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
-export function useUrlState(): Navigation {
+/** What the address said when the page was last drawn. */
+export let urlState: ViewState = {};
+
+/** Has the root component, and so the whole page, drawn again whenever the address changes. */
+export function useUrlState(): void {
   const [state, setState] = useState(read);
-  useEffect(() => {
-    const update = (): void => setState(read());
-    addEventListener("hashchange", update);
-    update();
-    return () => removeEventListener("hashchange", update);
-  }, []);
-  const linkFrom = (base: ViewState, changes: ViewState): string =>
-    `#${new URLSearchParams(Object.entries({ ...base, ...changes }).filter(([, value]) => value))}`;
-  const changeBy =
-    (method: "pushState" | "replaceState") =>
-    (changes: ViewState): void => {
-      const address = linkFrom(read(), changes);
-      if (address === linkFrom(read(), {})) return;
-      history[method](null, "", address);
-      setState(read());
-    };
-  return {
-    state,
-    link: (changes) => linkFrom(state, changes),
-    set: changeBy("pushState"),
-    amend: changeBy("replaceState"),
-  };
+  urlState = state;
+  useLayoutEffect(() => addEventListener("hashchange", () => setState(read())), []);
 }
 
-export const NavigationContext = createContext<Navigation>({
-  state: {},
-  link: () => "#",
-  set() {},
-  amend() {},
-});
-export const useNavigation = (): Navigation => useContext(NavigationContext);
+/** The address of this view with some changes. */
+export const link = (changes: ViewState, base = urlState): string =>
+  `#${new URLSearchParams(Object.entries({ ...base, ...changes }).filter(([, value]) => value))}`;
+
+export const linkToTurn = (entry: Entry): string => link({ ...selecting(entry), view: "conversation" });
+
+function change(method: "pushState" | "replaceState", changes: ViewState): void {
+  const address = link(changes, read());
+  if (address === link({}, read())) return;
+  history[method](null, "", address);
+  dispatchEvent(new Event("hashchange"));
+}
+
+/** Changes the view. Back undoes that. */
+export const navigate = (changes: ViewState): void => change("pushState", changes);
+
+/** The same without a new step in the history. */
+export const amend = (changes: ViewState): void => change("replaceState", changes);

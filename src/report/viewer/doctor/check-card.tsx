@@ -6,15 +6,16 @@ import {
   BASELINE_WORDS,
   describeAbilities,
   describeDetail,
+  describeNoCure,
   NEEDS_NEWER_SERVER,
   withKnownFault,
 } from "../../diagnosis-words.js";
 import type { Hunk } from "../../page/about.js";
 import { Command } from "../parts/command.js";
 import { LayerTag, Sign, toneOfFinding } from "../parts/status.js";
-import { Text } from "../parts/text.js";
+import { Prose, Text } from "../parts/text.js";
 import { FixPart, HowTo } from "./fix.js";
-import { ListPart, Part, Remarks } from "./parts.js";
+import { asRemarks, Part } from "./parts.js";
 import { nameWithCondition, VerdictBadge } from "./verdicts.js";
 
 const FIX_TITLES = {
@@ -34,7 +35,7 @@ function FindingLine({ finding, check }: { finding: Finding; check: Check }) {
           {check.verdict === "broken" && finding.message === check.cause && <b>Not cured. </b>}
           <Text prose text={withKnownFault(finding)} keep={300} />
         </p>
-        <Remarks items={describeDetail(finding, check)} />
+        {asRemarks(describeDetail(finding, check))}
       </div>
     </div>
   );
@@ -43,7 +44,6 @@ function FindingLine({ finding, check }: { finding: Finding; check: Check }) {
 function Causes({ check }: { check: Check }) {
   const { verdict, findings, cause, needs_newer_server } = check;
   const main = findings.filter(({ message }) => message === cause);
-  if (cause === undefined && findings.length === 0) return null;
   return (
     <Part title={verdict === "works" ? "Warnings" : "What goes wrong"}>
       {needs_newer_server && (
@@ -51,11 +51,7 @@ function Causes({ check }: { check: Check }) {
           <b>{NEEDS_NEWER_SERVER}</b>
         </p>
       )}
-      {cause && main.length === 0 && (
-        <p>
-          <Text prose text={cause} keep={300} />
-        </p>
-      )}
+      {cause && main.length === 0 && <Prose text={cause} keep={300} />}
       {[...new Set([...main, ...findings])].map((finding, index) => (
         <FindingLine key={index} finding={finding} check={check} />
       ))}
@@ -64,19 +60,12 @@ function Causes({ check }: { check: Check }) {
 }
 
 /** Where there is a note, it says why nothing was tried or checked. */
-function describeState({
-  verdict,
-  note,
-  tried,
-  untried,
-  needs_newer_server,
-  condition,
-}: Check): string | undefined {
+function describeState(check: Check): string | undefined {
+  const { verdict, note, tried, needs_newer_server, condition } = check;
   if (note || needs_newer_server) return note;
   if (verdict === "works") return condition ? undefined : "What was checked passes as it is.";
-  if (verdict === "fixable") return undefined;
-  if (untried) return "Its cure cannot be tried with only an address.";
-  return tried.length === 0 ? "No change is known that could cure it." : undefined;
+  const isTold = verdict === "fixable" || (tried.length > 0 && !check.untried);
+  return isTold ? undefined : describeNoCure(check);
 }
 
 interface Props {
@@ -99,44 +88,28 @@ export function CheckCard({ id, check, hunks, hasSharedCure }: Props) {
       <h3>
         <VerdictBadge verdict={verdict} /> <Text prose text={nameWithCondition(check)} />
       </h3>
-      <ListPart title="What it needs" items={describeAbilities(check.abilities)} />
+      <Part title="What it needs" sentences={describeAbilities(check.abilities)} />
       <Causes check={check} />
       {fix && !hasSharedCure && (
         <FixPart title={FIX_TITLES[verdict]} name={`the fix for ${subject}`} fix={fix} hunks={hunks} />
       )}
-      {state && (
-        <p class="check-part">
-          <Text prose text={state} />
-        </p>
-      )}
-      {untried.map(({ step, instructions = [], check_command }) => (
-        <Part key={step} title="What to change" hint="not tried">
-          <p>
-            <Text prose text={step} />
-          </p>
-          <HowTo
-            instructions={instructions}
-            checkCommand={check_command}
-            name={`the change for ${subject}`}
-          />
+      {state && <Prose class="padded" text={state} />}
+      {untried.map((change) => (
+        <Part key={change.step} title="What to change" hint="not tried">
+          <Prose text={change.step} />
+          <HowTo {...change} name={`the change for ${subject}`} />
         </Part>
       ))}
-      <ListPart title="Tried, and did not help" items={tried} />
-      <ListPart title="Advice" hint="not tried" items={[...new Set(advice)].filter(isOnlyAdvice)} />
-      {report_commands.length > 0 && (
-        <Part title="To report it" hint="make the smallest case and a bundle">
-          {report_commands.map((line, index) => (
-            <Command key={line} line={line} name={`step ${index + 1} of the report on ${subject}`} />
-          ))}
-        </Part>
-      )}
-      {similar.length > 0 && (
-        <Part title="Exchanges with the same faults">
-          <p>
-            <Text prose text={similar.join(", ")} keep={200} />
-          </p>
-        </Part>
-      )}
+      <Part title="Tried, and did not help" sentences={tried} />
+      <Part title="Advice" hint="not tried" sentences={[...new Set(advice)].filter(isOnlyAdvice)} />
+      <Part title="To report it" hint="make the smallest case and a bundle">
+        {report_commands.map((line, index) => (
+          <Command key={line} line={line} name={`step ${index + 1} of the report on ${subject}`} />
+        ))}
+      </Part>
+      <Part title="Exchanges with the same faults">
+        {similar.length > 0 && <Prose text={similar.join(", ")} keep={200} />}
+      </Part>
     </section>
   );
 }

@@ -1,32 +1,26 @@
 // The page of `conform doctor`: the one cure, what was checked, and then all that is known of each subject.
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect } from "preact/hooks";
 import type { Check } from "../../../core/diagnosis.js";
 import { describeTrials, nameCure } from "../../diagnosis-words.js";
 import type { DoctorPage, UnfinishedRun } from "../../page/about.js";
-import { Text } from "../parts/text.js";
+import { Prose, Text } from "../parts/text.js";
 import { CheckCard } from "./check-card.js";
 import { FixPart } from "./fix.js";
-import { Remarks } from "./parts.js";
+import { asRemarks } from "./parts.js";
 import { describeSetUps } from "./set-ups.js";
 import { nameWithCondition, summarize, VERDICTS, VerdictBadge } from "./verdicts.js";
 
 const anchorOf = (index: number): string => `check-${index + 1}`;
 
 function Page({ headline, at, children }: { headline: string; at?: string; children: ComponentChildren }) {
-  useLayoutEffect(() => {
-    document.title = "conform doctor";
-  }, []);
   return (
     <div class="doctor">
-      <header class="top">
+      <header class="top flow">
         <h1>conform doctor</h1>
       </header>
       <main>
         <div class="overview">
-          <h2>
-            <Text prose text={headline} />
-          </h2>
+          <Prose as="h2" text={headline} />
           {at && (
             <time class="muted" dateTime={at}>
               {new Date(at).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "long" })}
@@ -49,12 +43,8 @@ function VerdictList({ checks }: { checks: Check[] }) {
             <a class="problem" href={`#${anchorOf(index)}`}>
               <VerdictBadge verdict={check.verdict} />
               <span>
-                <b>
-                  <Text prose text={nameWithCondition(check)} />
-                </b>
-                <span class="message muted">
-                  <Text prose text={check.cause?.slice(0, 400) ?? ""} />
-                </span>
+                <Prose as="b" text={nameWithCondition(check)} />
+                <Prose as="span" class="message muted" text={check.cause?.slice(0, 400) ?? ""} />
               </span>
             </a>
           </li>
@@ -69,13 +59,11 @@ function SetUps({ checks }: { checks: Check[] }) {
     <section aria-label="What was checked">
       <h3>What was checked</h3>
       {describeSetUps(checks).map((facts, index) => (
-        <dl key={index} class="card set-up">
+        <dl key={index} class="card set-up terms">
           {facts.map(([name, value]) => (
             <div key={name}>
               <dt class="muted">{name}</dt>
-              <dd>
-                <Text prose text={value} />
-              </dd>
+              <Prose as="dd" text={value} />
             </div>
           ))}
         </dl>
@@ -91,9 +79,7 @@ export function Diagnosis({ diagnosis: { checks, fix, notes, checked_at }, templ
     <Page headline={summarize(checks)} at={checked_at}>
       {fix && (
         <section class="card check cure" aria-label="The cure">
-          <h3>
-            <Text prose text={nameCure(fix, checks)} />
-          </h3>
+          <Prose as="h3" text={nameCure(fix, checks)} />
           <FixPart title="What to change" name="the cure" fix={fix} hunks={templateDiffs.find(Boolean)} />
         </section>
       )}
@@ -111,21 +97,20 @@ export function Diagnosis({ diagnosis: { checks, fix, notes, checked_at }, templ
       {remarks.length > 0 && (
         <section aria-label="Limits of this check">
           <h3>Limits of this check</h3>
-          <Remarks items={remarks} />
+          {asRemarks(remarks)}
         </section>
       )}
     </Page>
   );
 }
 
+const STILL_RUNNING = "It is still running, or it was stopped. Reload this page once it has ended.";
+
 export function Unfinished({ at, reason }: UnfinishedRun) {
   return (
     <Page headline={reason ? "The last run could not finish" : "The last run has not finished"} at={at}>
       <p class="card notice error" role="alert">
-        <Text
-          prose
-          text={reason ?? "It is still running, or it was stopped. Reload this page once it has ended."}
-        />
+        <Text prose text={reason ?? STILL_RUNNING} />
       </p>
       <p class="note">The verdicts of the run before it are not shown, since they may no longer hold.</p>
     </Page>

@@ -1,54 +1,33 @@
-import type { ComponentChildren } from "preact";
-import { Text } from "../parts/text.js";
+import { type ComponentChildren, toChildArray } from "preact";
+import { Prose } from "../parts/text.js";
 
-export function Part({
-  title,
-  hint,
-  children,
-}: {
+interface Props {
   title: string;
   hint?: string;
-  children: ComponentChildren;
-}) {
+  /** They stand as a list, above the children. */
+  sentences?: string[];
+  children?: ComponentChildren;
+}
+
+/** A part of a card. With nothing in it, it is left out. */
+export function Part({ title, hint, sentences = [], children }: Props) {
+  if (sentences.length === 0 && toChildArray(children).length === 0) return null;
   return (
-    <div class="check-part">
+    <div class="check-part padded">
       <h4>
         {title} {hint && <span class="muted">{hint}</span>}
       </h4>
+      {sentences.length > 0 && (
+        <ul class="sentences">
+          {sentences.map((text) => (
+            <Prose key={text} as="li" text={text} />
+          ))}
+        </ul>
+      )}
       {children}
     </div>
   );
 }
 
-export function Sentences({ items }: { items: string[] }) {
-  return (
-    <ul class="sentences">
-      {items.map((item) => (
-        <li key={item}>
-          <Text prose text={item} />
-        </li>
-      ))}
-    </ul>
-  );
-}
-
-export function ListPart({ items, ...part }: { title: string; hint?: string; items: string[] }) {
-  if (items.length === 0) return null;
-  return (
-    <Part {...part}>
-      <Sentences items={items} />
-    </Part>
-  );
-}
-
-export function Remarks({ items }: { items: string[] }) {
-  return (
-    <>
-      {items.map((item) => (
-        <p key={item} class="muted">
-          <Text prose text={item} />
-        </p>
-      ))}
-    </>
-  );
-}
+export const asRemarks = (texts: string[]) =>
+  texts.map((text) => <Prose key={text} class="muted" text={text} />);

@@ -3,7 +3,7 @@ import type { Check, CheckedOn } from "../../../core/diagnosis.js";
 import { groupBy } from "../../../util/group-by.js";
 import { describeEngine } from "../../column-names.js";
 
-export type Fact = [name: string, value: string];
+type Fact = [name: string, value: string];
 
 const MAX_NAMES = 8;
 const DIGEST_LENGTH = 12;
@@ -16,24 +16,15 @@ const EVIDENCE = {
 };
 
 function nameSubjects(checks: Check[]): string {
-  const more = checks.length > MAX_NAMES ? ` and ${checks.length - MAX_NAMES} more` : "";
-  return (
-    checks
-      .slice(0, MAX_NAMES)
-      .map(({ subject }) => subject)
-      .join(", ") + more
-  );
+  const names = checks.slice(0, MAX_NAMES).map(({ subject }) => subject);
+  return names.join(", ") + (checks.length > MAX_NAMES ? ` and ${checks.length - MAX_NAMES} more` : "");
 }
 
 function listFacts({ server = "It is not known.", engine, model, template, evidence }: CheckedOn): Fact[] {
+  const source = template && `From ${template.source}, SHA-256 ${template.sha256.slice(0, DIGEST_LENGTH)}`;
   const ofServer: Fact[] = [
     ["Model", model ?? "None was named."],
-    [
-      "Template",
-      template
-        ? `From ${template.source}, SHA-256 ${template.sha256.slice(0, DIGEST_LENGTH)}`
-        : "The server chose it.",
-    ],
+    ["Template", source ?? "The server chose it."],
   ];
   return [
     ["Server", engine ? `${server}: ${describeEngine(engine)}` : server],

@@ -25,8 +25,8 @@ export function TemplateDiff({ file, hunks }: { file: string; hunks: Hunk[] }) {
         {counted(count("-"))} removed
       </summary>
       {hunks.map(({ start, lines }) => (
-        <figure key={start}>
-          <figcaption>At line {counted(start)} of yours</figcaption>
+        <figure key={start} class="card">
+          <figcaption class="minor">At line {counted(start)} of yours</figcaption>
           <pre>
             {lines.map((line, index) => (
               <Line key={index} line={line} />

@@ -1,6 +1,6 @@
 import type { Check } from "../../../core/diagnosis.js";
 import { groupBy } from "../../../util/group-by.js";
-import { counted, Sign, type Tone } from "../parts/status.js";
+import { Badge, counted, type Tone } from "../parts/status.js";
 
 type Verdict = Check["verdict"];
 
@@ -14,13 +14,9 @@ const VERBS: Record<Verdict, [one: string, many: string]> = {
   works: ["works", "work"],
 };
 
-export function VerdictBadge({ verdict }: { verdict: Verdict }) {
-  return (
-    <span class={`badge ${TONES[verdict]}`}>
-      <Sign tone={TONES[verdict]} /> {verdict}
-    </span>
-  );
-}
+export const VerdictBadge = ({ verdict }: { verdict: Verdict }) => (
+  <Badge tone={TONES[verdict]} words={verdict} />
+);
 
 export const nameWithCondition = ({ subject, condition }: Check): string =>
   condition ? `${subject}, ${condition}` : subject;

@@ -16,30 +16,22 @@ export function Baseline({ entries }: { entries: Entry[] }) {
   const marked = entries.filter((entry) => listBaselineStates(entry).length > 0);
   const { file, warning } = about.baseline ?? {};
   if (marked.length === 0 && !file) return null;
+  const cards = STATES.map((card) => ({
+    ...card,
+    entries: marked.filter((entry) => listBaselineStates(entry).includes(card.state)),
+  })).filter((card) => card.entries.length > 0 || !card.isRare);
   return (
     <section aria-label="Against the baseline">
       <h3>Against the baseline {file && <span class="muted">{file}</span>}</h3>
       {warning && (
-        <p class="remark" role="alert">
+        <p class="verdict" role="alert">
           <b>Warning:</b> {warning}.
         </p>
       )}
       <div class="counts">
-        {STATES.map(({ state, words, tone, isRare }) => {
-          const own = marked.filter((entry) => listBaselineStates(entry).includes(state));
-          return (
-            (own.length > 0 || !isRare) && (
-              <CountCard
-                key={state}
-                words={words}
-                tone={tone}
-                entries={own}
-                filter={{ baseline: state }}
-                namesTargets
-              />
-            )
-          );
-        })}
+        {cards.map(({ isRare, state, ...card }) => (
+          <CountCard key={state} {...card} filter={{ baseline: state }} namesTargets />
+        ))}
       </div>
     </section>
   );

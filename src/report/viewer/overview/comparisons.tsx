@@ -2,7 +2,7 @@ import type { CaseGroup, Comparison } from "../../comparison.js";
 import type { Entry } from "../../page/entry.js";
 import { gravest, type Run } from "../data/run.js";
 import type { Tone } from "../parts/status.js";
-import { Paged } from "../parts/text.js";
+import { usePaged } from "../parts/text.js";
 import { CountCard } from "./count-card.js";
 
 const TONES: Record<CaseGroup["kind"], Tone> = {
@@ -16,35 +16,28 @@ const TONES: Record<CaseGroup["kind"], Tone> = {
 const leadsOf = (run: Run, { cases, targets }: CaseGroup): Entry[] =>
   cases.flatMap((id) => gravest(targets.flatMap((target) => run.entry(id, target) ?? [])) ?? []);
 
-export function ComparisonCards({
-  run,
-  comparison: { title, groups, hasCommonCase },
-}: {
-  run: Run;
-  comparison: Comparison;
-}) {
+export function ComparisonCards({ run, title, groups, hasCommonCase }: Comparison & { run: Run }) {
+  const unchecked = groups.filter(({ kind }) => kind === "unchecked");
+  const [shown, more] = usePaged(hasCommonCase ? groups : unchecked, 8);
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
-      {!hasCommonCase && <p class="remark">No case was checked on both.</p>}
-      {hasCommonCase && groups.every(({ kind }) => kind === "unchecked") && (
-        <p class="remark">They agree on every case that several of them checked.</p>
+      {!hasCommonCase && <p class="verdict">No case was checked on both.</p>}
+      {hasCommonCase && unchecked.length === groups.length && (
+        <p class="verdict">They agree on every case that several of them checked.</p>
       )}
-      <Paged items={hasCommonCase ? groups : groups.filter(({ kind }) => kind === "unchecked")} size={8}>
-        {(shown) => (
-          <div class="counts">
-            {shown.map((group) => (
-              <CountCard
-                key={group.key}
-                words={group.words}
-                tone={TONES[group.kind]}
-                entries={leadsOf(run, group)}
-                filter={{ group: group.key }}
-              />
-            ))}
-          </div>
-        )}
-      </Paged>
+      <div class="counts">
+        {shown.map((group) => (
+          <CountCard
+            key={group.key}
+            words={group.words}
+            tone={TONES[group.kind]}
+            entries={leadsOf(run, group)}
+            filter={{ group: group.key }}
+          />
+        ))}
+      </div>
+      {more}
     </section>
   );
 }

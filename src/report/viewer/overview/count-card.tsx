@@ -1,6 +1,6 @@
 import type { Entry } from "../../page/entry.js";
 import { targetName } from "../data/source.js";
-import { type Filters, OVERVIEW, selecting, useNavigation } from "../data/url-state.js";
+import { type Filters, link, OVERVIEW, selecting } from "../data/url-state.js";
 import { counted, Sign, type Tone } from "../parts/status.js";
 
 const SHOWN = 3;
@@ -18,11 +18,10 @@ interface Props {
 
 /** A number that opens its list, with the first of that list. */
 export function CountCard({ words, tone, entries, filter, namesTargets }: Props) {
-  const { link } = useNavigation();
   const all = link({ ...OVERVIEW, ...filter });
   const isPlain = entries.length === 0 || tone === "skip";
   return (
-    <div class={`card ${isPlain ? "skip" : tone}`}>
+    <div class={`card padded ${isPlain ? "skip" : tone}`}>
       <a class="figure" href={all}>
         <b>{counted(entries.length)}</b> {words} {!isPlain && <Sign tone={tone} />}
       </a>

@@ -2,11 +2,10 @@ import { groupBy } from "../../../util/group-by.js";
 import type { Entry } from "../../page/entry.js";
 import { NO_FORMAT, statusOf } from "../data/run.js";
 import { targetName } from "../data/source.js";
-import { NO_SELECTION, useNavigation } from "../data/url-state.js";
+import { link, NO_SELECTION } from "../data/url-state.js";
 import { Sign, TONES } from "../parts/status.js";
 
 function Cell({ format, target, entries }: { format: string; target: string; entries: Entry[] }) {
-  const { link } = useNavigation();
   const groups = groupBy(entries, statusOf);
   const counts = TONES.map((tone) => [tone, groups.get(tone)?.length ?? 0] as const).filter(
     ([, count]) => count > 0,

@@ -1,13 +1,12 @@
 import { groupBy } from "../../../util/group-by.js";
 import type { Entry } from "../../page/entry.js";
 import { reasonOf } from "../data/run.js";
-import { NO_FILTERS, selecting, useNavigation } from "../data/url-state.js";
+import { link, NO_FILTERS, selecting } from "../data/url-state.js";
 import { Sign } from "../parts/status.js";
 import { ResultCount, RowList } from "./row-list.js";
 
 /** Results that were blocked or skipped or could not run, by their reason. */
 export function NotChecked({ title, entries }: { title: string; entries: Entry[] }) {
-  const { link } = useNavigation();
   const groups = [...groupBy(entries, (entry) => `${entry.status} ${reasonOf(entry)}`).values()]
     .flatMap(([first, ...rest]) => (first ? [{ first, count: rest.length + 1 }] : []))
     .sort((a, b) => a.first.status.localeCompare(b.first.status) || b.count - a.count);

@@ -6,7 +6,7 @@ import { kindOfProblem } from "../data/problem-key.js";
 import { groupProblems } from "../data/problems.js";
 import type { Run } from "../data/run.js";
 import { about, type Feed } from "../data/source.js";
-import { isFiltered, OVERVIEW, useNavigation } from "../data/url-state.js";
+import { isFiltered, link, OVERVIEW } from "../data/url-state.js";
 import { counted } from "../parts/status.js";
 import { Baseline } from "./baseline.js";
 import { ComparisonCards } from "./comparisons.js";
@@ -43,14 +43,13 @@ function Summary({ run }: { run: Run }) {
       <NotChecked title="Could not run" entries={run.entries.filter(({ status }) => status === "error")} />
       <Baseline entries={run.entries} />
       {run.comparisons.map((comparison) => (
-        <ComparisonCards key={comparison.title} run={run} comparison={comparison} />
+        <ComparisonCards key={comparison.title} run={run} {...comparison} />
       ))}
     </>
   );
 }
 
 function FilterNote({ run, entries }: { run: Run; entries: Entry[] }) {
-  const { link } = useNavigation();
   return (
     <p class="card notice filtered" role="status">
       {entries.length === 0
@@ -75,7 +74,7 @@ function Breakdown({ run, entries }: { run: Run; entries: Entry[] }) {
     </RowList>
   );
   return (
-    <div class="columns">
+    <div class="columns flow">
       {(problems.size > 0 || unchecked.length > 0) && (
         <div>
           {rows("Problems", "error")}
@@ -90,7 +89,7 @@ function Breakdown({ run, entries }: { run: Run; entries: Entry[] }) {
 }
 
 export function Overview({ run, entries, feed }: { run: Run; entries: Entry[]; feed: Feed }) {
-  const filtered = isFiltered(useNavigation().state);
+  const filtered = isFiltered();
   if (run.entries.length === 0)
     return (
       <section class="overview" aria-label="Overview">

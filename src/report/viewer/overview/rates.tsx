@@ -1,7 +1,7 @@
 import type { Rate } from "../../../core/result.js";
 import type { Entry } from "../../page/entry.js";
 import { targetName } from "../data/source.js";
-import { selecting, useNavigation } from "../data/url-state.js";
+import { link, selecting } from "../data/url-state.js";
 import { RowList } from "./row-list.js";
 
 const NOTE = "The dot is the share of runs that passed, and the bar its 95% interval.";
@@ -30,7 +30,6 @@ export function RateBar({ rate }: { rate: Rate }) {
 }
 
 export function Rates({ entries }: { entries: Entry[] }) {
-  const { link } = useNavigation();
   const rated = entries
     .flatMap((entry) => (entry.rate ? [{ entry, rate: entry.rate }] : []))
     .sort((a, b) => shareOf(a.rate) - shareOf(b.rate));

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { counted } from "../parts/status.js";
-import { Paged } from "../parts/text.js";
+import { usePaged } from "../parts/text.js";
 
 interface Props<Item> {
   title: string;
@@ -13,19 +13,17 @@ interface Props<Item> {
 
 /** A section of the overview with a row for each item. Without items it is left out. */
 export function RowList<Item>({ title, items, size, note, children }: Props<Item>) {
+  const [shown, more] = usePaged(items, size);
   if (items.length === 0) return null;
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
-      <Paged items={items} size={size}>
-        {(shown) => (
-          <ul class="card rows">
-            {shown.map((item, index) => (
-              <li key={index}>{children(item)}</li>
-            ))}
-          </ul>
-        )}
-      </Paged>
+      <ul class="card rows">
+        {shown.map((item, index) => (
+          <li key={index}>{children(item)}</li>
+        ))}
+      </ul>
+      {more}
       {note && <p class="note">{note}</p>}
     </section>
   );

@@ -34,7 +34,7 @@ export function Tested({ run }: { run: Run }) {
         return (
           <li key={target}>
             <b>{targetName(target)}</b> <span>{counts.join(", ")}</span>{" "}
-            <small class="muted">{describeTarget(target)}</small>
+            <small>{describeTarget(target)}</small>
           </li>
         );
       })}

@@ -12,7 +12,7 @@ export function Command({ line, name }: { line: string; name: string }) {
           </span>
         ))}
       </pre>
-      <CopyButton name="" label={`Copy ${name}`} text={() => line} />
+      <CopyButton label={`Copy ${name}`} text={() => line} />
     </div>
   );
 }

@@ -1,25 +1,19 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Icon } from "./icon.js";
 
-const CONFIRM_MS = 1800;
-
-export function CopyButton({
-  name,
-  label,
-  text,
-  hint,
-}: {
-  name: string;
+interface Props {
   label: string;
-  text: () => string;
+  text(): string;
+  /** Without it, the button has only its icon. */
+  name?: string;
   hint?: string;
-}) {
+}
+
+export function CopyButton({ label, text, name, hint }: Props) {
   const [copied, setCopied] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setCopied(false), CONFIRM_MS);
-    return () => clearTimeout(timer);
-  }, [copied]);
-  async function copy(): Promise<void> {
+  async function copy({ currentTarget }: { currentTarget: HTMLElement }): Promise<void> {
+    // The tick stays until the focus moves on, and Safari gives a button none by itself.
+    currentTarget.focus();
     try {
       await navigator.clipboard.writeText(text());
       setCopied(true);
@@ -35,6 +29,7 @@ export function CopyButton({
       aria-label={label}
       title={hint ?? label}
       onClick={copy}
+      onBlur={() => setCopied(false)}
     >
       <Icon name={copied ? "pass" : "copy"} /> {name}
       <span class="unseen" role="status">

@@ -27,3 +27,17 @@ export function Icon({ name }: { name: keyof typeof PATHS }) {
     </svg>
   );
 }
+
+interface ButtonProps {
+  icon: keyof typeof PATHS;
+  label: string;
+  shortcut?: string;
+  class?: string;
+  onClick(): void;
+}
+
+export const IconButton = ({ icon, label, shortcut, ...attributes }: ButtonProps) => (
+  <button type="button" aria-label={label} title={shortcut && `${label} (${shortcut})`} {...attributes}>
+    <Icon name={icon} />
+  </button>
+);

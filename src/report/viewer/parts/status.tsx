@@ -26,13 +26,15 @@ export const counted = (count: number, noun?: string): string =>
 
 export const Sign = ({ tone }: { tone: Tone }) => <Icon name={tone === "known" ? "fail" : tone} />;
 
-export function StatusBadge({ entry }: { entry: Entry }) {
-  return (
-    <span class={`badge ${toneOf(entry)}`}>
-      <Sign tone={toneOf(entry)} /> {statusWords(entry)}
-    </span>
-  );
-}
+export const Badge = ({ tone, words, title }: { tone: Tone; words: string; title?: string }) => (
+  <span class={`badge ${tone}`} title={title}>
+    <Sign tone={tone} /> {words}
+  </span>
+);
+
+export const StatusBadge = ({ entry }: { entry: Entry }) => (
+  <Badge tone={toneOf(entry)} words={statusWords(entry)} />
+);
 
 export const LayerTag = ({ layer }: { layer: Layer }) => (
   <span class="tag">{layer === "unknown" ? "layer unknown" : layer}</span>

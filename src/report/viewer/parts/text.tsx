@@ -1,7 +1,7 @@
 // A model's text on the page. Every sign is drawn by the style sheet, so what is copied is the text itself.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { useNavigation } from "../data/url-state.js";
+import { urlState } from "../data/url-state.js";
 import { counted } from "./status.js";
 
 const FIRST_STEP = 4000;
@@ -27,15 +27,10 @@ function Marked({ character, reveal }: { character: string; reveal: boolean }) {
   );
 }
 
-function Characters({ text, reveal }: { text: string; reveal: boolean }) {
-  return (
-    <>
-      {text
-        .split(reveal ? DECEPTIVE : UNSEEN)
-        .map((part, index) => (index % 2 ? <Marked key={index} character={part} reveal={reveal} /> : part))}
-    </>
-  );
-}
+const markUp = (text: string, reveal: boolean): ComponentChildren =>
+  text
+    .split(reveal ? DECEPTIVE : UNSEEN)
+    .map((part, index) => (index % 2 ? <Marked key={index} character={part} reveal={reveal} /> : part));
 
 interface Props {
   text: string;
@@ -57,21 +52,32 @@ function cutAt(text: string, at: number, keep: number): number {
 /** Folds the middle of a long text. It opens in growing steps, so that no click can freeze the page. */
 export function Text({ text, reveal, prose, keep = 600 }: Props) {
   const [opened, setOpened] = useState(0);
-  const all = Boolean(useNavigation().state.invisibles);
-  const shown = reveal || (all && !prose);
-  if (text.length <= opened + 3 * keep) return <Characters text={text} reveal={shown} />;
+  const shown = reveal || (Boolean(urlState.invisibles) && !prose);
+  if (text.length <= opened + 3 * keep) return <>{markUp(text, shown)}</>;
   const [head, tail] = [cutAt(text, keep + opened, keep), cutAt(text, text.length - keep, keep)];
   const step = Math.min(Math.max(FIRST_STEP, opened), shown ? 2 * FIRST_STEP : 25 * FIRST_STEP);
   return (
     <>
-      <Characters text={text.slice(0, head)} reveal={shown} />
+      {markUp(text.slice(0, head), shown)}
       <button type="button" class="fold" onClick={() => setOpened(opened + step)}>
         {counted(tail - head)} more characters
       </button>
-      <Characters text={text.slice(tail)} reveal={shown} />
+      {markUp(text.slice(tail), shown)}
     </>
   );
 }
+
+interface ProseProps extends Pick<Props, "text" | "keep"> {
+  as?: "p" | "h2" | "h3" | "li" | "dd" | "pre" | "span" | "b";
+  class?: string;
+}
+
+/** A sentence of ours in an element of its own. */
+export const Prose = ({ as: Tag = "p", class: className, ...text }: ProseProps) => (
+  <Tag class={className}>
+    <Text prose {...text} />
+  </Tag>
+);
 
 /** A path such as `tool_calls[0].arguments.text`, which may wrap at its dots. */
 export function Path({ path }: { path: string }) {
@@ -90,23 +96,13 @@ export function Path({ path }: { path: string }) {
   );
 }
 
-interface PagedProps<Item> {
-  items: Item[];
-  size: number;
-  children(shown: Item[]): ComponentChildren;
-}
-
-/** Shows a long list bit by bit. */
-export function Paged<Item>({ items, size, children }: PagedProps<Item>) {
+/** Shows a long list bit by bit: the items so far, and the button for more. */
+export function usePaged<Item>(items: Item[], size: number): [shown: Item[], more: ComponentChildren] {
   const [limit, setLimit] = useState(size);
-  return (
-    <>
-      {children(items.slice(0, limit))}
-      {items.length > limit && (
-        <button type="button" class="fold" onClick={() => setLimit(limit + Math.max(size, 50))}>
-          Show more ({counted(items.length - limit)} left)
-        </button>
-      )}
-    </>
+  const more = items.length > limit && (
+    <button type="button" class="fold" onClick={() => setLimit(limit + Math.max(size, 50))}>
+      Show more ({counted(items.length - limit)} left)
+    </button>
   );
+  return [items.slice(0, limit), more];
 }

@@ -1,25 +1,21 @@
 // What the proxy changed in an exchange, and the client's side of it.
 import { useState } from "preact/hooks";
 import type { Change } from "../../../core/adapters.js";
-import type { Entry, PageResult } from "../../page/entry.js";
 import { changedRows, replyRows } from "../analysis/changed-rows.js";
 import type { ComparedRow } from "../analysis/compared-rows.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { Icon } from "../parts/icon.js";
 import { Text } from "../parts/text.js";
-import { DiffTable } from "./diff-row.js";
-import { whyNoDetail } from "./shown.js";
+import { DiffTable } from "./diff-table.js";
+import { type Shown, whyNoDetail } from "./shown.js";
 
-interface Props {
-  entry: Entry;
-  result: PageResult;
-}
+type Props = Pick<Shown, "entry" | "result">;
 
 function Sides({ name, heads, rows }: { name: string; heads: string[]; rows: ComparedRow[] }) {
   if (!rows.some(({ differs }) => differs)) return <p class="muted">No field of the {name} differs.</p>;
   return (
-    <section class="diff card mended" aria-label={`Changes to the ${name}`}>
+    <section class="diff mended" aria-label={`Changes to the ${name}`}>
       <DiffTable heads={heads} rows={rows} />
     </section>
   );
@@ -52,17 +48,12 @@ function ClientSide({ entry, result }: Props) {
   );
 }
 
-export function ChangeLines({ changes }: { changes: Change[] }) {
-  return (
-    <>
-      {changes.map(({ adapter, message }, index) => (
-        <p key={index}>
-          <strong class="rule">{adapter}</strong> <Text prose text={message} keep={300} />
-        </p>
-      ))}
-    </>
-  );
-}
+export const describeChanges = (changes: Change[]) =>
+  changes.map(({ adapter, message }, index) => (
+    <p key={index}>
+      <strong class="rule">{adapter}</strong> <Text prose text={message} keep={300} />
+    </p>
+  ));
 
 export function Changes({ entry, result }: Props) {
   const { changes } = result;
@@ -73,7 +64,7 @@ export function Changes({ entry, result }: Props) {
       <div class="finding">
         <Icon name="changed" />
         <div>
-          <ChangeLines changes={changes} />
+          {describeChanges(changes)}
           <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
             <summary>Before and after</summary>
             {open && <ClientSide entry={entry} result={result} />}

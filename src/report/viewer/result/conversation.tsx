@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import type { Entry } from "../../page/entry.js";
 import { type LoadedTurn, linkTurns } from "../analysis/turns.js";
 import { loadResult } from "../data/source.js";
-import { selecting, useNavigation } from "../data/url-state.js";
+import { linkToTurn } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { counted } from "../parts/status.js";
 import { useFaultInSight } from "./pointing.js";
@@ -21,7 +21,6 @@ const loadTurns = (entries: Entry[]): Promise<LoadedTurn[]> =>
   Promise.all(entries.map(async (entry) => ({ entry, result: await loadResult(entry) })));
 
 export function Conversation({ run, entry }: Shown) {
-  const { link } = useNavigation();
   const all = useMemo(
     () =>
       run.entries.filter(
@@ -39,7 +38,6 @@ export function Conversation({ run, entry }: Shown) {
   const { done, value: turns = [] } = useLoaded(wanted, loadTurns, true);
   const section = useFaultInSight<HTMLElement>(done);
   const first = all.find(({ status }) => status === "fail");
-  const linkTo = (turn: Entry): string => link({ ...selecting(turn), view: "conversation" });
   const [before, after] = [all[from - 1], all[to]];
   return (
     <section class="conversation" aria-label="Conversation" ref={section}>
@@ -47,14 +45,14 @@ export function Conversation({ run, entry }: Shown) {
         {counted(all.length, "exchange")}.{" "}
         {first ? (
           <>
-            The first fault is in <a href={linkTo(first)}>turn {first.turn}</a>.
+            The first fault is in <a href={linkToTurn(first)}>turn {first.turn}</a>.
           </>
         ) : (
           "None of them fails."
         )}
       </TurnChart>
       {before && (
-        <a class="fold" href={linkTo(before)}>
+        <a class="fold" href={linkToTurn(before)}>
           {counted(from, "earlier exchange")}
         </a>
       )}
@@ -63,15 +61,13 @@ export function Conversation({ run, entry }: Shown) {
           const own = linked.turn.entry;
           return (
             <TurnView key={own.case} {...linked} chosen={own === entry} first={own === first}>
-              {own === entry && lostCache(entry) && (
-                <PromptChange turn={linked.turn} parent={linked.parent} />
-              )}
+              {own === entry && lostCache(entry) && <PromptChange {...linked} />}
             </TurnView>
           );
         })}
       </ol>
       {after && (
-        <a class="fold" href={linkTo(after)}>
+        <a class="fold" href={linkToTurn(after)}>
           {counted(all.length - to, "later exchange")}
         </a>
       )}

@@ -5,14 +5,17 @@ import type { Failure } from "../../../core/observation.js";
 import type { PageResult } from "../../page/entry.js";
 import { comparedRows, sideOf } from "../analysis/compared-rows.js";
 import { loadResult, targetName } from "../data/source.js";
-import { useNavigation } from "../data/url-state.js";
+import { navigate, urlState } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { Select } from "../parts/select.js";
 import { counted, Sign } from "../parts/status.js";
-import { Paged, Text } from "../parts/text.js";
-import { DiffRow, type Side } from "./diff-row.js";
+import { Prose } from "../parts/text.js";
+import { DiffTable, type Side } from "./diff-table.js";
 import { useFaultInSight } from "./pointing.js";
 import { byImportance, type Shown } from "./shown.js";
+
+/** Of more rows than are shown at first, those that differ come first. */
+const ROWS = 200;
 
 interface Choice {
   id: string;
@@ -65,7 +68,6 @@ function Verdict({ differing, all, hasError }: { differing: number; all: number;
 }
 
 export function Diff({ entry, siblings, result, attempt }: Shown) {
-  const { state, set } = useNavigation();
   const others = useLoaded(entry, () =>
     Promise.all(siblings.map((sibling) => (sibling === entry ? result : loadResult(sibling)))),
   );
@@ -74,13 +76,13 @@ export function Diff({ entry, siblings, result, attempt }: Shown) {
     [others.value],
   );
   const find = (id?: string): Choice | undefined => choices.find((choice) => choice.id === id);
-  const right = find(state.right) ?? find(idOf(result.target, attempt?.mode)) ?? choices.at(-1);
+  const right = find(urlState.right) ?? find(idOf(result.target, attempt?.mode)) ?? choices.at(-1);
   // Where a stream parts from the whole reply, that is the comparison to see.
   const first =
     byImportance(result)[0]?.rule === "stream-differs"
       ? find(idOf(result.target, result.attempts[0]?.mode))
       : undefined;
-  const left = find(state.left) ?? first ?? choices.find((choice) => choice !== right);
+  const left = find(urlState.left) ?? first ?? choices.find((choice) => choice !== right);
   const rows = useMemo(
     () => (left && right ? comparedRows(fieldsOf(left, right), fieldsOf(right, left)) : []),
     [left, right],
@@ -94,47 +96,22 @@ export function Diff({ entry, siblings, result, attempt }: Shown) {
       </p>
     );
   const differing = rows.filter(({ differs }) => differs);
+  const ordered = rows.length > ROWS ? [...differing, ...rows.filter(({ differs }) => !differs)] : rows;
   const chooser = (side: Side, { id, error }: Choice) => (
-    <th scope="col">
+    <>
       <Select
         label={`The ${side} column`}
         value={id}
         options={choices.map((choice) => [choice.id, choice.name])}
-        choose={(chosen) => set({ left: left.id, right: right.id, [side]: chosen })}
+        choose={(chosen) => navigate({ left: left.id, right: right.id, [side]: chosen })}
       />
-      {error && (
-        <p class="broken">
-          <Text prose text={`${error.status ?? error.kind}: ${error.message}`} keep={120} />
-        </p>
-      )}
-    </th>
+      {error && <Prose class="broken" text={`${error.status ?? error.kind}: ${error.message}`} keep={120} />}
+    </>
   );
   return (
     <section class="diff" aria-label="Diff" ref={section}>
       <Verdict differing={differing.length} all={rows.length} hasError={Boolean(left.error ?? right.error)} />
-      <Paged
-        items={rows.length > 200 ? [...differing, ...rows.filter(({ differs }) => !differs)] : rows}
-        size={200}
-      >
-        {(shown) => (
-          <div class="card">
-            <table>
-              <thead>
-                <tr>
-                  <th scope="col">Field</th>
-                  {chooser("left", left)}
-                  {chooser("right", right)}
-                </tr>
-              </thead>
-              <tbody>
-                {shown.map((row, index) => (
-                  <DiffRow key={`${left.id} ${right.id} ${index}`} row={row} />
-                ))}
-              </tbody>
-            </table>
-          </div>
-        )}
-      </Paged>
+      <DiffTable heads={[chooser("left", left), chooser("right", right)]} rows={ordered} size={ROWS} />
     </section>
   );
 }

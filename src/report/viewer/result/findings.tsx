@@ -2,10 +2,10 @@ import type { Finding } from "../../../core/result.js";
 import { clip } from "../../../util/text.js";
 import { type Folded, fold } from "../../folding.js";
 import type { PageResult } from "../../page/entry.js";
-import { selecting, useNavigation } from "../data/url-state.js";
+import { link, selecting } from "../data/url-state.js";
 import { Icon } from "../parts/icon.js";
 import { counted, LayerTag, Sign, toneOfFinding } from "../parts/status.js";
-import { Text } from "../parts/text.js";
+import { Prose, Text } from "../parts/text.js";
 import { blaming, LAYERS } from "./shown.js";
 
 /** A server's error may quote a whole output, which the views show. */
@@ -44,9 +44,8 @@ function Summary({ finding, result, point }: Props & { finding: Finding }) {
   );
 }
 
-function computeFigures({
-  evidence: { quotes = [], differences = [] },
-}: Finding): [caption: string, text: string][] {
+function listFigures({ evidence }: Finding): [caption: string, text: string][] {
+  const { quotes = [], differences = [] } = evidence;
   // Differences between replies have their own view. Only the prompt's are shown here.
   const prompt = differences.find(({ path }) => path === "prompt");
   if (!prompt)
@@ -61,10 +60,9 @@ function computeFigures({
 }
 
 function Item({ finding, consequences, result, point }: Folded & Props) {
-  const { link } = useNavigation();
   const { caused_by: cause, next } = finding;
   const tone = toneOfFinding(finding);
-  const figures = computeFigures(finding);
+  const figures = listFigures(finding);
   const rules = [...new Set(consequences.map(({ rule }) => rule))].join(", ");
   return (
     <div class={`finding ${tone}`}>
@@ -88,7 +86,7 @@ function Item({ finding, consequences, result, point }: Folded & Props) {
             </summary>
             {figures.map(([caption, text]) => (
               <figure key={caption}>
-                <figcaption>{caption}</figcaption>
+                <figcaption class="minor">{caption}</figcaption>
                 <pre>
                   <Text text={text} />
                 </pre>
@@ -106,12 +104,11 @@ function Item({ finding, consequences, result, point }: Folded & Props) {
 
 /** The layers in small, with the blamed one marked. */
 function Chain({ result }: { result: PageResult }) {
-  const { link } = useNavigation();
   const blamed = blaming(result);
   const tone = blamed[0] ? toneOfFinding(blamed[0]) : "warning";
   if (blamed.every(({ layer }) => layer === "unknown")) return null;
   return (
-    <a class={`chain ${tone}`} href={link({ view: "layers" })} title="The layers">
+    <a class={`minor chain ${tone}`} href={link({ view: "layers" })} title="The layers">
       {LAYERS.map(([layer], index) => (
         <span key={layer}>
           {index > 0 && <Icon name="next" />}
@@ -139,9 +136,7 @@ export function Findings({ result, point }: Props) {
   return (
     <>
       {result.reason && !isListedAsChange && (
-        <p class={`card notice ${result.status}`}>
-          <Text prose text={result.reason} keep={300} />
-        </p>
+        <Prose class={`card notice ${result.status}`} text={result.reason} keep={300} />
       )}
       {items.length > 0 && (
         <section class="card findings" aria-label="Findings">

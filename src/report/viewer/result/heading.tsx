@@ -1,11 +1,12 @@
-import type { Entry, PageResult } from "../../page/entry.js";
+import type { PageResult } from "../../page/entry.js";
 import { commandsFor } from "../analysis/commands.js";
 import { about, targetName } from "../data/source.js";
-import { isFiltered, NO_SELECTION, selecting, useNavigation } from "../data/url-state.js";
+import { isFiltered, link, NO_SELECTION, selecting } from "../data/url-state.js";
 import { RateBar } from "../overview/rates.js";
 import { CopyButton } from "../parts/copy-button.js";
 import { Icon } from "../parts/icon.js";
 import { Sign, StatusBadge, statusWords, toneOf } from "../parts/status.js";
+import type { Shown } from "./shown.js";
 
 const BASELINE = { new: "new", known: "in the baseline", fixed: "fixed", lost: "passed in the baseline" };
 
@@ -13,27 +14,18 @@ export function Heading({
   entry,
   siblings,
   result,
-}: {
-  entry: Entry;
-  siblings: Entry[];
-  result?: PageResult;
-}) {
-  const { state, link } = useNavigation();
+}: Pick<Shown, "entry" | "siblings"> & { result?: PageResult }) {
   const { title, format, tags, turn, baseline, rate } = entry;
-  const commands = result
-    ? commandsFor(
-        result,
-        about.columns.find(({ label }) => label === entry.target),
-        about,
-      )
-    : [];
+  const column = about.columns.find(({ label }) => label === entry.target);
+  const commands = result ? commandsFor(result, column, about) : [];
+  const secrets = commands[0]?.secrets ?? [];
   const source = result?.source ?? "";
   const linked = /^https?:\/\/\S+$/.test(source);
   const facts = [format, turn && `turn ${turn}`, ...tags, !linked && source].filter(Boolean);
   return (
-    <div class="heading">
+    <div class="heading flow">
       <a class="back" href={link(NO_SELECTION)}>
-        <Icon name="previous" /> {isFiltered(state) ? "The list" : "Overview"}
+        <Icon name="previous" /> {isFiltered() ? "The list" : "Overview"}
       </a>
       <div class="title">
         <h2>
@@ -44,19 +36,21 @@ export function Heading({
           {title && <span>{title}</span>}{" "}
           <span class="muted facts">
             {facts.join(" · ")}
+            {linked && " · "}
             {linked && (
-              <>
-                {" "}
-                ·{" "}
-                <a href={source} title={source} rel="noreferrer">
-                  source
-                </a>
-              </>
+              <a href={source} title={source} rel="noreferrer">
+                source
+              </a>
             )}
           </span>
         </p>
         {result?.fixed && result.fixed.length > 0 && (
           <p class="muted">No longer found: {result.fixed.join(", ")}</p>
+        )}
+        {secrets.length > 0 && (
+          <p class="minor">
+            The report holds no secret. To rerun or export this, first set {secrets.join(" and ")}.
+          </p>
         )}
         {rate && (
           <p>

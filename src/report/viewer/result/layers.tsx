@@ -8,7 +8,7 @@ import { buildSpanMap } from "../analysis/span-map.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { CopyButton } from "../parts/copy-button.js";
-import { capitalised, Sign, toneOfFinding } from "../parts/status.js";
+import { Badge, capitalised, toneOfFinding } from "../parts/status.js";
 import { Fields } from "./fields.js";
 import { RawText } from "./linked-text.js";
 import { useFaultInSight } from "./pointing.js";
@@ -27,6 +27,7 @@ function LayerCard({ place, blamed, note, text, children }: LayerCardProps) {
   const [layer = "unknown", product = ""] = LAYERS[place] ?? [];
   const own = blamed.filter((finding) => finding.layer === layer);
   const tone = own[0] && toneOfFinding(own[0]);
+  const rules = own.map(({ rule }) => rule).join(", ");
   return (
     <section class={`card layer-card ${tone ? `blamed ${tone}` : ""}`} aria-label={capitalised(product)}>
       <h3>
@@ -34,16 +35,12 @@ function LayerCard({ place, blamed, note, text, children }: LayerCardProps) {
           {place + 1}
         </span>{" "}
         {capitalised(product)}{" "}
-        <span class="muted">
+        <span class="muted one-line">
           from the {layer}
           {note && `, ${note}`}
         </span>
-        {tone && (
-          <span class={`badge ${tone}`} title={own.map(({ rule }) => rule).join(", ")}>
-            <Sign tone={tone} /> {tone === "warning" ? "warned" : "blamed"}
-          </span>
-        )}
-        {text && <CopyButton name="" label={`Copy the ${product}`} text={text} />}
+        {tone && <Badge tone={tone} words={tone === "warning" ? "warned" : "blamed"} title={rules} />}
+        {text && <CopyButton label={`Copy the ${product}`} text={text} />}
       </h3>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div class="scroll" tabIndex={0}>
@@ -55,7 +52,7 @@ function LayerCard({ place, blamed, note, text, children }: LayerCardProps) {
 
 export function Layers({ entry, result, attempt }: Shown) {
   const { done, value: detail } = useLoaded(entry, loadDetail);
-  const promptLocations = useMemo(() => (detail ? findPromptLocations(detail) : []), [detail]);
+  const locations = useMemo(() => (detail ? findPromptLocations(detail) : []), [detail]);
   const map = useMemo(() => buildSpanMap(undefined, attempt?.reply ?? null), [attempt]);
   const [chosen, choose] = useState<number>();
   const section = useFaultInSight<HTMLElement>(done);
@@ -80,7 +77,7 @@ export function Layers({ entry, result, attempt }: Shown) {
         {detail ? (
           <RequestParts
             detail={detail}
-            promptLocations={promptLocations}
+            locations={locations}
             findings={result.findings}
             chosen={chosen}
             choose={choose}
@@ -95,7 +92,7 @@ export function Layers({ entry, result, attempt }: Shown) {
         ) : prompt === undefined ? (
           <p class="empty">This target showed no rendered prompt.</p>
         ) : (
-          <PromptText prompt={prompt} promptLocations={promptLocations} chosen={chosen} />
+          <PromptText prompt={prompt} locations={locations} chosen={chosen} />
         )}
       </LayerCard>
       <LayerCard place={2} blamed={blamed} text={raw !== null && (() => raw)}>

@@ -1,10 +1,12 @@
 // Text in pieces that light up their partners on the other side of the span map.
-import { createContext, Fragment } from "preact";
+
+import { createContext } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 import type { Span } from "../../../core/reading.js";
 import { type Piece, piecesOf } from "../analysis/span-map.js";
 import type { Trace } from "../analysis/traces.js";
-import { Paged, Text } from "../parts/text.js";
+import { urlState } from "../data/url-state.js";
+import { Text, usePaged } from "../parts/text.js";
 import type { Pin } from "./shown.js";
 
 const PIECES = 600;
@@ -20,7 +22,13 @@ export const Linking = createContext({
   hasDeparture: false,
 });
 
-export function LinkedPiece({ text, piece, type }: { text: string; piece: Piece; type?: string }) {
+interface PieceProps {
+  text: string;
+  piece: Piece;
+  type?: string;
+}
+
+function PieceView({ text, piece, type }: PieceProps) {
   const { active, setActive, ids, hasDeparture } = useContext(Linking);
   const { range, traces } = piece;
   const part = text.slice(...range);
@@ -37,7 +45,7 @@ export function LinkedPiece({ text, piece, type }: { text: string; piece: Piece;
         reveal={!text.trim() || (departure && (small || (!part.trim() && departure.outcome !== "moved")))}
       />
     ),
-    [piece],
+    [piece, urlState.invisibles],
   );
   const classes = [
     type && `as-${type}`,
@@ -66,7 +74,14 @@ export function LinkedPiece({ text, piece, type }: { text: string; piece: Piece;
   );
 }
 
-export const PinSign = ({ pin }: { pin: Pin }) => <mark class={`pin ${pin.tone}`}>{pin.label}</mark>;
+const PinSign = ({ pin }: { pin: Pin }) => <mark class={`pin ${pin.tone}`}>{pin.label}</mark>;
+
+export const LinkedPiece = ({ pin, ...props }: PieceProps & { pin?: Pin }) => (
+  <>
+    {props.piece.range[0] === pin?.offset && <PinSign pin={pin} />}
+    <PieceView {...props} />
+  </>
+);
 
 interface RawProps {
   raw: string;
@@ -76,26 +91,19 @@ interface RawProps {
 }
 
 export function RawText({ raw, spans, traces, pin }: RawProps) {
-  const pinnedAt = pin?.offset;
   const pieces = useMemo(
-    () => piecesOf(raw.length, spans ?? [], traces ?? [], "raw", pinnedAt === undefined ? [] : [pinnedAt]),
+    () => piecesOf(raw.length, spans ?? [], traces ?? [], "raw", pin?.offset),
     [raw, spans, traces],
   );
-  const sign = pin && <PinSign pin={pin} />;
-  if (!raw && pinnedAt === undefined) return <p class="empty">Nothing: the turn ended at once.</p>;
+  const [shown, more] = usePaged(pieces, PIECES);
+  if (!raw && !pin) return <p class="empty">Nothing: the turn ended at once.</p>;
   return (
-    <pre class="raw">
-      <Paged items={pieces} size={PIECES}>
-        {(shown) =>
-          shown.map((piece, index) => (
-            <Fragment key={index}>
-              {piece.range[0] === pinnedAt && sign}
-              <LinkedPiece text={raw} piece={piece} type={piece.span?.type} />
-            </Fragment>
-          ))
-        }
-      </Paged>
-      {pinnedAt !== undefined && pinnedAt >= raw.length && sign}
+    <pre class="raw padded">
+      {shown.map((piece, index) => (
+        <LinkedPiece key={index} text={raw} piece={piece} type={piece.span?.type} pin={pin} />
+      ))}
+      {more}
+      {pin && pin.offset >= raw.length && <PinSign pin={pin} />}
     </pre>
   );
 }

@@ -1,11 +1,11 @@
 // Why a turn lost the cache: its prompt beside what the server held, from the first place in which they differ.
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { firstDifference } from "../../../assert/diff.js";
-import type { LoadedTurn } from "../analysis/turns.js";
+import type { LinkedTurn, LoadedTurn } from "../analysis/turns.js";
 import { loadDetail } from "../data/source.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { counted } from "../parts/status.js";
-import { DiffTable } from "./diff-row.js";
+import { DiffTable } from "./diff-table.js";
 
 /** Characters on each side of the first change. */
 const [BEFORE, AFTER] = [200, 300];
@@ -27,7 +27,7 @@ function endTogether(held: string, now: string): [string, string] {
 }
 
 /** Undefined where a prompt is not known, or the second continues the first. */
-async function comparePrompts([parent, turn]: (LoadedTurn | undefined)[]): Promise<Excerpts | undefined> {
+async function comparePrompts(turn: LoadedTurn, parent?: LoadedTurn): Promise<Excerpts | undefined> {
   const [before, after] = await Promise.all([parent, turn].map((each) => each && loadDetail(each.entry)));
   if (before?.prompt === undefined || after?.prompt === undefined) return undefined;
   const whole = before.prompt + (parent?.result?.raw ?? "");
@@ -44,8 +44,8 @@ function quoteFinding({ result }: LoadedTurn): Excerpts | undefined {
   return change && { path: change.path, held: String(change.expected), now: String(change.actual) };
 }
 
-export function PromptChange({ turn, parent }: { turn: LoadedTurn; parent?: LoadedTurn }) {
-  const { done, value } = useLoaded(turn.entry, () => comparePrompts([parent, turn]));
+export function PromptChange({ turn, parent }: LinkedTurn) {
+  const { done, value } = useLoaded(turn.entry, () => comparePrompts(turn, parent));
   const excerpts = done ? (value ?? quoteFinding(turn)) : undefined;
   const section = useRef<HTMLElement>(null);
   // It loads after its turn has been brought into sight.
@@ -60,12 +60,10 @@ export function PromptChange({ turn, parent }: { turn: LoadedTurn; parent?: Load
         The cache is lost from the first change
         {offset !== undefined && `, at character ${counted(offset)} of the prompt`}.
       </p>
-      <div class="card">
-        <DiffTable
-          heads={[`After turn ${(turn.entry.turn ?? 1) - 1}`, `In turn ${turn.entry.turn}`]}
-          rows={[{ path, left: held, right: now, differs: true }]}
-        />
-      </div>
+      <DiffTable
+        heads={[`After turn ${(turn.entry.turn ?? 1) - 1}`, `In turn ${turn.entry.turn}`]}
+        rows={[{ path, left: held, right: now, differs: true }]}
+      />
     </section>
   );
 }

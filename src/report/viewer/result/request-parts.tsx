@@ -1,7 +1,9 @@
 // The tools and messages of a request, and where each stands in the prompt.
+
 import { Fragment } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Detail } from "../../../core/detail.js";
+import type { Quote } from "../../../core/quote.js";
 import type { Finding } from "../../../core/result.js";
 import { stringifyJson } from "../../../util/json.js";
 import { clip } from "../../../util/text.js";
@@ -29,11 +31,14 @@ function summarise(locations: PromptLocation[]): string {
   );
 }
 
-interface PartsProps {
-  detail: Detail;
-  promptLocations: PromptLocation[];
-  findings: Finding[];
+interface Choice {
+  locations: PromptLocation[];
   chosen?: number;
+}
+
+interface PartsProps extends Choice {
+  detail: Detail;
+  findings: Finding[];
   choose(index: number): void;
 }
 
@@ -50,30 +55,28 @@ function AsSent({ detail: { native, request } }: { detail: Detail }) {
   );
 }
 
-export function RequestParts({ detail, promptLocations, findings, chosen, choose }: PartsProps) {
+export function RequestParts({ detail, locations, findings, chosen, choose }: PartsProps) {
   const [all, setAll] = useState(false);
   const rendered = detail.prompt !== undefined;
   const lacks = ({ state }: PromptLocation): boolean => state === "missing" || state === "partly";
-  const pathsWithLack = new Set(promptLocations.filter(lacks).map(({ path }) => path));
+  const pathsWithLack = new Set(locations.filter(lacks).map(({ path }) => path));
   // A finding names a message. Where a part of that is lacking, its other parts are not at fault.
-  const findingAt = (location: PromptLocation): Finding | undefined =>
-    lacks(location) || !pathsWithLack.has(location.path) ? findingOn(location.path) : undefined;
-  const findingOn = (path: string): Finding | undefined =>
-    findings.find(({ evidence }) =>
-      evidence.quotes?.some(
-        (quote) => isWithin(`request.${path}`, quote.in) || isWithin(quote.in, `request.${path}`),
-      ),
-    );
-  const shown = [...promptLocations.entries()].filter(
+  function findingAt(location: PromptLocation): Finding | undefined {
+    if (!lacks(location) && pathsWithLack.has(location.path)) return undefined;
+    const path = `request.${location.path}`;
+    const isOfIt = (quote: Quote): boolean => isWithin(path, quote.in) || isWithin(quote.in, path);
+    return findings.find(({ evidence }) => evidence.quotes?.some(isOfIt));
+  }
+  const shown = [...locations.entries()].filter(
     ([index, location]) =>
-      all || index >= promptLocations.length - RECENT || lacks(location) || findingAt(location),
+      all || index >= locations.length - RECENT || lacks(location) || findingAt(location),
   );
   return (
     <>
-      {rendered && <p class="note">{summarise(promptLocations)}</p>}
-      {shown.length < promptLocations.length && (
+      {rendered && <p class="note">{summarise(locations)}</p>}
+      {shown.length < locations.length && (
         <button type="button" class="fold" onClick={() => setAll(true)}>
-          {counted(promptLocations.length - shown.length, "earlier part")}
+          {counted(locations.length - shown.length, "earlier part")}
         </button>
       )}
       <ul class="parts">
@@ -93,7 +96,7 @@ export function RequestParts({ detail, promptLocations, findings, chosen, choose
                 onClick={() => choose(index)}
               >
                 <span class={`role is-${location.kind}`}>{location.label}</span>
-                <span class="gist">{clip(location.text, 200)}</span>
+                <span class="gist one-line">{clip(location.text, 200)}</span>
                 {(rendered || finding) && (
                   <span class="state">
                     <Sign tone={tone} /> {state ?? <span class="unseen">in the prompt</span>}
@@ -109,21 +112,13 @@ export function RequestParts({ detail, promptLocations, findings, chosen, choose
   );
 }
 
-export function PromptText({
-  prompt,
-  promptLocations,
-  chosen,
-}: {
-  prompt: string;
-  promptLocations: PromptLocation[];
-  chosen?: number;
-}) {
+export function PromptText({ prompt, locations, chosen }: Choice & { prompt: string }) {
   const box = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {
     const mark = box.current?.querySelector<HTMLElement>(".lit");
     if (mark) box.current?.parentElement?.scrollTo({ top: mark.offsetTop - 60 });
   }, [chosen]);
-  const found = [...promptLocations.entries()]
+  const found = [...locations.entries()]
     .flatMap(([index, { range, ...location }]) => (range ? [{ index, range, ...location }] : []))
     .sort((a, b) => a.range[0] - b.range[0]);
   // In a long prompt only the parts near the chosen one, or the last ones, are marked.
@@ -149,7 +144,7 @@ export function PromptText({
       );
     });
   return (
-    <pre class="prompt" ref={box}>
+    <pre class="prompt padded" ref={box}>
       {marked}
       <Text text={prompt.slice(at)} keep={300} />
     </pre>

@@ -1,11 +1,10 @@
 import type { FunctionComponent } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
 import type { Finding } from "../../../core/result.js";
-import type { Entry, PageResult } from "../../page/entry.js";
+import type { PageResult } from "../../page/entry.js";
 import { useKeys } from "../data/keys.js";
-import type { Run } from "../data/run.js";
 import { loadResult } from "../data/source.js";
-import { useNavigation } from "../data/url-state.js";
+import { link, navigate, urlState } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
 import { Select } from "../parts/select.js";
 import { Changes } from "./changes.js";
@@ -44,21 +43,20 @@ function firstView(result: PageResult): string {
 
 function Views(props: Omit<Shown, "attempt">) {
   const { result } = props;
-  const { state, link, set } = useNavigation();
   const streamed = result.attempts.filter(({ mode }) => !mode.startsWith("whole"));
   const views = VIEWS.filter(([id]) => id !== "conversation" || result.conversation !== undefined);
   const [view, , View] =
-    views.find(([id]) => id === state.view) ?? views.find(([id]) => id === firstView(result)) ?? [];
+    views.find(([id]) => id === urlState.view) ?? views.find(([id]) => id === firstView(result)) ?? [];
   const attempts = view === "stream" ? streamed : result.attempts;
-  const attempt = attempts.find(({ mode }) => mode === state.attempt) ?? faultyAttempt(result, attempts);
-  const toggleInvisibles = (): void => set({ invisibles: state.invisibles ? undefined : "1" });
+  const attempt = attempts.find(({ mode }) => mode === urlState.attempt) ?? faultyAttempt(result, attempts);
+  const toggleInvisibles = (): void => navigate({ invisibles: urlState.invisibles ? undefined : "1" });
   useKeys({
-    ...Object.fromEntries(views.map(([id], index) => [index + 1, () => set({ view: id })])),
+    ...Object.fromEntries(views.map(([id], index) => [index + 1, () => navigate({ view: id })])),
     w: toggleInvisibles,
   });
   return (
     <>
-      <div class="view-bar">
+      <div class="view-bar flow">
         <nav aria-label="Views">
           {views.map(([id, name]) => (
             <a key={id} href={link({ view: id })} aria-current={id === view && "page"}>
@@ -71,11 +69,12 @@ function Views(props: Omit<Shown, "attempt">) {
             label="Attempt"
             value={attempt?.mode}
             options={attempts.map(({ mode }) => [mode, mode])}
-            choose={(mode) => set({ attempt: mode, step: undefined })}
+            choose={(mode) => navigate({ attempt: mode, step: undefined })}
           />
         )}
         <label title="Show whitespace and look-alikes (w)">
-          <input type="checkbox" checked={Boolean(state.invisibles)} onChange={toggleInvisibles} /> Invisibles
+          <input type="checkbox" checked={Boolean(urlState.invisibles)} onChange={toggleInvisibles} />{" "}
+          Invisibles
         </label>
       </div>
       {View && <View key={attempt?.mode} {...props} attempt={attempt} />}
@@ -83,26 +82,25 @@ function Views(props: Omit<Shown, "attempt">) {
   );
 }
 
-export function ResultView({ run, entry, siblings }: { run: Run; entry: Entry; siblings: Entry[] }) {
+export function ResultView({ run, entry, siblings }: Omit<Shown, "result" | "attempt">) {
   const { done, value, error: unreadable } = useLoaded(entry, loadResult);
   // A results file may have been edited. One bad result must not take the page with it.
   const [error = unreadable] = useErrorBoundary();
   const result = error ? undefined : value;
-  const { state, set } = useNavigation();
-  const [pointed, setPointed] = useState<{ finding: Finding; entry: Entry; view: string }>();
+  const [pointed, setPointed] = useState<{ finding: Finding; view: string }>();
   function point(finding: Finding, of: PageResult): void {
     const view = viewFor([finding], of);
-    set({ view, attempt: finding.attempts?.[0], left: undefined, right: undefined });
-    setPointed({ finding, entry, view });
+    navigate({ view, attempt: finding.attempts?.[0], left: undefined, right: undefined });
+    setPointed({ finding, view });
   }
-  const stillPointed = pointed?.entry === entry && pointed.view === state.view ? pointed : undefined;
+  const stillPointed = pointed?.view === urlState.view ? pointed : undefined;
   return (
     <article aria-label="Result" aria-busy={!done}>
       <Heading entry={entry} siblings={siblings} result={result} />
       {result && <Findings result={result} point={(finding) => point(finding, result)} />}
       {result && <Changes entry={entry} result={result} />}
       <Pointing.Provider value={stillPointed}>
-        {result && <Views key={entry.target} run={run} entry={entry} siblings={siblings} result={result} />}
+        {result && <Views run={run} entry={entry} siblings={siblings} result={result} />}
       </Pointing.Provider>
       {done && !result && (
         <div class="card notice">

@@ -55,12 +55,11 @@ export function Ribbons({ stage, traces }: { stage: RefObject<HTMLElement>; trac
   const { active } = useContext(Linking);
   const [bands, setBands] = useState<Band[]>([]);
   useLayoutEffect(() => {
-    let frame = 0;
     const measure = (): void =>
       setBands(stage.current ? bandsIn(stage.current, traces).slice(0, MAX_BANDS) : []);
     // Folding, wrapping and the signs for whitespace all move the text, and all resize a side.
     const observer = new ResizeObserver(measure);
-    frame = requestAnimationFrame(() => {
+    const frame = requestAnimationFrame(() => {
       for (const part of stage.current?.querySelectorAll(".raw, .fields") ?? []) observer.observe(part);
     });
     return () => {

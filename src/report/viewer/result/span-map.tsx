@@ -5,8 +5,8 @@ import { buildSpanMap } from "../analysis/span-map.js";
 import { departures, type Told, tell } from "../analysis/span-outcomes.js";
 import type { Trace } from "../analysis/traces.js";
 import { CopyButton } from "../parts/copy-button.js";
-import { capitalised, Sign } from "../parts/status.js";
-import { Paged, Path, Text } from "../parts/text.js";
+import { capitalised, Sign, toneOfFinding } from "../parts/status.js";
+import { Path, Text, usePaged } from "../parts/text.js";
 import { Fields } from "./fields.js";
 import { Linking, RawText } from "./linked-text.js";
 import { useFaultInSight } from "./pointing.js";
@@ -26,7 +26,7 @@ function Sentence({ told: { subject, verb, path } }: { told: Told }) {
 function Legend({ spans = [] }: { spans?: Span[] }) {
   const used = new Set(spans.map(({ type }) => type));
   return (
-    <p class="legend">
+    <p class="legend flow">
       {used.size > 0 && <span class="muted">Should become</span>}
       {TYPES.filter((type) => used.has(type)).map((type) => (
         <span key={type} class={`as-${type}`}>
@@ -38,12 +38,8 @@ function Legend({ spans = [] }: { spans?: Span[] }) {
 }
 
 /** Green is only for an attempt in which nothing went wrong. */
-function Ending({
-  result,
-  attempt,
-  isIntact,
-}: Required<Pick<Shown, "result" | "attempt">> & { isIntact: boolean }) {
-  const { error, reply } = attempt;
+function Ending({ result, attempt, isIntact }: Pick<Shown, "result" | "attempt"> & { isIntact: boolean }) {
+  const { error, reply } = attempt ?? {};
   if (error)
     return (
       <li class="fail">
@@ -78,63 +74,40 @@ export function SpanMapView({ result, attempt }: Shown) {
   const [active, setActive] = useState<Trace[]>([]);
   const stage = useRef<HTMLDivElement>(null);
   const section = useFaultInSight<HTMLElement>();
-  const pointed = tell(
-    raw,
-    spans ?? [],
-    active.filter(({ outcome, field }) => outcome === active[0]?.outcome && field === active[0]?.field),
-  );
+  const [first] = active;
+  const alike = active.filter(({ outcome, field }) => outcome === first?.outcome && field === first.field);
+  const pointed = tell(raw, spans ?? [], alike);
   // Sound parsers differ in places. A departure looks like a fault only where a rule says that it is one.
   const accused = result.findings.filter(
     (finding) => (finding.layer === "server" || finding.layer === "unknown") && showsIn(finding, attempt),
   );
-  const tone = accused.some(({ severity }) => severity === "error")
-    ? "fail"
-    : accused.length > 0
-      ? "warning"
-      : "skip";
+  const gravest = accused.find(({ severity }) => severity === "error") ?? accused[0];
+  const tone = gravest ? toneOfFinding({ severity: gravest.severity }) : "skip";
+  const [shown, more] = usePaged(tone === "skip" ? [] : told, 4);
+  const ids = useMemo(() => new Map(map.traces.map((trace, id) => [trace, id])), [map]);
+  const isIntact = told.length === 0 && spans !== undefined;
   return (
     <section class={`span-map ${tone}`} aria-label="Span map" ref={section}>
-      <Linking.Provider
-        value={{
-          active,
-          setActive,
-          hasDeparture: told.length > 0,
-          ids: useMemo(() => new Map(map.traces.map((trace, id) => [trace, id])), [map]),
-        }}
-      >
-        <Paged items={tone === "skip" ? [] : told} size={4}>
-          {(shown) => (
-            <ul class="span-outcomes" aria-label="What became of it">
-              {shown.map((each, index) => (
-                <li
-                  key={index}
-                  onMouseEnter={() => setActive(each.traces)}
-                  onMouseLeave={() => setActive([])}
-                >
-                  <span class={`sample ${each.outcome}`}>{each.outcome}</span> <Sentence told={each} />
-                </li>
-              ))}
-              {told.length > 0 && tone === "skip" && (
-                <li class="muted">
-                  The reply departs from the reference parser’s reading. No rule holds that against the
-                  server.
-                </li>
-              )}
-              {attempt && !blocked && (
-                <Ending
-                  result={result}
-                  attempt={attempt}
-                  isIntact={told.length === 0 && spans !== undefined}
-                />
-              )}
-            </ul>
+      <Linking.Provider value={{ active, setActive, ids, hasDeparture: told.length > 0 }}>
+        <ul class="span-outcomes" aria-label="What became of it">
+          {shown.map((each, index) => (
+            <li key={index} onMouseEnter={() => setActive(each.traces)} onMouseLeave={() => setActive([])}>
+              <span class={`sample ${each.outcome}`}>{each.outcome}</span> <Sentence told={each} />
+            </li>
+          ))}
+          {told.length > 0 && tone === "skip" && (
+            <li class="muted">
+              The reply departs from the reference parser’s reading. No rule holds that against the server.
+            </li>
           )}
-        </Paged>
+          {!blocked && <Ending result={result} attempt={attempt} isIntact={isIntact} />}
+        </ul>
+        {more}
         <div class={written && attempt && !blocked ? "stage" : "stage stacked"} ref={stage}>
           <section class="card side" aria-label="Raw output">
             <h3>
               {blocked ? "The model was to write" : "The model wrote"}
-              {written && <CopyButton name="" label="Copy the raw output" text={() => raw} />}
+              {written && <CopyButton label="Copy the raw output" text={() => raw} />}
             </h3>
             {written ? (
               <RawText raw={raw} spans={spans} traces={map.traces} pin={locateFault(result, attempt)} />
@@ -156,7 +129,7 @@ export function SpanMapView({ result, attempt }: Shown) {
           </section>
         </div>
       </Linking.Provider>
-      <div class="under">
+      <div class="under flow">
         <Legend spans={spans} />
         <p class="pointer" role="status">
           {pointed ? (

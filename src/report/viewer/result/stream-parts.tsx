@@ -5,7 +5,8 @@ import { clip } from "../../../util/text.js";
 import type { StreamFault } from "../analysis/stream-fault.js";
 import type { Field } from "../analysis/traces.js";
 import { Sign, toneOfFinding } from "../parts/status.js";
-import { Path, Text } from "../parts/text.js";
+import { Text } from "../parts/text.js";
+import { FieldRow } from "./fields.js";
 
 const LISTED = 11;
 
@@ -25,13 +26,8 @@ export const duration = (ms: number): string =>
 
 function fieldsAt(steps: StreamStep[], { reply }: AttemptResult, at: number): Growth[] {
   const [before, now] = [steps[at - 1], steps[at]];
-  const grown = (
-    path: string,
-    type: Field["type"],
-    text: string | null | undefined,
-    length = 0,
-    since = 0,
-  ): Growth[] => (length > 0 ? [{ path, type, text: (text ?? "").slice(0, length), since }] : []);
+  const grown = (path: string, type: Field["type"], text?: string | null, length = 0, since = 0): Growth[] =>
+    length > 0 ? [{ path, type, text: (text ?? "").slice(0, length), since }] : [];
   return [
     ...grown("reasoning_content", "reasoning", reply?.reasoning_content, now?.reasoning, before?.reasoning),
     ...grown("content", "content", reply?.content, now?.content, before?.content),
@@ -47,14 +43,17 @@ function fieldsAt(steps: StreamStep[], { reply }: AttemptResult, at: number): Gr
   ];
 }
 
+export const listNews = (steps: StreamStep[], attempt: AttemptResult, at: number): Growth[] =>
+  fieldsAt(steps, attempt, at).filter(({ text, since }) => text.length > since);
+
 /** What an event says when it adds no text. */
 function summarise({ event, data, unread }: StreamStep): string {
   if (unread) return "after the error, and not read";
   const [, reason] = /"(?:finish|stop|done)_reason":\s*"([^"]*)"/.exec(data) ?? [];
   if (reason) return `finish: ${reason}`;
-  return (
-    event ?? (/"error"\s*:/.test(data) ? "error" : isObject(tryParseJson(data)) ? "no text" : clip(data, 40))
-  );
+  if (event) return event;
+  if (/"error"\s*:/.test(data)) return "error";
+  return isObject(tryParseJson(data)) ? "no text" : clip(data, 40);
 }
 
 export function EventList({ steps, attempt, at, fault, go }: Props) {
@@ -63,7 +62,7 @@ export function EventList({ steps, attempt, at, fault, go }: Props) {
     <ol class="events">
       {steps.slice(first, first + LISTED).map((step, offset) => {
         const index = first + offset;
-        const news = fieldsAt(steps, attempt, index).filter(({ text, since }) => text.length > since);
+        const news = listNews(steps, attempt, index);
         return (
           <li key={index}>
             <button
@@ -74,7 +73,7 @@ export function EventList({ steps, attempt, at, fault, go }: Props) {
             >
               <span class="number">{index + 1}</span>
               <span class="gap-time">+{duration(step.ms - (steps[index - 1]?.ms ?? 0))}</span>
-              <span class="delta">
+              <span class="delta one-line">
                 {news.map(({ path, type, text, since }) => (
                   <span key={path} class={`as-${type}`} title={path}>
                     <Text text={clip(text.slice(since, since + 81), 80)} reveal />
@@ -99,25 +98,18 @@ export function Assembled({ steps, attempt, at }: Pick<Props, "steps" | "attempt
   const fields = fieldsAt(steps, attempt, at);
   if (fields.length === 0) return <p class="empty">Nothing yet.</p>;
   return (
-    <dl class="fields">
+    <dl class="fields padded">
       {fields.map(({ path, type, text, since }) => (
-        <div key={path} class="field">
-          <dt>
-            <Path path={path} />
-          </dt>
-          <dd>
-            <pre>
-              <span class={`as-${type}`}>
-                <Text text={text.slice(0, since)} keep={240} />
-              </span>
-              {since < text.length && (
-                <ins class={`as-${type} lit`}>
-                  <Text text={text.slice(since)} reveal={text.length - since < 24} keep={240} />
-                </ins>
-              )}
-            </pre>
-          </dd>
-        </div>
+        <FieldRow key={path} path={path}>
+          <span class={`as-${type}`}>
+            <Text text={text.slice(0, since)} keep={240} />
+          </span>
+          {since < text.length && (
+            <ins class={`as-${type} lit`}>
+              <Text text={text.slice(since)} reveal={text.length - since < 24} keep={240} />
+            </ins>
+          )}
+        </FieldRow>
       ))}
     </dl>
   );

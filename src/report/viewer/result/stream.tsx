@@ -1,50 +1,41 @@
 // A stream event by event, beside the message as far as it has come.
-import { useEffect, useMemo, useState } from "preact/hooks";
-import type { StreamStep } from "../../../core/observation.js";
-import type { AttemptResult, Finding } from "../../../core/result.js";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { Finding } from "../../../core/result.js";
 import { streamFault } from "../analysis/stream-fault.js";
 import { useKeys } from "../data/keys.js";
 import { loadDetail } from "../data/source.js";
-import { useNavigation } from "../data/url-state.js";
+import { amend, navigate, urlState } from "../data/url-state.js";
 import { useLoaded } from "../data/use-loaded.js";
-import { Icon } from "../parts/icon.js";
+import { IconButton } from "../parts/icon.js";
 import { counted, Sign, toneOfFinding } from "../parts/status.js";
 import { Text } from "../parts/text.js";
 import { byImportance, type Shown, whyNoDetail } from "./shown.js";
-import { Assembled, duration, EventList } from "./stream-parts.js";
+import { Assembled, duration, EventList, type Props } from "./stream-parts.js";
 import { Timeline } from "./timeline.js";
 
 /** Playing keeps the recorded pace, within what the eye can follow. */
 const [FASTEST_MS, SLOWEST_MS] = [60, 1000];
 
-function Player({
-  steps,
-  attempt,
-  findings,
-}: {
-  steps: StreamStep[];
-  attempt: AttemptResult;
-  findings: Finding[];
-}) {
-  const { state, set, amend } = useNavigation();
+function Player({ steps, attempt, findings }: Pick<Props, "steps" | "attempt"> & { findings: Finding[] }) {
   const fault = useMemo(() => streamFault(findings, attempt, steps), [steps]);
   const last = steps.length - 1;
   const within = (index: number): number => Math.max(0, Math.min(last, index));
   const opening = fault?.step ?? last;
-  const inAddress = Number(state.step) >= 1 ? within(Math.trunc(Number(state.step)) - 1) : opening;
+  const inAddress = Number(urlState.step) >= 1 ? within(Math.trunc(Number(urlState.step)) - 1) : opening;
   const [at, setAt] = useState(inAddress);
-  useEffect(() => setAt(inAddress), [inAddress]);
+  useLayoutEffect(() => setAt(inAddress), [inAddress]);
   const [playing, setPlaying] = useState(false);
   const go = (index: number): void => {
     setPlaying(false);
     setAt(within(index));
   };
-  useEffect(() => {
+  useLayoutEffect(() => {
+    if (!playing && at === inAddress) return;
     const gap = (steps[at + 1]?.ms ?? 0) - (steps[at]?.ms ?? 0);
     const advance = (): void => (at < last ? setAt(at + 1) : setPlaying(false));
     // Browsers limit how often the address may change, so it follows once the step has come to rest.
     const remember = (): void =>
-      (state.step ? amend : set)({ step: at === opening ? undefined : String(at + 1) });
+      (urlState.step ? amend : navigate)({ step: at === opening ? undefined : String(at + 1) });
     const timer = playing
       ? setTimeout(advance, Math.min(SLOWEST_MS, Math.max(FASTEST_MS, gap)))
       : setTimeout(remember, 200);
@@ -58,21 +49,10 @@ function Player({
   const { ms = 0, data = "", event } = steps[at] ?? {};
   return (
     <section class="stream" aria-label="Stream">
-      <div class="controls">
-        <button
-          type="button"
-          aria-label="Previous event"
-          title="Previous event (,)"
-          onClick={() => go(at - 1)}
-        >
-          <Icon name="previous" />
-        </button>
-        <button type="button" aria-label={playing ? "Pause" : "Play"} onClick={play}>
-          <Icon name={playing ? "pause" : "play"} />
-        </button>
-        <button type="button" aria-label="Next event" title="Next event (.)" onClick={() => go(at + 1)}>
-          <Icon name="next" />
-        </button>
+      <div class="controls flow">
+        <IconButton icon="previous" label="Previous event" shortcut="," onClick={() => go(at - 1)} />
+        <IconButton icon={playing ? "pause" : "play"} label={playing ? "Pause" : "Play"} onClick={play} />
+        <IconButton icon="next" label="Next event" shortcut="." onClick={() => go(at + 1)} />
         <p role="status">
           <b>Event {counted(at + 1)}</b> of {counted(steps.length)}{" "}
           <span class="muted">
@@ -91,7 +71,7 @@ function Player({
           </button>
         )}
       </div>
-      <Timeline steps={steps} at={at} fault={fault} go={go} />
+      <Timeline steps={steps} attempt={attempt} at={at} fault={fault} go={go} />
       <div class="pair">
         <section class="card" aria-label="Events">
           <h3>Events</h3>
@@ -104,7 +84,7 @@ function Player({
       </div>
       <section class="card wire" aria-label="On the wire">
         <h3>On the wire {event && <span class="muted">event: {event}</span>}</h3>
-        <pre>
+        <pre class="padded">
           <Text text={data} />
         </pre>
       </section>

@@ -1,26 +1,14 @@
 import { useMemo } from "preact/hooks";
-import type { StreamStep } from "../../../core/observation.js";
 import { toneOfFinding } from "../parts/status.js";
-import type { Props } from "./stream-parts.js";
+import { listNews, type Props } from "./stream-parts.js";
 
 const BARS = 160;
 
-function typeAt(steps: StreamStep[], index: number): string {
-  const [before, now] = [steps[index - 1], steps[index]];
-  if (!now) return "marker";
-  const grew = (part: "names" | "calls"): boolean | undefined =>
-    now[part]?.some((length, call) => length > (before?.[part]?.[call] ?? 0));
-  if (grew("names") ?? now.calls.length > (before?.calls.length ?? 0)) return "name";
-  if (grew("calls")) return "argument";
-  return now.content > (before?.content ?? 0)
-    ? "content"
-    : now.reasoning > (before?.reasoning ?? 0)
-      ? "reasoning"
-      : "marker";
-}
+/** Of the fields that an event adds to, the first of these gives its bar the colour. */
+const TYPES = ["name", "argument", "content", "reasoning"];
 
 /** A bar for each event, or for a few, as high as the wait before it. */
-export function Timeline({ steps, at, fault, go }: Omit<Props, "attempt">) {
+export function Timeline({ steps, attempt, at, fault, go }: Props) {
   const size = Math.ceil(steps.length / BARS);
   const bars = useMemo(() => {
     const waits = Array.from({ length: Math.ceil(steps.length / size) }, (_, bar) =>
@@ -33,7 +21,7 @@ export function Timeline({ steps, at, fault, go }: Omit<Props, "attempt">) {
     // The wait for the first token would flatten all others on a linear scale.
     const highest = Math.log1p(Math.max(1, ...waits));
     return waits.map((wait, bar) => ({
-      type: typeAt(steps, bar * size),
+      type: TYPES.find((wanted) => listNews(steps, attempt, bar * size).some(({ type }) => type === wanted)),
       height: 15 + (85 * Math.log1p(Math.max(0, wait))) / highest,
     }));
   }, [steps]);
@@ -46,7 +34,7 @@ export function Timeline({ steps, at, fault, go }: Omit<Props, "attempt">) {
             key={bar}
             class={`${bar === barOf(at) ? "now" : bar > barOf(at) ? "later" : ""} ${bar === barOf(fault?.step) ? "at-fault" : ""}`}
           >
-            <i class={`to-${type}`} style={{ height: `${height}%` }} />
+            <i class={`to-${type ?? "marker"}`} style={{ height: `${height}%` }} />
           </span>
         ))}
       </div>

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Entry } from "../../page/entry.js";
 import { faultsOf } from "../data/run.js";
-import { selecting, useNavigation } from "../data/url-state.js";
+import { linkToTurn } from "../data/url-state.js";
 import { Icon } from "../parts/icon.js";
 import { counted, Sign, statusWords, toneOf } from "../parts/status.js";
 
@@ -50,25 +50,22 @@ export function describeUsage({ usage = {} }: Entry): string {
   return parts.filter(Boolean).join(", ");
 }
 
-function Bar({
-  entry,
-  top,
-  chosen,
-  numbered,
-}: {
+interface BarProps {
   entry: Entry;
+  /** The tokens that fill the chart's height. */
   top: number;
   chosen: boolean;
   numbered: boolean;
-}) {
-  const { link } = useNavigation();
+}
+
+function Bar({ entry, top, chosen, numbered }: BarProps) {
   const marks = MARKS.filter(({ isOn }) => isOn(entry));
   const facts = [statusWords(entry), describeUsage(entry), ...marks.map(({ words }) => words)];
   const words = `Turn ${entry.turn}: ${facts.filter(Boolean).join(", ")}`;
   return (
     <a
       class={`turn-bar ${toneOf(entry)}`}
-      href={link({ ...selecting(entry), view: "conversation" })}
+      href={linkToTurn(entry)}
       aria-current={chosen}
       aria-label={words}
       title={words}
@@ -95,7 +92,7 @@ function Bar({
 function Legend({ turns, children }: { turns: Entry[]; children: ComponentChildren }) {
   const parts = PARTS.filter((_, part) => turns.some((entry) => splitPrompt(entry)[part]));
   return (
-    <p class="chart-legend">
+    <p class="chart-legend flow minor">
       {parts.length === 0 && <span>The server gave no token counts.</span>}
       {parts.map((part) => (
         <span key={part}>
@@ -123,13 +120,9 @@ interface Props {
 
 export function TurnChart({ turns: all, around, isChosen = false, children }: Props) {
   const at = all.indexOf(around);
-  const { link } = useNavigation();
-  const from = Math.max(0, at - REACH);
-  const turns = all.slice(from, at + REACH);
-  const undrawn = [
-    { nearest: all[from - 1], words: counted(from, "earlier exchange") },
-    { nearest: all[at + REACH], words: counted(all.length - at - REACH, "later exchange") },
-  ];
+  const [from, to] = [Math.max(0, at - REACH), at + REACH];
+  const turns = all.slice(from, to);
+  const [before, after] = [all[from - 1], all[to]];
   const longest = all.reduce((most, { usage }) => Math.max(most, usage?.prompt_tokens ?? 0), 0);
   const context = turns.findLast(({ usage }) => usage?.context_size)?.usage?.context_size;
   const limit = context && context <= MOST_HEADROOM * longest ? context : undefined;
@@ -142,11 +135,11 @@ export function TurnChart({ turns: all, around, isChosen = false, children }: Pr
       bars.current?.scrollTo({ left: bar.offsetLeft - bars.current.clientWidth / 2 });
   }, [around]);
   return (
-    <figure class="card turn-chart">
+    <figure class="card turn-chart padded">
       <figcaption>{children}</figcaption>
       <div class="plot">
         {top > 0 && (
-          <p class={limit ? "level limit" : "level"} style={{ "--level": (limit ?? top) / top }}>
+          <p class={limit ? "minor level limit" : "minor level"} style={{ "--level": (limit ?? top) / top }}>
             {limit
               ? `Context size: ${counted(limit, "token")}`
               : `Longest prompt: ${counted(top, "token")}${context ? `, in a context of ${counted(context)}` : ""}`}
@@ -165,14 +158,8 @@ export function TurnChart({ turns: all, around, isChosen = false, children }: Pr
         </nav>
       </div>
       <Legend turns={turns}>
-        {undrawn.map(
-          ({ nearest, words }) =>
-            nearest && (
-              <a key={words} href={link({ ...selecting(nearest), view: "conversation" })}>
-                Not drawn: {words}
-              </a>
-            ),
-        )}
+        {before && <a href={linkToTurn(before)}>Not drawn: {counted(from, "earlier exchange")}</a>}
+        {after && <a href={linkToTurn(after)}>Not drawn: {counted(all.length - to, "later exchange")}</a>}
       </Legend>
     </figure>
   );

@@ -3,14 +3,14 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { readHistory } from "../../../core/history.js";
 import { clip } from "../../../util/text.js";
 import type { Entry, Heard } from "../../page/entry.js";
-import { type Call, callsOf, type LinkedTurn, type LoadedTurn, pairResults } from "../analysis/turns.js";
+import { type Call, callsOf, type LinkedTurn, pairResults } from "../analysis/turns.js";
 import { faultsOf } from "../data/run.js";
 import { loadDetail } from "../data/source.js";
-import { selecting, useNavigation } from "../data/url-state.js";
+import { link, selecting } from "../data/url-state.js";
 import { Icon } from "../parts/icon.js";
 import { LayerTag, StatusBadge, toneOf, toneOfFinding } from "../parts/status.js";
-import { Paged, Text } from "../parts/text.js";
-import { ChangeLines } from "./changes.js";
+import { Text, usePaged } from "../parts/text.js";
+import { describeChanges } from "./changes.js";
 import { whyNoDetail } from "./shown.js";
 import { describeUsage, foundNoCache } from "./turn-chart.js";
 
@@ -50,17 +50,13 @@ function Said({ who, type, children }: { who: string; type?: string; children: C
   );
 }
 
-function CallView({
-  role,
-  call,
-  answer,
-  next,
-}: {
+interface CallProps extends Pick<LinkedTurn, "next"> {
   role: string;
   call: Call;
   answer?: Heard;
-  next?: LoadedTurn;
-}) {
+}
+
+function CallView({ role, call, answer, next }: CallProps) {
   return (
     <div class="said">
       <span class="role">{role}</span>
@@ -96,10 +92,12 @@ interface Props extends LinkedTurn {
 }
 
 export function TurnView({ turn, heard, next, chosen, first, children }: Props) {
-  const { link } = useNavigation();
   const { entry, result } = turn;
   const calls = callsOf(turn);
   const answers = next ? pairResults(calls, next) : [];
+  const role = result?.repairedCalls ? "repaired call" : "call";
+  const [messages, moreMessages] = usePaged(heard, MOST_MESSAGES);
+  const [shownCalls, moreCalls] = usePaged(calls, MOST_CALLS);
   const card = useRef<HTMLLIElement>(null);
   useLayoutEffect(() => {
     if (chosen) card.current?.scrollIntoView({ block: "nearest" });
@@ -113,18 +111,15 @@ export function TurnView({ turn, heard, next, chosen, first, children }: Props) 
     <li ref={card} class={`card turn ${toneOf(entry)}`} aria-current={chosen && "step"}>
       <h3>
         Turn {entry.turn} <StatusBadge entry={entry} /> {first && <span class="tag new">first fault</span>}
-        <span class="muted">{describeUsage(entry)}</span>
+        <span class="muted minor">{describeUsage(entry)}</span>
         <a href={link({ ...selecting(entry), view: undefined })}>{entry.case}</a>
       </h3>
-      <Paged items={heard} size={MOST_MESSAGES}>
-        {(shown) =>
-          shown.map((message, index) => (
-            <Said key={index} who={message.role === "tool" ? "result" : message.role}>
-              <HeardText heard={message} entry={entry} />
-            </Said>
-          ))
-        }
-      </Paged>
+      {messages.map((message, index) => (
+        <Said key={index} who={message.role === "tool" ? "result" : message.role}>
+          <HeardText heard={message} entry={entry} />
+        </Said>
+      ))}
+      {moreMessages}
       {texts.map(
         ([who, type, text]) =>
           text?.trim() && (
@@ -133,19 +128,10 @@ export function TurnView({ turn, heard, next, chosen, first, children }: Props) 
             </Said>
           ),
       )}
-      <Paged items={calls} size={MOST_CALLS}>
-        {(shown) =>
-          shown.map((call, index) => (
-            <CallView
-              key={index}
-              role={result?.repairedCalls ? "repaired call" : "call"}
-              call={call}
-              answer={answers[index]}
-              next={next}
-            />
-          ))
-        }
-      </Paged>
+      {shownCalls.map((call, index) => (
+        <CallView key={index} role={role} call={call} answer={answers[index]} next={next} />
+      ))}
+      {moreCalls}
       {failure && (
         <Said who="error">
           <Text text={failure.message} keep={KEPT} />
@@ -164,11 +150,7 @@ export function TurnView({ turn, heard, next, chosen, first, children }: Props) 
           its cache for another request, or been restarted.
         </p>
       )}
-      {result?.changes && (
-        <div class="turn-fault skip">
-          <ChangeLines changes={result.changes} />
-        </div>
-      )}
+      {result?.changes && <div class="turn-fault skip">{describeChanges(result.changes)}</div>}
       {children}
     </li>
   );
