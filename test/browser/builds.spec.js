@@ -137,7 +137,7 @@ test("the stream opens at the event that went wrong, and steps from there", asyn
   await page.getByRole("button", { name: /Go to event \d+: arguments-altered/ }).click();
   await expect(region(page, "Events").locator("[aria-current=step]")).toContainText("fault");
   await page.getByRole("button", { name: "Play" }).click();
-  await expect(region(page, "On the wire")).toContainText("[DONE]", { timeout: 60_000 });
+  await expect(region(page, "On the wire")).toContainText("[DONE]");
 });
 
 test("filters combine, and live in the URL", async ({ page }) => {

@@ -210,7 +210,8 @@ test("keys work after a dropdown, and PageDown scrolls the result", async ({ pag
 test("typing in a menu fires no shortcut", async ({ page }) => {
   await open(page, cwd);
   await page.getByLabel("Tag").focus();
-  await page.keyboard.type("plaint");
+  // After a pause, a menu takes the next letter for the start of another word. No option starts with these.
+  await page.keyboard.type("plt");
   await expect(page).toHaveURL(/#tag=plain$/);
   await page.keyboard.press("Escape");
   await page.keyboard.press("j");

@@ -30,10 +30,12 @@ export function needing(...needs) {
   if (lack) process.stderr.write(`Skipped tests of the report: each ${lack}\n`);
 }
 
-export const open = (page, cwd, state) =>
-  page.goto(
-    pathToFileURL(join(cwd, "reports/index.html")).href + (state ? `#${new URLSearchParams(state)}` : ""),
-  );
+/** Loads the page anew. If only the hash changed, the view before could still answer what a test asks next. */
+export async function open(page, cwd, state) {
+  const hash = state ? `#${new URLSearchParams(state)}` : "";
+  await page.goto("about:blank");
+  await page.goto(pathToFileURL(join(cwd, "reports/index.html")).href + hash);
+}
 
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 export const caseNames = (page) => page.getByRole("navigation", { name: "Cases" }).locator(".case-name");

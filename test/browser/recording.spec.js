@@ -76,7 +76,7 @@ test("conform view shows exchanges as they are recorded", async ({ page }) => {
   await expect(page.getByText("Waiting for the first exchange")).toBeVisible();
   for (const [index, text] of ["first", "second"].entries()) {
     await say(NOTE_REQUEST, `Done.\n</think>\n${noteCall(text)}`, true);
-    await expect(caseNames(page)).toHaveCount(index + 1, { timeout: 60_000 });
+    await expect(caseNames(page)).toHaveCount(index + 1);
     await choose(page, index + 1);
     await expect(region(page, "Raw output")).toContainText(text);
   }

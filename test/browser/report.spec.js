@@ -10,10 +10,10 @@ import { readResults } from "../../dist/replay/results-file.js";
 import { diffFixTemplate, renderDoctorPage } from "../../dist/report/doctor-page.js";
 import { htmlReporter } from "../../dist/report/html.js";
 import { noteCase } from "../support/cases.js";
-import { cleanUp, conform, inRepo, results, scratch, start } from "../support/cli.js";
+import { cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
 import { completion, NOTE_REQUEST, noteCall } from "../support/traffic.js";
-import { caseNames, needing, open, region, test, viewLink } from "./pages.js";
+import { caseNames, copied, needing, open, region, startViewer, test, title, viewLink } from "./pages.js";
 
 needing();
 test.afterAll(cleanUp);
@@ -200,6 +200,31 @@ test("the doctor's page shows the lines in which a newer template differs, whate
   ]);
 });
 
+test("a command asks for the secret that the report lacks, and says so", async ({ page }) => {
+  const cwd = scratch({ "cases/a.json": noteCase("a") });
+  const note = page.getByText("The report holds no secret.");
+  await conform(["--parser-cmd", "TOKEN=tulip node -v"], { cwd });
+  await open(page, cwd, { case: "cases/a" });
+  await expect(note).toContainText("first set TOKEN.");
+  expect(await copied(page, "Copy the rerun command")).toMatch(
+    /--parser-cmd '?TOKEN='?"\$\{TOKEN:\?\}"' node -v'/,
+  );
+
+  await conform(["--parser-cmd", "node -v"], { cwd });
+  await open(page, cwd, { case: "cases/a" });
+  expect(await copied(page, "Copy the rerun command")).toContain("--parser-cmd 'node -v'");
+  await expect(note).toHaveCount(0);
+});
+
+test("a result that cannot be read does not take the other target's with it", async ({ page }) => {
+  const result = await failing();
+  const findings = result.findings.map((finding) => ({ ...finding, evidence: undefined }));
+  await open(page, reportOf([{ ...result, target: "edited", findings }, result]));
+  await expect(page.getByRole("article")).toContainText("This result cannot be read");
+  await page.keyboard.press("l");
+  await expect(region(page, "Diff")).toContainText("1 field of");
+});
+
 test("a result that found no room says so", async ({ page }) => {
   const result = await failing();
   const none = { results: 0, details: 0 };
@@ -216,12 +241,14 @@ test("a result that found no room says so", async ({ page }) => {
 
 test("conform view opens a results file of version 1, which has no detail", async ({ page }) => {
   const file = inRepo("test/samples/results-v1.json");
-  const [url] = await start(["view", file]).waitFor(/http:\S+/);
+  const { url } = await startViewer(scratch(), file);
   for (const { case: id, target, raw } of readResults(file).results) {
     await page.goto(`${url}#${new URLSearchParams({ case: id, on: target, view: "map" })}`);
+    await expect(title(page)).toContainText(id);
     await expect(region(page, "Raw output")).toContainText(raw ?? "not known");
     for (const view of VIEWS) {
       await viewLink(page, view).click();
+      await expect(viewLink(page, view)).toHaveAttribute("aria-current", "page");
       await expect(page.locator(".view-bar + *")).not.toBeEmpty();
     }
   }

@@ -181,13 +181,15 @@ test("a new exchange leaves the conversation where it was and as it was, in any 
   const file = join(cwd, "recordings/r.jsonl");
   writeFileSync(file, DEMO.slice(0, linesBefore(5)).join(""));
   const turns = region(page, "Conversation").getByRole("listitem");
-  await expect(turns).toHaveCount(3, { timeout: 60_000 });
+  await expect(turns).toHaveCount(3);
+  // This part loads later, and scrolls when it does.
+  await expect(region(page, "Where the prompt changed")).toBeVisible();
   await page.getByText("Evidence").click();
   const read = await turns.nth(2).elementHandle();
   await read.scrollIntoViewIfNeeded();
   const { y } = await read.boundingBox();
   appendFileSync(file, DEMO.slice(linesBefore(5)).join(""));
-  await expect(turns).toHaveCount(4, { timeout: 60_000 });
+  await expect(turns).toHaveCount(4);
   expect((await read.boundingBox()).y).toBe(y);
   await expect(region(page, "Findings").locator("details[open]")).toHaveCount(1);
 });
@@ -207,7 +209,7 @@ test("conform view shows raw output once it is attached, and its commands keep i
   await page.goto(`${(await startViewer(cwd, "r.jsonl", ...flags)).url}#case=r%235&view=map`);
   await expect(region(page, "Raw output")).toContainText("not known");
   appendAttached(join(cwd, "r.jsonl"), 5, { raw });
-  await expect(region(page, "Raw output")).toContainText("<function=edit_file>", { timeout: 60_000 });
+  await expect(region(page, "Raw output")).toContainText("<function=edit_file>");
   await expect(caseNames(page)).toHaveCount(5);
   await expect(title(page)).toContainText("r#5");
   for (const name of ["rerun", "promote", "export"])

@@ -16,7 +16,7 @@ async function save(run, name, text) {
   writeFileSync(join(run.cwd, ".draft"), text);
   renameSync(join(run.cwd, ".draft"), join(run.cwd, name));
   await run.waitFor(/Watching/);
-  return run.stdout + run.stderr;
+  return run.stdout;
 }
 
 it("runs again when a case or a parser's import changes, and outlives a broken file", async () => {
@@ -29,7 +29,9 @@ it("runs again when a case or a parser's import changes, and outlives a broken f
   const run = start(["--watch", "--parser", "parser.mjs", "--json", "cases/out.json"], { cwd });
   await run.waitFor(/1 failed/);
   expect(await save(run, "tail.mjs", 'export const tail = "";')).toMatch(/^tail.mjs changed.*1 passed/s);
-  expect(await save(run, "cases/b.yaml", "version: [")).toMatch(/b.yaml:1:\d+: /);
+  await save(run, "cases/b.yaml", "version: [");
+  // It comes through another pipe than the line that ends the run, and so may come later.
+  await expect.poll(() => run.stderr).toMatch(/b.yaml:1:\d+: /);
   expect(
     await save(run, "cases/b.yaml", JSON.stringify(noteCase("x", { output: "Ho", expect: {} }))),
   ).toMatch(/^cases.b.yaml changed.*2 passed/s);
@@ -45,7 +47,7 @@ it("lets a run that a change interrupts tidy up", async () => {
   const run = start(["--watch", "--parser", "parser.mjs", "--timeout", "600", "--json", "out/r.json"], {
     cwd,
   });
-  await expect.poll(() => existsSync(join(cwd, "asked")), { timeout: 60_000 }).toBe(true);
+  await expect.poll(() => existsSync(join(cwd, "asked"))).toBe(true);
   writeFileSync(join(cwd, ".draft"), "export const parse = ({ output }) => ({ content: output });");
   renameSync(join(cwd, ".draft"), join(cwd, "parser.mjs"));
   await run.waitFor(/1 passed.*Watching/s);
