@@ -248,6 +248,35 @@ it.each(["local", "r4nd0m-k3y"])(
   },
 );
 
+function knowingKey(key) {
+  vi.stubEnv("CONFORM_API_KEY", key);
+  const redactor = new Redactor();
+  redactor.learnEnvironment();
+  return redactor;
+}
+
+it.each([
+  ["tulip", "No account for tulip.", "No account for xxxx1."],
+  ["tulip", '{"error":"Refused:\\ntulip"}', '{"error":"Refused:\\nxxxx1"}'],
+  ["open sesame", "Got open sesame", "Got xxxx xxxxx1"],
+  ["grüße", "Got gr\\u00fc\\u00dfe", "Got xx\\uff58\\uff581"],
+  ["tulip", { tulip: "tulip" }, { tulip: "xxxx1" }],
+])("masks the plain key %s in %j, with no word of keys beside it", (key, said, masked) => {
+  expect(knowingKey(key).redact(said)).toEqual(masked);
+});
+
+it.each([
+  ["tulip", "Two tulips lie in /srv/tulip/a.gguf"],
+  ["ollama", "ollama wants no key"],
+  ["none", '{"tool_choice":"none","prompt_cache_key":"a"}'],
+  ["dummy", "Write a dummy token"],
+  ["lm-studio", "The key lm-studio"],
+  ["user", '{"role":"user","max_tokens":8}'],
+  ["1234", "The prompt has 1234 tokens"],
+])("with the key %s, %j stays as it is", (key, text) => {
+  expect(knowingKey(key).redact(text)).toBe(text);
+});
+
 it("masks a secret in the events of two calls that alternate, and in their probabilities", async () => {
   const redactor = new Redactor();
   await redactor.learn(KEY);

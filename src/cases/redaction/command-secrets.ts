@@ -1,4 +1,5 @@
 // Finds the secrets of a command line, which results, messages and printed commands would otherwise repeat.
+import { asOwnWord } from "../../util/plain-keys.js";
 import { type Part, withHomeFolder } from "../../util/shells/command.js";
 import { anyOf } from "../../util/text.js";
 import { findAssignments, isReference, isSecretName } from "./assignments.js";
@@ -27,10 +28,6 @@ export interface CommandSecret {
 }
 
 type Named = { name: string; value: string };
-
-/** A pattern for the texts where they are no part of a longer word, a path or a host's name. */
-export const asOwnWord = (texts: readonly string[]): string =>
-  String.raw`(?<![\w/-]|\w\.)(?:${anyOf(texts)})(?![\w/]|[.-]\w)`;
 
 const withLongFlags = (text: string): string => text.replace(SHORT_TOKEN_FLAG, "--hf-token");
 

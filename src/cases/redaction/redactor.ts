@@ -3,8 +3,9 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { LRUCache } from "lru-cache";
 import { exactNumber } from "../../util/json-spelling.js";
+import { asOwnWord, isEverydayWord, isStandInKey } from "../../util/plain-keys.js";
 import { anyOf, unicodeEscape } from "../../util/text.js";
-import { asOwnWord, listCommandSecrets } from "./command-secrets.js";
+import { listCommandSecrets } from "./command-secrets.js";
 import { LEAST_PIECE, PieceIndex } from "./piece-index.js";
 import { homePlaceholderFor, placeholderFor } from "./placeholders.js";
 import { findSecrets, HOME, homeFolders, looksRandom, type Secret, type Sighting } from "./secrets.js";
@@ -32,8 +33,8 @@ const KEY_VARIABLES = [
   "HF_TOKEN",
   "HUGGING_FACE_HUB_TOKEN",
 ];
-/** A key that is an ordinary word is masked only where a line speaks of keys. */
-const SPEAKS_OF_KEYS = /key|token|passw|secret|bearer|authori|credential|-hft/i;
+/** A key that is an everyday word is masked only where a line speaks of keys. A count of tokens does not. */
+const SPEAKS_OF_KEYS = /key|token(?!s)|passw|secret|bearer|authori|credential|-hft/i;
 const NEARBY = 40;
 const LOGIN_IN_URL = /:\/\/([^\s/:@]*:[^\s/]+)@/g;
 
@@ -134,8 +135,8 @@ export class Redactor {
       if (looksRandom(key)) {
         const prefix = /^[a-z]{2}[-_](?=.{16})/.exec(key)?.[0] ?? "";
         this.#add({ kind: "a key", before: prefix, text: key.slice(prefix.length) });
-      } else {
-        this.#plainKeys.set(key, this.#placeholderOf(key));
+      } else if (!isStandInKey(key)) {
+        for (const spelt of SPELLINGS) this.#plainKeys.set(spelt(key), spelt(this.#placeholderOf(key)));
         this.#patterns = undefined;
         this.#masked.clear();
       }
@@ -162,7 +163,8 @@ export class Redactor {
     return masked.replace(this.#patterns.plainKeys, (key, at: number) => {
       const end = at + key.length;
       const nearby = `${text.slice(Math.max(0, at - NEARBY), at)} ${text.slice(end, end + NEARBY)}`;
-      return SPEAKS_OF_KEYS.test(nearby) ? (this.#plainKeys.get(key) ?? key) : key;
+      const isOrdinaryText = isEverydayWord(key) && !SPEAKS_OF_KEYS.test(nearby);
+      return isOrdinaryText ? key : (this.#plainKeys.get(key) ?? key);
     });
   }
 
@@ -184,7 +186,9 @@ export class Redactor {
     const keys = Object.keys(object);
     let changed: Map<string, [string, unknown]> | undefined;
     for (const key of keys) {
-      const [maskedKey, item] = [this.#inText(key), this.#inValue(object[key])];
+      // A word such as `reason` may be a user's key, and must still name that member.
+      const maskedKey = this.#plainKeys.has(key) ? key : this.#inText(key);
+      const item = this.#inValue(object[key]);
       if (maskedKey !== key || item !== object[key])
         changed = (changed ?? new Map()).set(key, [maskedKey, item]);
     }
