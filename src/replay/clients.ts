@@ -1,7 +1,6 @@
 // `--client`: the requests of an agent, from its profile or from a recording of it.
 
 import { existsSync } from "node:fs";
-import { listProfileFiles } from "../cases/profiles/files.js";
 import { pickProfileRequests } from "../cases/profiles/recorded.js";
 import { CLIENTS } from "../core/clients.js";
 import { type Given, list, named } from "../core/option-kinds.js";
@@ -70,7 +69,10 @@ export async function loadClients(
   formats: Registry,
 ): Promise<Subject[]> {
   const { client: names = [], warn = ignore } = options;
-  if (names.length > 0) checkTargets(options);
+  if (names.length === 0) return [];
+  checkTargets(options);
+  // Loading the profiles writes out all their prompts and tools.
+  const { listProfileFiles } = await import("../cases/profiles/files.js");
   const byId = new Map<string, Subject>();
   for (const name of names) {
     const known = CLIENTS.find((client) => client === name.toLowerCase());

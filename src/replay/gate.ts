@@ -9,8 +9,6 @@ import { EXIT, type ExitCode, ignore, redactOption, warnOption } from "../core/o
 import type { Column, Result, Shard } from "../core/result.js";
 import { htmlReporter } from "../report/html.js";
 import { jsonReporter } from "../report/json.js";
-import { junitReporter } from "../report/junit.js";
-import { markdownReporter } from "../report/markdown.js";
 import { OutputFile } from "../report/output-file.js";
 import type { BaselineUse } from "../report/page/about.js";
 import type { Reporter } from "../report/reporter.js";
@@ -19,7 +17,7 @@ import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
 import { ConformError } from "../util/errors.js";
 import { escapeRegExp, plural } from "../util/text.js";
-import { Baseline } from "./baseline.js";
+import type { Baseline } from "./baseline.js";
 import { checkPaths } from "./output-paths.js";
 
 export const GATE_OPTIONS = {
@@ -65,6 +63,7 @@ async function loadBaseline(
 ): Promise<Baseline | undefined> {
   if (file === undefined && updateBaseline) throw new ConformError("--update-baseline needs --baseline FILE");
   if (file === undefined) return undefined;
+  const { Baseline } = await import("./baseline.js");
   if (!existsSync(file) && updateBaseline) return new Baseline();
   if (!existsSync(file))
     throw new ConformError(`there is no baseline ${file}. Add --update-baseline to write it`);
@@ -122,7 +121,7 @@ export class Gate {
     checkPaths(outputPaths(options), baseline && !updateBaseline ? [...inputs, baseline] : inputs);
     const gate = new Gate(options, setting, await loadBaseline(options, columns));
     try {
-      gate.#openOutputs();
+      await gate.#openOutputs();
       return await work(gate);
     } finally {
       gate.#updatedBaseline?.discard();
@@ -169,7 +168,8 @@ export class Gate {
     return { verdict, exitCode: EXIT_CODES[verdict] };
   }
 
-  #openOutputs(): void {
+  /** The code of the rarer outputs is loaded only if they are asked for. */
+  async #openOutputs(): Promise<void> {
     const { html, json, junit, markdown, baseline, updateBaseline, print, redact = true } = this.options;
     if (baseline !== undefined && updateBaseline) this.#updatedBaseline = new OutputFile(baseline);
     const use =
@@ -180,8 +180,14 @@ export class Gate {
     if (print) this.#reporters.push(terminalReporter(print));
     if (html !== undefined) this.#reporters.push(htmlReporter(html, { baseline: shared }));
     if (json !== undefined) this.#reporters.push(jsonReporter(json, this.setting.shard));
-    if (junit !== undefined) this.#reporters.push(junitReporter(junit));
-    if (markdown !== undefined) this.#reporters.push(markdownReporter(markdown));
+    if (junit !== undefined) {
+      const { junitReporter } = await import("../report/junit.js");
+      this.#reporters.push(junitReporter(junit));
+    }
+    if (markdown !== undefined) {
+      const { markdownReporter } = await import("../report/markdown.js");
+      this.#reporters.push(markdownReporter(markdown));
+    }
     if (redact && this.#reporters.length > 0) this.#masker = new ResultMasker();
   }
 }

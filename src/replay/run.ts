@@ -24,7 +24,7 @@ import type { Subject } from "../core/subject.js";
 import { OUTCOMES, type RunVerdict, type Tally } from "../report/tally.js";
 import { findInputs, type InputFiles, readExchanges } from "../traffic/input-files.js";
 import { subjectOfExchange } from "../traffic/subject.js";
-import { ConformError, explaining } from "../util/errors.js";
+import { ConformError } from "../util/errors.js";
 import { plural } from "../util/text.js";
 import { CLIENT_OPTIONS, loadClients } from "./clients.js";
 import { loadLevels, RULE_OPTIONS } from "./config.js";
@@ -33,6 +33,7 @@ import { GATE_OPTIONS, Gate } from "./gate.js";
 import { loadCases } from "./load-cases.js";
 import { isResultsFile } from "./results-file.js";
 import { covers, replay } from "./runner.js";
+import { selector } from "./selector.js";
 import { setUpFiles, templateFiles } from "./set-up-files.js";
 import { fingerprinted, inShard, parseShard, WHOLE_RUN } from "./shard.js";
 import type { Target } from "./target.js";
@@ -80,11 +81,6 @@ export interface RunOutcome {
 
 const NOTHING_TO_CHECK =
   "there is nothing of yours to check: llama-server is empty, and no server, parser or recording was given. Only conform's own parsers would run";
-
-function selector(grep: string | undefined): (subject: Subject) => boolean {
-  const pattern = explaining("--grep", () => new RegExp(grep ?? "", "i"));
-  return ({ id, title, tags }) => [id, ...(title ? [title] : []), ...tags].some((text) => pattern.test(text));
-}
 
 const runsBundled = ({ paths = [], bundled, client = [] }: RunOptions): boolean =>
   bundled || (paths.length === 0 && client.length === 0 && !existsSync("cases"));

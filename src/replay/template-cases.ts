@@ -17,6 +17,7 @@ import { writeWhole } from "../report/output-file.js";
 import { digestOf } from "../util/digest.js";
 import { ConformError } from "../util/errors.js";
 import type { RunOptions } from "./run.js";
+import { selector } from "./selector.js";
 import type { Target } from "./target.js";
 import { localWriter } from "./targets/local-writer.js";
 import { namedEngines } from "./targets/named.js";
@@ -119,9 +120,10 @@ export async function writeTemplateCases(run: TemplateRun, options: RunOptions):
 
   const caseWriters = { writers, format, formats, templateFile: TEMPLATE_FILE };
   const agents = await writeAgentCases(options, caseWriters);
-  const scenarios = listTemplateScenarios(format).filter(
-    ([id, { tags }]) => run.withScenarios || agents.isMet({ id, tags }),
-  );
+  const isSelected = selector(options.grep);
+  const scenarios = listTemplateScenarios(format)
+    .filter(([id, { tags }]) => run.withScenarios || agents.isMet({ id, tags }))
+    .filter(([id, { title, tags }]) => isSelected({ id, title, tags }));
   const written: TemplateCase[] = [...agents.calls];
   for (const [id, scenario] of scenarios)
     written.push(

@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { violation } from "../../src/assert/schemas.ts";
 import { Dice, drawArguments } from "../../src/cases/from-template/draw-arguments.ts";
-import { loadCase, run } from "../../src/index.ts";
+import { loadCase } from "../../src/cases/load.ts";
+import { run } from "../../src/replay/run.ts";
 import { judged } from "../assert/verdict.js";
 import { toolsNamed } from "../corpus/tools.js";
 import { brief, cleanUp, scratch } from "../support/cli.js";
@@ -26,6 +27,9 @@ async function runWith(template, options = {}, files = {}) {
   });
   return Object.fromEntries(results.map((result) => [result.case.replace("template/", ""), result]));
 }
+
+/** Only these scenarios are written. */
+const only = (...names) => ({ grep: `^template/(${names.join("|")})$` });
 
 const listNotPassing = (results) => Object.keys(results).filter((name) => results[name].status !== "pass");
 
@@ -51,14 +55,20 @@ describe("the scenarios, written by a template", () => {
   });
 
   it("think first where the prompt always opens a think block", async () => {
-    const results = await runWith(inventedTemplate({ ...SHAPES["JSON in markers"], thinking: "always" }));
+    const results = await runWith(
+      inventedTemplate({ ...SHAPES["JSON in markers"], thinking: "always" }),
+      only("plain-answer", "one-call", "thinking-off"),
+    );
     expect(results["plain-answer"].raw).toBe("That is simple.</muse>Hello! Where would you like to go?");
     expect(loadCase(results["one-call"].file)).toMatchObject({ thinkingOpen: true, guess: undefined });
     expect(results["thinking-off"].reason).toBe("The template's thinking cannot be switched off.");
   });
 
   it("are a guess where history never shows that block", async () => {
-    const results = await runWith(inventedTemplate({ ...SHAPES["JSON in markers"], thinking: "hidden" }));
+    const results = await runWith(
+      inventedTemplate({ ...SHAPES["JSON in markers"], thinking: "hidden" }),
+      only("one-call"),
+    );
     expect(results["one-call"].reason).toMatch(
       /^A failure only warns here, since the prompt opens a think block/,
     );
@@ -68,6 +78,7 @@ describe("the scenarios, written by a template", () => {
     const thinking = inventedTemplate({ ...SHAPES["JSON in markers"], thinking: "always" });
     const results = await runWith(
       `${thinking}{% if add_generation_prompt and not reasoning_effort %}</muse>{% endif %}`,
+      only("reasoned-call", "one-call"),
     );
     const [thought, plain] = ["reasoned-call", "one-call"].map((name) => loadCase(results[name].file));
     expect(thought).toMatchObject({
@@ -79,14 +90,17 @@ describe("the scenarios, written by a template", () => {
 
   it("end with the token that the template writes after calls", async () => {
     const ending = "{{ '<|wait|>' if message.tool_calls else '<|done|>' }}{% endfor %}";
-    const results = await runWith(TAGGED.replace("<|done|>{% endfor %}", ending));
+    const results = await runWith(
+      TAGGED.replace("<|done|>{% endfor %}", ending),
+      only("one-call", "plain-answer"),
+    );
     expect(loadCase(results["one-call"].file)).toMatchObject({ output: TAGGED_CALL, endToken: "<|wait|>" });
     expect(loadCase(results["plain-answer"].file).endToken).toBeUndefined();
   });
 
   it("get their arguments as text where the template wants that", async () => {
     const call = "<|deed|>{{ call.function.name }}<|with|>{{ '' + call.function.arguments }}<|so|>";
-    expect((await runWith(inventedTemplate({ call })))["one-call"].raw).toBe(
+    expect((await runWith(inventedTemplate({ call }), only("one-call")))["one-call"].raw).toBe(
       '<|deed|>next_train<|with|>{"station":"Leiden"}<|so|>',
     );
   });
@@ -95,23 +109,33 @@ describe("the scenarios, written by a template", () => {
     const { call } = SHAPES["JSON in markers"];
     const refusing = await runWith(
       inventedTemplate({ call, between: "{{ raise_exception('One at a time') }}" }),
+      only("parallel-calls"),
     );
     expect(refusing["parallel-calls"]).toMatchObject({
       status: "skip",
       reason: expect.stringContaining("One at a time"),
     });
-    const dropping = await runWith(inventedTemplate({ call: `{% if loop.first %}${call}{% endif %}` }));
+    const dropping = await runWith(
+      inventedTemplate({ call: `{% if loop.first %}${call}{% endif %}` }),
+      only("parallel-calls"),
+    );
     expect(dropping["parallel-calls"].reason).toBe("The template does not write all of these calls.");
   });
 
   it("are the same for a file with a byte order mark and CRLF", async () => {
     const withLines = TAGGED.replace("<deeds>", "<deeds>\n");
-    const saved = await runWith(`\ufeff${withLines.replaceAll("\n", "\r\n")}`);
-    expect(saved["one-call"].raw).toBe((await runWith(withLines))["one-call"].raw);
+    const saved = await runWith(`\ufeff${withLines.replaceAll("\n", "\r\n")}`, only("one-call"));
+    expect(saved["one-call"].raw).toBe((await runWith(withLines, only("one-call")))["one-call"].raw);
   });
 
   it("leave no file behind in a run without a report", async () => {
-    expect(existsSync((await runWith(TAGGED, { json: undefined }))["one-call"].file)).toBe(false);
+    const results = await runWith(TAGGED, { ...only("one-call"), json: undefined });
+    expect(existsSync(results["one-call"].file)).toBe(false);
+  });
+
+  it("are written only if --grep selects them", async () => {
+    const { file } = (await runWith(TAGGED, { grep: "^One call$" }))["one-call"];
+    expect(readdirSync(dirname(file)).sort()).toEqual(["template-one-call.yaml", "template.jinja"]);
   });
 });
 

@@ -5,7 +5,6 @@ import type { Subject } from "../../core/subject.js";
 import { ConformError } from "../../util/errors.js";
 import { type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Target } from "../target.js";
-import { findInRequest } from "./in-request.js";
 
 /** Enough for two keywords among hundreds of tools. A limit on the sum of many would take far more. */
 const MAX_TRIES = 48;
@@ -43,6 +42,7 @@ export async function withCulprits(
   const refusal = identifyRefusal(observation);
   if (refusal === undefined) return observation;
 
+  const { findInRequest } = await import("./in-request.js");
   let tries = 0;
   async function fails(request: JsonObject): Promise<boolean> {
     if (++tries > MAX_TRIES) throw new ConformError("too many parts are needed");
