@@ -17,3 +17,12 @@ export const isEverydayWord = (key: string): boolean => EVERYDAY_WORD.test(key);
 /** A pattern for the texts where they are no part of a longer word, a path or a host's name. */
 export const asOwnWord = (texts: readonly string[]): string =>
   String.raw`(?:(?<![\w/-]|\w\.)|(?<=\\[nrt]))(?:${anyOf(texts)})(?![\w/]|[.-]\w)`;
+
+/**
+ * For the error of a server that was sent this key, before it is judged: its words go into a fingerprint, and so into
+ * baselines. A fingerprint leaves numbers out, so with zeros it is the same for every key.
+ */
+export function withoutKey(error: string, key = ""): string {
+  if (key === "" || isStandInKey(key) || isEverydayWord(key)) return error;
+  return error.replace(new RegExp(asOwnWord([key]), "g"), "0".repeat(key.length));
+}

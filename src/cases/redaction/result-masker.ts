@@ -1,4 +1,4 @@
-// Masks results once they are judged. What identifies a result or a fault stays, so baselines and groups are not affected.
+// Masks results once they are judged. A baseline is compared before that, and so is not affected.
 import { differenceParams } from "../../assert/describe.js";
 import { firstDifference } from "../../assert/diff.js";
 import type { Detail } from "../../core/detail.js";
@@ -99,12 +99,13 @@ export class ResultMasker {
 
   /** Masks what has been learnt so far. */
   maskFinding(finding: Finding, result?: Result): Finding {
-    const { remedies, next, evidence } = finding;
+    const { fingerprint, remedies, next, evidence } = finding;
     const differences = evidence.differences?.map((difference) => this.#maskDifference(difference));
     const { message, params } = withSummaryOf(differences, finding);
     return {
       ...finding,
-      ...this.redactor.redact({ message, params, remedies, next }),
+      // The fingerprint of a server's error holds its words.
+      ...this.redactor.redact({ fingerprint, message, params, remedies, next }),
       evidence: {
         ...evidence,
         differences,

@@ -27,6 +27,7 @@ import {
   serverUrl,
 } from "../../util/http.js";
 import { asArray, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
+import { withoutKey } from "../../util/plain-keys.js";
 import type { Transfer } from "../../util/wire.js";
 import type { Target } from "../target.js";
 import { Backoff, BUSY } from "./backoff.js";
@@ -231,6 +232,7 @@ export class LiveTarget implements Target {
     this.options.signal?.throwIfAborted();
     const late = deadline?.aborted && transfer.ending !== "complete";
     const { attempt } = decodeReply(late ? { ...transfer, ending: "client-abort" } : transfer, request);
+    if (attempt.failure) attempt.failure.message = withoutKey(attempt.failure.message, key);
     // A slow model is no fault, and a server that died on an earlier case has not failed this one.
     if (attempt.aborted && late)
       throw new ConformError(`${server} gave no whole answer in ${timeoutMs / 1000} s. Raise --timeout`);
