@@ -10,12 +10,13 @@ import { isBundled } from "./bundled.js";
 import { parseData } from "./data-file.js";
 import { type Case, caseSchema } from "./schema.js";
 
-export function parseCase(text: string, file: string): Case {
-  // A field with nothing after its colon is one that was left out.
-  const filled = (data: unknown): unknown =>
-    isObject(data) ? Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)) : data;
-  return parseData(text, file, z.preprocess(filled, caseSchema));
-}
+/** A field with nothing after its colon is one that was left out. */
+const withoutEmptyFields = (data: unknown): unknown =>
+  isObject(data) ? Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)) : data;
+
+const caseFileSchema = z.preprocess(withoutEmptyFields, caseSchema);
+
+export const parseCase = (text: string, file: string): Case => parseData(text, file, caseFileSchema);
 
 export function subjectOfCase(data: Case, file: string): Subject {
   const { findings = [], ...expect } = data.expect ?? {};
@@ -53,7 +54,8 @@ const bundledCases = new Map<string, Case>();
 
 export function loadCase(file: string): Subject {
   const text = readTextFile(file);
-  const data = bundledCases.get(text) ?? parseCase(text, file);
-  if (isBundled(file)) bundledCases.set(text, data);
+  const known = bundledCases.get(text);
+  const data = known ?? parseCase(text, file);
+  if (!known && isBundled(file)) bundledCases.set(text, data);
   return subjectOfCase(data, file);
 }

@@ -33,12 +33,11 @@ export interface Promotion {
 }
 
 /** A call whose arguments are no object cannot be written as an expected one. */
-function caseExpectation({ tool_calls, ...rest }: Expectation): Case["expect"] {
+function caseExpectation({ tool_calls, finish_reason, ...text }: Expectation): Case["expect"] {
   const calls = tool_calls?.map(({ name, arguments: value }) => ({
     name,
     arguments: isObject(value) ? value : undefined,
   }));
-  const { finish_reason, ...text } = rest;
   return { ...text, tool_calls: calls, finish_reason };
 }
 

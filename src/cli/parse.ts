@@ -13,7 +13,7 @@ import { withPublishedFormat } from "../templates/published-format.js";
 import { templateFrom } from "../templates/sources.js";
 import { ConformError } from "../util/errors.js";
 import { stringifyJson } from "../util/json.js";
-import { splitIntoChunks } from "../util/text.js";
+import { splitIntoChunks, unicodeEscape } from "../util/text.js";
 import { decodeText, readTextFile } from "../util/text-file.js";
 import { defineCommand } from "./command.js";
 import { print, warn } from "./output.js";
@@ -70,12 +70,7 @@ export const parseCommand = defineCommand({
     const thinkingOpen = options.thinkingOpen ?? (ofTemplate && outputClosesThinking(format, output));
     const { reply, malformations } = parseOutput(format, chunks, { tools, thinkingOpen });
     // JSON leaves these as they are, and a terminal would obey them.
-    print(
-      stringifyJson(toMessage(reply), 2).replace(
-        /[\x7f-\x9f]/g,
-        (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
-      ),
-    );
+    print(stringifyJson(toMessage(reply), 2).replace(/[\x7f-\x9f]/g, unicodeEscape));
     for (const { offset, message } of malformations.slice(0, 10))
       warn(`malformed-output at character ${offset}: ${message}`);
     if (

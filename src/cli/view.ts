@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
 import type { RequestListener, ServerResponse } from "node:http";
 import { extname, join } from "node:path";
-import { pipeline } from "node:stream";
+import { pipeline, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import chalk from "chalk";
@@ -61,27 +61,20 @@ function defaultPath(): string {
   return newer || !existsSync(report) ? RECORDINGS : report;
 }
 
-/** The file is read for each visit, so that reloading shows the latest run. */
-const reportFile = (file: string): Shown => ({
+const singlePage = (open: () => Readable): Shown => ({
   answer(path, response) {
-    if (path === "/")
-      pipeline(
-        createReadStream(file),
-        response.setHeader("content-type", "text/html; charset=utf-8"),
-        () => {},
-      );
-    return path === "/";
+    if (path !== "/") return false;
+    pipeline(open(), response.setHeader("content-type", "text/html; charset=utf-8"), () => {});
+    return true;
   },
 });
 
+/** The file is read for each visit, so that reloading shows the latest run. */
+const reportFile = (file: string): Shown => singlePage(() => createReadStream(file));
+
 function diagnosisFile(file: string): Shown {
   const page = renderDoctorPage(readDiagnosis(file));
-  return {
-    answer(path, response) {
-      if (path === "/") response.setHeader("content-type", "text/html; charset=utf-8").end(page);
-      return path === "/";
-    },
-  };
+  return singlePage(() => Readable.from(page));
 }
 
 function resultsFile(file: string): Shown {

@@ -1,4 +1,5 @@
 // Values are compared, validated and printed by recursion, so their depth has a limit.
+import { unlessItThrows } from "../util/errors.js";
 import { type Json, tryParseAsWritten, tryParseJson } from "../util/json.js";
 import { endOfString } from "../util/json-spelling.js";
 import type { Attempt } from "./observation.js";
@@ -6,15 +7,8 @@ import type { Attempt } from "./observation.js";
 export const MAX_NESTING = 200;
 export const TOO_DEEP = `It is not judged, since it holds JSON that is nested over ${MAX_NESTING} levels deep.`;
 
-function isJson(text: string): boolean {
-  try {
-    // The native parser alone does not recurse.
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
+/** The native parser alone does not recurse. */
+const isJson = (text: string): boolean => unlessItThrows(() => JSON.parse(text)) !== undefined;
 
 /** Whether the text is JSON that is past the limit. A run of brackets that never close is only broken JSON. */
 export function nestsTooDeep(text: string): boolean {

@@ -1,4 +1,5 @@
 // An option is declared once, with these. Its flag, its help, its type and its check all follow from that.
+import { eitherOf } from "../util/lists.js";
 
 export interface Option<Value = unknown> {
   describe: string;
@@ -61,7 +62,7 @@ export const choice = <const Word extends string>(
   describe: string,
 ): Option<Word> => ({
   ...text(describe),
-  takes: `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`,
+  takes: eitherOf(words),
   fits: (value): value is Word => words.some((word) => word === value),
 });
 

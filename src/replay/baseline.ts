@@ -4,7 +4,7 @@ import { parseData } from "../cases/data-file.js";
 import type { Finding, Result } from "../core/result.js";
 import { readTextFile } from "../util/text-file.js";
 
-export const BASELINE_VERSION = 3;
+const BASELINE_VERSION = 3;
 
 const passSchema = z.strictObject({ case: z.string(), target: z.string() });
 const failureSchema = passSchema.extend({

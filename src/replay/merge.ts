@@ -17,16 +17,17 @@ const byCase = (results: readonly Result[]): Result[][] => listGroups(results, (
 
 /** A run with a shard missing would look greener than it is. */
 function dealtBack(shards: Part[]): Result[] {
-  const count = shards[0]?.shard?.count;
-  if (count === undefined) return shards.flatMap(({ results }) => results);
-  const stranger = shards.find(({ shard }) => shard?.of !== shards[0]?.shard?.of);
+  const [first] = shards;
+  if (!first?.shard) return shards.flatMap(({ results }) => results);
+  const { count, of } = first.shard;
+  const stranger = shards.find(({ shard }) => shard?.of !== of);
   if (stranger)
-    throw new ConformError(`${shards[0]?.file} and ${stranger.file} are shards of different sets of cases`);
+    throw new ConformError(`${first.file} and ${stranger.file} are shards of different sets of cases`);
   const hands = Array.from({ length: count }, (_, at) => {
     const [shard, twin] = shards.filter((each) => each.shard?.index === at + 1);
     if (!shard)
       throw new ConformError(
-        `shard ${at + 1}/${count} of the run of ${shards[0]?.file} is missing. All its shards must have the columns ${shards[0]?.columns.map(({ label }) => label).join(", ")}`,
+        `shard ${at + 1}/${count} of the run of ${first.file} is missing. All its shards must have the columns ${first.columns.map(({ label }) => label).join(", ")}`,
       );
     if (twin) throw new ConformError(`${shard.file} and ${twin.file} are both shard ${at + 1}/${count}`);
     return byCase(shard.results);

@@ -5,7 +5,7 @@ import { loadCase } from "../cases/load.js";
 import { isWrittenInPlace } from "../report/output-file.js";
 import { head, isTrafficFile, startsAsRecording } from "../traffic/importers/traffic-files.js";
 import { isCaseFile } from "../traffic/input-files.js";
-import { ConformError, explaining } from "../util/errors.js";
+import { ConformError, explaining, unlessItThrows } from "../util/errors.js";
 import { isResultsFile } from "./results-file.js";
 
 /** By this tag, minimize tells its own earlier output from a case that someone wrote. */
@@ -18,11 +18,8 @@ type Content = "traffic" | "a case" | "a minimized case" | "a chat template" | "
 const REQUEST_FIELD = /(?:^|\{)[ \t]*request[ \t]*:|["']request["']\s*:/m;
 
 function isMinimized(file: string): boolean {
-  try {
-    return loadCase(file).tags.includes(MINIMIZED_TAG) || file.endsWith(".min.yaml");
-  } catch {
-    return false;
-  }
+  const tags = unlessItThrows(() => loadCase(file).tags);
+  return tags !== undefined && (tags.includes(MINIMIZED_TAG) || file.endsWith(".min.yaml"));
 }
 
 function contentOf(file: string): Content | undefined {

@@ -99,13 +99,14 @@ async function writeAgentCases(
   writers: CaseWriters,
 ): Promise<{ calls: TemplateCase[]; isMet(scenario: { id: string; tags: string[] }): boolean }> {
   const { client: names = [], serverArgs = [] } = options;
-  const clients = CLIENTS.filter((known) => names.some((name) => name.toLowerCase() === known));
+  const named = CLIENTS.filter((known) => names.some((name) => name.toLowerCase() === known));
+  const clients = writers.writers.length > 0 ? named : [];
   const thinks = !namedEngines(options).some(({ traits }) => traits.parsingFacts(serverArgs, {}).thinkingOff);
   const calls: TemplateCase[] = [];
-  for (const client of writers.writers.length > 0 ? clients : [])
+  for (const client of clients)
     for (const data of await writeAgentCalls(client, profileCases(client), writers, thinks))
       calls.push({ id: data.id, title: data.title ?? "", tags: data.tags ?? [], data });
-  const sent = writers.writers.length > 0 ? clients.flatMap(profileCases).map(asChat) : [];
+  const sent = clients.flatMap(profileCases).map(asChat);
   return { calls, isMet: (scenario) => sent.some((request) => wouldMeet(scenario, request, thinks)) };
 }
 

@@ -37,3 +37,12 @@ export function explaining<T>(what: string, call: () => T): T {
     throw error instanceof ConformError ? error : new ConformError(`${what}: ${describeError(error)}`);
   }
 }
+
+/** For a call whose failure is an answer too, and needs no explaining. */
+export function unlessItThrows<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}

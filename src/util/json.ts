@@ -1,3 +1,4 @@
+import { unlessItThrows } from "./errors.js";
 import { parseExactly } from "./json-spelling.js";
 import { writeJson } from "./json-writer.js";
 
@@ -48,16 +49,9 @@ export function parseJson(text: string): Json {
  */
 export const parseAsWritten = (text: string): Json => parseExactly(text, { keepsSpelling: true }) as Json;
 
-function tryToParse(text: string, parse: (text: string) => Json): Json | undefined {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export const tryParseJson = (text: string): Json | undefined => tryToParse(text, parseJson);
-export const tryParseAsWritten = (text: string): Json | undefined => tryToParse(text, parseAsWritten);
+export const tryParseJson = (text: string): Json | undefined => unlessItThrows(() => parseJson(text));
+export const tryParseAsWritten = (text: string): Json | undefined =>
+  unlessItThrows(() => parseAsWritten(text));
 
 export function stringifyJson(value: unknown, indent = 0): string {
   const pieces: string[] = [];

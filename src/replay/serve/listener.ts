@@ -9,7 +9,7 @@ import { readBodyWithin, sendJson } from "../../util/serving.js";
 import { clip } from "../../util/text.js";
 import { play } from "./answer.js";
 import type { Library, Miss } from "./library.js";
-import { answerAsOllama, showModel } from "./ollama-routes.js";
+import { showModel, sideAnswer } from "./side-routes.js";
 
 const SHOWN_DIFFERENCES = 5;
 const CONTEXT = 30;
@@ -44,18 +44,6 @@ function errorOf({ nearest, differences }: Miss) {
   return { message, nearest, differences: shown };
 }
 
-/** What clients ask before their first request. A recording keeps no such exchange. */
-function sideAnswer(library: Library, path: string): Json | undefined {
-  const { models, props } = library;
-  if (/\/health\/?$/.test(path)) return { status: "ok" };
-  if (/\/props\/?$/.test(path)) return props;
-  if (!/\/models\/?$/.test(path)) return answerAsOllama(library, path);
-  return {
-    object: "list",
-    data: [...models].map((id) => ({ id, object: "model", created: 0, owned_by: "conform" })),
-  };
-}
-
 export function recordingListener(
   library: Library,
   { timed, onAnswer, onRefusal }: ServeOptions,
@@ -80,9 +68,8 @@ export function recordingListener(
       return refuse(outgoing, 404, { message: `The recording has no answer to ${method} ${path}` });
     }
     const body = await readBodyWithin(incoming, MAX_BODY_BYTES);
-    if (!body) {
+    if (!body)
       return refuse(outgoing, 413, { message: `The request is over ${MAX_BODY_BYTES / 2 ** 20} MB` });
-    }
     const request = { headers: flatHeaders(incoming), body };
     const shown = showModel(library, path, request);
     if (shown) return sendJson(outgoing, 200, shown);

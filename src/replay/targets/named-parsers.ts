@@ -1,6 +1,7 @@
 // vLLM and SGLang do not work a parser out from the template. They have to be told its name.
 
 import { isBundled } from "../../cases/bundled.js";
+import type { Skipped } from "../../core/observation.js";
 import type { Subject } from "../../core/subject.js";
 import { readCaseFlags } from "../../engines/case-flags.js";
 import { type EngineFlags, sortEngineFlags } from "../../engines/parser-flags.js";
@@ -33,8 +34,6 @@ export interface ParserTable {
   aliases?: Record<string, string>;
   passedFlags?: readonly string[];
 }
-
-type Skipped = { skipped: string };
 
 /** The file name of the format's template that has the layout of this case. */
 function findKnownTemplate(

@@ -5,7 +5,7 @@ import { eitherOf } from "../../util/lists.js";
 import type { TargetOptions } from "./options.js";
 
 /** The options that name targets. */
-export const TARGET_KINDS = [
+const TARGET_KINDS = [
   ...REPLAY_ENGINES.map(({ replay }) => replay.option),
   ...(["server", "parser", "parserCmd"] as const),
 ];

@@ -4,12 +4,12 @@ import type { Subject } from "../../core/subject.js";
 import { genericTraits } from "../../engines/generic.js";
 import type { Plugin } from "../../formats/plugin-module.js";
 import type { Registry } from "../../formats/registry.js";
-import { readOutput } from "../../formats/subject-reading.js";
 import { asArray } from "../../util/json.js";
 import { splitIntoChunks } from "../../util/text.js";
 import type { ParserCommand } from "../plugins/parser-process.js";
 import { SupervisedParser } from "../plugins/supervised-parser.js";
 import type { Target } from "../target.js";
+import { readByReference } from "./reference.js";
 import { CHUNK_CHARACTERS, loadScript } from "./scripted.js";
 
 const HOST = fileURLToPath(new URL("../../../dist/replay/plugins/host.js", import.meta.url));
@@ -69,15 +69,8 @@ export function moduleTarget({ path, parses, formats: declared }: Plugin, option
     async observe(subject) {
       const script = loadScript(subject, options.formats, options.templatesDir);
       if ("skipped" in script) return script;
-      const { raw, stopString, format, thinkingOpen, template } = script;
-      if (!declared.includes(format)) return { skipped: "The module does not declare this format." };
-      const read = (input: string | string[]) =>
-        readOutput(subject, format, input, thinkingOpen, subject.cutOff).reply;
-      const attempts = [
-        { mode: "whole", raw, stopString, reply: read(raw) },
-        { mode: "chunked", raw, stopString, reply: read(splitIntoChunks(raw, CHUNK_CHARACTERS)) },
-      ];
-      return { author: "script", parser: "reference", engine: genericTraits, template, attempts };
+      if (!declared.includes(script.format)) return { skipped: "The module does not declare this format." };
+      return readByReference(subject, script, ["whole", "chunked"]);
     },
   };
 }

@@ -2,24 +2,17 @@
 import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { SocketAddress } from "node:net";
 import { endianness } from "node:os";
+import { unlessItThrows } from "../errors.js";
 import { type Listener, type LocalProcess, programName, toVariables } from "./local-process.js";
 
 const LISTENING = "0A";
 
-/** A process may end at any moment, and much of another user's is closed to us. */
-function ifReadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
+// A process may end at any moment, and much of another user's is closed to us.
 const readText = (path: string): string | undefined =>
-  ifReadable(() => readFileSync(`/proc/${path}`, "utf8"));
-const readLink = (path: string): string | undefined => ifReadable(() => readlinkSync(`/proc/${path}`));
+  unlessItThrows(() => readFileSync(`/proc/${path}`, "utf8"));
+const readLink = (path: string): string | undefined => unlessItThrows(() => readlinkSync(`/proc/${path}`));
 const readList = (path: string): string[] | undefined => readText(path)?.replace(/\0+$/, "").split("\0");
-const readOwner = (pid: number): number | undefined => ifReadable(() => statSync(`/proc/${pid}`).uid);
+const readOwner = (pid: number): number | undefined => unlessItThrows(() => statSync(`/proc/${pid}`).uid);
 
 /** The kernel prints an address as 32-bit numbers of the machine's byte order. */
 function readAddress(hex: string): string {
@@ -57,7 +50,7 @@ export function readGroups(
 }
 
 const identify = (path: string): string | undefined =>
-  ifReadable(() => statSync(path, { bigint: true }).ino.toString());
+  unlessItThrows(() => statSync(path, { bigint: true }).ino.toString());
 
 function readProcess(pid: number, withParent = true): LocalProcess {
   const parentId = Number(/^PPid:\s*(\d+)/m.exec(readText(`${pid}/status`) ?? "")?.[1]);
@@ -81,7 +74,7 @@ function readProcess(pid: number, withParent = true): LocalProcess {
 /** Of another user, only the owner of the socket is told. Each of that user's processes may then be the one. */
 function mayHold(pid: number, { uid, link }: { uid: number; link: string }): boolean {
   if (readOwner(pid) !== uid) return false;
-  const descriptors = ifReadable(() => readdirSync(`/proc/${pid}/fd`));
+  const descriptors = unlessItThrows(() => readdirSync(`/proc/${pid}/fd`));
   // A process in another network namespace, as in most containers, has a table of its own.
   const sharesNetwork = (): boolean => identify(`/proc/${pid}/net/tcp`) === identify("/proc/self/net/tcp");
   if (!descriptors) return uid !== process.getuid?.() && sharesNetwork();
@@ -89,7 +82,7 @@ function mayHold(pid: number, { uid, link }: { uid: number; link: string }): boo
 }
 
 export async function findWithProc(port: number): Promise<Listener[]> {
-  const pids = (ifReadable(() => readdirSync("/proc")) ?? []).map(Number).filter((pid) => pid > 0);
+  const pids = (unlessItThrows(() => readdirSync("/proc")) ?? []).map(Number).filter((pid) => pid > 0);
   return listSockets(port).flatMap((socket) =>
     pids
       .filter((pid) => mayHold(pid, socket))
