@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
+import { deadAddress } from "../replay/reserved-port.js";
 import { cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
 import { build } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
@@ -64,10 +65,9 @@ describe("bad input gets one message and exit code 2", () => {
   ])("%j: %s", ([args, message, files]) => expectRefusal(args, message, files));
 
   it("a dead server, a port in use and a missing log", async () => {
-    const [dead, live] = [await mockServer(), await mockServer()];
-    dead.close();
-    await expectRefusal(["--server", dead.url], /cannot reach the server at .*: connection refused/);
-    await expectRefusal(["record", "--port", "0", "--upstream", dead.url], /cannot reach the server/);
+    const [dead, live] = [await deadAddress(), await mockServer()];
+    await expectRefusal(["--server", dead], /cannot reach the server at .*: connection refused/);
+    await expectRefusal(["record", "--port", "0", "--upstream", dead], /cannot reach the server/);
     await expectRefusal(
       ["record", "--port", new URL(live.url).port, "--upstream", live.url],
       /the port is in use/,

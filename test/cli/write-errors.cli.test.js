@@ -4,8 +4,8 @@ import { closeSync, existsSync, openSync, readdirSync, readFileSync } from "node
 import { join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, describe, expect, it, vi } from "vitest";
-import { freePort } from "../../src/engines/server-process.ts";
 import { readRecording } from "../../src/traffic/recording/reader.ts";
+import { reservedPort } from "../replay/reserved-port.js";
 import { atEnd, cleanUp, inRepo, isolatedEnv, scratch } from "../support/cli.js";
 import { completion, mockServer, NOTE_REQUEST } from "../support/traffic.js";
 
@@ -37,7 +37,7 @@ describe.skipIf(!existsSync(FULL_DISK))(`output that cannot be written (needs ${
   ])("the recorder forwards and records with its output in %s and %s", async ([stdout, stderr, logged]) => {
     const reply = completion({ content: "Hi" });
     const { url } = await mockServer((_, response) => response.end(reply));
-    const [cwd, port] = [scratch({ "out.log": "" }), await freePort()];
+    const [cwd, port] = [scratch({ "out.log": "" }), await reservedPort()];
     const args = ["record", "--upstream", url, "--port", `${port}`];
     const { child, exitCode } = startRedirected(args, cwd, [stdout, stderr]);
     const request = { method: "POST", body: JSON.stringify(NOTE_REQUEST) };

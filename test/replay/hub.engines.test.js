@@ -7,6 +7,7 @@ import { build } from "../support/needs.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { mockServer } from "../support/traffic.js";
+import { deadAddress } from "./reserved-port.js";
 
 const FILES = {
   "/org/listed/resolve/main/tokenizer_config.json": JSON.stringify({
@@ -42,8 +43,7 @@ it("fetches the template for tool use once, and then works offline", async () =>
 });
 
 it("says what to do about a gated model, a model without a template, and no network", async () => {
-  const dead = await mockServer();
-  dead.close();
+  const dead = await deadAddress();
   expect((await conform(["template", "org/gated"], { env })).stderr).toContain(
     "If it is gated, accept its licence there and set HF_TOKEN",
   );
@@ -51,9 +51,10 @@ it("says what to do about a gated model, a model without a template, and no netw
     "secret",
   );
   expect((await conform(["template", "org/bare"], { env })).stderr).toContain("has no chat template");
-  expect(await conform(["template", "org/listed"], { env: { ...env, HF_ENDPOINT: dead.url } })).toMatchObject(
-    { code: 2, stderr: expect.stringContaining("(connection refused). Are you offline?") },
-  );
+  expect(await conform(["template", "org/listed"], { env: { ...env, HF_ENDPOINT: dead } })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("(connection refused). Are you offline?"),
+  });
 });
 
 afterEach(() => vi.unstubAllEnvs());

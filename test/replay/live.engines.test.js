@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { computeRate } from "../../src/assert/choices.ts";
+import { run as runInProcess } from "../../src/replay/run.ts";
 import { verdict } from "../assert/verdict.js";
 import { call } from "../corpus/tools.js";
 import { brief, cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
@@ -114,9 +115,19 @@ describe("a server that is not llama-server", () => {
   });
 
   it("keeps the faults that it showed before it hung", async () => {
+    // The time is up when the server hangs, and never while it is still answering.
+    let deadline;
+    const timeout = vi.spyOn(AbortSignal, "timeout").mockImplementation(() => {
+      deadline = new AbortController();
+      return deadline.signal;
+    });
+    onTestFinished(() => timeout.mockRestore());
     let asked = 0;
-    const server = await serving([], (response) => asked++ === 0 && response.writeHead(500).end());
-    const [result] = (await run(server, "--repeat", "2", "--timeout", "1")).results;
+    const { url } = await serving([], (response) =>
+      asked++ === 0 ? response.writeHead(500).end() : deadline.abort(),
+    );
+    const options = { server: [url], stream: false, repeat: 2, concurrency: 1 };
+    const [result] = (await runInProcess({ paths: [scratch({ "a.json": hello })], ...options })).results;
     expect([result.status, result.reason, ...brief(result)]).toEqual([
       "fail",
       expect.stringMatching(/--timeout/),
@@ -146,6 +157,8 @@ describe("a server that is not llama-server", () => {
     expect([(await run(server, "--repeat", "2")).results[0].rate.passed, asked]).toEqual([2, 3]);
   });
 
+  const IMPATIENT = ["--timeout", "1"];
+
   it.for([
     [
       "is out of quota",
@@ -154,7 +167,7 @@ describe("a server that is not llama-server", () => {
         response.writeHead(429, { "retry-after": new Date(Date.now() + 36e5).toUTCString() }).end(),
       /429.*stayed busy/,
     ],
-    ["stays silent", [], () => {}, /no whole answer in 1 s. Raise --timeout/],
+    ["stays silent", [], () => {}, /no whole answer in 1 s. Raise --timeout/, IMPATIENT],
     [
       "only keeps the connection alive",
       [],
@@ -164,14 +177,15 @@ describe("a server that is not llama-server", () => {
         response.on("close", () => clearInterval(timer));
       },
       /no whole answer/,
+      IMPATIENT,
     ],
     ["wants to be paid", [], (response) => response.writeHead(402).end(), /402/],
     ["has several models", ["a", "b"], greet, /Name one with --model: a, b/],
-  ])("could not be run, and has not failed, when it %s", async ([, models, handle, reason]) => {
+  ])("could not be run, and has not failed, when it %s", async ([, models, handle, reason, flags = []]) => {
     const {
       code,
       results: [result],
-    } = await run(await serving(models, handle), "--timeout", "1");
+    } = await run(await serving(models, handle), ...flags);
     expect([code, result.status, result.reason]).toEqual([2, "error", expect.stringMatching(reason)]);
   });
 });

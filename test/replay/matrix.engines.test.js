@@ -156,17 +156,28 @@ process.on("SIGTERM", () => child.kill("SIGKILL"));`;
   });
 
   it("fails only the case on which the server hangs", async () => {
-    // The first server is frozen as soon as it starts on a case.
+    // The first server is frozen before it gets its first case, by a relay that stands in front of it.
     const freezer = `import { spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
-const child = spawn(${JSON.stringify(binary)}, process.argv.slice(2), { stdio: ["ignore", "inherit", "pipe"] });
-child.on("exit", (code) => process.exit(code)).stderr.on("data", (text) => {
-  process.stderr.write(text);
-  if (!text.includes("processing task") || existsSync("frozen")) return;
-  writeFileSync("frozen", "");
-  child.kill("SIGSTOP");
-});
-process.on("SIGTERM", () => child.kill("SIGKILL"));`;
+import { connect, createServer } from "node:net";
+const args = process.argv.slice(2);
+const socket = process.pid + ".sock";
+const serves = args.includes("--port");
+const stdio = ["ignore", "inherit", "pipe"];
+const child = spawn(${JSON.stringify(binary)}, serves ? [...args, "--host", socket] : args, { stdio });
+child.stderr.on("data", (text) => process.stderr.write(text));
+child.on("exit", (code) => process.exit(code));
+process.on("SIGTERM", () => child.kill("SIGKILL"));
+function relay(client) {
+  client.on("data", (bytes) => {
+    if (!bytes.includes("/chat/completions") || existsSync("frozen")) return;
+    writeFileSync("frozen", "");
+    child.kill("SIGSTOP");
+  });
+  const server = connect(socket).on("error", () => client.destroy());
+  client.on("error", () => server.destroy()).pipe(server).pipe(client);
+}
+if (serves) createServer(relay).listen(Number(args[args.indexOf("--port") + 1]), "127.0.0.1");`;
     const cwd = scratch({
       "freezer.mjs": freezer,
       "cases/a.json": noteCase("a"),
