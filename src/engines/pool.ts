@@ -1,4 +1,5 @@
 // Shares servers among cases, and keeps a limited number of them at work. A server runs one case at a time.
+import { isDeepStrictEqual } from "node:util";
 import { ConformError } from "../util/errors.js";
 
 export interface PooledServer {
@@ -10,6 +11,15 @@ export interface PooledServer {
 export interface Launcher<Plan, Server> {
   /** `signal` aborts once the server is no longer wanted. */
   start(plan: Plan, signal: AbortSignal): Promise<Server>;
+  /** Called when all of its servers have ended. */
+  cleanUp?(): void;
+}
+
+/** One target's use of a launcher's servers. They end when all leases that have used them are closed. */
+export interface Lease<Plan, Server extends PooledServer> {
+  /** Cases with the same `plan` object share a server. One that failed to start fails each of them. */
+  run<T>(plan: Plan, task: (slot: Slot<Plan, Server>) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
 }
 
 export interface PoolLimits {
@@ -23,34 +33,37 @@ export interface PoolLimits {
 
 const stopped = (): ConformError => new ConformError("the run was stopped");
 
-/** The server that the cases of one plan share, and any that the case under way needs in its place. */
+/** The server that the cases of one plan share, and the last one that a case has needed in its place. */
 export class Slot<Plan, Server extends PooledServer> {
   busy = false;
   readonly #closing = new AbortController();
   readonly #servers: { shared?: Promise<Server>; own?: Promise<Server> } = {};
-  #ownPlan: Plan | undefined;
+  #ownPlan: Plan;
+  #inUse: "shared" | "own" = "shared";
 
   constructor(
     readonly launcher: Launcher<Plan, Server>,
     readonly plan: Plan,
-  ) {}
+  ) {
+    this.#ownPlan = plan;
+  }
 
   /** The server of the case under way. One that has died is started again. */
   async server(): Promise<Server> {
-    const which = this.#servers.own ? "own" : "shared";
-    const server = await this.#servers[which];
-    return server?.alive ? server : this.#start(which, this.#ownPlan ?? this.plan);
+    const server = await this.#servers[this.#inUse];
+    return server?.alive ? server : this.#start(this.#inUse);
   }
 
-  /** Until the case under way ends, `server` gives a server with this plan. */
-  replan(plan: Plan): Promise<Server> {
+  /** Until the case under way ends, `server` gives a server with this plan. One with an equal plan is used again. */
+  async replan(plan: Plan): Promise<Server> {
+    if (!isDeepStrictEqual(plan, this.#ownPlan)) await this.#stop("own");
     this.#ownPlan = plan;
-    return this.#start("own", plan);
+    this.#inUse = "own";
+    return this.server();
   }
 
-  endCase(): Promise<void> {
-    this.#ownPlan = undefined;
-    return this.#stop("own");
+  endCase(): void {
+    this.#inUse = "shared";
   }
 
   async close(): Promise<void> {
@@ -58,9 +71,10 @@ export class Slot<Plan, Server extends PooledServer> {
     await Promise.all([this.#stop("own"), this.#stop("shared")]);
   }
 
-  async #start(which: "shared" | "own", plan: Plan): Promise<Server> {
+  async #start(which: "shared" | "own"): Promise<Server> {
     await this.#stop(which);
     if (this.#closing.signal.aborted) throw stopped();
+    const plan = which === "own" ? this.#ownPlan : this.plan;
     this.#servers[which] = this.launcher.start(plan, this.#closing.signal);
     return this.#servers[which];
   }
@@ -91,11 +105,29 @@ export class Pool<Plan, Server extends PooledServer> {
   /** The most recently used comes last. */
   #slots: Slot<Plan, Server>[] = [];
   readonly #closing = new Set<Promise<void>>();
+  readonly #leases = new Map<Lease<Plan, Server>, Launcher<Plan, Server>>();
 
   constructor(readonly limits: PoolLimits) {}
 
-  /** Cases with the same `plan` object share a server. One that failed to start fails each of them. */
-  run<T>(
+  lease(launcher: Launcher<Plan, Server>): Lease<Plan, Server> {
+    let isClosed = false;
+    const lease: Lease<Plan, Server> = {
+      run: async (plan, task) => {
+        // A case that was still waiting for its template must not start a server after the run.
+        if (isClosed) throw stopped();
+        this.#leases.set(lease, launcher);
+        return this.#run(launcher, plan, task);
+      },
+      close: async () => {
+        isClosed = true;
+        this.#leases.delete(lease);
+        if (![...this.#leases.values()].includes(launcher)) await this.#close(launcher);
+      },
+    };
+    return lease;
+  }
+
+  #run<T>(
     launcher: Launcher<Plan, Server>,
     plan: Plan,
     task: (slot: Slot<Plan, Server>) => Promise<T>,
@@ -112,11 +144,12 @@ export class Pool<Plan, Server extends PooledServer> {
   }
 
   /** Ends this launcher's servers, and rejects the cases that wait for one. */
-  async close(launcher: Launcher<Plan, Server>): Promise<void> {
+  async #close(launcher: Launcher<Plan, Server>): Promise<void> {
     for (const job of this.#waiting) if (job.launcher === launcher) job.reject(stopped());
     this.#waiting = this.#waiting.filter((job) => job.launcher !== launcher);
     this.#retire(this.#slots.filter((slot) => slot.launcher === launcher));
     await Promise.all(this.#closing);
+    launcher.cleanUp?.();
   }
 
   #dispatch(): void {

@@ -3,6 +3,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { ConformError, describeError } from "../util/errors.js";
 import { send } from "../util/http.js";
 import { STOP_GRACE_MS, signalTree, spawnTree } from "../util/process-tree.js";
@@ -10,8 +11,10 @@ import { clip } from "../util/text.js";
 import { decodeBytes, LineLog, type ProcessLog } from "./process-log.js";
 
 const HELP_TIMEOUT_MS = 30_000;
+export const POLL_TIMEOUT_MS = 2000;
 
 const KEPT_LINES = 40;
+const REMEMBERED_PORTS = 256;
 
 /** The text of `--help`. A build's own version number is often wrong, so this is how to tell what it can do. */
 export const fetchHelp = (
@@ -46,7 +49,10 @@ export async function fetchOutput(
   return Buffer.concat([...stdout, ...stderr]).toString();
 }
 
-/** A free loopback port: the one asked for, or any. */
+/** A server takes its port only a while after it was given it, and until then the system may offer that port again. */
+const givenPorts = new LRUCache<number, true>({ max: REMEMBERED_PORTS });
+
+/** A free loopback port: the one asked for, or any that was not given out lately. */
 export async function freePort(wanted = 0): Promise<number> {
   const probe = createServer().listen(wanted, "127.0.0.1");
   await once(probe, "listening").catch((error) => {
@@ -54,8 +60,16 @@ export async function freePort(wanted = 0): Promise<number> {
   });
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), "close");
+  if (wanted === 0 && givenPorts.has(port)) return freePort();
+  givenPorts.set(port, true);
   return port;
 }
+
+/** Where a server that we start can listen. */
+export const freeAddress = async (): Promise<URL> => new URL(`http://127.0.0.1:${await freePort()}`);
+
+/** How the servers that are written in Python are told their address. */
+export const addressFlags = ({ hostname, port }: URL): string[] => ["--host", hostname, "--port", port];
 
 /** A server that we started. It does not outlive this process. */
 export class ServerProcess {
@@ -111,13 +125,17 @@ export class ServerProcess {
     };
   }
 
+  protected async answers(): Promise<boolean> {
+    const { response } = await send(this.url, "/health", { timeoutMs: POLL_TIMEOUT_MS });
+    // Under --api-prefix, even /health asks for the key, once the model has loaded.
+    return response?.status === 200 || response?.status === 401;
+  }
+
   /** Waits for as long as loading takes, unless a limit is given. */
   async ready(timeoutMs = Infinity, signal?: AbortSignal): Promise<void> {
     const started = performance.now();
     while (this.alive && !signal?.aborted && performance.now() - started < timeoutMs) {
-      const { response } = await send(this.url, "/health", { timeoutMs: 2000 });
-      // Under --api-prefix, even /health asks for the key, once the model has loaded.
-      if (response?.status === 200 || response?.status === 401) return;
+      if (await this.answers()) return;
       await sleep(Math.min(250, 10 + (performance.now() - started) / 20));
     }
     const hasEnded = !this.alive;

@@ -2,6 +2,7 @@
 import type { Format } from "../formats/format.js";
 import { TokenType } from "../templates/model-file.js";
 import { anyOf } from "../util/text.js";
+import { listPieces, type ScriptedCase } from "./scripted-case.js";
 import type { VocabularySpec } from "./vocabulary.js";
 
 /** A prompt may cost this many tokens before a puppet that packs it pays for its start. */
@@ -64,20 +65,30 @@ function longRuns(prompt: string, markers: string[]): string[] {
 }
 
 /**
- * Makes a token of each stretch between markers, so that thousands of characters cost one position. They stay
+ * Makes tokens of the longest stretches between markers, so that thousands of characters cost one position. They stay
  * whole: the server looks for the longest first, and a part of a repeated text would match in the wrong place.
+ * It packs no more than it must, so that the turns of one conversation mostly get the same puppet.
  */
 function packed(prompt: string, markers: string[]): string[] {
   const stretches = prompt.split(new RegExp(`${anyOf(markers)}|${UNPACKABLE}`, "u"));
   const texts = stretches.length > MAX_STRETCHES ? longRuns(prompt, markers) : stretches;
-  return [...new Set(texts)].filter((text) => text.length >= MIN_PACKED).sort((a, b) => b.length - a.length);
+  // A byte is a token, and so is the marker after each stretch.
+  let tokensLeft = Buffer.byteLength(texts.join("")) + texts.length;
+  const chosen = new Set<string>();
+  for (const text of texts.toSorted((a, b) => b.length - a.length)) {
+    if (tokensLeft <= PROMPT_BUDGET || text.length < MIN_PACKED) break;
+    chosen.add(text);
+    tokensLeft -= Buffer.byteLength(text) - 1;
+  }
+  return [...chosen];
 }
 
-/** A puppet with the pieces of one script, and with that case's prompt packed. */
-export function ownPlan(config: TemplateConfig, pieces: readonly string[], prompt: string): PuppetPlan {
-  const { bos, eos, tokens } = config.vocabulary;
+/** A puppet with the pieces of one case, and with that case's prompt packed. */
+export function ownPlan(scripted: ScriptedCase, prompt = ""): PuppetPlan {
+  const { bos, eos, tokens } = scripted.config.vocabulary;
   const markers = [bos, eos, ...tokens.map(([text]) => text)];
-  return basicPlan(config, [
+  const pieces = [...listPieces(scripted, "word"), ...listPieces(scripted, "long")];
+  return basicPlan(scripted.config, [
     ...pieces.map((text): [string, TokenType] => [text, TokenType.Normal]),
     ...packed(prompt, markers).map((text): [string, TokenType] => [text, TokenType.UserDefined]),
   ]);

@@ -2,10 +2,10 @@
 import { HttpClient, keyHeaders } from "../../util/http.js";
 import { clip } from "../../util/text.js";
 import type { CaptureOptions, Coverage, Upstream, UpstreamOptions } from "../engine.js";
-import { freePort } from "../server-process.js";
+import { freeAddress } from "../server-process.js";
 import { OllamaEvidence, type Sources } from "./evidence/collector.js";
 import { TraceLog } from "./evidence/trace-log.js";
-import { OllamaProcess } from "./process.js";
+import { OllamaProcess, START_TIMEOUT_MS } from "./process.js";
 import { fetchVersion, isBefore, SHOWS_EVIDENCE_FROM } from "./version.js";
 
 const CALL_TIMEOUT_MS = 10_000;
@@ -58,10 +58,11 @@ export async function launch(
   _takenPort: number,
   { key, signal, onComplaint, askRaw = false }: UpstreamOptions,
 ): Promise<Upstream> {
-  const server = new OllamaProcess(command, await freePort(), { ...process.env, OLLAMA_DEBUG: "2" });
+  const server = new OllamaProcess(command, await freeAddress(), { ...process.env, OLLAMA_DEBUG: "2" });
   const trace = new TraceLog((text) => onComplaint(clip(text, LONGEST_COMPLAINT)));
   server.log.on("line", (line) => trace.read(line));
-  const version = await server.started(signal);
+  await server.ready(START_TIMEOUT_MS, signal);
+  const { version } = server;
   const waitFor = (check: () => true | undefined, ms: number) => server.log.waitFor(check, ms, signal);
   return {
     url: server.url,

@@ -1,9 +1,11 @@
 // The user's llama-server, or a command that wraps one.
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
+import type { EngineIdentity } from "../../../core/result.js";
 import { ConformError } from "../../../util/errors.js";
 import { clip, wordsOfCommand } from "../../../util/text.js";
 import { fetchHelp, fetchOutput, freePort } from "../../server-process.js";
+import { readLlamaIdentity } from "./identity.js";
 
 /** Each flag, with the text by which a build's help shows that it takes it in this form. */
 const OPTIONAL_FLAGS: [inHelp: string, ...args: string[]][] = [
@@ -24,12 +26,9 @@ export class Binary {
   help = "";
   readonly #words: string[];
   #checked: Promise<void> | undefined;
+  #identity: Promise<EngineIdentity> | undefined;
 
-  /** `timeoutMs` is the longest silence to wait through, before the server counts as hung. */
-  constructor(
-    readonly name: string,
-    readonly timeoutMs: number,
-  ) {
+  constructor(readonly name: string) {
     this.#words = existsSync(name) ? [name] : wordsOfCommand(name);
   }
 
@@ -55,6 +54,19 @@ export class Binary {
     return this.help.includes("--no-jinja");
   }
 
+  get defaultPort(): string | undefined {
+    return /^--port [^(]*\(default: (\d+)/m.exec(this.help)?.[1];
+  }
+
+  hasFlag(flag: string): boolean {
+    return new RegExp(`${flag}(?![\\w-])`).test(this.help);
+  }
+
+  identify(): Promise<EngineIdentity> {
+    this.#identity ??= this.fetchVersion().then(readLlamaIdentity);
+    return this.#identity;
+  }
+
   async fetchVersion(env = process.env): Promise<string> {
     return fetchOutput([...(await this.#briefCommand()), "--version"], env);
   }
@@ -72,6 +84,7 @@ export class Binary {
         `${this.name} does not run as a llama-server with --jinja${said && `. Its --help says: ${said}`}`,
       );
     }
-    this.tuning = OPTIONAL_FLAGS.flatMap(([inHelp, ...args]) => (help.includes(inHelp) ? args : []));
+    const optional = OPTIONAL_FLAGS.flatMap(([inHelp, ...args]) => (help.includes(inHelp) ? args : []));
+    this.tuning = ["-t", "1", ...optional];
   }
 }

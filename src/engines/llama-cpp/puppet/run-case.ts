@@ -1,17 +1,20 @@
 // Runs one case on a puppet, and checks what was said.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { withStream } from "../../../apis/chat/request.js";
 import { DIALECTS } from "../../../apis/dialects.js";
 import type { Attempt, Failure, Observation, Observed, Refusal, Skipped } from "../../../core/observation.js";
 import { untilStopString } from "../../../core/request.js";
-import { templateHasThinking } from "../../../formats/thinking.js";
 import { withTokenLimit } from "../../../puppet/cue.js";
+import type { Placement } from "../../../puppet/placement.js";
 import { findRefusal } from "../../../puppet/script.js";
 import {
   answeringPlainly,
   hasThinking,
   isRequestOnly,
+  REQUEST_ONLY_NOTE,
   type ScriptedCase,
+  skipUnwritableThinking,
 } from "../../../puppet/scripted-case.js";
 import { CUE_RANGE } from "../../../puppet/vocabulary.js";
 import { ConformError } from "../../../util/errors.js";
@@ -22,7 +25,7 @@ import type { Task } from "../log/reader.js";
 import { llamaCppTraits } from "../traits.js";
 import { buildCuedRequests, type CuedRequest } from "./cued-requests.js";
 import { findImageRefusal } from "./image-refusal.js";
-import { type Placement, place, type Unrendered } from "./placement.js";
+import { place, type Unrendered } from "./placement.js";
 import type { PuppetServer, ServerSlot } from "./puppet-server.js";
 import { withTruePrompt } from "./true-prompt.js";
 
@@ -32,21 +35,23 @@ const LOG_WAIT_AFTER_ERROR_MS = 500;
 
 /** Past this many characters of request and output, a server that is silent may only be slow. */
 const LARGE_CASE = 100_000;
-const REQUEST_ONLY =
-  "It has no output, so it got a plain answer. Only its request and its prompt were judged";
+const CRASH_WAIT_MS = 1000;
 
+/** Ends the server if it hangs, and puts into the failure how it died, if it did. */
 async function explainLostConnection(
   server: PuppetServer,
   { subject, output }: ScriptedCase,
   failure: Failure,
 ): Promise<void> {
-  const death = await server.explainLoss();
+  const { serverProcess, client } = server;
+  const death = await Promise.race([serverProcess.exited, sleep(CRASH_WAIT_MS, undefined, { ref: false })]);
+  await server.stop();
   const size = stringifyJson(subject.request).length + output.length;
   if (!death && size > LARGE_CASE)
     throw new ConformError(
-      `${subject.id}: with ${size} characters, the case is too large for the puppet's limit of ${server.binary.timeoutMs / 1000} s. Raise --timeout`,
+      `${subject.id}: with ${size} characters, the case is too large for the puppet's limit of ${Number(client.options.timeoutMs) / 1000} s. Raise --timeout`,
     );
-  failure.message = death ?? failure.message;
+  if (death) failure.message = `it ${death}: ${serverProcess.lastWords()}`;
 }
 
 async function ask(
@@ -192,12 +197,13 @@ export async function runScriptedCase(
   scripted: ScriptedCase,
   streams: boolean,
 ): Promise<Observation> {
-  const { format, template, serverArgs } = scripted.config;
-  if (hasThinking(scripted) && !templateHasThinking(format, template))
-    return { skipped: "The output has thinking, and this template has none." };
+  const { template, serverArgs } = scripted.config;
+  const unwritable = skipUnwritableThinking(scripted);
+  if (unwritable) return unwritable;
   const requestOnly = isRequestOnly(scripted) || undefined;
   const note =
-    requestOnly && `${REQUEST_ONLY}${scripted.subject.expect ? ", and its expect was not checked" : ""}.`;
+    requestOnly &&
+    `${REQUEST_ONLY_NOTE}${scripted.subject.expect ? ", and its expect was not checked" : ""}.`;
   const observed = {
     author: "script",
     parser: "server",

@@ -1,6 +1,5 @@
 import { availableParallelism } from "node:os";
-import type { Observation, Observed } from "../../../core/observation.js";
-import { DEFAULT_CUTS } from "../../../core/options.js";
+import type { Observation, Observed, Skipped } from "../../../core/observation.js";
 import { declaredTools } from "../../../core/request.js";
 import type { EngineIdentity, Finding } from "../../../core/result.js";
 import type { Subject } from "../../../core/subject.js";
@@ -11,14 +10,14 @@ import { hasHabits, type ProbeFailure, probeTemplate } from "../../../oracle/pro
 import { type Rendering, renderWithAsync } from "../../../oracle/rendering.js";
 import type { TemplateWriter } from "../../../oracle/writer.js";
 import type { PuppetPlan, TemplateConfig } from "../../../puppet/plan.js";
+import { readTimeoutMs, shouldStream } from "../../../puppet/run-options.js";
 import {
-  answeringPlainly,
   buildScriptedCase,
   isRequestOnly,
   type ScriptedCase,
+  scriptSubject,
 } from "../../../puppet/scripted-case.js";
 import { SharedVocabulary } from "../../../puppet/shared-vocabulary.js";
-import { endingWith, vocabularyFor } from "../../../puppet/special-tokens.js";
 import type { ReproFiles, Target } from "../../../replay/target.js";
 import {
   coversWithTemplate,
@@ -30,17 +29,14 @@ import { localWriter } from "../../../replay/targets/local-writer.js";
 import { templatesFolder } from "../../../replay/targets/options.js";
 import { TemplateLibrary } from "../../../templates/library.js";
 import { ConformError } from "../../../util/errors.js";
-import { Pool } from "../../pool.js";
+import { type Lease, Pool } from "../../pool.js";
 import { Binary } from "./binary.js";
 import { examineRefusal } from "./format-refusal.js";
-import { readLlamaIdentity } from "./identity.js";
 import { runWithAnyHistory } from "./long-history.js";
-import { PuppetServer, type ServerSlot } from "./puppet-server.js";
+import { launchPuppets, type PuppetServer } from "./puppet-server.js";
 import { listReproFiles } from "./repro.js";
 import { renderingPlan, renderOnServer } from "./server-renderer.js";
 import { sortUserFlags } from "./user-flags.js";
-
-type Skipped = { skipped: string };
 
 /** A second server for one template pays for its start only with this many cases waiting. */
 const WORTH_ANOTHER_SERVER = 6;
@@ -52,23 +48,20 @@ class PuppetTarget implements Target {
   readonly label: string;
   readonly concurrent = true;
   readonly ownTemplate: string | undefined;
-  readonly #binary: Binary;
-  readonly #launcher = { start: (plan: PuppetPlan) => PuppetServer.start(this.#binary, plan) };
   readonly #templates: TemplateLibrary;
   /** The user's own flags. They come after a case's, and so win. */
   readonly #serverArgs: string[];
   readonly #sharedVocabulary = new SharedVocabulary();
   readonly #probes = new Map<string, Promise<TemplateWriter | ProbeFailure>>();
-  #closed = false;
 
   constructor(
     readonly request: EngineTargetRequest,
-    readonly pool: Pool<PuppetPlan, PuppetServer>,
+    readonly binary: Binary,
+    readonly servers: Lease<PuppetPlan, PuppetServer>,
   ) {
-    const { location, label, options, formats, own } = request;
+    const { label, options, formats, own } = request;
     this.label = label;
     this.ownTemplate = own?.text;
-    this.#binary = new Binary(location, (options.timeout ?? 60) * 1000);
     this.#templates = new TemplateLibrary(formats, { folder: templatesFolder(options), own: own?.text });
     this.#serverArgs = sortUserFlags(options.serverArgs ?? []).passed;
   }
@@ -78,7 +71,7 @@ class PuppetTarget implements Target {
   }
 
   async open(upcoming: readonly Subject[] = []): Promise<void> {
-    await this.#binary.check();
+    await this.binary.check();
     for (const subject of upcoming) {
       // A case that cannot run says so when its turn comes.
       const scripted = await this.#scriptCase(subject).catch(() => undefined);
@@ -86,8 +79,8 @@ class PuppetTarget implements Target {
     }
   }
 
-  async identify(): Promise<EngineIdentity> {
-    return readLlamaIdentity(await this.#binary.fetchVersion());
+  identify(): Promise<EngineIdentity> {
+    return this.binary.identify();
   }
 
   async observe(subject: Subject): Promise<Observation> {
@@ -110,33 +103,28 @@ class PuppetTarget implements Target {
     const scripted = await this.#scriptCase(subject);
     if ("skipped" in scripted)
       throw new ConformError(`${subject.id} cannot run on the puppet: ${scripted.skipped}`);
-    return this.#inPool(this.#sharedVocabulary.planFor(scripted.config), (slot) =>
+    return this.servers.run(this.#sharedVocabulary.planFor(scripted.config), (slot) =>
       listReproFiles(slot, scripted, mode, finding),
     );
   }
 
   close(): Promise<void> {
-    this.#closed = true;
-    return this.pool.close(this.#launcher);
+    return this.servers.close();
   }
 
-  /** A case that was still waiting for its template must not start a server after the run. */
-  #inPool<T>(plan: PuppetPlan, task: (slot: ServerSlot) => Promise<T>): Promise<T> {
-    if (this.#closed) throw new ConformError("the run was stopped");
-    return this.pool.run(this.#launcher, plan, task);
-  }
-
-  #run(scripted: ScriptedCase, wantsStreams = this.request.options.stream ?? true): Promise<Observation> {
-    const streams = wantsStreams && scripted.subject.onlyUpTo !== "whole";
+  #run(
+    scripted: ScriptedCase,
+    streams = shouldStream(scripted.subject, this.request.options),
+  ): Promise<Observation> {
     const plan = this.#sharedVocabulary.planFor(scripted.config);
-    return this.#inPool(plan, (slot) => runWithAnyHistory(slot, scripted, streams));
+    return this.servers.run(plan, (slot) => runWithAnyHistory(slot, scripted, streams));
   }
 
   async #probeOnServer(template: string): Promise<TemplateWriter | ProbeFailure> {
-    await this.#binary.check();
+    await this.binary.check();
     const plan = renderingPlan(template, this.#serverArgs);
     const perform = <T>(work: Rendering<T>): Promise<T> =>
-      this.#inPool(plan, async (slot) =>
+      this.servers.run(plan, async (slot) =>
         renderWithAsync(async (request) => renderOnServer((await slot.server()).client, request), work),
       );
     const habits = await perform(probeTemplate(template)).catch((error) => {
@@ -220,18 +208,9 @@ class PuppetTarget implements Target {
   }
 
   #scriptWith(subject: Subject, rendering: Pick<TemplateConfig, "template" | "format">): ScriptedCase {
-    const { stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.request.options;
-    const model = this.request.own?.model;
-    const config = {
-      ...rendering,
-      serverArgs: [...subject.serverArgs, ...this.#serverArgs],
-      vocabulary: endingWith(vocabularyFor(rendering.format, rendering.template, model), subject.endToken),
-    };
-    if (subject.output === undefined) return answeringPlainly({ subject, config });
-    return buildScriptedCase(subject, subject.output, config, {
-      cuts: stream && !subject.onlyUpTo ? cuts : 0,
-      seed,
-    });
+    const { own, options } = this.request;
+    const serverArgs = [...subject.serverArgs, ...this.#serverArgs];
+    return scriptSubject(subject, { ...rendering, serverArgs, model: own?.model }, options);
   }
 }
 
@@ -241,5 +220,12 @@ export function shareServers(jobs = availableParallelism()): CreateEngineTarget 
     spare: SPARE_SERVERS,
     worthAnotherServer: WORTH_ANOTHER_SERVER,
   });
-  return (request) => ({ target: new PuppetTarget(request, pool) });
+  // The doctor has a target for each template and set of flags. They ask their binary only once what it is.
+  const binaries = new Map<string, Binary>();
+  return (request) => {
+    const binary = binaries.get(request.location) ?? new Binary(request.location);
+    binaries.set(request.location, binary);
+    const servers = pool.lease(launchPuppets(binary, readTimeoutMs(request.options)));
+    return { target: new PuppetTarget(request, binary, servers) };
+  };
 }

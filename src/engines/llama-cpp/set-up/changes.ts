@@ -2,7 +2,7 @@
 import { asObject, stringifyJson, tryParseJson } from "../../../util/json.js";
 import type { Settings, SettingsChange, SetUpNeed } from "../../set-up.js";
 import { llamaFlags } from "../flags.js";
-import type { BuildFacts } from "../server/build-facts.js";
+import type { Binary } from "../puppet/binary.js";
 import { llamaCppTraits } from "../traits.js";
 import { withVariables } from "./settings.js";
 
@@ -13,12 +13,14 @@ const TEMPLATE_FLAGS = ["--chat-template", "--chat-template-file"];
 const KEEP_THINKING = { preserve_thinking: true, clear_thinking: false, truncate_history_thinking: false };
 
 /** Only a whole command shows that an older build runs without the flag. */
-export const lacksJinjaFlag = (settings: Settings, build: BuildFacts): boolean =>
-  settings.front !== undefined && build.needsJinjaFlag && !llamaFlags.has(withVariables(settings), "--jinja");
+export const lacksJinjaFlag = (settings: Settings, binary: Binary): boolean =>
+  settings.front !== undefined &&
+  !binary.hasJinjaByDefault &&
+  !llamaFlags.has(withVariables(settings), "--jinja");
 
-function* undoUnusual(settings: Settings, build: BuildFacts): Generator<SettingsChange> {
+function* undoUnusual(settings: Settings, binary: Binary): Generator<SettingsChange> {
   const isUsed = (flag: string): boolean => llamaFlags.has(withVariables(settings), flag);
-  if (isUsed("--no-jinja") || lacksJinjaFlag(settings, build))
+  if (isUsed("--no-jinja") || lacksJinjaFlag(settings, binary))
     yield { step: "Start the server with --jinja.", add: ["--jinja"], drop: ["--no-jinja"] };
   const own = settings.model?.template;
   for (const flag of TEMPLATE_FLAGS.filter(isUsed))
@@ -31,8 +33,8 @@ function* undoUnusual(settings: Settings, build: BuildFacts): Generator<Settings
   for (const flag of DOUBTFUL_FLAGS.filter(isUsed)) yield { step: `Leave out ${flag}.`, drop: [flag] };
 }
 
-function* keepThinking(settings: Settings, build: BuildFacts): Generator<SettingsChange> {
-  if (build.hasFlag("--reasoning-preserve"))
+function* keepThinking(settings: Settings, binary: Binary): Generator<SettingsChange> {
+  if (binary.hasFlag("--reasoning-preserve"))
     yield {
       step: "Keep the thinking of earlier turns, with --reasoning-preserve.",
       add: ["--reasoning-preserve"],
@@ -48,9 +50,9 @@ function* keepThinking(settings: Settings, build: BuildFacts): Generator<Setting
       };
 }
 
-export function listChanges(need: SetUpNeed, settings: Settings, build: BuildFacts): SettingsChange[] {
-  if (need === "usual-settings") return [...undoUnusual(settings, build)];
-  if (need === "keep-earlier-thinking") return [...keepThinking(settings, build)];
+export function listChanges(need: SetUpNeed, settings: Settings, binary: Binary): SettingsChange[] {
+  if (need === "usual-settings") return [...undoUnusual(settings, binary)];
+  if (need === "keep-earlier-thinking") return [...keepThinking(settings, binary)];
   const add = llamaCppTraits.advice[need]?.args;
   // The usual settings have enabled tools, if anything can.
   return add && need !== "enable-tools" ? [{ step: `Start the server with ${add.join(" ")}.`, add }] : [];

@@ -6,8 +6,8 @@ import { asSize } from "../../model-list.js";
 import type { ContextLimit, Settings } from "../../set-up.js";
 import { llamaFlags } from "../flags.js";
 import type { Binary } from "../puppet/binary.js";
+import { OwnServer } from "../puppet/own-server.js";
 import type { LlamaClient } from "../server/client.js";
-import { startBlankServer } from "./blank-server.js";
 import { findOption, readOptions, spellSetting } from "./options.js";
 
 /** The flags that may bear on the size. Any other may need the real model, or make the server write files and start programs. */
@@ -90,7 +90,8 @@ export class ContextProbe {
   }
 
   async #startAndAsk(args: string[], trained: number): Promise<number | undefined> {
-    const server = await startBlankServer(this.binary, blankModel(trained), args).catch((error) => {
+    const plan = { gguf: blankModel(trained), args: [...this.binary.tuning, ...args] };
+    const server = await OwnServer.start(this.binary, plan).catch((error) => {
       if (error instanceof ConformError && !REFUSED_SETTING.test(error.message)) return undefined;
       throw error;
     });

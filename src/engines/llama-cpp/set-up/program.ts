@@ -7,7 +7,6 @@ import { type GivenSettings, type NamedProgram, Program, type ProgramSupport } f
 import type { Access, CommandPlan, ContextLimit, Settings, SetUpNeed, WrittenCommand } from "../../set-up.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
 import { Binary } from "../puppet/binary.js";
-import { type BuildFacts, readBuildFacts } from "../server/build-facts.js";
 import { isSocket, listHosts } from "../server/hosts.js";
 import { splitCommand } from "../server-command.js";
 import { lacksJinjaFlag, listChanges } from "./changes.js";
@@ -45,7 +44,7 @@ class LlamaServerProgram extends Program {
   constructor(
     named: NamedProgram,
     readonly binary: Binary,
-    readonly build: BuildFacts,
+    readonly commit: string | undefined,
   ) {
     super(named);
     this.#context = new ContextProbe(binary);
@@ -65,7 +64,7 @@ class LlamaServerProgram extends Program {
     const named = llamaFlags.value(args, "--chat-template");
     return [
       ...parsingFlags(args).filter((word) => word !== "--jinja" || llamaFlags.has(args, "--no-jinja")),
-      ...(lacksJinjaFlag(settings, this.build) ? ["--no-jinja"] : []),
+      ...(lacksJinjaFlag(settings, this.binary) ? ["--no-jinja"] : []),
       ...(named === undefined || isJinja(named) ? [] : ["--chat-template", named]),
     ];
   }
@@ -76,7 +75,7 @@ class LlamaServerProgram extends Program {
   }
 
   override meet(need: SetUpNeed, settings: Settings) {
-    return listChanges(need, settings, this.build);
+    return listChanges(need, settings, this.binary);
   }
 
   override async findContext(
@@ -107,7 +106,7 @@ class LlamaServerProgram extends Program {
     const asksForKey = llamaFlags.has(args, "--api-key") || llamaFlags.has(args, "--api-key-file");
     const access = {
       host,
-      port: llamaFlags.value(args, "--port") ?? this.build.defaultPort,
+      port: llamaFlags.value(args, "--port") ?? this.binary.defaultPort,
       isGuarded: speaksTls || asksForKey,
     };
     if (speaksTls) return { ...access, proxyObstacle: "speaks TLS" };
@@ -116,14 +115,15 @@ class LlamaServerProgram extends Program {
     return hosts.length > 1 ? { ...access, proxyObstacle: "listens on several addresses" } : access;
   }
 
+  /** Packagers' builds have wrong numbers, so only the commit is compared. */
   override isBuild(build: string): boolean {
-    return this.build.isBuild(build);
+    return this.commit !== undefined && build.includes(this.commit);
   }
 
   writeCommand(settings: Settings, plan: CommandPlan): WrittenCommand {
     const inUse = withVariables(settings);
     // Without the user's whole command, the puppet ran with --jinja.
-    const needsJinja = !settings.front && this.build.needsJinjaFlag && !llamaFlags.has(inUse, "--jinja");
+    const needsJinja = !settings.front && !this.binary.hasJinjaByDefault && !llamaFlags.has(inUse, "--jinja");
     const given = [...listModelArgs(inUse, plan), ...settings.args, ...(needsJinja ? ["--jinja"] : [])];
     const saved = plan.savedTemplate === undefined ? [] : ["--chat-template-file", plan.savedTemplate];
     // The proxy reads the log, and keeps it quiet itself.
@@ -156,7 +156,8 @@ export const llamaServerSupport: ProgramSupport = {
     return { location: rest.length > 1 ? rest.map(shellQuoted).join(" ") : only, front: program, args };
   },
   async open(named) {
-    const binary = new Binary(named.location, 0);
-    return new LlamaServerProgram(named, binary, await readBuildFacts(binary));
+    const binary = new Binary(named.location);
+    await binary.check();
+    return new LlamaServerProgram(named, binary, (await binary.identify()).commit);
   },
 };

@@ -5,8 +5,8 @@ import { keyHeaders } from "../../../util/http.js";
 import type { JsonObject } from "../../../util/json.js";
 import type { ChosenServer } from "../../running.js";
 import type { Binary } from "../puppet/binary.js";
+import { OwnServer } from "../puppet/own-server.js";
 import { LlamaClient } from "../server/client.js";
-import { type BlankServer, startBlankServer } from "./blank-server.js";
 
 const SMALL_CONTEXT = 256;
 const TIMEOUT_MS = 10_000;
@@ -22,7 +22,7 @@ async function countOnRunning(
 }
 
 export class Tokenizer {
-  #server: Promise<BlankServer | undefined> | undefined;
+  #server: Promise<OwnServer | undefined> | undefined;
   #isClosed = false;
   readonly #counts = new Map<string, Promise<number | undefined>>();
 
@@ -51,11 +51,13 @@ export class Tokenizer {
   }
 
   /** An older build may not know the tokenizer. The count is then estimated. */
-  #start(vocabulary: JsonObject): Promise<BlankServer | undefined> {
-    const args = ["-c", String(SMALL_CONTEXT), "-np", "1"];
-    return startBlankServer(this.binary, blankModel(SMALL_CONTEXT, vocabulary), args).catch((error) => {
-      if (error instanceof ConformError) return undefined;
-      throw error;
-    });
+  #start(vocabulary: JsonObject): Promise<OwnServer | undefined> {
+    const args = [...this.binary.tuning, "-c", String(SMALL_CONTEXT), "-np", "1"];
+    return OwnServer.start(this.binary, { gguf: blankModel(SMALL_CONTEXT, vocabulary), args }).catch(
+      (error) => {
+        if (error instanceof ConformError) return undefined;
+        throw error;
+      },
+    );
   }
 }

@@ -1,7 +1,6 @@
 // The puppet as a stock "llama" folder, which the server loads when a request names it. It holds no code.
 import { BYTE_LEVEL, spellBytes } from "../../../puppet/byte-level.js";
 import { FEED_FORWARD, puppetTensors, ROPE_BASE, WIDTH } from "../../../puppet/model.js";
-import type { ScriptToken } from "../../../puppet/script.js";
 import { EOS_ID, Vocabulary } from "../../../puppet/vocabulary.js";
 import type { ReproFiles } from "../../../replay/target.js";
 import { TokenType } from "../../../templates/model-file.js";
@@ -35,11 +34,6 @@ export interface FolderPlan {
   /** Its `tool_parser_type`. */
   parser?: string;
 }
-
-/** They follow the whole prompt. The first stands `lag` tokens before the last. */
-export const writeCues = (script: readonly ScriptToken[], lag: number): string =>
-  script.map(({ id }) => Vocabulary.cue(id)).join("") +
-  Vocabulary.cue(EOS_ID).repeat(lag + 1 - script.length);
 
 function writeTokenizer({ entries, size }: Vocabulary): object {
   const isMarker = (type: TokenType) => type !== TokenType.Byte && type !== TokenType.Normal;

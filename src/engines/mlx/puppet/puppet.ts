@@ -4,20 +4,19 @@ import { bodyText } from "../../../apis/body.js";
 import { withStream } from "../../../apis/chat/request.js";
 import { DIALECTS } from "../../../apis/dialects.js";
 import type { Attempt } from "../../../core/observation.js";
-import { type ScriptToken, spell } from "../../../puppet/script.js";
-import { listPieces, type ScriptedCase } from "../../../puppet/scripted-case.js";
+import { type CuedScript, cannotSpell, cueAll, findLeastLag, spellAll } from "../../../puppet/cued-script.js";
+import { ownPlan } from "../../../puppet/plan.js";
+import type { ScriptedCase } from "../../../puppet/scripted-case.js";
 import { Vocabulary } from "../../../puppet/vocabulary.js";
-import { TokenType } from "../../../templates/model-file.js";
 import { ConformError } from "../../../util/errors.js";
 import { HttpClient, jsonBody } from "../../../util/http.js";
 import { asArray, asObject, asString, type JsonObject, tryParseJson } from "../../../util/json.js";
 import { NO_PARSER } from "../errors.js";
 import { findException } from "../server-log.js";
 import { CUES_VARIABLE, readShownPrompt, SHOW_VARIABLE, showingPrompt } from "./cued-template.js";
-import { type FolderPlan, listFolderFiles, writeCues } from "./model-folder.js";
+import { type FolderPlan, listFolderFiles } from "./model-folder.js";
 import type { MlxServer } from "./server.js";
 
-const MAX_SCRIPT_TOKENS = 30_000;
 const LAG_STEP = 128;
 const { path: CHAT_PATH, decodeReply } = DIALECTS.chat;
 
@@ -38,10 +37,17 @@ const withVariable = (request: JsonObject, name: string, value: string | boolean
   chat_template_kwargs: { ...asObject(request.chat_template_kwargs), [name]: value },
 });
 
+/** The request that has a puppet say a script, but for its `model`. */
+export const cueRequest = (request: JsonObject, { cues, tokenLimit }: CuedScript): JsonObject => ({
+  ...withVariable(request, CUES_VARIABLE, cues),
+  temperature: 0,
+  max_tokens: tokenLimit,
+});
+
 export class Puppet {
   readonly plan: FolderPlan;
   /** One for each of the case's tokenizations. */
-  readonly scripts: ScriptToken[][];
+  readonly scripts: CuedScript[];
   readonly #client: HttpClient;
   readonly #model: string;
 
@@ -49,25 +55,15 @@ export class Puppet {
     readonly scripted: ScriptedCase,
     readonly setting: PuppetSetting,
   ) {
-    const { subject, config, tokenizations } = scripted;
+    const { config } = scripted;
     const { server, timeoutMs, parser } = setting;
-    const pieces = [...listPieces(scripted, "word"), ...listPieces(scripted, "long")];
-    const vocabulary = new Vocabulary({
-      ...config.vocabulary,
-      tokens: [
-        ...config.vocabulary.tokens,
-        ...pieces.map((text): [string, TokenType] => [text, TokenType.Normal]),
-      ],
-    });
-    this.scripts = tokenizations.map((cut) => spell(cut.pieces, vocabulary, !subject.cutOff) ?? []);
-    const longest = Math.max(...this.scripts.map(({ length }) => length));
-    if (this.scripts.some(({ length }) => length === 0))
-      throw new ConformError(`${subject.id}: the puppet cannot spell this output`);
-    if (longest > MAX_SCRIPT_TOKENS)
-      throw new ConformError(
-        `${subject.id}: the output needs ${longest} tokens; the puppet's limit is ${MAX_SCRIPT_TOKENS}`,
-      );
-    const lag = Math.ceil(longest / LAG_STEP) * LAG_STEP;
+    const vocabulary = new Vocabulary(ownPlan(scripted).vocabulary);
+    const scripts = spellAll(scripted, vocabulary);
+    if (!scripts || scripts.some(({ length }) => length === 0)) throw cannotSpell(scripted);
+    // The cues follow the whole prompt, which its tokenizer keeps short.
+    const spelling = { scripts, promptTokens: 0, afterCues: 0 };
+    const lag = Math.ceil(findLeastLag(scripted, spelling) / LAG_STEP) * LAG_STEP;
+    this.scripts = cueAll(scripted, spelling, lag);
     this.plan = {
       vocabulary,
       endTokens: config.format?.endTokens ?? [],
@@ -102,17 +98,10 @@ export class Puppet {
     return isLacking;
   }
 
-  /** The request that has it say a script, but for its `model`. */
-  cue(request: JsonObject, script: readonly ScriptToken[]): JsonObject {
-    const cued = withVariable(request, CUES_VARIABLE, writeCues(script, this.plan.lag));
-    // With room for one more token, a turn that ends by itself is not reported as cut by the limit.
-    return { ...cued, temperature: 0, max_tokens: script.length + (this.scripted.subject.cutOff ? 0 : 1) };
-  }
-
   /** Only a whole reply lists the tokens that were said. They must be those of the script. */
-  async say(request: JsonObject, script: readonly ScriptToken[], stream: boolean): Promise<Attempt> {
+  async say(request: JsonObject, cued: CuedScript, stream: boolean): Promise<Attempt> {
     const { server } = this.setting;
-    const sent = withStream({ ...this.cue(request, script), model: this.#model, logprobs: !stream }, stream);
+    const sent = withStream({ ...cueRequest(request, cued), model: this.#model, logprobs: !stream }, stream);
     const entries = server.log.collect();
     try {
       const transfer = await this.#client.post(CHAT_PATH, sent);
@@ -121,7 +110,7 @@ export class Puppet {
         transfer,
         sent,
       ).attempt;
-      if (!stream && !attempt.failure) this.#checkSaid(jsonBody(transfer) ?? {}, script);
+      if (!stream && !attempt.failure) this.#checkSaid(jsonBody(transfer) ?? {}, cued);
       if (attempt.failure?.kind !== "connection") return attempt;
       await server.log.catchUp(this.#client);
       const exception = findException(entries);
@@ -138,7 +127,7 @@ export class Puppet {
     throw new ConformError(`mlx_lm.server gave no reply: ${cause}. If it is only slow, raise --timeout`);
   }
 
-  #checkSaid({ choices }: JsonObject, script: readonly ScriptToken[]): void {
+  #checkSaid({ choices }: JsonObject, { script }: CuedScript): void {
     const said = asArray(asObject(asObject(asArray(choices)[0]).logprobs).content).map(
       (each) => asObject(each).id,
     );

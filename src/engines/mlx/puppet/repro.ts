@@ -7,6 +7,7 @@ import { stringifyJson } from "../../../util/json.js";
 import { shellQuoted } from "../../../util/text.js";
 import { CUES_VARIABLE, followedByCues } from "./cued-template.js";
 import { listFolderFiles } from "./model-folder.js";
+import { cueRequest } from "./puppet.js";
 import type { Placement } from "./run-case.js";
 import { OFFLINE } from "./server.js";
 
@@ -51,14 +52,13 @@ export function listReproFiles(
   args: readonly string[],
   mode: string,
 ): ReproFiles {
-  const { plan, scripts, scripted } = puppet;
-  const at = scripted.tokenizations.findIndex(
-    ({ name }) => attemptName({ mode: "streamed", variant: name }) === mode,
-  );
-  const cued = puppet.cue(request, scripts[Math.max(at, 0)] ?? []);
+  const { plan, scripts } = puppet;
+  const streamed = scripts.find(({ name }) => attemptName({ mode: "streamed", variant: name }) === mode);
+  const shown = streamed ?? scripts[0];
+  const cued = shown ? cueRequest(request, shown) : request;
   const toFile = (stream: boolean): string => `${stringifyJson(withStream(cued, stream), 2)}\n`;
-  const requests = new Map([["request.json", toFile(at >= 0)]]);
-  if (at >= 0) requests.set("request-whole.json", toFile(false));
+  const requests = new Map([["request.json", toFile(streamed !== undefined)]]);
+  if (streamed) requests.set("request-whole.json", toFile(false));
   const words = ["-m", "mlx_lm.server", "--model", ".", ...args].map(shellQuoted).join(" ");
   return new Map([
     ...listFolderFiles({ ...plan, template: followedByCues(plan.template) }),

@@ -3,13 +3,13 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import type { EngineTraits } from "../../../core/engine-traits.js";
 import type { Attempt, Observation, Skipped } from "../../../core/observation.js";
 import { untilStopString } from "../../../core/request.js";
-import { startsInThinking } from "../../../formats/subject-reading.js";
-import { promptClosesThinking, promptOpensThinking } from "../../../formats/thinking.js";
 import { forPuppet, withThinking } from "../../../puppet/cue.js";
+import { opensThinkingAsScripted, rulesOutThinking } from "../../../puppet/placement.js";
 import {
   answeringPlainly,
   hasThinking,
   isRequestOnly,
+  REQUEST_ONLY_NOTE,
   type ScriptedCase,
   usesThinking,
 } from "../../../puppet/scripted-case.js";
@@ -19,8 +19,6 @@ import { classifyError } from "../errors.js";
 import { mlxTraits } from "../traits.js";
 import { Puppet, type PuppetSetting } from "./puppet.js";
 
-const REQUEST_ONLY =
-  "It has no output, so it got a plain answer. Only its request and its prompt were judged.";
 const NO_PARSER = "mlx-lm has no parser for the calls of this template.";
 
 /** The server had loaded the puppet, so an error of unknown wording while it rendered is the template's. */
@@ -40,13 +38,10 @@ export interface Placement {
 }
 
 function canFollow(scripted: ScriptedCase, prompt: string): boolean {
-  const { subject, config } = scripted;
-  const { format } = config;
-  if (!format) return true;
-  if (promptOpensThinking(format, prompt) !== startsInThinking(subject, format)) return false;
+  if (!opensThinkingAsScripted(scripted, prompt)) return false;
   // A case may well be about a model that thinks although it was told not to.
-  const { thinkingOff } = mlxTraits.parsingFacts(undefined, subject.request);
-  return thinkingOff || !hasThinking(scripted) || !promptClosesThinking(format, prompt);
+  const { thinkingOff } = mlxTraits.parsingFacts(undefined, scripted.subject.request);
+  return thinkingOff || !hasThinking(scripted) || !rulesOutThinking(scripted, prompt);
 }
 
 /** Finds a form of the request whose prompt ends in the thinking state of the script. */
@@ -64,16 +59,15 @@ export async function place(puppet: Puppet): Promise<Placement | Skipped> {
 
 /** The first cut runs whole and streamed. Of the others only the stream counts, and the whole reply checks the puppet. */
 async function sayAll({ puppet, request, prompt }: Placement, streams: boolean): Promise<Attempt[]> {
-  const { subject, output, tokenizations } = puppet.scripted;
+  const { subject, output } = puppet.scripted;
   const { text: raw, stopString } = untilStopString(output, subject.request);
   const attempts: Attempt[] = [];
   for (const [at, script] of puppet.scripts.entries()) {
     const whole = await puppet.say(request, script, false);
     if (whole.failure?.kind === "status") return [{ ...whole, raw: subject.output, prompt }];
     const streamed = streams ? [await puppet.say(request, script, true)] : [];
-    const variant = tokenizations[at]?.name;
     for (const attempt of at === 0 ? [whole, ...streamed] : streamed)
-      attempts.push({ ...attempt, variant, raw, stopString, prompt });
+      attempts.push({ ...attempt, variant: script.name, raw, stopString, prompt });
   }
   return attempts;
 }
@@ -115,7 +109,7 @@ export async function runScriptedCase(
     template: scripted.config.template,
     serverArgs,
     requestOnly,
-    note: lacksParser ? NO_PARSER : requestOnly && REQUEST_ONLY,
+    note: lacksParser ? NO_PARSER : requestOnly && `${REQUEST_ONLY_NOTE}.`,
     attempts: await sayAll(placement, streams && !requestOnly),
   };
 }

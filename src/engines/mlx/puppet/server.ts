@@ -7,7 +7,7 @@ import type { ReproFiles } from "../../../replay/target.js";
 import { Scratch } from "../../../replay/targets/scratch.js";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { HttpClient, jsonBody } from "../../../util/http.js";
-import { freePort, ServerProcess } from "../../server-process.js";
+import { addressFlags, freeAddress, ServerProcess } from "../../server-process.js";
 import { startWords } from "../command.js";
 import { readVersion } from "../recognition.js";
 import { MlxLog } from "../server-log.js";
@@ -35,18 +35,12 @@ export class MlxServer {
   ) {
     // Python would otherwise import whatever lies in the current folder.
     const env = { ...this.#scratch.env, ...OFFLINE, PYTHONSAFEPATH: "1" };
-    this.#process = new ServerProcess(
-      [...words, "--host", url.hostname, "--port", url.port],
-      url,
-      env,
-      this.log,
-    );
+    this.#process = new ServerProcess([...words, ...addressFlags(url)], url, env, this.log);
     this.#process.stopSignal = "SIGKILL";
   }
 
   static async start(location: string, args: readonly string[], signal: AbortSignal): Promise<MlxServer> {
-    const url = new URL(`http://127.0.0.1:${await freePort()}`);
-    const server = new MlxServer([...startWords(location), ...args], url);
+    const server = new MlxServer([...startWords(location), ...args], await freeAddress());
     try {
       await server.#process.ready(START_TIMEOUT_MS, signal).catch((error) => {
         throw new ConformError(`${error.message}\n${HOW_TO_INSTALL}`);

@@ -4,17 +4,17 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import type { Attempt } from "../../../core/observation.js";
 import { untilStopString } from "../../../core/request.js";
 import { withCues, withTokenLimit } from "../../../puppet/cue.js";
+import type { CuedScript } from "../../../puppet/cued-script.js";
+import type { Placement } from "../../../puppet/placement.js";
 import type { PuppetPlan } from "../../../puppet/plan.js";
 import { isRequestOnly, type ScriptedCase } from "../../../puppet/scripted-case.js";
-import { CUE_RANGE, EOS_ID } from "../../../puppet/vocabulary.js";
+import { CUE_RANGE } from "../../../puppet/vocabulary.js";
 import { jsonBody } from "../../../util/http.js";
 import { asString, type JsonObject, stringifyJson } from "../../../util/json.js";
 import type { Transfer } from "../../../util/wire.js";
 import { asBrokenBytes, listMessages, listTokens } from "../logprobs.js";
 import { showsEvidence } from "../rendering.js";
 import type { ModelSetUp } from "./built-in.js";
-import type { Cued } from "./fitting.js";
-import type { Placement } from "./placement.js";
 import type { HostSource } from "./server.js";
 
 /** What an attempt sent, and to which puppet. */
@@ -35,9 +35,6 @@ export interface Run {
   onSent?: OnSent;
 }
 
-/** With room for one more token, a turn that ends by itself is not reported as cut by the limit. */
-const tokenLimit = ({ script }: Cued): number => script.length + Number(script.at(-1)?.id === EOS_ID);
-
 /** Newer versions may leave such a model to llama-server, which has a grammar for calls and then lists no tokens. */
 const mayMeetGrammar = ({ scripted, setUp }: Run): boolean =>
   Boolean(!setUp.parser && setUp.chatTemplate && scripted.subject.request.tools);
@@ -49,11 +46,11 @@ function listsTokens(run: Run, stream: boolean): boolean {
   return !stream || Boolean(subject.request.response_format);
 }
 
-function buildCuedRequest(run: Run, cued: Cued, stream: boolean): JsonObject {
+function buildCuedRequest(run: Run, cued: CuedScript, stream: boolean): JsonObject {
   const { scripted, placement } = run;
   const { api } = scripted.subject;
   const request = withCues(placement.request, placement.index, cued.cues, api);
-  const limited = withTokenLimit(request, tokenLimit(cued), api);
+  const limited = withTokenLimit(request, cued.tokenLimit, api);
   return withStream({ ...limited, logprobs: listsTokens(run, stream) || undefined }, stream);
 }
 
@@ -61,11 +58,11 @@ const describeOutcome = ({ reply, failure }: Attempt): string =>
   stringifyJson([failure?.message, reply && { ...reply, calls: reply.calls.map(({ id, ...call }) => call) }]);
 
 /** What the puppet says to the same prompt with no parser in the way. */
-async function sayUnparsed({ source, plan, setUp, placement }: Run, cued: Cued): Promise<string> {
+async function sayUnparsed({ source, plan, setUp, placement }: Run, cued: CuedScript): Promise<string> {
   const host = await source();
   const { name: model } = await host.puppet(plan, setUp);
   const prompt = placement.prompt.replace(CUE_RANGE, cued.cues);
-  const options = { temperature: 0, num_predict: tokenLimit(cued), stop: [] };
+  const options = { temperature: 0, num_predict: cued.tokenLimit, stop: [] };
   const answer = await host.client.post("/api/generate", {
     model,
     prompt,
@@ -77,7 +74,12 @@ async function sayUnparsed({ source, plan, setUp, placement }: Run, cued: Cued):
   return asString(jsonBody(answer)?.response);
 }
 
-async function followedScript(run: Run, cued: Cued, attempt: Attempt, transfer: Transfer): Promise<boolean> {
+async function followedScript(
+  run: Run,
+  cued: CuedScript,
+  attempt: Attempt,
+  transfer: Transfer,
+): Promise<boolean> {
   const { raw = "", stopString, completionTokens } = attempt;
   if (asBrokenBytes(listTokens(listMessages(transfer)).join("")) === asBrokenBytes(raw)) return true;
   // An error lists no tokens, nor do some routes, and a parser that holds text back may lose them.
@@ -94,7 +96,7 @@ async function followedScript(run: Run, cued: Cued, attempt: Attempt, transfer: 
  */
 export async function runAttempt(
   run: Run,
-  cued: Cued,
+  cued: CuedScript,
   stream: boolean,
   earlier: readonly Attempt[],
 ): Promise<Attempt | undefined> {

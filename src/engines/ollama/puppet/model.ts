@@ -7,10 +7,17 @@ import type { ModelSetUp } from "./built-in.js";
 
 export const MODEL_FILE = "puppet.gguf";
 
+export interface ModelFile {
+  gguf: Buffer;
+  /** By which Ollama knows it. */
+  digest: string;
+}
+
+export const toModelFile = (gguf: Buffer): ModelFile => ({ gguf, digest: `sha256:${digestOf(gguf)}` });
+
 export interface OllamaModel {
   vocabulary: Vocabulary;
-  gguf: Buffer;
-  digest: string;
+  file: ModelFile;
   /** The request for /api/create, once Ollama has the file. */
   creation: JsonObject;
 }
@@ -18,9 +25,9 @@ export interface OllamaModel {
 export function buildModel(name: string, plan: PuppetPlan, setUp: ModelSetUp): OllamaModel {
   const { chatTemplate = "", stop, ...modelfile } = setUp;
   const vocabulary = new Vocabulary(plan.vocabulary);
-  const gguf = puppetModel(vocabulary, plan.lag, chatTemplate);
-  const digest = `sha256:${digestOf(gguf)}`;
+  const file = toModelFile(puppetModel(vocabulary, plan.lag, chatTemplate));
   const parameters = { num_ctx: plan.context, num_thread: 1, num_gpu: 0, top_k: 1, repeat_penalty: 1, stop };
-  const creation = { model: name, files: { [MODEL_FILE]: digest }, ...modelfile, parameters, stream: false };
-  return { vocabulary, gguf, digest, creation };
+  const files = { [MODEL_FILE]: file.digest };
+  const creation = { model: name, files, ...modelfile, parameters, stream: false };
+  return { vocabulary, file, creation };
 }

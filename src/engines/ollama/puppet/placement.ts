@@ -1,12 +1,16 @@
 // Finds a form of the request whose prompt shows the cues, and ends in the thinking state of the script.
 import { DIALECTS } from "../../../apis/dialects.js";
-import type { Attempt } from "../../../core/observation.js";
+import type { Attempt, Skipped } from "../../../core/observation.js";
 import { isPrefilled } from "../../../core/request.js";
-import { startsInThinking } from "../../../formats/subject-reading.js";
-import { promptClosesThinking, promptOpensThinking } from "../../../formats/thinking.js";
-import { listTurns, withCues, withTokenLimit } from "../../../puppet/cue.js";
-import { isRequestOnly, type ScriptedCase, usesThinking } from "../../../puppet/scripted-case.js";
-import { CUE_RANGE, EOS_ID, Vocabulary } from "../../../puppet/vocabulary.js";
+import { withTokenLimit } from "../../../puppet/cue.js";
+import {
+  opensThinkingAsScripted,
+  type Placement,
+  rulesOutThinking,
+  showsOneCue,
+  tryCuePlaces,
+} from "../../../puppet/placement.js";
+import { type ScriptedCase, usesThinking } from "../../../puppet/scripted-case.js";
 import type { HttpClient } from "../../../util/http.js";
 import type { JsonObject } from "../../../util/json.js";
 import { renderPrompt } from "../rendering.js";
@@ -14,18 +18,7 @@ import { ollamaTraits } from "../traits.js";
 import { buildRequest, withThinkingSwitch } from "./requests.js";
 import type { Puppet } from "./server.js";
 
-/** Some templates drop the last message, so a few earlier ones are tried too. */
-const MESSAGES_TRIED = 4;
-
-export interface Placement {
-  request: JsonObject;
-  /** The message that carries the cues. */
-  index: number;
-  /** As rendered with a single cue. */
-  prompt: string;
-}
-
-type Placed = Placement | { refused: Attempt; path: string; plain: JsonObject } | { skipped: string };
+type Placed = Placement | { refused: Attempt; path: string; plain: JsonObject } | Skipped;
 
 async function placeCues(
   client: HttpClient,
@@ -34,10 +27,9 @@ async function placeCues(
 ): Promise<Placed> {
   const { api } = subject;
   const { path, decodeReply } = DIALECTS[api];
-  const count = listTurns(request, api).length - (isPrefilled(subject.request) ? 1 : 0);
-  for (let index = count - 1; index >= Math.max(0, count - MESSAGES_TRIED); index--) {
-    const prompt = await renderPrompt(client, api, withCues(request, index, Vocabulary.cue(EOS_ID), api));
-    if (prompt?.match(CUE_RANGE)?.length === 1) return { request, index, prompt };
+  for (const { index, cued } of tryCuePlaces(request, api, isPrefilled(subject.request))) {
+    const prompt = await renderPrompt(client, api, cued);
+    if (prompt !== undefined && showsOneCue(prompt)) return { request, index, prompt };
     if (prompt !== undefined) continue;
     // What failed may only be our way of asking, so the request itself gives the answer.
     const plain = withTokenLimit({ ...request, stream: false }, 1, api);
@@ -50,13 +42,9 @@ async function placeCues(
 }
 
 /** Whether a model that got this prompt could go on with the script. */
-function fitsPrompt(scripted: ScriptedCase, prompt: string): boolean {
-  const { subject, config } = scripted;
-  const { format } = config;
-  if (!format || isRequestOnly(scripted)) return true;
-  if (promptOpensThinking(format, prompt) !== startsInThinking(subject, format)) return false;
-  return !(usesThinking(scripted) && promptClosesThinking(format, prompt));
-}
+const fitsPrompt = (scripted: ScriptedCase, prompt: string): boolean =>
+  opensThinkingAsScripted(scripted, prompt) &&
+  !(usesThinking(scripted) && rulesOutThinking(scripted, prompt));
 
 /** `showsPrompt` is false for the stand-in template, whose end says nothing. */
 export async function place(

@@ -47,7 +47,8 @@ export function listReproFiles(
   { plan, path, request }: SentRequest,
   setUp: ModelSetUp,
 ): Map<string, string | Buffer> {
-  const { gguf, digest, creation } = buildModel(NAME, plan, setUp);
+  const { file, creation } = buildModel(NAME, plan, setUp);
+  const { gguf, digest } = file;
   return new Map<string, string | Buffer>([
     [MODEL_FILE, gguf],
     ["create.json", `${stringifyJson(creation, 2)}\n`],

@@ -1,10 +1,12 @@
 // Runs one case on a puppet in Ollama.
 import type { Attempt, Observation, Observed } from "../../../core/observation.js";
+import type { CuedScript } from "../../../puppet/cued-script.js";
 import type { PuppetPlan } from "../../../puppet/plan.js";
 import {
   answeringPlainly,
   hasThinking,
   isRequestOnly,
+  REQUEST_ONLY_NOTE,
   type ScriptedCase,
 } from "../../../puppet/scripted-case.js";
 import { CUE_RANGE } from "../../../puppet/vocabulary.js";
@@ -13,7 +15,7 @@ import { showsEvidence } from "../rendering.js";
 import { ollamaTraits } from "../traits.js";
 import { type OnSent, type Run, runAttempt } from "./attempt.js";
 import { type ModelSetUp, STAND_IN_TEMPLATE } from "./built-in.js";
-import { type Cued, fitCase } from "./fitting.js";
+import { fitCase } from "./fitting.js";
 import { place } from "./placement.js";
 import type { HostSource, Puppet, PuppetHost } from "./server.js";
 
@@ -46,8 +48,7 @@ function explainLack({ scripted, setUp, ownName }: OllamaCase, { capabilities }:
 function noteWhatIsUnjudged({ scripted, setUp }: OllamaCase): string | undefined {
   if (!showsEvidence(scripted.subject.api))
     return `Ollama does not show the prompt on this API, so only ${isRequestOnly(scripted) ? "the request" : "the reply"} was judged.`;
-  if (isRequestOnly(scripted))
-    return "It has no output, so it got a plain answer. Only its request and its prompt were judged.";
+  if (isRequestOnly(scripted)) return `${REQUEST_ONLY_NOTE}.`;
   return setUp.template === STAND_IN_TEMPLATE
     ? "Ollama has no renderer for this format, so the prompt was not judged."
     : undefined;
@@ -64,7 +65,11 @@ function underOwnName(attempt: Attempt, { ownName }: OllamaCase): Attempt {
 }
 
 /** The first cut runs whole and streamed. The others only stream. Undefined if the puppet left its script. */
-async function runAllTokenizations(run: Run, cuts: Cued[], streams: boolean): Promise<Attempt[] | undefined> {
+async function runAllTokenizations(
+  run: Run,
+  cuts: CuedScript[],
+  streams: boolean,
+): Promise<Attempt[] | undefined> {
   const attempts: Attempt[] = [];
   for (const cued of cuts)
     for (const stream of cued.name ? [true] : streams ? [false, true] : [false]) {

@@ -8,13 +8,14 @@ import { makeTemporaryFolder, removeTemporaryFolder } from "../../../puppet/temp
 import type { Vocabulary } from "../../../puppet/vocabulary.js";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { HttpClient, jsonBody } from "../../../util/http.js";
-import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
+import { asArray, asString, type JsonObject } from "../../../util/json.js";
 import type { Transfer } from "../../../util/wire.js";
-import { freePort } from "../../server-process.js";
-import { OllamaProcess } from "../process.js";
+import { freeAddress } from "../../server-process.js";
+import { findLoaded } from "../evidence/facts.js";
+import { OllamaProcess, START_TIMEOUT_MS } from "../process.js";
 import { isBefore } from "../version.js";
 import type { ModelSetUp } from "./built-in.js";
-import { buildModel } from "./model.js";
+import { buildModel, type ModelFile } from "./model.js";
 
 /** The first version that can switch its cloud features off. */
 const OLDEST_VERSION = "0.16.2";
@@ -51,7 +52,6 @@ export type HostSource = () => Promise<PuppetHost>;
 
 export class PuppetHost {
   readonly client: HttpClient;
-  version = "";
   readonly #puppets = new Map<PuppetPlan, Promise<Puppet>>();
 
   private constructor(
@@ -66,21 +66,22 @@ export class PuppetHost {
     return this.serverProcess.alive;
   }
 
+  get version(): string {
+    return this.serverProcess.version;
+  }
+
   /** `variables` are those of the user's that it is to have all the same. */
   static async start(
     binary: string,
     timeoutMs: number,
-    variables: NodeJS.ProcessEnv = {},
+    { variables, signal }: { variables?: NodeJS.ProcessEnv; signal?: AbortSignal } = {},
   ): Promise<PuppetHost> {
-    const port = await freePort();
+    const url = await freeAddress();
     const home = makeTemporaryFolder("conform-ollama-");
-    const host = new PuppetHost(
-      new OllamaProcess([binary, "serve"], port, { ...isolatedEnv(home), ...variables }),
-      home,
-      timeoutMs,
-    );
+    const serverProcess = new OllamaProcess([binary, "serve"], url, { ...isolatedEnv(home), ...variables });
+    const host = new PuppetHost(serverProcess, home, timeoutMs);
     try {
-      host.version = await host.serverProcess.started();
+      await serverProcess.ready(START_TIMEOUT_MS, signal);
       if (isBefore(host.version, OLDEST_VERSION))
         throw new ConformError(`${binary} is Ollama ${host.version}, which is too old`);
       return host;
@@ -97,6 +98,16 @@ export class PuppetHost {
     return puppet;
   }
 
+  /** Puts a model's file where Ollama looks for it. */
+  store({ gguf, digest }: ModelFile): void {
+    const blob = join(this.home, ".ollama", "models", "blobs", digest.replace(":", "-"));
+    explaining(`cannot write ${blob}`, () => {
+      mkdirSync(dirname(blob), { recursive: true });
+      // A runner may have this very file open already.
+      if (!existsSync(blob)) writeFileSync(blob, gguf);
+    });
+  }
+
   /** Throws if Ollama cannot run the puppet at all. */
   async load({ name }: Puppet): Promise<void> {
     this.#require(await this.client.post("/api/chat", { model: name }));
@@ -106,8 +117,7 @@ export class PuppetHost {
   async unload({ name }: Puppet): Promise<void> {
     await this.client.post("/api/chat", { model: name, keep_alive: 0 });
     for (let poll = 0; poll < UNLOAD_POLLS; poll++) {
-      const loaded = asArray(jsonBody(await this.client.get("/api/ps"))?.models);
-      if (!loaded.some((model) => asObject(model).name === `${name}:latest`)) return;
+      if (!(await findLoaded(this.client, name))) return;
       await sleep(UNLOAD_POLL_MS);
     }
     await this.stop();
@@ -119,13 +129,8 @@ export class PuppetHost {
   }
 
   async #create(name: string, plan: PuppetPlan, setUp: ModelSetUp): Promise<Puppet> {
-    const { vocabulary, gguf, digest, creation } = buildModel(name, plan, setUp);
-    const blob = join(this.home, ".ollama", "models", "blobs", digest.replace(":", "-"));
-    explaining(`cannot write ${blob}`, () => {
-      mkdirSync(dirname(blob), { recursive: true });
-      // A runner may have this very file open already.
-      if (!existsSync(blob)) writeFileSync(blob, gguf);
-    });
+    const { vocabulary, file, creation } = buildModel(name, plan, setUp);
+    this.store(file);
     this.#require(await this.client.post("/api/create", creation));
     const { capabilities } = this.#require(await this.client.post("/api/show", { model: name }));
     return { name, plan, vocabulary, capabilities: asArray(capabilities).map(asString) };

@@ -1,20 +1,19 @@
-import { availableParallelism } from "node:os";
 import { isBundled } from "../../../cases/bundled.js";
-import { attemptName, type Observation } from "../../../core/observation.js";
-import { DEFAULT_CUTS, flags } from "../../../core/options.js";
+import { attemptName, type Observation, type Skipped } from "../../../core/observation.js";
+import { flags } from "../../../core/options.js";
 import type { EngineIdentity } from "../../../core/result.js";
 import type { Subject } from "../../../core/subject.js";
 import type { Format } from "../../../formats/format.js";
 import { recogniseFormat } from "../../../formats/subject-reading.js";
 import type { PuppetPlan } from "../../../puppet/plan.js";
-import { answeringPlainly, buildScriptedCase, type ScriptedCase } from "../../../puppet/scripted-case.js";
+import { FEW_JOBS, readTimeoutMs, shouldStream } from "../../../puppet/run-options.js";
+import { type ScriptedCase, scriptSubject } from "../../../puppet/scripted-case.js";
 import { SharedVocabulary } from "../../../puppet/shared-vocabulary.js";
-import { endingWith, vocabularyFor } from "../../../puppet/special-tokens.js";
 import type { ReproFiles, Target } from "../../../replay/target.js";
 import type { CreateEngineTarget, EngineTargetRequest } from "../../../replay/targets/engine-target.js";
 import { noOutput } from "../../../replay/targets/scripted.js";
 import { ConformError } from "../../../util/errors.js";
-import { Pool } from "../../pool.js";
+import { type Lease, Pool } from "../../pool.js";
 import type { OnSent, SentRequest } from "./attempt.js";
 import { chooseBuiltIn, type ModelSetUp } from "./built-in.js";
 import { withFairCuts } from "./cuts.js";
@@ -24,11 +23,6 @@ import { listReproFiles } from "./repro.js";
 import { type OllamaCase, runOnOllama } from "./run-case.js";
 import { type HostSource, PuppetHost } from "./server.js";
 
-type Skipped = { skipped: string };
-
-/** Each Ollama loads every model anew, so more of them gain little. */
-const MAX_DEFAULT_JOBS = 4;
-
 const NO_PARSER =
   "Ollama has no built-in parser for this format. With --model NAME, it runs on the template of a model of yours.";
 
@@ -37,10 +31,7 @@ class OllamaTarget implements Target {
   readonly label: string;
   readonly concurrent = true;
   /** Each Ollama runs one case at a time, so that no case can hold up another. Any of them takes any puppet. */
-  readonly #hosts: Pool<undefined, PuppetHost>;
-  readonly #launcher = {
-    start: () => PuppetHost.start(this.request.location, (this.request.options.timeout ?? 60) * 1000),
-  };
+  readonly #hosts: Lease<undefined, PuppetHost>;
   readonly #sharedVocabulary = new SharedVocabulary();
   readonly #plans = new Map<PuppetPlan, PuppetPlan>();
   readonly #coveredFormat: string | undefined;
@@ -50,9 +41,11 @@ class OllamaTarget implements Target {
     readonly request: EngineTargetRequest,
     own?: OwnModel,
   ) {
-    const { jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS) } = request.options;
-    this.label = request.label;
-    this.#hosts = new Pool({ jobs });
+    const { location, label, options } = request;
+    this.label = label;
+    this.#hosts = new Pool<undefined, PuppetHost>({ jobs: options.jobs ?? FEW_JOBS }).lease({
+      start: (_plan, signal) => PuppetHost.start(location, readTimeoutMs(options), { signal }),
+    });
     this.#own = own;
     this.#coveredFormat = own?.format?.id;
   }
@@ -98,11 +91,11 @@ class OllamaTarget implements Target {
   }
 
   close(): Promise<void> {
-    return this.#hosts.close(this.#launcher);
+    return this.#hosts.close();
   }
 
   #onHost<T>(task: (source: HostSource) => Promise<T>): Promise<T> {
-    return this.#hosts.run(this.#launcher, undefined, (slot) => task(() => slot.server()));
+    return this.#hosts.run(undefined, (slot) => task(() => slot.server()));
   }
 
   #run(prepared: OllamaCase, onSent?: OnSent): Promise<Observation> {
@@ -110,7 +103,7 @@ class OllamaTarget implements Target {
     const basic = this.#sharedVocabulary.planFor(config);
     const plan = this.#plans.get(basic) ?? withRoomForPrompt(basic);
     this.#plans.set(basic, plan);
-    const streams = (this.request.options.stream ?? true) && subject.onlyUpTo !== "whole";
+    const streams = shouldStream(subject, this.request.options);
     return this.#onHost((source) => runOnOllama(source, prepared, plan, streams, onSent));
   }
 
@@ -136,15 +129,9 @@ class OllamaTarget implements Target {
   }
 
   #script(subject: Subject, format: Format | undefined): ScriptedCase {
-    const { stream = true, cuts = DEFAULT_CUTS, seed = 1 } = this.request.options;
-    const { header, setUp } = this.#own ?? {};
-    const vocabulary = endingWith(vocabularyFor(format, setUp?.template ?? "", header), subject.endToken);
-    const config = { format, vocabulary, template: "", serverArgs: [], hasOllamaApi: true };
-    if (subject.output === undefined) return answeringPlainly({ subject, config });
-    return buildScriptedCase(subject, subject.output, config, {
-      cuts: stream && !subject.onlyUpTo ? cuts : 0,
-      seed,
-    });
+    const { header: model, setUp } = this.#own ?? {};
+    const config = { format, model, template: setUp?.template ?? "", serverArgs: [], hasOllamaApi: true };
+    return scriptSubject(subject, config, this.request.options);
   }
 }
 

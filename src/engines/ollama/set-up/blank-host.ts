@@ -1,12 +1,8 @@
-// The user's Ollama with models that have no weights, which can be asked what the real one would be given.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { blankModel } from "../../../puppet/blank-model.js";
-import { digestOf } from "../../../util/digest.js";
-import { explaining } from "../../../util/errors.js";
 import { jsonBody } from "../../../util/http.js";
 import type { JsonObject } from "../../../util/json.js";
 import { asSize, fetchObjects } from "../../model-list.js";
+import { toModelFile } from "../puppet/model.js";
 import { PuppetHost } from "../puppet/server.js";
 
 const TIMEOUT_MS = 60_000;
@@ -17,15 +13,11 @@ const PIECE = /.{1,4000}(?=\s|$)|.{1,4000}/gsu;
 const COUNTING_CONTEXT = 16_384;
 
 async function startWith(binary: string, gguf: Buffer, variables?: NodeJS.ProcessEnv): Promise<PuppetHost> {
-  const host = await PuppetHost.start(binary, TIMEOUT_MS, variables);
+  const host = await PuppetHost.start(binary, TIMEOUT_MS, { variables });
   try {
-    const hash = digestOf(gguf);
-    const blob = join(host.home, ".ollama", "models", "blobs", `sha256-${hash}`);
-    explaining(`cannot write ${blob}`, () => {
-      mkdirSync(dirname(blob), { recursive: true });
-      writeFileSync(blob, gguf);
-    });
-    const files = { "blank.gguf": `sha256:${hash}` };
+    const file = toModelFile(gguf);
+    host.store(file);
+    const files = { "blank.gguf": file.digest };
     const parameters = { num_thread: 1, num_gpu: 0 };
     await host.client.post("/api/create", { model: NAME, files, parameters, stream: false });
     return host;

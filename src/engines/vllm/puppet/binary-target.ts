@@ -1,9 +1,10 @@
 // `--vllm BIN`: the user's own vLLM, started as a render server once for each set of parsers.
 
-import type { Observation } from "../../../core/observation.js";
+import type { Observation, Skipped } from "../../../core/observation.js";
 import type { EngineIdentity } from "../../../core/result.js";
 import type { Subject } from "../../../core/subject.js";
 import { recogniseFormat } from "../../../formats/subject-reading.js";
+import { readTimeoutMs } from "../../../puppet/run-options.js";
 import type { ScriptedCase } from "../../../puppet/scripted-case.js";
 import type { Target } from "../../../replay/target.js";
 import {
@@ -15,10 +16,12 @@ import type { EngineTargetRequest } from "../../../replay/targets/engine-target.
 import { needsLlamaFlags, ParserChoice } from "../../../replay/targets/named-parsers.js";
 import { templatesFolder } from "../../../replay/targets/options.js";
 import { noOutput } from "../../../replay/targets/scripted.js";
-import { findEndToken, scriptInPieces } from "../../../replay/targets/streamed-script.js";
+import { scriptInPieces } from "../../../replay/targets/streamed-script.js";
 import { TemplateLibrary } from "../../../templates/library.js";
 import { ConformError } from "../../../util/errors.js";
 import { parserFlags } from "../../parser-flags.js";
+import type { Lease } from "../../pool.js";
+import type { ServerProcess } from "../../server-process.js";
 import { VllmClient } from "../client.js";
 import { VLLM_ALIASES, VLLM_PARSERS, VLLM_PASSED_FLAGS } from "../parsers.js";
 import { vllmTraits } from "../traits.js";
@@ -26,7 +29,7 @@ import { WeightlessModel } from "./model-folder.js";
 import { NotInstalled, type RenderPlan } from "./render-server.js";
 import type { RenderServers } from "./render-servers.js";
 import { listReproFiles } from "./repro.js";
-import { type Renderer, runOnRenderer, type VllmRun } from "./run-case.js";
+import { findLostConnection, type Renderer, runOnRenderer, type VllmRun } from "./run-case.js";
 
 const TABLE = {
   title: vllmTraits.title,
@@ -42,14 +45,13 @@ interface Job {
   template?: string;
 }
 
-type Skipped = { skipped: string };
-
 export class VllmBinaryTarget implements Target {
   readonly label: string;
   readonly concurrent = true;
   readonly ownTemplate: string | undefined;
   readonly choice: ParserChoice;
   readonly #templates: TemplateLibrary;
+  readonly #lease: Lease<RenderPlan, ServerProcess>;
 
   constructor(
     readonly request: EngineTargetRequest,
@@ -57,6 +59,7 @@ export class VllmBinaryTarget implements Target {
   ) {
     const { label, options, formats, own } = request;
     this.label = label;
+    this.#lease = servers.lease();
     this.ownTemplate = own?.text;
     this.choice = new ParserChoice(TABLE, request);
     this.#templates = new TemplateLibrary(formats, { folder: templatesFolder(options), own: own?.text });
@@ -71,8 +74,8 @@ export class VllmBinaryTarget implements Target {
     for (const subject of upcoming) {
       const job = await this.#plan(subject).catch(() => undefined);
       if (!job || "skipped" in job) continue;
-      return this.servers
-        .run(this, job.plan, async () => {})
+      return this.#lease
+        .run(job.plan, async (slot) => void (await slot.server()))
         .catch((error) => {
           if (error instanceof NotInstalled) throw error;
         });
@@ -95,18 +98,15 @@ export class VllmBinaryTarget implements Target {
   }
 
   close(): Promise<void> {
-    return this.servers.release(this);
-  }
-
-  #connect({ url }: { url: URL }): VllmClient {
-    return new VllmClient(url, { timeoutMs: (this.request.options.timeout ?? 60) * 1000 });
+    return this.#lease.close();
   }
 
   #run({ scripted, plan, template }: Job): Promise<VllmRun> {
     const { model, args } = plan;
-    return this.servers.run(this, plan, async (server) => {
+    return this.#lease.run(plan, async (slot) => {
+      const server = await slot.server();
       const renderer: Renderer = {
-        client: this.#connect(server),
+        client: new VllmClient(server.url, { timeoutMs: readTimeoutMs(this.request.options) }),
         args,
         template,
         showsPrompt: !model.isHarmony,
@@ -115,14 +115,9 @@ export class VllmBinaryTarget implements Target {
             model.encode(piece),
           ),
       };
-      const run = await runOnRenderer(renderer, scripted, findEndToken(scripted));
-      const { observation } = run;
+      const run = await runOnRenderer(renderer, scripted);
       // A parser that hangs would hold up every later case.
-      if (
-        "attempts" in observation &&
-        observation.attempts.some(({ failure }) => failure?.kind === "connection")
-      )
-        await server.stop();
+      if (findLostConnection(run)) await server.stop();
       return run;
     });
   }
@@ -151,6 +146,7 @@ export class VllmBinaryTarget implements Target {
       ...new Set([...(format?.endTokens ?? []), ...(subject.endToken ? [subject.endToken] : [])]),
     ];
     const model = new WeightlessModel(scripted.config.vocabulary, endTokens, format?.id);
-    return { scripted, plan: { model, args }, template: renderer || model.isHarmony ? undefined : template };
+    const plan = this.servers.share({ model, args });
+    return { scripted, plan, template: renderer || model.isHarmony ? undefined : template };
   }
 }

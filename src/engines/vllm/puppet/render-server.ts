@@ -3,7 +3,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { clip } from "../../../util/text.js";
-import { freePort, ServerProcess } from "../../server-process.js";
+import { addressFlags, freeAddress, ServerProcess } from "../../server-process.js";
 import { VllmClient } from "../client.js";
 import { HOW_TO_INSTALL } from "../install.js";
 import type { WeightlessModel } from "./model-folder.js";
@@ -62,13 +62,9 @@ export async function startRenderServer(
     for (const [name, text] of model.files()) writeFileSync(join(made, name), text);
     return made;
   });
-  const port = await freePort();
-  const address = ["--host", "127.0.0.1", "--port", String(port)];
-  const command = [binary, "launch", "render", folder, ...FIXED_ARGS, ...args, ...address];
-  const server = new ServerProcess(command, new URL(`http://127.0.0.1:${port}`), {
-    ...scratch.env,
-    ...RENDER_VARIABLES,
-  });
+  const url = await freeAddress();
+  const command = [binary, "launch", "render", folder, ...FIXED_ARGS, ...args, ...addressFlags(url)];
+  const server = new ServerProcess(command, url, { ...scratch.env, ...RENDER_VARIABLES });
   // It keeps nothing, and is slow to end by itself.
   server.stopSignal = "SIGKILL";
   let lastError: string | undefined;

@@ -1,10 +1,9 @@
 // Has vLLM render a case's request, in a form that the case's output can follow.
 import { DIALECTS } from "../../../apis/dialects.js";
-import type { Attempt } from "../../../core/observation.js";
+import type { Attempt, Skipped } from "../../../core/observation.js";
 import { readToolChoice } from "../../../core/request.js";
-import { startsInThinking } from "../../../formats/subject-reading.js";
-import { promptOpensThinking } from "../../../formats/thinking.js";
 import { forPuppet, withThinking } from "../../../puppet/cue.js";
+import { opensThinkingAsScripted } from "../../../puppet/placement.js";
 import { isRequestOnly, type ScriptedCase, usesThinking } from "../../../puppet/scripted-case.js";
 import { jsonBody } from "../../../util/http.js";
 import { asObject, type JsonObject } from "../../../util/json.js";
@@ -47,9 +46,7 @@ export async function renderCase(
   client: VllmClient,
   scripted: ScriptedCase,
   { template, showsPrompt }: RenderSettings,
-): Promise<Rendered | { refused: Attempt; request: JsonObject } | { skipped: string }> {
-  const { subject, config } = scripted;
-  const { format } = config;
+): Promise<Rendered | { refused: Attempt; request: JsonObject } | Skipped> {
   for (const request of listRequests(scripted)) {
     const transfer = await client.post(RENDER_PATH, { ...request, chat_template: template });
     const body = jsonBody(transfer);
@@ -58,8 +55,7 @@ export async function renderCase(
       return { skipped: "For this tool_choice, vLLM makes the model write JSON in place of its own format." };
     const promptIds = asIds(body.token_ids);
     const prompt = showsPrompt ? await client.detokenize(promptIds) : undefined;
-    const isFree = !format || prompt === undefined || isRequestOnly(scripted);
-    if (isFree || promptOpensThinking(format, prompt) === startsInThinking(subject, format))
+    if (prompt === undefined || opensThinkingAsScripted(scripted, prompt))
       return { request, promptIds, prompt };
   }
   return { skipped: "No switch makes vLLM's prompt end as the case's thinking_open says." };

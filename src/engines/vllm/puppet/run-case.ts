@@ -1,8 +1,9 @@
 // Runs one case on a render server.
-import type { Attempt, Observation } from "../../../core/observation.js";
+import type { Attempt, Failure, Observation } from "../../../core/observation.js";
 import { untilStopString } from "../../../core/request.js";
 import type { Piece } from "../../../puppet/script.js";
 import { isRequestOnly, type ScriptedCase } from "../../../puppet/scripted-case.js";
+import { findEndToken } from "../../../replay/targets/streamed-script.js";
 import type { JsonObject } from "../../../util/json.js";
 import type { VllmClient } from "../client.js";
 import { vllmTraits } from "../traits.js";
@@ -32,11 +33,7 @@ const AS_CHAT = "vLLM got the chat request that means the same, since it derende
 const skip = (skipped: string): VllmRun => ({ observation: { skipped }, sent: [] });
 
 /** The first of the script's tokenizations is for the whole reply. Each of the others is streamed. */
-export async function runOnRenderer(
-  renderer: Renderer,
-  scripted: ScriptedCase,
-  endToken: string | undefined,
-): Promise<VllmRun> {
+export async function runOnRenderer(renderer: Renderer, scripted: ScriptedCase): Promise<VllmRun> {
   const { subject, output, tokenizations } = scripted;
   const { client, template, args } = renderer;
   const requestOnly = isRequestOnly(scripted) || undefined;
@@ -68,7 +65,7 @@ export async function runOnRenderer(
   const { stopString } = untilStopString(subject.output ?? "", subject.request);
   const [attempts, sent]: [Attempt[], JsonObject[][]] = [[], []];
   for (const [at, { name, pieces }] of tokenizations.slice(0, requestOnly ? 1 : undefined).entries()) {
-    const steps = await renderer.encode(pieces, endToken);
+    const steps = await renderer.encode(pieces, findEndToken(scripted));
     if (!steps?.length) return skip("The server's tokenizer cannot say this output.");
     const generation: Generation = { ...rendered, steps, finishReason: subject.cutOff ? "length" : "stop" };
     const derendered = await (at === 0 ? derenderWhole : derenderStream)(client, generation);
@@ -79,4 +76,9 @@ export async function runOnRenderer(
     if (attempt.failure?.kind === "connection") break;
   }
   return { observation: { ...observed, attempts }, request, sent };
+}
+
+export function findLostConnection({ observation }: VllmRun): Failure | undefined {
+  const attempts = "attempts" in observation ? observation.attempts : [];
+  return attempts.find(({ failure }) => failure?.kind === "connection")?.failure;
 }

@@ -3,24 +3,22 @@ import { isBundled } from "../../../cases/bundled.js";
 import { flags, serverKey } from "../../../core/options.js";
 import type { Format } from "../../../formats/format.js";
 import { recogniseFormat } from "../../../formats/subject-reading.js";
+import { readTimeoutMs } from "../../../puppet/run-options.js";
 import type { Target } from "../../../replay/target.js";
 import type { CreateEngineTarget } from "../../../replay/targets/engine-target.js";
 import { needsLlamaFlags } from "../../../replay/targets/named-parsers.js";
-import { findEndToken, scriptInPieces } from "../../../replay/targets/streamed-script.js";
+import { scriptInPieces } from "../../../replay/targets/streamed-script.js";
 import { ConformError } from "../../../util/errors.js";
 import { displayUrl, keyHeaders, serverUrl } from "../../../util/http.js";
 import { VllmClient } from "../client.js";
 import { vllmTraits } from "../traits.js";
-import { type Renderer, runOnRenderer } from "./run-case.js";
+import { findLostConnection, type Renderer, runOnRenderer } from "./run-case.js";
 import { encodeOnServer, inspectServer } from "./running-server.js";
 
 export const createVllmServerTarget: CreateEngineTarget = (request) => {
   const { location, label, options, formats, own } = request;
   const url = serverUrl(location);
-  const client = new VllmClient(url, {
-    headers: keyHeaders(serverKey()),
-    timeoutMs: (options.timeout ?? 60) * 1000,
-  });
+  const client = new VllmClient(url, { headers: keyHeaders(serverKey()), timeoutMs: readTimeoutMs(options) });
   const renderer: Renderer = {
     client,
     showsPrompt: true,
@@ -48,13 +46,11 @@ export const createVllmServerTarget: CreateEngineTarget = (request) => {
       // Further streams would all be cut alike, by the server's tokenizer.
       const once = { ...request, options: { ...options, cuts: 1 } };
       const scripted = scriptInPieces(subject, { format, template: own?.text ?? "" }, once);
-      const { observation } = await runOnRenderer(renderer, scripted, findEndToken(scripted));
-      const lost =
-        "attempts" in observation &&
-        observation.attempts.find(({ failure }) => failure?.kind === "connection");
+      const run = await runOnRenderer(renderer, scripted);
+      const lost = findLostConnection(run);
       // A server that we did not start may have gone for any reason.
-      if (lost) throw new ConformError(`${displayUrl(url)}: ${lost.failure?.message}`);
-      return observation;
+      if (lost) throw new ConformError(`${displayUrl(url)}: ${lost.message}`);
+      return run.observation;
     },
   };
   return { target, args: flags({ template: options.template }) };

@@ -1,14 +1,11 @@
-import { availableParallelism } from "node:os";
+import { FEW_JOBS } from "../../../puppet/run-options.js";
 import { type CreateEngineTarget, isAddress } from "../../../replay/targets/engine-target.js";
 import { VllmBinaryTarget } from "./binary-target.js";
 import { RenderServers } from "./render-servers.js";
 import { createVllmServerTarget } from "./server-target.js";
 
-/** Each render server holds a gigabyte. */
-const MAX_DEFAULT_JOBS = 4;
-
 /** Each request brings its template, so the targets of one binary can use the same servers. */
-export function shareServers(jobs = Math.min(availableParallelism(), MAX_DEFAULT_JOBS)): CreateEngineTarget {
+export function shareServers(jobs = FEW_JOBS): CreateEngineTarget {
   const byBinary = new Map<string, RenderServers>();
   return (request) => {
     const { location, label, options } = request;
