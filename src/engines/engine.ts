@@ -148,8 +148,16 @@ export interface Coverage {
   complete: boolean;
 }
 
+/** How the recorder watches and ends its server. */
+export interface Lifetime {
+  /** Resolves with the cause, if a server that we started ends. */
+  died: Promise<string>;
+  isDead(): boolean;
+  close(): Promise<void>;
+}
+
 /** The server behind a recorder. */
-export interface Upstream {
+export interface Upstream extends Lifetime {
   url: URL;
   coverage: Coverage;
   /**
@@ -157,10 +165,6 @@ export interface Upstream {
    * `admissible` before it is forwarded.
    */
   openEvidence(signal: AbortSignal, setGate: (closed: boolean) => void): EvidenceSource;
-  /** Resolves with the cause, if a server that we started ends. */
-  died: Promise<string>;
-  isDead(): boolean;
-  close(): Promise<void>;
 }
 
 /** Called as each request begins. `startedAt` is by `Date.now()`. */

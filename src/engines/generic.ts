@@ -3,7 +3,7 @@
 import type { EngineTraits, ParsingFacts } from "../core/engine-traits.js";
 import type { SideEvidence } from "../core/exchange.js";
 import { asObject, asString, type JsonObject } from "../util/json.js";
-import type { Coverage, Engine } from "./engine.js";
+import type { Coverage, Engine, Lifetime } from "./engine.js";
 import { COMMON_SIGNS, classifyBySigns, unwrapping } from "./errors.js";
 
 /** The values of `reasoning_format` with which a server leaves thinking in the content. */
@@ -38,6 +38,13 @@ export const genericCoverage: Coverage = {
   complete: false,
 };
 
+/** For a server that the user has started. Its end goes unnoticed, and it outlives the recording. */
+export const unwatchedLifetime = (): Lifetime => ({
+  died: new Promise(() => {}),
+  isDead: () => false,
+  close: async () => {},
+});
+
 /** It is never asked anything beyond the client's own requests. */
 export const genericEngine: Engine<never> = {
   traits: genericTraits,
@@ -50,9 +57,7 @@ export const genericEngine: Engine<never> = {
     url,
     coverage: genericCoverage,
     openEvidence: () => () => ({ finish: async () => genericEvidence }),
-    died: new Promise(() => {}),
-    isDead: () => false,
-    close: async () => {},
+    ...unwatchedLifetime(),
   }),
 };
 

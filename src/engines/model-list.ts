@@ -6,8 +6,11 @@ import type { ServedModel, ServerState } from "./running.js";
 
 export const MODELS_PATH = "/v1/models";
 
+export const readObjects = (answer: Transfer, field: string): JsonObject[] =>
+  asArray(jsonBody(answer)?.[field]).map(asObject);
+
 export const fetchObjects = async (client: HttpClient, path: string, field: string): Promise<JsonObject[]> =>
-  asArray(jsonBody(await client.get(path))?.[field]).map(asObject);
+  readObjects(await client.get(path), field);
 
 export const listModels = (client: HttpClient): Promise<JsonObject[]> =>
   fetchObjects(client, MODELS_PATH, "data");

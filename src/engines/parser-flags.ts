@@ -1,7 +1,9 @@
 // The flags with which the user runs vLLM or SGLang. The two name their parsers alike.
 
+import type { EngineTraits } from "../core/engine-traits.js";
 import { ConformError } from "../util/errors.js";
 import { FlagSyntax } from "./flags.js";
+import { genericTraits } from "./generic.js";
 import type { UserFlags } from "./replay.js";
 
 export interface EngineFlags {
@@ -48,5 +50,8 @@ export function sortReplayFlags(args: readonly string[], passable?: readonly str
   return { templateFile, passed: [...parserFlags(sorted), ...passed], leftOut };
 }
 
-export const namesReasoningParser = (args: readonly string[]): boolean =>
-  syntax.has(args, "--reasoning-parser");
+/** Without a reasoning parser, neither engine looks for thinking. */
+export const parsingFacts: EngineTraits["parsingFacts"] = (args, request) => ({
+  ...genericTraits.parsingFacts(undefined, request),
+  keepsReasoningInContent: args && !syntax.has(args, "--reasoning-parser"),
+});

@@ -2,24 +2,7 @@
 import { powershellString } from "../util/shells/powershell.js";
 import { userShell } from "../util/shells/user-shell.js";
 import { windowsQuoted } from "../util/shells/windows-argument.js";
-
-export type Post = [file: string, path: string];
-
-export interface ScriptPlan {
-  /** The program's usual name. */
-  program: string;
-  args: readonly string[];
-  /** Text in double quotes that follows `args`. It may name `$port`. */
-  addressArgs?: string;
-  /** The user's variables whose names begin so are kept from the server. */
-  settingsPrefix: string;
-  /** By name, as expressions that may name `$url` and the temporary folder `$scratch`. */
-  variables: Record<string, string>;
-  /** It answers with 200 once the server is ready. */
-  readyPath: string;
-  preparations?: readonly Post[];
-  posts: readonly Post[];
-}
+import { ADDRESS_ARGS, listVariables, type Post, type ScriptPlan } from "./repro-script.js";
 
 const literal = (text: string): string => powershellString([text]);
 
@@ -28,7 +11,7 @@ const writePosts = (posts: readonly Post[]): string =>
 
 /** Windows PowerShell reads a script as UTF-8 only after a byte-order mark. */
 function writeScript(plan: ScriptPlan): string {
-  const variables = Object.entries(plan.variables).map(([name, value]) => `$env:${name} = ${value}`);
+  const variables = listVariables(plan).map(([name, value]) => `$env:${name} = "${value}"`);
   return `\uFEFF# Shows what ${plan.program} makes of output.txt.
 # Usage: powershell -ExecutionPolicy Bypass -File run.ps1 [path\\to\\${plan.program}.exe]
 param([string] $Server = ${literal(plan.program)})
@@ -52,10 +35,10 @@ function Send-File($file, $path) {
 if (Test-Server) { Stop-Script "Port $port is in use. Set PORT to another." }
 
 # Settings for a real model, such as a key, must not reach this server.
-Get-ChildItem env:${plan.settingsPrefix}* | Remove-Item
+${plan.settingsPrefix ? `Get-ChildItem env:${plan.settingsPrefix}* | Remove-Item` : ""}
 $scratch = (New-Item -ItemType Directory (Join-Path ([IO.Path]::GetTempPath()) ([IO.Path]::GetRandomFileName()))).FullName
 ${variables.join("\n")}
-$arguments = ${literal(plan.args.map(windowsQuoted).join(" "))}${plan.addressArgs ? ` + " ${plan.addressArgs}"` : ""}
+$arguments = ${literal(plan.args.map(windowsQuoted).join(" "))}${plan.addressVariable ? "" : ` + " ${ADDRESS_ARGS}"`}
 try {
   # Start-Process would take brackets in this folder's name for a wildcard.
   $process = [Diagnostics.Process]::Start([Diagnostics.ProcessStartInfo] @{

@@ -8,6 +8,7 @@ import { ConformError, describeError } from "../util/errors.js";
 import { send } from "../util/http.js";
 import { STOP_GRACE_MS, signalTree, spawnTree } from "../util/process-tree.js";
 import { clip } from "../util/text.js";
+import type { Lifetime } from "./engine.js";
 import { decodeBytes, LineLog, type ProcessLog } from "./process-log.js";
 
 const HELP_TIMEOUT_MS = 30_000;
@@ -68,9 +69,6 @@ export async function freePort(wanted = 0): Promise<number> {
 /** Where a server that we start can listen. */
 export const freeAddress = async (): Promise<URL> => new URL(`http://127.0.0.1:${await freePort()}`);
 
-/** How the servers that are written in Python are told their address. */
-export const addressFlags = ({ hostname, port }: URL): string[] => ["--host", hostname, "--port", port];
-
 /** A server that we started. It does not outlive this process. */
 export class ServerProcess {
   /** Resolves with how it ended, once all of its log has been read. */
@@ -116,8 +114,7 @@ export class ServerProcess {
     return lines.map((line) => clip(decodeBytes(line).trim(), 300)).join("\n");
   }
 
-  /** How the recorder watches and ends a server that it has started. */
-  lifetime(): { died: Promise<string>; isDead(): boolean; close(): Promise<void> } {
+  lifetime(): Lifetime {
     return {
       died: this.exited.then((how) => `${this.command[0]} ${how}:\n${this.lastWords()}`),
       isDead: () => !this.alive,

@@ -2,7 +2,7 @@
 import { DIALECTS } from "../apis/dialects.js";
 import type { Api } from "../core/request.js";
 import { asArray, asObject, type Json, type JsonObject, parseJson, stringifyJson } from "../util/json.js";
-import { CUE_RANGE } from "./vocabulary.js";
+import { withoutCues } from "./vocabulary.js";
 
 /** Only these reach the puppet. The rest steer sampling, which would spoil its script, or mean nothing to it. */
 const KEPT_FIELDS = [
@@ -38,7 +38,7 @@ export function forPuppet(request: JsonObject, api: Api = "chat"): JsonObject {
   const kept = Object.entries(request).filter(([name]) =>
     [...KEPT_FIELDS, ...edits.promptFields].includes(name),
   );
-  const clean = asObject(parseJson(stringifyJson(Object.fromEntries(kept)).replace(CUE_RANGE, "")));
+  const clean = asObject(parseJson(withoutCues(stringifyJson(Object.fromEntries(kept)))));
   return { ...clean, [edits.turnsField]: listTurns(clean, api).map(edits.withoutMedia) };
 }
 

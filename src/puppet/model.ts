@@ -5,6 +5,9 @@ import { TokenType } from "../templates/model-file.js";
 import { bool, f32, i32, list, type Tensor, text, u32, writeGguf } from "./gguf.js";
 import { BOS_ID, EOS_ID, Vocabulary } from "./vocabulary.js";
 
+export const MODEL_FILE = "puppet.gguf";
+export const ABOUT_PUPPET = `${MODEL_FILE} is a tiny model that writes output.txt, cued by the private-use characters in the request.`;
+
 export const WIDTH = 64;
 export const FEED_FORWARD = 32;
 export const ROPE_BASE = 10_000;

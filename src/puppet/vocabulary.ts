@@ -8,6 +8,8 @@ const FIRST_BYTE_ID = 3;
 const FIRST_CUE = 0xf0000;
 export const CUE_RANGE = /[\u{f0000}-\u{fffff}]/gu;
 
+export const withoutCues = (text: string): string => text.replace(CUE_RANGE, "");
+
 export interface VocabularySpec {
   bos: string;
   eos: string;

@@ -171,7 +171,9 @@ describeWith([NEWER], "recording Ollama", () => {
     it("still gives the client an error's status, although the list has begun the stream", async () => {
       const recorder = await attach("--ask-raw");
       const ask = async (url, path, api) => {
-        const seen = await observe(await post(url, path, await noting(api, UNPARSABLE, { stream: true })));
+        // With any longer stay, the recorder would ask for the prompt, and so undo the unloading.
+        const request = { ...(await noting(api, UNPARSABLE, { stream: true })), keep_alive: 0 };
+        const seen = await observe(await post(url, path, request));
         await ollama.host.unload(coder);
         return seen;
       };

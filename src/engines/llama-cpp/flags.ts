@@ -48,3 +48,10 @@ export const parsingFlags = (args: readonly string[]): string[] =>
   llamaFlags
     .list(args)
     .flatMap(({ name, values }) => (PARSING_FLAGS[name] === values.length ? [name, ...values] : []));
+
+/** `keys` is the value of `--api-key` or of its variable, or the text of a file of keys, which may have comment lines. */
+export function findFirstKey(keys = ""): string | undefined {
+  const lines = keys.split(/[\r\n]/);
+  const keyLine = lines.find((line) => line !== "" && !line.startsWith("#")) ?? lines[0];
+  return keyLine?.split(",").find(Boolean);
+}

@@ -1,5 +1,6 @@
 // The faults of llama-server that have a case in cases/faults. Where several fit, the first counts.
 import type { KnownFault } from "../../core/known-fault.js";
+import { ALTERED } from "../shared-faults.js";
 
 const BUILD_8606 = "build 8606";
 const BUILD_9222 = "build 9222";
@@ -18,7 +19,6 @@ const ABORT = [
   "server-error/server/connection-lost?kind=other&statement=SIGABRT",
   ...serversError("other-grammar&statement=got exception: Unexpected empty grammar stack"),
 ];
-const ALTERED = ["arguments-altered/server/string-altered"];
 const BAD_QUOTING = ["arguments-invalid-json/server/damaged?damage=quoting"];
 const CALL_IN_CONTENT = ["call-in-content/server/call-left"];
 const GRAMMAR_REFUSES = ["grammar-refuses-format/server/forced-off-format"];

@@ -7,6 +7,7 @@ import { isProbe } from "../../core/probe-word.js";
 import { keyHeaders } from "../../util/http.js";
 import { describeSource, followLog, isStandardInput } from "../../util/log-sources.js";
 import type { CaptureOptions, Upstream, UpstreamOptions } from "../engine.js";
+import { unwatchedLifetime } from "../generic.js";
 import { LlamaEvidenceCollector } from "./evidence/collector.js";
 import { assessCoverage, mayEcho } from "./evidence/coverage.js";
 import { type Server, SideCalls } from "./evidence/side-calls.js";
@@ -130,8 +131,7 @@ export async function connect(
       log: source && { name: describeSource(source), check, overwritten },
       unstream,
     }),
-    died: new Promise(() => {}),
-    isDead: () => false,
+    ...unwatchedLifetime(),
     close: async () => stopFollowing(),
   };
 }

@@ -43,7 +43,7 @@ export function startWords(location: string): string[] {
 }
 
 /** Of its flags, only this one changes how a request is rendered or a reply is parsed. */
-export const TEMPLATE_ARGS = "--chat-template-args";
+const TEMPLATE_ARGS = "--chat-template-args";
 
 export function sortFlags(args: readonly string[]): UserFlags {
   const model = mlxFlags.value(args, "--model");

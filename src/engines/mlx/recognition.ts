@@ -1,9 +1,9 @@
 // Tells mlx_lm.server from other servers. It never says its name.
 import { bodyText } from "../../apis/body.js";
-import { type HttpClient, jsonBody } from "../../util/http.js";
-import { asArray, asObject, asString, type Json } from "../../util/json.js";
+import type { HttpClient } from "../../util/http.js";
+import { asString, type Json } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
-import { MODELS_PATH } from "../model-list.js";
+import { MODELS_PATH, readObjects } from "../model-list.js";
 
 /** The versions of mlx-lm and of MLX, then the system. */
 const FINGERPRINT = /^(\d+\.\d+\.\d+)[\w.+]*-\d+\.\d+\.\d+[\w.+]*-(?:macOS|Linux|Windows)-/;
@@ -30,7 +30,7 @@ export function recognises(transfer: Transfer): boolean {
 /** The ids of its models, or undefined for any other server. Without a hub's cache, it sends no list at all. */
 export async function fetchModelIds(client: HttpClient): Promise<string[] | undefined> {
   const answer = await client.get(MODELS_PATH);
-  const models = asArray(jsonBody(answer)?.data).map(asObject);
+  const models = readObjects(answer, "data");
   const isOwnList = answer.response?.status === 200 && models.every(({ owned_by }) => owned_by === undefined);
   return isOwnList && hasOwnHeaders(answer) ? models.map(({ id }) => asString(id)) : undefined;
 }

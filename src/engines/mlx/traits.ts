@@ -5,7 +5,7 @@ import { classifyError } from "./errors.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
 
 /** The tokens after which it ends a reply, unless the request or `--max-tokens` says otherwise. */
-export const DEFAULT_TOKEN_LIMIT = 512;
+const DEFAULT_TOKEN_LIMIT = 512;
 
 export const RAISE_TOKEN_LIMIT = `mlx_lm.server ends a reply after ${DEFAULT_TOKEN_LIMIT} tokens unless the request sets a limit. Start it with --max-tokens 32768.`;
 

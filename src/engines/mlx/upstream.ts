@@ -7,8 +7,8 @@ import type { Api } from "../../core/request.js";
 import { HttpClient } from "../../util/http.js";
 import { asString, type JsonObject } from "../../util/json.js";
 import type { EvidenceSource, Upstream, UpstreamOptions } from "../engine.js";
-import { decodeBytes } from "../process-log.js";
-import { freePort, ServerProcess } from "../server-process.js";
+import { unwatchedLifetime } from "../generic.js";
+import { launchForRecording } from "../python-server.js";
 import { DEFAULT_MODEL, mlxFlags } from "./command.js";
 import { LoggedOutputs } from "./logged-outputs.js";
 import { MlxLog } from "./server-log.js";
@@ -36,9 +36,7 @@ export async function connect(url: URL, { warn }: UpstreamOptions): Promise<Upst
         return { engine: mlxTraits.id, rawMissing: ONLY_IN_LOG };
       },
     }),
-    died: new Promise(() => {}),
-    isDead: () => false,
-    close: async () => {},
+    ...unwatchedLifetime(),
   };
 }
 
@@ -102,27 +100,17 @@ function collectFromLog(
   };
 }
 
-/** It keeps the user's model and flags. Its address and its log level are ours, since the last of two flags counts. */
-export async function launch(
-  command: readonly string[],
-  { signal, warn, onComplaint }: UpstreamOptions,
-): Promise<Upstream> {
-  const url = new URL(`http://127.0.0.1:${await freePort()}`);
+export async function launch(command: readonly string[], options: UpstreamOptions): Promise<Upstream> {
   const log = new MlxLog();
-  const added = ["--host", url.hostname, "--port", url.port, "--log-level", "DEBUG"];
-  const server = new ServerProcess([...command, ...added], url, process.env, log);
-  log.on("line", (line) => COMPLAINT.test(line) && onComplaint(decodeBytes(line)));
-  await server.ready(Infinity, signal);
+  const server = await launchForRecording([...command, "--log-level", "DEBUG"], options, COMPLAINT, log);
+  const { url } = server;
   return {
     url,
     coverage: { text: LAUNCHED, complete: true },
-    openEvidence: (stopping) =>
-      collectFromLog(
-        log,
-        new HttpClient(url, { timeoutMs: SIDE_CALL_TIMEOUT_MS, signal: stopping }),
-        command,
-        warn,
-      ),
+    openEvidence(signal) {
+      const client = new HttpClient(url, { timeoutMs: SIDE_CALL_TIMEOUT_MS, signal });
+      return collectFromLog(log, client, command, options.warn);
+    },
     ...server.lifetime(),
   };
 }

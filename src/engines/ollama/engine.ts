@@ -67,7 +67,7 @@ export const ollamaEngine: Engine<"ollama"> = {
 
   ownsCommand: isServeCommand,
   connect: async (url, capture, options) => (await import("./upstream.js")).connect(url, capture, options),
-  launch: async (command, port, options) => (await import("./upstream.js")).launch(command, port, options),
+  launch: async (command, _port, options) => (await import("./upstream.js")).launch(command, options),
 
   async renderPrompt(client, api, request) {
     const isAble = showsEvidence(api) && !isBefore((await fetchVersion(client)) ?? "0", SHOWS_EVIDENCE_FROM);

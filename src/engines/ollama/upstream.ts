@@ -2,6 +2,7 @@
 import { HttpClient, keyHeaders } from "../../util/http.js";
 import { clip } from "../../util/text.js";
 import type { CaptureOptions, Coverage, Upstream, UpstreamOptions } from "../engine.js";
+import { unwatchedLifetime } from "../generic.js";
 import { freeAddress } from "../server-process.js";
 import { OllamaEvidence, type Sources } from "./evidence/collector.js";
 import { TraceLog } from "./evidence/trace-log.js";
@@ -55,7 +56,6 @@ function evidenceFrom(
 /** It keeps the user's models and settings. Only its port and the level of its log are ours. */
 export async function launch(
   command: readonly string[],
-  _takenPort: number,
   { key, signal, onComplaint, askRaw = false }: UpstreamOptions,
 ): Promise<Upstream> {
   const server = new OllamaProcess(command, await freeAddress(), { ...process.env, OLLAMA_DEBUG: "2" });
@@ -84,8 +84,6 @@ export async function connect(
     url,
     openEvidence: evidenceFrom(url, key, version),
     coverage: assessCoverage(version, false, askRaw),
-    died: new Promise(() => {}),
-    isDead: () => false,
-    close: async () => {},
+    ...unwatchedLifetime(),
   };
 }

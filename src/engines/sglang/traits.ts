@@ -1,6 +1,6 @@
 import type { EngineTraits } from "../../core/engine-traits.js";
 import { genericTraits } from "../generic.js";
-import { namesReasoningParser } from "../parser-flags.js";
+import { parsingFacts } from "../parser-flags.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
 
 /** Only its parsers are run, so it has no errors or remedies of its own. */
@@ -9,8 +9,5 @@ export const sglangTraits: EngineTraits = {
   id: "sglang",
   title: "SGLang",
   knownFaults: KNOWN_FAULTS,
-  parsingFacts: (args, request) => ({
-    ...genericTraits.parsingFacts(undefined, request),
-    keepsReasoningInContent: args && !namesReasoningParser(args),
-  }),
+  parsingFacts,
 };

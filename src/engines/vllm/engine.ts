@@ -3,14 +3,12 @@
 import { bodyText } from "../../apis/body.js";
 import { dialectOfExchange } from "../../apis/dialects.js";
 import type { WireExchange } from "../../core/exchange.js";
-import type { HttpClient } from "../../util/http.js";
 import { asString } from "../../util/json.js";
 import type { Engine } from "../engine.js";
 import { sortReplayFlags } from "../parser-flags.js";
 import { proposeContextFlag } from "../places.js";
-import { VllmClient } from "./client.js";
 import { findServeCommand, vllmFlags } from "./command.js";
-import { explainMissingOutput, fetchFacts } from "./facts.js";
+import { explainMissingOutput, fetchFacts, fetchModels, fetchVersion } from "./facts.js";
 import { VLLM_PASSED_FLAGS } from "./parsers.js";
 import { runningVllm } from "./running/inspect.js";
 import { rawOutputRequest, readShownTokens } from "./token-fields.js";
@@ -19,8 +17,6 @@ import { isOwnError, vllmTraits } from "./traits.js";
 /** Inside a JSON string the quotes would be escaped, so a model's text cannot look like these. */
 const OWN_FIELD = /"system_fingerprint"\s*:\s*"vllm-|"kv_transfer_params"\s*:/;
 const VERSION_IN_FINGERPRINT = /^vllm-(\d[^-]*)/;
-
-const asVllm = ({ url, options }: HttpClient): VllmClient => new VllmClient(url, options);
 
 function recognises(exchange: WireExchange): boolean {
   const { response } = exchange;
@@ -62,9 +58,9 @@ export const vllmEngine: Engine<"vllm"> = {
   },
 
   async detect(client) {
-    const models = await asVllm(client).models();
+    const models = await fetchModels(client);
     // Its key guards the list of models, but not the version.
-    return models ? models.length > 0 : (await asVllm(client).version()) !== undefined;
+    return models ? models.length > 0 : (await fetchVersion(client)) !== undefined;
   },
 
   describe(facts, { envelope }) {
@@ -79,7 +75,7 @@ export const vllmEngine: Engine<"vllm"> = {
   connect: async (url, _capture, options) => (await import("./upstream.js")).connect(url, options),
   ownsCommand: (command) => findServeCommand(command) >= 0,
   launch: async (command, _port, options) => (await import("./upstream.js")).launch(command, options),
-  fetchFacts: (client) => fetchFacts(asVllm(client)),
+  fetchFacts,
 
   /** The output is there only as ids, which take the server's tokenizer to read. */
   readReply(api, transfer) {

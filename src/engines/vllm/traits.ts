@@ -1,11 +1,9 @@
 // What the rules may know of vLLM.
 
-import type { EngineTraits, ParsingFacts, ServerError } from "../../core/engine-traits.js";
+import type { EngineTraits, ServerError } from "../../core/engine-traits.js";
 import type { Failure } from "../../core/observation.js";
-import type { JsonObject } from "../../util/json.js";
 import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, unwrapping, withoutQuotation } from "../errors.js";
-import { genericTraits } from "../generic.js";
-import { namesReasoningParser } from "../parser-flags.js";
+import { parsingFacts } from "../parser-flags.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
 
 const NEEDS_PARSER = /requires (?:--enable-auto-tool-choice and )?--tool-call-parser/;
@@ -32,14 +30,6 @@ function classifyError(failure: Failure): ServerError {
   const error = classifyBySigns(failure, [...OWN_SIGNS, ...COMMON_SIGNS]);
   const promptTokens = error.kind === "context-size" && PROMPT_TOKENS.exec(message)?.[1];
   return promptTokens ? { ...error, sizes: { ...error.sizes, promptTokens: Number(promptTokens) } } : error;
-}
-
-/** Without a reasoning parser, it does not look for thinking. */
-function parsingFacts(args: readonly string[] | undefined, request: JsonObject): ParsingFacts {
-  return {
-    ...genericTraits.parsingFacts(undefined, request),
-    keepsReasoningInContent: args && !namesReasoningParser(args),
-  };
 }
 
 const advice: EngineTraits["advice"] = {

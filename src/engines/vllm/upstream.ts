@@ -4,7 +4,8 @@ import type { Api } from "../../core/request.js";
 import { keyHeaders } from "../../util/http.js";
 import type { Transfer } from "../../util/wire.js";
 import type { Upstream, UpstreamOptions } from "../engine.js";
-import { freePort, ServerProcess } from "../server-process.js";
+import { unwatchedLifetime } from "../generic.js";
+import { launchForRecording } from "../python-server.js";
 import { VllmClient } from "./client.js";
 import { explainMissingOutput, fetchFacts } from "./facts.js";
 import { readShownTokens, type ShownTokens } from "./token-fields.js";
@@ -57,25 +58,11 @@ export async function connect(url: URL, { key, signal, askRaw = false }: Upstrea
         }),
       };
     },
-    died: new Promise(() => {}),
-    isDead: () => false,
-    close: async () => {},
+    ...unwatchedLifetime(),
   };
 }
 
-/** It keeps the user's model and flags. Only its address is ours, since the last of two flags counts. */
 export async function launch(command: readonly string[], options: UpstreamOptions): Promise<Upstream> {
-  const url = new URL(`http://127.0.0.1:${await freePort()}`);
-  const server = new ServerProcess([...command, "--host", url.hostname, "--port", url.port], url);
-  server.log.on("line", (line) => COMPLAINT.test(line) && options.onComplaint(line));
-  try {
-    await server.ready(Infinity, options.signal);
-    return {
-      ...(await connect(url, options)),
-      ...server.lifetime(),
-    };
-  } catch (error) {
-    await server.stop();
-    throw error;
-  }
+  const server = await launchForRecording(command, options, COMPLAINT);
+  return { ...(await connect(server.url, options)), ...server.lifetime() };
 }

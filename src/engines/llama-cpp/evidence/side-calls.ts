@@ -123,7 +123,7 @@ export class SideCalls {
 
   /** llama-swap loads whatever model a call names. So it must be ready, and no request may be waiting to replace it. */
   async #behindSwap(swap: LlamaClient, model: string, wanted: string[]): Promise<Loaded | undefined> {
-    const [aliases, running = []] = await Promise.all([swapAliases(swap), swapModels(swap)]);
+    const [aliases, running] = await Promise.all([swapAliases(swap), swapModels(swap)]);
     const readyAs = (name: string) =>
       running.find(({ id, ready }) => ready && id === (aliases.get(name) ?? name));
     const own = readyAs(model);

@@ -1,6 +1,7 @@
 // The user's binary on a model of ours: a puppet, or one without weights that is asked what the real one would be given.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { MODEL_FILE } from "../../../puppet/model.js";
 import { makeTemporaryFolder, removeTemporaryFolder } from "../../../puppet/temporary-folder.js";
 import { explaining } from "../../../util/errors.js";
 import { freeAddress } from "../../server-process.js";
@@ -8,8 +9,6 @@ import { LlamaClient } from "../server/client.js";
 import { withoutUserSettings } from "../server/environment.js";
 import { LlamaProcess } from "../server/process.js";
 import type { Binary } from "./binary.js";
-
-export const MODEL_FILE = "puppet.gguf";
 
 const START_TIMEOUT_MS = 60_000;
 /** Another program may take a free port before the server does. */

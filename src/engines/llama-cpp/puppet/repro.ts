@@ -5,19 +5,23 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import { propertiesOf } from "../../../assert/rules/index.js";
 import { attemptName } from "../../../core/observation.js";
 import type { Finding } from "../../../core/result.js";
-import { puppetModel } from "../../../puppet/model.js";
+import { ABOUT_PUPPET, MODEL_FILE, puppetModel } from "../../../puppet/model.js";
 import { answeringPlainly, isRequestOnly, type ScriptedCase } from "../../../puppet/scripted-case.js";
 import type { ReproFiles } from "../../../replay/target.js";
 import { ConformError } from "../../../util/errors.js";
-import { stringifyJson } from "../../../util/json.js";
 import { listPowerShellScript } from "../../powershell-script.js";
+import {
+  jsonFile,
+  type Post,
+  type ScriptPlan,
+  writeCommandFile,
+  writeShellScript,
+} from "../../repro-script.js";
+import { VARIABLE_PREFIX } from "../server/environment.js";
 import { buildCuedRequests } from "./cued-requests.js";
 import { place } from "./placement.js";
 import type { ServerSlot } from "./puppet-server.js";
 import { puppetArgs } from "./puppet-server.js";
-import { MODEL_FILE, runScript, serverArguments } from "./repro-script.js";
-
-const jsonFile = (value: unknown): string => `${stringifyJson(value, 2)}\n`;
 
 /** `mode` is that of an attempt in the case's result. */
 export async function listReproFiles(
@@ -36,29 +40,29 @@ export async function listReproFiles(
     cuedRequests.find(({ name }) => attemptName({ mode: "streamed", variant: name }) === mode) ??
     cuedRequests[0];
   const { plan, vocabulary, binary } = await slot.server();
-  const args = puppetArgs(binary, plan);
   const { api } = scripted.subject;
   const request = withStream((cued ?? placement).request, mode !== "whole");
   const files: ReproFiles = new Map<string, string | Buffer>([
     [MODEL_FILE, puppetModel(vocabulary, plan.lag, plan.template)],
     ["request.json", jsonFile(request)],
-    ["command.txt", `llama-server ${serverArguments(args)}\n`],
   ]);
-  const posts: [file: string, path: string][] = [["request.json", DIALECTS[api].path]];
+  const posts: Post[] = [["request.json", DIALECTS[api].path]];
   if (finding?.rule === "stream-differs") {
     files.set("request-whole.json", jsonFile(withStream(request, false)));
     posts.push(["request-whole.json", DIALECTS[api].path]);
   }
   if (api === "chat" && finding && propertiesOf(finding.rule).readsOnlyRequest)
     posts.push(["request.json", "/apply-template"]);
-  const forWindows = listPowerShellScript({
+  const script: ScriptPlan = {
     program: "llama-server",
-    args: ["-m", MODEL_FILE, ...args],
-    addressArgs: "--host 127.0.0.1 --port $port",
-    settingsPrefix: "LLAMA_",
+    about: ABOUT_PUPPET,
+    args: ["-m", MODEL_FILE, ...puppetArgs(binary, plan)],
+    settingsPrefix: VARIABLE_PREFIX,
     variables: { GGML_NO_BACKTRACE: "1" },
     readyPath: "/health",
     posts,
-  });
-  return new Map([...files, ["run.sh", runScript(args, posts)], ...forWindows]);
+    ending: "grep -E 'pars(e|ing) grammar' server.log",
+  };
+  files.set("command.txt", writeCommandFile(script)).set("run.sh", writeShellScript(script));
+  return new Map([...files, ...listPowerShellScript(script)]);
 }

@@ -16,7 +16,7 @@ import {
   type ScriptedCase,
   skipUnwritableThinking,
 } from "../../../puppet/scripted-case.js";
-import { CUE_RANGE } from "../../../puppet/vocabulary.js";
+import { withoutCues } from "../../../puppet/vocabulary.js";
 import { ConformError } from "../../../util/errors.js";
 import { asNumber, type JsonObject, stringifyJson } from "../../../util/json.js";
 import { findLosses } from "../chat-conversion.js";
@@ -147,7 +147,7 @@ async function runAllTokenizations(
   placement: Placement,
   streams: boolean,
 ): Promise<Attempted> {
-  const prompt = placement.prompt.replace(CUE_RANGE, "");
+  const prompt = withoutCues(placement.prompt);
   const attempts: Attempt[] = [];
   let refusal: Refusal | undefined;
   for (const cued of await buildCuedRequests(slot, scripted, placement))

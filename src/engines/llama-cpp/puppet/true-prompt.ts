@@ -2,14 +2,12 @@
 
 import type { Attempt } from "../../../core/observation.js";
 import type { Api } from "../../../core/request.js";
-import { CUE_RANGE } from "../../../puppet/vocabulary.js";
+import { withoutCues } from "../../../puppet/vocabulary.js";
 import { asObject, type JsonObject, parseJson, stringifyJson } from "../../../util/json.js";
 import { toChat } from "../chat-conversion.js";
 import { ConversionWatch } from "../evidence/conversion-watch.js";
 import { confirmedPrompt, renderAndCount } from "../evidence/rendering.js";
 import type { PuppetServer } from "./puppet-server.js";
-
-const withoutCues = (text: string): string => text.replace(CUE_RANGE, "");
 
 /** Runs `send`, which posts a Messages or Responses request, and adds what the server made of that request. */
 export async function withTruePrompt(

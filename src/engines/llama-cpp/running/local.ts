@@ -5,7 +5,7 @@ import { type LocalProcess, programName, trustedProgram } from "../../../util/pr
 import { readTextFile } from "../../../util/text-file.js";
 import { FlagSyntax } from "../../flags.js";
 import type { LocalSupport } from "../../running.js";
-import { llamaFlags } from "../flags.js";
+import { findFirstKey, llamaFlags } from "../flags.js";
 
 /** The flags whose value is a file or a folder. */
 const PATH_FLAG = /^-(?:md|mm|-model|-model-draft|-mmproj|-lora)$|-(?:file|path|dir|preset)$/;
@@ -47,8 +47,7 @@ export const localLlamaCpp: LocalSupport = {
     const args = listArgs(found);
     const file = llamaFlags.value(args, "--api-key-file");
     const inFile = file !== undefined && existsSync(file) ? readTextFile(file) : undefined;
-    const keys = llamaFlags.value(args, "--api-key") ?? found.variables?.LLAMA_API_KEY ?? inFile;
-    return keys?.split(/[,\r\n]/).find((key) => key !== "" && !key.startsWith("#"));
+    return findFirstKey(llamaFlags.value(args, "--api-key") ?? found.variables?.LLAMA_API_KEY ?? inFile);
   },
 
   findModelsFile(found) {

@@ -5,6 +5,7 @@ import { jsonBody } from "../../../util/http.js";
 import { asArray, asObject, asString, type JsonObject } from "../../../util/json.js";
 import { splitWindowsLine } from "../../../util/processes/windows.js";
 import { wordsOfShellLine } from "../../../util/text.js";
+import { fetchObjects, listModels, listModelsOf, readState } from "../../model-list.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
 import { isProps, type LlamaClient } from "./client.js";
 
@@ -25,8 +26,8 @@ export async function detectDeployment(client: LlamaClient): Promise<Deployment>
   if (props && isProps(props))
     return props.role === "router" ? { kind: "router" } : { kind: "single", props };
   if (!answer.response || answer.ending !== "complete") return { kind: "unavailable" };
-  if (answer.response.status === 401 || answer.response.status === 403) return { kind: "locked" };
-  if ((await listed(client)).some(({ owned_by }) => owned_by === "llama-swap")) return { kind: "llama-swap" };
+  if (readState(answer) === "key-refused") return { kind: "locked" };
+  if ((await listModelsOf(client, "llama-swap")).length > 0) return { kind: "llama-swap" };
   return { kind: isTemporary(answer.response.status) ? "unavailable" : "other" };
 }
 
@@ -37,23 +38,22 @@ export async function fetchLoadedProps(client: LlamaClient, model?: string): Pro
   if (deployment.kind === "router") return client.props(model);
   if (deployment.kind !== "llama-swap" || !model) return undefined;
   const id = (await swapAliases(client)).get(model) ?? model;
-  const isReady = (await swapModels(client))?.some((running) => running.ready && running.id === id);
+  const isReady = (await swapModels(client)).some((running) => running.ready && running.id === id);
   return isReady ? client.swapped(id).props() : undefined;
 }
 
-const listed = async (client: LlamaClient): Promise<JsonObject[]> =>
-  asArray(jsonBody(await client.get("/v1/models"))?.data).map(asObject);
-
 /** The parsing flags with which a router starts this model. */
 export async function routerArgs(client: LlamaClient, model: string): Promise<string[] | undefined> {
-  const entry = (await listed(client)).find(({ id, aliases }) => [id, ...asArray(aliases)].includes(model));
+  const entry = (await listModels(client)).find(({ id, aliases }) =>
+    [id, ...asArray(aliases)].includes(model),
+  );
   const { args } = asObject(entry?.status);
   return Array.isArray(args) ? parsingFlags(args.map(String)) : undefined;
 }
 
 /** Whether a router hands this file on to its children as --log-file, so that they overwrite one another. */
 export async function childrenShareLog(client: LlamaClient, file: string): Promise<boolean> {
-  const files = (await listed(client)).map(({ status }) =>
+  const files = (await listModels(client)).map(({ status }) =>
     llamaFlags.value(asArray(asObject(status).args).map(String), "--log-file"),
   );
   return files.some((each) => each !== undefined && basename(each) === basename(file));
@@ -76,11 +76,9 @@ export function splitSwapCommand(command: string): string[] {
   return isForWindows(line) ? splitWindowsLine(line) : wordsOfShellLine(line);
 }
 
-/** The models that llama-swap has started. Undefined if it does not say. */
-export async function swapModels(client: LlamaClient): Promise<SwapModel[] | undefined> {
-  const running = jsonBody(await client.get("/running"))?.running;
-  if (!Array.isArray(running)) return undefined;
-  return running.map(asObject).map(({ model, state, cmd }) => ({
+/** The models that llama-swap has started. */
+export async function swapModels(client: LlamaClient): Promise<SwapModel[]> {
+  return (await fetchObjects(client, "/running", "running")).map(({ model, state, cmd }) => ({
     id: asString(model),
     ready: state === "ready",
     args: parsingFlags(splitSwapCommand(asString(cmd))),
@@ -90,7 +88,7 @@ export async function swapModels(client: LlamaClient): Promise<SwapModel[] | und
 /** llama-swap's model ids, by alias. */
 export async function swapAliases(client: LlamaClient): Promise<Map<string, string>> {
   return new Map(
-    (await listed(client)).flatMap(({ id, meta }) =>
+    (await listModels(client)).flatMap(({ id, meta }) =>
       asArray(asObject(asObject(meta).llamaswap).aliases).map((alias) => [asString(alias), asString(id)]),
     ),
   );

@@ -4,9 +4,10 @@ import { fetchHelp } from "../../server-process.js";
 import { isParsingFlag, PARSING_FLAGS } from "../flags.js";
 import { splitCommand } from "../server-command.js";
 import { listConfigFiles, lookingForConfigIn } from "./config-places.js";
+import { readOptions, TRUE_VALUES } from "./options.js";
 
 /** For a wrapper that shows no help. */
-const USUAL_FLAGS = new Map([
+const USUAL_FLAGS: [variable: string, flag: string][] = [
   ["LLAMA_ARG_THINK", "--reasoning-format"],
   ["LLAMA_ARG_REASONING", "--reasoning"],
   ["LLAMA_ARG_THINK_BUDGET", "--reasoning-budget"],
@@ -14,11 +15,11 @@ const USUAL_FLAGS = new Map([
   ["LLAMA_ARG_CHAT_TEMPLATE_KWARGS", "--chat-template-kwargs"],
   ["LLAMA_LOG_FILE", "--log-file"],
   ["LLAMA_ARG_LOG_FILE", "--log-file"],
-]);
+];
 
-const TRUE_VALUES = ["1", "on", "true", "enabled"];
+export const VARIABLE_PREFIX = "LLAMA_";
 
-const isServers = (name: string): boolean => name.startsWith("LLAMA_");
+const isServers = (name: string): boolean => name.startsWith(VARIABLE_PREFIX);
 
 export const withoutServerVariables = (env = process.env): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !isServers(name)));
@@ -37,23 +38,16 @@ export interface FlagVariable {
   value: string;
 }
 
-/** The flag that each variable stands for. An entry of the help begins with its flags, and ends with `(env: NAME)`. */
-export function flagsByVariable(help: string): Map<string, string> {
-  const entries = help.split(/^(?=-)/m).flatMap((entry): [string, string][] => {
-    const flag = /--[\w-]+/.exec(entry)?.[0];
-    const name = /\(env: (\w+)\)/.exec(entry)?.[1];
-    return flag && name ? [[name, flag]] : [];
-  });
-  return new Map(entries);
-}
-
 /** The flags that this command's build takes from the environment. A switch is off if `LLAMA_ARG_NO_...` is set. */
 export async function flagVariables(command: readonly string[], env = process.env): Promise<FlagVariable[]> {
   if (!Object.keys(env).some(isServers)) return [];
   // Some of the server's own flags act even beside --help.
   const { program } = splitCommand(command);
-  const named = flagsByVariable(await fetchHelp(program, withoutServerVariables(env)).catch(() => ""));
-  return [...(named.size > 0 ? named : USUAL_FLAGS)].flatMap(([name, flag]) => {
+  const help = await fetchHelp(program, withoutServerVariables(env)).catch(() => "");
+  const named = readOptions(help).flatMap(({ variable, flag }) =>
+    variable ? [[variable, flag] as const] : [],
+  );
+  return (named.length > 0 ? named : USUAL_FLAGS).flatMap(([name, flag]) => {
     const negation = name.replace("LLAMA_ARG_", "LLAMA_ARG_NO_");
     const negated = negation !== name && negation in env && PARSING_FLAGS[flag] === 0;
     const value = negated ? "0" : env[name];

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
-import { ConformError, explaining } from "../../../util/errors.js";
+import { ConformError } from "../../../util/errors.js";
+import { readTextFile } from "../../../util/text-file.js";
 import { fetchHelp, freePort } from "../../server-process.js";
-import { llamaFlags, parsingFlags } from "../flags.js";
+import { findFirstKey, llamaFlags, parsingFlags } from "../flags.js";
 import { splitCommand } from "../server-command.js";
 import { flagVariables, parsingArgsIn, withoutServerVariables } from "./environment.js";
 import { findReachableHost } from "./hosts.js";
@@ -29,8 +29,8 @@ export async function startsLlamaServer(command: readonly string[], signal?: Abo
 /** One of the keys that this command line makes the server ask for. */
 export function readApiKey(command: readonly string[]): string | undefined {
   const file = llamaFlags.value(command, "--api-key-file");
-  const keys = file && explaining(`cannot read ${file}`, () => readFileSync(file, "utf8"));
-  return (llamaFlags.value(command, "--api-key") ?? keys)?.split(/[,\r\n]/).find(Boolean);
+  const keys = file && readTextFile(file);
+  return findFirstKey(llamaFlags.value(command, "--api-key") ?? keys);
 }
 
 export interface LaunchOptions {

@@ -7,7 +7,7 @@ import type { Variable } from "../../set-up.js";
 import type { Binary } from "../puppet/binary.js";
 import { CONFIG_FILE, listConfigFiles, lookingForConfigIn } from "../server/config-places.js";
 import { withoutServerVariables } from "../server/environment.js";
-import { findOption, readOptions } from "./options.js";
+import { findOption, readOptions } from "../server/options.js";
 
 /** What stands before any section is in `default`, and wins over `*`. Other sections are for a router's models. */
 const SECTIONS_IN_FORCE = ["*", "default"];

@@ -8,7 +8,7 @@ import { llamaFlags } from "../flags.js";
 import type { Binary } from "../puppet/binary.js";
 import { OwnServer } from "../puppet/own-server.js";
 import type { LlamaClient } from "../server/client.js";
-import { findOption, readOptions, spellSetting } from "./options.js";
+import { findOption, readOptions, spellSetting } from "../server/options.js";
 
 /** The flags that may bear on the size. Any other may need the real model, or make the server write files and start programs. */
 const SIZING_FLAG = /^--(?:ctx-size$|parallel$|(?:no-)?kv-unified|rope-|yarn-|fit$|fit-ctx$|override-kv$)/;

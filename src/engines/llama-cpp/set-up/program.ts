@@ -7,11 +7,12 @@ import { type GivenSettings, type NamedProgram, Program, type ProgramSupport } f
 import type { Access, CommandPlan, ContextLimit, Settings, SetUpNeed, WrittenCommand } from "../../set-up.js";
 import { llamaFlags, parsingFlags } from "../flags.js";
 import { Binary } from "../puppet/binary.js";
+import { VARIABLE_PREFIX } from "../server/environment.js";
 import { isSocket, listHosts } from "../server/hosts.js";
 import { splitCommand } from "../server-command.js";
 import { lacksJinjaFlag, listChanges } from "./changes.js";
 import { ContextProbe } from "./context.js";
-import { isJinja, readSettings, VARIABLE_PREFIX, withVariables } from "./settings.js";
+import { isJinja, readSettings, withVariables } from "./settings.js";
 import { Tokenizer } from "./tokenizer.js";
 
 const UNKNOWN_MODEL = "MODEL.gguf";

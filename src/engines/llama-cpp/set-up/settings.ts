@@ -15,11 +15,14 @@ import type { Settings, UserSettings } from "../../set-up.js";
 import { isParsingFlag, llamaFlags } from "../flags.js";
 import type { Binary } from "../puppet/binary.js";
 import { LlamaClient } from "../server/client.js";
-import { flagVariables, parsingArgsIn, withoutServerVariables } from "../server/environment.js";
+import {
+  flagVariables,
+  parsingArgsIn,
+  VARIABLE_PREFIX,
+  withoutServerVariables,
+} from "../server/environment.js";
 import { readConfigFiles } from "./config-file.js";
 import { readContextSize } from "./context.js";
-
-export const VARIABLE_PREFIX = "LLAMA_";
 
 /** Besides the parsing flags, these are taken into account. Any other flag needs the real model. */
 const UNDERSTOOD_VALUES = [

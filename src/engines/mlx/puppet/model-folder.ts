@@ -1,5 +1,5 @@
 // The puppet as a stock "llama" folder, which the server loads when a request names it. It holds no code.
-import { BYTE_LEVEL, spellBytes } from "../../../puppet/byte-level.js";
+import { describeTokenizer, spellBytes } from "../../../puppet/byte-level.js";
 import { FEED_FORWARD, puppetTensors, ROPE_BASE, WIDTH } from "../../../puppet/model.js";
 import { EOS_ID, Vocabulary } from "../../../puppet/vocabulary.js";
 import type { ReproFiles } from "../../../replay/target.js";
@@ -42,16 +42,9 @@ function writeTokenizer({ entries, size }: Vocabulary): object {
     return spellBytes(type === TokenType.Byte ? Uint8Array.of(Number(text.slice(1, -1))) : Buffer.from(text));
   });
   const tokens = [...spellings, ...entries.map((_, id) => Vocabulary.cue(id))];
-  const asWritten = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: false };
   const isAdded = (id: number) => id >= size || isMarker(entries[id]?.[1] ?? TokenType.Normal);
-  return {
-    version: "1.0",
-    added_tokens: tokens.flatMap((content, id) => (isAdded(id) ? { id, content, ...asWritten } : [])),
-    normalizer: SHORTEN_TEXT,
-    pre_tokenizer: BYTE_LEVEL,
-    decoder: BYTE_LEVEL,
-    model: { type: "BPE", vocab: Object.fromEntries(tokens.map((token, id) => [token, id])), merges: [] },
-  };
+  const added = tokens.flatMap((content, id) => (isAdded(id) ? { id, content, special: false } : []));
+  return { ...describeTokenizer(tokens, added), normalizer: SHORTEN_TEXT };
 }
 
 export function listFolderFiles({ vocabulary, endTokens, lag, template, parser }: FolderPlan): ReproFiles {

@@ -72,7 +72,7 @@ export class Puppet {
       parser,
     };
     this.#model = server.offer(listFolderFiles({ ...this.plan, template: showingPrompt(config.template) }));
-    this.#client = new HttpClient(server.url, { timeoutMs });
+    this.#client = new HttpClient(server.serverProcess.url, { timeoutMs });
   }
 
   /** Undefined if the server cannot render the request. */

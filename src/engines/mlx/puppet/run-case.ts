@@ -77,7 +77,7 @@ async function askOtherApi(
   { server, timeoutMs }: PuppetSetting,
 ): Promise<Skipped> {
   const { path } = DIALECTS[subject.api];
-  const { response } = await new HttpClient(server.url, { timeoutMs }).post(path, {});
+  const { response } = await new HttpClient(server.serverProcess.url, { timeoutMs }).post(path, {});
   return response?.status === 404
     ? { skipped: `mlx_lm.server has no ${path}. It serves only the chat API.`, lacksRoute: true }
     : { skipped: `The puppet cannot be cued on this mlx-lm's ${path}.` };

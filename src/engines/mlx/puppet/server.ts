@@ -7,7 +7,8 @@ import type { ReproFiles } from "../../../replay/target.js";
 import { Scratch } from "../../../replay/targets/scratch.js";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { HttpClient, jsonBody } from "../../../util/http.js";
-import { addressFlags, freeAddress, ServerProcess } from "../../server-process.js";
+import { OFFLINE, startOnFreePort } from "../../python-server.js";
+import type { ServerProcess } from "../../server-process.js";
 import { startWords } from "../command.js";
 import { readVersion } from "../recognition.js";
 import { MlxLog } from "../server-log.js";
@@ -17,32 +18,27 @@ const START_TIMEOUT_MS = 300_000;
 const HOW_TO_INSTALL =
   "--mlx takes a Python that has mlx-lm: pip install mlx-lm, and on Linux also 'mlx[cpu]'";
 
-/** Nothing is reported or downloaded. */
-export const OFFLINE = { HF_HUB_OFFLINE: "1", HF_HUB_DISABLE_TELEMETRY: "1", DO_NOT_TRACK: "1" };
-
 export class MlxServer {
   version: string | undefined;
-  readonly log = new MlxLog();
   /** Whether it lacks a parser, for each template that it has loaded. Asking again would cost a load of the model. */
   readonly lacksParserFor = new Map<string, boolean>();
-  readonly #scratch = new Scratch();
-  readonly #process: ServerProcess;
   #folder: string | undefined;
 
   private constructor(
-    words: readonly string[],
-    readonly url: URL,
-  ) {
-    // Python would otherwise import whatever lies in the current folder.
-    const env = { ...this.#scratch.env, ...OFFLINE, PYTHONSAFEPATH: "1" };
-    this.#process = new ServerProcess([...words, ...addressFlags(url)], url, env, this.log);
-    this.#process.stopSignal = "SIGKILL";
-  }
+    readonly serverProcess: ServerProcess,
+    readonly log: MlxLog,
+    readonly scratch: Scratch,
+  ) {}
 
   static async start(location: string, args: readonly string[], signal: AbortSignal): Promise<MlxServer> {
-    const server = new MlxServer([...startWords(location), ...args], await freeAddress());
+    const [log, scratch] = [new MlxLog(), new Scratch()];
+    // Python would otherwise import whatever lies in the current folder.
+    const env = { ...scratch.env, ...OFFLINE, PYTHONSAFEPATH: "1" };
+    const serverProcess = await startOnFreePort([...startWords(location), ...args], env, log);
+    serverProcess.stopSignal = "SIGKILL";
+    const server = new MlxServer(serverProcess, log, scratch);
     try {
-      await server.#process.ready(START_TIMEOUT_MS, signal).catch((error) => {
+      await serverProcess.ready(START_TIMEOUT_MS, signal).catch((error) => {
         throw new ConformError(`${error.message}\n${HOW_TO_INSTALL}`);
       });
       await server.#greet(location, signal);
@@ -54,14 +50,14 @@ export class MlxServer {
   }
 
   get alive(): boolean {
-    return this.#process.alive;
+    return this.serverProcess.alive;
   }
 
   /** Returns what a request names as its `model`. The server keeps a model for as long as that stays the same. */
   offer(files: ReproFiles): string {
     const hash = createHash("sha256");
     for (const content of files.values()) hash.update(content);
-    const folder = join(this.#scratch.folder, hash.digest("hex").slice(0, 16));
+    const folder = join(this.scratch.folder, hash.digest("hex").slice(0, 16));
     if (folder === this.#folder) return folder;
     explaining("cannot write the puppet", () => {
       if (this.#folder !== undefined) rmSync(this.#folder, { recursive: true, force: true });
@@ -73,18 +69,18 @@ export class MlxServer {
   }
 
   async stop(): Promise<void> {
-    await this.#process.stop();
-    this.#scratch.remove();
+    await this.serverProcess.stop();
+    this.scratch.remove();
   }
 
   /** Only a reply tells its version, and that it can load a puppet. */
   async #greet(location: string, signal: AbortSignal): Promise<void> {
     const vocabulary = new Vocabulary({ bos: "<s>", eos: "</s>", tokens: [] });
     const model = this.offer(listFolderFiles({ vocabulary, endTokens: [], lag: 1, template: "Hi" }));
-    const client = new HttpClient(this.url, { timeoutMs: START_TIMEOUT_MS, signal });
+    const client = new HttpClient(this.serverProcess.url, { timeoutMs: START_TIMEOUT_MS, signal });
     const reply = jsonBody(await client.post("/v1/completions", { model, prompt: "Hi", max_tokens: 1 }));
     if (!reply)
-      throw new ConformError(`${location} could not load the puppet:\n${this.#process.lastWords()}`);
+      throw new ConformError(`${location} could not load the puppet:\n${this.serverProcess.lastWords()}`);
     this.version = readVersion(reply.system_fingerprint);
   }
 }

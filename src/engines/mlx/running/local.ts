@@ -1,7 +1,6 @@
-// How an mlx_lm.server on this machine was started.
-import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { type LocalProcess, trustedFile } from "../../../util/processes/local-process.js";
+import { absoluteIn } from "../../python-server.js";
 import type { LocalSupport } from "../../running.js";
 import { DEFAULT_MODEL, DEFAULT_PORT, findServerWords, mlxFlags } from "../command.js";
 
@@ -10,10 +9,6 @@ function findProgram(word: string, { folder = "", variables }: LocalProcess): st
   const folders = word.includes("/") ? [""] : (variables?.PATH?.split(delimiter) ?? []);
   return folders.map((each) => resolve(folder, each, word)).find(trustedFile);
 }
-
-/** A hub's id looks like a path too, so a word is one only if the folder is there. */
-const absoluteIn = (folder: string | undefined, word: string): string =>
-  folder !== undefined && existsSync(resolve(folder, word)) ? resolve(folder, word) : word;
 
 export const localMlx: LocalSupport = {
   isServer: ({ words }, port) =>

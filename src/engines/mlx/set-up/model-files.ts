@@ -5,9 +5,9 @@ import { isModelId, TOKENIZER_CONFIG } from "../../../templates/hub.js";
 import { hubCacheFolder } from "../../../templates/hub-settings.js";
 import { fromModelFolder } from "../../../templates/model-folder.js";
 import { ConformError } from "../../../util/errors.js";
-import { asObject, type JsonObject, tryParseJson } from "../../../util/json.js";
 import { readTextFile } from "../../../util/text-file.js";
 import { asSize, asText } from "../../model-list.js";
+import { readConfig, readTextConfig } from "../../python-server.js";
 
 /** `model` is a folder, or the id of a model that has been downloaded. */
 export function findModelFolder(model: string): string | undefined {
@@ -23,22 +23,15 @@ export function readStoredTemplate(model: string): string | undefined {
   return folder && fromModelFolder(folder);
 }
 
-function readConfig(folder: string, name: string): JsonObject {
-  const file = join(folder, name);
-  return existsSync(file) ? asObject(tryParseJson(readTextFile(file))) : {};
-}
-
 /** The parser that the model names. Without one, mlx-lm guesses it from the template. */
 export function readNamedParser(folder: string): string | undefined {
   const { tool_parser_type, chat_template_type } = readConfig(folder, TOKENIZER_CONFIG);
-  if (chat_template_type || readConfig(folder, "config.json").model_type === "muse_spark")
+  if (chat_template_type || readConfig(folder).model_type === "muse_spark")
     throw new ConformError(
       `mlx-lm writes the prompt of ${folder} with code of its own, which the puppet cannot follow`,
     );
   return asText(tool_parser_type);
 }
 
-export function readTrainedContext(folder: string): number | undefined {
-  const config = readConfig(folder, "config.json");
-  return asSize(asObject(config.text_config ?? config).max_position_embeddings);
-}
+export const readTrainedContext = (folder: string): number | undefined =>
+  asSize(readTextConfig(folder).max_position_embeddings);

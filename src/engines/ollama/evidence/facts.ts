@@ -2,7 +2,8 @@
 import type { ServerFacts } from "../../../core/exchange.js";
 import { withoutAbsent } from "../../../core/request.js";
 import { type HttpClient, jsonBody } from "../../../util/http.js";
-import { asArray, asObject, asString, type Json, type JsonObject } from "../../../util/json.js";
+import { asObject, asString, type Json, type JsonObject } from "../../../util/json.js";
+import { fetchObjects } from "../../model-list.js";
 import { impliedParser } from "../parsers.js";
 import { fetchVersion } from "../version.js";
 
@@ -11,7 +12,7 @@ const fullName = (name: string): string => (/:[^/]*$/.test(name) ? name : `${nam
 
 /** Undefined for a model that is not in memory, such as one that runs in the cloud. */
 export async function findLoaded(client: HttpClient, model: string): Promise<JsonObject | undefined> {
-  const loaded = asArray(jsonBody(await client.get("/api/ps"))?.models).map(asObject);
+  const loaded = await fetchObjects(client, "/api/ps", "models");
   return loaded.find(({ name }) => fullName(asString(name)) === fullName(model));
 }
 

@@ -1,11 +1,9 @@
-import { puppetModel } from "../../../puppet/model.js";
+import { MODEL_FILE, puppetModel } from "../../../puppet/model.js";
 import type { PuppetPlan } from "../../../puppet/plan.js";
 import { Vocabulary } from "../../../puppet/vocabulary.js";
 import { digestOf } from "../../../util/digest.js";
 import type { JsonObject } from "../../../util/json.js";
 import type { ModelSetUp } from "./built-in.js";
-
-export const MODEL_FILE = "puppet.gguf";
 
 export interface ModelFile {
   gguf: Buffer;

@@ -9,7 +9,7 @@ import {
   REQUEST_ONLY_NOTE,
   type ScriptedCase,
 } from "../../../puppet/scripted-case.js";
-import { CUE_RANGE } from "../../../puppet/vocabulary.js";
+import { withoutCues } from "../../../puppet/vocabulary.js";
 import { stringifyJson } from "../../../util/json.js";
 import { showsEvidence } from "../rendering.js";
 import { ollamaTraits } from "../traits.js";
@@ -137,6 +137,6 @@ export async function runOnOllama(
   );
   if (!attempts) return { skipped: OFF_SCRIPT };
   const isExact = showsPrompt && showsEvidence(scripted.subject.api);
-  const prompt = isExact ? placement.prompt.replace(CUE_RANGE, "") : undefined;
+  const prompt = isExact ? withoutCues(placement.prompt) : undefined;
   return { ...observed, attempts: attempts.map((attempt) => ({ ...attempt, prompt })) };
 }

@@ -1,8 +1,7 @@
 // `--sglang PYTHON`: SGLang's parsers, behind an adapter that speaks the plug-in protocol.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { attemptName, type Observation } from "../../../core/observation.js";
-import { ignore } from "../../../core/options.js";
+import { attemptName, type Observation, type Skipped } from "../../../core/observation.js";
 import { readToolChoice } from "../../../core/request.js";
 import type { EngineIdentity } from "../../../core/result.js";
 import type { Subject } from "../../../core/subject.js";
@@ -18,16 +17,11 @@ import { findEndToken, scriptInPieces } from "../../../replay/targets/streamed-s
 import { ConformError } from "../../../util/errors.js";
 import { asArray, asString, stringifyJson } from "../../../util/json.js";
 import { parserFlags } from "../../parser-flags.js";
+import { OFFLINE } from "../../python-server.js";
 import { SGLANG_PARSERS } from "../parsers.js";
 import { sglangTraits } from "../traits.js";
 
 const ADAPTER = fileURLToPath(new URL("../../../../examples/sglang_adapter.py", import.meta.url));
-const OFFLINE = {
-  HF_HUB_OFFLINE: "1",
-  HF_HUB_DISABLE_TELEMETRY: "1",
-  DO_NOT_TRACK: "1",
-  CUDA_VISIBLE_DEVICES: "",
-};
 /** It imports PyTorch, which takes minutes on a busy machine. */
 const START_TIMEOUT_MS = 300_000;
 
@@ -62,16 +56,13 @@ class SglangTarget implements Target {
       label,
       timeoutMs: options.timeout && options.timeout * 1000,
       startTimeoutMs: START_TIMEOUT_MS,
-      env: () => ({ ...this.#scratch.env, ...OFFLINE }),
+      env: () => ({ ...this.#scratch.env, ...OFFLINE, CUDA_VISIBLE_DEVICES: "" }),
     });
   }
 
   async open(): Promise<void> {
-    const {
-      location,
-      options: { onProgress = ignore },
-    } = this.request;
-    onProgress(`Starting ${this.label}`);
+    const { location, options } = this.request;
+    options.onProgress?.(`Starting ${this.label}`);
     const how = await this.#parser.start();
     if (how === undefined) return;
     const hint = how.includes("pip install")
@@ -109,7 +100,7 @@ class SglangTarget implements Target {
     this.#scratch.remove();
   }
 
-  #plan(subject: Subject): Job | { skipped: string } {
+  #plan(subject: Subject): Job | Skipped {
     const { formats, options, own } = this.request;
     const script = loadScript(subject, formats, templatesFolder(options), own?.text);
     if ("skipped" in script) return script;

@@ -1,6 +1,6 @@
 // A model without weights, whose tokenizer has one token for each byte and for each marker.
 
-import { BYTE_IDS, BYTE_LEVEL, BYTE_TOKENS } from "../../../puppet/byte-level.js";
+import { BYTE_IDS, BYTE_TOKENS, describeTokenizer } from "../../../puppet/byte-level.js";
 import type { Piece } from "../../../puppet/script.js";
 import type { VocabularySpec } from "../../../puppet/vocabulary.js";
 
@@ -89,19 +89,9 @@ export class WeightlessModel {
       { length: this.#size },
       (_, id) => BYTE_TOKENS[id] ?? markers.get(id) ?? `<${id}>`,
     );
-    const asWritten = { single_word: false, lstrip: false, rstrip: false, normalized: false };
     const control = [this.vocabulary.bos, this.vocabulary.eos, ...this.endTokens];
-    return {
-      version: "1.0",
-      added_tokens: [...this.#ids].map(([content, id]) => ({
-        id,
-        content,
-        special: this.isHarmony || control.includes(content),
-        ...asWritten,
-      })),
-      pre_tokenizer: BYTE_LEVEL,
-      decoder: BYTE_LEVEL,
-      model: { type: "BPE", vocab: Object.fromEntries(tokens.map((token, id) => [token, id])), merges: [] },
-    };
+    const isSpecial = (text: string): boolean => this.isHarmony || control.includes(text);
+    const added = [...this.#ids].map(([content, id]) => ({ id, content, special: isSpecial(content) }));
+    return describeTokenizer(tokens, added);
   }
 }

@@ -3,21 +3,19 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { clip } from "../../../util/text.js";
-import { addressFlags, freeAddress, ServerProcess } from "../../server-process.js";
+import { OFFLINE, startOnFreePort } from "../../python-server.js";
+import type { ServerProcess } from "../../server-process.js";
 import { VllmClient } from "../client.js";
-import { HOW_TO_INSTALL } from "../install.js";
 import type { WeightlessModel } from "./model-folder.js";
-import { derendersStreams } from "./running-server.js";
+import { derendersStreams, HOW_TO_INSTALL } from "./running-server.js";
 
 /** It imports PyTorch twice, which takes minutes on a busy machine. */
 const START_TIMEOUT_MS = 600_000;
 
-/** Nothing is reported or downloaded. With the usual CUDA wheel, a machine without a GPU needs both of the last two. */
+/** With the usual CUDA wheel, a machine without a GPU needs both of the last two. */
 export const RENDER_VARIABLES = {
+  ...OFFLINE,
   VLLM_NO_USAGE_STATS: "1",
-  DO_NOT_TRACK: "1",
-  HF_HUB_OFFLINE: "1",
-  HF_HUB_DISABLE_TELEMETRY: "1",
   VLLM_HOST_IP: "127.0.0.1",
   VLLM_TARGET_DEVICE: "cpu",
   CUDA_VISIBLE_DEVICES: "",
@@ -62,9 +60,8 @@ export async function startRenderServer(
     for (const [name, text] of model.files()) writeFileSync(join(made, name), text);
     return made;
   });
-  const url = await freeAddress();
-  const command = [binary, "launch", "render", folder, ...FIXED_ARGS, ...args, ...addressFlags(url)];
-  const server = new ServerProcess(command, url, { ...scratch.env, ...RENDER_VARIABLES });
+  const command = [binary, "launch", "render", folder, ...FIXED_ARGS, ...args];
+  const server = await startOnFreePort(command, { ...scratch.env, ...RENDER_VARIABLES });
   // It keeps nothing, and is slow to end by itself.
   server.stopSignal = "SIGKILL";
   let lastError: string | undefined;

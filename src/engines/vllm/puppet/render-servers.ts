@@ -1,8 +1,9 @@
 // The render servers of one vLLM. A start takes most of a minute, so the cases of one parser wait for each other.
 import { Scratch } from "../../../replay/targets/scratch.js";
+import { HttpClient } from "../../../util/http.js";
 import { type Launcher, type Lease, Pool } from "../../pool.js";
 import type { ServerProcess } from "../../server-process.js";
-import { VllmClient } from "../client.js";
+import { fetchVersion } from "../facts.js";
 import { NotInstalled, type RenderPlan, startRenderServer } from "./render-server.js";
 
 export class RenderServers implements Launcher<RenderPlan, ServerProcess> {
@@ -40,7 +41,7 @@ export class RenderServers implements Launcher<RenderPlan, ServerProcess> {
       if (error instanceof NotInstalled) this.#notInstalled = error;
       throw error;
     });
-    this.version ??= await new VllmClient(server.url, { signal }).version();
+    this.version ??= await fetchVersion(new HttpClient(server.url, { signal }));
     return server;
   }
 

@@ -4,8 +4,11 @@ import type { Piece } from "../../../puppet/script.js";
 import { ConformError } from "../../../util/errors.js";
 import { displayUrl, jsonBody } from "../../../util/http.js";
 import { asIds, DERENDER_PATH, RENDER_PATH, type VllmClient } from "../client.js";
-import { HOW_TO_INSTALL } from "../install.js";
+import { fetchModels } from "../facts.js";
 import { vllmTraits } from "../traits.js";
+
+/** It names the oldest release that replay was tried on. */
+export const HOW_TO_INSTALL = "Install vLLM 0.35.0 or later with: pip install --upgrade vllm";
 
 const PROBE_CALL = {
   id: "call00001",
@@ -43,7 +46,7 @@ export async function derendersStreams(client: VllmClient): Promise<boolean> {
 export async function inspectServer(client: VllmClient): Promise<string> {
   const server = displayUrl(client.url);
   await client.reach();
-  if ((await client.models()) === undefined)
+  if ((await fetchModels(client)) === undefined)
     throw new ConformError(`${server} refuses the key. Put it in CONFORM_API_KEY`);
   if (!(await derendersStreams(client)))
     throw new ConformError(

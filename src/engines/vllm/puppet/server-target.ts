@@ -11,6 +11,7 @@ import { scriptInPieces } from "../../../replay/targets/streamed-script.js";
 import { ConformError } from "../../../util/errors.js";
 import { displayUrl, keyHeaders, serverUrl } from "../../../util/http.js";
 import { VllmClient } from "../client.js";
+import { fetchVersion } from "../facts.js";
 import { vllmTraits } from "../traits.js";
 import { findLostConnection, type Renderer, runOnRenderer } from "./run-case.js";
 import { encodeOnServer, inspectServer } from "./running-server.js";
@@ -33,7 +34,7 @@ export const createVllmServerTarget: CreateEngineTarget = (request) => {
       // The earlier call in that prompt is written as an output would be.
       served = formats.recognise({ template: own?.text, prompt, output: prompt });
     },
-    identify: async () => ({ name: vllmTraits.title, version: await client.version() }),
+    identify: async () => ({ name: vllmTraits.title, version: await fetchVersion(client) }),
     async observe(subject) {
       const format = recogniseFormat(subject, formats) ?? served;
       if (!served && isBundled(subject.file))

@@ -1,16 +1,7 @@
-// How a vLLM on this machine was started.
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { trustedFile } from "../../../util/processes/local-process.js";
+import { absoluteIn } from "../../python-server.js";
 import type { LocalSupport } from "../../running.js";
 import { findServeCommand, vllmFlags } from "../command.js";
-
-/** A hub's id looks like a path too, so a word is one only if the file is there. */
-function absoluteIn(folder: string | undefined, word: string): string {
-  return folder !== undefined && word !== "" && existsSync(resolve(folder, word))
-    ? resolve(folder, word)
-    : word;
-}
 
 export const localVllm: LocalSupport = {
   isServer(found, port) {

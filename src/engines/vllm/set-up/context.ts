@@ -1,10 +1,7 @@
-// The context that vLLM gives one request. It cannot be asked without a GPU and the weights, so what is not plain is left in doubt.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { ConformError } from "../../../util/errors.js";
-import { asObject, tryParseJson } from "../../../util/json.js";
-import { readTextFile } from "../../../util/text-file.js";
+import { asObject } from "../../../util/json.js";
 import { asSize } from "../../model-list.js";
+import { readTextConfig } from "../../python-server.js";
 import type { ContextLimit } from "../../set-up.js";
 
 const UNITS = "kmgt";
@@ -30,10 +27,7 @@ export function readLimit(given: string | undefined, trained: number | undefined
 
 /** From a model's folder. Undefined where its positions are stretched, which changes the limit. */
 export function readTrainedContext(folder: string): number | undefined {
-  const file = join(folder, "config.json");
-  if (!existsSync(file)) return undefined;
-  const whole = asObject(tryParseJson(readTextFile(file)));
-  const config = asObject(whole.text_config ?? whole);
+  const config = readTextConfig(folder);
   const rope = asObject(config.rope_parameters ?? config.rope_scaling);
   const isStretched = rope.factor !== undefined && rope.rope_type !== "llama3";
   return isStretched ? undefined : asSize(config.max_position_embeddings);

@@ -3,14 +3,15 @@
 export interface Option {
   /** Its first long name. */
   flag: string;
-  /** Those of its flags, without their dashes, and that of its variable. */
+  /** Those of its flags, without their dashes. */
   names: string[];
+  variable?: string;
   takesValue: boolean;
   /** For a switch, the flag that says the contrary. */
   opposite?: string;
 }
 
-const TRUE_VALUES = ["1", "on", "true", "enabled"];
+export const TRUE_VALUES = ["1", "on", "true", "enabled"];
 /** An entry begins with its flags, and then shows the value that they take. */
 const ENTRY_START = /^((?:-[\w-]+, +)*-[\w-]+)( [^\s])?/;
 
@@ -26,8 +27,9 @@ function toOptions(entry: string): Option[] {
   const longNames = sides.map((side) => side.find((flag) => flag.startsWith("--")));
   return sides.flatMap((side, at) => {
     const flag = longNames[at];
-    const names = [...side.map(withoutDashes), ...(variable && at === 0 ? [variable] : [])];
-    return flag ? { flag, names, takesValue: value !== undefined, opposite: longNames[1 - at] } : [];
+    if (!flag) return [];
+    const option = { flag, names: side.map(withoutDashes), takesValue: value !== undefined };
+    return { ...option, variable: at === 0 ? variable : undefined, opposite: longNames[1 - at] };
   });
 }
 
@@ -35,7 +37,7 @@ export const readOptions = (help: string): Option[] => help.split(/^(?=-)/m).fla
 
 /** `name` is a flag, with or without its dashes, or a variable. */
 export const findOption = (options: readonly Option[], name: string): Option | undefined =>
-  options.find(({ names }) => names.includes(withoutDashes(name)));
+  options.find(({ names, variable }) => variable === name || names.includes(withoutDashes(name)));
 
 /** A variable or a line of a configuration file, as a command line would have it. */
 export function spellSetting(options: readonly Option[], name: string, value: string): string[] {
