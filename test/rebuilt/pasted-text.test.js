@@ -1,6 +1,7 @@
 import { afterAll, expect, it } from "vitest";
 import { run } from "../../src/replay/run.ts";
 import { findInputs } from "../../src/traffic/input-files.ts";
+import { findObjects } from "../../src/traffic/pasted/literals.ts";
 import { cleanUp, inRepo, scratch } from "../support/cli.js";
 import { FAULTY, HARMLESS } from "./pastes.js";
 import { listFaults, saved } from "./support.js";
@@ -61,6 +62,15 @@ it.each([
   ["case.json", { version: 1, request: { messages: [{ role: "user" }] }, error: "misplaced" }, "cases"],
 ])("tells what %s is by any of its members", (name, value, kind) => {
   expect(findInputs([saved(name, value)])[kind]).toHaveLength(1);
+});
+
+it.each([
+  ["is a sum of many lines", Array(30_000).fill("'a\\n'").join(" +\n"), "a\n".repeat(30_000)],
+  ["has a long run of spaces", `"${" ".repeat(1e6)}."`, `${" ".repeat(1e6)}.`],
+  ["a terminal has wrapped", '"one  \n   two"', "one two"],
+])("reads a string that %s", (_, literal, content) => {
+  const [{ value, isWhole }] = findObjects(`{ content: ${literal} }`);
+  expect([value.content === content, isWhole]).toEqual([true, true]);
 });
 
 it("states no status that the text does not", async () => {

@@ -22,6 +22,7 @@ const NUMBER = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const WORD = /[A-Za-z_][\w.]*/y;
 const KEY_END = /\s*[:=]/y;
 const QUOTE = /b?["'`]/y;
+const NEXT_SUMMAND = /\s*\+\s*["'`]/y;
 /** A string that does not end on its line goes on, unless what follows is plainly something else. */
 const STRING_BODIES = new Map(
   [..."\"'`"].map((mark) => [mark, new RegExp(`[^${mark}\\\\\\n]+|\\\\[^]|\\n(?!\\s*\\n|\\$ |data:)`, "y")]),
@@ -29,8 +30,8 @@ const STRING_BODIES = new Map(
 
 const undoEscapes = (text: string): string =>
   text
-    // A terminal has wrapped the line.
-    .replace(/ *\n {2,}/g, " ")
+    // A terminal has wrapped the line. A run of spaces is tried only from its start, or the time would be quadratic.
+    .replace(/(?:(?<! ) +)?\n {2,}/g, " ")
     .replace(/\\(?:u([\da-f]{4})|x([\da-f]{2})|(.))/gis, (_, long, short, other) =>
       other === undefined
         ? String.fromCharCode(Number.parseInt(long ?? short, 16))
@@ -84,14 +85,16 @@ class LiteralReader {
     return undefined;
   }
 
-  #readString(mark: string): string {
-    const start = this.at;
-    while (this.#take(STRING_BODIES.get(mark) as RegExp));
-    const text = undoEscapes(this.text.slice(start, this.at));
-    if (!this.#takeMark(mark)) this.#stop();
-    // Node prints a long string as a sum of its lines.
-    const next = this.#take(/\s*\+\s*["'`]/y)?.at(-1);
-    return next ? text + this.#readString(next) : text;
+  /** Node prints a long string as a sum of its lines. */
+  #readString(firstMark: string): string {
+    let text = "";
+    for (let mark: string | undefined = firstMark; mark; mark = this.#take(NEXT_SUMMAND)?.at(-1)) {
+      const start = this.at;
+      while (this.#take(STRING_BODIES.get(mark) as RegExp));
+      text += undoEscapes(this.text.slice(start, this.at));
+      if (!this.#takeMark(mark)) this.#stop();
+    }
+    return text;
   }
 
   /** Whether another member or item comes before the closing mark. */

@@ -29,7 +29,7 @@ interface Dump {
 }
 
 /** What may stand between two events of one stream, beside the prefixes of a log. */
-const ELISION = /^\W*(?:\.{3}|…|⋮|snip|omitted|truncated)|\d+ more (?:chunks|lines|events)/im;
+const ELISION = /^[^\w\n]*(?:\.{3}|…|⋮|snip|omitted|truncated)|\d more (?:chunks|lines|events)/im;
 /** Usage and the like may follow the event that ends a reply. */
 const MAX_CLOSING_EVENTS = 3;
 const DONE = /\[DONE\]/;
