@@ -1,19 +1,18 @@
 // Finds the first of some builds that shows a fault.
 
-import type { Finding, Result } from "../core/result.js";
-import { fingerprintOf } from "../core/result.js";
+import { type Finding, fingerprintOf, type Result } from "../core/result.js";
 import { mainFinding } from "./failure/main-finding.js";
 
 /** A build that is `unknown` cannot run the case, or fails it in another way. */
 export type Mark = "good" | "bad" | "unknown";
 
-export interface Bisection {
+interface Bisection {
   /** Undefined for a build that did not have to run. */
   marks: (Mark | undefined)[];
   firstBad?: number;
 }
 
-export interface BisectOptions {
+interface SearchOptions {
   /** Words of the finding to look for. Default: the first error of the newest build that fails. */
   finding?: string;
   /** Run every build, and do not trust the fault to stay once it has come. */
@@ -25,7 +24,7 @@ export interface BisectOptions {
 export async function findFirstBad(
   count: number,
   run: (index: number) => Promise<Result>,
-  { finding: words, all, onMark }: BisectOptions,
+  { finding: words, all, onMark }: SearchOptions,
 ): Promise<Bisection> {
   const marks: Bisection["marks"] = Array(count).fill(undefined);
   let fault: Finding | undefined;

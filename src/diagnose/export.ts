@@ -88,7 +88,7 @@ async function collectFiles(
   context: FailureContext,
   secrets: SecretScreen,
   options: ExportOptions,
-): Promise<{ files: Files; result?: Result; lackOfCpp?: string; runWith?: string }> {
+): Promise<{ files: Files; shown?: ExportOutcome["shown"]; lackOfCpp?: string; runWith?: string }> {
   const { failingCase, judge } = context;
   const { data: screened, change } = await secrets.screenCase(failingCase.data, failingCase.name);
   if (change !== undefined) throw changedVerdict(failingCase.name, change);
@@ -129,7 +129,7 @@ async function collectFiles(
     ))
       files.set(name, typeof content === "string" ? await secrets.screen(content, name) : content);
   const runWith = files.has(FILES.run) ? engine.replay?.placeholder : undefined;
-  return { files, result, lackOfCpp, runWith };
+  return { files, shown: finding && { target: result.target, finding }, lackOfCpp, runWith };
 }
 
 function checkBundlePath(folder: string, { failingCase }: FailureContext, given: string): void {
@@ -141,13 +141,11 @@ function checkBundlePath(folder: string, { failingCase }: FailureContext, given:
 async function exportBundle(context: FailureContext, secrets: SecretScreen, options: ExportOptions) {
   const out = options.out ?? join("export", context.failingCase.name);
   checkBundlePath(out, context, options.file);
-  const { files, result, lackOfCpp, runWith } = await withOpen(context.targets, () =>
+  const { files, shown, lackOfCpp, runWith } = await withOpen(context.targets, () =>
     collectFiles(context, secrets, options),
   );
   refuseInputs(replacedPaths(out, files), context.inputs);
   writeFolder(out, files);
-  const finding = result && mainFinding(result, options.finding);
-  const shown = finding && { target: result.target, finding };
   return { out, files: [...files.keys()].sort(), shown, runWith, noCppTest: lackOfCpp };
 }
 

@@ -4,7 +4,7 @@ import { DIALECTS } from "../../apis/dialects.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
 import { stringifyJson } from "../../util/json.js";
-import { curlScript } from "./scripts.js";
+import { shellQuoted } from "../../util/text.js";
 
 export type Files = Map<string, string | Buffer>;
 
@@ -26,12 +26,22 @@ const jsonFile = (value: unknown): string => `${stringifyJson(value, 2)}\n`;
 export const modeShowing = (result?: Result, finding?: Finding): string =>
   finding?.attempts?.[0] ?? result?.attempts[0]?.mode ?? "whole";
 
+/** Sends the request to a server that runs a real model. It needs only a POSIX shell and curl. */
 export function curlFile({ api, native, request }: Subject, mode: string, model?: string): string {
   const sent = native ?? request;
-  return curlScript(
-    DIALECTS[api].path,
-    withStream({ ...sent, model: model ?? sent.model }, !mode.startsWith("whole")),
-  );
+  const body = withStream({ ...sent, model: model ?? sent.model }, !mode.startsWith("whole"));
+  // The quoted delimiter keeps the shell out of the body, and no line of JSON can be that word.
+  return `#!/bin/sh
+# Sends the request to a running server. Usage: sh curl.sh [URL]
+# If the server needs a key, put it in LLAMA_API_KEY.
+url=\${1:-http://127.0.0.1:8080}
+url=\${url%/}
+curl --silent --show-error --no-buffer -H 'Content-Type: application/json' \\
+  \${LLAMA_API_KEY:+-H "Authorization: Bearer $LLAMA_API_KEY"} \\
+  --data-binary @- "\${url%/v1}"${shellQuoted(DIALECTS[api].path)} <<'REQUEST'
+${stringifyJson(body, 2)}
+REQUEST
+`;
 }
 
 /** What a result shows, without the paths and labels of this machine. */

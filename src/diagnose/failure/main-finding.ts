@@ -2,7 +2,7 @@
 import type { Finding, Result } from "../../core/result.js";
 
 /** `words` are a rule id or a part of a message. */
-export const mentions = (finding: Finding, words: string): boolean =>
+const mentions = (finding: Finding, words: string): boolean =>
   `${finding.rule} ${finding.message}`.toLowerCase().includes(words.toLowerCase());
 
 /** The first error that follows from no other. With `words`, the first finding that has them, even a warning. */

@@ -40,28 +40,21 @@ function following(expect: Case["expect"], reply: Reply): Case["expect"] {
 }
 
 export class Reduction {
-  #best: Case;
-  #opinion: Opinion;
+  /** The smallest case so far, and what a correct server makes of it. Only `try` changes them. */
+  best: Case;
+  opinion: Opinion;
   readonly #tried = new Set<string>();
 
   constructor(
     start: Case,
     readonly examiner: Examiner,
   ) {
-    this.#best = start;
-    this.#opinion = examiner.describeOpinion(start);
-  }
-
-  get best(): Case {
-    return this.#best;
-  }
-
-  get opinion(): Opinion {
-    return this.#opinion;
+    this.best = start;
+    this.opinion = examiner.describeOpinion(start);
   }
 
   get output(): string {
-    return this.#best.output ?? "";
+    return this.best.output ?? "";
   }
 
   /** A tool or a property that the output names must stay, or a server's grammar would refuse the output. */
@@ -74,8 +67,8 @@ export class Reduction {
 
   /** Keeps the change if the case gets smaller, stays as valid, and still shows the fault. */
   async try(change: Partial<Case>): Promise<boolean> {
-    const candidate = { ...this.#best, ...change };
-    if (sizeOf(candidate) >= sizeOf(this.#best)) return false;
+    const candidate = { ...this.best, ...change };
+    if (sizeOf(candidate) >= sizeOf(this.best)) return false;
     const key = digestOf(stringifyJson(candidate));
     if (this.#tried.has(key)) return false;
     this.#tried.add(key);
@@ -84,13 +77,13 @@ export class Reduction {
       candidate.output === undefined ? undefined : this.examiner.read(candidate, candidate.output)?.reply;
     if (change.output === undefined) {
       // A schema can decide how a value is read.
-      if (stringifyJson(reply) !== stringifyJson(this.#opinion.reading?.reply)) return false;
+      if (stringifyJson(reply) !== stringifyJson(this.opinion.reading?.reply)) return false;
     } else if (reply) candidate.expect = following(candidate.expect, reply);
     const opinion = this.examiner.describeOpinion(candidate);
-    if ([...opinion.doubts.keys()].some((doubt) => !this.#opinion.doubts.has(doubt))) return false;
+    if ([...opinion.doubts.keys()].some((doubt) => !this.opinion.doubts.has(doubt))) return false;
     if (!(await this.examiner.showsFault(candidate))) return false;
-    this.#best = candidate;
-    this.#opinion = opinion;
+    this.best = candidate;
+    this.opinion = opinion;
     return true;
   }
 }

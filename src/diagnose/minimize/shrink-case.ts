@@ -2,8 +2,7 @@
 
 import type { Judge } from "../../assert/judge.js";
 import type { Case } from "../../cases/schema.js";
-import type { Finding } from "../../core/result.js";
-import { fingerprintOf } from "../../core/result.js";
+import { type Finding, fingerprintOf } from "../../core/result.js";
 import type { Subject } from "../../core/subject.js";
 import { readOutput } from "../../formats/subject-reading.js";
 import { type Run, runOn } from "../../replay/runner.js";
