@@ -1,6 +1,7 @@
 import type { Case } from "../cases/schema.js";
 import { EXIT, flags, labelled } from "../core/options.js";
 import { declaredTools } from "../core/request.js";
+import { conformCommand } from "../diagnose/doctor/own-program.js";
 import { sizeOf } from "../diagnose/minimize/reduction.js";
 import { keywordsLeft } from "../diagnose/minimize/schemas.js";
 import {
@@ -91,7 +92,7 @@ function nextCommand({ out, live, target }: MinimizeOutcome, options: MinimizeOp
     ...flags({ finding, templates, model: takesModel ? model : undefined }),
     ...(parsers.length > 0 ? ["--", ...parsers] : []),
   ];
-  return ["conform", command, ...more.map(shellWord)].join(" ");
+  return [conformCommand(), command, ...more.map(shellWord)].join(" ");
 }
 
 export const minimizeCommand = defineCommand({

@@ -1,8 +1,9 @@
 // The `doctor` workflow: checks agents, cases and recordings on a set-up, and searches for a fix for what fails.
 
 import { resolve } from "node:path";
+import { Judge } from "../assert/judge.js";
 import { checkOptions } from "../core/check-options.js";
-import { CLIENTS, USUAL_CLIENTS } from "../core/clients.js";
+import { CLIENTS } from "../core/clients.js";
 import { DIAGNOSIS_VERSION, type Diagnosis } from "../core/diagnosis.js";
 import { type ExitCode, ignore } from "../core/options.js";
 import type { Program } from "../engines/program.js";
@@ -15,29 +16,30 @@ import { diffFixTemplate } from "../report/doctor-page.js";
 import type { TemplateDiffs } from "../report/page/about.js";
 import { findInputs, type InputFiles } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
-import { listAgentQuestions, listTriableAgents } from "./doctor/agent-questions.js";
+import { chooseAgents } from "./doctor/agent-choice.js";
+import { listAgentQuestions } from "./doctor/agent-questions.js";
 import { describeCheckedOn } from "./doctor/checked-on.js";
 import { withGate } from "./doctor/ci-gate.js";
-import { examineAll } from "./doctor/cure.js";
+import { type Answers, examineAll } from "./doctor/cure.js";
 import { askAboutFailure, listCaseQuestions } from "./doctor/file-questions.js";
 import { isAddressWord } from "./doctor/finding/address.js";
+import type { FixContext } from "./doctor/fix.js";
 import { DEFAULT_FIX_FOLDER } from "./doctor/fix-folder.js";
-import { refuseStrayPort } from "./doctor/listen/options.js";
 import { offerNewestLog } from "./doctor/log-offer.js";
 import { DiagnosisMasker } from "./doctor/masking.js";
 import { DOCTOR_OPTIONS, type DoctorOptions } from "./doctor/options.js";
 import { DoctorOutputs } from "./doctor/outputs.js";
 import { askFromOutside } from "./doctor/outside.js";
+import { conformCommand } from "./doctor/own-program.js";
 import { publishedTemplate } from "./doctor/published-template.js";
 import type { Question } from "./doctor/question.js";
 import {
   diagnoseWithoutServer,
   isOnlyTold,
-  listAgentsBehind,
   refuseEmptyCheck,
   toUntriedCheck,
 } from "./doctor/rebuilt-failures.js";
-import { readRecordedTraffic } from "./doctor/recorded-failures.js";
+import { type RecordedFailure, readRecordedTraffic } from "./doctor/recorded-failures.js";
 import { RequestRunner } from "./doctor/request-runner.js";
 import { Search } from "./doctor/search.js";
 import { Servers } from "./doctor/servers.js";
@@ -66,14 +68,23 @@ async function learnSecretsOf({ location, running }: Program, masker: DiagnosisM
   if (running?.key !== undefined) await masker.learnCommand(["--api-key", running.key]);
 }
 
-/** An address may stand among the files. */
-function sortPositionals(options: DoctorOptions): DoctorOptions {
-  const { paths = [], server = [] } = options;
+/** It is easily taken for the server's port, and another server would then be checked. */
+function refuseStrayPort({ listen, port }: DoctorOptions): void {
+  if (port !== undefined && !listen)
+    throw new ConformError(
+      `--port is for --listen. To check the server on that port, run: ${conformCommand("doctor", `http://127.0.0.1:${port}`)}`,
+    );
+}
+
+/** An address may stand among the files, and an agent's name may have capitals. */
+function tidyOptions(options: DoctorOptions): DoctorOptions {
+  const { paths = [], server = [], client } = options;
   const addresses = paths.filter(isAddressWord);
   return {
     ...options,
     paths: paths.filter((path) => !addresses.includes(path)),
     server: [...addresses, ...server],
+    client: client?.map((name) => CLIENTS.find((known) => known === name.toLowerCase()) ?? name),
   };
 }
 
@@ -85,103 +96,97 @@ async function diagnose(given: DoctorOptions, named: InputFiles, masker: Diagnos
   } catch (error) {
     return { ...(await diagnoseWithoutServer(error, inputs, given, masker)), templateDiffs: [] };
   }
-  return diagnoseOn(user, given, inputs, masker);
+  return diagnoseOn(user, inputs, masker);
 }
 
-async function diagnoseOn(
+async function listQuestions(
+  subjects: { agents: readonly string[]; cases: readonly string[]; failures: RecordedFailure[] },
   user: UserSetUp,
-  given: DoctorOptions,
-  inputs: InputFiles,
-  masker: DiagnosisMasker,
-): Promise<Examined> {
-  const { paths = [], client = [], out: folder = DEFAULT_FIX_FOLDER, signal } = given;
-  const { warn = ignore, onTrial = ignore } = given;
-  const onStep = (text: string, kind?: "trial"): void => given.onStep?.(masker.maskText(text), kind);
+  servers: Servers,
+): Promise<Question[]> {
+  const templateRequests = new TemplateRequests(servers);
+  const ofAgents = await listAgentQuestions(subjects.agents, user, templateRequests);
+  return [
+    ...ofAgents.map((question) => askFromOutside(question, servers)),
+    ...(await listCaseQuestions(subjects.cases, user, templateRequests)),
+    ...subjects.failures.map((failure) => askAboutFailure(failure, user, templateRequests)),
+  ];
+}
+
+/** The notes say what the search has presumed or left undone. */
+async function answer(
+  questions: Question[],
+  user: UserSetUp,
+  servers: Servers,
+  fixContext: FixContext,
+): Promise<Answers & { notes: string[] }> {
+  const { onTrial = ignore, onStep = ignore } = servers.options;
+  const runner = new RequestRunner(servers, fixContext.levels, async (result) => {
+    onTrial();
+    await fixContext.masker.learnResult(result);
+  });
+  const untried = new Set<string>();
+  const onUntried = (note: string): void => void untried.add(note);
+  const fetchPublished = publishedTemplate(user, onUntried);
+  const templateLines = new TemplateLines();
+  const remedyContext = { servers: user.servers, templateLines, fetchPublished, onUntried, onStep };
+  const searches = questions.map((question) => new Search(question, runner, remedyContext));
+  const answers = await examineAll(searches, fixContext);
+  const notes = [
+    ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
+    ...answers.undecided.map(({ message }) => `The doctor ${message}.`),
+    ...servers.listNotes(),
+    ...untried,
+  ];
+  return { ...answers, notes };
+}
+
+async function diagnoseOn(user: UserSetUp, inputs: InputFiles, masker: DiagnosisMasker): Promise<Examined> {
+  const { formats, options } = user;
+  const { paths = [], out: folder = DEFAULT_FIX_FOLDER } = options;
   for (const server of user.servers) await learnSecretsOf(server, masker);
-  const { formats, options, installed = [] } = user;
   const levels = loadLevels(options);
+  const judge = new Judge(formats, levels);
+  const { failures, damaged } = await readRecordedTraffic(inputs.recordings, judge, masker, options);
+  const { agents, note: leftOut } = chooseAgents(user, failures);
+  const checks = failures.filter(isOnlyTold).map((failure) => toUntriedCheck(failure, masker));
+  const subjects = { agents, cases: inputs.cases, failures: failures.filter((each) => !isOnlyTold(each)) };
+
+  const onStep = (text: string, kind?: "trial"): void => options.onStep?.(masker.maskText(text), kind);
   const servers = new Servers(formats, { ...options, onStep });
   try {
-    const templateRequests = new TemplateRequests(servers);
-    const damaged = new Set<string>();
-    const onDamage = (_: string, file: string): void => void damaged.add(file);
-    const reading = { formats, levels, warn, signal, masker, onDamage };
-    const failures = await readRecordedTraffic(inputs.recordings, reading);
-    const told = failures.filter(isOnlyTold).map((failure) => toUntriedCheck(failure, masker));
-    const behind = listAgentsBehind(failures, user, installed.length > 0 ? installed : USUAL_CLIENTS);
-    const asked = client.length > 0 || options.listen ? client : undefined;
-    const named = asked ?? (paths.length > 0 ? behind : undefined);
-    const chosen = named ?? (installed.length > 0 ? installed : undefined);
-    const candidates = user.installed ? CLIENTS : USUAL_CLIENTS;
-    const agents = chosen ?? listTriableAgents(candidates, user);
-    const questions = [
-      ...(await listAgentQuestions(agents, user, options, templateRequests)).map((question) =>
-        askFromOutside(question, servers),
-      ),
-      ...(await listCaseQuestions(inputs.cases, user, options, templateRequests)),
-      ...failures
-        .filter((failure) => !isOnlyTold(failure))
-        .map((failure) => askAboutFailure(failure, user, templateRequests)),
-    ];
-    if (questions.length + told.length === 0) refuseEmptyCheck(inputs, paths);
+    const questions = await listQuestions(subjects, user, servers);
+    if (questions.length + checks.length === 0) refuseEmptyCheck(inputs, paths);
+    const answers = await answer(questions, user, servers, { options, levels, folder, masker });
 
-    const runner = new RequestRunner(servers, levels, async (result) => {
-      onTrial();
-      await masker.learnResult(result);
-    });
-    const untried = new Set<string>();
-    const onUntried = (note: string): void => void untried.add(note);
-    const fetchPublished = publishedTemplate(user, warn, onUntried);
-    const templateLines = new TemplateLines();
-    const remedyContext = { servers: user.servers, templateLines, fetchPublished, onUntried, onStep };
-    const fixContext = { options, levels, folder, masker };
-    const searches = questions.map((question) => new Search(question, runner, remedyContext));
-    const { checks, fix, undecided } = await examineAll(searches, fixContext);
-    const decided = searches.filter((search) => !undecided.has(search)).map(({ question }) => question);
-
-    const notes = [
-      ...user.notes,
-      ...describeLeftOut(chosen ? [] : candidates.filter((known) => !agents.includes(known))),
-      ...user.servers.flatMap((server) => server.listPresumptions(user.setUp, runner.listServerArgs(server))),
-      ...[...undecided.values()].map(({ message }) => `The doctor ${message}.`),
-      ...servers.listNotes(),
-      ...untried,
-      ...[...damaged].map((file) => `${file} is cut off or damaged, so not all of it was checked.`),
-    ];
-    const templateDiffs: TemplateDiffs = told.map(() => undefined);
-    for (const [at, check] of checks.entries()) {
-      const question = decided[at] as Question;
-      check.checked_on = masker.maskCheckedOn(await describeCheckedOn(question, user, servers));
+    const templateDiffs: TemplateDiffs = checks.map(() => undefined);
+    for (const { question, check } of answers.decided) {
+      const checked_on = masker.maskCheckedOn(await describeCheckedOn(question, user, servers));
+      checks.push({ ...check, checked_on });
       templateDiffs.push(masker.mask(diffFixTemplate(check, question.base.template)));
     }
-    const maskedNotes = [...new Set(notes)].map((note) => masker.maskText(note));
+    const allNotes = new Set([
+      ...user.notes,
+      ...(leftOut ? [leftOut] : []),
+      ...answers.notes,
+      ...damaged.map((file) => `${file} is cut off or damaged, so not all of it was checked.`),
+    ]);
+    const notes = [...allNotes].map((note) => masker.maskText(note));
     return {
-      diagnosis: {
-        version: DIAGNOSIS_VERSION,
-        checks: [...told, ...checks],
-        fix,
-        notes: maskedNotes,
-      },
+      diagnosis: { version: DIAGNOSIS_VERSION, checks, fix: answers.fix, notes },
       templateDiffs,
-      isComplete: damaged.size === 0 && undecided.size === 0,
+      isComplete: damaged.length + answers.undecided.length === 0,
     };
   } finally {
     await servers.close();
   }
 }
 
-const describeLeftOut = (agents: readonly string[]): string[] =>
-  agents.length > 0
-    ? [
-        `Not checked: ${agents.join(", ")}. Their APIs can be tried on this engine only on the running server: conform doctor URL --address-only.`,
-      ]
-    : [];
-
 /** Misuse and a broken set-up reject with a `ConformError`. */
 export async function doctor(given: DoctorOptions = {}): Promise<DoctorOutcome> {
   checkOptions(DOCTOR_OPTIONS, given);
   refuseStrayPort(given);
-  const options = sortPositionals(given);
+  const options = tidyOptions(given);
   const { paths = [], command = [], serverArgs = [], out = DEFAULT_FIX_FOLDER, baseline } = options;
   const outputs = outputPaths(options);
   const besides = [out, baseline ?? out, ...outputs].map((path) => resolve(path));

@@ -4,7 +4,7 @@ import { listAbilities } from "../../src/diagnose/doctor/abilities.ts";
 const OPENING = "Tools and instructions. ".repeat(50);
 
 /** `failing` are the names of requests. Their fault is of this rule. */
-function attempt({ failing = [], rule = "reply-mismatch", laterPrompt = OPENING, condition } = {}) {
+function attempt({ failing = [], rule = "reply-mismatch", laterPrompt = OPENING, ...rest } = {}) {
   const tested = ["first-request", "tool-loop", "read-call", "edit-call"].map((name) => ({
     test: { data: { id: `pi/${name}` } },
     result: {
@@ -14,7 +14,7 @@ function attempt({ failing = [], rule = "reply-mismatch", laterPrompt = OPENING,
     },
   }));
   const failed = tested.filter(({ result }) => result.status === "fail");
-  return { setUp: {}, tested, faults: failed.map(({ test }) => ({ test, finding: { rule } })), condition };
+  return { setUp: {}, tested, faults: failed.map(({ test }) => ({ test, finding: { rule } })), ...rest };
 }
 
 const EDIT_FAILS = { failing: ["edit-call"] };
@@ -24,7 +24,7 @@ it.each([
   ["an edit that is cured", EDIT_FAILS, {}, { edits: "fixable" }],
   ["an edit that is not", EDIT_FAILS, EDIT_FAILS, { edits: "broken" }],
   ["a small context", { failing: ["first-request"], rule: "context-overflow" }, {}, { context: "fixable" }],
-  ["an unknown context", { condition: "if" }, { condition: "if" }, { context: "unchecked" }],
+  ["an unknown context", { mayLackRoom: true }, { mayLackRoom: true }, { context: "unchecked" }],
   ["a prompt that changes", { laterPrompt: "New." }, { laterPrompt: "New." }, { cache: "limited" }],
 ])("holds against an agent only what fails: %s", (_, before, after, states) => {
   const others = listAbilities(attempt(before), attempt(after)).filter(({ state }) => state !== "works");

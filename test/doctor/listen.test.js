@@ -1,7 +1,8 @@
 // `doctor --listen`, up to the point where the agent is known.
+
 import { once } from "node:events";
 import { request as httpRequest } from "node:http";
-import { describe, expect, it, vi } from "vitest";
+import { beforeEach, describe, expect, it } from "vitest";
 import { DIALECTS } from "../../src/apis/dialects.ts";
 import { profileCases } from "../../src/cases/profiles/cases.ts";
 import { describeAgent } from "../../src/diagnose/doctor/listen/heard-agent.ts";
@@ -9,6 +10,19 @@ import { listenForAgent } from "../../src/diagnose/doctor/listen/listen.ts";
 import { doctor } from "../../src/diagnose/doctor.ts";
 import { send } from "../../src/util/http.ts";
 import { CLIENTS as SDKS } from "../apis/clients.js";
+import { replaceSleep } from "../support/clock.js";
+
+/** The listener's pauses last until the test ends them, so that it never closes under a slow request. */
+let pauses;
+beforeEach(() => {
+  pauses = [];
+  replaceSleep(() => new Promise((resolve) => pauses.push(resolve)));
+});
+
+async function endPause() {
+  await expect.poll(() => pauses).toHaveLength(1);
+  pauses.pop()();
+}
 
 async function listening(options = {}) {
   const stop = new AbortController();
@@ -55,9 +69,10 @@ describe("the listener", () => {
     const { url, heard } = await listening({ onStep: (step) => steps.push(step) });
     const title = { messages: CHAT.messages };
     await post(url, "/v1/chat/completions", title);
-    await vi.waitUntil(() => steps.length > 0, 30_000);
+    await endPause();
     for (const request of [CHAT, CHAT, title])
       await post(url, "/v1/chat/completions", request, { "user-agent": "heron/2.0 OpenAI/JS" });
+    await endPause();
     const { subject, requests } = await heard;
     expect(steps).toHaveLength(1);
     expect(subject).toBe("heron");

@@ -62,10 +62,12 @@ function judgeCache({ tested, setUp }: TestedSetUp): State {
   return { state: "limited", note: `a later turn keeps only ${share}% of the first prompt` };
 }
 
-function judgeRoom({ faults, condition, tested }: TestedSetUp): State {
+function judgeRoom({ faults, mayLackRoom, tested, setUp }: TestedSetUp): State {
   if (faults.some(isOfContext)) return { state: "broken" };
-  const wasAnswered = tested.some(({ result }) => result.attempts.some(({ reply }) => reply));
-  return { state: wasAnswered && condition === undefined ? "works" : "unchecked" };
+  const wasMeasured = tested.some(({ test, result }) =>
+    isLive(setUp) ? test.room : result.attempts.some(({ reply }) => reply),
+  );
+  return { state: wasMeasured && !mayLackRoom ? "works" : "unchecked" };
 }
 
 function judge(name: Ability["name"], attempt: TestedSetUp): State {

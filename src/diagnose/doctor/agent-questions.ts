@@ -7,25 +7,18 @@ import { ignore } from "../../core/options.js";
 import { loadRecordedProfile } from "../../replay/clients.js";
 import { ConformError } from "../../util/errors.js";
 import { listenForAgent } from "./listen/listen.js";
-import type { DoctorOptions } from "./options.js";
 import type { Question, TestRequest } from "./question.js";
 import { isLive, type SetUp } from "./set-up.js";
 import { type TemplateRequests, thinksByDefault } from "./template-requests.js";
 import type { UserSetUp } from "./user-set-up.js";
 
-interface Agent {
+export interface Agent {
   subject: string;
   title: string;
-  /** The profile that says how it reads and edits. */
+  /** The profile that knows its later turns and calls. */
   profiled?: Client;
   requests: TestRequest[];
 }
-
-/** Those of the agents that can be tried on the user's server. */
-export const listTriableAgents = (
-  agents: readonly Client[],
-  { servers: [{ abilities }] }: UserSetUp,
-): Client[] => agents.filter((client) => abilities.apis?.includes(PROFILES[client].api) ?? true);
 
 function refuseUnfit(setUp: SetUp): void {
   const { abilities, engine, howToNameModel } = setUp.server;
@@ -37,13 +30,13 @@ function refuseUnfit(setUp: SetUp): void {
     throw new ConformError(`doctor needs your model: ${howToNameModel}`);
 }
 
-async function loadAgent(name: string, user: UserSetUp, options: DoctorOptions): Promise<Agent> {
+async function loadAgent(name: string, { formats, options }: UserSetUp): Promise<Agent> {
   const client = CLIENTS.find((known) => known === name);
   if (client) {
     const requests = profileCases(client).map((data) => ({ data }));
     return { subject: name, title: PROFILES[client].title, profiled: client, requests };
   }
-  const recorded = await loadRecordedProfile(name, user.formats, options.warn ?? ignore);
+  const recorded = await loadRecordedProfile(name, formats, options.warn ?? ignore);
   const requests = recorded.map(
     ({ id, client: sender, api, request, native = request }): TestRequest => ({
       data: { version: CASE_VERSION, id, client: sender, api, request: native },
@@ -82,12 +75,11 @@ function askAbout(agent: Agent, base: SetUp, templateRequests: TemplateRequests)
 export async function listAgentQuestions(
   names: readonly string[],
   user: UserSetUp,
-  options: DoctorOptions,
   templateRequests: TemplateRequests,
 ): Promise<Question[]> {
+  const { options } = user;
   if (names.length > 0 || options.listen) refuseUnfit(user.setUp);
-  const spelt = names.map((name) => CLIENTS.find((known) => known === name.toLowerCase()) ?? name);
-  const agents = await Promise.all([...new Set(spelt)].map((name) => loadAgent(name, user, options)));
+  const agents = await Promise.all([...new Set(names)].map((name) => loadAgent(name, user)));
   const heard = options.listen ? await listenForAgent(options) : undefined;
   if (heard) user.notes.push(heard.note);
   const all = heard ? [heard, ...agents.filter(({ subject }) => subject !== heard.subject)] : agents;

@@ -1,12 +1,21 @@
 // The puppet gets all the context that it needs, so the size of the real one is checked by counting.
+
+import type { Case } from "../../cases/schema.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { ContextLimit } from "../../engines/set-up.js";
 import { type JsonObject, stringifyJson } from "../../util/json.js";
-import { withDemand } from "./agent-demand.js";
-import { nameAgentKey } from "./places/agent-keys.js";
+import { nameAgentKey } from "./agent-settings.js";
 import type { Question } from "./question.js";
 import type { TestedRequest } from "./request-runner.js";
-import { judgeRoom, ROOM_TO_WORK, type RoomVerdict, spellNumber, type TokenRange } from "./room-to-work.js";
+import {
+  judgeRoom,
+  ROOM_TO_WORK,
+  type RoomVerdict,
+  spellNumber,
+  type TokenRange,
+  withDemand,
+} from "./room-to-work.js";
+import type { TestedSetUp } from "./search.js";
 import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
 
 /** The agents' real prompts have about four characters to a token. */
@@ -17,13 +26,7 @@ const SAFE_CHARACTERS_IN_A_TOKEN = 2;
 const LEAST_SHARE_OF_PROFILE = 0.8;
 const SMALLEST_ROOMY_CONTEXT = 32_768;
 
-type AgentsRequest = { request: JsonObject; client?: string };
-
-/** A set-up, and how it came about. */
-interface ChangedSetUp {
-  setUp: SetUp;
-  changes: readonly SetUpChange[];
-}
+type ChangedSetUp = Pick<TestedSetUp, "setUp" | "changes">;
 
 /** Where a server does not show its prompt, the messages and the tools stand in for it. */
 function readPrompt({ detail, attempts }: Result): string | undefined {
@@ -53,21 +56,17 @@ async function findLimit(base: SetUp, { setUp, changes }: ChangedSetUp, request:
 }
 
 /** The agent's limit on replies is a setting of the user's, so the profile's own proves no fault. */
-function judgeReplyLimit(
-  prompt: TokenRange,
-  limit: ContextLimit,
-  { request, client }: AgentsRequest,
-): RoomVerdict {
+function judgeReplyLimit(prompt: TokenRange, limit: ContextLimit, { request, client }: Case): RoomVerdict {
   const asked = Number(request.max_completion_tokens ?? request.max_tokens ?? 0);
   if (!limit.reservesReply || limit.size === undefined) return {};
   const tokens = prompt.most + ROOM_TO_WORK + asked;
   if (asked === 0 || tokens <= limit.size) return {};
   const key = nameAgentKey(client, "replyLimit");
-  const text = `if its limit on a reply is set lower than the usual ${spellNumber(asked)} tokens${key ? `, with ${key}` : ""} (the server takes that limit out of a context of ${spellNumber(limit.size)})`;
+  const text = `its limit on a reply is set lower than the usual ${spellNumber(asked)} tokens${key ? `, with ${key}` : ""} (the server takes that limit out of a context of ${spellNumber(limit.size)})`;
   return { condition: { tokens, text } };
 }
 
-async function judgeAgentsRequest(prompt: string, limit: ContextLimit, setUp: SetUp, sent: AgentsRequest) {
+async function judgeAgentsRequest(prompt: string, limit: ContextLimit, setUp: SetUp, sent: Case) {
   const generous = { least: 0, most: prompt.length / SAFE_CHARACTERS_IN_A_TOKEN };
   const rough = judgeRoom(generous, limit);
   if (!rough.fault && !rough.condition && !limit.reservesReply) return {};
@@ -78,11 +77,11 @@ async function judgeAgentsRequest(prompt: string, limit: ContextLimit, setUp: Se
 
 export async function judgeContext(
   { kind, base }: Pick<Question, "kind" | "base">,
-  { test, result }: TestedRequest,
+  { test, result, roomCondition }: TestedRequest,
   changed: ChangedSetUp,
 ): Promise<RoomVerdict> {
   const { neededTokens, data } = test;
-  if (isLive(changed.setUp)) return {};
+  if (isLive(changed.setUp)) return { condition: roomCondition };
   if (neededTokens !== undefined) {
     const limit = await findLimit(base, changed, data.request);
     return judgeRoom({ least: neededTokens, most: neededTokens }, limit, 0);

@@ -2,8 +2,9 @@
 // least invasive change that breaks nothing for any of them. Nothing races, so two runs find the same cure.
 import { mapAFewAtOnce } from "./at-once.js";
 import { type Fault, NOTHING_RAN } from "./faults.js";
-import { listRemedies, type Remedy } from "./remedies.js";
+import { listRemedies } from "./remedies.js";
 import type { Search, TestedSetUp } from "./search.js";
+import type { SetUpChange } from "./set-up.js";
 
 /** A change that leads into a fault with no cure is taken back, at most this many times. */
 const MAX_RETREATS = 3;
@@ -15,7 +16,7 @@ export type Trial = ReadonlyMap<Search, TestedSetUp>;
 
 /** A change, and the fault for which it was made. */
 interface Step {
-  change: Remedy;
+  change: SetUpChange;
   search: Search;
   fault: Fault;
   before: TestedSetUp;
@@ -26,7 +27,7 @@ interface Path {
   trial: Trial;
 }
 
-const changesOf = (steps: readonly Step[]): Remedy[] => steps.map(({ change }) => change);
+const changesOf = (steps: readonly Step[]): SetUpChange[] => steps.map(({ change }) => change);
 
 const faultsOf = (trial: Trial, search: Search): Fault[] => trial.get(search)?.faults ?? [];
 
@@ -39,7 +40,7 @@ function weigh({ trial }: Path): number {
   return keys.reduce((sum, key) => sum + (key === NOTHING_RAN ? STANDSTILL_WEIGHT : 1), 0);
 }
 
-export async function tryOnAll(searches: readonly Search[], changes: readonly Remedy[]): Promise<Trial> {
+export async function tryOnAll(searches: readonly Search[], changes: readonly SetUpChange[]): Promise<Trial> {
   const attempt = async (search: Search) => [search, await search.attempt(changes)] as const;
   return new Map(await mapAFewAtOnce(searches, attempt));
 }

@@ -2,29 +2,26 @@
 
 import type { Check, Cure, Fix } from "../../core/diagnosis.js";
 import { anyFix } from "../../report/diagnosis-words.js";
+import { groupBy } from "../../util/group-by.js";
 import { stringifyJson } from "../../util/json.js";
 import { mapAFewAtOnce } from "./at-once.js";
 import { findCure, type Trial, tryOnAll } from "./cure-search.js";
 import { type FixContext, writeFix } from "./fix.js";
 import { placeUntried } from "./places/untried.js";
+import type { Question } from "./question.js";
 import type { Search } from "./search.js";
 import { checkUntried, findObstacle, ModelMadeNoCall, reachVerdict, refuseUnrun } from "./verdict.js";
 
 interface Examined {
-  search: Search;
+  question: Question;
   check: Check;
   /** The cure with which it was tried, whether or not it needs one. */
   triedWith?: Fix;
 }
 
-function groupBySetUp(searches: readonly Search[]): Search[][] {
-  const groups = new Map<string, Search[]>();
-  for (const search of searches) {
-    const { server, args, template, recordedContext } = search.question.base;
-    const key = stringifyJson([server.engine.traits.id, server.location, args, template, recordedContext]);
-    groups.set(key, [...(groups.get(key) ?? []), search]);
-  }
-  return [...groups.values()];
+function nameSetUp({ question }: Search): string {
+  const { server, args, template, recordedContext } = question.base;
+  return stringifyJson([server.engine.traits.id, server.location, args, template, recordedContext]);
 }
 
 /** The order in which the user names them has no say in the cure. */
@@ -44,14 +41,14 @@ async function writeCure(start: Trial, best: Trial, context: FixContext): Promis
 async function examineTogether(
   group: Search[],
   context: FixContext,
-  undecided: Map<Search, Error>,
+  undecided: Error[],
 ): Promise<Examined[]> {
   const examined: Examined[] = [];
   const triable: Search[] = [];
   for (const search of group) {
     const { question } = search;
     const obstacle = await findObstacle(question);
-    if (obstacle) examined.push({ search, check: checkUntried(question, obstacle) });
+    if (obstacle) examined.push({ question, check: checkUntried(question, obstacle) });
     else triable.push(search);
   }
   for (const { question, context: told } of triable)
@@ -62,19 +59,17 @@ async function examineTogether(
   const best = await findCure(start);
   const fix = await writeCure(start, best, context);
   for (const [search, before] of start) {
-    const check = await reachVerdict(
-      { search, start: before, best: best.get(search) ?? before, fix },
-      context,
-    ).catch((error) => {
+    const { question } = search;
+    try {
+      const check = await reachVerdict(
+        { search, start: before, best: best.get(search) ?? before, fix },
+        context,
+      );
+      examined.push({ question, check: await placeUntried(check, question.base, context), triedWith: fix });
+    } catch (error) {
       if (!(error instanceof ModelMadeNoCall)) throw error;
-      undecided.set(search, error);
-    });
-    if (!check) continue;
-    examined.push({
-      search,
-      check: await placeUntried(check, search.question.base, context),
-      triedWith: fix,
-    });
+      undecided.push(error);
+    }
   }
   return examined;
 }
@@ -92,22 +87,24 @@ function findOnlyCure(examined: Examined[]): Cure | undefined {
   return { ...fix, serves: served.map(({ check }) => check.subject) };
 }
 
-/**
- * The checks are masked, and stand in the order of the searches. An agent for which a live model makes no call is
- * `undecided` and has no check, so that the others keep theirs.
- */
-export async function examineAll(
-  searches: readonly Search[],
-  context: FixContext,
-): Promise<{ checks: Check[]; fix?: Cure; undecided: Map<Search, Error> }> {
-  const undecided = new Map<Search, Error>();
-  const groups = await mapAFewAtOnce(groupBySetUp(searches), (group) =>
+export interface Answers {
+  /** Masked, and in the order of the searches. */
+  decided: Examined[];
+  /** An agent for which a live model makes no call gets no check, so that the others keep theirs. */
+  undecided: Error[];
+  fix?: Cure;
+}
+
+export async function examineAll(searches: readonly Search[], context: FixContext): Promise<Answers> {
+  const undecided: Error[] = [];
+  const groups = await mapAFewAtOnce(groupBy(searches, nameSetUp).values(), (group) =>
     examineTogether(group, context, undecided),
   );
-  if (undecided.size > 0 && undecided.size === searches.length) throw [...undecided.values()][0];
-  const examined = groups
+  if (undecided.length > 0 && undecided.length === searches.length) throw undecided[0];
+  const questions = searches.map(({ question }) => question);
+  const decided = groups
     .flat()
-    .toSorted((one, other) => searches.indexOf(one.search) - searches.indexOf(other.search))
+    .toSorted((one, other) => questions.indexOf(one.question) - questions.indexOf(other.question))
     .map((each) => ({ ...each, check: context.masker.maskCheck(each.check) }));
-  return { checks: examined.map(({ check }) => check), fix: findOnlyCure(examined), undecided };
+  return { decided, undecided, fix: findOnlyCure(decided) };
 }

@@ -3,9 +3,15 @@
 import { diffReply } from "../../assert/diff.js";
 import { propertiesOf } from "../../assert/rules/index.js";
 import type { Expectation } from "../../core/expectation.js";
-import type { AttemptResult } from "../../core/result.js";
-import { type Finding, fingerprintOf, hasVerdict, type Result } from "../../core/result.js";
+import {
+  type AttemptResult,
+  type Finding,
+  fingerprintOf,
+  hasVerdict,
+  type Result,
+} from "../../core/result.js";
 import { fold } from "../../report/folding.js";
+import { groupBy } from "../../util/group-by.js";
 import type { TestRequest } from "./question.js";
 import type { TestedRequest } from "./request-runner.js";
 
@@ -23,11 +29,10 @@ export interface Fault {
   finding?: Finding;
 }
 
-export const onceEach = (findings: readonly Finding[]): Finding[] =>
-  findings.filter(
-    (finding, index) =>
-      findings.findIndex((other) => fingerprintOf(other) === fingerprintOf(finding)) === index,
-  );
+export const firstOfEach = <Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] =>
+  [...groupBy(items, keyOf).values()].flatMap((same) => same.slice(0, 1));
+
+export const onceEach = (findings: readonly Finding[]): Finding[] => firstOfEach(findings, fingerprintOf);
 
 /** Without those that follow from another. */
 export const listErrors = (result: Result): Finding[] =>

@@ -6,7 +6,6 @@ import { templatesFolder } from "../../replay/targets/options.js";
 import { TemplateLibrary } from "../../templates/library.js";
 import { ConformError } from "../../util/errors.js";
 import { readTextFile } from "../../util/text-file.js";
-import type { DoctorOptions } from "./options.js";
 import type { Question, TestRequest } from "./question.js";
 import type { RecordedFailure } from "./recorded-failures.js";
 import { isLive, onServer, type SetUp } from "./set-up.js";
@@ -46,11 +45,10 @@ async function findCaseTemplate(
 export async function listCaseQuestions(
   files: readonly string[],
   user: UserSetUp,
-  options: DoctorOptions,
   templateRequests: TemplateRequests,
 ): Promise<Question[]> {
   const library = new TemplateLibrary(user.formats, {
-    folder: templatesFolder(options),
+    folder: templatesFolder(user.options),
     own: user.setUp.template,
   });
   const questions: Question[] = [];

@@ -5,18 +5,18 @@ import { ignore } from "../../core/options.js";
 import type { ChosenServer } from "../../engines/running.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, ROUTE_OUTSIDE_V1 } from "../../util/http.js";
-import { commandLine } from "../../util/shells/user-shell.js";
 import { isThisMachine } from "../../util/this-machine.js";
 import { identifyAddress, readAddress } from "./finding/address.js";
-import { findAgents } from "./finding/agent-settings.js";
 import { type Choice, choose, findModel, listChoices } from "./finding/choice.js";
 import type { ForeignCommand } from "./finding/foreign-command.js";
+import { findAgents } from "./finding/installed-agents.js";
 import { type Lead, listLeads, USUAL_PORTS } from "./finding/leads.js";
 import { locate } from "./finding/local-server.js";
 import { readyModel } from "./finding/ready-model.js";
 import { type Silent, type Visited, visit } from "./finding/visit.js";
 import { describeServer, listSources, writeDoctorCommand } from "./finding/wording.js";
 import type { DoctorOptions } from "./options.js";
+import { conformCommand } from "./own-program.js";
 
 const OTHER_HOST = "is on another host, which may be a paid service";
 
@@ -65,7 +65,7 @@ export async function findStartedBy({ runs, port }: ForeignCommand, options: Doc
   const at = url && (await visitTyped(url, options));
   const { model, client = [] } = options;
   if (!at?.server) {
-    const command = url ? writeDoctorCommand(url, model, client) : "conform doctor";
+    const command = url ? writeDoctorCommand(url, { model, client }) : conformCommand("doctor");
     throw new ConformError(
       `doctor does not start ${runs}. Start your server with that command, and then run: ${command}`,
     );
@@ -79,9 +79,9 @@ export async function findStartedBy({ runs, port }: ForeignCommand, options: Doc
 function nothingFound(ports: readonly number[]): ConformError {
   const lines = [
     `no server is running${ports.length > 0 ? ` on this machine's ports ${ports.join(", ")}, or` : ""} where an agent's settings point. Start yours and run this again, or say where it is:`,
-    "  conform doctor http://HOST:PORT",
+    `  ${conformCommand("doctor", "http://HOST:PORT")}`,
     "To check a set-up without starting it, give its command line:",
-    `  ${commandLine("conform", "doctor", "--", "llama-server", "-m", "model.gguf")}`,
+    `  ${conformCommand("doctor", "--", "llama-server", "-m", "model.gguf")}`,
   ];
   return new ConformError(lines.join("\n"));
 }

@@ -19,7 +19,7 @@ export function runOnce(
 ): Promise<TestedRequest[]> {
   const setUp = applyChanges(base, changes);
   // A live server's requests go in order, and each depends on what is left of its allowance.
-  if (requests.some(({ outside }) => outside)) return runner.runAll(setUp, requests);
+  if (requests.some(({ outside, room }) => outside ?? room)) return runner.runAll(setUp, requests);
   const byChanges = byBase.get(base) ?? new Map<string, Judged>();
   const judged = byChanges.get(nameChanges(changes)) ?? new WeakMap();
   byBase.set(base, byChanges.set(nameChanges(changes), judged));

@@ -15,13 +15,13 @@ import {
   underHeading,
   wholeNumber,
 } from "../../core/option-kinds.js";
-import { COMMON_OPTIONS, redactOption } from "../../core/options.js";
+import { COMMON_OPTIONS, portOption, redactOption } from "../../core/options.js";
 import { CLIENT_OPTIONS } from "../../replay/clients.js";
 import { RULE_OPTIONS } from "../../replay/config.js";
 import { GATE_OPTIONS } from "../../replay/gate.js";
 import { engineOptions, TARGET_OPTIONS } from "../../replay/targets/option-table.js";
+import { RECORDER_PORT } from "../../util/serving.js";
 import { DEFAULT_FIX_FOLDER } from "./fix-folder.js";
-import { LISTEN_OPTIONS } from "./listen/options.js";
 
 /** A callback whose answer counts. */
 const question = <Parameters extends unknown[], Answer>(describe: string) =>
@@ -61,7 +61,9 @@ export const DOCTOR_OPTIONS = {
     CLIENT_OPTIONS.client,
     `${CLIENTS.join(", ")}, or a recording of another agent. Default: the first four, or the installed ones if you name no server`,
   ),
-  ...LISTEN_OPTIONS,
+  listen: toggle("Print an address, wait for any agent's first requests there, and check that agent"),
+  port: reworded(portOption, `The port for --listen. 0 takes any. Default: ${RECORDER_PORT}`),
+  onListening: callback<[address: string]>("Gets the address at which the agent is awaited"),
   out: named("a path", `The folder for the files of fixes. Default: ${DEFAULT_FIX_FOLDER}`),
   html: file("Where to write the page with the verdicts and fixes"),
   json: file("Also write the verdicts and fixes as JSON"),

@@ -28,7 +28,7 @@ async function listShortRequests(question: Question, gauge: ContextGauge): Promi
       outside: { target, allowance, fit: (api, request) => targets.fitToModel(api, request) },
     });
   const taken = triedBy(targets.taking);
-  const measured = { ...context, outside: { room } };
+  const measured = { ...context, room };
   // The server has to be started anew in any case. One small request shows what else to change at that start.
   const tooSmall = (await room.judgeByFacts())?.fault;
   if (tooSmall) {

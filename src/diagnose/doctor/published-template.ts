@@ -1,5 +1,4 @@
 // A GGUF file keeps the template of the day on which it was made. Its publisher may have corrected that since.
-import type { Warn } from "../../core/options.js";
 import { downloadTemplate } from "../../templates/hub.js";
 import { ConformError } from "../../util/errors.js";
 import type { RemedyContext } from "./remedies.js";
@@ -8,13 +7,12 @@ import type { UserSetUp } from "./user-set-up.js";
 /** It is fetched once, and only when a fault calls for it. */
 export function publishedTemplate(
   { setUp: { model, template }, formats, mayFetch, options }: UserSetUp,
-  warn: Warn,
   onUntried: RemedyContext["onUntried"],
 ): RemedyContext["fetchPublished"] {
   async function fetchOnce(source: string, own: string) {
     const text = await downloadTemplate(source).catch((error) => {
       if (!(error instanceof ConformError)) throw error;
-      warn(`the current template of ${source} was not tried: ${error.message}`);
+      options.warn?.(`the current template of ${source} was not tried: ${error.message}`);
     });
     if (!text || text === template) return undefined;
     // A fine-tuned model may write other calls than the one that it was made from.

@@ -4,9 +4,18 @@ import type { Observed } from "../../core/observation.js";
 import type { Reply } from "../../core/reply.js";
 import type { Api } from "../../core/request.js";
 import type { Finding } from "../../core/result.js";
+import type { Target } from "../../replay/target.js";
 import type { JsonObject } from "../../util/json.js";
-import type { OutsideTrial } from "./outside/trial.js";
+import type { Allowance } from "./outside/allowance.js";
+import type { Room } from "./outside/room.js";
 import type { SetUp } from "./set-up.js";
+
+interface OutsideTrial {
+  target: Target;
+  allowance: Allowance;
+  /** Leaves out of a request what this model would never be sent. */
+  fit(api: Api, request: JsonObject): JsonObject;
+}
 
 export interface TestRequest {
   data: Case & { id: string };
@@ -26,6 +35,8 @@ export interface TestRequest {
   hasPassed?: boolean;
   /** It is one of an agent's short requests to a live server, each of which is tried in a way of its own. */
   outside?: OutsideTrial;
+  /** It is not sent, and stands for the room that the agent has on a live server. */
+  room?: Room;
   /** What it leaves out and must hold, as a clause that can follow "if". */
   presumes?: string;
   /** The rules whose warnings count as faults here, since a cure is sought for them. */

@@ -1,10 +1,10 @@
 // Judges recordings, and keeps a few examples of each different failure. Memory does not grow with their length.
 import type { Levels } from "../../assert/findings.js";
-import { Judge } from "../../assert/judge.js";
+import type { Judge } from "../../assert/judge.js";
 import { propertiesOf } from "../../assert/rules/index.js";
 import { promote } from "../../cases/promote.js";
 import type { Exchange } from "../../core/exchange.js";
-import type { Warn } from "../../core/options.js";
+import { ignore } from "../../core/options.js";
 import type { Rebuilt } from "../../core/rebuilt.js";
 import { type Finding, fingerprintOf, type Result } from "../../core/result.js";
 import { identifyEngine } from "../../engines/registry.js";
@@ -16,6 +16,7 @@ import { subjectOfExchange } from "../../traffic/subject.js";
 import { stringifyJson } from "../../util/json.js";
 import { listErrors, onceEach } from "./faults.js";
 import type { DiagnosisMasker } from "./masking.js";
+import type { DoctorOptions } from "./options.js";
 import type { TestRequest } from "./question.js";
 
 const MAX_EXAMPLES = 3;
@@ -84,26 +85,26 @@ class FailureCollector {
         ...test,
         hasPassed: true,
       }));
-      this.failures.set(last.file, { ...this.#describe(last, [], last.exchange), id: last.file, examples });
+      this.failures.set(last.file, { ...this.#describe(last, []), id: last.file, examples });
     }
     this.#recent = [];
     this.#fileHasFailed = false;
   }
 
   #addFailure(judged: Judged, findings: Finding[]): void {
-    const { exchange, file, result } = judged;
+    const { file, result } = judged;
     // Faults of one kind may need different cures, such as another keyword taken out.
     const key = stringifyJson([file, findings.map((finding) => [fingerprintOf(finding), finding.remedies])]);
     const known = this.failures.get(key);
     known?.similar.push(result.case);
-    const failure = known ?? this.#describe(judged, findings, exchange);
+    const failure = known ?? this.#describe(judged, findings);
     this.failures.set(key, failure);
     const rules = findings.map(({ rule }) => rule);
     if (failure.examples.length < MAX_EXAMPLES)
       failure.examples.push(...this.#toExample(judged, rules, countNeededTokens(findings)));
   }
 
-  #describe({ file, result }: Judged, findings: Finding[], exchange: Exchange): RecordedFailure {
+  #describe({ exchange, file, result }: Judged, findings: Finding[]): RecordedFailure {
     const { template, serverArgs, contextSize } = subjectOfExchange(exchange, file, this.formats).recorded;
     const engine = identifyEngine(exchange);
     const passed = this.#recent.filter((other) => other.result.status === "pass");
@@ -165,23 +166,16 @@ class FailureCollector {
   }
 }
 
-interface Reading {
-  formats: Registry;
-  levels: Levels;
-  warn: Warn;
-  masker: DiagnosisMasker;
-  /** Hears of a file that is cut off or damaged. */
-  onDamage(message: string, file: string): void;
-  signal?: AbortSignal;
-}
-
+/** `damaged` are the files that are cut off, or could not all be read. */
 export async function readRecordedTraffic(
   files: readonly string[],
-  { formats, levels, warn, signal, masker, onDamage }: Reading,
-): Promise<RecordedFailure[]> {
-  const judge = new Judge(formats, levels);
-  const collector = new FailureCollector(formats, levels);
-  for await (const [exchange, file] of readExchanges(files, warn, onDamage)) {
+  judge: Judge,
+  masker: DiagnosisMasker,
+  { warn = ignore, signal }: DoctorOptions,
+): Promise<{ failures: RecordedFailure[]; damaged: string[] }> {
+  const collector = new FailureCollector(judge.formats, judge.levels);
+  const damaged = new Set<string>();
+  for await (const [exchange, file] of readExchanges(files, warn, (_, broken) => void damaged.add(broken))) {
     signal?.throwIfAborted();
     const result = judgeExchange(exchange, file, judge);
     await masker.learnResult(result);
@@ -189,5 +183,5 @@ export async function readRecordedTraffic(
     if (result.status === "error") warn(masker.maskText(`${result.case}: ${result.reason}`));
   }
   collector.endFile();
-  return [...collector.failures.values()];
+  return { failures: [...collector.failures.values()], damaged: [...damaged] };
 }

@@ -10,13 +10,8 @@ import { asArray } from "../../util/json.js";
 import { raiseContext } from "./context-size.js";
 import type { Fault } from "./faults.js";
 import type { TestRequest } from "./question.js";
-import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
+import { isLive, proxyGetsOutput, type SetUp, type SetUpChange } from "./set-up.js";
 import type { TemplateLines } from "./template-line.js";
-
-export interface Remedy extends SetUpChange {
-  /** It counts only if every prompt that was right stays as it was, byte for byte. */
-  keepsPrompts?: boolean;
-}
 
 type PlainAdapter = Exclude<AdapterName, "relax-schemas">;
 
@@ -98,7 +93,7 @@ async function mendTemplate(
   shownIn: Result | undefined,
   { template }: SetUp,
   { templateLines }: RemedyContext,
-): Promise<Remedy[]> {
+): Promise<SetUpChange[]> {
   if (!finding || !shownIn?.detail || template === undefined) return [];
   const line = await templateLines.find(template, finding, shownIn.detail.request);
   if (!line?.mend) return [];
@@ -142,13 +137,11 @@ function* listProxyChanges(finding: Finding, { test }: Fault, setUp: SetUp): Gen
     };
   const liesInReply =
     !["client", "template"].includes(finding.layer) && finding.rule !== "grammar-refuses-format";
-  if (liesInReply) yield { step: "Let the proxy repair the reply from what the model wrote.", repair: true };
-}
-
-/** Whether the real proxy would get the raw output that a repair needs. */
-function canRepair({ rule }: Finding, { test }: Fault, { engine, abilities }: Program): boolean {
-  const isCutShort = engine.traits.stopsAtParseError && propertiesOf(rule).findsServerFailure;
-  return !isCutShort && (abilities.apis?.includes(test.data.api ?? "chat") ?? true);
+  // A call that was left in the text is repaired from the reply. A server that fails leaves only the raw output.
+  const hasText =
+    !propertiesOf(finding.rule).findsServerFailure || proxyGetsOutput(setUp, test.data.api ?? "chat", true);
+  if (liesInReply && hasText)
+    yield { step: "Let the proxy repair the reply from what the model wrote.", repair: true };
 }
 
 function useProxy(fault: Fault, setUp: SetUp, { onUntried }: RemedyContext): SetUpChange[] {
@@ -156,9 +149,7 @@ function useProxy(fault: Fault, setUp: SetUp, { onUntried }: RemedyContext): Set
   const { server } = setUp;
   // No proxy can bring tools to a server that refuses them all.
   if (!finding || server.abilities.onlyParses || names(finding, "enable-tools")) return [];
-  const changes = [...listProxyChanges(finding, fault, setUp)].filter(
-    ({ repair }) => !repair || canRepair(finding, fault, server),
-  );
+  const changes = [...listProxyChanges(finding, fault, setUp)];
   const { proxyObstacle } = server.readAccess(setUp);
   if (proxyObstacle === undefined || changes.length === 0) return changes;
   onUntried(`The proxy was not tried, since it cannot take the place of a server that ${proxyObstacle}.`);
@@ -186,7 +177,7 @@ export async function* listRemedies(
   setUp: SetUp,
   context: RemedyContext,
   shownIn?: Result,
-): AsyncGenerator<Remedy> {
+): AsyncGenerator<SetUpChange> {
   const { finding } = fault;
   const { server } = setUp;
   // Nothing before the reply can change one that is already written.

@@ -1,6 +1,5 @@
 // Runs a test request through a set-up, as the proxy and the server would. No request is sent twice to one set-up of a server.
 
-import { createHash } from "node:crypto";
 import pLimit from "p-limit";
 import { requestIn } from "../../apis/dialects.js";
 import type { Levels } from "../../assert/findings.js";
@@ -16,14 +15,15 @@ import { repairedReply } from "../../recorder/repair/decide.js";
 import { withCulprits } from "../../replay/culprits/search.js";
 import { judgeObservation } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
+import { digestOf } from "../../util/digest.js";
 import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
 import { presumeAskedCall } from "./outside/asked-call.js";
-import { toRoomResult } from "./outside/trial.js";
 import type { TestRequest } from "./question.js";
 import { withRetries } from "./retried.js";
+import type { Condition, RoomVerdict } from "./room-to-work.js";
 import type { Servers } from "./servers.js";
-import { isLive, type SetUp, servedTemplate } from "./set-up.js";
+import { isLive, proxyGetsOutput, type SetUp, servedTemplate } from "./set-up.js";
 
 /** Of a live server's allowance, the search for the part that it refuses gets no more than this. */
 const HALVING_TOKENS = 8000;
@@ -39,11 +39,8 @@ export interface TestedRequest {
   adapted: Change[];
   /** What could not be checked of it and must hold, each as a clause that can follow "if". */
   presumptions?: string[];
-}
-
-interface Adapted {
-  subject: Subject;
-  changes: Change[];
+  /** For the request that stands for the room on a live server. */
+  roomCondition?: Condition;
 }
 
 /** What the proxy of this set-up would send on. */
@@ -54,10 +51,10 @@ export function adaptRequest(
   const adapter = new RequestAdapter(setUp);
   for (const { api, request, reply } of earlier) adapter.remember(api, request, reply);
   const { api = "chat", request } = data;
-  return adapter.adapt(api, outside?.target ? outside.fit(api, request) : request);
+  return adapter.adapt(api, outside?.fit(api, request) ?? request);
 }
 
-function adapt(test: TestRequest, setUp: SetUp): Adapted {
+function adapt(test: TestRequest, setUp: SetUp): { subject: Subject; changes: Change[] } {
   const { data, origin } = test;
   const asGiven = subjectOfCase(data, origin?.file ?? data.id);
   // Agents stream, so one stream beside the whole reply is enough.
@@ -72,14 +69,10 @@ function adapt(test: TestRequest, setUp: SetUp): Adapted {
   return { subject: { ...subject, ...requestIn(subject.api, request) }, changes };
 }
 
-/** The real proxy does not always get the raw output that the doctor knows. */
-function asProxySees(attempt: Attempt, { api }: Subject, setUp: SetUp): Attempt {
-  const { engine, abilities, running } = setUp.server;
-  const isShown = isLive(setUp)
-    ? running?.server.engine.rawOutputRequest !== undefined
-    : (abilities.apis?.includes(api) ?? true);
-  const isCutShort = engine.traits.stopsAtParseError && attempt.failure;
-  return isShown && !isCutShort ? attempt : { ...attempt, raw: undefined };
+function toRoomResult(test: TestRequest, setUp: SetUp, { fault, condition }: RoomVerdict): TestedRequest {
+  const blank = unjudged(adapt(test, setUp).subject, setUp.server.label, "skip");
+  const result: Result = { ...blank, status: fault ? "fail" : "pass", findings: fault ? [fault] : [] };
+  return { test, result, adapted: [], roomCondition: condition };
 }
 
 export class RequestRunner {
@@ -95,7 +88,7 @@ export class RequestRunner {
   ) {}
 
   async runAll(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
-    if (requests.every(({ outside }) => outside))
+    if (requests.every(({ outside, room }) => outside ?? room))
       return this.#asGuest(() => this.#runInOrder(setUp, requests));
     const sent = requests.filter(({ recordedReply }) => !recordedReply);
     if (sent.length > 0)
@@ -111,7 +104,7 @@ export class RequestRunner {
   /** With `findsCause`, a refused request is halved until the part at fault is known. */
   run(setUp: SetUp, test: TestRequest, findsCause = false): Promise<TestedRequest> {
     const run = () => this.#run(setUp, test, { findsCause });
-    return test.outside ? this.#asGuest(run) : run();
+    return test.outside || test.room ? this.#asGuest(run) : run();
   }
 
   async #runInOrder(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
@@ -119,8 +112,8 @@ export class RequestRunner {
     for (const test of requests) {
       const needsRemedies = tested.some(({ result }) => result.status !== "pass");
       // A long prompt can take minutes, which is in vain while the server refuses the agent's plainest request.
-      const isInVain = tested[0]?.result.status === "fail" && !(await test.outside?.room?.judgeByFacts());
-      if (!test.outside?.room || !isInVain) tested.push(await this.#run(setUp, test, { needsRemedies }));
+      const isInVain = tested[0]?.result.status === "fail" && !(await test.room?.judgeByFacts());
+      if (!test.room || !isInVain) tested.push(await this.#run(setUp, test, { needsRemedies }));
     }
     return tested;
   }
@@ -130,10 +123,7 @@ export class RequestRunner {
     test: TestRequest,
     { findsCause = false, needsRemedies = false },
   ): Promise<TestedRequest> {
-    if (test.outside?.room) {
-      const verdict = await test.outside.room.judge(needsRemedies);
-      return { test, adapted: [], ...toRoomResult(adapt(test, setUp).subject, setUp.server.label, verdict) };
-    }
+    if (test.room) return toRoomResult(test, setUp, await test.room.judge(needsRemedies));
     const { previous, strictRules = [] } = test;
     const raised = strictRules.map((rule) => [rule, "error"] as const);
     const judge = new Judge(this.servers.formats, new Map([...this.levels, ...raised]));
@@ -185,8 +175,7 @@ export class RequestRunner {
     { findsCause = false, retry = 0 },
   ): Promise<Observation> {
     if (recordedReply) return recordedReply;
-    if (!outside?.target)
-      return this.#observe(await this.servers.targetFor(setUp), subject, findsCause, retry);
+    if (!outside) return this.#observe(await this.servers.targetFor(setUp), subject, findsCause, retry);
     const { target, allowance } = outside;
     const plain = await this.#observe(target, subject, false, retry);
     return findsCause
@@ -198,9 +187,7 @@ export class RequestRunner {
     const known = this.#observations.get(target) ?? new Map<string, Promise<Observation>>();
     this.#observations.set(target, known);
     const { id, native, request, output } = subject;
-    const key = createHash("sha1")
-      .update(stringifyJson([id, native ?? request, output, findsCause, retry]))
-      .digest("base64");
+    const key = digestOf(stringifyJson([id, native ?? request, output, findsCause, retry]));
     const observation =
       known.get(key) ??
       (findsCause
@@ -225,7 +212,10 @@ export class RequestRunner {
       ? { ...observation, template: servedTemplate(setUp) ?? observation.template }
       : observation;
     const repair = (attempt: Attempt): Attempt => {
-      const reply = repairedReply(subject, seen, asProxySees(attempt, subject, setUp), formats, named);
+      const raw = proxyGetsOutput(setUp, subject.api, attempt.failure !== undefined)
+        ? attempt.raw
+        : undefined;
+      const reply = repairedReply(subject, seen, { ...attempt, raw }, formats, named);
       if (!reply) return attempt;
       // A stream that the proxy has mended ends in good order.
       const breaches = attempt.failure ? undefined : attempt.breaches;

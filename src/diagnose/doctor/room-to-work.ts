@@ -1,4 +1,6 @@
 // Whether a context is large enough. Neither it nor the prompt need be known exactly: what lies between yes and no is a condition.
+import { PROFILES } from "../../cases/profiles/cases.js";
+import type { Client } from "../../core/clients.js";
 import type { Finding } from "../../core/result.js";
 import type { ContextLimit } from "../../engines/set-up.js";
 
@@ -16,7 +18,7 @@ export interface TokenRange {
 export interface Condition {
   /** The context with which it holds. Of several conditions, the one that asks for most is given. */
   tokens: number;
-  /** The rest of the verdict's line. */
+  /** A clause that can follow "if". */
   text: string;
 }
 
@@ -52,6 +54,30 @@ export function judgeRoom(prompt: TokenRange, limit: ContextLimit, room = ROOM_T
   const tokens = Math.ceil((prompt.most + room) / 1000) * 1000;
   const known = size === undefined ? undefined : `it gets ${spellNumber(size)}, which may be too few`;
   const reason = doubt?.reason ?? known;
-  const text = `if each request gets at least ${spellNumber(tokens)} tokens of context`;
+  const text = `each request gets at least ${spellNumber(tokens)} tokens of context`;
   return { condition: { tokens, text: reason ? `${text} (${reason})` : text } };
+}
+
+/** An agent may demand more context than its requests need, on which `needed` is the verdict. */
+export function withDemand(
+  needed: RoomVerdict,
+  client: Client | undefined,
+  limit: ContextLimit,
+): RoomVerdict {
+  const { title, leastContext } = client ? PROFILES[client] : {};
+  if (leastContext === undefined) return needed;
+  const demanded = judgeRoom({ least: leastContext, most: leastContext }, limit, 0);
+  const fault = needed.fault ?? demanded.fault;
+  if (!fault) return { condition: demanded.condition ?? needed.condition };
+  const demand = `${title} demands a context of at least ${spellNumber(leastContext)} tokens`;
+  const { contextSize } = fault.params ?? {};
+  return {
+    fault: {
+      ...fault,
+      params: { ...(needed.fault ? fault.params : { contextSize }), leastContext },
+      message: needed.fault
+        ? `${fault.message} ${demand}.`
+        : `${demand}, and the server's has ${spellNumber(Number(contextSize))}.`,
+    },
+  };
 }

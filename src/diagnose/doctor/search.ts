@@ -12,10 +12,10 @@ import {
   wasJudged,
 } from "./faults.js";
 import { nameChanges, runOnce } from "./judged-once.js";
-import { describePresumptions } from "./outside/trial.js";
 import type { Question, TestRequest, TestRequests } from "./question.js";
 import type { RemedyContext } from "./remedies.js";
 import type { RequestRunner, TestedRequest } from "./request-runner.js";
+import type { RoomVerdict } from "./room-to-work.js";
 import { applyChanges, type SetUp, type SetUpChange } from "./set-up.js";
 
 /** How the subject fares with some changes. */
@@ -27,12 +27,19 @@ export interface TestedSetUp {
   faults: Fault[];
   /** What could not be known of it, as the rest of the verdict's line. */
   condition?: string;
+  /** The condition says that its context may be too small. */
+  mayLackRoom: boolean;
 }
 
 const sameRequest =
   (id: string) =>
   ({ test }: Pick<TestedRequest, "test">): boolean =>
     test.data.id === id;
+
+const faultsOf = (ran: TestedRequest, { fault: tooSmall }: RoomVerdict = {}): Fault[] => [
+  ...listFaults(ran),
+  ...(tooSmall ? [toFault(ran.test, tooSmall)] : []),
+];
 
 export class Search {
   /** The steps that were tried and did not help. */
@@ -56,12 +63,23 @@ export class Search {
   async attempt(changes: readonly SetUpChange[]): Promise<TestedSetUp> {
     const setUp = applyChanges(this.question.base, changes);
     const tested = await this.#run(changes, (await this.#listRequests(changes)).required);
-    const faults = (await Promise.all(tested.map((ran) => this.#faultsOf(ran, { setUp, changes })))).flat();
     const rooms = await Promise.all(
       tested.map((ran) => judgeContext(this.question, ran, { setUp, changes })),
     );
-    const condition = findCondition(rooms) ?? describePresumptions(tested);
-    return { changes, setUp, tested, faults: faults.length > 0 ? faults : findStandstill(tested), condition };
+    const faults = tested.flatMap((ran, at) => faultsOf(ran, rooms[at]));
+    const ofContext = findCondition(rooms);
+    const clauses = new Set([
+      ...tested.flatMap(({ presumptions = [] }) => presumptions),
+      ...(ofContext ? [ofContext] : []),
+    ]);
+    return {
+      changes,
+      setUp,
+      tested,
+      faults: faults.length > 0 ? faults : findStandstill(tested),
+      condition: clauses.size > 0 ? `if ${[...clauses].join(", and if ")}` : undefined,
+      mayLackRoom: ofContext !== undefined,
+    };
   }
 
   #listRequests(changes: readonly SetUpChange[]): Promise<TestRequests> {
@@ -90,11 +108,6 @@ export class Search {
     return listFaults(ran).find(({ key }) => key === fault.key) ?? fault;
   }
 
-  async #faultsOf(ran: TestedRequest, changed: Pick<TestedSetUp, "setUp" | "changes">): Promise<Fault[]> {
-    const { fault: tooSmall } = await judgeContext(this.question, ran, changed);
-    return [...listFaults(ran), ...(tooSmall ? [toFault(ran.test, tooSmall)] : [])];
-  }
-
   /** Why a trial says nothing about its change. A server that does not start cannot write the failing request either. */
   async findObstacle(
     { test }: Fault,
@@ -119,7 +132,7 @@ export class Search {
     if (!test) return false;
     const [ran] = (await this.#run(changes, [test])) as [TestedRequest];
     const before = current.tested.find(sameRequest(data.id));
-    const faults = await this.#faultsOf(ran, { setUp, changes });
+    const faults = faultsOf(ran, await judgeContext(this.question, ran, { setUp, changes }));
     return faults.every((fault) => fault.key !== key) && isNoWorse(ran, before);
   }
 

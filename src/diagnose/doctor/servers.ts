@@ -20,13 +20,16 @@ export class Servers {
   readonly #gauges = new Map<Program, ContextGauge>();
   readonly #targets = new Map<string, Promise<Target>>();
   readonly #programs = new Set<Program>();
+  #isClosed = false;
 
   constructor(
     readonly formats: Registry,
     readonly options: DoctorOptions,
   ) {}
 
-  targetFor(setUp: SetUp): Promise<Target> {
+  async targetFor(setUp: SetUp): Promise<Target> {
+    // One search may go on after another has ended the run. Nobody would stop a server that it started.
+    if (this.#isClosed) throw new Error("the doctor has ended");
     const { server } = setUp;
     this.#programs.add(server);
     const args = server.listReplayArgs(setUp);
@@ -60,6 +63,7 @@ export class Servers {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await Promise.allSettled([...this.#programs].map((program) => program.close()));
     await Promise.all([...this.#gauges.values()].map(({ guest }) => guest.live.close()));
     await Promise.allSettled([...this.#targets.values()].map(async (target) => (await target).close?.()));

@@ -1,5 +1,7 @@
 // All that stands between an agent and its model, and the changes that can be made to it.
+
 import type { AdapterName } from "../../core/adapters.js";
+import type { Api } from "../../core/request.js";
 import { Program } from "../../engines/program.js";
 import type { Settings, SettingsChange, WrittenCommand } from "../../engines/set-up.js";
 import { type Preamble, withPreambles } from "../../templates/preambles.js";
@@ -28,6 +30,8 @@ export interface SetUpChange extends SettingsChange {
   adapter?: AdapterName;
   relax?: string[];
   repair?: boolean;
+  /** It counts only if every prompt that was right stays as it was, byte for byte. */
+  keepsPrompts?: boolean;
 }
 
 export const AS_IT_IS = { preambles: [], adapters: [], relax: [], repair: false } as const;
@@ -83,3 +87,10 @@ export const servedTemplate = ({ template, preambles }: SetUp): string | undefin
   template && withPreambles(template, preambles);
 
 export const isLive = ({ server }: Pick<SetUp, "server">): boolean => server instanceof LiveServer;
+
+/** A trial may know the raw output where the real proxy would not get it. */
+export function proxyGetsOutput({ server }: SetUp, api: Api, hasFailed: boolean): boolean {
+  if (isLive({ server })) return server.running?.server.engine.rawOutputRequest !== undefined;
+  const isCutShort = hasFailed && server.engine.traits.stopsAtParseError;
+  return !isCutShort && (server.abilities.apis?.includes(api) ?? true);
+}

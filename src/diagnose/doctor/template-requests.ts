@@ -6,7 +6,7 @@ import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
 import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
 
-export const TEMPLATE_FILE = "template.jinja";
+const TEMPLATE_FILE = "template.jinja";
 
 export const thinksByDefault = (setUp: SetUp): boolean =>
   !setUp.server.engine.traits.parsingFacts(setUp.server.listArgs(setUp), {}).thinkingOff;

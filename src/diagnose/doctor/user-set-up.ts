@@ -1,8 +1,10 @@
 // Reads what the user runs from the doctor's options: the servers, and the settings of the first.
+
 import { ConformError } from "../../util/errors.js";
 import { readForeignCommand } from "./finding/foreign-command.js";
 import { findOnThisMachine, findStartedBy } from "./finding.js";
 import type { DoctorOptions } from "./options.js";
+import { conformCommand } from "./own-program.js";
 import {
   DOCTOR_ENGINES,
   findCommandOwner,
@@ -15,10 +17,16 @@ import { readSetUpOf, type UserSetUp } from "./user-set-up/settings.js";
 
 export type { UserSetUp };
 
+const givesSettings = ({ command = [], serverArgs = [], template, modelFile }: DoctorOptions): boolean =>
+  command.length + serverArgs.length > 0 || (template ?? modelFile) !== undefined;
+
+export const namesServer = (options: DoctorOptions): boolean =>
+  Boolean(options.server?.length) || givesSettings(options) || namesPrograms(options);
+
 /** The command may be that of a server which conform cannot start. */
 function withNextStep(error: unknown): never {
   if (error instanceof ConformError)
-    error.message += "\nTo check a server of any kind, start it and run: conform doctor";
+    error.message += `\nTo check a server of any kind, start it and run: ${conformCommand("doctor")}`;
   throw error;
 }
 
@@ -40,11 +48,13 @@ async function readTypedSetUp(options: DoctorOptions): Promise<UserSetUp> {
 }
 
 export async function readUserSetUp(options: DoctorOptions): Promise<UserSetUp> {
-  const { command = [], serverArgs = [], server: [address, ...others] = [], template, modelFile } = options;
-  if (address !== undefined) return readAddressedSetUp([address, ...others], options);
+  const { command = [], server: [address, ...others] = [] } = options;
+  if (!namesServer(options)) return readRunningSetUp(await findOnThisMachine(options), options);
+  if (address !== undefined && givesSettings(options))
+    throw new ConformError(
+      "a live server has its own template and flags. To have others tried, give its command line after --, and no address",
+    );
+  if (address !== undefined) return readAddressedSetUp(address, others, options);
   const foreign = readForeignCommand(command);
-  if (foreign) return readRunningSetUp(await findStartedBy(foreign, options), options);
-  const isTyped = command.length + serverArgs.length > 0 || (template ?? modelFile) !== undefined;
-  if (isTyped || namesPrograms(options)) return readTypedSetUp(options);
-  return readRunningSetUp(await findOnThisMachine(options), options);
+  return foreign ? readRunningSetUp(await findStartedBy(foreign, options), options) : readTypedSetUp(options);
 }

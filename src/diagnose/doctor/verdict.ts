@@ -1,17 +1,19 @@
 // Comes to a verdict on one subject.
+
 import { propertiesOf } from "../../assert/rules/index.js";
 import type { Check, Fix } from "../../core/diagnosis.js";
 import type { Finding } from "../../core/result.js";
 import type { Program } from "../../engines/program.js";
 import { ConformError } from "../../util/errors.js";
 import { listAbilities } from "./abilities.js";
-import { carriesCall, type Fault, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
+import { nameAgentKey } from "./agent-settings.js";
+import { carriesCall, type Fault, firstOfEach, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
 import { listDetails } from "./finding-details.js";
 import { type FixContext, writeFix } from "./fix.js";
 import { needsNewerServer } from "./newer-model.js";
 import { streamsCall } from "./outside/asked-call.js";
 import { describeUntried, listUntriedChanges } from "./outside/untried.js";
-import { nameAgentKey } from "./places/agent-keys.js";
+import { conformCommand } from "./own-program.js";
 import type { Question } from "./question.js";
 import { isUpstreams, writeReportCommands } from "./report-commands.js";
 import type { Search, TestedSetUp } from "./search.js";
@@ -20,26 +22,26 @@ import { isLive } from "./set-up.js";
 /** A replay can show only these layers to be innocent. */
 const CURED_BY_A_BUILD = ["server", "unknown"];
 
-const firstOfEach = (faults: Fault[]): Fault[] =>
-  faults.filter((fault, index) => faults.findIndex(({ key }) => key === fault.key) === index);
-
-export function checkUntried({ subject, recorded }: Question, note: string): Check {
+export function checkUntried(
+  { subject, recorded }: Pick<Question, "subject" | "recorded">,
+  note: string,
+): Check {
   const { findings = [], similar } = recorded ?? {};
-  const next = findings.flatMap((finding) => finding.next ?? []);
+  const advice = [...new Set(findings.flatMap(({ next }) => next ?? []))];
   return {
     subject,
     verdict: "broken",
     findings,
     cause: findings[0]?.message,
     tried: [],
-    advice: next,
+    advice,
     similar,
     note,
   };
 }
 
 const howToCapture = ({ engine }: Program): string =>
-  engine.rawOutputRequest ? "--ask-raw" : `-- ${engine.traits.title} ARGS`;
+  `${conformCommand("record")} ${engine.rawOutputRequest ? "--ask-raw" : `-- ${engine.traits.title} ARGS`}`;
 
 /** Why a recorded failure cannot be shown on this set-up, if it cannot. */
 export async function findObstacle(question: Question): Promise<string | undefined> {
@@ -55,7 +57,7 @@ export async function findObstacle(question: Question): Promise<string | undefin
       ? "It has no fault, so nothing was sent to the live model."
       : undefined;
   if (required.every(({ data }) => data.needs_output))
-    return `Nothing was tried, since its raw output was not captured. Record it again with conform record ${howToCapture(base.server)}.`;
+    return `Nothing was tried, since its raw output was not captured. Record it again with ${howToCapture(base.server)}.`;
   const isOverflow = recorded.findings.some(({ rule }) => rule === "context-overflow");
   const isUncounted = isOverflow && required.every(({ neededTokens }) => neededTokens === undefined);
   return isUncounted ? "Nothing was tried, since the size of that server's context is not known." : undefined;
@@ -103,7 +105,7 @@ function refuseUnchecked({ kind, title, base }: Question, { tested }: TestedSetU
     );
   if (tested.some(({ test }) => test.outside) && !tested.some(streamsCall))
     throw new ModelMadeNoCall(
-      `cannot tell whether ${title} works: the model's calls came in whole replies, but none came in a stream, which is what the agent asks for. The server may lose them there. Record the agent to see: conform record --upstream URL`,
+      `cannot tell whether ${title} works: the model's calls came in whole replies, but none came in a stream, which is what the agent asks for. The server may lose them there. Record the agent to see: ${conformCommand("record", "--upstream", "URL")}`,
     );
   const unsent = tested.find(
     ({ test, result }) => test.data.output === undefined && result.status === "skip",
@@ -215,7 +217,7 @@ async function explainFailing(searched: Searched, context: FixContext): Promise<
     return checkUntried(question, `Nothing could be tried. ${standstill.message}`);
   if (standstill) throw new ConformError(`${title} could not be checked: ${standstill.message}`);
   const explainAll = ({ faults, setUp }: TestedSetUp) =>
-    Promise.all(firstOfEach(faults).map((fault) => search.explain(fault, setUp)));
+    Promise.all(firstOfEach(faults, ({ key }) => key).map((fault) => search.explain(fault, setUp)));
   const [first, left] = [await explainAll(start), await explainAll(best)];
   const findings = onceEach([...first, ...search.cured, ...left].flatMap(({ finding }) => finding ?? []));
   const tried = [...search.inVain].filter((step) => !fix?.steps.includes(step));

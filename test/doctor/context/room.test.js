@@ -21,9 +21,7 @@ describe("room to work", () => {
   });
 
   it("is a condition where the context is unknown or in doubt, unless its least is enough", () => {
-    expect(judgeRoom(PROMPT, {}).condition.text).toBe(
-      "if each request gets at least 13,000 tokens of context",
-    );
+    expect(judgeRoom(PROMPT, {}).condition.text).toBe("each request gets at least 13,000 tokens of context");
     expect(judgeRoom(PROMPT, { size: 65_536, doubt: { reason: "it may shrink" } }).condition.text).toContain(
       "(it may shrink)",
     );

@@ -200,6 +200,15 @@ it.each([
   });
 });
 
+it.each([
+  ["an unknown server", { "*": "<html>Hello</html>" }],
+  ["an OpenAI-compatible server", listing([])],
+])("an address with no model is called %s where that is all that it shows", async (title, routes) => {
+  onMachine();
+  const { url } = await serveRoutes(routes);
+  await expect(findAtAddress(url, {})).rejects.toThrow(`${title} at ${url} lists no model`);
+});
+
 describe("a command that the doctor does not run", () => {
   it.each([
     ["sudo docker run --gpus all -p 9000:9000 -p 127.0.0.1:8099:81 image -m m.gguf --port 81", 8099],
@@ -218,9 +227,9 @@ describe("a command that the doctor does not run", () => {
 
   it("leads to its server, or else to the command that will", async () => {
     onMachine();
-    const { port } = await serveRoutes(listing(["m"]));
+    const { port, hangUp } = await serveRoutes(listing(["m"]));
     expect((await findStartedBy({ runs: "a container", port }, {})).running.model.id).toBe("m");
-    await cleanUp();
+    hangUp();
     await expect(findStartedBy({ runs: "a container", port }, {})).rejects.toThrow(
       `conform doctor http://127.0.0.1:${port}`,
     );

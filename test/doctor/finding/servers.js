@@ -22,7 +22,9 @@ export async function serveRoutes(routes, host = "127.0.0.1") {
   await once(server.listen(0, host), "listening");
   atEnd(() => server.close().closeAllConnections());
   const { port } = server.address();
-  return { url: `http://127.0.0.1:${port}`, port, heard };
+  // From then on it answers nothing. It keeps its port, which another test's server could take.
+  const hangUp = () => server.on("connection", (socket) => socket.destroy());
+  return { url: `http://127.0.0.1:${port}`, port, heard, hangUp };
 }
 
 export const listing = (ids, fields = {}) => ({

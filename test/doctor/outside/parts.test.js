@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { PROFILES, profileCases } from "../../../src/cases/profiles/cases.ts";
 import { declaredTools } from "../../../src/core/request.ts";
-import { Allowance, AllowanceSpent } from "../../../src/diagnose/doctor/outside/allowance.ts";
+import { Allowance } from "../../../src/diagnose/doctor/outside/allowance.ts";
 import { auditByCounting } from "../../../src/diagnose/doctor/outside/counting-audit.ts";
 import { readListedTokens } from "../../../src/diagnose/doctor/outside/listed-tokens.ts";
 import { listPromptParts } from "../../../src/diagnose/doctor/outside/prompt-parts.ts";
@@ -74,7 +74,7 @@ describe("the audit by counting", () => {
       cached = words;
       return words.length - kept;
     }
-    expect((await audit(countNew)) ?? []).toEqual([]);
+    expect(await audit(countNew)).toBeUndefined();
   });
 });
 
@@ -106,7 +106,7 @@ it.each([0.25, 1])("stays within 30,000 tokens where a character takes %d", asyn
   async function sendForEver() {
     for (;;) await allowance.payFor(1200, send, (count) => count);
   }
-  await expect(sendForEver()).rejects.toThrow(AllowanceSpent);
+  await expect(sendForEver()).rejects.toThrow("more than the 30000 prompt tokens");
   expect(spent).toBeGreaterThan(27_000);
   expect(spent).toBeLessThanOrEqual(30_000);
 });

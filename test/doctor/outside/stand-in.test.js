@@ -1,49 +1,8 @@
 // What no real server here can be made to do.
 import { expect, it } from "vitest";
 import { send, serverUrl } from "../../../src/util/http.ts";
-import { checkFromOutside, listCodes, startGateway } from "./support.js";
-
-const CALLS = {
-  read: { path: "/project/start.txt" },
-  edit: { path: "/project/total.py", edits: [{ oldText: "a", newText: "b" }] },
-};
-const refusal = (message) => [400, { error: { message } }];
-const countTokens = ({ messages, tools = [] }) => Math.ceil(JSON.stringify([messages, tools]).length / 4);
-
-/** Calls the first tool of each request. `refuse` may give an error in place of that. */
-function startStandIn({
-  refuse = () => undefined,
-  reasoning_content,
-  count = countTokens,
-  gateway,
-  loses = () => false,
-  blanks = () => false,
-} = {}) {
-  function answer(request, response) {
-    const name = loses(request) ? undefined : request.tools?.[0].function.name;
-    const call = {
-      index: 0,
-      id: "call00009",
-      type: "function",
-      function: { name, arguments: JSON.stringify(blanks(request) ? {} : CALLS[name]) },
-    };
-    const message = {
-      role: "assistant",
-      reasoning_content,
-      ...(name ? { tool_calls: [call] } : { content: "Hi" }),
-    };
-    const finish_reason = name ? "tool_calls" : "stop";
-    const usage = { prompt_tokens: count(request), completion_tokens: 1 };
-    if (refuse(request) || !request.stream)
-      return refuse(request) ?? [200, { choices: [{ message, finish_reason }], usage }];
-    const chunk = JSON.stringify({ choices: [{ index: 0, delta: message, finish_reason }] });
-    response
-      .writeHead(200, { "content-type": "text/event-stream" })
-      .end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
-    return "answered";
-  }
-  return startGateway("", { answer, ...gateway });
-}
+import { countTokens, refusal, startStandIn } from "./stand-in.js";
+import { checkFromOutside, listCodes } from "./support.js";
 
 const check = async (standIn) => checkFromOutside((await startStandIn(standIn)).url, "pi");
 
@@ -79,6 +38,7 @@ it("does not take a server that fails on a long prompt for one whose context is 
   expect(await check({ refuse })).toMatchObject({
     verdict: "works",
     condition: expect.stringContaining("tokens of context"),
+    abilities: expect.arrayContaining([{ name: "context", state: "unchecked" }]),
   });
 });
 
@@ -88,7 +48,9 @@ it("sends no long prompt to a server that refuses all tools", async () => {
     if (request.tools) return refusal("This model has no tools.");
     sizes.push(countTokens(request));
   }
-  expect((await check({ refuse })).verdict).toBe("broken");
+  const { verdict, abilities } = await check({ refuse });
+  expect(verdict).toBe("broken");
+  expect(abilities).toContainEqual({ name: "context", state: "unchecked" });
   expect(Math.max(...sizes)).toBeLessThan(1000);
 });
 
@@ -131,4 +93,5 @@ it.each([
   expect([verdict, condition]).toEqual(["works", expected]);
   expect(abilities).toContainEqual({ name: "edits", state });
   expect(abilities).toContainEqual({ name: "reads", state: "works" });
+  expect(abilities).toContainEqual({ name: "context", state: "works" });
 });

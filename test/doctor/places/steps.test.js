@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
+import { nameAgentKey } from "../../../src/diagnose/doctor/agent-settings.ts";
 import { DiagnosisMasker } from "../../../src/diagnose/doctor/masking.ts";
-import { nameAgentKey } from "../../../src/diagnose/doctor/places/agent-keys.ts";
 import { writeSeparateProxy } from "../../../src/diagnose/doctor/places/proxy.ts";
 import { placeUntried } from "../../../src/diagnose/doctor/places/untried.ts";
 import { AS_IT_IS, LiveServer } from "../../../src/diagnose/doctor/set-up.ts";
@@ -176,6 +176,16 @@ it("names the file and the key in which each agent is pointed at a proxy", async
   expect(steps[1].text).toMatch(
     /\/settings\/codex\/config.toml.* model_providers.PROVIDER.base_url .*:8090\/v1/,
   );
+});
+
+it("gives a proxy in Compose the path at which the server has its API", async () => {
+  withPrograms({ docker: inspected({ folder: "/srv" }) });
+  const proxy = { words: ["conform", "proxy"], files: [], agents: [] };
+  for (const path of ["", "/openai/chat/completions"]) {
+    const server = running("generic", CONTAINER, { url: `http://127.0.0.1:8080${path}` });
+    const [{ excerpt }] = await writeSteps(server, (context) => writeSeparateProxy(proxy, context));
+    expect(excerpt).toContain(`"http://chat:9000${path}"`);
+  }
 });
 
 describe("what could not be tried from outside", () => {

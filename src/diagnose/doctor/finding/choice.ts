@@ -55,7 +55,7 @@ function listCommands(choices: Choice[], clients: readonly string[]): string {
     .slice(0, CHOICES_SHOWN);
   const lines = [...groupBy(shown, ({ doubt = "" }) => doubt)].flatMap(([doubt, same]) => [
     ...(doubt ? [`${same.length > 1 ? "Each of these" : "This one"} ${doubt}:`] : []),
-    ...same.map(({ at, model }) => `  ${writeDoctorCommand(at.url, model, clients)}`),
+    ...same.map(({ at, model }) => `  ${writeDoctorCommand(at.url, { model, client: clients })}`),
   ]);
   const more = choices.length - shown.length;
   return [...lines, ...(more > 0 ? [`There are ${more} more. --model takes any of them.`] : [])].join("\n");

@@ -5,9 +5,9 @@ import type { Warn } from "../../../core/options.js";
 import { ENGINES } from "../../../engines/registry.js";
 import { ConformError } from "../../../util/errors.js";
 import { groupBy } from "../../../util/group-by.js";
+import type { Provider } from "../agent-settings.js";
 import { identifyAddress, readAddress } from "./address.js";
-import type { FoundAgent } from "./agent-settings.js";
-import type { Provider } from "./settings-values.js";
+import type { FoundAgent } from "./installed-agents.js";
 
 /** One place that names an address. Its key is for that address alone. */
 export interface Mention extends Omit<Provider, "address"> {

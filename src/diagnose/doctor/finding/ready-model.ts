@@ -69,7 +69,7 @@ export async function readyModel(
   if (server.ignoresModelName && first) return { server, model: first };
   if (name === undefined)
     throw new ConformError(
-      `${nameServer(server)} lists no model. Give it one, or name one that it serves: ${writeDoctorCommand(server.url, "NAME")}`,
+      `${nameServer(server)} lists no model. Check the address, give it a model, or name one that it serves: ${writeDoctorCommand(server.url, { model: "NAME" })}`,
     );
 
   const listed = findModel(server.models, name);

@@ -25,7 +25,7 @@ export interface Silent extends Lead {
   error: string;
 }
 
-export interface VisitOptions {
+interface VisitOptions {
   /** The user has typed this address. Their own key is then meant for it, and any answer counts. */
   isTyped: boolean;
   /** They have typed a whole route that is not under /v1. */
@@ -52,10 +52,14 @@ export async function visit(
   const { url, mentions } = lead;
   const ownKey = serverKey();
   const keys = [isTyped ? ownKey : undefined, ...mentions.map(({ key }) => key)].filter(Boolean);
-  const ask = (key: string | undefined) =>
-    isTyped || mentions.length > 0
+  async function ask(key: string | undefined): Promise<Inspection> {
+    const found = await (isTyped || mentions.length > 0
       ? inspectAnyLayout(url, { key, signal }, namesRoute)
-      : inspectServer(url, { key, signal, timeoutMs: GUESS_PATIENCE_MS });
+      : inspectServer(url, { key, signal, timeoutMs: GUESS_PATIENCE_MS }));
+    // A web page answers too. So does a gateway that lists no models, so the check goes on.
+    if (!found.server || found.showsApi) return found;
+    return { ...found, server: { ...found.server, title: "an unknown server" } };
+  }
 
   const first = await ask(keys[0]);
   if (!first.server) return { ...lead, error: first.error };

@@ -2,8 +2,9 @@
 import { flags } from "../../../core/options.js";
 import type { ChosenServer, Place, RunningServer, ServedModel } from "../../../engines/running.js";
 import { displayUrl } from "../../../util/http.js";
-import { commandLine } from "../../../util/shells/user-shell.js";
 import { plural } from "../../../util/text.js";
+import type { DoctorOptions } from "../options.js";
+import { conformCommand } from "../own-program.js";
 import type { Lead } from "./leads.js";
 
 const MODELS_SHOWN = 12;
@@ -50,8 +51,17 @@ function describePlace(place: Place): string {
   }
 }
 
-export function writeDoctorCommand(url: URL, model?: string, client: readonly string[] = []): string {
-  return commandLine("conform", "doctor", displayUrl(url), ...flags({ model, client }));
+export function writeDoctorCommand(
+  url: URL,
+  {
+    model,
+    client,
+    listen,
+    addressOnly,
+  }: Pick<DoctorOptions, "model" | "client" | "listen" | "addressOnly"> = {},
+): string {
+  const switches = [...(listen ? ["--listen"] : []), ...(addressOnly ? ["--address-only"] : [])];
+  return conformCommand("doctor", displayUrl(url), ...flags({ model, client }), ...switches);
 }
 
 export function describeLocalCheck({ server, model, place, process }: ChosenServer): string {

@@ -1,4 +1,5 @@
 // Who an agent is, going by its first requests, and which of those stand for it.
+
 import { DIALECTS, requestIn } from "../../../apis/dialects.js";
 import { PROFILES, withLaterTurns } from "../../../cases/profiles/cases.js";
 import type { Call, Profile } from "../../../cases/profiles/profile.js";
@@ -8,16 +9,12 @@ import { type Client, recogniseClient } from "../../../core/clients.js";
 import { declaredTools, type Tool } from "../../../core/request.js";
 import { asObject } from "../../../util/json.js";
 import { plural } from "../../../util/text.js";
+import type { Agent } from "../agent-questions.js";
 import type { TestRequest } from "../question.js";
 import type { HeardRequest } from "./stand-in.js";
 
-export interface HeardAgent {
-  subject: string;
-  title: string;
-  /** The profile that knows this agent's later turns and calls, if it was heard with that profile's API and tools. */
-  profiled?: Client;
-  /** The first has tools. */
-  requests: TestRequest[];
+/** Its first request has tools. */
+export interface HeardAgent extends Agent {
   /** What the verdict rests on. */
   note: string;
 }

@@ -1,5 +1,7 @@
 // `doctor --listen`: waits for an agent's first requests, which are kept only in memory.
 
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { requestIn } from "../../../apis/dialects.js";
 import { ignore } from "../../../core/options.js";
 import { declaredTools } from "../../../core/request.js";
@@ -24,24 +26,27 @@ export async function listenForAgent(options: DoctorOptions): Promise<HeardAgent
   const { port = RECORDER_PORT, signal, onStep = ignore, warn = ignore, onListening = ignore } = options;
   const withTools: HeardRequest[] = [];
   const others: HeardRequest[] = [];
-  let timer: NodeJS.Timeout | undefined;
-  let finish: () => void = ignore;
-  const finished = new Promise<void>((resolve) => {
-    finish = resolve;
-  });
+  const arrivals = new EventEmitter();
 
   function onRequest(heard: HeardRequest): void {
-    const wasHeard = withTools.length > 0;
     const kind = hasTools(heard) ? withTools : others;
     if (kind.length < MOST_REQUESTS) kind.push(heard);
-    if (wasHeard) return;
-    clearTimeout(timer);
-    timer = setTimeout(withTools.length > 0 ? finish : () => onStep(STILL_WAITING), PAUSE_MS);
+    arrivals.emit("request");
+  }
+
+  async function waitForAgent(): Promise<void> {
+    const pause = () => sleep(PAUSE_MS, undefined, { signal });
+    while (withTools.length === 0) {
+      await once(arrivals, "request");
+      if (withTools.length === 0) await pause();
+      if (withTools.length === 0) onStep(STILL_WAITING);
+    }
+    await pause();
   }
 
   await serving({ host: LOOPBACK, port }, standIn({ onRequest, onRefusal: warn }), (address) => {
     onListening(address);
-    return abortable(finished, signal).finally(() => clearTimeout(timer));
+    return abortable(waitForAgent(), signal);
   });
   return describeAgent(withTools, others);
 }

@@ -1,7 +1,7 @@
 // What the doctor may send to a live server for one agent.
 import { ConformError } from "../../../util/errors.js";
 
-export const MOST_PROMPT_TOKENS = 30_000;
+const MOST_PROMPT_TOKENS = 30_000;
 /** A request's size is only estimated before it is sent. */
 const MARGIN = 1000;
 /** Few tokenizers need more for JSON. One that is seen to is reckoned with from then on. */
@@ -10,8 +10,6 @@ const USUAL_TOKENS_PER_CHARACTER = 1 / 3;
 const FEWEST_TOKENS_PER_CHARACTER = 1 / 6;
 /** In a shorter request, the template's own text outweighs the rest. */
 const SHORTEST_TELLING_REQUEST = 800;
-
-export class AllowanceSpent extends ConformError {}
 
 export class Allowance {
   #spent = 0;
@@ -24,7 +22,7 @@ export class Allowance {
 
   spend(tokens: number): void {
     if (tokens > this.left)
-      throw new AllowanceSpent(
+      throw new ConformError(
         `that would take more than the ${MOST_PROMPT_TOKENS} prompt tokens that a live server is sent for one agent`,
       );
     this.#spent += tokens;

@@ -21,8 +21,6 @@ const REPLY_TOKENS = 2048;
 /** The Responses API has a least limit. */
 const fewestTokens = (api: Api): number => (api === "responses" ? 16 : 1);
 
-export const plainRequest = (text: string): JsonObject => ({ messages: [{ role: "user", content: text }] });
-
 function withLimit(api: Api, request: JsonObject, tokens: number): JsonObject {
   return request.max_completion_tokens === undefined
     ? withTokenLimit(request, tokens, api)
@@ -65,7 +63,8 @@ export class Guest {
 
   /** The caller pays. */
   async sendPlain(text: string): Promise<Attempt> {
-    const request = this.#prepare("chat", withLimit("chat", plainRequest(text), 1), false);
+    const messages = [{ role: "user", content: text }];
+    const request = this.#prepare("chat", withLimit("chat", { messages }, 1), false);
     return this.#withoutCutFailure((await this.live.ask(DIALECTS.chat, request)).attempt);
   }
 

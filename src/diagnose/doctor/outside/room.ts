@@ -3,10 +3,16 @@ import { DIALECTS } from "../../../apis/dialects.js";
 import { asSize } from "../../../engines/model-list.js";
 import type { ContextLimit } from "../../../engines/set-up.js";
 import { asObject, stringifyJson } from "../../../util/json.js";
-import { withDemand } from "../agent-demand.js";
 import { estimateTokens } from "../context-size.js";
 import type { TestRequest } from "../question.js";
-import { judgeRoom, ROOM_TO_WORK, type RoomVerdict, spellNumber, type TokenRange } from "../room-to-work.js";
+import {
+  judgeRoom,
+  ROOM_TO_WORK,
+  type RoomVerdict,
+  spellNumber,
+  type TokenRange,
+  withDemand,
+} from "../room-to-work.js";
 import type { Allowance } from "./allowance.js";
 import type { ContextGauge, ContextReading } from "./context-gauge.js";
 import { asChat } from "./short-requests.js";

@@ -1,4 +1,5 @@
 // The three ways in which a short request is tried on a live server.
+
 import { DIALECTS } from "../../../apis/dialects.js";
 import type { ErrorKind } from "../../../core/engine-traits.js";
 import type { Attempt, LostPart, Observation, Observed } from "../../../core/observation.js";
@@ -7,8 +8,9 @@ import { type Api, declaredTools } from "../../../core/request.js";
 import type { Subject } from "../../../core/subject.js";
 import type { Target } from "../../../replay/target.js";
 import { RouteMissing } from "../../../replay/targets/live.js";
-import { asArray, asObject, type JsonObject, tryParseJson } from "../../../util/json.js";
+import { asArray, type JsonObject } from "../../../util/json.js";
 import type { Allowance } from "./allowance.js";
+import { givesRequired } from "./asked-call.js";
 import { auditByCounting } from "./counting-audit.js";
 import type { Guest } from "./guest.js";
 import { listPromptParts } from "./prompt-parts.js";
@@ -28,11 +30,9 @@ const asSent = ({ native, request }: Subject): JsonObject => native ?? request;
 
 /** A model can take a tool's name from the user's words, but the names of its parameters only from its definition. */
 function showsDefinition(call: ToolCall, { request }: Subject): boolean {
-  const required = asArray(
-    declaredTools(request).find(({ name }) => name === call.name)?.parameters.required,
-  );
-  const values = asObject(tryParseJson(call.arguments));
-  return required.length > 0 && required.every((name) => Object.hasOwn(values, String(name)));
+  const tool = declaredTools(request).find(({ name }) => name === call.name);
+  if (!tool || asArray(tool.parameters.required).length === 0) return false;
+  return givesRequired(call.arguments, tool);
 }
 
 /** One agent's use of the server. */

@@ -1,8 +1,10 @@
 // What a live server needs that only its owner can give it. None of this can be tried from outside.
+
 import type { UntriedChange } from "../../../core/diagnosis.js";
 import type { Finding } from "../../../core/result.js";
 import type { ChosenServer } from "../../../engines/running.js";
 import { chooseContextSize } from "../context-size.js";
+import { firstOfEach } from "../faults.js";
 import { writeDoctorCommand } from "../finding/wording.js";
 import type { DoctorOptions } from "../options.js";
 import type { Question } from "../question.js";
@@ -46,19 +48,16 @@ function findNeed(finding: Finding, running: ChosenServer): Need[] {
 export function listUntriedChanges(
   findings: readonly Finding[],
   { kind, base }: Question,
-  { client = [], listen, addressOnly }: DoctorOptions,
+  options: DoctorOptions,
 ): UntriedChange[] | undefined {
   const { running } = base.server;
   if (kind !== "agent" || !isLive(base) || !running) return undefined;
   const { server, model } = running;
-  const check_command = [
-    writeDoctorCommand(server.url, server.ignoresModelName ? undefined : model.id, client),
-    ...(listen ? ["--listen"] : []),
-    ...(addressOnly ? ["--address-only"] : []),
-  ].join(" ");
+  const named = server.ignoresModelName ? undefined : model.id;
+  const check_command = writeDoctorCommand(server.url, { ...options, model: named });
   const needs = findings.flatMap((finding) => findNeed(finding, running));
-  const firstOfEach = needs.filter(({ need }, at) => needs.findIndex((other) => other.need === need) === at);
-  return needs.length > 0 ? firstOfEach.map((need) => ({ ...need, check_command })) : undefined;
+  const changes = firstOfEach(needs, ({ need }) => need).map((need) => ({ ...need, check_command }));
+  return changes.length > 0 ? changes : undefined;
 }
 
 /** The last one is followed by the command that checks them all. */

@@ -1,8 +1,6 @@
 // The command that checks a server once it has been changed.
 import { CLIENTS } from "../../../core/clients.js";
-import { flags } from "../../../core/options.js";
-import { displayUrl } from "../../../util/http.js";
-import { commandLine } from "../../../util/shells/user-shell.js";
+import { writeDoctorCommand } from "../finding/wording.js";
 import type { DoctorOptions } from "../options.js";
 import type { SetUp } from "../set-up.js";
 
@@ -30,7 +28,6 @@ export function writeCheckCommand(
   const model = running?.server.ignoresModelName ? undefined : options.model;
   const client = options.listen ? options.client : CLIENTS.filter((known) => agents.includes(known));
   // What a proxy does shows only to requests that pass through it.
-  const isFromOutside = options.addressOnly || setUp.adapters.length > 0 || setUp.repair;
-  const switches = [...(options.listen ? ["--listen"] : []), ...(isFromOutside ? ["--address-only"] : [])];
-  return commandLine("conform", "doctor", displayUrl(url), ...flags({ model, client }), ...switches);
+  const addressOnly = options.addressOnly || setUp.adapters.length > 0 || setUp.repair;
+  return writeDoctorCommand(url, { model, client, listen: options.listen, addressOnly });
 }

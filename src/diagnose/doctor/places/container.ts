@@ -1,11 +1,15 @@
 // An override for the server's Compose file, or what to add to its `docker run`.
+
 import { basename, posix, relative, sep } from "node:path";
 import { stringify } from "yaml";
+import { flags } from "../../../core/options.js";
 import { FlagSyntax } from "../../../engines/flags.js";
 import type { FixFiles, StartEdit, Step } from "../../../engines/places.js";
+import { findInstallFolder, OWN_SCRIPT } from "../own-program.js";
+import { askForSecret } from "../printed-command.js";
 import { writeByHand } from "./by-hand.js";
 import type { ComposeService, Container } from "./container-facts.js";
-import { findInstallFolder, OWN_SCRIPT } from "./own-program.js";
+import type { SeparateProxy } from "./proxy.js";
 import { withoutSecrets } from "./secret-variables.js";
 
 const NODE_IMAGE = "node:22-slim";
@@ -61,9 +65,7 @@ async function editService(
     environment: entries.length > 0 ? Object.fromEntries(entries) : undefined,
   };
   return [
-    ...(command?.variables ?? []).map((name) => ({
-      text: `First set ${name} to the secret that stood in its place.`,
-    })),
+    ...(command?.variables ?? []).map((name) => ({ text: askForSecret(name) })),
     writeOverride(tool, compose, compose.service, { services: { [compose.service]: service } }, files),
   ];
 }
@@ -105,20 +107,11 @@ export async function writeForContainer(
     : addToRun(edit, container);
 }
 
-export interface ProxyService {
-  /** The words after `conform`, without an address of its own or of the server. */
-  words: readonly string[];
-  /** The files that they name. */
-  files: readonly string[];
-  port: string;
-  /** Such as `http:`. */
-  protocol: string;
-}
-
 /** Only this machine can reach it, whoever can reach the server. Undefined unless Compose publishes the server's port. */
 export function writeProxyService(
   container: Container,
-  proxy: ProxyService,
+  proxy: SeparateProxy,
+  { port, upstream }: { port: string; upstream: URL },
   files: FixFiles,
 ): Step[] | undefined {
   const { tool, compose, innerPort, networks } = container;
@@ -133,20 +126,14 @@ export function writeProxyService(
     target: asData(target),
     read_only: true,
   });
-  const words = proxy.words.map((word) => (proxy.files.includes(word) ? inside(word) : word));
-  const addresses = [
-    "--host",
-    "0.0.0.0",
-    "--port",
-    proxy.port,
-    "--upstream",
-    `${proxy.protocol}//${compose.service}:${innerPort}`,
-  ];
+  const words = proxy.words.slice(1).map((word) => (proxy.files.includes(word) ? inside(word) : word));
+  const inNetwork = `${upstream.protocol}//${compose.service}:${innerPort}${upstream.pathname.replace(/\/$/, "")}`;
+  const addresses = flags({ host: "0.0.0.0", port, upstream: inNetwork });
   const aliases = networks.map((_, at) => `conform-${at + 1}`);
   const service = {
     image: NODE_IMAGE,
     command: ["node", script, ...words, ...addresses].map(asData),
-    ports: [`127.0.0.1:${proxy.port}:${proxy.port}`],
+    ports: [`127.0.0.1:${port}:${port}`],
     volumes: [mount(installFolder, mounted), ...proxy.files.map((file) => mount(file, inside(file)))],
     networks: aliases,
     restart: "unless-stopped",
@@ -154,13 +141,6 @@ export function writeProxyService(
   const joined = Object.fromEntries(
     networks.map((name, at) => [aliases[at], { name: asData(name), external: true }]),
   );
-  return [
-    writeOverride(
-      tool,
-      compose,
-      PROXY_SERVICE,
-      { services: { [PROXY_SERVICE]: service }, networks: joined },
-      files,
-    ),
-  ];
+  const override = { services: { [PROXY_SERVICE]: service }, networks: joined };
+  return [writeOverride(tool, compose, PROXY_SERVICE, override, files)];
 }

@@ -6,23 +6,20 @@ import { portOf } from "../../../util/this-machine.js";
 import type { TestedSetUp } from "../search.js";
 import { isLive, type SetUp } from "../set-up.js";
 import { withAbsolutePaths } from "./absolute-paths.js";
-import { proxyUrlFor, writeSeparateProxy } from "./proxy.js";
+import { proxyUrlFor, type SeparateProxy, writeSeparateProxy } from "./proxy.js";
 import { isEdit, openPlace, type PlaceContext, type StartChange, writeStart } from "./start.js";
 
 const MAY_LACK_RAW_OUTPUT =
   "The repair was tried with the raw output at hand. The proxy says at its start whether it gets that from this address.";
 
 /** The words of a cure, as a shell would get them. */
-export interface CureWords {
+interface CureWords extends Omit<SeparateProxy, "words"> {
   server: readonly string[];
-  /** `conform proxy` and its settings, without any address. Absent where the cure needs none. */
-  proxy?: readonly string[];
-  /** The files that they name. */
-  files: readonly string[];
-  agents: readonly string[];
+  /** Absent where the cure needs none. */
+  proxy?: SeparateProxy["words"];
 }
 
-export interface PlacedCure {
+interface PlacedCure {
   /** Those that go before the shell's command, or take its place. */
   steps: Step[];
   /** The server has to be started anew, by the shell's command. */

@@ -3,10 +3,10 @@ import { isAbsolute } from "node:path";
 import type { FixFiles, PlaceSupport, StartEdit, Step } from "../../../engines/places.js";
 import type { ChosenServer, Place } from "../../../engines/running.js";
 import type { Variable } from "../../../engines/set-up.js";
+import { withAbsoluteProgram } from "../own-program.js";
 import { writeByHand } from "./by-hand.js";
 import { writeForContainer } from "./container.js";
 import { type Container, findContainer } from "./container-facts.js";
-import { withAbsoluteProgram } from "./own-program.js";
 import { findStartScript, type Service, writeDropIn } from "./systemd.js";
 
 export interface StartChange extends StartEdit {
@@ -42,16 +42,6 @@ const listProxyWords = ({ proxy }: StartChange): string[] =>
 const putProxyInFront = (words: readonly string[], where: string): Step[] =>
   words.length > 0 ? [{ text: `In ${where}, put this in front of the server:`, words }] : [];
 
-function byHand(change: StartChange, where: string, then: string): Step[] {
-  const { otherServer, unset = [] } = change;
-  return [
-    ...(otherServer
-      ? [{ text: `In ${where}, run this in place of the server:`, words: otherServer.slice(0, 1) }]
-      : []),
-    ...writeByHand({ ...change, drop: [...change.drop, ...unset] }, where, then),
-  ];
-}
-
 /** The words of the process, with the edit. Undefined where they are not known. */
 function editOwnCommand({ add, drop, otherServer }: StartChange, { running, support }: PlaceContext) {
   if (otherServer) return otherServer;
@@ -79,7 +69,7 @@ async function changeService(service: Service, change: StartChange, context: Pla
     );
   const where =
     script === undefined ? service.unit : `the command that ${service.unit} runs through ${script}`;
-  return [...putProxyInFront(proxy, where), ...byHand(change, where, `Then restart ${service.unit}.`)];
+  return [...putProxyInFront(proxy, where), ...writeByHand(change, where, `Then restart ${service.unit}.`)];
 }
 
 /** The engine's own way, where it has one that can say all of the change. */
@@ -108,7 +98,7 @@ async function changeModelsFile(
     return (
       (await writeForEngine(change, context)) ?? [
         ...putProxyInFront(inFront, where),
-        ...byHand(change, where, then),
+        ...writeByHand(change, where, then),
       ]
     );
   }
@@ -116,7 +106,7 @@ async function changeModelsFile(
   const edited = isEdit(ofModel) ? await writeForEngine(ofModel, context) : [{ text: restart }];
   return [
     ...putProxyInFront(listProxyWords(change), `what starts ${title}`),
-    ...(edited ?? byHand(change, where, restart)),
+    ...(edited ?? writeByHand(change, where, restart)),
   ];
 }
 
@@ -127,5 +117,5 @@ export async function writeStart(change: StartChange, context: PlaceContext): Pr
   if (place?.kind === "container") return writeForContainer(container, change, files, support.syntax);
   if (place?.kind === "swapper" || place?.kind === "router") return changeModelsFile(place, change, context);
   const own = await writeForEngine(change, context);
-  return own ?? byHand(change, `what starts ${server.title}`, `Then restart ${server.title}.`);
+  return own ?? writeByHand(change, `what starts ${server.title}`, `Then restart ${server.title}.`);
 }

@@ -4,18 +4,13 @@ import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import type { CommandWords, FixFiles, Step } from "../../../engines/places.js";
 import type { ChosenServer, Place } from "../../../engines/running.js";
-import type { Variable } from "../../../engines/set-up.js";
 import { readOutput } from "../../../util/processes/output.js";
-import { withAbsoluteProgram } from "./own-program.js";
-import { writeServiceLines } from "./unit-file.js";
+import { withAbsoluteProgram } from "../own-program.js";
+import { type ServiceSettings, writeServiceLines } from "./unit-file.js";
 
 export type Service = Extract<Place, { kind: "systemd" }>;
 
-export interface ServiceChange {
-  /** Undefined where the unit's command stays. */
-  command?: readonly string[];
-  variables: readonly Variable[];
-  unset: readonly string[];
+interface ServiceChange extends ServiceSettings {
   /** The files of the fix that the command names. */
   files: readonly string[];
 }
@@ -51,15 +46,8 @@ function commandsFor(isUserUnit: boolean) {
 /** What the unit starts in the server's place. It may confine the server, or give it a key, so it has to stay. */
 export async function findStartScript({ unit, isUserUnit }: Service, { process: found }: ChosenServer) {
   const scope = isUserUnit ? ["--user"] : [];
-  const shown = await readOutput([
-    "systemctl",
-    ...scope,
-    "show",
-    "--property=ExecStart",
-    "--value",
-    "--",
-    unit,
-  ]);
+  const show = ["systemctl", ...scope, "show", "--property=ExecStart", "--value"];
+  const shown = await readOutput([...show, "--", unit]);
   const path = /^\{ path=(.*?) ; argv/.exec(shown)?.[1];
   return path === undefined || basename(path) === basename(found?.words[0] ?? "") ? undefined : path;
 }
@@ -74,11 +62,8 @@ export async function writeDropIn(
   const installed = (file: string): string => join(ownFolder, basename(file));
   const secretsFile = join(ownFolder, "secrets.env");
   const moved = change.command?.map((word) => (change.files.includes(word) ? installed(word) : word));
-  const { lines, secrets } = await writeServiceLines({
-    ...change,
-    command: moved && withAbsoluteProgram(moved),
-    secretsFile,
-  });
+  const command = moved && withAbsoluteProgram(moved);
+  const { lines, secrets } = await writeServiceLines({ ...change, command }, secretsFile);
   const excerpt = `${lines.join("\n")}\n`;
   const file = files.save(unit, ".conf", excerpt);
   const { install, systemctl } = commandsFor(isUserUnit);
@@ -104,10 +89,7 @@ export async function writeDropIn(
 /** The proxy needs no rights, so it is a service of the user's own. */
 export async function writeProxyUnit(command: readonly string[], files: FixFiles): Promise<Step[]> {
   const settings = { command: withAbsoluteProgram(command), variables: [], unset: [] };
-  const { lines } = await writeServiceLines({
-    ...settings,
-    secretsFile: join(userFolder(), "conform", "secrets.env"),
-  });
+  const { lines } = await writeServiceLines(settings, join(userFolder(), "conform", "secrets.env"));
   const service = lines.filter((line) => line !== "ExecStart=");
   const unit = ["[Unit]", "Description=conform proxy", "", ...service, "Restart=on-failure"];
   const excerpt = [...unit, "", "[Install]", "WantedBy=default.target", ""].join("\n");

@@ -8,8 +8,6 @@ export interface ServiceSettings {
   command?: readonly string[];
   variables: readonly Variable[];
   unset: readonly string[];
-  /** Where the user is to keep the secrets that stood in the command. */
-  secretsFile: string;
 }
 
 const PLAIN_WORD = /^[\w@%+=:,./${}-]+$/;
@@ -32,11 +30,12 @@ async function writeCommand([program = "", ...args]: readonly string[]) {
   return { line: [withoutSpecifiers(program), ...words].map(quoted).join(" "), variables };
 }
 
-/** `secrets` are the variables that `secretsFile` has to set. Without any that it has now, the service does not start. */
+/** `secrets` are the variables that the user has to set in `secretsFile`. Without any that it has now, the service does not start. */
 export async function writeServiceLines(
   settings: ServiceSettings,
+  secretsFile: string,
 ): Promise<{ lines: string[]; secrets: string[] }> {
-  const { variables, unset, secretsFile } = settings;
+  const { variables, unset } = settings;
   const command = settings.command && (await writeCommand(settings.command));
   const secrets = command?.variables ?? [];
   const assignments = variables.map(({ name, value }) => `${name}=${value}`);

@@ -3,10 +3,10 @@ import type { Check, UntriedChange } from "../../../core/diagnosis.js";
 import type { Step } from "../../../engines/places.js";
 import type { FixContext } from "../fix.js";
 import { describeUntried } from "../outside/untried.js";
+import { printSteps } from "../printed-command.js";
 import { isLive, type SetUp } from "../set-up.js";
 import { writeCheckCommand } from "./check-command.js";
 import { openFixFiles } from "./fix-files.js";
-import { printSteps } from "./print-steps.js";
 import { isEdit, openPlace, type PlaceContext, writeStart } from "./start.js";
 
 async function writeNeed(

@@ -68,7 +68,7 @@ export interface Probe {
   request: RenderRequest;
 }
 
-export function toProbe(chat: JsonObject): Probe {
+function toProbe(chat: JsonObject): Probe {
   const history = readHistory(chat);
   const tools = declaredTools(chat);
   const request = {

@@ -1,5 +1,5 @@
 // A running server is checked on its own program where that is on this machine, and else from outside.
-import { PROFILES } from "../../../cases/profiles/cases.js";
+
 import { CLIENTS } from "../../../core/clients.js";
 import { ignore, labelled } from "../../../core/options.js";
 import { genericEngine } from "../../../engines/generic.js";
@@ -7,6 +7,7 @@ import type { Program } from "../../../engines/program.js";
 import type { ChosenServer } from "../../../engines/running.js";
 import { ConformError } from "../../../util/errors.js";
 import { displayUrl } from "../../../util/http.js";
+import { canTry } from "../agent-choice.js";
 import { findLocalCommand, findLocalModelFile } from "../finding/local-server.js";
 import { describeLocalCheck } from "../finding/wording.js";
 import { type Found, findAtAddress } from "../finding.js";
@@ -66,36 +67,27 @@ export async function readRunningSetUp(
         warn(`the server is checked from outside, since its program could not be used: ${error.message}`);
       })
     : undefined;
-  if (local && (namesPrograms(given) || canTryAll(local, options.client ?? installed ?? [])))
+  // Some programs replay only some APIs. The running server answers all that it has.
+  const agents = CLIENTS.filter((client) => (options.client ?? installed)?.includes(client));
+  if (local && (namesPrograms(given) || agents.every((agent) => canTry(agent, local))))
     return { ...local, installed };
   if (namesPrograms(given)) throw new ConformError(LIVE_BESIDE_PUPPET);
   const live = toLiveServer(address ?? running.server.url.href, options, running);
   return { ...(await readSetUpOf([live], { args: [] }, options)), installed };
 }
 
-/** Some programs replay only some APIs. The running server answers all that it has. */
-function canTryAll({ servers: [{ abilities }] }: UserSetUp, agents: readonly string[]): boolean {
-  const apis = CLIENTS.filter((client) => agents.includes(client)).map((client) => PROFILES[client].api);
-  return apis.every((api) => abilities.apis?.includes(api) ?? true);
-}
-
 export async function readAddressedSetUp(
-  [address, ...others]: [string, ...string[]],
+  address: string,
+  others: string[],
   options: DoctorOptions,
 ): Promise<UserSetUp> {
-  const { command = [], serverArgs = [], template, modelFile } = options;
-  if (command.length + serverArgs.length > 0 || template !== undefined || modelFile !== undefined)
-    throw new ConformError(
-      "a live server has its own template and flags. To have others tried, give its command line after --, and no address",
-    );
   if (others.length > 0 && namesPrograms(options)) throw new ConformError(LIVE_BESIDE_PUPPET);
   const found = await findAtAddress(labelled(address).value, options);
   if (others.length === 0) return readRunningSetUp(found, options, address);
-  const openOther = async (other: string): Promise<Program> => {
-    const { running } = await findAtAddress(labelled(other).value, options);
-    return toLiveServer(other, { ...options, model: running.model.id }, running);
-  };
   const user = await readRunningSetUp(found, { ...options, addressOnly: true }, address);
-  for (const other of others) user.servers.push(await openOther(other));
+  for (const other of others) {
+    const { running } = await findAtAddress(labelled(other).value, options);
+    user.servers.push(toLiveServer(other, { ...options, model: running.model.id }, running));
+  }
   return user;
 }

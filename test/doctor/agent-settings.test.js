@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { afterAll, afterEach, expect, it, vi } from "vitest";
-import { findAgents } from "../../src/diagnose/doctor/finding/agent-settings.ts";
+import { pointAgentsAt } from "../../src/diagnose/doctor/agent-settings.ts";
+import { findAgents } from "../../src/diagnose/doctor/finding/installed-agents.ts";
 import { cleanUp, scratch } from "../support/cli.js";
 
 afterAll(cleanUp);
@@ -55,4 +57,14 @@ it("does not take OPENAI_BASE_URL alone for a sign of Qwen Code", () => {
 it("names the line of broken YAML, and does not quote it", () => {
   const { warnings } = find("hermes", { ".hermes/config.yaml": "model:\n  api_key: open: sesame\n" });
   expect(warnings).toEqual([expect.stringMatching(/config\.yaml .*line 2 is not YAML$/)]);
+});
+
+it.for([
+  ["qwen-code", "QWEN_HOME", "settings.json"],
+  ["hermes", "HERMES_HOME", "config.yaml"],
+  ["cline", "CLINE_DATA_DIR", "settings/providers.json"],
+])("has %s changed in the file that it reads, under %s", ([client, variable, file]) => {
+  const folder = scratch();
+  find(client, {}, { [variable]: folder });
+  expect(pointAgentsAt("http://box", "/v1", [client])[0].text).toContain(`In ${join(folder, file)}, `);
 });
