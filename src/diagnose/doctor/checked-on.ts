@@ -27,11 +27,10 @@ function describeTemplate({ base, kind }: Question, user: UserSetUp): CheckedOn[
   const served = base.server.running?.model.template;
   const text = isLive(base) ? served : base.template;
   if (text === undefined) return undefined;
-  const usersSource = user.templateSource ?? base.model?.name ?? "your set-up";
-  const otherSource = kind === "case" ? "the case" : "the recording";
-  const source =
-    text === served ? "the running server" : text === user.setUp.template ? usersSource : otherSource;
-  return { source, sha256: digestOf(text) };
+  const sha256 = digestOf(text);
+  if (text === served) return { source: "the running server", sha256 };
+  if (text !== user.setUp.template) return { source: kind === "case" ? "the case" : "the recording", sha256 };
+  return { source: user.templateSource ?? base.model?.name ?? "your set-up", sha256 };
 }
 
 export async function describeCheckedOn(

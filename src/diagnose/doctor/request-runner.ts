@@ -80,12 +80,16 @@ export class RequestRunner {
   /** A live server gets one request at a time, and those of one agent together, which its cache makes cheaper. */
   readonly #asGuest = pLimit(1);
   readonly #serverArgs = new Map<Program, Set<string>>();
+  /** For requests that stand alone. A new judge sets aside the memory for a long recording. */
+  readonly #usualJudge: Judge;
 
   constructor(
     readonly servers: Servers,
     readonly levels: Levels,
     readonly onResult: (result: Result) => Promise<void>,
-  ) {}
+  ) {
+    this.#usualJudge = this.#createJudge([]);
+  }
 
   async runAll(setUp: SetUp, requests: readonly TestRequest[]): Promise<TestedRequest[]> {
     if (requests.every(({ outside, room }) => outside ?? room))
@@ -125,8 +129,7 @@ export class RequestRunner {
   ): Promise<TestedRequest> {
     if (test.room) return toRoomResult(test, setUp, await test.room.judge(needsRemedies));
     const { previous, strictRules = [] } = test;
-    const raised = strictRules.map((rule) => [rule, "error"] as const);
-    const judge = new Judge(this.servers.formats, new Map([...this.levels, ...raised]));
+    const judge = previous || strictRules.length > 0 ? this.#createJudge(strictRules) : this.#usualJudge;
     if (previous) await this.#judge(setUp, previous, judge, { inConversation: true });
     const tested = await this.#judge(setUp, test, judge, {
       inConversation: previous !== undefined,
@@ -134,6 +137,11 @@ export class RequestRunner {
     });
     await this.onResult(tested.result);
     return tested;
+  }
+
+  #createJudge(strictRules: readonly string[]): Judge {
+    const raised = strictRules.map((rule) => [rule, "error"] as const);
+    return new Judge(this.servers.formats, new Map([...this.levels, ...raised]));
   }
 
   async #judge(

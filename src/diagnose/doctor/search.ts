@@ -97,9 +97,9 @@ export class Search {
     return this.#run(changes, (await this.#listRequests(changes)).guards);
   }
 
-  async listOccasionalFaults({ setUp }: TestedSetUp): Promise<Fault[]> {
-    const { occasional = [] } = await this.question.listRequests(setUp);
-    return (await this.runner.runAll(setUp, occasional)).flatMap(listFaults);
+  async listOccasionalFaults({ changes }: TestedSetUp): Promise<Fault[]> {
+    const { occasional = [] } = await this.#listRequests(changes);
+    return (await this.#run(changes, occasional)).flatMap(listFaults);
   }
 
   /** The fault again, with the part of its request that causes it where that can be found. */
@@ -114,10 +114,9 @@ export class Search {
     changes: SetUpChange[],
     tested: TestedRequest[],
   ): Promise<string | undefined> {
-    const setUp = applyChanges(this.question.base, changes);
-    const { required } = await this.question.listRequests(setUp);
+    const { required } = await this.#listRequests(changes);
     const again = required.find(({ data }) => data.id === test.data.id) ?? required[0];
-    const ran = tested.length > 0 || !again ? tested : await this.runner.runAll(setUp, [again]);
+    const ran = tested.length > 0 || !again ? tested : await this.#run(changes, [again]);
     return ran.find(({ result }) => result.status === "error")?.result.reason;
   }
 

@@ -26,13 +26,13 @@ export interface FailingCase {
   recorded?: Result;
 }
 
-export interface Choice {
+interface Choice {
   exchange?: number;
   /** Words of the finding, for a recording in which no exchange is named. */
   finding?: string;
 }
 
-export interface Loading {
+interface Loading {
   judge: Judge;
   /** Makes a folder that lasts for as long as the case is used. */
   makeFolder(): string;

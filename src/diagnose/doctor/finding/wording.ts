@@ -19,17 +19,16 @@ export function listNames(models: readonly ServedModel[]): string {
   return names.join(", ") + (models.length > names.length ? ` and ${models.length - names.length} more` : "");
 }
 
-export function describeServer({ title, version, url, state, models }: RunningServer): string {
+function describeModels(models: readonly ServedModel[]): string {
   const [only] = models;
-  const context = only?.contextSize === undefined ? "" : ` and a context of ${only.contextSize} tokens`;
-  const served =
-    only && models.length === 1
-      ? only.id + context
-      : models.length > 0
-        ? plural(models.length, "model")
-        : "no model";
+  if (!only) return "no model";
+  if (models.length > 1) return plural(models.length, "model");
+  return only.contextSize === undefined ? only.id : `${only.id} and a context of ${only.contextSize} tokens`;
+}
+
+export function describeServer({ title, version, url, state, models }: RunningServer): string {
   const rest = {
-    ready: `with ${served}`,
+    ready: `with ${describeModels(models)}`,
     loading: "which is still loading",
     "key-refused": "which asks for a key",
   };

@@ -23,7 +23,7 @@ const EDIT = {
   names: [/edit|replace|patch/i, /write/i, /shell|bash|exec|terminal/i],
 };
 
-export interface ShortRequests {
+interface ShortRequests {
   /** All of the agent's tools, and no history. */
   schemas: TestRequest;
   /** Its first turns, with one tool. */
