@@ -10,7 +10,7 @@ import type { Transfer } from "../util/wire.js";
 import { decodeBody } from "./body.js";
 import { ANY_API } from "./breaches.js";
 import type { Framing, StreamEvent } from "./framing.js";
-import { cachedLength, promptLength, promptTime, reasoningLength } from "./usage.js";
+import { cachedLength, outputLength, promptLength, promptTime, reasoningLength } from "./usage.js";
 
 export interface Decoded {
   attempt: Attempt;
@@ -176,13 +176,7 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
     if (streamed || !attempt.failure) attempt.reply = decoder.reply;
     const owesStream = request.stream === true && !transfer.unstreamed && !decoder.takesWholeForStream;
     if (!streamed && !attempt.failure && owesStream)
-      decoder.breach(
-        {
-          rule: "stream-unterminated",
-          fault: ANY_API.notAStream,
-        },
-        text,
-      );
+      decoder.breach({ rule: "stream-unterminated", fault: ANY_API.notAStream }, text);
   }
   // Clients hang up once they have the finish reason, without waiting for the stream's last bytes.
   const finished = Boolean(attempt.reply?.finishReason);
@@ -197,8 +191,6 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
   const { breaches, facts, envelope } = decoder;
   if (repliedTooDeep({ ...attempt, ...facts }))
     return { attempt: { mode: attempt.mode, reply: null, aborted: true, tooDeep: true }, envelope };
-  const usage = asObject(envelope.usage);
-  const tokens = usage.completion_tokens ?? usage.output_tokens ?? asObject(envelope.timings).predicted_n;
   return {
     attempt: {
       ...attempt,
@@ -208,7 +200,7 @@ export function decodeWith(decoder: Decoder, transfer: Transfer, request: JsonOb
       promptTokens: facts.promptTokens ?? promptLength(envelope),
       cachedTokens: cachedLength(envelope) ?? facts.cachedTokens,
       promptMs: promptTime(envelope, transfer.unstreamed ? undefined : steps),
-      completionTokens: typeof tokens === "number" ? tokens : undefined,
+      completionTokens: outputLength(envelope),
       reasoningTokens: reasoningLength(envelope),
     },
     envelope,

@@ -1,25 +1,53 @@
 // The HTTP APIs through which a client can ask for a reply, behind one interface.
 
-import { type Api, apiOfPath, ROUTES } from "../core/request.js";
+import type { Attempt } from "../core/observation.js";
+import { type Api, apiOfPath } from "../core/request.js";
 import type { Subject } from "../core/subject.js";
 import type { JsonObject } from "../util/json.js";
+import type { Transfer } from "../util/wire.js";
 import { decodeReply } from "./chat/reply.js";
 import { CHAT_PATH, chatEdits } from "./chat/request.js";
-import type { Dialect } from "./dialect.js";
+import type { Decoded } from "./decoder.js";
 import { decodeMessage } from "./messages/reply.js";
 import * as messages from "./messages/request.js";
 import { decodeOllamaReply } from "./ollama/reply.js";
 import * as ollama from "./ollama/request.js";
+import type { RequestEdits } from "./request-edits.js";
 import { decodeResponse } from "./responses/reply.js";
 import * as responses from "./responses/request.js";
 
-export type { Dialect };
+/** What an API calls the things that findings speak of. */
+interface Terms {
+  finishReason: string;
+  stop: string;
+  tool_calls: string;
+  length: string;
+  /** Where a client sends reasoning back. */
+  reasoning: string;
+}
+
+/** One of the HTTP APIs through which a client can ask for a reply. */
+export interface Dialect {
+  api: Api;
+  path: string;
+  terms: Terms;
+  /** What its servers want beside a bearer token. */
+  headers?(key: string | undefined): Record<string, string>;
+  /** The chat request that means what the client meant. Rules read this one. */
+  meaning(request: JsonObject): JsonObject;
+  /** What a request on this route is for, if it asks for no reply. */
+  explainOtherPurpose?(request: JsonObject): string | undefined;
+  edits: RequestEdits;
+  /** Whether a client needs an id on each call of this reply, to send its result. */
+  callsHaveIds(attempt: Attempt): boolean;
+  /** Never throws: whatever cannot be read becomes the attempt's failure. `request` may be in either shape. */
+  decodeReply(transfer: Transfer, request: JsonObject): Decoded;
+}
 
 export const DIALECTS: Record<Api, Dialect> = {
   chat: {
     api: "chat",
     path: CHAT_PATH,
-    route: ROUTES.chat,
     terms: {
       finishReason: "finish_reason",
       stop: "stop",
@@ -35,7 +63,6 @@ export const DIALECTS: Record<Api, Dialect> = {
   messages: {
     api: "messages",
     path: "/v1/messages",
-    route: ROUTES.messages,
     terms: {
       finishReason: "stop_reason",
       stop: "end_turn",
@@ -52,7 +79,6 @@ export const DIALECTS: Record<Api, Dialect> = {
   responses: {
     api: "responses",
     path: "/v1/responses",
-    route: ROUTES.responses,
     terms: {
       finishReason: "status",
       stop: "completed",
@@ -68,7 +94,6 @@ export const DIALECTS: Record<Api, Dialect> = {
   ollama: {
     api: "ollama",
     path: ollama.OLLAMA_PATH,
-    route: ROUTES.ollama,
     terms: {
       finishReason: "done_reason",
       stop: "stop",

@@ -1,7 +1,6 @@
 import { createParser } from "eventsource-parser";
 import type { WireResponse } from "../util/wire.js";
-import { timeParts } from "./arrival.js";
-import type { Framing, StreamEvent } from "./framing.js";
+import { type Framing, type StreamEvent, timeParts } from "./framing.js";
 
 /** The events of a server-sent stream. llama-server's own `error:` lines become events named `error`. */
 export function readEvents(text: string, chunks: WireResponse["chunks"] = []): StreamEvent[] {

@@ -1,8 +1,7 @@
 // A stream with one JSON value on each line.
 import { tryParseJson } from "../util/json.js";
 import type { WireResponse } from "../util/wire.js";
-import { timeParts } from "./arrival.js";
-import type { Framing, StreamEvent } from "./framing.js";
+import { type Framing, type StreamEvent, timeParts } from "./framing.js";
 
 export const JSON_LINES_TYPE = "application/x-ndjson";
 

@@ -1,7 +1,7 @@
 // What the proxy must know of an API's replies to change them. Each API has its own in `encoder.ts`.
 import type { Reply } from "../core/reply.js";
 import { asObject, asString, type JsonObject, stringifyJson, tryParseJson } from "../util/json.js";
-import { readEvents } from "./event-stream.js";
+import { SERVER_SENT_EVENTS } from "./event-stream.js";
 import type { Framing } from "./framing.js";
 import type { ToolOrigins } from "./request-shape.js";
 
@@ -42,8 +42,7 @@ export interface ReplyFilter {
 }
 
 /** How the events of a stream are cut apart and written. */
-export interface Frames extends Pick<Framing, "readEvents"> {
-  contentType: string;
+export interface Frames extends Framing {
   /** Matches what ends an event. */
   boundary: RegExp;
   write(event: JsonObject): string;
@@ -65,9 +64,8 @@ export interface ReplyShape {
 
 /** Server-sent events that are named after their `type`. */
 export const NAMED_EVENTS: Frames = {
-  contentType: "text/event-stream",
+  ...SERVER_SENT_EVENTS,
   boundary: /\n\r?\n/,
-  readEvents,
   write: (event) => `event: ${asString(event.type)}\ndata: ${stringifyJson(event)}\n\n`,
   end: "",
   filler: ":\n\n",

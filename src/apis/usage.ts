@@ -31,6 +31,11 @@ export function cachedLength({ usage, timings }: JsonObject): number | undefined
   );
 }
 
+export function outputLength({ usage, timings }: JsonObject): number | undefined {
+  const { completion_tokens, output_tokens } = asObject(usage);
+  return firstNumber(completion_tokens ?? output_tokens ?? asObject(timings).predicted_n);
+}
+
 /** How many of the output's tokens were reasoning. */
 export function reasoningLength({ usage }: JsonObject): number | undefined {
   const { completion_tokens_details, output_tokens_details, reasoning_tokens } = asObject(usage);

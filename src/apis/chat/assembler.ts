@@ -4,7 +4,6 @@ import { readContent, readReasoning, readRefusal } from "../../core/message-text
 import type { BreachRule } from "../../core/observation.js";
 import type { ToolCall } from "../../core/reply.js";
 import {
-  asArray,
   asNumber,
   asObject,
   asString,
@@ -17,6 +16,7 @@ import { ANY_API, CHAT, ITERATE_OVER_CHAT } from "../breaches.js";
 import { Decoder } from "../decoder.js";
 import { isDone, SERVER_SENT_EVENTS } from "../event-stream.js";
 import type { StreamEvent } from "../framing.js";
+import { objectsIn } from "../request-shape.js";
 
 const DONE_MISSING = "a complete [DONE] event";
 const UNFINISHED_DONE = /[\r\n]data: ?\[DONE\][^\r\n]*\s*$/;
@@ -76,7 +76,7 @@ export class Assembler extends Decoder {
 
   readEvent({ choices, ...envelope }: JsonObject): void {
     Object.assign(this.envelope, envelope);
-    const listed = asArray(choices).map(asObject);
+    const listed = objectsIn(choices);
     const indexOf = ({ index }: JsonObject): number => asNumber(index) || 0;
     for (const each of listed) this.choices.add(indexOf(each));
     const choice = listed.find((each) => indexOf(each) === this.choiceIndex);
@@ -87,7 +87,7 @@ export class Assembler extends Decoder {
     if (readRefusal(delta)) this.facts.declined = true;
     this.reply.reasoning += readReasoning(delta);
     this.reply.finishReason = asString(choice.finish_reason) || this.reply.finishReason;
-    const parts = asArray(delta.tool_calls).map(asObject);
+    const parts = objectsIn(delta.tool_calls);
     if (parts.length === 0 && isObject(delta.function_call)) {
       this.facts.legacyCall = true;
       this.#addCall({ function: delta.function_call }, 0);

@@ -4,7 +4,6 @@ import type { Fault } from "../../core/fault.js";
 import { argumentsText } from "../../core/history.js";
 import type { ToolCall } from "../../core/reply.js";
 import {
-  asArray,
   asNumber,
   asObject,
   asString,
@@ -18,6 +17,7 @@ import { MESSAGES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";
 import type { StreamEvent } from "../framing.js";
+import { objectsIn } from "../request-shape.js";
 import { cachedLength, promptLength } from "../usage.js";
 
 const FINISH_REASONS = new Map([
@@ -102,8 +102,8 @@ class MessageDecoder extends Decoder {
     this.facts.cachedTokens = cachedLength(message);
     // Its usage counts only the first tokens.
     Object.assign(this.envelope, message, { usage: undefined });
-    for (const [index, block] of asArray(content).entries()) {
-      this.#blocks.set(index, this.#add(asObject(block)));
+    for (const [index, block] of objectsIn(content).entries()) {
+      this.#blocks.set(index, this.#add(block));
       this.#close(this.#blocks.get(index));
     }
   }
@@ -122,10 +122,8 @@ class MessageDecoder extends Decoder {
   #startBlock(index: Json | undefined, content: JsonObject): void {
     const known = this.#blocks.get(index);
     if (known && known.type === content.type && (!known.call || known.call.id === content.id)) {
-      this.#fault(
-        MESSAGES.blockRestarted({ index: asNumber(index), isCall: Boolean(known.call) }),
-        !known.call,
-      );
+      const isCall = known.call !== undefined;
+      this.#fault(MESSAGES.blockRestarted({ index: asNumber(index), isCall }), !isCall);
       return;
     }
     if (index !== this.#blocks.size)

@@ -3,13 +3,12 @@
 import { withoutAbsent } from "../../core/request.js";
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { appendToParts, hasAnyOf, type RequestEdits, replaceImages } from "../request-edits.js";
+import { objectsIn } from "../request-shape.js";
 
 const DEFAULT_THINKING_BUDGET = 10_000;
 
 export const findBlocks = (content: Json | undefined, ...types: string[]): JsonObject[] =>
-  asArray(content)
-    .map(asObject)
-    .filter(({ type }) => types.includes(asString(type)));
+  objectsIn(content).filter(({ type }) => types.includes(asString(type)));
 
 const textsOf = (content: Json | undefined): string[] =>
   typeof content === "string" ? [content] : findBlocks(content, "text").map(({ text }) => asString(text));
@@ -65,7 +64,7 @@ export function splitTurn(
   };
 }
 
-export const listTurns = ({ messages }: JsonObject): JsonObject[] => asArray(messages).map(asObject);
+export const listTurns = ({ messages }: JsonObject): JsonObject[] => objectsIn(messages);
 
 export function buildChatRequest(
   request: JsonObject,
@@ -75,12 +74,10 @@ export function buildChatRequest(
   const { model, system, tools, stop_sequences, max_tokens, temperature, top_p, top_k, stream } = request;
   const thinking = asObject(request.thinking);
   const instructions = { role: "system", content: textsOf(system).map(unstamped).join("") };
-  const functions = asArray(tools)
-    .map(asObject)
-    .map(({ name, description = "", input_schema = {} }) => ({
-      type: "function",
-      function: { name: asString(name), description, parameters: input_schema },
-    }));
+  const functions = objectsIn(tools).map(({ name, description = "", input_schema = {} }) => ({
+    type: "function",
+    function: { name: asString(name), description, parameters: input_schema },
+  }));
   return withoutAbsent({
     model,
     messages: system === undefined || system === null ? messages : [instructions, ...messages],

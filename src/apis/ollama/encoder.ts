@@ -9,7 +9,7 @@ import {
   stringifyJson,
   tryParseAsWritten,
 } from "../../util/json.js";
-import { JSON_LINES, JSON_LINES_TYPE } from "../json-lines.js";
+import { JSON_LINES } from "../json-lines.js";
 import type { EventGist, RepairedReply, ReplyShape, StreamEnding } from "../reply-shape.js";
 
 function readEvent({ message }: JsonObject): EventGist {
@@ -58,9 +58,8 @@ function finishStream({ reply, rest, held, request }: StreamEnding): JsonObject[
 
 export const ollamaReplies: ReplyShape = {
   frames: {
-    contentType: JSON_LINES_TYPE,
+    ...JSON_LINES,
     boundary: /\n/,
-    readEvents: JSON_LINES.readEvents,
     write: (line) => `${stringifyJson(line)}\n`,
     end: "",
     // Its clients fail on an empty line, but not on spaces in front of the next.

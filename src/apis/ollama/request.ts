@@ -4,6 +4,7 @@ import { argumentsText } from "../../core/history.js";
 import { withoutAbsent } from "../../core/request.js";
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from "../../util/json.js";
 import type { RequestEdits } from "../request-edits.js";
+import { objectsIn } from "../request-shape.js";
 
 export const OLLAMA_PATH = "/api/chat";
 
@@ -46,7 +47,7 @@ export function meaning(request: JsonObject): JsonObject {
   const isSwitched = typeof think === "boolean";
   return withoutAbsent({
     model,
-    messages: asArray(request.messages).map(asObject).map(readMessage),
+    messages: objectsIn(request.messages).map(readMessage),
     tools: tools ?? undefined,
     response_format: readFormat(format),
     chat_template_kwargs: isSwitched ? { thinking: think, enable_thinking: think } : undefined,

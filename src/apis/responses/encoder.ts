@@ -12,10 +12,7 @@ import {
 } from "../reply-shape.js";
 import { objectsIn } from "../request-shape.js";
 import { ResponseFilter } from "./filter.js";
-import { callOf } from "./items.js";
-
-const ADDED = "response.output_item.added";
-const DONE = "response.output_item.done";
+import { ADDED, callOf, DONE } from "./items.js";
 
 /** The two kinds of item that hold text. */
 const TEXT_ITEMS = {
@@ -64,16 +61,10 @@ function makeResponse(reply: RepairedReply, served: JsonObject, request: JsonObj
 
 function writeWhole(reply: RepairedReply, served: JsonObject, request: JsonObject): JsonObject {
   const items = objectsIn(served.output);
-  const withText = (wanted: TextType, text: string): JsonObject[] =>
-    text.trim()
-      ? [
-          makeTextItem(
-            wanted,
-            text,
-            items.find(({ type }) => type === wanted),
-          ),
-        ]
-      : [];
+  function withText(wanted: TextType, text: string): JsonObject[] {
+    const given = items.find(({ type }) => type === wanted);
+    return text.trim() ? [makeTextItem(wanted, text, given)] : [];
+  }
   const output = [
     ...withText("reasoning", reply.reasoning),
     ...withText("message", reply.content),

@@ -3,8 +3,8 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
 import { type ReplyFilter, readCustomInput } from "../reply-shape.js";
 import { objectsIn, type ToolOrigin, type ToolOrigins } from "../request-shape.js";
+import { ADDED, DONE } from "./items.js";
 
-const ADDED = "response.output_item.added";
 const PART_ADDED = "response.content_part.added";
 const ABOUT_A_PART = /^response\.(?:content_part|output_text|reasoning_text|refusal)\./;
 const TEXT_DELTA = /^response\.(output_text|reasoning_text)\.delta$/;
@@ -43,7 +43,7 @@ export class ResponseFilter implements ReplyFilter {
     if (event.response)
       return [{ ...event, response: this.#fill(this.whole(asObject(event.response)), "output", []) }];
     if (event.type === ADDED) return [this.#add(event)];
-    if (event.type === "response.output_item.done") return this.#close(event);
+    if (event.type === DONE) return this.#close(event);
     const item = this.#findItem(event, [event.item_id], this.#items.toReversed());
     return item ? this.#extend(this.#fill(event, "output_index", item.index), item) : [event];
   }

@@ -1,11 +1,15 @@
 // The items of OpenAI's Responses API, which requests and replies share.
 import { argumentsText } from "../../core/history.js";
 import type { ToolCall } from "../../core/reply.js";
-import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { objectsIn } from "../request-shape.js";
+
+/** The events that begin and end an item of a stream. */
+export const ADDED = "response.output_item.added";
+export const DONE = "response.output_item.done";
 
 const joined = (parts: Json | undefined): string =>
-  asArray(parts)
-    .map(asObject)
+  objectsIn(parts)
     .map(({ text, refusal }) => asString(text ?? refusal))
     .join("");
 

@@ -8,6 +8,7 @@ import type { Transfer } from "../../util/wire.js";
 import { ANY_API, RESPONSES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";
+import { objectsIn } from "../request-shape.js";
 import { callOf, textOf } from "./items.js";
 import { StreamedItems } from "./streamed-items.js";
 
@@ -39,7 +40,7 @@ class ResponseDecoder extends Decoder {
 
   readWhole(response: JsonObject): boolean {
     if (!Array.isArray(response.output) || response.status === "failed") return false;
-    this.#finish(response, asArray(response.output).map(asObject));
+    this.#finish(response, objectsIn(response.output));
     // A background response is fetched later, by another route.
     if (["queued", "in_progress", "cancelled"].includes(asString(response.status))) this.facts.aborted = true;
     return true;
@@ -55,10 +56,10 @@ class ResponseDecoder extends Decoder {
 
     const status = type.slice("response.".length);
     const done = this.#items.end(status === "completed");
-    const listed = asArray(output).map(asObject);
+    const listed = objectsIn(output);
     const answer = (items: JsonObject[]): string => stringifyJson({ ...saidIn(items), reasoning: "" });
     if (done && listed.length > 0 && answer(done) !== answer(listed)) {
-      const fault = RESPONSES.outputDiffers({ event: String(type) });
+      const fault = RESPONSES.outputDiffers({ event: type });
       this.breach({ rule: "endpoint-dialect", fault }, stringifyJson(listed));
     }
     // Some servers do not repeat the output here.
@@ -74,23 +75,24 @@ class ResponseDecoder extends Decoder {
     return this.reply.finishReason ? undefined : "a complete response.completed event";
   }
 
+  #checkItem(item: JsonObject): void {
+    if (objectsIn(item.content).some(({ refusal }) => refusal)) this.facts.declined = true;
+    if (!callOf(item) && item.type !== "message" && item.type !== "reasoning") this.facts.builtInCalls = true;
+    if (item.type !== "function_call") return;
+    if (typeof (item.arguments ?? "") !== "string")
+      this.breach({ rule: "arguments-not-string", fault: ANY_API.argumentsAsValue }, stringifyJson(item));
+    const tool = asString(item.name);
+    if (this.customTools.includes(tool))
+      this.breach(
+        { rule: "endpoint-dialect", fault: RESPONSES.customAsFunction({ tool }) },
+        stringifyJson(item),
+      );
+  }
+
   #finish({ output, ...response }: JsonObject, items: JsonObject[] | undefined): void {
     Object.assign(this.envelope, response);
     if (items) Object.assign(this.reply, saidIn(items));
-    for (const item of items ?? []) {
-      if (item.type === "function_call" && typeof (item.arguments ?? "") !== "string") {
-        this.breach({ rule: "arguments-not-string", fault: ANY_API.argumentsAsValue }, stringifyJson(item));
-      }
-      const tool = asString(item.name);
-      if (item.type === "function_call" && this.customTools.includes(tool))
-        this.breach(
-          { rule: "endpoint-dialect", fault: RESPONSES.customAsFunction({ tool }) },
-          stringifyJson(item),
-        );
-      if (asArray(item.content).some((part) => asObject(part).refusal)) this.facts.declined = true;
-      if (!callOf(item) && item.type !== "message" && item.type !== "reasoning")
-        this.facts.builtInCalls = true;
-    }
+    for (const item of items ?? []) this.#checkItem(item);
     this.facts.replyId = asString(response.id) || undefined;
     const { reason } = asObject(response.incomplete_details);
     if (response.status === "incomplete")

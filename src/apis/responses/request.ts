@@ -3,19 +3,16 @@
 import { withoutAbsent } from "../../core/request.js";
 import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
 import { appendToParts, type RequestEdits, replaceImages } from "../request-edits.js";
+import { objectsIn } from "../request-shape.js";
 import { callOf, textOf } from "./items.js";
 
 function partsOf(content: Json | undefined): Json[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
-  return asArray(content)
-    .map(asObject)
-    .flatMap(({ type, text, refusal, image_url }): Json[] => {
-      if (type === "input_image") return [{ type: "image_url", image_url: { url: image_url } }];
-      return (text ?? refusal) === undefined ? [] : [{ type: "text", text: text ?? refusal }];
-    });
+  return objectsIn(content).flatMap(({ type, text, refusal, image_url }): Json[] => {
+    if (type === "input_image") return [{ type: "image_url", image_url: { url: image_url } }];
+    return (text ?? refusal) === undefined ? [] : [{ type: "text", text: text ?? refusal }];
+  });
 }
-
-const itemsOf = ({ input }: JsonObject): JsonObject[] => asArray(input).map(asObject);
 
 /** The reasoning, text and calls of one turn are items of their own, which chat has in one message. */
 function messagesOf(request: JsonObject, keepsAllReasoning: boolean): JsonObject[] {
@@ -31,7 +28,7 @@ function messagesOf(request: JsonObject, keepsAllReasoning: boolean): JsonObject
     const message = turn();
     message[key] = asArray(message[key]).concat(values);
   };
-  for (const item of itemsOf(request)) {
+  for (const item of objectsIn(input)) {
     const { type, role, content, call_id, output } = item;
     const call = callOf(item);
     if (call)
@@ -58,11 +55,11 @@ const functionsOf = (tools: JsonObject[]): JsonObject[] =>
     .filter(({ type }) => type === "function")
     .map(({ type, ...tool }) => ({ type, function: "strict" in tool ? tool : { ...tool, strict: true } }));
 
-const toolsOf = ({ tools }: JsonObject): JsonObject[] => asArray(tools).map(asObject);
+const toolsOf = ({ tools }: JsonObject): JsonObject[] => objectsIn(tools);
 
 /** Tools that a model can call by name, other than the request's plain functions. */
 export function findOtherTools(request: JsonObject): JsonObject[] {
-  const declared = [...toolsOf(request), ...itemsOf(request).flatMap(toolsOf)];
+  const declared = [...toolsOf(request), ...objectsIn(request.input).flatMap(toolsOf)];
   const plain = new Set(toolsOf(request).filter(({ type }) => type === "function"));
   return declared
     .flatMap((tool) => (tool.type === "namespace" ? toolsOf(tool) : [tool]))

@@ -6,7 +6,7 @@ import type { ToolCall } from "../../core/reply.js";
 import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
 import { ITERATE_INSTEAD, RESPONSES } from "../breaches.js";
 import type { Decoder } from "../decoder.js";
-import { callOf, textOf } from "./items.js";
+import { ADDED, callOf, DONE, textOf } from "./items.js";
 
 /** For each event that extends an item: the item's type, and the index of the part that it extends. */
 const DELTAS = new Map([
@@ -47,8 +47,8 @@ export class StreamedItems {
     this.#created = true;
     const [itemType, partIndex] = DELTAS.get(type) ?? [];
     const part = /^response\.(content|reasoning_summary)_part\.added$/.exec(type)?.[1];
-    if (type === "response.output_item.added") this.#add(asObject(event.item));
-    else if (type === "response.output_item.done") this.#close(asObject(event.item));
+    if (type === ADDED) this.#add(asObject(event.item));
+    else if (type === DONE) this.#close(asObject(event.item));
     else if (part) this.#addressed()?.parts.add(part === "content" ? "content_index" : "summary_index");
     else if (itemType) this.#extend(itemType, partIndex, asString(event.delta));
   }
