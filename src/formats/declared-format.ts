@@ -4,35 +4,10 @@ import { escapeRegExp } from "../util/text.js";
 import type { Format } from "./format.js";
 import { call } from "./scan/calls.js";
 import { jsonCallList, wrappedJsonCall } from "./scan/json-calls.js";
-import { leadingText, patternedCalls } from "./scan/patterned-calls.js";
+import { callPatterns, keys, leadingText, marker, patternedCalls } from "./scan/patterned-calls.js";
 import { pythonCallList } from "./scan/python.js";
 import { taggedCall } from "./scan/tagged-calls.js";
 import { type TurnSyntax, turnFormat } from "./scan/turn.js";
-
-const marker = z.string().min(1);
-const keys = z
-  .strictObject({ name: marker, arguments: marker, id: marker.optional() })
-  .default({ name: "name", arguments: "arguments", id: "id" });
-
-const pattern = z.string();
-const openingPattern = pattern.refine((text) => leadingText(text) !== "", "it must begin with fixed text");
-
-const body = z.discriminatedUnion("shape", [
-  z.strictObject({ shape: z.literal("json"), keys }),
-  z.strictObject({ shape: z.literal("name-json"), afterName: pattern }),
-  z.strictObject({ shape: z.literal("python") }),
-  z.strictObject({
-    shape: z.literal("tags"),
-    afterName: pattern,
-    parameter: z.strictObject({
-      open: openingPattern,
-      afterKey: marker,
-      afterKeyOfOthers: marker.optional(),
-      close: marker,
-      valuesOnOwnLines: z.boolean().optional(),
-    }),
-  }),
-]);
 
 const calls = z.discriminatedUnion("syntax", [
   z.strictObject({ syntax: z.literal("json"), open: marker, close: marker, keys }),
@@ -46,14 +21,7 @@ const calls = z.discriminatedUnion("syntax", [
     parameter: z.strictObject({ open: marker, afterKey: marker, close: marker }),
     valuesOnOwnLines: z.boolean().optional(),
   }),
-  z.strictObject({
-    syntax: z.literal("pattern"),
-    open: openingPattern,
-    body,
-    end: pattern.default(""),
-    separator: pattern.optional(),
-    close: pattern.default(""),
-  }),
+  z.strictObject({ syntax: z.literal("pattern"), ...callPatterns.shape }),
 ]);
 
 export const formatDeclaration = z.strictObject({

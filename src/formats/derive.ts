@@ -51,10 +51,8 @@ export function deriveFormat({ template, samples }: Habits): Format | undefined 
 
   const outputs = samples.answer.text + samples.call.text;
   // A template that forgets to end its calls goes on with the token that begins a turn, as the prompt shows it.
-  const ofCall =
-    samples.call.endToken && !samples.call.promptEnd.includes(samples.call.endToken)
-      ? samples.call.endToken
-      : undefined;
+  const { endToken, promptEnd } = samples.call;
+  const ofCall = endToken && !promptEnd.includes(endToken) ? endToken : undefined;
   const ends = [...new Set([samples.answer.endToken, ofCall])].filter((token) => token !== undefined);
   // A token that also stands inside an output only ends a message. A server could take it for the end of the turn.
   const endTokens = ends.filter((token) => !outputs.includes(token));

@@ -63,6 +63,6 @@ export interface Format {
   read(cursor: Cursor, context: ParseContext): Scan;
 }
 
-export function toolNamed({ tools }: ParseContext, name: string): Tool | undefined {
+export function toolNamed({ tools }: Pick<ParseContext, "tools">, name: string): Tool | undefined {
   return tools.find((tool) => tool.name === name);
 }

@@ -10,11 +10,8 @@ export interface Parser {
 
 export function createParser(format: Format, context: Partial<ParseContext> = {}): Parser {
   const cursor = new Cursor();
-  const scan = format.read(cursor, {
-    tools: context.tools ?? [],
-    thinkingOpen: context.thinkingOpen ?? false,
-    cutOff: context.cutOff ?? false,
-  });
+  const { tools = [], thinkingOpen = false, cutOff = false } = context;
+  const scan = format.read(cursor, { tools, thinkingOpen, cutOff });
   const resume = (): ParseEvent[] => {
     scan.next();
     return cursor.drain();
@@ -59,3 +56,7 @@ export function parseOutput(
   for (const event of parser.end()) absorb(reading, event);
   return reading;
 }
+
+/** Whether the output departs from its format so far that its meaning is in doubt. */
+export const isBroken = (reading: Reading | undefined): boolean =>
+  reading?.malformations.some(({ intentClear }) => !intentClear) ?? false;

@@ -9,7 +9,7 @@ import type { Turn } from "../oracle/turn.js";
 import type { JsonObject } from "../util/json.js";
 import { deriveFormat } from "./derive.js";
 import type { Format } from "./format.js";
-import { parseOutput } from "./parser.js";
+import { isBroken, parseOutput } from "./parser.js";
 import { toTurn } from "./rewrite.js";
 import { promptOpensThinking } from "./thinking.js";
 
@@ -31,8 +31,7 @@ export function readBack(
   const reading = parseOutput(format, output.text, { tools: tools.map(readTool), thinkingOpen });
   const { calls, ...text } = toTurn(reading.reply);
   const read = { ...text, calls: calls.map(({ id, ...call }) => call) };
-  const isClear = reading.malformations.every(({ intentClear }) => intentClear);
-  return isClear && isDeepStrictEqual(read, shownIn(output, turn)) ? reading : undefined;
+  return !isBroken(reading) && isDeepStrictEqual(read, shownIn(output, turn)) ? reading : undefined;
 }
 
 /** How many of the samples it reads back. Zero unless the call is among them. */

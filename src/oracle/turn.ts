@@ -65,7 +65,7 @@ export interface RenderFailure {
 /** Nine letters and digits, since Mistral's templates refuse any other id. */
 export const plainCallId = (index: number): string => `Rt4nV8cW${index}`;
 
-export const callId = ({ nameInId }: Conventions, name: string, index: number): string =>
+const callId = ({ nameInId }: Conventions, name: string, index: number): string =>
   nameInId ? `functions.${name}:${index}` : plainCallId(index);
 
 function withReasoning({ reasoning, content }: Turn, conventions: Conventions): JsonObject {

@@ -1,11 +1,10 @@
-// Every part of a turn is an element: `<|open|>NAME attributes<|sep|>`, a body, and `<|close|>NAME<|sep|>`.
-import type { Tool } from "../../core/request.js";
 import { type ParseContext, toolNamed } from "../format.js";
 import { flagged } from "../scan/bare-values.js";
 import { type CallScan, callBlock, closing, name } from "../scan/calls.js";
 import type { Cursor, Scan } from "../scan/cursor.js";
 import { TaggedValueReader } from "../scan/tagged-values.js";
 import { turnFormat } from "../scan/turn.js";
+import { ValueSchema } from "../scan/value-schema.js";
 import { argumentsObject, objectText } from "../scan/values.js";
 
 const SEPARATOR = "<|sep|>";
@@ -38,7 +37,7 @@ function* restOfTag(cursor: Cursor, attribute: string): Scan<string | undefined>
   return value;
 }
 
-function* argumentElements(cursor: Cursor, context: ParseContext, tool: Tool | undefined): Scan<string> {
+function* argumentElements(cursor: Cursor, context: ParseContext, schema: ValueSchema): Scan<string> {
   const members: [string, string][] = [];
   while (yield* cursor.accept(ARGUMENT)) {
     const key = yield* attributeValue(cursor);
@@ -49,7 +48,7 @@ function* argumentElements(cursor: Cursor, context: ParseContext, tool: Tool | u
     }
     const value = yield* values.read(cursor, context);
     const isString = type === undefined || type === "string";
-    members.push([key, flagged(cursor, value, isString, tool, key)]);
+    members.push([key, flagged(cursor, value, isString, schema.property(key), key)]);
   }
   return objectText(members);
 }
@@ -72,7 +71,7 @@ function* readCall(cursor: Cursor, context: ParseContext): CallScan {
   yield* cursor.layout();
   const text = (yield* cursor.peek(JSON_BLOCK))
     ? yield* jsonElement(cursor)
-    : yield* argumentElements(cursor, context, toolNamed(context, tool));
+    : yield* argumentElements(cursor, context, ValueSchema.ofArguments(toolNamed(context, tool)));
   yield* cursor.layout();
   yield* cursor.expect(ending("call"));
   return { name: tool, arguments: text };

@@ -1,7 +1,7 @@
 // A key is the name of its own tag, and lists and objects nest as tags. One token stands before every tag.
 import { MAX_NESTING } from "../../core/nesting.js";
 import { type ParseContext, toolNamed } from "../format.js";
-import { typedBySchema } from "../scan/bare-values.js";
+import { typed } from "../scan/bare-values.js";
 import { type CallScan, callBlock, name } from "../scan/calls.js";
 import { type Cursor, NestingLimit, type Scan } from "../scan/cursor.js";
 import { Stops } from "../scan/input.js";
@@ -93,13 +93,10 @@ function* body(cursor: Cursor, key: string, schema: ValueSchema, depth: number):
 
   const text = space + (yield* restOfText(cursor, key));
   const isEmpty = types.has("string") ? text === "" : text === space;
-  if (!isEmpty) return typedBySchema(cursor, { text, offset }, schema, key);
+  if (!isEmpty) return typed(cursor, { text, offset }, schema, key);
   if (types.size !== 1)
     cursor.ambiguous(`"${key}" is empty, and may be of several types`, ["tool_calls"], offset);
-  return (
-    EMPTY_VALUES.find(([type]) => types.has(type))?.[1] ??
-    typedBySchema(cursor, { text, offset }, schema, key)
-  );
+  return EMPTY_VALUES.find(([type]) => types.has(type))?.[1] ?? typed(cursor, { text, offset }, schema, key);
 }
 
 function* readCall(cursor: Cursor, context: ParseContext): CallScan {

@@ -1,6 +1,5 @@
 // The tags of Qwen3-Coder, but a value stands on the line of its tags.
 
-import type { Tool } from "../../core/request.js";
 import { tryParseJson } from "../../util/json.js";
 import type { ParseContext } from "../format.js";
 import { type BareValue, typed } from "../scan/bare-values.js";
@@ -9,15 +8,15 @@ import type { Cursor } from "../scan/cursor.js";
 import { pythonLiteralToJson } from "../scan/python-literals.js";
 import { taggedCall } from "../scan/tagged-calls.js";
 import { turnFormat } from "../scan/turn.js";
-import { ValueSchema } from "../scan/value-schema.js";
+import type { ValueSchema } from "../scan/value-schema.js";
 
 const OPEN = "<seed:tool_call>";
 const CLOSE = "</seed:tool_call>";
 const THINKING = { open: "<seed:think>", close: "</seed:think>" };
 
-function toJson(cursor: Cursor, value: BareValue, tool: Tool | undefined, key: string): string {
+function toJson(cursor: Cursor, value: BareValue, schema: ValueSchema, key: string): string {
   const { text, offset } = value;
-  const { types } = ValueSchema.ofArguments(tool).property(key);
+  const { types } = schema;
   // A parser that is shared with Qwen3-Coder takes such a line break for layout.
   const mayBeText = types.size === 0 || types.has("string");
   if (mayBeText && (text.startsWith("\n") || text.endsWith("\n")))
@@ -27,7 +26,7 @@ function toJson(cursor: Cursor, value: BareValue, tool: Tool | undefined, key: s
   const mayBePython = !mayBeText && /^\s*[[{]/.test(text) && tryParseJson(text) === undefined;
   const literal = mayBePython ? pythonLiteralToJson(text) : undefined;
   if (literal !== undefined) cursor.ambiguous(`"${key}" is a Python literal`, ["tool_calls"], offset);
-  return typed(cursor, { text: literal ?? text, offset }, tool, key);
+  return typed(cursor, { text: literal ?? text, offset }, schema, key);
 }
 
 const readFunction = taggedCall({

@@ -1,12 +1,11 @@
 // Arguments written as bare text between tags, where only the tool's schema tells a string from a number.
 
 import { nestsTooDeep } from "../../core/nesting.js";
-import type { Tool } from "../../core/request.js";
 import { type Json, tryParseJson } from "../../util/json.js";
 import { type Cursor, NestingLimit, type Scan } from "./cursor.js";
 import { Stops } from "./input.js";
 import { PYTHON_WORDS } from "./python-literals.js";
-import { typeOf, ValueSchema } from "./value-schema.js";
+import { typeOf, type ValueSchema } from "./value-schema.js";
 
 export interface BareValue {
   text: string;
@@ -19,13 +18,8 @@ function parseValue(text: string, offset: number): Json | undefined {
   return tryParseJson(text);
 }
 
-/** Turns a bare value into JSON text of the type that the tool declares for it. */
-export function typed(cursor: Cursor, value: BareValue, tool: Tool | undefined, key: string): string {
-  return typedBySchema(cursor, value, ValueSchema.ofArguments(tool).property(key), key);
-}
-
-/** As `typed`, for a value at any depth. */
-export function typedBySchema(
+/** Turns a bare value into JSON text of the type that its schema declares. */
+export function typed(
   cursor: Cursor,
   { text, offset }: BareValue,
   { types }: ValueSchema,
@@ -53,10 +47,9 @@ export function flagged(
   cursor: Cursor,
   { text, offset }: BareValue,
   isString: boolean,
-  tool: Tool | undefined,
+  { types }: ValueSchema,
   key: string,
 ): string {
-  const { types } = ValueSchema.ofArguments(tool).property(key);
   const parsed = isString ? text : parseValue(text, offset);
   if (parsed === undefined) cursor.slip(`"${key}" is not valid JSON`, offset);
   else if (types.size > 0 && !types.has(typeOf(parsed)))

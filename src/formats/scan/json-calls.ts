@@ -13,7 +13,7 @@ export interface CallKeys {
   needsArguments?: boolean;
 }
 
-export const OPENAI_KEYS: CallKeys = { name: "name", arguments: ["arguments"], id: "id" };
+const OPENAI_KEYS: CallKeys = { name: "name", arguments: ["arguments"], id: "id" };
 
 function* stringValue(cursor: Cursor, what: string): Scan<string> {
   return JSON.parse((yield* JSON_DIALECT.string(cursor)) ?? (yield* cursor.fail(what)));

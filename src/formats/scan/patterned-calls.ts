@@ -1,4 +1,5 @@
 // Calls whose syntax is given as patterns: fixed text with placeholders, in which whitespace may vary.
+import { z } from "zod";
 import { MARKER } from "../../oracle/markers.js";
 import { type ParseContext, toolNamed } from "../format.js";
 import { bareValue, flagged, typed } from "./bare-values.js";
@@ -6,31 +7,42 @@ import { type CallScan, call } from "./calls.js";
 import type { Cursor, Scan } from "./cursor.js";
 import { jsonCall } from "./json-calls.js";
 import { keywordArguments } from "./python.js";
+import { ValueSchema } from "./value-schema.js";
 import { argumentsObject, objectText } from "./values.js";
 
-export interface TaggedParameter {
-  open: string;
-  afterKey: string;
-  /** Where a value that is no string has another text after its key. */
-  afterKeyOfOthers?: string;
-  close: string;
-  valuesOnOwnLines?: boolean;
-}
+export const marker = z.string().min(1);
+export const keys = z
+  .strictObject({ name: marker, arguments: marker, id: marker.optional() })
+  .default({ name: "name", arguments: "arguments", id: "id" });
 
-export type CallBody =
-  | { shape: "json"; keys: { name: string; arguments: string; id?: string } }
-  | { shape: "name-json"; afterName: string }
-  | { shape: "python" }
-  | { shape: "tags"; afterName: string; parameter: TaggedParameter };
+const pattern = z.string();
+const openingPattern = pattern.refine((text) => leadingText(text) !== "", "it must begin with fixed text");
+
+const taggedParameter = z.strictObject({
+  open: openingPattern,
+  afterKey: marker,
+  /** Where a value that is no string has another text after its key. */
+  afterKeyOfOthers: marker.optional(),
+  close: marker,
+  valuesOnOwnLines: z.boolean().optional(),
+});
 
 /** A block is `open`, a call and `end`, then `separator`, a call and `end` for each further call, then `close`. */
-export interface CallPatterns {
-  open: string;
-  body: CallBody;
-  end: string;
-  separator?: string;
-  close: string;
-}
+export const callPatterns = z.strictObject({
+  open: openingPattern,
+  body: z.discriminatedUnion("shape", [
+    z.strictObject({ shape: z.literal("json"), keys }),
+    z.strictObject({ shape: z.literal("name-json"), afterName: pattern }),
+    z.strictObject({ shape: z.literal("python") }),
+    z.strictObject({ shape: z.literal("tags"), afterName: pattern, parameter: taggedParameter }),
+  ]),
+  end: pattern.default(""),
+  separator: pattern.optional(),
+  close: pattern.default(""),
+});
+
+export type CallPatterns = z.output<typeof callPatterns>;
+export type CallBody = CallPatterns["body"];
 
 const PLACEHOLDERS = ["$ID", "$INDEX", "$NAME", "$KEY"];
 const PARTS = new RegExp(String.raw`\s+|(${MARKER}|\$(?:ID|INDEX|NAME|KEY)|[[\]{},])`);
@@ -41,8 +53,8 @@ export const splitPattern = (pattern: string): string[] => pattern.split(PARTS).
 
 /** The text by which the start of a pattern is known. */
 export function leadingText(pattern: string): string {
-  const [marker] = new RegExp(`^(?:${MARKER})`).exec(pattern.trimStart()) ?? [];
-  return (marker ?? pattern.trimStart()).split(/\s|\$(?:ID|INDEX|NAME|KEY)/)[0] ?? "";
+  const [first] = new RegExp(`^(?:${MARKER})`).exec(pattern.trimStart()) ?? [];
+  return (first ?? pattern.trimStart()).split(/\s|\$(?:ID|INDEX|NAME|KEY)/)[0] ?? "";
 }
 
 /** Returns the call's id, if the pattern holds one. */
@@ -71,12 +83,10 @@ function* readName(cursor: Cursor, context: ParseContext): Scan<string> {
 
 function* readTaggedArguments(
   cursor: Cursor,
-  context: ParseContext,
-  name: string,
-  { open, afterKey, afterKeyOfOthers, close, valuesOnOwnLines }: TaggedParameter,
+  schema: ValueSchema,
+  { open, afterKey, afterKeyOfOthers, close, valuesOnOwnLines }: z.output<typeof taggedParameter>,
   callEnd: string,
 ): Scan<string> {
-  const tool = toolNamed(context, name);
   const followers = [leadingText(open), leadingText(callEnd)];
   const readValue = bareValue({ close, followers, onOwnLines: valuesOnOwnLines });
   const members: [string, string][] = [];
@@ -87,10 +97,10 @@ function* readTaggedArguments(
     const key = (yield* cursor.run(WORD)) || (yield* cursor.fail("a parameter's name"));
     if (afterKeyOfOthers === undefined) {
       yield* readPattern(cursor, afterKey);
-      members.push([key, typed(cursor, yield* readValue(cursor), tool, key)]);
+      members.push([key, typed(cursor, yield* readValue(cursor), schema.property(key), key)]);
     } else {
       const isString = (yield* cursor.expect(afterKey, afterKeyOfOthers)) === afterKey;
-      members.push([key, flagged(cursor, yield* readValue(cursor), isString, tool, key)]);
+      members.push([key, flagged(cursor, yield* readValue(cursor), isString, schema.property(key), key)]);
     }
   }
   return objectText(members);
@@ -103,11 +113,8 @@ function* readBody(cursor: Cursor, context: ParseContext, { body, end, close }: 
   if (body.shape === "python") return { name, arguments: yield* keywordArguments(cursor) };
   const id = yield* readPattern(cursor, body.afterName);
   if (body.shape === "name-json") return { name, id, arguments: yield* argumentsObject(cursor) };
-  return {
-    name,
-    id,
-    arguments: yield* readTaggedArguments(cursor, context, name, body.parameter, end + close),
-  };
+  const schema = ValueSchema.ofArguments(toolNamed(context, name));
+  return { name, id, arguments: yield* readTaggedArguments(cursor, schema, body.parameter, end + close) };
 }
 
 export function patternedCalls(patterns: CallPatterns): (cursor: Cursor, context: ParseContext) => Scan {

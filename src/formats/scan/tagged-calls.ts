@@ -1,6 +1,5 @@
 // Calls written as tags around bare text. They look like XML, but nothing in them is ever escaped.
 import { FIELDS } from "../../core/expectation.js";
-import type { Tool } from "../../core/request.js";
 import { type ParseContext, toolNamed } from "../format.js";
 import { type BareValue, flagged, typed } from "./bare-values.js";
 import { type CallScan, closing, name } from "./calls.js";
@@ -37,8 +36,7 @@ interface Parameter {
   json: string;
 }
 
-function hasAllKeys(parameters: Parameter[], tool: Tool | undefined): boolean {
-  const { declaredKeys } = ValueSchema.ofArguments(tool);
+function hasAllKeys(parameters: Parameter[], { declaredKeys }: ValueSchema): boolean {
   const isWritten = (declared: string): boolean => parameters.some(({ key }) => key === declared);
   return declaredKeys.length > 0 && declaredKeys.every(isWritten);
 }
@@ -81,8 +79,9 @@ class TaggedCallReader {
     if (afterName) yield* cursor.expect(afterName);
     yield* cursor.layout();
 
-    const parameters = yield* this.#parametersWithSwallowed(cursor, context, tool);
-    yield* this.#end(cursor, !context.cutOff && hasAllKeys(parameters, tool));
+    const schema = ValueSchema.ofArguments(tool);
+    const parameters = yield* this.#parametersWithSwallowed(cursor, context, schema);
+    yield* this.#end(cursor, !context.cutOff && hasAllKeys(parameters, schema));
     return { name: toolName, arguments: objectText(parameters.map(({ key, json }) => [key, json])) };
   }
 
@@ -97,14 +96,10 @@ class TaggedCallReader {
   }
 
   /** Reads the parameters as they stand, and again if a value turns out to have swallowed one. */
-  *#parametersWithSwallowed(
-    cursor: Cursor,
-    context: ParseContext,
-    tool: Tool | undefined,
-  ): Scan<Parameter[]> {
+  *#parametersWithSwallowed(cursor: Cursor, context: ParseContext, schema: ValueSchema): Scan<Parameter[]> {
     let swallowedAt: number[] = [];
-    const asWritten = yield* cursor.rewindIf(this.#parameters(cursor, context, tool), (parameters) => {
-      swallowedAt = this.#findSwallowed(parameters, ValueSchema.ofArguments(tool));
+    const asWritten = yield* cursor.rewindIf(this.#parameters(cursor, context, schema), (parameters) => {
+      swallowedAt = this.#findSwallowed(parameters, schema);
       return swallowedAt.length > 0;
     });
     if (swallowedAt.length === 0) return asWritten;
@@ -114,7 +109,7 @@ class TaggedCallReader {
       const writtenEnd = writtenEnds.find((end) => end >= start) ?? Infinity;
       return swallowedAt.find((offset) => offset >= start && offset < writtenEnd);
     }
-    return yield* this.#parameters(cursor, context, tool, findUnclosedEnd);
+    return yield* this.#parameters(cursor, context, schema, findUnclosedEnd);
   }
 
   /** The offsets inside values at which a declared parameter opens that the call otherwise lacks. */
@@ -136,11 +131,10 @@ class TaggedCallReader {
   *#parameters(
     cursor: Cursor,
     context: ParseContext,
-    tool: Tool | undefined,
+    schema: ValueSchema,
     findUnclosedEnd?: (start: number) => number | undefined,
   ): Scan<Parameter[]> {
     const { parameter, afterKey, flags, toJson = typed } = this.tags;
-    const schema = ValueSchema.ofArguments(tool);
     const parameters: Parameter[] = [];
     while (yield* cursor.accept(parameter[0])) {
       const key = yield* tagKey(cursor, schema, afterKey[0] ?? "", this.#keyEnd);
@@ -151,8 +145,8 @@ class TaggedCallReader {
       const flag = flags && (yield* cursor.expect(...flags));
       const value = yield* this.#values.read(cursor, context, findUnclosedEnd?.(cursor.offset));
       const json = flags
-        ? flagged(cursor, value, flag === flags[0], tool, key)
-        : toJson(cursor, value, tool, key);
+        ? flagged(cursor, value, flag === flags[0], schema.property(key), key)
+        : toJson(cursor, value, schema.property(key), key);
       parameters.push({ key, value, json });
     }
     return parameters;
