@@ -103,9 +103,10 @@ describeWith([build(9222)], "build 9222", () => {
       let run;
       const read = async () => {
         run = await results([log]);
-        return run.results.filter(({ raw }) => raw !== null).length;
+        // The log has a reply's raw output before it has the reply's end.
+        return run.results.filter(({ raw, attempts }) => raw !== null && attempts[0].finish_reason).length;
       };
-      await expect.poll(read, { timeout: 20_000 }).toBe(count);
+      await expect.poll(read).toBe(count);
       return run.results;
     };
 
