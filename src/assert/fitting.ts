@@ -1,5 +1,3 @@
-// Narrows a case's expectation to one reply, so that the diff sees only what the case does not allow.
-import { runInNewContext } from "node:vm";
 import { callValue, type Expectation } from "../core/expectation.js";
 import { describeMatcher, isMatcher, type Matcher } from "../core/matcher.js";
 import type { Reply } from "../core/reply.js";
@@ -14,17 +12,11 @@ import {
 } from "../util/json.js";
 import { diffValues } from "./diff.js";
 import type { RuleContext } from "./rule-context.js";
-
-const PATTERN_TIMEOUT_MS = 250;
+import { withTimeLimit } from "./schema-check/patterns.js";
 
 function matchesPattern(pattern: string, text: string): boolean {
   try {
-    // Only the vm's time limit can stop a runaway pattern.
-    return runInNewContext(
-      "test()",
-      { test: () => new RegExp(pattern, "u").test(text) },
-      { timeout: PATTERN_TIMEOUT_MS },
-    );
+    return withTimeLimit(() => new RegExp(pattern, "u").test(text));
   } catch {
     return false;
   }
@@ -79,11 +71,8 @@ function fittedCalls(wanted: JsonObject[], reply: Reply, anyOrder: boolean): Jso
 }
 
 /** A live model may make the calls of one turn in any order. */
-export function resolveExpectation({
-  subject,
-  observed,
-  attempt: { reply },
-}: RuleContext): Expectation | undefined {
+export function resolveExpectation({ subject, observed, attempt }: RuleContext): Expectation | undefined {
+  const { reply } = attempt;
   const { expect, matching } = subject;
   if (!expect || !reply || !(matching || observed.live)) return expect;
   const { tool_calls: calls, ...texts } = matching ?? (expect as JsonObject);

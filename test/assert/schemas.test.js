@@ -1,5 +1,6 @@
 // One part of a schema that cannot be used leaves the rest checked, is named, and accuses nobody.
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { withTimeLimit } from "../../src/assert/schema-check/patterns.ts";
 import { judged, replyCalling, verdict } from "./verdict.js";
 
 const DRAFT_4 = "http://json-schema.org/draft-04/schema#";
@@ -51,6 +52,17 @@ it.each([
     unchecked,
   ]);
   expect(findingsOn(schema, { count: 1 })).toEqual([]);
+});
+
+it("does not take a pattern for slow when the machine gave it no time", () => {
+  const cpuUsage = vi.spyOn(process, "cpuUsage").mockReturnValue({ user: 0, system: 0 });
+  onTestFinished(() => cpuUsage.mockRestore());
+  let tries = 0;
+  function heldUpOnce() {
+    if (++tries === 1) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+    return "done";
+  }
+  expect(withTimeLimit(heldUpOnce)).toBe("done");
 });
 
 it("does not mind members that a remote schema may declare", () => {

@@ -1,11 +1,8 @@
-// Runs ajv's compiled check on one value, around the parts of the schema that cannot be decided.
-import { runInNewContext } from "node:vm";
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { Guesses } from "./guesses.js";
 import { UNCHECKED } from "./mending.js";
-import { readPattern } from "./patterns.js";
+import { isTimeout, readPattern, withTimeLimit } from "./patterns.js";
 
-const PATTERN_TIMEOUT_MS = 250;
 const MAX_SLOW_PATTERNS = 3;
 const MAX_ROUNDS = 1000;
 /** A guess can bring about an error of these keywords, so an error of any other is the better one to show. */
@@ -57,21 +54,19 @@ function findSureError(validate: ValidateFunction, value: unknown): ErrorObject 
 
 export function validateText(validate: ValidateFunction, text: string, hasPatterns: boolean): Validation {
   const slowPatterns: string[] = [];
-  while (slowPatterns.length <= MAX_SLOW_PATTERNS) {
+  function check(value: unknown): Validation {
     current = { guesses: new Guesses(), slowPatterns, lastPattern: "" };
+    const error = findSureError(validate, value);
+    return { error, unchecked: [...current.guesses.parts] };
+  }
+  while (slowPatterns.length <= MAX_SLOW_PATTERNS)
     try {
       const value = JSON.parse(text);
-      const check = () => findSureError(validate, value);
-      // Only the vm's time limit can stop a runaway pattern.
-      const error = hasPatterns
-        ? runInNewContext("check()", { check }, { timeout: PATTERN_TIMEOUT_MS })
-        : check();
-      return { error, unchecked: [...current.guesses.parts] };
+      return hasPatterns ? withTimeLimit(() => check(value)) : check(value);
     } catch (error) {
       // Anything else is a text that is no JSON, or a schema that refers to itself without end.
-      if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") break;
+      if (!isTimeout(error)) break;
       slowPatterns.push(current.lastPattern);
     }
-  }
   return NOTHING_CHECKED;
 }
