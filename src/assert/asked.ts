@@ -1,3 +1,4 @@
+import type { PastMessage } from "../core/history.js";
 import type { RuleContext } from "./rule-context.js";
 
 /** Agents put notes of their own into the user's message. */
@@ -12,3 +13,6 @@ export function readLastQuestion({ history }: RuleContext): string {
 /** A model may repeat what it was shown. */
 export const isQuoted = ({ history }: RuleContext, text: string): boolean =>
   history.some((message) => message.role !== "assistant" && message.text.includes(text));
+
+export const listSinceQuestion = ({ history }: RuleContext): PastMessage[] =>
+  history.slice(history.findLastIndex(({ role }) => role === "user") + 1);

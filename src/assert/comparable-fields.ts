@@ -3,6 +3,8 @@
 import { type Expectation, FIELDS, type Field, toExpectation } from "../core/expectation.js";
 import type { Reading } from "../core/reading.js";
 import { isPrefilled, readToolChoice } from "../core/request.js";
+import { toolNamed } from "../formats/format.js";
+import { isBroken } from "../formats/parser.js";
 import { templateHasThinking } from "../formats/thinking.js";
 import type { RuleContext } from "./rule-context.js";
 
@@ -21,11 +23,8 @@ export function looksForCalls({ subject, parsing, tools }: RuleContext): boolean
 }
 
 /** A server builds its parser from the template, so it cannot know a syntax that only the model writes. */
-export function templateLacksFormat({
-  observed: { template, author },
-  format,
-  formats,
-}: RuleContext): boolean {
+export function templateLacksFormat({ observed, format, formats }: RuleContext): boolean {
+  const { template, author } = observed;
   if (author !== "model" || template === undefined) return false;
   return !format || !(formats.fitsTemplate(format, template) ?? format.recognise.template.test(template));
 }
@@ -35,18 +34,19 @@ export function isOpen({ reading }: RuleContext, field: Field): boolean {
   return reading?.ambiguities.some(({ fields }) => fields.includes(field)) ?? false;
 }
 
-function fieldsInDoubt(context: RuleContext, { reply, malformations, ambiguities }: Reading): Field[] {
-  const { subject, observed, parsing, attempt, format, tools } = context;
+function fieldsInDoubt(context: RuleContext, reading: Reading): Field[] {
+  const { reply, ambiguities } = reading;
+  const { subject, observed, parsing, attempt, format } = context;
   const { request } = subject;
   const callsInDoubt =
     reply.calls.length > 0 &&
     (!looksForCalls(context) ||
-      reply.calls.some((call) => !tools.some((tool) => tool.name === call.name)) ||
+      reply.calls.some((call) => !toolNamed(context, call.name)) ||
       (reply.calls.length > 1 && request.parallel_tool_calls === false));
   if (
     callsInDoubt ||
     templateLacksFormat(context) ||
-    malformations.some(({ intentClear }) => !intentClear) ||
+    isBroken(reading) ||
     isPrefilled(request) ||
     !parsing.parsesCalls ||
     (reply.calls.length === 0 && observed.engine.imposedFormat?.(attempt.raw ?? ""))

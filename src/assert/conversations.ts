@@ -1,7 +1,7 @@
 // Joins exchanges into conversations by the replies that later requests send back.
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { type PastMessage, readHistory } from "../core/history.js";
+import type { PastMessage } from "../core/history.js";
 import type { Attempt } from "../core/observation.js";
 import type { ToolCall } from "../core/reply.js";
 import type { Finding } from "../core/result.js";
@@ -46,8 +46,6 @@ export interface Previous {
   attempt: Attempt;
   /** Its reply, as this request has it. */
   sentBack: PastMessage;
-  /** The request before that reply has not changed. */
-  extended: boolean;
   continuation: Continuation;
   /** The ids that the model wrote for its calls, where its raw output could be read. */
   writtenIds?: (string | null)[];
@@ -107,8 +105,8 @@ export class Conversations {
   add(
     subject: Subject,
     attempt: Attempt,
-    history = readHistory(subject.request),
-    writtenIds?: (string | null)[],
+    history: PastMessage[],
+    writtenIds: Previous["writtenIds"],
   ): { turn: ConversationTurn; previous?: Previous } {
     const at = history.findLastIndex((_, index) => this.#turnOf(history, index));
     const sentBack = history[at];
@@ -123,19 +121,15 @@ export class Conversations {
       writtenIds,
       characters: history.reduce((sum, { text, reasoning }) => sum + text.length + reasoning.length, 0),
     };
-    const earlier = !stored && parent && this.#recent.peek(parent);
-    let previous: Previous | undefined;
-    if (earlier && sentBack) {
-      const continuation = follow(earlier, exchange, at);
-      previous = {
+    const earlier = parent && !stored ? this.#recent.peek(parent) : undefined;
+    const previous = earlier &&
+      sentBack && {
         attempt: earlier.attempt,
         writtenIds: earlier.writtenIds,
         sentBack,
-        misreading: parent.misreading,
-        extended: continuation === "extended",
-        continuation,
+        misreading: parent?.misreading,
+        continuation: follow(earlier, exchange, at),
       };
-    }
 
     const { calls = [], content = "" } = attempt.reply ?? {};
     const keys = [...calls.map(callKey), ...(content.trim() ? [textKey(history.at(-1), content)] : [])];

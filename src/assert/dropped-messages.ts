@@ -2,7 +2,7 @@
 import type { PastMessage } from "../core/history.js";
 import { stringifyJson } from "../util/json.js";
 import { alphanumeric } from "../util/text.js";
-import type { Rule, RuleContext } from "./rule-context.js";
+import type { RuleContext } from "./rule-context.js";
 
 /** A shorter text may stand in a prompt by chance. */
 const SHORTEST_TEXT = 8;
@@ -10,10 +10,10 @@ const SHORTEST_TEXT = 8;
 const MESSAGE_OVERHEAD = 64;
 
 /** Stands in for a size that the server did not tell. */
-const SMALLEST_CONTEXT = 2048;
+export const SMALLEST_CONTEXT = 2048;
 
 /** No token is shorter than a byte. */
-const countMostTokens = ({ text, reasoning, calls }: PastMessage): number =>
+const countMostInMessage = ({ text, reasoning, calls }: PastMessage): number =>
   Buffer.byteLength(text + reasoning + stringifyJson(calls)) + MESSAGE_OVERHEAD;
 
 /** The messages of the user and of tools that it dropped. Empty if none are missing, or if they would have fitted. */
@@ -30,12 +30,6 @@ export function findDroppedMessages({ attempt, history, observed }: RuleContext)
   if (!telling[0] || !isMissing(telling[0])) return [];
   const missing = telling.filter(isMissing);
   const mayBeLeftOut = [...missing, ...history.filter(({ role }) => role === "assistant")];
-  const most = mayBeLeftOut.reduce((sum, message) => sum + countMostTokens(message), 0);
+  const most = mayBeLeftOut.reduce((sum, message) => sum + countMostInMessage(message), 0);
   return (promptTokens ?? Buffer.byteLength(prompt)) + most > contextSize ? missing : [];
 }
-
-/** The rule, but not for a prompt that was cut. The template never saw what that lacks. */
-export const unlessPromptCut = ({ check, ...rule }: Rule): Rule => ({
-  ...rule,
-  check: (context, contexts) => (findDroppedMessages(context).length > 0 ? [] : check(context, contexts)),
-});

@@ -49,23 +49,29 @@ function worded(rule: string, { fault, advice, severity, layer, ...rest }: Verdi
   };
 }
 
-function collect(rules: readonly Rule[], observed: Observed, contexts: RuleContext[]): Found[] {
+function withFittingAdvice(rule: string, verdict: Verdict, context: RuleContext): Verdict {
+  // Advice about builds and flags is of no use to the author of a plug-in.
+  const isPlugIns = context.observed.parser === "plug-in" && verdict.layer === "server";
+  const known = withKnownFault(rule, isPlugIns ? { ...verdict, advice: [] } : verdict, context);
+  return { ...known, advice: withoutApplied(known.advice, context) };
+}
+
+/** A fault that several attempts show is one finding. */
+function collect(rules: readonly Rule[], contexts: RuleContext[]): Found[] {
   const merged = new Map<string, Found & { attempts: string[] }>();
-  for (const rule of rules)
-    for (const context of contexts.filter(({ attempt }) => !attempt.aborted || rule.judgesAbandoned))
-      for (const verdict of errorsFirst(rule.check(context, contexts)).slice(0, MAX_PER_RULE)) {
+  for (const { id, check, judgesAbandoned } of rules)
+    for (const context of contexts.filter(({ attempt }) => !attempt.aborted || judgesAbandoned))
+      for (const verdict of errorsFirst(check(context, contexts)).slice(0, MAX_PER_RULE)) {
         const key = stringifyJson([
-          rule.id,
+          id,
           verdict.fault.code,
           verdict.fault.params,
           verdict.evidence.differences,
         ]);
-        // Advice about builds and flags is of no use to the author of a plug-in.
-        const isPlugIns = observed.parser === "plug-in" && verdict.layer === "server";
-        const advised = isPlugIns ? { ...verdict, advice: [] } : verdict;
-        const known = withKnownFault(rule.id, advised, context);
-        const advice = withoutApplied(known.advice, context);
-        const finding = merged.get(key) ?? { ...worded(rule.id, { ...known, advice }), attempts: [] };
+        const finding = merged.get(key) ?? {
+          ...worded(id, withFittingAdvice(id, verdict, context)),
+          attempts: [],
+        };
         const mode = attemptName(context.attempt);
         if (!finding.attempts.includes(mode)) finding.attempts.push(mode);
         merged.set(key, finding);
@@ -161,7 +167,6 @@ export function runRules(contexts: RuleContext[], judging: Judging): Found[] {
   const rules = observed.requestOnly ? RULES.filter(({ needsNoOutput }) => needsNoOutput) : RULES;
   const triggered = collect(
     observed.rebuilt ? fitRulesToGaps(rules, observed.rebuilt.lacks) : rules,
-    observed,
     contexts,
   );
   const expectedRules = subject.expectedFindings.filter((id) => rules.some((rule) => rule.id === id));

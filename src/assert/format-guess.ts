@@ -2,6 +2,7 @@
 
 import type { Reading } from "../core/reading.js";
 import type { Format } from "../formats/format.js";
+import { isBroken } from "../formats/parser.js";
 import { writesExactly } from "../formats/rewrite.js";
 import { hasHabits } from "../oracle/probe.js";
 import { renderWith } from "../oracle/rendering.js";
@@ -12,11 +13,11 @@ import type { RuleContext } from "./rule-context.js";
 const MARKUP = String.raw`<[^\s<>]{2,40}>|\[/?[A-Z][A-Z_ ]{2,40}\]`;
 
 /** The model wrote syntax that its template knows, and that the format takes for text. */
-function leavesTemplateSyntax(format: Format, { reply, malformations }: Reading, template: string): boolean {
+function leavesTemplateSyntax(format: Format, reading: Reading, template: string): boolean {
   // A broken call is read as text, with all its tags. It is the other sign that decides about those.
-  if (malformations.some(({ intentClear }) => !intentClear)) return false;
+  if (isBroken(reading)) return false;
   const known = [...format.markers, ...format.endTokens, ...format.callOpeners];
-  return [...outsideCode(reply.content, MARKUP)].some(
+  return [...outsideCode(reading.reply.content, MARKUP)].some(
     ({ text }) => template.includes(text) && !known.some((marker) => text.startsWith(marker)),
   );
 }
@@ -36,8 +37,7 @@ export function guessDoesNotFit(
     recognise.prompt?.test(attempt.prompt ?? "") ||
     recognise.output?.test(attempt.raw ?? "");
   // An output that a token limit has ended departs from every format.
-  const departs =
-    reading.reply.finishReason !== "length" && reading.malformations.some(({ intentClear }) => !intentClear);
+  const departs = reading.reply.finishReason !== "length" && isBroken(reading);
   return departs && !hasSecondSign;
 }
 

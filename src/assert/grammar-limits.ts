@@ -1,6 +1,7 @@
 // A grammar is there to refuse calls that the request does not allow, however well they are written.
 import type { Reading } from "../core/reading.js";
 import { declaredTools, readToolChoice, type Tool } from "../core/request.js";
+import { toolNamed } from "../formats/format.js";
 import { ValueSchema } from "../formats/scan/value-schema.js";
 import { isObject, type Json, type JsonObject, stringifyJson, tryParseJson } from "../util/json.js";
 import { violation } from "./schemas.js";
@@ -37,11 +38,7 @@ export function requestAllows(
   const isRefusedInValue = spans.some(
     ({ type, start, end }) => type === "argument" && start <= offset && offset <= end,
   );
-  return reply.calls.every(({ name, arguments: text }) =>
-    fitsTool(
-      text,
-      tools.find((tool) => tool.name === name),
-      isRefusedInValue,
-    ),
+  return reply.calls.every((call) =>
+    fitsTool(call.arguments, toolNamed({ tools }, call.name), isRefusedInValue),
   );
 }

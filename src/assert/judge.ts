@@ -1,22 +1,21 @@
 import type { Detail } from "../core/detail.js";
-import { type Attempt, attemptName, type Observation } from "../core/observation.js";
+import { type Attempt, attemptName, type Observation, type Observed } from "../core/observation.js";
 import { toMessage } from "../core/reply.js";
 import type { AttemptResult, Finding, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
 import type { Registry } from "../formats/registry.js";
 import { stringifyJson } from "../util/json.js";
+import { findMisreading, readWrittenIds } from "./as-written.js";
 import { findLayout } from "./audit/layout.js";
 import { passRate } from "./choices.js";
 import { Conversations, type ConversationTurn } from "./conversations.js";
 import { EarlierReasoning } from "./earlier-reasoning.js";
 import { type Found, faultsToKeep, type Levels, runRules } from "./findings.js";
 import { resolveExpectation } from "./fitting.js";
-import { findMisreading } from "./misreading.js";
 import { buildRuleContext, type RuleContext } from "./rule-context.js";
 import { propertiesOf } from "./rules/index.js";
 import { decideStatus } from "./status.js";
 import { measureUsage } from "./usage.js";
-import { readWrittenIds } from "./written-ids.js";
 
 function attemptResult(context: RuleContext, first: RuleContext): AttemptResult {
   const { attempt } = context;
@@ -103,6 +102,11 @@ export function unjudged(
 const asDelivered = ({ attempt, subject: { repairedReply: reply } }: RuleContext): Attempt =>
   reply ? { ...attempt, reply, failure: undefined } : attempt;
 
+/** Broken arguments spoil later turns even where a token limit excuses them. */
+const findFirstFault = (findings: Finding[]): Finding | undefined =>
+  findings.find(({ severity }) => severity === "error") ??
+  findings.find(({ rule }) => rule === "arguments-invalid-json");
+
 /** Turns observations into results. It remembers exchanges, to follow a fault through a conversation. */
 export class Judge {
   readonly #conversations: Conversations;
@@ -120,26 +124,15 @@ export class Judge {
 
   judge(subject: Subject, target: string, observation: Observation): Result {
     if ("skipped" in observation) return unjudged(subject, target, "skip", observation.skipped);
-    const contexts = observation.attempts.map((attempt) =>
-      buildRuleContext(subject, observation, attempt, this.formats),
-    );
+    const contexts = this.#buildContexts(subject, observation);
     const [first] = contexts;
-    const link =
-      first && observation === subject.recorded
-        ? this.#conversations.add(subject, asDelivered(first), first.history, readWrittenIds(first))
-        : undefined;
-    if (first) first.previous = link?.previous;
-    if (link && first?.attempt.reply)
-      first.repeatsReasoning = this.#earlierReasoning.add(first.history, first.attempt.reply);
+    const turn = first && observation === subject.recorded ? this.#placeInConversation(first) : undefined;
     const judged = observation.author === "script" ? this.#asPromoted(subject) : subject;
     const judging = { subject: judged, observed: observation, levels: this.levels, strict: this.strict };
-    const findings = runRules(contexts, judging).map((found) => this.#traced(found, link?.turn));
-    if (link && first) {
-      link.turn.fault = (
-        findings.find(({ severity }) => severity === "error") ??
-        findings.find(({ rule }) => rule === "arguments-invalid-json")
-      )?.rule;
-      link.turn.misreading = subject.repairedReply ? undefined : findMisreading(first, findings);
+    const findings = runRules(contexts, judging).map((found) => this.#traced(found, turn));
+    if (turn && first) {
+      turn.fault = findFirstFault(findings)?.rule;
+      turn.misreading = subject.repairedReply ? undefined : findMisreading(first, findings);
     }
     const attempts = contexts.map((context) => attemptResult(context, first ?? context));
     const wanted = first ? (resolveExpectation(first) ?? first.reference) : subject.expect;
@@ -148,9 +141,9 @@ export class Judge {
     const rate = observation.live ? passRate(modes, findings) : undefined;
     return {
       ...unjudged(subject, target, "skip"),
-      conversation: link?.turn.conversation.id,
-      turn: link?.turn.number,
-      usage: link && first && measureUsage(first),
+      conversation: turn?.conversation.id,
+      turn: turn?.number,
+      usage: turn && first && measureUsage(first),
       format: first?.format?.id ?? null,
       findings,
       raw: first?.attempt.raw ?? null,
@@ -165,13 +158,24 @@ export class Judge {
     };
   }
 
+  #buildContexts(subject: Subject, observed: Observed): RuleContext[] {
+    return observed.attempts.map((attempt) => buildRuleContext(subject, observed, attempt, this.formats));
+  }
+
+  /** It also adds to the context what the earlier exchanges show. */
+  #placeInConversation(context: RuleContext): ConversationTurn {
+    const { subject, history, attempt } = context;
+    const link = this.#conversations.add(subject, asDelivered(context), history, readWrittenIds(context));
+    context.previous = link.previous;
+    if (attempt.reply) context.repeatsReasoning = this.#earlierReasoning.add(history, attempt.reply);
+    return link.turn;
+  }
+
   /** An exchange that is replayed is held to its faults, as its promoted case would be. */
   #asPromoted(subject: Subject): Subject {
     const { recorded: observed } = subject;
     if (!observed) return subject;
-    const contexts = observed.attempts.map((attempt) =>
-      buildRuleContext(subject, observed, attempt, this.formats),
-    );
+    const contexts = this.#buildContexts(subject, observed);
     const findings = runRules(contexts, { subject, observed, levels: this.levels, strict: false });
     return { ...subject, promotedFor: faultsToKeep(findings).map(({ rule }) => rule) };
   }

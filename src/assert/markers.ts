@@ -14,6 +14,10 @@ export function markerPattern(formats: readonly Format[]): string {
   return `${SPECIAL}|${anyOf(tokens.filter((token) => token !== "</s>" && !thinking.includes(token)))}`;
 }
 
+/** A pattern for any of these names, where it is not a part of a longer one. */
+export const wholeName = (names: readonly string[]): string =>
+  String.raw`(?<![\w-])(?:${anyOf(names)})(?![\w-])`;
+
 /** A word in brackets, such as `[ARGS]`, is also what a usage line or a placeholder looks like. */
 export const isWordLike = (marker: string): boolean => /^\[\/?\w+\]$/.test(marker);
 

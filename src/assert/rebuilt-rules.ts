@@ -1,13 +1,11 @@
-// The rules for an exchange that was rebuilt from a log or a pasted text. None runs on what that cannot show.
-import type { ServerError } from "../core/engine-traits.js";
 import { type Fault, fixedFault } from "../core/fault.js";
 import { quote } from "../core/quote.js";
 import type { Gap } from "../core/rebuilt.js";
+import { SMALLEST_CONTEXT } from "./dropped-messages.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
-import { adviceFor, changeClient, investigate } from "./rules/advice.js";
-import { tellClientOfContext } from "./rules/agent-advice.js";
+import { changeClient, investigate } from "./rules/advice.js";
 import { argumentsSchema, unknownTool } from "./rules/calls.js";
-import { contextOverflow } from "./rules/context-overflow.js";
+import { blameContext, contextOverflow } from "./rules/context-overflow.js";
 import { markerLeak, reasoningInContent } from "./rules/leaks.js";
 import { callInContent } from "./rules/misplaced-calls.js";
 import { argumentsNotString, deltaNameRepeated, endpointDialect } from "./rules/protocol.js";
@@ -30,8 +28,6 @@ const RULED_OUT_BY: Partial<Record<Gap, (rule: Rule) => boolean>> = {
   "whole-reply": (rule) => !isAmong(rule, SURE_OF_A_PART),
 };
 
-type ReadError = (said: ServerError, context: RuleContext) => [Fault, Blame] | undefined;
-
 const BROKEN_CALL_SENT_BACK = fixedFault(
   "broken-call-refused",
   "The request sends back an earlier call whose arguments are no JSON, and the server refuses it.",
@@ -48,42 +44,22 @@ const USER_MESSAGE_CUT = fixedFault(
 );
 
 /** Faults of a request that the server's words point to, for where the request itself is not at hand. */
-const BY_ERROR_ALONE = new Map<string, ReadError>([
-  [
-    historyArgumentsInvalid.id,
-    ({ kind, gist }) =>
-      kind === "unreadable-request" && /tool call arguments/.test(gist)
-        ? [BROKEN_CALL_SENT_BACK, ["client", DROP_BROKEN_CALL]]
-        : undefined,
-  ],
-  [
-    schemaUnsupported.id,
-    ({ kind }) =>
-      kind === "schema-grammar"
-        ? [NO_GRAMMAR, ["server", [tryAdapter("relax-schemas"), FIND_SCHEMA]]]
-        : undefined,
-  ],
-  [
-    contextOverflow.id,
-    // A template raises this in the same words for a client that really sent no question.
-    ({ kind, topic }, context) =>
-      topic === "no-user-message" &&
-      kind !== "template-refusal" &&
-      !/jinja/i.test(context.attempt.failure?.message ?? "")
-        ? [
-            USER_MESSAGE_CUT,
-            ["server", [...adviceFor(context, "raise-context"), tellClientOfContext(context)]],
-          ]
-        : undefined,
-  ],
-]);
-
 function checkErrorAlone({ id }: Rule, context: RuleContext): Verdict[] {
-  const found = context.error && BY_ERROR_ALONE.get(id)?.(context.error, context);
-  return found ? [error(...found, quote("error", context.attempt.failure?.message ?? ""))] : [];
+  if (!context.error) return [];
+  const { kind, topic, gist } = context.error;
+  const message = context.attempt.failure?.message ?? "";
+  const say = (fault: Fault, blame: Blame): Verdict[] => [error(fault, blame, quote("error", message))];
+  if (id === historyArgumentsInvalid.id && kind === "unreadable-request" && /tool call arguments/.test(gist))
+    return say(BROKEN_CALL_SENT_BACK, ["client", DROP_BROKEN_CALL]);
+  if (id === schemaUnsupported.id && kind === "schema-grammar")
+    return say(NO_GRAMMAR, ["server", [tryAdapter("relax-schemas"), FIND_SCHEMA]]);
+  // A template raises this in the same words for a client that really sent no question.
+  const isByTemplate = kind === "template-refusal" || /jinja/i.test(message);
+  if (id === contextOverflow.id && topic === "no-user-message" && !isByTemplate)
+    return say(USER_MESSAGE_CUT, blameContext(context));
+  return [];
 }
 
-const SMALLEST_CONTEXT = 2048;
 /** A server that cuts a prompt leaves room for a few tokens of its own. */
 const ROOM_LEFT = 8;
 

@@ -4,7 +4,7 @@ import type { Format } from "../formats/format.js";
 import { parseOutput } from "../formats/parser.js";
 import { tryParseJson } from "../util/json.js";
 import { anyOf } from "../util/text.js";
-import { outsideCode } from "./markers.js";
+import { outsideCode, wholeName } from "./markers.js";
 import type { RuleContext } from "./rule-context.js";
 
 /** How much text after an opener may stand before the tool's name. */
@@ -47,7 +47,7 @@ function strayCallAt(
 }
 
 function findStrayCalls(format: Format, text: string, { tools }: RuleContext): StrayCall[] {
-  const names = new RegExp(`(?<![\\w-])(?:${anyOf(tools.map((tool) => tool.name))})(?![\\w-])`);
+  const names = new RegExp(wholeName(tools.map(({ name }) => name)));
   // In some formats the prompt supplies the first opener.
   const atStart = format.recognise.output?.exec(text.slice(0, NAME_WITHIN))?.index === 0 ? "|^" : "";
   return [...outsideCode(text, anyOf(format.callOpeners) + atStart)]

@@ -1,10 +1,11 @@
 // The parts of a request that a server's error points at, by its words alone.
 import { DIALECTS } from "../apis/dialects.js";
+import { objectsIn } from "../apis/request-shape.js";
 import type { Culprit } from "../core/culprit.js";
 import type { ErrorTopic, ServerError } from "../core/engine-traits.js";
-import { asArray, asObject, asString, isObject, type Json, type JsonObject } from "../util/json.js";
-import { escapeRegExp } from "../util/text.js";
+import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
 import { memberPath } from "./diff.js";
+import { wholeName } from "./markers.js";
 import type { RuleContext } from "./rule-context.js";
 import { listToolSchemas } from "./schema-nodes.js";
 
@@ -32,9 +33,11 @@ interface Sent {
 function readSent({ subject, observed }: RuleContext): Sent {
   const request = subject.native ?? subject.request;
   const { turnsField } = DIALECTS[subject.api].edits;
-  const turns = asArray(request[turnsField])
-    .map(asObject)
-    .map((message, index) => ({ path: `${turnsField}[${index}]`, role: asString(message.role), message }));
+  const turns = objectsIn(request[turnsField]).map((message, index) => ({
+    path: `${turnsField}[${index}]`,
+    role: asString(message.role),
+    message,
+  }));
   const hasSystemField = Boolean(request.system || request.instructions);
   return { request, turns, hasSystemField, template: observed.template };
 }
@@ -43,14 +46,12 @@ const namingTurn = (turn: PlacedMessage | undefined, what: (role: string) => str
   turn ? [{ path: turn.path, label: `${turn.path}, ${what(turn.role)}` }] : [];
 
 const listCalls = ({ message }: PlacedMessage): JsonObject[] =>
-  [...asArray(message.tool_calls), ...asArray(message.content)]
-    .map(asObject)
-    .filter((part) => part.function !== undefined || part.type === "tool_use");
+  [...objectsIn(message.tool_calls), ...objectsIn(message.content)].filter(
+    (part) => part.function !== undefined || part.type === "tool_use",
+  );
 
 const holdsMedia = (value: Json | undefined): boolean =>
-  asArray(value)
-    .map(asObject)
-    .some((part) => /image|audio/.test(asString(part.type)) || holdsMedia(part.content));
+  objectsIn(value).some((part) => /image|audio/.test(asString(part.type)) || holdsMedia(part.content));
 
 function findHiddenMethods({ request, template }: Sent): Culprit[] {
   const called = METHOD_NAMES.filter((name) => template?.includes(`.${name}(`) ?? true);
@@ -112,7 +113,7 @@ const BY_TOPIC: Record<ErrorTopic, (sent: Sent) => Culprit[]> = {
 };
 
 const hasWord = (text: string, word: string): boolean =>
-  word !== "" && new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`, "i").test(text);
+  word !== "" && new RegExp(wholeName([word]), "i").test(text);
 
 /** A plain word such as `effort` can be in an error by chance, so its value must be there too. */
 function isMentioned(text: string, name: string, value: Json | undefined): boolean {
@@ -125,7 +126,7 @@ function findNamedSettings(request: JsonObject, text: string): Culprit[] {
   const paths = Object.entries(request)
     .filter(([name]) => !NO_SETTINGS.includes(name))
     .flatMap(([name, value]) => {
-      const inner = Object.entries(isObject(value) ? value : {})
+      const inner = Object.entries(asObject(value))
         .filter(([key, each]) => isMentioned(text, key, each))
         .map(([key]) => memberPath(name, key));
       return inner.length === 0 && isMentioned(text, name, value) ? [name] : inner;

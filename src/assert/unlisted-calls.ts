@@ -1,8 +1,9 @@
 // A call in markup that no format reads. It shows by a tool's name and a parameter, with no prose between them.
 import type { Tool } from "../core/request.js";
+import { toolNamed } from "../formats/format.js";
 import { asObject } from "../util/json.js";
 import { anyOf } from "../util/text.js";
-import { outsideCode } from "./markers.js";
+import { outsideCode, wholeName } from "./markers.js";
 
 /** How far a parameter may stand from the tool's name, and the name from the start of the call. */
 const REACH = 200;
@@ -27,11 +28,8 @@ const isSyntax = (text: string): boolean =>
 
 /** The syntax before the name: from the line's first tag, or else from the start of its last sentence. */
 function findLead(text: string, offset: number): string | undefined {
-  const line =
-    text
-      .slice(Math.max(0, offset - REACH), offset)
-      .split("\n")
-      .at(-1) ?? "";
+  const before = text.slice(Math.max(0, offset - REACH), offset);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
   const lead = /<.*/.exec(line)?.[0] ?? line.split(/[.!?。]/).at(-1) ?? "";
   const isListItem = /^\s*(?:[-*#>|]|\d+[.)])/.test(line);
   return isSyntax(lead) && !isListItem ? lead : undefined;
@@ -52,13 +50,10 @@ function findLink(lead: string, rest: string, { parameters }: Tool): string | un
 /** Only a text that ends in markup counts: after an example, the prose goes on. */
 export function findUnlistedCall(text: string, tools: readonly Tool[]): UnlistedCall | undefined {
   if (!/[>}\])]$/.test(text.trimEnd())) return undefined;
-  const named = tools.filter(({ name }) => name);
+  const names = tools.map(({ name }) => name).filter(Boolean);
   let tries = 0;
-  for (const { text: name, offset } of outsideCode(
-    text,
-    `(?<![\\w-])(?:${anyOf(named.map((tool) => tool.name))})(?![\\w-])`,
-  )) {
-    const tool = named.find((each) => each.name === name);
+  for (const { text: name, offset } of outsideCode(text, wholeName(names))) {
+    const tool = toolNamed({ tools }, name);
     const lead = findLead(text, offset);
     if (!tool || lead === undefined) continue;
     const end = offset + name.length;

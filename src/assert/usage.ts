@@ -9,10 +9,8 @@ export interface Reprocessing {
 }
 
 /** The text that the server holds after the turn before, and the prompt that should begin with it. */
-export function promptsToCompare({
-  previous,
-  attempt,
-}: RuleContext): [held: string, now: string] | undefined {
+export function promptsToCompare(context: RuleContext): [held: string, now: string] | undefined {
+  const { previous, attempt } = context;
   const { prompt: before, raw = "" } = previous?.attempt ?? {};
   return before === undefined || attempt.prompt === undefined ? undefined : [before + raw, attempt.prompt];
 }

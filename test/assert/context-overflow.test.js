@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { tellClientOfContext } from "../../src/assert/rules/agent-advice.ts";
+import { tellClientOfContext } from "../../src/assert/rules/context-overflow.ts";
 import { promote } from "../../src/cases/promote.ts";
 import { builtinFormats } from "../../src/formats/builtin.ts";
 import { brief } from "../support/cli.js";

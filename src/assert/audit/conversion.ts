@@ -33,11 +33,8 @@ export function convertedLacksTurn(
 }
 
 /** What the server's conversion of this request loses. Where that was not seen, it is what one version is known to lose. */
-export function conversionLosses({
-  subject: { api, native },
-  observed,
-  attempt: { converted },
-}: RuleContext): Loss[] {
+export function conversionLosses({ subject, observed, attempt: { converted } }: RuleContext): Loss[] {
+  const { api, native } = subject;
   const losses = native ? (observed.engine.conversion?.losses(api, native) ?? []) : [];
   return losses
     .filter(({ ofMedia }) => !ofMedia || observed.author !== "script")

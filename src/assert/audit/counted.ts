@@ -1,12 +1,14 @@
 // What a server's counts of tokens show to be missing from a prompt that it does not show.
+
+import { objectsIn } from "../../apis/request-shape.js";
 import type { Fault } from "../../core/fault.js";
 import type { LostPart } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
-import { asArray, asObject } from "../../util/json.js";
+import { asObject } from "../../util/json.js";
 import type { RuleContext, Verdict } from "../rule-context.js";
 import { adviceFor, changeClient, investigate } from "../rules/advice.js";
 import { renameIfKeyword, tryAdapter } from "../rules/proxy-advice.js";
-import { error, warning } from "../rules/verdict.js";
+import { asWarning, error } from "../rules/verdict.js";
 import { GAPS } from "./gap.js";
 
 export const BY_COUNTING = investigate(
@@ -33,11 +35,10 @@ function toFault({ kind, name, id = "" }: LostPart): Fault | undefined {
 }
 
 function isPlainFunction({ subject: { request, native = request } }: RuleContext, toolName: string): boolean {
-  return asArray(native.tools)
-    .map(asObject)
-    .some(({ type = "function", name, function: inner }) => {
-      return type === "function" && (name ?? asObject(inner).name) === toolName;
-    });
+  return objectsIn(native.tools).some(
+    ({ type = "function", name, function: inner }) =>
+      type === "function" && (name ?? asObject(inner).name) === toolName,
+  );
 }
 
 /** Reasoning has a rule of its own. */
@@ -52,6 +53,6 @@ export function listCountedLosses(context: RuleContext): Verdict[] {
       ...renameIfKeyword(fault),
     ];
     const verdict = error(fault, ["unknown", advice], quote(`request.${part.path}`, part.name));
-    return part.kind === "description" ? warning(verdict) : verdict;
+    return part.kind === "description" ? asWarning(verdict) : verdict;
   });
 }

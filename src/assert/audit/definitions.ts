@@ -4,7 +4,7 @@ import type { PastMessage } from "../../core/history.js";
 import type { Tool } from "../../core/request.js";
 import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import { alphanumeric } from "../../util/text.js";
-import { GAPS, type Gap } from "./gap.js";
+import { GAPS, type Gap, gapIn } from "./gap.js";
 
 /** Whether a name stands in the text as a word of its own. */
 function names(text: string, name: string): boolean {
@@ -75,22 +75,13 @@ export function missingDefinitions(
   const shows = (text: string | undefined): boolean => normalizedPrompt.includes(alphanumeric(text ?? ""));
   const absent = tools.filter((tool) => !names(prompt, tool.name));
   if (tools.length > 0 && listsNone(tools, absent, history, prompt, shows))
-    return [
-      {
-        grave: true,
-        fault: GAPS.noTools,
-        in: "request.tools",
-        text: tools.map(({ name }) => name).join(", "),
-      },
-    ];
+    return [gapIn("tools", GAPS.noTools, tools.map(({ name }) => name).join(", "))];
 
   const inBraces = writesSchemasInBraces(tools, history, prompt);
   return tools.flatMap((tool, index): Gap[] => {
     const gap = (grave: boolean, fault: Fault, text: string): Gap => ({
+      ...gapIn(`tools[${index}]`, fault, text),
       grave,
-      fault,
-      in: `request.tools[${index}]`,
-      text,
     });
     if (absent.includes(tool)) return [gap(true, GAPS.tool({ name: tool.name }), tool.name)];
 
@@ -102,13 +93,10 @@ export function missingDefinitions(
       )
       .map(([key]) => key);
     const worst = lacked.find((key) => required.includes(key)) ?? lacked[0];
-    if (worst !== undefined)
-      return [
-        {
-          ...gap(true, GAPS.parameter({ name: `${tool.name}.${worst}` }), worst),
-          failsAnyCase: required.includes(worst),
-        },
-      ];
+    if (worst !== undefined) {
+      const fault = GAPS.parameter({ name: `${tool.name}.${worst}` });
+      return [{ ...gap(true, fault, worst), failsAnyCase: required.includes(worst) }];
+    }
 
     if (!shows(tool.description))
       return [gap(false, GAPS.description({ name: tool.name }), tool.description ?? "")];

@@ -1,5 +1,6 @@
 // The things of a request that a prompt can fail to show as it should.
 import { type Advice, defineFault, type Fault, fixedFault } from "../../core/fault.js";
+import type { ToolCall } from "../../core/reply.js";
 
 export interface Gap {
   fault: Fault;
@@ -16,10 +17,17 @@ export interface Gap {
   callIndex?: number;
 }
 
+/** A grave gap at this path of the request. */
+export function gapIn(path: string, fault: Fault, text: string): Gap {
+  return { grave: true, fault, in: `request.${path}`, text };
+}
+
 type Named = { name: string };
 type Role = { role: string };
-type PastCall = { id: string; tool: string };
+export type PastCall = { id: string; tool: string };
 type PastResult = { id: string };
+
+export const toPastCall = ({ id, name }: ToolCall): PastCall => ({ id: id ?? "", tool: name });
 
 const earlierCall = ({ id, tool }: PastCall): string => `the earlier call ${id} to ${tool}`;
 

@@ -3,7 +3,8 @@ import type { PastMessage } from "../../core/history.js";
 import type { Tool } from "../../core/request.js";
 import { asArray, asObject, asString, type JsonObject } from "../../util/json.js";
 import { alphanumeric } from "../../util/text.js";
-import { GAPS, type Gap } from "./gap.js";
+import { isInstruction } from "../continuation.js";
+import { GAPS, type Gap, gapIn } from "./gap.js";
 
 function messagesOf(role: string, prompt: string): string {
   return prompt
@@ -22,35 +23,16 @@ export function misplacedInHarmony(
   const system = messagesOf("system", prompt);
   const builtIn = asArray(asObject(request.chat_template_kwargs).builtin_tools).map(asString);
   // One that is nowhere in the prompt is missing, not misplaced.
-  const instructions = history.filter(
-    ({ role, text }) =>
-      ["system", "developer"].includes(role) &&
-      !developer.includes(alphanumeric(text)) &&
-      alphanumeric(prompt).includes(alphanumeric(text)),
-  );
+  const isElsewhere = (text: string): boolean =>
+    !developer.includes(text) && alphanumeric(prompt).includes(text);
+  const instructions = history.filter(isInstruction).filter(({ text }) => isElsewhere(alphanumeric(text)));
   const functions = tools.filter(
     ({ name }) => prompt.includes(name) && !builtIn.includes(name) && !developer.includes(alphanumeric(name)),
   );
+  const lackedBuiltIn = builtIn.filter((name) => !system.includes(name));
   return [
-    ...instructions.map(({ role, path, text }) => ({
-      grave: true,
-      fault: GAPS.instructionsMisplaced({ role }),
-      in: `request.${path}`,
-      text,
-    })),
-    ...functions.map(({ name }) => ({
-      grave: true,
-      fault: GAPS.functionMisplaced({ name }),
-      in: "request.tools",
-      text: name,
-    })),
-    ...builtIn
-      .filter((name) => !system.includes(name))
-      .map((name) => ({
-        grave: true,
-        fault: GAPS.builtInMisplaced({ name }),
-        in: "request.chat_template_kwargs",
-        text: name,
-      })),
+    ...instructions.map(({ role, path, text }) => gapIn(path, GAPS.instructionsMisplaced({ role }), text)),
+    ...functions.map(({ name }) => gapIn("tools", GAPS.functionMisplaced({ name }), name)),
+    ...lackedBuiltIn.map((name) => gapIn("chat_template_kwargs", GAPS.builtInMisplaced({ name }), name)),
   ];
 }

@@ -1,7 +1,8 @@
 // System and developer messages, which some templates keep only in the first place.
 import type { PastMessage } from "../../core/history.js";
 import { alphanumeric } from "../../util/text.js";
-import { GAPS, type Gap } from "./gap.js";
+import { isInstruction } from "../continuation.js";
+import { GAPS, type Gap, gapIn } from "./gap.js";
 
 /** Templates obey switches such as `/no_think`, and take them out. Servers rewrite Claude Code's stamp. */
 const CONSUMED = /(?<!\S)\/\w+(?!\S)|<\|\w+\|>|^x-anthropic-billing-header:.*?cch=\w+;/g;
@@ -19,14 +20,9 @@ function isDropped(text: string, normalizedPrompt: string): boolean {
 
 export function missingInstructions(history: PastMessage[], normalizedPrompt: string): Gap[] {
   return history
-    .filter(
-      ({ role, text }) => (role === "system" || role === "developer") && isDropped(text, normalizedPrompt),
-    )
+    .filter((message) => isInstruction(message) && isDropped(message.text, normalizedPrompt))
     .map(({ role, path, text }) => ({
-      grave: true,
+      ...gapIn(path, GAPS.instructions({ role }), text),
       failsAnyCase: true,
-      fault: GAPS.instructions({ role }),
-      in: `request.${path}`,
-      text,
     }));
 }

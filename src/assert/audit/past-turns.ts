@@ -1,11 +1,12 @@
 // The third conversion: earlier calls and results to prompt.
 
-import type { Advice, Fault } from "../../core/fault.js";
+import type { Fault } from "../../core/fault.js";
 import type { PastMessage } from "../../core/history.js";
 import type { ToolCall } from "../../core/reply.js";
 import { asObject, type Json, tryParseJson } from "../../util/json.js";
 import { alphanumeric } from "../../util/text.js";
-import { GAPS, type Gap } from "./gap.js";
+import { tryOtherBuild } from "../rules/advice.js";
+import { GAPS, type Gap, toPastCall } from "./gap.js";
 
 /** Room for the tags that a template puts around a call and around each value, as skeleton characters. */
 const SLACK = 120;
@@ -16,11 +17,9 @@ const SHORTEST_SURE_REASONING = 16;
 /** A template's fault shows in every turn, and each gap costs a search of the whole prompt. Only a few are reported. */
 const MAX_GAPS = 10;
 
-const STRING_OR_OBJECT: Advice = {
-  kind: "build",
-  code: "other-build",
-  text: "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
-};
+const STRING_OR_OBJECT = tryOtherBuild(
+  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
+);
 
 /** The keys, strings and whole numbers in a value. Templates spell other literals in many ways. */
 function leaves(value: Json | undefined): string[] {
@@ -33,13 +32,9 @@ function leaves(value: Json | undefined): string[] {
 export const listCallWords = (call: ToolCall): string[] => leaves(tryParseJson(call.arguments));
 
 /** Where the call's name stands with all its arguments near it. Failing that, the least that is lacking. */
-function findCall(
-  { name, arguments: text }: ToolCall,
-  normalizedPrompt: string,
-  from: number,
-): number | string[] | undefined {
-  const needle = alphanumeric(name);
-  const values = leaves(tryParseJson(text)).map((leaf) => [leaf, alphanumeric(leaf)] as const);
+function findCall(call: ToolCall, normalizedPrompt: string, from: number): number | string[] | undefined {
+  const needle = alphanumeric(call.name);
+  const values = listCallWords(call).map((leaf) => [leaf, alphanumeric(leaf)] as const);
   const reach = needle.length + SLACK + values.reduce((sum, [, bone]) => sum + bone.length + SLACK, 0);
   let least: string[] | undefined;
   for (
@@ -103,10 +98,10 @@ export function missingTurns(history: PastMessage[], prompt: string, normalizedP
     if (said >= 0) cursor = said + alphanumeric(text).length;
     conversationStart ||= cursor;
     cursor = skipReasoning(message, normalizedPrompt, cursor);
-    for (const call of calls) {
-      callIndex = calls.indexOf(call);
+    for (const [index, call] of calls.entries()) {
+      callIndex = index;
       const found = findCall(call, normalizedPrompt, cursor);
-      const which = { id: call.id ?? "", tool: call.name };
+      const which = toPastCall(call);
       if (typeof found === "number") cursor = found;
       else if (found) gap(true, GAPS.argument(which), found.join(", "));
       else {

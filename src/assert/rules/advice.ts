@@ -13,15 +13,16 @@ export const changeTemplate = adviceOfKind("template");
 export const changeBuild = adviceOfKind("build");
 export const investigate = adviceOfKind("investigate");
 
+export const tryOtherBuild = (text: string): Advice => changeBuild("other-build", text);
+export const tryOwnTemplate = (text: string): Advice => changeTemplate("models-own-template", text);
+export const compareRawOutput = (text: string): Advice => investigate("compare-raw-output", text);
+
 const FOR_ANY_SERVER: Record<Need, Advice | undefined> = {
   "capture-raw-output": investigate(
     "capture-raw-output",
     "The raw output would settle whose fault it is. conform record captures it from the servers that show it.",
   ),
-  "narrow-down": changeBuild(
-    "other-build",
-    "Try another version of the server, or report it with this exchange.",
-  ),
+  "narrow-down": tryOtherBuild("Try another version of the server, or report it with this exchange."),
   "enable-tools": investigate("enable-tools", "Switch tool calling on in the server's settings."),
   "keep-reasoning-in-content": undefined,
   "parse-reasoning": investigate(
@@ -50,13 +51,11 @@ export const RAISE_LIMIT = changeClient(
   "A token limit cut the output short. Raise max_tokens or the context size.",
 );
 
-export const CHECK_MODEL = changeTemplate(
-  "models-own-template",
+export const CHECK_MODEL = tryOwnTemplate(
   "The model did not write this as it should. Check that the template is the model's own.",
 );
 
-export const REPORT_TO_SERVER = changeBuild(
-  "other-build",
+export const REPORT_TO_SERVER = tryOtherBuild(
   "This breaks the API itself. Upgrade the server, or report it with this exchange.",
 );
 
@@ -80,7 +79,7 @@ export function howToSettle(context: RuleContext): Advice[] {
     ];
   if (context.attempt.raw === undefined)
     return [...adviceFor(context, "capture-raw-output"), ...askDoctor(context)];
-  return [investigate("compare-raw-output", "Compare the raw output with the reply.")];
+  return [compareRawOutput("Compare the raw output with the reply.")];
 }
 
 /** The usual advice on a fault in a reply, by whose it is. */

@@ -12,8 +12,8 @@ import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
 import { measureReprocessing, promptsToCompare } from "../usage.js";
-import { changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
-import { type Blame, error, warning } from "./verdict.js";
+import { changeTemplate, investigate } from "./advice.js";
+import { type Blame, byClient, LOST_IN_CONVERSION, warning } from "./verdict.js";
 
 const SHOWN_BEFORE = 30;
 const SHOWN_AFTER = 120;
@@ -21,7 +21,6 @@ const IN_MESSAGE = 20;
 /** A prompt ends in the start of the answer, which only the raw output could be compared with. */
 const LONGEST_ANSWER_START = 64;
 
-const byClient = (code: string, text: string): Blame => ["client", changeClient(code, text)];
 const KEEP_TOOLS = byClient("keep-tools", "Send the same tools in the same order in every turn.");
 const RENDERED_OTHERWISE = "A turn is rendered otherwise than it was generated";
 
@@ -50,16 +49,7 @@ const CAUSES = {
     lead: `${RENDERED_OTHERWISE}, since the server misread it`,
     blame: ["server", investigate("mend-cause", "It goes away with the fault in that turn's reply.")],
   },
-  conversion: {
-    lead: RENDERED_OTHERWISE,
-    blame: [
-      "server",
-      changeBuild(
-        "other-build",
-        "The server does this when it converts the request to chat, before the template runs. Compare builds, or use the chat API.",
-      ),
-    ],
-  },
+  conversion: { lead: RENDERED_OTHERWISE, blame: LOST_IN_CONVERSION },
   template: {
     lead: RENDERED_OTHERWISE,
     blame: ["template", changeTemplate("replace-template", "Another template may avoid it.")],
@@ -173,7 +163,7 @@ function report({ cause, path, before, after }: Loss, context: RuleContext): Ver
   };
   const fault = prefixChanged({ cause, was, now, ...measureReprocessing(context) });
   return {
-    ...warning(error(fault, CAUSES[cause].blame)),
+    ...warning(fault, CAUSES[cause].blame),
     caused_by: cause === "misreading" ? context.previous?.misreading?.cause : undefined,
     recurs: true,
     standsAlone: path !== "prompt" || cause === "misreading",

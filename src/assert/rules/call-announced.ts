@@ -5,7 +5,7 @@ import { readLastQuestion } from "../asked.js";
 import { looksForCalls } from "../comparable-fields.js";
 import type { Rule, RuleContext } from "../rule-context.js";
 import { changeClient, howToSettle } from "./advice.js";
-import { BY_RAW_OUTPUT, error, judgedReply, warning } from "./verdict.js";
+import { BY_RAW_OUTPUT, judgedReply, warning } from "./verdict.js";
 
 const LONGEST_SENTENCE = 300;
 const SHOWN = 120;
@@ -26,12 +26,8 @@ const WANTS_NO_CALL =
 
 /** The last sentence, unless a question stands before it or it is an item of a plan. */
 function findLastSentence(content: string): string | undefined {
-  const line =
-    content
-      .trimEnd()
-      .slice(-2 * LONGEST_SENTENCE)
-      .split("\n")
-      .at(-1) ?? "";
+  const end = content.trimEnd().slice(-2 * LONGEST_SENTENCE);
+  const line = end.slice(end.lastIndexOf("\n") + 1);
   if (/^\s*(?:[-*>]|\d+[.)])\s/.test(line) || PUT_OFF.test(line)) return undefined;
   const sentence = line.split(/(?<=[.!])\s+|(?<=[。！])(?=.)/).at(-1) ?? "";
   // What follows a colon is the thing that was announced.
@@ -70,6 +66,6 @@ export const callAnnounced: Rule = {
     const shown = quote("content", reply.content, reply.content.lastIndexOf(sentence));
     const wroteNoMore = reading?.malformations.length === 0 && !context.cut;
     const settle = wroteNoMore ? [] : howToSettle(context);
-    return [warning(error(fault, [wroteNoMore ? "model" : "unknown", [DEMAND_CALL, ...settle]], shown))];
+    return [warning(fault, [wroteNoMore ? "model" : "unknown", [DEMAND_CALL, ...settle]], shown)];
   },
 };

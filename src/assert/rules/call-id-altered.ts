@@ -6,9 +6,9 @@ import type { ToolCall } from "../../core/reply.js";
 import type { Previous } from "../conversations.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
-import { changeBuild, changeClient } from "./advice.js";
+import { changeClient, tryOtherBuild } from "./advice.js";
 import { tryAdapter } from "./proxy-advice.js";
-import { type Blame, error, warning } from "./verdict.js";
+import { asWarning, type Blame, error, warning } from "./verdict.js";
 
 /** A shorter id is only a number in the turn, which the template counts for itself. */
 const SHORTEST_ID = 6;
@@ -33,10 +33,7 @@ const BY_CLIENT: Blame = [
 ];
 const BY_SERVER: Blame = [
   "server",
-  changeBuild(
-    "other-build",
-    "The model sees the changed id in its history. Compare builds, or use the chat API.",
-  ),
+  tryOtherBuild("The model sees the changed id in its history. Compare builds, or use the chat API."),
 ];
 
 /** No server makes up an id that holds the tool's name in this form. */
@@ -63,10 +60,10 @@ function checkCall({ attempt: { prompt } }: RuleContext, previous: Previous, ind
   const shown = quote(`request.${sentBack.path}`, sent);
   const reachesModel = prompt !== undefined && sent !== "" && prompt.includes(sent);
   if (sent === (given[index]?.id ?? ""))
-    return reachesModel ? [warning(error(idAltered({ written, sent, by: "server" }), BY_SERVER, shown))] : [];
+    return reachesModel ? [warning(idAltered({ written, sent, by: "server" }), BY_SERVER, shown)] : [];
   const verdict = error(idAltered({ written, sent, by: "client" }), BY_CLIENT, shown);
   // Some templates write the ids anew.
-  return [prompt === undefined || reachesModel ? verdict : warning(verdict)];
+  return [prompt === undefined || reachesModel ? verdict : asWarning(verdict)];
 }
 
 export const callIdAltered: Rule = {

@@ -4,16 +4,30 @@ import { defineFault } from "../../core/fault.js";
 import { parseWithinLimit } from "../../core/nesting.js";
 import { type Quote, quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
-import { isObject, type Json, stringifyJson, tryParseJson } from "../../util/json.js";
+import { isBroken } from "../../formats/parser.js";
+import {
+  asObject,
+  isObject,
+  type Json,
+  type JsonObject,
+  stringifyJson,
+  tryParseJson,
+} from "../../util/json.js";
+import { alphanumeric } from "../../util/text.js";
 import { isOpen } from "../comparable-fields.js";
 import { defineDifference, differenceParams } from "../describe.js";
 import { diffReply } from "../diff.js";
-import { losesEarlierThinking } from "../earlier-thinking.js";
 import { withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
-import { findWrappedTool } from "../wrapped-call.js";
-import { adviceByLayer, changeClient, changeTemplate, narrowDown, RAISE_LIMIT } from "./advice.js";
+import {
+  adviceByLayer,
+  changeClient,
+  changeTemplate,
+  narrowDown,
+  RAISE_LIMIT,
+  tryOwnTemplate,
+} from "./advice.js";
 import { repairIfCertain } from "./proxy-advice.js";
 import { listSchemasOf } from "./schema-unchecked.js";
 import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";
@@ -72,9 +86,12 @@ export const argumentsInvalidJson: Rule = {
     if (isObject(tryParseJson(call.arguments))) return undefined;
     const fault = damagedArguments({ tool: call.name, damage: kindOfDamage(call.arguments) });
     const shown = inCall(index, call.arguments);
-    if (isCut(context, index)) return warning(error(fault, ["client", RAISE_LIMIT], shown));
-    const brokenOutput = context.reading?.malformations.some(({ intentClear }) => !intentClear);
-    const layer = writtenCall(context, call, index) ? "server" : brokenOutput ? "model" : "unknown";
+    if (isCut(context, index)) return warning(fault, ["client", RAISE_LIMIT], shown);
+    const layer = writtenCall(context, call, index)
+      ? "server"
+      : isBroken(context.reading)
+        ? "model"
+        : "unknown";
     return error(fault, [layer, adviceByLayer(context, layer)], shown);
   }),
 };
@@ -88,11 +105,23 @@ function unquoted(text: string): string {
   );
 }
 
+const NAME_KEY = /^(?:(?:tool|function|recipient)_?)?(?:name|id)$|^(?:tool|function|action)$/i;
+
+/** The declared tool whose call stands inside this call's arguments. */
+function findWrappedTool(call: ToolCall, { tools }: RuleContext): string | undefined {
+  const isDeclared = (name: Json | undefined): name is string => tools.some((tool) => tool.name === name);
+  const findIn = (object: JsonObject): string | undefined =>
+    Object.entries(object)
+      .map(([key, value]) => (isObject(value) ? key : NAME_KEY.test(key) ? value : undefined))
+      .find(isDeclared);
+  const outer = asObject(tryParseJson(call.arguments));
+  return [outer, ...Object.values(outer).flat().filter(isObject)].map(findIn).find(Boolean);
+}
+
 const describeWrapped = (tool?: string): string =>
   tool ? ` Its arguments wrap a call to ${tool}, which is declared.` : "";
 
-const CHECK_WRAPPING = changeTemplate(
-  "models-own-template",
+const CHECK_WRAPPING = tryOwnTemplate(
   "A model wraps its calls when the prompt shows two ways to call. Check that the template is the model's own, and that the system prompt teaches no other way.",
 );
 
@@ -104,6 +133,17 @@ const schemaBroken = defineFault(
     `The call to ${tool} breaks its schema: ${problem}.${quoted ? " Without its quotes the value would fit." : ""}${describeWrapped(wraps)}`,
   ["keyword", "quoted"],
 );
+
+/** Whether a thinking model has earlier calls in its prompt without their thinking. Most templates drop it once the user speaks again. */
+function losesEarlierThinking({ subject, history, attempt }: RuleContext): boolean {
+  const question = history.findLastIndex(({ role }) => role === "user");
+  const earlier = history.findLast(({ calls }, index) => index < question && calls.length > 0);
+  if (!earlier || !attempt.reply?.reasoning.trim()) return false;
+  if (!earlier.reasoning.trim()) return true;
+  if (attempt.prompt !== undefined)
+    return !alphanumeric(attempt.prompt).includes(alphanumeric(earlier.reasoning));
+  return asObject(subject.request.chat_template_kwargs).preserve_thinking !== true;
+}
 
 const KEEP_EARLIER_THINKING = changeClient(
   "keep-earlier-thinking",
@@ -131,8 +171,8 @@ export const argumentsSchema: Rule = {
     const layer = !written ? "unknown" : findProblem(written.arguments) ? "model" : "server";
     const quoted = layer !== "model" && !findProblem(unquoted(call.arguments));
     // A tool that dispatches to others takes such arguments, and then they break its schema in some other way.
-    const wraps = problem.keyword === "required" ? findWrappedTool(call, context.tools) : undefined;
-    const fault = schemaBroken({ tool: call.name, ...problem, quoted, ...(wraps && { wraps }) });
+    const wraps = problem.keyword === "required" ? findWrappedTool(call, context) : undefined;
+    const fault = schemaBroken({ tool: call.name, ...problem, quoted, wraps });
     const isEmpty = layer !== "server" && /^\s*\{\s*\}\s*$/.test(call.arguments);
     const hint = isEmpty && losesEarlierThinking(context) ? [KEEP_EARLIER_THINKING] : [];
     return error(fault, [layer, [...hint, ...adviceByLayer(context, layer)]], inCall(index, call.arguments));
@@ -188,17 +228,13 @@ export const unknownTool: Rule = {
   check: eachCall((call, context, index) => {
     const declared = (name: string): boolean => context.tools.some((tool) => tool.name === name);
     // With a marker stuck to a declared name, it is a marker-leak.
-    if (
-      declared(call.name) ||
-      declared(withoutMarkers(call.name)) ||
-      (isCut(context, index) && !call.arguments)
-    )
-      return undefined;
+    if (declared(call.name) || declared(withoutMarkers(call.name))) return undefined;
+    if (isCut(context, index) && !call.arguments) return undefined;
     const written = context.reading?.reply.calls[index];
     const layer =
       written?.name === call.name ? "model" : written && declared(written.name) ? "server" : "unknown";
-    const wraps = findWrappedTool(call, context.tools);
-    const fault = undeclared({ tool: call.name, ...(wraps && { wraps }) });
+    const wraps = findWrappedTool(call, context);
+    const fault = undeclared({ tool: call.name, wraps });
     const hint = wraps && layer !== "server" ? [CHECK_WRAPPING] : [];
     const advice = layer === "model" ? (hint[0] ?? LIST_TOOLS) : [...hint, ...adviceByLayer(context, layer)];
     return error(fault, [layer, advice], inCall(index, wraps ? `${call.name} ${call.arguments}` : call.name));

@@ -7,13 +7,14 @@ import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import { isPrefilled, lastMessage, messageText } from "../../core/request.js";
 import type { Difference, Severity } from "../../core/result.js";
+import { isBroken } from "../../formats/parser.js";
 import { anyOf, escapeRegExp } from "../../util/text.js";
 import { keepsThinkingInContent } from "../comparable-fields.js";
 import { type DifferenceParams, defineDifference, differenceParams } from "../describe.js";
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
 import { resolveExpectation } from "../fitting.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { changeBuild, howToSettle, investigate, narrowDown } from "./advice.js";
+import { changeBuild, compareRawOutput, howToSettle, investigate, narrowDown } from "./advice.js";
 import { type Blame, BY_RAW_OUTPUT, error, finishedReply } from "./verdict.js";
 
 const notAsExpected = defineDifference("not-as-expected", "The reply is not what the case expects");
@@ -41,6 +42,9 @@ function differing(
   return [{ ...error(fault(differenceParams(differences)), blame), severity, evidence: { differences } }];
 }
 
+const onlyInReasoning = (differences: Difference[]): boolean =>
+  differences.every((difference) => fieldOf(difference) === "reasoning_content");
+
 const checkCase = (why: string): Blame => [
   "unknown",
   investigate("check-expect", `${why} Check the case's expect.`),
@@ -61,7 +65,7 @@ function blameExpectation(context: RuleContext, differences: Difference[], reply
     return checkCase("The reference parser does not read this in the output either.");
   const faithful = !diffReply(reference ?? {}, reply).some(atIssue);
   return faithful
-    ? ["model", investigate("compare-raw-output", "The model wrote something else than the case expects.")]
+    ? ["model", compareRawOutput("The model wrote something else than the case expects.")]
     : ["unknown", narrowDown(context)];
 }
 
@@ -114,14 +118,28 @@ export const parseDiffers: Rule = {
     const differences = diffReply({ ...reference, finish_reason: undefined }, reply).filter(
       (difference) => stated[fieldOf(difference)] === undefined || unmet.has(fieldOf(difference)),
     );
-    const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
     const { vanished = [] } = attempt;
     const text = `The server drops ${vanished.join(" and ")} before it parses.`;
     const dropped = vanished.length > 0 ? [changeBuild("preserve-tokens", text, { tokens: vanished })] : [];
     const blame: Blame = ["server", [...dropped, ...narrowDown(context)]];
-    return differing(onlyReasoning ? "warning" : "error", notAsWritten, differences, blame);
+    return differing(onlyInReasoning(differences) ? "warning" : "error", notAsWritten, differences, blame);
   },
 };
+
+/** A whole message of the Messages API has no way to hold half an object. */
+const holdsHalfCall = ({ subject, attempt: { reply } }: RuleContext): boolean =>
+  subject.api === "messages" && reply?.finishReason === "length" && reply.calls.length > 0;
+
+/** Only a whole reply repeats a prefill, and with thinking left in the content, the think tags that the prompt ends in. */
+function withoutPromptEnd(context: RuleContext, reply: Reply): Reply {
+  const { request } = context.subject;
+  const { open = "", close = "" } = (keepsThinkingInContent(context) && context.format?.thinking) || {};
+  const prefill = isPrefilled(request) ? messageText(lastMessage(request)) : "";
+  const promptEnd = new RegExp(
+    `^(?:${escapeRegExp(prefill)})?(?:\\s*(?:${anyOf([open, close].filter(Boolean))}))*`,
+  );
+  return { ...reply, content: reply.content.replace(promptEnd, "") };
+}
 
 export const streamDiffers: Rule = {
   id: "stream-differs",
@@ -129,8 +147,8 @@ export const streamDiffers: Rule = {
     "The same output gives different replies whole and streamed. It is a warning if only the reasoning differs, or if the output is broken.",
   blames: "server",
   check(context, contexts) {
-    const { raw, variant, failure } = context.attempt;
-    const { mode } = context.attempt;
+    const { raw, mode, variant, failure } = context.attempt;
+    if (holdsHalfCall(context)) return [];
     const first = contexts.find((other) => other.attempt.raw === raw && finishedReply(other));
     const [reply, firstReply] = [finishedReply(context), first && finishedReply(first)];
     // Where the first cut streams well, a failure under another is the cut's doing.
@@ -140,24 +158,12 @@ export const streamDiffers: Rule = {
         error(failsByTokens({ variant }), ["server", narrowDown(context)], quote("error", failure.message)),
       ];
     if (raw === undefined || !reply || !first || !firstReply || first === context) return [];
-    // With thinking left in the content, only a whole reply repeats the think tags that the prompt ends in.
-    const { open = "", close = "" } = (keepsThinkingInContent(context) && context.format?.thinking) || {};
-    // Nor does a stream repeat a prefill.
-    const { request } = context.subject;
-    const prefill = new RegExp(
-      `^${isPrefilled(request) ? escapeRegExp(messageText(lastMessage(request))) : ""}`,
-    );
-    const promptTags = new RegExp(`^(?:\\s*(?:${anyOf([open, close].filter(Boolean))}))+`);
-    const bare = (each: Reply): Reply => ({
-      ...each,
-      content: each.content.replace(prefill, "").replace(promptTags, ""),
-    });
-    const differences = diffReply(toExpectation(bare(firstReply)), bare(reply));
-    const onlyReasoning = differences.every((difference) => fieldOf(difference) === "reasoning_content");
+    const expected = toExpectation(withoutPromptEnd(context, firstReply));
+    const differences = diffReply(expected, withoutPromptEnd(context, reply));
     // Once a broken call has begun to stream, a server cannot take it back.
-    const brokenOutput = context.reading?.malformations.some(({ intentClear }) => !intentClear);
+    const isMinor = onlyInReasoning(differences) || isBroken(context.reading);
     const fault = (params: DifferenceParams) =>
       differsByMode({ ...params, mode, firstMode: first.attempt.mode });
-    return differing(onlyReasoning || brokenOutput ? "warning" : "error", fault, differences, ["server", []]);
+    return differing(isMinor ? "warning" : "error", fault, differences, ["server", []]);
   },
 };

@@ -1,12 +1,13 @@
 // A prompt or a reply that does not fit the server's context.
-import { defineFault } from "../../core/fault.js";
+
+import type { Client } from "../../core/clients.js";
+import { type Advice, defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { stringifyJson } from "../../util/json.js";
 import { findDroppedMessages } from "../dropped-messages.js";
-import { countFewestTokens, listSureTexts, totalLength } from "../prompt-size.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { adviceFor } from "./advice.js";
-import { tellClientOfContext } from "./agent-advice.js";
+import { countFewestTokens, listSureTexts, totalLength } from "../token-bounds.js";
+import { adviceFor, changeClient } from "./advice.js";
 import { type Blame, error } from "./verdict.js";
 
 /** Ordinary text has fewer characters to a token, so most prompts need no closer look. */
@@ -63,6 +64,24 @@ const contextFilled = defineFault(
     return `The reply ended because the context${size} was full.${share}`;
   },
 );
+
+const CONTEXT_SETTINGS: Record<Client, string> = {
+  "claude-code": "the variable CLAUDE_CODE_MAX_CONTEXT_TOKENS",
+  codex: "model_context_window in config.toml",
+  opencode: "the model's limit.context in opencode.json",
+  pi: "the model's contextWindow in models.json",
+  "qwen-code": "generationConfig.contextWindowSize in settings.json",
+  hermes: "model.context_length in config.yaml",
+  cline: "the context window in the provider's settings",
+};
+
+export function tellClientOfContext({ subject: { client } }: RuleContext): Advice {
+  const setting = client ? ` Its setting is ${CONTEXT_SETTINGS[client]}.` : "";
+  return changeClient(
+    "set-context-window",
+    `Or give the client the server's real context size, so that it shortens the history in time.${setting}`,
+  );
+}
 
 export const blameContext = (context: RuleContext): Blame => [
   "server",

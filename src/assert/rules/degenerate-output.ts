@@ -4,7 +4,7 @@ import { clip } from "../../util/text.js";
 import { isQuoted, readLastQuestion } from "../asked.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { investigate } from "./advice.js";
-import { error, warning } from "./verdict.js";
+import { asWarning, error } from "./verdict.js";
 
 const LONGEST_FRAGMENT = 600;
 const FEWEST_ROUNDS = 6;
@@ -73,7 +73,7 @@ function checkField(context: RuleContext, field: string, text: string, endless: 
   const fault = collapsed({ field, fragment: clip(run.fragment, SHOWN), rounds: run.rounds });
   const advice = isOneToken(run) ? CHECK_BACKEND : CHECK_SAMPLING;
   const verdict = error(fault, ["unknown", advice], quote(field, text, run.start));
-  return [endless ? verdict : warning(verdict)];
+  return [endless ? verdict : asWarning(verdict)];
 }
 
 export const degenerateOutput: Rule = {

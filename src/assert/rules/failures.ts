@@ -1,6 +1,6 @@
 // Errors that a server gave in place of a reply, or in the middle of one.
 import type { ServerError } from "../../core/engine-traits.js";
-import { defineFault, type Fault } from "../../core/fault.js";
+import { type Advice, defineFault, type Fault } from "../../core/fault.js";
 import type { Failure } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
 import { conversationLack } from "../../core/request.js";
@@ -13,18 +13,18 @@ import { findSuspects } from "../suspects.js";
 import {
   adviceFor,
   askDoctor,
-  changeBuild,
-  changeClient,
   changeTemplate,
   howToSettle,
   investigate,
   narrowDown,
+  tryOtherBuild,
+  tryOwnTemplate,
 } from "./advice.js";
 import { blameContext, lostUserMessage } from "./context-overflow.js";
 import { changeCulprits, namingCulprits } from "./culprits.js";
 import { adapterForRefusal, repairIfCertain } from "./proxy-advice.js";
 import { REQUEST_FAULTS } from "./requests.js";
-import { type Blame, error as errorVerdict } from "./verdict.js";
+import { type Blame, byClient, error as errorVerdict } from "./verdict.js";
 
 const SHOWN_OF_OUTPUT = 160;
 const SHOWN_OF_START = 500;
@@ -53,22 +53,38 @@ const SEE_BOTH_LOGS = investigate(
   "see-log",
   "mitmproxy uses these words for both sides. The server's log or the client's shows which of them it was.",
 );
-const UNREADABLE_REQUEST: Blame = [
-  "client",
-  changeClient(
-    "check-request",
-    "The server could not read the request. Check the messages and tools that the client sends.",
-  ),
-];
+const UNREADABLE_REQUEST = byClient(
+  "check-request",
+  "The server could not read the request. Check the messages and tools that the client sends.",
+);
 
 const REFUSES_TOOLS = changeTemplate(
   "enable-tools",
   "The server refuses these valid tools. Give it a model and a template that it can call tools with, or serve this model with another server.",
 );
 
-const QUESTION_CUT_OR_UNSENT = investigate(
-  "read-message",
+const readMessage = (text: string): Advice => investigate("read-message", text);
+const QUESTION_CUT_OR_UNSENT = readMessage(
   "Either the server cut the question to fit its context, or the client sent none. conform doctor URL measures the context.",
+);
+const SERVER_LACKS = readMessage("The server lacks something that the request needs. Its message says what.");
+const REQUEST_SEEMS_SOUND = readMessage(
+  "No fault was found in the request. The server's message says what it minds.",
+);
+
+const JOIN_MESSAGES = byClient(
+  "join-messages",
+  "This model's template does not take two messages of one role in a row. Join them.",
+);
+const ACCEPT_REQUEST = changeTemplate(
+  "accept-request",
+  "The template refused this request. Its message says what it needs.",
+);
+const TEMPLATE_OR_JINJA = tryOtherBuild(
+  "The template is faulty, or this build's Jinja engine lacks something that it uses. Compare builds.",
+);
+const OUTPUT_DEPARTS = tryOwnTemplate(
+  "The output departs from its format, and the server gives up on such output.",
 );
 
 function blameTemplate(context: RuleContext, { kind, gist, topic }: ServerError): Blame {
@@ -77,35 +93,13 @@ function blameTemplate(context: RuleContext, { kind, gist, topic }: ServerError)
     return ["unknown", QUESTION_CUT_OR_UNSENT];
   const reordering =
     kind === "template-refusal" && conversionLosses(context).find(({ reorders }) => reorders);
-  if (reordering)
-    return [
-      "unknown",
-      changeBuild(
-        "other-build",
-        `The template refused this request, perhaps because the server ${reordering.what}.`,
-      ),
-    ];
+  if (reordering) {
+    const text = `The template refused this request, perhaps because the server ${reordering.what}.`;
+    return ["unknown", tryOtherBuild(text)];
+  }
   const repeatsRole = history.some(({ role }, at) => role !== "tool" && role === history[at + 1]?.role);
-  if (subject.api === "chat" && /must alternate/.test(gist) && repeatsRole)
-    return [
-      "client",
-      changeClient(
-        "join-messages",
-        "This model's template does not take two messages of one role in a row. Join them.",
-      ),
-    ];
-  if (kind === "template-refusal")
-    return [
-      "template",
-      changeTemplate("accept-request", "The template refused this request. Its message says what it needs."),
-    ];
-  return [
-    "unknown",
-    changeBuild(
-      "other-build",
-      "The template is faulty, or this build's Jinja engine lacks something that it uses. Compare builds.",
-    ),
-  ];
+  if (subject.api === "chat" && /must alternate/.test(gist) && repeatsRole) return JOIN_MESSAGES;
+  return kind === "template-refusal" ? ["template", ACCEPT_REQUEST] : ["unknown", TEMPLATE_OR_JINJA];
 }
 
 function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): Blame {
@@ -124,13 +118,7 @@ function blameParse(context: RuleContext, { quotedOutput = "" }: ServerError): B
   const { raw = "", rawUnfinished } = context.attempt;
   if (rawUnfinished && reading.malformations.every((each) => isNearEnd(each, raw)))
     return ["unknown", howToSettle(context)];
-  return [
-    "model",
-    changeTemplate(
-      "models-own-template",
-      "The output departs from its format, and the server gives up on such output.",
-    ),
-  ];
+  return ["model", OUTPUT_DEPARTS];
 }
 
 /** Undefined where the server's words do not settle it. */
@@ -206,10 +194,8 @@ export const serverError: Rule = {
   alwaysCounts: true,
   modelsChoice: "never",
   check(context) {
-    const {
-      attempt: { failure },
-      error,
-    } = context;
+    const { error } = context;
+    const { failure } = context.attempt;
     if (!failure || !error) return [];
     const { kind, status = 0 } = failure;
     if (failure.sideUnknown) return [failed(connectionBroke, failure, error, ["unknown", SEE_BOTH_LOGS])];
@@ -217,9 +203,8 @@ export const serverError: Rule = {
     if (withoutAnswer) return [failed(withoutAnswer, failure, error, ["server", SEE_LOG])];
     if (kind !== "status" || (status < 500 && !error.ownFault)) return [];
     const unsettled: Blame = status < 500 ? ["server", narrowDown(context)] : ["unknown", SEE_LOG];
-    return [
-      withCause(failed(errorStatus, failure, error, blame(context, error) ?? unsettled), context, error),
-    ];
+    const verdict = failed(errorStatus, failure, error, blame(context, error) ?? unsettled);
+    return [withCause(verdict, context, error)];
   },
 };
 
@@ -232,46 +217,28 @@ export const streamError: Rule = {
   alwaysCounts: true,
   modelsChoice: "never",
   check(context) {
-    const {
-      attempt: { failure },
-      error,
-    } = context;
+    const { error } = context;
+    const { failure } = context.attempt;
     if (failure?.kind !== "stream" || !error) return [];
     const verdict = failed(errorEvent, failure, error, blame(context, error) ?? ["unknown", SEE_LOG]);
     return [withCause(verdict, context, error)];
   },
 };
 
+const hasFaultyRequest = (context: RuleContext): boolean =>
+  !context.observed.rebuilt?.lacks.includes("request") &&
+  REQUEST_FAULTS.some((rule) => rule.check(context, [context]).length > 0);
+
 function blameRefusal(context: RuleContext, error: ServerError): Blame {
   const { api, request, native = request } = context.subject;
-  if (error.kind === "unsupported")
-    return [
-      "server",
-      investigate(
-        "read-message",
-        "The server lacks something that the request needs. Its message says what.",
-      ),
-    ];
-  if (
-    conversationLack(api, native) ||
-    (!context.observed.rebuilt?.lacks.includes("request") &&
-      REQUEST_FAULTS.some((rule) => rule.check(context, [context]).length > 0))
-  )
-    return UNREADABLE_REQUEST;
+  if (error.kind === "unsupported") return ["server", SERVER_LACKS];
+  if (conversationLack(api, native) || hasFaultyRequest(context)) return UNREADABLE_REQUEST;
   // A grammar of the client's own may be the one that the server names.
   const settled = error.kind === "other-grammar" ? undefined : blame(context, error);
   // The request's tools are valid, so a server that names them all cannot take tools.
   if (!settled && error.param === "tools" && context.tools.length > 0)
     return ["server", [REFUSES_TOOLS, ...askDoctor(context)]];
-  return (
-    settled ?? [
-      "unknown",
-      investigate(
-        "read-message",
-        "No fault was found in the request. The server's message says what it minds.",
-      ),
-    ]
-  );
+  return settled ?? ["unknown", REQUEST_SEEMS_SOUND];
 }
 
 export const requestRefused: Rule = {
@@ -283,10 +250,8 @@ export const requestRefused: Rule = {
   alwaysCounts: true,
   modelsChoice: "never",
   check(context) {
-    const {
-      attempt: { failure },
-      error,
-    } = context;
+    const { error } = context;
+    const { failure } = context.attempt;
     const status = failure?.status ?? 0;
     if (!failure || !error || status < 400 || status >= 500 || error.kind === "set-up" || error.ownFault)
       return [];

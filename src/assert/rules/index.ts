@@ -1,5 +1,3 @@
-import { blamingOnlyIfSure } from "../derived-blame.js";
-import { unlessPromptCut } from "../dropped-messages.js";
 import type { Rule } from "../rule-context.js";
 import type { RuleProperties } from "../rule-properties.js";
 import { cacheLost } from "./cache-lost.js";
@@ -8,8 +6,8 @@ import { callIdAltered } from "./call-id-altered.js";
 import { argumentsAltered, argumentsInvalidJson, argumentsSchema, unknownTool } from "./calls.js";
 import { expectation, parseDiffers, streamDiffers } from "./comparisons.js";
 import { contextOverflow } from "./context-overflow.js";
-import { unlessCut, unlessHalfCall } from "./cut-replies.js";
 import { degenerateOutput } from "./degenerate-output.js";
+import { blamingOnlyIfSure, unlessCut, unlessPromptCut } from "./excuses.js";
 import { requestRefused, serverError, streamError } from "./failures.js";
 import { emptyReply, markerLeak, reasoningInContent } from "./leaks.js";
 import { malformedOutput } from "./malformed-output.js";
@@ -50,19 +48,12 @@ const PARSE_FAULTS = [
   emptyReply,
 ];
 
-/** `cache-lost` reports a turn that is rendered otherwise than it was generated. */
-const promptAudit: Rule = {
-  ...promptMismatch,
-  check: (context, contexts) =>
-    promptMismatch.check(context, contexts).filter(({ fault }) => fault.code !== "turn-rendered-otherwise"),
-};
-
 /** Findings are listed in this order: causes before their effects. */
 export const RULES: readonly Rule[] = [
   ...REQUEST_FAULTS,
   toolsMissing,
   callIdAltered,
-  ...[promptAudit, reasoningDropped, cacheLost].map(unlessPromptCut),
+  ...[promptMismatch, reasoningDropped, cacheLost].map(unlessPromptCut),
   schemaUnsupported,
   repeatedCall,
   contextOverflow,
@@ -87,7 +78,7 @@ export const RULES: readonly Rule[] = [
   parallelCallsIgnored,
   callAnnounced,
   ...[expectation, parseDiffers].map(blamingOnlyIfSure),
-  unlessHalfCall(streamDiffers),
+  streamDiffers,
   schemaUnchecked,
 ];
 

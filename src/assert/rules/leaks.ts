@@ -5,7 +5,8 @@ import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import { isPrefilled } from "../../core/request.js";
 import type { Layer } from "../../core/result.js";
-import type { Format } from "../../formats/format.js";
+import { type Format, toolNamed } from "../../formats/format.js";
+import { isBroken } from "../../formats/parser.js";
 import { templateHasThinking } from "../../formats/thinking.js";
 import { anyOf, plural } from "../../util/text.js";
 import { findMarkerInArguments } from "../argument-markers.js";
@@ -19,13 +20,13 @@ import {
   adviceFor,
   CHECK_MODEL,
   changeClient,
-  changeTemplate,
+  compareRawOutput,
   howToSettle,
-  investigate,
   narrowDown,
+  tryOwnTemplate,
 } from "./advice.js";
 import { repairIfCertain, tryAdapter } from "./proxy-advice.js";
-import { type Blame, BY_RAW_OUTPUT, error, judgedReply, warning } from "./verdict.js";
+import { asWarning, type Blame, BY_RAW_OUTPUT, error, judgedReply, warning } from "./verdict.js";
 
 /** A marker that stands between the words of a sentence is more likely talked about than leaked. */
 function isMention(content: string, { text, offset }: { text: string; offset: number }): boolean {
@@ -83,7 +84,7 @@ function blameThinking(context: RuleContext, tag: string): Blame {
   if (observed.template !== undefined && !templateHasThinking(format, observed.template)) {
     const text =
       "The template has no thinking, so the server does not look for it. Use the model's own template.";
-    return ["template", changeTemplate("models-own-template", text)];
+    return ["template", tryOwnTemplate(text)];
   }
   const { otherTags } = format?.thinking ?? {};
   const isInOtherTags =
@@ -100,7 +101,7 @@ const LET_THINKING_END = changeClient(
 function checkUntagged(context: RuleContext, { content, finishReason }: Reply): Verdict[] {
   if (!context.repeatsReasoning || context.parsing.thinkingOff) return [];
   const advice = finishReason === "length" ? LET_THINKING_END : adviceFor(context, "parse-reasoning");
-  return [warning(error(WAS_REASONING, ["unknown", advice], quote("content", content)))];
+  return [warning(WAS_REASONING, ["unknown", advice], quote("content", content))];
 }
 
 export const reasoningInContent: Rule = {
@@ -121,16 +122,13 @@ export const reasoningInContent: Rule = {
     const opening = opens.includes(tag.text);
     if (opening && reply.content.slice(0, tag.offset).trim()) return [];
     const fault = thinkTag({ tag: tag.text, opening });
-    const verdict = error(
-      fault,
-      blameThinking(context, tag.text),
-      quote("content", reply.content, tag.offset),
-    );
+    const shown = quote("content", reply.content, tag.offset);
+    const verdict = error(fault, blameThinking(context, tag.text), shown);
     // A server that we did not start may have been told to do this.
     const mayBeFlag = kept === undefined && context.observed.template !== undefined;
     const empty = /^\s*<think>\s*<\/think>/.test(reply.content);
-    if (mayBeFlag) return [warning({ ...verdict, layer: "unknown" })];
-    return [empty || isMention(reply.content, tag) ? warning(verdict) : verdict];
+    if (mayBeFlag) return [asWarning({ ...verdict, layer: "unknown" })];
+    return [empty || isMention(reply.content, tag) ? asWarning(verdict) : verdict];
   },
 };
 
@@ -148,7 +146,7 @@ function checkArguments(context: RuleContext, { calls }: Reply, formats: readonl
     const { marker, isSure } = stray;
     const shown = quote(`tool_calls[${index}]`, call.arguments, Math.max(0, call.arguments.indexOf(marker)));
     const leak = error(markerInArgument({ marker, tool: call.name }), blameLeak(context, "unknown"), shown);
-    return isSure ? leak : warning(leak);
+    return isSure ? leak : asWarning(leak);
   });
 }
 
@@ -167,7 +165,7 @@ function checkCopy(context: RuleContext, { content, calls }: Reply, markers: str
   if (!source || findStrayCall(content, context)?.complete) return [];
   const { path, text } = source;
   const verdict = error(markupCopied({ path }), ["client", DROP_MARKUP], quote(`request.${path}`, text));
-  return [{ ...warning(verdict), standsAlone: true, recurs: true }];
+  return [{ ...asWarning(verdict), standsAlone: true, recurs: true }];
 }
 
 export const markerLeak: Rule = {
@@ -181,8 +179,7 @@ export const markerLeak: Rule = {
     const { reading, format, formats, tools, parsing } = context;
     if (!reply) return [];
     const inNames = reply.calls.flatMap(({ name }, index) => {
-      const declared = tools.some((tool) => tool.name === name);
-      if (declared || !tools.some((tool) => tool.name === withoutMarkers(name))) return [];
+      if (toolNamed(context, name) || !toolNamed(context, withoutMarkers(name))) return [];
       const layer = reading ? "server" : "unknown";
       const fault = markerInName({ tool: withoutMarkers(name) });
       return error(fault, blameLeak(context, layer), quote(`tool_calls[${index}]`, name));
@@ -208,18 +205,19 @@ export const markerLeak: Rule = {
     const layer = reading?.reply.content.includes(marker.text) ? "model" : shouldStrip ? "server" : "unknown";
     const shown = quote("content", reply.content, marker.offset);
     const leak = error(markerInContent({ marker: marker.text }), blameLeak(context, layer), shown);
-    const mayBeText = layer === "model" || mayBeWord(marker) || isMention(reply.content, marker);
-    const mayBeCopy =
-      !endsTurn && layer !== "server" && !mayBeWord(marker) && !isMention(reply.content, marker);
-    return [
-      ...inCalls,
-      mayBeText ? warning(leak) : leak,
-      ...(mayBeCopy ? checkCopy(context, reply, markers) : []),
-    ];
+    const mayBeProse = mayBeWord(marker) || isMention(reply.content, marker);
+    const copies = endsTurn || layer === "server" || mayBeProse ? [] : checkCopy(context, reply, markers);
+    return [...inCalls, layer === "model" || mayBeProse ? asWarning(leak) : leak, ...copies];
   },
 };
 
 const RETRY = tryAdapter("retry-empty");
+const DISCARDED = compareRawOutput("The server discarded what the model wrote.");
+const NO_USABLE_ANSWER = compareRawOutput("The model stopped without a usable answer.");
+const MAY_BE_STOP_WORD = changeClient(
+  "drop-stop-strings",
+  "One of the request's stop words may have ended it.",
+);
 
 export const emptyReply: Rule = {
   id: "empty-reply",
@@ -235,35 +233,13 @@ export const emptyReply: Rule = {
     const tokens = context.observed.author === "script" ? undefined : attempt.completionTokens;
     const fault = noAnswer({ onlyReasoning: reply.reasoning.trim() !== "", tokens });
     const shown = attempt.raw === undefined ? quote("content", reply.content) : quote("raw", attempt.raw);
-    const say = (...blame: Blame): Verdict => error(fault, blame, shown);
-    const wroteAnswer =
-      reading &&
-      (reading.reply.content.trim() || reading.reply.calls.length > 0) &&
-      reading.malformations.every(({ intentClear }) => intentClear);
+    const say = (...blame: Blame): Verdict[] => [error(fault, blame, shown)];
+    const wroteAnswer = reading && (reading.reply.content.trim() || reading.reply.calls.length > 0);
+    if (wroteAnswer && !isBroken(reading)) return say("server", [DISCARDED, ...narrowDown(context)]);
     const wroteNothing = attempt.raw?.trim() === "";
-    if (wroteAnswer)
-      return [
-        say("server", [
-          investigate("compare-raw-output", "The server discarded what the model wrote."),
-          ...narrowDown(context),
-        ]),
-      ];
     if (wroteNothing && context.subject.request.stop)
-      return [
-        warning(
-          say(
-            "unknown",
-            changeClient("drop-stop-strings", "One of the request's stop words may have ended it."),
-          ),
-        ),
-      ];
-    if (reading || wroteNothing)
-      return [
-        say("model", [
-          investigate("compare-raw-output", "The model stopped without a usable answer."),
-          RETRY,
-        ]),
-      ];
-    return [say("unknown", [RETRY, ...howToSettle(context)])];
+      return [warning(fault, ["unknown", MAY_BE_STOP_WORD], shown)];
+    if (reading || wroteNothing) return say("model", [NO_USABLE_ANSWER, RETRY]);
+    return say("unknown", [RETRY, ...howToSettle(context)]);
   },
 };

@@ -6,9 +6,9 @@ import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../c
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
 import { findUnlistedCall } from "../unlisted-calls.js";
-import { adviceFor, CHECK_MODEL, changeBuild, changeTemplate, howToSettle, narrowDown } from "./advice.js";
+import { adviceFor, CHECK_MODEL, howToSettle, narrowDown, tryOtherBuild, tryOwnTemplate } from "./advice.js";
 import { TRY_REPAIR } from "./proxy-advice.js";
-import { type Blame, BY_RAW_OUTPUT, error, warning } from "./verdict.js";
+import { asWarning, type Blame, BY_RAW_OUTPUT, error } from "./verdict.js";
 
 const callLeft = defineFault(
   "call-left",
@@ -17,8 +17,7 @@ const callLeft = defineFault(
   ["complete"],
 );
 
-const TEMPLATE_FOR_TOOLS = changeTemplate(
-  "models-own-template",
+const TEMPLATE_FOR_TOOLS = tryOwnTemplate(
   "The template has no such calls, so the server does not look for them. Use the model's template for tool use.",
 );
 
@@ -44,8 +43,7 @@ const unreadMarkup = defineFault(
     `A call to ${tool} was left in content, in markup that is of no known format or lacks its opening marker.`,
 );
 
-const NEEDS_PARSER = changeBuild(
-  "other-build",
+const NEEDS_PARSER = tryOtherBuild(
   "The server may have no parser for this model, or too strict a one. Try its newest version, with the model's own template.",
 );
 
@@ -62,7 +60,7 @@ function checkUnlisted(context: RuleContext, { content, calls, finishReason }: R
     ? ["model", CHECK_MODEL]
     : ["unknown", [NEEDS_PARSER, ...howToSettle(context)]];
   const found = error(unreadMarkup({ tool: call.name }), blame, quote("content", content, call.offset));
-  return [call.isTagged ? found : warning(found)];
+  return [call.isTagged ? found : asWarning(found)];
 }
 
 export const callInContent: Rule = {

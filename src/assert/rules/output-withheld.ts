@@ -2,11 +2,11 @@ import { defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import { asNumber, asObject, asString } from "../../util/json.js";
-import { countMostInReply } from "../reply-size.js";
 import type { Rule, RuleContext } from "../rule-context.js";
-import { howToSettle, investigate, RAISE_LIMIT } from "./advice.js";
+import { countMostInReply } from "../token-bounds.js";
+import { compareRawOutput, howToSettle, RAISE_LIMIT } from "./advice.js";
 import { tryAdapter } from "./proxy-advice.js";
-import { type Blame, error, judgedReply, warning } from "./verdict.js";
+import { asWarning, type Blame, error, judgedReply } from "./verdict.js";
 
 /** Think tags, channel headers and the end of the turn are counted, and rightly not delivered. */
 const MARKER_TOKENS = { blank: 20, answered: 36 };
@@ -20,12 +20,8 @@ const withheld = defineFault(
   ["answered"],
 );
 
-const MAY_BE_CALL = investigate(
-  "compare-raw-output",
-  "The rest is often a call that the server could not read, and dropped.",
-);
-const MAY_BE_REASONING = investigate(
-  "compare-raw-output",
+const MAY_BE_CALL = compareRawOutput("The rest is often a call that the server could not read, and dropped.");
+const MAY_BE_REASONING = compareRawOutput(
   "The rest may be a call that the server dropped, or reasoning that it hides and does not declare.",
 );
 
@@ -80,6 +76,6 @@ export const outputWithheld: Rule = {
     if (counted <= allowed || countsBytes(reply, counted)) return [];
     const fault = withheld({ counted, most, answered });
     const verdict = error(fault, blame(context, reply, answered), quote("content", reply.content));
-    return [answered ? warning(verdict) : verdict];
+    return [answered ? asWarning(verdict) : verdict];
   },
 };

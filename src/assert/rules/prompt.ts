@@ -1,34 +1,22 @@
 // The prompt audit: what the request holds, against the server's own rendering of it.
 import { DIALECTS } from "../../apis/dialects.js";
-import { callValue } from "../../core/expectation.js";
 import { defineFault, fixedFault } from "../../core/fault.js";
 import type { PastMessage } from "../../core/history.js";
 import { quote } from "../../core/quote.js";
-import type { Reply } from "../../core/reply.js";
 import { declaredTools, type Tool } from "../../core/request.js";
-import { asArray, asObject, stringifyJson } from "../../util/json.js";
+import { asArray, asObject } from "../../util/json.js";
 import { alphanumeric } from "../../util/text.js";
+import { listSinceQuestion } from "../asked.js";
 import { conversionLosses, convertedLacksReasoning, convertedLacksTurn } from "../audit/conversion.js";
 import { BY_COUNTING, listCountedLosses } from "../audit/counted.js";
 import type { Gap } from "../audit/gap.js";
 import { misplacedInHarmony } from "../audit/harmony.js";
 import { listPromptGaps } from "../audit/prompt-gaps.js";
-import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
-import { adviceFor, changeBuild, changeClient, changeTemplate, investigate } from "./advice.js";
+import { adviceFor, changeClient, tryOtherBuild } from "./advice.js";
 import { renameIfKeyword, tryAdapter } from "./proxy-advice.js";
-import { type Blame, error, warning } from "./verdict.js";
-
-const CONTEXT = 30;
-
-const LOST_IN_CONVERSION: Blame = [
-  "server",
-  changeBuild(
-    "other-build",
-    "The server does this when it converts the request to chat, before the template runs. Compare builds, or use the chat API.",
-  ),
-];
+import { asWarning, type Blame, byClient, error, LOST_IN_CONVERSION, warning } from "./verdict.js";
 
 /** Agents that have such tools do not speak the chat API. */
 const TOOLS_LOST: Blame = [
@@ -42,32 +30,6 @@ const TOOLS_LOST: Blame = [
   ],
 ];
 
-const CACHE_LOSSES = {
-  misreading: {
-    reason: ", since the server misread it",
-    blame: ["server", investigate("mend-cause", "It goes away with the fault in that turn's reply.")],
-  },
-  client: {
-    reason: ", since the client sent it back changed",
-    blame: [
-      "client",
-      changeClient("send-back-unchanged", "Send the content, the reasoning and the calls back as they came."),
-    ],
-  },
-  conversion: { reason: "", blame: LOST_IN_CONVERSION },
-  template: {
-    reason: "",
-    blame: ["template", changeTemplate("replace-template", "Another template may avoid it.")],
-  },
-} satisfies Record<string, { reason: string; blame: Blame }>;
-
-const cacheLost = defineFault(
-  "turn-rendered-otherwise",
-  ({ cause }: { cause: keyof typeof CACHE_LOSSES }) =>
-    `A turn is rendered otherwise than it was generated${CACHE_LOSSES[cause].reason}. The prompt cache is lost from there on.`,
-  ["cause"],
-);
-
 const lostInConversion = defineFault(
   "lost-in-conversion",
   ({ server, what, knownOf }: { loss: string; server: string; what: string; knownOf?: string }) =>
@@ -75,48 +37,9 @@ const lostInConversion = defineFault(
   ["loss"],
 );
 
-function sentBackWhole({ text, reasoning, calls }: PastMessage, reply: Reply): boolean {
-  const parts = (...values: unknown[]): string => stringifyJson(values);
-  return (
-    parts(text.trim(), reasoning.trim(), calls.map(callValue)) ===
-    parts(reply.content.trim(), reply.reasoning.trim(), reply.calls.map(callValue))
-  );
-}
-
-/** The server keeps the last prompt and output in its cache, and can use them up to the first difference. */
-function cacheLoss({ previous, attempt }: RuleContext, prompt: string): Verdict[] {
-  const { prompt: before, raw, reply } = previous?.attempt ?? {};
-  if (!previous?.extended || before === undefined || raw === undefined || !reply) return [];
-  const cached = before + raw;
-  if (prompt.startsWith(cached)) return [];
-
-  const offset = firstDifference(cached, prompt);
-  const { misreading, sentBack } = previous;
-  const inOutput = offset - before.length;
-  const byServer = misreading !== undefined && inOutput >= misreading.from;
-  const byClient = inOutput >= 0 && !sentBackWhole(sentBack, reply);
-  const inRendering = convertedLacksTurn(attempt, sentBack) ? "conversion" : "template";
-  const cause = byServer ? "misreading" : byClient ? "client" : inRendering;
-  const around = (text: string): string => text.slice(Math.max(0, offset - CONTEXT), offset + 4 * CONTEXT);
-  const differences = [
-    { path: "prompt", expected: around(cached), actual: around(prompt), offset: Math.min(offset, CONTEXT) },
-  ];
-  return [
-    {
-      ...warning(error(cacheLost({ cause }), CACHE_LOSSES[cause].blame)),
-      caused_by: byServer ? misreading.cause : undefined,
-      evidence: { differences, quotes: [quote("prompt", prompt, offset)] },
-    },
-  ];
-}
-
 /** A template is not to blame for a tool that the server never gave it. */
-function toolsForTemplate({
-  subject: { api, request, native },
-  observed,
-  attempt,
-  tools,
-}: RuleContext): Tool[] {
+function toolsForTemplate({ subject, observed, attempt, tools }: RuleContext): Tool[] {
+  const { api, request, native } = subject;
   // A server may leave out tools that must not be called.
   if (request.tool_choice === "none") return [];
   const converted = native && (attempt.converted ?? observed.engine.conversion?.toChat(api, native));
@@ -130,21 +53,15 @@ function lossVerdicts(context: RuleContext): Verdict[] {
   const blame: Blame = wasSeen ? LOST_IN_CONVERSION : ["server", adviceFor(context, "show-conversion")];
   return conversionLosses(context).map(({ code, what, at, losesTools }) => {
     const fault = lostInConversion({ loss: code, server, what, knownOf });
-    return losesTools ? error(fault, TOOLS_LOST, at) : warning(error(fault, blame, at));
+    return losesTools ? error(fault, TOOLS_LOST, at) : warning(fault, blame, at);
   });
 }
 
 function blameGap(context: RuleContext, gap: Gap): Blame {
-  const {
-    subject: { request },
-    history,
-    attempt,
-  } = context;
+  const { subject, history, attempt } = context;
+  const { request } = subject;
   if (request.functions !== undefined && request.tools === undefined)
-    return [
-      "client",
-      changeClient("send-tools", "The server does not read the legacy functions. Send tools."),
-    ];
+    return byClient("send-tools", "The server does not read the legacy functions. Send tools.");
   if (gap.doubt) return ["unknown", gap.doubt];
   const turn = history.find(({ path }) => gap.in === `request.${path}`);
   if (turn && convertedLacksTurn(attempt, { ...turn, reasoning: "" })) return LOST_IN_CONVERSION;
@@ -169,9 +86,9 @@ export const promptMismatch: Rule = {
     const gaps = listPromptGaps(tools, history, prompt, misplaced);
     const verdicts = gaps.map((gap) => {
       const verdict = error(gap.fault, blameGap(context, gap), quote(gap.in, gap.text));
-      return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : warning(verdict);
+      return gap.grave ? { ...verdict, failsAnyCase: gap.failsAnyCase } : asWarning(verdict);
     });
-    return [...verdicts, ...lossVerdicts(context), ...cacheLoss(context, prompt)];
+    return [...verdicts, ...lossVerdicts(context)];
   },
 };
 
@@ -203,8 +120,7 @@ function blameUnrendered(context: RuleContext, lost: PastMessage): Blame {
   if (!templateMayReadIt) return ["template", adviceFor(context, "replace-template")];
   return [
     "unknown",
-    changeBuild(
-      "other-build",
+    tryOtherBuild(
       "Either the server does not pass it to the template, or the template drops it. Compare builds.",
     ),
   ];
@@ -220,14 +136,12 @@ export const reasoningDropped: Rule = {
   findsPromptLoss: true,
   warningIsWorthCuring: true,
   check(context) {
-    const { history, attempt, previous, format, observed } = context;
+    const { attempt, previous, format, observed } = context;
     const uncounted = observed.lostParts?.find(({ kind }) => kind === "reasoning");
-    if (uncounted) return [warning(error(NOT_RENDERED, ["unknown", BY_COUNTING]))];
+    if (uncounted) return [warning(NOT_RENDERED, ["unknown", BY_COUNTING])];
     const templateReadsIt = observed.template?.includes("reasoning_content");
     if (!format?.needsReasoning && !templateReadsIt) return [];
-    const loop = history
-      .slice(history.findLastIndex(({ role }) => role === "user") + 1)
-      .filter(({ calls }) => calls.length > 0);
+    const loop = listSinceQuestion(context).filter(({ calls }) => calls.length > 0);
 
     const given = previous?.attempt.reply?.reasoning.trim() ?? "";
     const sent = loop.find((message) => message === previous?.sentBack);
@@ -237,17 +151,14 @@ export const reasoningDropped: Rule = {
         as: field,
       });
       const blame: Blame = ["client", [advice, tryAdapter("keep-reasoning")]];
-      return [warning(error(NOT_SENT_BACK, blame, quote(`request.${sent.path}`, given)))];
+      return [warning(NOT_SENT_BACK, blame, quote(`request.${sent.path}`, given))];
     }
 
     if (attempt.prompt === undefined) return [];
     const normalizedPrompt = alphanumeric(attempt.prompt);
     const lost = loop.find(({ reasoning }) => !normalizedPrompt.includes(alphanumeric(reasoning)));
     if (!lost) return [];
-    return [
-      warning(
-        error(NOT_RENDERED, blameUnrendered(context, lost), quote(`request.${lost.path}`, lost.reasoning)),
-      ),
-    ];
+    const shown = quote(`request.${lost.path}`, lost.reasoning);
+    return [warning(NOT_RENDERED, blameUnrendered(context, lost), shown)];
   },
 };

@@ -11,7 +11,7 @@ import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { changeClient, REPORT_TO_SERVER } from "./advice.js";
 import { cutBeforeRequiredCall } from "./output-cut.js";
 import { tryAdapter } from "./proxy-advice.js";
-import { type Blame, error, finishedReply, warning } from "./verdict.js";
+import { asWarning, type Blame, error, finishedReply } from "./verdict.js";
 
 const BREAKS_API: Blame = ["server", REPORT_TO_SERVER];
 
@@ -39,7 +39,7 @@ function breachRule(id: BreachRule, description: string): Rule {
         .filter(({ rule, fault }) => rule === id && !isHarmlessTo(subject.client, fault.code))
         .map(({ fault, at, minor, advice = REPORT_TO_SERVER }) => {
           const verdict = error(fault, ["server", CURES[fault.code] ?? advice], at);
-          return minor ? warning(verdict) : verdict;
+          return minor ? asWarning(verdict) : verdict;
         }),
   };
 }
@@ -165,7 +165,7 @@ export const finishReason: Rule = {
     const atLimit = say(limitHidden({ ...finish, limit, due: terms.length }));
     return reading || calls.some((call) => tryParseJson(call.arguments) === undefined)
       ? atLimit
-      : warning(atLimit);
+      : asWarning(atLimit);
   }),
 };
 

@@ -4,7 +4,7 @@ import { alphanumeric } from "../../util/text.js";
 import { findLoopInReply, findLoopOverTurns, type Loop } from "../loops.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { changeClient, howToSettle, investigate, narrowDown } from "./advice.js";
-import { type Blame, error, finishedReply, warning } from "./verdict.js";
+import { asWarning, type Blame, error, finishedReply } from "./verdict.js";
 
 /** A model that stops by itself after fewer rounds than this may mean them, as with five throws of a die. */
 const MOST_ROUNDS_MEANT = 20;
@@ -60,7 +60,7 @@ function checkReply(context: RuleContext): Verdict | undefined {
   const blame = blameReply(context);
   const verdict = error(inOneReply(toParams(loop)), blame, showCall(loop));
   const mayBeMeant = blame[0] !== "server" && !neverEnded(context) && loop.rounds < MOST_ROUNDS_MEANT;
-  return mayBeMeant ? warning(verdict) : verdict;
+  return mayBeMeant ? asWarning(verdict) : verdict;
 }
 
 /** A model that never sees a result has good reason to ask again. */
@@ -76,7 +76,7 @@ function checkTurns(context: RuleContext): Verdict | undefined {
   const loop = findLoopOverTurns(subject.request, history, finishedReply(context)?.calls ?? []);
   if (!loop) return undefined;
   const verdict = { ...error(overTurns(toParams(loop)), blameTurns(context), showCall(loop)), recurs: true };
-  return loop.calls.some(({ name }) => WAITS.test(name)) ? warning(verdict) : verdict;
+  return loop.calls.some(({ name }) => WAITS.test(name)) ? asWarning(verdict) : verdict;
 }
 
 export const repeatedCall: Rule = {
@@ -84,8 +84,8 @@ export const repeatedCall: Rule = {
   description:
     "The same call, or cycle of calls, comes again and again: in one reply, or over turns whose results bring nothing new. It is a warning where the model may mean it.",
   blames: "by the raw output and the prompt",
-  // Users stop a reply that runs away.
   spansTurns: true,
+  // Users stop a reply that runs away.
   judgesAbandoned: true,
   check(context) {
     const verdict = checkReply(context) ?? checkTurns(context);

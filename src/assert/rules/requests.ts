@@ -6,11 +6,11 @@ import { quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
 import { continuesStored } from "../../core/request.js";
 import { asArray, asObject, isObject, stringifyJson, tryParseJson } from "../../util/json.js";
+import { type PastCall, toPastCall } from "../audit/gap.js";
 import type { Rule, RuleContext } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
 import { schemaProblem } from "../schemas.js";
-import { changeClient } from "./advice.js";
-import { type Blame, error } from "./verdict.js";
+import { byClient, error } from "./verdict.js";
 
 interface Pairing {
   orphans: PastMessage[];
@@ -40,8 +40,6 @@ function pair({ history, subject }: RuleContext): Pairing {
   return { orphans: subject.native && continuesStored(subject.native) ? [] : orphans, unanswered: passed };
 }
 
-type PastCall = { id: string; tool: string };
-
 const orphan = defineFault(
   "orphan",
   ({ id }: { id?: string }) => `The result for ${id || "no id"} answers no open call.`,
@@ -61,43 +59,41 @@ const invalidSchema = defineFault(
   ["tool"],
 );
 
-const byClient = (code: string, text: string): Blame => ["client", changeClient(code, text)];
+const DROP_IN_PAIRS = byClient(
+  "drop-in-pairs",
+  "When the history is shortened, drop a call and its result together.",
+);
+const ANSWER_ALL = byClient(
+  "answer-every-call",
+  "Send a result for every call, also for one that was cancelled.",
+);
+const DROP_BROKEN = byClient(
+  "drop-broken-calls",
+  "Do not store a broken call: every later request carries it.",
+);
+const CORRECT_SCHEMA = byClient("correct-schema", "Correct the tool's definition.");
 
-export const orphanToolResult: Rule = {
+const orphanToolResult: Rule = {
   id: "orphan-tool-result",
   description: "A tool's result answers no call that is still open.",
   blames: "client",
   ...ON_REQUEST,
-  check(context) {
-    const blame = byClient(
-      "drop-in-pairs",
-      "When the history is shortened, drop a call and its result together.",
-    );
-    return pair(context).orphans.map(({ answers, path, text }) =>
-      error(orphan({ id: answers }), blame, quote(`request.${path}`, text)),
-    );
-  },
+  check: (context) =>
+    pair(context).orphans.map(({ answers, path, text }) =>
+      error(orphan({ id: answers }), DROP_IN_PAIRS, quote(`request.${path}`, text)),
+    ),
 };
 
-export const missingToolResult: Rule = {
+const missingToolResult: Rule = {
   id: "missing-tool-result",
   description:
     "A call has no result when the next message comes. In Messages and Responses, the result may come later.",
   blames: "client",
   ...ON_REQUEST,
-  check(context) {
-    const blame = byClient(
-      "answer-every-call",
-      "Send a result for every call, also for one that was cancelled.",
-    );
-    return pair(context).unanswered.map(([{ path }, call]) =>
-      error(
-        unanswered({ id: call.id ?? "", tool: call.name }),
-        blame,
-        quote(`request.${path}`, JSON.stringify(call)),
-      ),
-    );
-  },
+  check: (context) =>
+    pair(context).unanswered.map(([{ path }, call]) =>
+      error(unanswered(toPastCall(call)), ANSWER_ALL, quote(`request.${path}`, JSON.stringify(call))),
+    ),
 };
 
 export const historyArgumentsInvalid: Rule = {
@@ -105,27 +101,18 @@ export const historyArgumentsInvalid: Rule = {
   description: "The arguments of an earlier call are not a JSON object.",
   blames: "client",
   ...ON_REQUEST,
-  check({ history }) {
-    const blame = byClient(
-      "drop-broken-calls",
-      "Do not store a broken call: every later request carries it.",
-    );
-    return history.flatMap(({ path, calls }) =>
+  check: ({ history }) =>
+    history.flatMap(({ path, calls }) =>
       calls
         .filter((call) => !isObject(tryParseJson(call.arguments)))
         .map((call) => ({
-          ...error(
-            brokenCall({ id: call.id ?? "", tool: call.name }),
-            blame,
-            quote(`request.${path}`, call.arguments),
-          ),
+          ...error(brokenCall(toPastCall(call)), DROP_BROKEN, quote(`request.${path}`, call.arguments)),
           stemsFrom: call,
         })),
-    );
-  },
+    ),
 };
 
-export const invalidToolSchema: Rule = {
+const invalidToolSchema: Rule = {
   id: "invalid-tool-schema",
   description: "A tool's parameters are not a valid JSON Schema.",
   blames: "client",
@@ -135,12 +122,8 @@ export const invalidToolSchema: Rule = {
       const given = asObject(asObject(asArray(subject.request.tools)[index]).function).parameters ?? {};
       const problem = isObject(given) ? schemaProblem(parameters) : "parameters must be an object";
       if (!problem) return [];
-      const blame = byClient("correct-schema", "Correct the tool's definition.");
-      return error(
-        invalidSchema({ tool: name, problem }),
-        blame,
-        quote(`request.tools[${index}]`, stringifyJson(given)),
-      );
+      const shown = quote(`request.tools[${index}]`, stringifyJson(given));
+      return error(invalidSchema({ tool: name, problem }), CORRECT_SCHEMA, shown);
     }),
 };
 

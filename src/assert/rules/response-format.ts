@@ -7,6 +7,7 @@ import { isPrefilled, readToolChoice } from "../../core/request.js";
 import { tryParseJson } from "../../util/json.js";
 import { anyOf } from "../../util/text.js";
 import { readAnswerFormat } from "../answer-format.js";
+import { listSinceQuestion } from "../asked.js";
 import { keepsThinkingInContent, looksForCalls } from "../comparable-fields.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
@@ -50,11 +51,10 @@ function readAnswer(context: RuleContext, { content }: Reply): string | undefine
 }
 
 /** The tool that the reasoning ends by resolving to call. */
-function findIntendedTool({ tools, history }: RuleContext, { reasoning }: Reply): string | undefined {
-  const sinceUser = history.slice(history.findLastIndex(({ role }) => role === "user") + 1);
+function findIntendedTool(context: RuleContext, { reasoning }: Reply): string | undefined {
   // A call in this turn shows that calls are possible.
-  if (sinceUser.some(({ calls }) => calls.length > 0)) return undefined;
-  const names = anyOf(tools.map(({ name }) => name).filter(Boolean));
+  if (listSinceQuestion(context).some(({ calls }) => calls.length > 0)) return undefined;
+  const names = anyOf(context.tools.map(({ name }) => name).filter(Boolean));
   const plan = new RegExp(
     `(?:${INTENT}) (?:first |now )?(?:call|use|invoke) (?:the )?\\W?(${names})\\b`,
     "gi",

@@ -5,7 +5,7 @@ import { clip } from "../../util/text.js";
 import { readAnswerFormat } from "../answer-format.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { listUnchecked, schemaProblem } from "../schemas.js";
-import { error, finishedReply, warning } from "./verdict.js";
+import { finishedReply, warning } from "./verdict.js";
 
 const MAX_PARTS = 5;
 
@@ -25,7 +25,7 @@ function noteUnchecked(schema: JsonObject, text: string, tool?: string): Verdict
     .slice(0, MAX_PARTS)
     .map((part) => clip(part, 100));
   return parts.length > 0
-    ? [{ ...warning(error(partsLeftOut({ tool, parts }), ["unknown", []])), recurs: true }]
+    ? [{ ...warning(partsLeftOut({ tool, parts }), ["unknown", []]), recurs: true }]
     : [];
 }
 

@@ -50,7 +50,7 @@ export const grammarRefusesFormat: Rule = {
       written: written && begun + written,
       demanded: demanded && begun + demanded,
     };
-    if (respelling) return [warning(error(respelt({ ...params, respelling }), ["server", []]))];
+    if (respelling) return [warning(respelt({ ...params, respelling }), ["server", []])];
     const verdict = error(
       forcedOffFormat(params),
       ["server", narrowDown(context)],
@@ -83,6 +83,6 @@ export const renderersDiffer: Rule = {
       text.slice(offset, offset + SHOWN_CHARACTERS),
     );
     const fault = renderedOtherwise({ renderer: otherRendering.renderer, offset, ours, theirs });
-    return [warning(error(fault, ["unknown", COMPARE_RENDERERS]))];
+    return [warning(fault, ["unknown", COMPARE_RENDERERS])];
   },
 };

@@ -7,7 +7,7 @@ import { isInstruction } from "../continuation.js";
 import type { Rule, RuleContext } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
 import { changeClient } from "./advice.js";
-import { error, warning } from "./verdict.js";
+import { warning } from "./verdict.js";
 
 const PROMISES = [
   /\byou (?:have|can (?:use|call)|are (?:given|equipped with|provided with))(?: access to)?(?: (?:the|these|following|a set of|several|some|various|many|multiple))* tools\b/,
@@ -58,6 +58,6 @@ export const toolsMissing: Rule = {
     if (!promising || leavesThemOutOnPurpose(context)) return [];
     if (instructions.some(({ text }) => TEACHES_CALLS.test(text) || DENIES_TOOLS.test(text))) return [];
     const shown = quote(`request.${promising.path}`, promising.text, promising.text.search(PROMISE));
-    return [warning(error(NONE_DECLARED, ["client", SEND_TOOLS], shown))];
+    return [warning(NONE_DECLARED, ["client", SEND_TOOLS], shown)];
   },
 };

@@ -1,8 +1,14 @@
-// Rules on a reply that a token limit or a stop string has ended, which an API may hide.
-
+// What holds several rules back from blaming a layer: a prompt or an output that was cut, and a reading that may be wrong.
+import { findDroppedMessages } from "../dropped-messages.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { adviceFor } from "./advice.js";
+import { adviceFor, compareRawOutput } from "./advice.js";
 import { adviceOnCut } from "./output-cut.js";
+
+/** The rule, but not for a prompt that was cut. The template never saw what that lacks. */
+export const unlessPromptCut = ({ check, ...rule }: Rule): Rule => ({
+  ...rule,
+  check: (context, contexts) => (findDroppedMessages(context).length > 0 ? [] : check(context, contexts)),
+});
 
 /** On the Responses API, a server may not say when its own limit has ended an output. */
 function mayBeCut({ subject, observed, attempt, reading }: RuleContext): boolean {
@@ -34,13 +40,21 @@ export const unlessCut = ({ check, ...rule }: Rule): Rule => ({
   check: (context, contexts) => check(context, contexts).map((verdict) => excuseModel(verdict, context)),
 });
 
-/** The rule, but not for a cut call of the Messages API: a whole message has no way to hold half an object. */
-export const unlessHalfCall = ({ check, ...rule }: Rule): Rule => ({
+const COMPARE = compareRawOutput(
+  "The format was derived from the template, which does not write this output in just this way. Compare the raw output with the reply.",
+);
+
+function withoutBlame(rule: Rule, verdict: Verdict): Verdict {
+  if (verdict.layer !== "server" && verdict.layer !== "model") return verdict;
+  const severity = rule.restsOnReading ? "warning" : verdict.severity;
+  return { ...verdict, severity, layer: "unknown", advice: [COMPARE] };
+}
+
+/** For a rule that decides the layer by the reference parser's reading. A derived format is sure only of what its template writes. */
+export const blamingOnlyIfSure = (rule: Rule): Rule => ({
   ...rule,
   check(context, contexts) {
-    const { reply } = context.attempt;
-    const halfCall =
-      context.subject.api === "messages" && reply?.finishReason === "length" && reply.calls.length > 0;
-    return halfCall ? [] : check(context, contexts);
+    const verdicts = rule.check(context, contexts);
+    return context.readingInDoubt ? verdicts.map((verdict) => withoutBlame(rule, verdict)) : verdicts;
   },
 });
