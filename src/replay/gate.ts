@@ -1,7 +1,7 @@
 // What `run` and `merge` do with results: hold them against the baseline, write the outputs, and give the exit code.
 
 import { existsSync } from "node:fs";
-import { MASK, maskFor } from "../cases/redaction/command-secrets.js";
+import { maskFor } from "../cases/redaction/command-secrets.js";
 import { withoutHome } from "../cases/redaction/own-paths.js";
 import { ResultMasker } from "../cases/redaction/result-masker.js";
 import { callback, file, type Given, toggle } from "../core/option-kinds.js";
@@ -16,6 +16,7 @@ import { type RunVerdict, Tally } from "../report/tally.js";
 import { terminalReporter } from "../report/terminal.js";
 import { printable } from "../report/terminal-text.js";
 import { ConformError } from "../util/errors.js";
+import { MASK } from "../util/shells/command.js";
 import { escapeRegExp, plural } from "../util/text.js";
 import type { Baseline } from "./baseline.js";
 import { checkPaths } from "./output-paths.js";

@@ -1,9 +1,9 @@
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { deadAddress } from "../replay/reserved-port.js";
 import { cleanUp, conform, inRepo, results, scratch } from "../support/cli.js";
 import { build } from "../support/needs.js";
+import { deadAddress } from "../support/reserved-port.js";
 import { describeWith } from "../support/suite.js";
 import { mockServer, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 

@@ -1,9 +1,9 @@
-import { linkSync, readFileSync, symlinkSync } from "node:fs";
+import { linkSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { checkPaths } from "../../src/replay/output-paths.ts";
 import { noteCase } from "../support/cases.js";
-import { cleanUp, conform, inRepo, scratch } from "../support/cli.js";
+import { cleanUp, conform, inRepo, makeLink, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
 import { completion } from "../support/traffic.js";
 
@@ -60,9 +60,9 @@ describe("a file that the run does not read", () => {
 it("sees through links to files and to folders", () => {
   const folder = scratch({ "real/input": "text", "case.yaml": noteCase("x") });
   const at = (name) => join(folder, name);
-  symlinkSync("real", at("linked"));
-  symlinkSync("real/input", at("soft"));
-  symlinkSync("case.yaml", at("summary.md"));
+  makeLink("real", at("linked"));
+  makeLink("real/input", at("soft"));
+  makeLink("case.yaml", at("summary.md"));
   linkSync(at("real/input"), at("hard"));
   for (const output of ["linked/input", "soft", "hard"])
     expect(() => checkPaths([at(output)], [at("real/input")])).toThrow("is an input");
@@ -114,7 +114,7 @@ it("a bundle replaces an earlier one, unless the input is a link into it", async
   const cwd = scratch(FILES);
   const exportOf = (file) => conform(["export", file, "--out", "out"], { cwd });
   expect((await exportOf("other.yaml")).code).toBe(0);
-  symlinkSync("out/case.yaml", join(cwd, "link.yaml"));
+  makeLink("out/case.yaml", join(cwd, "link.yaml"));
   expect((await exportOf("link.yaml")).stderr).toContain("case.yaml is an input");
   expect((await exportOf("other.yaml")).code).toBe(0);
 });

@@ -5,8 +5,8 @@ import { join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { readRecording } from "../../src/traffic/recording/reader.ts";
-import { reservedPort } from "../replay/reserved-port.js";
 import { atEnd, cleanUp, inRepo, isolatedEnv, scratch } from "../support/cli.js";
+import { reservedPort } from "../support/reserved-port.js";
 import { completion, mockServer, NOTE_REQUEST } from "../support/traffic.js";
 
 afterAll(cleanUp);

@@ -129,6 +129,7 @@ it("a secret that the server altered is masked too, and still differs where the 
 });
 
 it("traffic with no secret gives the same outputs either way", async () => {
+  needsUnix("a temporary folder outside the home folder");
   const file = recording({
     written: " Keep the token count low",
     read: "The key is under the mat.",

@@ -1,11 +1,11 @@
 // JUnit and Markdown, read back by other people's parsers.
 import { execFileSync } from "node:child_process";
-import { readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { marked } from "marked";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { noteCase } from "../support/cases.js";
-import { cleanUp, conform, scratch } from "../support/cli.js";
+import { cleanUp, conform, makeLink, scratch } from "../support/cli.js";
 import { python } from "../support/needs.js";
 import { describeWith } from "../support/suite.js";
 
@@ -59,7 +59,7 @@ it("Markdown fits a pull request comment, however much fails", async () => {
 
 it("writes through a link, and never over a case", async () => {
   const folder = scratch({ "cases/a.json": noteCase("x"), "real.md": "old" });
-  symlinkSync("real.md", join(folder, "link.md"));
+  makeLink("real.md", join(folder, "link.md"));
   await conform(["--markdown", "link.md"], { cwd: folder });
   expect([readlinkSync(join(folder, "link.md")), readFileSync(join(folder, "real.md"), "utf8")]).toEqual([
     "real.md",

@@ -1,10 +1,9 @@
-import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, describe, expect, it } from "vitest";
 import { decode as decode1252 } from "windows-1252";
 import { findInputs } from "../../src/traffic/input-files.ts";
-import { cleanUp, scratch } from "../support/cli.js";
+import { cleanUp, makeLink, scratch } from "../support/cli.js";
 import {
   APIS,
   archive,
@@ -239,7 +238,7 @@ describe("an attached body", () => {
       "in/bodies/a.dat": reply,
       "in/t.har": archive(names.map(attaching)),
     });
-    symlinkSync(join(root, "private.dat"), join(root, "in/link.dat"));
+    makeLink(join(root, "private.dat"), join(root, "in/link.dat"));
     expect((await judgeFile(join(root, "in/t.har"))).outcomes).toEqual([
       "pass",
       ...Array(3).fill(matching(/outside the archive's folder/)),

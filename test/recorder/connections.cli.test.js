@@ -199,6 +199,7 @@ describe("a stream with a conversation id", () => {
     await Promise.all(
       [1, 2].map(() => chatText(recorder.url, NOTE_REQUEST, { headers: { "x-conversation-id": "c" } })),
     );
+    await recorder.stop();
     expect((await exchangesIn(recorder.folder)).map(({ ending }) => ending)).toEqual([
       "complete",
       "complete",

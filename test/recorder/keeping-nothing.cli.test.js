@@ -122,7 +122,10 @@ describe("retry-empty", () => {
     ],
   ])("does not ask again after %s", async (_, route, reply) => {
     let asked = 0;
-    const server = await mockServer((_, response) => response.end(reply, () => asked++));
+    const server = await mockServer((_, response) => {
+      asked++;
+      response.end(reply);
+    });
     const { url, stop } = await proxy({ upstream: server.url, adapt: ["retry-empty"] });
     atEnd(stop);
     const body = JSON.stringify(route === "responses" ? { input: "Go." } : NOTE_REQUEST);

@@ -4,10 +4,10 @@ import { afterAll, afterEach, beforeAll, expect, it, vi } from "vitest";
 import { hubTemplate } from "../../src/templates/hub.ts";
 import { cleanUp, conform, results, scratch } from "../support/cli.js";
 import { build } from "../support/needs.js";
+import { deadAddress } from "../support/reserved-port.js";
 import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { describeWith } from "../support/suite.js";
 import { mockServer } from "../support/traffic.js";
-import { deadAddress } from "./reserved-port.js";
 
 const FILES = {
   "/org/listed/resolve/main/tokenizer_config.json": JSON.stringify({

@@ -1,8 +1,8 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { findInputs, readExchanges } from "../../src/traffic/input-files.ts";
-import { cleanUp, inRepo, scratch } from "../support/cli.js";
+import { cleanUp, inRepo, makeLink, scratch } from "../support/cli.js";
 import { har } from "../support/har.js";
 import { completion } from "../support/traffic.js";
 
@@ -11,7 +11,7 @@ afterAll(cleanUp);
 describe("links in a folder of cases", () => {
   function casesWith(links, paths = ["cases"]) {
     const root = scratch({ "cases/v2/a.yaml": "", "more/b.yaml": "", "last/c.yaml": "", "package.json": "" });
-    for (const [link, target] of Object.entries(links)) symlinkSync(target, join(root, link));
+    for (const [link, target] of Object.entries(links)) makeLink(target, join(root, link));
     return findInputs(paths.map((path) => join(root, path))).cases.map((file) => relative(root, file));
   }
 

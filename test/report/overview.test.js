@@ -200,7 +200,7 @@ it.for([
   ["/usr/lib/node_modules/llama-conform/bin/conform.js", "conform"],
   ["/src/conform/my-script.js", "conform"],
 ])("started as %s, the commands begin with %s", ([script, words]) => {
-  expect(findOwnCommand(script, "/src/conform").join(" ")).toBe(words);
+  expect(findOwnCommand(script, "/src/conform").join(" ").replaceAll("\\", "/")).toBe(words);
 });
 
 it("the terminal obeys nothing in the note on an ability", () => {

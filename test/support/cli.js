@@ -1,9 +1,18 @@
 // Runs the real command, as a user would.
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { requireTier } from "./tiers.js";
 import { needsUnix } from "./unix-only.js";
@@ -41,6 +50,11 @@ export function scratch(files = {}) {
     );
   }
   return folder;
+}
+
+export function makeLink(target, path) {
+  needsUnix("links that any user may make");
+  symlinkSync(target, path);
 }
 
 /** Where the doctor looks for the addresses and keys of agents. */
@@ -131,6 +145,9 @@ function spawnCommand(args, { cwd = scratch(), env, input = "" } = {}) {
         throw new Error(`conform ended without printing ${pattern}:\n${run.stdout}${run.stderr}`);
       await once(changes, "change");
     }
+    // What was printed before it may still be in the other pipe, which the event loop reads in its next round.
+    await nextTurn();
+    await nextTurn();
     return pattern.exec(run.stdout + run.stderr);
   };
   atEnd(() => child.kill("SIGINT") && run.ended);

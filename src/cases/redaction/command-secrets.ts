@@ -1,14 +1,12 @@
 // Finds the secrets of a command line, which results, messages and printed commands would otherwise repeat.
 import { asOwnWord } from "../../util/plain-keys.js";
-import { type Part, withHomeFolder } from "../../util/shells/command.js";
+import { MASK, type Part, withHomeFolder } from "../../util/shells/command.js";
 import { anyOf } from "../../util/text.js";
 import { findAssignments, isReference, isSecretName } from "./assignments.js";
 import { withPortableHome } from "./own-paths.js";
 import { PieceIndex } from "./piece-index.js";
 import { findSecrets, HOME, looksRandom } from "./secrets.js";
 
-/** The same for every secret, so that a column keeps its label when a token is renewed. */
-export const MASK = "***";
 const SETTING = /^(?:\d{1,5}|true|false|yes|no|on|off|none|auto)$/i;
 /** These take a secret, even if it looks like a setting. */
 const ALWAYS_SECRET = /(?:api[-_]?key|hf[-_]token|password)$/i;

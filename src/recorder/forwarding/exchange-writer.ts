@@ -1,6 +1,7 @@
 // Writes each exchange the moment it ends, and its evidence when the main thread has gathered that.
 import { MAX_BODY_BYTES } from "../../apis/body.js";
 import type { WireExchange } from "../../core/exchange.js";
+import { withoutEchoedKeys } from "../../traffic/echoed-keys.js";
 import type { ExchangeSink, StorableEvidence } from "../../traffic/recording/writer.js";
 import { describeError } from "../../util/errors.js";
 import type { WireMessage } from "../../util/wire.js";
@@ -137,7 +138,9 @@ export class ExchangeWriter {
 
   #writeExchange(number: number, wire: WireExchange): boolean {
     freeCopiesOf(wire.request.body);
-    const written = this.#guarded(`#${number} was NOT recorded`, () => this.sink.exchange(number, wire));
+    const written = this.#guarded(`#${number} was NOT recorded`, () =>
+      this.sink.exchange(number, withoutEchoedKeys(wire)),
+    );
     freeCopiesOf(wire.request.body);
     if (written) this.recorded++;
     return written;

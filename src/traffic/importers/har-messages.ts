@@ -6,6 +6,7 @@ import { describeError } from "../../util/errors.js";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../util/json.js";
 import { clip } from "../../util/text.js";
 import type { WireMessage } from "../../util/wire.js";
+import { KEY_HEADERS } from "../echoed-keys.js";
 import { encodeAs, type Habits, meansUtf8 } from "./har-exporters.js";
 import type { HarSource } from "./har-sources.js";
 
@@ -21,7 +22,7 @@ export interface Exporter extends Habits {
   source: HarSource;
 }
 
-const KEPT_HEADERS = ["content-type", "server", "user-agent", "anthropic-version"];
+const KEPT_HEADERS = ["content-type", "server", "user-agent", "anthropic-version", ...KEY_HEADERS];
 const MISREAD =
   "cannot be restored from the wrong charset in which this exporter reads a body that names none";
 

@@ -3,6 +3,7 @@ import { dialectOfExchange } from "../../apis/dialects.js";
 import type { Exchange, SideEvidence, WireExchange } from "../../core/exchange.js";
 import type { Warn } from "../../core/options.js";
 import { identifyEngine, readReplyEvidence } from "../../engines/registry.js";
+import { withoutEchoedKeys } from "../echoed-keys.js";
 
 /** An exchange from another tool's file, with whatever evidence that file holds beside the wire. */
 export type Imported = WireExchange & SideEvidence;
@@ -15,7 +16,8 @@ export const pathOf = (url: string): string => url.replace(/^\w+:\/\/[^/]*/, "")
 /** Numbers a file's exchanges, and adds what their replies carry. */
 export async function* numbered(file: string, imports: AsyncIterable<Imported>): AsyncGenerator<Exchange> {
   let number = 0;
-  for await (const exchange of imports) {
+  for await (const imported of imports) {
+    const exchange = withoutEchoedKeys(imported);
     number++;
     const { api } = dialectOfExchange(exchange);
     const shown = readReplyEvidence(api, exchange);

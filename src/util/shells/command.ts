@@ -31,8 +31,8 @@ export const isText = (part: Part): part is string => typeof part === "string";
 export const withHomeFolder = (text: string): Part[] =>
   text.split(/(?<=^|[\s=])~(?=[\\/])/).flatMap((part, at) => (at === 0 ? [part] : [HOME_FOLDER, part]));
 
-/** A column's flags have this in place of each secret. */
-const MASK = "***";
+/** Stands for every secret in a command, so that a column keeps its label when a token is renewed. */
+export const MASK = "***";
 /** The variable or the flag that stands in front of a value. */
 const NAME_BEFORE = /([a-z][\w-]*)[= ]["']?$/i;
 /** Another name, such as `USER`, may be that of a variable that holds something else. */

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { atEnd } from "../support/cli.js";
+import { atEnd } from "./cli.js";
 
 /**
  * A port of loopback on which nothing listens. A connection stays open on it, so the system gives it to nobody who asks

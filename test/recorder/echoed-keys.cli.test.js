@@ -1,0 +1,34 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, it } from "vitest";
+import { record, run } from "../../dist/index.js";
+import { cleanUp, scratch } from "../support/cli.js";
+import { har } from "../support/har.js";
+import { mockServer, NOTE_REQUEST } from "../support/traffic.js";
+
+afterAll(cleanUp);
+
+const ERROR = JSON.stringify({ error: { message: "Nobody is called tulip or dummy" } });
+const KEYS = [
+  ["authorization", "Bearer tulip", 401, "called 00000 or dummy"],
+  ["x-api-key", "tulip", 403, "called 00000 or dummy"],
+  ["authorization", "Bearer dummy", 401, "called tulip or dummy"],
+  ["authorization", "Bearer tulip", 500, "called tulip or dummy"],
+];
+
+it.each(KEYS)("with %s: %s, a recorded %i says %j", async (name, value, status, said) => {
+  const { url } = await mockServer((_, response) => response.writeHead(status).end(ERROR));
+  const traffic = await record({ upstream: url, out: scratch() });
+  const request = { method: "POST", headers: { [name]: value }, body: JSON.stringify(NOTE_REQUEST) };
+  const received = await (await fetch(`${traffic.url}/v1/chat/completions`, request)).text();
+  await traffic.stop();
+  expect(received).toBe(ERROR);
+  expect(readFileSync(traffic.file, "utf8")).toContain(said);
+});
+
+it.each(KEYS)("with %s: %s, an imported %i says %j", async (name, value, status, said) => {
+  const archive = JSON.parse(har({ reply: ERROR, status }));
+  archive.log.entries[0].request.headers = [{ name, value }];
+  const { results } = await run({ paths: [join(scratch({ "a.har": archive }), "a.har")] });
+  expect(results[0].attempts[0].error.message).toContain(said);
+});
