@@ -1,5 +1,5 @@
 // What the proxy's adapters must know of an API's requests. Each API has its own in `shape.ts`.
-import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
+import { asObject, asString, type Json, type JsonObject } from "../util/json.js";
 import { listParts } from "./request-edits.js";
 
 /** What one entry of a request's conversation is. */
@@ -40,8 +40,6 @@ export interface RequestShape {
   flattenTools(request: JsonObject): FlatRequest;
   withoutFormat(request: JsonObject): JsonObject;
 }
-
-export const objectsIn = (list: Json | undefined): JsonObject[] => asArray(list).map(asObject);
 
 /** A server may join parts with nothing between them, so the blank line goes into the later one. */
 export function joinContent(first: Json | undefined, second: Json | undefined, textType: string): Json {

@@ -16,6 +16,15 @@ export function firstDifference(a: string, b: string): number {
   return index > 0 && /[\ud800-\udbff]/.test(a.charAt(index - 1)) ? index - 1 : index;
 }
 
+/** The length of the ending that two texts share. It cuts no character in two. */
+export function commonEnd(a: string, b: string): number {
+  const most = Math.min(a.length, b.length);
+  let length = 0;
+  while (length < most && a.charCodeAt(a.length - 1 - length) === b.charCodeAt(b.length - 1 - length))
+    length++;
+  return /[\udc00-\udfff]/.test(a.charAt(a.length - length)) ? length - 1 : length;
+}
+
 const exact = (value: Json | undefined): Json | undefined =>
   typeof value === "number" && Number.isInteger(value) ? BigInt(value) : value;
 

@@ -100,7 +100,7 @@ function causeAmong(findings: Found[], effect: Found): Found | undefined {
 /** A script tests a parser. What else is wrong with it is beside the point, unless the case is there for that. */
 function ownSeverity(finding: Found, ids: string[], subject: Subject, observed: Observed): Severity {
   const testsParser = observed.author === "script" && !observed.requestOnly;
-  if (testsParser && subject.guess) return "warning";
+  if (subject.excuse || (testsParser && subject.guess)) return "warning";
   const counts =
     finding.layer === "server" ||
     finding.failsAnyCase ||

@@ -8,6 +8,7 @@ import {
   type Json,
   type JsonObject,
   member,
+  objectsIn,
   stringifyJson,
 } from "../util/json.js";
 import { diffValues } from "./diff.js";
@@ -81,6 +82,6 @@ export function resolveExpectation({ subject, observed, attempt }: RuleContext):
     reasoning_content: reply.reasoning.trim(),
     finish_reason: reply.finishReason,
   };
-  const tool_calls = calls && fittedCalls(asArray(calls).map(asObject), reply, observed.live === true);
+  const tool_calls = calls && fittedCalls(objectsIn(calls), reply, observed.live === true);
   return { ...asObject(fitted(texts, actual)), tool_calls } as Expectation;
 }

@@ -1,5 +1,5 @@
 // The status of a result. A pass means that something was checked.
-import { type Attempt, isSetUpStatus, type Observed, type Refusal } from "../core/observation.js";
+import { type Attempt, isSetUpFailure, type Observed, type Refusal } from "../core/observation.js";
 import { HOW_TO_GET_EVIDENCE } from "../core/rebuilt.js";
 import type { Finding, Rate, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
@@ -40,11 +40,11 @@ function afterErrorStatus(
       status: "error",
       reason: `${engine.title} serves only the chat API. Use a client that speaks it, or a gateway that translates.`,
     };
-  if (isSetUpStatus(status))
-    return {
-      status: "error",
-      reason: `The server answered HTTP ${status} (${message}). Check the client's key, address, model name and quota.`,
-    };
+  if (isSetUpFailure(failure)) {
+    const next =
+      status === 503 ? "Try again later." : "Check the client's key, address, model name and quota.";
+    return { status: "error", reason: `The server answered HTTP ${status} (${message}). ${next}` };
+  }
   const isJudged = ({ rule, expected }: Finding) =>
     rule === "server-error" || (rule === "request-refused" && expected);
   if (findings.some(isJudged)) return undefined;
@@ -75,8 +75,11 @@ function lackOfAnswer(
   return undefined;
 }
 
-function noteOnPass({ promotedFor = [], guess }: Subject, { note, parser }: Observed): string | undefined {
-  if (guess) return `A failure only warns here, since ${guess}.`;
+function noteOnPass(
+  { promotedFor = [], guess, excuse = guess }: Subject,
+  { note, parser }: Observed,
+): string | undefined {
+  if (excuse) return `A failure only warns here, since ${excuse}.`;
   if (parser !== "reference" || promotedFor.length === 0) return note;
   return `Only our own parser ran. It was promoted for ${promotedFor.join(", ")}: replay it with --llama-server.`;
 }

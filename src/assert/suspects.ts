@@ -1,9 +1,8 @@
 // The parts of a request that a server's error points at, by its words alone.
 import { DIALECTS } from "../apis/dialects.js";
-import { objectsIn } from "../apis/request-shape.js";
 import type { Culprit } from "../core/culprit.js";
 import type { ErrorTopic, ServerError } from "../core/engine-traits.js";
-import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
+import { asArray, asObject, asString, type Json, type JsonObject, objectsIn } from "../util/json.js";
 import { memberPath } from "./diff.js";
 import { wholeName } from "./markers.js";
 import type { RuleContext } from "./rule-context.js";

@@ -25,3 +25,7 @@ export const recogniseClient = (userAgent = ""): Client | undefined =>
 
 export const isHarmlessTo = (client: Client | undefined, code: string): boolean =>
   client !== undefined && (HARMLESS[client]?.includes(code) ?? false);
+
+/** Most local models cannot see, and their agents work all the same. So a fault in this case fails no agent. */
+export const isImageTurn = (caseId: string | undefined, client: Client | undefined): boolean =>
+  caseId === `${client}/image-in-result`;

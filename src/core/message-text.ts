@@ -1,10 +1,10 @@
 // The members under which servers put the text of a chat message, or of a delta.
 
-import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
+import { asObject, asString, type Json, type JsonObject, objectsIn } from "../util/json.js";
 import { messageText } from "./request.js";
 
 const joinParts = (parts: Json | undefined, read: (part: JsonObject) => string): string =>
-  asArray(parts).map(asObject).map(read).join("");
+  objectsIn(parts).map(read).join("");
 
 export const readRefusal = ({ refusal, content }: JsonObject): string =>
   asString(refusal) || joinParts(content, (part) => asString(part.refusal));

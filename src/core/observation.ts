@@ -23,6 +23,14 @@ const SET_UP_STATUSES = [401, 402, 403, 404, 407, 429];
 export const isSetUpStatus = (status: number | undefined): boolean =>
   status !== undefined && (SET_UP_STATUSES.includes(status) || (status >= 300 && status < 400));
 
+/** These words say nothing of the request. The status alone does not tell, since gateways give 503 for any error. */
+const NOT_READY = /^(?:(?:llm server )?loading model|server (?:is )?busy|no slot available)\b/i;
+
+export const saysNotReady = (message: string): boolean => NOT_READY.test(message);
+
+export const isSetUpFailure = ({ status, message }: Pick<Failure, "status" | "message">): boolean =>
+  isSetUpStatus(status) || (status === 503 && saysNotReady(message));
+
 export type BreachRule =
   "arguments-not-string" | "delta-index" | "delta-name-repeated" | "endpoint-dialect" | "stream-unterminated";
 

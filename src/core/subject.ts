@@ -50,6 +50,8 @@ export interface Subject {
   levels?: Record<string, Level>;
   /** What had to be made up when its template wrote `output`. */
   guess?: string;
+  /** Why a fault in it is only a warning, as a clause that can follow "since". */
+  excuse?: string;
   /** What another renderer wrote in place of `output`. */
   otherRendering?: { renderer: string; output: string };
   /** Why its template could not write it. No target runs it. */

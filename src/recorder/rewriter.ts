@@ -13,7 +13,6 @@ import type { WireMessage } from "../util/wire.js";
 import { repairableTools } from "./repair/call-start.js";
 import { asksForSeveralChoices } from "./replies.js";
 import { NOTHING, type ReplyEdits, type Rewriter } from "./rewriting/edits.js";
-import { isStreamOf } from "./rewriting/frames.js";
 import { HidingRewriter } from "./rewriting/hiding.js";
 import { RetryingRewriter } from "./rewriting/retrying.js";
 import { StreamRewriter } from "./rewriting/stream.js";
@@ -94,7 +93,7 @@ function editingRewriter(
 ): Rewriter | undefined {
   const { api, status, repair, origins = new Map(), renames = false } = edits;
   const shape = REPLY_SHAPES[api];
-  const isStream = status === 200 && isStreamOf(shape.frames, headers["content-type"]);
+  const isStream = status === 200 && shape.frames.isStream(headers);
   // A whole reply may carry its raw output, or the slots may show it, and waiting for that delays no text.
   const expectsRawOutput =
     repair !== undefined && (repair.expectsRawOutput || (!isStream && tools.length > 0));

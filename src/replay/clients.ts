@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { pickProfileRequests } from "../cases/profiles/recorded.js";
-import { CLIENTS } from "../core/clients.js";
+import { CLIENTS, isImageTurn } from "../core/clients.js";
 import { type Given, list, named } from "../core/option-kinds.js";
 import { ignore, labelled, type Warn } from "../core/options.js";
 import type { Subject } from "../core/subject.js";
@@ -86,7 +86,8 @@ export async function loadClients(
         throw new ConformError(
           `--client: ${twin.file} and ${subject.file} have one name. Rename one of them`,
         );
-      byId.set(subject.id, subject);
+      const excuse = isImageTurn(subject.id, known) ? "the agent also works without images" : undefined;
+      byId.set(subject.id, { ...subject, excuse });
     }
   }
   return [...byId.values()];

@@ -1,5 +1,5 @@
 // The counts with which every output sums a run up.
-import { isSetUpStatus } from "../core/observation.js";
+import { isSetUpFailure } from "../core/observation.js";
 import type { Rate, Result } from "../core/result.js";
 
 export const OUTCOME_WORDS = {
@@ -25,11 +25,11 @@ export type RunVerdict = "conforms" | "fails" | "could-not-run" | "checked-nothi
 
 export class Tally {
   readonly #counts = new Map<Outcome, number>();
-  /** Exchanges that the server turned away, for a key or a quota. The run itself was set up well. */
+  /** Exchanges that the server turned away, for a key or a quota, or because it was not ready. The run itself was set up well. */
   #turnedAway = 0;
 
   add(result: Result): void {
-    if (result.status === "error" && result.attempts.some(({ error }) => isSetUpStatus(error?.status)))
+    if (result.status === "error" && result.attempts.some(({ error }) => error && isSetUpFailure(error)))
       this.#turnedAway++;
     this.#counts.set(outcomeOf(result), this.of(outcomeOf(result)) + 1);
   }

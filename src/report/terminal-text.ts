@@ -1,4 +1,5 @@
 import chalk from "chalk";
+import { commonEnd } from "../assert/diff.js";
 import type { Change } from "../core/adapters.js";
 import type { Difference, Finding, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
@@ -31,15 +32,9 @@ export const inStatusColour = (status: Outcome, text: string): string => STATUS_
 
 const inQuotes = (text: string): string => printable(JSON.stringify(text).slice(1, -1));
 
-function sharedEnding(a: string, b: string, limit: number): number {
-  let length = 0;
-  while (length < limit && a[a.length - 1 - length] === b[b.length - 1 - length]) length++;
-  return length;
-}
-
 /** Two strings around the place where they part, with the part that differs marked. */
 function stringLines(expected: string, actual: string, offset: number): [string, string, string] {
-  const ending = sharedEnding(expected, actual, Math.min(expected.length, actual.length) - offset);
+  const ending = commonEnd(expected.slice(offset), actual.slice(offset));
   const lead = `"${offset > BEFORE ? "…" : ""}${inQuotes(expected.slice(Math.max(0, offset - BEFORE), offset))}`;
   const line = (text: string, mark: typeof chalk): string => {
     const changed = text.slice(offset, text.length - ending);

@@ -2,6 +2,7 @@
 import { DIALECTS } from "../apis/dialects.js";
 import type { RepairedReply } from "../apis/reply-shape.js";
 import { REPLY_SHAPES } from "../apis/shapes.js";
+import { saysNotReady } from "../core/observation.js";
 import type { Gap, Rebuilt } from "../core/rebuilt.js";
 import type { Api } from "../core/request.js";
 import { ENGINES } from "../engines/registry.js";
@@ -36,12 +37,9 @@ function findAuthor(message: string): string | undefined {
   return (gateway ?? ENGINES.find(({ wroteError }) => wroteError(inner)))?.traits.id;
 }
 
-/** These words say nothing of the request. The status alone does not tell, since gateways give 503 for any error. */
-const NOT_READY = /^(?:(?:llm server )?loading model|server (?:is )?busy|no slot available)\b/i;
-
 export function failWith({ message, status, members }: ToldError): Answer {
   const ownWords = unwrapError(message).message;
-  if (NOT_READY.test(ownWords))
+  if (saysNotReady(ownWords))
     return { lacks: [], noAnswer: `The server was not ready (${clip(ownWords, 200)}). Try again later.` };
   return {
     engine: findAuthor(message),

@@ -15,6 +15,7 @@ export function isObject(value: unknown): value is JsonObject {
 /** For walking JSON of unknown shape: whatever is not of the wanted type reads as empty. */
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 export const asArray = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+export const objectsIn = (list: Json | undefined): JsonObject[] => asArray(list).map(asObject);
 export const asString = (value: unknown): string => (typeof value === "string" ? value : "");
 
 /** A JSON value as a number, or NaN. `Number` itself throws on an object with a member named `toString`. */

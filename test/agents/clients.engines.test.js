@@ -66,14 +66,15 @@ describeWith([build(9222)], "on the puppet", () => {
     expect(small.case.request.messages.map(({ role }) => role)).toEqual(["user", "system"]);
   });
 
-  it("finds that Codex loses its namespaced tools, and cannot send an image in a result", async () => {
+  it("finds that Codex loses its namespaced tools, and warns that it cannot send an image", async () => {
     const { results: all } = await runOn("any.jinja", { client: ["codex"], grep: "tool-loop|image" });
     expect(
       all.map(({ findings }) => findings.map(({ severity, message }) => `${severity}: ${message}`)),
     ).toEqual([
       [expect.stringMatching(/^error: .* leaves out custom and namespaced tools/)],
-      [expect.stringMatching(/^error: .*HTTP 400.*Output of tool call/)],
+      [expect.stringMatching(/^warning: .*HTTP 400.*Output of tool call/)],
     ]);
+    expect(all.map(({ status }) => status)).toEqual(["fail", "skip"]);
   });
 
   it("takes one request of each kind from a recording", async () => {

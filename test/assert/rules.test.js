@@ -66,6 +66,18 @@ it.each([
     ["pass"],
   ],
   ["an abandoned stream", { raw: CALL, aborted: true, finishReason: null }, {}, ["skip"]],
+  [
+    "a model that is loading",
+    { failure: { kind: "status", status: 503, message: "Loading model" } },
+    {},
+    ["error"],
+  ],
+  [
+    "a gateway's 503 for another error",
+    { failure: { kind: "status", status: 503, message: "It broke" } },
+    {},
+    ["fail", "server-error:unknown"],
+  ],
   ["a wrong key", { failure: { kind: "status", status: 401, message: "No key" } }, {}, ["error"]],
 ])("%s", (_, attempt, fields, expected) => {
   expect(verdict(attempt, fields)).toEqual(expected);

@@ -10,13 +10,13 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  objectsIn,
   stringifyJson,
 } from "../../util/json.js";
 import { ANY_API, CHAT, ITERATE_OVER_CHAT } from "../breaches.js";
 import { Decoder } from "../decoder.js";
 import { isDone, SERVER_SENT_EVENTS } from "../event-stream.js";
 import type { StreamEvent } from "../framing.js";
-import { objectsIn } from "../request-shape.js";
 
 const DONE_MISSING = "a complete [DONE] event";
 const UNFINISHED_DONE = /[\r\n]data: ?\[DONE\][^\r\n]*\s*$/;

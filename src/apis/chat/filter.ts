@@ -1,7 +1,7 @@
 // Gives a chat client the calls of its custom tools, which the server made as calls of functions.
-import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import { type ReplyFilter, readCustomInput } from "../reply-shape.js";
-import { objectsIn, type ToolOrigins } from "../request-shape.js";
+import type { ToolOrigins } from "../request-shape.js";
 
 export class CustomCallFilter implements ReplyFilter {
   readonly restored = new Set<string>();

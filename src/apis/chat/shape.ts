@@ -1,11 +1,10 @@
 // How the proxy's adapters change a chat request.
 import { functionOf } from "../../core/history.js";
 import { withoutAbsent } from "../../core/request.js";
-import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import {
   customAsFunction,
   type FlatRequest,
-  objectsIn,
   type RequestShape,
   type TurnKind,
   withTools,

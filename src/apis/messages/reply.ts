@@ -10,6 +10,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  objectsIn,
   stringifyJson,
 } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
@@ -17,7 +18,6 @@ import { MESSAGES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";
 import type { StreamEvent } from "../framing.js";
-import { objectsIn } from "../request-shape.js";
 import { cachedLength, promptLength } from "../usage.js";
 
 const FINISH_REASONS = new Map([

@@ -1,9 +1,16 @@
 // Requests of Anthropic's Messages API, in the shape of the chat API.
 
 import { withoutAbsent } from "../../core/request.js";
-import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import {
+  asArray,
+  asObject,
+  asString,
+  type Json,
+  type JsonObject,
+  objectsIn,
+  stringifyJson,
+} from "../../util/json.js";
 import { appendToParts, hasAnyOf, type RequestEdits, replaceImages } from "../request-edits.js";
-import { objectsIn } from "../request-shape.js";
 
 const DEFAULT_THINKING_BUDGET = 10_000;
 

@@ -1,10 +1,9 @@
 // How the proxy's adapters change a request of the Messages API.
 import { withoutAbsent } from "../../core/request.js";
-import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import {
   type FlatRequest,
   joinContent,
-  objectsIn,
   type RequestShape,
   type TurnKind,
   withTools,

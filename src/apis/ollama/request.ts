@@ -2,9 +2,16 @@
 
 import { argumentsText } from "../../core/history.js";
 import { withoutAbsent } from "../../core/request.js";
-import { asArray, asObject, asString, isObject, type Json, type JsonObject } from "../../util/json.js";
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  type Json,
+  type JsonObject,
+  objectsIn,
+} from "../../util/json.js";
 import type { RequestEdits } from "../request-edits.js";
-import { objectsIn } from "../request-shape.js";
 
 export const OLLAMA_PATH = "/api/chat";
 

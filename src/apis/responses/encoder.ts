@@ -1,7 +1,7 @@
 // Writes a repaired reply of the Responses API, whole or as the end of a stream. The filter adds the indexes.
 import { randomUUID } from "node:crypto";
 import type { ToolCall } from "../../core/reply.js";
-import { asObject, asString, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type JsonObject, objectsIn } from "../../util/json.js";
 import {
   type EventGist,
   NAMED_EVENTS,
@@ -10,7 +10,6 @@ import {
   type ReplyShape,
   type StreamEnding,
 } from "../reply-shape.js";
-import { objectsIn } from "../request-shape.js";
 import { ResponseFilter } from "./filter.js";
 import { ADDED, callOf, DONE } from "./items.js";
 

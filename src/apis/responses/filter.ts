@@ -1,8 +1,8 @@
 // Gives a Responses client its calls in the form of the tools that it declared. It also adds what the SDK's stream
 // helper needs and a server may leave out: that helper throws at the first event, long before any repair.
-import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asArray, asObject, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import { type ReplyFilter, readCustomInput } from "../reply-shape.js";
-import { objectsIn, type ToolOrigin, type ToolOrigins } from "../request-shape.js";
+import type { ToolOrigin, ToolOrigins } from "../request-shape.js";
 import { ADDED, DONE } from "./items.js";
 
 const PART_ADDED = "response.content_part.added";

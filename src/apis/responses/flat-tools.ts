@@ -1,10 +1,9 @@
 // Turns the namespaced and custom tools of a Responses request into plain functions.
 import { withoutAbsent } from "../../core/request.js";
-import { asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import {
   customAsFunction,
   type FlatRequest,
-  objectsIn,
   type ToolOrigin,
   type ToolOrigins,
   withTools,

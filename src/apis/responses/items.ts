@@ -1,8 +1,7 @@
 // The items of OpenAI's Responses API, which requests and replies share.
 import { argumentsText } from "../../core/history.js";
 import type { ToolCall } from "../../core/reply.js";
-import { asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
-import { objectsIn } from "../request-shape.js";
+import { asString, type Json, type JsonObject, objectsIn, stringifyJson } from "../../util/json.js";
 
 /** The events that begin and end an item of a stream. */
 export const ADDED = "response.output_item.added";

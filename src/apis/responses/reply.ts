@@ -3,12 +3,19 @@
 import type { Attempt } from "../../core/observation.js";
 import type { Reply } from "../../core/reply.js";
 import { readTool } from "../../core/request.js";
-import { asArray, asNumber, asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  type JsonObject,
+  objectsIn,
+  stringifyJson,
+} from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import { ANY_API, RESPONSES } from "../breaches.js";
 import { type Decoded, Decoder, decodeWith } from "../decoder.js";
 import { SERVER_SENT_EVENTS } from "../event-stream.js";
-import { objectsIn } from "../request-shape.js";
 import { callOf, textOf } from "./items.js";
 import { StreamedItems } from "./streamed-items.js";
 

@@ -1,9 +1,8 @@
 // Requests of OpenAI's Responses API, in the shape of the chat API.
 
 import { withoutAbsent } from "../../core/request.js";
-import { asArray, asObject, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asArray, asObject, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import { appendToParts, type RequestEdits, replaceImages } from "../request-edits.js";
-import { objectsIn } from "../request-shape.js";
 import { callOf, textOf } from "./items.js";
 
 function partsOf(content: Json | undefined): Json[] {

@@ -1,8 +1,8 @@
 // How the proxy's adapters change a request of the Responses API.
 import { withoutAbsent } from "../../core/request.js";
-import { asObject, asString, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type JsonObject, objectsIn } from "../../util/json.js";
 import { listParts } from "../request-edits.js";
-import { joinContent, objectsIn, type RequestShape, type TurnKind } from "../request-shape.js";
+import { joinContent, type RequestShape, type TurnKind } from "../request-shape.js";
 import { flattenTools } from "./flat-tools.js";
 import { callOf } from "./items.js";
 

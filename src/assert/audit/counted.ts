@@ -1,10 +1,9 @@
 // What a server's counts of tokens show to be missing from a prompt that it does not show.
 
-import { objectsIn } from "../../apis/request-shape.js";
 import type { Fault } from "../../core/fault.js";
 import type { LostPart } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
-import { asObject } from "../../util/json.js";
+import { asObject, objectsIn } from "../../util/json.js";
 import type { RuleContext, Verdict } from "../rule-context.js";
 import { adviceFor, changeClient, investigate } from "../rules/advice.js";
 import { renameIfKeyword, tryAdapter } from "../rules/proxy-advice.js";

@@ -2,7 +2,7 @@
 import { readHistory } from "../../core/history.js";
 import { parseWithinLimit } from "../../core/nesting.js";
 import { localRenderer } from "../../oracle/local-renderer.js";
-import { asArray, asObject, type JsonObject } from "../../util/json.js";
+import { asObject, type JsonObject, objectsIn } from "../../util/json.js";
 import { listParts, type Part } from "./parts.js";
 
 const markOf = (index: number): string => `zq${index}zq`;
@@ -36,7 +36,7 @@ function markMessages(request: JsonObject): JsonObject[] {
 export function findLayout(request: JsonObject, template: string): number[] | undefined {
   const rendered = localRenderer(template)({
     messages: markMessages(request),
-    tools: asArray(request.tools).map(asObject),
+    tools: objectsIn(request.tools),
     addGenerationPrompt: true,
     variables: asObject(request.chat_template_kwargs),
   });

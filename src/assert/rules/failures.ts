@@ -201,7 +201,7 @@ export const serverError: Rule = {
     if (failure.sideUnknown) return [failed(connectionBroke, failure, error, ["unknown", SEE_BOTH_LOGS])];
     const withoutAnswer = WITHOUT_ANSWER[kind];
     if (withoutAnswer) return [failed(withoutAnswer, failure, error, ["server", SEE_LOG])];
-    if (kind !== "status" || (status < 500 && !error.ownFault)) return [];
+    if (kind !== "status" || error.kind === "set-up" || (status < 500 && !error.ownFault)) return [];
     const unsettled: Blame = status < 500 ? ["server", narrowDown(context)] : ["unknown", SEE_LOG];
     const verdict = failed(errorStatus, failure, error, blame(context, error) ?? unsettled);
     return [withCause(verdict, context, error)];

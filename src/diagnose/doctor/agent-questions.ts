@@ -2,7 +2,7 @@
 import { asChat, wouldMeet, writeAgentCalls } from "../../cases/from-template/agent-cases.js";
 import { PROFILES, profileCases } from "../../cases/profiles/cases.js";
 import { CASE_VERSION } from "../../cases/schema.js";
-import { CLIENTS, type Client } from "../../core/clients.js";
+import { CLIENTS, type Client, isImageTurn } from "../../core/clients.js";
 import { ignore } from "../../core/options.js";
 import { loadRecordedProfile } from "../../replay/clients.js";
 import { ConformError } from "../../util/errors.js";
@@ -47,8 +47,7 @@ async function loadAgent(name: string, { formats, options }: UserSetUp): Promise
 
 function askAbout(agent: Agent, base: SetUp, templateRequests: TemplateRequests): Question {
   const { subject, title, profiled: client, requests } = agent;
-  // Most local models cannot see, and their agents work all the same.
-  const occasional = requests.filter(({ data }) => data.id === `${client}/image-in-result`);
+  const occasional = requests.filter(({ data }) => isImageTurn(data.id, client));
   const own = requests.filter((test) => !occasional.includes(test));
   async function listRequests(setUp: SetUp) {
     const { writers, requests: written } = await templateRequests.of(setUp);

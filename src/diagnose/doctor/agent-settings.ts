@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { withPortableHome } from "../../cases/redaction/own-paths.js";
 import type { Client } from "../../core/clients.js";
 import type { Step } from "../../engines/places.js";
-import { asArray, asObject, asString, type JsonObject } from "../../util/json.js";
+import { asArray, asObject, asString, type JsonObject, objectsIn } from "../../util/json.js";
 
 export interface Provider {
   address: string;
@@ -142,7 +142,7 @@ const qwenCode: AgentSettings = {
     const variables = merged([...files.map(({ env }) => env), ...own, { ...process.env }]);
     const chosen = text(variables.OPENAI_MODEL) ?? text(merged(files.map(({ model }) => model)).name);
     const listed = Object.values(merged(files.map(({ modelProviders }) => modelProviders)))
-      .flatMap((models) => asArray(models).map(asObject))
+      .flatMap((models) => objectsIn(models))
       .map(({ id, baseUrl, envKey }) => ({
         address: expand(baseUrl, variables),
         key: text(variables[asString(envKey)]),

@@ -6,6 +6,7 @@ import {
   asString,
   isObject,
   type JsonObject,
+  objectsIn,
   stringifyJson,
   tryParseJson,
 } from "../../util/json.js";
@@ -15,7 +16,7 @@ import { applyMost, edited, listSlots, removal, type Slot, shrinkText } from "./
 const MESSAGE_MEMBERS = ["role", "content", "tool_calls", "tool_call_id"];
 const STAND_IN = "Hi";
 
-const messagesOf = (request: JsonObject): JsonObject[] => asArray(request.messages).map(asObject);
+const messagesOf = (request: JsonObject): JsonObject[] => objectsIn(request.messages);
 const callsOf = (request: JsonObject): Slot[] =>
   messagesOf(request).flatMap(({ tool_calls }) => listSlots(tool_calls));
 

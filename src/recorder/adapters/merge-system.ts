@@ -3,11 +3,11 @@
 
 import { DIALECTS } from "../../apis/dialects.js";
 import { appendToParts } from "../../apis/request-edits.js";
-import { joinContent, objectsIn } from "../../apis/request-shape.js";
+import { joinContent } from "../../apis/request-shape.js";
 import { SHAPES } from "../../apis/shapes.js";
 import { defineChange } from "../../core/adapters.js";
 import { type Api, continuesStored } from "../../core/request.js";
-import { asArray, asString, type Json, type JsonObject } from "../../util/json.js";
+import { asArray, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import { plural } from "../../util/text.js";
 import { type Adapted, listTurns, unchanged, withTurns } from "./turns.js";
 

@@ -1,7 +1,6 @@
 // Some templates take a parameter for a part of its schema if it has a keyword's name, and leave it out of the prompt.
 // The server gets such a parameter under another name, and the client under its own.
 import { DIALECTS } from "../../apis/dialects.js";
-import { objectsIn } from "../../apis/request-shape.js";
 import { SHAPES } from "../../apis/shapes.js";
 import { CONDITIONS, KEYWORD_NAMES, listSchemaNodes, locateSchema } from "../../assert/schema-nodes.js";
 import { type Change, defineChange } from "../../core/adapters.js";
@@ -13,6 +12,7 @@ import {
   asObject,
   type Json,
   type JsonObject,
+  objectsIn,
   parseAsWritten,
   stringifyJson,
 } from "../../util/json.js";

@@ -1,9 +1,8 @@
 // What the adapters share: their result, and the conversation of a request in any API.
 import { DIALECTS } from "../../apis/dialects.js";
-import { objectsIn } from "../../apis/request-shape.js";
 import type { Change } from "../../core/adapters.js";
 import type { Api } from "../../core/request.js";
-import type { JsonObject } from "../../util/json.js";
+import { type JsonObject, objectsIn } from "../../util/json.js";
 
 /** Without changes, `request` is the very object that was given. */
 export interface Adapted {

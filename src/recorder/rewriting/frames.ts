@@ -13,9 +13,6 @@ export interface Frame {
   event: JsonObject;
 }
 
-export const isStreamOf = (frames: Frames, contentType = ""): boolean =>
-  contentType.toLowerCase().startsWith(frames.contentType);
-
 export class FrameSplitter {
   readonly #afterEvent: RegExp;
   readonly #endsEvent: RegExp;

@@ -7,7 +7,7 @@ import type { RawOutputRequest, Refusal } from "../../engines/engine.js";
 import { isObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { WireMessage } from "../../util/wire.js";
 import { type Decide, NOTHING, type Rewriter, type RewriteSummary } from "./edits.js";
-import { type Frame, FrameSplitter, isStreamOf, rewriteFrame } from "./frames.js";
+import { type Frame, FrameSplitter, rewriteFrame } from "./frames.js";
 
 export interface AskedExchange {
   api: Api;
@@ -33,8 +33,8 @@ export class HidingRewriter implements Rewriter {
     readonly inner?: Rewriter,
   ) {
     const { frames } = REPLY_SHAPES[exchange.api];
-    const contentType = inner?.contentType ?? exchange.headers["content-type"];
-    if (isStreamOf(frames, contentType)) this.#splitter = new FrameSplitter(frames);
+    const headers = inner?.contentType ? { "content-type": inner.contentType } : exchange.headers;
+    if (frames.isStream(headers)) this.#splitter = new FrameSplitter(frames);
     this.holdsHead = exchange.asked.findRefusal !== undefined;
   }
 

@@ -5,7 +5,7 @@ import type { Api } from "../../core/request.js";
 import type { WireMessage } from "../../util/wire.js";
 import { readAsFinished } from "../replies.js";
 import { type Decide, MAX_SILENCE_MS, NOTHING, type Rewriter, type RewriteSummary } from "./edits.js";
-import { FrameSplitter, isStreamOf } from "./frames.js";
+import { FrameSplitter } from "./frames.js";
 import { WithholdingRewriter } from "./withholding.js";
 
 export const MAX_RETRIES = 2;
@@ -28,7 +28,7 @@ export class RetryingRewriter extends WithholdingRewriter {
   ) {
     super(inner);
     const { frames } = REPLY_SHAPES[api];
-    if (isStreamOf(frames, headers["content-type"])) this.#splitter = new FrameSplitter(frames);
+    if (frames.isStream(headers)) this.#splitter = new FrameSplitter(frames);
   }
 
   override push(chunk: Buffer): Buffer {

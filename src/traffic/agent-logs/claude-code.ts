@@ -1,9 +1,8 @@
 // Claude Code writes a line for each block of a reply, and may write a call's result before the reply's next block.
 import { findBlocks } from "../../apis/messages/request.js";
-import { objectsIn } from "../../apis/request-shape.js";
 import { claudeCode as profile } from "../../cases/profiles/claude-code.js";
 import type { ToolCall } from "../../core/reply.js";
-import { asObject, asString, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { asObject, asString, type Json, type JsonObject, objectsIn, stringifyJson } from "../../util/json.js";
 import { countOf, type LogFormat, type LogReader, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
 

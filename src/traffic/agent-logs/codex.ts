@@ -1,9 +1,8 @@
 // Codex logs the items of the Responses API as they pass, with events of its own between them.
 
-import { objectsIn } from "../../apis/request-shape.js";
 import { callOf, textOf } from "../../apis/responses/items.js";
 import { codex as profile } from "../../cases/profiles/codex.js";
-import { asObject, asString, isObject, type JsonObject } from "../../util/json.js";
+import { asObject, asString, isObject, type JsonObject, objectsIn } from "../../util/json.js";
 import { countOf, type LogFormat, type LogReader, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
 

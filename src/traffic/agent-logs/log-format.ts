@@ -1,6 +1,5 @@
-import { objectsIn } from "../../apis/request-shape.js";
 import type { Profile } from "../../cases/profiles/profile.js";
-import { asString, type Json, type JsonObject } from "../../util/json.js";
+import { asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
 import type { Transcript } from "./transcript.js";
 
 /** Tells a transcript what a log's records say. It passes over those that it does not know. */

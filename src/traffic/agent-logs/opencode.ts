@@ -1,8 +1,7 @@
 // opencode's export lists messages with their parts. One message of the assistant may hold several steps, each a reply.
-import { objectsIn } from "../../apis/request-shape.js";
 import { opencode as profile } from "../../cases/profiles/opencode.js";
 import type { ToolCall } from "../../core/reply.js";
-import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
+import { asObject, asString, type JsonObject, objectsIn, stringifyJson } from "../../util/json.js";
 import { countOf, type LogFormat, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
 

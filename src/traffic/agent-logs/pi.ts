@@ -1,8 +1,7 @@
 // pi logs one whole message a line, in a form of its own that is the same for every API.
-import { objectsIn } from "../../apis/request-shape.js";
 import { pi as profile } from "../../cases/profiles/pi.js";
 import type { ToolCall } from "../../core/reply.js";
-import { asObject, asString, type JsonObject, stringifyJson } from "../../util/json.js";
+import { asObject, asString, type JsonObject, objectsIn, stringifyJson } from "../../util/json.js";
 import { countOf, type LogFormat, type LogReader, textIn } from "./log-format.js";
 import type { Transcript } from "./transcript.js";
 

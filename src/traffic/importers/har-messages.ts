@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { decodeBody } from "../../apis/body.js";
 import { listEncodings } from "../../apis/compression.js";
 import { describeError } from "../../util/errors.js";
-import { asArray, asNumber, asObject, asString, type JsonObject } from "../../util/json.js";
+import { asNumber, asString, type JsonObject, objectsIn } from "../../util/json.js";
 import { clip } from "../../util/text.js";
 import type { WireMessage } from "../../util/wire.js";
 import { KEY_HEADERS } from "../echoed-keys.js";
@@ -30,7 +30,7 @@ const explainUndecoded = (encoding: string): string =>
   `is not text. It was sent in the encoding "${clip(encoding, 40)}", which the exporter may not know`;
 
 function readHeaders({ headers }: JsonObject): Record<string, string> {
-  const pairs = asArray(headers).map(asObject);
+  const pairs = objectsIn(headers);
   return Object.fromEntries(pairs.map(({ name, value }) => [asString(name).toLowerCase(), asString(value)]));
 }
 

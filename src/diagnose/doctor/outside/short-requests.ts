@@ -1,11 +1,10 @@
 // Chooses the few short requests that stand for an agent on a live server.
 import { DIALECTS } from "../../../apis/dialects.js";
-import { objectsIn } from "../../../apis/request-shape.js";
 import { PROFILES } from "../../../cases/profiles/cases.js";
 import { readHistory } from "../../../core/history.js";
 import { declaredTools, readTool, readToolChoice, type Tool } from "../../../core/request.js";
 import { groupBy } from "../../../util/group-by.js";
-import { asObject, type JsonObject, stringifyJson } from "../../../util/json.js";
+import { asObject, type JsonObject, objectsIn, stringifyJson } from "../../../util/json.js";
 import type { TestRequest } from "../question.js";
 import { KEYWORD_NAMES } from "./prompt-parts.js";
 import { keepingTools, shorten, withTask } from "./shortening.js";

@@ -1,6 +1,6 @@
 // An agent's request with its roles, fields and schemas, but with little of its prose and few of its tools.
 import { DIALECTS } from "../../../apis/dialects.js";
-import { objectsIn, withTools } from "../../../apis/request-shape.js";
+import { withTools } from "../../../apis/request-shape.js";
 import { SHAPES } from "../../../apis/shapes.js";
 import { type Api, readTool, withoutAbsent } from "../../../core/request.js";
 import { listTurns } from "../../../puppet/cue.js";
@@ -10,6 +10,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  objectsIn,
   stringifyJson,
   tryParseJson,
 } from "../../../util/json.js";

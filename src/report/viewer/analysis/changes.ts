@@ -1,6 +1,6 @@
 // A text diff whose cost is bounded, whatever the size of the texts.
 import { diffChars, diffWordsWithSpace } from "diff";
-import { firstDifference } from "../../../assert/diff.js";
+import { commonEnd, firstDifference } from "../../../assert/diff.js";
 
 /** A stretch of both texts. Where they differ, one side may be empty. */
 export interface Change {
@@ -15,14 +15,6 @@ const ANCHOR = 48;
 const FEW_EDITS = 6;
 const MAX_EDITS = 300;
 const MAX_STEPS = 48;
-
-function commonEnd(a: string, b: string): number {
-  const most = Math.min(a.length, b.length);
-  let length = 0;
-  while (length < most && a.charCodeAt(a.length - 1 - length) === b.charCodeAt(b.length - 1 - length))
-    length++;
-  return /[\udc00-\udfff]/.test(a.charAt(a.length - length)) ? length - 1 : length;
-}
 
 /** A place in `short` and one in `long` from which they agree for a while. Text repeats, so the nearest wins. */
 function anchorOf(short: string, long: string): [number, number] | undefined {
