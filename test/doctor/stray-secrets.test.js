@@ -34,7 +34,7 @@ it.each([
   ["zelda", "~/bin/server"],
   ["link", "/data/users/zelda/bin/server"],
 ])("a home outside /home is shortened only if it is named after its user: %s", (name, shown) => {
-  vi.stubEnv("HOME", "/data/users/zelda");
+  for (const variable of ["HOME", "USERPROFILE"]) vi.stubEnv(variable, "/data/users/zelda");
   vi.stubEnv("USER", name);
   const path = "/data/users/zelda/bin/server";
   expect([withoutHome(path), withPortableHome(path)]).toEqual([shown, shown]);

@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { diagnosisLines } from "../../src/report/diagnosis-text.ts";
 import { noteCase } from "../support/cases.js";
 import { inRepo, scratch } from "../support/cli.js";
+import { needsUnix } from "../support/unix-only.js";
 import { har } from "../support/har.js";
 import { completion, NOTE_REQUEST, noteCall } from "../support/traffic.js";
 import { loadLibraryWithParrot } from "./registered.js";
@@ -143,6 +144,7 @@ describe("in CI", () => {
   });
 
   it("writes JUnit and Markdown with the cure, in which a model's text stays text", async () => {
+    needsUnix("a file name with angle brackets");
     const [junit, markdown] = ["junit.xml", "summary.md"].map((name) => join(scratch(), name));
     await examine({ "a```b<i>": "  milk", eggs: "eggs" }, ["2"], { junit, markdown });
     expect(readFileSync(junit, "utf8")).toMatch(

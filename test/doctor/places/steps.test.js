@@ -1,6 +1,6 @@
 // The steps that apply a change, for each place.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { nameAgentKey } from "../../../src/diagnose/doctor/agent-settings.ts";
 import { DiagnosisMasker } from "../../../src/diagnose/doctor/masking.ts";
@@ -9,6 +9,7 @@ import { placeUntried } from "../../../src/diagnose/doctor/places/untried.ts";
 import { AS_IT_IS, LiveServer } from "../../../src/diagnose/doctor/set-up.ts";
 import { wordsOfShellLine } from "../../../src/util/text.ts";
 import { cleanUp, inRepo, scratch } from "../../support/cli.js";
+import { needsUnix } from "../../support/unix-only.js";
 import { serveRoutes } from "../finding/servers.js";
 import {
   inspected,
@@ -31,6 +32,7 @@ const allOf = (steps) =>
   steps.flatMap(({ text, excerpt = [], commands = [] }) => [text, excerpt, commands].flat()).join("\n");
 
 describe("a service", () => {
+  beforeEach(() => needsUnix("systemd"));
   const server = (...args) => running("llama.cpp", SERVICE, { words: [...LLAMA, ...args] });
 
   it("keeps its command where only a variable changes", async () => {
@@ -78,6 +80,7 @@ describe("the proxy in front of a server", () => {
   const proxy = { words: ["conform", "proxy", "--config", "/fixes/a.yaml"], address: ["--port", "8080"] };
 
   it("is started by a service without any PATH", async () => {
+    needsUnix("systemd");
     const server = running("llama.cpp", SERVICE, { words: LLAMA });
     const [{ file }] = await writeEdit(server, { proxy, files: ["/fixes/a.yaml"] });
     const [, line] = /^ExecStart=(.+)$/m.exec(readFileSync(file, "utf8"));
@@ -148,6 +151,7 @@ describe("a diff", () => {
   }
 
   it("leaves out a line beside the change that holds a key", async () => {
+    needsUnix("a temporary folder outside the home folder");
     const [{ file }] = await changeSwap("server", `--api-key ${SECRET}`, "-c 4096");
     expect(readFileSync(file, "utf8")).toMatch(/ @@\n- +-c 4096\n\+ +--ctx-size 32768\n$/);
   });
@@ -161,7 +165,7 @@ describe("a diff", () => {
 it("names the key of an agent's limit on replies, where it has one", () => {
   vi.stubEnv("CLAUDE_CONFIG_DIR", "/settings");
   expect(nameAgentKey("claude-code", "replyLimit")).toBe(
-    "env.CLAUDE_CODE_MAX_OUTPUT_TOKENS in /settings/settings.json",
+    `env.CLAUDE_CODE_MAX_OUTPUT_TOKENS in ${resolve("/settings/settings.json")}`,
   );
   expect(nameAgentKey("constructor", "replyLimit")).toBeUndefined();
 });
@@ -173,9 +177,8 @@ it("names the file and the key in which each agent is pointed at a proxy", async
     writeSeparateProxy(proxy, context),
   );
   expect(steps[0].commands).toEqual(["conform proxy --port 8090 --upstream http://127.0.0.1:8080"]);
-  expect(steps[1].text).toMatch(
-    /\/settings\/codex\/config.toml.* model_providers.PROVIDER.base_url .*:8090\/v1/,
-  );
+  expect(steps[1].text).toContain(resolve("/settings/codex/config.toml"));
+  expect(steps[1].text).toMatch(/ model_providers.PROVIDER.base_url .*:8090\/v1/);
 });
 
 it("gives a proxy in Compose the path at which the server has its API", async () => {
@@ -216,7 +219,7 @@ describe("what could not be tried from outside", () => {
       "only an address",
       undefined,
       {},
-      /OLLAMA_HOST=http:\/\/127.0.0.1:8080 ollama create coder:latest -f \//,
+      /OLLAMA_HOST=http:\/\/127.0.0.1:8080 ollama create coder:latest -f (?:\/|"\$HOME")/,
     ],
   ])("raises Ollama's context for %s", async (_, where, model, expected) => {
     expect(await textFor(running("ollama", where, { model }), CONTEXT)).toMatch(expected);
