@@ -3,7 +3,7 @@ import { tryParseJson } from "../util/json.js";
 import type { WireResponse } from "../util/wire.js";
 import { type Framing, type StreamEvent, timeParts } from "./framing.js";
 
-export const JSON_LINES_TYPE = "application/x-ndjson";
+const JSON_LINES_TYPE = "application/x-ndjson";
 
 function readEvents(text: string, chunks: WireResponse["chunks"] = []): StreamEvent[] {
   const lines = timeParts(text.split(/(?<=\n)/), chunks);

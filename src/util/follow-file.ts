@@ -26,7 +26,7 @@ export class FollowedFile {
     this.#file = explaining(`cannot read ${name}`, () => open(path));
     const stats = fstatSync(this.#file);
     if (!stats.isFile()) {
-      closeSync(this.#file);
+      this.close();
       throw new ConformError(`cannot read ${name}: it is not a file. For a pipe, use -`);
     }
     this.#position = from === "end" ? stats.size : 0;
@@ -48,8 +48,12 @@ export class FollowedFile {
         }
       } while (await rest());
     } finally {
-      closeSync(this.#file);
+      this.close();
     }
+  }
+
+  close(): void {
+    closeSync(this.#file);
   }
 
   #next(): Buffer | undefined {

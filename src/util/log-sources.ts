@@ -69,7 +69,12 @@ function followCommand(command: string, log: LogSink, onEnd: (how: string) => vo
 function followFile(path: string, log: LogSink, onEnd: (how: string) => void): () => void {
   const file = new FollowedFile(path, "end", `the server log ${path}`);
   const checkEncoding = (): void => refuseUtf16Log(file.readStart(2), file.name);
-  checkEncoding();
+  try {
+    checkEncoding();
+  } catch (error) {
+    file.close();
+    throw error;
+  }
   let stopped = false;
   async function feed(): Promise<void> {
     for await (const block of file.blocks(() => sleep(POLL_MS).then(() => !stopped))) {

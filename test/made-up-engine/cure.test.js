@@ -5,9 +5,9 @@ import { describe, expect, it } from "vitest";
 import { diagnosisLines } from "../../src/report/diagnosis-text.ts";
 import { noteCase } from "../support/cases.js";
 import { inRepo, scratch } from "../support/cli.js";
-import { needsUnix } from "../support/unix-only.js";
 import { har } from "../support/har.js";
 import { completion, NOTE_REQUEST, noteCall } from "../support/traffic.js";
+import { needsUnix } from "../support/unix-only.js";
 import { loadLibraryWithParrot } from "./registered.js";
 
 const { doctor, promote } = await loadLibraryWithParrot();
