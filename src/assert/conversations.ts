@@ -98,7 +98,8 @@ export class Conversations {
   });
 
   constructor(rememberedReplies = REMEMBERED_REPLIES) {
-    this.#byReply = new LRUCache({ max: rememberedReplies });
+    // With `max`, the cache would set all its room aside at once, also for a run of one case.
+    this.#byReply = new LRUCache({ maxSize: rememberedReplies, sizeCalculation: () => 1 });
   }
 
   /** Places an exchange in its conversation. Exchanges must come in the order in which they ended. */

@@ -13,7 +13,7 @@ const keyOf = (history: readonly PastMessage[], start: string): string =>
   digestOf(JSON.stringify([history.length, history.at(-1)?.text, start]));
 
 export class EarlierReasoning {
-  readonly #starts = new LRUCache<string, true>({ max: REMEMBERED });
+  readonly #starts = new LRUCache<string, true>({ maxSize: REMEMBERED, sizeCalculation: () => 1 });
 
   /** Remembers a reply, and tells whether its content begins as the reasoning of an earlier one to the same question. */
   add(history: readonly PastMessage[], { content, reasoning }: Reply): boolean {

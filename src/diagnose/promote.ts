@@ -25,6 +25,7 @@ import { judgeExchange } from "../replay/runner.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
 import { subjectOfExchange } from "../traffic/subject.js";
 import { ConformError } from "../util/errors.js";
+import { remember } from "../util/remember.js";
 import { plural } from "../util/text.js";
 import { SecretScreen } from "./secret-screen.js";
 
@@ -118,8 +119,7 @@ export async function promote(options: PromoteOptions): Promise<PromoteOutcome> 
   for await (const [exchange, file] of readExchanges(recordings, warn)) {
     signal?.throwIfAborted();
     seen.add(exchange.number);
-    const secrets = screens.get(file) ?? new SecretScreen(redact, formats);
-    screens.set(file, secrets);
+    const secrets = remember(screens, file, () => new SecretScreen(redact, formats));
     // An earlier exchange may be the only one that shows a text to be a secret.
     if (redact && exchange.number <= lastWanted) {
       const { request, native, output } = subjectOfExchange(exchange, file, formats);

@@ -2,6 +2,7 @@
 import { bodyText } from "../apis/body.js";
 import { HttpClient, jsonBody, keyHeaders } from "../util/http.js";
 import { isObject, tryParseJson } from "../util/json.js";
+import { remember } from "../util/remember.js";
 import type { Transfer } from "../util/wire.js";
 import { genericEngine } from "./generic.js";
 import { listModels, MODELS_PATH, readState, toServedModel } from "./model-list.js";
@@ -27,9 +28,7 @@ class RememberingClient extends HttpClient {
   readonly #answers = new Map<string, Promise<Transfer>>();
 
   override get(path: string): Promise<Transfer> {
-    const answer = this.#answers.get(path) ?? this.#limited().get(path);
-    this.#answers.set(path, answer);
-    return answer;
+    return remember(this.#answers, path, () => this.#limited().get(path));
   }
 
   /** Whatever listens on a usual port may send without end. */

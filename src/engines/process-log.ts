@@ -1,5 +1,6 @@
 // What a server prints. Its lines have one character for each byte, since a token may end inside a character.
 import { EventEmitter } from "node:events";
+import { remember } from "../util/remember.js";
 
 export const decodeBytes = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 
@@ -30,8 +31,7 @@ export class LineLog extends EventEmitter<{ line: [line: string]; progress: [] }
   readonly #channels = new Map<string, LineSplitter>();
 
   write(chunk: Buffer, channel = ""): void {
-    const splitter = this.#channels.get(channel) ?? new LineSplitter();
-    this.#channels.set(channel, splitter);
+    const splitter = remember(this.#channels, channel, () => new LineSplitter());
     for (const line of splitter.split(chunk)) this.emit("line", line);
     this.emit("progress");
   }

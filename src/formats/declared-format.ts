@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { digestOf } from "../util/digest.js";
+import { remember } from "../util/remember.js";
 import { escapeRegExp } from "../util/text.js";
 import type { Format } from "./format.js";
 import { call } from "./scan/calls.js";
@@ -83,10 +84,9 @@ const formatsByDeclaration = new WeakMap<object, Format>();
 
 /** For a declaration that has been checked before, as that of a loaded case has. */
 export function formatOfDeclaration(declaration: object): Format {
-  const format =
-    formatsByDeclaration.get(declaration) ?? declaredFormat(formatDeclaration.parse(declaration));
-  formatsByDeclaration.set(declaration, format);
-  return format;
+  return remember(formatsByDeclaration, declaration, () =>
+    declaredFormat(formatDeclaration.parse(declaration)),
+  );
 }
 
 /** A format that nobody has named. The same syntax always gets the same id. Undefined if it makes no declaration. */

@@ -3,6 +3,7 @@ import { localRenderer } from "../oracle/local-renderer.js";
 import { type Habits, hasHabits, type ProbeFailure, probeTemplate } from "../oracle/probe.js";
 import { type Rendered, type RenderRequest, renderWith } from "../oracle/rendering.js";
 import { ConformError } from "../util/errors.js";
+import { remember } from "../util/remember.js";
 import { formatOfDeclaration } from "./declared-format.js";
 import type { Format } from "./format.js";
 import { findFittingFormat, scoreFormat } from "./verify.js";
@@ -50,11 +51,9 @@ export class Registry {
   /** This registry with the formats that a recording carries. One that is known by its id keeps its place. */
   withCarried(declarations: object[] | undefined): Registry {
     if (!declarations) return this;
-    const extended =
-      this.#withCarried.get(declarations) ??
-      this.with(declarations.map(formatOfDeclaration).filter((format) => !this.has(format)));
-    this.#withCarried.set(declarations, extended);
-    return extended;
+    return remember(this.#withCarried, declarations, () =>
+      this.with(declarations.map(formatOfDeclaration).filter((format) => !this.has(format))),
+    );
   }
 
   /** Whether the format can be had by its id. Any other has to travel as data. */

@@ -1,6 +1,7 @@
 // A puppet's vocabulary is fixed when its server starts, so it is drawn up for all cases of a template at once.
 
 import { TokenType } from "../templates/model-file.js";
+import { remember } from "../util/remember.js";
 import type { PuppetPlan } from "./plan.js";
 import { basicPlan, type TemplateConfig } from "./plan.js";
 import { listPieces, type ScriptedCase } from "./scripted-case.js";
@@ -28,8 +29,6 @@ export class SharedVocabulary {
 
   #entry({ format, serverArgs, template, vocabulary }: TemplateConfig) {
     const key = JSON.stringify([format?.id, serverArgs, vocabulary.eos]) + template;
-    const entry = this.#byConfig.get(key) ?? { pieces: new Set<string>() };
-    this.#byConfig.set(key, entry);
-    return entry;
+    return remember(this.#byConfig, key, () => ({ pieces: new Set<string>() }));
   }
 }

@@ -6,6 +6,7 @@ import { isOwnRecording, readTraffic } from "../traffic/importers/traffic-files.
 import { findInputs, idPrefix } from "../traffic/input-files.js";
 import { blocksOf, linesOf } from "../traffic/recording/lines.js";
 import { ConformError } from "../util/errors.js";
+import { remember } from "../util/remember.js";
 import { Tail } from "./tail.js";
 
 const POLL_MS = 250;
@@ -66,8 +67,7 @@ export class Follower {
 
   async #read(file: string, all: string[], signal: AbortSignal): Promise<void> {
     const { size = 0, mtimeMs = 0 } = statSync(file, { throwIfNoEntry: false }) ?? {};
-    const progress = this.#files.get(file) ?? { size: 0, given: 0 };
-    this.#files.set(file, progress);
+    const progress = remember(this.#files, file, () => ({ size: 0, given: 0 }));
     const warn = (message: string): void => this.#warnOnce(message);
     const take = async (exchanges: AsyncIterable<Exchange>): Promise<void> => {
       let count = 0;

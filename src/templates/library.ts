@@ -5,6 +5,7 @@ import type { Registry } from "../formats/registry.js";
 import { recogniseFormat } from "../formats/subject-reading.js";
 import { templateOnlyClosesThinking } from "../formats/thinking.js";
 import { ConformError, describeError } from "../util/errors.js";
+import { remember } from "../util/remember.js";
 import { findTemplate } from "./files.js";
 import { cachedHubTemplate, hubTemplate, TemplateRefused } from "./hub.js";
 
@@ -92,8 +93,7 @@ export class TemplateLibrary {
       .flatMap(({ templates }) => templates)
       .find(({ file }) => file === name)?.model;
     if (model === undefined) throw new ConformError(missing);
-    const download = this.#downloads.get(model) ?? hubTemplate(model);
-    this.#downloads.set(model, download);
+    const download = remember(this.#downloads, model, () => hubTemplate(model));
     return download.catch((error) => {
       throw new (error instanceof TemplateRefused ? TemplateRefused : ConformError)(
         `${missing}. ${describeError(error)}`,

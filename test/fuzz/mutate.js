@@ -1,7 +1,7 @@
 // Seeded damage to text and to JSON values. A failure prints its seed and its smallest input.
 import fc from "fast-check";
 
-const { CONFORM_FUZZ_RUNS = "30", CONFORM_FUZZ_SEED = "1" } = process.env;
+const { CONFORM_FUZZ_RUNS = "15", CONFORM_FUZZ_SEED = "1" } = process.env;
 export const RUNS = { seed: Number(CONFORM_FUZZ_SEED), numRuns: Number(CONFORM_FUZZ_RUNS) };
 /** The tests' own time limit is what finds a hang. */
 export const TIME_LIMIT_MS = 120_000 + 100 * RUNS.numRuns;

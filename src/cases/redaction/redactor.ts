@@ -4,6 +4,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { LRUCache } from "lru-cache";
 import { exactNumber } from "../../util/json-spelling.js";
 import { asOwnWord, isEverydayWord, isStandInKey } from "../../util/plain-keys.js";
+import { remember } from "../../util/remember.js";
 import { anyOf, unicodeEscape } from "../../util/text.js";
 import { listCommandSecrets } from "./command-secrets.js";
 import { LEAST_PIECE, PieceIndex } from "./piece-index.js";
@@ -108,9 +109,7 @@ export class Redactor {
 
   #placeholderOf(text: string, isHome = false): string {
     const [known, make] = isHome ? [this.#people, homePlaceholderFor] : [this.#placeholders, placeholderFor];
-    const placeholder = known.get(text) ?? make(text, known.size + 1);
-    known.set(text, placeholder);
-    return placeholder;
+    return remember(known, text, () => make(text, known.size + 1));
   }
 
   /** Returns whether it is new. */
@@ -146,9 +145,7 @@ export class Redactor {
   #inText(text: string): string {
     if (text.length < LEAST_MASKED) return text;
     if (text.length < LEAST_REMEMBERED) return this.#maskText(text);
-    const masked = this.#masked.get(text) ?? this.#maskText(text);
-    this.#masked.set(text, masked);
-    return masked;
+    return remember(this.#masked, text, () => this.#maskText(text));
   }
 
   #maskText(text: string): string {

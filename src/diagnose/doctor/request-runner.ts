@@ -18,6 +18,7 @@ import type { Target } from "../../replay/target.js";
 import { digestOf } from "../../util/digest.js";
 import { ConformError } from "../../util/errors.js";
 import { stringifyJson } from "../../util/json.js";
+import { remember } from "../../util/remember.js";
 import { presumeAskedCall } from "./outside/asked-call.js";
 import type { TestRequest } from "./question.js";
 import { withRetries } from "./retried.js";
@@ -192,17 +193,14 @@ export class RequestRunner {
   }
 
   #observe(target: Target, subject: Subject, findsCause: boolean, retry: number): Promise<Observation> {
-    const known = this.#observations.get(target) ?? new Map<string, Promise<Observation>>();
-    this.#observations.set(target, known);
+    const known = remember(this.#observations, target, () => new Map<string, Promise<Observation>>());
     const { id, native, request, output } = subject;
     const key = digestOf(stringifyJson([id, native ?? request, output, findsCause, retry]));
-    const observation =
-      known.get(key) ??
-      (findsCause
+    return remember(known, key, () =>
+      findsCause
         ? this.#observe(target, subject, false, retry).then((plain) => withCulprits(subject, target, plain))
-        : target.observe(subject));
-    known.set(key, observation);
-    return observation;
+        : target.observe(subject),
+    );
   }
 
   #repair(

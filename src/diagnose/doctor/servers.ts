@@ -10,6 +10,7 @@ import type { CreateEngineTarget } from "../../replay/targets/engine-target.js";
 import { LiveTarget } from "../../replay/targets/live.js";
 import { stoppable, withMaskedMessages } from "../../replay/targets/wrappers.js";
 import { stringifyJson } from "../../util/json.js";
+import { remember } from "../../util/remember.js";
 import type { DoctorOptions } from "./options.js";
 import { ContextGauge } from "./outside/context-gauge.js";
 import { Guest } from "./outside/guest.js";
@@ -40,18 +41,17 @@ export class Servers {
       servedTemplate(setUp),
       setUp.modelSettings,
     ]);
-    const target = this.#targets.get(key) ?? this.#make(setUp, args);
-    this.#targets.set(key, target);
-    return target;
+    return remember(this.#targets, key, () => this.#make(setUp, args));
   }
 
   /** For a live server. All agents share it, and its guest. */
   gaugeFor(server: Program, running: ChosenServer): ContextGauge {
     const { onStep = ignore } = this.options;
-    const gauge =
-      this.#gauges.get(server) ?? new ContextGauge(new Guest(this.#connect(server), running, onStep));
-    this.#gauges.set(server, gauge);
-    return gauge;
+    return remember(
+      this.#gauges,
+      server,
+      () => new ContextGauge(new Guest(this.#connect(server), running, onStep)),
+    );
   }
 
   /** Says which servers were checked from outside. */
@@ -73,8 +73,8 @@ export class Servers {
     const { engine, location, label } = setUp.server;
     if (!engine.replay) return stoppable(this.#connect(setUp.server), this.options.signal);
     const { jobs, timeout, templates, model, signal, onStep: onProgress } = this.options;
-    const creator = this.#creators.get(engine) ?? engine.replay.load(jobs);
-    this.#creators.set(engine, creator);
+    const { replay } = engine;
+    const creator = remember(this.#creators, engine, () => replay.load(jobs));
     const text = servedTemplate(setUp);
     const { target } = await (await creator)({
       location,

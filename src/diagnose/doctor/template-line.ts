@@ -7,6 +7,7 @@ import { missingTurns } from "../../assert/audit/past-turns.js";
 import type { Finding } from "../../core/result.js";
 import { localRenderer } from "../../oracle/local-renderer.js";
 import { asArray, asObject, type JsonObject, stringifyJson } from "../../util/json.js";
+import { remember } from "../../util/remember.js";
 import { alphanumeric } from "../../util/text.js";
 import {
   type Condition,
@@ -105,9 +106,8 @@ export class TemplateLines {
     if (params?.kind === "template-refusal") return findRefusingLine(template, finding);
     if (rule !== "prompt-mismatch" || layer !== "template") return undefined;
     const key = `${fingerprint}\n${template}`;
-    const found =
-      this.#found.get(key) ?? findLosingLine(template, identify(finding), chooseProbe(finding, request));
-    this.#found.set(key, found);
-    return found;
+    return remember(this.#found, key, () =>
+      findLosingLine(template, identify(finding), chooseProbe(finding, request)),
+    );
   }
 }

@@ -2,6 +2,7 @@
 import { listTemplateScenarios, writeScenarioCase } from "../../cases/from-template/scenario-cases.js";
 import type { CaseWriters, TemplateCase } from "../../cases/from-template/template-case.js";
 import { findWriters } from "../../replay/template-cases.js";
+import { remember } from "../../util/remember.js";
 import type { TestRequest } from "./question.js";
 import type { Servers } from "./servers.js";
 import { AS_IT_IS, isLive, type SetUp } from "./set-up.js";
@@ -29,9 +30,7 @@ export class TemplateRequests {
   of(setUp: SetUp): Promise<Written> {
     const { template } = setUp;
     if (template === undefined || isLive(setUp)) return Promise.resolve({ requests: [] });
-    const written = this.#byTemplate.get(template) ?? this.#write(setUp, template);
-    this.#byTemplate.set(template, written);
-    return written;
+    return remember(this.#byTemplate, template, () => this.#write(setUp, template));
   }
 
   async #write(setUp: SetUp, template: string): Promise<Written> {

@@ -2,6 +2,7 @@
 // which no parser reads, so this looks for the tool's name where markup puts one, and for each value close by.
 import type { ToolCall } from "../../core/reply.js";
 import type { Format } from "../../formats/format.js";
+import { remember } from "../../util/remember.js";
 import { anyOf, escapeRegExp } from "../../util/text.js";
 import { withoutEscapes } from "./unescape.js";
 
@@ -72,6 +73,14 @@ function followMatches(pattern: RegExp, text: string): (from: number) => number 
   };
 }
 
+const plainMarkers = new WeakMap<Format, string[]>();
+
+const listPlainMarkers = (format: Format): string[] =>
+  remember(plainMarkers, format, () => [...format.callOpeners, ...format.markers].map(withoutEscapes));
+
+const listMarkers = (formats: readonly Format[]): string =>
+  anyOf([...new Set(formats.flatMap(listPlainMarkers))]);
+
 export class CallSearch {
   readonly #name: RegExp;
   readonly #lines: RegExp[];
@@ -86,8 +95,6 @@ export class CallSearch {
     this.#lines = lines.slice(0, MAX_LINES).map((line) => new RegExp(line, "giu"));
     this.#reach =
       SLACK + call.arguments.length + MAX_PREFIX * (lines.length + call.arguments.split("\\n").length);
-    const listMarkers = (some: readonly Format[]): string =>
-      anyOf(some.flatMap(({ callOpeners, markers }) => [...callOpeners, ...markers]).map(withoutEscapes));
     const atOnce = String.raw`(?:${listMarkers(formats)})(?:${SIGN}*(?:\w+[.:])?|${NEXT_LINE})$`;
     // A declared format may put anything between its opener and the name.
     const declared = `(?:${listMarkers(formats.filter(({ declaration }) => declaration))})[^]*$`;

@@ -7,6 +7,7 @@ import { identifyEngine } from "../../engines/registry.js";
 import { asClientSaw } from "../../traffic/recording/client-view.js";
 import { digestOf } from "../../util/digest.js";
 import { asString, isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { remember } from "../../util/remember.js";
 import { type Answer, buildAnswer } from "./answer.js";
 import { withoutChangingParts } from "./changing-parts.js";
 
@@ -69,14 +70,12 @@ export class Library {
       return [key, this.#parts.get(key) ?? part] as const;
     });
     const key = keyOf(parts.map(([partKey]) => partKey));
-    const twins = this.#byRequest.get(key) ?? {
+    const twins = remember(this.#byRequest, key, () => ({
       parts: parts.map(([, part]) => part),
       answers: new Answers(),
-    };
-    this.#byRequest.set(key, twins);
+    }));
     const exactKey = keyOfParts(this.#partsOf(exchange, body));
-    const exactTwins = this.#byExactRequest.get(exactKey) ?? new Answers();
-    this.#byExactRequest.set(exactKey, exactTwins);
+    const exactTwins = remember(this.#byExactRequest, exactKey, () => new Answers());
     const answer = await buildAnswer(exchange, body ?? {});
     twins.answers.all.push(answer);
     exactTwins.all.push(answer);

@@ -1,6 +1,7 @@
 // The verbose log is the only place that shows the raw output of a stream.
 import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
+import { remember } from "../../../util/remember.js";
 import { decodeBytes, waitForProgress } from "../../process-log.js";
 import { COLOURS, type LogLine, LogLines } from "./lines.js";
 import { type LoggedToken, type Task, TaskLog } from "./tasks.js";
@@ -67,8 +68,7 @@ export class LogReader extends EventEmitter<LogEvents> {
 
   /** Where a log comes through two pipes, each is a channel of its own. */
   write(chunk: Buffer, channel = ""): void {
-    const lines = this.#channels.get(channel) ?? new LogLines((line) => this.#read(line, channel));
-    this.#channels.set(channel, lines);
+    const lines = remember(this.#channels, channel, () => new LogLines((line) => this.#read(line, channel)));
     lines.write(chunk);
     this.emit("progress");
   }

@@ -29,6 +29,7 @@ import { localWriter } from "../../../replay/targets/local-writer.js";
 import { templatesFolder } from "../../../replay/targets/options.js";
 import { TemplateLibrary } from "../../../templates/library.js";
 import { ConformError } from "../../../util/errors.js";
+import { remember } from "../../../util/remember.js";
 import { type Lease, Pool } from "../../pool.js";
 import { Binary } from "./binary.js";
 import { examineRefusal } from "./format-refusal.js";
@@ -94,9 +95,7 @@ class PuppetTarget implements Target {
   }
 
   probeTemplate(template: string): Promise<TemplateWriter | ProbeFailure> {
-    const probe = this.#probes.get(template) ?? this.#probeOnServer(template);
-    this.#probes.set(template, probe);
-    return probe;
+    return remember(this.#probes, template, () => this.#probeOnServer(template));
   }
 
   async reproFiles(subject: Subject, mode: string, finding?: Finding): Promise<ReproFiles> {

@@ -2,6 +2,7 @@
 import { blankModel } from "../../../puppet/blank-model.js";
 import { ConformError } from "../../../util/errors.js";
 import { asObject, stringifyJson } from "../../../util/json.js";
+import { remember } from "../../../util/remember.js";
 import { asSize } from "../../model-list.js";
 import type { ContextLimit, Settings } from "../../set-up.js";
 import { llamaFlags } from "../flags.js";
@@ -84,9 +85,7 @@ export class ContextProbe {
   #ask(given: string[], trained = NO_LIMIT): Promise<number | undefined> {
     const args = llamaFlags.edit(given, ["--fit", "--fit-ctx"]);
     const key = stringifyJson([args, trained]);
-    const size = this.#sizes.get(key) ?? this.#startAndAsk(args, trained);
-    this.#sizes.set(key, size);
-    return size;
+    return remember(this.#sizes, key, () => this.#startAndAsk(args, trained));
   }
 
   async #startAndAsk(args: string[], trained: number): Promise<number | undefined> {

@@ -3,6 +3,7 @@ import { blankModel } from "../../../puppet/blank-model.js";
 import { ConformError } from "../../../util/errors.js";
 import { keyHeaders } from "../../../util/http.js";
 import type { JsonObject } from "../../../util/json.js";
+import { remember } from "../../../util/remember.js";
 import type { ChosenServer } from "../../running.js";
 import type { Binary } from "../puppet/binary.js";
 import { OwnServer } from "../puppet/own-server.js";
@@ -33,9 +34,7 @@ export class Tokenizer {
 
   /** `vocabulary` is that of the user's one model. */
   count(text: string, vocabulary?: JsonObject): Promise<number | undefined> {
-    const count = this.#counts.get(text) ?? this.#count(text, vocabulary);
-    this.#counts.set(text, count);
-    return count;
+    return remember(this.#counts, text, () => this.#count(text, vocabulary));
   }
 
   async close(): Promise<void> {

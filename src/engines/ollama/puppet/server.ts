@@ -9,6 +9,7 @@ import type { Vocabulary } from "../../../puppet/vocabulary.js";
 import { ConformError, explaining } from "../../../util/errors.js";
 import { HttpClient, jsonBody } from "../../../util/http.js";
 import { asArray, asString, type JsonObject } from "../../../util/json.js";
+import { remember } from "../../../util/remember.js";
 import type { Transfer } from "../../../util/wire.js";
 import { freeAddress } from "../../server-process.js";
 import { findLoaded } from "../evidence/facts.js";
@@ -93,9 +94,7 @@ export class PuppetHost {
 
   /** Cases with the same `plan` object share a model, so a plan goes with one `setUp` only. */
   puppet(plan: PuppetPlan, setUp: ModelSetUp): Promise<Puppet> {
-    const puppet = this.#puppets.get(plan) ?? this.#create(`puppet-${this.#puppets.size}`, plan, setUp);
-    this.#puppets.set(plan, puppet);
-    return puppet;
+    return remember(this.#puppets, plan, () => this.#create(`puppet-${this.#puppets.size}`, plan, setUp));
   }
 
   /** Puts a model's file where Ollama looks for it. */

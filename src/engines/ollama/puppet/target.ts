@@ -13,6 +13,7 @@ import type { ReproFiles, Target } from "../../../replay/target.js";
 import type { CreateEngineTarget, EngineTargetRequest } from "../../../replay/targets/engine-target.js";
 import { noOutput } from "../../../replay/targets/scripted.js";
 import { ConformError } from "../../../util/errors.js";
+import { remember } from "../../../util/remember.js";
 import { type Lease, Pool } from "../../pool.js";
 import type { OnSent, SentRequest } from "./attempt.js";
 import { chooseBuiltIn, type ModelSetUp } from "./built-in.js";
@@ -101,8 +102,7 @@ class OllamaTarget implements Target {
   #run(prepared: OllamaCase, onSent?: OnSent): Promise<Observation> {
     const { config, subject } = prepared.scripted;
     const basic = this.#sharedVocabulary.planFor(config);
-    const plan = this.#plans.get(basic) ?? withRoomForPrompt(basic);
-    this.#plans.set(basic, plan);
+    const plan = remember(this.#plans, basic, () => withRoomForPrompt(basic));
     const streams = shouldStream(subject, this.request.options);
     return this.#onHost((source) => runOnOllama(source, prepared, plan, streams, onSent));
   }

@@ -1,6 +1,7 @@
 import { blankModel } from "../../../puppet/blank-model.js";
 import { jsonBody } from "../../../util/http.js";
 import type { JsonObject } from "../../../util/json.js";
+import { remember } from "../../../util/remember.js";
 import { asSize, fetchObjects } from "../../model-list.js";
 import { toModelFile } from "../puppet/model.js";
 import { PuppetHost } from "../puppet/server.js";
@@ -55,8 +56,7 @@ export class Tokenizer {
   async count(text: string, vocabulary: JsonObject): Promise<number | undefined> {
     let total = 0;
     for (const piece of text.match(PIECE) ?? []) {
-      const pending = this.#counts.get(piece) ?? this.#countPiece(piece, vocabulary);
-      this.#counts.set(piece, pending);
+      const pending = remember(this.#counts, piece, () => this.#countPiece(piece, vocabulary));
       const count = await pending;
       if (count === undefined) return undefined;
       total += count;

@@ -3,6 +3,7 @@ import { templatesFolder } from "../../../replay/targets/options.js";
 import { TemplateLibrary } from "../../../templates/library.js";
 import { ConformError } from "../../../util/errors.js";
 import { asObject, type JsonObject } from "../../../util/json.js";
+import { remember } from "../../../util/remember.js";
 import { splitVariables } from "../../command-variables.js";
 import { type GivenSettings, Program, type ProgramSupport, withoutWrapper } from "../../program.js";
 import type {
@@ -110,9 +111,7 @@ class OllamaProgram extends Program {
     const gpus = Object.entries(this.variables).filter(([name]) => GPU_VARIABLE.test(name));
     const variables = { ...Object.fromEntries(gpus), [CONTEXT]: given };
     const key = `${given} ${trained}`;
-    const size = this.#sizes.get(key) ?? askForContext(this.location, trained, variables);
-    this.#sizes.set(key, size);
-    return size;
+    return remember(this.#sizes, key, () => askForContext(this.location, trained, variables));
   }
 
   /** A model's own size wins over the server's, and needs no restart. */

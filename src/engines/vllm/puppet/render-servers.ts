@@ -1,6 +1,7 @@
 // The render servers of one vLLM. A start takes most of a minute, so the cases of one parser wait for each other.
 import { Scratch } from "../../../replay/targets/scratch.js";
 import { HttpClient } from "../../../util/http.js";
+import { remember } from "../../../util/remember.js";
 import { type Launcher, type Lease, Pool } from "../../pool.js";
 import type { ServerProcess } from "../../server-process.js";
 import { fetchVersion } from "../facts.js";
@@ -29,9 +30,7 @@ export class RenderServers implements Launcher<RenderPlan, ServerProcess> {
   /** The same object for all plans that one server can serve. */
   share(plan: RenderPlan): RenderPlan {
     const key = JSON.stringify([plan.args, plan.model]);
-    const shared = this.#plans.get(key) ?? plan;
-    this.#plans.set(key, shared);
-    return shared;
+    return remember(this.#plans, key, () => plan);
   }
 
   async start(plan: RenderPlan, signal: AbortSignal): Promise<ServerProcess> {

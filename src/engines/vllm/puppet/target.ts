@@ -1,5 +1,6 @@
 import { FEW_JOBS } from "../../../puppet/run-options.js";
 import { type CreateEngineTarget, isAddress } from "../../../replay/targets/engine-target.js";
+import { remember } from "../../../util/remember.js";
 import { VllmBinaryTarget } from "./binary-target.js";
 import { RenderServers } from "./render-servers.js";
 import { createVllmServerTarget } from "./server-target.js";
@@ -10,12 +11,14 @@ export function shareServers(jobs = FEW_JOBS): CreateEngineTarget {
   return (request) => {
     const { location, label, options } = request;
     if (isAddress(location)) return createVllmServerTarget(request);
-    const servers =
-      byBinary.get(location) ??
-      new RenderServers(location, jobs, ({ args }) =>
-        options.onProgress?.(`Starting ${label} with ${args.join(" ")}`),
-      );
-    byBinary.set(location, servers);
+    const servers = remember(
+      byBinary,
+      location,
+      () =>
+        new RenderServers(location, jobs, ({ args }) =>
+          options.onProgress?.(`Starting ${label} with ${args.join(" ")}`),
+        ),
+    );
     return { target: new VllmBinaryTarget(request, servers) };
   };
 }

@@ -4,6 +4,7 @@ import { alignCalls, diffValues } from "../../../assert/diff.js";
 import type { ExpectedCall } from "../../../core/expectation.js";
 import type { CallSpans } from "../../../core/reading.js";
 import type { Json } from "../../../util/json.js";
+import { remember } from "../../../util/remember.js";
 import { isWithin, type Leaf, listLeaves, textOf, typeOf } from "./leaves.js";
 import { changeTraces, type Field, type Trace, whole } from "./traces.js";
 import { type Located, ValueFinder } from "./written-calls.js";
@@ -59,8 +60,7 @@ function traceArguments(finder: ValueFinder, written: Json, got: Json, call: num
     for (const relative of kin) explained.add(relative);
     if (located && kin.length === 0) into.traces.push({ outcome: "lost", raw: located.range });
     for (const relative of kin.slice(0, MAX_VALUES)) {
-      const field = fields.get(relative) ?? argumentField(call, relative);
-      fields.set(relative, field);
+      const field = remember(fields, relative, () => argumentField(call, relative));
       if (located) into.traces.push(...valueTraces(leaf, located, relative, field));
     }
   }
