@@ -37,5 +37,7 @@ export async function loadLibraryWithParrot() {
     format: "esm",
     plugins: [withParrot],
   });
+  // Each copy of the library cleans up at the exit.
+  process.setMaxListeners(0);
   return import(pathToFileURL(outfile));
 }

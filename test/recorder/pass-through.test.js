@@ -5,9 +5,10 @@ import { DIALECTS } from "../../src/apis/dialects.ts";
 import { ADAPTERS } from "../../src/core/adapters.ts";
 import { RequestAdapter } from "../../src/recorder/adapters/adapt.ts";
 import { Planner } from "../../src/recorder/adapters/planner.ts";
+import { RUNS } from "../fuzz/mutate.js";
 import { firstReply, recipes, writeRequest } from "./rich-requests.js";
 
-const SEEDED = { seed: 22, numRuns: 30 };
+const SEEDED = { seed: 22, numRuns: Math.ceil(RUNS.numRuns / 2) };
 const wire = (text) => ({ headers: {}, body: Buffer.from(text) });
 const textOf = ({ body }) => Buffer.from(body).toString();
 

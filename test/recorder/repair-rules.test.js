@@ -10,7 +10,6 @@ import { TEST_TEMPLATE } from "../support/scripted-model.js";
 import { completion, event } from "../support/traffic.js";
 import { SDKS, user } from "./sdks.js";
 
-const OPENERS = listCallOpeners(builtinFormats);
 const BASH = {
   name: "bash",
   parameters: { type: "object", properties: { command: { type: "string" }, wait: { type: "number" } } },
@@ -83,7 +82,7 @@ async function deliver(api, mode, options) {
   const headers = { "content-type": stream ? (wire.streamType ?? "text/event-stream") : "application/json" };
   const response = { status, headers, body: Buffer.from(options.served ?? wire[mode](say)), chunks: [] };
   const exchange = { id: "a", path: wire.path, request, response, ending: "complete", ...evidence };
-  const repair = { openers: OPENERS, expectsRawOutput: Boolean(evidence?.raw) };
+  const repair = { openers: listCallOpeners(builtinFormats), expectsRawOutput: Boolean(evidence?.raw) };
   const rewriter = rewriterFor(request, headers, false, { api, status, repair });
   const decide = async () => ({
     repaired: decideForExchange(exchange, builtinFormats, format && builtinFormats.get(format))?.reply,

@@ -3,6 +3,7 @@
 import { declaredTools, readToolChoice } from "../../core/request.js";
 import type { Registry } from "../../formats/registry.js";
 import type { JsonObject } from "../../util/json.js";
+import { remember } from "../../util/remember.js";
 import { asksForSeveralChoices } from "../replies.js";
 import { MarkerStart } from "./marker-start.js";
 
@@ -27,11 +28,15 @@ function listMarkers({ formats }: Registry): string[] {
   return [...tokens].filter((token) => /[<[]./.test(token) && token !== "</s>" && !thinkTags.includes(token));
 }
 
-export const listCallOpeners = (registry: Registry): CallOpeners => ({
-  all: registry.callOpeners,
-  weak: registry.formats.flatMap(({ weakOpeners = [] }) => weakOpeners),
-  markers: listMarkers(registry),
-});
+/** A list is compiled once, so each reply gets the same one. */
+const openersByRegistry = new WeakMap<Registry, CallOpeners>();
+
+export const listCallOpeners = (registry: Registry): CallOpeners =>
+  remember(openersByRegistry, registry, () => ({
+    all: registry.callOpeners,
+    weak: registry.formats.flatMap(({ weakOpeners = [] }) => weakOpeners),
+    markers: listMarkers(registry),
+  }));
 
 /** The tools to which a reply to this request can have a call repaired. */
 export function repairableTools(request: JsonObject): string[] {

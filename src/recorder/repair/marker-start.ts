@@ -1,6 +1,7 @@
 // Follows one field of a reply for a marker that counts. Text is let go as soon as it is certain to be no part of one.
 import { CodeTracker } from "../../formats/code-tracker.js";
 import { Stops } from "../../formats/scan/input.js";
+import { remember } from "../../util/remember.js";
 
 const compiled = new WeakMap<readonly string[], Stops>();
 
@@ -14,8 +15,7 @@ export class MarkerStart {
   found = false;
 
   constructor(markers: readonly string[]) {
-    this.#stops = compiled.get(markers) ?? new Stops(markers);
-    compiled.set(markers, this.#stops);
+    this.#stops = remember(compiled, markers, () => new Stops(markers));
   }
 
   /** How many characters at the end of the text so far may have to change, until a marker is `found`. */
