@@ -49,7 +49,7 @@ const onTheSources = { alias: [{ find: /^(?:\.\.\/)+dist\/(.*)\.js$/, replacemen
 export default defineConfig({
   test: {
     projects: [
-      tier("unit", { ...onTheSources, experimental: { fsModuleCache: true } }),
+      tier("unit", onTheSources),
       tier("cli", onTheBuild),
       tier("engines", onTheBuild),
       // One start of vLLM may take minutes, and a gigabyte.

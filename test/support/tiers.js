@@ -3,7 +3,7 @@
 export const TIERS = {
   /** Runs the sources in process. It needs no build, and no network beyond loopback. */
   unit: { include: ["test/**/*.test.js"], exclude: ["test/**/*.{cli,engines,python,windows}.test.js"] },
-  /** Runs the built package, against files and mock servers. */
+  /** Runs the built package, against files and mock servers. Tables that take seconds are here too. */
   cli: { include: ["test/**/*.cli.test.js"] },
   /** Also starts real llama-server builds or mitmproxy. */
   engines: { include: ["test/**/*.engines.test.js"] },
