@@ -25,24 +25,32 @@ if [ ${#packages[@]} -gt 0 ]; then
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
 fi
 
-# The servers download while the checks that need none of them run.
-bash scripts/install-builds.sh &
-installing=$!
-trap wait EXIT
-
-if [ -z "${CONFORM_PYTHON:-}" ]; then
-  python="$CONFORM_BUILDS/python/bin/python"
+install_python() {
+  [ -z "${CONFORM_PYTHON:-}" ] || return 0
+  local python="$CONFORM_BUILDS/python/bin/python"
   [ -x "$python" ] || python3 -m venv "$CONFORM_BUILDS/python"
   "$python" -m pip install --quiet --disable-pip-version-check -r examples/requirements.txt
-fi
+}
+
+# These download while the checks that need none of them run.
+trap wait EXIT
+bash scripts/install-builds.sh &
+installing_builds=$!
+install_python &
+installing_python=$!
 
 # This also builds the package, so the later steps leave out their own builds.
 npm ci --no-audit --no-fund
 npm run lint
 npm run typecheck:unbuilt
+wait "$installing_python"
 npm test --ignore-scripts
 
-wait "$installing"
+wait "$installing_builds"
+# It works on a clone of its own, and fills the time in which tests wait for their servers.
+npm run test:install --ignore-scripts -- git &
+installing_from_git=$!
 npx vitest run --project engines
+wait "$installing_from_git"
 npx playwright test
-npm run test:install --ignore-scripts
+npm run test:install --ignore-scripts -- pack

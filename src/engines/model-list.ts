@@ -1,13 +1,13 @@
 // `/v1/models`, which nearly every server has, and which loads nothing on any.
 import { type HttpClient, jsonBody } from "../util/http.js";
-import { asArray, asObject, asString, type Json, type JsonObject } from "../util/json.js";
+import { asString, type Json, type JsonObject, objectsIn } from "../util/json.js";
 import type { Transfer } from "../util/wire.js";
 import type { ServedModel, ServerState } from "./running.js";
 
 export const MODELS_PATH = "/v1/models";
 
 export const readObjects = (answer: Transfer, field: string): JsonObject[] =>
-  asArray(jsonBody(answer)?.[field]).map(asObject);
+  objectsIn(jsonBody(answer)?.[field]);
 
 export const fetchObjects = async (client: HttpClient, path: string, field: string): Promise<JsonObject[]> =>
   readObjects(await client.get(path), field);

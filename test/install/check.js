@@ -30,12 +30,19 @@ function check(source) {
   console.log(`Installed and ran ${source}`);
 }
 
+const SOURCES = {
+  pack() {
+    const packed = scratch();
+    // The install from git shows that the package builds itself, so this one takes the build that is there.
+    npm(ROOT, "pack", "--ignore-scripts", "--pack-destination", packed);
+    return join(packed, readdirSync(packed)[0]);
+  },
+  git: () => `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}`,
+};
+
 try {
-  const packed = scratch();
-  // The install from git shows that the package builds itself, so this one takes the build that is there.
-  npm(ROOT, "pack", "--ignore-scripts", "--pack-destination", packed);
-  check(join(packed, readdirSync(packed)[0]));
-  check(`git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}`);
+  const named = process.argv.slice(2);
+  for (const name of named.length > 0 ? named : Object.keys(SOURCES)) check(SOURCES[name]());
 } finally {
   await cleanUp();
 }

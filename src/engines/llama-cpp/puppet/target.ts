@@ -222,8 +222,7 @@ export function shareServers(jobs = availableParallelism()): CreateEngineTarget 
   // The doctor has a target for each template and set of flags. They ask their binary only once what it is.
   const binaries = new Map<string, Binary>();
   return (request) => {
-    const binary = binaries.get(request.location) ?? new Binary(request.location);
-    binaries.set(request.location, binary);
+    const binary = remember(binaries, request.location, () => new Binary(request.location));
     const servers = pool.lease(launchPuppets(binary, readTimeoutMs(request.options)));
     return { target: new PuppetTarget(request, binary, servers) };
   };
