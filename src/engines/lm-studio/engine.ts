@@ -1,6 +1,6 @@
 // LM Studio. It answers an unknown route with 200, so only a body tells anything.
 import { type HttpClient, jsonBody } from "../../util/http.js";
-import { asArray, asObject, asString, type JsonObject } from "../../util/json.js";
+import { asObject, asString, type JsonObject, objectsIn } from "../../util/json.js";
 import { defineEngine, genericTraits } from "../generic.js";
 import { asSize, fetchObjects, fetchState } from "../model-list.js";
 import type { ServedModel } from "../running.js";
@@ -18,7 +18,7 @@ const canChat = ({ type }: JsonObject): boolean => !asString(type).startsWith("e
 /** A model may be loaded more than once, each time under a name and with a context of its own. */
 function listInstances({ key, loaded_instances, max_context_length }: JsonObject): ServedModel[] {
   const trainedContext = asSize(max_context_length);
-  const instances = asArray(loaded_instances).map(asObject);
+  const instances = objectsIn(loaded_instances);
   if (instances.length === 0) return [{ id: asString(key), state: "not-loaded", trainedContext }];
   return instances.map(({ id, config }) => ({
     id: asString(id),

@@ -1,7 +1,7 @@
 // The fields with which a request asks a serving vLLM for its prompt and its tokens, and those in which it answers.
 import { bodyText } from "../../apis/body.js";
 import { isEventStream, readEvents } from "../../apis/event-stream.js";
-import { asArray, asObject, asString, type Json, type JsonObject, tryParseJson } from "../../util/json.js";
+import { asObject, asString, type Json, type JsonObject, objectsIn, tryParseJson } from "../../util/json.js";
 import type { Transfer } from "../../util/wire.js";
 import type { RawOutputRequest } from "../engine.js";
 import { asIds } from "./client.js";
@@ -55,9 +55,7 @@ export function readShownTokens({ response }: Transfer): ShownTokens | undefined
   if (!response || !SHOWN_FIELD.test(text)) return undefined;
   const bodies = isEventStream(response.headers) ? readEvents(text).map(({ data }) => data) : [text];
   const messages = bodies.map((body) => asObject(tryParseJson(body)));
-  const choices = messages
-    .flatMap((message) => asArray(message.choices).map(asObject))
-    .filter(({ index }) => !index);
+  const choices = messages.flatMap((message) => objectsIn(message.choices)).filter(({ index }) => !index);
   const last = choices.findLast(({ finish_reason }) => finish_reason);
   const [first = {}] = messages;
   return {
