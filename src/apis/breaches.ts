@@ -1,5 +1,5 @@
 // The ways in which a reply can break its API, as they show while it is decoded.
-import { type Advice, defineFault, fixedFault } from "../core/fault.js";
+import { type Advice, changeClient, defineFault, fixedFault } from "../core/fault.js";
 
 export const ANY_API = {
   endMissing: defineFault("end-missing", ({ lack }: { lack: string }) => `The stream ends without ${lack}.`),
@@ -104,11 +104,11 @@ export const OLLAMA = {
   notDone: fixedFault("not-done", 'The reply does not say "done": true, so it was broken off.'),
 };
 
-const iterateOver = (resource: string): Advice => ({
-  kind: "client",
-  code: "iterate-over-stream",
-  text: `Iterate over ${resource}.create({ stream: true }), which needs none of these.`,
-});
+const iterateOver = (resource: string): Advice =>
+  changeClient(
+    "iterate-over-stream",
+    `Iterate over ${resource}.create({ stream: true }), which needs none of these.`,
+  );
 
 export const ITERATE_INSTEAD = iterateOver("responses");
 export const ITERATE_OVER_CHAT = iterateOver("chat.completions");

@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
 import { callValue, type Expectation, type ExpectedCall, FIELDS, type Field } from "../core/expectation.js";
 import type { Reply } from "../core/reply.js";
 import type { Difference } from "../core/result.js";

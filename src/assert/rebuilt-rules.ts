@@ -1,9 +1,8 @@
-import { type Fault, fixedFault } from "../core/fault.js";
+import { changeClient, type Fault, fixedFault, investigate } from "../core/fault.js";
 import { quote } from "../core/quote.js";
 import type { Gap } from "../core/rebuilt.js";
 import { SMALLEST_CONTEXT } from "./dropped-messages.js";
 import type { Rule, RuleContext, Verdict } from "./rule-context.js";
-import { changeClient, investigate } from "./rules/advice.js";
 import { argumentsSchema, unknownTool } from "./rules/calls.js";
 import { blameContext, contextOverflow } from "./rules/context-overflow.js";
 import { markerLeak, reasoningInContent } from "./rules/leaks.js";

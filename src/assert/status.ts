@@ -1,5 +1,5 @@
 // The status of a result. A pass means that something was checked.
-import { type Attempt, isSetUpFailure, type Observed, type Refusal } from "../core/observation.js";
+import { type Attempt, isSetUpStatus, type Observed, type Refusal } from "../core/observation.js";
 import { HOW_TO_GET_EVIDENCE } from "../core/rebuilt.js";
 import type { Finding, Rate, Result } from "../core/result.js";
 import type { Subject } from "../core/subject.js";
@@ -40,7 +40,8 @@ function afterErrorStatus(
       status: "error",
       reason: `${engine.title} serves only the chat API. Use a client that speaks it, or a gateway that translates.`,
     };
-  if (isSetUpFailure(failure)) {
+  // Only the classifier sees through the words that a gateway puts around an error.
+  if (isSetUpStatus(status) || engine.classifyError(failure).kind === "set-up") {
     const next =
       status === 503 ? "Try again later." : "Check the client's key, address, model name and quota.";
     return { status: "error", reason: `The server answered HTTP ${status} (${message}). ${next}` };

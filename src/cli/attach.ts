@@ -3,7 +3,7 @@ import { file, list, named, positional, required, text } from "../core/option-ki
 import { EXIT, serverKey } from "../core/options.js";
 import { attachLog } from "../recorder/attach.js";
 import { findInputs } from "../traffic/input-files.js";
-import { isRecordingFile } from "../traffic/recording/reader.js";
+import { isRecordingFile } from "../traffic/recording/file.js";
 import { ConformError } from "../util/errors.js";
 import { HttpClient, keyHeaders, serverUrl } from "../util/http.js";
 import { STANDARD_INPUT } from "../util/log-sources.js";

@@ -1,11 +1,10 @@
 import { named, positional, required, text } from "../core/option-kinds.js";
-import { EXIT, formatsOption, serverKey } from "../core/options.js";
+import { CONFIG_FILES, EXIT, formatsOption, serverKey } from "../core/options.js";
 import { loadFormats } from "../formats/plugin-module.js";
 import { checkPaths } from "../replay/output-paths.js";
 import { writeWhole } from "../report/output-file.js";
 import { printable } from "../report/terminal-text.js";
 import { templateFrom } from "../templates/sources.js";
-import { CONFIG_FILES } from "../traffic/input-files.js";
 import { defineCommand } from "./command.js";
 import { print } from "./output.js";
 

@@ -49,3 +49,14 @@ export interface Remedy {
 export interface Advice extends Remedy {
   text: string;
 }
+
+const adviceOfKind =
+  (kind: Remedy["kind"]) =>
+  (code: string, text: string, params?: Remedy["params"]): Advice => ({ kind, code, params, text });
+
+export const changeClient = adviceOfKind("client");
+export const changeTemplate = adviceOfKind("template");
+export const changeBuild = adviceOfKind("build");
+export const investigate = adviceOfKind("investigate");
+
+export const tryOtherBuild = (text: string): Advice => changeBuild("other-build", text);

@@ -28,9 +28,6 @@ const NOT_READY = /^(?:(?:llm server )?loading model|server (?:is )?busy|no slot
 
 export const saysNotReady = (message: string): boolean => NOT_READY.test(message);
 
-export const isSetUpFailure = ({ status, message }: Pick<Failure, "status" | "message">): boolean =>
-  isSetUpStatus(status) || (status === 503 && saysNotReady(message));
-
 export type BreachRule =
   "arguments-not-string" | "delta-index" | "delta-name-repeated" | "endpoint-dialect" | "stream-unterminated";
 
@@ -170,6 +167,8 @@ export interface Observed {
   serverArgs?: readonly string[];
   /** How many tokens a prompt and its reply may have together, where that is known. */
   contextSize?: number;
+  /** Why the context of the user's server leaves an agent no room to work, though this request went through. */
+  lackOfRoom?: Fault;
   /** The parts of a refused request that were found, by trying it without them, to cause the refusal. */
   culprits?: Culprit[];
   /** The chat template in use, where it is known. */

@@ -60,3 +60,5 @@ export const flags = (values: Record<string, string | number | readonly string[]
   Object.entries(values).flatMap(([name, value]) =>
     [value ?? []].flat().flatMap((each) => [`--${name}`, `${each}`]),
   );
+
+export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "conform.config.json"];

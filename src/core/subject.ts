@@ -18,6 +18,8 @@ export interface Subject {
   file: string;
   /** The agent that sends this request, where that is known. */
   client?: Client;
+  /** It stands for an agent at work, so the context must also hold a reply and a file that is read. */
+  needsRoom?: boolean;
   api: Api;
   /** In the shape of the chat API. */
   request: JsonObject;

@@ -1,6 +1,6 @@
 // What a server's error says. It may quote the model or the request, and their words must not decide the blame.
 import type { ErrorKind, ServerError } from "../core/engine-traits.js";
-import { type Failure, isSetUpFailure } from "../core/observation.js";
+import { type Failure, isSetUpStatus, saysNotReady } from "../core/observation.js";
 import { clip } from "../util/text.js";
 import { CONTEXT_SIZE_SIGN, findTopic, readSizes } from "./error-topics.js";
 import { unwrapError } from "./wrapped-errors.js";
@@ -37,7 +37,7 @@ export function classifyBySigns(
   gistOffset = 0,
 ): ServerError {
   const whole = { ownFault: false, gist: message, gistOffset: 0 };
-  if (isSetUpFailure({ status, message })) return { ...whole, kind: "set-up" };
+  if (isSetUpStatus(status) || (status === 503 && saysNotReady(message))) return { ...whole, kind: "set-up" };
   if (source === "parser")
     return { ...whole, kind: "other", statement: statementIn(message.replace(/: .*/s, "")) };
   // The signal is all that two deaths of a server can be told apart by.

@@ -1,11 +1,12 @@
 // The config file. It is read here, since the recorder needs it too.
+
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { RULES } from "../assert/rules/index.js";
 import { parseData } from "../cases/data-file.js";
 import { ADAPTERS, type AdapterName } from "../core/adapters.js";
+import { CONFIG_FILES } from "../core/options.js";
 import { LEVELS } from "../core/result.js";
-import { CONFIG_FILES } from "../traffic/input-files.js";
 import { ConformError } from "../util/errors.js";
 import { readTextFile } from "../util/text-file.js";
 

@@ -87,7 +87,7 @@ export async function loadClients(
           `--client: ${twin.file} and ${subject.file} have one name. Rename one of them`,
         );
       const excuse = isImageTurn(subject.id, known) ? "the agent also works without images" : undefined;
-      byId.set(subject.id, { ...subject, excuse });
+      byId.set(subject.id, { ...subject, excuse, needsRoom: true });
     }
   }
   return [...byId.values()];

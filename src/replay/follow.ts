@@ -1,12 +1,15 @@
 // Follows traffic files that another process may still be writing.
+
 import { existsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Exchange } from "../core/exchange.js";
+import type { Warn } from "../core/options.js";
 import { isOwnRecording, readTraffic } from "../traffic/importers/traffic-files.js";
 import { findInputs, idPrefix } from "../traffic/input-files.js";
 import { blocksOf, linesOf } from "../traffic/recording/lines.js";
 import { ConformError } from "../util/errors.js";
 import { remember } from "../util/remember.js";
+import { withoutRepeats } from "../util/warn-once.js";
 import { Tail } from "./tail.js";
 
 const POLL_MS = 250;
@@ -35,13 +38,15 @@ export class Follower {
   /** Raw output was attached to an exchange that it has handed over. It then stops, and only a new one can give that. */
   isOutdated = false;
   readonly #files = new Map<string, Progress>();
-  readonly #warned = new Set<string>();
+  readonly #warn: Warn;
 
   constructor(
     readonly paths: readonly string[],
     readonly onExchange: (exchange: Exchange, file: string) => unknown,
-    readonly warn: (message: string) => void,
-  ) {}
+    warn: Warn,
+  ) {
+    this.#warn = withoutRepeats(warn, Infinity);
+  }
 
   /** Hands over what is new. A folder may be yet to come. */
   async catchUp(signal: AbortSignal): Promise<void> {
@@ -68,7 +73,6 @@ export class Follower {
   async #read(file: string, all: string[], signal: AbortSignal): Promise<void> {
     const { size = 0, mtimeMs = 0 } = statSync(file, { throwIfNoEntry: false }) ?? {};
     const progress = remember(this.#files, file, () => ({ size: 0, given: 0 }));
-    const warn = (message: string): void => this.#warnOnce(message);
     const take = async (exchanges: AsyncIterable<Exchange>): Promise<void> => {
       let count = 0;
       for await (const exchange of exchanges) {
@@ -83,8 +87,8 @@ export class Follower {
       if (progress.size > 0 && isOwnRecording(file))
         this.isOutdated ||= await wasAttachedTo(file, progress.size);
       progress.size = size;
-      if (growing) progress.tail ??= new Tail(file, take, warn);
-      await (progress.tail?.advance() ?? take(readTraffic(file, warn)));
+      if (growing) progress.tail ??= new Tail(file, take, this.#warn);
+      await (progress.tail?.advance() ?? take(readTraffic(file, this.#warn)));
     }
     if (growing) return;
     const { tail } = progress;
@@ -94,11 +98,6 @@ export class Follower {
 
   #warnOf(error: unknown): void {
     if (!(error instanceof ConformError)) throw error;
-    this.#warnOnce(error.message);
-  }
-
-  #warnOnce(message: string): void {
-    if (!this.#warned.has(message)) this.warn(message);
-    this.#warned.add(message);
+    this.#warn(error.message);
   }
 }

@@ -41,7 +41,8 @@ type PendingRun = () => Run;
 function withChanges(result: Result, { proxied }: Subject): Result {
   if (!proxied) return result;
   const { changes, client } = proxied;
-  return { ...result, changes, detail: result.detail && { ...result.detail, client } };
+  // A copy of the detail would render its layout, which only a report needs.
+  return { ...result, changes, detail: result.detail && Object.assign(result.detail, { client }) };
 }
 
 /** Every result comes through here, since the rules recurse and must not get what is nested too deeply. */

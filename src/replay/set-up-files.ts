@@ -2,11 +2,10 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { labelled } from "../core/options.js";
+import { CONFIG_FILES, labelled } from "../core/options.js";
 import type { Subject } from "../core/subject.js";
 import { REPLAY_ENGINES } from "../engines/registry.js";
 import type { Registry } from "../formats/registry.js";
-import { CONFIG_FILES } from "../traffic/input-files.js";
 import { wordsOfCommand } from "../util/text.js";
 import type { RuleOptions } from "./config.js";
 import { type TargetOptions, templatesFolder } from "./targets/options.js";

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import xmlbuilder, { type XMLElement } from "xmlbuilder";
 import type { Result } from "../core/result.js";
+import { remember } from "../util/remember.js";
 import { clip, unicodeEscape } from "../util/text.js";
 import { fold } from "./folding.js";
 import { openReport } from "./output-file.js";
@@ -98,9 +99,7 @@ export function junitReporter(path: string): Reporter {
     discard: () => file.discard(),
     add(result) {
       const now = performance.now();
-      const cases = suites.get(result.target) ?? [];
-      suites.set(result.target, cases);
-      cases.push(describeCase(result, now - lastResultAt));
+      remember(suites, result.target, () => []).push(describeCase(result, now - lastResultAt));
       lastResultAt = now;
     },
     finish(verdict) {

@@ -2,6 +2,7 @@
 
 import type { Column, Difference, Result } from "../core/result.js";
 import { type Json, stringifyJson } from "../util/json.js";
+import { remember } from "../util/remember.js";
 import { clip, plural } from "../util/text.js";
 import { type CaseGroup, type Comparison, summarise } from "./comparison.js";
 import { fold } from "./folding.js";
@@ -131,9 +132,7 @@ class MarkdownReporter implements Reporter {
     this.#byTarget.add(target, result);
     this.#hasBaseline ||= result.baseline !== undefined;
     if (format) {
-      const tallies = this.#byFormat.get(format) ?? new Tallies();
-      tallies.add(target, result);
-      this.#byFormat.set(format, tallies);
+      remember(this.#byFormat, format, () => new Tallies()).add(target, result);
     }
     const faults = [...fold(result).map(({ finding }) => finding), ...result.findings];
     const fault = faults.find(({ severity, known }) => severity === "error" && !known);

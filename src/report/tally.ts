@@ -1,6 +1,8 @@
 // The counts with which every output sums a run up.
-import { isSetUpFailure } from "../core/observation.js";
+
+import { isSetUpStatus } from "../core/observation.js";
 import type { Rate, Result } from "../core/result.js";
+import { remember } from "../util/remember.js";
 
 export const OUTCOME_WORDS = {
   fail: "failed",
@@ -23,14 +25,17 @@ export const outcomeOf = ({ status, baseline }: Pick<Result, "status" | "baselin
 /** What a whole run comes to. The exit code and every output follow it. */
 export type RunVerdict = "conforms" | "fails" | "could-not-run" | "checked-nothing";
 
+/** A 503 for any other reason than a server that is not ready is a failure. */
+const wasTurnedAway = ({ status, attempts }: Result): boolean =>
+  status === "error" && attempts.some(({ error }) => isSetUpStatus(error?.status) || error?.status === 503);
+
 export class Tally {
   readonly #counts = new Map<Outcome, number>();
   /** Exchanges that the server turned away, for a key or a quota, or because it was not ready. The run itself was set up well. */
   #turnedAway = 0;
 
   add(result: Result): void {
-    if (result.status === "error" && result.attempts.some(({ error }) => error && isSetUpFailure(error)))
-      this.#turnedAway++;
+    if (wasTurnedAway(result)) this.#turnedAway++;
     this.#counts.set(outcomeOf(result), this.of(outcomeOf(result)) + 1);
   }
 
@@ -55,9 +60,7 @@ export class Tally {
 /** One tally for each name, in the order of their first use. */
 export class Tallies extends Map<string, Tally> {
   add(name: string, result: Result): void {
-    const tally = this.get(name) ?? new Tally();
-    tally.add(result);
-    this.set(name, tally);
+    remember(this, name, () => new Tally()).add(result);
   }
 }
 

@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { detectEngine, identifyEngine } from "../engines/registry.js";
 import { findInputs, readExchanges } from "../traffic/input-files.js";
-import { isRecordingFile } from "../traffic/recording/reader.js";
+import { isRecordingFile } from "../traffic/recording/file.js";
 import { ConformError } from "../util/errors.js";
 import { HttpClient, keyHeaders, serverUrl } from "../util/http.js";
 import { readTextFile } from "../util/text-file.js";

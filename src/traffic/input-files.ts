@@ -1,7 +1,9 @@
 // Finds the cases and the traffic among the paths that a user gives.
+
 import { statSync } from "node:fs";
 import { basename, dirname, extname, resolve, sep } from "node:path";
 import type { Exchange } from "../core/exchange.js";
+import { CONFIG_FILES } from "../core/options.js";
 import { ConformError, describeError } from "../util/errors.js";
 import { FolderWalk } from "../util/folder-walk.js";
 import {
@@ -13,8 +15,6 @@ import {
 } from "./importers/traffic-files.js";
 import { explainOtherInput, explainUnreadable, suggestForWord } from "./refusals.js";
 import { STANDARD_INPUT } from "./standard-input.js";
-
-export const CONFIG_FILES = ["conform.config.yaml", "conform.config.yml", "conform.config.json"];
 
 export const isCaseFile = (path: string): boolean =>
   [".yaml", ".yml", ".json"].includes(extname(path).toLowerCase());

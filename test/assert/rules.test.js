@@ -73,6 +73,14 @@ it.each([
     ["error"],
   ],
   [
+    "a model that is loading behind a gateway",
+    {
+      failure: { kind: "status", status: 503, message: "litellm.APIError: OpenAIException - Loading model" },
+    },
+    {},
+    ["error"],
+  ],
+  [
     "a gateway's 503 for another error",
     { failure: { kind: "status", status: 503, message: "It broke" } },
     {},

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { chooseContextSize } from "../../src/diagnose/doctor/context-size.ts";
-import { judgeRoom, withDemand } from "../../src/diagnose/doctor/room-to-work.ts";
+import { judgeRoom, withDemand } from "../../src/replay/room-to-work.ts";
 
 const judge = (client, limit) => withDemand(judgeRoom({ least: 9000, most: 9000 }, limit), client, limit);
 

@@ -142,7 +142,8 @@ describeWith([NEWER, OLDER], "replay on Ollama", () => {
     beforeAll(async () => {
       const { addModel, models, host } = await startOllama();
       model.templated = await addModel({ template: GO_TEMPLATE }, { format: "hermes" });
-      model.builtIn = await addModel(QWEN_CODER);
+      model.builtIn = await addModel(QWEN_CODER, { context: 16_384 });
+      model.cramped = await addModel(QWEN_CODER, { context: 4096 });
       model.plain = await addModel({ template: "{{ .Prompt }}" });
       await host.serverProcess.stop();
       env = { OLLAMA_MODELS: models };
@@ -169,6 +170,12 @@ describeWith([NEWER, OLDER], "replay on Ollama", () => {
       );
       expect(run.results.length).toBeGreaterThan(0);
       expect(run.results.filter(({ status }) => status !== "pass")).toEqual([]);
+    });
+
+    it("fails an agent for which its num_ctx leaves no room", async () => {
+      const agent = ["--client", "pi", "--grep", "first-request", "--no-stream"];
+      const run = await results([...agent, ...on(NEWER), "--model", model.cramped.name], { env });
+      expect(run.results).toMatchObject([{ status: "fail", findings: [{ params: { contextSize: 4096 } }] }]);
     });
 
     it("says what to do if it has no tools", async () => {

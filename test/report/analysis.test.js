@@ -227,6 +227,15 @@ it("gives a retried turn's results to the calls that they answer, even under oth
   expect([paired(0, 2), paired(1, 3), paired(0, 3)]).toEqual([["a", "b"], ["x"], [undefined, undefined]]);
 });
 
+it("offers no command for a result that fails only for the size of the user's context", () => {
+  const namesFor = (...codes) => {
+    const findings = codes.map((code) => ({ code, severity: "error" }));
+    return commandsFor({ case: "a", file: "a.json", status: "fail", findings }).map(({ name }) => name);
+  };
+  expect(namesFor("too-small")).toEqual([]);
+  expect(namesFor("too-small", "tool-missing")).toEqual(["Rerun", "Export"]);
+});
+
 it("quotes ids and files in commands", () => {
   const lines = (result) =>
     commandsFor({ status: "fail", ...result }, { args: ["--server", "a b"] }).map(({ line }) => line);

@@ -6,7 +6,7 @@ import { vi } from "vitest";
 import { run } from "../../dist/index.js";
 import { isolatedEnv, scratch } from "./cli.js";
 
-const LISTS = ["formats", "llama-server", "parser", "parser-cmd", "rule", "server"];
+const LISTS = ["client", "formats", "llama-server", "parser", "parser-cmd", "rule", "server"];
 const NUMBERS = ["concurrency", "cuts", "jobs", "repeat", "seed", "timeout"];
 const TEXTS = ["config", "grep", "model", "model-file", "template", "templates"];
 const SWITCHES = ["bundled", "no-stream", "strict"];

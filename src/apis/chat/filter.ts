@@ -1,5 +1,7 @@
 // Gives a chat client the calls of its custom tools, which the server made as calls of functions.
+
 import { asObject, asString, type Json, type JsonObject, objectsIn } from "../../util/json.js";
+import { remember } from "../../util/remember.js";
 import { type ReplyFilter, readCustomInput } from "../reply-shape.js";
 import type { ToolOrigins } from "../request-shape.js";
 
@@ -26,8 +28,7 @@ export class CustomCallFilter implements ReplyFilter {
   }
 
   #filterChoice(choice: JsonObject): JsonObject {
-    const open = this.#open.get(choice.index) ?? new Map<Json | undefined, JsonObject>();
-    this.#open.set(choice.index, open);
+    const open = remember(this.#open, choice.index, () => new Map());
     const { tool_calls, ...delta } = asObject(choice.delta);
     const parts = objectsIn(tool_calls).filter((part) => !this.#gather(part, open));
     if (open.size === 0) return choice;

@@ -1,11 +1,11 @@
 // What a server's counts of tokens show to be missing from a prompt that it does not show.
 
-import type { Fault } from "../../core/fault.js";
+import { changeClient, type Fault, investigate } from "../../core/fault.js";
 import type { LostPart } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
 import { asObject, objectsIn } from "../../util/json.js";
 import type { RuleContext, Verdict } from "../rule-context.js";
-import { adviceFor, changeClient, investigate } from "../rules/advice.js";
+import { adviceFor } from "../rules/advice.js";
 import { renameIfKeyword, tryAdapter } from "../rules/proxy-advice.js";
 import { asWarning, error } from "../rules/verdict.js";
 import { GAPS } from "./gap.js";

@@ -1,17 +1,15 @@
 // The rest of the audit ignores punctuation, and so cannot see a list whose items have run together.
 
-import type { Advice } from "../../core/fault.js";
+import { changeTemplate } from "../../core/fault.js";
 import type { PastMessage } from "../../core/history.js";
 import { asObject, type Json, tryParseJson } from "../../util/json.js";
 import { escapeRegExp } from "../../util/text.js";
 import { GAPS, type Gap, gapIn } from "./gap.js";
 
-// The viewer shares this file, so it cannot import the rules' advice, which needs Node.
-const JINJA_OR_TEMPLATE: Advice = {
-  kind: "template",
-  code: "lists-as-json",
-  text: "The template prints a list as text, and this build's Jinja engine joins its items. Use tojson there, or compare builds.",
-};
+const JINJA_OR_TEMPLATE = changeTemplate(
+  "lists-as-json",
+  "The template prints a list as text, and this build's Jinja engine joins its items. Use tojson there, or compare builds.",
+);
 
 /** Other characters may be escaped in the prompt. */
 const isPlain = (item: Json): boolean =>

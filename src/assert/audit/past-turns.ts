@@ -1,6 +1,6 @@
 // The third conversion: earlier calls and results to prompt.
 
-import type { Advice, Fault } from "../../core/fault.js";
+import { type Fault, tryOtherBuild } from "../../core/fault.js";
 import type { PastMessage } from "../../core/history.js";
 import type { ToolCall } from "../../core/reply.js";
 import { asObject, type Json, tryParseJson } from "../../util/json.js";
@@ -16,11 +16,9 @@ const SHORTEST_SURE_REASONING = 16;
 /** A template's fault shows in every turn, and each gap costs a search of the whole prompt. Only a few are reported. */
 const MAX_GAPS = 10;
 
-const STRING_OR_OBJECT: Advice = {
-  kind: "build",
-  code: "other-build",
-  text: "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
-};
+const STRING_OR_OBJECT = tryOtherBuild(
+  "The server gave the template a string where it takes an object. Either may be wrong: compare builds.",
+);
 
 /** The keys, strings and whole numbers in a value. Templates spell other literals in many ways. */
 function leaves(value: Json | undefined): string[] {

@@ -1,19 +1,9 @@
 // The remedies that several rules name. Where an engine has its own way to meet a need, that is the one named.
 import type { Need } from "../../core/engine-traits.js";
-import type { Advice, Remedy } from "../../core/fault.js";
+import { type Advice, changeClient, changeTemplate, investigate, tryOtherBuild } from "../../core/fault.js";
 import type { Layer } from "../../core/result.js";
 import type { RuleContext } from "../rule-context.js";
 
-const adviceOfKind =
-  (kind: Remedy["kind"]) =>
-  (code: string, text: string, params?: Remedy["params"]): Advice => ({ kind, code, params, text });
-
-export const changeClient = adviceOfKind("client");
-export const changeTemplate = adviceOfKind("template");
-export const changeBuild = adviceOfKind("build");
-export const investigate = adviceOfKind("investigate");
-
-export const tryOtherBuild = (text: string): Advice => changeBuild("other-build", text);
 export const tryOwnTemplate = (text: string): Advice => changeTemplate("models-own-template", text);
 export const compareRawOutput = (text: string): Advice => investigate("compare-raw-output", text);
 

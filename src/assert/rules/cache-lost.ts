@@ -1,6 +1,6 @@
 // A server can use its cache only up to the first place in which a prompt departs from the last prompt and reply.
 import { callValue } from "../../core/expectation.js";
-import { defineFault } from "../../core/fault.js";
+import { changeTemplate, defineFault, investigate } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { Difference } from "../../core/result.js";
 import { stringifyJson } from "../../util/json.js";
@@ -12,7 +12,6 @@ import { firstDifference } from "../diff.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
 import { measureReprocessing, promptsToCompare } from "../usage.js";
-import { changeTemplate, investigate } from "./advice.js";
 import { type Blame, byClient, LOST_IN_CONVERSION, warning } from "./verdict.js";
 
 const SHOWN_BEFORE = 30;

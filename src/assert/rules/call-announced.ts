@@ -1,10 +1,10 @@
-import { defineFault } from "../../core/fault.js";
+import { changeClient, defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { anyOf, clip } from "../../util/text.js";
 import { readLastQuestion } from "../asked.js";
 import { looksForCalls } from "../comparable-fields.js";
 import type { Rule, RuleContext } from "../rule-context.js";
-import { changeClient, howToSettle } from "./advice.js";
+import { howToSettle } from "./advice.js";
 import { BY_RAW_OUTPUT, judgedReply, warning } from "./verdict.js";
 
 const LONGEST_SENTENCE = 300;

@@ -1,12 +1,11 @@
 // Some models write the ids of their calls, and copy the form of those that they find in the history.
 import { DIALECTS } from "../../apis/dialects.js";
-import { defineFault } from "../../core/fault.js";
+import { changeClient, defineFault, tryOtherBuild } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
 import type { Previous } from "../conversations.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
-import { changeClient, tryOtherBuild } from "./advice.js";
 import { tryAdapter } from "./proxy-advice.js";
 import { asWarning, type Blame, error, warning } from "./verdict.js";
 

@@ -1,6 +1,6 @@
 // Faults inside a call. The raw output shows whether the model wrote them or the server made them.
 
-import { defineFault } from "../../core/fault.js";
+import { changeClient, changeTemplate, defineFault } from "../../core/fault.js";
 import { parseWithinLimit } from "../../core/nesting.js";
 import { type Quote, quote } from "../../core/quote.js";
 import type { ToolCall } from "../../core/reply.js";
@@ -20,14 +20,7 @@ import { diffReply } from "../diff.js";
 import { withoutMarkers } from "../markers.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
-import {
-  adviceByLayer,
-  changeClient,
-  changeTemplate,
-  narrowDown,
-  RAISE_LIMIT,
-  tryOwnTemplate,
-} from "./advice.js";
+import { adviceByLayer, narrowDown, RAISE_LIMIT, tryOwnTemplate } from "./advice.js";
 import { repairIfCertain } from "./proxy-advice.js";
 import { listSchemasOf } from "./schema-unchecked.js";
 import { BY_RAW_OUTPUT, error, finishedReply, judgedReply, warning } from "./verdict.js";

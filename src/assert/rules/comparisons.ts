@@ -1,7 +1,7 @@
 // Rules that hold a reply against another: the case's, the reference parser's, or another attempt's.
 
 import { toExpectation } from "../../core/expectation.js";
-import { defineFault, type Fault } from "../../core/fault.js";
+import { changeBuild, defineFault, type Fault, investigate } from "../../core/fault.js";
 import { describeMatcher, matchersIn } from "../../core/matcher.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
@@ -14,7 +14,7 @@ import { type DifferenceParams, defineDifference, differenceParams } from "../de
 import { diffIndentation, diffReply, fieldOf } from "../diff.js";
 import { resolveExpectation } from "../fitting.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { changeBuild, compareRawOutput, howToSettle, investigate, narrowDown } from "./advice.js";
+import { compareRawOutput, howToSettle, narrowDown } from "./advice.js";
 import { type Blame, BY_RAW_OUTPUT, error, finishedReply } from "./verdict.js";
 
 const notAsExpected = defineDifference("not-as-expected", "The reply is not what the case expects");

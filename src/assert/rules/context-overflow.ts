@@ -1,13 +1,13 @@
 // A prompt or a reply that does not fit the server's context.
 
 import type { Client } from "../../core/clients.js";
-import { type Advice, defineFault } from "../../core/fault.js";
+import { type Advice, changeClient, defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { stringifyJson } from "../../util/json.js";
 import { findDroppedMessages } from "../dropped-messages.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { countFewestTokens, listSureTexts, totalLength } from "../token-bounds.js";
-import { adviceFor, changeClient } from "./advice.js";
+import { adviceFor } from "./advice.js";
 import { type Blame, error } from "./verdict.js";
 
 /** Ordinary text has fewer characters to a token, so most prompts need no closer look. */
@@ -164,16 +164,23 @@ function checkEnd(context: RuleContext): Verdict[] {
   return [error(contextFilled({ promptTokens, contextSize }), blameContext(context))];
 }
 
+function checkRoom(context: RuleContext): Verdict[] {
+  const { lackOfRoom } = context.observed;
+  return lackOfRoom ? [error(lackOfRoom, ["server", adviceFor(context, "raise-context")])] : [];
+}
+
 export const contextOverflow: Rule = {
   id: "context-overflow",
   description:
-    "The prompt does not fit the context, and the server refused it or cut it in silence. Or the context filled up before the reply had ended.",
+    "The prompt does not fit the context, and the server refused it or cut it in silence. Or the context filled up before the reply had ended, or leaves an agent of `--client` no room to work.",
   blames: "server",
   needsNoOutput: true,
   countsTokens: true,
   check(context) {
     const known = checkKnownCut(context);
     if (known.length > 0) return known;
-    return context.attempt.failure ? checkFailure(context) : [...checkCount(context), ...checkEnd(context)];
+    if (context.attempt.failure) return checkFailure(context);
+    const seen = [...checkCount(context), ...checkEnd(context)];
+    return seen.length > 0 ? seen : checkRoom(context);
   },
 };

@@ -1,9 +1,8 @@
 // Adds to a refusal the parts of the request that caused it.
 import type { Culprit } from "../../core/culprit.js";
-import type { Advice } from "../../core/fault.js";
+import { type Advice, changeClient } from "../../core/fault.js";
 import { clip } from "../../util/text.js";
 import type { Verdict } from "../rule-context.js";
-import { changeClient } from "./advice.js";
 
 const MAX_NAMED = 3;
 const LONGEST_LABEL = 120;

@@ -1,9 +1,8 @@
-import { defineFault } from "../../core/fault.js";
+import { defineFault, investigate } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { clip } from "../../util/text.js";
 import { isQuoted, readLastQuestion } from "../asked.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { investigate } from "./advice.js";
 import { asWarning, error } from "./verdict.js";
 
 const LONGEST_FRAGMENT = 600;

@@ -1,6 +1,13 @@
 // Errors that a server gave in place of a reply, or in the middle of one.
 import type { ServerError } from "../../core/engine-traits.js";
-import { type Advice, defineFault, type Fault } from "../../core/fault.js";
+import {
+  type Advice,
+  changeTemplate,
+  defineFault,
+  type Fault,
+  investigate,
+  tryOtherBuild,
+} from "../../core/fault.js";
 import type { Failure } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
 import { conversationLack } from "../../core/request.js";
@@ -10,16 +17,7 @@ import { isNearEnd } from "../output-cut.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall } from "../stray-calls.js";
 import { findSuspects } from "../suspects.js";
-import {
-  adviceFor,
-  askDoctor,
-  changeTemplate,
-  howToSettle,
-  investigate,
-  narrowDown,
-  tryOtherBuild,
-  tryOwnTemplate,
-} from "./advice.js";
+import { adviceFor, askDoctor, howToSettle, narrowDown, tryOwnTemplate } from "./advice.js";
 import { blameContext, lostUserMessage } from "./context-overflow.js";
 import { changeCulprits, namingCulprits } from "./culprits.js";
 import { adapterForRefusal, repairIfCertain } from "./proxy-advice.js";

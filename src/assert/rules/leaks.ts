@@ -1,6 +1,6 @@
 // Text that is in the wrong field, or in none.
 
-import { defineFault, fixedFault } from "../../core/fault.js";
+import { changeClient, defineFault, fixedFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import { isPrefilled } from "../../core/request.js";
@@ -19,7 +19,6 @@ import {
   adviceByLayer,
   adviceFor,
   CHECK_MODEL,
-  changeClient,
   compareRawOutput,
   howToSettle,
   narrowDown,

@@ -1,11 +1,11 @@
-import { defineFault } from "../../core/fault.js";
+import { changeClient, changeTemplate, defineFault } from "../../core/fault.js";
 import type { Attempt } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
 import type { Malformation } from "../../core/reading.js";
 import { isNearEnd } from "../output-cut.js";
 import type { Rule, Verdict } from "../rule-context.js";
 import type { TaughtKey } from "../taught-keys.js";
-import { CHECK_MODEL, changeClient, changeTemplate, RAISE_LIMIT } from "./advice.js";
+import { CHECK_MODEL, RAISE_LIMIT } from "./advice.js";
 import { error } from "./verdict.js";
 
 const CONTEXT = 40;

@@ -1,4 +1,4 @@
-import { type Advice, defineFault } from "../../core/fault.js";
+import { type Advice, defineFault, tryOtherBuild } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import { isQuoted } from "../asked.js";
@@ -6,7 +6,7 @@ import { keepsThinkingInContent, looksForCalls, templateLacksFormat } from "../c
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { findStrayCall, isJsonAnswer, type StrayCall } from "../stray-calls.js";
 import { findUnlistedCall } from "../unlisted-calls.js";
-import { adviceFor, CHECK_MODEL, howToSettle, narrowDown, tryOtherBuild, tryOwnTemplate } from "./advice.js";
+import { adviceFor, CHECK_MODEL, howToSettle, narrowDown, tryOwnTemplate } from "./advice.js";
 import { TRY_REPAIR } from "./proxy-advice.js";
 import { asWarning, type Blame, BY_RAW_OUTPUT, error } from "./verdict.js";
 

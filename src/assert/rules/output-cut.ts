@@ -1,11 +1,11 @@
-import { type Advice, defineFault } from "../../core/fault.js";
+import { type Advice, changeClient, defineFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { readToolChoice } from "../../core/request.js";
 import { anyOf } from "../../util/text.js";
 import { markerPattern } from "../markers.js";
 import type { OutputCut } from "../output-cut.js";
 import type { Rule, RuleContext } from "../rule-context.js";
-import { adviceFor, changeClient, RAISE_LIMIT } from "./advice.js";
+import { adviceFor, RAISE_LIMIT } from "./advice.js";
 
 const CONTEXT = 40;
 

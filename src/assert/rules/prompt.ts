@@ -1,6 +1,6 @@
 // The prompt audit: what the request holds, against the server's own rendering of it.
 import { DIALECTS } from "../../apis/dialects.js";
-import { defineFault, fixedFault } from "../../core/fault.js";
+import { changeClient, defineFault, fixedFault, tryOtherBuild } from "../../core/fault.js";
 import type { PastMessage } from "../../core/history.js";
 import { quote } from "../../core/quote.js";
 import { declaredTools, type Tool } from "../../core/request.js";
@@ -14,7 +14,7 @@ import { misplacedInHarmony } from "../audit/harmony.js";
 import { listPromptGaps } from "../audit/prompt-gaps.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
-import { adviceFor, changeClient, tryOtherBuild } from "./advice.js";
+import { adviceFor } from "./advice.js";
 import { renameIfKeyword, tryAdapter } from "./proxy-advice.js";
 import { asWarning, type Blame, byClient, error, LOST_IN_CONVERSION, warning } from "./verdict.js";
 

@@ -1,14 +1,14 @@
 // Breaches of the API's own rules. They need no raw output to blame the server.
 import { DIALECTS } from "../../apis/dialects.js";
 import { isHarmlessTo } from "../../core/clients.js";
-import { type Advice, defineFault, type Fault, fixedFault } from "../../core/fault.js";
+import { type Advice, changeClient, defineFault, type Fault, fixedFault } from "../../core/fault.js";
 import type { BreachRule } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import { readTokenLimit, readToolChoice } from "../../core/request.js";
 import { asNumber, stringifyJson, tryParseJson } from "../../util/json.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { changeClient, REPORT_TO_SERVER } from "./advice.js";
+import { REPORT_TO_SERVER } from "./advice.js";
 import { cutBeforeRequiredCall } from "./output-cut.js";
 import { tryAdapter } from "./proxy-advice.js";
 import { asWarning, type Blame, error, finishedReply } from "./verdict.js";

@@ -1,9 +1,9 @@
-import { defineFault } from "../../core/fault.js";
+import { changeClient, defineFault, investigate } from "../../core/fault.js";
 import { type Quote, quote } from "../../core/quote.js";
 import { alphanumeric } from "../../util/text.js";
 import { findLoopInReply, findLoopOverTurns, type Loop } from "../loops.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
-import { changeClient, howToSettle, investigate, narrowDown } from "./advice.js";
+import { howToSettle, narrowDown } from "./advice.js";
 import { asWarning, type Blame, error, finishedReply } from "./verdict.js";
 
 /** A model that stops by itself after fewer rounds than this may mean them, as with five throws of a die. */

@@ -1,5 +1,5 @@
 // A request's `response_format`, against the answer and against the request's own tools.
-import { defineFault, fixedFault } from "../../core/fault.js";
+import { changeClient, defineFault, fixedFault } from "../../core/fault.js";
 import { nestsTooDeep } from "../../core/nesting.js";
 import { quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
@@ -11,7 +11,7 @@ import { listSinceQuestion } from "../asked.js";
 import { keepsThinkingInContent, looksForCalls } from "../comparable-fields.js";
 import type { Rule, RuleContext, Verdict } from "../rule-context.js";
 import { violation } from "../schemas.js";
-import { changeClient, narrowDown } from "./advice.js";
+import { narrowDown } from "./advice.js";
 import { tryAdapter } from "./proxy-advice.js";
 import { type Blame, error, finishedReply } from "./verdict.js";
 

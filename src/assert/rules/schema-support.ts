@@ -1,10 +1,9 @@
 import type { Culprit } from "../../core/culprit.js";
-import { type Advice, fixedFault } from "../../core/fault.js";
+import { type Advice, changeClient, fixedFault, investigate } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import type { Rule } from "../rule-context.js";
 import { findSchemaSuspects } from "../schema-suspects.js";
 import { schemaProblem } from "../schemas.js";
-import { changeClient, investigate } from "./advice.js";
 import { changeCulprits, isToolsWithFormat, namingCulprits } from "./culprits.js";
 import { tryAdapter } from "./proxy-advice.js";
 import { TOOLS_BEFORE_FORMAT } from "./response-format.js";

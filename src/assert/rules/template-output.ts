@@ -1,10 +1,10 @@
 // Rules about output that the template itself writes.
-import { defineFault } from "../../core/fault.js";
+import { defineFault, investigate } from "../../core/fault.js";
 import type { Respelling } from "../../core/observation.js";
 import { quote } from "../../core/quote.js";
 import { firstDifference } from "../diff.js";
 import type { Rule } from "../rule-context.js";
-import { investigate, narrowDown } from "./advice.js";
+import { narrowDown } from "./advice.js";
 import { error, warning } from "./verdict.js";
 
 const SHOWN_CHARACTERS = 24;

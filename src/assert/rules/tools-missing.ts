@@ -1,4 +1,4 @@
-import { fixedFault } from "../../core/fault.js";
+import { changeClient, fixedFault } from "../../core/fault.js";
 import { quote } from "../../core/quote.js";
 import { continuesStored } from "../../core/request.js";
 import { asArray } from "../../util/json.js";
@@ -6,7 +6,6 @@ import { readLastQuestion } from "../asked.js";
 import { isInstruction } from "../continuation.js";
 import type { Rule, RuleContext } from "../rule-context.js";
 import { ON_REQUEST } from "../rule-properties.js";
-import { changeClient } from "./advice.js";
 import { warning } from "./verdict.js";
 
 const PROMISES = [

@@ -1,9 +1,8 @@
-import type { Advice, Fault } from "../../core/fault.js";
+import { type Advice, changeClient, type Fault, tryOtherBuild } from "../../core/fault.js";
 import type { Quote } from "../../core/quote.js";
 import type { Reply } from "../../core/reply.js";
 import type { Layer } from "../../core/result.js";
 import type { RuleContext, Verdict } from "../rule-context.js";
-import { changeClient, tryOtherBuild } from "./advice.js";
 
 /** Whose fault it is, and what to do about it. */
 export type Blame = [layer: Layer, advice: Advice | Advice[]];

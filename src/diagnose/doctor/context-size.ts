@@ -3,46 +3,30 @@
 import type { Case } from "../../cases/schema.js";
 import type { Finding, Result } from "../../core/result.js";
 import type { ContextLimit } from "../../engines/set-up.js";
-import { type JsonObject, stringifyJson } from "../../util/json.js";
-import { nameAgentKey } from "./agent-settings.js";
-import type { Question } from "./question.js";
-import type { TestedRequest } from "./request-runner.js";
 import {
   judgeRoom,
+  measurePrompt,
   ROOM_TO_WORK,
   type RoomVerdict,
   spellNumber,
+  standInForPrompt,
   type TokenRange,
   withDemand,
-} from "./room-to-work.js";
+} from "../../replay/room-to-work.js";
+import type { JsonObject } from "../../util/json.js";
+import { nameAgentKey } from "./agent-settings.js";
+import type { Question } from "./question.js";
+import type { TestedRequest } from "./request-runner.js";
 import type { TestedSetUp } from "./search.js";
 import { isLive, type SetUp, type SetUpChange } from "./set-up.js";
 
-/** The agents' real prompts have about four characters to a token. */
-const CHARACTERS_IN_A_TOKEN = { most: 5, least: 3 };
-/** A context with a token for this many characters is large enough whatever the tokenizer. */
-const SAFE_CHARACTERS_IN_A_TOKEN = 2;
-/** A profile is as long as the agent's request, but its filler can take a fifth more tokens than the agent's prose. */
-const LEAST_SHARE_OF_PROFILE = 0.8;
 const SMALLEST_ROOMY_CONTEXT = 32_768;
 
 type ChangedSetUp = Pick<TestedSetUp, "setUp" | "changes">;
 
-/** Where a server does not show its prompt, the messages and the tools stand in for it. */
 function readPrompt({ detail, attempts }: Result): string | undefined {
   if (!detail || !attempts.some(({ reply }) => reply)) return detail?.prompt;
-  return detail.prompt ?? stringifyJson([detail.request.messages, detail.request.tools]);
-}
-
-export const estimateTokens = (prompt: string): TokenRange => ({
-  least: Math.floor(prompt.length / CHARACTERS_IN_A_TOKEN.most),
-  most: Math.ceil(prompt.length / CHARACTERS_IN_A_TOKEN.least),
-});
-
-async function countPrompt(prompt: string, setUp: SetUp): Promise<TokenRange> {
-  const counted = await setUp.server.countTokens(prompt, setUp);
-  if (counted !== undefined) return { least: Math.floor(counted * LEAST_SHARE_OF_PROFILE), most: counted };
-  return estimateTokens(prompt);
+  return detail.prompt ?? standInForPrompt(detail.request);
 }
 
 /** What the running server reports holds until a change sets another size. */
@@ -67,10 +51,7 @@ function judgeReplyLimit(prompt: TokenRange, limit: ContextLimit, { request, cli
 }
 
 async function judgeAgentsRequest(prompt: string, limit: ContextLimit, setUp: SetUp, sent: Case) {
-  const generous = { least: 0, most: prompt.length / SAFE_CHARACTERS_IN_A_TOKEN };
-  const rough = judgeRoom(generous, limit);
-  if (!rough.fault && !rough.condition && !limit.reservesReply) return {};
-  const tokens = await countPrompt(prompt, setUp);
+  const tokens = await measurePrompt(prompt, limit, setUp.server, setUp);
   const verdict = judgeRoom(tokens, limit);
   return verdict.fault || verdict.condition ? verdict : judgeReplyLimit(tokens, limit, sent);
 }

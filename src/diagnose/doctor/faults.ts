@@ -32,7 +32,8 @@ export interface Fault {
 export const firstOfEach = <Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] =>
   [...groupBy(items, keyOf).values()].flatMap((same) => same.slice(0, 1));
 
-export const onceEach = (findings: readonly Finding[]): Finding[] => firstOfEach(findings, fingerprintOf);
+export const distinctFindings = (findings: readonly Finding[]): Finding[] =>
+  firstOfEach(findings, fingerprintOf);
 
 /** Without those that follow from another. */
 export const listErrors = (result: Result): Finding[] =>

@@ -1,5 +1,7 @@
 // Subjects on one set-up share the template's cases, and a search comes back to the same changes. Each is judged once.
+
 import { stringifyJson } from "../../util/json.js";
+import { remember } from "../../util/remember.js";
 import type { TestRequest } from "./question.js";
 import type { RequestRunner, TestedRequest } from "./request-runner.js";
 import { applyChanges, type SetUp, type SetUpChange } from "./set-up.js";
@@ -20,9 +22,8 @@ export function runOnce(
   const setUp = applyChanges(base, changes);
   // A live server's requests go in order, and each depends on what is left of its allowance.
   if (requests.some(({ outside, room }) => outside ?? room)) return runner.runAll(setUp, requests);
-  const byChanges = byBase.get(base) ?? new Map<string, Judged>();
-  const judged = byChanges.get(nameChanges(changes)) ?? new WeakMap();
-  byBase.set(base, byChanges.set(nameChanges(changes), judged));
+  const byChanges = remember(byBase, base, () => new Map());
+  const judged = remember(byChanges, nameChanges(changes), () => new WeakMap());
 
   const fresh = requests.filter((test) => !judged.has(test));
   if (fresh.length > 0) {

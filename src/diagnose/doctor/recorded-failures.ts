@@ -14,7 +14,7 @@ import { judgeExchange } from "../../replay/runner.js";
 import { readExchanges } from "../../traffic/input-files.js";
 import { subjectOfExchange } from "../../traffic/subject.js";
 import { stringifyJson } from "../../util/json.js";
-import { listErrors, onceEach } from "./faults.js";
+import { distinctFindings, listErrors } from "./faults.js";
 import type { DiagnosisMasker } from "./masking.js";
 import type { DoctorOptions } from "./options.js";
 import type { TestRequest } from "./question.js";
@@ -23,8 +23,8 @@ const MAX_EXAMPLES = 3;
 const REMEMBERED_EXCHANGES = 32;
 
 function listComplaints(result: Result): Finding[] {
-  if (result.status === "fail") return onceEach(listErrors(result));
-  return onceEach(result.findings.filter(({ rule }) => propertiesOf(rule).warningIsWorthCuring));
+  if (result.status === "fail") return distinctFindings(listErrors(result));
+  return distinctFindings(result.findings.filter(({ rule }) => propertiesOf(rule).warningIsWorthCuring));
 }
 
 export interface RecordedFailure {

@@ -13,6 +13,7 @@ import type { Program } from "../../engines/program.js";
 import { RequestAdapter } from "../../recorder/adapters/adapt.js";
 import { repairedReply } from "../../recorder/repair/decide.js";
 import { withCulprits } from "../../replay/culprits/search.js";
+import type { Condition, RoomVerdict } from "../../replay/room-to-work.js";
 import { judgeObservation } from "../../replay/runner.js";
 import type { Target } from "../../replay/target.js";
 import { digestOf } from "../../util/digest.js";
@@ -22,7 +23,6 @@ import { remember } from "../../util/remember.js";
 import { presumeAskedCall } from "./outside/asked-call.js";
 import type { TestRequest } from "./question.js";
 import { withRetries } from "./retried.js";
-import type { Condition, RoomVerdict } from "./room-to-work.js";
 import type { Servers } from "./servers.js";
 import { isLive, proxyGetsOutput, type SetUp, servedTemplate } from "./set-up.js";
 
@@ -166,8 +166,7 @@ export class RequestRunner {
       const { result } = judgeObservation(judged, label, observation, judge);
       if (isSkipped) return { test, result, adapted, lacksRoute: observation.lacksRoute };
       const { serverArgs = [] } = observation;
-      const used = this.#serverArgs.get(setUp.server) ?? new Set();
-      this.#serverArgs.set(setUp.server, used.add(serverArgs.join(" ")));
+      remember(this.#serverArgs, setUp.server, () => new Set()).add(serverArgs.join(" "));
       const unproved = presumeAskedCall({ test, result, adapted });
       const presumptions = [test.presumes, observation.presumes, unproved].flatMap((clause) => clause ?? []);
       return { test, result, adapted, serverArgs, presumptions };

@@ -1,4 +1,7 @@
 // One subject's side of the search for a cure: how it fares with some changes, and what was tried for it.
+
+import type { RoomVerdict } from "../../replay/room-to-work.js";
+import { remember } from "../../util/remember.js";
 import { findCondition, judgeContext } from "./context-size.js";
 import {
   type Fault,
@@ -15,7 +18,6 @@ import { nameChanges, runOnce } from "./judged-once.js";
 import type { Question, TestRequest, TestRequests } from "./question.js";
 import type { RemedyContext } from "./remedies.js";
 import type { RequestRunner, TestedRequest } from "./request-runner.js";
-import type { RoomVerdict } from "./room-to-work.js";
 import { applyChanges, type SetUp, type SetUpChange } from "./set-up.js";
 
 /** How the subject fares with some changes. */
@@ -84,9 +86,7 @@ export class Search {
 
   #listRequests(changes: readonly SetUpChange[]): Promise<TestRequests> {
     const { base, listRequests } = this.question;
-    const listed = this.#listed.get(nameChanges(changes)) ?? listRequests(applyChanges(base, changes));
-    this.#listed.set(nameChanges(changes), listed);
-    return listed;
+    return remember(this.#listed, nameChanges(changes), () => listRequests(applyChanges(base, changes)));
   }
 
   #run(changes: readonly SetUpChange[], requests: readonly TestRequest[]): Promise<TestedRequest[]> {

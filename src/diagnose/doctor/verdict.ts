@@ -7,7 +7,7 @@ import type { Program } from "../../engines/program.js";
 import { ConformError } from "../../util/errors.js";
 import { listAbilities } from "./abilities.js";
 import { nameAgentKey } from "./agent-settings.js";
-import { carriesCall, type Fault, firstOfEach, NOTHING_RAN, onceEach, wasJudged } from "./faults.js";
+import { carriesCall, distinctFindings, type Fault, firstOfEach, NOTHING_RAN, wasJudged } from "./faults.js";
 import { listDetails } from "./finding-details.js";
 import { type FixContext, writeFix } from "./fix.js";
 import { needsNewerServer } from "./newer-model.js";
@@ -171,7 +171,7 @@ async function explainWorking({ search, start }: Searched, context: FixContext):
   const { subject, kind, recorded } = question;
   if (recorded?.findings.length) return explainPass(search, start, context);
   refuseUnchecked(question, start);
-  const findings = onceEach(start.tested.flatMap(({ result }) => result.findings));
+  const findings = distinctFindings(start.tested.flatMap(({ result }) => result.findings));
   const note = kind === "case" ? findings[0]?.message : await remarkOn(search, start);
   return { subject, verdict: "works", condition: start.condition, findings, tried: [], note };
 }
@@ -219,7 +219,9 @@ async function explainFailing(searched: Searched, context: FixContext): Promise<
   const explainAll = ({ faults, setUp }: TestedSetUp) =>
     Promise.all(firstOfEach(faults, ({ key }) => key).map((fault) => search.explain(fault, setUp)));
   const [first, left] = [await explainAll(start), await explainAll(best)];
-  const findings = onceEach([...first, ...search.cured, ...left].flatMap(({ finding }) => finding ?? []));
+  const findings = distinctFindings(
+    [...first, ...search.cured, ...left].flatMap(({ finding }) => finding ?? []),
+  );
   const tried = [...search.inVain].filter((step) => !fix?.steps.includes(step));
   const needsNewer =
     findings.some(({ layer }) => layer === "server") && (await needsNewerServer(search, best));

@@ -1,6 +1,7 @@
 // What the rules may know of llama.cpp's llama-server.
 
 import type { EngineTraits, ParsingFacts } from "../../core/engine-traits.js";
+import { changeTemplate, investigate, tryOtherBuild } from "../../core/fault.js";
 import type { JsonObject } from "../../util/json.js";
 import { genericTraits, keepsThinking } from "../generic.js";
 import { findLosses, toChat } from "./chat-conversion.js";
@@ -28,16 +29,13 @@ function parsingFacts(known: readonly string[] | undefined, request: JsonObject)
 }
 
 const advice: EngineTraits["advice"] = {
-  "capture-raw-output": {
-    kind: "investigate",
-    code: "capture-raw-output",
-    text: "The raw output would settle whose fault it is. Record with conform record -- llama-server ARGS, or add --server-log FILE.",
-  },
-  "narrow-down": {
-    kind: "build",
-    code: "other-build",
-    text: "conform minimize shrinks this failure, and conform bisect finds the first build that has it.",
-  },
+  "capture-raw-output": investigate(
+    "capture-raw-output",
+    "The raw output would settle whose fault it is. Record with conform record -- llama-server ARGS, or add --server-log FILE.",
+  ),
+  "narrow-down": tryOtherBuild(
+    "conform minimize shrinks this failure, and conform bisect finds the first build that has it.",
+  ),
   "enable-tools": {
     kind: "server-flag",
     code: "enable-tools",
@@ -56,11 +54,10 @@ const advice: EngineTraits["advice"] = {
     args: ["--reasoning-format", "deepseek"],
     text: "Check that the server does not run with --reasoning-format none, which asks for this.",
   },
-  "replace-template": {
-    kind: "template",
-    code: "replace-template",
-    text: "Give the server a template that renders it, with --chat-template-file.",
-  },
+  "replace-template": changeTemplate(
+    "replace-template",
+    "Give the server a template that renders it, with --chat-template-file.",
+  ),
   "raise-server-limit": {
     kind: "server-flag",
     code: "raise-server-limit",

@@ -37,7 +37,7 @@ function evidenceFrom(
 }
 
 /** A server repeats some warnings for every request. Once is enough, and its routine and our probes are not told. */
-function onceEach(tell: (text: string) => void): (text: string) => void {
+function onlyNews(tell: (text: string) => void): (text: string) => void {
   const told = new LRUCache<string, true>({ max: MAX_REMEMBERED_COMPLAINTS });
   return (text) => {
     if (isRoutine(text) || isProbe(text)) return;
@@ -62,7 +62,7 @@ export async function launch(
   const early: string[] = [];
   log.on("complaint", (text) => early.push(text));
   await server.ready(Infinity, signal);
-  const tell = onceEach(onComplaint);
+  const tell = onlyNews(onComplaint);
   log.removeAllListeners("complaint").on("complaint", tell);
   early.forEach(tell);
 
@@ -96,7 +96,7 @@ export async function connect(
 ): Promise<Upstream> {
   const client = createClient(url, key, signal);
   const log = source && new LogReader({ blankGarbled: true });
-  const warnOnce = onceEach(warn);
+  const warnOnce = onlyNews(warn);
   log?.on("line", (line) => {
     if (/^\[[\d.]+\w blob data\]$/.test(line))
       warnOnce("journalctl hides some tokens of the log. Add -a to it");
@@ -109,7 +109,7 @@ export async function connect(
   const stopFollowing = source && log ? followLog(source, log, onEnd) : () => {};
   try {
     if (isStandardInput(source)) {
-      log?.on("complaint", onceEach(onComplaint));
+      log?.on("complaint", onlyNews(onComplaint));
       await untilLoaded(client, () => ended || signal.aborted);
     }
     await client.reach();

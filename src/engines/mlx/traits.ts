@@ -1,5 +1,7 @@
 // What the rules may know of mlx_lm.server. None of it holds for oMLX or LM Studio, which have parsers of their own.
+
 import type { EngineTraits } from "../../core/engine-traits.js";
+import { changeTemplate, investigate, tryOtherBuild } from "../../core/fault.js";
 import { genericTraits } from "../generic.js";
 import { classifyError } from "./errors.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
@@ -13,26 +15,21 @@ export const ONLY_IN_LOG =
   "mlx_lm.server shows it only in its log. Let conform start it: conform record -- mlx_lm.server --model MODEL";
 
 const advice: EngineTraits["advice"] = {
-  "capture-raw-output": {
-    kind: "investigate",
-    code: "capture-raw-output",
-    text: "The raw output would settle whose fault it is. mlx_lm.server tells only its log if it has dropped a call, or has no parser for the model. To capture all of that, run: conform record -- mlx_lm.server --model MODEL",
-  },
-  "narrow-down": {
-    kind: "build",
-    code: "other-build",
-    text: "With --mlx, conform minimize shrinks this failure, and conform bisect finds the first version that has it.",
-  },
-  "enable-tools": {
-    kind: "investigate",
-    code: "enable-tools",
-    text: "mlx-lm has found no parser for this model's calls, and leaves them in the text. Upgrade mlx-lm, name a parser as tool_parser_type in the model's tokenizer_config.json, or use another model.",
-  },
-  "replace-template": {
-    kind: "template",
-    code: "replace-template",
-    text: "Give mlx_lm.server a template that renders it. Its --chat-template takes the template's text, and not the name of a file.",
-  },
+  "capture-raw-output": investigate(
+    "capture-raw-output",
+    "The raw output would settle whose fault it is. mlx_lm.server tells only its log if it has dropped a call, or has no parser for the model. To capture all of that, run: conform record -- mlx_lm.server --model MODEL",
+  ),
+  "narrow-down": tryOtherBuild(
+    "With --mlx, conform minimize shrinks this failure, and conform bisect finds the first version that has it.",
+  ),
+  "enable-tools": investigate(
+    "enable-tools",
+    "mlx-lm has found no parser for this model's calls, and leaves them in the text. Upgrade mlx-lm, name a parser as tool_parser_type in the model's tokenizer_config.json, or use another model.",
+  ),
+  "replace-template": changeTemplate(
+    "replace-template",
+    "Give mlx_lm.server a template that renders it. Its --chat-template takes the template's text, and not the name of a file.",
+  ),
   "raise-server-limit": {
     kind: "server-flag",
     code: "raise-server-limit",

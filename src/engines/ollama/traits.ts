@@ -1,6 +1,7 @@
 // What the rules may know of Ollama.
 
 import type { EngineTraits, ParsingFacts } from "../../core/engine-traits.js";
+import { changeTemplate, investigate, tryOtherBuild } from "../../core/fault.js";
 import { asObject, type JsonObject } from "../../util/json.js";
 import { classifyError } from "./errors.js";
 import { KNOWN_FAULTS } from "./known-faults.js";
@@ -17,36 +18,29 @@ function parsingFacts(_args: unknown, request: JsonObject): ParsingFacts {
 }
 
 const advice: EngineTraits["advice"] = {
-  "capture-raw-output": {
-    kind: "investigate",
-    code: "capture-raw-output",
-    text: "The raw output would settle whose fault it is. Record with conform record -- ollama serve. A model without a built-in parser also needs --ask-raw.",
-  },
-  "narrow-down": {
-    kind: "build",
-    code: "other-build",
-    text: "conform minimize shrinks this failure, and conform bisect finds the first version that has it. Give them --ollama BIN.",
-  },
-  "enable-tools": {
-    kind: "template",
-    code: "enable-tools",
-    text: "Use a model for which ollama show lists tools, or give this one a RENDERER and a PARSER, or a TEMPLATE with .Tools, in a Modelfile.",
-  },
-  "parse-reasoning": {
-    kind: "template",
-    code: "parse-reasoning",
-    text: "Check that ollama show lists thinking for this model, and that the request does not switch it off.",
-  },
-  "replace-template": {
-    kind: "template",
-    code: "replace-template",
-    text: "Give the model a TEMPLATE or a RENDERER that renders it, in a Modelfile.",
-  },
-  "raise-server-limit": {
-    kind: "investigate",
-    code: "raise-server-limit",
-    text: "The model stopped early, or its num_predict cut it short, which this API does not report. Check ollama show --parameters.",
-  },
+  "capture-raw-output": investigate(
+    "capture-raw-output",
+    "The raw output would settle whose fault it is. Record with conform record -- ollama serve. A model without a built-in parser also needs --ask-raw.",
+  ),
+  "narrow-down": tryOtherBuild(
+    "conform minimize shrinks this failure, and conform bisect finds the first version that has it. Give them --ollama BIN.",
+  ),
+  "enable-tools": changeTemplate(
+    "enable-tools",
+    "Use a model for which ollama show lists tools, or give this one a RENDERER and a PARSER, or a TEMPLATE with .Tools, in a Modelfile.",
+  ),
+  "parse-reasoning": changeTemplate(
+    "parse-reasoning",
+    "Check that ollama show lists thinking for this model, and that the request does not switch it off.",
+  ),
+  "replace-template": changeTemplate(
+    "replace-template",
+    "Give the model a TEMPLATE or a RENDERER that renders it, in a Modelfile.",
+  ),
+  "raise-server-limit": investigate(
+    "raise-server-limit",
+    "The model stopped early, or its num_predict cut it short, which this API does not report. Check ollama show --parameters.",
+  ),
   "raise-context": {
     kind: "server-flag",
     code: "raise-context",

@@ -1,6 +1,7 @@
 // What the rules may know of vLLM.
 
 import type { EngineTraits, ServerError } from "../../core/engine-traits.js";
+import { changeTemplate, investigate, tryOtherBuild } from "../../core/fault.js";
 import type { Failure } from "../../core/observation.js";
 import { COMMON_SIGNS, classifyBySigns, type ErrorSigns, unwrapping, withoutQuotation } from "../errors.js";
 import { parsingFacts } from "../parser-flags.js";
@@ -33,32 +34,27 @@ function classifyError(failure: Failure): ServerError {
 }
 
 const advice: EngineTraits["advice"] = {
-  "capture-raw-output": {
-    kind: "investigate",
-    code: "capture-raw-output",
-    text: "The raw output would settle whose fault it is. Record with conform record --ask-raw.",
-  },
-  "narrow-down": {
-    kind: "build",
-    code: "other-build",
-    text: "With --vllm, conform minimize shrinks this failure, and conform bisect finds the first version that has it.",
-  },
+  "capture-raw-output": investigate(
+    "capture-raw-output",
+    "The raw output would settle whose fault it is. Record with conform record --ask-raw.",
+  ),
+  "narrow-down": tryOtherBuild(
+    "With --vllm, conform minimize shrinks this failure, and conform bisect finds the first version that has it.",
+  ),
   "enable-tools": {
     kind: "server-flag",
     code: "enable-tools",
     args: ["--enable-auto-tool-choice"],
     text: "Start vLLM with --enable-auto-tool-choice, and with the --tool-call-parser for your model.",
   },
-  "parse-reasoning": {
-    kind: "investigate",
-    code: "parse-reasoning",
-    text: "Check that vLLM runs with the --reasoning-parser for your model.",
-  },
-  "replace-template": {
-    kind: "template",
-    code: "replace-template",
-    text: "Give vLLM a template that renders it, with --chat-template.",
-  },
+  "parse-reasoning": investigate(
+    "parse-reasoning",
+    "Check that vLLM runs with the --reasoning-parser for your model.",
+  ),
+  "replace-template": changeTemplate(
+    "replace-template",
+    "Give vLLM a template that renders it, with --chat-template.",
+  ),
   "raise-context": {
     kind: "server-flag",
     code: "raise-context",

@@ -11,9 +11,9 @@ import type { Reply } from "../../core/reply.js";
 import { describeError } from "../../util/errors.js";
 import type { JsonObject } from "../../util/json.js";
 import { writeJsonBytes } from "../../util/json-writer.js";
+import { withoutRepeats } from "../../util/warn-once.js";
 import { isLarge, type WireMessage } from "../../util/wire.js";
 import { freeCopiesOf, joinBody } from "../forwarding/large-bodies.js";
-import { onceEach } from "../warn-once.js";
 import { type AdapterSettings, RequestAdapter } from "./adapt.js";
 import { readClientKey } from "./history-digest.js";
 import { isRenaming } from "./rename-parameters.js";
@@ -59,7 +59,7 @@ export class Planner {
     warn: Warn,
   ) {
     this.#adapter = new RequestAdapter(settings);
-    this.#warnOnce = onceEach(warn);
+    this.#warnOnce = withoutRepeats(warn);
   }
 
   /** Undefined where the request goes as it came. */

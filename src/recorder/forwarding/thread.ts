@@ -12,9 +12,9 @@ import { nextExchangeNumber } from "../../traffic/recording/numbering.js";
 import { describeError } from "../../util/errors.js";
 import { checkHostsOf, type HostCheck } from "../../util/host-check.js";
 import { connectionPool } from "../../util/http.js";
+import { withoutRepeats } from "../../util/warn-once.js";
 import type { WireMessage } from "../../util/wire.js";
 import type { Plan } from "../adapters/planner.js";
-import { onceEach } from "../warn-once.js";
 import { explainRefusedHost } from "./allowed-hosts.js";
 import { ExchangeWriter } from "./exchange-writer.js";
 import { pathOf } from "./headers.js";
@@ -47,9 +47,9 @@ let gateClosed = false;
 
 /** Requests that came before the server was ready and checked. Each is released with undefined if it never is. */
 const early: ((options: RelayOptions | undefined) => void)[] = [];
-const warnOfWebSocket = onceEach(warn);
-const warnOfRoute = onceEach(warn);
-const warnOfHost = onceEach(warn);
+const warnOfWebSocket = withoutRepeats(warn);
+const warnOfRoute = withoutRepeats(warn);
+const warnOfHost = withoutRepeats(warn);
 let acceptsHost: HostCheck = () => false;
 
 const awaitedPlans = new Map<number, (plan: Plan | undefined) => void>();

@@ -9,6 +9,7 @@ import { loadFormats, loadPlugin, type Plugin } from "../../formats/plugin-modul
 import type { Registry } from "../../formats/registry.js";
 import { ConformError } from "../../util/errors.js";
 import { displayUrl, serverUrl } from "../../util/http.js";
+import type { ClientOptions } from "../clients.js";
 import type { Target } from "../target.js";
 import { type EngineTargetRequest, isAddress } from "./engine-target.js";
 import { ENGINES_WITH_FLAGS, namedEngines, takesOwnTemplate } from "./named.js";
@@ -32,6 +33,9 @@ type Described = [Target, args: string[]];
 type ParserModule = { option: string; plugin: Plugin };
 
 const timeoutInMs = ({ timeout }: TargetOptions): number | undefined => timeout && timeout * 1000;
+
+const loadRoomCheck = ({ client }: TargetOptions & ClientOptions) =>
+  client?.length ? import("./room-check.js") : undefined;
 
 /** In front of a command, `NAME=value` in capitals sets a variable. It is no label. */
 const labelledCommand = (option: string) =>
@@ -78,27 +82,31 @@ async function loadTemplateAndFormats(
 }
 
 async function engineTargets(
-  { replay }: ReplayEngine,
+  engine: ReplayEngine,
   shared: Pick<EngineTargetRequest, "options" | "formats" | "own">,
 ): Promise<Described[]> {
+  const { replay } = engine;
   const { options } = shared;
   const setUp = readSetUp(options, replay);
-  if (setUp.leftOut.length > 0)
-    options.warn?.(`left out, since they do not apply to ${replay.runs}: ${setUp.leftOut.join(" ")}`);
+  const room = await loadRoomCheck(options);
+  if (setUp.leftOut.length > 0) {
+    const exception = room ? ". One that sets the size of the context still counts for --client" : "";
+    options.warn?.(
+      `left out, since they do not apply to ${replay.runs}: ${setUp.leftOut.join(" ")}${exception}`,
+    );
+  }
   if (setUp.refusal) throw new ConformError(setUp.refusal);
   const create = await replay.load(options.jobs);
   const described = (options[replay.option] ?? []).map((option) => {
     const { label, value: location } = labelled(option);
     // An address may hold a password.
     const shown = isAddress(location) ? displayUrl(serverUrl(location)) : location;
-    return commandTarget(
-      `--${replay.flag}`,
-      label === undefined ? shown : `${label}=${shown}`,
-      async (mask) => ({
-        args: setUp.args,
-        ...(await create({ ...shared, location, label: label ?? mask(shown) })),
-      }),
-    );
+    const createOne = async (mask: Mask) => {
+      const request = { ...shared, location, label: label ?? mask(shown) };
+      const { target, args = setUp.args } = await create(request);
+      return { target: room?.withRoomOnProgram(target, engine, request) ?? target, args };
+    };
+    return commandTarget(`--${replay.flag}`, label === undefined ? shown : `${label}=${shown}`, createOne);
   });
   return Promise.all(described);
 }
@@ -108,12 +116,12 @@ async function liveTargets(options: TargetOptions): Promise<Described[]> {
   if (!server?.length) return [];
   const { LiveTarget } = await import("./live.js");
   const shared = { model, key: serverKey(), timeoutMs: timeoutInMs(options), repeat, concurrency, stream };
-  return server
-    .map(labelled)
-    .map(({ label, value: address }) => [
-      new LiveTarget({ ...shared, address, label }),
-      flags({ server: (label ? `${label}=` : "") + displayUrl(serverUrl(address)), model, repeat }),
-    ]);
+  const room = await loadRoomCheck(options);
+  return server.map(labelled).map(({ label, value: address }) => {
+    const target = new LiveTarget({ ...shared, address, label });
+    const shown = (label ? `${label}=` : "") + displayUrl(serverUrl(address));
+    return [room?.withRoomOnServer(target) ?? target, flags({ server: shown, model, repeat })];
+  });
 }
 
 async function parserTargets(

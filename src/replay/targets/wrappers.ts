@@ -5,8 +5,8 @@ import type { Attempt, Observation } from "../../core/observation.js";
 import { ConformError } from "../../util/errors.js";
 import type { Target } from "../target.js";
 
-/** Each call that does work goes through `around`. */
-function wrap(target: Target, around: <T>(call: () => Promise<T>) => Promise<T>): Target {
+/** The same target as a plain object. Each call that does work goes through `around`. */
+export function wrap(target: Target, around = <T>(call: () => Promise<T>): Promise<T> => call()): Target {
   const open = target.open?.bind(target);
   const reproFiles = target.reproFiles?.bind(target);
   const probe = target.probeTemplate?.bind(target);

@@ -76,7 +76,7 @@ export interface PageResult extends Omit<Result, "detail"> {
 const MESSAGE_LENGTH = 400;
 const HEARD_LENGTH = 2000;
 
-const onceEach = (texts: string[] = []): string[] | undefined =>
+const distinctAndClipped = (texts: string[] = []): string[] | undefined =>
   texts.length > 0 ? [...new Set(texts.map((text) => clip(text, MESSAGE_LENGTH)))] : undefined;
 
 function toFault({ finding, consequences }: Folded): Fault {
@@ -91,8 +91,8 @@ function toFault({ finding, consequences }: Folded): Fault {
     known,
     caused_by,
     knownAs: findKnownFault(finding)?.name,
-    leadsTo: onceEach(consequences.map((each) => each.rule)),
-    effects: onceEach(consequences.map((each) => each.message)),
+    leadsTo: distinctAndClipped(consequences.map((each) => each.rule)),
+    effects: distinctAndClipped(consequences.map((each) => each.message)),
   };
 }
 
@@ -115,8 +115,8 @@ export function toEntry(result: Result): Entry {
     unchecked: result.unchecked,
     rate,
     faults: fold(result).map(toFault),
-    changedBy: onceEach(result.changes?.map(({ adapter }) => adapter)),
-    calls: onceEach(result.reply?.tool_calls?.map((call) => call.function.name)),
+    changedBy: distinctAndClipped(result.changes?.map(({ adapter }) => adapter)),
+    calls: distinctAndClipped(result.reply?.tool_calls?.map((call) => call.function.name)),
   };
 }
 

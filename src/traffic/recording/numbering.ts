@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { explaining } from "../../util/errors.js";
+import { isRecordingFile } from "./file.js";
 import { blocksOf, linesOf } from "./lines.js";
-import { isRecordingFile } from "./reader.js";
 
 const FIRST_LOOK_BYTES = 2 ** 20;
 const NUMBERED = /^\{"type":"(?:recording".*"first_number":(\d+)|exchange","number":(\d+))/;

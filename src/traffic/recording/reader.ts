@@ -4,14 +4,12 @@ import { ConformError, describeError } from "../../util/errors.js";
 import { asObject, parseJson, tryParseJson } from "../../util/json.js";
 import type { WireMessage, WireResponse } from "../../util/wire.js";
 import { attachedIn } from "./attached.js";
+import { MAX_SERVERS, RECORDING_VERSION } from "./file.js";
 import { blocksOf, linesOf } from "./lines.js";
 import {
   type BodyRecord,
   bodyRecord,
   headerRecord,
-  MAX_SERVERS,
-  RECORDING_EXTENSION,
-  RECORDING_VERSION,
   type StoredMessage,
   type StoredResponse,
 } from "./records.js";
@@ -22,8 +20,6 @@ const NO_EVIDENCE = "the recorder was stopped before it had gathered it";
 const MAX_HELD_BYTES = 24 * 2 ** 20;
 /** Past this, the oldest exchange stops waiting for its own evidence. */
 const MAX_LACKING_BYTES = 64 * 2 ** 20;
-
-export const isRecordingFile = (path: string): boolean => extname(path).toLowerCase() === RECORDING_EXTENSION;
 
 export const readServerFacts = ({ props, args }: { props: string; args?: string[] }): ServerFacts => ({
   props: asObject(parseJson(props)),

@@ -5,11 +5,6 @@ import { REPAIRED_FAULTS } from "../../core/exchange.js";
 import { formatDeclaration } from "../../formats/declared-format.js";
 import { ENDINGS } from "../../util/wire.js";
 
-export const RECORDING_VERSION = 1;
-export const RECORDING_EXTENSION = ".jsonl";
-/** Evidence names only one of this many latest `server` records. */
-export const MAX_SERVERS = 256;
-
 const count = z.int().nonnegative();
 
 /** A text as literal pieces and copies from earlier texts. Texts with ids below `oldest` are not used again. */

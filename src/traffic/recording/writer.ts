@@ -8,14 +8,8 @@ import { type JsonObject, stringifyJson } from "../../util/json.js";
 import { writeJsonBytes } from "../../util/json-writer.js";
 import { makeUntrackedFolder } from "../../util/untracked-folder.js";
 import { isLarge, type WireMessage, type WireResponse } from "../../util/wire.js";
-import {
-  type AnyRecord,
-  MAX_SERVERS,
-  RECORDING_EXTENSION,
-  RECORDING_VERSION,
-  type StoredMessage,
-  type StoredResponse,
-} from "./records.js";
+import { MAX_SERVERS, RECORDING_EXTENSION, RECORDING_VERSION } from "./file.js";
+import type { AnyRecord, StoredMessage, StoredResponse } from "./records.js";
 import { TextPacker } from "./text-store.js";
 
 /** Only these headers are stored. A list of the secret ones could never be complete. */

@@ -4,9 +4,11 @@ import { afterAll, afterEach, expect, it, vi } from "vitest";
 import { llamaCppEngine } from "../../../src/engines/llama-cpp/engine.ts";
 import { blankModel } from "../../../src/puppet/blank-model.ts";
 import { cleanUp, scratch, startRecorder } from "../../support/cli.js";
+import { libraryResults } from "../../support/library.js";
 import { build } from "../../support/needs.js";
 import { scriptedModel, startServer } from "../../support/scripted-model.js";
 import { describeWith } from "../../support/suite.js";
+import { completion, mockServer } from "../../support/traffic.js";
 import { HERMES_LIKE } from "../../templates/invented.js";
 import { runDoctor } from "../support.js";
 import { openCommand, PAIRING_TOKENIZER, trainedFor } from "./support.js";
@@ -136,6 +138,46 @@ describeWith([server], "doctor, on the size of the context", () => {
     const { url } = await startServer([server.path, "-m", saved(blankModel(65_536)), ...flags]);
     const { check } = await runDoctor(["--client", "pi", "--llama-server", server.path, "--template", url]);
     expect([check.verdict, check.condition]).toEqual([verdict, undefined]);
+  });
+});
+
+describeWith([server], "run --client, on the size of the context", () => {
+  const firstRequestOf = (client) => ["--client", client, "--grep", "first-request"];
+  async function check(client, serverArgs, ...flags) {
+    const target = ["--llama-server", server.path, "--model-file", saved(trainedFor(65_536))];
+    const run = await libraryResults([...firstRequestOf(client), ...target, ...flags, "--", ...serverArgs]);
+    const [{ findings }] = run.results;
+    return [
+      run.code,
+      ...findings.filter(({ rule }) => rule === "context-overflow").map((each) => each.fingerprint),
+    ];
+  }
+  const TOO_SMALL = [1, "context-overflow/server/too-small"];
+
+  it.each([
+    ["opencode", ["-c", "6400"], TOO_SMALL],
+    ["opencode", ["-c", "32768"], [0]],
+    ["opencode", ["-c", "32768", "-np", "8"], TOO_SMALL],
+    ["opencode", [], [0]],
+    ["hermes", ["-c", "49152"], TOO_SMALL],
+  ])("goes by the doctor's measure for %s with %j", async (client, serverArgs, expected) => {
+    expect(await check(client, serverArgs)).toEqual(expected);
+  });
+
+  it("obeys --rule", async () => {
+    expect(await check("opencode", ["-c", "6400"], "--rule", "context-overflow=off")).toEqual([0]);
+  });
+
+  // Our models spend a token on each byte, so a real server of this size would refuse the request.
+  it.each([
+    [4096, ["too-small"]],
+    [16_384, []],
+  ])("takes a context of %i from a running server", async (size, codes) => {
+    const props = { default_generation_settings: { n_ctx: size }, build_info: "b9222", chat_template: "" };
+    const { url } = await mockServer((_, response) => response.end(completion({ content: "Hi" })), { props });
+    const { results } = await libraryResults([...firstRequestOf("pi"), "--server", url, "--no-stream"]);
+    const errors = results[0].findings.filter(({ severity }) => severity === "error");
+    expect(errors.map(({ code }) => code)).toEqual(codes);
   });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { judgeContext } from "../../../src/diagnose/doctor/context-size.ts";
-import { judgeRoom, ROOM_TO_WORK } from "../../../src/diagnose/doctor/room-to-work.ts";
+import { judgeRoom, ROOM_TO_WORK } from "../../../src/replay/room-to-work.ts";
 
 const PROMPT = { least: 6000, most: 8000 };
 

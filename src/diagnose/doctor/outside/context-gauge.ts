@@ -1,6 +1,7 @@
 // How many tokens one request may have on a live server: as the server tells, or else by sending one long prompt.
+
+import { spellNumber } from "../../../replay/room-to-work.js";
 import { ConformError } from "../../../util/errors.js";
-import { spellNumber } from "../room-to-work.js";
 import type { Allowance } from "./allowance.js";
 import type { Guest } from "./guest.js";
 

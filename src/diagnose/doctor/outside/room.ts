@@ -2,17 +2,18 @@
 import { DIALECTS } from "../../../apis/dialects.js";
 import { asSize } from "../../../engines/model-list.js";
 import type { ContextLimit } from "../../../engines/set-up.js";
-import { asObject, stringifyJson } from "../../../util/json.js";
-import { estimateTokens } from "../context-size.js";
-import type { TestRequest } from "../question.js";
 import {
+  estimateTokens,
   judgeRoom,
   ROOM_TO_WORK,
   type RoomVerdict,
   spellNumber,
+  standInForPrompt,
   type TokenRange,
   withDemand,
-} from "../room-to-work.js";
+} from "../../../replay/room-to-work.js";
+import { asObject } from "../../../util/json.js";
+import type { TestRequest } from "../question.js";
 import type { Allowance } from "./allowance.js";
 import type { ContextGauge, ContextReading } from "./context-gauge.js";
 import { asChat } from "./short-requests.js";
@@ -34,10 +35,7 @@ function describeProbe(reading: ContextReading): string | undefined {
   return `The server cut a prompt of ${spellNumber(reading.sent)} tokens to ${spellNumber(reading.size)}, and did not say so.`;
 }
 
-export function estimateSize(test: TestRequest): TokenRange {
-  const { messages, tools } = asChat(test);
-  return estimateTokens(stringifyJson([messages, tools]));
-}
+export const estimateSize = (test: TestRequest): TokenRange => estimateTokens(standInForPrompt(asChat(test)));
 
 export class Room {
   readonly #prompt: TokenRange;

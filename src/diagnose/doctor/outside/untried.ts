@@ -3,12 +3,12 @@
 import type { UntriedChange } from "../../../core/diagnosis.js";
 import type { Finding } from "../../../core/result.js";
 import type { ChosenServer } from "../../../engines/running.js";
+import { spellNumber } from "../../../replay/room-to-work.js";
 import { chooseContextSize } from "../context-size.js";
 import { firstOfEach } from "../faults.js";
 import { writeDoctorCommand } from "../finding/wording.js";
 import type { DoctorOptions } from "../options.js";
 import type { Question } from "../question.js";
-import { spellNumber } from "../room-to-work.js";
 import { isLive } from "../set-up.js";
 
 type Need = Omit<UntriedChange, "check_command">;

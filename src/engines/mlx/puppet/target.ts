@@ -1,4 +1,5 @@
 // `--mlx PYTHON`: the unmodified mlx_lm.server of that Python, with the puppet as its model.
+
 import { existsSync, statSync } from "node:fs";
 import type { Observation, Skipped } from "../../../core/observation.js";
 import type { EngineIdentity } from "../../../core/result.js";
@@ -18,6 +19,7 @@ import { templatesFolder } from "../../../replay/targets/options.js";
 import { noOutput } from "../../../replay/targets/scripted.js";
 import { TemplateLibrary } from "../../../templates/library.js";
 import { ConformError } from "../../../util/errors.js";
+import { remember } from "../../../util/remember.js";
 import { type Launcher, type Lease, Pool } from "../../pool.js";
 import { mlxFlags, sortFlags } from "../command.js";
 import { readNamedParser } from "../set-up/model-files.js";
@@ -120,13 +122,12 @@ export function shareServers(jobs = FEW_JOBS): CreateEngineTarget {
     const { location, label, options } = request;
     const args = mlxFlags.edit(sortFlags(options.serverArgs ?? []).passed, ["--model"]);
     const command = JSON.stringify([location, ...args]);
-    const launcher: Launcher<null, MlxServer> = byCommand.get(command) ?? {
+    const launcher = remember(byCommand, command, () => ({
       start(_plan, signal) {
         options.onProgress?.(`Starting ${label}`);
         return MlxServer.start(location, args, signal);
       },
-    };
-    byCommand.set(command, launcher);
+    }));
     return { target: new MlxTarget(request, args, pool.lease(launcher)) };
   };
 }

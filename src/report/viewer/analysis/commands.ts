@@ -1,5 +1,5 @@
 // The commands that act on one result, as a user may paste them into their shell.
-import type { Column, Result } from "../../../core/result.js";
+import type { Column, Finding, Result } from "../../../core/result.js";
 import { type Word, withSecretVariables } from "../../../util/shells/command.js";
 import { listSecrets } from "../../../util/shells/write.js";
 import { escapeRegExp, unicodeEscape } from "../../../util/text.js";
@@ -29,12 +29,19 @@ const judgingFlags = (args: string[]): string[] =>
     ["--rule", "--config", "--formats"].includes(word) ? args.slice(at, at + 2) : [],
   );
 
+/** The size of the user's context is no part of a case, so a run of the case alone would pass. */
+function failsOnlyForRoom(findings: readonly Finding[] = []): boolean {
+  const errors = findings.filter(({ severity }) => severity === "error");
+  return errors.length > 0 && errors.every(({ code }) => code === "too-small");
+}
+
 /** The rerun must not replace this report's own file. */
 export function commandsFor(
-  result: Pick<Result, "case" | "file" | "status">,
+  result: Pick<Result, "case" | "file" | "status" | "findings">,
   column?: Column,
   { file: reportName, ...starting }: Pick<About, "file" | "program" | "shell"> = {},
 ): ShellCommand[] {
+  if (failsOnlyForRoom(result.findings)) return [];
   // A bare word would be taken for a flag or a command.
   const file = /^-|^\w+$/.test(result.file) ? `./${result.file}` : result.file;
   const number = exchangeNumber(result);

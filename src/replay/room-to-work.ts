@@ -1,14 +1,23 @@
 // Whether a context is large enough. Neither it nor the prompt need be known exactly: what lies between yes and no is a condition.
-import { PROFILES } from "../../cases/profiles/cases.js";
-import type { Client } from "../../core/clients.js";
-import type { Finding } from "../../core/result.js";
-import type { ContextLimit } from "../../engines/set-up.js";
+import { PROFILES } from "../cases/profiles/cases.js";
+import type { Client } from "../core/clients.js";
+import type { Finding } from "../core/result.js";
+import type { Program } from "../engines/program.js";
+import type { ContextLimit, Settings } from "../engines/set-up.js";
+import { type JsonObject, stringifyJson } from "../util/json.js";
 
 const REPLY_TOKENS = 1024;
 /** About 300 lines of code. */
 const FILE_TOKENS = 3072;
 /** What an agent needs beside its first request to get anything done. */
 export const ROOM_TO_WORK = REPLY_TOKENS + FILE_TOKENS;
+
+/** The agents' real prompts have about four characters to a token. */
+const CHARACTERS_IN_A_TOKEN = { most: 5, least: 3 };
+/** A context with a token for this many characters is large enough whatever the tokenizer. */
+const SAFE_CHARACTERS_IN_A_TOKEN = 2;
+/** A profile is as long as the agent's request, but its filler can take a fifth more tokens than the agent's prose. */
+const LEAST_SHARE_OF_PROFILE = 0.8;
 
 export interface TokenRange {
   least: number;
@@ -29,6 +38,29 @@ export interface RoomVerdict {
 }
 
 export const spellNumber = (count: number): string => count.toLocaleString("en");
+
+/** Where a server does not show its prompt, the messages and the tools stand in for it. */
+export const standInForPrompt = ({ messages, tools }: JsonObject): string => stringifyJson([messages, tools]);
+
+export const estimateTokens = (prompt: string): TokenRange => ({
+  least: Math.floor(prompt.length / CHARACTERS_IN_A_TOKEN.most),
+  most: Math.ceil(prompt.length / CHARACTERS_IN_A_TOKEN.least),
+});
+
+/** Counting may start a server, which a prompt that is sure to fit does not need. */
+export async function measurePrompt(
+  prompt: string,
+  limit: ContextLimit,
+  server: Program,
+  settings: Settings,
+): Promise<TokenRange> {
+  const generous = { least: 0, most: prompt.length / SAFE_CHARACTERS_IN_A_TOKEN };
+  const rough = judgeRoom(generous, limit);
+  if (!rough.fault && !rough.condition && !limit.reservesReply) return generous;
+  const counted = await server.countTokens(prompt, settings);
+  if (counted === undefined) return estimateTokens(prompt);
+  return { least: Math.floor(counted * LEAST_SHARE_OF_PROFILE), most: counted };
+}
 
 function toFault(promptTokens: number, room: number, contextSize: number, advice?: string): Finding {
   const besides = room > 0 ? `, a reply and a file that is read take ${spellNumber(room)} more` : "";
