@@ -1,12 +1,14 @@
 import { defineConfig } from "@playwright/test";
+import { TEST_ENVIRONMENT } from "./test/support/environment.js";
 import { chromium } from "./test/support/needs.js";
-import { ONE_THREAD } from "./test/support/one-thread.js";
 
-Object.assign(process.env, ONE_THREAD);
+Object.assign(process.env, TEST_ENVIRONMENT);
 
 export default defineConfig({
   testDir: "test/browser",
   testMatch: "*.spec.js",
+  // Playwright would put the built package through Babel.
+  build: { external: ["**/dist/**"] },
   reporter: "list",
   workers: 2,
   // A busy machine may be slow. No test asserts on time.

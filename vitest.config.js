@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
-import { ONE_THREAD } from "./test/support/one-thread.js";
+import { TEST_ENVIRONMENT } from "./test/support/environment.js";
 import { TIERS } from "./test/support/tiers.js";
 
 const SOURCES = fileURLToPath(new URL("src", import.meta.url));
@@ -32,7 +32,7 @@ const tier = (name, settings) => ({
     name,
     ...IN_EVERY_TIER,
     ...TIERS[name],
-    env: { ...ONE_THREAD, CONFORM_TEST_TIER: name, CONFORM_SHELL: name === "windows" ? "" : "posix" },
+    env: { ...TEST_ENVIRONMENT, CONFORM_TEST_TIER: name, CONFORM_SHELL: name === "windows" ? "" : "posix" },
     ...settings,
   },
 });

@@ -6,7 +6,8 @@ import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-const { status } = spawnSync(process.execPath, [tsc], { stdio: "inherit" });
+// Checking the types would double the time of every install. `npm run typecheck` does that.
+const { status } = spawnSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
 if (status !== 0) process.exit(1);
 
 const { writeProfileFiles } = await import(new URL("../dist/cases/profiles/files.js", import.meta.url).href);

@@ -56,7 +56,9 @@ async function startUpstream() {
 }
 
 async function measure(upstream, history) {
-  const recorder = await startRecorder(["--upstream", upstream, "--repair", "--adapt", ADAPTERS]);
+  const recorder = await startRecorder(["--upstream", upstream, "--repair", "--adapt", ADAPTERS], {
+    ownProcess: true,
+  });
   const messages = [{ role: "user", content: "Go." }, ...history, { role: "system", content: "Hurry." }];
   const body = JSON.stringify({
     messages,

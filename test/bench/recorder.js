@@ -86,7 +86,7 @@ async function startMitmproxy(upstream) {
 }
 
 async function recorderBefore(upstream) {
-  const recorder = await startRecorder(["--upstream", upstream]);
+  const recorder = await startRecorder(["--upstream", upstream], { ownProcess: true });
   recorder.asked = 0;
   // Judging that lags must not eat into the next target's turn.
   recorder.idle = async () => {

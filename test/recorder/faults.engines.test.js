@@ -93,11 +93,11 @@ describe("the recorder", () => {
 
   it.each([
     ["crashes", "process.exit(7)", /judging has stopped: it ended with code 7/],
-    ["hangs", "for (;;);", /Ctrl-C/],
+    ["hangs", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)", /Ctrl-C/],
   ])("goes on when judging %s", async (_, fault, warning) => {
     const formats = readFileSync(inRepo("examples/rubra.js"), "utf8");
     const cwd = scratch({ "faulty.mjs": `${formats}\nif (process.send) { ${fault} }` });
-    const recorder = await inFrontOf(answering, ["--formats", "faulty.mjs"], { cwd });
+    const recorder = await inFrontOf(answering, ["--formats", "faulty.mjs"], { cwd, ownProcess: true });
     await recorder.waitFor(warning);
     expect(await chatText(recorder.url, asking("one"))).toBe(HI);
     expect(await recorder.stop()).toMatchObject({
@@ -110,7 +110,7 @@ describe("the recorder", () => {
 
 describeWith([program("prlimit"), program("setpriv")], "a disk", () => {
   it("that is full costs only the exchanges of that time, with a warning for each", async () => {
-    const recorder = await inFrontOf(answering);
+    const recorder = await inFrontOf(answering, [], { ownProcess: true });
     const limitFiles = (size) =>
       execFileSync("prlimit", ["--pid", `${recorder.child.pid}`, `--fsize=${size}:`]);
     const history = "A history that later requests repeat. ".repeat(300);

@@ -105,38 +105,44 @@ export function refuseCrash(run) {
   return run;
 }
 
-/** Starts the command in a process of its own. */
-export function start(args, options) {
-  const run = spawnCommand(args, options);
-  // A crash fails the file even if no test asks how the command ended.
-  run.ended.catch(() => {});
-  atEnd(run.stop);
-  return run;
+/** `show` gets the text of each stream as it comes. `exited` gives the exit code and the signal. */
+function spawnOwn({ args, cwd, env, input }, show) {
+  const child = spawn(process.execPath, [inRepo("bin/conform.js"), ...args], { cwd, env });
+  for (const stream of ["stdout", "stderr"])
+    child[stream].setEncoding("utf8").on("data", (text) => show(stream, text));
+  child.stdin.on("error", () => {});
+  if (input !== null) child.stdin.end(input ?? "");
+  return { child, kill: (signal) => child.kill(signal), exited: once(child, "close") };
 }
 
-function spawnCommand(args, { cwd = scratch(), env, input = "" } = {}) {
+/** Variables that count only when a process starts, and TMPDIR, with which tests see what its end leaves behind. */
+const OF_A_WHOLE_PROCESS = /^(?:NODE_|LC_|LANG$|TZ$|TERM$|TMPDIR$)|_COLOR$/;
+
+/** Where it can, it uses a process that has run a command before. Only a process of its own is given as `child`. */
+function launch(args, { cwd = scratch(), env = {}, input, ownProcess = false } = {}) {
   requireTier("cli", "starts the command");
-  const child = spawn(process.execPath, [inRepo("bin/conform.js"), ...args], {
+  const needsOwnProcess =
+    ownProcess || input !== undefined || Object.keys(env).some((name) => OF_A_WHOLE_PROCESS.test(name));
+  const command = {
+    args: args.map(String),
     cwd,
     env: { ...process.env, ...isolatedEnv(cwd), ...env },
+    input,
+  };
+  const changes = new EventEmitter().setMaxListeners(0);
+  const { child, kill, exited } = (needsOwnProcess ? spawnOwn : startWarm)(command, (stream, text) => {
+    run[stream] += text;
+    changes.emit("change");
   });
   const run = { child, cwd, stdout: "", stderr: "" };
-  const changes = new EventEmitter().setMaxListeners(0);
-  for (const stream of ["stdout", "stderr"])
-    child[stream].setEncoding("utf8").on("data", (text) => {
-      run[stream] += text;
-      changes.emit("change");
-    });
-  child.stdin.on("error", () => {});
-  if (input !== null) child.stdin.end(input);
-  run.ended = once(child, "close").then(([code, signal]) => {
+  run.ended = exited.then(([code, signal]) => {
     Object.assign(run, { code, signal });
     changes.emit("change");
     return refuseCrash(run);
   });
   run.stop = (signal = "SIGINT") => {
     needsUnix("signals");
-    child.kill(signal);
+    kill(signal);
     return run.ended;
   };
   run.waitFor = async (pattern) => {
@@ -150,24 +156,22 @@ function spawnCommand(args, { cwd = scratch(), env, input = "" } = {}) {
     await nextTurn();
     return pattern.exec(run.stdout + run.stderr);
   };
-  atEnd(() => child.kill("SIGINT") && run.ended);
+  atEnd(() => kill("SIGINT") && run.ended);
   return run;
 }
 
-/** Variables that count only when a process starts, and TMPDIR, with which tests see what its end leaves behind. */
-const OF_A_WHOLE_PROCESS = /^(?:NODE_|LC_|LANG$|TZ$|TERM$|TMPDIR$)|_COLOR$/;
-
-/** Runs the command to its end. Where it can, it uses a process that has run one before. */
-export async function conform(args, { cwd = scratch(), env, input } = {}) {
-  const needsOwnProcess =
-    input !== undefined || Object.keys(env ?? {}).some((name) => OF_A_WHOLE_PROCESS.test(name));
-  if (needsOwnProcess) return spawnCommand(args, { cwd, env, input }).ended;
-  requireTier("cli", "starts the command");
-  const command = { args: args.map(String), cwd, env: { ...process.env, ...isolatedEnv(cwd), ...env } };
-  const { ended, interrupt } = startWarm(command);
-  atEnd(interrupt);
-  return refuseCrash({ cwd, ...(await ended) });
+/** A crash fails the file even if no test asks how the command ended. */
+function watched(run) {
+  run.ended.catch(() => {});
+  atEnd(run.stop);
+  return run;
 }
+
+/** Starts the command in a process of its own. */
+export const start = (args, options) => watched(launch(args, { ...options, ownProcess: true }));
+
+/** Runs the command to its end. */
+export const conform = async (args, options) => launch(args, options).ended;
 
 /** A run, with the results that it wrote as JSON. */
 export async function results(args, options) {
@@ -182,7 +186,7 @@ export async function results(args, options) {
 }
 
 export async function startRecorder(args, options) {
-  const run = start(["record", "--port", "0", ...args], options);
+  const run = watched(launch(["record", "--port", "0", ...args], options));
   const [, url] = await run.waitFor(/client at (\S+)\/v1.*Ctrl-C/s);
   return Object.assign(run, { url, folder: join(run.cwd, "recordings") });
 }

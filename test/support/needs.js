@@ -49,8 +49,11 @@ const onPath = (names) =>
 
 export const installed = (name) => need(onPath([name]), `needs ${name}: put it on PATH`);
 
+/** The headless shell opens a page in a third of the time, since it builds no window around it. */
+const CHROMIUM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+
 export const chromium = need(
-  CONFORM_CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]),
+  CONFORM_CHROMIUM ?? onPath(CHROMIUM_NAMES),
   "needs Chromium: put it on PATH or in CONFORM_CHROMIUM",
 );
 

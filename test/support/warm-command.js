@@ -2,8 +2,9 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 
-const END_MARK = "\0end of command ";
-const ENDING = new RegExp(`${END_MARK}(\\d+)\n$`);
+/** No command prints this character. The exit code and a line break follow it, perhaps in a later chunk. */
+const END_MARK = "\uFDD0";
+const MARK_SO_FAR = new RegExp(`${END_MARK}(?:\\d+\n?)?$`);
 
 const idleHosts = [];
 
@@ -19,44 +20,44 @@ function startHost(env) {
 
 const handlesOf = (host) => [host, host.channel, host.stdout, host.stderr];
 
-/** The output of one command, and its exit code unless the process ended first. */
-function readToMark(stream) {
+/** The exit code of one command, unless the process ended first. */
+function readToMark(stream, show) {
   return new Promise((resolve) => {
     let text = "";
-    const done = (output) => {
+    const done = (code) => {
       stream.off("data", onData).off("close", onClose);
-      resolve(output);
+      resolve(code);
     };
-    const onClose = () => done({ text });
+    const onClose = () => done(undefined);
     const onData = (more) => {
       text += more;
-      const [mark, code] = ENDING.exec(text) ?? [];
-      if (mark) done({ text: text.slice(0, -mark.length), code: Number(code) });
+      const [held = ""] = MARK_SO_FAR.exec(text) ?? [];
+      show(text.slice(0, text.length - held.length));
+      text = held;
+      if (held.endsWith("\n")) done(Number(held.slice(END_MARK.length)));
     };
     stream.on("data", onData).on("close", onClose);
   });
 }
 
-async function runOn(host, command) {
+async function runOn(host, { args, cwd, env }, show) {
   for (const handle of handlesOf(host)) handle.ref();
-  host.send({ ...command, endMark: END_MARK });
-  const [out, err] = await Promise.all([host.stdout, host.stderr].map(readToMark));
-  const output = { stdout: out.text, stderr: err.text };
-  if (out.code === undefined) {
-    const [code, signal] = await host.closed;
-    return { ...output, code, signal };
-  }
+  host.send({ args, cwd, env, endMark: END_MARK });
+  const [code] = await Promise.all(
+    ["stdout", "stderr"].map((stream) => readToMark(host[stream], (text) => show(stream, text))),
+  );
+  if (code === undefined) return host.closed;
   for (const handle of handlesOf(host)) handle.unref();
   idleHosts.push(host);
-  return { ...output, code: out.code, signal: null };
+  return [code, null];
 }
 
-/** `command` has the `args`, the `cwd` and the whole `env`. `interrupt` ends it if it is still running. */
-export function startWarm(command) {
+/** `command` has the `args`, the `cwd` and the whole `env`. Once it has ended, `kill` spares the process. */
+export function startWarm(command, show) {
   const host = idleHosts.pop() ?? startHost(command.env);
   let isRunning = true;
-  const ended = runOn(host, command).finally(() => {
+  const exited = runOn(host, command, show).finally(() => {
     isRunning = false;
   });
-  return { ended, interrupt: () => isRunning && host.kill("SIGINT") && ended };
+  return { exited, kill: (signal) => isRunning && host.kill(signal) };
 }
