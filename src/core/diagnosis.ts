@@ -46,7 +46,7 @@ export interface Ability {
   name: (typeof ABILITIES)[number];
   /** `fixable` works with the cure. `limited` is no reason to fail, such as a cache that is lost. */
   state: "works" | "fixable" | "broken" | "limited" | "unchecked";
-  /** Why it is limited or was not checked. */
+  /** What the state leaves unsaid, such as why it is limited. */
   note?: string;
 }
 

@@ -18,12 +18,14 @@ function attempt({ failing = [], rule = "reply-mismatch", laterPrompt = OPENING,
 }
 
 const EDIT_FAILS = { failing: ["edit-call"] };
+const TOO_SMALL = { failing: ["first-request"], rule: "context-overflow" };
 
 it.each([
   ["nothing", {}, {}, {}],
   ["an edit that is cured", EDIT_FAILS, {}, { edits: "fixable" }],
   ["an edit that is not", EDIT_FAILS, EDIT_FAILS, { edits: "broken" }],
-  ["a small context", { failing: ["first-request"], rule: "context-overflow" }, {}, { context: "fixable" }],
+  ["a small context", TOO_SMALL, {}, { context: "fixable" }],
+  ["a small context whose cure has a condition", TOO_SMALL, { mayLackRoom: true }, { context: "broken" }],
   ["an unknown context", { mayLackRoom: true }, { mayLackRoom: true }, { context: "unchecked" }],
   ["a prompt that changes", { laterPrompt: "New." }, { laterPrompt: "New." }, { cache: "limited" }],
 ])("holds against an agent only what fails: %s", (_, before, after, states) => {

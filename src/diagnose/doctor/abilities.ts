@@ -78,6 +78,8 @@ function judge(name: Ability["name"], attempt: TestedSetUp): State {
 export const listAbilities = (start: TestedSetUp, cured: TestedSetUp): Ability[] =>
   ABILITIES.map((name) => {
     const [before, after] = [judge(name, start), judge(name, cured)];
+    if (before.state === "broken" && after.state === "unchecked")
+      return { name, state: "broken", note: "the cure may not be enough" };
     const needsCure = after.state === "works" && before.state !== "works";
     return needsCure ? { name, state: "fixable" } : { name, ...after };
   });
