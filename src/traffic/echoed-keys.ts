@@ -21,11 +21,14 @@ export function withoutEchoedKeys<Wire extends WireExchange>(exchange: Wire): Wi
   const { request, response } = exchange;
   if (!response || response.status < 400) return exchange;
   const sent = KEY_HEADERS.flatMap((name) => request.headers[name]?.replace(SCHEME, "") ?? []);
-  // Any other error may quote the request, where a plain word has a meaning of its own.
-  const isRefusal = REFUSALS_OF_A_KEY.includes(response.status);
-  const keys = sent.filter((key) => isRefusal || !bodyText(request)?.includes(key));
+  if (sent.length === 0) return exchange;
   const plain = decompressed(response);
   const error = Buffer.from(plain.body).toString("latin1");
+  const repeated = sent.filter((key) => error.includes(key));
+  if (repeated.length === 0) return exchange;
+  // Any other error may quote the request, where a plain word has a meaning of its own.
+  const quotable = REFUSALS_OF_A_KEY.includes(response.status) ? undefined : bodyText(request);
+  const keys = repeated.filter((key) => !quotable?.includes(key));
   const cleaned = keys.reduce<string>(withoutKey, error);
   if (cleaned === error) return exchange;
   return { ...exchange, response: { ...plain, body: Buffer.from(cleaned, "latin1") } };
