@@ -1,5 +1,5 @@
 // Puts a name to a fault that is already known, so that nobody is sent to look for its first build again.
-import type { Advice } from "../core/fault.js";
+import { type Advice, changeBuild } from "../core/fault.js";
 import type { KnownFault } from "../core/known-fault.js";
 import { stringifyJson } from "../util/json.js";
 import { writeFingerprint } from "./fingerprint.js";
@@ -21,12 +21,8 @@ function fits(known: KnownFault, fingerprint: string, verdict: Verdict, context:
 
 function adviceOn({ name, goneBy }: KnownFault): Advice {
   const state = goneBy ? `which is gone by ${goneBy}` : "which the newest build that we tried still has";
-  return {
-    kind: "build",
-    code: "other-build",
-    params: { known_as: name, gone_by: goneBy },
-    text: `This looks like the known fault ${name}, ${state}.`,
-  };
+  const text = `This looks like the known fault ${name}, ${state}.`;
+  return changeBuild("other-build", text, { known_as: name, gone_by: goneBy });
 }
 
 /** A known fault's name goes into its fingerprint, and what is known of it replaces the advice to compare builds. */

@@ -70,11 +70,10 @@ const advice: EngineTraits["advice"] = {
     args: ["--ctx-size", "0"],
     text: "Raise the server's --ctx-size, which its slots may have to share. 0 takes the model's own size.",
   },
-  "show-conversion": {
-    kind: "investigate",
-    code: "show-conversion",
-    text: 'Its verbose log shows what yours does, after "converted request".',
-  },
+  "show-conversion": investigate(
+    "show-conversion",
+    'Its verbose log shows what yours does, after "converted request".',
+  ),
 };
 
 export const llamaCppTraits: EngineTraits = {
